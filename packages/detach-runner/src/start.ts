@@ -56,7 +56,7 @@ export async function startJobs<S extends JobStatus = JobStatus>(
   let child: ChildProcess | undefined;
   let briefed: Promise<unknown>;
   try {
-    for (const { id = crypto.randomUUID(), claim } of requests) {
+    for (const { id = process.getBuiltinModule("node:crypto").randomUUID(), claim } of requests) {
       if (locks.has(id)) throw new DownloadError("conflict", `The id "${id}" is given twice.`);
       locks.set(id, lockJob(folder.dir, id));
       refuseIfRunning(folder, id);

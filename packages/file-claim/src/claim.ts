@@ -64,7 +64,7 @@ function attempt(file: string, { token, label }: ClaimOptions): Claim | Sighting
   }
   const owner: Owner = {
     ...ownIdentity(),
-    token: crypto.randomUUID(),
+    token: process.getBuiltinModule("node:crypto").randomUUID(),
     hostname: hostname(),
     worker: !process.getBuiltinModule("node:worker_threads").isMainThread || undefined,
     label,

@@ -24,7 +24,7 @@ const remembered = new Map<string, { liveness: Liveness; until: number }>();
 
 /** The identity of this process. Runs no other program. */
 export function ownIdentity(): ProcessIdentity {
-  own ??= identify(process.pid, performance.timeOrigin);
+  own ??= identify(process.pid, Date.now() - process.uptime() * 1000);
   return own;
 }
 
