@@ -1,6 +1,7 @@
-export { type Checksum, type ChecksumAlgorithm, parseChecksum } from "./checksum.js";
+export { type Checksum, type ChecksumAlgorithm, checksumAlgorithmOf, parseChecksum } from "./checksum.js";
 export { classifyHttpStatus, errnoOf, toDownloadError } from "./classify.js";
 export { expandHome, isContained, type ResolveDirectoryOptions, resolveDirectory } from "./containment.js";
+export { basicCredentials } from "./credentials.js";
 export {
   DOWNLOAD_ERROR_CODES,
   DownloadError,
@@ -9,7 +10,7 @@ export {
   isDownloadError,
 } from "./download-error.js";
 export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension } from "./filename.js";
-export { parseHttpUrl } from "./http-url.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
 export { releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
+export { isMagnet, isSourceAddress, parseDownloadUrl, parseHttpUrl } from "./url.js";

@@ -1,4 +1,6 @@
 const HIDDEN = "***";
+const LIKELY_HOST = /^(localhost|[\w-]+(\.[\w-]*)+|\[[\w:.]+\])(:\d+)?$/i;
+const HOST_AFTER_LOGIN = /@([\w.-]+|\[[\w:.]+\])(:\d+)?([/?#]|$)(?![^?]*@[\w-]+\.)/;
 
 /** A URL without its credentials, query values and fragment. Takes malformed URLs too, since errors quote those. */
 export function redactUrl(url: string | URL): string {
@@ -15,7 +17,12 @@ export function redactUrl(url: string | URL): string {
 
 // The user name goes too: tokens are often given in its place.
 function hideUserInfo(url: string): string {
-  return url.replace(/^([^/]*\/\/)?[^/]*@/, `$1${HIDDEN}@`);
+  const [, scheme = "", authority = "", rest = ""] = /^([^/]*\/\/)?([^/]*)(.*)$/s.exec(url) ?? [];
+  const host = authority.slice(authority.lastIndexOf("@") + 1);
+  // A "/" in a password ends the authority early, and leaves something that does not look like a host.
+  const afterPassword = authority.includes(":") && !LIKELY_HOST.test(host) ? HOST_AFTER_LOGIN.exec(rest) : null;
+  if (afterPassword) return `${scheme}${HIDDEN}${rest.slice(afterPassword.index)}`;
+  return host === authority ? url : `${scheme}${HIDDEN}@${host}${rest}`;
 }
 
 /** Redacts every URL in a message. */

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf, toDownloadError } from "./classify.js";
 import { DownloadError } from "./download-error.js";
@@ -50,7 +50,7 @@ function tryReserve(path: string, part: string): boolean {
   }
   // The name may have been free only because another download had just been renamed into place.
   if (!isPresent(path)) return true;
-  rmSync(part, { force: true });
+  unlinkSync(part);
   return false;
 }
 
@@ -59,7 +59,7 @@ export function releaseReservation(outputPath: string): void {
   const { part, claim } = sidecarsOf(outputPath);
   try {
     const stats = lstatSync(part, { throwIfNoEntry: false });
-    if (stats?.isFile() && stats.size === 0 && !isPresent(claim)) rmSync(part);
+    if (stats?.isFile() && stats.size === 0 && !isPresent(claim)) unlinkSync(part);
   } catch {
     // This is called while cleaning up, where it must not hide the outcome.
   }

@@ -58,11 +58,47 @@ test("a secret in a URL's login, query or fragment never survives redaction", ()
   );
 });
 
+test.each([
+  ["https://u:Z1/Z2@a.example/f?sig=Z", "https://***@a.example/f?sig=***"],
+  ["https://u:/Z@a.example:8443/f", "https://***@a.example:8443/f"],
+  ["https://u:12/Z@a.example/f", "https://***@a.example/f"],
+  ["ftp://u:Z@Z/Z@Z/Z@a.example/f", "ftp://***@a.example/f"],
+  ["https://u:Z#Z/Z?Z@a.example/f?to=x@y.example&sig=Z", "https://***@a.example/f?to=***&sig=***"],
+  ["https://a.example:8443/@scope/logo@2x.png", "https://a.example:8443/@scope/logo@2x.png"],
+  ["hf://owner/name@main/f", "hf://owner/name@main/f"],
+])("%s is shown as %s", (url, shown) => {
+  expect(redactUrl(url)).toBe(shown);
+});
+
 test("a digest's algorithm comes from its name or its length", () => {
   expect(parseChecksum(` ${"AB".repeat(16)}\n`)).toEqual({ algorithm: "md5", hex: "ab".repeat(16) });
   expect(parseChecksum("0".repeat(64), "SHA-256").algorithm).toBe("sha256");
   expect(() => parseChecksum("0".repeat(32), "sha256")).toThrow("not a valid sha256 digest");
-  expect(() => parseChecksum("0".repeat(8), "crc32")).toThrow("not a supported");
+  expect(() => parseChecksum("0".repeat(8), "adler32")).toThrow("not a supported");
+  expect(() => parseChecksum("0".repeat(8))).toThrow("not a valid hex digest");
+  expect(() => parseChecksum(`md5:${"0".repeat(32)}`, "sha256")).toThrow("not a valid sha256 digest");
+});
+
+test("a digest reads the same in each way that publishers write it", () => {
+  const names = {
+    md5: ["MD5", "MD5Sum"],
+    sha1: ["SHA-1"],
+    sha256: ["sha256", "sha2-256", "SHA_256"],
+    crc32c: ["CRC32C"],
+  };
+  const lengths = { md5: 16, sha1: 20, sha256: 32, crc32c: 4 };
+  fc.assert(
+    fc.property(fc.constantFrom(...Object.keys(names)), fc.uint8Array({ minLength: 32 }), (algorithm, random) => {
+      const bytes = Buffer.from(random.subarray(0, lengths[algorithm]));
+      const hex = bytes.toString("hex");
+      for (const value of [hex, hex.toUpperCase(), bytes.toString("base64")]) {
+        const forms = names[algorithm].flatMap((name) => [`${name}:${value}`, `${name}=${value}`]);
+        if (algorithm !== "crc32c") forms.push(value, `${algorithm}-${value}`);
+        for (const form of forms) expect(parseChecksum(form), form).toEqual({ algorithm, hex });
+      }
+    }),
+    { seed: 1 },
+  );
 });
 
 test("only http and https URLs are accepted, and a refusal quotes no secret", () => {

@@ -1,0 +1,37 @@
+import { DownloadError } from "./download-error.js";
+import { redactUrl } from "./redact.js";
+
+/** Parses an http or https URL, or throws a `validation` error that says what is wrong with it. */
+export function parseHttpUrl(text: string, base?: string | URL): URL {
+  return parseUrl(text, base, ["http:", "https:"], "Use an http or https URL.");
+}
+
+/** The same for the URL of a file, which may be ftp or ftps too. */
+export function parseDownloadUrl(text: string, base?: string | URL): URL {
+  return parseUrl(text, base, ["http:", "https:", "ftp:", "ftps:"], "Use an http, https, ftp or ftps URL.");
+}
+
+function parseUrl(text: string, base: string | URL | undefined, schemes: readonly string[], hint: string): URL {
+  const url = URL.parse(text, base?.toString());
+  if (url?.host && schemes.includes(url.protocol)) return url;
+  const shown = redactUrl(text).slice(0, 200);
+  if (url?.host) {
+    throw new DownloadError("validation", `${shown} uses ${url.protocol.slice(0, -1)}, which is not supported.`, {
+      hint,
+    });
+  }
+  throw new DownloadError("validation", `"${shown}" is not a URL.`, {
+    hint: shown.includes("//***@")
+      ? "In a user name or password, write / as %2F, ? as %3F and # as %23."
+      : "Give a whole URL, starting with http:// or https://.",
+  });
+}
+
+/** Whether text names a service's files by a scheme of its own, such as `hf://` or `doi:`. */
+export function isSourceAddress(text: string): boolean {
+  return /^((hf|s3|gs|gh):\/\/|(doi|zenodo):)/i.test(text);
+}
+
+export function isMagnet(text: string): boolean {
+  return /^magnet:\?/i.test(text);
+}
