@@ -1,7 +1,7 @@
 // Runs the docs. docs/contributing.md gives the convention; tools/installs runs the libraries' examples.
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
-import { cleanUp, runProcess, startOrigin, tempFolder, testFile } from "@dl/test-origin";
+import { cleanUp, hasPrograms, runProcess, startOrigin, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import { COMMANDS, root } from "../../scripts/toolchain.mjs";
 import { workspacePackages } from "../../scripts/workspace.mjs";
@@ -38,6 +38,10 @@ async function withLocalHosts(script) {
   return script.replace(pattern, (_, scheme, host) => `${scheme ? "http://" : ""}${hosts.get(host)}`);
 }
 
+/** Programs that an example may use, though a machine with only Node and npm lacks them. */
+const OPTIONAL_PROGRAMS = ["parallel", "curl", "jq", "sha256sum", "gzip", "gunzip", "tar", "unzip"];
+const canRun = (code) => hasPrograms(...OPTIONAL_PROGRAMS.filter((name) => code.match(/[\w-]+/g)?.includes(name)));
+
 const helpTexts = new Map();
 function helpOf(command, subcommand) {
   const key = `${command} ${subcommand}`;
@@ -47,10 +51,10 @@ function helpOf(command, subcommand) {
 
 describe.each(pages.map((page) => [relative(root, page), page]))("%s", (_, page) => {
   const blocks = codeBlocks(page);
-  const script = blocks.flatMap(({ info, code }) => (info === "sh run" ? code : [])).join("\n");
+  const script = blocks.flatMap(({ info, code }) => (info === "sh run" && canRun(code) ? code : [])).join("\n");
 
   if (script) {
-    test.skipIf(process.platform === "win32")("its runnable examples succeed", async () => {
+    test.skipIf(process.platform === "win32" || !hasPrograms("bash"))("its runnable examples succeed", async () => {
       const env = { PATH: [commandsFolder(), process.env.PATH].join(delimiter), HOME: tempFolder() };
       const result = await runProcess(["bash", "-exc", await withLocalHosts(script)], { cwd: tempFolder(), env });
       expect(result.code, result.stderr).toBe(0);
