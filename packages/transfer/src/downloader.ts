@@ -4,6 +4,7 @@ import { Clock } from "./clock.js";
 import { Pool } from "./http/pool.js";
 import type { Destination, Job, Success, Transfer } from "./job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
+import { type ReadOptions, type ReadResult, read } from "./read.js";
 import { Scheduler } from "./scheduling/scheduler.js";
 import { settingsFrom, withLimits } from "./settings.js";
 import { cancellation, type Office, Ticket } from "./ticket.js";
@@ -12,6 +13,8 @@ import { cancellation, type Office, Ticket } from "./ticket.js";
 export interface Downloader<J extends Job = Job> {
   /** Never throws, and emits no event before it returns: a bad job ends as a `validation` failure. */
   add(job: J): Transfer<J>;
+  /** Reads a listing or a checksum file into memory, ahead of waiting files. A final 3xx or 4xx is returned. */
+  read(url: string, options: ReadOptions): Promise<ReadResult>;
   /** Applies to transfers under way too. Throws a `validation` error for a bad value. */
   setLimits(changes: Limits): void;
   /** Waits for every transfer to end, then closes the connections. Rejects only if a listener threw on an `end` event. */
@@ -33,6 +36,7 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
   const listenerErrors: unknown[] = [];
   const onIdle: Array<() => void> = [];
   let added = 0;
+  let reads = 0;
 
   function cancelAll(): void {
     // One error for all: capturing a stack for each of a million jobs would take seconds.
@@ -52,7 +56,7 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
       }
       unfinished.delete(transfer);
       if (unfinished.size > 0) return;
-      clock.stop();
+      if (reads === 0) clock.stop();
       signal?.removeEventListener("abort", cancelAll);
       for (const wake of onIdle.splice(0)) wake();
     },
@@ -66,6 +70,11 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
       unfinished.add(ticket);
       if (signal?.aborted) ticket.cancel();
       return ticket;
+    },
+    read(url, given) {
+      reads++;
+      clock.start();
+      return read(network, url, given).finally(() => --reads + unfinished.size === 0 && clock.stop());
     },
     setLimits(changes) {
       Object.assign(settings, withLimits(settings, changes));

@@ -9,11 +9,33 @@ export interface Offer {
   size: number | undefined;
 }
 
+/** The path chosen for a file, with the checksum that goes with that name, if there is one. */
+export interface Naming {
+  path: string;
+  checksum?: Checksum;
+}
+
 /**
  * Where a file goes: a path (missing folders are made), a function that chooses the path once the server has
  * answered, or a stream, which gets the bytes in order and is left open.
  */
-export type Destination = string | ((offer: Offer) => string) | Writable;
+export type Destination = string | ((offer: Offer) => string | Naming) | Writable;
+
+/** A file that is whole, verified and flushed, and does not have its name yet. */
+export interface FinishedFile {
+  path: string;
+  /** Where its bytes can be read. */
+  partPath: string;
+  size: number;
+  sha256: string;
+}
+
+/** A file that is about to be replaced by one with other bytes. */
+export interface OldFile {
+  path: string;
+  /** Whether the new file begins with all of its bytes, so that replacing it loses nothing. */
+  isPrefix(): Promise<boolean>;
+}
 
 /** One file to fetch. */
 export interface Job {
@@ -23,6 +45,10 @@ export interface Job {
   /** Other URLs of the same file: used together with `url` under a checksum, and otherwise as fallbacks. */
   mirrors?: readonly string[];
   checksum?: Checksum;
+  /** Short for a `checksum` with this algorithm. */
+  sha256?: string;
+  /** Whether an ETag of 32 hex digits is the file's MD5, as on S3 unless the response shows it to be encrypted. */
+  etagIsMd5?: boolean;
   /** The expected length in bytes. Any other length is an `integrity` failure. */
   size?: number;
   /** Sent with each request, except that credentials go only to the origin of `url`. Range and If-Range are refused. */
@@ -30,16 +56,25 @@ export interface Job {
   /**
    * What to do when the path already holds a file. A file that matches `checksum` is always kept, with no request.
    * - `replace` (the default) downloads, and replaces it once the new file is verified.
-   * - `update` keeps it if it has the server's size and the server has not modified it since.
+   * - `update` keeps it if it is the server's, and otherwise replaces it.
+   * - `confirm` keeps it if it is the server's, and otherwise reports a `conflict`.
    * - `skip` keeps it unseen, whatever the checksum.
    * - `fail` reports a `conflict`.
    */
-  ifExists?: "replace" | "update" | "skip" | "fail";
+  ifExists?: "replace" | "update" | "confirm" | "skip" | "fail";
+  /** The `version` of an earlier success, if the file at the path is known to be untouched since. */
+  knownVersion?: string;
+  /** The file at the path is known to be edited, or to come from elsewhere: only all of its bytes can vouch for it. */
+  distrustExisting?: boolean;
+  /** Awaited before a file gets its name, with no connection held. Throwing rejects the file. */
+  beforePublish?: (file: FinishedFile) => void | Promise<void>;
+  /** Awaited just before a different file at the path is replaced. It may move that away; throwing leaves it there. */
+  beforeReplace?: (old: OldFile) => void | Promise<void>;
   /** Continue a partial that an earlier attempt left, and write checkpoints for a later one. Default true. */
   resume?: boolean;
   /** Whether the partial stays after a failure or a cancellation. Default: when `resume` is on and it can be resumed. */
   keepPartial?: (partial: { error: DownloadError; bytes: number; resumable: boolean }) => boolean;
-  /** The URL that a partial was started from, when `url` is a fresh link to the same file. Queries never count. */
+  /** The URL that a partial was started from: the caller's word that `url` is a fresh link to the same file. */
   resumeFrom?: string;
   /** A claim on `sidecarsOf(path).claim` that the caller holds and will release. By default the engine takes its own. */
   claim?: Claim;
@@ -47,6 +82,15 @@ export interface Job {
   rate?: number;
   /** Higher starts first; equal ones start in the order added. Default 0. */
   priority?: number;
+  /** At most so many connections for this file, within the other limits. */
+  connections?: number;
+  /** In place of the downloader's, for this file. */
+  retries?: number;
+  timeoutSeconds?: number;
+  /** Called a few times a second while bytes arrive, and once when the file is whole. */
+  onProgress?: (progress: Progress) => void;
+  /** The caller's own data, which the engine leaves alone. */
+  context?: unknown;
 }
 
 export interface Success {
@@ -61,6 +105,10 @@ export interface Success {
   sha256: string | undefined;
   /** Whether the file matched the job's checksum. */
   verified: boolean;
+  /** The server's validators, as opaque text that can be stored and given as a later job's `knownVersion`. */
+  version?: string;
+  /** What the file at `path` had when it was published or judged. */
+  written?: { size: number; mtimeMs: number };
 }
 
 export interface Failure {
@@ -91,6 +139,8 @@ export interface Progress {
 /** A job that a downloader has accepted. */
 export interface Transfer<J extends Job = Job> {
   readonly job: J;
+  /** The job's URL, as text. */
+  readonly url: string;
   /** Known from the start when the job names it, and otherwise from the `response` event on. */
   readonly path: string | undefined;
   /** Resolves once the file is published or cleaned up. Never rejects. */

@@ -25,6 +25,14 @@ export interface Limits {
   hostLimits?: Readonly<Record<string, HostLimit>>;
 }
 
+/** A run that spends its time waiting for round trips, and the `pipeline` that would help. */
+export interface PipelineAdvice {
+  host: string;
+  pipeline: number;
+  /** About how many times as fast the host's files would come. */
+  gain: number;
+}
+
 export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOptions {
   /** Failures in a row that a file may have without gaining a byte. Default 5; 0 leaves retrying to the caller. */
   retries?: number;
@@ -37,6 +45,13 @@ export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOp
   followRedirects?: boolean;
   /** Requests in flight on each connection, for many small files from far away. Default 1. */
   pipeline?: number;
+  /** Called at most once, when a host's many small files are plainly held back by round trips. */
+  onPipelineAdvice?: (advice: PipelineAdvice) => void;
+  /**
+   * Whether a disk that is found full cancels every other transfer, present and future. Default false. A file that
+   * is known beforehand not to fit fails alone either way.
+   */
+  stopsOnFullDisk?: boolean;
   /** Aborting cancels every transfer, present and future. */
   signal?: AbortSignal;
   /** Called synchronously. If it throws, the transfer that the event is about fails. */

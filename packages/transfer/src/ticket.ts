@@ -42,6 +42,10 @@ export class Ticket<J extends Job> implements Transfer<J>, Turn {
     }
   }
 
+  get url(): string {
+    return this.job.url;
+  }
+
   get path(): string | undefined {
     const { to } = this.job;
     return typeof to === "string" ? to : (this.#result ?? this.#download?.target)?.path;

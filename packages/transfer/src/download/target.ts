@@ -27,7 +27,10 @@ export class Target {
 
   name(head: Head, asked: URL, size: number | undefined): void {
     const { to } = this.job;
-    if (typeof to === "function") this.#openFile(to({ filename: offeredFilename(head, asked), size }));
+    if (typeof to !== "function") return;
+    const naming = to({ filename: offeredFilename(head, asked), size });
+    if (typeof naming === "object") this.job.checksum = naming.checksum ?? this.job.checksum;
+    this.#openFile(typeof naming === "string" ? naming : naming.path);
   }
 
   filename(head: Head, asked: URL): string {
