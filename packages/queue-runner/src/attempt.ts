@@ -89,6 +89,7 @@ export function refusedTransfer(attempt: Attempt, error: DownloadError): Transfe
   const failure: Failure = { status: "failed", path, error, keptBytes: 0, partialUnsafe: false };
   return {
     job: { id: item.id, url: item.url, to: path ?? "" },
+    url: item.url,
     path,
     outcome: Promise.resolve(failure),
     progress: () => restingProgress(item, undefined),
