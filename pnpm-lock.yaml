@@ -306,6 +306,28 @@ importers:
 
   packages/token-bucket: {}
 
+  packages/torrent:
+    dependencies:
+      '@dl/file-claim':
+        specifier: workspace:^
+        version: link:../file-claim
+      '@dl/paths-errors':
+        specifier: workspace:^
+        version: link:../paths-errors
+      '@dl/progress':
+        specifier: workspace:^
+        version: link:../progress
+      '@dl/token-bucket':
+        specifier: workspace:^
+        version: link:../token-bucket
+      '@dl/transfer':
+        specifier: workspace:^
+        version: link:../transfer
+    devDependencies:
+      '@dl/test-origin':
+        specifier: workspace:^
+        version: link:../test-origin
+
   packages/transfer:
     dependencies:
       '@dl/part-writer':
