@@ -1,14 +1,13 @@
 import { createCookieJar } from "./cookie-jar.js";
 import { createCredentials, type HeaderMap } from "./credentials.js";
+import { type Login, loginOf } from "./login.js";
 import type { AccessOptions } from "./options.js";
-import { createRouter, type Route } from "./route.js";
+import { createRouter, type Route, type Router } from "./route.js";
 
 export type { Route };
 
 /** Everything about reaching a server and proving who we are. One is shared by a downloader's transfers. */
-export interface Access {
-  /** How to reach the origin of `url`. */
-  route(url: URL): Route;
+export interface Access extends Router {
   /**
    * A fresh object with the headers for one hop, named in lower case. `listed` is the job's own URL, to whose origin
    * its credentials are bound. A promise only while the cookie library loads, which happens once and only if needed.
@@ -18,6 +17,8 @@ export interface Access {
   remember(url: URL, setCookie: string[]): void;
   /** Whether netrc or `hostHeaders` hold a credential for the host of `url`. */
   hasLogin(url: URL): boolean;
+  /** The user and password that `headersFor` would send, for a protocol that has no headers. */
+  loginFor(url: URL, listed: URL, jobHeaders?: Readonly<HeaderMap>): Login | undefined;
 }
 
 /** Throws a `validation` error for a bad proxy URL, certificate, header, netrc or cookie file. */
@@ -25,9 +26,10 @@ export function createAccess(options: AccessOptions): Access {
   const credentials = createCredentials(options);
   const jar = createCookieJar(options.cookies);
   return {
-    route: createRouter(options),
+    ...createRouter(options),
     headersFor: (url, listed, jobHeaders) => jar.addTo(credentials.headersFor(url, listed, jobHeaders), url),
     remember: jar.remember,
     hasLogin: credentials.hasLogin,
+    loginFor: (url, listed, jobHeaders) => loginOf(credentials.headersFor(url, listed, jobHeaders).authorization),
   };
 }

@@ -18,11 +18,18 @@ interface HostRule {
 }
 
 /** Decides which headers go where. Later sources win: netrc, `hostHeaders`, the URL's login, the job's headers. */
-export function createCredentials({ hostHeaders = {}, netrc = "", userAgent }: AccessOptions): Credentials {
-  const defaults = { "user-agent": userAgent ?? "dl-transfer", accept: "*/*" };
-  checkHeaders(defaults);
+export function createCredentials({
+  hostHeaders = {},
+  netrc = "",
+  userAgent = "dl-transfer",
+}: AccessOptions): Credentials {
+  checkHeaders({ "user-agent": userAgent });
   const rulesByOrigin = indexByOrigin(hostHeaders);
   const machines = parseNetrc(netrc);
+
+  function rulesFor(url: URL): readonly HostRule[] {
+    return (rulesByOrigin.size > 0 && rulesByOrigin.get(originOf(url))) || [];
+  }
 
   function netrcLogin(url: URL, user?: string): Login | undefined {
     if (machines.size === 0) return undefined;
@@ -32,7 +39,7 @@ export function createCredentials({ hostHeaders = {}, netrc = "", userAgent }: A
 
   return {
     headersFor(url, listed, jobHeaders) {
-      const headers: HeaderMap = { ...defaults };
+      const headers: HeaderMap = { "user-agent": userAgent, accept: "*/*" };
       const isHome = url.host === listed.host && (url.protocol === listed.protocol || url.protocol === "https:");
       // Someone who listed an https URL has not agreed to send secrets in clear wherever it redirects.
       const isDowngrade = listed.protocol === "https:" && url.protocol === "http:";
@@ -40,15 +47,19 @@ export function createCredentials({ hostHeaders = {}, netrc = "", userAgent }: A
       const stored = isDowngrade ? undefined : netrcLogin(url, given?.user);
 
       if (stored) headers.authorization = basicAuthorization(stored);
-      for (const rule of rulesByOrigin.get(url.origin) ?? []) copy(rule.headers, headers, rule.isExact || !isDowngrade);
+      for (const rule of rulesFor(url)) copy(rule.headers, headers, rule.isExact || !isDowngrade);
       if (given) headers.authorization = basicAuthorization(given.password ? given : (stored ?? given));
       if (jobHeaders) copy(jobHeaders, headers, isHome);
       return headers;
     },
     hasLogin: (url) =>
-      netrcLogin(url) !== undefined ||
-      (rulesByOrigin.get(url.origin) ?? []).some((rule) => Object.keys(rule.headers).some(isCredentialHeader)),
+      netrcLogin(url) !== undefined || rulesFor(url).some((rule) => Object.keys(rule.headers).some(isCredentialHeader)),
   };
+}
+
+/** `URL.origin` is "null" for ftps. */
+function originOf({ protocol, host }: URL): string {
+  return `${protocol}//${host}`;
 }
 
 function copy(from: Readonly<HeaderMap>, to: HeaderMap, isTrusted: boolean): void {
@@ -58,24 +69,26 @@ function copy(from: Readonly<HeaderMap>, to: HeaderMap, isTrusted: boolean): voi
   }
 }
 
-/** A bare host stands for both its schemes, and an http origin for its upgrade to https too. Exact rules come last. */
+/** A bare host stands for every scheme, and an http origin for its upgrade to https too. Exact rules come last. */
 function indexByOrigin(hostHeaders: NonNullable<AccessOptions["hostHeaders"]>): Map<string, HostRule[]> {
   const rulesByOrigin = new Map<string, HostRule[]>();
   const add = (url: URL, rule: HostRule): void => {
-    const rules = rulesByOrigin.get(url.origin) ?? [];
-    rulesByOrigin.set(url.origin, rule.isExact ? [...rules, rule] : [rule, ...rules]);
+    const rules = rulesByOrigin.get(originOf(url)) ?? [];
+    rulesByOrigin.set(originOf(url), rule.isExact ? [...rules, rule] : [rule, ...rules]);
   };
   for (const [key, headers] of Object.entries(hostHeaders)) {
     checkHeaders(headers);
-    const isOrigin = /^https?:\/\//i.test(key);
+    const isOrigin = /^(ht|f)tps?:\/\//i.test(key);
     const url = URL.parse(isOrigin ? key : `http://${key}`);
-    if (!url || url.href !== `${url.origin}/` || url.hostname.includes("*")) {
+    if (!url || url.href.replace(/\/$/, "") !== originOf(url) || url.hostname.includes("*")) {
       throw new DownloadError("validation", `Headers are given for "${redactUrl(key)}", which is not a host.`, {
         hint: "Name it as example.com, example.com:8443 or https://example.com.",
       });
     }
     add(url, { headers, isExact: isOrigin });
     if (url.protocol === "http:") add(new URL(`https://${isOrigin ? url.host : key}`), { headers, isExact: false });
+    if (!isOrigin)
+      for (const scheme of ["ftp", "ftps"]) add(new URL(`${scheme}://${key}`), { headers, isExact: false });
   }
   return rulesByOrigin;
 }

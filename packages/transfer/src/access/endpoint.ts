@@ -7,7 +7,7 @@ export interface Endpoint {
   authority: string;
 }
 
-const DEFAULT_PORTS: Record<string, number> = { "http:": 80, "https:": 443 };
+const DEFAULT_PORTS: Record<string, number> = { "http:": 80, "https:": 443, "ftp:": 21, "ftps:": 990 };
 const SOCKS_PORT = 1080;
 
 export function endpointOf(url: URL): Endpoint {

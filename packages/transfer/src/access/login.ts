@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
+import { basicCredentials } from "@dl/paths-errors";
 
 export interface Login {
   user: string;
@@ -12,5 +13,13 @@ export function loginIn(url: URL): Login | undefined {
 }
 
 export function basicAuthorization({ user, password }: Login): string {
-  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+  return basicCredentials(user, password);
+}
+
+/** The login in a Basic Authorization header. */
+export function loginOf(authorization: string | undefined): Login | undefined {
+  const [, encoded] = /^basic +(\S+)/i.exec(authorization ?? "") ?? [];
+  if (!encoded) return undefined;
+  const [user = "", ...rest] = Buffer.from(encoded, "base64").toString().split(":");
+  return { user, password: rest.join(":") };
 }

@@ -24,10 +24,11 @@ export function createProxyChooser(given: string | false | undefined): (url: URL
   }
   const forHttp = proxyFromEnvironment("http_proxy");
   const forHttps = proxyFromEnvironment("https_proxy");
-  if (!forHttp && !forHttps) return () => undefined;
   const isExempt = parseNoProxy(variable("no_proxy")?.value ?? "");
   return (url) => {
     if (isExempt(endpointOf(url))) return undefined;
+    // Read only now, so that a bad value stops no run that has no use for it.
+    if (url.protocol.startsWith("ftp")) return proxyFromEnvironment("ftp_proxy");
     return url.protocol === "https:" ? forHttps : forHttp;
   };
 }

@@ -6,6 +6,7 @@ import { type Endpoint, endpointOf } from "./endpoint.js";
 import type { AccessOptions } from "./options.js";
 import { createProxyChooser, type ProxyServer } from "./proxy-settings.js";
 import { createHandshaker } from "./tls.js";
+import { createTrust, type Trust } from "./trust.js";
 import { openTunnel, proxyHeaders } from "./tunnels.js";
 
 /** How to reach one origin. */
@@ -23,9 +24,20 @@ export interface Route {
   connect(signal: AbortSignal): Promise<Duplex>;
 }
 
-export function createRouter(options: AccessOptions): (url: URL) => Route {
+/** The ways to servers. */
+export interface Router {
+  /** How HTTP reaches the origin of `url`. */
+  route(url: URL): Route;
+  /** A bare connection to `endpoint`, tunnelled through the proxy for `url` if there is one. It fails as a route does. */
+  dial(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<net.Socket>;
+  isProxied(url: URL): boolean;
+  tlsOptions: Trust;
+}
+
+export function createRouter(options: AccessOptions): Router {
   const proxyFor = createProxyChooser(options.proxy);
-  const handshakeWith = createHandshaker(options.ca);
+  const trust = createTrust(options.ca);
+  const handshakeWith = createHandshaker(trust);
   const newBulkSocket = createBulkSockets();
   const dial = createDialer();
   const dialProxy = createDialer("the proxy ");
@@ -43,8 +55,12 @@ export function createRouter(options: AccessOptions): (url: URL) => Route {
     });
   }
 
-  async function openThrough(proxy: ProxyServer, url: URL, signal: AbortSignal): Promise<Duplex> {
-    const endpoint = endpointOf(url);
+  async function openThrough(
+    proxy: ProxyServer,
+    url: URL,
+    endpoint: Endpoint,
+    signal: AbortSignal,
+  ): Promise<net.Socket> {
     const tcp = await dialProxy(proxy, signal);
     return setUp(tcp, signal, async () => {
       const socket = proxy.kind === "https" ? await secure(tcp, proxy, signal) : tcp;
@@ -58,20 +74,31 @@ export function createRouter(options: AccessOptions): (url: URL) => Route {
     return handshake.finish(handshake.start({ socket }), signal);
   }
 
-  return (url) => {
+  function route(url: URL): Route {
     const proxy = proxyFor(url);
     const isForwarded = proxy !== undefined && forwards(proxy, url);
     return {
       origin: url.origin,
       target: isForwarded ? (each) => each.origin + pathAndQuery(each) : pathAndQuery,
       headers: isForwarded ? proxyHeaders(proxy) : {},
-      connect: (signal) => unlessAborted(proxy ? openThrough(proxy, url, signal) : openDirectly(url, signal), signal),
+      connect: (signal) =>
+        unlessAborted(proxy ? openThrough(proxy, url, endpointOf(url), signal) : openDirectly(url, signal), signal),
     };
+  }
+
+  return {
+    route,
+    async dial(url, endpoint, signal) {
+      const proxy = proxyFor(url);
+      return unlessAborted(proxy ? openThrough(proxy, url, endpoint, signal) : dial(endpoint, signal), signal);
+    },
+    isProxied: (url) => proxyFor(url) !== undefined,
+    tlsOptions: trust,
   };
 }
 
 /** Runs the steps that make a new connection ready, and hangs up if they fail or are aborted. */
-async function setUp(socket: Duplex, signal: AbortSignal, steps: () => Promise<Duplex>): Promise<Duplex> {
+async function setUp<T>(socket: Duplex, signal: AbortSignal, steps: () => Promise<T>): Promise<T> {
   const hangUp = (): unknown => socket.destroy();
   signal.addEventListener("abort", hangUp);
   try {

@@ -1,27 +1,73 @@
 import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import type * as Tls from "node:tls";
+import net from "node:net";
+import type { ConnectionOptions, SecureContext } from "node:tls";
 import { DownloadError } from "@dl/paths-errors";
 
-/** The certificates in PEM text. Node would ignore bad ones silently, so they are a `validation` error here. */
-export function parseCertificates(pem: string): string[] {
-  const bodies = [...pem.matchAll(/-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----/g)];
+/** The options with which a TLS connection verifies that its other end is `hostname`. */
+export type Trust = (hostname: string) => Promise<ConnectionOptions>;
+
+const BUNDLE_VARIABLES = ["SSL_CERT_FILE", "CURL_CA_BUNDLE"];
+
+/** Trusts Node's roots, the bundles that the environment names, and `ca`. Throws a `validation` error for a bad `ca`. */
+export function createTrust(ca: string | undefined): Trust {
+  const given = ca === undefined ? [] : checked(certificatesIn(ca));
+  // Every connection shares one context, because building one parses all the trusted roots.
+  let loading: Promise<SecureContext> | undefined;
+  return async (hostname) => {
+    loading ??= contextWith(given);
+    return {
+      secureContext: await loading,
+      // Left out, it would follow NODE_TLS_REJECT_UNAUTHORIZED.
+      rejectUnauthorized: true,
+      // The certificate is checked against `servername`, and against `host` only when that is an address.
+      host: hostname,
+      // RFC 6066, 3: neither an address nor a trailing dot is sent as a server name.
+      servername: net.isIP(hostname) ? undefined : hostname.replace(/\.$/, ""),
+    };
+  };
+}
+
+async function contextWith(given: string[]): Promise<SecureContext> {
+  const tls = await import("node:tls");
+  const added = [...given, ...(await certificatesNamedBy(BUNDLE_VARIABLES))];
+  if (added.length === 0) return tls.createSecureContext();
+  // A context that is given any `ca` loses Node's own. `getCACertificates` came with Node 22.15.
+  const { getCACertificates } = tls as { getCACertificates?: () => string[] };
+  const usual = getCACertificates?.() ?? tls.rootCertificates;
+  const extra = getCACertificates ? [] : await certificatesNamedBy(["NODE_EXTRA_CA_CERTS"]);
+  // A system's bundle mostly repeats Node's, and parsing is slow.
+  const distinct = new Set([...certificatesIn(usual.join("\n")), ...extra, ...added]);
+  return tls.createSecureContext({ ca: [...distinct].map(toPem) });
+}
+
+/** A variable that is left over from another machine or environment names no file, and adds nothing. */
+async function certificatesNamedBy(variables: string[]): Promise<string[]> {
+  const paths = new Set(variables.flatMap((name) => process.env[name] || []));
+  const texts = await Promise.all([...paths].map((path) => readFile(path, "latin1").catch(() => "")));
+  return texts.flatMap(certificatesIn);
+}
+
+/** The certificates in PEM text, each in base64. */
+function certificatesIn(pem: string): string[] {
+  const blocks = pem.matchAll(/-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----/g);
+  return [...blocks].map(([, body = ""]) => body.replace(/\s/g, ""));
+}
+
+function toPem(base64: string): string {
+  return `-----BEGIN CERTIFICATE-----\n${base64.replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`;
+}
+
+/** Node would ignore bad certificates silently. */
+function checked(certificates: string[]): string[] {
   const hint = "Give PEM text with BEGIN CERTIFICATE lines; `openssl x509 -inform der` converts a binary file.";
-  if (bodies.length === 0) throw new DownloadError("validation", "The CA file holds no certificate.", { hint });
-  return bodies.map(([, body = ""], index) => {
+  if (certificates.length === 0) throw new DownloadError("validation", "The CA file holds no certificate.", { hint });
+  for (const [index, certificate] of certificates.entries()) {
     try {
-      return new X509Certificate(Buffer.from(body, "base64")).toString();
+      new X509Certificate(Buffer.from(certificate, "base64"));
     } catch (cause) {
       throw new DownloadError("validation", `Certificate ${index + 1} of the CA file is damaged.`, { hint, cause });
     }
-  });
-}
-
-/** What Node trusts by default, which a context that is given any `ca` would otherwise lose. */
-export async function usualCertificates(tls: typeof Tls): Promise<string[]> {
-  const { getCACertificates } = tls as { getCACertificates?: () => string[] };
-  if (getCACertificates) return getCACertificates();
-  // Before Node 22.15. Node has already warned of a file that it cannot read.
-  const extraPath = process.env.NODE_EXTRA_CA_CERTS;
-  return [...tls.rootCertificates, ...(extraPath ? await readFile(extraPath, "utf8").then(Array.of, () => []) : [])];
+  }
+  return certificates;
 }

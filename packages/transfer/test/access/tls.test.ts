@@ -23,7 +23,7 @@ import { expectFailure, expectFile, runAll, runOne } from "../hazards/support.js
 import { basic, thrownBy } from "./support.js";
 
 afterAll(cleanUp);
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => vi.restoreAllMocks().unstubAllEnvs());
 
 const file = testFile(100);
 const text = (path) => readFileSync(path, "utf8");
@@ -132,6 +132,24 @@ describe.skipIf(!hasPrograms("openssl"))("over TLS", () => {
     expect(result).toMatchObject({ code: 0, stderr: "" });
   });
 
+  test("NODE_TLS_REJECT_UNAUTHORIZED does not turn verification off", async () => {
+    const origin = await startSecureOrigin(certificates);
+    vi.spyOn(process, "emitWarning").mockReturnValue();
+    vi.stubEnv("NODE_TLS_REJECT_UNAUTHORIZED", "0");
+    expectFailure(await runOne(origin.url(), { retries: 0 }), "tls");
+  });
+
+  test("SSL_CERT_FILE and CURL_CA_BUNDLE each add roots, and one that names no file adds none", async () => {
+    const others = makeCertificates();
+    const urls = [(await startSecureOrigin(certificates)).url(), (await startSecureOrigin(others)).url()];
+    vi.stubEnv("SSL_CERT_FILE", certificates.ca).stubEnv("CURL_CA_BUNDLE", others.ca);
+    for (const result of await runAll(urls)) await expectFile(result, file);
+    vi.stubEnv("SSL_CERT_FILE", `${certificates.ca}.gone`);
+    const [first, second] = await runAll(urls, { retries: 0 });
+    expectFailure(first, "tls");
+    await expectFile(second, file);
+  });
+
   test("a redirect down to plain http carries no login from netrc or from the host's headers", async () => {
     const plain = await startOrigin();
     const location = plain.serve("/a.bin", file);
@@ -153,7 +171,7 @@ describe.skipIf(!hasPrograms("openssl"))("over TLS", () => {
     vi.stubEnv("http_proxy", proxy.url());
     for (const name of ["https_proxy", "all_proxy", "no_proxy"]) vi.stubEnv(name, "").stubEnv(name.toUpperCase(), "");
     const job = { url: secure.url().replace("https", "http"), headers: { authorization: "Bearer x" } };
-    const result = await runOne(job, { ca, proxy: undefined }).finally(vi.unstubAllEnvs);
+    const result = await runOne(job, { ca, proxy: undefined });
     await expectFile(result, file);
     expect(secure.requests[0].headers.authorization).toBe("Bearer x");
   });
