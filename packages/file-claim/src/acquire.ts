@@ -1,7 +1,7 @@
-import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, writeFileSync } from "node:fs";
 import { errnoOf } from "@dl/paths-errors";
-import { isAbandoned, type Sighting, sight } from "./claim-file.js";
-import { renameSyncPatiently, sleepSync } from "./replace-file.js";
+import { removeFile, renameSyncPatiently, sleepSync } from "./busy-files.js";
+import { isAbandoned, openClaim, type Sighting, sight } from "./claim-file.js";
 
 /**
  * Makes `text` the contents of `file` if it is absent or abandoned, and otherwise returns what is in the way.
@@ -35,7 +35,7 @@ export function acquire(file: string, text: string): Sighting | undefined {
           return undefined;
         }
       } finally {
-        if (!replaced) rmSync(guard, { force: true });
+        if (!replaced) removeFile(guard);
       }
     }
     return undefined;
@@ -45,7 +45,7 @@ export function acquire(file: string, text: string): Sighting | undefined {
 function createExclusively(path: string, text: string): boolean {
   let descriptor: number;
   try {
-    descriptor = openSync(path, "wx");
+    descriptor = openClaim(path, "wx");
   } catch (error) {
     if (errnoOf(error) === "EEXIST") return false;
     throw error;
@@ -53,7 +53,7 @@ function createExclusively(path: string, text: string): boolean {
   try {
     writeFileSync(descriptor, text);
   } catch (error) {
-    rmSync(path, { force: true });
+    removeFile(path);
     throw error;
   } finally {
     closeSync(descriptor);

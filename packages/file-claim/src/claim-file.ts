@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, lstatSync, openSync, readFileSync } from "node:fs";
 import { errnoOf } from "@dl/paths-errors";
 import * as z from "zod/mini";
+import { whenNotBusySync } from "./busy-files.js";
 import { livenessOf, type ProcessIdentity } from "./identity.js";
 
 /** The contents of a claim file. */
@@ -36,11 +37,16 @@ const UNTOUCHED_LIMIT_MS = 30_000;
 // A claim is empty only between two system calls, unless its owner died there.
 const EMPTY_LIMIT_MS = 1500;
 
+/** Windows refuses to open a name for the moment in which its last owner is removing it. */
+export function openClaim(file: string, flags: string): number {
+  return process.platform === "win32" ? whenNotBusySync(() => openSync(file, flags)) : openSync(file, flags);
+}
+
 /** Undefined when there is no such file. */
 export function sight(file: string): Sighting | undefined {
   let descriptor: number;
   try {
-    descriptor = openSync(file, "r");
+    descriptor = openClaim(file, "r");
   } catch (error) {
     if (errnoOf(error) !== "ENOENT") throw error;
     // A dangling link takes up the name, and is nobody's claim.

@@ -2,6 +2,7 @@ import { unlinkSync, utimesSync } from "node:fs";
 import { hostname } from "node:os";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { acquire } from "./acquire.js";
+import { sleep, sleepSync, whenNotBusySync } from "./busy-files.js";
 import { isAbandoned, type Owner, type Sighting, sight } from "./claim-file.js";
 import { ownIdentity, type ProcessIdentity } from "./identity.js";
 import { replaceFileSync } from "./replace-file.js";
@@ -27,6 +28,21 @@ export interface ClaimOptions {
   label?: string;
 }
 
+export interface WaitOptions extends ClaimOptions {
+  /** Default 120,000, which outlasts a dead owner that cannot be checked. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** The `conflict` for a claim that has a live owner, and so one that waiting may end. */
+class InUseError extends DownloadError {
+  readonly isInUse = true;
+}
+
+export function isInUse(error: unknown): boolean {
+  return (error as Partial<InUseError> | undefined)?.isInUse === true;
+}
+
 const TOUCH_EVERY_MS = 5000;
 
 /**
@@ -40,7 +56,7 @@ export function claimPath(file: string, options: ClaimOptions = {}): Claim {
   const who = owner
     ? `${owner.label ?? "another owner"} (process ${owner.pid} on ${owner.hostname})`
     : "another process";
-  throw new DownloadError("conflict", printable(`${options.subject ?? file} is in use by ${who}.`), {
+  throw new InUseError("conflict", printable(`${options.subject ?? file} is in use by ${who}.`), {
     hint: "Wait for it to finish, or stop it.",
   });
 }
@@ -49,6 +65,36 @@ export function claimPath(file: string, options: ClaimOptions = {}): Claim {
 export function tryClaim(file: string, options: ClaimOptions = {}): Claim | undefined {
   const result = attempt(file, options);
   return "release" in result ? result : undefined;
+}
+
+/** Like `claimPath`, but waits for a live owner to finish. */
+export async function waitForClaim(file: string, options: WaitOptions = {}): Promise<Claim> {
+  for (const pauseMs of pauses(options)) {
+    const claim = tryClaim(file, options);
+    if (claim) return claim;
+    await sleep(pauseMs);
+  }
+  return claimPath(file, options);
+}
+
+/** `waitForClaim`, for a caller that cannot yield. */
+export function waitForClaimSync(file: string, options: WaitOptions = {}): Claim {
+  for (const pauseMs of pauses(options)) {
+    const claim = tryClaim(file, options);
+    if (claim) return claim;
+    sleepSync(pauseMs);
+  }
+  return claimPath(file, options);
+}
+
+// Random, so that rivals do not keep meeting, and longer as the wait goes on. Time asleep does not count.
+function* pauses({ timeoutMs = 120_000, signal }: WaitOptions): Generator<number> {
+  for (let waitedMs = 0; waitedMs < timeoutMs; ) {
+    signal?.throwIfAborted();
+    const pauseMs = 2 + Math.random() * Math.min(10 + waitedMs / 50, 250);
+    yield pauseMs;
+    waitedMs += pauseMs;
+  }
 }
 
 /** Who holds a claim, or undefined when nobody does, the owner is dead, or it has yet to write its name. */
@@ -88,7 +134,7 @@ function hold(file: string, owner: Owner, text: string): Claim {
     isHeld,
     release(): void {
       clearInterval(timer);
-      ifHeld(() => unlinkSync(file));
+      ifHeld(() => whenNotBusySync(() => unlinkSync(file)));
     },
     handTo({ pid, startedAtMs, startTicks, pidScope }): void {
       if (!isHeld()) throw new DownloadError("conflict", printable(`${file} is no longer ours to hand over.`));

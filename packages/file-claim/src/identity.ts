@@ -1,4 +1,4 @@
-import { lookUpIsSlow, lookUpProcess, type ProcessStart, pidExists, pidScope } from "./platform.js";
+import { hostScope, lookUpIsSlow, lookUpProcess, type ProcessStart, pidExists, pidScope } from "./platform.js";
 
 /** Names one process for good. A pid alone does not, since pids are reused. */
 export interface ProcessIdentity {
@@ -16,19 +16,19 @@ export type Liveness = "alive" | "dead" | "unknown";
 
 // `ps` gives whole seconds, and a process notes its own start a moment after the system does.
 const START_TOLERANCE_MS = 2000;
-const REMEMBER_MS = 30_000;
 
 let scope: string | undefined;
 let own: ProcessIdentity | undefined;
-const remembered = new Map<string, { liveness: Liveness; until: number }>();
+const remembered = new Map<string, { start: ProcessStart | undefined; until: number }>();
+const formerScopes = new Set<string>();
 
-/** The identity of this process. Runs no other program. */
+/** The identity of this process. */
 export function ownIdentity(): ProcessIdentity {
-  own ??= identify(process.pid, Date.now() - process.uptime() * 1000);
+  own ??= identify(process.pid, process.getBuiltinModule("node:perf_hooks").performance.timeOrigin);
   return own;
 }
 
-/** The identity of a child that was spawned a moment ago. Runs no other program. */
+/** The identity of a child that was spawned a moment ago. */
 export function childIdentity(pid: number): ProcessIdentity {
   return identify(pid, Date.now());
 }
@@ -50,20 +50,35 @@ export function canVerifyProcessIdentity(): boolean {
 }
 
 /**
- * Whether that very process is still running. Cheap enough to poll: where the start time costs a child process, it is
- * remembered for 30 s while the pid exists. Pass `fresh` before sending a signal.
+ * Whether that very process is still running. Cheap enough to poll: where the answer costs a child process, it is
+ * remembered while the pid exists. Pass `fresh` before sending a signal, and after.
  */
 export function livenessOf(identity: ProcessIdentity, { fresh = false } = {}): Liveness {
-  if (identity.pidScope !== undefined && identity.pidScope !== ownIdentity().pidScope) return "unknown";
-  if (!pidExists(identity.pid)) return "dead";
-  if (fresh || !lookUpIsSlow()) return compare(identity, lookUpProcess(identity.pid));
+  if (!isLocal(identity, fresh)) return "unknown";
+  return pidExists(identity.pid) ? compare(identity, startOf(identity, fresh)) : "dead";
+}
 
-  const now = Date.now();
-  for (const [key, { until }] of remembered) if (until < now) remembered.delete(key);
-  const key = `${identity.pid} ${identity.startedAtMs}`;
-  const known = remembered.get(key) ?? { liveness: livenessOf(identity, { fresh: true }), until: now + REMEMBER_MS };
+function isLocal(identity: ProcessIdentity, fresh: boolean): boolean {
+  const { pid, pidScope: theirs, startedAtMs } = identity;
+  if (theirs === undefined || theirs === ownIdentity().pidScope || formerScopes.has(theirs)) return true;
+  if (process.platform !== "darwin" || !theirs.startsWith("darwin ")) return false;
+  // A Mac's host name may have changed since it was stored. That pid with that start time shows it to be this Mac's.
+  const isHere = (): boolean =>
+    Math.abs((startOf(identity, fresh)?.startedAtMs ?? Infinity) - startedAtMs) <= START_TOLERANCE_MS;
+  if (theirs === hostScope() || (pidExists(pid) && isHere())) formerScopes.add(theirs);
+  return formerScopes.has(theirs);
+}
+
+function startOf({ pid, startedAtMs }: ProcessIdentity, fresh: boolean): ProcessStart | undefined {
+  if (!lookUpIsSlow()) return lookUpProcess(pid);
+  const key = `${pid} ${startedAtMs}`;
+  for (const [each, { until }] of remembered)
+    if (until < Date.now() || (fresh && each === key)) remembered.delete(each);
+  // The pid of a zombie still exists, so only `ps` shows that it has ended. Windows has none, and answers slowly.
+  const keepMs = process.platform === "win32" ? 30_000 : 1000;
+  const known = remembered.get(key) ?? { start: lookUpProcess(pid), until: Date.now() + keepMs };
   remembered.set(key, known);
-  return known.liveness;
+  return known.start;
 }
 
 function compare(identity: ProcessIdentity, actual: ProcessStart | undefined): Liveness {

@@ -1,4 +1,15 @@
-export { type Claim, type ClaimOptions, claimPath, liveOwner, tryClaim } from "./claim.js";
+export { isBusy, removeFile, renameSyncPatiently, sleepSync, whenNotBusy } from "./busy-files.js";
+export {
+  type Claim,
+  type ClaimOptions,
+  claimPath,
+  isInUse,
+  liveOwner,
+  tryClaim,
+  type WaitOptions,
+  waitForClaim,
+  waitForClaimSync,
+} from "./claim.js";
 export type { Owner } from "./claim-file.js";
 export {
   canVerifyProcessIdentity,
@@ -9,11 +20,4 @@ export {
   type ProcessIdentity,
 } from "./identity.js";
 export { killProcessTree, powerShellCommand, systemProgram } from "./platform.js";
-export {
-  isFlushUnsupported,
-  type ReplaceOptions,
-  renameSyncPatiently,
-  replaceFile,
-  replaceFileSync,
-  sleepSync,
-} from "./replace-file.js";
+export { isFlushUnsupported, type ReplaceOptions, replaceFile, replaceFileSync } from "./replace-file.js";

@@ -27,13 +27,22 @@ export function lookUpProcess(pid: number): ProcessStart | undefined {
   }
 }
 
-/** Names the set of processes whose pids mean something here: on Linux, one pid namespace of one boot. */
+/**
+ * Names the set of processes whose pids mean something here: one boot on macOS, whose host name changes with the
+ * network, and one pid namespace of one boot on Linux.
+ */
 export function pidScope(): string {
+  if (process.platform === "darwin") return `boot ${run("/usr/sbin/sysctl", ["-n", "kern.bootsessionuuid"]).trim()}`;
   try {
     return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${readlinkSync("/proc/self/ns/pid")}`;
   } catch {
-    return `${process.platform} ${process.getBuiltinModule("node:os").hostname()}`;
+    return hostScope();
   }
+}
+
+/** The scope where the system offers nothing better. Stored identities have it on macOS too. */
+export function hostScope(): string {
+  return `${process.platform} ${process.getBuiltinModule("node:os").hostname()}`;
 }
 
 /** Kills a detached process and its children outright. The caller must have proved who has this pid. */

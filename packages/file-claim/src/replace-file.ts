@@ -1,6 +1,7 @@
-import { closeSync, fsyncSync, openSync, promises, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, promises, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { errnoOf } from "@dl/paths-errors";
+import { removeFile, renameSyncPatiently, whenNotBusy } from "./busy-files.js";
 
 export interface ReplaceOptions {
   /** The new file's permissions, less the umask. Default 0o666. */
@@ -14,15 +15,11 @@ export interface ReplaceOptions {
   soleWriter?: boolean;
 }
 
-// On Windows and SMB, a rename fails while a reader or a virus scanner has either file open.
-const BUSY = ["EBUSY", "EPERM", "EACCES"];
-const RENAME_WAITS_MS = [5, 10, 25, 60, 150, 250, 500];
-
 /** Replaces a file so that a reader sees all of the old or all of the new. A symlink there is replaced, not followed. */
 export function replaceFileSync(file: string, data: string | Uint8Array, options: ReplaceOptions = {}): void {
   const temporary = temporaryName(file, options);
   try {
-    if (options.soleWriter) rmSync(temporary, { force: true });
+    if (options.soleWriter) removeFile(temporary);
     const descriptor = openSync(temporary, "wx", options.mode);
     try {
       writeFileSync(descriptor, data);
@@ -32,7 +29,7 @@ export function replaceFileSync(file: string, data: string | Uint8Array, options
     }
     renameSyncPatiently(temporary, file);
   } catch (error) {
-    rmSync(temporary, { force: true });
+    removeFile(temporary);
     throw error;
   }
   if (options.fsync) flushFolderSync(dirname(file));
@@ -41,54 +38,25 @@ export function replaceFileSync(file: string, data: string | Uint8Array, options
 /** `replaceFileSync`, off the event loop. Await one write to a file before starting the next. */
 export async function replaceFile(
   file: string,
-  data: string | Uint8Array,
+  data: string | Uint8Array | readonly Uint8Array[],
   options: ReplaceOptions = {},
 ): Promise<void> {
   const temporary = temporaryName(file, options);
   try {
-    if (options.soleWriter) await promises.rm(temporary, { force: true });
+    if (options.soleWriter) removeFile(temporary);
     const handle = await promises.open(temporary, "wx", options.mode);
     try {
-      await handle.writeFile(data);
+      await promises.writeFile(handle, data);
       if (options.fsync) await handle.sync().catch(ignoreUnsupported);
     } finally {
       await handle.close();
     }
-    await renamePatiently(temporary, file);
+    await whenNotBusy(() => promises.rename(temporary, file));
   } catch (error) {
-    await promises.rm(temporary, { force: true });
+    removeFile(temporary);
     throw error;
   }
   if (options.fsync) await flushFolder(dirname(file));
-}
-
-/** A rename that waits up to a second for whoever has either file open. */
-export function renameSyncPatiently(from: string, to: string): void {
-  for (let failures = 0; ; failures++) {
-    try {
-      renameSync(from, to);
-      return;
-    } catch (error) {
-      sleepSync(waitBeforeRetry(error, failures));
-    }
-  }
-}
-
-async function renamePatiently(from: string, to: string): Promise<void> {
-  for (let failures = 0; ; failures++) {
-    try {
-      return await promises.rename(from, to);
-    } catch (error) {
-      const waitMs = waitBeforeRetry(error, failures);
-      await new Promise((resolve) => setTimeout(resolve, waitMs));
-    }
-  }
-}
-
-function waitBeforeRetry(error: unknown, failures: number): number {
-  const waitMs = RENAME_WAITS_MS[failures];
-  if (waitMs === undefined || !BUSY.includes(errnoOf(error) ?? "")) throw error;
-  return waitMs;
 }
 
 function temporaryName(file: string, { soleWriter }: ReplaceOptions): string {
@@ -129,8 +97,4 @@ async function flushFolder(folder: string): Promise<void> {
     const handle = await promises.open(folder, "r");
     await handle.sync().finally(() => handle.close());
   } catch {}
-}
-
-export function sleepSync(ms: number): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }

@@ -1,4 +1,5 @@
 import childProcess from "node:child_process";
+import { hostname } from "node:os";
 import { canVerifyProcessIdentity, childIdentity, killProcessTree, livenessOf, ownIdentity } from "@dl/file-claim";
 import { cleanUp, hasPrograms, startProcess, waitFor } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
@@ -64,8 +65,31 @@ test.each([
 test("polling runs the system's program once, not each time", () => {
   pretend("darwin");
   const spawnSync = answer("S Fri Jan  1 21:21:14 2027\n");
-  for (let poll = 0; poll < 10; poll++) expect(livenessOf({ pid: process.pid, startedAtMs: STARTED })).toBe("alive");
+  vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  const identity = { pid: process.pid, startedAtMs: STARTED + 1 };
+  for (let poll = 0; poll < 10; poll++) expect(livenessOf(identity)).toBe("alive");
   expect(spawnSync).toHaveBeenCalledTimes(1);
+});
+
+test("on macOS a poll comes to see a zombie, whose pid still exists", () => {
+  pretend("darwin");
+  const identity = { pid: process.pid, startedAtMs: STARTED + 2 };
+  answer("S Fri Jan  1 21:21:14 2027\n");
+  expect(livenessOf(identity)).toBe("alive");
+  answer("Z Fri Jan  1 21:21:14 2027\n");
+  vi.spyOn(Date, "now").mockReturnValue(Date.now() + 1500);
+  expect(livenessOf(identity)).toBe("dead");
+});
+
+test("an identity that names a Mac by a host name is this Mac's once one of its processes is found here", () => {
+  pretend("darwin");
+  answer("S Fri Jan  1 21:21:14 2027\n");
+  const ended = { pid: 2 ** 30, startedAtMs: STARTED, pidScope: "darwin mac.home" };
+  expect(livenessOf(ended)).toBe("unknown");
+  expect(livenessOf({ ...ended, pid: process.pid, startedAtMs: STARTED - 60_000 })).toBe("unknown");
+  expect(livenessOf({ ...ended, pid: process.pid }, { fresh: true })).toBe("alive");
+  expect(livenessOf(ended)).toBe("dead");
+  expect(livenessOf({ ...ended, pidScope: `darwin ${hostname()}` })).toBe("dead");
 });
 
 test("on Windows a tree is killed with taskkill, by its full path", () => {
