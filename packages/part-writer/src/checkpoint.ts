@@ -1,9 +1,7 @@
-import { existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
-import { claimPath, renameSyncPatiently } from "@dl/file-claim";
-import { type Sidecars, sidecarsOf } from "@dl/paths-errors";
+import fs from "node:fs";
+import { removeFile, whenNotBusy } from "@dl/file-claim";
 import * as z from "zod/mini";
 import { PartFile } from "./part-file.js";
-import { type ByteRange, RangeSet } from "./range-set.js";
 
 // Built on first use, since most runs never read a checkpoint.
 function checkpointSchema() {
@@ -13,21 +11,20 @@ function checkpointSchema() {
     size: z.optional(offset),
     ranges: z.array(z.readonly(z.tuple([offset, offset]))),
     provenance: z.record(z.string(), z.string()),
+    sample: z.optional(z.string()),
   });
 }
 
 /** Which bytes of a partial are on disk, and of what. */
 export type Checkpoint = z.infer<ReturnType<typeof checkpointSchema>>;
 
-const stagingName = (sidecars: Sidecars): string => `${sidecars.checkpoint}.tmp`;
-
-/** Where a small file is written when its `.part` name is taken by leftovers. Only under the claim. */
-export const spareName = (sidecars: Sidecars): string => `${sidecars.part}.tmp`;
+/** Where a checkpoint is made. It stands from the partial's first byte, and so marks it as ours until there is one. */
+export const stagingName = (checkpointPath: string): string => `${checkpointPath}.tmp`;
 
 /** Undefined when it is missing or damaged, which both mean starting over. */
-export function readCheckpoint(sidecars: Sidecars): Checkpoint | undefined {
+export function readCheckpoint(path: string): Checkpoint | undefined {
   try {
-    const checkpoint = checkpointSchema().parse(JSON.parse(readFileSync(sidecars.checkpoint, "utf8")));
+    const checkpoint = checkpointSchema().parse(JSON.parse(fs.readFileSync(path, "utf8")));
     const fits = checkpoint.ranges.every(([, end]) => end <= (checkpoint.size ?? Infinity));
     return fits ? checkpoint : undefined;
   } catch {
@@ -36,60 +33,30 @@ export function readCheckpoint(sidecars: Sidecars): Checkpoint | undefined {
 }
 
 /** Replaces the checkpoint atomically, unless `isCurrent` says by then that it describes bytes that have gone. */
-export async function writeCheckpoint(
-  sidecars: Sidecars,
-  checkpoint: Checkpoint,
-  isCurrent: () => boolean,
-): Promise<void> {
-  const staged = PartFile.replace(stagingName(sidecars), 0o600);
+export async function writeCheckpoint(path: string, checkpoint: Checkpoint, isCurrent: () => boolean): Promise<void> {
+  const staged = openStaging(path);
   try {
+    staged.truncate(0);
     staged.write(0, [Buffer.from(JSON.stringify(checkpoint))]);
     await staged.flush();
   } finally {
     staged.close();
   }
-  if (isCurrent()) renameSyncPatiently(staged.path, sidecars.checkpoint);
+  await whenNotBusy(() => isCurrent() && fs.renameSync(staged.path, path));
 }
 
-/** The checkpoint goes first, so that a crash in between leaves bytes that nothing will trust. */
-export function removeLeftovers(sidecars: Sidecars): void {
-  for (const path of [sidecars.checkpoint, stagingName(sidecars), spareName(sidecars), sidecars.part]) {
-    rmSync(path, { force: true });
-  }
+/** Leaves only the file in which the next checkpoint will be made. It may be empty, so even a full disk takes it. */
+export function resetCheckpoint(path: string): void {
+  openStaging(path).close();
+  removeFile(path);
 }
 
-export interface PartialInfo {
-  bytes: number;
-  size: number | undefined;
-  ranges: ByteRange[];
+function openStaging(path: string): PartFile {
+  return PartFile.reopen(stagingName(path), 0) ?? PartFile.replace(stagingName(path), 0o600);
 }
 
-/** How much of the download to `path` a later attempt could continue from. Takes no claim and writes nothing. */
-export function inspectPartial(path: string): PartialInfo | undefined {
-  const sidecars = sidecarsOf(path);
-  const checkpoint = existsSync(sidecars.checkpoint) && existsSync(sidecars.part) && readCheckpoint(sidecars);
-  if (!checkpoint) return undefined;
-  const held = new RangeSet(checkpoint.ranges);
-  return { bytes: held.total, size: checkpoint.size, ranges: held.ranges };
-}
-
-/** Removes the partial of the download to `path` with its sidecars. Throws `conflict` while someone is writing it. */
-export function removePartial(path: string): void {
-  const sidecars = sidecarsOf(path);
-  if (!Object.values(sidecars).some(isPresent)) return;
-  const claim = claimPath(sidecars.claim, { subject: path });
-  try {
-    removeLeftovers(sidecars);
-  } finally {
-    claim.release();
-  }
-}
-
-/** True for a dangling symlink too. */
-export function isPresent(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
-  }
+/** The digest of the first few bytes held, which tells our partial from a file that has taken its name since. */
+export function sampleOf(file: PartFile, ranges: Checkpoint["ranges"]): string {
+  const [start, end] = ranges[0] ?? [0, 0];
+  return process.getBuiltinModule("node:crypto").hash("sha256", file.read(start, Math.min(end, start + 4096)));
 }

@@ -1,26 +1,95 @@
-import { createHash, hash } from "node:crypto";
+/// <reference path="./hash-wasm.d.ts" />
+import { createHash } from "node:crypto";
 import { type Checksum, type ChecksumAlgorithm, DownloadError } from "@dl/paths-errors";
 
-/** Hex digests, in the order of the algorithms that were asked for. */
-export type Digests = string[];
+/** Digests in hex. */
+export type Digests = Partial<Record<ChecksumAlgorithm, string>>;
 
-/** SHA-256, which every download reports, and last the checksum's own algorithm. */
-export function algorithmsFor(checksum: Checksum | undefined): ChecksumAlgorithm[] {
-  return !checksum || checksum.algorithm === "sha256" ? ["sha256"] : ["sha256", checksum.algorithm];
+/** A digest that a file must have. */
+export interface Expected extends Checksum {
+  /** Where a server stated it, such as a header's name. Absent for the user's own. */
+  statedBy?: string;
 }
 
-export function digestsOf(chunks: readonly Buffer[], algorithms: readonly ChecksumAlgorithm[]): Digests {
-  // Making a Hash object costs half as much as hashing a small file.
-  if (chunks.length === 1) return algorithms.map((name) => hash(name, chunks[0] as Buffer));
-  return algorithms.map((name) => chunks.reduce((sum, chunk) => sum.update(chunk), createHash(name)).digest("hex"));
-}
-
-/** Takes the digests for `algorithmsFor(checksum)` and returns the SHA-256, or throws if the checksum is not met. */
-export function verify(digests: Digests, checksum: Checksum | undefined): string {
-  const actual = digests.at(-1);
-  if (checksum && actual !== checksum.hex) {
-    const message = `The ${checksum.algorithm} checksum does not match: expected ${checksum.hex}, got ${actual}.`;
-    throw new DownloadError("integrity", message, { hint: "Check that the checksum is for this version of the file." });
+export class ChecksumError extends DownloadError {
+  constructor(
+    readonly expected: Expected,
+    actual: string | undefined,
+  ) {
+    const { algorithm, hex, statedBy } = expected;
+    const which = statedBy ? `The ${algorithm} checksum in the server's ${statedBy}` : `The ${algorithm} checksum`;
+    super("integrity", `${which} does not match: expected ${hex}, got ${actual}.`, {
+      hint: statedBy
+        ? "The file was damaged on the server or on its way. Try again, or use another source."
+        : "Check that the checksum is for this version of the file.",
+    });
   }
-  return digests[0] as string;
+}
+
+export interface Hasher {
+  update(bytes: Uint8Array): unknown;
+  digest(encoding: "hex"): string;
+}
+
+/** How node:crypto makes a digest: the name of its hash, and the text that goes before the file's bytes. */
+export type Recipe = readonly [name: string, prefix: string];
+
+const crc32 = () => import("hash-wasm/dist/crc32.umd.min.js").then((module) => module.default);
+const crc64 = () => import("hash-wasm/dist/crc64.umd.min.js").then((module) => module.default);
+
+// The polynomials are in reversed form.
+const CRCS: Partial<Record<ChecksumAlgorithm, () => Promise<Hasher>>> = {
+  crc32: async () => (await crc32()).createCRC32(),
+  crc32c: async () => (await crc32()).createCRC32(0x82f63b78),
+  crc64nvme: async () => (await crc64()).createCRC64("9a6c9329ac4bc9b5"),
+};
+
+/** SHA-256, which every download reports, and then the others that `checksums` need. */
+export function algorithmsFor(checksums: readonly Checksum[]): ChecksumAlgorithm[] {
+  const algorithms: ChecksumAlgorithm[] = ["sha256"];
+  for (const { algorithm } of checksums) if (!algorithms.includes(algorithm)) algorithms.push(algorithm);
+  return algorithms;
+}
+
+/** Whether hashing cannot start until the file's size is known. */
+export function needsSize(algorithm: ChecksumAlgorithm): boolean {
+  return algorithm === "git-sha1";
+}
+
+/** Undefined for a CRC, which comes from a library and so cannot be made on our other threads. */
+export function recipeFor(algorithm: ChecksumAlgorithm, size: number | undefined): Recipe | undefined {
+  if (algorithm in CRCS) return undefined;
+  return needsSize(algorithm) ? ["sha1", `blob ${size}\0`] : [algorithm, ""];
+}
+
+export async function createHasher(algorithm: ChecksumAlgorithm, size: number | undefined): Promise<Hasher> {
+  const [name, prefix] = recipeFor(algorithm, size) ?? [algorithm, ""];
+  return CRCS[algorithm]?.() ?? createHash(name).update(prefix);
+}
+
+/** The digest of bytes in memory, in hex. */
+export async function hashBytes(chunks: readonly Uint8Array[], algorithm: ChecksumAlgorithm): Promise<string> {
+  const hasher = await createHasher(algorithm, lengthOf(chunks));
+  for (const chunk of chunks) hasher.update(chunk);
+  return hasher.digest("hex");
+}
+
+export function lengthOf(chunks: readonly Uint8Array[]): number {
+  return chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+}
+
+/** Collects the digests for `algorithmsFor(checksums)`, and returns the SHA-256 if every checksum is met. */
+export async function verify(
+  checksums: readonly Expected[],
+  digestOf: (algorithm: ChecksumAlgorithm) => Promise<string>,
+): Promise<string> {
+  const entries = algorithmsFor(checksums).map(async (algorithm) => [algorithm, await digestOf(algorithm)]);
+  return check(checksums, Object.fromEntries(await Promise.all(entries)));
+}
+
+/** `verify`, for digests that are already known. */
+export function check(checksums: readonly Expected[], digests: Digests): string {
+  const unmet = checksums.find(({ algorithm, hex }) => digests[algorithm] !== hex);
+  if (unmet) throw new ChecksumError(unmet, digests[unmet.algorithm]);
+  return digests.sha256 as string;
 }

@@ -1,8 +1,7 @@
-import { rmSync } from "node:fs";
-import type { Checksum, Sidecars } from "@dl/paths-errors";
-import { type Checkpoint, writeCheckpoint } from "./checkpoint.js";
-import { algorithmsFor, type Digests } from "./digests.js";
-import { HashFollower } from "./hash-follower.js";
+import type { ChecksumAlgorithm } from "@dl/paths-errors";
+import { type Checkpoint, resetCheckpoint, sampleOf, writeCheckpoint } from "./checkpoint.js";
+import { algorithmsFor, type Expected, needsSize, verify } from "./digests.js";
+import { followHash, type HashFollower } from "./hash-follower.js";
 import type { PartFile } from "./part-file.js";
 import { type ByteRange, RangeSet } from "./range-set.js";
 import { WriteBuffer } from "./write-buffer.js";
@@ -14,7 +13,7 @@ const HASH_EVERY_BYTES = 1024 * 1024;
 /** A `.part` file under a claim, with the work that goes on beside its writes: hashing, flushing, checkpoints. */
 export class DiskPartial {
   readonly #buffer: WriteBuffer;
-  #follower: HashFollower | undefined;
+  readonly #followers = new Map<ChecksumAlgorithm, HashFollower>();
   #hashedUpTo = 0;
   #saving: Promise<void> | undefined;
   #unflushedBytes = 0;
@@ -24,7 +23,7 @@ export class DiskPartial {
 
   constructor(
     readonly file: PartFile,
-    private readonly sidecars: Sidecars,
+    readonly checkpointPath: string,
     ownsBuffers: boolean,
     private readonly describe: () => Checkpoint | undefined,
   ) {
@@ -44,17 +43,19 @@ export class DiskPartial {
   }
 
   /** The first `length` bytes are proved. */
-  hashUpTo(length: number, checksum: Checksum | undefined): void {
+  hashUpTo(length: number, checksums: readonly Expected[], size: number | undefined): void {
     if (length - this.#hashedUpTo < HASH_EVERY_BYTES) return;
     this.#hashedUpTo = length;
     this.#buffer.drain(length);
-    this.#followerFor(checksum).follow(length);
+    for (const algorithm of algorithmsFor(checksums)) {
+      if (size !== undefined || !needsSize(algorithm)) this.#followerFor(algorithm, size).follow(length);
+    }
   }
 
   truncate(length: number): void {
     this.#generation++;
     this.#stopHashing();
-    rmSync(this.sidecars.checkpoint, { force: true });
+    resetCheckpoint(this.checkpointPath);
     this.#buffer.drain();
     this.file.truncate(length);
   }
@@ -78,13 +79,16 @@ export class DiskPartial {
     return new RangeSet(this.#buffer.written(held)).total;
   }
 
-  /** Cuts the file to `size`, and resolves when it is hashed and flushed. */
-  async seal(size: number, checksum: Checksum | undefined, modified: Date | undefined): Promise<Digests> {
+  /** Cuts the file to `size`, and resolves with its SHA-256 when it is verified and flushed. */
+  async seal(size: number, checksums: readonly Expected[], modified: Date | undefined): Promise<string> {
     this.#buffer.drain();
     this.file.truncate(size);
     if (modified) this.file.setModified(modified);
-    const [digests] = await Promise.all([this.#followerFor(checksum).finish(size), this.file.flush(), this.#saving]);
-    return digests;
+    const verified = verify(checksums, (algorithm) => this.#followerFor(algorithm, size).finish(size));
+    const flushed = Promise.all([this.file.flush(), this.#saving]);
+    await Promise.allSettled([verified, flushed]);
+    await flushed;
+    return verified;
   }
 
   async settle(): Promise<void> {
@@ -98,21 +102,23 @@ export class DiskPartial {
     // First, because it throws if the partial is no longer ours to write.
     const described = this.describe();
     if (drain) this.#buffer.drain();
-    const checkpoint = described && { ...described, ranges: this.#buffer.written(described.ranges) };
+    const ranges = this.#buffer.written(described?.ranges ?? []);
+    const checkpoint = described && { ...described, ranges, sample: sampleOf(this.file, ranges) };
     const generation = this.#generation;
     this.#unflushedBytes = 0;
     await this.file.flush();
-    if (checkpoint) await writeCheckpoint(this.sidecars, checkpoint, () => generation === this.#generation);
+    if (checkpoint) await writeCheckpoint(this.checkpointPath, checkpoint, () => generation === this.#generation);
   }
 
-  #followerFor(checksum: Checksum | undefined): HashFollower {
-    this.#follower ??= new HashFollower(this.file.descriptor, algorithmsFor(checksum));
-    return this.#follower;
+  #followerFor(algorithm: ChecksumAlgorithm, size: number | undefined): HashFollower {
+    const follower = this.#followers.get(algorithm) ?? followHash(this.file.descriptor, algorithm, size);
+    this.#followers.set(algorithm, follower);
+    return follower;
   }
 
   #stopHashing(): void {
-    this.#follower?.stop();
-    this.#follower = undefined;
+    for (const follower of this.#followers.values()) follower.stop();
+    this.#followers.clear();
     this.#hashedUpTo = 0;
   }
 }

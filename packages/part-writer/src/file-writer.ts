@@ -1,33 +1,52 @@
-import { existsSync, rmSync } from "node:fs";
-import { type Claim, claimPath, renameSyncPatiently } from "@dl/file-claim";
-import { type Checksum, DownloadError, errnoOf, printable, type Sidecars, sidecarsOf } from "@dl/paths-errors";
-import { type Checkpoint, isPresent, readCheckpoint, removeLeftovers, spareName } from "./checkpoint.js";
-import { algorithmsFor, digestsOf, verify } from "./digests.js";
+import { existsSync } from "node:fs";
+import type { Claim } from "@dl/file-claim";
+import { DownloadError, printable, sidecarsOf } from "@dl/paths-errors";
+import { type Checkpoint, resetCheckpoint } from "./checkpoint.js";
+import { type Expected, lengthOf } from "./digests.js";
 import { DiskPartial } from "./disk-partial.js";
-import { inFolderOf, PartFile } from "./part-file.js";
+import { SMALL_FILE_BYTES } from "./hash-follower.js";
+import { PartFile } from "./part-file.js";
+import {
+  clearLeftovers,
+  clearSlots,
+  hasLeftovers,
+  inspectPartial,
+  type Occupied,
+  statOf,
+  surveySlots,
+} from "./partials.js";
+import { findEqual, keepsEqual, putInPlace, RenameError } from "./put-in-place.js";
 import { RangeSet } from "./range-set.js";
+import { refuseIfTooLarge } from "./room.js";
+import { type SmallFile, tryShortPath } from "./short-path.js";
+import { Tenure } from "./tenure.js";
 import { type Content, type Leftover, OVERLAP_BYTES, type Published, type PublishOptions, Writer } from "./writer.js";
 
-const MEMORY_BYTES = 1024 * 1024;
 const CHECKPOINT_EVERY_MS = 1000;
-/** Far less than the silence after which a claim can be taken over. */
-const CLAIM_TRUSTED_MS = 2000;
 
 export interface FileWriterOptions {
   /** Load an earlier partial, and write checkpoints for a later attempt. Default true. */
   resume?: boolean;
   /** What a loaded partial must hash to, unless `begin` says otherwise. */
-  checksum?: Checksum;
+  checksum?: Expected | readonly Expected[];
   /** The caller's own claim on `sidecarsOf(path).claim`, which the caller releases. */
   claim?: Claim;
   /** Lets the writer free a buffer that it has written, from the next write on. Default false. */
   ownsBuffers?: boolean;
 }
 
-export function alreadyExists(path: string): DownloadError {
-  return new DownloadError("conflict", `${printable(path)} already exists.`, {
-    hint: "Move it away, or choose another name.",
-  });
+/** Verifies, flushes and names a whole small file, in a batch with others. There is nothing to close afterwards. */
+export async function publishSmall(file: SmallFile): Promise<Published> {
+  const options = file.onVerified ? { ...file, onVerified: once(file.onVerified) } : file;
+  return (await tryShortPath(options)) ?? FileWriter.publishUnderClaim(options);
+}
+
+function once(notify: (file: Published) => void): (file: Published) => void {
+  let hasRun = false;
+  return (file) => {
+    if (!hasRun) notify(file);
+    hasRun = true;
+  };
 }
 
 /**
@@ -37,32 +56,30 @@ export function alreadyExists(path: string): DownloadError {
  * Anything else moves to the disk, under a claim: a `conflict` is thrown if another writer has it.
  */
 export class FileWriter extends Writer {
-  readonly #sidecars: Sidecars;
   readonly #resume: boolean;
   readonly #ownsBuffers: boolean;
-  readonly #lentClaim: Claim | undefined;
-  #claim: Claim | undefined;
-  #claimCheckedAtMs = 0;
+  readonly #tenure: Tenure;
   #chunks: Buffer[] = [];
   #disk: DiskPartial | undefined;
-  #file: PartFile | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #interruption: AbortController | undefined;
+  /** The size of a verified file that could not be renamed, and that nothing may now remove. */
+  #strandedBytes: number | undefined;
   #closing: Promise<Leftover> | undefined;
 
   /** If an earlier partial was loaded, `held` and `content` describe it. Call `begin` to start over instead. */
   constructor(
     readonly path: string,
-    { resume = true, checksum, claim, ownsBuffers = false }: FileWriterOptions = {},
+    { resume = true, checksum = [], claim, ownsBuffers = false }: FileWriterOptions = {},
   ) {
     super();
-    this.#sidecars = sidecarsOf(path);
     this.#resume = resume;
     this.#ownsBuffers = ownsBuffers;
-    this.#lentClaim = this.#claim = claim;
-    this.checksum = checksum;
-    if (!existsSync(this.#sidecars.checkpoint) && !existsSync(this.#sidecars.claim)) return;
+    this.#tenure = new Tenure(path, claim);
+    this.checksums = [checksum].flat();
+    if (!hasLeftovers(path) && !existsSync(sidecarsOf(path).claim)) return;
     try {
-      this.#takeClaim();
+      this.#tenure.take();
       if (resume) this.#loadPartial();
     } catch (error) {
       this.#release();
@@ -70,96 +87,159 @@ export class FileWriter extends Writer {
     }
   }
 
+  /** @internal The long way, for a small file that the short path has declined. It waits for a rival to finish. */
+  static async publishUnderClaim(file: SmallFile): Promise<Published> {
+    const tenure = new Tenure(file.path, file.claim);
+    await tenure.waitToTake(file.signal);
+    let writer: FileWriter | undefined;
+    try {
+      writer = new FileWriter(file.path, { resume: false, claim: tenure.claim });
+      writer.begin({ size: lengthOf(file.chunks), provenance: undefined }, file.checksums);
+      writer.#moveToDisk();
+      writer.write(0, Buffer.concat(file.chunks));
+      return await writer.publish(file);
+    } finally {
+      await writer?.close({ keep: false });
+      tenure.release();
+    }
+  }
+
   override get hasPartial(): boolean {
     return this.#disk !== undefined;
   }
 
-  override begin(content: Content, checksum = this.checksum): void {
-    super.begin(content, checksum);
-    if ((content.size ?? 0) > MEMORY_BYTES) this.#moveToDisk();
+  override begin(content: Content, checksums: Expected | readonly Expected[] = this.checksums): void {
+    super.begin(content, checksums);
+    const { size = 0 } = content;
+    if (size > SMALL_FILE_BYTES) refuseIfTooLarge(this.#moveToDisk().file, this.path, size);
   }
 
-  async publish({ modified, replace = true, onVerified }: PublishOptions = {}): Promise<Published> {
+  async publish(given: PublishOptions = {}): Promise<Published> {
     this.#stopTimer();
     const size = this.wholeSize();
-    this.#checkClaim();
-    const digests = this.#disk
-      ? await this.#disk.seal(size, this.checksum, modified)
-      : digestsOf(this.#chunks, algorithmsFor(this.checksum));
-    const published = { size, sha256: verify(digests, this.checksum) };
-    const file = this.#disk?.file ?? (await this.#writeWhole(modified));
-    onVerified?.(published);
-    // Nothing is awaited from these checks to the rename.
-    this.#checkClaim();
-    if (!replace && isPresent(this.path)) throw alreadyExists(this.path);
-    if (!file.hasItsName()) {
-      throw new DownloadError("conflict", `Another program replaced or removed ${printable(file.path)}.`, {
-        hint: "Run one download at a time for each file.",
-      });
-    }
-    this.#closeFile();
+    this.#tenure.check();
+    this.#interruption = new AbortController();
+    const signal = AbortSignal.any([this.#interruption.signal, ...(given.signal ? [given.signal] : [])]);
+    const options = { ...given, signal };
+    const { path, checksums } = this;
+    let published: Published;
     try {
-      renameSyncPatiently(file.path, this.path);
+      published = this.#disk
+        ? await this.#publishPartial(this.#disk, size, options)
+        : await publishSmall({ ...options, path, chunks: this.#chunks, checksums, claim: this.#tenure.claim });
     } catch (error) {
-      this.#file = PartFile.reopen(file.path, size);
-      if (this.#file && this.#disk) this.#useDisk(this.#file);
+      if (error instanceof RenameError) this.#strandedBytes = size;
       throw error;
     }
-    if (this.#claim) await this.close({ keep: false });
+    this.#closing ??= this.#end(() => this.#tenure.claim?.isHeld() && clearLeftovers(path));
+    await this.#closing;
     return published;
   }
 
+  async #publishPartial(disk: DiskPartial, size: number, options: PublishOptions): Promise<Published> {
+    const sha256 = await disk.seal(size, this.checksums, options.modified);
+    const file = { path: this.path, partPath: disk.file.path, size, sha256 };
+    const equal = keepsEqual(options) && (await findEqual(file, options.signal));
+    if (equal) return { size, sha256, written: equal, kept: true };
+    const published = { size, sha256, written: disk.file.written() };
+    // A network disk reports some failures only now, and Windows lets few programs open a file that is being written.
+    disk.file.close();
+    try {
+      await options.beforePublish?.(file);
+      options.onVerified?.(published);
+      await putInPlace(file, options, () => this.#assertOurs(disk.file));
+    } catch (error) {
+      const reopened = disk.file.hasItsName() && PartFile.reopen(file.partPath, size);
+      if (reopened) this.#disk = this.#diskFor(reopened, disk.checkpointPath);
+      throw error;
+    }
+    return published;
+  }
+
+  #assertOurs(file: PartFile): void {
+    this.#tenure.check();
+    if (file.hasItsName()) return;
+    throw new DownloadError("conflict", `Another program replaced or removed ${printable(file.path)}.`, {
+      hint: "Run one download at a time for each file.",
+    });
+  }
+
   override interrupt(): void {
+    this.#interruption?.abort();
     void this.#disk?.settle();
   }
 
   /** `keep` leaves the bytes in the partial, with a checkpoint if they can be resumed. */
   close({ keep }: { keep: boolean }): Promise<Leftover> {
-    this.#closing ??= this.#close(keep);
+    this.#closing ??= keep || this.#strandedBytes !== undefined ? this.#keep() : this.#end(() => this.#discard());
     return this.#closing;
   }
 
-  async #close(keep: boolean): Promise<Leftover> {
-    const leftover = { keptBytes: 0, unsafe: false };
+  async #keep(): Promise<Leftover> {
+    this.#stopTimer();
+    let keptBytes = this.#strandedBytes ?? 0;
     try {
-      if (keep) leftover.keptBytes = await this.#keep();
-      else await this.#discard();
+      this.#tenure.check();
+      const disk = this.held.total > 0 && this.#strandedBytes === undefined ? this.#moveToDisk() : this.#disk;
+      if (disk?.file.isOpen) keptBytes = await disk.save(this.held.ranges);
     } catch {
       // A full disk may refuse the last checkpoint. The one before it is still true.
-      if (keep) leftover.keptBytes = new RangeSet(readCheckpoint(this.#sidecars)?.ranges).total;
-      else leftover.unsafe = isPresent(this.#sidecars.part);
+      keptBytes ||= inspectPartial(this.path)?.bytes ?? 0;
     }
+    return { ...(await this.#end(() => {})), keptBytes };
+  }
+
+  /** Stops all work on the partial, runs `tidy` and gives up the claim. */
+  async #end(tidy: () => unknown): Promise<Leftover> {
+    this.#stopTimer();
     await this.#disk?.settle();
+    let unsafe = false;
     try {
-      this.#release();
+      this.#disk?.file.close();
     } catch {}
-    // A caller may hold on to many closed writers, for what they say of their progress.
-    this.#chunks = [];
-    this.#disk = undefined;
-    return leftover;
+    try {
+      tidy();
+    } catch {
+      unsafe = this.#disk !== undefined && statOf(this.#disk.file.path) !== undefined;
+    }
+    this.#release();
+    return { keptBytes: 0, unsafe };
+  }
+
+  #discard(): void {
+    if (!this.#tenure.claim?.isHeld()) return;
+    const own = this.#disk?.file;
+    const slots = surveySlots(this.path).filter((slot) => !this.#spares(slot));
+    clearSlots(slots.map((slot) => (slot.part === own?.path ? { ...slot, isForeign: !own.hasItsName() } : slot)));
+  }
+
+  /** A writer that does not resume leaves a saved partial for one that does, until the file is published. */
+  #spares(slot: Occupied): boolean {
+    return !this.#resume && slot.saved !== undefined;
   }
 
   protected store(offset: number, bytes: Buffer): void {
-    this.#checkClaimAfterPause();
-    if (offset + bytes.length > MEMORY_BYTES || (!this.#disk && offset !== this.held.prefix)) this.#moveToDisk();
+    if (this.#disk) this.#tenure.checkAfterPause();
+    else if (offset + bytes.length > SMALL_FILE_BYTES || offset !== this.held.prefix) this.#moveToDisk();
     if (this.#disk) this.#disk.write(offset, bytes);
     else this.#chunks.push(bytes);
   }
 
   protected load(start: number, end: number): Buffer {
-    this.#checkClaimAfterPause();
-    return this.#disk?.read(start, end) ?? Buffer.concat(this.#chunks).subarray(start, end);
+    if (!this.#disk) return Buffer.concat(this.#chunks).subarray(start, end);
+    this.#tenure.checkAfterPause();
+    return this.#disk.read(start, end);
   }
 
   protected forget(from: number): void {
-    this.#checkClaim();
+    this.#tenure.check();
     if (this.#disk) this.#disk.truncate(from);
     else this.#chunks = from > 0 ? [this.load(0, from)] : [];
   }
 
   protected advanced(): void {
     const { prefix } = this.held;
-    this.#disk?.hashUpTo(prefix, this.checksum);
+    this.#disk?.hashUpTo(prefix, this.checksums, this.content.size);
     if (!this.#resume || prefix === this.content.size) return;
     this.#timer ??= setInterval(() => this.#checkpoint(), CHECKPOINT_EVERY_MS).unref();
   }
@@ -172,44 +252,18 @@ export class FileWriter extends Writer {
     }
   }
 
-  #takeClaim(): void {
-    const { claim } = this.#sidecars;
-    this.#checkClaim();
-    this.#claim ??= inFolderOf(claim, () => claimPath(claim, { subject: this.path }));
-  }
-
-  /** An owner that was suspended may have been taken for dead, and its partial may hold another's bytes by now. */
-  #checkClaim(): void {
-    if (!this.#claim) return;
-    const nowMs = Date.now();
-    if (this.#claim.isHeld()) {
-      this.#claimCheckedAtMs = nowMs;
-      return;
-    }
-    throw new DownloadError("conflict", `The download to ${printable(this.path)} was taken over by another process.`, {
-      hint: "Run one download at a time for each file.",
-    });
-  }
-
-  /** Bytes that were on their way during a suspension must not land in a partial that is now another's. */
-  #checkClaimAfterPause(): void {
-    // The time of day, since no other clock counts the machine's sleep.
-    if (this.#disk && Math.abs(Date.now() - this.#claimCheckedAtMs) > CLAIM_TRUSTED_MS) this.#checkClaim();
-  }
-
   #loadPartial(): void {
-    const checkpoint = readCheckpoint(this.#sidecars);
-    if (!checkpoint) return;
-    const { ranges } = new RangeSet(checkpoint.ranges);
-    const file = PartFile.reopen(this.#sidecars.part, ranges.at(-1)?.[1] ?? 0);
-    if (!file) return;
-    this.#useDisk(file);
-    this.content = { size: checkpoint.size, provenance: () => checkpoint.provenance };
-    for (const [start, end] of ranges) {
+    const slot = surveySlots(this.path).find(({ saved }) => saved);
+    const file = slot && PartFile.reopen(slot.part, 0);
+    if (!slot?.saved || !file) return;
+    const { size, provenance, ranges } = slot.saved;
+    this.#disk = this.#diskFor(file, slot.checkpoint);
+    this.content = { size, provenance: () => provenance };
+    for (const [start, end] of new RangeSet(ranges).ranges) {
       // A piece's first bytes become its overlap again, for whatever fills the gap before it to be checked against.
       // The last byte of a whole file is left out, so that the source has to vouch for it once more.
       const from = start === 0 ? 0 : start + OVERLAP_BYTES;
-      const to = start === 0 && end === checkpoint.size ? end - 1 : end;
+      const to = start === 0 && end === size ? end - 1 : end;
       if (from >= to) continue;
       if (from > 0) this.join(from, file.read(start, from));
       this.held.add(from, to);
@@ -218,64 +272,32 @@ export class FileWriter extends Writer {
 
   #moveToDisk(): DiskPartial {
     if (this.#disk) return this.#disk;
-    this.#takeClaim();
-    this.#closeFile();
-    removeLeftovers(this.#sidecars);
-    this.#file = PartFile.create(this.#sidecars.part);
-    const disk = this.#diskFor(this.#file);
-    if (this.#chunks.length > 0) disk.write(0, Buffer.concat(this.#chunks));
+    this.#tenure.take();
+    const slots = surveySlots(this.path).filter((slot) => !this.#spares(slot));
+    clearSlots(slots);
+    const slot = slots.find(({ isForeign }) => !isForeign);
+    if (!slot) throw new DownloadError("conflict", `Every partial's name beside ${printable(this.path)} is taken.`);
+    // Marked only once it is ours, and before it has a byte: until then it counts as a reservation.
+    const disk = this.#diskFor(PartFile.create(slot.part), slot.checkpoint);
+    try {
+      resetCheckpoint(slot.checkpoint);
+      if (this.#chunks.length > 0) disk.write(0, Buffer.concat(this.#chunks));
+    } catch (error) {
+      disk.file.close();
+      throw error;
+    }
     this.#chunks = [];
     this.#disk = disk;
     return disk;
   }
 
-  #useDisk(file: PartFile): void {
-    this.#file = file;
-    this.#disk = this.#diskFor(file);
-  }
-
-  #diskFor(file: PartFile): DiskPartial {
-    return new DiskPartial(file, this.#sidecars, this.#ownsBuffers, (): Checkpoint | undefined => {
-      this.#checkClaim();
+  #diskFor(file: PartFile, checkpointPath: string): DiskPartial {
+    return new DiskPartial(file, checkpointPath, this.#ownsBuffers, (): Checkpoint | undefined => {
+      this.#tenure.check();
       const { size } = this.content;
       const provenance = this.content.provenance?.();
       return this.#resume && provenance ? { version: 1, size, ranges: this.held.ranges, provenance } : undefined;
     });
-  }
-
-  async #writeWhole(modified: Date | undefined): Promise<PartFile> {
-    this.#closeFile();
-    try {
-      this.#file = PartFile.create(this.#sidecars.part);
-    } catch (error) {
-      if (errnoOf(error) !== "EEXIST") throw error;
-      // Leftovers, or another small file about to be renamed: its name must not come to mean our unfinished bytes.
-      this.#takeClaim();
-      this.#file = PartFile.replace(spareName(this.#sidecars));
-    }
-    const file = this.#file;
-    file.write(0, this.#chunks);
-    if (modified) file.setModified(modified);
-    await file.flush();
-    return file;
-  }
-
-  async #keep(): Promise<number> {
-    this.#stopTimer();
-    if (this.held.total === 0) return 0;
-    this.#checkClaim();
-    const disk = this.#moveToDisk();
-    if (!this.#file) return 0;
-    return disk.save(this.held.ranges);
-  }
-
-  async #discard(): Promise<void> {
-    this.#stopTimer();
-    await this.#disk?.settle();
-    const ownFile = this.#file?.hasItsName() ? this.#file.path : undefined;
-    this.#closeFile();
-    if (this.#claim?.isHeld()) removeLeftovers(this.#sidecars);
-    else if (ownFile && !this.#claim) rmSync(ownFile, { force: true });
   }
 
   #stopTimer(): void {
@@ -283,15 +305,11 @@ export class FileWriter extends Writer {
     this.#timer = undefined;
   }
 
-  #closeFile(): void {
-    const file = this.#file;
-    this.#file = undefined;
-    file?.close();
-  }
-
+  // A caller may hold on to many closed writers, for what they say of their progress.
   #release(): void {
-    if (this.#claim !== this.#lentClaim) this.#claim?.release();
-    this.#claim = undefined;
-    this.#closeFile();
+    this.#disk?.file.close();
+    this.#tenure.release();
+    this.#chunks = [];
+    this.#disk = undefined;
   }
 }

@@ -1,22 +1,23 @@
-import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync } from "node:fs";
 import type { ChecksumAlgorithm } from "@dl/paths-errors";
-import { digestsOf } from "./digests.js";
-import { HashFollower } from "./hash-follower.js";
+import { followHash, type HashFollower } from "./hash-follower.js";
 
-const SMALL_FILE_BYTES = 1024 * 1024;
-
-/** A file's digest in hex. Large files are read on another thread, until `signal` aborts. */
-export async function hashFile(path: string, algorithm: ChecksumAlgorithm, signal?: AbortSignal): Promise<string> {
+/** The digest in hex of a file, or of its first `length` bytes. A large one does not block, and `signal` stops it. */
+export async function hashFile(
+  path: string,
+  algorithm: ChecksumAlgorithm,
+  signal?: AbortSignal,
+  length?: number,
+): Promise<string> {
   signal?.throwIfAborted();
   const descriptor = openSync(path, "r");
   let follower: HashFollower | undefined;
   const stop = (): void => follower?.stop();
   try {
-    const { size } = fstatSync(descriptor);
-    if (size <= SMALL_FILE_BYTES) return digestsOf([readFileSync(descriptor)], [algorithm])[0] as string;
-    follower = new HashFollower(descriptor, [algorithm]);
+    const size = length ?? fstatSync(descriptor).size;
+    follower = followHash(descriptor, algorithm, size);
     signal?.addEventListener("abort", stop);
-    return (await follower.finish(size))[0] as string;
+    return await follower.finish(size);
   } finally {
     signal?.removeEventListener("abort", stop);
     closeSync(descriptor);

@@ -1,113 +1,70 @@
-import { Worker } from "node:worker_threads";
+import { readSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import type { ChecksumAlgorithm } from "@dl/paths-errors";
-import type { Digests } from "./digests.js";
+import { createHasher, type Hasher, recipeFor } from "./digests.js";
+import { ThreadFollower } from "./hash-thread.js";
 
-// Source text rather than a file, so that it survives any bundler. Files take turns, a few MiB each.
-const THREAD_SOURCE = `
-const { createHash } = require("node:crypto");
-const { readSync } = require("node:fs");
-const { parentPort } = require("node:worker_threads");
-const buffer = Buffer.allocUnsafeSlow(256 * 1024);
-const files = new Map();
-let scheduled = false;
+/** A file up to this size is kept in memory, and is hashed sooner than a thread could start. */
+export const SMALL_FILE_BYTES = 1024 * 1024;
 
-function advance(file) {
-  for (let reads = 0; reads < 16 && file.position < file.length; reads++) {
-    const count = readSync(file.descriptor, buffer, 0, Math.min(buffer.length, file.length - file.position), file.position);
-    if (count === 0) throw new Error("The file was cut short while it was being hashed.");
-    for (const hash of file.hashes) hash.update(buffer.subarray(0, count));
-    file.position += count;
-  }
-}
-
-function work() {
-  scheduled = false;
-  for (const [id, file] of files) {
-    try {
-      advance(file);
-      if (file.position < file.length) schedule();
-      else if (file.last) end(id, { digests: file.hashes.map((hash) => hash.digest("hex")) });
-    } catch (error) {
-      end(id, { error });
-    }
-  }
-}
-
-function schedule() {
-  if (!scheduled) setImmediate(work);
-  scheduled = true;
-}
-
-function end(id, result) {
-  files.delete(id);
-  parentPort.postMessage({ id, ...result });
-}
-
-parentPort.on("message", ({ id, open, stop, ...progress }) => {
-  if (stop) return files.delete(id);
-  try {
-    if (open) files.set(id, { ...open, position: 0, length: 0, hashes: open.algorithms.map((name) => createHash(name)) });
-  } catch (error) {
-    end(id, { error });
-  }
-  Object.assign(files.get(id) ?? {}, progress);
-  schedule();
-});
-`;
-
-type Result = { digests: Digests; error?: undefined } | { error: Error };
-
-const listeners = new Map<number, (result: Result) => void>();
-let thread: Worker | undefined;
-let nextId = 0;
-let awaited = 0;
-
-function startThread(): Worker {
-  const worker = new Worker(THREAD_SOURCE, { eval: true, execArgv: [] });
-  worker.on("message", (result: Result & { id: number }) => listeners.get(result.id)?.(result));
-  worker.on("error", (error: Error) => {
-    thread = undefined;
-    for (const listener of listeners.values()) listener({ error });
-  });
-  worker.unref();
-  return worker;
-}
-
-/** Hashes the start of an open file on another thread, following it as it grows. All files share one thread. */
-export class HashFollower {
-  readonly #id = nextId++;
-  readonly #thread: Worker;
-  readonly #result: Promise<Result>;
-
-  constructor(descriptor: number, algorithms: readonly ChecksumAlgorithm[]) {
-    thread ??= startThread();
-    this.#thread = thread;
-    this.#result = new Promise((resolve) => listeners.set(this.#id, resolve));
-    this.#thread.postMessage({ id: this.#id, open: { descriptor, algorithms } });
-  }
-
+/** Hashes the start of an open file, following it as it grows. */
+export interface HashFollower {
   /** The first `length` bytes are written and will not change. */
-  follow(length: number): void {
-    this.#thread.postMessage({ id: this.#id, length });
-  }
-
-  async finish(length: number): Promise<Digests> {
-    this.#thread.postMessage({ id: this.#id, length, last: true });
-    awaited++;
-    this.#thread.ref();
-    const result = await this.#result;
-    listeners.delete(this.#id);
-    if (--awaited === 0) this.#thread.unref();
-    if (result.error) throw result.error;
-    return result.digests;
-  }
-
+  follow(length: number): void;
+  /** The digest of the first `length` bytes, in hex. */
+  finish(length: number): Promise<string>;
   /** Gives up, and makes a pending `finish` throw. */
+  stop(): void;
+}
+
+export function followHash(descriptor: number, algorithm: ChecksumAlgorithm, size: number | undefined): HashFollower {
+  const recipe = (size ?? Infinity) > SMALL_FILE_BYTES && recipeFor(algorithm, size);
+  return recipe ? new ThreadFollower(descriptor, recipe) : new LocalFollower(descriptor, createHasher(algorithm, size));
+}
+
+let buffer: Buffer | undefined;
+
+/** Hashes on this thread, a MiB at each turn of the event loop. */
+class LocalFollower implements HashFollower {
+  #position = 0;
+  #isStopped = false;
+
+  constructor(
+    private readonly descriptor: number,
+    private hasher: Promise<Hasher>,
+  ) {}
+
+  follow(length: number): void {
+    this.hasher = this.hasher.then((hasher) => this.#advance(hasher, length));
+    // A failure is for `finish` to report.
+    this.hasher.catch(() => {});
+  }
+
+  async finish(length: number): Promise<string> {
+    this.follow(length);
+    return (await this.hasher).digest("hex");
+  }
+
   stop(): void {
-    const listener = listeners.get(this.#id);
-    if (!listener) return;
-    listener({ error: new Error("Hashing was stopped.") });
-    listeners.delete(this.#id);
-    this.#thread.postMessage({ id: this.#id, stop: true });
+    this.#isStopped = true;
+  }
+
+  async #advance(hasher: Hasher, length: number): Promise<Hasher> {
+    buffer ??= Buffer.allocUnsafeSlow(SMALL_FILE_BYTES);
+    while (this.#position < length) {
+      if (this.#isStopped) throw new Error("Hashing was stopped.");
+      const count = readSync(
+        this.descriptor,
+        buffer,
+        0,
+        Math.min(buffer.length, length - this.#position),
+        this.#position,
+      );
+      if (count === 0) throw new Error("The file was cut short while it was being hashed.");
+      hasher.update(buffer.subarray(0, count));
+      this.#position += count;
+      if (this.#position < length) await setImmediate();
+    }
+    return hasher;
   }
 }

@@ -1,8 +1,21 @@
-export type { Claim } from "@dl/file-claim";
-export { inspectPartial, type PartialInfo, removePartial } from "./checkpoint.js";
-export { alreadyExists, FileWriter, type FileWriterOptions } from "./file-writer.js";
+export { type Claim, isInUse } from "@dl/file-claim";
+export { partialIdOf, settlePublished } from "./after-crash.js";
+export { ChecksumError, type Expected, hashBytes } from "./digests.js";
+export { FileWriter, type FileWriterOptions, publishSmall } from "./file-writer.js";
 export { hashFile } from "./hash-file.js";
+export { SMALL_FILE_BYTES } from "./hash-follower.js";
+export {
+  hasLeftovers,
+  inspectPartial,
+  type PartialInfo,
+  partialPathOf,
+  removePartial,
+  waitUntilFree,
+} from "./partials.js";
+export { alreadyExists, RenameError } from "./put-in-place.js";
 export { type ByteRange, RangeSet } from "./range-set.js";
+export { roomFor } from "./room.js";
+export type { SmallFile } from "./short-path.js";
 export { StreamWriter } from "./stream-writer.js";
 export {
   type Content,
@@ -11,5 +24,7 @@ export {
   type Published,
   type PublishOptions,
   SeamError,
+  type VerifiedFile,
   Writer,
+  type Written,
 } from "./writer.js";

@@ -1,7 +1,13 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { isFlushUnsupported } from "@dl/file-claim";
+import { isFlushUnsupported, removeFile } from "@dl/file-claim";
 import { errnoOf } from "@dl/paths-errors";
+import { lengthOf } from "./digests.js";
+import type { Written } from "./writer.js";
+
+export function makeFolderOf(path: string): void {
+  fs.mkdirSync(dirname(path), { recursive: true });
+}
 
 /** Runs `create`, and once more after making the folder if that was missing. */
 export function inFolderOf<T>(path: string, create: () => T): T {
@@ -9,7 +15,7 @@ export function inFolderOf<T>(path: string, create: () => T): T {
     return create();
   } catch (error) {
     if (errnoOf(error) !== "ENOENT") throw error;
-    fs.mkdirSync(dirname(path), { recursive: true });
+    makeFolderOf(path);
     return create();
   }
 }
@@ -22,6 +28,7 @@ export function inFolderOf<T>(path: string, create: () => T): T {
  */
 export class PartFile {
   #flushing: Promise<unknown> | undefined;
+  #closedInode: number | undefined;
 
   private constructor(
     readonly path: string,
@@ -38,7 +45,7 @@ export class PartFile {
 
   /** For a caller that owns the name. */
   static replace(path: string, mode?: number): PartFile {
-    fs.rmSync(path, { force: true });
+    removeFile(path);
     return PartFile.create(path, mode);
   }
 
@@ -49,8 +56,17 @@ export class PartFile {
     return new PartFile(path, fs.openSync(path, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW));
   }
 
+  /** For reading only. Undefined unless a plain file is there that can be read. */
+  static inspect(path: string): PartFile | undefined {
+    try {
+      return fs.lstatSync(path).isFile() ? new PartFile(path, fs.openSync(path, "r")) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   write(offset: number, chunks: readonly Buffer[]): void {
-    const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+    const length = lengthOf(chunks);
     const written = length === 0 ? 0 : fs.writevSync(this.descriptor, chunks, offset);
     // A write that fills the disk is short, and only the next one reports why.
     if (written < length) this.write(offset + written, [Buffer.concat(chunks).subarray(written)]);
@@ -86,12 +102,24 @@ export class PartFile {
     await this.#flushing?.catch(() => {});
   }
 
-  /** Whether the name still leads to this file. */
+  written(): Written {
+    const { size, mtimeMs } = fs.fstatSync(this.descriptor);
+    return { size, mtimeMs };
+  }
+
+  /** Whether the name still leads to this file, open or closed. */
   hasItsName(): boolean {
-    return fs.lstatSync(this.path, { throwIfNoEntry: false })?.ino === fs.fstatSync(this.descriptor).ino;
+    const own = this.#closedInode ?? fs.fstatSync(this.descriptor).ino;
+    return fs.lstatSync(this.path, { throwIfNoEntry: false })?.ino === own;
+  }
+
+  get isOpen(): boolean {
+    return this.#closedInode === undefined;
   }
 
   close(): void {
+    if (!this.isOpen) return;
+    this.#closedInode = fs.fstatSync(this.descriptor).ino;
     fs.closeSync(this.descriptor);
   }
 }

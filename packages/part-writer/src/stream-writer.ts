@@ -1,12 +1,14 @@
-import { createHash, type Hash } from "node:crypto";
 import type { Writable } from "node:stream";
-import { type Checksum, DownloadError } from "@dl/paths-errors";
-import { algorithmsFor, verify } from "./digests.js";
+import { type ChecksumAlgorithm, DownloadError } from "@dl/paths-errors";
+import { algorithmsFor, createHasher, type Expected, type Hasher, needsSize, verify } from "./digests.js";
 import { Outlet } from "./outlet.js";
 import { type Content, type Leftover, OVERLAP_BYTES, type Published, type PublishOptions, Writer } from "./writer.js";
 
 const WINDOW_BYTES = 32 * 1024 * 1024;
 const BACKLOG_BYTES = 1024 * 1024;
+
+// `publish` awaits the same promise, and reports its failure.
+const ignore = (): void => {};
 
 /**
  * Sends pieces to a stream in order, holding early ones in memory. The stream is left open.
@@ -19,7 +21,7 @@ export class StreamWriter extends Writer {
   readonly #chunks = new Map<number, Buffer>();
   readonly #sentOffsets: number[] = [];
   #sent = 0;
-  #hashes: Hash[] = [];
+  readonly #hashers = new Map<ChecksumAlgorithm, Promise<Hasher>>();
   #interrupt: ((error: Error) => void) | undefined;
   readonly #outlet: Outlet;
 
@@ -40,9 +42,26 @@ export class StreamWriter extends Writer {
     return this.#sent === 0;
   }
 
-  override begin(content: Content, checksum?: Checksum): void {
-    super.begin(content, checksum);
-    this.#hashes = algorithmsFor(checksum).map((name) => createHash(name));
+  override begin(content: Content, checksums?: Expected | readonly Expected[]): void {
+    super.begin(content, checksums);
+    this.#hashers.clear();
+    for (const algorithm of algorithmsFor(this.checksums)) {
+      if (needsSize(algorithm) && content.size === undefined) {
+        throw new DownloadError(
+          "validation",
+          `A ${algorithm} checksum cannot be checked on a stream of unknown size.`,
+          {
+            hint: "Download to a file instead of a stream.",
+          },
+        );
+      }
+      this.#hashers.set(algorithm, createHasher(algorithm, content.size));
+    }
+  }
+
+  /** The bytes that were sent are gone, so only a digest that has been kept from the start can be checked. */
+  override expect(checksum: Expected): void {
+    if (this.#hashers.has(checksum.algorithm)) super.expect(checksum);
   }
 
   async publish({ onVerified }: PublishOptions = {}): Promise<Published> {
@@ -52,8 +71,9 @@ export class StreamWriter extends Writer {
       void this.#outlet.taken().then(resolve);
     });
     if (this.#outlet.failure) throw this.#outlet.failure;
-    const digests = this.#hashes.map((hash) => hash.digest("hex"));
-    const published = { size, sha256: verify(digests, this.checksum) };
+    const digestOf = async (algorithm: ChecksumAlgorithm): Promise<string> =>
+      (await (this.#hashers.get(algorithm) as Promise<Hasher>)).digest("hex");
+    const published = { size, sha256: await verify(this.checksums, digestOf) };
     onVerified?.(published);
     await this.close();
     return published;
@@ -106,7 +126,7 @@ export class StreamWriter extends Writer {
   #send(chunk: Buffer): void {
     this.#sentOffsets.push(this.#sent);
     this.#sent += chunk.length;
-    for (const hash of this.#hashes) hash.update(chunk);
+    for (const ready of this.#hashers.values()) ready.then((hasher) => hasher.update(chunk), ignore);
     this.#outlet.write(chunk);
   }
 }

@@ -1,4 +1,5 @@
-import { type Checksum, DownloadError } from "@dl/paths-errors";
+import { DownloadError } from "@dl/paths-errors";
+import type { Expected } from "./digests.js";
 import { RangeSet } from "./range-set.js";
 
 /** How many bytes neighbouring pieces should share. */
@@ -11,7 +12,25 @@ export interface Content {
   provenance: (() => Record<string, string>) | undefined;
 }
 
+/** What a file had on the disk when it was published. */
+export interface Written {
+  size: number;
+  mtimeMs: number;
+}
+
 export interface Published {
+  size: number;
+  sha256: string;
+  /** Absent for a stream. */
+  written?: Written;
+  /** The final name already held the same bytes, and was left untouched. */
+  kept?: boolean;
+}
+
+/** A file that is whole, verified and flushed, but still at `partPath`. */
+export interface VerifiedFile {
+  path: string;
+  partPath: string;
   size: number;
   sha256: string;
 }
@@ -19,10 +38,18 @@ export interface Published {
 export interface PublishOptions {
   /** The file's modification time. */
   modified?: Date;
-  /** Whether an existing file may be replaced. Default true. */
+  /** Whether a different file at the path may be replaced. Default true. */
   replace?: boolean;
-  /** Called once the bytes are verified and flushed. If it throws, nothing is published. */
+  /** Leave a file with the same bytes untouched, and call no hook. Default: unless any file may be replaced unseen. */
+  keepEqual?: boolean;
+  /** Ends a wait for hashing, for another writer or for a virus scanner. */
+  signal?: AbortSignal;
+  /** Awaited once the bytes are verified and flushed. If it throws, nothing is published. */
+  beforePublish?: (file: VerifiedFile) => void | Promise<void>;
+  /** Called after that, once. If it throws, nothing is published. */
   onVerified?: (file: Published) => void;
+  /** Awaited just before the rename, if something has the name. It may move that away; if it throws, that stays. */
+  beforeReplace?: (old: { path: string; isPrefix(): Promise<boolean> }) => void | Promise<void>;
 }
 
 export interface Leftover {
@@ -48,7 +75,7 @@ export class SeamError extends DownloadError {
 export abstract class Writer {
   held = new RangeSet();
   content: Content = { size: undefined, provenance: undefined };
-  protected checksum: Checksum | undefined;
+  protected checksums: readonly Expected[] = [];
   /** Overlaps that wait for their left neighbour, by the offset at which they end. */
   readonly #seams = new Map<number, Buffer>();
 
@@ -72,11 +99,16 @@ export abstract class Writer {
     return true;
   }
 
-  /** Starts from nothing. `checksum` is what `publish` will demand. */
-  begin(content: Content, checksum?: Checksum): void {
+  /** Starts from nothing. `checksums` are what `publish` will demand. */
+  begin(content: Content, checksums: Expected | readonly Expected[] = []): void {
     this.keepPrefix(0);
     this.content = content;
-    this.checksum = checksum;
+    this.checksums = [checksums].flat();
+  }
+
+  /** Demands one more checksum, which may come to light only after some bytes are held. */
+  expect(checksum: Expected): void {
+    this.checksums = [...this.checksums, checksum];
   }
 
   /** Forgets every byte from `length` on. */
@@ -110,7 +142,7 @@ export abstract class Writer {
   /** Checks length and checksum, and only then hands the file over. */
   abstract publish(options?: PublishOptions): Promise<Published>;
 
-  /** Makes a `publish` that is still hashing, or waiting for its stream, throw. */
+  /** Makes a `publish` that is still hashing or waiting throw. */
   interrupt(): void {}
 
   /** Ends without publishing. Never throws. */

@@ -86,7 +86,7 @@ describe.each(Object.entries(WRITERS))("a %s writer", (_, open) => {
       const { writer, result } = open();
       writer.begin(content, { algorithm: "md5", hex: createHash("md5").update(bytes).digest("hex") });
       for (const [start, end] of ranges) writePiece(writer, bytes, start, end);
-      expect(await writer.publish()).toEqual({ size: bytes.length, sha256: testFile(bytes).sha256() });
+      expect(await writer.publish()).toMatchObject({ size: bytes.length, sha256: testFile(bytes).sha256() });
       expect((await result()).equals(bytes)).toBe(true);
     });
     await fc.assert(joins, { seed: 2, numRuns: 25 });

@@ -1,0 +1,134 @@
+import { existsSync, lstatSync, type Stats } from "node:fs";
+import { claimPath, removeFile, waitForClaim } from "@dl/file-claim";
+import { errnoOf, sidecarsOf } from "@dl/paths-errors";
+import { type Checkpoint, readCheckpoint, sampleOf, stagingName } from "./checkpoint.js";
+import { PartFile } from "./part-file.js";
+import { type ByteRange, RangeSet } from "./range-set.js";
+
+/** A name for a download's bytes, and for their checkpoint. */
+export interface Slot {
+  part: string;
+  checkpoint: string;
+}
+
+/** What a slot holds. `saved` is present when the bytes are ours and could be continued. */
+export interface Occupied extends Slot {
+  /** Firefox and yt-dlp also write `<name>.part`, so that name alone proves nothing. */
+  isForeign: boolean;
+  saved: Checkpoint | undefined;
+}
+
+/**
+ * `<path>.part` comes first. The second is for when another program has that name, and the third for when a saved
+ * partial must be spared as well.
+ */
+function slotsOf(path: string): [Slot, Slot, Slot] {
+  const { part, checkpoint } = sidecarsOf(path);
+  const spare = (name: string): Slot => ({ part: name, checkpoint: `${name}.state` });
+  return [{ part, checkpoint }, spare(`${part}.dl-2`), spare(`${part}.dl-3`)];
+}
+
+/** Where a small file is for the moment between its write and its rename. It has no checkpoint and no claim. */
+export const briefName = (part: string): string => `${part}.dl-new`;
+
+/** Looks at every slot of the download to `path`, in order of preference. */
+export function surveySlots(path: string): Occupied[] {
+  return slotsOf(path).map((slot, index) => {
+    const stats = statOf(slot.part);
+    // An empty file is a reservation.
+    if (!stats || (stats.isFile() && stats.size === 0)) return { ...slot, isForeign: false, saved: undefined };
+    const checkpoint = stats.isFile() ? readCheckpoint(slot.checkpoint) : undefined;
+    if (!checkpoint)
+      return { ...slot, isForeign: index === 0 && (stats.isDirectory() || !isMarked(slot)), saved: undefined };
+    const reaches = checkpoint.ranges.every(([, end]) => end <= stats.size);
+    const matches = checkpoint.sample === undefined ? reaches : hasSample(slot.part, checkpoint);
+    return { ...slot, isForeign: index === 0 && !matches, saved: matches && reaches ? checkpoint : undefined };
+  });
+}
+
+function isMarked({ checkpoint }: Slot): boolean {
+  return existsSync(checkpoint) || existsSync(stagingName(checkpoint));
+}
+
+function hasSample(part: string, { ranges, sample }: Checkpoint): boolean {
+  const file = PartFile.inspect(part);
+  try {
+    return file !== undefined && sampleOf(file, ranges) === sample;
+  } finally {
+    file?.close();
+  }
+}
+
+/** Removes what is ours in these slots. The bytes go first, while their checkpoint still shows whose they are. */
+export function clearSlots(slots: readonly Occupied[]): void {
+  for (const { part, checkpoint, isForeign } of slots) {
+    for (const name of [...(isForeign ? [] : [part]), stagingName(checkpoint), checkpoint]) {
+      if (statOf(name)) removeFile(name);
+    }
+  }
+}
+
+/** Removes all that is ours beside `path`. The caller holds the claim. */
+export function clearLeftovers(path: string): void {
+  clearSlots(surveySlots(path));
+  removeFile(briefName(sidecarsOf(path).part));
+}
+
+/** Whether there may be a partial to continue for `path`. Cheap enough to ask of every file. */
+export function hasLeftovers(path: string): boolean {
+  const [usual, spare] = slotsOf(path);
+  return existsSync(usual.checkpoint) || existsSync(spare.checkpoint);
+}
+
+export interface PartialInfo {
+  bytes: number;
+  size: number | undefined;
+  ranges: ByteRange[];
+}
+
+/** How much of the download to `path` a later attempt could continue from. Takes no claim and writes nothing. */
+export function inspectPartial(path: string): PartialInfo | undefined {
+  const checkpoint = hasLeftovers(path) && surveySlots(path).find(({ saved }) => saved)?.saved;
+  if (!checkpoint) return undefined;
+  const held = new RangeSet(checkpoint.ranges);
+  return { bytes: held.total, size: checkpoint.size, ranges: held.ranges };
+}
+
+/** Where the bytes of the download to `path` are, if any have reached the disk. */
+export function partialPathOf(path: string): string | undefined {
+  const begun = slotsOf(path).findLast(isMarked);
+  return [begun?.part, briefName(sidecarsOf(path).part)].find((name) => name && existsSync(name));
+}
+
+/**
+ * Removes the partial of the download to `path`, its sidecars and any reservation, but never another program's file.
+ * Throws `conflict` while someone is writing it.
+ */
+export function removePartial(path: string): void {
+  const { part, claim: claimFile } = sidecarsOf(path);
+  if (![part, claimFile, briefName(part)].some(statOf) && !slotsOf(path).some(isMarked)) return;
+  const claim = claimPath(claimFile, { subject: path });
+  try {
+    clearLeftovers(path);
+  } finally {
+    claim.release();
+  }
+}
+
+/** Resolves once no other writer has the download to `path`. */
+export async function waitUntilFree(path: string, signal?: AbortSignal): Promise<void> {
+  try {
+    (await waitForClaim(sidecarsOf(path).claim, { timeoutMs: Infinity, signal })).release();
+  } catch (error) {
+    if (errnoOf(error) !== "ENOENT") throw error;
+  }
+}
+
+/** Sees a dangling symlink too. Undefined for whatever is out of reach. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,77 @@
+import { type Claim, removeFile } from "@dl/file-claim";
+import { type ChecksumAlgorithm, sidecarsOf } from "@dl/paths-errors";
+import {
+  algorithmsFor,
+  check,
+  type Digests,
+  type Expected,
+  hashBytes,
+  lengthOf,
+  type Recipe,
+  recipeFor,
+} from "./digests.js";
+import { briefName, clearLeftovers, removePartial } from "./partials.js";
+import { keepsEqual } from "./put-in-place.js";
+import { inBatch } from "./small-batches.js";
+import type { Published, PublishOptions } from "./writer.js";
+
+/** A whole file of up to `SMALL_FILE_BYTES`, in memory. */
+export interface SmallFile extends PublishOptions {
+  path: string;
+  chunks: readonly Buffer[];
+  checksums?: readonly Expected[];
+  /** The caller's own claim on `sidecarsOf(path).claim`, which the caller releases. */
+  claim?: Claim;
+}
+
+/**
+ * Publishes a small file with no claim and no checkpoint. Undefined, with nothing changed, unless its name is free or
+ * holds the same bytes: replacing, hooks and waiting all need a claim.
+ */
+export async function tryShortPath(file: SmallFile): Promise<Published | undefined> {
+  const { path, chunks, checksums = [], modified, signal } = file;
+  if (file.beforePublish) return undefined;
+  const size = lengthOf(chunks);
+  const digests: Digests = {};
+  const algorithms: ChecksumAlgorithm[] = [];
+  const recipes: Recipe[] = [];
+  for (const algorithm of algorithmsFor(checksums)) {
+    const recipe = recipeFor(algorithm, size);
+    if (recipe) {
+      algorithms.push(algorithm);
+      recipes.push(recipe);
+    } else digests[algorithm] = await hashBytes(chunks, algorithm);
+  }
+  const { part, claim } = sidecarsOf(path);
+  const brief = briefName(part);
+  const modifiedMs = modified?.getTime() ?? null;
+  const staged = await inBatch(["stage", path, brief, 0, size, modifiedMs, keepsEqual(file), recipes], chunks);
+  if (staged[0] === "failed") throw Object.assign(new Error(staged[2]), { code: staged[1] });
+  if (staged[0] !== "staged" && staged[0] !== "equal") return undefined;
+
+  for (const [index, algorithm] of algorithms.entries()) digests[algorithm] = staged[2 + index] as string;
+  const published: Published = { size, sha256: digests.sha256 as string, written: { size, mtimeMs: staged[1] } };
+  try {
+    check(checksums, digests);
+    if (staged[0] === "equal") return { ...published, kept: true };
+    signal?.throwIfAborted();
+    file.onVerified?.(published);
+  } catch (error) {
+    if (staged[0] === "staged") removeFile(brief);
+    throw error;
+  }
+  const renamed = await inBatch(file.claim ? ["rename", path, brief, part] : ["rename", path, brief, part, claim]);
+  if (renamed[0] !== "renamed") return undefined;
+  if (renamed[1]) tidy(file);
+  return published;
+}
+
+/** Removes a reservation, or a partial that the file has made needless. */
+function tidy({ path, claim }: SmallFile): void {
+  try {
+    if (claim) clearLeftovers(path);
+    else removePartial(path);
+  } catch {
+    // Another writer has them.
+  }
+}

@@ -1,0 +1,120 @@
+import type { Recipe } from "./digests.js";
+
+/** Hash a file and, unless something has its name, write and flush it as `brief`. */
+export type StageTask = [
+  kind: "stage",
+  path: string,
+  brief: string,
+  start: number,
+  end: number,
+  modifiedMs: number | null,
+  keepsEqual: boolean,
+  recipes: Recipe[],
+];
+/** Give a staged file its name, unless that has been taken, and look for `sidecars`. */
+export type RenameTask = [kind: "rename", path: string, brief: string, ...sidecars: string[]];
+export type Task = StageTask | RenameTask;
+
+/** After `declined` and `failed`, nothing of the task is left on the disk. */
+export type Reply =
+  | [kind: "staged" | "equal", mtimeMs: number, ...digests: string[]]
+  | [kind: "renamed", hasSidecars: boolean]
+  | [kind: "declined"]
+  | [kind: "failed", code: string | undefined, message: string];
+
+/**
+ * Does a batch of tasks, whose files lie in `bytes`. It takes only the plain case and declines the rest.
+ *
+ * Its source text is also what a worker runs, since that survives any bundler. So it must use nothing from outside.
+ */
+export async function doSmallWork(tasks: Task[], bytes: Uint8Array, mayBlock: boolean): Promise<Reply[]> {
+  const fs = process.getBuiltinModule("node:fs");
+  const crypto = process.getBuiltinModule("node:crypto");
+  const flush = process.getBuiltinModule("node:util").promisify(fs.fdatasync);
+  const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+  const look = (path: string) => fs.lstatSync(path, { throwIfNoEntry: false });
+  // Flushing side by side lets the disk commit many files at once, but where a flush is free it is the dearer way.
+  let flushesInTurn = mayBlock;
+
+  function discard(brief: string): void {
+    try {
+      fs.unlinkSync(brief);
+    } catch {}
+  }
+
+  function create(brief: string): number {
+    try {
+      return fs.openSync(brief, "wx");
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT") throw error;
+      fs.mkdirSync(process.getBuiltinModule("node:path").dirname(brief), { recursive: true });
+      return fs.openSync(brief, "wx");
+    }
+  }
+
+  async function fill(descriptor: number, body: Uint8Array, modifiedMs: number | null): Promise<number> {
+    try {
+      for (let at = 0; at < body.length; ) at += fs.writevSync(descriptor, [body.subarray(at)], at);
+      try {
+        if (modifiedMs !== null) fs.futimesSync(descriptor, Date.now() / 1000, new Date(modifiedMs));
+      } catch {}
+      try {
+        const before = process.uptime();
+        if (flushesInTurn) fs.fdatasyncSync(descriptor);
+        else await flush(descriptor);
+        flushesInTurn &&= process.uptime() - before < 0.0001;
+      } catch (error) {
+        if (!["EINVAL", "ENOTSUP", "ENOSYS"].includes(codeOf(error) ?? "")) throw error;
+      }
+      return fs.fstatSync(descriptor).mtimeMs;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  async function stage([, path, brief, start, end, modifiedMs, keepsEqual, recipes]: StageTask): Promise<Reply> {
+    const body = bytes.subarray(start, end);
+    const digests = recipes.map(([name, prefix]) =>
+      prefix ? crypto.createHash(name).update(prefix).update(body).digest("hex") : crypto.hash(name, body),
+    );
+    const found = look(path);
+    if (found) {
+      const isEqual = keepsEqual && found.isFile() && found.size === body.length && fs.readFileSync(path).equals(body);
+      return isEqual ? ["equal", found.mtimeMs, ...digests] : ["declined"];
+    }
+    const descriptor = create(brief);
+    try {
+      return ["staged", await fill(descriptor, body, modifiedMs), ...digests];
+    } catch (error) {
+      discard(brief);
+      return ["failed", codeOf(error), (error as Error).message];
+    }
+  }
+
+  function rename([, path, brief, ...sidecars]: RenameTask): Reply {
+    try {
+      if (!look(path)) {
+        fs.renameSync(brief, path);
+        return ["renamed", sidecars.some((name) => fs.existsSync(name))];
+      }
+    } catch {}
+    discard(brief);
+    return ["declined"];
+  }
+
+  const replies: Reply[] = [];
+  let next = 0;
+  async function takeTasks(): Promise<void> {
+    for (let index = next++; index < tasks.length; index = next++) {
+      const task = tasks[index] as Task;
+      try {
+        replies[index] = task[0] === "stage" ? await stage(task) : rename(task);
+      } catch {
+        replies[index] = ["declined"];
+      }
+    }
+  }
+  // Each holds one descriptor.
+  await Promise.all(Array.from({ length: Math.min(16, tasks.length) }, takeTasks));
+  return replies;
+}
