@@ -1,15 +1,43 @@
-// Bundles page/ into one JSON file that the server imports, so that no build of it has a file to find at run time.
-// The result is committed, which lets tests and other packages use the source unbuilt. A test fails when it is stale.
-import { readFileSync, writeFileSync } from "node:fs";
+// Bundles page/ into the JSON file that the server imports as #page, so that it has no file to find at run time.
+// The page is one document, which therefore works at whatever path a reverse proxy gives it.
+import { createHash } from "node:crypto";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 
-const pathOf = (name) => fileURLToPath(new URL(`page/${name}`, import.meta.url));
+const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 const read = (name) => readFileSync(pathOf(name), "utf8");
 const bundle = (name) =>
-  buildSync({ entryPoints: [pathOf(name)], bundle: true, minify: true, format: "esm", write: false }).outputFiles[0]
-    .text;
+  buildSync({
+    entryPoints: [pathOf(name)],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    conditions: ["@dl/source"],
+    loader: { ".svg": "dataurl" },
+    write: false,
+  }).outputFiles[0].text;
+const hashOf = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-const page = { html: read("index.html"), icon: read("icon.svg"), css: bundle("style.css"), js: bundle("main.ts") };
-const target = process.argv[2] ?? new URL("src/http/page.generated.json", import.meta.url);
-writeFileSync(target, `${JSON.stringify(page, null, 2)}\n`);
+const [script, styles] = [bundle("page/main.ts"), bundle("page/style.css")];
+const icon = `data:image/svg+xml,${encodeURIComponent(read("page/icon.svg").trim())}`;
+const head = `<link rel="icon" href="${icon}"><style>${styles}</style><script type="module">${script}</script>`;
+const page = {
+  html: read("page/index.html").replace("</head>", (end) => head + end),
+  contentSecurityPolicy: [
+    "default-src 'none'",
+    `script-src ${hashOf(script)}`,
+    `style-src ${hashOf(styles)}`,
+    "img-src data:",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+  ].join("; "),
+};
+
+// This library and the command that bundles it may be built at the same time.
+const draft = pathOf(`page.${process.pid}.json`);
+writeFileSync(draft, JSON.stringify(page));
+renameSync(draft, pathOf("page.generated.json"));

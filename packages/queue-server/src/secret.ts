@@ -11,6 +11,14 @@ export function isGuessable(secret: string): boolean {
   return secret.length < MIN_SAFE_LENGTH || new Set(secret).size < MIN_SAFE_CHARACTERS;
 }
 
+/** Throws if the secret will not do for a server that other machines can call. */
+export function requireStrong(secret: string, file: string): void {
+  if (!isGuessable(secret)) return;
+  throw new DownloadError("validation", `The secret in ${printable(file)} is too weak to face other machines.`, {
+    hint: `Use ${MIN_SAFE_LENGTH} or more random characters, or delete the file to have a secret made.`,
+  });
+}
+
 /** Reads the secret, which is the file's one line. A missing file is made, with a random secret and mode 0600. */
 export async function loadSecret(file: string): Promise<string> {
   try {

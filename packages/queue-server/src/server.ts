@@ -12,23 +12,28 @@ import { trackDownloads } from "./aria2/downloads.js";
 import { readingMethods } from "./aria2/reading.js";
 import { settingMethods } from "./aria2/settings.js";
 import { openFolder } from "./folder.js";
-import { RPC_PATH } from "./http/guards.js";
-import { listenOnLoopback } from "./http/loopback.js";
+import { RPC_NAME } from "./http/guards.js";
+import { openListener } from "./http/listener.js";
+import { type ReachOptions, reachOf } from "./http/reach.js";
 import { createRequestListener } from "./http/requests.js";
 import { createSockets } from "./http/sockets.js";
+import { loadCredentials, type TlsFiles } from "./http/tls.js";
 import { createDispatcher } from "./rpc/dispatcher.js";
+import { createGate } from "./rpc/gate.js";
 import { notification } from "./rpc/messages.js";
-import { loadSecret, pageUrlOf } from "./secret.js";
+import { loadSecret, pageUrlOf, requireStrong } from "./secret.js";
 import { viewMethods } from "./view/methods.js";
 
 /** Where aria2's clients look unless told otherwise. */
 const DEFAULT_PORT = 6800;
 
-export interface QueueServerOptions extends Omit<QueueRunnerOptions, "stayOpen"> {
+export interface QueueServerOptions extends Omit<QueueRunnerOptions, "stayOpen">, ReachOptions {
   /** The only folder that calls may write in. It is made if it is missing. */
   dir: string;
   /** Default 6800; 0 takes any free port. */
   port?: number;
+  /** Serve HTTPS rather than HTTP. */
+  tls?: TlsFiles;
   /** Holds the secret that every call must give, and is made if it is missing. Default `<queue file>.secret`. */
   secretFile?: string;
   /** Hears every event of the queue's runner. */
@@ -39,6 +44,8 @@ export interface QueueServer {
   port: number;
   /** The address for aria2's clients, which may also open it as a WebSocket. */
   rpcUrl: string;
+  /** The same as other machines would write it, when it listens beyond loopback. */
+  networkUrls: string[];
   /** Opens the page signed in. */
   pageUrl: string;
   secret: string;
@@ -49,9 +56,9 @@ export interface QueueServer {
   finished: Promise<RunSummary>;
 }
 
-/** Works a queue file, which is made if it is missing, and serves it on loopback. Rejects with a `DownloadError`. */
+/** Works a queue file, which is made if it is missing, and serves it. Rejects with a `DownloadError`. */
 export async function serveQueue(queueFile: string, options: QueueServerOptions): Promise<QueueServer> {
-  const { dir, port, secretFile, onEvent, ...runnerOptions } = options;
+  const { dir, port, listen, allowHosts, tls, secretFile, onEvent, ...runnerOptions } = options;
   const runner = await openQueueRunner(queueFile, { ...runnerOptions, stayOpen: true });
   if (onEvent) runner.subscribe(onEvent);
   try {
@@ -72,6 +79,9 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
   });
   const secretFile = resolve(options.secretFile ?? `${queueFile}.secret`);
   const secret = await loadSecret(secretFile);
+  const reach = reachOf(options);
+  if (reach.isExposed) requireStrong(secret, secretFile);
+  const credentials = options.tls && (await loadCredentials(options.tls));
   const downloads = trackDownloads(runner, (name, gid) => sockets.broadcast(notification(name, gid)));
   const methods = {
     ...readingMethods(runner, downloads),
@@ -79,18 +89,17 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
     ...settingMethods(runner, downloads, folder),
     ...viewMethods(runner, downloads, folder.root),
   };
-  const dispatch = createDispatcher(methods, secret);
-  const sockets = createSockets(dispatch);
-  const { port, close } = await listenOnLoopback(
-    options.port ?? DEFAULT_PORT,
-    createRequestListener(dispatch),
-    sockets,
-  );
+  const service = { reach, gate: createGate(secret, reach.isExposed), dispatch: createDispatcher(methods) };
+  const sockets = createSockets(service);
+  const binding = { address: reach.address, port: options.port ?? DEFAULT_PORT, credentials };
+  const { port, close } = await openListener(binding, createRequestListener(service), sockets);
   const finished = runner.finished.finally(close);
-  const rpcUrl = `http://127.0.0.1:${port}${RPC_PATH}`;
+  const rpcUrlAt = (host: string): string => `${credentials ? "https" : "http"}://${host}:${port}/${RPC_NAME}`;
+  const rpcUrl = rpcUrlAt(reach.localHost);
   return {
     port,
     rpcUrl,
+    networkUrls: reach.otherHosts.map(rpcUrlAt),
     pageUrl: pageUrlOf(rpcUrl, secret),
     secret,
     secretFile,

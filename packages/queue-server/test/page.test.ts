@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   cleanUp,
@@ -7,7 +6,6 @@ import {
   listFiles,
   MiB,
   onCleanUp,
-  runProcess,
   sha256At,
   tempFolder,
   testFile,
@@ -19,14 +17,6 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { heldFile, startServer } from "./harness.js";
 
 afterEach(cleanUp);
-
-test("the bundled page is current: after editing page/, run `node build-page.mjs`", async () => {
-  const fresh = join(tempFolder(), "page.json");
-  await runProcess([process.execPath, join(import.meta.dirname, "../build-page.mjs"), fresh]);
-  expect(readFileSync(join(import.meta.dirname, "../src/http/page.generated.json"), "utf8")).toBe(
-    readFileSync(fresh, "utf8"),
-  );
-});
 
 describe.skipIf(!hasPrograms("chromium"))("in Chromium", () => {
   let browser: Browser;

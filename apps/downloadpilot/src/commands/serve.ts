@@ -1,5 +1,6 @@
-import { defineCommand, integerFlag, interruptSignal, required, textFlag, withDefault } from "@dl/cli-kit";
+import { defineCommand, integerFlag, interruptSignal, listFlag, textFlag, usageError, withDefault } from "@dl/cli-kit";
 import { queueFlag, workFlags, workOptions } from "../flags.js";
+import { downloadsFolder } from "../serve/downloads-folder.js";
 import type { ServeInput } from "../serve/work.js";
 
 export const serve = defineCommand({
@@ -7,21 +8,29 @@ export const serve = defineCommand({
   summary: "Keep working the queue, with a web page and aria2's JSON-RPC for browser extensions",
   flags: {
     ...queueFlag,
-    dir: required(textFlag("DIR", "Where downloads go; clients can write nowhere else")),
+    dir: textFlag("DIR", "Where downloads go; clients can write nowhere else (default: your Downloads folder)"),
     port: withDefault(integerFlag("N", "The port on this machine; 0 takes a free one", { min: 0, max: 65_535 }), 6800),
+    listen: textFlag("ADDRESS", "Take connections on this address; 0.0.0.0 for all (default: this machine only)"),
+    allowHost: listFlag("NAME", "A name that browsers or a reverse proxy may call this server by"),
+    tlsCert: textFlag("FILE", "Serve HTTPS with this PEM certificate"),
+    tlsKey: textFlag("FILE", "The certificate's private key"),
     secretFile: textFlag("FILE", "Holds the secret that clients must give; made if missing (default: QUEUE.secret)"),
     ...workFlags,
   },
   examples: [
-    ["serve --queue q.json --dir ~/Downloads", "Print a link to the page, and take downloads from the browser"],
-    ["serve --queue q.json --dir files --total-rate 2m --detach", "The same in the background, at 2 MiB/s"],
+    ["serve", "Print a link to the page, and take downloads from the browser"],
+    ["serve --dir files --total-rate 2m --detach", "The same in the background, at 2 MiB/s"],
+    ["serve --listen 0.0.0.0 --allow-host nas.local", "Also for phones and other machines on the network"],
   ],
   async run(args) {
-    const { queue, dir, port, secretFile, json, quiet, verbose } = args;
+    const { queue, dir = downloadsFolder(), port, listen, tlsCert, tlsKey, secretFile, json, quiet, verbose } = args;
+    if (!tlsCert !== !tlsKey) throw usageError("--tls-cert and --tls-key go together.", "Give both, or neither.");
+    const tls = tlsCert && tlsKey ? { certFile: tlsCert, keyFile: tlsKey } : undefined;
+    const serving = { dir, port, listen, allowHosts: args.allowHost, tls, secretFile };
     const output = { json, quiet, verbose };
     // What is in the queue may have come from any web site, so it must not decide whose a credential is.
     const options = await workOptions(args, []);
-    const input: ServeInput = { queue, options: { ...options, dir, port, secretFile }, output };
+    const input: ServeInput = { queue, options: { ...options, ...serving }, output };
     const { workAndServe, serveDetached } = await import("../serve/work.js");
     return args.detach ? serveDetached(input) : workAndServe(input, { signal: interruptSignal(), ready() {} });
   },

@@ -1,14 +1,15 @@
+import { resolve } from "node:path";
 import { type Args, type outputFlags, plural } from "@dl/cli-kit";
 import type { QueueEvent } from "@dl/queue-runner";
-import { type QueueServerOptions, readPageUrl, serveQueue } from "@dl/queue-server";
-import type { WorkOptions } from "../flags.js";
+import { type QueueServerOptions, serveQueue } from "@dl/queue-server";
 import { reportQueue } from "../run/report.js";
 import type { Session } from "../tasks.js";
 import { type Address, announce } from "./announce.js";
 
 export interface ServeInput {
   queue: string;
-  options: WorkOptions & Pick<QueueServerOptions, "dir" | "port" | "secretFile">;
+  /** As plain JSON. */
+  options: QueueServerOptions;
   output: Args<typeof outputFlags>;
 }
 
@@ -21,10 +22,10 @@ export async function workAndServe(
   const missed: QueueEvent[] = [];
   let report = (event: QueueEvent): void => void missed.push(event);
   const server = await serveQueue(queue, { ...options, signal, onEvent: (event) => report(event) });
-  const { pageUrl, rpcUrl, secretFile, finished } = server;
-  // Without the link, which would put a copy of the secret in the status file.
-  ready({ rpcUrl, secretFile });
-  await announce({ pageUrl, rpcUrl, secretFile }, output);
+  const { rpcUrl, secretFile, finished } = server;
+  const address = { rpcUrl, networkUrls: server.networkUrls.join(" "), secretFile, dir: resolve(options.dir) };
+  ready(address);
+  await announce(address, output);
   const { reporter, onEvent } = reportQueue(output);
   report = onEvent;
   for (const event of missed.splice(0)) report(event);
@@ -39,6 +40,5 @@ export async function workAndServe(
 /** Starts the server in the background, and says where it is once it listens. */
 export async function serveDetached(input: ServeInput): Promise<void> {
   const { pid, details } = await (await import("../detach.js")).detach(input.queue, "serve", input);
-  const { rpcUrl, secretFile } = details as Omit<Address, "pageUrl">;
-  await announce({ pageUrl: await readPageUrl(rpcUrl, secretFile), rpcUrl, secretFile }, input.output, pid);
+  await announce(details as Address, input.output, pid);
 }

@@ -1,26 +1,33 @@
 import type { IncomingMessage } from "node:http";
+import type { Dispatch } from "../rpc/dispatcher.js";
+import type { Caller, Gate } from "../rpc/gate.js";
+import type { Reach } from "./reach.js";
 
-export const RPC_PATH = "/jsonrpc";
+export const RPC_NAME = "jsonrpc";
 export const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
-export const FOREIGN_HOST = "This server answers only to localhost, 127.0.0.1 and [::1].";
+export const FOREIGN_HOST =
+  "This server does not answer to that name. To use it, start the server with --allow-host NAME.";
 
-/**
- * A web site can point its own name at 127.0.0.1, but it cannot make a browser send another name as Host.
- * Any port will do, so that an SSH tunnel works.
- */
-export function hasLoopbackHost(request: IncomingMessage): boolean {
-  return /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i.test(request.headers.host ?? "");
+/** What stands behind both POST and WebSocket. */
+export interface Service {
+  reach: Reach;
+  gate: Gate;
+  dispatch: Dispatch;
 }
 
-/**
- * Whether a browser sent it for a page other than ours. Programs send no Origin, extensions have schemes of their own,
- * and a page can hide its origin only as `null`.
- */
-export function isFromForeignPage({ headers: { origin, host } }: IncomingMessage): boolean {
-  return origin !== undefined && origin !== `http://${host}` && !/^[a-z-]+-extension:/.test(origin);
+export function callerOf({ headers, socket }: IncomingMessage, reach: Reach): Caller {
+  const { origin, host } = headers;
+  // Only a proxy on this machine is believed, and only for the address that it added itself.
+  const forwarded = reach.isLoopback ? String(headers["x-forwarded-for"] ?? "").split(",") : [];
+  return {
+    address: forwarded.at(-1)?.trim() || (socket.remoteAddress ?? ""),
+    trusted: false,
+    // Programs send no Origin, extensions have schemes of their own, and a page can hide its origin only as `null`.
+    isForeignPage: origin !== undefined && URL.parse(origin)?.host !== host && !/^[a-z-]+-extension:/.test(origin),
+  };
 }
 
-/** Some extensions add a query to defeat caches. */
-export function pathOf(request: IncomingMessage): string {
-  return request.url?.split("?", 1)[0] ?? "";
+/** The last part of the path. A proxy may leave its prefix before it, and some extensions add a query after it. */
+export function routeOf(request: IncomingMessage): string {
+  return request.url?.split("?", 1)[0]?.split("/").at(-1) ?? "";
 }

@@ -1,26 +1,11 @@
 import type { IncomingMessage, OutgoingHttpHeaders, RequestListener, ServerResponse } from "node:http";
-import type { Dispatch } from "../rpc/dispatcher.js";
+import page from "#page";
 import { answer, refusal } from "../rpc/messages.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import { FOREIGN_HOST, hasLoopbackHost, isFromForeignPage, MAX_REQUEST_BYTES, pathOf, RPC_PATH } from "./guards.js";
-import page from "./page.generated.json";
-
-const PAGE_FILES = new Map([
-  ["/", { type: "text/html", body: page.html }],
-  ["/page.css", { type: "text/css", body: page.css }],
-  ["/page.js", { type: "text/javascript", body: page.js }],
-  ["/icon.svg", { type: "image/svg+xml", body: page.icon }],
-]);
+import { callerOf, FOREIGN_HOST, MAX_REQUEST_BYTES, RPC_NAME, routeOf, type Service } from "./guards.js";
 
 const COMMON_HEADERS = {
-  "content-security-policy": [
-    "default-src 'none'",
-    ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-    "require-trusted-types-for 'script'",
-  ].join("; "),
+  "content-security-policy": page.contentSecurityPolicy,
   "x-content-type-options": "nosniff",
   "referrer-policy": "no-referrer",
   "cache-control": "no-store",
@@ -30,20 +15,24 @@ const COMMON_HEADERS = {
 const RPC_HEADERS = { "content-type": "application/json; charset=utf-8", "access-control-allow-origin": "*" };
 
 /** Serves the page, and JSON-RPC over POST. */
-export function createRequestListener(dispatch: Dispatch): RequestListener {
+export function createRequestListener(service: Service): RequestListener {
   return (request, response) => {
-    if (!hasLoopbackHost(request)) return send(response, 403, FOREIGN_HOST);
-    if (pathOf(request) === RPC_PATH) return serveRpc(request, response, dispatch);
-    const file = PAGE_FILES.get(pathOf(request));
-    if (!file) return send(response, 404, `Not found. The page is at / and JSON-RPC at ${RPC_PATH}.`);
+    if (!service.reach.answersTo(request.headers.host ?? "")) return send(response, 403, FOREIGN_HOST);
+    const route = routeOf(request);
+    if (route === RPC_NAME) return serveRpc(request, response, service);
+    if (route !== "") return send(response, 404, `Not found. The page is at / and JSON-RPC at /${RPC_NAME}.`);
     if (request.method === "GET" || request.method === "HEAD") {
-      return send(response, 200, file.body, { "content-type": `${file.type}; charset=utf-8` });
+      return send(response, 200, page.html, { "content-type": "text/html; charset=utf-8" });
     }
-    send(response, 405, `Send calls to ${RPC_PATH}.`, { allow: "GET, HEAD" });
+    send(response, 405, `Send calls to /${RPC_NAME}.`, { allow: "GET, HEAD" });
   };
 }
 
-async function serveRpc(request: IncomingMessage, response: ServerResponse, dispatch: Dispatch): Promise<void> {
+async function serveRpc(
+  request: IncomingMessage,
+  response: ServerResponse,
+  { dispatch, gate, reach }: Service,
+): Promise<void> {
   if (request.method === "OPTIONS") {
     return send(response, 200, "", {
       ...RPC_HEADERS,
@@ -59,8 +48,7 @@ async function serveRpc(request: IncomingMessage, response: ServerResponse, disp
   }
   const body = await readBody(request);
   if (!body) return send(response, 413, refusal(new RpcError("A request may be at most 2 MiB.")), RPC_HEADERS);
-  const caller = { trusted: false, isForeignPage: isFromForeignPage(request) };
-  const { text, failed } = await answer(new TextDecoder().decode(body), dispatch, caller);
+  const { text, failed } = await answer(new TextDecoder().decode(body), dispatch, gate(callerOf(request, reach)));
   send(response, failed ? 400 : 200, text, RPC_HEADERS);
 }
 

@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import type { Caller, Dispatch } from "../rpc/dispatcher.js";
+import type { Caller } from "../rpc/gate.js";
 import { answer } from "../rpc/messages.js";
-import { FOREIGN_HOST, hasLoopbackHost, isFromForeignPage, MAX_REQUEST_BYTES, pathOf, RPC_PATH } from "./guards.js";
+import { callerOf, FOREIGN_HOST, MAX_REQUEST_BYTES, RPC_NAME, routeOf, type Service } from "./guards.js";
 
 /** A client that has left this much unread has stopped reading, and must not fill our memory. */
 const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
@@ -17,22 +17,22 @@ export interface Sockets {
 }
 
 /** JSON-RPC over WebSocket. */
-export function createSockets(dispatch: Dispatch): Sockets {
+export function createSockets({ reach, gate, dispatch }: Service): Sockets {
   const callers = new Map<WebSocket, Caller>();
   const server = new WebSocketServer({
     noServer: true,
     clientTracking: false,
     maxPayload: MAX_REQUEST_BYTES,
     verifyClient({ req }, decide): void {
-      if (hasLoopbackHost(req)) decide(pathOf(req) === RPC_PATH, 404);
+      if (reach.answersTo(req.headers.host ?? "")) decide(routeOf(req) === RPC_NAME, 404);
       else decide(false, 403, FOREIGN_HOST);
     },
   });
 
   function accept(socket: WebSocket, request: IncomingMessage): void {
-    const caller = { trusted: false, isForeignPage: isFromForeignPage(request) };
+    const caller = callerOf(request, reach);
     callers.set(socket, caller);
-    socket.on("message", async (data) => send(socket, (await answer(String(data), dispatch, caller)).text));
+    socket.on("message", async (data) => send(socket, (await answer(String(data), dispatch, gate(caller))).text));
     socket.on("close", () => callers.delete(socket));
     // ws has already closed the socket, with the code that tells the client why.
     socket.on("error", () => callers.delete(socket));

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { type Caller, type Dispatch, inOrder, type Notification } from "./dispatcher.js";
+import { type Dispatch, inOrder, type Notification } from "./dispatcher.js";
+import type { Admit } from "./gate.js";
 import { type Fault, RpcError, toFault } from "./rpc-error.js";
 
 type Id = string | number | null;
@@ -24,14 +25,14 @@ const identified = z.object({
 });
 
 /** Answers a JSON-RPC request or a batch of them. Never rejects. */
-export async function answer(text: string, dispatch: Dispatch, caller: Caller): Promise<Reply> {
+export async function answer(text: string, dispatch: Dispatch, admit: Admit): Promise<Reply> {
   async function respond(message: unknown): Promise<Response> {
     const { data: request } = identified.safeParse(message);
     if (!request) return failure(null, INVALID_REQUEST);
     const { id, method, params = [] } = request;
     if (typeof method !== "string") return failure(id, INVALID_REQUEST);
     if (!Array.isArray(params)) return failure(id, INVALID_PARAMS);
-    return dispatch(method, params, caller).then(
+    return dispatch(method, params, admit).then(
       (result) => ({ id, jsonrpc: "2.0", result }),
       (error) => failure(id, error),
     );
