@@ -62,7 +62,10 @@ export interface Job {
    * - `fail` reports a `conflict`.
    */
   ifExists?: "replace" | "update" | "confirm" | "skip" | "fail";
-  /** The `version` of an earlier success, if the file at the path is known to be untouched since. */
+  /**
+   * The `version` of an earlier success whose file the caller still vouches for. Under `update` and `confirm`, the job
+   * is `skipped` if the server still has that version, whatever is at the path.
+   */
   knownVersion?: string;
   /** The file at the path is known to be edited, or to come from elsewhere: only all of its bytes can vouch for it. */
   distrustExisting?: boolean;
@@ -76,6 +79,8 @@ export interface Job {
   keepPartial?: (partial: { error: DownloadError; bytes: number; resumable: boolean }) => boolean;
   /** The URL that a partial was started from: the caller's word that `url` is a fresh link to the same file. */
   resumeFrom?: string;
+  /** The same word, from a caller that no longer has that URL. It covers another query, but not another path. */
+  isSameFile?: boolean;
   /** A claim on `sidecarsOf(path).claim` that the caller holds and will release. By default the engine takes its own. */
   claim?: Claim;
   /** Bytes a second for this file alone, within the other limits. */
@@ -119,6 +124,8 @@ export interface Failure {
   keptBytes: number;
   /** The partial holds bytes that do not belong to the file, and could not be removed. It is never resumed. */
   partialUnsafe: boolean;
+  /** The disk was found full, so other files would fail too. Not set for a file that was only too large for it. */
+  diskIsFull?: boolean;
 }
 
 export type Outcome = Success | Failure;
@@ -132,6 +139,8 @@ export interface Progress {
   bytesPerSecond: number;
   etaSeconds: number | undefined;
   connections: number;
+  /** False once it is known that a stop would lose the bytes held. */
+  isResumable?: boolean;
   /** The byte ranges held, in order, each as `[start, end)`. */
   ranges: ReadonlyArray<readonly [number, number]>;
 }

@@ -10,6 +10,8 @@ export interface ReadOptions {
   maxBytes: number;
   /** In place of the downloader's. */
   followRedirects?: boolean;
+  /** When it returns false, the body is dropped and comes back empty. */
+  wantsBody?: (status: number, headers: Headers) => boolean;
   signal?: AbortSignal;
 }
 
