@@ -1,0 +1,80 @@
+import { isDownloadError, printable } from "@dl/paths-errors";
+import { folderOf, lastName } from "../paths.js";
+import { malformedAddress, noFiles } from "../requests.js";
+import type { Context, Expansion, SourceEntry } from "../source.js";
+import { walk } from "../walk.js";
+import { type ListPage, listKeys, type StoredObject } from "./key-ranges.js";
+
+export interface Bucket {
+  /** As `s3://name`. */
+  address: string;
+  /** Tells it from a bucket of the same name on another server, and ends in a slash. */
+  id: string;
+  name: string;
+  origin: string;
+  accessHint: string;
+  listPage: ListPage;
+  /** An object of which only the key is known. */
+  unlisted(key: string): StoredObject;
+}
+
+/** Keys are taken as typed, as the services' own tools take them: `%` and `?` are ordinary characters. */
+export function parseBucketAddress(address: string): { bucket: string; key: string } {
+  const [, bucket, key = ""] = /^\w+:\/\/(\w[\w.-]*)(?:\/(.*))?$/s.exec(address) ?? [];
+  if (!bucket) throw malformedAddress(address, `${address.slice(0, 2)}://bucket/prefix/`);
+  return { bucket, key };
+}
+
+/** Lists `key` as a folder, so that `set` never matches `set2/`, and failing that as one object. */
+export async function expandBucket(bucket: Bucket, key: string, context: Context): Promise<Expansion> {
+  const mayBeObject = key !== "" && !key.endsWith("/");
+  const prefix = mayBeObject ? `${key}/` : key;
+  const describe = (path: string): Omit<Expansion, "batches"> => ({
+    id: bucket.id + path,
+    name: lastName(key) || bucket.name,
+    origin: bucket.origin,
+    accessHint: bucket.accessHint,
+    isBulkService: true,
+  });
+  const entryOf = ({ key: whole, ...fields }: StoredObject, root: string): SourceEntry => ({
+    ...fields,
+    path: whole.slice(root.length),
+    key: bucket.id + whole,
+    address: `${bucket.address}/${whole}`,
+  });
+  const single = (object: StoredObject): Expansion => ({
+    ...describe(key),
+    isSingleFile: true,
+    batches: [[entryOf(object, folderOf(key))]],
+  });
+
+  const first = await bucket.listPage({ prefix }).catch((error: unknown) => {
+    // Many buckets let anyone read an object, but nobody list.
+    if (mayBeObject && isDownloadError(error) && (error.code === "forbidden" || error.code === "auth"))
+      return undefined;
+    throw error;
+  });
+  if (!first) return single(bucket.unlisted(key));
+  if (first.objects.length === 0 && !first.token) {
+    const object =
+      mayBeObject && (await bucket.listPage({ prefix: key, isShallow: true })).objects.find((each) => each.key === key);
+    if (object) return single(object);
+    throw noFiles(
+      `${bucket.address}/${key}`,
+      /[*?]/.test(key) ? "Give the folder, and the pattern with --include." : undefined,
+    );
+  }
+
+  function entriesOf(objects: StoredObject[]): SourceEntry[] {
+    for (const { key, size } of objects) {
+      if (key.endsWith("/") && size)
+        context.note(printable(`${key} is named like a folder, so its ${size} bytes are left out.`));
+    }
+    return objects.filter((object) => !object.key.endsWith("/")).map((object) => entryOf(object, prefix));
+  }
+  const found = listKeys(
+    { prefix, listPage: bucket.listPage, entriesOf, filter: context.filter, id: `${bucket.address}/` },
+    first,
+  );
+  return { ...describe(prefix), batches: walk(found, context) };
+}

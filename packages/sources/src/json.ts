@@ -1,0 +1,21 @@
+import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import type * as z from "zod/mini";
+import { refusal, unreadable } from "./requests.js";
+import type { Reply } from "./source.js";
+
+export const ACCEPT_JSON = { headers: { accept: "application/json" } };
+
+/** The body of a successful reply, checked against its schema. */
+export function jsonOf<T>(reply: Reply, schema: z.ZodMiniType<T>, subject: string): T {
+  if (reply.status !== 200) throw refusal(reply, subject);
+  try {
+    return schema.parse(JSON.parse(new TextDecoder().decode(reply.body)));
+  } catch (error) {
+    throw unreadable(subject, error);
+  }
+}
+
+/** A digest that a service states. Services leave it blank while they are still working it out. */
+export function statedChecksum(digest: string | null | undefined, algorithm?: string): Checksum | undefined {
+  return digest ? parseChecksum(digest, algorithm) : undefined;
+}

@@ -1,0 +1,146 @@
+import { DownloadError, redactUrl, sanitizeFilename, toDownloadError } from "@dl/paths-errors";
+import { createFilter, type Filter } from "./filter.js";
+import { MAX_FILES, MAX_PAGE_BYTES, tooLarge } from "./limits.js";
+import { findSource } from "./registry.js";
+import { anonymous, serverAt } from "./requests.js";
+import type {
+  Authorize,
+  Context,
+  Expansion,
+  Fetch,
+  FolderItem,
+  ServiceOptions,
+  Settings,
+  SourceEntry,
+} from "./source.js";
+
+const BULK_CONNECTIONS = 16;
+
+export interface ListingOptions extends ServiceOptions {
+  /** Needed for all but a series and a Metalink file. */
+  fetch?: Fetch | undefined;
+  /** Needed only for FTP folders. */
+  list?: ((url: string, options: { signal?: AbortSignal }) => Promise<FolderItem[]>) | undefined;
+  filter?: Filter | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Listing {
+  /** The same for every spelling and revision of the address, and free of secrets. */
+  id: string;
+  /** A safe name for a folder of its files. */
+  name: string;
+  /** The server that the user's own credentials are meant for, if there is one. */
+  origin: string | undefined;
+  isSingleFile: boolean;
+  /** The address looked like a folder's, but is the ordinary URL of one file. */
+  isPlainUrl: boolean;
+  /** How many connections to a host the service expects, where that is more than a web server does. */
+  connections: number | undefined;
+  /** Its files are so large that a partial should be kept unasked. */
+  keepsPartials: boolean;
+  /** What to do when a file is refused. */
+  accessHint: string | undefined;
+  /** The files that pass the filter, as they are found. Iterate it once. It never throws: see `problems`. */
+  entries: AsyncIterable<SourceEntry>;
+  /** The listing is complete only if this is empty when `entries` ends. */
+  problems: DownloadError[];
+  notes: string[];
+  authorize: Authorize;
+}
+
+/** Whether an address has to be listed, rather than fetched as one file. Makes no request. */
+export function namesManyFiles(address: string, options: ServiceOptions = {}): boolean {
+  return findSource(address, settingsOf(options)) !== undefined;
+}
+
+/** Asks the service about an address. Throws a `DownloadError` if it is malformed, missing or refused. */
+export async function openListing(address: string, options: ListingOptions): Promise<Listing> {
+  const source = await findSource(address, settingsOf(options))?.load();
+  if (!source) {
+    throw new DownloadError(
+      "validation",
+      `${redactUrl(address)} is not the address of a folder, repository or record.`,
+    );
+  }
+  return listingOf((context) => source.expand(address, context), await authorizerFor(address, options), options);
+}
+
+/** The listing of a Metalink document that is already in memory. */
+export async function openMetalink(
+  document: Uint8Array,
+  options: Pick<ListingOptions, "filter"> = {},
+): Promise<Listing> {
+  const { expandDocument } = await import("./services/metalink.js");
+  return listingOf(async (context) => expandDocument(document, "The Metalink document", context), anonymous, options);
+}
+
+/** A listing's `authorize`, for entries that were stored. It finds the token again, and makes no request. */
+export async function authorizerFor(address: string, options: ServiceOptions = {}): Promise<Authorize> {
+  const settings = settingsOf(options);
+  const source = await findSource(address, settings)?.load();
+  return (await source?.authorizer?.(address, settings)) ?? anonymous;
+}
+
+function settingsOf({ endpoint, env = process.env }: ServiceOptions): Settings {
+  return { endpoint: endpoint === undefined ? undefined : serverAt(endpoint), env };
+}
+
+async function listingOf(
+  expand: (context: Context) => Promise<Expansion>,
+  authorize: Authorize,
+  options: ListingOptions,
+): Promise<Listing> {
+  const { fetch = missing("fetch"), list = missing("list"), filter = createFilter({}), signal } = options;
+  const problems: DownloadError[] = [];
+  const notes: string[] = [];
+  const {
+    batches,
+    isBulkService = false,
+    ...found
+  } = await expand({
+    ...settingsOf(options),
+    fetch: (url, request) => fetch(url, { ...request, maxBytes: MAX_PAGE_BYTES, signal }),
+    list: (url) => list(url, { signal }),
+    filter,
+    problem: (error) => problems.push(error),
+    note: (message) => notes.push(message),
+  });
+
+  async function* entries(): AsyncIterable<SourceEntry> {
+    let count = 0;
+    try {
+      for await (const batch of batches) {
+        signal?.throwIfAborted();
+        count += batch.length;
+        if (count > MAX_FILES) throw tooLarge(`${found.name} has over ${MAX_FILES.toLocaleString("en")} files.`);
+        for (const entry of batch) if (filter.takes(entry.path)) yield entry;
+      }
+    } catch (error) {
+      problems.push(
+        signal?.aborted ? new DownloadError("cancelled", "The listing was cancelled.") : toDownloadError(error),
+      );
+    }
+  }
+
+  return {
+    id: found.id,
+    name: sanitizeFilename(found.name),
+    origin: found.origin,
+    isSingleFile: found.isSingleFile ?? false,
+    isPlainUrl: found.isPlainUrl ?? false,
+    connections: isBulkService ? BULK_CONNECTIONS : undefined,
+    keepsPartials: isBulkService,
+    accessHint: found.accessHint,
+    entries: entries(),
+    problems,
+    notes,
+    authorize,
+  };
+}
+
+function missing(option: string): () => never {
+  return () => {
+    throw new DownloadError("validation", `This address cannot be listed without the "${option}" option.`);
+  };
+}

@@ -1,0 +1,17 @@
+import { anonymous } from "./requests.js";
+import type { Authorize } from "./source.js";
+
+export function withoutLogin(url: URL): URL {
+  return Object.assign(new URL(url), { username: "", password: "" });
+}
+
+/** Puts the `user:password@` of an address back into the URLs of its own server, whose entries leave it out. */
+export function restoringLogin(address: string): Authorize {
+  const { protocol, host, username, password } = URL.parse(address) ?? {};
+  if (!username && !password) return anonymous;
+  const server = `${protocol}//${host}/`;
+  return (url) =>
+    anonymous(
+      url.startsWith(server) ? `${protocol}//${username}:${password}@${host}/${url.slice(server.length)}` : url,
+    );
+}

@@ -1,0 +1,59 @@
+import * as z from "zod/mini";
+import { jsonOf, statedChecksum } from "../json.js";
+import { encodeName, lastName } from "../paths.js";
+import { bearer, fetchAs, headersFor, malformedAddress, noFiles, refusal } from "../requests.js";
+import type { Authorize, Context, Expansion, Settings } from "../source.js";
+
+const PUBLIC_API = "https://api.github.com";
+const Release = z.object({
+  assets: z.array(
+    z.object({
+      name: z.string(),
+      size: z.number(),
+      state: z.optional(z.string()),
+      url: z.optional(z.string()),
+      browser_download_url: z.string(),
+      digest: z.nullish(z.string()),
+    }),
+  ),
+});
+
+export function authorizer(_address: string, settings: Settings): Authorize {
+  const { api, token } = serverOf(settings);
+  // Without this Accept, an asset's API URL gives its description.
+  return headersFor(api, { ...bearer(token), accept: "application/octet-stream" });
+}
+
+export async function expand(address: string, context: Context): Promise<Expansion> {
+  const [, repo, tag] = /^gh:\/\/([\w.-]+\/[\w.-]+)(?:@(.+)|\/)?$/i.exec(address) ?? [];
+  if (!repo) throw malformedAddress(address, "gh://owner/repo[@tag]");
+  const { api, token, variable } = serverOf(context);
+  const accessHint = `For a private repository, or a higher rate limit, set ${variable}.`;
+  const release = `${api}/repos/${repo}/releases/${tag ? `tags/${encodeName(tag)}` : "latest"}`;
+  const reply = await fetchAs(authorizer(address, context), release, context, {
+    headers: { accept: "application/vnd.github+json" },
+  });
+  if (reply.status !== 200) throw refusal(reply, address, { hint: `Check that it has such a release. ${accessHint}` });
+
+  const id = `gh://${repo}/`;
+  const assets = jsonOf(reply, Release, address).assets.filter(({ state = "uploaded" }) => state === "uploaded");
+  if (assets.length === 0) throw noFiles(address, "The release has no assets.");
+  const entries = assets.map(({ name, size, url, browser_download_url: link, digest }) => ({
+    path: name,
+    // The link is not rate-limited, but only the API takes a token.
+    url: (token && url) || link,
+    key: id + name,
+    size,
+    checksum: statedChecksum(digest),
+    // An asset cannot be changed, only replaced by one with another number.
+    version: url,
+  }));
+  return { id, name: lastName(repo), origin: new URL(api).origin, accessHint, batches: [entries] };
+}
+
+/** As in `gh`, a token for github.com is never sent to another server. */
+function serverOf({ endpoint, env }: Settings): { api: string; token: string | undefined; variable: string } {
+  const api = endpoint ?? (env.GH_HOST && env.GH_HOST !== "github.com" ? `https://${env.GH_HOST}/api/v3` : PUBLIC_API);
+  const suffix = api === PUBLIC_API ? "TOKEN" : "ENTERPRISE_TOKEN";
+  return { api, token: (env[`GH_${suffix}`] || env[`GITHUB_${suffix}`])?.trim(), variable: `GH_${suffix}` };
+}

@@ -1,0 +1,188 @@
+import { authorizerFor } from "@dl/sources";
+import { cleanUp, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import fc from "fast-check";
+import { afterEach, describe, expect, test } from "vitest";
+import { json, startGoogleStorage, startS3 } from "./stand-ins.ts";
+import { filesAt, list } from "./support.ts";
+
+afterEach(cleanUp);
+
+const KEYS = { AWS_ACCESS_KEY_ID: "KEYID", AWS_SECRET_ACCESS_KEY: "secret", AWS_SESSION_TOKEN: "session" };
+const refuse = (exchange, status, body = "", headers = {}) => !exchange.reply(status, headers, body);
+const numbered = (count, name) => Array.from({ length: count }, (_, n) => name(String(n).padStart(3, "0")));
+
+describe.each([
+  ["s3", startS3],
+  ["gs", startGoogleStorage],
+])("%s", (scheme, start) => {
+  const listAt = (server, path, options) => list(`${scheme}://store/${path}`, { endpoint: server.url(), ...options });
+
+  test("a name with no slash is a folder or one object, and never the start of another name", async () => {
+    const server = await start(
+      filesAt("set/a", "set/sub/b", "set2/c", "set.txt", "set.txt.bak").set("set/sub/", testFile("")),
+    );
+    expect(await listAt(server, "set")).toMatchObject({ paths: ["a", "sub/b"], isSingleFile: false, name: "set" });
+    expect(await listAt(server, "set.txt")).toMatchObject({ paths: ["set.txt"], isSingleFile: true });
+    await expect(listAt(server, "se")).rejects.toMatchObject({ code: "not_found" });
+    await expect(listAt(server, "set/*")).rejects.toMatchObject({ hint: expect.stringContaining("--include") });
+  });
+
+  test("a key that a URL would tidy up is still the one fetched", async () => {
+    const keys = ["/lead", "a/../b", "a/./b", "a//b", "b", "back\\slash", "line\nbreak"];
+    const { entries, paths, bytesOf } = await listAt(await start(filesAt(...keys)), "");
+    expect(paths).toEqual(keys);
+    for (const entry of entries) expect(String(await bytesOf(entry))).toBe(`content of ${entry.path}\n`);
+  });
+
+  test("however the keys fall into pages, ranges and excluded folders, each wanted one is listed once", async () => {
+    const name = fc.constantFrom("a", "a-", "b", "x", "é", "\ufb01", "😀", "\u{10FFFF}z");
+    const key = fc.array(name, { minLength: 1, maxLength: 4 }).map((names) => names.join("/"));
+    const cases = [
+      fc.uniqueArray(key, { minLength: 1, maxLength: 80, size: "max" }),
+      fc.integer({ min: 1, max: 8 }),
+      fc.boolean(),
+    ];
+    const property = fc.asyncProperty(...cases, async (keys, pageSize, excludes) => {
+      const { paths, problems } = await listAt(await start(filesAt(...keys), { pageSize }), "", {
+        exclude: excludes ? ["x"] : [],
+      });
+      expect({ paths, problems }).toEqual({
+        paths: keys.filter((each) => !(excludes && each.includes("x"))).sort(),
+        problems: [],
+      });
+    });
+    await fc.assert(property, { seed: 1, numRuns: 25 });
+  });
+
+  test("an excluded folder costs one page at most", async () => {
+    const server = await start(filesAt("a", ...numbered(200, (n) => `raw/${n}`), "z"), { pageSize: 10 });
+    expect((await listAt(server, "", { exclude: ["raw/**"] })).paths).toEqual(["a", "z"]);
+    expect(server.requests).toHaveLength(2);
+  });
+
+  test("a long listing is paged through on several connections", async () => {
+    const server = await start(filesAt(...numbered(200, (n) => `all/${n.slice(0, 2)}/${n}`)), {
+      pageSize: 5,
+      roundTripMs: 2,
+    });
+    expect((await listAt(server, "")).paths).toHaveLength(200);
+    expect(server.connections.total).toBeGreaterThan(2);
+  });
+});
+
+test("a store that keeps no order is listed whole", async () => {
+  const keys = numbered(60, (n) => `${(n * 7) % 10}/${n}`);
+  const server = await startS3(filesAt(...keys), { pageSize: 5, isOrdered: false });
+  const { paths } = await list("s3://store", { endpoint: server.url(), exclude: ["7/**"] });
+  expect(paths).toEqual(keys.filter((key) => !key.startsWith("7")).sort());
+});
+
+test.each([
+  ["fails", (exchange) => refuse(exchange, 403), "HTTP 403"],
+  [
+    "is cut short",
+    (exchange) => refuse(exchange, 200, "<ListBucketResult><IsTruncated>false</IsTruncated>"),
+    "not in the service's format",
+  ],
+  [
+    "has no token",
+    (exchange) => refuse(exchange, 200, "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"),
+    "not in the service's format",
+  ],
+  [
+    "repeats its token",
+    (exchange, token) =>
+      refuse(
+        exchange,
+        200,
+        `<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>${token}</NextContinuationToken></ListBucketResult>`,
+      ),
+    "not in the service's format",
+  ],
+])("a later page that %s leaves the listing incomplete", async (_, answer, cause) => {
+  const guard = (exchange, { "continuation-token": token }) => token && answer(exchange, token);
+  const server = await startS3(filesAt("a", "b", "c"), { pageSize: 2, guard });
+  expect(await list("s3://store", { endpoint: server.url() })).toMatchObject({
+    paths: ["a", "b"],
+    problems: [expect.stringContaining(cause)],
+  });
+});
+
+test.each([
+  ["a header", (exchange) => refuse(exchange, 301, "", { "x-amz-bucket-region": "eu-north-1" })],
+  ["an error", (exchange) => refuse(exchange, 400, "<Error><Region>eu-north-1</Region></Error>")],
+  ["a redirect", (exchange) => refuse(exchange, 307, "", { location: "https://store.s3-eu-north-1.amazonaws.com/" })],
+])("the bucket's region is taken from %s, and a stored entry is signed for it later", async (_, redirect) => {
+  const server = await startS3(filesAt("a"), {
+    guard: (exchange, query) => !query["X-Amz-Credential"].includes("/eu-north-1/") && redirect(exchange),
+  });
+  const asked = [];
+  const fetch = (url) => asked.push(new URL(url).host) && server.url(`/store/${new URL(url).search}`);
+  const { entries } = await list("s3://store/", { env: KEYS, fetch });
+  expect(asked).toEqual(["store.s3.us-east-1.amazonaws.com", "store.s3.eu-north-1.amazonaws.com"]);
+  expect(JSON.stringify(entries)).not.toMatch(/KEYID|session/);
+
+  const authorize = await authorizerFor("s3://store/", { env: { HOME: tempFolder(), ...KEYS } });
+  expect(authorize(entries[0].url).url).toMatch(
+    /^https:\/\/store\.s3\.eu-north-1\.amazonaws\.com\/a\?.*Token=session.*eu-north-1.*Signature=\w+$/,
+  );
+  expect(authorize("https://example.com/a#eu-north-1").url).toBe("https://example.com/a");
+});
+
+test("a profile gives its keys, region and endpoint, as Windows saves them", async () => {
+  const server = await startS3(filesAt("a"));
+  const home = tempFolder();
+  const save = (name, text) => writeInto(home, `.aws/${name}`, `\ufeff${text}`.replaceAll("\n", "\r\n"));
+  save(
+    "config",
+    `[profile lab.eu]\nregion = eu-west-3\nservices = own\n\n[services own]\ns3 =\n  endpoint_url = ${server.url()}\nsqs =\n  endpoint_url = http://127.0.0.1:1\n`,
+  );
+  save(
+    "credentials",
+    "[lab.eu]\n# rotated\naws_access_key_id=LAB\naws_secret_access_key = a/b+c=\n[default]\naws_access_key_id = OTHER\n",
+  );
+  expect((await list("s3://store", { env: { HOME: home, AWS_PROFILE: "lab.eu" } })).paths).toEqual(["a"]);
+  expect(server.requests[0].target).toMatch(/Credential=LAB%2F\d+%2Feu-west-3/);
+  await expect(list("s3://store", { env: { HOME: home, AWS_PROFILE: "typo" } })).rejects.toThrow(
+    "no AWS profile called typo",
+  );
+});
+
+test("keys that a public bucket does not know are left off, and a private one says what to set", async () => {
+  const expired = (exchange) => refuse(exchange, 403, "<Error><Code>InvalidAccessKeyId</Code></Error>");
+  const open = await startS3(filesAt("a"), {
+    guard: (exchange, query) => query["X-Amz-Signature"] && expired(exchange),
+  });
+  const { entries, bytesOf } = await list("s3://store", { env: { ...KEYS, AWS_ENDPOINT_URL: open.url() } });
+  expect(String(await bytesOf(entries[0]))).toBe("content of a\n");
+
+  const closed = await startS3(filesAt("a"), { guard: expired });
+  await expect(list("s3://store", { env: KEYS, endpoint: closed.url() })).rejects.toMatchObject({
+    message: "Cannot list s3://store/ (HTTP 403: InvalidAccessKeyId).",
+    hint: expect.stringContaining("AWS_ACCESS_KEY_ID"),
+  });
+});
+
+test("an object is fetched from a bucket that cannot be listed", async () => {
+  const server = await startS3(filesAt("set/a"), {
+    guard: (exchange, query) => query["list-type"] && refuse(exchange, 403),
+  });
+  const { entries, bytesOf } = await list("s3://store/set/a", { endpoint: server.url() });
+  expect(String(await bytesOf(entries[0]))).toBe("content of set/a\n");
+});
+
+test("Google's digest is the CRC where there is no MD5, and none for an object that is unpacked on its way", async () => {
+  const stored = { size: "9", crc32c: "4waSgw==" };
+  const items = [
+    { name: "composite", ...stored },
+    ...["t.csv", "t.gz"].map((name) => ({ name, ...stored, contentEncoding: "gzip" })),
+  ];
+  const server = await startOrigin({ fallback: (exchange) => json(exchange, { items }) });
+  const { entries } = await list("gs://store", { env: { STORAGE_EMULATOR_HOST: server.url() } });
+  const crc = { algorithm: "crc32c", hex: "e3069283" };
+  expect(entries.map(({ size, checksum }) => [size, checksum])).toEqual([
+    [9, crc],
+    [undefined, undefined],
+    [9, crc],
+  ]);
+});

@@ -1,0 +1,126 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { cleanUp, hasPrograms, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { afterEach, describe, expect, test } from "vitest";
+import { INDEX_SERVERS } from "./real-servers.ts";
+import { html, startWebFolder } from "./stand-ins.ts";
+import { filesAt, list } from "./support.ts";
+
+afterEach(cleanUp);
+
+const PATHS = [
+  "75% a+b&c.txt",
+  `${"long-name-".repeat(8)}.dat`,
+  "same/same/same/same/x",
+  "sub dir/12:30 é?#.csv",
+  "sub dir/deep/y",
+];
+
+describe.each(INDEX_SERVERS)("the index of $name", ({ program, start, showsDates }) => {
+  test.skipIf(!hasPrograms(program))(
+    "is listed whole, without what is beside it or a link round in a circle",
+    async () => {
+      const root = tempFolder();
+      for (const path of PATHS) writeInto(root, `pub/set 1/${path}`, path);
+      writeInto(root, "pub/set 12/beside", "");
+      symlinkSync("..", join(root, "pub/set 1/sub dir/deep/back"));
+      const address = `${await start(root)}/pub/set%201/`;
+
+      const { paths, problems, notes, entries, bytesOf, name } = await list(address);
+      expect({ paths, problems, name }).toEqual({ paths: PATHS, problems: [], name: "set 1" });
+      expect(notes).toEqual([expect.stringContaining("sub dir/deep/back/ leads to a folder that is listed already")]);
+      for (const entry of entries) expect(String(await bytesOf(entry))).toBe(entry.path);
+      expect(entries.map(({ sizeHint }) => sizeHint === undefined)).toEqual(PATHS.map(() => !showsDates));
+
+      writeInto(root, `pub/set 1/${PATHS[2]}`, "x".repeat(5000));
+      const changed = (await list(address)).entries.filter((entry, index) => entry.version !== entries[index].version);
+      expect(changed.map(({ path }) => path)).toEqual(showsDates ? [PATHS[2]] : []);
+    },
+  );
+});
+
+test.each([
+  [
+    "IIS",
+    '<title>host - /pub/</title><pre><A HREF="/">[To Parent]</A><br> 1/2/2024  3:04 PM  5 <A HREF="/pub/a">a</A><br> 1/2/2024  3:05 PM  6 <A HREF="/pub/b">b</A><br></pre>',
+  ],
+  ["Go", '<!doctype html>\n<pre>\n<a href="a">a</a>\n<a href="b">b</a>\n</pre>'],
+])("the index of %s is read, and no file gets its neighbour's date", async (_, page) => {
+  const server = await startOrigin({ fallback: (exchange) => html(exchange, page) });
+  const { entries } = await list(server.url("/pub/"));
+  expect(entries.map(({ path, version }) => [path, version])).toEqual([
+    ["a", undefined],
+    ["b", undefined],
+  ]);
+});
+
+test("links above, beside or away from the folder are never asked for", async () => {
+  const [server, other] = [await startOrigin(), await startOrigin()];
+  const links = [
+    "..",
+    "/",
+    "/pub2/",
+    "/pub",
+    "?C=N;O=D",
+    "#top",
+    "a?download",
+    "%2e%2e/x/",
+    other.url("/pub/x/"),
+    "mailto:a@example.com",
+    "./a",
+    "/pub/b",
+    "a",
+  ];
+  server.route("/pub/", (exchange) =>
+    html(exchange, `<h1>Index of /pub</h1>${links.map((link) => `<a href="${link}">x</a>`)}`),
+  );
+  expect((await list(server.url("/pub/"))).paths).toEqual(["a", "b"]);
+  expect([server.requests.length, other.requests.length]).toEqual([1, 0]);
+});
+
+test.each([
+  ["an error", (exchange) => exchange.reply(403), "HTTP 403"],
+  [
+    "a page",
+    (exchange) => html(exchange, '<title>Index of recipes</title><a href="more/">more</a>'),
+    "not the index of a folder",
+  ],
+  ["a redirect out of the address", (exchange) => exchange.redirect("/login/"), "leads out of the folder"],
+])("a folder that answers with %s is a problem, and the rest is listed", async (_, answer, cause) => {
+  const server = await startWebFolder(filesAt("bad/a", "good/b"));
+  server.route("/pub/bad/", answer);
+  expect(await list(server.url("/pub/"))).toMatchObject({
+    paths: ["good/b"],
+    problems: [expect.stringContaining(cause)],
+  });
+  expect(server.requests).toHaveLength(3);
+});
+
+test("a folder that cannot hold a wanted file is not listed", async () => {
+  const server = await startWebFolder(filesAt("a/raw/1", "a/x/2", "b/x/3"));
+  expect((await list(server.url("/pub/"), { include: ["a/**"], exclude: ["raw"] })).paths).toEqual(["a/x/2"]);
+  expect(server.requests.map(({ path }) => path)).toEqual(["/pub/", "/pub/a/", "/pub/a/x/"]);
+});
+
+test("a server that makes up folders is stopped at the limit of depth", async () => {
+  const fallback = (exchange) => html(exchange, `<title>Index of /</title><a href="${exchange.index}/">next</a>`);
+  expect((await list((await startOrigin({ fallback })).url("/"))).problems).toEqual([
+    expect.stringContaining("over 64 folders deep"),
+  ]);
+});
+
+test("a login in the address is used for its server, and kept out of the entries", async () => {
+  const server = await startWebFolder(filesAt("sub/a"));
+  const { id, entries, bytesOf } = await list(`http://ann:p%40ss@${server.host}/pub/`);
+  await bytesOf(entries[0]);
+  expect(server.requests.map(({ headers }) => headers.authorization)).toEqual(
+    Array(3).fill(`Basic ${btoa("ann:p@ss")}`),
+  );
+  expect(JSON.stringify([id, entries])).not.toContain("ann");
+});
+
+test("a URL that ends in a slash but serves a file is that file", async () => {
+  const server = await startOrigin();
+  const url = server.serve("/report/", testFile(100), { headers: { "content-type": "application/pdf" } });
+  expect(await list(url)).toMatchObject({ isPlainUrl: true, isSingleFile: true, entries: [{ url }] });
+});
