@@ -181,6 +181,28 @@ importers:
         specifier: workspace:^
         version: link:../test-origin
 
+  packages/folder-sync:
+    dependencies:
+      '@dl/file-claim':
+        specifier: workspace:^
+        version: link:../file-claim
+      '@dl/part-writer':
+        specifier: workspace:^
+        version: link:../part-writer
+      '@dl/paths-errors':
+        specifier: workspace:^
+        version: link:../paths-errors
+      '@dl/transfer':
+        specifier: workspace:^
+        version: link:../transfer
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
+    devDependencies:
+      '@dl/test-origin':
+        specifier: workspace:^
+        version: link:../test-origin
+
   packages/manifest:
     dependencies:
       '@dl/file-claim':

@@ -1,0 +1,1 @@
+export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
