@@ -260,6 +260,9 @@ importers:
       '@dl/queue-store':
         specifier: workspace:^
         version: link:../queue-store
+      '@dl/torrent':
+        specifier: workspace:^
+        version: link:../torrent
       '@dl/transfer':
         specifier: workspace:^
         version: link:../transfer

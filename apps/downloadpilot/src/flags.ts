@@ -4,7 +4,6 @@ import {
   integerFlag,
   listFlag,
   outputFlags,
-  required,
   switchFlag,
   textFlag,
   transferFlags,
@@ -14,10 +13,11 @@ import {
   withDefault,
 } from "@dl/cli-kit";
 import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { defaultQueue } from "./default-queue.js";
 
 export const DEFAULT_CONNECTIONS = 8;
 
-export const queueFlag = { queue: required(textFlag("FILE", "The queue file")) };
+export const queueFlag = { queue: withDefault(textFlag("FILE", "The queue file"), defaultQueue()) };
 
 /** What is known of one file, besides its URL. */
 export const fileFlags = {
@@ -30,7 +30,7 @@ export const priorityFlag = { priority: integerFlag("N", "Higher starts first (d
 
 /** For the commands that work a queue. */
 export const workFlags = {
-  workers: withDefault(integerFlag("N", "Files in flight", { min: 1 }), 4),
+  workers: { ...integerFlag("N", "Files in flight", { min: 1 }), defaultText: "4" },
   retryFailed: switchFlag("Also try the items that failed before"),
   detach: switchFlag("Go on in the background, until done or stopped"),
   ...transferFlags(`${DEFAULT_CONNECTIONS}, or --workers if larger`),
@@ -42,7 +42,7 @@ export type WorkOptions = EngineOptions & { headers: Record<string, string>; ret
 
 /** Reads the files that the flags name. A credential is bound to the one origin of `urls`. */
 export async function workOptions(args: Args<typeof workFlags>, urls: Iterable<string>): Promise<WorkOptions> {
-  const connectionsPerHost = Math.max(DEFAULT_CONNECTIONS, args.workers);
+  const connectionsPerHost = Math.max(DEFAULT_CONNECTIONS, args.workers ?? 0);
   const { options, headers } = await transferSettings(args, { connectionsPerHost, urls });
   return { ...options, headers, maxFiles: args.workers, retryFailed: args.retryFailed };
 }

@@ -3,11 +3,21 @@ import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, sidecarsOf } from "@dl/paths-errors";
 import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
 import type { Failure, Outcome, Transfer } from "@dl/transfer";
-import { identityOf, isInterruption, restingProgress } from "./partials.js";
-import type { QueueJob } from "./types.js";
+import { identityOf, restingProgress } from "./partials.js";
+import type { QueueJob, Trouble } from "./types.js";
 
 const CONTENT_FIELDS = ["base", "sha256", "checksum", "expectedSize"] as const;
-const SOURCE_FIELDS = ["url", "mirrors", "headers", "rate", "keepExisting"] as const;
+const SOURCE_FIELDS = [
+  "url",
+  "mirrors",
+  "headers",
+  "rate",
+  "connections",
+  "retries",
+  "timeoutSeconds",
+  "torrent",
+  "keepExisting",
+] as const;
 
 // By then the engine has recorded the partial under the present URL, and the earlier one is of no more use.
 const CHECKPOINTED_AFTER_MS = 3000;
@@ -22,25 +32,47 @@ export class Attempt {
   hasStarted = false;
   hasEnded = false;
   isCancelled = false;
+  /** Something is at its path, which the item keeps only if that proves to be the server's file. */
+  isConfirming = false;
+  /** A disk had filled by the time that it ended. */
+  metFullDisk = false;
+  #trouble: (Trouble & { fetchedBytes: number }) | undefined;
   /** The `out` that this attempt chose, or else the item's own. */
   #out: string;
   #flowingSince: number | undefined;
-  readonly #chosen: string[] = [];
+  #chosen: string[] | undefined;
 
-  /** `item` is as it stood at the start. Any process may have changed it since. */
-  constructor(readonly item: QueueItem) {
+  /** `item` is as it stood at the start. Any process may have changed it since. With `passesOver`, its name is taken. */
+  constructor(
+    readonly item: QueueItem,
+    readonly passesOver = false,
+  ) {
     this.#out = item.out;
+  }
+
+  /** Why it is being retried, until a byte arrives. */
+  get trouble(): Trouble | undefined {
+    if (!this.#trouble || this.#trouble.fetchedBytes !== this.transfer.progress().fetchedBytes) return undefined;
+    return { error: this.#trouble.error, retryAtMs: this.#trouble.retryAtMs };
+  }
+
+  noteTrouble(error: DownloadError, delayMs: number): void {
+    this.#trouble = { error, retryAtMs: Date.now() + delayMs, fetchedBytes: this.transfer.progress().fetchedBytes };
+  }
+
+  foundNameTaken(outcome: Outcome): boolean {
+    return this.isConfirming && !this.isCancelled && outcome.status === "failed" && outcome.error.code === "conflict";
   }
 
   takePath(path: string): void {
     this.path = path;
     this.#out = renamed(this.item.out, path);
-    this.#chosen.push(this.#out);
+    this.#chosen = [...(this.#chosen ?? []), this.#out];
   }
 
   /** Whether the file that this attempt makes is the one that the item now asks for. */
   makes(item: QueueItem | undefined): item is QueueItem {
-    if (!item || (item.out !== this.item.out && !this.#chosen.includes(item.out))) return false;
+    if (!item || (item.out !== this.item.out && !this.#chosen?.includes(item.out))) return false;
     return CONTENT_FIELDS.every((name) => item[name] === this.item[name]);
   }
 
@@ -66,13 +98,17 @@ export class Attempt {
     const requeued: ItemFields | undefined =
       item.status === "downloading" ? { status: "queued", partialId: undefined } : undefined;
     if (!this.makes(item)) return requeued;
-    if ("verified" in outcome) return { out: this.#out, ...doneFields(item, outcome.size, outcome.sha256) };
+    if ("verified" in outcome) return { out: this.#out, ...doneFields(item, outcome) };
     const { size = item.size, fetchedBytes } = this.transfer.progress();
     const held: ItemFields = { ...this.#nameFields(), size, partialId: undefined };
     // A partial that gained bytes has been recorded under this attempt's URL.
     if (fetchedBytes > 0) held.resumeFrom = item.url === this.item.url ? undefined : this.item.url;
-    if (isInterruption(outcome.error) || !this.matches(item))
-      return this.hasStarted ? { ...requeued, ...held } : requeued;
+    const isOutOfRoom = this.metFullDisk && outcome.error.code === "disk_full";
+    if (isOutOfRoom || (this.metFullDisk && fetchedBytes > 0)) held.filledDisk = true;
+    // A full disk says nothing against an item, until it has filled one while it ran alone.
+    const isInterrupted =
+      outcome.status === "cancelled" || (isOutOfRoom && !item.filledDisk) || this.foundNameTaken(outcome);
+    if (isInterrupted || !this.matches(item)) return this.hasStarted ? { ...requeued, ...held } : requeued;
     const { code, message, hint } = outcome.error;
     const error = { code, message, hint, keptBytes: outcome.keptBytes || undefined };
     return { ...held, status: "failed", paused: undefined, error };
@@ -88,7 +124,7 @@ export function refusedTransfer(attempt: Attempt, error: DownloadError): Transfe
   const { item, path } = attempt;
   const failure: Failure = { status: "failed", path, error, keptBytes: 0, partialUnsafe: false };
   return {
-    job: { id: item.id, url: item.url, to: path ?? "" },
+    job: { context: { id: item.id }, url: item.url, to: path ?? "" },
     url: item.url,
     path,
     outcome: Promise.resolve(failure),

@@ -1,18 +1,19 @@
-import { type DownloadError, toDownloadError } from "@dl/paths-errors";
+import type { DownloadError } from "@dl/paths-errors";
 import type { ItemFields, QueueItem, QueueStore, QueueView } from "@dl/queue-store";
-import type { Outcome, Transfer, TransferEvent } from "@dl/transfer";
-import { Attempt, refusedTransfer } from "./attempt.js";
-import type { Jobs } from "./jobs.js";
+import type { Outcome, TransferEvent } from "@dl/transfer";
+import type { Attempt } from "./attempt.js";
+import type { Engines } from "./engines.js";
+import { Feeder } from "./feeder.js";
 import type { Names } from "./names.js";
-import { rankOf, storedState } from "./order.js";
-import { discardPartial } from "./partials.js";
+import { storedState } from "./order.js";
+import type { Trash } from "./trash.js";
 import type { QueueEvent, QueueJob } from "./types.js";
 
 interface Surroundings {
   store: QueueStore;
-  jobs: Jobs;
+  engines: Engines;
   names: Names;
-  submit(job: QueueJob): Transfer<QueueJob>;
+  trash: Trash;
   emit(event: QueueEvent): void;
   /** No attempt is left. */
   onIdle(): void;
@@ -21,71 +22,55 @@ interface Surroundings {
 }
 
 /**
- * Keeps the engine in step with the queue file, and the file with the engine. Every command, from this process or
- * another, reaches the engine in the same way: as a difference between two versions of the file.
+ * Keeps the engines in step with the queue file, and the file with the engines. Every command, from this process or
+ * another, reaches them in the same way: as a difference between two versions of the file.
  */
 export class Follower {
-  /** Once false, nothing more is scheduled. */
-  isOpen = true;
-  readonly #attempts = new Map<string, Attempt>();
+  readonly feeder: Feeder;
   readonly #started = new Set<Attempt>();
-  /** A cancelled transfer still holds its destination, so new ones wait until all such have ended. */
-  readonly #leaving = new Set<Attempt>();
-  readonly #postponed = new Set<string>();
-  #unendedCount = 0;
-  #ranking: NodeJS.Immediate | undefined;
 
-  constructor(private readonly around: Surroundings) {}
-
-  get isIdle(): boolean {
-    return this.#attempts.size === 0;
+  constructor(private readonly around: Surroundings) {
+    const onRefused = (attempt: Attempt): void =>
+      void attempt.transfer.outcome.then((outcome) => this.#end(attempt, outcome));
+    this.feeder = new Feeder({ ...around, onRefused });
   }
 
   get started(): ReadonlySet<Attempt> {
     return this.#started;
   }
 
-  attemptAt(id: string): Attempt | undefined {
-    return this.#attempts.get(id);
-  }
-
-  begin(): void {
-    for (const { id } of this.around.store.queue.items) this.#follow(id);
-  }
-
   onQueueChange(before: QueueView): void {
-    const { store, emit } = this.around;
+    const { store, trash, emit } = this.around;
     const { queue } = store;
-    for (const item of before.items) {
-      const now = queue.get(item.id);
+    for (const [index, item] of before.items.entries()) {
+      const now = queue.items[index] === item ? item : queue.get(item.id);
       if (now === item) continue;
       const hasLeftPath = item.status !== "done" && (now?.out !== item.out || now.base !== item.base);
-      if (hasLeftPath) discardPartial(queue, before.pathOf(item));
+      if (hasLeftPath && item.out) trash.discard(item, before.pathOf(item));
       if (now) continue;
-      this.#follow(item.id);
+      this.#follow(item.id, undefined);
       emit({ type: "removed", item });
     }
-    let isOutOfOrder = false;
     for (const [index, item] of queue.items.entries()) {
-      const was = before.items[index] === item ? item : before.get(item.id);
-      if (was === item) continue;
+      if (before.items[index] === item) continue;
+      const was = before.get(item.id);
       const state = storedState(item);
-      const hasEntered = !was || storedState(was) !== state;
-      if (was && state === "waiting" && (hasEntered || was.priority !== item.priority)) isOutOfOrder = true;
-      if (hasEntered) emit({ type: state, item });
-      this.#follow(item.id);
+      if (!was || storedState(was) !== state) emit({ type: state, item });
+      if (before.items[index]?.id !== item.id || was?.priority !== item.priority) this.feeder.rearrange();
+      if (state === "waiting" || state === "paused" || was?.status === "queued") this.#follow(item.id, item);
+      else if (this.feeder.attemptAt(item.id)) this.#follow(item.id, item);
     }
-    if (isOutOfOrder) this.rank();
   }
 
   onTransferEvent(event: TransferEvent<QueueJob>): void {
-    const attempt = this.#attempts.get(event.transfer.job.id) as Attempt;
+    const attempt = this.feeder.attemptAt(event.transfer.job.context.id) as Attempt;
     if (event.type === "end") return this.#end(attempt, event.outcome);
     if (event.type === "start") {
       attempt.hasStarted = true;
       this.#started.add(attempt);
       this.around.emit({ type: "active", item: attempt.item });
     }
+    if (event.type === "retry") attempt.noteTrouble(event.error, event.delayMs);
     // A name that the server chose is stored at once, or a crash would orphan its partial.
     if (event.type === "response" && !attempt.item.out) this.#mark(attempt);
     this.around.emit({ type: "transfer", event });
@@ -96,44 +81,11 @@ export class Follower {
     for (const attempt of this.#started) this.#mark(attempt);
   }
 
-  /** Gives the engine the file's order again. */
-  rank(): void {
-    const { items } = this.around.store.queue;
-    this.#ranking = undefined;
-    for (const [index, item] of items.entries()) {
-      const attempt = this.#attempts.get(item.id);
-      if (attempt && !attempt.hasStarted) attempt.transfer.setPriority(rankOf(item, index, items.length));
-    }
-  }
-
-  #follow(id: string): void {
-    const item = this.around.store.queue.get(id);
-    const attempt = this.#attempts.get(id);
-    const isWanted = item !== undefined && storedState(item) === "waiting";
-    if (!attempt) {
-      if (isWanted && this.isOpen) this.#schedule(item);
-    } else if (!attempt.hasEnded && !attempt.isCancelled && !(isWanted && attempt.matches(item))) {
-      attempt.isCancelled = true;
-      if (attempt.hasStarted) this.#leaving.add(attempt);
-      attempt.transfer.cancel();
-    }
-  }
-
-  #schedule(item: QueueItem): void {
-    if (this.#leaving.size > 0) {
-      this.#postponed.add(item.id);
-      return;
-    }
-    const attempt = new Attempt(item);
-    this.#attempts.set(item.id, attempt);
-    this.#unendedCount++;
-    try {
-      attempt.transfer = this.around.submit(this.around.jobs.jobFor(attempt));
-    } catch (error) {
-      attempt.transfer = refusedTransfer(attempt, toDownloadError(error));
-      void attempt.transfer.outcome.then((outcome) => this.#end(attempt, outcome));
-    }
-    this.around.emit({ type: "scheduled", job: attempt.transfer.job });
+  #follow(id: string, item: QueueItem | undefined): void {
+    const attempt = this.feeder.attemptAt(id);
+    if (!attempt) return this.feeder.rearrange();
+    if (attempt.hasEnded || attempt.isCancelled) return;
+    if (!attempt.matches(item) || storedState(item) !== "waiting") this.feeder.cancel(attempt);
   }
 
   #mark(attempt: Attempt): void {
@@ -148,54 +100,46 @@ export class Follower {
   }
 
   #end(attempt: Attempt, outcome: Outcome): void {
-    const { store, onFatal } = this.around;
-    attempt.hasEnded = true;
-    this.#unendedCount--;
-    const item = store.queue.get(attempt.item.id);
-    if (attempt.hasStarted && !attempt.makes(item)) discardPartial(store.queue, attempt.path);
+    const { store, engines, names, trash, emit, onFatal } = this.around;
+    const { item, transfer, path } = attempt;
+    if (attempt.foundNameTaken(outcome) && this.feeder.isOpen) {
+      this.#started.delete(attempt);
+      emit({ type: "withdrawn", transfer });
+      return this.feeder.passOver(attempt);
+    }
+    attempt.metFullDisk = engines.fullDisk !== undefined;
+    if (engines.fullDisk) onFatal(engines.fullDisk);
+    this.feeder.onEnd(attempt);
+    if (attempt.hasStarted && !attempt.makes(store.queue.get(item.id))) trash.discard(item, path);
     // A run that died right after the rename left sidecars, and the engine does not look beside a file that it keeps.
-    if (outcome.status === "skipped") discardPartial(store.queue, attempt.path, attempt.item.id);
-    if (outcome.status === "failed" && outcome.error.code === "disk_full") onFatal(outcome.error);
+    if (outcome.status === "skipped") trash.discard(item, path, item.id);
     this.#record(attempt, outcome)
       .catch(onFatal)
-      .finally(() => this.#forget(attempt));
+      .finally(() => {
+        names.release(attempt);
+        this.#started.delete(attempt);
+        const now = store.queue.get(item.id);
+        const waitsAgain = attempt.hasStarted && now && storedState(now) === "waiting" && this.feeder.isOpen;
+        this.feeder.forget(attempt);
+        if (waitsAgain) emit({ type: "waiting", item: now });
+      });
   }
 
   async #record(attempt: Attempt, given: Outcome): Promise<void> {
-    const { store, names, emit } = this.around;
+    const { store, names, engines, emit } = this.around;
     const { item, transfer } = attempt;
     const outcome = attempt.wantedPath ? await names.reclaim(attempt, given) : given;
     if (attempt.hasStarted || outcome.status !== "cancelled") {
       await store.update(
         (queue) => {
           const fields = attempt.finalFields(queue.get(item.id), outcome);
+          if (fields?.status === "done") fields.execStatus = engines.hasAction ? "due" : undefined;
           if (fields) queue.set(item.id, fields);
         },
-        this.#unendedCount === 0 || attempt.isCancelled ? "now" : "paced",
+        this.feeder.isDrained || attempt.isCancelled ? "now" : "paced",
       );
     }
     emit({ type: "transfer", event: { type: "end", transfer, outcome } });
-  }
-
-  #forget(attempt: Attempt): void {
-    const { store, names, emit, onIdle } = this.around;
-    const { id } = attempt.item;
-    names.release(attempt);
-    this.#attempts.delete(id);
-    this.#started.delete(attempt);
-    this.#leaving.delete(attempt);
-    const item = store.queue.get(id);
-    if (item && storedState(item) === "waiting" && this.isOpen) {
-      if (attempt.hasStarted) emit({ type: "waiting", item });
-      this.#postponed.add(id);
-    }
-    if (this.#leaving.size === 0 && this.#postponed.size > 0) {
-      for (const each of this.#postponed) this.#follow(each);
-      this.#postponed.clear();
-      // Once for all the attempts that end together.
-      this.#ranking ??= setImmediate(() => this.rank());
-    }
-    if (this.isIdle) onIdle();
   }
 }
 

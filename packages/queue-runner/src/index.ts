@@ -1,5 +1,16 @@
-export type { ItemEdit, NewItem, QueueItem } from "@dl/queue-store";
+export type { Addition, AddRequest, ItemEdit, NewItem, QueueItem } from "@dl/queue-store";
+export type { TorrentStatus } from "@dl/torrent";
 export type { Limits, Progress } from "@dl/transfer";
 export { discardPartial } from "./partials.js";
 export { openQueueRunner } from "./runner.js";
-export type { ItemState, QueueEvent, QueueJob, QueueRunner, QueueRunnerOptions, RunSummary } from "./types.js";
+export type {
+  ItemState,
+  QueueEvent,
+  QueueJob,
+  QueueLimits,
+  QueueRunner,
+  QueueRunnerOptions,
+  Removed,
+  RunSummary,
+  Trouble,
+} from "./types.js";

@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { isMagnet } from "@dl/paths-errors";
 import { checkDestination, checksumOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import type { Names } from "./names.js";
-import { isWorthKeeping } from "./partials.js";
+import { rankOf } from "./order.js";
+import { isWorthKeeping, statsOf } from "./partials.js";
 import type { QueueJob, QueueRunnerOptions } from "./types.js";
 
 /** Turns items into the engine's jobs. */
@@ -18,24 +20,48 @@ export class Jobs {
   jobFor(attempt: Attempt): QueueJob {
     const { item } = attempt;
     const { queue } = this.store;
-    const path = queue.pathOf(item);
-    attempt.path = path;
-    if (path && item.keepExisting) this.names.choose(attempt, path);
-    else if (path) checkDestination(queue, path, item.id);
+    const ifExists = this.#place(attempt);
     return {
-      id: item.id,
+      context: { id: item.id },
       url: item.url,
       to: attempt.path ?? this.#namer(attempt, queue.dirOf(item)),
       mirrors: item.mirrors,
       checksum: checksumOf(item),
       size: item.expectedSize,
       headers: this.#headersOf(item),
-      ifExists: item.keepExisting ? "fail" : this.options.skipExisting ? "skip" : "replace",
+      ifExists,
+      // Nothing says that a file which is there was ever downloaded, so a sample of its bytes proves too little.
+      distrustExisting: true,
       resumeFrom: item.resumeFrom,
       rate: item.rate,
-      priority: item.priority,
+      connections: item.connections,
+      retries: item.retries,
+      timeoutSeconds: item.timeoutSeconds,
+      priority: rankOf(queue, item.id),
       keepPartial: isWorthKeeping,
     };
+  }
+
+  /** Gives the attempt its path, if the item has one, and says what becomes of a file that is there. */
+  #place(attempt: Attempt): Job["ifExists"] {
+    const { item } = attempt;
+    const { queue } = this.store;
+    const { skipExisting } = this.options;
+    const path = queue.pathOf(item);
+    attempt.path = path;
+    if (!path) return "fail";
+    if (!item.keepExisting) {
+      checkDestination(queue, path, item.id);
+      return skipExisting ? "skip" : "replace";
+    }
+    if (!attempt.passesOver && !item.wantedName && queue.destinations.rivalFor(path, item.id) === undefined) {
+      const there = statsOf(path);
+      if (!there) return "fail";
+      attempt.isConfirming = there.isFile() || isMagnet(item.url);
+      if (attempt.isConfirming) return skipExisting ? "skip" : "fail";
+    }
+    this.names.choose(attempt, path);
+    return "fail";
   }
 
   #namer(attempt: Attempt, dir: string): Job["to"] {

@@ -12,7 +12,11 @@ export function storedState({ status, paused }: QueueItem): Exclude<ItemState, "
 export function inStartingOrder(queue: QueueView, isActive: (item: QueueItem) => boolean): QueueItem[] {
   return queue.items
     .filter((item) => item.status !== "done" && item.status !== "failed" && !isActive(item))
-    .sort((a, b) => (b.priority ?? 0) - (a.priority ?? 0));
+    .sort(byStartingOrder);
+}
+
+export function byStartingOrder(a: QueueItem, b: QueueItem): number {
+  return (b.priority ?? 0) - (a.priority ?? 0);
 }
 
 /** Moves an item to an index of `line`, giving it its new neighbour's priority so that it stays there. */
@@ -22,12 +26,13 @@ export function moveInLine(queue: Queue, line: readonly QueueItem[], id: string,
   const to = Math.max(0, Math.min(line.length - 1, Math.trunc(position)));
   const displaced = line[to];
   if (!displaced || to === from) return from;
-  queue.set(id, { priority: displaced.priority });
-  queue.place(id, to < from ? "before" : "after", displaced.id);
+  const moved = queue.set(id, { priority: displaced.priority });
+  const others = queue.items.filter((item) => item !== moved);
+  queue.replaceItems(others.toSpliced(others.indexOf(displaced) + (to < from ? 0 : 1), 0, moved));
   return to;
 }
 
 /** The engine starts equals in the order that it got them, so a fraction of a priority carries the file's order. */
-export function rankOf({ priority = 0 }: QueueItem, index: number, count: number): number {
-  return priority + (count - index) / (count + 1);
+export function rankOf(queue: QueueView, id: string): number {
+  return (queue.get(id)?.priority ?? 0) - (queue.indexOf(id) ?? 0) / 2 ** 26;
 }

@@ -1,32 +1,46 @@
-import { existsSync, lstatSync } from "node:fs";
-import { type DownloadError, sidecarsOf } from "@dl/paths-errors";
+import { existsSync, lstatSync, type Stats } from "node:fs";
+import { type DownloadError, isMagnet, sidecarsOf } from "@dl/paths-errors";
 import type { QueueItem, QueueView } from "@dl/queue-store";
 import { inspectPartial, type Progress, removePartial } from "@dl/transfer";
 
 /** An expired link or an outage must not cost hours, so a failed item keeps a partial larger than this. */
 const WORTH_KEEPING_BYTES = 32 * 1024 * 1024;
 
-/** Whether an outcome says nothing against the item, which then stays queued. */
-export function isInterruption({ code }: DownloadError): boolean {
-  return code === "cancelled" || code === "disk_full";
-}
-
 export function isWorthKeeping(partial: { error: DownloadError; bytes: number; resumable: boolean }): boolean {
-  return partial.resumable && (isInterruption(partial.error) || partial.bytes > WORTH_KEEPING_BYTES);
+  const isInterruption = partial.error.code === "cancelled" || partial.error.code === "disk_full";
+  return partial.resumable && (isInterruption || partial.bytes > WORTH_KEEPING_BYTES);
 }
 
 /**
- * Deletes the partial at a path that no item but `self` has. One that is being written is left for its runner to
- * delete, and so is anything that does not look like ours.
+ * Deletes what an item left at a path that no item but `self` has. A partial that is being written is left for its
+ * runner to delete, and so is anything that does not look like ours. Never rejects.
  */
-export function discardPartial(queue: QueueView, path: string | undefined, self?: string): void {
+export async function discardPartial(
+  queue: QueueView,
+  item: QueueItem,
+  path: string | undefined,
+  self?: string,
+): Promise<void> {
   if (!path) return;
+  const isTorrent = isMagnet(item.url);
   const { checkpoint, claim } = sidecarsOf(path);
-  if (!existsSync(checkpoint) && !existsSync(claim)) return;
+  if (!isTorrent && !existsSync(checkpoint) && !existsSync(claim)) return;
   try {
-    if (queue.destinations.rivalFor(path, self) === undefined) removePartial(path);
+    if (queue.destinations.rivalFor(path, self) !== undefined) return;
+    if (!isTorrent) return removePartial(path);
+    const { readTorrent, removeTorrentPartials } = await import("@dl/torrent");
+    removeTorrentPartials(path, (await readTorrent(item.url)).infoHash);
   } catch {
     // The item is gone either way, and a partial that stays is never taken for a finished file.
+  }
+}
+
+/** A path that cannot be examined is left for the download to fail on, with the reason. */
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
   }
 }
 

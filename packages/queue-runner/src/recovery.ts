@@ -11,14 +11,15 @@ import { identityOf } from "./partials.js";
 const SMALL_FILE_BYTES = 1024 * 1024;
 
 /** Settles the items that a dead run left `downloading`. */
-export function recoverInterrupted(queue: Queue): void {
+export function recoverInterrupted(queue: Queue, hasAction: boolean): void {
   for (const item of queue.items) {
     if (item.status !== "downloading") continue;
     const path = queue.pathOf(item);
     const found = path && item.partialId ? identityOf(path) : undefined;
     // Only a verified partial is ever given the final name.
     const isPublished = found && found.id === item.partialId && found.size === (item.size ?? found.size);
-    queue.set(item.id, isPublished ? doneFields(item, found.size) : { status: "queued" });
+    const done = isPublished && doneFields(item, { size: found.size, verified: Boolean(item.sha256 || item.checksum) });
+    queue.set(item.id, done ? { ...done, execStatus: hasAction ? "due" : undefined } : { status: "queued" });
     if (path && isPublished) removeSidecars(path);
   }
 }

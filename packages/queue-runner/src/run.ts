@@ -1,10 +1,12 @@
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { QueueStore } from "@dl/queue-store";
-import { createDownloader, type Limits } from "@dl/transfer";
+import { Actions } from "./actions.js";
+import { Engines } from "./engines.js";
 import { Follower } from "./follower.js";
-import { Jobs } from "./jobs.js";
+import { blockersOf } from "./full-disk.js";
 import { Names } from "./names.js";
-import type { QueueEvent, QueueJob, QueueRunnerOptions, RunSummary } from "./types.js";
+import { Trash } from "./trash.js";
+import type { QueueEvent, QueueRunnerOptions, RunSummary } from "./types.js";
 
 const TICK_MS = 250;
 
@@ -13,7 +15,9 @@ export class Run {
   readonly follower: Follower;
   readonly listeners = new Set<(event: QueueEvent) => void>();
   readonly finished: Promise<RunSummary>;
-  readonly #downloader: ReturnType<typeof createDownloader<QueueJob>>;
+  readonly engines: Engines;
+  readonly trash: Trash;
+  readonly #actions: Actions | undefined;
   readonly #stopping = new AbortController();
   readonly #summary: RunSummary = { done: 0, failed: 0, remaining: 0, error: undefined };
   #wake = (): void => {};
@@ -24,32 +28,25 @@ export class Run {
     private readonly options: QueueRunnerOptions,
     suspects: ReadonlySet<string>,
   ) {
-    const { stayOpen, retryFailed, skipExisting, headers, ...engineOptions } = options;
-    this.#downloader = createDownloader<QueueJob>({
-      ...engineOptions,
-      signal: this.#stopping.signal,
+    const { signal } = this.#stopping;
+    const names = new Names(store, suspects);
+    const engines = new Engines(options, {
+      store,
+      names,
+      signal,
       onEvent: (event) => this.follower.onTransferEvent(event),
     });
-    const names = new Names(store, suspects);
-    this.follower = new Follower({
-      store,
-      jobs: new Jobs(store, options, names),
-      names,
-      submit: (job) => this.#downloader.add(job),
-      emit: (event) => this.#emit(event),
-      onIdle: () => this.#wake(),
-      onFatal: this.#fail,
-    });
+    const around = { store, emit: this.#emit, onIdle: () => this.#wake(), onFatal: this.#fail };
+    this.engines = engines;
+    this.trash = new Trash(store);
+    this.follower = new Follower({ ...around, engines, names, trash: this.trash });
+    this.#actions = options.afterDownload && new Actions({ ...around, act: options.afterDownload, signal });
     store.onChange = (before) => this.follower.onQueueChange(before);
     this.finished = this.#live();
   }
 
-  setLimits(changes: Limits): void {
-    this.#downloader.setLimits(changes);
-  }
-
   readonly stop = (): void => {
-    this.follower.isOpen = false;
+    this.follower.feeder.isOpen = false;
     this.#stopping.abort();
     this.#wake();
   };
@@ -60,23 +57,28 @@ export class Run {
   };
 
   async #live(): Promise<RunSummary> {
-    const { follower, store } = this;
+    const { store, trash } = this;
+    const { feeder } = this.follower;
+    const isIdle = (): boolean => feeder.isIdle && this.#actions?.isIdle !== false;
     const { signal, stayOpen } = this.options;
     signal?.addEventListener("abort", this.stop);
     if (signal?.aborted) this.stop();
     await new Promise(setImmediate);
     const timer = setInterval(() => this.#tick(), TICK_MS);
-    follower.begin();
+    for (const item of blockersOf(store.queue)) trash.discard(item, store.queue.pathOf(item), item.id);
+    if (this.#actions) for (const item of store.queue.items) this.#actions.consider(item);
+    feeder.rearrange();
     // The last look at the file may find that somebody has just added an item.
     do {
-      while (!follower.isIdle || (stayOpen && follower.isOpen)) await new Promise<void>((wake) => (this.#wake = wake));
+      while (!isIdle() || (stayOpen && feeder.isOpen)) await new Promise<void>((wake) => (this.#wake = wake));
       await store.flush().catch(this.#fail);
-    } while (!follower.isIdle);
-    follower.isOpen = false;
+    } while (!isIdle());
+    feeder.isOpen = false;
     store.onChange = undefined;
     clearInterval(timer);
+    await trash.empty();
+    await this.engines.close();
     signal?.removeEventListener("abort", this.stop);
-    await this.#downloader.close();
     const { queued, downloading } = store.queue.counts();
     return { ...this.#summary, remaining: queued + downloading };
   }
@@ -91,8 +93,10 @@ export class Run {
     }
   }
 
-  #emit(event: QueueEvent): void {
+  readonly #emit = (event: QueueEvent): void => {
     if (event.type === "done" || event.type === "failed") this.#summary[event.type]++;
+    if (event.type === "done") this.#actions?.consider(event.item);
+    if (event.type === "removed") this.engines.torrents.forget(event.item);
     try {
       for (const listener of this.listeners) listener(event);
     } catch (error) {
@@ -100,5 +104,5 @@ export class Run {
       if (event.type === "transfer" && event.event.type !== "end") throw error;
       this.#fail(toDownloadError(error));
     }
-  }
+  };
 }

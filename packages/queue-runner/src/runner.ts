@@ -1,17 +1,21 @@
-import { DownloadError, isCredentialHeader, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, isCredentialHeader, isMagnet, toDownloadError } from "@dl/paths-errors";
 import {
+  addEach,
   addItems,
   claimQueue,
   editItem,
+  type ItemEdit,
   idsWithStatus,
+  moveToFront,
   type Queue,
   type QueueItem,
   QueueStore,
   removeItems,
+  restoreItems,
   retryItems,
   setPaused,
 } from "@dl/queue-store";
-import { checkHeaders, type Limits, type Progress } from "@dl/transfer";
+import { checkHeaders, type Progress } from "@dl/transfer";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";
 import { recoverInterrupted } from "./recovery.js";
@@ -32,30 +36,31 @@ export async function openQueueRunner(
   try {
     claim = claimQueue(store.queue);
     await store.update((draft) => {
-      recoverInterrupted(draft);
+      recoverInterrupted(draft, options.afterDownload !== undefined);
       if (options.retryFailed) retryItems(draft, idsWithStatus(draft, ["failed"]));
     });
     const run = new Run(store, options, new Set(claim.followsCrash ? idsWithStatus(store.queue, ["queued"]) : []));
-    return controlsOf(store, run, options, run.finished.finally(claim.release));
+    return controlsOf(store, run, run.finished.finally(claim.release));
   } catch (error) {
     claim?.release();
     throw toDownloadError(error);
   }
 }
 
-function controlsOf(store: QueueStore, run: Run, options: Limits, finished: Promise<RunSummary>): QueueRunner {
-  const { follower } = run;
-  const { connectionsPerHost, maxConnections, maxFiles, rate, totalRate, requestsPerSecond, hostLimits } = options;
-  let limits: Limits = { connectionsPerHost, maxConnections, maxFiles, rate, totalRate, requestsPerSecond, hostLimits };
+function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>): QueueRunner {
+  const { follower, engines, trash } = run;
+  const { feeder } = follower;
   const resting = new WeakMap<QueueItem, Progress>();
   const isActive = (item: QueueItem): boolean =>
-    storedState(item) === "waiting" && follower.attemptAt(item.id)?.hasStarted === true;
+    storedState(item) === "waiting" && feeder.attemptAt(item.id)?.hasStarted === true;
 
   /** Also waits for the transfers that the change has cancelled, so that their partials are saved or gone. */
-  async function interrupt(ids: readonly string[], change: (queue: Queue) => unknown): Promise<void> {
-    await store.update(change);
-    const cancelled = ids.map((id) => follower.attemptAt(id)).filter((attempt) => attempt?.isCancelled);
+  async function interrupt<T>(ids: readonly string[], change: (queue: Queue) => T): Promise<T> {
+    const result = await store.update(change);
+    const cancelled = ids.map((id) => feeder.attemptAt(id)).filter((attempt) => attempt?.isCancelled);
     await Promise.all(cancelled.map((attempt) => attempt?.transfer.outcome));
+    await trash.settle();
+    return result;
   }
 
   return {
@@ -64,39 +69,52 @@ function controlsOf(store: QueueStore, run: Run, options: Limits, finished: Prom
     active: () => [...follower.started].flatMap(({ item }) => store.queue.get(item.id) ?? []).filter(isActive),
     get: (id) => store.queue.get(id),
     stateOf: (item) => (isActive(item) ? "active" : storedState(item)),
-    pathOf: (item) => (isActive(item) ? follower.attemptAt(item.id)?.path : store.queue.pathOf(item)),
+    pathOf: (item) => (isActive(item) ? feeder.attemptAt(item.id)?.path : store.queue.pathOf(item)),
     dirOf: (item) => store.queue.dirOf(item),
     progressOf(item) {
-      const attempt = follower.attemptAt(item.id);
+      const attempt = feeder.attemptAt(item.id);
       if (attempt?.hasStarted && item.status !== "done") return attempt.transfer.progress();
       const progress = resting.get(item) ?? restingProgress(item, store.queue.pathOf(item));
       resting.set(item, progress);
       return progress;
     },
+    troubleOf: (item) => (isActive(item) ? feeder.attemptAt(item.id)?.trouble : undefined),
+    canResume(item) {
+      const progress = isActive(item) ? feeder.attemptAt(item.id)?.transfer.progress() : undefined;
+      return isMagnet(item.url) || progress?.isResumable !== false;
+    },
+    torrentOf: (item) => engines.torrents.statusOf(item),
 
     async add(items) {
-      for (const { headers } of items) if (headers) checkHeaders(headers);
+      for (const item of items) checkRequest(item);
       return store.update((queue) => addItems(queue, items));
     },
+    addEach: (requests) => store.update((queue) => addEach(queue, requests, checkRequest)),
     async edit(id, changes) {
-      if (changes.headers) checkHeaders(changes.headers);
+      checkRequest(changes);
       return store.update((queue) => editItem(queue, id, changes));
     },
     pause: (ids) => interrupt(ids, (queue) => setPaused(queue, ids, true)),
     unpause: (ids) => store.update((queue) => setPaused(queue, ids, false)),
     retry: (ids) => store.update((queue) => void retryItems(queue, ids)),
-    remove: (ids) => interrupt(ids, (queue) => removeItems(queue, ids)),
+    remove: (ids, { keepPartialsMs } = {}) =>
+      interrupt(ids, (queue) => {
+        const removed = [...new Set(ids)].map((id) => [queue.require(id), queue.indexOf(id) as number] as const);
+        if (keepPartialsMs) trash.spare(ids, keepPartialsMs);
+        removeItems(queue, ids);
+        return removed;
+      }),
+    restore: (removed) => store.update((queue) => restoreItems(queue, removed)),
     clear: (statuses) => store.update((queue) => void removeItems(queue, idsWithStatus(queue, statuses))),
-    async move(id, position) {
-      const index = await store.update((queue) => moveInLine(queue, inStartingOrder(queue, isActive), id, position));
-      follower.rank();
-      return index;
-    },
+    move: (id, position) => store.update((queue) => moveInLine(queue, inStartingOrder(queue, isActive), id, position)),
+    moveToFront: (ids) => store.update((queue) => moveToFront(queue, ids)),
 
-    limits: () => limits,
+    settings: () => store.queue.settings,
+    saveSettings: (all) => store.update((queue) => queue.setSettings(all)),
+    limits: () => engines.limits,
     setLimits(changes) {
-      run.setLimits(changes);
-      limits = { ...limits, ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)) };
+      engines.setLimits(changes);
+      if (changes.maxFiles !== undefined) feeder.rearrange();
     },
     subscribe(listener) {
       run.listeners.add(listener);
@@ -112,6 +130,10 @@ function controlsOf(store: QueueStore, run: Run, options: Limits, finished: Prom
     },
     finished,
   };
+}
+
+function checkRequest({ headers }: ItemEdit): void {
+  if (headers) checkHeaders(headers);
 }
 
 function checkSharedHeaders(headers: Readonly<Record<string, string>>): void {

@@ -1,11 +1,23 @@
 import type { DownloadError } from "@dl/paths-errors";
-import type { ItemEdit, NewItem, QueueItem } from "@dl/queue-store";
-import type { DownloaderOptions, Job, Limits, Progress, TransferEvent } from "@dl/transfer";
+import type { Addition, AddRequest, ItemEdit, NewItem, PlacedItem, QueueItem } from "@dl/queue-store";
+import type { TorrentLimits, TorrentOptions, TorrentStatus } from "@dl/torrent";
+import type { DownloaderOptions, Job, Limits, Progress, Transfer, TransferEvent } from "@dl/transfer";
 
 /** The engine's job for an item. */
 export interface QueueJob extends Job {
-  id: string;
+  context: { id: string };
 }
+
+export type QueueLimits = Limits & Pick<TorrentLimits, "uploadRate">;
+
+/** Why an active item is being tried again, and when, by `Date.now()`. */
+export interface Trouble {
+  error: DownloadError;
+  retryAtMs: number;
+}
+
+/** What `restore` needs to undo a removal. */
+export type Removed = readonly PlacedItem[];
 
 export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "onEvent"> {
   /** Wait for more items when none is left, until `stop()`. A missing queue file is then created. */
@@ -16,6 +28,12 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
   skipExisting?: boolean;
   /** Headers for every item, under its own. Credentials belong in `hostHeaders`, and are refused here. */
   headers?: Readonly<Record<string, string>>;
+  /**
+   * Called with the path of each item that finishes, and holds no connection. How it went is stored: one that rejects
+   * or is cut short is called again by the next run that has this option.
+   */
+  afterDownload?: (path: string, signal: AbortSignal) => Promise<void>;
+  torrents?: Pick<TorrentOptions, "uploadRate" | "seedRatio" | "seedSeconds" | "dht" | "noPeersSeconds">;
 }
 
 /** What an item is doing now. Its stored `status` can lag behind by one write. */
@@ -24,7 +42,13 @@ export type ItemState = "waiting" | "active" | "paused" | "done" | "failed";
 export type QueueEvent =
   /** An item has entered this state, whichever process caused it. All but `active` are on disk by now. */
   | { type: ItemState | "removed"; item: QueueItem }
-  /** The engine has been given a job. */
+  /** The run has this many more transfers before it than it last said. It may be fewer. */
+  | { type: "expected"; count: number }
+  /** This transfer found its name taken, and will have no `end`. Another follows, under a numbered name. */
+  | { type: "withdrawn"; transfer: Transfer<QueueJob> }
+  /** `afterDownload` has ended for an item, and that is on disk. */
+  | { type: "action"; id: string; url: string; path: string; error: DownloadError | undefined }
+  /** The engine has been given a job. It gets those of a long queue a few thousand at a time. */
   | { type: "scheduled"; job: QueueJob }
   /** The engine's own events, except that `end` is held back until the outcome is on disk. */
   | { type: "transfer"; event: TransferEvent<QueueJob> };
@@ -60,9 +84,17 @@ export interface QueueRunner {
   dirOf(item: QueueItem): string;
   /** Live for an active item; otherwise what is on disk, at speed 0. Cheap enough to poll. */
   progressOf(item: QueueItem): Progress;
+  /** Set from when an active item's request fails until it next gets a byte. */
+  troubleOf(item: QueueItem): Trouble | undefined;
+  /** False when a pause would lose the item's progress, as from a server without ranges. */
+  canResume(item: QueueItem): boolean;
+  /** Undefined for an item that is not a torrent. */
+  torrentOf(item: QueueItem): TorrentStatus | undefined;
 
   /** Adds all of the items or none. Ids are decimal numbers, never given twice in one queue. */
   add(items: readonly NewItem[]): Promise<QueueItem[]>;
+  /** Judges each request alone, in one write. One that repeats an unfinished or failed item is answered with that. */
+  addEach(requests: readonly AddRequest[]): Promise<Addition[]>;
   /** An active item restarts with the change, keeping its progress where it can. A failed one is queued again. */
   edit(id: string, changes: ItemEdit): Promise<QueueItem>;
   /** Keeps the partial, and lasts across restarts. */
@@ -70,17 +102,24 @@ export interface QueueRunner {
   unpause(ids: readonly string[]): Promise<void>;
   /** Queues failed and paused items again. */
   retry(ids: readonly string[]): Promise<void>;
-  /** Takes items in any state out of the queue and deletes their partials. Finished files stay. */
-  remove(ids: readonly string[]): Promise<void>;
+  /** Takes items in any state out of the queue and deletes their partials, at once or after a time. Finished files stay. */
+  remove(ids: readonly string[], options?: { keepPartialsMs?: number }): Promise<Removed>;
+  /** Puts removed items back, with their ids, places and states. */
+  restore(removed: Removed): Promise<void>;
   /** Removes every item that has one of these statuses. */
   clear(statuses: ReadonlyArray<"done" | "failed">): Promise<void>;
   /** Moves an item to an index of `waiting()`, clamped to its ends, and gives the index it got. */
   move(id: string, position: number): Promise<number>;
+  /** Has these items start next, in the order given. */
+  moveToFront(ids: readonly string[]): Promise<void>;
 
+  /** The caller's own options, which the queue file only stores. */
+  settings(): Readonly<Record<string, string>>;
+  saveSettings(all: Readonly<Record<string, string>>): Promise<void>;
   /** The limits in force, as given. `maxFiles` defaults to 4. */
-  limits(): Limits;
+  limits(): QueueLimits;
   /** Applies at once, to running transfers too. Not stored. */
-  setLimits(changes: Limits): void;
+  setLimits(changes: QueueLimits): void;
   /** Returns a function that unsubscribes. Subscribing as soon as the runner is open misses no event. */
   subscribe(listener: (event: QueueEvent) => void): () => void;
   /** Writes whatever is waiting to be written. */

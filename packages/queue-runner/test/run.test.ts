@@ -21,7 +21,7 @@ test("an outcome is on disk before it is reported", async () => {
   const runner = await open();
   const stored = [];
   runner.subscribe(({ event }) => {
-    if (event?.type === "end") stored.push(onDisk().find(({ id }) => id === event.transfer.job.id).status);
+    if (event?.type === "end") stored.push(onDisk().find(({ id }) => id === event.transfer.job.context.id).status);
   });
   await runner.finished;
   expect(stored.sort()).toEqual([...Array(30).fill("done"), "failed"]);
@@ -34,7 +34,7 @@ test("a bad item fails alone, with its cause, and leaves no file", async () => {
     { url: origin.url("/gone"), out: "gone" },
     { ...small("wrong"), sha256: "0".repeat(64) },
     { ...small("typo"), sha256: "abc123" },
-    { url: "ftp://example.com/a", out: "ftp" },
+    { url: "gopher://example.com/a", out: "gopher" },
     { ...small("twin"), out: "./good" },
     { ...small("self"), out: "q.json" },
   ]);

@@ -74,7 +74,7 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
   // A download can wait for days. Throwing here fails it, before anything is written.
   runner.subscribe((event) => {
     if (event.type !== "transfer" || event.event.type !== "start") return;
-    const item = runner.get(event.event.transfer.job.id);
+    const item = runner.get(event.event.transfer.job.context.id);
     if (item?.keepExisting) folder.recheck(runner.dirOf(item));
   });
   const secretFile = resolve(options.secretFile ?? `${queueFile}.secret`);

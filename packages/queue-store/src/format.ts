@@ -2,10 +2,22 @@ import { DownloadError, printable } from "@dl/paths-errors";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod/mini";
 import { parseJson } from "./json.js";
-import { ITEM_FIELDS, type QueueDocument, type QueueItem, queueSchema } from "./schema.js";
+import {
+  FLAG_FIELDS,
+  FOREIGN,
+  ITEM_FIELDS,
+  LENIENT_FIELDS,
+  NUMBER_FIELDS,
+  type QueueDocument,
+  type QueueItem,
+  queueSchema,
+} from "./schema.js";
 import { createSerializer, type Serializer } from "./serialize.js";
 
-type Fields = Record<string, unknown>;
+type Fields = Record<string, unknown> & { [FOREIGN]?: object };
+
+const LENIENT_SCHEMAS = new Map<string, z.ZodMiniType>(Object.entries(LENIENT_FIELDS));
+const TYPED_FIELDS = new Set([...NUMBER_FIELDS, ...FLAG_FIELDS]);
 
 /** From this many items on, compiling the schema takes less time than it saves. */
 const COMPILE_FROM_ITEMS = 2000;
@@ -34,6 +46,7 @@ function decode(bytes: Uint8Array): string {
 function toDocument(value: unknown): QueueDocument {
   if (!isObject(value) || !("items" in value)) throw new Error('it should look like { "items": [ ... ] }');
   value.items ??= [];
+  if (typeof value.lastId === "string") value.lastId = typedValue(value.lastId);
   if (Array.isArray(value.items)) {
     const items = value.items.filter(isObject);
     const lastId = numberItems(items, typeof value.lastId === "number" ? value.lastId : 0);
@@ -60,17 +73,32 @@ function numberItems(items: Fields[], lastId: number): number {
   return highest;
 }
 
-/** People and scripts leave fields out, or write `null` for them. */
+/** People and scripts leave fields out, write `null` for them, and put numbers in quotes. */
 function fillIn(item: Fields): void {
   for (const name in item) {
-    if (item[name] === null && ITEM_FIELDS.includes(name)) delete item[name];
+    const given = item[name];
+    const value = typeof given === "string" && TYPED_FIELDS.has(name) ? typedValue(given) : given;
+    if (LENIENT_SCHEMAS.get(name)?.safeParse(value).success === false) {
+      item[FOREIGN] = { ...item[FOREIGN], [name]: given };
+      delete item[name];
+    } else if (value === null && ITEM_FIELDS.includes(name)) delete item[name];
+    else if (value !== given) item[name] = value;
   }
   if (typeof item.error === "string") item.error = item.error ? { code: "unknown", message: item.error } : undefined;
   item.out ??= "";
   // A name that the server chooses must replace nothing, even after it has been stored in `out`.
   if (!item.out) item.keepExisting = true;
   item.sha256 ??= "";
+  if (typeof item.status === "string") item.status = item.status.trim().toLowerCase();
   item.status ||= "queued";
+}
+
+/** The number or flag that text stands for, as a spreadsheet or a shell script writes it. Blank text is absent. */
+function typedValue(text: string): unknown {
+  const word = text.trim().toLowerCase();
+  if (word === "true" || word === "false") return word === "true";
+  if (/^[+-]?\d+(\.\d+)?$/.test(word)) return Number(word);
+  return word === "" ? null : text;
 }
 
 function checkIds(items: readonly QueueItem[]): void {

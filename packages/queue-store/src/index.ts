@@ -1,4 +1,15 @@
-export { addItems, doneFields, editItem, idsWithStatus, removeItems, retryItems, setPaused } from "./commands.js";
+export { type Addition, type AddRequest, addEach, addItems } from "./additions.js";
+export {
+  doneFields,
+  editItem,
+  idsWithStatus,
+  moveToFront,
+  type PlacedItem,
+  removeItems,
+  restoreItems,
+  retryItems,
+  setPaused,
+} from "./commands.js";
 export { checkDestination, checksumOf, renamed } from "./item-fields.js";
 export { claimQueue, ownerOf } from "./locks.js";
 export type { Queue, QueueView } from "./queue.js";

@@ -1,31 +1,40 @@
 import { statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { type Checksum, DownloadError, parseChecksum, parseHttpUrl, printable } from "@dl/paths-errors";
+import { type Checksum, DownloadError, isMagnet, parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
 import type { Queue, QueueView } from "./queue.js";
 import { realPathOf } from "./queue-file.js";
-import type { ItemEdit } from "./requests.js";
+import type { ItemEdit, NewItem } from "./requests.js";
 import { ITEM_FIELDS, type ItemFields, type QueueItem } from "./schema.js";
 
 /** The digest that an item must have. Throws a `validation` error if it is malformed. */
 export function checksumOf({ sha256, checksum }: QueueItem): Checksum | undefined {
   if (sha256.trim()) return parseChecksum(sha256, "sha256");
-  if (!checksum) return undefined;
-  const [digest = "", algorithm] = checksum.split(/[:=]/).reverse();
-  return parseChecksum(digest, algorithm);
+  return checksum ? parseChecksum(checksum) : undefined;
 }
 
 /** Checks what a request says of the source, and gives it as stored fields. What it leaves out is left out. */
 export function sourceFields(request: ItemEdit): ItemFields {
   const { url, mirrors, checksum, headers, priority, rate, expectedSize, extra } = request;
+  const { connections, retries, timeoutSeconds, group, listedBy, torrent } = request;
   const reserved = Object.keys(extra ?? {}).find((name) => ITEM_FIELDS.includes(name));
   if (reserved) throw new DownloadError("validation", `"${reserved}" is one of the queue's own fields.`);
   const fields: ItemFields = { ...extra };
-  if (url !== undefined) fields.url = checkedUrl(url);
+  if (url !== undefined) fields.url = isMagnet(url.trim()) ? url.trim() : checkedUrl(url);
   if (mirrors) fields.mirrors = mirrors.length > 0 ? mirrors.map(checkedUrl) : undefined;
   if (headers) fields.headers = Object.keys(headers).length > 0 ? { ...headers } : undefined;
   if (priority !== undefined) fields.priority = checkedInteger("priority", priority, -1e6, 1e6) || undefined;
   if (rate !== undefined) fields.rate = checkedInteger("rate", Math.ceil(rate), 0, 2 ** 53 - 1) || undefined;
   if (expectedSize !== undefined) fields.expectedSize = checkedInteger("size", expectedSize, 0, 2 ** 53 - 1);
+  if (connections !== undefined)
+    fields.connections = checkedInteger("connection count", connections, 0, 1024) || undefined;
+  if (retries !== undefined) fields.retries = checkedInteger("retry count", retries, 0, 2 ** 53 - 1);
+  if (timeoutSeconds !== undefined) {
+    checkedInteger("timeout", Math.ceil(timeoutSeconds), 0, 86_400);
+    fields.timeoutSeconds = timeoutSeconds > 0 ? timeoutSeconds : undefined;
+  }
+  if (group !== undefined) fields.group = group;
+  if (listedBy) fields.listedBy = listedBy;
+  if (torrent) fields.torrent = torrent;
   if (checksum) {
     const { algorithm, hex } = parseChecksum(checksum.hex, checksum.algorithm);
     fields.sha256 = algorithm === "sha256" ? hex : "";
@@ -34,23 +43,38 @@ export function sourceFields(request: ItemEdit): ItemFields {
   return fields;
 }
 
-/** Returns a function that gives the stored form of a destination, or throws if the item may not have it. */
-export function createPlacer(
-  queue: Queue,
-): (item: { id: string; out?: string; dir?: string; keepExisting?: boolean }) => { out: string; base?: string } {
+export interface Placer {
+  /** The absolute folder that a request's `dir` stands for. */
+  folderOf(dir: string | undefined): string;
+  /** The stored form of a destination. Throws if the item may not have it. */
+  place(id: string, request: Pick<NewItem, "out" | "suggestedOut" | "dir" | "keepExisting">): Place;
+}
+
+type Place = Pick<QueueItem, "out" | "base">;
+
+export function createPlacer(queue: Queue): Placer {
   const bases = new Map<string, string>();
-  return ({ id, out, dir = ".", keepExisting }) => {
+  function baseOf(dir = "."): string {
     const base = bases.get(dir) ?? queue.baseFor(realPathOf(dir));
     bases.set(dir, base);
-    if (!out) return { out: "", base };
-    if (out.includes("\0")) throw new DownloadError("validation", `"${printable(out)}" is not a possible file name.`);
-    const path = resolve(queue.dirOf({ base }), out);
-    if (/[/\\]$/.test(out) || (!keepExisting && isFolder(path))) {
-      throw new DownloadError("validation", `${printable(out)} is a folder.`, { hint: "Give the path of a file." });
-    }
-    const free = keepExisting ? queue.destinations.free(path, id) : path;
-    checkDestination(queue, free, id);
-    return { out: renamed(out, free), base: isAbsolute(out) ? undefined : base };
+    return base;
+  }
+  return {
+    folderOf: (dir) => queue.dirOf({ base: baseOf(dir) }),
+    place(id, { out: chosen, suggestedOut, dir, keepExisting }) {
+      const base = baseOf(dir);
+      const out = chosen || suggestedOut;
+      if (!out) return { out: "", base };
+      if (out.includes("\0")) throw new DownloadError("validation", `"${printable(out)}" is not a possible file name.`);
+      const path = resolve(queue.dirOf({ base }), out);
+      if (/[/\\]$/.test(out) || (chosen && !keepExisting && isFolder(path))) {
+        throw new DownloadError("validation", `${printable(out)} is a folder.`, { hint: "Give the path of a file." });
+      }
+      const mustBeFree = chosen ? keepExisting : queue.destinations.rivalFor(path, id) !== undefined;
+      const free = mustBeFree ? queue.destinations.free(path, id) : path;
+      if (chosen) checkDestination(queue, free, id);
+      return { out: renamed(out, free), base: isAbsolute(out) ? undefined : base };
+    },
   };
 }
 
@@ -75,7 +99,7 @@ function isFolder(path: string): boolean {
 
 // Stored as given, because a signed URL must be sent exactly.
 function checkedUrl(url: string): string {
-  parseHttpUrl(url);
+  parseDownloadUrl(url);
   return url.trim();
 }
 

@@ -1,22 +1,11 @@
 import { existsSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Claim, claimPath, liveOwner, tryClaim } from "@dl/file-claim";
+import { type Claim, claimPath, liveOwner, waitForClaim } from "@dl/file-claim";
 import type { QueueView } from "./queue.js";
 import { companionsOf } from "./queue-file.js";
 
-// A write takes milliseconds, and a dead writer that cannot be checked is given up on after half a minute.
-const PATIENCE_MS = 120_000;
-
 /** Waits for the right to read, change and rewrite the file. */
-export async function lockForWriting(file: string): Promise<Claim> {
-  const { lock } = companionsOf(file);
-  const deadline = performance.now() + PATIENCE_MS;
-  while (performance.now() < deadline) {
-    const claim = tryClaim(lock);
-    if (claim) return claim;
-    await sleep(5 + Math.random() * 20);
-  }
-  return claimPath(lock);
+export function lockForWriting(file: string): Promise<Claim> {
+  return waitForClaim(companionsOf(file).lock);
 }
 
 /**

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 
@@ -36,6 +36,30 @@ export async function readBytes(file: string): Promise<Buffer | undefined> {
     throw new DownloadError("validation", `${printable(file)} is a folder.`, {
       hint: "Give the path of a queue file.",
     });
+  }
+}
+
+const COMPARED_BYTES = 1024 * 1024;
+
+/** Whether the file holds exactly these bytes. It is read a little at a time, since a long queue is large. */
+export async function holdsBytes(file: string, pieces: readonly Buffer[]): Promise<boolean> {
+  const size = pieces.reduce((sum, { length }) => sum + length, 0);
+  if (statSync(file, { throwIfNoEntry: false })?.size !== size) return false;
+  const handle = await open(file);
+  try {
+    const buffer = Buffer.allocUnsafe(Math.min(size, COMPARED_BYTES));
+    let unread = buffer.subarray(0, 0);
+    for (let piece of pieces) {
+      while (piece.length > 0) {
+        if (unread.length === 0) unread = buffer.subarray(0, (await handle.read(buffer)).bytesRead);
+        const length = Math.min(piece.length, unread.length);
+        if (length === 0 || piece.compare(unread, 0, length, 0, length) !== 0) return false;
+        [piece, unread] = [piece.subarray(length), unread.subarray(length)];
+      }
+    }
+    return true;
+  } finally {
+    await handle.close();
   }
 }
 

@@ -2,27 +2,35 @@ import { dirname, relative, resolve, sep } from "node:path";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { Destinations } from "./destinations.js";
 import { companionsOf } from "./queue-file.js";
-import type { ItemFields, ItemStatus, QueueDocument, QueueItem } from "./schema.js";
+import {
+  FOREIGN,
+  type ItemFields,
+  type ItemStatus,
+  type QueueDocument,
+  type QueueHead,
+  type QueueItem,
+} from "./schema.js";
 
 /** A queue as it is on disk. */
 export type QueueView = Pick<
   Queue,
-  "file" | "items" | "get" | "require" | "counts" | "dirOf" | "pathOf" | "destinations"
+  "file" | "items" | "get" | "indexOf" | "require" | "counts" | "dirOf" | "pathOf" | "destinations" | "settings"
 >;
 
-/** The contents of a queue file, in memory. Only the copy that `QueueStore.update` hands out is ever changed. */
+/**
+ * The contents of a queue file, in memory. Only the copy that `QueueStore.update` hands out is ever changed.
+ * A copy shares its items and their indexes with the original until it has to alter them.
+ */
 export class Queue {
   /** Whether anything has changed since the copy was made. */
   isChanged = false;
-  /** The file's fields, other than its items. */
-  #head: { lastId: number } = { lastId: 0 };
-  #byId = new Map<string, QueueItem>();
-  #items: readonly QueueItem[] | undefined;
+  #head: QueueHead = { lastId: 0 };
+  #items: QueueItem[] = [];
+  #indexes: Map<string, number> | undefined;
+  #destinations: Destinations | undefined;
+  readonly #shared = { items: false, indexes: false, destinations: false };
   /** Absolute folders by `base`, of which a queue has few. */
   #dirs = new Map<string, string>();
-  #destinations: Destinations | undefined;
-  /** A copy uses the destinations of its original until it has one to add. */
-  #sharesDestinations = false;
 
   /** `file` is absolute, with no symbolic link in it. */
   constructor(
@@ -32,23 +40,30 @@ export class Queue {
     if (!document) return;
     const { items, ...head } = document;
     this.#head = head;
-    this.#items = items;
-    for (const item of items) this.#byId.set(item.id, item);
+    this.#items = items as QueueItem[];
   }
 
   /** In the order of the file. */
   get items(): readonly QueueItem[] {
-    this.#items ??= [...this.#byId.values()];
     return this.#items;
   }
 
+  /** What a server has stored of its own options. */
+  get settings(): Readonly<Record<string, string>> {
+    return this.#head.serverSettings ?? {};
+  }
+
   get(id: string): QueueItem | undefined {
-    return this.#byId.get(id);
+    return this.#items[this.indexOf(id) ?? this.#items.length];
+  }
+
+  indexOf(id: string): number | undefined {
+    return this.#indexed().get(id);
   }
 
   /** Throws `not_found` for an unknown id. */
   require(id: string): QueueItem {
-    const item = this.#byId.get(id);
+    const item = this.get(id);
     if (item) return item;
     throw new DownloadError("not_found", `The queue has no item ${printable(id)}.`, {
       hint: "The queue's status lists the ids.",
@@ -57,7 +72,7 @@ export class Queue {
 
   counts(): Record<ItemStatus, number> {
     const counts = { queued: 0, downloading: 0, done: 0, failed: 0 };
-    for (const { status } of this.#byId.values()) counts[status]++;
+    for (const { status } of this.#items) counts[status]++;
     return counts;
   }
 
@@ -70,7 +85,7 @@ export class Queue {
   }
 
   /** The absolute destination; undefined until the server has named the file. */
-  pathOf(item: QueueItem): string | undefined {
+  pathOf(item: Pick<QueueItem, "base" | "out">): string | undefined {
     return item.out ? resolve(this.dirOf(item), item.out) : undefined;
   }
 
@@ -83,83 +98,100 @@ export class Queue {
   get destinations(): Destinations {
     if (!this.#destinations) {
       this.#destinations = new Destinations();
-      this.#sharesDestinations = false;
+      this.#shared.destinations = false;
       for (const path of [this.file, ...Object.values(companionsOf(this.file))]) this.#destinations.add(path, "");
-      for (const item of this.#byId.values()) this.#register(item);
+      for (const item of this.#items) this.#register(item);
     }
     return this.#destinations;
   }
 
   /** Appends the item that `build` makes of each request, or none if it throws. */
   append<T>(requests: readonly T[], build: (request: T, id: string) => QueueItem): QueueItem[] {
-    const added: QueueItem[] = [];
+    const { length } = this.#items;
     try {
       for (const request of requests) {
-        const item = build(request, String(this.#head.lastId + added.length + 1));
-        this.#put(item);
-        this.#register(item);
-        added.push(item);
+        this.#push(withoutUndefined(build(request, String(this.#head.lastId + this.#items.length - length + 1))));
       }
     } catch (error) {
-      for (const { id } of added) this.delete(id);
+      if (this.#items.length > length) this.replaceItems(this.#items.slice(0, length));
       throw error;
     }
-    this.#head.lastId += added.length;
-    return added;
+    this.#head.lastId += requests.length;
+    return this.#items.slice(length);
   }
 
   set(id: string, fields: ItemFields): QueueItem {
     const before = this.require(id);
-    const item = { ...before, ...fields };
-    this.#put(item);
+    const item = withoutUndefined({ ...before, ...fields });
+    this.#ownItems()[this.indexOf(id) as number] = item;
     if (!before.out) this.#register(item);
     else if (item.out !== before.out || item.base !== before.base) this.#destinations = undefined;
     return item;
   }
 
-  delete(id: string): void {
-    this.#byId.delete(id);
+  /** Removes, restores or reorders items. It costs as much as the queue is long, so do it once for all of them. */
+  replaceItems(items: QueueItem[]): void {
+    this.#items = items;
+    this.#shared.items = false;
+    this.#indexes = undefined;
     this.#destinations = undefined;
-    this.#touch();
+    this.isChanged = true;
   }
 
-  /** Moves an item to just before or after another. */
-  place(id: string, side: "before" | "after", anchorId: string): void {
-    const others = this.items.filter((item) => item.id !== id);
-    const index = others.indexOf(this.require(anchorId)) + (side === "after" ? 1 : 0);
-    this.#byId = new Map(others.toSpliced(index, 0, this.require(id)).map((item) => [item.id, item]));
-    this.#touch();
+  setSettings(settings: Readonly<Record<string, string>>): void {
+    this.#head.serverSettings = { ...settings };
+    this.isChanged = true;
   }
 
   copy(): Queue {
-    const copy = new Queue(this.file);
-    copy.#head = { ...this.#head };
-    copy.#byId = new Map(this.#byId);
+    const copy = new Queue(this.file, this.toDocument());
+    copy.#indexes = this.#indexed();
     copy.#dirs = this.#dirs;
     copy.#destinations = this.#destinations;
-    copy.#sharesDestinations = true;
+    Object.assign(copy.#shared, { items: true, indexes: true, destinations: true });
     return copy;
   }
 
   toDocument(): QueueDocument {
-    return { ...this.#head, items: this.items };
+    return { ...this.#head, items: this.#items };
   }
 
-  #put(item: QueueItem): void {
-    this.#byId.set(item.id, item);
-    this.#touch();
+  #indexed(): Map<string, number> {
+    if (!this.#indexes) {
+      this.#indexes = new Map();
+      this.#shared.indexes = false;
+      for (const { id } of this.#items) this.#indexes.set(id, this.#indexes.size);
+    }
+    return this.#indexes;
   }
 
-  #touch(): void {
-    this.#items = undefined;
+  #ownItems(): QueueItem[] {
+    if (this.#shared.items) this.#items = this.#items.slice();
+    this.#shared.items = false;
     this.isChanged = true;
+    return this.#items;
+  }
+
+  #push(item: QueueItem): void {
+    if (this.#shared.indexes) this.#indexes = undefined;
+    this.#indexes?.set(item.id, this.#items.length);
+    this.#ownItems().push(item);
+    this.#register(item);
   }
 
   #register(item: QueueItem): void {
     const path = this.#destinations && this.pathOf(item);
     if (!path || !this.#destinations) return;
-    if (this.#sharesDestinations) this.#destinations = this.#destinations.copy();
-    this.#sharesDestinations = false;
+    if (this.#shared.destinations) this.#destinations = this.#destinations.copy();
+    this.#shared.destinations = false;
     this.#destinations.add(path, item.id);
   }
+}
+
+// An absent field costs nothing, and there may be a million items.
+function withoutUndefined(item: QueueItem): QueueItem {
+  const kept: Record<string | symbol, unknown> = {};
+  for (const name in item) if (item[name] !== undefined) kept[name] = item[name];
+  if (item[FOREIGN]) kept[FOREIGN] = item[FOREIGN];
+  return kept as QueueItem;
 }

@@ -1,10 +1,17 @@
 import type { Checksum } from "@dl/paths-errors";
+import type { QueueItem } from "./schema.js";
 
 /** What a caller chooses about an item. */
 export interface NewItem {
+  /** An http, https, ftp or ftps URL, or a magnet link. */
   url: string;
   /** Where the file goes. Without it the server names the file, within `dir`, and no existing file is replaced. */
   out?: string;
+  /**
+   * In place of `out`, a path that came from a URL, a list or a listing. A file that is there when the item runs is
+   * kept: it counts as the download if it has the server's bytes, and otherwise the item takes a numbered name.
+   */
+  suggestedOut?: string;
   /** The folder that `out` is relative to. Default: the current one. */
   dir?: string;
   checksum?: Checksum;
@@ -15,14 +22,25 @@ export interface NewItem {
   headers?: Readonly<Record<string, string>>;
   /** Bytes a second for this file alone; 0 for no limit of its own. */
   rate?: number;
+  /** At most so many connections for this file; 0 for no limit of its own. */
+  connections?: number;
+  /** In place of the run's, for this file. */
+  retries?: number;
+  /** In place of the run's, for this file; 0 for the run's. */
+  timeoutSeconds?: number;
   /** A whole number; higher starts first. Default 0. */
   priority?: number;
   paused?: boolean;
   /** Never replace a file: when `out` is taken, on disk or by another item, use `name-2.ext` and so on. */
   keepExisting?: boolean;
+  /** What it is shown under, together with the other files of one address. It holds no secret. */
+  group?: string;
+  listedBy?: QueueItem["listedBy"];
+  /** With a magnet link as `url`. An edit replaces only the parts that it gives. */
+  torrent?: QueueItem["torrent"];
   /** Fields of the caller's own, stored on the item beside ours. */
   extra?: Readonly<Record<string, unknown>>;
 }
 
 /** The fields to replace. A `url` on another origin does not inherit the item's credentials. */
-export type ItemEdit = Partial<Omit<NewItem, "paused">>;
+export type ItemEdit = Partial<Omit<NewItem, "paused" | "suggestedOut">>;

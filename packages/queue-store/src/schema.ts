@@ -47,25 +47,59 @@ const fields = {
   error: z.optional(z.looseObject({ code: z.string(), message: z.string(), hint: text, keptBytes: count })),
 };
 
-const itemSchema = z.object(fields);
+const texts = z.optional(z.array(z.string()));
+
+/** A file may use one of these names for a field of its own. A value that does not fit is then only carried along. */
+export const LENIENT_FIELDS = {
+  /** At most so many connections for this file. */
+  connections: z.optional(z.int().check(z.positive())),
+  retries: count,
+  timeoutSeconds: z.optional(z.number().check(z.positive())),
+  /** What it is shown under, together with the other files of one address. */
+  group: text,
+  /** The listing that named the file. Its token is looked up on each run, and never stored. */
+  listedBy: z.optional(z.object({ address: z.string(), endpoint: text, hostConnections: count, etagIsMd5: flag })),
+  /** The `.torrent` file in base64, and which files to take: by index from 0, or by globs. */
+  torrent: z.optional(z.object({ data: text, files: z.optional(z.array(z.int())), include: texts, exclude: texts })),
+  /** The finished file matched its digest. */
+  verified: flag,
+  /** Where the command that follows the download stands. The command itself is never stored. */
+  execStatus: z.optional(z.enum(["due", "done", "failed"])),
+  /** The disk filled while it was running, so it goes after the others. */
+  filledDisk: flag,
+};
+
+export const NUMBER_FIELDS = ["expectedSize", "rate", "priority", "size", "connections", "retries", "timeoutSeconds"];
+export const FLAG_FIELDS = ["paused", "keepExisting"];
+
+/** Where an item keeps the values that did not fit a lenient field. */
+export const FOREIGN = Symbol("foreign fields");
+
+type Fields = z.infer<z.ZodMiniObject<typeof fields & typeof LENIENT_FIELDS>>;
 
 /** One download. Items are never changed in place, and carry along any field that is not listed here. */
-export type QueueItem = Readonly<z.infer<typeof itemSchema> & Record<string, unknown>>;
+export type QueueItem = Readonly<Fields & Record<string, unknown> & { [FOREIGN]?: object }>;
 
 /** Fields to set on an item; `undefined` removes one. */
-export type ItemFields = Partial<Omit<z.infer<typeof itemSchema>, "id">>;
+export type ItemFields = Partial<Omit<Fields, "id">>;
 
-export const ITEM_FIELDS = Object.keys(fields);
+export const ITEM_FIELDS = Object.keys({ ...fields, ...LENIENT_FIELDS });
+
+/** The file's fields, other than its items. */
+export interface QueueHead {
+  lastId: number;
+  serverSettings?: Record<string, string>;
+  [unknownField: string]: unknown;
+}
 
 /** The whole file. */
-export interface QueueDocument {
-  lastId: number;
+export interface QueueDocument extends QueueHead {
   items: readonly QueueItem[];
-  [unknownField: string]: unknown;
 }
 
 export const queueSchema = z.object({
   /** The highest id ever given, so that the ids of removed items are not given again. */
   lastId: count,
-  items: z.array(itemSchema),
+  serverSettings: z.optional(z.record(z.string(), z.string())),
+  items: z.array(z.object(fields)),
 });

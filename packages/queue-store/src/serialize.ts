@@ -1,8 +1,8 @@
 import type { Stringify } from "./json.js";
-import type { QueueDocument, QueueItem } from "./schema.js";
+import { FOREIGN, type QueueDocument, type QueueItem } from "./schema.js";
 
-/** Turns a document into the bytes of a file, with one item to a line. */
-export type Serializer = (document: QueueDocument) => Buffer;
+/** Turns a document into the bytes of a file, in pieces, with one item to a line. */
+export type Serializer = (document: QueueDocument) => Buffer[];
 
 const ITEMS_PER_BLOCK = 128;
 
@@ -19,7 +19,7 @@ export function createSerializer(stringify: Stringify = JSON.stringify): Seriali
     const items = all.slice(index * ITEMS_PER_BLOCK, (index + 1) * ITEMS_PER_BLOCK);
     const last = blocks[index];
     if (last?.items.length === items.length && items.every((item, at) => item === last.items[at])) return last;
-    const lines = items.map((item) => `\n    ${stringify(item)}`);
+    const lines = items.map((item) => `\n    ${stringify(item[FOREIGN] ? { ...item[FOREIGN], ...item } : item)}`);
     return { items, bytes: Buffer.from((index > 0 ? "," : "") + lines.join(",")) };
   }
 
@@ -27,6 +27,6 @@ export function createSerializer(stringify: Stringify = JSON.stringify): Seriali
     blocks = Array.from({ length: Math.ceil(items.length / ITEMS_PER_BLOCK) }, (_, index) => blockOf(items, index));
     const fields = Object.entries(rest).map(([name, value]) => `  ${JSON.stringify(name)}: ${stringify(value)},\n`);
     const head = Buffer.from(`{\n${fields.join("")}  "items": [`);
-    return Buffer.concat([head, ...blocks.map(({ bytes }) => bytes), Buffer.from("\n  ]\n}\n")]);
+    return [head, ...blocks.map(({ bytes }) => bytes), Buffer.from("\n  ]\n}\n")];
   };
 }

@@ -5,7 +5,7 @@ import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { parseQueue } from "./format.js";
 import { lockForWriting } from "./locks.js";
 import { Queue, type QueueView } from "./queue.js";
-import { readBytes, realPathOf, stampOf } from "./queue-file.js";
+import { holdsBytes, readBytes, realPathOf, stampOf } from "./queue-file.js";
 import { createSerializer } from "./serialize.js";
 import { type Urgency, WriteBatches } from "./write-batches.js";
 
@@ -27,7 +27,7 @@ export class QueueStore {
   #queue: Queue;
   #serialize = createSerializer();
   /** The file as last read or written. */
-  #bytes: Buffer | undefined;
+  #bytes: readonly Buffer[] | undefined;
   #stamp = "";
   readonly #batches = new WriteBatches<Update>((batch) => this.#commit(batch));
 
@@ -116,10 +116,11 @@ export class QueueStore {
   async #read(): Promise<{ queue: Queue; exists: boolean }> {
     const { file } = this.#queue;
     this.#stamp = stampOf(file);
+    if (this.#bytes && (await holdsBytes(file, this.#bytes))) return { queue: this.#queue, exists: true };
     const bytes = await readBytes(file);
-    if (!bytes || this.#bytes?.equals(bytes)) return { queue: this.#queue, exists: bytes !== undefined };
+    if (!bytes) return { queue: this.#queue, exists: false };
     const { document, serialize } = parseQueue(bytes, file);
-    this.#bytes = bytes;
+    this.#bytes = [bytes];
     this.#serialize = serialize;
     return { queue: new Queue(file, document), exists: true };
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { addItems, checksumOf, QueueStore } from "@dl/queue-store";
+import { addItems, checksumOf, QueueStore, removeItems } from "@dl/queue-store";
 import { cleanUp, listFiles, tempFolder, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
@@ -77,7 +77,7 @@ test("a long queue is checked as strictly, and stays exact through changes all o
   const store = await QueueStore.open(file);
   for (const id of [1, 128, 129, 1300, 2500]) {
     await store.update((queue) => queue.set(`${id}`, { status: "done" }));
-    await store.update((queue) => queue.delete(`${id}`));
+    await store.update((queue) => removeItems(queue, [`${id}`]));
     expect(JSON.parse(readFileSync(file, "utf8")).items).toEqual(store.queue.items);
   }
 });
@@ -106,7 +106,7 @@ test.each([
   writeInto(folder, "q.json", content);
   for (const attempt of [
     () => QueueStore.open(file, { create: true }),
-    () => store.update((each) => each.delete("1")),
+    () => store.update((each) => removeItems(each, ["1"])),
   ]) {
     const error = await attempt().catch((thrown) => thrown);
     expect(error).toMatchObject({ code: "validation", message: expect.stringContaining(place) });

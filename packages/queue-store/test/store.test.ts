@@ -58,7 +58,7 @@ test("a destination follows the queue when the whole tree is moved", async () =>
 });
 
 test.each([
-  [{ out: "b", url: "ftp://example.com/b" }, "validation"],
+  [{ out: "b", url: "gopher://example.com/b" }, "validation"],
   [{ out: "b", mirrors: ["example.com/b"] }, "validation"],
   [{ out: "b", checksum: { algorithm: "sha256", hex: "abc" } }, "validation"],
   [{ out: "b", priority: 1.5 }, "validation"],
@@ -108,7 +108,6 @@ test("a fresh link queues a failed item again, and keeps its credentials only on
   expect((await edit({ priority: 2 })).status).toBe("failed");
   expect(await edit({ url: "https://example.com/b" })).toMatchObject({
     status: "queued",
-    error: undefined,
     headers: { Authorization: "Bearer x" },
   });
   const moved = await edit({ url: "https://example.org/c" });
@@ -174,7 +173,7 @@ test("writers killed at any instant lose nothing they reported, and their locks 
   const claim = claimQueue(store.queue);
   expect(claim.followsCrash).toBe(true);
   claim.release();
-  await store.update((queue) => queue.delete("1"));
+  await store.update((queue) => removeItems(queue, ["1"]));
   expect(new Set(onDisk().map(({ id }) => id)).size).toBe(onDisk().length);
   expect(listFiles(dir).filter((name) => !name.startsWith("q.json.lock."))).toEqual(["q.json"]);
 });

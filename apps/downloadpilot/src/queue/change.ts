@@ -49,5 +49,5 @@ async function discardPartials({ queue }: QueueStore, items: readonly QueueItem[
   const unfinished = items.filter(({ status }) => status !== "done");
   if (unfinished.length === 0) return;
   const { discardPartial } = await import("@dl/queue-runner");
-  for (const item of unfinished) discardPartial(queue, queue.pathOf(item));
+  for (const item of unfinished) await discardPartial(queue, item, queue.pathOf(item));
 }

@@ -6,11 +6,11 @@ export function reportQueue(output: Args<typeof outputFlags>): {
   reporter: Reporter<QueueJob>;
   onEvent(event: QueueEvent): void;
 } {
-  const reporter = createReporter<QueueJob>(output, { identify: ({ id }) => ({ item: id }) });
+  const reporter = createReporter<QueueJob>(output, { identify: ({ context }) => ({ item: context.id }) });
   return {
     reporter,
     onEvent(event) {
-      if (event.type === "scheduled") reporter.expect(1);
+      if (event.type === "expected") reporter.expect(event.count);
       if (event.type === "transfer") reporter.onEvent(event.event);
     },
   };

@@ -1,0 +1,89 @@
+import { type DownloadError, isMagnet } from "@dl/paths-errors";
+import type { QueueItem, QueueStore } from "@dl/queue-store";
+import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
+import type { Attempt } from "./attempt.js";
+import { Jobs } from "./jobs.js";
+import type { Names } from "./names.js";
+import { Torrents } from "./torrents.js";
+import type { QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
+
+interface Surroundings {
+  store: QueueStore;
+  names: Names;
+  signal: AbortSignal;
+  onEvent(event: TransferEvent<QueueJob>): void;
+}
+
+/** What moves an item's bytes: the downloader, or the torrent client. */
+export class Engines {
+  readonly downloader: Downloader<QueueJob>;
+  readonly torrents: Torrents;
+  readonly hasAction: boolean;
+  /** The error of a disk that has filled, after which nothing more is fetched. */
+  fullDisk: DownloadError | undefined;
+  #limits: QueueLimits;
+  readonly #jobs: Jobs;
+
+  /** Throws for bad options. */
+  constructor(options: QueueRunnerOptions, { store, names, signal, onEvent }: Surroundings) {
+    const { stayOpen, retryFailed, skipExisting, headers, afterDownload, torrents, ...given } = options;
+    const { connectionsPerHost, maxConnections, maxFiles, rate, totalRate, requestsPerSecond, hostLimits } = given;
+    const { uploadRate } = torrents ?? {};
+    this.#limits = {
+      connectionsPerHost,
+      maxConnections,
+      maxFiles,
+      rate,
+      totalRate,
+      requestsPerSecond,
+      hostLimits,
+      uploadRate,
+    };
+    this.hasAction = afterDownload !== undefined;
+    this.downloader = createDownloader<QueueJob>({
+      ...given,
+      signal,
+      onEvent: (event) => {
+        if (event.type === "end" && event.outcome.status === "failed" && event.outcome.error.code === "disk_full") {
+          this.fullDisk ??= event.outcome.error;
+        }
+        onEvent(event);
+      },
+    });
+    const { proxy, userAgent } = given;
+    this.torrents = new Torrents({ proxy, userAgent, totalRate, maxConnections, ...torrents, signal, onEvent });
+    this.#jobs = new Jobs(store, options, names);
+  }
+
+  get limits(): QueueLimits {
+    return this.#limits;
+  }
+
+  /** Loads what these items need. One whose needs cannot be met fails when it is started. */
+  async prepare(items: readonly QueueItem[]): Promise<void> {
+    await this.torrents.prepare(items.filter(({ url }) => isMagnet(url)));
+  }
+
+  /** Throws if the item cannot be downloaded as it stands. */
+  start(attempt: Attempt): Transfer<QueueJob> {
+    const job = this.#jobs.jobFor(attempt);
+    return isMagnet(attempt.item.url) ? this.torrents.start(attempt.item, job) : this.downloader.add(job);
+  }
+
+  setLimits(changes: QueueLimits): void {
+    const { uploadRate, ...own } = changes;
+    this.downloader.setLimits(own);
+    this.torrents.setLimits({ uploadRate, totalRate: own.totalRate, maxConnections: own.maxConnections });
+    this.#limits = { ...this.#limits, ...withoutUndefined(changes) };
+  }
+
+  /** Waits for seeding too. */
+  async close(): Promise<void> {
+    await this.torrents.close();
+    await this.downloader.close();
+  }
+}
+
+function withoutUndefined<Fields extends object>(fields: Fields): Partial<Fields> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
+}
