@@ -16,6 +16,7 @@ export type Liveness = "alive" | "dead" | "unknown";
 
 // `ps` gives whole seconds, and a process notes its own start a moment after the system does.
 const START_TOLERANCE_MS = 2000;
+const HEARD_FROM_MS = 1500;
 
 let scope: string | undefined;
 let own: ProcessIdentity | undefined;
@@ -51,11 +52,14 @@ export function canVerifyProcessIdentity(): boolean {
 
 /**
  * Whether that very process is still running. Cheap enough to poll: where the answer costs a child process, it is
- * remembered while the pid exists. Pass `fresh` before sending a signal, and after.
+ * remembered while the pid exists, and not sought at all if the process was `heardFromAtMs` a moment ago. Pass `fresh`
+ * before sending a signal, and after.
  */
-export function livenessOf(identity: ProcessIdentity, { fresh = false } = {}): Liveness {
+export function livenessOf(identity: ProcessIdentity, { fresh = false, heardFromAtMs = 0 } = {}): Liveness {
   if (!isLocal(identity, fresh)) return "unknown";
-  return pidExists(identity.pid) ? compare(identity, startOf(identity, fresh)) : "dead";
+  if (!pidExists(identity.pid)) return "dead";
+  if (!fresh && lookUpIsSlow() && Math.abs(Date.now() - heardFromAtMs) < HEARD_FROM_MS) return "alive";
+  return compare(identity, startOf(identity, fresh));
 }
 
 function isLocal(identity: ProcessIdentity, fresh: boolean): boolean {

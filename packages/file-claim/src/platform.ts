@@ -101,7 +101,8 @@ export function powerShellCommand(script: string): [program: string, ...args: st
 
 /** The full path of a program that ships with Windows, since a host application may give us next to no PATH. */
 export function systemProgram(name: string): string {
-  return `${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\${name}`;
+  // A worker thread's copy of the environment is case-sensitive, even on Windows.
+  return `${process.env.SystemRoot ?? process.env.SYSTEMROOT ?? "C:\\Windows"}\\System32\\${name}`;
 }
 
 function run(program: string, args: string[], env?: NodeJS.ProcessEnv): string {

@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, openSync, promises, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, promises, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { errnoOf } from "@dl/paths-errors";
 import { removeFile, renameSyncPatiently, whenNotBusy } from "./busy-files.js";
@@ -13,6 +13,8 @@ export interface ReplaceOptions {
    * one left by a crash goes with the next write.
    */
   soleWriter?: boolean;
+  /** For `replaceFileSync`: throw at once, rather than block for up to a second, if another program has the file open. */
+  impatient?: boolean;
 }
 
 /** Replaces a file so that a reader sees all of the old or all of the new. A symlink there is replaced, not followed. */
@@ -27,7 +29,7 @@ export function replaceFileSync(file: string, data: string | Uint8Array, options
     } finally {
       closeSync(descriptor);
     }
-    renameSyncPatiently(temporary, file);
+    (options.impatient ? renameSync : renameSyncPatiently)(temporary, file);
   } catch (error) {
     removeFile(temporary);
     throw error;

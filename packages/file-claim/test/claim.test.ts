@@ -2,7 +2,16 @@ import { once } from "node:events";
 import { copyFileSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { childIdentity, claimPath, liveOwner, ownIdentity, tryClaim } from "@dl/file-claim";
+import {
+  childIdentity,
+  claimPath,
+  isInUse,
+  liveOwner,
+  ownIdentity,
+  tryClaim,
+  waitForClaim,
+  waitForClaimSync,
+} from "@dl/file-claim";
 import { bundleScript, cleanUp, listFiles, runProcess, startProcess, tempFolder, waitFor } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
 
@@ -138,4 +147,16 @@ test("a claim is handed to a child with no gap, and only its token takes it", as
   child.kill("SIGUSR2");
   await waitFor(() => output.stdout.includes("true"));
   expect(liveOwner(file)?.pid).toBe(child.pid);
+});
+
+test("a claim can be waited for, until a time is up or a signal aborts", async () => {
+  const file = join(tempFolder(), "lock");
+  const first = claimPath(file);
+  expect(await waitForClaim(file, { timeoutMs: 10 }).catch(isInUse)).toBe(true);
+  expect(() => waitForClaimSync(file, { timeoutMs: 10 })).toThrow("in use");
+  await expect(waitForClaim(file, { signal: AbortSignal.timeout(10) })).rejects.toThrow("timeout");
+  const second = waitForClaim(file);
+  first.release();
+  expect((await second).isHeld()).toBe(true);
+  (await second).release();
 });

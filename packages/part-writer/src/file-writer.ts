@@ -4,6 +4,7 @@ import { DownloadError, printable, sidecarsOf } from "@dl/paths-errors";
 import { type Checkpoint, resetCheckpoint } from "./checkpoint.js";
 import { type Expected, lengthOf } from "./digests.js";
 import { DiskPartial } from "./disk-partial.js";
+import { refuseIfTooLarge } from "./fat.js";
 import { SMALL_FILE_BYTES } from "./hash-follower.js";
 import { PartFile } from "./part-file.js";
 import {
@@ -17,7 +18,6 @@ import {
 } from "./partials.js";
 import { findEqual, keepsEqual, putInPlace, RenameError } from "./put-in-place.js";
 import { RangeSet } from "./range-set.js";
-import { refuseIfTooLarge } from "./room.js";
 import { type SmallFile, tryShortPath } from "./short-path.js";
 import { Tenure } from "./tenure.js";
 import { type Content, type Leftover, OVERLAP_BYTES, type Published, type PublishOptions, Writer } from "./writer.js";

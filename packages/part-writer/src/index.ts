@@ -14,7 +14,6 @@ export {
 } from "./partials.js";
 export { alreadyExists, RenameError } from "./put-in-place.js";
 export { type ByteRange, RangeSet } from "./range-set.js";
-export { roomFor } from "./room.js";
 export type { SmallFile } from "./short-path.js";
 export { StreamWriter } from "./stream-writer.js";
 export {

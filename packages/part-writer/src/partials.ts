@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
-import { claimPath, removeFile, waitForClaim } from "@dl/file-claim";
-import { errnoOf, sidecarsOf } from "@dl/paths-errors";
+import { type Claim, claimPath, liveOwner, removeFile, renameSyncPatiently, waitForClaim } from "@dl/file-claim";
+import { errnoOf, sidecarsOf, toDownloadError } from "@dl/paths-errors";
 import { type Checkpoint, readCheckpoint, sampleOf, stagingName } from "./checkpoint.js";
 import { PartFile } from "./part-file.js";
 import { type ByteRange, RangeSet } from "./range-set.js";
@@ -59,12 +59,12 @@ function hasSample(part: string, { ranges, sample }: Checkpoint): boolean {
   }
 }
 
-/** Removes what is ours in these slots. The bytes go first, while their checkpoint still shows whose they are. */
+/** Removes what is ours in these slots. Cut short, it leaves bytes that are still marked as ours but never trusted. */
 export function clearSlots(slots: readonly Occupied[]): void {
   for (const { part, checkpoint, isForeign } of slots) {
-    for (const name of [...(isForeign ? [] : [part]), stagingName(checkpoint), checkpoint]) {
-      if (statOf(name)) removeFile(name);
-    }
+    const mark = stagingName(checkpoint);
+    if (statOf(checkpoint)) renameSyncPatiently(checkpoint, mark);
+    for (const name of isForeign ? [mark] : [part, mark]) if (statOf(name)) removeFile(name);
   }
 }
 
@@ -107,7 +107,15 @@ export function partialPathOf(path: string): string | undefined {
 export function removePartial(path: string): void {
   const { part, claim: claimFile } = sidecarsOf(path);
   if (![part, claimFile, briefName(part)].some(statOf) && !slotsOf(path).some(isMarked)) return;
-  const claim = claimPath(claimFile, { subject: path });
+  let claim: Claim;
+  try {
+    claim = claimPath(claimFile, { subject: path });
+  } catch (error) {
+    // A claim needs space, and this partial may be what took the last of it.
+    if (toDownloadError(error).code !== "disk_full" || liveOwner(claimFile)) throw error;
+    clearLeftovers(path);
+    return removeFile(claimFile);
+  }
   try {
     clearLeftovers(path);
   } finally {

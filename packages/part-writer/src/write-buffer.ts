@@ -14,7 +14,7 @@ interface Run {
 /** Gathers consecutive chunks into larger writes. A run that cannot be written stays pending. */
 export class WriteBuffer {
   readonly #runsByEnd = new Map<number, Run>();
-
+  #furthest = 0;
   #written: Buffer[] = [];
 
   constructor(
@@ -26,6 +26,9 @@ export class WriteBuffer {
     // Not sooner, since the caller may still have been looking at the last of them. After a failed seam check it may
     // also be writing one of them again.
     if (this.#written.length > 0) freeMemory(this.#written.splice(0).filter(({ buffer }) => buffer !== bytes.buffer));
+    // Some disks fill a gap with zeros inside the write, so a far piece must not overtake nearer ones that wait here.
+    if (offset > this.#furthest) this.drain();
+    this.#furthest = Math.max(this.#furthest, offset + bytes.length);
     const run = this.#runsByEnd.get(offset) ?? { start: offset, chunks: [] };
     const end = offset + bytes.length;
     this.#runsByEnd.delete(offset);

@@ -7,16 +7,6 @@ const FAT_LIMIT_BYTES = 2 ** 32 - 1;
 /** MSDOS_SUPER_MAGIC, in statfs(2). Other systems have no fixed number for it. */
 const LINUX_FAT = 0x4d44;
 
-/** Throws `disk_full` if the disk is known to have less than `bytes` free. The folder need not exist yet. */
-export function roomFor(path: string, bytes: number): void {
-  const disk = diskOf(path);
-  // Some network and FUSE mounts report no size at all. The blocks kept for root count only if we are root.
-  const free = disk?.blocks ? disk.bsize * (process.getuid?.() === 0 ? disk.bfree : disk.bavail) : Infinity;
-  if (bytes <= free) return;
-  const message = `There is no space for ${printable(path)}: it needs ${bytes} bytes more, and ${free} are free.`;
-  throw new DownloadError("disk_full", message, { hint: "Free some space, or choose another disk." });
-}
-
 /** Throws if `file`, which is empty, is on a FAT disk and could not grow to `size`. */
 export function refuseIfTooLarge(file: PartFile, path: string, size: number): void {
   if (size <= FAT_LIMIT_BYTES || (diskOf(path)?.type !== LINUX_FAT && !behavesAsFat(file))) return;
@@ -35,16 +25,15 @@ function behavesAsFat(file: PartFile): boolean {
     return false;
   } catch {
     // Windows reports this limit as a full disk.
-    roomFor(file.path, FAT_LIMIT_BYTES + 1);
-    return true;
+    const disk = diskOf(file.path);
+    return disk === undefined || disk.bavail * disk.bsize > FAT_LIMIT_BYTES;
   }
 }
 
 function diskOf(path: string): fs.StatsFs | undefined {
-  const folder = dirname(path);
   try {
-    return fs.statfsSync(folder);
+    return fs.statfsSync(dirname(path));
   } catch {
-    return folder === path ? undefined : diskOf(folder);
+    return undefined;
   }
 }
