@@ -1,5 +1,5 @@
-import { existsSync, rmSync } from "node:fs";
-import { killProcessTree, livenessOf } from "@dl/file-claim";
+import { existsSync } from "node:fs";
+import { killProcessTree, livenessOf, removeFile } from "@dl/file-claim";
 import { fileOf, type JobFolder, readJson, readStatus, settle, writePrivately } from "./folder.js";
 import { attemptOf, finished, hasRunner, isAlive, isTerminal, type JobError, type JobStatus } from "./status.js";
 
@@ -37,8 +37,8 @@ export async function cancelJob<S extends JobStatus = JobStatus>(
     });
     if (!stopped && !status.sharedRunner && livenessOf(status, { fresh: true }) === "alive") {
       killProcessTree(status.pid);
-      stopped = await waitUntil(DEATH_WAIT_MS, () => livenessOf(status) === "dead");
-      rmSync(request, { force: true });
+      stopped = await waitUntil(DEATH_WAIT_MS, () => livenessOf(status, { fresh: true }) === "dead");
+      removeFile(request);
     }
   }
   const { state } = settle(folder, status, (last) =>

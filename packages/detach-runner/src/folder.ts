@@ -1,6 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Claim, claimPath, replaceFileSync, sleepSync, tryClaim } from "@dl/file-claim";
+import { type Claim, removeFile, replaceFileSync, waitForClaimSync } from "@dl/file-claim";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import * as z from "zod/mini";
 import { attemptOf, isTerminal, type JobStatus, statusSchema } from "./status.js";
@@ -12,10 +12,14 @@ export interface JobFolder<S extends JobStatus = JobStatus> {
   parse?: (status: JobStatus) => S;
   /** Called with the last status of a runner that died. True if its work had in fact been completed. */
   recover?: (status: S) => boolean;
+  /** Called just before an outcome is recorded on a runner's behalf, to give back what the job had taken. */
+  tidy?: (status: S) => void;
 }
 
 const ID = /^(?!\.)(?!.*\.\.)[\w.-]{1,200}$/;
 const LOCK_WAIT_MS = 5000;
+/** So that an action can call functions that lock the same job. */
+const locksHeld = new Set<string>();
 const leaseSchema = z.object({ ownerId: z.optional(z.string()), leaseUntil: z.optional(z.number()) });
 
 export function fileOf(dir: string, id: string, extension: "json" | "lease" | "cancel" | "lock"): string {
@@ -60,35 +64,41 @@ export function storeStatus<S extends JobStatus>(folder: JobFolder<S>, status: S
 
 /** Forgets a job. It does not stop one that is running. */
 export function clearStatus({ dir }: { dir: string }, id: string): void {
-  for (const extension of ["json", "lease", "cancel"] as const) rmSync(fileOf(dir, id, extension), { force: true });
+  for (const extension of ["json", "lease", "cancel"] as const) removeFile(fileOf(dir, id, extension));
 }
 
-export function writePrivately(dir: string, file: string, json: unknown): void {
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
-  replaceFileSync(file, `${JSON.stringify(json)}\n`, { mode: 0o600 });
-}
-
-/** Excludes everyone but the job's runner, for a moment's read and write. Undefined if it stays taken. */
-export function tryLockJob(dir: string, id: string): Claim | undefined {
-  const file = fileOf(dir, id, "lock");
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
-  for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; ) {
-    const lock = tryClaim(file);
-    if (lock) return lock;
-    sleepSync(5);
+export function writePrivately(dir: string, file: string, json: unknown, impatient = false): void {
+  const write = (): void => replaceFileSync(file, `${JSON.stringify(json)}\n`, { mode: 0o600, impatient });
+  try {
+    write();
+  } catch (error) {
+    if (errnoOf(error) !== "ENOENT") throw error;
+    makeFolder(dir);
+    write();
   }
-  return undefined;
 }
 
+function makeFolder(dir: string): void {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+}
+
+/** Excludes everyone but the job's runner, for a moment's read and write. Throws `conflict` if it stays taken. */
 export function lockJob(dir: string, id: string): Claim {
-  return tryLockJob(dir, id) ?? claimPath(fileOf(dir, id, "lock"), { subject: `The status of "${id}"` });
+  const file = fileOf(dir, id, "lock");
+  makeFolder(dir);
+  return waitForClaimSync(file, { timeoutMs: LOCK_WAIT_MS, subject: `The status of "${id}"` });
 }
 
+/** Runs `action`, which must not be asynchronous, while no other caller in any process does so for this id. */
 export function whileLocked<T>(dir: string, id: string, action: () => T): T {
+  const file = fileOf(dir, id, "lock");
+  if (locksHeld.has(file)) return action();
   const lock = lockJob(dir, id);
+  locksHeld.add(file);
   try {
     return action();
   } finally {
+    locksHeld.delete(file);
     lock.release();
   }
 }
@@ -99,6 +109,7 @@ export function settle<S extends JobStatus>(folder: JobFolder<S>, seen: S, outco
     const last = readStatus(folder, seen.id) ?? seen;
     if (isTerminal(last.state) || attemptOf(last) !== attemptOf(seen)) return last;
     const settled = outcome(last);
+    if (isTerminal(settled.state)) folder.tidy?.(settled);
     storeStatus(folder, settled);
     return settled;
   });

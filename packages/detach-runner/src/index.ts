@@ -1,5 +1,5 @@
 export { type CancelOptions, cancelJob } from "./cancel.js";
-export { clearStatus, type JobFolder, listStatuses, readStatus, statusPath } from "./folder.js";
+export { clearStatus, type JobFolder, listStatuses, readStatus, statusPath, whileLocked } from "./folder.js";
 export { acquireLease, type LeaseOptions, releaseLease } from "./lease.js";
 export { type PruneOptions, pruneStatuses, reconcile } from "./reconcile.js";
 export { runJobs, type Work } from "./run.js";

@@ -1,4 +1,5 @@
-import { fileOf, type JobFolder, readStatus, tryLockJob, whileLocked, writePrivately } from "./folder.js";
+import { isInUse } from "@dl/file-claim";
+import { fileOf, type JobFolder, readStatus, whileLocked, writePrivately } from "./folder.js";
 import type { JobStatus } from "./status.js";
 
 export interface LeaseOptions {
@@ -22,16 +23,18 @@ export function acquireLease<S extends JobStatus = JobStatus>(
     return isHeldByAnother(status, ownerId, now) ? undefined : status;
   };
   if (!ifAvailable()) return undefined;
-  const lock = tryLockJob(folder.dir, id);
-  if (!lock) return undefined;
-  try {
+  const take = (): S | undefined => {
     const status = ifAvailable();
     if (!status) return undefined;
     const lease = { ownerId, leaseUntil: now + leaseMs };
     writePrivately(folder.dir, fileOf(folder.dir, id, "lease"), lease);
     return { ...status, ...lease };
-  } finally {
-    lock.release();
+  };
+  try {
+    return whileLocked(folder.dir, id, take);
+  } catch (error) {
+    if (isInUse(error)) return undefined;
+    throw error;
   }
 }
 

@@ -15,11 +15,13 @@ const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 
 /**
  * The runner's side of `startJob` and `startJobs`: calls `work` for every job at once, keeps their statuses, and
- * resolves with the final ones. A throw after `job.signal` is aborted counts as `cancelled`.
+ * resolves with the final ones. A throw after `job.signal` is aborted counts as `cancelled`. `tidy` is called before
+ * each outcome is written, also for a job that was cancelled before its work began.
  */
 export async function runJobs<Payload = unknown, S extends JobStatus = JobStatus>(
   work: Work<Payload, S>,
   onSettled?: (status: S, payload: Payload) => void,
+  tidy?: (status: S) => void,
 ): Promise<S[]> {
   const { json } = process.getBuiltinModule("node:stream/consumers");
   const { dir, jobs } = (await json(process.stdin)) as Briefing<Payload, S>;
@@ -29,16 +31,21 @@ export async function runJobs<Payload = unknown, S extends JobStatus = JobStatus
   async function run({ status, payload, claim }: (typeof jobs)[number]): Promise<S> {
     const job = new JobReporter(dir, status);
     unfinished.add(job);
+    let outcome: Parameters<typeof job.finish>;
     try {
       job.claim = claim && claimPath(claim.file, { token: claim.token, label: `"${status.id}"` });
       job.tick(0);
       job.signal.throwIfAborted();
-      job.finish("completed", (await work(payload, job)) ?? undefined);
+      outcome = ["completed", (await work(payload, job)) ?? undefined];
     } catch (error) {
-      if (job.signal.aborted) job.finish("cancelled", undefined, CANCELLED);
-      else job.finish("failed", undefined, toDownloadError(error));
+      outcome = job.signal.aborted
+        ? ["cancelled", undefined, CANCELLED]
+        : ["failed", undefined, toDownloadError(error)];
     }
+    job.claim?.release();
+    tidy?.(job.status);
     unfinished.delete(job);
+    await job.finish(...outcome);
     onSettled?.(job.status, payload);
     return job.status;
   }
@@ -60,7 +67,7 @@ function supervise<S extends JobStatus>(jobs: ReadonlySet<JobReporter<S>>): () =
   };
   const failAll = (): void => {
     const message = `The background process failed: ${cause}`;
-    for (const job of jobs) job.finish("failed", undefined, { code: "runner_failed", message });
+    for (const job of jobs) void job.finish("failed", undefined, { code: "runner_failed", message });
   };
   const cancelAll = (): void => {
     for (const job of jobs) job.cancel();

@@ -1,7 +1,7 @@
-import { rmSync } from "node:fs";
-import type { Claim } from "@dl/file-claim";
+import { statSync, writeFileSync } from "node:fs";
+import { type Claim, removeFile, whenNotBusy } from "@dl/file-claim";
 import { isCancelRequested } from "./cancel.js";
-import { fileOf, storeStatus } from "./folder.js";
+import { fileOf, writePrivately } from "./folder.js";
 import { finished, type JobError, type JobStatus } from "./status.js";
 
 /** A job, as its runner sees it. */
@@ -44,7 +44,12 @@ export class JobReporter<S extends JobStatus> implements RunningJob<S> {
 
   update(changes: Partial<S>): void {
     if (this.status.finishedAt !== undefined) return;
-    this.#write({ ...this.status, ...this.#sample?.(), ...changes });
+    this.status = { ...this.status, ...this.#sample?.(), ...changes, heartbeatAt: Date.now() };
+    try {
+      this.#store();
+    } catch {
+      // The work matters more than news of it, and the next beat tries again.
+    }
   }
 
   track(sample: () => Partial<S>): void {
@@ -64,18 +69,24 @@ export class JobReporter<S extends JobStatus> implements RunningJob<S> {
   }
 
   /** Tidies up first, so that whoever sees the outcome can start the job again at once. */
-  finish(state: string, changes?: Partial<S>, error?: JobError): void {
+  finish(state: string, changes?: Partial<S>, error?: JobError): Promise<void> {
     this.claim?.release();
-    if (this.signal.aborted) rmSync(fileOf(this.#dir, this.status.id, "cancel"), { force: true });
-    this.#write(finished({ ...this.status, ...this.#sample?.(), ...changes }, state, error));
+    if (this.signal.aborted) removeFile(fileOf(this.#dir, this.status.id, "cancel"));
+    const last = { ...this.status, ...this.#sample?.(), ...changes, heartbeatAt: Date.now() };
+    this.status = finished(last, state, error);
+    // No later beat will make up for this one. If it is lost all the same, that shows as abandonment.
+    return whenNotBusy(() => this.#store())
+      .catch(() => this.#overwrite())
+      .catch(() => {});
   }
 
-  #write(status: S): void {
-    this.status = { ...status, heartbeatAt: Date.now() };
-    try {
-      storeStatus({ dir: this.#dir }, this.status);
-    } catch {
-      // The work matters more than news of it. The next beat tries again; a lost outcome shows as abandonment.
-    }
+  #store(): void {
+    writePrivately(this.#dir, fileOf(this.#dir, this.status.id, "json"), this.status, true);
+  }
+
+  /** A full disk has no room for another file, but may have some left in this one's block. JSON may end in spaces. */
+  #overwrite(): void {
+    const file = fileOf(this.#dir, this.status.id, "json");
+    writeFileSync(file, JSON.stringify(this.status).padEnd(statSync(file).size), { flag: "r+" });
   }
 }

@@ -1,7 +1,6 @@
 import type { ChildProcess } from "node:child_process";
-import { rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Claim, childIdentity, claimPath } from "@dl/file-claim";
+import { type Claim, childIdentity, claimPath, removeFile } from "@dl/file-claim";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { recordExit } from "./exit.js";
 import { fileOf, type JobFolder, lockJob, readStatus, statusPath, storeStatus } from "./folder.js";
@@ -97,7 +96,7 @@ export async function startJobs<S extends JobStatus = JobStatus>(
 // A lease on a job that has ended is spent. Whoever is preparing one, or has adopted a dead runner's, keeps theirs.
 function dropSpentLease({ dir }: { dir: string }, id: string): void {
   const earlier = readStatus({ dir }, id);
-  if (!earlier || isTerminal(earlier.state)) rmSync(fileOf(dir, id, "lease"), { force: true });
+  if (!earlier || isTerminal(earlier.state)) removeFile(fileOf(dir, id, "lease"));
 }
 
 function refuseIfRunning({ dir }: { dir: string }, id: string): void {

@@ -53,13 +53,14 @@ export function isTerminal(state: string): boolean {
 /** Whether the job is unfinished and its process runs. Where that cannot be proved, a heartbeat in the last 30 s will do. */
 export function isAlive(status: JobStatus, now: number = Date.now()): boolean {
   if (isTerminal(status.state)) return false;
-  const liveness = livenessOf(status);
+  const liveness = livenessOf(status, { heardFromAtMs: status.heartbeatAt });
   return liveness === "unknown" ? now - status.heartbeatAt <= SILENCE_LIMIT_MS : liveness === "alive";
 }
 
 /** Whether a live runner has the job. A status that a caller wrote names the caller, which is no runner. */
 export function hasRunner(status: JobStatus): boolean {
-  return status.state !== "generating" && status.pid !== process.pid && isAlive(status);
+  if (status.state === "generating" || status.pid === process.pid) return false;
+  return isAlive(status) && livenessOf(status, { fresh: true }) !== "dead";
 }
 
 /** Tells one attempt at a job from another with the same id. */

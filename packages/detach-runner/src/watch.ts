@@ -1,7 +1,7 @@
 import { livenessOf } from "@dl/file-claim";
 import { isExitAwaited } from "./exit.js";
 import { type JobFolder, readStatus, settle, statusPath } from "./folder.js";
-import { finished, isAlive, isTerminal, type JobStatus } from "./status.js";
+import { attemptOf, finished, isAlive, isTerminal, type JobStatus } from "./status.js";
 
 export interface WatchHandlers<S> {
   /** The first status seen and each that differs from the one before, heartbeats and the outcome included. */
@@ -58,11 +58,12 @@ export function watchJob<S extends JobStatus = JobStatus>(
   function poll(): void {
     if (stopped) return;
     let status = readOr(lastStatus, folder, id);
+    // Not on any change, since a handler that renews a lease makes one at every poll.
+    if ((status && attemptOf(status)) !== (lastStatus && attemptOf(lastStatus))) troubleMs = 0;
     lastStatus = status;
     const seen = JSON.stringify(status ?? null);
     let changed = seen !== lastSeen;
     lastSeen = seen;
-    if (changed) troubleMs = 0;
     if (!status) {
       if (troubleMs < MISSING_GRACE_MS) pollAgain(intervalMs, true);
       if (changed) handlers.onMissing?.();
