@@ -102,9 +102,6 @@ importers:
       '@dl/transfer':
         specifier: workspace:^
         version: link:../../packages/transfer
-      p-limit:
-        specifier: ^7.3.0
-        version: 7.3.3
       zod:
         specifier: ^4.6.0
         version: 4.6.7

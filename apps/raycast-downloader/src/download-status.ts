@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { JobStatus } from "@dl/detach-runner";
+import { partialPathOf } from "@dl/part-writer";
 import { sidecarsOf } from "@dl/paths-errors";
 
 export type DownloadState =
@@ -20,7 +21,9 @@ export interface DownloadStatus<Meta = Record<string, unknown>> extends JobStatu
   lastByteAt?: number;
   /** Of the whole file, from `finalizing` on. */
   sha256?: string;
-  /** From `finalizing` on: marks what was at `outputPath` before the rename. */
+  /** From `finalizing` on: identifies the partial, to tell after a crash whether it was renamed. */
+  partialId?: string;
+  /** Older statuses have this instead, which marks what was at `outputPath` before the rename. */
   replaces?: string;
   /** The file was there already, and was kept. */
   skipped?: boolean;
@@ -31,5 +34,5 @@ export interface DownloadStatus<Meta = Record<string, unknown>> extends JobStatu
 
 /** How a status names a destination. */
 export function namesOf(path: string): Pick<DownloadStatus, "filename" | "outputPath" | "partPath"> {
-  return { filename: basename(path), outputPath: path, partPath: sidecarsOf(path).part };
+  return { filename: basename(path), outputPath: path, partPath: partialPathOf(path) ?? sidecarsOf(path).part };
 }

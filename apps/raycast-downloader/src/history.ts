@@ -4,5 +4,5 @@ export {
   type HistoryOptions,
   reconcileHistory,
 } from "./history/history.js";
-export type { HistoryRecord, NewHistoryRecord } from "./history/record.js";
+export type { HistoryRecord, HistoryRecord as DownloadRecord, NewHistoryRecord } from "./history/record.js";
 export type { HistoryStorage } from "./host.js";

@@ -3,13 +3,12 @@ import type { Notification } from "./start/options.js";
 
 /** What the runner is told about one download: checked, with defaults filled in and paths made absolute. */
 export interface Order {
-  job: Pick<Job, "url" | "mirrors" | "checksum" | "size" | "headers" | "resume" | "ifExists">;
+  job: Pick<Job, "url" | "mirrors" | "checksum" | "size" | "headers" | "resume" | "ifExists" | "isSameFile">;
   /** A path, or a folder in which to choose one. */
   destination: string | { dir: string; filename: string | undefined };
   settings: Settings;
   /** They are the batch's own, so its connections and rate limit are shared. */
   sharesSettings: boolean;
-  concurrency: number;
   notification: Notification | undefined;
 }
 

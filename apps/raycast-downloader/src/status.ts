@@ -1,6 +1,8 @@
+import { mkdirSync } from "node:fs";
 import * as jobs from "@dl/detach-runner";
 import type { DownloadStatus } from "./download-status.js";
-import { discardPartial, statusFolder } from "./status-folder.js";
+import { discardPartial } from "./leftovers.js";
+import { statusFolder } from "./status-folder.js";
 
 export { isAlive, isTerminal, type Watcher } from "@dl/detach-runner";
 export type { DownloadState, DownloadStatus } from "./download-status.js";
@@ -10,6 +12,21 @@ export type WatchHandlers = jobs.WatchHandlers<DownloadStatus>;
 interface InFolder {
   /** The status folder. Default: `downloads` in the extension's support folder. */
   dir?: string;
+}
+
+/** The status folder, which is made if it is missing. Only the `.json` files in it are read as statuses. */
+export function statusDir(dir?: string): string {
+  const path = statusFolder(dir).dir;
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
+}
+
+/**
+ * Runs `action`, which must be short and synchronous, while no other command does so for this id. The id need not be
+ * a download's. Throws `conflict` if the lock stays taken for 5 s.
+ */
+export function withStatusLock<T>(id: string, dir: string | undefined, action: () => T): T {
+  return jobs.whileLocked(statusFolder(dir).dir, id, action);
 }
 
 export function statusPath(id: string, dir?: string): string {
@@ -52,8 +69,8 @@ export function pruneStatuses(options: jobs.PruneOptions & InFolder = {}): numbe
   if (pruned.length === 0) return 0;
   // A partial belongs to the latest attempt at its path, which may have another id.
   const stillKnown = new Set(jobs.listStatuses(folder).map(({ outputPath }) => outputPath));
-  for (const { state, outputPath } of pruned) {
-    if (state !== "completed" && !stillKnown.has(outputPath)) discardPartial(outputPath);
+  for (const status of pruned) {
+    if (status.state !== "completed" && !stillKnown.has(status.outputPath)) discardPartial(status);
   }
   return pruned.length;
 }

@@ -93,8 +93,8 @@ test("a wrong size or digest leaves the old file in place, unless the size is on
 
 test("a partial that can be neither trusted nor removed is flagged, and never resumed", async () => {
   const { origin, file, outputPath, run } = await scene();
-  const runnerPath = sabotagedRunner(`const { rmSync } = fs;
-    fs.rmSync = (path, options) => { if (path.endsWith(".part") && fs.existsSync(path)) throw new Error("refused"); rmSync(path, options); }`);
+  const runnerPath = sabotagedRunner(`const { unlinkSync } = fs;
+    fs.unlinkSync = (path) => { if (path.endsWith(".part") && fs.existsSync(path)) throw new Error("refused"); unlinkSync(path); }`);
   const url = origin.serve("/a", testFile(file.size));
   expect(await run({ url, sha256: file.sha256(), runnerPath })).toMatchObject({ state: "failed", partialUnsafe: true });
   expect(await run({ url: origin.serve("/a", file) })).not.toHaveProperty("partialUnsafe");
@@ -151,6 +151,24 @@ test("a batch shares one runner and takes turns; one item's failure or cancellat
   const statuses = await Promise.all(tickets.map(({ id }) => settled(id)));
   expect(statuses.map(({ state }) => state)).toEqual(["completed", "failed", "cancelled", "completed"]);
   expect(listFiles(out)).toEqual(["a (1).txt", "a.txt"]);
+});
+
+test("in a batch, items whose host has told them to wait hold up no other", async () => {
+  const { origin, out, statusDir, read, wait } = await scene();
+  const waiting = [1, 2, 3].map((n) =>
+    origin.route(`/${n}`, (exchange) => exchange.reply(429, { "retry-after": "300" })),
+  );
+  const items = [...waiting, (await startOrigin()).serve("/a.txt", testFile("hi"))].map((url) => ({ url }));
+  const tickets = await startDownloads(items, { outputDir: out, statusDir, concurrency: 1 });
+  await wait(tickets[3].id);
+  expect(tickets.map(({ id }) => read(id).state)).toEqual(["starting", "starting", "starting", "completed"]);
+});
+
+test("stallSeconds is also the wait for headers, unless that is given", async () => {
+  const { origin, run } = await scene();
+  const options = { url: origin.route("/silent", () => {}), retries: 0 };
+  expect((await run({ ...options, stallSeconds: 0.2 })).error.message).toContain("0.2 s");
+  expect((await run({ ...options, stallSeconds: 0.2, timeoutSeconds: 0.1 })).error.message).toContain("0.1 s");
 });
 
 test("a batch with one bad item starts nothing", async () => {

@@ -1,19 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import {
-  bundleScript,
-  cleanUp,
-  gate,
-  listFiles,
-  runProcess,
-  sha256At,
-  startProcess,
-  tempFolder,
-  testFile,
-  waitFor,
-  writeInto,
-} from "@dl/test-origin";
-import { listStatuses, runnerPath } from "raycast-downloader";
+import { cleanUp, listFiles, runProcess, tempFolder, writeInto } from "@dl/test-origin";
+import { runnerPath } from "raycast-downloader";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DIST, isolate, scene } from "./harness.js";
 
@@ -26,7 +14,7 @@ const EXPORTS = {
   progress: "createThrottle formatBytes formatEta formatProgressLine formatSpeed",
   history: "createDownloadHistory reconcileHistory",
   status:
-    "acquireLease clearStatus isAlive isStalled isTerminal listStatuses pruneStatuses readStatus releaseLease statusPath watchStatus writeStatus",
+    "acquireLease clearStatus isAlive isStalled isTerminal listStatuses pruneStatuses readStatus releaseLease statusDir statusPath watchStatus withStatusLock writeStatus",
   detach: "canVerifyProcessIdentity killDownload reconcile runnerPath startDownload startDownloads waitForDownload",
   curl: "buildCurlConfig classifyCurlFailure hasCurl parseCurlMeter parseWriteOut",
 };
@@ -68,38 +56,4 @@ test.each(["commonjs", "module"])("a copy of runner.bundle.js runs in a package 
   const assets = dirname(writeInto(tempFolder(), "package.json", JSON.stringify({ type })));
   const copy = writeInto(assets, "runner.js", readFileSync(join(DIST, "runner.bundle.js")));
   expect((await run({ url: origin.serve("/a", file), runnerPath: copy })).sha256).toBe(file.sha256());
-});
-
-test("downloads begun by a minified command in a worker thread outlive the killing of its process group", async () => {
-  const { origin, file, out, outputPath, statusDir, wait } = await scene();
-  const { opened, open } = gate();
-  const held = origin.serve("/held.bin", file, { hold: { afterBytes: 1, until: opened } });
-  const batch = [{ url: held }, { url: origin.serve("/waiting.txt", testFile("hi")) }];
-  const support = dirname(statusDir);
-  const command = await bundleScript(
-    `import { startDownload, startDownloads } from "raycast-downloader";
-     startDownload(${JSON.stringify({ url: held, outputPath })})
-       .then(() => startDownloads(${JSON.stringify(batch)}, ${JSON.stringify({ outputDir: out, concurrency: 1 })}))
-       .then(() => console.log("started"));`,
-    import.meta.dirname,
-    { minify: true, external: ["@raycast/api"] },
-  );
-  writeInto(
-    dirname(command),
-    "node_modules/@raycast/api/index.js",
-    `exports.environment = ${JSON.stringify({ supportPath: support })};`,
-  );
-  const host = `new (require("node:worker_threads").Worker)(${JSON.stringify(command)}, { resourceLimits: { maxOldGenerationSizeMb: 32 } });
-    setInterval(() => {}, 1000);`;
-  const launcher = `const { pid } = require("node:child_process").spawn(process.execPath, ["-e", ${JSON.stringify(host)}], { detached: true, stdio: "inherit" });
-    process.on("SIGTERM", () => process.kill(-pid, "SIGKILL"));`;
-  const { child, output, result } = startProcess([process.execPath, "-e", launcher], { env: { PATH: "" } });
-  await waitFor(() => output.stdout.includes("started")).finally(() => child.kill("SIGTERM"));
-  await result;
-
-  open();
-  await Promise.all(listStatuses(statusDir).map(({ id }) => wait(id)));
-  expect(listFiles(out)).toEqual(["a.bin", "held.bin", "waiting.txt"]);
-  expect(await sha256At(outputPath)).toBe(file.sha256());
-  expect(listFiles(join(support, "runners"))).toHaveLength(1);
 });

@@ -58,11 +58,17 @@ test.each([
   expect([resumedFrom(origin), await sha256At(outputPath)]).toEqual([0, file.sha256()]);
 });
 
-test("a partial with no record is not resumed", async () => {
-  const { origin, file, out, outputPath, run } = await scene();
-  writeInto(out, "a.bin.part", "a stranger's bytes");
-  await run({ url: origin.serve("/a", file) });
-  expect(await sha256At(outputPath)).toBe(file.sha256());
+test("another program's partial is left alone by a download, its cancelling and its pruning", async () => {
+  const { file, out, outputPath, statusDir, read, run, startHeld } = await scene();
+  const foreign = writeInto(out, "a.bin.part", "a stranger's bytes");
+  const ticket = await startHeld();
+  await killDownload(ticket, { statusDir, graceMs: 30_000 });
+  expect(statSync(read(ticket.id).partPath).size).toBe(2 * MiB);
+  expect([pruneStatuses({ dir: statusDir, olderThanMs: 0 }), listFiles(out)]).toEqual([1, ["a.bin.part"]]);
+  expect((await run({ url: `${ticket.url}-absent` })).state).toBe("failed");
+  await run({ url: ticket.url });
+  expect(pruneStatuses({ dir: statusDir, olderThanMs: 0 })).toBe(2);
+  expect([await sha256At(outputPath), readFileSync(foreign, "utf8")]).toEqual([file.sha256(), "a stranger's bytes"]);
 });
 
 test("the runner rides out sleep and an outage, and is never taken for dead", async () => {
@@ -139,7 +145,7 @@ test("pruning spares finished files, and a partial that a later attempt owns", a
   const outputPath = writeInto(out, "a.bin", "an earlier version");
   const partPath = writeInto(out, "a.bin.part", "bytes");
   for (const [id, finishedAt] of Object.entries({ old: 1, recent: Date.now() })) {
-    writeStatus(statusOf({ id, state: "failed", outputPath, partPath, finishedAt }), statusDir);
+    writeStatus(statusOf({ id, state: "failed", outputPath, partPath, bytesDownloaded: 5, finishedAt }), statusDir);
   }
   expect([pruneStatuses({ dir: statusDir }), existsSync(partPath)]).toEqual([1, true]);
   expect([pruneStatuses({ dir: statusDir, olderThanMs: 0 }), listFiles(out)]).toEqual([1, ["a.bin"]]);

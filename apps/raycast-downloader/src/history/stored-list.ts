@@ -1,12 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { claimPath, tryClaim } from "@dl/file-claim";
+import { waitForClaim } from "@dl/file-claim";
 import { DownloadError } from "@dl/paths-errors";
 import * as z from "zod/mini";
 import { type HistoryStorage, raycastApi, supportFolder } from "../host.js";
 
 const listSchema = z.array(z.looseObject({ id: z.string() }));
-const LOCK_WAIT_MS = 35_000;
 const lastChange = new WeakMap<HistoryStorage, Promise<unknown>>();
 
 export function storageOr(given: HistoryStorage | undefined): HistoryStorage {
@@ -31,21 +30,16 @@ export async function readList<Item extends { id: string }>(storage: HistoryStor
 
 /** Runs changes to a storage one at a time, since each is a read and then a write. */
 export function inTurn<T>(storage: HistoryStorage, change: () => Promise<T>): Promise<T> {
-  const run = storage === raycastApi().LocalStorage ? (): Promise<T> => acrossCommands(change) : change;
+  const run = raycastApi().LocalStorage ? (): Promise<T> => acrossCommands(change) : change;
   const result = (lastChange.get(storage) ?? Promise.resolve()).then(run, run);
   lastChange.set(storage, result);
   return result;
 }
 
-// An extension's commands share LocalStorage, but no memory.
+// An extension's commands share LocalStorage, also through a `storage` that wraps it, but no memory.
 async function acrossCommands<T>(change: () => Promise<T>): Promise<T> {
   mkdirSync(supportFolder(), { recursive: true });
-  const file = join(supportFolder(), "history.lock");
-  let lock = tryClaim(file);
-  for (const deadline = Date.now() + LOCK_WAIT_MS; !lock; ) {
-    await new Promise((resolve) => setTimeout(resolve, 10));
-    lock = Date.now() < deadline ? tryClaim(file) : claimPath(file, { subject: "The history" });
-  }
+  const lock = await waitForClaim(join(supportFolder(), "history.lock"), { subject: "The history" });
   try {
     return await change();
   } finally {

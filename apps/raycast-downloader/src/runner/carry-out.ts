@@ -1,10 +1,10 @@
 import type { RunningJob } from "@dl/detach-runner";
+import { partialIdOf, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { uniquePath } from "@dl/paths-errors";
 import type { Job, Offer, Outcome, Transfer } from "@dl/transfer";
 import { type DownloadStatus, namesOf } from "../download-status.js";
 import type { Order } from "../order.js";
-import { markOf } from "../status-folder.js";
-import { type ObservedJob, withDownloader } from "./downloaders.js";
+import { addJob, batchStoppedBy, type ObservedJob } from "./downloaders.js";
 
 type Download = RunningJob<DownloadStatus>;
 type Changes = Partial<DownloadStatus>;
@@ -15,12 +15,9 @@ const timesReserved = new Map<string, number>();
 
 /** Does one download on the engine, keeping its status true. Throws its failure. */
 export async function carryOut(order: Order, download: Download): Promise<Changes> {
-  const outcome = await withDownloader(order, (downloader) => {
-    const transfer = downloader.add(jobFor(order, download));
-    download.signal.addEventListener("abort", () => transfer.cancel());
-    download.track(sampler(transfer, download));
-    return transfer.outcome;
-  });
+  const transfer = addJob(order, jobFor(order, download));
+  download.signal.addEventListener("abort", () => transfer.cancel());
+  const outcome = await transfer.outcome;
   download.track(() => AT_REST);
   return conclude(outcome, download);
 }
@@ -39,22 +36,39 @@ function jobFor({ job, destination }: Order, download: Download): ObservedJob {
         : (offer) => choosePath(offer, destination.dir, destination.filename),
     claim: download.claim,
     keepPartial,
-    onEvent(event): void {
-      if (event.type === "response") download.update({ state: "downloading" });
-      if (event.type !== "finalizing") return;
-      const { size, sha256 } = event;
-      const replaces = markOf(download.status.outputPath);
-      download.track(() => AT_REST);
-      download.update({
-        state: "finalizing",
-        bytesDownloaded: size,
-        totalBytes: size,
-        sha256,
-        replaces,
-        lastByteAt: Date.now(),
-      });
-    },
+    context: reporter(download),
   };
+}
+
+function reporter(download: Download): ObservedJob["context"] {
+  let state: DownloadStatus["state"] = "starting";
+  return (event) => {
+    // A download that waits its turn has nothing to report, and a quick one ends before its first heartbeat.
+    if (event.type === "start") {
+      const sample = sampler(event.transfer, download);
+      download.track(() => ({ ...sample(), state }));
+    }
+    if (event.type === "response") {
+      state = "downloading";
+      if ((event.size ?? Infinity) > SMALL_FILE_BYTES) download.update({});
+    }
+    if (event.type !== "finalizing") return;
+    const { size, sha256 } = event;
+    download.track(() => AT_REST);
+    download.update({
+      ...whereBytesAre(download),
+      state: "finalizing",
+      bytesDownloaded: size,
+      totalBytes: size,
+      sha256,
+      partialId: partialIdOf(download.status.outputPath),
+      lastByteAt: Date.now(),
+    });
+  };
+}
+
+function whereBytesAre({ status }: Download): Changes {
+  return status.outputPath ? { partPath: namesOf(status.outputPath).partPath } : {};
 }
 
 // Numbering goes on from where it had got to, since every URL of a batch may have the same name.
@@ -69,7 +83,8 @@ function reserveIn(dir: string, name: string): string {
 const keepPartial: Job["keepPartial"] = ({ error, bytes, resumable }) =>
   bytes > 0 && (resumable || (error.code !== "integrity" && error.code !== "cancelled"));
 
-function sampler(transfer: Transfer<ObservedJob>, { status: first }: Download): () => Changes {
+function sampler(transfer: Transfer<ObservedJob>, download: Download): () => Changes {
+  const expectedBytes = download.status.totalBytes;
   let seenBytes = 0;
   let lastByteAt: number | undefined;
   return () => {
@@ -77,8 +92,9 @@ function sampler(transfer: Transfer<ObservedJob>, { status: first }: Download): 
     if (fetchedBytes > seenBytes) lastByteAt = Date.now();
     seenBytes = fetchedBytes;
     return {
+      ...whereBytesAre(download),
       bytesDownloaded: bytes,
-      totalBytes: size ?? first.totalBytes,
+      totalBytes: size ?? expectedBytes,
       speedBytesPerSec: Math.round(bytesPerSecond),
       etaSeconds: etaSeconds === undefined ? undefined : Math.ceil(etaSeconds),
       lastByteAt,
@@ -88,9 +104,18 @@ function sampler(transfer: Transfer<ObservedJob>, { status: first }: Download): 
 
 function conclude(outcome: Outcome, download: Download): Changes {
   if ("error" in outcome) {
-    download.update({ bytesDownloaded: outcome.keptBytes, partialUnsafe: outcome.partialUnsafe || undefined });
-    throw outcome.error;
+    const { keptBytes, partialUnsafe, error } = outcome;
+    const last = {
+      ...AT_REST,
+      ...whereBytesAre(download),
+      bytesDownloaded: keptBytes,
+      partialUnsafe: partialUnsafe || undefined,
+    };
+    download.track(() => last);
+    const stoppedBy = batchStoppedBy();
+    throw (error.code === "cancelled" && stoppedBy) || error;
   }
   const { size, sha256, status } = outcome;
-  return { bytesDownloaded: size, totalBytes: size, sha256, skipped: status === "skipped" || undefined };
+  const { partPath } = namesOf(download.status.outputPath);
+  return { partPath, bytesDownloaded: size, totalBytes: size, sha256, skipped: status === "skipped" || undefined };
 }

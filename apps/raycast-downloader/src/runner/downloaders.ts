@@ -1,30 +1,33 @@
 import { readFileSync } from "node:fs";
 import { decodeText } from "@dl/manifest";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
-import { createDownloader, type Downloader, type Job, type TransferEvent } from "@dl/transfer";
+import { createDownloader, type Downloader, type Job, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Order, Settings } from "../order.js";
 
 export interface ObservedJob extends Job {
-  onEvent(event: TransferEvent<ObservedJob>): void;
+  context: (event: TransferEvent<ObservedJob>) => void;
 }
 
-let shared: Downloader<ObservedJob> | undefined;
+const downloaders = new Map<string, Downloader<ObservedJob> & { stoppedBy?: DownloadError }>();
+const halt = new AbortController();
 
-/** Lends `use` the batch's downloader, or one of its own to an order that has its own settings. */
-export async function withDownloader<T>(
-  { settings, sharesSettings }: Order,
-  use: (downloader: Downloader<ObservedJob>) => Promise<T>,
-): Promise<T> {
-  if (sharesSettings) {
-    shared ??= open(settings);
-    return use(shared);
-  }
-  const downloader = open(settings);
-  try {
-    return await use(downloader);
-  } finally {
-    void downloader.close();
-  }
+/** Orders with the same settings share a downloader, and so its limits. */
+export function addJob({ settings, sharesSettings }: Order, job: ObservedJob): Transfer<ObservedJob> {
+  const { totalRate, ...engine } = settings.engine;
+  // An item's own rate is for it alone.
+  const ownsRate = !sharesSettings && typeof totalRate === "number";
+  const common = ownsRate ? { ...settings, engine } : settings;
+  const key = JSON.stringify(common);
+  const downloader = downloaders.get(key) ?? open(common);
+  downloaders.set(key, downloader);
+  return downloader.add(ownsRate ? { ...job, rate: totalRate } : job);
+}
+
+/** The error with which a full disk has ended the batch, if it has. */
+export function batchStoppedBy(): DownloadError | undefined {
+  const error = [...downloaders.values()].find(({ stoppedBy }) => stoppedBy)?.stoppedBy;
+  if (error) halt.abort();
+  return error;
 }
 
 function open({ engine, files }: Settings): Downloader<ObservedJob> {
@@ -33,7 +36,9 @@ function open({ engine, files }: Settings): Downloader<ObservedJob> {
     netrc: readText(files.netrc, "netrc"),
     cookies: readText(files.cookies, "cookie"),
     ca: readText(files.ca, "certificate"),
-    onEvent: (event) => event.transfer.job.onEvent(event),
+    stopsOnFullDisk: true,
+    signal: halt.signal,
+    onEvent: (event) => event.transfer.job.context(event),
   });
 }
 

@@ -26,7 +26,7 @@ function buildRules(): Record<string, Rule> {
     sha256: text,
     checksum: text,
     resume: flag,
-    ifExists: oneOf("replace", "update", "skip", "fail"),
+    ifExists: oneOf("replace", "update", "confirm", "skip", "fail"),
     headers: [z.record(z.string(), z.unknown()), "a plain object of names and values"],
     user: [z.string().check(z.includes(":")), '"name:password"'],
     referer: text,

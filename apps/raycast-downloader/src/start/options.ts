@@ -2,8 +2,11 @@ export interface Notification {
   title: string;
   /** Default true. */
   enabled?: boolean;
-  /** A `raycast://` link to open in the background, in place of the system's notification. */
-  raycastDeeplink?: string;
+  /**
+   * On macOS, true shows the notice through the Raycast Notification extension, which the user must have installed.
+   * A `raycast://` link of your own is opened in the background instead, on any system.
+   */
+  raycastDeeplink?: boolean | string;
 }
 
 /** How to reach servers, and how hard to try. The items of a batch that set none of these share the batch's limits. */
@@ -18,7 +21,7 @@ export interface ConnectionOptions {
   speedLimitBytes?: number;
   /** Default 120. */
   stallSeconds?: number;
-  /** How long to wait for a response's headers. Default 30. */
+  /** How long to wait for a response's headers. Default: `stallSeconds` if you give that, and otherwise 30. */
   timeoutSeconds?: number;
   /** Bytes a second in all, or text: `"512k"`, or a timetable such as `"08:00,512k 18:00,off"`. */
   limitRateBytes?: number | string;
@@ -27,7 +30,7 @@ export interface ConnectionOptions {
   userAgent?: string;
   /** An http, https or socks5 URL, or false for none. By default the usual environment variables decide. */
   proxy?: string | false;
-  /** Log in from `~/.netrc`. */
+  /** Log in from the file that curl would read: `$NETRC`, `~/.netrc` or `~/_netrc`. */
   netrc?: boolean;
   /** Log in from this netrc file. */
   netrcFile?: string;
@@ -50,8 +53,11 @@ export interface SharedOptions extends ConnectionOptions {
   sizeCheck?: "strict" | "advisory";
   /** Continue a partial that an earlier attempt left. Default true. */
   resume?: boolean;
-  /** If `outputPath` holds a file: `replace` it (the default), `update` it if the server's differs, `skip`, or `fail`. */
-  ifExists?: "replace" | "update" | "skip" | "fail";
+  /**
+   * If `outputPath` holds a file: `replace` it (the default), `update` it if the server's differs, `confirm` that it is
+   * the server's or else fail, `skip`, or `fail`.
+   */
+  ifExists?: "replace" | "update" | "confirm" | "skip" | "fail";
   /** Any JSON. It is stored in the status file, so keep signed URLs out of it. */
   meta?: object;
   notifyOnFinish?: Notification;
@@ -61,7 +67,7 @@ export interface BatchItem extends SharedOptions {
   url: string;
   /** Missing folders are made. */
   outputPath?: string;
-  /** Default: a UUID. May be used again once the download has ended. */
+  /** Default: a UUID. Using it again, once the download has ended, is your word that this is the same file. */
   id?: string;
   /** The name to show in the status; with `outputDir`, the name to save under. */
   filename?: string;
@@ -70,7 +76,7 @@ export interface BatchItem extends SharedOptions {
   expectedBytes?: number;
   /** The file gets its name only if it has this digest. */
   sha256?: string;
-  /** The same for md5, sha1 or any sha2, as `hex` or `algorithm:hex`. */
+  /** The same for any supported algorithm, as `hex`, `algorithm:hex` or base64. */
   checksum?: string;
 }
 

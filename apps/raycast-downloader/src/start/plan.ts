@@ -1,12 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { partialPathOf } from "@dl/part-writer";
 import {
+  basicCredentials,
   type Checksum,
   filenameFromUrl,
   parseChecksum,
   parseHttpUrl,
   sanitizeFilename,
-  sidecarsOf,
 } from "@dl/paths-errors";
 import { checkHeaders } from "@dl/transfer";
 import { type DownloadStatus, namesOf } from "../download-status.js";
@@ -35,7 +36,7 @@ export function jobFor(item: BatchItem): Order["job"] {
 function headersFor({ headers, referer, user }: BatchItem): Record<string, string> {
   const all = { ...headers };
   if (referer) all.referer = referer;
-  if (user) all.authorization = `Basic ${Buffer.from(user).toString("base64")}`;
+  if (user) all.authorization = basicCredentials(user);
   checkHeaders(all);
   return all;
 }
@@ -43,9 +44,7 @@ function headersFor({ headers, referer, user }: BatchItem): Record<string, strin
 function checksumFor({ sha256, checksum }: BatchItem): Checksum | undefined {
   if (sha256 && checksum) throw invalid("Both sha256 and checksum are given.", "Give one of them.");
   if (sha256) return parseChecksum(sha256, "sha256");
-  if (!checksum) return undefined;
-  const [, algorithm, digest = ""] = /^(?:([\w-]+)[:=])?(.*)$/s.exec(checksum.trim()) ?? [];
-  return parseChecksum(digest, algorithm);
+  return checksum ? parseChecksum(checksum) : undefined;
 }
 
 /** Where it goes. `earlier` is the last status with the same id, whose unfinished file is taken up again. */
@@ -62,7 +61,7 @@ export function destinationFor(item: BatchItem, earlier: DownloadStatus | undefi
   const dir = absolute(outputDir);
   const unfinished = earlier?.state === "completed" ? undefined : earlier?.outputPath;
   const canContinue =
-    unfinished && dirname(unfinished) === dir && existsSync(sidecarsOf(unfinished).part) && !existsSync(unfinished);
+    unfinished && dirname(unfinished) === dir && partialPathOf(unfinished) !== undefined && !existsSync(unfinished);
   return canContinue ? unfinished : { dir, filename };
 }
 

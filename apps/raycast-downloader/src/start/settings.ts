@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { expandHome } from "@dl/paths-errors";
 import { parseRate, type Rate } from "@dl/token-bucket";
@@ -18,22 +19,27 @@ export function settingsFor(options: ConnectionOptions, concurrency: number): Se
   return {
     engine: {
       connectionsPerHost: options.connections ?? Math.max(DEFAULT_CONNECTIONS, concurrency),
+      maxFiles: concurrency,
       retries: options.retries,
       followRedirects: options.followRedirects,
       stallBytesPerSecond: options.speedLimitBytes ?? 1024,
       stallSeconds: options.stallSeconds ?? 120,
-      timeoutSeconds: options.timeoutSeconds,
+      timeoutSeconds: options.timeoutSeconds ?? options.stallSeconds,
       totalRate: rateOf(options.limitRateBytes),
       requestsPerSecond: options.requestsPerSecond,
       userAgent: options.userAgent || "raycast-downloader",
       proxy: options.proxy === "" ? undefined : options.proxy,
     },
     files: {
-      netrc: file(options.netrcFile || (options.netrc ? "~/.netrc" : undefined)),
+      netrc: file(options.netrcFile || (options.netrc ? usualNetrc() : undefined)),
       cookies: file(options.cookiesFile),
       ca: file(options.caFile),
     },
   };
+}
+
+function usualNetrc(): string {
+  return process.env.NETRC || (["~/.netrc", "~/_netrc"].find((path) => existsSync(absolute(path))) ?? "~/.netrc");
 }
 
 function rateOf(limit: number | string | undefined): Rate | undefined {

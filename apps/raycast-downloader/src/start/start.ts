@@ -42,14 +42,16 @@ export async function startDownloads(
 
     const requests = items.map((given): JobRequest<DownloadStatus> & { payload: Order } => {
       const item = withDefaults(checked(given), batch);
+      const earlier = item.id === undefined ? undefined : readStatus(folder, item.id);
       const job = jobFor(item);
-      const destination = destinationFor(item, item.id === undefined ? undefined : readStatus(folder, item.id));
+      const destination = destinationFor(item, earlier);
+      if (earlier?.outputPath === destination) job.isSameFile = true;
       const settings = settingsFor(item, concurrency);
       const sharesSettings = JSON.stringify(settings) === sharedSettings;
       const meta = item.meta as DownloadStatus["meta"];
       return {
         id: item.id,
-        payload: { job, destination, settings, sharesSettings, concurrency, notification: item.notifyOnFinish },
+        payload: { job, destination, settings, sharesSettings, notification: item.notifyOnFinish },
         fields: { ...firstNamesFor(item, destination), bytesDownloaded: 0, totalBytes: item.expectedBytes, meta },
         claim:
           typeof destination === "string" ? { file: sidecarsOf(destination).claim, subject: destination } : undefined,
