@@ -120,6 +120,9 @@ importers:
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../token-bucket
+      '@dl/torrent':
+        specifier: workspace:^
+        version: link:../torrent
       '@dl/transfer':
         specifier: workspace:^
         version: link:../transfer

@@ -13,7 +13,7 @@ const LIST = [
 ];
 
 test("plan groups a list by host, with each file's name and no secrets", async () => {
-  const { code, stdout, stderr } = await workspace(...LIST, "ftp://example.com/c", LIST[0]).run("plan", "list.txt");
+  const { code, stdout, stderr } = await workspace(...LIST, "sftp://example.com/c", LIST[0]).run("plan", "list.txt");
   expect(code).toBe(0);
   expect(stdout).toBe(`example.com: 2 files
   https://example.com/1/a.bin  -> a.bin

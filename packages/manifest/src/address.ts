@@ -1,4 +1,4 @@
-import { DownloadError, parseHttpUrl, redactUrl } from "@dl/paths-errors";
+import { DownloadError, parseDownloadUrl, redactUrl } from "@dl/paths-errors";
 
 /** A URL from a list: `text` is what to request. */
 export interface Address {
@@ -10,11 +10,15 @@ export interface Address {
 /** Why some text is no usable URL. Not an Error: a list can hold a million of these, and a stack is slow to capture. */
 export type Refusal = string;
 
-const CLEAN_URL = /^https?:\/\/[!$-;=?-~]+$/;
+const CLEAN_URL = /^(ht|f)tps?:\/\/[!$-;=?-~]+$/;
 // A URL that parsing would leave as it is: no credentials, no dot segments, nothing to encode.
-const SIMPLE_URL = /^(https?:\/\/[\w.:-]+)((?:\/(?!\.|%2[eE])[\w.~%+=,@:!$&()*;-]*)+)(?:\?[!$-;=?-~]*)?$/;
+const SIMPLE_URL = /^((?:ht|f)tps?:\/\/[\w.:-]+)((?:\/(?!\.|%2[eE])[\w.~%+=,@:!$&()*;-]*)+)(?:\?[!$-;=?-~]*)?$/;
 const SIMPLE_PATH = /^[\w-][\w./=-]*$/;
-const BULLET = /^\s*([-*•]|\d+[.)])\s+(?=\W?https?:)/i;
+const BULLET = /^\s*([-*•]|\d+[.)])\s+(?=\W?(\w+:\/\/|doi:|zenodo:|magnet:))/i;
+const HOST_AND_PATH = /^(([a-z\d-]+\.)+[a-z]{2,}|localhost|\d+(\.\d+){3})(:\d+)?\//i;
+// Any URL, one with a slip in its `://`, an address with no slashes, or a path to a file.
+const MISTYPED_ADDRESS =
+  /\w:\/\/|^\W*((h?t+ps?|ftps?)[:;/\\]+\w|www\.\w|(doi|zenodo|magnet):\S)|^[^\s/]*\/\S*\.\w{1,8}$/i;
 const WRAPPED = /^["'“”‘’`<](.*)["'“”‘’`>][,;]*$/;
 
 /** Whether a cell or a line is meant as a whole URL, supported or not. */
@@ -22,9 +26,19 @@ export function looksLikeUrl(text: string): boolean {
   return /^[\s\u200b"'“”‘’`<]*[a-z][a-z0-9+.-]*:\/\//i.test(text);
 }
 
+/** Whether text that cannot be fetched was meant as a file's address, unlike a title or a stray word. */
+export function isMeantAsAddress(text: string): boolean {
+  return isHostAndPath(text) || MISTYPED_ADDRESS.test(text);
+}
+
+/** Whether text is a URL without its scheme: `ftp.example.org/pub/a.gz`. */
+export function isHostAndPath(text: string): boolean {
+  return HOST_AND_PATH.test(text);
+}
+
 /** A base always names a folder, whether or not it ends in a slash. */
 export function parseBase(text: string): URL {
-  const base = parseHttpUrl(text.trim());
+  const base = parseDownloadUrl(text.trim());
   if (!base.pathname.endsWith("/")) base.pathname += "/";
   base.hash = "";
   return base;
@@ -61,23 +75,29 @@ export class AddressReader {
   }
 }
 
-/** The URL that was meant by text as people paste it. */
-function readPasted(written: string, base: URL | undefined): Address | Refusal {
+/** An address without what people paste round it. */
+export function unwrap(written: string): string {
   const spaced = written
     .replace(/[\u200b\u2060\ufeff]/g, "")
     .replaceAll("\u00a0", " ")
     .replace(BULLET, "")
     .trim();
-  const text = (WRAPPED.exec(spaced)?.[1] ?? spaced).trim();
+  return (WRAPPED.exec(spaced)?.[1] ?? spaced).trim();
+}
+
+/** The URL that was meant by text as people paste it. */
+function readPasted(written: string, base: URL | undefined): Address | Refusal {
+  const text = unwrap(written);
   if (text === "") return "There is no URL here.";
   if (text.includes("\ufffd")) return "This line is not UTF-8. Save the list as UTF-8.";
-  if (/\s["'<]?https?:\/\//i.test(text)) return `${quote(text)} has text before a URL. Put each URL on its own line.`;
+  if (/\s["'<]?(ht|f)tps?:\/\//i.test(text))
+    return `${quote(text)} has text before a URL. Put each URL on its own line.`;
   if (looksLikeUrl(text)) return readAbsolute(text);
   if (!base) return `${quote(text)} is not a URL. Start it with http:// or https://, or give --base for paths.`;
   // The dot keeps `a:b/c` from being read as a scheme.
   const url = URL.parse(/^[/\\]/.test(text) ? text : `./${text}`, base.href);
   if (!url) return `${quote(text)} is not a usable path.`;
-  if (base.search && !url.search && url.origin === base.origin) url.search = base.search;
+  if (base.search && !url.search && url.host === base.host) url.search = base.search;
   return addressOf(url);
 }
 
@@ -93,7 +113,7 @@ export function explain(error: unknown): string {
 }
 
 function readAbsolute(text: string): Address | Refusal {
-  if (!/^https?:/i.test(text)) return `${quote(text)} is not an http or https URL.`;
+  if (!/^(ht|f)tps?:/i.test(text)) return `${quote(text)} is not an http, https, ftp or ftps URL.`;
   const url = URL.parse(text);
   if (!url) return `${quote(text)} is not a valid URL. Check its host and port.`;
   // Kept exactly as written where possible, since a signature covers the very characters.

@@ -11,6 +11,8 @@ export interface Entry {
   path: string;
   /** The path that it wanted, if another entry has that. */
   takenPath?: string;
+  /** Where it went while only `out` could name a file, if that is elsewhere. Set on request. */
+  formerPath?: string;
   /** Whether the list chose the file's name. If not, it comes from the URL. */
   isNamed: boolean;
   mirrors?: readonly string[];
@@ -24,8 +26,27 @@ export interface Entry {
 export interface Problem {
   line: number;
   message: string;
-  /** The URL was good but a detail was not, so a file that the list asks for will be missing. */
+  /** The line plainly asks for a file, which will be missing. Otherwise it is a title or a stray word. */
   isDownload: boolean;
+  /** What such a line asks for, for the list of failures. It may hold secrets. */
+  request?: FileRequest;
+}
+
+/** A file as a list of failures names it. */
+export interface FileRequest extends Pick<Entry, "url" | "mirrors" | "checksum" | "size" | "headers"> {
+  dir?: string;
+  out?: string;
+  /** What is wrong with one of its details. */
+  fault?: string;
+}
+
+/** A line that names files by an address with a scheme of its own, such as `hf://`, or by a magnet link. */
+export interface ListedSource extends Pick<Entry, "line" | "checksum" | "size" | "headers"> {
+  address: string;
+  /** The folder that it goes in: a safe relative path, or empty. */
+  dir: string;
+  /** A safe name to take the place of the address's own. */
+  out?: string;
 }
 
 /** An entry that repeats an earlier one, and is left out. */
@@ -34,12 +55,17 @@ export interface Duplicate {
   firstLine: number;
 }
 
-export interface Manifest {
-  entries: Entry[];
+/** All that a list holds besides its entries. */
+export interface Findings {
+  sources: ListedSource[];
   problems: Problem[];
   duplicates: Duplicate[];
   /** What the reader ignored or decided, as sentences that are safe to show. */
   notes: string[];
+}
+
+export interface Manifest extends Findings {
+  entries: Entry[];
 }
 
 export interface ListOptions {
@@ -47,8 +73,16 @@ export interface ListOptions {
   base?: string;
   /** The column of a table that holds the URLs: its name, or its number from 1. */
   urlColumn?: string;
+  /** The same for the files' names, digests and sizes. `none` uses no column. */
+  nameColumn?: string;
+  checksumColumn?: string;
+  sizeColumn?: string;
   /** Put each file in the folders of its URL's path. */
   keepPaths?: boolean;
+  /** The same, without this many of the first folders. */
+  cutDirs?: number;
+  /** The URL that the list came from. Its folder is the default `base`. */
+  listUrl?: string;
   /** Nothing will be fetched, so a checksum file needs no `base`. Its URLs are then placeholders. */
   isOffline?: boolean;
 }

@@ -1,30 +1,67 @@
 import { createReadStream } from "node:fs";
-import type { Entry } from "./entry.js";
+import { stat } from "node:fs/promises";
+import { DownloadError, printable } from "@dl/paths-errors";
+import type { Entry, FileRequest, Findings } from "./entry.js";
 import { saveLines } from "./save-lines.js";
 
 const HEADING = "# Downloads that did not finish. Give this file as the list to try them again.\n";
 
+export interface FailedListOptions extends Partial<Pick<Findings, "problems" | "sources">> {
+  /** An entry that is not named keeps only its folder, and leaves the name to its server. */
+  serverNames?: boolean;
+}
+
 /**
- * Writes entries as a list that reads back to the same paths. Only its owner may read it, since URLs and headers can
- * hold secrets. With `serverNames`, an entry that is not named keeps only its folder, and leaves the name to its server.
+ * Writes entries as a list that reads back to the same paths, with any sources that failed and the problems that stand
+ * for a file. Only its owner may read it, since URLs and headers can hold secrets.
  */
-export async function writeFailedList(file: string, entries: readonly Entry[], serverNames = false): Promise<void> {
-  await saveLines(file, [HEADING, ...entries.map((entry) => formatEntry(entry, serverNames))], 0o600);
+export async function writeFailedList(
+  file: string,
+  entries: Iterable<Omit<Entry, "line" | "host">>,
+  options: FailedListOptions | boolean = {},
+): Promise<void> {
+  const {
+    serverNames = false,
+    problems = [],
+    sources = [],
+  } = typeof options === "boolean" ? { serverNames: options } : options;
+  const lines = [HEADING];
+  for (const entry of entries) {
+    const { path, isNamed } = entry;
+    lines.push(format({ ...entry, out: serverNames && !isNamed ? path.slice(0, path.lastIndexOf("/") + 1) : path }));
+  }
+  for (const source of sources) lines.push(format({ ...source, url: source.address }));
+  for (const { request } of problems) if (request) lines.push(format(request));
+  await saveLines(file, lines, 0o600);
 }
 
 /** Whether `writeFailedList` wrote the file, so that writing it again loses nobody's work. */
 export async function isFailedList(file: string): Promise<boolean> {
-  return Buffer.concat(await createReadStream(file, { end: HEADING.length - 1 }).toArray()).toString() === HEADING;
+  // An editor may have added a byte order mark, or changed the line endings.
+  const start = Buffer.concat(await createReadStream(file, { end: HEADING.length + 2 }).toArray());
+  return start.toString().trimStart().startsWith(HEADING.trimEnd());
 }
 
-function formatEntry(entry: Entry, serverNames: boolean): string {
-  const { url, mirrors = [], path, isNamed, checksum, size, headers = {} } = entry;
-  const out = serverNames && !isNamed ? path.slice(0, path.lastIndexOf("/") + 1) : path;
+/** Call before a run. Throws if writing the list would replace a file that is something else. */
+export async function checkFailedListPath(file: string): Promise<void> {
+  const existing = await stat(file).catch(() => undefined);
+  if (!existing?.isFile() || existing.size === 0 || (await isFailedList(file))) return;
+  throw new DownloadError("validation", `--failed would replace ${printable(file)}, which is not a list of failures.`, {
+    hint: "Choose another name.",
+  });
+}
+
+function format({ url, mirrors = [], dir, out, checksum, size, headers = {}, fault }: FileRequest): string {
   const options = [
+    dir && `dir=${dir}`,
     out && `out=${out}`,
-    checksum && `checksum=${checksum.algorithm.replace("sha", "sha-")}=${checksum.hex}`,
+    checksum && `checksum=${checksum.algorithm.replace(/^sha/, "sha-")}=${checksum.hex}`,
     size !== undefined && `size=${size}`,
     ...Object.entries(headers).map(([name, value]) => `header=${name}: ${value}`),
+    // Without this, a retry would fetch the file and leave out the detail that could not be read.
+    fault && `unusable=${fault}`,
   ];
-  return `${[[url, ...mirrors].join("\t"), ...options.filter(Boolean)].join("\n  ")}\n`;
+  // A table's cell may hold a line break, which would start an entry or an option of its own.
+  const lines = [[url, ...mirrors].join("\t"), ...options].flatMap((line) => (line ? line.replaceAll("\n", " ") : []));
+  return `${lines.join("\n  ")}\n`;
 }

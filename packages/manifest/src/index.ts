@@ -1,10 +1,18 @@
 export { applyChecksums, type ChecksumLookup, createChecksumLookup } from "./checksums/match.js";
 export { type ChecksumFile, type ChecksumRecord, readChecksumFile } from "./checksums/read.js";
-export { writeChecksumFile } from "./checksums/write.js";
-export type { Duplicate, Entry, ListOptions, Manifest, Problem } from "./entry.js";
-export { isFailedList, writeFailedList } from "./failed-list.js";
-export { checksumManifest } from "./formats/checksum-list.js";
-export { readManifest } from "./manifest.js";
+export { checkChecksumPath, writeChecksumFile } from "./checksums/write.js";
+export type { Duplicate, Entry, Findings, ListedSource, ListOptions, Manifest, Problem } from "./entry.js";
+export { checkFailedListPath, type FailedListOptions, isFailedList, writeFailedList } from "./failed-list.js";
+export {
+  checksumManifest,
+  collect,
+  type List,
+  openList,
+  type Reading,
+  type ReadOptions,
+  readManifest,
+} from "./list.js";
+export { fold, Namer } from "./names/namer.js";
 export { openServerNames, type ServerNames } from "./names/server-names.js";
 export { openSources, type Sources } from "./names/sources.js";
 export { isInShard, parseShard, type Shard } from "./shard.js";

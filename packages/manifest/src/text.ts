@@ -6,12 +6,16 @@ import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js
 /** A file's path, or its bytes as a stream. Either may be gzipped. */
 export type Source = string | AsyncIterable<Uint8Array>;
 
-/** Text as runs of whole lines, each line ended by `\n`. The largest list would not fit in one string. */
-export type Text = readonly string[];
+/**
+ * UTF-8 as runs of whole lines, each line ended by `\n`. The largest list would not fit in one string, and as strings
+ * it would let the heap grow to several times its size.
+ */
+export type Text = readonly Buffer[];
 
 const MAX_TEXT_BYTES = 1024 ** 3;
 export const MAX_LINE_LENGTH = 64 * 1024;
 const MAX_GZIP_RATIO = 1032;
+const RUN_BYTES = 64 * 1024;
 const MAGIC_BYTES = 3;
 const REASON_BY_ERRNO: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -42,7 +46,7 @@ export async function readText(source: Source, label: string): Promise<Text> {
 
 /** Each line without its ending. */
 export function* linesOf(text: Text): Generator<string> {
-  for (const run of text) yield* run.slice(0, -1).split("\n");
+  for (const run of text) yield* run.toString("utf8", 0, run.length - 1).split("\n");
 }
 
 async function unpack(source: AsyncIterable<Uint8Array>): Promise<AsyncIterable<Uint8Array>> {
@@ -72,7 +76,7 @@ async function measure(bytes: AsyncIterable<Uint8Array>, visit?: (chunk: Uint8Ar
 async function decode(source: AsyncIterable<Uint8Array>): Promise<Text> {
   const [head, bytes] = await peek(source);
   const decoder = new TextDecoder(getBOMEncoding(head) ?? undefined);
-  const runs: string[] = [];
+  const runs: Buffer[] = [];
   let unfinished = "";
   const append = (more: string): void => {
     if (more.includes("\0")) refuse("it is not text", "Save it as plain text or CSV, in UTF-8.");
@@ -80,10 +84,14 @@ async function decode(source: AsyncIterable<Uint8Array>): Promise<Text> {
     const text = (unfinished + more).replace(/\r\n|\r(?!$)/g, "\n");
     checkLineLengths(text, runs);
     const end = text.lastIndexOf("\n") + 1;
-    if (end > 0) runs.push(text.slice(0, end));
+    if (end > 0) runs.push(Buffer.from(text.slice(0, end)));
     unfinished = text.slice(end);
   };
-  await measure(bytes, (chunk) => append(decoder.decode(chunk, { stream: true })));
+  await measure(bytes, (chunk) => {
+    for (let start = 0; start < chunk.length; start += RUN_BYTES) {
+      append(decoder.decode(chunk.subarray(start, start + RUN_BYTES), { stream: true }));
+    }
+  });
   append(`${decoder.decode()}\n`);
   return runs;
 }
@@ -116,7 +124,10 @@ function checkLineLengths(text: string, before: Text): void {
   for (let start = 0; text.length - start > MAX_LINE_LENGTH; ) {
     const next = text.lastIndexOf("\n", start + MAX_LINE_LENGTH) + 1;
     if (next <= start) {
-      const line = [...before, text.slice(0, start)].reduce((sum, run) => sum + run.split("\n").length - 1, 1);
+      const line = [...before, text.slice(0, start)].reduce(
+        (sum, run) => sum + run.toString().split("\n").length - 1,
+        1,
+      );
       refuse(`line ${line} is over the limit of 64 KiB`, "Put each entry on a line of its own.");
     }
     start = next;

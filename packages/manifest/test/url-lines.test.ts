@@ -35,12 +35,12 @@ test("an entry's host and name agree with the URL standard", async () => {
 
 test("unusable lines are reported with their numbers and causes, and the rest is read", async () => {
   const { entries, problems } = await read(
-    "My files\nftp://me:secret@example.com/a\nexample.com/x\nhttps://example.com/ok\nhttps://a.com/1 https://a.com/2\nhttp://",
+    "My files\nsftp://me:secret@example.com/a\nexample.com/x\nhttps://example.com/ok\nhttps://a.com/1 https://a.com/2\nhttp://",
   );
   expect(entries).toMatchObject([{ line: 4, path: "ok" }]);
   expect(problems.map(({ line, message }) => `${line} ${message}`)).toEqual([
     expect.stringMatching(/^1 "My files" is not a URL/),
-    '2 "ftp://***@example.com/a" is not an http or https URL.',
+    '2 "sftp://***@example.com/a" is not an http, https, ftp or ftps URL.',
     expect.stringMatching(/^3 .*Start it with http:\/\/ or https:\/\//),
     expect.stringMatching(/^5 .*own line/),
     expect.stringMatching(/^6 .*not a valid URL/),
@@ -78,14 +78,14 @@ test("a list that aria2 rewrote is read as meant, with one note", async () => {
   );
   expect(manifest.entries.map(({ path, mirrors }) => [path, mirrors])).toEqual([
     ["a", undefined],
-    ["b", undefined],
+    ["b", ["ftp://example.com/b"]],
   ]);
   expect(manifest.problems).toEqual([]);
   expect(manifest.notes.filter((note) => note.includes("gid"))).toEqual(["Unknown options are ignored: gid, split."]);
 });
 
 test("the options of an unusable line do not land on the entry before it", async () => {
-  expect(await pathsOf("https://example.com/a\nftp://example.com/b\n  out=b.bin")).toEqual(["a"]);
+  expect(await pathsOf("https://example.com/a\nsftp://example.com/b\n  out=b.bin")).toEqual(["a"]);
 });
 
 test.each(["checksum=sha-256=abc", `checksum=crc32=${A}`, `checksum: ${A}`, "header=secret-token"])(
@@ -132,5 +132,11 @@ test("a token in the base's query goes with its paths, and to no other host", as
 });
 
 test("a list of comments is empty", async () => {
-  expect(await read("# url\n\n   # more\n")).toEqual({ entries: [], problems: [], duplicates: [], notes: [] });
+  expect(await read("# url\n\n   # more\n")).toEqual({
+    entries: [],
+    sources: [],
+    problems: [],
+    duplicates: [],
+    notes: [],
+  });
 });

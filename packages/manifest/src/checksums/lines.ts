@@ -19,12 +19,8 @@ export function isChecksumLine(line: string): boolean {
   return BSD.test(content) || GNU.exec(content)?.[4] !== undefined;
 }
 
-/** Calls `visit` for each digest, and `reject` for each other line but blanks, comments and a PGP signature. */
-export function forEachChecksum(
-  text: Text,
-  visit: (record: ChecksumRecord) => void,
-  reject: (line: number, message: string) => void,
-): void {
+/** Each digest. Calls `reject` for each other line but blanks, comments and a PGP signature. */
+export function* checksumsOf(text: Text, reject: (line: number, message: string) => void): Generator<ChecksumRecord> {
   let line = 0;
   let isSignature = false;
   for (const raw of linesOf(text)) {
@@ -35,7 +31,7 @@ export function forEachChecksum(
     if (armor || isSignature || /^($|[#;]|Hash: )/.test(content)) continue;
     const record = parseLine(content, line);
     if (typeof record === "string") reject(line, record);
-    else visit(record);
+    else yield record;
   }
 }
 

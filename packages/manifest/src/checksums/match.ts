@@ -6,7 +6,12 @@ import type { Entry } from "../entry.js";
 import { type ChecksumFile, impliedName, labelOf } from "./read.js";
 
 /** The digest that the files give for an entry saved at `path`, or else its own. Throws when they disagree. */
-export type ChecksumLookup = (entry: Entry, path?: string) => Checksum | undefined;
+export type ChecksumLookup = (entry: Sought, path?: string) => Checksum | undefined;
+
+type Sought = Pick<Entry, "line" | "url" | "path" | "checksum">;
+
+/** Every file of a list. It is gone through more than once, and only as far as needed. */
+type Located = Iterable<Pick<Entry, "url">>;
 
 interface Listing {
   checksum: Checksum;
@@ -19,27 +24,40 @@ interface Listing {
  * Throws a `validation` error if nothing matches, or if two digests for one entry disagree.
  */
 export function applyChecksums(entries: readonly Entry[], files: readonly ChecksumFile[]): string[] {
-  if (files.length === 0 || entries.length === 0) return [];
+  const notes: string[] = [];
+  for (const _ of withChecksums(entries, entries, files, notes));
+  return notes;
+}
+
+/** The same as the entries go by. The notes, and the error for no match, come at the end. */
+export function* withChecksums(
+  entries: Iterable<Entry>,
+  all: Located,
+  files: readonly ChecksumFile[],
+  notes: string[],
+): Generator<Entry> {
   const unused = new Set(files);
-  const lookUp = createChecksumLookup(entries, files, (file) => unused.delete(file));
+  const lookUp = createChecksumLookup(all, files, (file) => unused.delete(file));
+  let first: Entry | undefined;
   for (const entry of entries) {
+    first ??= entry;
     const checksum = lookUp(entry);
     if (checksum) entry.checksum = checksum;
+    yield entry;
   }
+  if (!first || files.length === 0) return;
   if (unused.size === files.length) {
     const example = files[0]?.records[0]?.name ?? "a digest with no name";
-    throw new DownloadError(
-      "validation",
-      `No checksum in ${files.map(labelOf).join(" or ")} matches a file in the list.`,
-      {
-        hint: printable(`It lists ${example}, and the list has ${entries[0]?.path}.`),
-      },
-    );
+    const names = files.map(labelOf).join(" or ");
+    throw new DownloadError("validation", `No checksum in ${names} matches a file in the list.`, {
+      hint: printable(`It lists ${example}, and the list has ${first.path}.`),
+    });
   }
-  return files.flatMap((file) => [
-    ...(unused.has(file) ? [`No checksum in ${labelOf(file)} matches a file in the list.`] : []),
-    ...file.problems.slice(0, 1).map(({ line, message }) => `Line ${line} of ${labelOf(file)} is ignored: ${message}`),
-  ]);
+  for (const file of files) {
+    const [problem] = file.problems;
+    if (unused.has(file)) notes.push(`No checksum in ${labelOf(file)} matches a file in the list.`);
+    if (problem) notes.push(`Line ${problem.line} of ${labelOf(file)} is ignored: ${problem.message}`);
+  }
 }
 
 /**
@@ -47,14 +65,16 @@ export function applyChecksums(entries: readonly Entry[], files: readonly Checks
  * URL's file name, and last a file name that only one entry and one listed path have.
  */
 export function createChecksumLookup(
-  entries: readonly Entry[],
+  entries: Located,
   files: readonly ChecksumFile[],
   onUse?: (file: ChecksumFile) => void,
 ): ChecksumLookup {
-  const listings = indexListings(files, entries.length === 1);
-  let loneNames: Map<string, string | undefined> | undefined;
+  const [, second] = entries;
+  const listings = indexListings(files, second === undefined);
+  let loneInFiles: Map<string, string | undefined> | undefined;
+  let repeatedInList: Set<string> | undefined;
 
-  function find(entry: Entry, path: string): Listing[] | undefined {
+  function find(entry: Sought, path: string): Listing[] | undefined {
     const { host, pathname } = new URL(entry.url);
     const remote = keyOf(percentDecode(pathname));
     const name = posix.basename(remote);
@@ -65,8 +85,11 @@ export function createChecksumLookup(
     }
     keys.push(keyOf(path), name, "");
     for (const key of keys) if (listings.has(key)) return listings.get(key);
-    loneNames ??= findLoneNames(entries, files);
-    return listings.get(loneNames.get(name) ?? "");
+    loneInFiles ??= findLoneNames(files);
+    const listed = loneInFiles.get(name);
+    if (listed === undefined) return undefined;
+    repeatedInList ??= findRepeatedNames(entries, loneInFiles);
+    return repeatedInList.has(name) ? undefined : listings.get(listed);
   }
 
   return (entry, path = entry.path) => {
@@ -99,8 +122,8 @@ function indexListings(files: readonly ChecksumFile[], hasOneEntry: boolean): Ma
   return listings;
 }
 
-/** The listed path for each file name that is in no doubt on either side. */
-function findLoneNames(entries: readonly Entry[], files: readonly ChecksumFile[]): Map<string, string | undefined> {
+/** The listed path for each file name, or undefined if several have that name. */
+function findLoneNames(files: readonly ChecksumFile[]): Map<string, string | undefined> {
   const pathByName = new Map<string, string | undefined>();
   for (const { name } of files.flatMap((file) => file.records)) {
     if (name === undefined) continue;
@@ -108,16 +131,20 @@ function findLoneNames(entries: readonly Entry[], files: readonly ChecksumFile[]
     const last = posix.basename(path);
     pathByName.set(last, pathByName.has(last) && pathByName.get(last) !== path ? undefined : path);
   }
-  const seen = new Set<string>();
-  for (const { url } of entries) {
-    const name = posix.basename(keyOf(percentDecode(new URL(url).pathname)));
-    if (seen.has(name)) pathByName.delete(name);
-    else if (pathByName.has(name)) seen.add(name);
-  }
   return pathByName;
 }
 
-function strongest(entry: Entry, found: readonly Listing[]): Checksum | undefined {
+function findRepeatedNames(entries: Located, among: ReadonlyMap<string, unknown>): Set<string> {
+  const seen = new Set<string>();
+  const repeated = new Set<string>();
+  for (const { url } of entries) {
+    const name = posix.basename(keyOf(percentDecode(new URL(url).pathname)));
+    if (among.has(name)) (seen.has(name) ? repeated : seen).add(name);
+  }
+  return repeated;
+}
+
+function strongest(entry: Sought, found: readonly Listing[]): Checksum | undefined {
   const chosen = new Map<string, { checksum: Checksum; where: string }>();
   if (entry.checksum)
     chosen.set(entry.checksum.algorithm, { checksum: entry.checksum, where: `line ${entry.line} of the list` });

@@ -3,7 +3,7 @@ import { DownloadError, filenameFromUrl, printable, redactText } from "@dl/paths
 import { looksLikeUrl } from "../address.js";
 import type { Problem } from "../entry.js";
 import { readText, type Source } from "../text.js";
-import { type ChecksumRecord, forEachChecksum } from "./lines.js";
+import { type ChecksumRecord, checksumsOf } from "./lines.js";
 
 export type { ChecksumRecord };
 
@@ -21,11 +21,8 @@ export interface ChecksumFile {
  */
 export async function readChecksumFile(name: string, source: Source = name): Promise<ChecksumFile> {
   const file: ChecksumFile = { name, records: [], problems: [] };
-  forEachChecksum(
-    await readText(source, name),
-    (record) => file.records.push(record),
-    (line, message) => file.problems.push({ line, message, isDownload: false }),
-  );
+  const text = await readText(source, name);
+  file.records = [...checksumsOf(text, (line, message) => file.problems.push({ line, message, isDownload: false }))];
   if (file.records.length > 0) return file;
   const [first] = file.problems;
   throw new DownloadError("validation", `${labelOf(file)} holds no checksums.`, {

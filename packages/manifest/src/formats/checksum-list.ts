@@ -1,9 +1,8 @@
 import { DownloadError } from "@dl/paths-errors";
-import { looksLikeUrl, parseBase, referenceTo } from "../address.js";
-import { type ChecksumRecord, forEachChecksum, isChecksumLine } from "../checksums/lines.js";
-import { type ChecksumFile, impliedName } from "../checksums/read.js";
-import { Collector } from "../collector.js";
-import type { Manifest } from "../entry.js";
+import { looksLikeUrl, referenceTo } from "../address.js";
+import { type ChecksumRecord, checksumsOf, isChecksumLine } from "../checksums/lines.js";
+import type { Draft, Format } from "../draft.js";
+import type { Remarks } from "../remarks.js";
 import type { Text } from "../text.js";
 import type { SampleLine } from "./table-layout.js";
 
@@ -21,29 +20,26 @@ export function isChecksumList(sample: readonly SampleLine[]): boolean {
 }
 
 /** A checksum file as the list: every file that it names, in its folder. */
-export function readChecksumList(text: Text, collector: Collector, hasBase: boolean): void {
-  forEachChecksum(
-    text,
-    (record) => addRecord(collector, record, hasBase),
-    (line, message) => collector.reject(line, message),
-  );
+export function checksumList(text: Text, hasBase: boolean): Format {
+  return {
+    drafts: (remarks) => draftsOfRecords(checksumsOf(text, remarks.reject.bind(remarks)), remarks, hasBase),
+    mayName: () => true,
+  };
 }
 
-/** The files that a checksum file names, at the paths they get when it is the list. The URLs are placeholders. */
-export function checksumManifest(file: ChecksumFile): Manifest {
-  const collector = new Collector(parseBase(OFFLINE_BASE), false);
-  for (const record of file.records) addRecord(collector, { ...record, name: record.name ?? impliedName(file) }, true);
-  const manifest = collector.finish();
-  return { ...manifest, problems: [...file.problems, ...manifest.problems] };
-}
-
-function addRecord(collector: Collector, { line, name, checksum }: ChecksumRecord, hasBase: boolean): void {
-  if (name === undefined) collector.reject(line, "This digest has no file's name.");
-  else if (looksLikeUrl(name)) collector.add({ line, url: name, checksum });
-  else if (hasBase) collector.add({ line, url: referenceTo(name.replace(/^\/+/, "")), out: name, checksum });
-  else {
-    throw new DownloadError("validation", "The list is a checksum file, which names files but no server.", {
-      hint: "Give the URL of their folder with --base.",
-    });
+export function* draftsOfRecords(
+  records: Iterable<ChecksumRecord>,
+  remarks: Remarks,
+  hasBase: boolean,
+): Generator<Draft> {
+  for (const { line, name, checksum } of records) {
+    if (name === undefined) remarks.reject(line, "This digest has no file's name.");
+    else if (looksLikeUrl(name)) yield { line, url: name, checksum };
+    else if (hasBase) yield { line, url: referenceTo(name.replace(/^\/+/, "")), out: name, checksum };
+    else {
+      throw new DownloadError("validation", "The list is a checksum file, which names files but no server.", {
+        hint: "Give the URL of their folder with --base.",
+      });
+    }
   }
 }

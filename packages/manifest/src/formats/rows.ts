@@ -5,12 +5,11 @@ import { linesOf, MAX_LINE_LENGTH, type Text } from "../text.js";
 const SIMPLE_CELL = /^(?:"[^"]*"|[^"]*)$/;
 const parsers = new Map<string, Papa.Parser>();
 
-/** Calls `visit` with the cells of each row that starts below the header. */
-export function forEachRow(
+/** The cells of each row that starts below the header. */
+export function* rowsOf(
   text: Text,
   { delimiter, headerLine, columns }: { delimiter: string; headerLine: number; columns: readonly string[] },
-  visit: (cells: string[], line: number) => void,
-): void {
+): Generator<{ cells: string[]; line: number }> {
   let line = 0;
   let open: { text: string; line: number } | undefined;
   for (const row of linesOf(text)) {
@@ -18,14 +17,14 @@ export function forEachRow(
     if (!open) {
       const cells = isLiteral(row, delimiter, columns.length) ? "stray" : parseRow(row, delimiter);
       if (cells === "open" && !row.startsWith("#")) open = { text: row, line };
-      else visit(typeof cells === "string" ? splitLiterally(row, delimiter) : cells, line);
+      else yield { cells: typeof cells === "string" ? splitLiterally(row, delimiter) : cells, line };
       continue;
     }
     open.text += `\n${row}`;
     const cells = row.includes('"') ? parseRow(open.text, delimiter) : "open";
     if (cells === "stray" || open.text.length > MAX_LINE_LENGTH) break;
     if (cells === "open") continue;
-    visit(cells, open.line);
+    yield { cells, line: open.line };
     open = undefined;
   }
   if (!open) return;

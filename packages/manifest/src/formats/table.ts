@@ -1,8 +1,9 @@
 import { parseChecksum } from "@dl/paths-errors";
 import { explain, looksLikeUrl } from "../address.js";
-import type { Collector, Draft } from "../collector.js";
+import type { Draft } from "../draft.js";
+import type { Remarks } from "../remarks.js";
 import type { Text } from "../text.js";
-import { forEachRow } from "./rows.js";
+import { rowsOf } from "./rows.js";
 import { parseSize } from "./size.js";
 import { columnKey, type TableLayout } from "./table-layout.js";
 
@@ -12,7 +13,7 @@ const ANY_DIGEST = /^((md5|sha-?(1|256|512))[:=])?([0-9a-f]{32}|[0-9a-f]{40}|[0-
 const MISSING = /^(|-|n\/?a|#n\/a|nan|null|none|\\n)$/i;
 
 /** CSV or TSV with a column of URLs, and optionally `out`, `dir`, `size` and a digest. */
-export function readTable(text: Text, layout: TableLayout, collector: Collector): void {
+export function* readTable(text: Text, layout: TableLayout, remarks: Remarks): Generator<Draft> {
   const { delimiter, urlIndex, headerLine, columns } = layout;
   const [outIndex = -1, dirIndex = -1, sizeIndex = -1] = ["out", "dir", "size"].map((name) => columns.indexOf(name));
   const digests = DIGEST_COLUMNS.map((name) => ({
@@ -22,7 +23,7 @@ export function readTable(text: Text, layout: TableLayout, collector: Collector)
   const checksumIndex = columns.indexOf("checksum");
   if (columns[urlIndex] !== "url") {
     const header = headerLine ? `, with its header on line ${headerLine}` : "";
-    collector.note("table", () => `Read as a table${header}: column ${urlIndex + 1} holds the URLs.`);
+    remarks.note("table", () => `Read as a table${header}: column ${urlIndex + 1} holds the URLs.`);
   }
 
   function readDetails(draft: Draft, cell: (index: number) => string): void {
@@ -34,17 +35,17 @@ export function readTable(text: Text, layout: TableLayout, collector: Collector)
     if (MISSING.test(cell(sizeIndex))) return;
     draft.size = parseSize(cell(sizeIndex));
     if (draft.size === undefined)
-      collector.note("size", () => `Sizes that are not a number of bytes, as on line ${draft.line}, are not checked.`);
+      remarks.note("size", () => `Sizes that are not a number of bytes, as on line ${draft.line}, are not checked.`);
   }
 
-  forEachRow(text, layout, (cells, line) => {
+  for (const { cells, line } of rowsOf(text, layout)) {
     const cell = (index: number): string => (index < 0 ? "" : (cells[index]?.trim() ?? ""));
     const url = cell(urlIndex);
     if (!looksLikeUrl(url) || urlIndex > 0) {
-      if (cells.every((each) => each.trim() === "")) return;
+      if (cells.every((each) => each.trim() === "")) continue;
       // A caption may start with a hash, but then the row is whole.
-      if (cell(0).startsWith("#") && !(cells.length > urlIndex && urlIndex > 0 && looksLikeUrl(url))) return;
-      if (headerLine && !looksLikeUrl(url) && columnKey(url) === columns[urlIndex]) return;
+      if (cell(0).startsWith("#") && !(cells.length > urlIndex && urlIndex > 0 && looksLikeUrl(url))) continue;
+      if (headerLine && !looksLikeUrl(url) && columnKey(url) === columns[urlIndex]) continue;
     }
     const draft: Draft = { line, url, out: cell(outIndex), dir: cell(dirIndex) };
     if (headerLine && cells.slice(columns.length).some((each) => each.trim() !== "")) {
@@ -55,6 +56,6 @@ export function readTable(text: Text, layout: TableLayout, collector: Collector)
     } catch (error) {
       draft.fault ??= explain(error);
     }
-    collector.add(draft);
-  });
+    yield draft;
+  }
 }

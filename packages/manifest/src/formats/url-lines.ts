@@ -1,11 +1,13 @@
-import { parseChecksum } from "@dl/paths-errors";
-import { explain, looksLikeUrl, withoutComment } from "../address.js";
-import type { Collector, Draft } from "../collector.js";
+import { parseChecksum, printable } from "@dl/paths-errors";
+import { explain, withoutComment } from "../address.js";
+import { type Draft, type Format, withMirrors } from "../draft.js";
+import type { Remarks } from "../remarks.js";
 import { linesOf, type Text } from "../text.js";
 import { parseSize } from "./size.js";
 
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
 const MISTYPED_OPTION = /^\s+(out|dir|size|checksum|header)[:\s]/i;
+const NAMING_LINE = /^[^\S\n]*out\s*=/im;
 const MAX_NAMES_IN_NOTE = 8;
 
 const OPTIONS = new Map<string, (draft: Draft, value: string) => void>([
@@ -13,13 +15,21 @@ const OPTIONS = new Map<string, (draft: Draft, value: string) => void>([
   ["dir", (draft, value) => (draft.dir = unquote(value))],
   ["size", (draft, value) => (draft.size = parseSize(withoutComment(value)))],
   ["checksum", setChecksum],
+  ["unusable", (draft, value) => (draft.fault ??= `${printable(value)} Mend that, and remove its unusable= line.`)],
   ["header", addHeader],
   ["referer", (draft, value) => addHeader(draft, `Referer: ${value}`)],
   ["user-agent", (draft, value) => addHeader(draft, `User-Agent: ${value}`)],
 ]);
 
 /** One URL a line, with aria2's additions: mirrors after tabs, and indented `name=value` lines under it. */
-export function readUrlLines(text: Text, collector: Collector, hasBase: boolean): void {
+export function urlLines(text: Text, hasBase: boolean): Format {
+  return {
+    drafts: (remarks) => readUrlLines(text, remarks, hasBase),
+    mayName: () => text.some((run) => NAMING_LINE.test(run.toString())),
+  };
+}
+
+function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generator<Draft> {
   const ignored = new Set<string>();
   let draft: Draft | undefined;
   let line = 0;
@@ -34,15 +44,15 @@ export function readUrlLines(text: Text, collector: Collector, hasBase: boolean)
     if (!isOption && draft && !hasBase && MISTYPED_OPTION.test(raw)) {
       draft.fault ??= `Line ${line}, under it, is not of the form name=value.`;
     } else if (!isOption) {
-      if (draft) collector.add(draft);
+      if (draft) yield draft;
       draft = draftOf(content, line);
-    } else if (!draft) collector.reject(line, `${name}= has no URL above it.`);
+    } else if (!draft) remarks.reject(line, `${name}= has no URL above it.`);
     else if (OPTIONS.has(name)) applyOption(draft, name, value.trim());
     else if (ignored.size <= MAX_NAMES_IN_NOTE) ignored.add(name.slice(0, 40));
   }
-  if (draft) collector.add(draft);
+  if (draft) yield draft;
   const names = [...ignored].map((name, index) => (index < MAX_NAMES_IN_NOTE ? name : "and more"));
-  if (names.length > 0) collector.note("options", () => `Unknown options are ignored: ${names.join(", ")}.`);
+  if (names.length > 0) remarks.note("options", () => `Unknown options are ignored: ${names.join(", ")}.`);
 }
 
 /** Whether a line is one of the options that only this format has. */
@@ -54,11 +64,7 @@ export function isOptionLine(line: string): boolean {
 function draftOf(content: string, line: number): Draft {
   const urls = withoutComment(content);
   if (!urls.includes("\t")) return { line, url: urls };
-  const sources = urls.split("\t").filter((each) => each.trim());
-  // aria2 takes ftp and magnet sources too, so the first that we can use leads.
-  const leader = sources.findIndex((each) => looksLikeUrl(each) && /^\W*http/i.test(each));
-  const [url = ""] = sources.splice(Math.max(0, leader), 1);
-  return { line, url, mirrors: sources };
+  return { line, ...withMirrors(urls.split("\t").filter((each) => each.trim())) };
 }
 
 function applyOption(draft: Draft, name: string, value: string): void {

@@ -1,36 +1,78 @@
+import type { Wish } from "../draft.js";
 import type { Entry } from "../entry.js";
-import { Repeats } from "../repeats.js";
-import { checkRoom } from "../room.js";
+import { Remarks } from "../remarks.js";
+import { FingerprintMap } from "./fingerprint-map.js";
 import { Namer } from "./namer.js";
 
+/** A path of the entry's own, or the line that the entry only repeats. */
+type Verdict = string | number;
+
+interface Wishes {
+  /** Starts from the top at each call. */
+  read(remarks: Remarks): Iterable<Wish>;
+  mayName(): boolean;
+}
+
 /**
- * Turns each entry's wanted path into one of its own. Names that the list chose come before names from URLs.
- * Returns the entries that only repeat another, each with that one's line.
+ * Turns each wanted path into one of the entry's own, and leaves out repeats and faulty entries.
  *
- * @param faulty These take a name too, so that mending one shifts no other, but they repeat nothing.
+ * Names that the list chose come before names from URLs. So before the first entry that has no name, the rest of the
+ * list is searched for names, unless it can hold none. A list of one kind or the other is read once.
  */
-export function nameEntries(entries: readonly Entry[], faulty: ReadonlySet<Entry>): Map<Entry, number> {
-  const inOrder = entries.filter(({ isNamed }) => isNamed).concat(entries.filter(({ isNamed }) => !isNamed));
+export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: boolean): Generator<Entry> {
   const namer = new Namer();
+  const formerNamer = hasFormerPaths && wishes.mayName() ? new Namer() : undefined;
+  const lineByIdentity = new FingerprintMap();
 
-  const repeated = new Map<Entry, number>();
-  // A repeat wants a path that is taken, so a list in which none is needs no search for them.
-  const firstClash = inOrder.findIndex(({ path }, index) => {
-    checkRoom(index + 1);
-    return !namer.claimExactly(path);
-  });
-  if (firstClash < 0) return repeated;
+  function judge({ entry, fault }: Wish): Verdict {
+    if (fault === undefined) {
+      const identity = identityOf(entry);
+      const firstLine = lineByIdentity.get(identity);
+      if (firstLine !== undefined) return firstLine;
+      lineByIdentity.add(identity, entry.line);
+    }
+    return namer.claim(entry.path);
+  }
 
-  const repeats = new Repeats();
-  inOrder.forEach((entry, index) => {
-    checkRoom(index + 1);
-    const firstLine = faulty.has(entry) ? undefined : repeats.firstLineOf(entry);
-    if (firstLine) repeated.set(entry, firstLine);
-    if (firstLine || index < firstClash) return;
-    const given = namer.claim(entry.path);
-    if (given === entry.path) return;
-    entry.takenPath = entry.path;
-    entry.path = given;
-  });
-  return repeated;
+  /** By position, for the named entries from `start` on that do not get the path they want. */
+  function judgeNamed(start: number): Map<number, Verdict> {
+    const exceptions = new Map<number, Verdict>();
+    let position = 0;
+    for (const wish of wishes.mayName() ? wishes.read(new Remarks()) : []) {
+      if (++position < start || !wish.entry.isNamed) continue;
+      const verdict = judge(wish);
+      if (verdict !== wish.entry.path) exceptions.set(position, verdict);
+    }
+    return exceptions;
+  }
+
+  let judgedAhead: Map<number, Verdict> | undefined;
+  let position = 0;
+  for (const wish of wishes.read(remarks)) {
+    const { entry, fault } = wish;
+    position++;
+    if (!entry.isNamed) judgedAhead ??= judgeNamed(position);
+    const verdict = judgedAhead && entry.isNamed ? (judgedAhead.get(position) ?? entry.path) : judge(wish);
+    if (typeof verdict === "number") {
+      remarks.duplicates.push({ line: entry.line, firstLine: verdict });
+      continue;
+    }
+    if (verdict !== entry.path) {
+      entry.takenPath = entry.path;
+      entry.path = verdict;
+      if (entry.isNamed) remarks.noteName("taken", entry.line, verdict);
+    }
+    if (formerNamer) {
+      const unnamedPath = wish.unnamedPath();
+      const formerPath = formerNamer.claim(unnamedPath);
+      if (formerPath !== verdict && unnamedPath !== (entry.takenPath ?? verdict)) entry.formerPath = formerPath;
+    }
+    if (fault === undefined) yield entry;
+    else remarks.reject(entry.line, fault, { ...entry, out: verdict, fault });
+  }
+}
+
+function identityOf({ url, path, mirrors, checksum, size, headers }: Entry): string {
+  const rest = mirrors || headers ? JSON.stringify([mirrors, headers]) : "";
+  return `${url}\n${path}\n${checksum?.hex ?? ""}\n${size ?? ""}${rest}`;
 }

@@ -1,5 +1,5 @@
 import { sanitizeFilename, sidecarsOf, splitExtension } from "@dl/paths-errors";
-import { BigMap } from "../big-map.js";
+import { FingerprintMap } from "./fingerprint-map.js";
 
 interface Folder {
   /** Ends in a slash, but for the root. */
@@ -10,6 +10,8 @@ interface Folder {
 
 const ROOT: Folder = { path: "", key: "" };
 const FILE = 0;
+/** Where a synced folder keeps its record, and so no place for a download. */
+const RECORD_FOLDER = ".dropdeck";
 const SIDECAR_SUFFIXES = Object.values(sidecarsOf("x")).map((sidecar: string) => sidecar.slice(1));
 // Below this many UTF-16 units a name fits, whatever its characters, with a number or a sidecar's suffix.
 const SHORT_NAME_LENGTH = 64;
@@ -20,7 +22,7 @@ const SHORT_NAME_LENGTH = 64;
  */
 export class Namer {
   /** FILE, or a folder's number. */
-  readonly #taken = new BigMap<number>();
+  readonly #taken = new FingerprintMap();
   /** Files whose sidecars have a shortened name, by that name. */
   readonly #shortened = new Set<string>();
   /** Names that a file cannot have, because one of its sidecars' names is taken. */
@@ -29,6 +31,14 @@ export class Namer {
   readonly #renamedFolders = new Map<string, string>();
   /** Lists mostly stay in one folder for many entries. */
   #last = { wanted: "", folder: ROOT };
+
+  readonly #fold: (name: string) => string;
+
+  /** With `isExact`, for a disk that tells them apart, names may differ by case or Unicode form alone. */
+  constructor({ isExact = false } = {}) {
+    this.#fold = isExact ? (name) => name : fold;
+    this.claim(RECORD_FOLDER);
+  }
 
   /** The wanted path if it is free, and otherwise one with `-2`, `-3`… Names that `avoid` are passed over too. */
   claim(path: string, avoid?: (path: string) => boolean): string {
@@ -54,9 +64,9 @@ export class Namer {
   }
 
   #enter(parent: Folder, wanted: string): Folder {
-    const key = parent.key + fold(wanted);
+    const key = parent.key + this.#fold(wanted);
     let name = this.#renamedFolders.get(key) ?? wanted;
-    let number = this.#taken.get(name === wanted ? key : parent.key + fold(name));
+    let number = this.#taken.get(name === wanted ? key : parent.key + this.#fold(name));
     if (!number) {
       number = this.#taken.size + 1;
       name = this.#take(parent, wanted, number);
@@ -68,7 +78,7 @@ export class Namer {
   #take(folder: Folder, wanted: string, kind: number, avoid?: (path: string) => boolean): string {
     if (this.#tryTake(folder, wanted, kind, avoid)) return wanted;
     // Long names that differ only past the point where a number cuts them share one counter.
-    const counter = folder.key + fold(wanted.length < SHORT_NAME_LENGTH ? wanted : numbered(wanted, 2));
+    const counter = folder.key + this.#fold(wanted.length < SHORT_NAME_LENGTH ? wanted : numbered(wanted, 2));
     for (let number = (this.#lastNumber.get(counter) ?? 1) + 1; ; number++) {
       const name = numbered(wanted, number);
       if (!this.#tryTake(folder, name, kind, avoid)) continue;
@@ -78,9 +88,9 @@ export class Namer {
   }
 
   #tryTake(folder: Folder, name: string, kind: number, avoid?: (path: string) => boolean): boolean {
-    const key = folder.key + fold(name);
+    const key = folder.key + this.#fold(name);
     if (this.#taken.get(key) !== undefined || avoid?.(folder.path + name)) return false;
-    const stem = name.length < SHORT_NAME_LENGTH ? key : folder.key + fold(sidecarStem(name));
+    const stem = name.length < SHORT_NAME_LENGTH ? key : folder.key + this.#fold(sidecarStem(name));
     if (kind === FILE && this.#shadowed.size > 0 && this.#shadowed.has(stem)) return false;
 
     const suffix = SIDECAR_SUFFIXES.find((each) => key.endsWith(each));

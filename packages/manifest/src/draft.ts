@@ -1,0 +1,106 @@
+import { type Checksum, isMagnet, isSourceAddress, parseChecksum } from "@dl/paths-errors";
+import { type Address, AddressReader, explain, isMeantAsAddress, unwrap } from "./address.js";
+import type { Entry, FileRequest, ListOptions } from "./entry.js";
+import { segmentsOf, wantedPath } from "./names/wanted-path.js";
+import type { Remarks } from "./remarks.js";
+import { checkRoom } from "./room.js";
+
+/** What a format has read for one file, before it is checked and named. */
+export interface Draft extends FileRequest {
+  line: number;
+  /** A name from anywhere but `out`. Unlike that, it leaves the URL's folders to `keepPaths`. */
+  name?: string;
+}
+
+/** A list in one of the formats. */
+export interface Format {
+  /** Starts from the top at each call. */
+  drafts(remarks: Remarks): Iterable<Draft>;
+  /** False if no draft can have a name. */
+  mayName(): boolean;
+}
+
+/** An entry with the path that it would have if no other were in its way. */
+export interface Wish {
+  entry: Entry;
+  /** A faulty entry takes a name too, so that mending it shifts no other. */
+  fault: string | undefined;
+  /** The path that it would want without `Draft.name`. */
+  unnamedPath(): string;
+}
+
+export type PathOptions = Pick<ListOptions, "keepPaths" | "cutDirs"> & { base: URL | undefined };
+
+const OWN_SCHEME = /^.{0,12}\b(hf|s3|gs|gh|doi|zenodo|magnet):/i;
+const FRAGMENT_DIGEST =
+  /#(?:([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$|(?:[^#]*&)?((?:md5|sha-?\d+)[=:-][^&]*))/i;
+
+/** Several addresses of one file. The first that HTTP can fetch leads, and failing that the first that FTP can. */
+export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "mirrors"> {
+  const firstOf = (scheme: RegExp): string | undefined => addresses.find((each) => scheme.test(each));
+  const url = firstOf(/^\W*https?:\/\//i) ?? firstOf(/^\W*ftps?:\/\//i) ?? addresses[0] ?? "";
+  return { url, mirrors: addresses.toSpliced(addresses.indexOf(url), 1) };
+}
+
+/** The drafts that have a URL to fetch. The others go to `remarks`, as sources or problems. */
+export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<Wish> {
+  const addresses = new AddressReader(options.base);
+  const cutDirs = options.cutDirs ?? (options.keepPaths ? 0 : undefined);
+  let count = 0;
+
+  function readMirror(written: string, line: number): string[] {
+    const address = addresses.read(written);
+    if (typeof address !== "string") return [address.text];
+    remarks.note("mirror", () => `Unusable mirrors are ignored, first on line ${line}: ${address}`);
+    return [];
+  }
+
+  function wishOf(draft: Draft, { text: url, host, pathname }: Address): Wish {
+    const { line, size, headers } = draft;
+    const checksum = draft.checksum ?? digestInFragment(draft);
+    const { path, isNamed, change } = wantedPath(draft, pathname, cutDirs);
+    const entry: Entry =
+      checksum || size !== undefined
+        ? { line, url, host, path, isNamed, checksum, size }
+        : { line, url, host, path, isNamed };
+    const mirrors = draft.mirrors?.flatMap((mirror) => readMirror(mirror, line));
+    if (mirrors?.length) entry.mirrors = mirrors;
+    if (headers) entry.headers = headers;
+    if (change) remarks.noteName(change, line, path);
+    const unnamedPath = (): string => wantedPath({ ...draft, name: undefined }, pathname, cutDirs).path;
+    return { entry, fault: draft.fault, unnamedPath };
+  }
+
+  for (const draft of format.drafts(remarks)) {
+    checkRoom(++count);
+    if (!draft.url.startsWith("http") && OWN_SCHEME.test(draft.url) && addSource(draft, remarks)) continue;
+    const address = addresses.read(draft.url);
+    if (typeof address !== "string") yield wishOf(draft, address);
+    else if (!isMeantAsAddress(unwrap(draft.url))) remarks.reject(draft.line, address);
+    else remarks.reject(draft.line, address, { ...draft, out: draft.out || draft.name });
+  }
+}
+
+function addSource(draft: Draft, remarks: Remarks): boolean {
+  const address = unwrap(draft.url);
+  if (!isSourceAddress(address) && !isMagnet(address)) return false;
+  const { line, checksum, size, headers, fault } = draft;
+  const given = draft.out || draft.name || "";
+  const folders = segmentsOf(`${draft.dir ?? ""}/${given}`);
+  const out = segmentsOf(given).length > 0 && !given.endsWith("/") ? folders.pop() : undefined;
+  if (fault) remarks.reject(line, fault, { ...draft, out: given });
+  else remarks.sources.push({ line, address, dir: folders.join("/"), out, checksum, size, headers });
+  return true;
+}
+
+/** `URL#HEX` as conda writes it, and `URL#sha256=HEX` as pip does. A malformed one is the draft's fault. */
+function digestInFragment(draft: Draft): Checksum | undefined {
+  const [, bare, labelled] = (draft.url.includes("#") && FRAGMENT_DIGEST.exec(unwrap(draft.url))) || [];
+  const written = bare ?? labelled;
+  try {
+    return written === undefined ? undefined : parseChecksum(written);
+  } catch (error) {
+    draft.fault ??= explain(error);
+    return undefined;
+  }
+}

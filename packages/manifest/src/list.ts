@@ -1,0 +1,110 @@
+import { AddressReader, parseBase } from "./address.js";
+import { withChecksums } from "./checksums/match.js";
+import { type ChecksumFile, impliedName } from "./checksums/read.js";
+import { type Format, type PathOptions, wishesOf } from "./draft.js";
+import type { Entry, Findings, ListOptions, Manifest } from "./entry.js";
+import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
+import { recognise } from "./formats/recognise.js";
+import { nameEntries } from "./names/name-entries.js";
+import { Remarks } from "./remarks.js";
+import { readText, type Source } from "./text.js";
+
+const HEAD_ENTRIES = 10_000;
+
+/** A list whose text has been read and whose format is known. It holds no entry. */
+export interface List {
+  /** About how many entries it has. */
+  estimatedLength: number;
+  /** Every usable URL, at a fraction of the cost of `read`. */
+  urls(): Iterable<string>;
+  /** Starts a pass from the top. Each gives the same names. */
+  read(options?: ReadOptions): Reading;
+}
+
+export interface ReadOptions {
+  /** Gives entries their digests from these, as `applyChecksums` does. */
+  checksums?: readonly ChecksumFile[];
+  /** Sets `Entry.formerPath`. */
+  formerPaths?: boolean;
+}
+
+/** One pass over a list. Its findings grow as its entries are taken. */
+export interface Reading extends Findings {
+  /** In the list's order, once. What is wrong with the list past its head is thrown when it is reached. */
+  entries: Iterable<Entry>;
+  /** The first 10,000 of `entries`. They are read at once, so that most lists are refused before any file is fetched. */
+  head: Entry[];
+  /** Whether the head is all of the list. */
+  isWhole: boolean;
+}
+
+/**
+ * Opens a list in any format. A bad line becomes a problem and the rest is still read. A list that cannot be read at
+ * all throws a `DownloadError`.
+ */
+export async function openList(source: Source, options: ListOptions = {}): Promise<List> {
+  const given = options.base ?? (options.listUrl && new URL(".", options.listUrl).href);
+  const base = given === undefined ? undefined : parseBase(given);
+  const text = await readText(source, typeof source === "string" ? source : (options.listUrl ?? "the list"));
+  const { format, estimatedLength, needsBase } = recognise(text, options);
+  const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
+  return listOf(format, estimatedLength, { ...options, base: base ?? placeholder });
+}
+
+/** All of a list at once. */
+export async function readManifest(source: Source, options: ListOptions = {}): Promise<Manifest> {
+  return collect((await openList(source, options)).read());
+}
+
+/** The files that a checksum file names, at the paths they get when it is the list. The URLs are placeholders. */
+export function checksumManifest(file: ChecksumFile): Manifest {
+  const records = file.records.map((record) => ({ ...record, name: record.name ?? impliedName(file) }));
+  const format: Format = { drafts: (remarks) => draftsOfRecords(records, remarks, true), mayName: () => true };
+  const manifest = collect(listOf(format, records.length, { base: parseBase(OFFLINE_BASE) }).read());
+  return { ...manifest, problems: [...file.problems, ...manifest.problems] };
+}
+
+/** Takes all of a reading's entries. */
+export function collect({ entries, sources, problems, duplicates, notes }: Reading): Manifest {
+  return { entries: [...entries], sources, problems, duplicates, notes };
+}
+
+function listOf(format: Format, estimatedLength: number, options: PathOptions): List {
+  function* located(): Generator<{ url: string }> {
+    const addresses = new AddressReader(options.base);
+    for (const draft of format.drafts(new Remarks())) {
+      const address = addresses.read(draft.url);
+      if (typeof address !== "string") yield { url: address.text };
+    }
+  }
+
+  return {
+    estimatedLength,
+    *urls() {
+      for (const { url } of located()) yield url;
+    },
+    read({ checksums = [], formerPaths = false } = {}) {
+      const remarks = new Remarks();
+      const wishes = { read: (into: Remarks) => wishesOf(format, options, into), mayName: format.mayName };
+      const named = nameEntries(wishes, remarks, formerPaths);
+      const all = { [Symbol.iterator]: located };
+      const rest = checksums.length > 0 ? withChecksums(named, all, checksums, remarks.notes) : named;
+      const { sources, problems, duplicates, notes } = remarks;
+      return { ...readHead(rest), sources, problems, duplicates, notes };
+    },
+  };
+}
+
+function readHead(rest: Generator<Entry>): Pick<Reading, "entries" | "head" | "isWhole"> {
+  const head: Entry[] = [];
+  while (head.length < HEAD_ENTRIES) {
+    const next = rest.next();
+    if (next.done) return { entries: head, head, isWhole: true };
+    head.push(next.value);
+  }
+  function* entries(): Generator<Entry> {
+    yield* head;
+    yield* rest;
+  }
+  return { entries: entries(), head, isWhole: false };
+}
