@@ -1,6 +1,8 @@
 export { defineCommand } from "./commands/command.js";
 export {
   type Args,
+  commandLineOnly,
+  fromEnvironment,
   integerFlag,
   listFlag,
   required,
@@ -12,10 +14,21 @@ export {
 } from "./commands/flags.js";
 export { interruptSignal } from "./commands/interrupt.js";
 export { runCli } from "./commands/run-cli.js";
-export { checksumFlags, listFlags, loadChecksums, loadList, readChecksums } from "./lists.js";
+export {
+  checksumFlags,
+  listFlags,
+  loadChecksums,
+  loadList,
+  openListAt,
+  readChecksumFiles,
+  readChecksums,
+  standaloneReader,
+  type UrlReader,
+} from "./lists.js";
 export { createReporter, outputFlags, type Reporter } from "./output/reporter.js";
 export { printLines } from "./output/screen.js";
 export { formatTable, plural } from "./output/text.js";
+export { type TorrentArgs, type TorrentSettings, torrentFlags, torrentSettings } from "./torrent.js";
 export { itemHeaders } from "./transfer/headers.js";
 export { describeLimits, limitsOfHost, shareLimits } from "./transfer/limits.js";
 export { type EngineOptions, type TransferSettings, transferSettings } from "./transfer/settings.js";

@@ -1,31 +1,67 @@
-import { PassThrough } from "node:stream";
-import type { ChecksumFile, ListOptions, Manifest } from "@dl/manifest";
-import { isCredentialHeader } from "@dl/paths-errors";
-import { type Args, inGroup, listFlag, switchFlag, textFlag } from "./commands/flags.js";
+import type { ChecksumFile, List, ListOptions, Manifest, Source } from "@dl/manifest";
+import { classifyHttpStatus, DownloadError, isCredentialHeader } from "@dl/paths-errors";
+import type { ReadResult } from "@dl/transfer";
+import { type Args, inGroup, integerFlag, listFlag, switchFlag, textFlag } from "./commands/flags.js";
+import { originOf } from "./transfer/host.js";
 import type { TransferSettings } from "./transfer/settings.js";
+
+const MAX_LIST_BYTES = 1024 ** 3;
 
 export const listFlags = inGroup("Lists", {
   base: textFlag("URL", "The folder that relative paths in the list start from"),
   urlColumn: textFlag("COLUMN", "The name or number of the column that holds the URLs"),
+  nameColumn: textFlag("COLUMN", "The same for the files' names, or none"),
+  checksumColumn: textFlag("COLUMN", "The same for their digests, or none"),
+  sizeColumn: textFlag("COLUMN", "The same for their sizes in bytes, or none"),
   keepPaths: switchFlag("Keep the folders of each URL's path"),
+  cutDirs: integerFlag("N", "Keep them, but for the first N", { min: 0 }),
 });
 
 export const checksumFlags = inGroup("Lists", {
-  checksums: listFlag("FILE|URL", "Verify files against a checksum file: GNU, BSD or a bare digest"),
+  checksums: listFlag("FILE|URL", "Verify files against a checksum file"),
 });
 
-/** Reads the list at a path, or from standard input for `-`. */
-export async function loadList(
-  source: string,
-  { base, urlColumn, keepPaths, isOffline }: ListOptions,
-): Promise<Manifest> {
-  const { readManifest } = await import("@dl/manifest");
-  return readManifest(source === "-" ? process.stdin : source, { base, urlColumn, keepPaths, isOffline });
+/** Fetches a list or a checksum file. A run passes its downloader's `read`, so that the host's budget holds. */
+export type UrlReader = (url: string, options: { maxBytes: number }) => Promise<ReadResult>;
+
+/** Opens the list at a path or a URL, or on standard input for `-`. */
+export async function openListAt(name: string, options: ListOptions, read = standaloneReader()): Promise<List> {
+  const { openList } = await import("@dl/manifest");
+  const source = name === "-" ? process.stdin : sourceOf(name, read);
+  return openList(source, { ...options, listUrl: isUrl(name) ? name : undefined });
+}
+
+/** All of that list at once. */
+export async function loadList(name: string, options: ListOptions, read?: UrlReader): Promise<Manifest> {
+  const { collect } = await import("@dl/manifest");
+  return collect((await openListAt(name, options, read)).read());
+}
+
+/** Reads every `--checksums`. */
+export async function readChecksumFiles(
+  { checksums }: Args<typeof checksumFlags>,
+  read: UrlReader,
+): Promise<ChecksumFile[]> {
+  if (checksums.length === 0) return [];
+  const { readChecksumFile } = await import("@dl/manifest");
+  return Promise.all(checksums.map((name) => readChecksumFile(name, sourceOf(name, read))));
+}
+
+/**
+ * For a command that downloads nothing else. A credential among the headers goes only to the origin of `ownUrl`.
+ */
+export function standaloneReader(settings: Partial<TransferSettings> = {}, ownUrl?: string): UrlReader {
+  return async (url, options) => {
+    const isOwn = ownUrl !== undefined && originOf(url) === originOf(ownUrl);
+    const headers = Object.entries(settings.headers ?? {}).filter(([name]) => isOwn || !isCredentialHeader(name));
+    const downloader = (await import("@dl/transfer")).createDownloader(settings.options);
+    return downloader.read(url, { ...options, headers: Object.fromEntries(headers) }).finally(() => downloader.close());
+  };
 }
 
 /** Reads every `--checksums`, gives the manifest's entries their digests, and adds to its notes. */
 export async function loadChecksums(
-  manifest: Manifest,
+  manifest: Pick<Manifest, "entries" | "notes"> & Partial<Manifest>,
   args: Args<typeof checksumFlags>,
   settings?: Partial<TransferSettings>,
 ): Promise<ChecksumFile[]> {
@@ -35,39 +71,26 @@ export async function loadChecksums(
   return files;
 }
 
-/** A URL is fetched with `settings`; a credential among its headers goes along only to the origin of the list. */
 export async function readChecksums(
-  manifest: Manifest,
-  { checksums }: Args<typeof checksumFlags>,
-  settings: Partial<TransferSettings> = {},
+  manifest: Pick<Manifest, "entries">,
+  args: Args<typeof checksumFlags>,
+  settings?: Partial<TransferSettings>,
 ): Promise<ChecksumFile[]> {
-  const { readChecksumFile } = await import("@dl/manifest");
-  const listOrigin = URL.parse(manifest.entries[0]?.url ?? "")?.origin;
-  const files: ChecksumFile[] = [];
-  for (const name of checksums) {
-    const source = /^https?:\/\//i.test(name) ? fetchBytes(name, settings, listOrigin) : name;
-    files.push(await readChecksumFile(name, source));
-  }
-  return files;
+  return readChecksumFiles(args, standaloneReader(settings, manifest.entries[0]?.url));
 }
 
-async function* fetchBytes(
-  url: string,
-  settings: Partial<TransferSettings>,
-  listOrigin?: string,
-): AsyncIterable<Buffer> {
-  const { download } = await import("@dl/transfer");
-  const isListed = URL.parse(url)?.origin === listOrigin;
-  const headers = Object.entries(settings.headers ?? {}).filter(([name]) => isListed || !isCredentialHeader(name));
-  const body = new PassThrough();
-  const stop = new AbortController();
-  download(url, body, { ...settings.options, headers: Object.fromEntries(headers), signal: stop.signal }).then(
-    () => body.end(),
-    (error) => body.destroy(error),
-  );
-  try {
-    yield* body;
-  } finally {
-    stop.abort();
+function isUrl(name: string): boolean {
+  return /^(ht|f)tps?:\/\//i.test(name);
+}
+
+function sourceOf(name: string, read: UrlReader): Source {
+  return isUrl(name) ? fetchBytes(name, read) : name;
+}
+
+async function* fetchBytes(url: string, read: UrlReader): AsyncIterable<Buffer> {
+  const { status, body } = await read(url, { maxBytes: MAX_LIST_BYTES });
+  if (status >= 300) {
+    throw new DownloadError(classifyHttpStatus(status), `the server answered HTTP ${status}`, { httpStatus: status });
   }
+  yield body;
 }

@@ -96,7 +96,7 @@ test("a dry run describes every limit, and a shard takes its share of each", asy
     "Host a.example: rate 1.0 KiB/s from Sat 00:00; 2 connections; 0.5 requests a second",
     "Host b.example:8443: rate 1.0 MiB/s from 08:00, unlimited from 18:00; 3 connections; 0.5 requests a second",
     "Host c.example: rate 1.0 KiB/s from 09:00; 1 connection; 0.5 requests a second",
-    "All hosts: rate 2.0 MiB/s; 16 connections",
+    "All hosts: rate 2.0 MiB/s; 64 connections",
     "Each connection: up to 8 requests in flight",
   ]);
 });

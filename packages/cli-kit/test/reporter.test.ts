@@ -40,9 +40,9 @@ test("away from a terminal there is one plain line a file, a summary, and a list
   expect(stdout.trim().split("\n").sort()).toEqual([
     expect.stringMatching(/^1 downloaded, 0 skipped, 1 failed: 6 B in /),
     "done    5891b5b522d5        6 B  a.txt",
-    expect.stringContaining(`failed  line 2: ${origin.url("/b.txt?sig=***")} [not_found]`),
   ]);
-  expect(stderr).toMatch(/^Failed:\n {2}line 2: .*404.*\n$/);
+  expect(stderr).toMatch(/^Failed:\n.*1 file: .*404.*\n.*\n$/);
+  expect(stderr).toContain(`line 2: ${origin.url("/b.txt?sig=***")} [not_found]`);
 });
 
 test("--json prints nothing but objects, and ends with the summary", async () => {

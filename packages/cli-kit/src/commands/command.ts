@@ -11,7 +11,13 @@ export interface Command<F extends Flags = Flags, P extends Flags = Flags> {
   /** Left out of help, completion and suggestions. */
   hidden?: boolean;
   /** Gives the exit status; nothing means 0. Whatever it throws is shown as one line, and the status is 1. */
-  run(args: Args<F> & Args<P>, context: { argv: readonly string[] }): unknown;
+  run(args: Args<F> & Args<P>, context: Context): unknown;
+}
+
+interface Context {
+  argv: readonly string[];
+  /** The keys of the flags that are on the command line, as against those with a default from anywhere. */
+  typed: ReadonlySet<string>;
 }
 
 export interface Program {

@@ -10,6 +10,10 @@ export interface Flag<T> {
   defaultText?: string;
   /** Its heading in help. */
   group?: string;
+  /** The environment variable that stands in for it. */
+  variable?: string;
+  /** What to do instead, if a config file must not give it this value. */
+  whyNoDefault?(text: string): string | undefined;
   /** Gets one text for each time the flag was given. Throws for a bad one. */
   read(texts: readonly string[]): T;
 }
@@ -63,6 +67,16 @@ export function required<T>(flag: Flag<T | undefined>): Flag<T> {
 
 export function withDefault<T>(flag: Flag<T | undefined>, value: T): Flag<T> {
   return { ...flag, defaultText: String(value), read: (texts) => flag.read(texts) ?? value };
+}
+
+/** The variable counts when the flag is not given, and wins over the config file. */
+export function fromEnvironment<T>(variable: string, flag: Flag<T>): Flag<T> {
+  return { ...flag, variable };
+}
+
+/** For a flag that makes sense for one run only, which a config file must not set. */
+export function commandLineOnly<T>(flag: Flag<T>): Flag<T> {
+  return { ...flag, whyNoDefault: () => "Give it on the command line." };
 }
 
 /** Puts flags under a heading in help. */

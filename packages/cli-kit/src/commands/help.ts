@@ -3,7 +3,9 @@
 import type { Argv } from "yargs";
 import yargs from "yargs/yargs";
 import type { Command, Program } from "./command.js";
+import { configFlags } from "./config.js";
 import { type Flag, flagName } from "./flags.js";
+import { letterOf } from "./habits.js";
 
 const MAX_COLUMNS = 110;
 const OVERVIEW_EXAMPLES = 4;
@@ -40,14 +42,20 @@ function synopsisOf({ name, positionals = {} }: Command): string {
 
 function describeCommand(cli: Argv, { positionals = {}, flags, examples }: Command): void {
   for (const [key, { description }] of Object.entries(positionals)) cli.positional(flagName(key), { description });
-  for (const [key, flag] of Object.entries(flags)) {
-    cli.option(flagName(key), { description: descriptionOf(flag), group: flag.group ?? "Options:" });
+  for (const [key, flag] of Object.entries({ ...flags, ...configFlags })) {
+    const name = flagName(key);
+    cli.option(name, { alias: letterOf(name), description: descriptionOf(flag), group: flag.group ?? "Options:" });
   }
   addExamples(cli, examples);
 }
 
-function descriptionOf({ kind, placeholder, description, isRequired, defaultText }: Flag<unknown>): string {
-  const remarks = [isRequired && "required", kind === "list" && "repeatable", defaultText && `default ${defaultText}`];
+function descriptionOf({ kind, placeholder, description, isRequired, defaultText, variable }: Flag<unknown>): string {
+  const remarks = [
+    isRequired && "required",
+    kind === "list" && "repeatable",
+    variable && `or $${variable}`,
+    defaultText && `default ${defaultText}`,
+  ];
   const remark = remarks.filter(Boolean).join(", ");
   return `${placeholder && `${placeholder}  `}${description}${remark && ` (${remark})`}`;
 }

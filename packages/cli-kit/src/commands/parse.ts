@@ -1,9 +1,11 @@
 // Errors here name flags but never quote a stray argument, which may be the second half of an unquoted secret.
 import { toDownloadError } from "@dl/paths-errors";
-import leven from "leven";
 import parser from "yargs-parser";
+import { closest } from "./closest.js";
 import type { Command } from "./command.js";
+import type { Defaults } from "./config.js";
 import { type Flag, type Flags, flagName, usageError } from "./flags.js";
+import { aliasOf, answerTo } from "./habits.js";
 
 /** A command line cut into words and flags, all still text. */
 export interface Tokens {
@@ -11,17 +13,23 @@ export interface Tokens {
   textsByFlag: Map<string, string[]>;
   /** Set when a flag lacks its value, or a switch has one. */
   problem: string | undefined;
+  /** The first flag that is not known, as it was typed but for any `=value`. */
+  unknown: string | undefined;
+  defaults: readonly Defaults[];
 }
 
-export function tokenize(argv: readonly string[], flags: Flags): Tokens {
+export function tokenize(typed: readonly string[], flags: Flags, defaults: readonly Defaults[] = []): Tokens {
   const named = Object.entries(flags).map(([key, { kind }]) => ({ name: flagName(key), isSwitch: kind === "switch" }));
   const valued = named.filter(({ isSwitch }) => !isSwitch).map(({ name }) => name);
   const switches = named.filter(({ isSwitch }) => isSwitch).map(({ name }) => name);
+  const { argv, unknown } = respell(typed, [...valued, ...switches], switches);
   // The parser would take `--resume=yes` for false.
   const misused = switches.find((name) =>
     argv.some((word) => word.startsWith(`--${name}=`) && !/=(true|false)$/.test(word)),
   );
-  const parsed = parser.detailed([...argv], {
+  const parsed = parser.detailed(argv, {
+    // The parser's published types lack this option.
+    ...({ configObjects: defaults.map(({ values }) => values) } as object),
     boolean: ["h", "help", ...switches],
     string: valued,
     narg: Object.fromEntries(valued.map((name) => [name, 1])),
@@ -37,23 +45,53 @@ export function tokenize(argv: readonly string[], flags: Flags): Tokens {
   const { _: words, ...given } = parsed.argv;
   return {
     words: words.map(String),
-    textsByFlag: new Map(Object.entries(given).map(([name, value]) => [name, [value].flat().map(String)])),
+    textsByFlag: new Map(Object.entries(given).map(([name, value]) => [name, [value ?? []].flat().map(String)])),
+    unknown,
+    defaults,
     problem: misused
       ? `--${misused} takes no value.`
       : parsed.error?.message.replace(/^Not enough arguments following: (.*)/, "--$1 needs a value."),
   };
 }
 
+/** Puts other tools' spellings, and `--no-SWITCH`, into ours. */
+function respell(
+  typed: readonly string[],
+  known: readonly string[],
+  switches: readonly string[],
+): { argv: string[]; unknown: string | undefined } {
+  const end = typed.includes("--") ? typed.indexOf("--") : typed.length;
+  let unknown: string | undefined;
+  const argv = typed.map((word, index) => {
+    const [, flag, name = "", value] = (index < end && /^(--?([a-z#][^=]*))(.*)$/is.exec(word)) || [];
+    if (flag === undefined || known.includes(name)) return word;
+    const ours = aliasOf(flag, known);
+    if (ours) return `--${ours}${value}`;
+    if (switches.some((each) => word === `--no-${each}`)) return `--${name.slice("no-".length)}=false`;
+    unknown ??= flag;
+    return word;
+  });
+  return { argv, unknown };
+}
+
 /** The arguments of `command`, whose name is the first word. */
-export function readArgs(programName: string, command: Command, tokens: Tokens): Record<string, unknown> {
+export function readArgs(
+  programName: string,
+  command: Command,
+  tokens: Tokens,
+  typed: ReadonlySet<string>,
+): Record<string, unknown> {
   const seeHelp = `See "${programName} help ${command.name}".`;
   const known = Object.keys(command.flags).map(flagName);
-  const unknown = [...tokens.textsByFlag.keys()].find((name) => !known.includes(name));
+  const stray = [...tokens.textsByFlag.keys()].find((name) => !known.includes(name));
+  const unknown = tokens.unknown ?? (stray && `-${stray}`);
   if (unknown !== undefined) {
-    const meant = closest(unknown, known);
+    const meant = closest(unknown.replace(/^-+/, ""), known);
+    const slip = meant && `Did you mean --${meant}?`;
     // In curl's `-uname:password`, all but the first letter is the value.
-    const shown = /^[a-z][a-z\d-]+$/.test(unknown) ? `--${unknown}` : `-${unknown[0]}`;
-    throw usageError(`${command.name} has no flag ${shown}.`, meant ? `Did you mean --${meant}?` : seeHelp);
+    const shown = /^(--[a-z][a-z\d-]+|-n[a-zH])$/.test(unknown) ? unknown : /^-+.?/.exec(unknown)?.[0];
+    const hint = (/^-\w{3}/.test(unknown) && slip) || answerTo(unknown, known) || slip || seeHelp;
+    throw usageError(`${command.name} has no flag ${shown}.`, hint);
   }
   if (tokens.problem) throw usageError(tokens.problem, seeHelp);
 
@@ -85,15 +123,9 @@ export function readArgs(programName: string, command: Command, tokens: Tokens):
     args[key] = read(flag.placeholder, flag, words.splice(0, flag.kind === "list" ? words.length : 1));
   }
   for (const [key, flag] of Object.entries(command.flags)) {
-    args[key] = read(`--${flagName(key)}`, flag, tokens.textsByFlag.get(flagName(key)) ?? []);
+    const name = flagName(key);
+    const origin = typed.has(key) ? undefined : tokens.defaults.find(({ values }) => name in values)?.origin;
+    args[key] = read(`--${name}${origin ? `, from ${origin}` : ""}`, flag, tokens.textsByFlag.get(name) ?? []);
   }
   return args;
-}
-
-/** The name that `typed` is most likely a slip for. */
-export function closest(typed: string, names: readonly string[]): string | undefined {
-  const distanceTo = (name: string): number =>
-    typed.length >= 3 && name.startsWith(typed) ? 1 : leven(typed.toLowerCase(), name);
-  const [nearest] = names.toSorted((a, b) => distanceTo(a) - distanceTo(b));
-  return nearest && distanceTo(nearest) <= Math.min(2, typed.length / 2) ? nearest : undefined;
 }

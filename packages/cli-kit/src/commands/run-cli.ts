@@ -1,9 +1,11 @@
 import { errnoOf, printable, toDownloadError } from "@dl/paths-errors";
 import { screen } from "../output/screen.js";
 import { describeError } from "../output/text.js";
+import { closest } from "./closest.js";
 import { type Command, type Program, product } from "./command.js";
-import { usageError } from "./flags.js";
-import { closest, readArgs, tokenize } from "./parse.js";
+import { configFlags, defaultsOf } from "./config.js";
+import { flagName, usageError } from "./flags.js";
+import { readArgs, tokenize } from "./parse.js";
 
 const BUILT_IN = ["help", "version", "completion"];
 
@@ -34,7 +36,10 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<unkn
   if (argv[0] === "--get-yargs-completions") return explain(...argv);
 
   // Flags may come before the command, so finding it takes the flags of them all.
-  const { words, textsByFlag } = tokenize(argv, Object.assign({}, ...program.commands.map(({ flags }) => flags)));
+  const { words, textsByFlag } = tokenize(
+    argv,
+    Object.assign({}, configFlags, ...program.commands.map(({ flags }) => flags)),
+  );
   const [name, topic] = words[0] === "help" ? words : ["", words[0]];
   if (name === "help" || textsByFlag.has("help") || textsByFlag.has("h")) {
     const isGeneral = topic === undefined || BUILT_IN.includes(topic);
@@ -47,7 +52,13 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<unkn
   if (topic === undefined) throw usageError("No command given.", listCommands(program));
 
   const command = findCommand(program, topic);
-  return command.run(readArgs(program.name, command, tokenize(argv, command.flags)), { argv });
+  const flags = { ...command.flags, ...configFlags };
+  const given = tokenize(argv, flags);
+  const typed = new Set(Object.keys(flags).filter((key) => given.textsByFlag.has(flagName(key))));
+  const defaults = await defaultsOf(program, command, given.textsByFlag);
+  const tokens = defaults.length > 0 ? tokenize(argv, flags, defaults) : given;
+  const { config, noConfig, ...args } = readArgs(program.name, { ...command, flags }, tokens, typed);
+  return command.run(args, { argv, typed });
 }
 
 function findCommand(program: Program, name: string): Command {

@@ -7,10 +7,8 @@ import { paletteOf } from "./text.js";
 
 const MAX_BARS = 12;
 
-/** The live area: a bar for each active file that fits on the terminal, then the total. */
-export function renderBars<J extends Job>(snapshot: Snapshot<J>, terminal: NodeJS.WriteStream): string[] {
-  const { active, endedFiles, expectedFiles, failedFiles, fetchedBytes, bytesPerSecond, etaSeconds } = snapshot;
-  if (endedFiles === expectedFiles) return [];
+/** A bar for each active file that fits on the terminal, with room left for the total. */
+export function renderBars<J extends Job>({ active }: Snapshot<J>, terminal: NodeJS.WriteStream): string[] {
   const paint = paletteOf(terminal);
   const barWidth = Math.max(6, Math.min(30, (terminal.columns || 80) - 68));
   const shown = active.slice(0, Math.max(0, Math.min(MAX_BARS, (terminal.rows || 24) - 3)));
@@ -25,14 +23,7 @@ export function renderBars<J extends Job>(snapshot: Snapshot<J>, terminal: NodeJ
     return `${paint("cyan", barOf(progress, barWidth))} ${columns.join(" ")}  ${nameOf(transfer)}`;
   });
   if (active.length > shown.length) lines.push(`and ${active.length - shown.length} more`);
-  const total = [
-    `${endedFiles} of ${expectedFiles} files`,
-    failedFiles > 0 && paint("red", `${failedFiles} failed`),
-    formatBytes(fetchedBytes),
-    formatSpeed(bytesPerSecond),
-    `ETA ${formatEta(etaSeconds)}`,
-  ];
-  return [...lines, total.filter(Boolean).join(" · ")];
+  return lines;
 }
 
 /** Each cell is a stretch of the file, so the pieces of a split download show as they grow. */
@@ -46,6 +37,6 @@ function barOf({ size, ranges }: Progress, width: number): string {
 }
 
 /** What to call a transfer where there is little room. */
-export function nameOf({ path, job }: Transfer): string {
-  return path === undefined ? redactUrl(job.url) : printable(basename(path));
+export function nameOf({ path, url }: Transfer): string {
+  return path === undefined ? redactUrl(url) : printable(basename(path));
 }

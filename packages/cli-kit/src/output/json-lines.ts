@@ -4,8 +4,8 @@ import type { Outcome, Progress, Transfer } from "@dl/transfer";
 import type { Identity } from "./lines.js";
 import type { Totals } from "./tally.js";
 
-export function fileJson({ job }: Transfer, outcome: Outcome, identity: Identity): string {
-  const common = { event: "file", status: outcome.status, ...identity, url: redactUrl(job.url), path: outcome.path };
+export function fileJson(url: string | undefined, outcome: Outcome, identity: Identity): string {
+  const common = { event: "file", status: outcome.status, ...identity, url: url && redactUrl(url), path: outcome.path };
   if ("verified" in outcome) {
     const { size, fetchedBytes, sha256, verified } = outcome;
     return JSON.stringify({ ...common, size, fetchedBytes, sha256, verified });
@@ -14,12 +14,12 @@ export function fileJson({ job }: Transfer, outcome: Outcome, identity: Identity
   return JSON.stringify({ ...common, error: { code, message, hint, httpStatus }, keptBytes: outcome.keptBytes });
 }
 
-export function progressJson({ job, path }: Transfer, progress: Progress, identity: Identity): string {
+export function progressJson({ url, path }: Transfer, progress: Progress, identity: Identity): string {
   const { bytes, size, bytesPerSecond, etaSeconds, connections } = progress;
   return JSON.stringify({
     event: "progress",
     ...identity,
-    url: redactUrl(job.url),
+    url: redactUrl(url),
     path,
     bytes,
     size,

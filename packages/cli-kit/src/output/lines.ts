@@ -1,26 +1,37 @@
 // The words of the plain report.
 import { printable, redactUrl } from "@dl/paths-errors";
 import { formatBytes, formatEta, formatSpeed } from "@dl/progress";
-import type { Failure, Success, Transfer, TransferEvent } from "@dl/transfer";
-import type { Totals } from "./tally.js";
-import { describeError, shortPath } from "./text.js";
+import type { Failure, Job, Success, TransferEvent } from "@dl/transfer";
+import type { Snapshot, Totals } from "./tally.js";
+import { type Palette, shortPath } from "./text.js";
 
 /** How the user finds a job in their own list or queue: `{ line: 3 }`, `{ item: "7" }`. */
 export type Identity = Readonly<Record<string, string | number>>;
 
-export function successLine({ job }: Transfer, { status, path, size, sha256, verified }: Success): string {
+export function successLine(url: string, { status, path, size, sha256, verified }: Success): string {
   const remark = verified ? "  (verified)" : status === "skipped" ? "  (already there)" : "";
-  const name = path === undefined ? redactUrl(job.url) : shortPath(path);
+  const name = path === undefined ? redactUrl(url) : shortPath(path);
   return `${(sha256?.slice(0, 12) ?? "-").padEnd(12)} ${formatBytes(size).padStart(10)}  ${name}${remark}`;
 }
 
-/** With `withHint` it has all that is needed to put the failure right. */
-export function failureLine({ job }: Transfer, failure: Failure, identity: Identity, withHint: boolean): string {
-  const { status, error, keptBytes } = failure;
-  const place = Object.entries(identity).map(([kind, id]) => `${kind} ${id}: `);
-  const cause = status === "failed" ? ` [${error.code}] ${withHint ? describeError(error) : error.message}` : "";
+/** Which file did not finish. */
+export function subjectOf(url: string | undefined, { keptBytes }: Failure, identity: Identity): string {
+  const names = [...Object.entries(identity).map(([kind, id]) => `${kind} ${id}`), url && redactUrl(url)];
   const kept = keptBytes > 0 ? ` (kept ${formatBytes(keptBytes)} to resume from)` : "";
-  return printable(`${place.join("")}${redactUrl(job.url)}${cause}${kept}`);
+  return printable(names.filter(Boolean).join(": ") + kept);
+}
+
+/** How far a run has come, for the foot of the live area or for a log. */
+export function totalLine(snapshot: Snapshot<Job>, latestFailure: string | undefined, paint: Palette): string {
+  const { endedFiles, expectedFiles, total, failedFiles, fetchedBytes, bytesPerSecond, etaSeconds } = snapshot;
+  const parts = [
+    `${endedFiles} of ${{ exact: "", estimated: "about ", growing: "at least " }[total]}${expectedFiles} files`,
+    formatBytes(fetchedBytes),
+    formatSpeed(bytesPerSecond),
+    total !== "growing" && `ETA ${formatEta(etaSeconds)}`,
+    failedFiles > 0 && paint("red", `${failedFiles} failed${latestFailure ? ` (latest: ${latestFailure})` : ""}`),
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 export function summaryLine(totals: Totals, seconds: number, checksumsExpected: boolean): string {

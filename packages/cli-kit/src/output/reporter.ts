@@ -1,12 +1,14 @@
-import { printable } from "@dl/paths-errors";
-import type { Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
-import { type Args, inGroup, switchFlag } from "../commands/flags.js";
+import type { Problem } from "@dl/manifest";
+import { type DownloadError, printable } from "@dl/paths-errors";
+import type { Failure, Job, Outcome, Success, Transfer, TransferEvent } from "@dl/transfer";
+import { type Args, inGroup, switchFlag, usageError } from "../commands/flags.js";
 import { nameOf, renderBars } from "./bars.js";
+import { Failures } from "./failures.js";
 import { fileJson, progressJson, summaryJson } from "./json-lines.js";
-import { failureLine, type Identity, successLine, summaryLine, verboseLine } from "./lines.js";
+import { type Identity, subjectOf, successLine, summaryLine, totalLine, verboseLine } from "./lines.js";
 import { screen } from "./screen.js";
 import { Tally, type Totals } from "./tally.js";
-import { type Colour, paletteOf } from "./text.js";
+import { type Colour, describeError, paletteOf } from "./text.js";
 
 export const outputFlags = inGroup("Output", {
   json: switchFlag("Print one JSON object a line"),
@@ -20,6 +22,8 @@ interface ReporterOptions<J extends Job> {
   identify?: (job: J) => Identity;
   /** Stdout carries a file, so the whole report goes to stderr. */
   stdoutIsData?: boolean;
+  /** The run may never finish, so each failure is told as it happens. */
+  isEndless?: boolean;
 }
 
 /** Tells the user how a run goes. Results go to stdout; progress, notes and the list of failures to stderr. */
@@ -27,9 +31,26 @@ export interface Reporter<J extends Job> {
   onEvent(event: TransferEvent<J>): void;
   /** Adds to the total. */
   expect(moreFiles: number): void;
+  /** Shows the total as unfinished until the result is called. `estimate` is what the listing should come to. */
+  listing(estimate?: number): () => void;
+  /** A file that was kept with no transfer. */
+  settled(
+    file: { url: string } & Pick<Success, "path" | "size" | "verified"> & Partial<Success>,
+    identity?: Identity,
+  ): void;
+  /** A failure that belongs to no transfer. */
+  failure(error: DownloadError, subject: { url?: string; path?: string; identity?: Identity }): void;
+  /** A line of a list that asks for a file and cannot be used. It counts as a failure. */
+  unusable(problem: Problem): void;
+  /** Files that never began because the run was stopped. */
+  stopped(count: number): void;
+  /** Forgets a transfer that will be tried again, in place of its `end` event. */
+  withdraw(transfer: Transfer<J>): void;
+  /** One more result: `fields` with `--json`, and otherwise `text`. Even `--quiet` shows an urgent one. */
+  event(fields: { event: string } & Record<string, unknown>, text: string, isUrgent?: boolean): void;
   /** A remark that `--quiet` leaves out. */
   note(text: string): void;
-  /** Prints the summary and the failures. `checksumsExpected` has it count the unverified files. */
+  /** Prints the failures and the summary. `checksumsExpected` has it count the unverified files. */
   finish(options?: { checksumsExpected?: boolean }): Totals;
 }
 
@@ -40,39 +61,57 @@ const LABELS: Record<Outcome["status"], [Colour, string]> = {
   cancelled: ["yellow", "stopped"],
 };
 
+const JSON_PROGRESS_MS = 1000;
+const LOG_PROGRESS_MS = 5000;
+
 export function createReporter<J extends Job>(
   { json, quiet, verbose }: Partial<Args<typeof outputFlags>>,
-  { total = 0, identify = () => ({}), stdoutIsData = false }: ReporterOptions<J> = {},
+  { total = 0, identify = () => ({}), stdoutIsData = false, isEndless = false }: ReporterOptions<J> = {},
 ): Reporter<J> {
   const results = stdoutIsData ? "stderr" : "stdout";
   const paint = paletteOf(process[results]);
   const startMs = performance.now();
-  const failures: string[] = [];
+  const failures = new Failures();
   const tally = new Tally<J>();
   tally.expectedFiles = total;
 
-  if (!json && !quiet && process.stderr.isTTY && process.env.TERM !== "dumb") {
-    screen.showLive(() => renderBars(tally.snapshot(performance.now()), process.stderr));
+  const isLive = !json && process.stderr.isTTY && process.env.TERM !== "dumb";
+  if (isLive && !quiet) screen.showLive(describeProgress);
+  const progressTimer =
+    quiet || isLive ? undefined : setInterval(reportProgress, json ? JSON_PROGRESS_MS : LOG_PROGRESS_MS).unref();
+
+  function describeProgress(): string[] {
+    const snapshot = tally.snapshot(performance.now());
+    if (snapshot.endedFiles === snapshot.expectedFiles && snapshot.total === "exact") return [];
+    const bars = isLive ? renderBars(snapshot, process.stderr) : [];
+    return [...bars, totalLine(snapshot, failures.latest, paletteOf(process.stderr))];
   }
-  const progressTimer = json && !quiet ? setInterval(reportProgress, 1000).unref() : undefined;
 
   function reportProgress(): void {
-    for (const each of tally.active) screen.print(results, progressJson(each, each.progress(), identify(each.job)));
+    if (!json) for (const line of describeProgress()) screen.print("stderr", line);
+    else
+      for (const each of tally.active) screen.print(results, progressJson(each, each.progress(), identify(each.job)));
+  }
+
+  function report(url: string | undefined, outcome: Outcome, identity: Identity): void {
+    tally.count(outcome);
+    if (quiet && outcome.status !== "failed") return;
+    const label = paint(...LABELS[outcome.status]);
+    if (json) screen.print(results, fileJson(url, outcome, identity));
+    else if ("verified" in outcome) screen.print(results, `${label} ${successLine(url ?? "", outcome)}`);
+    else if (outcome.status === "cancelled") screen.print(results, `${label} ${subjectOf(url, outcome, identity)}`);
+    else if (!quiet && !isEndless) failures.add(placeOf(url), subjectOf(url, outcome, identity), outcome.error);
+    else {
+      const cause = `[${outcome.error.code}] ${printable(describeError(outcome.error))}`;
+      screen.print("stderr", `failed ${subjectOf(url, outcome, identity)} ${cause}`);
+    }
   }
 
   function reportEnd(transfer: Transfer<J>, outcome: Outcome): void {
     const hadStarted = tally.end(transfer, outcome);
     // Ctrl-C on a long list would otherwise print a line for each file that never began.
-    if (outcome.status !== "failed" && (quiet || (outcome.status === "cancelled" && !hadStarted))) return;
-    const identity = identify(transfer.job);
-    const label = paint(...LABELS[outcome.status]);
-    if (json) screen.print(results, fileJson(transfer, outcome, identity));
-    else if ("verified" in outcome) screen.print(results, `${label} ${successLine(transfer, outcome)}`);
-    else if (quiet) screen.print("stderr", `failed ${failureLine(transfer, outcome, identity, true)}`);
-    else {
-      screen.print(results, `${label} ${failureLine(transfer, outcome, identity, false)}`);
-      if (outcome.status === "failed") failures.push(failureLine(transfer, outcome, identity, true));
-    }
+    if (outcome.status === "cancelled" && !hadStarted) tally.count(outcome);
+    else report(transfer.url, outcome, identify(transfer.job));
   }
 
   return {
@@ -87,6 +126,31 @@ export function createReporter<J extends Job>(
     expect(moreFiles) {
       tally.expectedFiles += moreFiles;
     },
+    listing(estimate) {
+      const listing = { estimate };
+      tally.listings.add(listing);
+      return () => void tally.listings.delete(listing);
+    },
+    settled({ url, path, size, sha256, verified }, identity = {}) {
+      report(url, { status: "skipped", path, size, sha256, verified, fetchedBytes: 0 }, identity);
+    },
+    failure(error, { url, path, identity = {} }) {
+      report(url, failureOf(error, path), identity);
+    },
+    unusable({ line, message }) {
+      report(undefined, failureOf(usageError(message)), { line });
+    },
+    stopped(count) {
+      tally.totals.cancelled += count;
+    },
+    withdraw(transfer) {
+      tally.active.delete(transfer);
+    },
+    event(fields, text, isUrgent = false) {
+      if (quiet && !isUrgent) return;
+      if (json) screen.print(results, JSON.stringify(fields));
+      else screen.print(isUrgent ? "stderr" : results, printable(text));
+    },
     note(text) {
       if (!quiet) screen.print("stderr", printable(text));
     },
@@ -94,13 +158,21 @@ export function createReporter<J extends Job>(
       clearInterval(progressTimer);
       const { totals } = tally;
       const seconds = (performance.now() - startMs) / 1000;
+      for (const line of failures.lines()) screen.print("stderr", line);
       if (!quiet) {
         screen.print(results, json ? summaryJson(totals, seconds) : summaryLine(totals, seconds, checksumsExpected));
       }
-      if (failures.length > 0) screen.print("stderr", "Failed:");
-      for (const failure of failures) screen.print("stderr", `  ${failure}`);
       screen.settle();
       return totals;
     },
   };
+}
+
+function failureOf(error: DownloadError, path?: string): Failure {
+  return { status: "failed", error, path, keptBytes: 0, partialUnsafe: false };
+}
+
+function placeOf(url: string | undefined): string {
+  const { host, protocol } = URL.parse(url ?? "") ?? {};
+  return host || protocol || "The list";
 }

@@ -16,6 +16,8 @@ export interface Snapshot<J extends Job> {
   active: Array<{ transfer: Transfer<J>; progress: Progress }>;
   endedFiles: number;
   expectedFiles: number;
+  /** What `expectedFiles` is worth while a list is still being read. */
+  total: "exact" | "estimated" | "growing";
   failedFiles: number;
   fetchedBytes: number;
   bytesPerSecond: number;
@@ -29,18 +31,21 @@ export class Tally<J extends Job> {
   readonly #meter = new SpeedMeter(performance.now());
   #meteredBytes = 0;
   expectedFiles = 0;
+  /** The listings that are still going on. */
+  readonly listings = new Set<{ estimate: number | undefined }>();
 
   /** Returns whether the transfer had started. */
   end(transfer: Transfer<J>, outcome: Outcome): boolean {
     const hadStarted = this.active.delete(transfer);
-    this.totals[outcome.status]++;
-    if ("verified" in outcome) {
-      this.totals.fetchedBytes += outcome.fetchedBytes;
-      if (!outcome.verified) this.totals.unverified++;
-    } else if (hadStarted) {
-      this.totals.fetchedBytes += transfer.progress().fetchedBytes;
-    }
+    if (hadStarted && "error" in outcome) this.totals.fetchedBytes += transfer.progress().fetchedBytes;
     return hadStarted;
+  }
+
+  count(outcome: Outcome): void {
+    this.totals[outcome.status]++;
+    if ("error" in outcome) return;
+    this.totals.fetchedBytes += outcome.fetchedBytes;
+    if (!outcome.verified) this.totals.unverified++;
   }
 
   snapshot(nowMs: number): Snapshot<J> {
@@ -51,13 +56,16 @@ export class Tally<J extends Job> {
     this.#meteredBytes = fetchedBytes;
 
     const endedFiles = downloaded + skipped + failed + cancelled;
-    const expectedFiles = Math.max(this.expectedFiles, endedFiles + active.length);
+    const estimates = [...this.listings].map(({ estimate }) => estimate);
+    const estimated = estimates.reduce<number>((sum, each = 0) => sum + each, 0);
+    const expectedFiles = Math.max(this.expectedFiles, estimated, endedFiles + active.length);
     const bytesPerSecond = this.#meter.bytesPerSecond(nowMs);
     const remainingBytes = this.#estimateRemaining(active, expectedFiles - endedFiles);
     return {
       active,
       endedFiles,
       expectedFiles,
+      total: estimates.length === 0 ? "exact" : estimates.includes(undefined) ? "growing" : "estimated",
       failedFiles: failed,
       fetchedBytes,
       bytesPerSecond,

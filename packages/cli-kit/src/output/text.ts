@@ -36,9 +36,10 @@ export function shortPath(path: string): string {
 
 const COLOURS = { red: 31, green: 32, yellow: 33, cyan: 36 };
 export type Colour = keyof typeof COLOURS;
+export type Palette = (colour: Colour, text: string) => string;
 
 /** Colours text for a terminal that wants it, which NO_COLOR and TERM decide. */
-export function paletteOf(stream: NodeJS.WriteStream): (colour: Colour, text: string) => string {
+export function paletteOf(stream: NodeJS.WriteStream): Palette {
   return stream.isTTY && stream.hasColors()
     ? (colour, text) => `\x1b[${COLOURS[colour]}m${text}\x1b[39m`
     : (_, text) => text;

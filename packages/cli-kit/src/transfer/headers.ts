@@ -1,8 +1,8 @@
 // No error here quotes a header's value, or a line that might be one.
-import { isCredentialHeader } from "@dl/paths-errors";
+import { basicCredentials, isCredentialHeader } from "@dl/paths-errors";
 import { type Args, usageError } from "../commands/flags.js";
-import { parseHost } from "./host.js";
-import { readFlagFile } from "./read-text.js";
+import { readFlagFile } from "../read-text.js";
+import { originOf, parseHost } from "./host.js";
 import type { headerFlags, TransferArgs } from "./transfer-flags.js";
 
 /** By lower-case name. */
@@ -66,8 +66,8 @@ function soleOrigin(urls: Iterable<string>, hint: string): string | undefined {
   let first: string | undefined;
   for (const url of urls) {
     if (first && url.startsWith(`${first}/`)) continue;
-    const origin = URL.parse(url)?.origin;
-    if (!origin?.startsWith("http")) continue;
+    const origin = originOf(url);
+    if (!origin) continue;
     first ??= origin;
     if (origin !== first) throw usageError(`A credential would go to several hosts (${first} and ${origin}).`, hint);
   }
@@ -81,7 +81,7 @@ async function givenHeaders({ header, user, referer }: HeaderArgs): Promise<Head
   if (user === undefined) return headers;
   if (!user.includes(":"))
     throw usageError("--user: Give NAME:PASSWORD.", "For an empty password, end with the colon.");
-  return [...headers, ["authorization", `Basic ${Buffer.from(user).toString("base64")}`]];
+  return [...headers, ["authorization", basicCredentials(user)]];
 }
 
 async function readHeaders(flag: string, text: string): Promise<Header[]> {

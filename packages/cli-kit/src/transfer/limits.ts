@@ -3,6 +3,7 @@ import { describeRate, type Rate, scaleRate } from "@dl/token-bucket";
 import type { HostLimit } from "@dl/transfer";
 import { plural } from "../output/text.js";
 import type { EngineOptions } from "./settings.js";
+import { DEFAULT_MAX_CONNECTIONS } from "./transfer-flags.js";
 
 /** The limits of a run, one on each line, for a dry run. */
 export function describeLimits(options: EngineOptions): string[] {
@@ -14,7 +15,7 @@ export function describeLimits(options: EngineOptions): string[] {
       const { rate, connections } = limitsOfHost(options, host);
       return `Host ${host}: ${describeBudget(rate, connections)}${requests}`;
     }),
-    `All hosts: ${describeBudget(totalRate, options.maxConnections)}`,
+    `All hosts: ${describeBudget(totalRate, options.maxConnections ?? DEFAULT_MAX_CONNECTIONS)}`,
     ...(pipeline > 1 ? [`Each connection: up to ${pipeline} requests in flight`] : []),
   ];
 }
@@ -43,7 +44,7 @@ export function shareLimits(options: EngineOptions, shares: number): EngineOptio
     totalRate: shareRate(options.totalRate),
     requestsPerSecond: options.requestsPerSecond && options.requestsPerSecond / shares,
     connectionsPerHost: shareConnections(options.connectionsPerHost),
-    maxConnections: shareConnections(options.maxConnections),
+    maxConnections: shareConnections(options.maxConnections ?? DEFAULT_MAX_CONNECTIONS),
     hostLimits: Object.fromEntries(hostLimits),
   };
 }

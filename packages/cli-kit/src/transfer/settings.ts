@@ -1,15 +1,15 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { DownloaderOptions } from "@dl/transfer";
+import type { DownloaderOptions, PipelineAdvice } from "@dl/transfer";
 import { product } from "../commands/command.js";
 import { screen } from "../output/screen.js";
+import { readFlagFile } from "../read-text.js";
 import { bindHeaders } from "./headers.js";
-import { readFlagFile } from "./read-text.js";
-import { DEFAULT_MAX_CONNECTIONS, type TransferArgs } from "./transfer-flags.js";
+import type { TransferArgs } from "./transfer-flags.js";
 
 export type EngineOptions = Omit<DownloaderOptions, "signal" | "onEvent"> & {
   connectionsPerHost: number;
-  maxConnections: number;
 };
 
 export interface TransferSettings {
@@ -24,11 +24,11 @@ export interface TransferSettings {
  * engine would refuse, so a dry run finds it too. `urls`, without mirrors, is read only to bind a credential.
  */
 export async function transferSettings(
-  args: TransferArgs,
+  args: TransferArgs & { quiet?: boolean },
   { connectionsPerHost, urls }: { connectionsPerHost: number; urls: Iterable<string> },
 ): Promise<TransferSettings> {
   const { headers, hostHeaders } = await bindHeaders(args, urls, (message) => screen.print("stderr", message));
-  const netrcFile = args.netrcFile ?? (args.netrc ? process.env.NETRC || join(homedir(), ".netrc") : undefined);
+  const netrcFile = args.netrcFile ?? (args.netrc ? usualNetrc() : undefined);
   const access = withoutUndefined({
     netrc: netrcFile && (await readFlagFile("--netrc", netrcFile)),
     cookies: args.cookies && (await readFlagFile("--cookies", args.cookies)),
@@ -42,7 +42,7 @@ export async function transferSettings(
     userAgent: args.userAgent ?? product.userAgent,
     hostHeaders,
     connectionsPerHost: args.perHostConcurrency ?? connectionsPerHost,
-    maxConnections: args.maxConnections ?? DEFAULT_MAX_CONNECTIONS,
+    maxConnections: args.maxConnections,
     rate: args.rate,
     totalRate: args.totalRate,
     requestsPerSecond: args.requestsPerSecond,
@@ -50,8 +50,19 @@ export async function transferSettings(
     timeoutSeconds: args.timeout,
     retries: args.retries,
     pipeline: args.pipeline,
+    onPipelineAdvice: args.quiet ? undefined : advise,
   });
   return { options, headers };
+}
+
+function usualNetrc(): string {
+  const [usual, windows] = [join(homedir(), ".netrc"), join(homedir(), "_netrc")];
+  return process.env.NETRC || (!existsSync(usual) && existsSync(windows) ? windows : usual);
+}
+
+function advise({ host, pipeline, gain }: PipelineAdvice): void {
+  const remedy = `With --pipeline ${pipeline}, its files would come about ${Math.round(gain)} times as fast.`;
+  screen.print("stderr", `Most of the time goes on waiting for ${host} to answer. ${remedy}`);
 }
 
 // So that the result can be spread over defaults.

@@ -1,3 +1,4 @@
+import { isCredentialHeader } from "@dl/paths-errors";
 import { parseRate } from "@dl/token-bucket";
 import type { HostLimit } from "@dl/transfer";
 import {
@@ -14,7 +15,8 @@ import {
 } from "../commands/flags.js";
 import { parseHost } from "./host.js";
 
-export const DEFAULT_MAX_CONNECTIONS = 64;
+/** The engine lowers its own default where the limit on open files is low. */
+export const DEFAULT_MAX_CONNECTIONS = 256;
 const CONNECTIONS = { min: 1, max: 1024 };
 // Timers overflow a little past 24 days.
 const MAX_TIMEOUT_SECONDS = 86_400;
@@ -32,27 +34,46 @@ const limitFlags = inGroup("Limits", {
   ),
   totalRate: valueFlag("RATE", "The same, for all hosts together", parseRate),
   perHostConcurrency: integerFlag("N", "Connections to each host; spare ones split large files", CONNECTIONS),
-  maxConnections: showing(DEFAULT_MAX_CONNECTIONS, integerFlag("N", "Connections in all", CONNECTIONS)),
+  maxConnections: showing(
+    `${DEFAULT_MAX_CONNECTIONS}, or what the limit on open files allows`,
+    integerFlag("N", "Connections in all", CONNECTIONS),
+  ),
   requestsPerSecond: valueFlag("N", "Requests a second to each host; may be a fraction", parseAmount),
   hostLimit: listFlag("HOST=RATE[,CONNECTIONS]", "Other limits for one host", parseHostLimit),
   timeout: showing(30, valueFlag("SECONDS", "How long to wait for a response's headers", parseTimeout)),
   retries: showing(5, integerFlag("N", "Failures in a row that a file may have", { min: 0 })),
   pipeline: showing(
     1,
-    integerFlag("N", "Requests in flight on each connection, for small files", { min: 1, max: 256 }),
+    integerFlag("N", "Requests in flight on each connection, for small files; by HTTP/2 where offered", {
+      min: 1,
+      max: 256,
+    }),
   ),
+});
+
+/** As a default, a credential with no host of its own would go to whichever site the next command names. */
+const unbound = <T>(isSecret: (text: string) => boolean, flag: Flag<T>): Flag<T> => ({
+  ...flag,
+  whyNoDefault: (text) =>
+    isSecret(text) ? 'Give it its host, as in "header-for": ["HOST=NAME: VALUE"], or use "netrc": true.' : undefined,
 });
 
 /** What an item can carry with it. */
 export const headerFlags = inGroup("Access", {
-  header: listFlag("'NAME: VALUE'", "A request header, or @FILE with one on each line"),
-  user: textFlag("NAME:PASSWORD", "Basic authentication"),
+  header: unbound(
+    (text) => text.startsWith("@") || isCredentialHeader(text.split(":")[0] ?? ""),
+    listFlag("'NAME: VALUE'", "A request header, or @FILE with one on each line"),
+  ),
+  user: unbound(() => true, textFlag("NAME:PASSWORD", "Basic authentication")),
   referer: textFlag("URL", "The Referer header"),
 });
 
 const accessFlags = inGroup("Access", {
   ...headerFlags,
-  headerFor: listFlag("HOST", "Send --header and --user to this host only; HOST='NAME: VALUE' gives a host its own"),
+  headerFor: unbound(
+    (text) => !text.includes("="),
+    listFlag("HOST", "Send --header and --user to this host only; HOST='NAME: VALUE' gives a host its own"),
+  ),
   netrc: switchFlag("Take passwords from ~/.netrc"),
   netrcFile: textFlag("FILE", "Take passwords from this netrc file"),
   cookies: textFlag("FILE", "Cookies in Netscape format, as browsers export them"),
