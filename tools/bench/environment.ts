@@ -2,9 +2,21 @@ import { spawnSync } from "node:child_process";
 import os from "node:os";
 import { findProgram } from "@dl/test-origin";
 import { LIBRARY_VERSIONS } from "./peers.js";
+import { HF } from "./services.js";
 import type { Settings } from "./settings.js";
 
-const VERSION_FLAGS = { aria2c: "-v", curl: "-V", wget2: "-V", axel: "-V", nginx: "-v", openssl: "version" };
+const VERSION_FLAGS = {
+  aria2c: "-v",
+  curl: "-V",
+  wget2: "-V",
+  axel: "-V",
+  [HF]: "version",
+  aws: "--version",
+  rclone: "version",
+  lftp: "--version",
+  nginx: "-v",
+  openssl: "version",
+};
 
 function versionOf(name: string, flag: string): string {
   const program = findProgram(name);

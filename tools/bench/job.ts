@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { MiB, sha256At, type TestFile, testFile } from "@dl/test-origin";
 
 export interface Item {
@@ -16,7 +16,10 @@ export interface Job {
   connections: number;
   /** Each file's SHA-256 must be checked. */
   checksums?: boolean;
+  /** Requests in flight on each connection, for whoever can pipeline or multiplex them. */
   pipeline?: number;
+  /** For a crowd of hosts, some of which never deliver. Every client is then expected to end with a failure. */
+  crowd?: { deadUrls: string[]; maxConnections: number; timeoutSeconds: number };
   /** The path of the CA that signed the server. */
   ca?: string;
   /** The files may be there already, and only changed ones are wanted. */
@@ -54,10 +57,19 @@ export function hostCount({ items }: Job): number {
   return new Set(items.flatMap(({ urls }) => urls.map((url) => new URL(url).host))).size;
 }
 
+/** What a client is given: the items, with any dead URLs spread evenly among them. */
+export function listedItems({ items, crowd }: Job): Item[] {
+  if (!crowd) return items;
+  const file = testFile(0);
+  const dead = crowd.deadUrls.map((url): Item => ({ urls: [url], name: basename(url), file }));
+  const placed = [items, dead].flatMap((group) => group.map((item, index) => ({ item, place: index / group.length })));
+  return placed.sort((a, b) => a.place - b.place).map(({ item }) => item);
+}
+
 /** The job as a list in aria2's syntax, which dropdeck reads too. */
-export function aria2List({ items, checksums }: Job): string {
-  const entries = items.map(({ urls, name, file }) => {
-    const checksum = checksums ? ` checksum=sha-256=${file.sha256()}\n` : "";
+export function aria2List(job: Job): string {
+  const entries = listedItems(job).map(({ urls, name, file }) => {
+    const checksum = job.checksums ? ` checksum=sha-256=${file.sha256()}\n` : "";
     return `${urls.join("\t")}\n out=${name}\n${checksum}`;
   });
   return entries.join("");

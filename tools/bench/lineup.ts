@@ -5,9 +5,10 @@ import { findProgram } from "@dl/test-origin";
 import type { Contender } from "./job.js";
 import { OURS } from "./ours.js";
 import { LIBRARY_FOLDER, LIBRARY_VERSIONS, PEERS } from "./peers.js";
+import { HF } from "./services.js";
 import type { Settings } from "./settings.js";
 
-export const CLIENT_NAMES = [...new Set([...OURS, ...PEERS].map(programOf))];
+export const CLIENT_NAMES = [...new Set([...OURS, ...PEERS].map(programOf)), HF, "aws", "rclone", "lftp"];
 
 function programOf({ name }: Contender): string {
   return name.replace(/ .*/, "");

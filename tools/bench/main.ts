@@ -2,12 +2,13 @@ import { cleanUp, findProgram } from "@dl/test-origin";
 import { describeEnvironment } from "./environment.js";
 import { CLIENT_NAMES } from "./lineup.js";
 import { readSettings } from "./settings.js";
+import { addresses } from "./suites/addresses.js";
 import { costs } from "./suites/costs.js";
+import { crowds } from "./suites/crowds.js";
 import { machine } from "./suites/machine.js";
-import { multiplexing } from "./suites/multiplexing.js";
 import { networks } from "./suites/networks.js";
 
-const suites = Object.entries({ networks, machine, costs, multiplexing });
+const suites = Object.entries({ addresses, networks, crowds, machine, costs });
 const settings = readSettings(Object.fromEntries(suites.map(([name, { cases }]) => [name, cases])), CLIENT_NAMES);
 
 // Gigabytes in tmpfs would otherwise outlive an interrupted run.

@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { writeInto } from "@dl/test-origin";
-import { aria2List, type Contender, hostCount, type Job, type Workspace } from "./job.js";
+import { aria2List, type Contender, hostCount, type Job, listedItems, type Workspace } from "./job.js";
 import { app, clientScript } from "./places.js";
 
 // Ours run on their defaults, apart from what the job names.
-function transferFlags({ connections, pipeline, ca }: Job): string[] {
+function transferFlags({ connections, pipeline, ca, crowd }: Job): string[] {
   return [
     `--per-host-concurrency=${connections}`,
     ...(pipeline ? [`--pipeline=${pipeline}`] : []),
+    ...(crowd ? [`--max-connections=${crowd.maxConnections}`, `--timeout=${crowd.timeoutSeconds}`] : []),
     ...(ca ? [`--cacert=${ca}`] : []),
   ];
 }
@@ -29,20 +30,20 @@ export function dropdeckCommand(job: Job, { out, scratch }: Workspace): string[]
   return [...app("dropdeck"), "fetch", list, `--out=${out}`, "--apply", ...transferFlags(job)];
 }
 
-export function writeQueue({ items, checksums }: Job, { out, scratch }: Workspace): string {
-  const queued = items.map(({ urls: [url, ...mirrors], name, file }, index) => ({
+export function writeQueue(job: Job, { out, scratch }: Workspace): string {
+  const queued = listedItems(job).map(({ urls: [url, ...mirrors], name, file }, index) => ({
     id: String(index + 1),
     url,
     mirrors: mirrors.length > 0 ? mirrors : undefined,
     out: join(out, name),
-    sha256: checksums ? file.sha256() : "",
+    sha256: job.checksums ? file.sha256() : "",
     status: "queued",
   }));
   return writeInto(scratch, "queue.json", JSON.stringify({ items: queued }));
 }
 
 export function downloadpilotCommand(job: Job, workspace: Workspace): string[] {
-  const workers = job.connections * hostCount(job) * (job.pipeline ?? 1);
+  const workers = job.crowd?.maxConnections ?? job.connections * hostCount(job) * (job.pipeline ?? 1);
   const queue = writeQueue(job, workspace);
   return [...app("downloadpilot"), "run", `--queue=${queue}`, `--workers=${workers}`, ...transferFlags(job)];
 }
@@ -60,5 +61,9 @@ export const OURS: Contender[] = [
     kind: "ours",
     commands: (job, workspace) => (job.items.length > 1 ? undefined : [scriptCommand("raycast.cjs", job, workspace)]),
   },
-  { name: "@dl/transfer", kind: "ours", commands: (job, workspace) => [scriptCommand("transfer.cjs", job, workspace)] },
+  {
+    name: "@dl/transfer",
+    kind: "ours",
+    commands: (job, workspace) => (job.crowd ? undefined : [scriptCommand("transfer.cjs", job, workspace)]),
+  },
 ];

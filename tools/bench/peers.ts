@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { writeInto } from "@dl/test-origin";
-import { aria2List, type Contender, hostCount, type Job, type Workspace } from "./job.js";
+import { aria2List, type Contender, hostCount, type Job, listedItems, type Workspace } from "./job.js";
 import { scriptCommand } from "./ours.js";
 import { CACHE } from "./places.js";
 
@@ -27,7 +27,11 @@ function aria2(job: Job, { out, scratch }: Workspace, filesAtOnce: number): stri
   const sources = job.items[0]?.urls.length ?? 1;
   const command = [
     ...words("aria2c --no-conf --quiet --file-allocation=none --min-split-size=1M --auto-file-renaming=false"),
-    ...words(`--timeout=1 --retry-wait=0 --max-tries=100 -j${filesAtOnce} -x${each} -s${each * sources}`),
+    ...words(
+      job.crowd
+        ? `--timeout=${job.crowd.timeoutSeconds} --max-tries=1 -j${job.crowd.maxConnections}`
+        : `--timeout=1 --retry-wait=0 --max-tries=100 -j${filesAtOnce} -x${each} -s${each * sources}`,
+    ),
     ...when(job.update, "--conditional-get", "--remote-time", "--allow-overwrite"),
     ...when(job.ca, `--ca-certificate=${job.ca}`),
     `--dir=${out}`,
@@ -37,22 +41,33 @@ function aria2(job: Job, { out, scratch }: Workspace, filesAtOnce: number): stri
 }
 
 function curlCommand(job: Job, { out, scratch }: Workspace): string[] {
-  const config = job.items.map(({ urls, name }) => `url = "${urls[0]}"\noutput = "${join(out, name)}"\n`);
+  const { connections, pipeline, crowd } = job;
+  const config = listedItems(job).map(({ urls, name }) => `url = "${urls[0]}"\noutput = "${join(out, name)}"\n`);
   // Before 8.16 curl can only limit connections in all.
   const countsByHost = execFileSync("curl", ["--help", "all"], { encoding: "utf8" }).includes("--parallel-max-host");
-  const budget = countsByHost ? "--parallel-max 300 --parallel-max-host" : "--parallel-max";
+  const inAll = pipeline ? connections * pipeline : (crowd?.maxConnections ?? (countsByHost ? 300 : connections));
   return [
-    ...words(`curl --disable --silent --fail --parallel --parallel-immediate ${budget} ${job.connections}`),
-    ...words("--continue-at - --retry 100 --retry-delay 1 --retry-all-errors --speed-limit 1000 --speed-time 2"),
+    ...words(`curl --disable --silent --fail --parallel --parallel-max ${inAll}`),
+    ...when(countsByHost, "--parallel-max-host", `${connections}`),
+    // Without this it waits to see whether a connection can be multiplexed.
+    ...when(!pipeline, "--parallel-immediate"),
+    ...words(
+      crowd
+        ? `--max-time ${crowd.timeoutSeconds}`
+        : "--continue-at - --retry 100 --retry-delay 1 --retry-all-errors --speed-limit 1000 --speed-time 2",
+    ),
     ...when(job.ca, "--cacert", `${job.ca}`),
     ...["--config", writeInto(scratch, "curl.txt", config.join(""))],
   ];
 }
 
-function wget2(job: Job, workspace: Workspace): string[][] {
+function wget2(job: Job, workspace: Workspace): string[][] | undefined {
+  // It has one limit for all hosts, which would break each one's budget.
+  if (job.crowd) return undefined;
   const list = writeInto(workspace.scratch, "list.txt", job.items.map(({ urls }) => `${urls[0]}\n`).join(""));
   const command = [
     ...words(`wget2 --no-config --quiet --max-threads=${job.connections} --read-timeout=2 --tries=100`),
+    `--http2-request-window=${job.pipeline ?? 1}`,
     job.update ? "--timestamping" : "--continue",
     // Checking revocation would ask a responder that a private CA does not have.
     ...when(job.ca, `--ca-certificate=${job.ca}`, "--no-ocsp"),

@@ -1,7 +1,9 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { runProcess } from "@dl/test-origin";
 import { type Contender, hasArrived, type Job, type Workspace } from "./job.js";
 import { median } from "./statistics.js";
-import { inWorkspace } from "./workspace.js";
+import { inWorkspace, isolatedEnvironment } from "./workspace.js";
 
 /** The servers of one run, and what they are asked for. */
 export interface Course {
@@ -21,6 +23,8 @@ export interface RaceOptions {
 export interface Result {
   contender: Contender;
   seconds?: number;
+  /** In a crowd, when the last healthy file was written. */
+  lastFileSeconds?: number;
   fault?: string;
 }
 
@@ -58,7 +62,9 @@ export async function race(
 function summarise(contender: Contender, results: Result[]): Result {
   const times = results.flatMap(({ seconds }) => seconds ?? []);
   const failed = results.find(({ fault }) => fault);
-  return failed && (contender.kind === "ours" || times.length === 0) ? failed : { contender, seconds: median(times) };
+  if (failed && (contender.kind === "ours" || times.length === 0)) return failed;
+  const lastFiles = results.flatMap(({ lastFileSeconds }) => lastFileSeconds ?? []);
+  return { contender, seconds: median(times), lastFileSeconds: lastFiles.length > 0 ? median(lastFiles) : undefined };
 }
 
 export function bestPeer(results: Result[]): Result | undefined {
@@ -76,14 +82,22 @@ async function heat(
   const commands = contender.commands(job, workspace);
   const timeAll = (): Promise<Omit<Result, "contender">> => time(commands ?? [], job, workspace, options.limitSeconds);
   if (job.update) await timeAll();
+  const startedAt = Date.now();
   const timed = await timeAll();
   const excess = await course.finish();
   // ipull leaves its probe's socket open. Libraries do not count towards the lead, so they are let off.
-  const breach = contender.kind === "library" ? undefined : excess;
+  // Nor is a peer held to it in a crowd, where aria2 has no way to keep to a budget for each host.
+  const breach = contender.kind === "library" || (job.crowd && contender.kind === "peer") ? undefined : excess;
   if (!commands) return undefined;
   const fault = timed.fault ?? breach ?? ((await hasArrived(job.items, workspace.out)) ? undefined : "wrong bytes");
   console.error(`  ${contender.name}: ${fault ?? timed.seconds?.toFixed(2)}`);
-  return fault ? { contender, fault } : { contender, seconds: timed.seconds };
+  if (fault) return { contender, fault };
+  const writtenAt = job.crowd && job.items.map(({ name }) => statSync(join(workspace.out, name)).ctimeMs);
+  return {
+    contender,
+    seconds: timed.seconds,
+    lastFileSeconds: writtenAt && (Math.max(...writtenAt) - startedAt) / 1000,
+  };
 }
 
 async function time(
@@ -96,10 +110,10 @@ async function time(
   for (const command of commands) {
     // Extra roots slow the start of every Node process, and only a library that takes no CA option needs them.
     const needsRoots = /(raycast|ipull|helper)\.cjs$/.test(command[1] ?? "");
-    const env = { NODE_EXTRA_CA_CERTS: needsRoots ? job.ca : undefined };
+    const env = { ...isolatedEnvironment(scratch), NODE_EXTRA_CA_CERTS: needsRoots ? job.ca : undefined };
     const result = await runProcess(command, { cwd: scratch, env, timeoutMs: Math.round(limitSeconds * 1000) });
     if (result.signal === "SIGKILL") return { fault: `over ${limitSeconds} s` };
-    if (result.code !== 0) {
+    if (result.code !== 0 && !job.crowd) {
       console.error(result.stderr.slice(-500).trimEnd());
       return { fault: `exit ${result.code ?? result.signal}` };
     }

@@ -13,6 +13,10 @@ export function table(header: string[], rows: string[][]): string {
   return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
+export function counted(count: number): string {
+  return count.toLocaleString("en");
+}
+
 export function times(ratio: number | undefined): string {
   return ratio === undefined ? "" : `${ratio.toFixed(2)}x`;
 }

@@ -9,14 +9,14 @@ import type { Course } from "./race.js";
 const POLL_MS = 100;
 
 /** Real nginx, serving the files from tmpfs. */
-export async function serveWithNginx(files: Map<string, TestFile>, { http2 = false } = {}): Promise<Nginx> {
+export async function serveWithNginx(files: Map<string, TestFile>): Promise<Nginx> {
   const root = tempFolder(TMPFS);
   for (const [name, file] of files) {
     const descriptor = openSync(join(root, name), "w");
     for (let at = 0; at < file.size; at += MiB) writeSync(descriptor, file.bytes(at, at + MiB));
     closeSync(descriptor);
   }
-  return startNginx({ root, http2, log: false, directives: "location = /status { stub_status; }" });
+  return startNginx({ root, log: false, directives: "location = /status { stub_status; }" });
 }
 
 /** A run against nginx, whose own count of connections is watched. One sample over the budget may be a handover. */

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ProcessResult, runProcess, waitFor } from "@dl/test-origin";
 import { clientScript } from "./places.js";
+import { isolatedEnvironment } from "./workspace.js";
 
 /** One line of a table of costs: what was measured, and the result with its unit. */
 export type Figure = [what: string, result: string];
@@ -13,7 +14,7 @@ export interface Usage {
 }
 
 /** Runs a command that has to succeed. */
-export async function succeed(command: string[], env: Record<string, string> = {}): Promise<ProcessResult> {
+export async function succeed(command: string[], env: Record<string, string | undefined> = {}): Promise<ProcessResult> {
   const result = await runProcess(command, { env: { NODE_EXTRA_CA_CERTS: undefined, ...env }, timeoutMs: 600_000 });
   if (result.code === 0) return result;
   throw new Error(`${command.join(" ")} ended with ${result.code ?? result.signal}: ${result.stderr.slice(-500)}`);
@@ -23,6 +24,7 @@ export async function succeed(command: string[], env: Record<string, string> = {
 export async function usageOf(command: string[], scratch: string, diskBytesPerSecond = 0): Promise<Usage> {
   const log = join(scratch, "usage.jsonl");
   const { seconds } = await succeed(command, {
+    ...isolatedEnvironment(scratch),
     NODE_OPTIONS: `--require ${JSON.stringify(clientScript("probe.cjs"))}`,
     PROBE_LOG: log,
     PROBE_DISK_BYTES_PER_SECOND: String(diskBytesPerSecond),

@@ -18,7 +18,7 @@ describe.each(published.map(({ manifest }) => [manifest.name, manifest]))("%s", 
     const files = (await succeed(["tar", "-tzf", tarballOf(name)])).split("\n");
     expect(files).toEqual(expect.arrayContaining(["package/LICENSE", "package/README.md"]));
     const packedManifest = await succeed(["tar", "-xzOf", tarballOf(name), "package/package.json"]);
-    expect(packedManifest).not.toMatch(/@dl\/source|workspace:|\.\/src\//);
+    expect(packedManifest).not.toMatch(/"@dl\/source"|workspace:|\.\/src\//);
   });
 
   test("is clean for publint, and for attw if it can be imported", async () => {

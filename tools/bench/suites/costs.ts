@@ -1,11 +1,12 @@
 import { cleanUp } from "@dl/test-origin";
 import { table } from "../report.js";
 import { eachCase, type Suite } from "../suite.js";
+import { list, resync } from "./large-jobs.js";
 import { memory, rate } from "./resources.js";
 import { plan, queue } from "./scale.js";
 import { raycastStart, startUp } from "./start-up.js";
 
-const CASES = { "start-up": startUp, "raycast-start": raycastStart, rate, memory, queue, plan };
+const CASES = { "start-up": startUp, "raycast-start": raycastStart, rate, memory, queue, plan, list, resync };
 
 export const costs: Suite = {
   title: "Start-up, resources and scale",

@@ -28,7 +28,9 @@ for (const [name, load] of Object.entries({ large: LARGE, many: MANY })) {
   }
 }
 CASES.unchecked = { ...LARGE, checksums: false, scheme: "http", parent: TMPFS };
-CASES.rerun = { ...MANY, update: true, scheme: "http", parent: TMPFS };
+const MORE: Case = { ...MANY, sizes: (scale) => repeat(scale(50_000), 16 * KiB), scheme: "http", parent: TMPFS };
+CASES.more = MORE;
+CASES.rerun = { ...MORE, update: true };
 
 /** How many times quicker each of ours is than each Node library. */
 function againstLibraries(standings: Standing[]): string[] {
@@ -62,7 +64,7 @@ export const machine: Suite = {
       return { name, results };
     });
     return [
-      "Seconds from nginx on loopback. `large` is 1 GiB on 4 connections with its SHA-256 checked, by `openssl dgst` afterwards for a peer that cannot; `unchecked` is the same with no checksum given. `many` is 5,000 files of 16 KiB on 8 connections, and `rerun` fetches them again unchanged. Ours always hash and flush; no peer flushes. The lead is the best native peer's time over that of our slower CLI.",
+      "Seconds from nginx on loopback. `large` is 1 GiB on 4 connections with its SHA-256 checked, by `openssl dgst` afterwards for a peer that cannot; `unchecked` is the same with no checksum given. `many` is 5,000 files of 16 KiB on 8 connections, `more` is 50,000, and `rerun` fetches those again unchanged. Ours always hash and flush; no peer flushes. The lead is the best native peer's time over that of our slower CLI.",
       standingsTable(standings),
       ...againstLibraries(standings),
     ].join("\n\n");

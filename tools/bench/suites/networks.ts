@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startOrigin, type TestFile } from "@dl/test-origin";
 import { drawChart } from "../chart.js";
 import { filesOf, type Item } from "../job.js";
@@ -10,7 +11,7 @@ import { eachCase, type Suite } from "../suite.js";
 import { SCENARIOS, type Scenario } from "./scenarios.js";
 
 async function setUp(scenario: Scenario, files: Map<string, TestFile>, seed: number): Promise<Course> {
-  const { roundTripMs, connections, pipeline, areMirrors } = scenario;
+  const { roundTripMs, connections, thinkMs, areMirrors } = scenario;
   const origins = await Promise.all(
     scenario.hosts.map(({ linkBytesPerSecond, connection }, host) =>
       startOrigin({
@@ -25,16 +26,21 @@ async function setUp(scenario: Scenario, files: Map<string, TestFile>, seed: num
   const items = [...files].map(([name, file], index): Item => {
     const home = Math.floor((index * origins.length) / files.size);
     const sources = areMirrors ? origins : origins.slice(home, home + 1);
-    const urls = sources.map((origin) => origin.serve(`/${name}`, { ...file, etag: `"${origin.port}-${index}"` }));
+    const urls = sources.map((origin) =>
+      origin.route(`/${name}`, async (exchange) => {
+        if (thinkMs) await sleep(thinkMs);
+        await exchange.send({ ...file, etag: `"${origin.port}-${index}"` });
+      }),
+    );
     return { urls: urls as Item["urls"], name, file };
   });
   return {
-    job: { items, connections, pipeline, checksums: areMirrors },
+    job: { items, connections, checksums: areMirrors },
     async finish() {
       await Promise.all(origins.map((origin) => origin.stop()));
       const peak = Math.max(...origins.map((origin) => origin.connections.peak));
       if (peak > connections) return `${peak} connections`;
-      return origins.some((origin) => origin.deepestPipeline > (pipeline ?? 1)) ? "pipelined too deep" : undefined;
+      return origins.some((origin) => origin.deepestPipeline > 1) ? "pipelined" : undefined;
     },
   };
 }
@@ -42,18 +48,15 @@ async function setUp(scenario: Scenario, files: Map<string, TestFile>, seed: num
 /** A lower bound: the handshake, then the bytes at the best rate or one round trip for each wave of requests. */
 function floorSeconds(scenario: Scenario, sizes: number[]): number {
   const roundTrip = scenario.roundTripMs / 1000;
-  const waves = Math.ceil(sizes.length / (scenario.connections * scenario.hosts.length * (scenario.pipeline ?? 1)));
+  const waves = Math.ceil(sizes.length / (scenario.connections * scenario.hosts.length));
   const carrying = sizes.reduce((sum, size) => sum + size) / scenario.bestBytesPerSecond;
-  return 2 * roundTrip + Math.max(waves * roundTrip, roundTrip + carrying);
+  return 2 * roundTrip + Math.max(waves * (roundTrip + (scenario.thinkMs ?? 0) / 1000), roundTrip + carrying);
 }
 
 function summarise(standings: Standing[]): string {
-  const leadsOf = (some: Standing[]): number[] => some.flatMap(({ results }) => lead(results) ?? []);
-  const all = leadsOf(standings);
-  const plain = leadsOf(standings.filter(({ name }) => !SCENARIOS[name]?.pipeline));
-  if (all.length === 0) return "No case has both a time of ours and a peer's.";
-  const without = plain.length > 0 ? `, and ${times(geometricMean(plain))} without \`--pipeline\`` : "";
-  return `The geometric mean of the leads is ${times(geometricMean(all))}${without}. The worst is ${times(Math.min(...all))}.`;
+  const leads = standings.flatMap(({ results }) => lead(results) ?? []);
+  if (leads.length === 0) return "No case has both a time of ours and a peer's.";
+  return `The geometric mean of the leads is ${times(geometricMean(leads))}. The worst is ${times(Math.min(...leads))}.`;
 }
 
 export const networks: Suite = {

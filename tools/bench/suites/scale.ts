@@ -2,13 +2,11 @@ import { startOrigin, testFile, writeInto } from "@dl/test-origin";
 import { hasArrived, type Item, type Job } from "../job.js";
 import { downloadpilotCommand, writeQueue } from "../ours.js";
 import { app } from "../places.js";
-import { times } from "../report.js";
+import { counted, times } from "../report.js";
 import type { Settings } from "../settings.js";
 import { median, medianOf } from "../statistics.js";
 import { type Figure, succeed, type Usage, usageOf } from "../usage.js";
 import { inWorkspace } from "../workspace.js";
-
-const counted = (count: number): string => count.toLocaleString("en");
 
 export async function queue({ runs, seed, scale }: Settings): Promise<Figure[]> {
   const file = testFile(200, { seed });

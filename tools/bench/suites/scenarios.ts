@@ -17,7 +17,8 @@ export interface Scenario {
   /** Each gets an equal run of the files, or all of them when they are mirrors. */
   hosts: SimulatedHost[];
   areMirrors?: boolean;
-  pipeline?: number;
+  /** How long the server works on each request before it answers. */
+  thinkMs?: number;
   /** The most that the budget's connections can carry, if every bad one is replaced at no cost. */
   bestBytesPerSecond: number;
 }
@@ -27,14 +28,6 @@ const capped = (bytesPerSecond: number, more: ConnectionShape = {}): SimulatedHo
 });
 
 const FLAKES: ConnectionShape[] = [{}, { stallAfterBytes: 2 * MiB }, {}, {}, { dropAfterBytes: 3.5 * MiB }];
-
-const SMALL_FILES = {
-  roundTripMs: 60,
-  connections: 6,
-  sizes: (scale) => repeat(scale(360), 24 * KiB),
-  hosts: [{ linkBytesPerSecond: 40 * MiB }],
-  bestBytesPerSecond: 40 * MiB,
-} satisfies Partial<Scenario>;
 
 export const SCENARIOS: Record<string, Scenario> = {
   capped: {
@@ -68,7 +61,15 @@ export const SCENARIOS: Record<string, Scenario> = {
     ],
     bestBytesPerSecond: 32 * MiB,
   },
-  small: { about: "360 files of 24 KiB", ...SMALL_FILES },
+  small: {
+    about: "270 files of 24 KiB, from a server that takes 20 ms over each",
+    roundTripMs: 60,
+    thinkMs: 20,
+    connections: 6,
+    sizes: (scale) => repeat(scale(270), 24 * KiB),
+    hosts: [{ linkBytesPerSecond: 40 * MiB }],
+    bestBytesPerSecond: 40 * MiB,
+  },
   uneven: {
     about: "One 150 MiB file; connections carry 5 MiB/s, but one in five only 150 KiB/s",
     roundTripMs: 50,
@@ -110,5 +111,4 @@ export const SCENARIOS: Record<string, Scenario> = {
     hosts: repeat(5, capped(2 * MiB)),
     bestBytesPerSecond: 30 * MiB,
   },
-  pipelined: { about: "The files of `small`, with `--pipeline 12` for ours", ...SMALL_FILES, pipeline: 12 },
 };

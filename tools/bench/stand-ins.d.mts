@@ -1,0 +1,12 @@
+import type { Origin, OriginOptions, TestFile } from "@dl/test-origin";
+
+export type StartService = (
+  files: Map<string, TestFile>,
+  options: OriginOptions & { lfsBytes?: number },
+) => Promise<Origin & { store?: Origin }>;
+
+export const startHub: StartService;
+export const startS3: StartService;
+export const startWebFolder: StartService;
+/** Remembered for each file. */
+export function digestOf(file: TestFile, algorithm: string): string;
