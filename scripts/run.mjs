@@ -19,6 +19,10 @@ const tasks = {
     buildBinaries();
     run("vitest", ["run", "--config", "tools/installs/vitest.config.ts", ...args]);
   },
+  "test-s3"(args) {
+    build(["dropdeck"]);
+    run("vitest", ["run", "--config", "tools/s3/vitest.config.ts", ...args]);
+  },
   check() {
     installDependencies();
     run("biome", ["ci", "--error-on-warnings"]);
