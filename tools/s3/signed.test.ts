@@ -21,8 +21,8 @@ const contents = new Map([...AWKWARD, ...PAGES].map((name) => [name, Buffer.from
 contents.set("parts.bin", testFile(20 * MiB).bytes());
 
 describe.skipIf(!hasPrograms("aws", ...PROGRAMS))("Ceph's radosgw", () => {
-  let server;
-  let env;
+  let server = "";
+  let env = {};
 
   async function aws(...args) {
     const { code, stderr } = await runProcess(["aws", "--endpoint-url", server, ...args], { env: { ...env, ...KEYS } });

@@ -10,6 +10,7 @@ export {
   isDownloadError,
 } from "./download-error.js";
 export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension } from "./filename.js";
+export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
 export { releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
