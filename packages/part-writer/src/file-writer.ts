@@ -142,6 +142,7 @@ export class FileWriter extends Writer {
     const equal = keepsEqual(options) && (await findEqual(file, options.signal));
     if (equal) return { size, sha256, written: equal, kept: true };
     const published = { size, sha256, written: disk.file.written() };
+    this.#assertOurs(disk.file);
     // A network disk reports some failures only now, and Windows lets few programs open a file that is being written.
     disk.file.close();
     try {

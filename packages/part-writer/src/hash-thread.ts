@@ -1,6 +1,5 @@
 import type { Worker } from "node:worker_threads";
 import type { Recipe } from "./digests.js";
-import type { HashFollower } from "./hash-follower.js";
 
 // Source text rather than a file, so that it survives any bundler. Files take turns, a few MiB each.
 const THREAD_SOURCE = `
@@ -81,8 +80,8 @@ function startThread(name: string): Thread {
   return thread;
 }
 
-/** Hashes on a thread that all files share. */
-export class ThreadFollower implements HashFollower {
+/** A `HashFollower` on a thread that all files share. */
+export class ThreadFollower {
   readonly #id = nextId++;
   readonly #thread: Thread;
   readonly #result: Promise<Result>;

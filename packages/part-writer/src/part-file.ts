@@ -28,7 +28,7 @@ export function inFolderOf<T>(path: string, create: () => T): T {
  */
 export class PartFile {
   #flushing: Promise<unknown> | undefined;
-  #closedInode: number | undefined;
+  #closedSize: number | undefined;
 
   private constructor(
     readonly path: string,
@@ -107,19 +107,20 @@ export class PartFile {
     return { size, mtimeMs };
   }
 
-  /** Whether the name still leads to this file, open or closed. */
+  /** Whether the name still leads to this file. FAT and FUSE may renumber a closed one, so then its size must do. */
   hasItsName(): boolean {
-    const own = this.#closedInode ?? fs.fstatSync(this.descriptor).ino;
-    return fs.lstatSync(this.path, { throwIfNoEntry: false })?.ino === own;
+    const found = fs.lstatSync(this.path, { throwIfNoEntry: false });
+    if (!found?.isFile()) return false;
+    return this.isOpen ? found.ino === fs.fstatSync(this.descriptor).ino : found.size === this.#closedSize;
   }
 
   get isOpen(): boolean {
-    return this.#closedInode === undefined;
+    return this.#closedSize === undefined;
   }
 
   close(): void {
     if (!this.isOpen) return;
-    this.#closedInode = fs.fstatSync(this.descriptor).ino;
+    this.#closedSize = this.written().size;
     fs.closeSync(this.descriptor);
   }
 }

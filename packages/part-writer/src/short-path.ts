@@ -45,24 +45,29 @@ export async function tryShortPath(file: SmallFile): Promise<Published | undefin
   const { part, claim } = sidecarsOf(path);
   const brief = briefName(part);
   const modifiedMs = modified?.getTime() ?? null;
-  const staged = await inBatch(["stage", path, brief, 0, size, modifiedMs, keepsEqual(file), recipes], chunks);
-  if (staged[0] === "failed") throw Object.assign(new Error(staged[2]), { code: staged[1] });
-  if (staged[0] !== "staged" && staged[0] !== "equal") return undefined;
+  const sidecars = file.claim ? [part] : [part, claim];
+  const reply = await inBatch(["stage", path, brief, 0, size, modifiedMs, keepsEqual(file), recipes, sidecars], chunks);
+  if (reply[0] === "failed") throw Object.assign(new Error(reply[2]), { code: reply[1] });
+  if (reply[0] !== "staged" && reply[0] !== "equal") return undefined;
 
-  for (const [index, algorithm] of algorithms.entries()) digests[algorithm] = staged[2 + index] as string;
-  const published: Published = { size, sha256: digests.sha256 as string, written: { size, mtimeMs: staged[1] } };
-  try {
+  const [kind, mtimeMs, hasSidecars, ...hexes] = reply;
+  for (const [index, algorithm] of algorithms.entries()) digests[algorithm] = hexes[index];
+  const published: Published = { size, sha256: digests.sha256 as string, written: { size, mtimeMs } };
+  if (kind === "equal") {
     check(checksums, digests);
-    if (staged[0] === "equal") return { ...published, kept: true };
-    signal?.throwIfAborted();
-    file.onVerified?.(published);
-  } catch (error) {
-    if (staged[0] === "staged") removeFile(brief);
-    throw error;
+    published.kept = true;
+  } else {
+    try {
+      check(checksums, digests);
+      signal?.throwIfAborted();
+      file.onVerified?.(published);
+    } catch (error) {
+      removeFile(brief);
+      throw error;
+    }
+    if ((await inBatch(["rename", path, brief]))[0] !== "renamed") return undefined;
   }
-  const renamed = await inBatch(file.claim ? ["rename", path, brief, part] : ["rename", path, brief, part, claim]);
-  if (renamed[0] !== "renamed") return undefined;
-  if (renamed[1]) tidy(file);
+  if (hasSidecars) tidy(file);
   return published;
 }
 

@@ -1,6 +1,6 @@
 import type { Recipe } from "./digests.js";
 
-/** Hash a file and, unless something has its name, write and flush it as `brief`. */
+/** Hash a file and, unless something has its name, write and flush it as `brief`. Also look for `sidecars`. */
 export type StageTask = [
   kind: "stage",
   path: string,
@@ -10,16 +10,16 @@ export type StageTask = [
   modifiedMs: number | null,
   keepsEqual: boolean,
   recipes: Recipe[],
+  sidecars: string[],
 ];
-/** Give a staged file its name, unless that has been taken, and look for `sidecars`. */
-export type RenameTask = [kind: "rename", path: string, brief: string, ...sidecars: string[]];
+/** Give a staged file its name, unless that has been taken. */
+export type RenameTask = [kind: "rename", path: string, brief: string];
 export type Task = StageTask | RenameTask;
 
 /** After `declined` and `failed`, nothing of the task is left on the disk. */
 export type Reply =
-  | [kind: "staged" | "equal", mtimeMs: number, ...digests: string[]]
-  | [kind: "renamed", hasSidecars: boolean]
-  | [kind: "declined"]
+  | [kind: "staged" | "equal", mtimeMs: number, hasSidecars: boolean, ...digests: string[]]
+  | [kind: "renamed" | "declined"]
   | [kind: "failed", code: string | undefined, message: string];
 
 /**
@@ -72,7 +72,9 @@ export async function doSmallWork(tasks: Task[], bytes: Uint8Array, mayBlock: bo
     }
   }
 
-  async function stage([, path, brief, start, end, modifiedMs, keepsEqual, recipes]: StageTask): Promise<Reply> {
+  async function stage(task: StageTask): Promise<Reply> {
+    const [, path, brief, start, end, modifiedMs, keepsEqual, recipes, sidecars] = task;
+    const hasSidecars = sidecars.some((name) => fs.existsSync(name));
     const body = bytes.subarray(start, end);
     const digests = recipes.map(([name, prefix]) =>
       prefix ? crypto.createHash(name).update(prefix).update(body).digest("hex") : crypto.hash(name, body),
@@ -80,22 +82,22 @@ export async function doSmallWork(tasks: Task[], bytes: Uint8Array, mayBlock: bo
     const found = look(path);
     if (found) {
       const isEqual = keepsEqual && found.isFile() && found.size === body.length && fs.readFileSync(path).equals(body);
-      return isEqual ? ["equal", found.mtimeMs, ...digests] : ["declined"];
+      return isEqual ? ["equal", found.mtimeMs, hasSidecars, ...digests] : ["declined"];
     }
     const descriptor = create(brief);
     try {
-      return ["staged", await fill(descriptor, body, modifiedMs), ...digests];
+      return ["staged", await fill(descriptor, body, modifiedMs), hasSidecars, ...digests];
     } catch (error) {
       discard(brief);
       return ["failed", codeOf(error), (error as Error).message];
     }
   }
 
-  function rename([, path, brief, ...sidecars]: RenameTask): Reply {
+  function rename([, path, brief]: RenameTask): Reply {
     try {
       if (!look(path)) {
         fs.renameSync(brief, path);
-        return ["renamed", sidecars.some((name) => fs.existsSync(name))];
+        return ["renamed"];
       }
     } catch {}
     discard(brief);
