@@ -254,12 +254,18 @@ importers:
 
   packages/queue-runner:
     dependencies:
+      '@dl/part-writer':
+        specifier: workspace:^
+        version: link:../part-writer
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors
       '@dl/queue-store':
         specifier: workspace:^
         version: link:../queue-store
+      '@dl/sources':
+        specifier: workspace:^
+        version: link:../sources
       '@dl/torrent':
         specifier: workspace:^
         version: link:../torrent

@@ -38,13 +38,23 @@ export const workFlags = {
 };
 
 /** A runner's options as plain JSON, so that they can be handed to a detached process. */
-export type WorkOptions = EngineOptions & { headers: Record<string, string>; retryFailed: boolean };
+export type WorkOptions = EngineOptions & {
+  headers: Record<string, string>;
+  retryFailed: boolean;
+  raisesBulkHosts: boolean;
+};
 
 /** Reads the files that the flags name. A credential is bound to the one origin of `urls`. */
 export async function workOptions(args: Args<typeof workFlags>, urls: Iterable<string>): Promise<WorkOptions> {
   const connectionsPerHost = Math.max(DEFAULT_CONNECTIONS, args.workers ?? 0);
   const { options, headers } = await transferSettings(args, { connectionsPerHost, urls });
-  return { ...options, headers, maxFiles: args.workers, retryFailed: args.retryFailed };
+  return {
+    ...options,
+    headers,
+    maxFiles: args.workers,
+    retryFailed: args.retryFailed,
+    raisesBulkHosts: args.perHostConcurrency === undefined,
+  };
 }
 
 /** `-` means standard output to `get`, and would be a file of that name here. */

@@ -49,7 +49,7 @@ export class Actions {
     const path = item && store.queue.pathOf(item);
     if (!path) return;
     this.#runningCount++;
-    const error = await this.#act(path);
+    const error = await this.#act(item, path);
     this.#runningCount--;
     this.#startMore();
     if (error && signal.aborted) return;
@@ -58,10 +58,10 @@ export class Actions {
     emit({ type: "action", id, url: item.url, path, error });
   }
 
-  async #act(path: string): Promise<DownloadError | undefined> {
+  async #act({ execStatus }: QueueItem, path: string): Promise<DownloadError | undefined> {
     try {
-      // An action that moves or deletes its file has nothing left to do when it is tried again.
-      if (existsSync(path)) await this.around.act(path, this.around.signal);
+      // An action that moves or deletes its file may have finished just before a crash.
+      if (execStatus === "failed" || existsSync(path)) await this.around.act(path, this.around.signal);
       return undefined;
     } catch (error) {
       return toDownloadError(error);

@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type DownloadError, sidecarsOf } from "@dl/paths-errors";
+import { partialIdOf } from "@dl/part-writer";
+import type { DownloadError } from "@dl/paths-errors";
 import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
 import type { Failure, Outcome, Transfer } from "@dl/transfer";
-import { identityOf, restingProgress } from "./partials.js";
+import { restingProgress } from "./partials.js";
 import type { QueueJob, Trouble } from "./types.js";
 
 const CONTENT_FIELDS = ["base", "sha256", "checksum", "expectedSize"] as const;
@@ -85,7 +86,7 @@ export class Attempt {
   runningFields(): ItemFields {
     const { size = this.item.size, fetchedBytes } = this.transfer.progress();
     const fields: ItemFields = { status: "downloading", ...this.#nameFields(), size };
-    const partialId = this.path && identityOf(sidecarsOf(this.path).part)?.id;
+    const partialId = this.path && partialIdOf(this.path);
     if (partialId) fields.partialId = partialId;
     if (fetchedBytes > 0) this.#flowingSince ??= performance.now();
     if (performance.now() - (this.#flowingSince ?? Infinity) > CHECKPOINTED_AFTER_MS) fields.resumeFrom = undefined;

@@ -1,9 +1,10 @@
 import { type DownloadError, isMagnet } from "@dl/paths-errors";
 import type { QueueItem, QueueStore } from "@dl/queue-store";
-import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
+import { createDownloader, type Downloader, type HostLimit, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import { Jobs } from "./jobs.js";
 import type { Names } from "./names.js";
+import { Services } from "./services.js";
 import { Torrents } from "./torrents.js";
 import type { QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
 
@@ -23,10 +24,14 @@ export class Engines {
   fullDisk: DownloadError | undefined;
   #limits: QueueLimits;
   readonly #jobs: Jobs;
+  readonly #services = new Services();
+  /** The connections that services expect, by host. Undefined when the user has chosen a number. */
+  #bulkHosts: Record<string, HostLimit> | undefined;
 
   /** Throws for bad options. */
   constructor(options: QueueRunnerOptions, { store, names, signal, onEvent }: Surroundings) {
-    const { stayOpen, retryFailed, skipExisting, headers, afterDownload, torrents, ...given } = options;
+    const { stayOpen, retryFailed, skipExisting, headers, afterDownload, torrents, raisesBulkHosts, ...given } =
+      options;
     const { connectionsPerHost, maxConnections, maxFiles, rate, totalRate, requestsPerSecond, hostLimits } = given;
     const { uploadRate } = torrents ?? {};
     this.#limits = {
@@ -39,6 +44,7 @@ export class Engines {
       hostLimits,
       uploadRate,
     };
+    this.#bulkHosts = raisesBulkHosts ? {} : undefined;
     this.hasAction = afterDownload !== undefined;
     this.downloader = createDownloader<QueueJob>({
       ...given,
@@ -52,7 +58,7 @@ export class Engines {
     });
     const { proxy, userAgent } = given;
     this.torrents = new Torrents({ proxy, userAgent, totalRate, maxConnections, ...torrents, signal, onEvent });
-    this.#jobs = new Jobs(store, options, names);
+    this.#jobs = new Jobs(store, options, names, this.#services);
   }
 
   get limits(): QueueLimits {
@@ -62,11 +68,13 @@ export class Engines {
   /** Loads what these items need. One whose needs cannot be met fails when it is started. */
   async prepare(items: readonly QueueItem[]): Promise<void> {
     await this.torrents.prepare(items.filter(({ url }) => isMagnet(url)));
+    await this.#services.prepare(items.filter(({ paused }) => !paused));
   }
 
   /** Throws if the item cannot be downloaded as it stands. */
   start(attempt: Attempt): Transfer<QueueJob> {
     const job = this.#jobs.jobFor(attempt);
+    this.#raiseHost(attempt.item);
     return isMagnet(attempt.item.url) ? this.torrents.start(attempt.item, job) : this.downloader.add(job);
   }
 
@@ -75,12 +83,28 @@ export class Engines {
     this.downloader.setLimits(own);
     this.torrents.setLimits({ uploadRate, totalRate: own.totalRate, maxConnections: own.maxConnections });
     this.#limits = { ...this.#limits, ...withoutUndefined(changes) };
+    if (changes.connectionsPerHost !== undefined) this.#bulkHosts = undefined;
+    this.#applyHostLimits();
   }
 
   /** Waits for seeding too. */
   async close(): Promise<void> {
     await this.torrents.close();
     await this.downloader.close();
+  }
+
+  #raiseHost({ url, listedBy }: QueueItem): void {
+    const connections = listedBy?.hostConnections ?? 0;
+    const host = connections > (this.#limits.connectionsPerHost ?? 0) && URL.parse(url)?.host;
+    if (!host || !this.#bulkHosts || Object.hasOwn(this.#bulkHosts, host)) return;
+    this.#bulkHosts[host] = { connections };
+    this.#applyHostLimits();
+  }
+
+  #applyHostLimits(): void {
+    const { hostLimits: own = {} } = this.#limits;
+    const raised = Object.entries(this.#bulkHosts ?? {}).filter(([host]) => !own[host.replace(/:\d+$/, "")]);
+    this.downloader.setLimits({ hostLimits: { ...Object.fromEntries(raised), ...own } });
   }
 }
 

@@ -87,17 +87,18 @@ export class Feeder {
 
   async #arrangeOnceReady(): Promise<void> {
     const { store, engines, onIdle, onFatal } = this.around;
-    let waiting: QueueItem[];
+    let unfinished: QueueItem[];
     let seen: unknown;
     // The engine calls back in the midst of its own steps, and must have finished the one under way.
     await new Promise(setImmediate);
     do {
       seen = store.queue;
-      waiting = store.queue.items.filter((item) => storedState(item) === "waiting");
-      await engines.prepare(waiting).catch((error: unknown) => onFatal(toDownloadError(error)));
+      unfinished = store.queue.items.filter(({ status }) => status === "queued" || status === "downloading");
+      await engines.prepare(unfinished).catch((error: unknown) => onFatal(toDownloadError(error)));
     } while (seen !== store.queue && this.isOpen);
     this.#isArranging = false;
-    if (this.isOpen && this.#leaving.size === 0) this.#arrange(waiting.sort(byStartingOrder));
+    if (this.isOpen && this.#leaving.size === 0)
+      this.#arrange(unfinished.filter(({ paused }) => !paused).sort(byStartingOrder));
     if (this.isIdle) onIdle();
   }
 

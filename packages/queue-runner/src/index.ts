@@ -1,6 +1,7 @@
 export type { Addition, AddRequest, ItemEdit, NewItem, QueueItem } from "@dl/queue-store";
 export type { TorrentStatus } from "@dl/torrent";
 export type { Limits, Progress } from "@dl/transfer";
+export { type AddressOptions, type Expansion, expandAddress } from "./addresses.js";
 export { discardPartial } from "./partials.js";
 export { openQueueRunner } from "./runner.js";
 export type {

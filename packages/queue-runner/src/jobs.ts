@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { isMagnet } from "@dl/paths-errors";
-import { checkDestination, checksumOf, type QueueItem, type QueueStore } from "@dl/queue-store";
+import { checkDestination, checksumOf, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import type { Names } from "./names.js";
 import { rankOf } from "./order.js";
 import { isWorthKeeping, statsOf } from "./partials.js";
+import type { Services } from "./services.js";
 import type { QueueJob, QueueRunnerOptions } from "./types.js";
 
 /** Turns items into the engine's jobs. */
@@ -14,21 +15,24 @@ export class Jobs {
     private readonly store: QueueStore,
     private readonly options: Pick<QueueRunnerOptions, "headers" | "skipExisting">,
     private readonly names: Names,
+    private readonly services: Services,
   ) {}
 
   /** Throws if the item cannot be downloaded as it stands. */
   jobFor(attempt: Attempt): QueueJob {
     const { item } = attempt;
     const { queue } = this.store;
+    const authorized = this.services.authorize(item);
     const ifExists = this.#place(attempt);
     return {
       context: { id: item.id },
-      url: item.url,
+      url: authorized?.url ?? item.url,
       to: attempt.path ?? this.#namer(attempt, queue.dirOf(item)),
       mirrors: item.mirrors,
       checksum: checksumOf(item),
       size: item.expectedSize,
-      headers: this.#headersOf(item),
+      headers: merged(this.options.headers, authorized?.headers, item.headers),
+      etagIsMd5: item.listedBy?.etagIsMd5,
       ifExists,
       // Nothing says that a file which is there was ever downloaded, so a sample of its bytes proves too little.
       distrustExisting: true,
@@ -67,10 +71,11 @@ export class Jobs {
   #namer(attempt: Attempt, dir: string): Job["to"] {
     return ({ filename }) => attempt.path ?? this.names.choose(attempt, join(dir, filename));
   }
+}
 
-  #headersOf({ headers }: QueueItem): Job["headers"] {
-    if (!headers) return this.options.headers;
-    const all = [...Object.entries(this.options.headers ?? {}), ...Object.entries(headers)];
-    return Object.fromEntries(all.map(([name, value]) => [name.toLowerCase(), value]));
-  }
+/** Of two headers with one name, the later counts. */
+function merged(...layers: Array<Record<string, string> | undefined>): Record<string, string> | undefined {
+  const given = layers.filter((layer) => layer !== undefined);
+  if (given.length < 2) return given[0];
+  return Object.fromEntries(given.flatMap(Object.entries).map(([name, value]) => [name.toLowerCase(), value]));
 }

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import type { QueueStore } from "@dl/queue-store";
 import type { Outcome } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
-import { clearFalseStart, clearOwnStart, holdsSameFile, moveIfFree, removeCopy } from "./recovery.js";
+import { clearFalseStart, holdsSameFile, removeCopy } from "./recovery.js";
 
 /** Chooses the names of items that replace nothing, and gives back those that a crash made them pass over. */
 export class Names {
@@ -48,10 +48,9 @@ export class Names {
       !this.#reserved.has(path) && this.store.queue.destinations.rivalFor(path, id) === undefined;
     const candidates = [...(this.#passedOver.get(attempt.wantedPath ?? "") ?? [])].filter(isOpen);
     const file = attempt.path;
-    const freed = candidates.filter((path) => clearOwnStart(path, file));
     for (const path of candidates) {
       const isCopy = await holdsSameFile(path, outcome);
-      if (!isOpen(path) || !(isCopy ? removeCopy(file) : freed.includes(path) && moveIfFree(file, path))) continue;
+      if (!isOpen(path) || !(isCopy && removeCopy(file))) continue;
       this.release(attempt);
       this.#reserved.set(path, attempt);
       attempt.takePath(path);

@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, type Stats } from "node:fs";
-import { type DownloadError, isMagnet, sidecarsOf } from "@dl/paths-errors";
+import { lstatSync, type Stats } from "node:fs";
+import { inspectPartial, removePartial } from "@dl/part-writer";
+import { type DownloadError, isMagnet } from "@dl/paths-errors";
 import type { QueueItem, QueueView } from "@dl/queue-store";
-import { inspectPartial, type Progress, removePartial } from "@dl/transfer";
+import type { Progress } from "@dl/transfer";
 
 /** An expired link or an outage must not cost hours, so a failed item keeps a partial larger than this. */
 const WORTH_KEEPING_BYTES = 32 * 1024 * 1024;
@@ -22,12 +23,9 @@ export async function discardPartial(
   self?: string,
 ): Promise<void> {
   if (!path) return;
-  const isTorrent = isMagnet(item.url);
-  const { checkpoint, claim } = sidecarsOf(path);
-  if (!isTorrent && !existsSync(checkpoint) && !existsSync(claim)) return;
   try {
     if (queue.destinations.rivalFor(path, self) !== undefined) return;
-    if (!isTorrent) return removePartial(path);
+    if (!isMagnet(item.url)) return removePartial(path);
     const { readTorrent, removeTorrentPartials } = await import("@dl/torrent");
     removeTorrentPartials(path, (await readTorrent(item.url)).infoHash);
   } catch {
@@ -39,17 +37,6 @@ export async function discardPartial(
 export function statsOf(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-/** What stays the same when a file is renamed. Inode numbers are reused, but not with the same time of birth. */
-export function identityOf(path: string): { id: string; size: number } | undefined {
-  try {
-    const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
-    // Where the system keeps no time of birth, Node reports zero, or else the time of the last change.
-    return stats?.birthtimeNs ? { id: `${stats.ino}-${stats.birthtimeNs}`, size: Number(stats.size) } : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,11 @@
-import { DownloadError, isCredentialHeader, isMagnet, toDownloadError } from "@dl/paths-errors";
+import {
+  DownloadError,
+  isCredentialHeader,
+  isMagnet,
+  isSourceAddress,
+  parseDownloadUrl,
+  toDownloadError,
+} from "@dl/paths-errors";
 import {
   addEach,
   addItems,
@@ -16,6 +23,7 @@ import {
   setPaused,
 } from "@dl/queue-store";
 import { checkHeaders, type Progress } from "@dl/transfer";
+import { expandAddress } from "./addresses.js";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";
 import { recoverInterrupted } from "./recovery.js";
@@ -90,6 +98,11 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       return store.update((queue) => addItems(queue, items));
     },
     addEach: (requests) => store.update((queue) => addEach(queue, requests, checkRequest)),
+    async addAddress(address, options = {}) {
+      if (typeof address === "string" && !isSourceAddress(address) && !isMagnet(address)) parseDownloadUrl(address);
+      const { requests, ...remarks } = await expandAddress(address, options, engines.downloader);
+      return { ...remarks, additions: await store.update((queue) => addEach(queue, requests, checkRequest)) };
+    },
     async edit(id, changes) {
       checkRequest(changes);
       return store.update((queue) => editItem(queue, id, changes));

@@ -1,7 +1,9 @@
+import { isMagnet } from "@dl/paths-errors";
 import type { QueueItem } from "@dl/queue-store";
+import type { Filter } from "@dl/sources";
 import type {
   TorrentClient,
-  TorrentFile,
+  TorrentInfo,
   TorrentJob,
   TorrentLimits,
   TorrentOptions,
@@ -13,29 +15,44 @@ import type { QueueJob } from "./types.js";
 
 type QueueTorrentJob = TorrentJob & Pick<QueueJob, "context">;
 
+/** What is known of an item's torrent without the network. */
+interface Reading {
+  info: TorrentInfo | undefined;
+  filter: Filter;
+}
+
 /** The torrents of a run. Their code is loaded with the first of them. */
 export class Torrents {
   #client: TorrentClient<QueueTorrentJob> | undefined;
   /** By item. They stay when they have ended, to be shown and because they may be seeding. */
   readonly #transfers = new Map<string, TorrentTransfer<QueueTorrentJob>>();
 
+  readonly #readings = new Map<string, Reading>();
+
   constructor(private readonly options: TorrentOptions<QueueTorrentJob>) {}
 
+  /** Reads these items, so that they can be started or shown. One that cannot be read fails when it is started. */
   async prepare(items: readonly QueueItem[]): Promise<void> {
     if (items.length === 0) return;
-    const { createTorrentClient } = await import("@dl/torrent");
+    const [{ createTorrentClient, readTorrent }, { createFilter }] = await Promise.all([
+      import("@dl/torrent"),
+      import("@dl/sources"),
+    ]);
     this.#client ??= createTorrentClient(this.options);
+    for (const item of items) {
+      const info =
+        this.#readings.get(item.id)?.info ?? (await readTorrent(bytesOf(item) ?? item.url).catch(() => undefined));
+      this.#readings.set(item.id, { info, filter: createFilter(item.torrent ?? {}) });
+    }
   }
 
   /** `job` is what a file at the item's place would be fetched with. */
   start(item: QueueItem, { to, rate, priority, context }: QueueJob): Transfer<QueueJob> {
-    const { data, files } = item.torrent ?? {};
-    const chosen = files && new Set(files);
     const transfer = (this.#client as TorrentClient<QueueTorrentJob>).add({
       url: item.url,
-      torrent: data === undefined ? undefined : Buffer.from(data, "base64"),
+      torrent: bytesOf(item),
       to: to as TorrentJob["to"],
-      select: chosen && ((file: TorrentFile) => chosen.has(file.index)),
+      select: this.#selectorOf(item),
       rate,
       priority,
       context,
@@ -44,14 +61,24 @@ export class Torrents {
     return transfer;
   }
 
-  statusOf({ id }: QueueItem): TorrentStatus | undefined {
-    return this.#transfers.get(id)?.status();
+  statusOf(item: QueueItem): TorrentStatus | undefined {
+    const transfer = this.#transfers.get(item.id);
+    if (transfer || !isMagnet(item.url)) return transfer?.status();
+    const info = this.#readings.get(item.id)?.info;
+    const isSelected = this.#selectorOf(item) ?? (() => true);
+    const files = (info?.content?.files ?? []).map((file) => ({
+      ...file,
+      selected: isSelected(file),
+      verifiedBytes: 0,
+    }));
+    return { info, files, bitfield: "", peers: [], uploadedBytes: 0, uploadSpeed: 0, isSeeding: false };
   }
 
   /** Ends the seeding of an item that has been removed. */
   forget({ id }: QueueItem): void {
     const transfer = this.#transfers.get(id);
     this.#transfers.delete(id);
+    this.#readings.delete(id);
     void transfer?.outcome.then(() => transfer.cancel());
   }
 
@@ -64,4 +91,15 @@ export class Torrents {
   async close(): Promise<void> {
     await this.#client?.close();
   }
+
+  #selectorOf({ id, torrent: { files, include, exclude } = {} }: QueueItem): TorrentJob["select"] {
+    if (!files && !include && !exclude) return undefined;
+    const indexes = files && new Set(files);
+    const filter = this.#readings.get(id)?.filter;
+    return ({ index, path }) => indexes?.has(index) !== false && filter?.takes(path) !== false;
+  }
+}
+
+function bytesOf({ torrent }: QueueItem): Buffer | undefined {
+  return torrent?.data === undefined ? undefined : Buffer.from(torrent.data, "base64");
 }

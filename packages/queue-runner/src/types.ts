@@ -2,6 +2,7 @@ import type { DownloadError } from "@dl/paths-errors";
 import type { Addition, AddRequest, ItemEdit, NewItem, PlacedItem, QueueItem } from "@dl/queue-store";
 import type { TorrentLimits, TorrentOptions, TorrentStatus } from "@dl/torrent";
 import type { DownloaderOptions, Job, Limits, Progress, Transfer, TransferEvent } from "@dl/transfer";
+import type { AddressOptions, Expansion } from "./addresses.js";
 
 /** The engine's job for an item. */
 export interface QueueJob extends Job {
@@ -33,6 +34,8 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
    * or is cut short is called again by the next run that has this option.
    */
   afterDownload?: (path: string, signal: AbortSignal) => Promise<void>;
+  /** Give the host of a bulk service, such as S3, the 16 connections that it expects, until a number is set. */
+  raisesBulkHosts?: boolean;
   torrents?: Pick<TorrentOptions, "uploadRate" | "seedRatio" | "seedSeconds" | "dht" | "noPeersSeconds">;
 }
 
@@ -95,6 +98,14 @@ export interface QueueRunner {
   add(items: readonly NewItem[]): Promise<QueueItem[]>;
   /** Judges each request alone, in one write. One that repeats an unfinished or failed item is answered with that. */
   addEach(requests: readonly AddRequest[]): Promise<Addition[]>;
+  /**
+   * Adds the files of an address, within the run's limits: a listing, a magnet link, the URL of a torrent, or the
+   * bytes of a `.torrent` or Metalink file. Any other URL is one file. A path on this machine is refused.
+   */
+  addAddress(
+    address: string | Uint8Array,
+    options?: AddressOptions,
+  ): Promise<{ additions: Addition[] } & Omit<Expansion, "requests">>;
   /** An active item restarts with the change, keeping its progress where it can. A failed one is queued again. */
   edit(id: string, changes: ItemEdit): Promise<QueueItem>;
   /** Keeps the partial, and lasts across restarts. */

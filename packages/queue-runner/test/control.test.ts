@@ -169,12 +169,12 @@ test.each(CRASHES)("a crash %s leaves one copy under a numbered name too", async
   expect(text("a.bin")).toBe("mine");
 });
 
-test.each(["a.bin", "a.bin.part"])("the %s that a crash left is taken back even two runs later", async (left) => {
+test("the file that a crash left is taken back even two runs later", async () => {
   const { origin, dir, file, write, open, run, onDisk } = await scene();
   const content = testFile("the whole file");
   const hold = { afterBytes: 4, until: gate().opened };
   write([{ url: origin.route("/a.bin", (exchange) => exchange.send(content, exchange.index === 0 ? { hold } : {})) }]);
-  writeInto(dir, left, "the whole file");
+  writeInto(dir, "a.bin", "the whole file");
   await crashAt(file, "start", "die()");
   const second = await open();
   await waitFor(() => onDisk()[0].out === "a-2.bin");

@@ -94,7 +94,13 @@ export function doneFields(item: QueueItem, file: { size: number; sha256?: strin
   const facts = { size: file.size, actualSha256: file.sha256, verified: file.verified || undefined };
   // A torrent's own file is large, and its trackers may hold a passkey.
   const torrent = item.torrent && { ...item.torrent, data: undefined };
-  const spent = { paused: undefined, error: undefined, resumeFrom: undefined, partialId: undefined };
+  const spent = {
+    paused: undefined,
+    error: undefined,
+    resumeFrom: undefined,
+    partialId: undefined,
+    listedBy: undefined,
+  };
   return { status: "done", ...facts, headers, torrent, wantedName: undefined, filledDisk: undefined, ...spent };
 }
 
@@ -104,7 +110,7 @@ function withoutCredentials({ headers }: QueueItem): QueueItem["headers"] {
 }
 
 // `URL.origin` is "null" for ftps.
-function originOf(text: string): string {
+export function originOf(text: string): string {
   const url = URL.parse(text);
   return `${url?.protocol}//${url?.host}`;
 }

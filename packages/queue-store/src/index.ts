@@ -4,6 +4,7 @@ export {
   editItem,
   idsWithStatus,
   moveToFront,
+  originOf,
   type PlacedItem,
   removeItems,
   restoreItems,

@@ -58,7 +58,9 @@ export const LENIENT_FIELDS = {
   /** What it is shown under, together with the other files of one address. */
   group: text,
   /** The listing that named the file. Its token is looked up on each run, and never stored. */
-  listedBy: z.optional(z.object({ address: z.string(), endpoint: text, hostConnections: count, etagIsMd5: flag })),
+  listedBy: z.optional(
+    z.object({ address: z.string(), endpoint: text, fileAddress: text, hostConnections: count, etagIsMd5: flag }),
+  ),
   /** The `.torrent` file in base64, and which files to take: by index from 0, or by globs. */
   torrent: z.optional(z.object({ data: text, files: z.optional(z.array(z.int())), include: texts, exclude: texts })),
   /** The finished file matched its digest. */

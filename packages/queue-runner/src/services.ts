@@ -1,0 +1,36 @@
+import { toDownloadError } from "@dl/paths-errors";
+import type { QueueItem } from "@dl/queue-store";
+import type { Authorize } from "@dl/sources";
+
+type ListedBy = NonNullable<QueueItem["listedBy"]>;
+
+/** Finds the tokens of the services that listed the items. A queue stores none of them. */
+export class Services {
+  readonly #authorizers = new Map<string, Authorize>();
+
+  /** Looks each token up afresh, since the user may have logged in after an item was refused. */
+  async prepare(items: readonly QueueItem[]): Promise<void> {
+    const listings = new Map<string, ListedBy>();
+    for (const { listedBy } of items) if (listedBy) listings.set(keyOf(listedBy), listedBy);
+    for (const [key, listedBy] of listings) this.#authorizers.set(key, await find(listedBy));
+  }
+
+  /** The URL to ask for, with the headers that the service needs. Throws if its keys cannot be read. */
+  authorize({ url, listedBy }: QueueItem): ReturnType<Authorize> | undefined {
+    return listedBy && this.#authorizers.get(keyOf(listedBy))?.(url);
+  }
+}
+
+async function find({ address, endpoint }: ListedBy): Promise<Authorize> {
+  try {
+    return await (await import("@dl/sources")).authorizerFor(address, { endpoint });
+  } catch (error) {
+    return () => {
+      throw toDownloadError(error);
+    };
+  }
+}
+
+function keyOf({ address, endpoint }: ListedBy): string {
+  return endpoint === undefined ? address : `${endpoint} ${address}`;
+}
