@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Claim } from "@dl/file-claim";
 import { DownloadError, printable, sidecarsOf } from "@dl/paths-errors";
 import { type Checkpoint, resetCheckpoint } from "./checkpoint.js";
-import { type Expected, lengthOf } from "./digests.js";
+import type { Expected } from "./digests.js";
 import { DiskPartial } from "./disk-partial.js";
 import { refuseIfTooLarge } from "./fat.js";
 import { SMALL_FILE_BYTES } from "./hash-follower.js";
@@ -16,9 +16,9 @@ import {
   statOf,
   surveySlots,
 } from "./partials.js";
-import { findEqual, keepsEqual, putInPlace, RenameError } from "./put-in-place.js";
+import { findEqual, putInPlace, RenameError } from "./put-in-place.js";
 import { RangeSet } from "./range-set.js";
-import { type SmallFile, tryShortPath } from "./short-path.js";
+import { notifyingOnce, tryShortPath } from "./short-path.js";
 import { Tenure } from "./tenure.js";
 import { type Content, type Leftover, OVERLAP_BYTES, type Published, type PublishOptions, Writer } from "./writer.js";
 
@@ -33,20 +33,8 @@ export interface FileWriterOptions {
   claim?: Claim;
   /** Lets the writer free a buffer that it has written, from the next write on. Default false. */
   ownsBuffers?: boolean;
-}
-
-/** Verifies, flushes and names a whole small file, in a batch with others. There is nothing to close afterwards. */
-export async function publishSmall(file: SmallFile): Promise<Published> {
-  const options = file.onVerified ? { ...file, onVerified: once(file.onVerified) } : file;
-  return (await tryShortPath(options)) ?? FileWriter.publishUnderClaim(options);
-}
-
-function once(notify: (file: Published) => void): (file: Published) => void {
-  let hasRun = false;
-  return (file) => {
-    if (!hasRun) notify(file);
-    hasRun = true;
-  };
+  /** Default true. When false, even a small file is written to a partial. */
+  startsInMemory?: boolean;
 }
 
 /**
@@ -58,6 +46,7 @@ function once(notify: (file: Published) => void): (file: Published) => void {
 export class FileWriter extends Writer {
   readonly #resume: boolean;
   readonly #ownsBuffers: boolean;
+  readonly #startsInMemory: boolean;
   readonly #tenure: Tenure;
   #chunks: Buffer[] = [];
   #disk: DiskPartial | undefined;
@@ -70,11 +59,12 @@ export class FileWriter extends Writer {
   /** If an earlier partial was loaded, `held` and `content` describe it. Call `begin` to start over instead. */
   constructor(
     readonly path: string,
-    { resume = true, checksum = [], claim, ownsBuffers = false }: FileWriterOptions = {},
+    { resume = true, checksum = [], claim, ownsBuffers = false, startsInMemory = true }: FileWriterOptions = {},
   ) {
     super();
     this.#resume = resume;
     this.#ownsBuffers = ownsBuffers;
+    this.#startsInMemory = startsInMemory;
     this.#tenure = new Tenure(path, claim);
     this.checksums = [checksum].flat();
     if (!hasLeftovers(path) && !existsSync(sidecarsOf(path).claim)) return;
@@ -87,23 +77,6 @@ export class FileWriter extends Writer {
     }
   }
 
-  /** @internal The long way, for a small file that the short path has declined. It waits for a rival to finish. */
-  static async publishUnderClaim(file: SmallFile): Promise<Published> {
-    const tenure = new Tenure(file.path, file.claim);
-    await tenure.waitToTake(file.signal);
-    let writer: FileWriter | undefined;
-    try {
-      writer = new FileWriter(file.path, { resume: false, claim: tenure.claim });
-      writer.begin({ size: lengthOf(file.chunks), provenance: undefined }, file.checksums);
-      writer.#moveToDisk();
-      writer.write(0, Buffer.concat(file.chunks));
-      return await writer.publish(file);
-    } finally {
-      await writer?.close({ keep: false });
-      tenure.release();
-    }
-  }
-
   override get hasPartial(): boolean {
     return this.#disk !== undefined;
   }
@@ -111,7 +84,7 @@ export class FileWriter extends Writer {
   override begin(content: Content, checksums: Expected | readonly Expected[] = this.checksums): void {
     super.begin(content, checksums);
     const { size = 0 } = content;
-    if (size > SMALL_FILE_BYTES) refuseIfTooLarge(this.#moveToDisk().file, this.path, size);
+    if (size > SMALL_FILE_BYTES || !this.#startsInMemory) refuseIfTooLarge(this.#moveToDisk().file, this.path, size);
   }
 
   async publish(given: PublishOptions = {}): Promise<Published> {
@@ -120,26 +93,21 @@ export class FileWriter extends Writer {
     this.#tenure.check();
     this.#interruption = new AbortController();
     const signal = AbortSignal.any([this.#interruption.signal, ...(given.signal ? [given.signal] : [])]);
-    const options = { ...given, signal };
+    const options = notifyingOnce({ ...given, signal });
     const { path, checksums } = this;
-    let published: Published;
-    try {
-      published = this.#disk
-        ? await this.#publishPartial(this.#disk, size, options)
-        : await publishSmall({ ...options, path, chunks: this.#chunks, checksums, claim: this.#tenure.claim });
-    } catch (error) {
-      if (error instanceof RenameError) this.#strandedBytes = size;
-      throw error;
-    }
+    const small = { ...options, path, checksums, chunks: this.#chunks, claim: this.#tenure.claim };
+    const published = (!this.#disk && (await tryShortPath(small))) || (await this.#publishPartial(size, options));
     this.#closing ??= this.#end(() => this.#tenure.claim?.isHeld() && clearLeftovers(path));
     await this.#closing;
     return published;
   }
 
-  async #publishPartial(disk: DiskPartial, size: number, options: PublishOptions): Promise<Published> {
+  async #publishPartial(size: number, options: PublishOptions): Promise<Published> {
+    await this.#tenure.waitToTake(options.signal);
+    const disk = this.#moveToDisk();
     const sha256 = await disk.seal(size, this.checksums, options.modified);
     const file = { path: this.path, partPath: disk.file.path, size, sha256 };
-    const equal = keepsEqual(options) && (await findEqual(file, options.signal));
+    const equal = await findEqual(file, options);
     if (equal) return { size, sha256, written: equal, kept: true };
     const published = { size, sha256, written: disk.file.written() };
     this.#assertOurs(disk.file);
@@ -148,13 +116,14 @@ export class FileWriter extends Writer {
     try {
       await options.beforePublish?.(file);
       options.onVerified?.(published);
-      await putInPlace(file, options, () => this.#assertOurs(disk.file));
+      const rivals = await putInPlace(file, options, () => this.#assertOurs(disk.file));
+      return rivals ? { size, sha256, written: rivals, kept: true } : published;
     } catch (error) {
+      if (error instanceof RenameError) this.#strandedBytes = size;
       const reopened = disk.file.hasItsName() && PartFile.reopen(file.partPath, size);
       if (reopened) this.#disk = this.#diskFor(reopened, disk.checkpointPath);
       throw error;
     }
-    return published;
   }
 
   #assertOurs(file: PartFile): void {
@@ -210,13 +179,14 @@ export class FileWriter extends Writer {
   #discard(): void {
     if (!this.#tenure.claim?.isHeld()) return;
     const own = this.#disk?.file;
-    const slots = surveySlots(this.path).filter((slot) => !this.#spares(slot));
-    clearSlots(slots.map((slot) => (slot.part === own?.path ? { ...slot, isForeign: !own.hasItsName() } : slot)));
+    clearSlots(
+      this.#usableSlots().map((slot) => (slot.part === own?.path ? { ...slot, isForeign: !own.hasItsName() } : slot)),
+    );
   }
 
   /** A writer that does not resume leaves a saved partial for one that does, until the file is published. */
-  #spares(slot: Occupied): boolean {
-    return !this.#resume && slot.saved !== undefined;
+  #usableSlots(): Occupied[] {
+    return surveySlots(this.path).filter(({ saved }) => this.#resume || !saved);
   }
 
   protected store(offset: number, bytes: Buffer): void {
@@ -274,7 +244,7 @@ export class FileWriter extends Writer {
   #moveToDisk(): DiskPartial {
     if (this.#disk) return this.#disk;
     this.#tenure.take();
-    const slots = surveySlots(this.path).filter((slot) => !this.#spares(slot));
+    const slots = this.#usableSlots();
     clearSlots(slots);
     const slot = slots.find(({ isForeign }) => !isForeign);
     if (!slot) throw new DownloadError("conflict", `Every partial's name beside ${printable(this.path)} is taken.`);

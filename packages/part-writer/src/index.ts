@@ -1,7 +1,7 @@
 export { type Claim, isInUse } from "@dl/file-claim";
 export { partialIdOf, settlePublished } from "./after-crash.js";
 export { ChecksumError, type Expected, hashBytes } from "./digests.js";
-export { FileWriter, type FileWriterOptions, publishSmall } from "./file-writer.js";
+export { FileWriter, type FileWriterOptions } from "./file-writer.js";
 export { hashFile } from "./hash-file.js";
 export { SMALL_FILE_BYTES } from "./hash-follower.js";
 export {
@@ -12,6 +12,7 @@ export {
   removePartial,
   waitUntilFree,
 } from "./partials.js";
+export { publishSmall } from "./publish-small.js";
 export { alreadyExists, RenameError } from "./put-in-place.js";
 export { type ByteRange, RangeSet } from "./range-set.js";
 export type { SmallFile } from "./short-path.js";

@@ -29,21 +29,27 @@ export function keepsEqual({ keepEqual, replace = true, beforeReplace }: Publish
   return keepEqual ?? (!replace || beforeReplace !== undefined);
 }
 
-/** The size and time of the file at the final name, if it has the very same bytes. */
-export async function findEqual(file: VerifiedFile, signal?: AbortSignal): Promise<Written | undefined> {
-  const stats = statOf(file.path);
+/** The size and time of the file at the final name, if it has the very same bytes and may be kept. */
+export async function findEqual(file: VerifiedFile, options: PublishOptions): Promise<Written | undefined> {
+  const { signal } = options;
+  const stats = keepsEqual(options) ? statOf(file.path) : undefined;
   if (!stats?.isFile() || stats.size !== file.size) return undefined;
   const sha256 = await hashFile(file.path, "sha256", signal).catch(() => signal?.throwIfAborted());
   return sha256 === file.sha256 ? { size: stats.size, mtimeMs: stats.mtimeMs } : undefined;
 }
 
 /**
- * Renames a verified file, over another only as `options` allow. `assertOurs` runs just before each try.
+ * Renames a verified file, over another only as `options` allow. `assertOurs` runs just before each try. Resolves as
+ * `findEqual` does if a rival has published the same bytes first.
  *
  * A virus scanner may refuse the rename for a minute, in which the final name can be taken, or its file edited. So
  * each try looks again, and nothing is awaited between that look and the rename.
  */
-export async function putInPlace(file: VerifiedFile, options: PublishOptions, assertOurs: () => void): Promise<void> {
+export async function putInPlace(
+  file: VerifiedFile,
+  options: PublishOptions,
+  assertOurs: () => void,
+): Promise<Written | undefined> {
   const { path, partPath } = file;
   const { replace = true, beforeReplace, signal } = options;
   let approved: string | undefined;
@@ -58,10 +64,13 @@ export async function putInPlace(file: VerifiedFile, options: PublishOptions, as
     throw error instanceof DownloadError ? error : new RenameError(file, error);
   };
   while (!(await whenNotBusy(tryRename, signal).catch(refused))) {
+    const equal = await findEqual(file, options);
+    if (equal) return equal;
     if (!replace) throw alreadyExists(path);
     await beforeReplace?.({ path, isPrefix: () => isPrefix(file, signal) });
     approved = markOf(path);
   }
+  return undefined;
 }
 
 function markOf(path: string): string | undefined {

@@ -1,5 +1,5 @@
 import { type Claim, removeFile } from "@dl/file-claim";
-import { type ChecksumAlgorithm, sidecarsOf } from "@dl/paths-errors";
+import { type ChecksumAlgorithm, releaseReservation, sidecarsOf } from "@dl/paths-errors";
 import {
   algorithmsFor,
   check,
@@ -71,11 +71,23 @@ export async function tryShortPath(file: SmallFile): Promise<Published | undefin
   return published;
 }
 
+/** The short path may decline after it has called `onVerified`, which the long way must then not do again. */
+export function notifyingOnce<Options extends PublishOptions>(options: Options): Options {
+  let notify = options.onVerified;
+  const onVerified = (file: Published): void => {
+    notify?.(file);
+    notify = undefined;
+  };
+  return notify ? { ...options, onVerified } : options;
+}
+
 /** Removes a reservation, or a partial that the file has made needless. */
 function tidy({ path, claim }: SmallFile): void {
   try {
-    if (claim) clearLeftovers(path);
-    else removePartial(path);
+    if (claim) return clearLeftovers(path);
+    // Most often that is all there is, and it needs no claim.
+    releaseReservation(path);
+    removePartial(path);
   } catch {
     // Another writer has them.
   }

@@ -128,6 +128,12 @@ describe.each([
     expect([statSync(path).ino, beside(path)]).toEqual([ino, ["a.bin"]]);
   });
 
+  test("succeeds when a rival publishes the same bytes at the last moment", async () => {
+    const path = newPath();
+    const published = await publish(path, { replace: false, beforePublish: () => writeFileSync(path, bytes) });
+    expect([published.kept, beside(path)]).toEqual([true, ["a.bin"]]);
+  });
+
   function refuseRenames(path, code) {
     const { renameSync } = fs;
     const scanner = { isHolding: true, refusals: 0 };
