@@ -1,10 +1,14 @@
 import type { Options } from "tsup";
 import { writeLauncher } from "./bytecode.ts";
 import { bundledLicences } from "./licences.ts";
+import { compiledOnDemand } from "./on-demand.ts";
 import { quickUndici } from "./quick-undici.ts";
+
+const WEBTORRENT = /torrent[/\\]src[/\\]swarm[/\\]connection\.ts$/;
 
 /** A command-line app: `src/main.ts` and all that it uses, from source, as one bundle that `dist/<name>.cjs` starts. */
 export function cli(name: string): Options {
+  const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
   return {
     entry: { bundle: "src/main.ts" },
     // CommonJS starts sooner than ESM, and is what a single executable runs.
@@ -23,7 +27,7 @@ export function cli(name: string): Options {
       options.supported = { "dynamic-import": false };
       options.legalComments = "none";
     },
-    esbuildPlugins: [quickUndici, bundledLicences("dist/THIRD-PARTY-NOTICES.txt")],
+    esbuildPlugins: [quickUndici, compiledOnDemand(WEBTORRENT, [licences]), licences],
     plugins: [{ name: "ascii", renderChunk: (code) => ({ code: toAscii(code) }) }],
   };
 }

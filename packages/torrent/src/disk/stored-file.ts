@@ -1,0 +1,197 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { isFlushUnsupported, renameSyncPatiently } from "@dl/file-claim";
+import { DownloadError, printable } from "@dl/paths-errors";
+import type { TorrentJob } from "../types.js";
+import type { OpenFiles } from "./open-files.js";
+import { partialOf } from "./partials.js";
+
+// Flushing as the bytes come leaves little to wait for at the end.
+const FLUSH_EVERY_BYTES = 16 * 1024 * 1024;
+
+export interface Surroundings extends Pick<TorrentJob, "beforeReplace"> {
+  infoHash: string;
+  mayReplace: boolean;
+  openFiles: OpenFiles;
+  signal: AbortSignal;
+}
+
+/**
+ * One selected file. Its bytes are in its partial, or else in the file that already has its name. That one is never
+ * written to: at the first byte that differs it is a conflict, or is copied to the partial.
+ */
+export class StoredFile {
+  readonly partial: string;
+  verifiedBytes = 0;
+  /** What had the name when it was last looked at. */
+  #existing: fs.Stats | undefined;
+  #partialInode: number | undefined;
+  #diverging: Promise<void> | undefined;
+  #flushing: Promise<void> = Promise.resolve();
+  #unflushedBytes = 0;
+
+  constructor(
+    readonly path: string,
+    readonly size: number,
+    private readonly around: Surroundings,
+  ) {
+    this.partial = partialOf(path, around.infoHash);
+    this.#existing = fs.statSync(path, { throwIfNoEntry: false });
+    if (this.#existing && !this.#existing.isFile()) throw conflict(`${path} is in the way, and is not a file.`);
+    if (this.#existing?.size !== size) this.assertReplaceable();
+    const earlier = fs.lstatSync(this.partial, { throwIfNoEntry: false });
+    const isUsable = earlier?.isFile() && earlier.nlink === 1 && (around.mayReplace || !this.#existing);
+    if (isUsable) this.#partialInode = earlier?.ino;
+  }
+
+  get hasPartial(): boolean {
+    return this.#partialInode !== undefined;
+  }
+
+  get hasBytes(): boolean {
+    return this.hasPartial || this.#existing !== undefined;
+  }
+
+  /** For when the file that has the name is known not to be the torrent's. */
+  assertReplaceable(): void {
+    if (this.#existing && !this.around.mayReplace) throw conflict(`${this.path} is not the file in the torrent.`);
+  }
+
+  /** Returns whether it could fill `bytes`. */
+  read(position: number, bytes: Uint8Array): boolean {
+    return this.hasBytes && fs.readSync(this.#open(), bytes, 0, bytes.length, position) === bytes.length;
+  }
+
+  async write(position: number, bytes: Buffer): Promise<void> {
+    if (!this.hasPartial && this.#existing) {
+      const held = Buffer.allocUnsafe(bytes.length);
+      if (this.read(position, held) && held.equals(bytes)) return;
+      await this.#diverge();
+    }
+    if (!this.hasPartial) this.#createPartial();
+    // A write that fills the disk is short, and only the next one reports why.
+    for (let done = 0; done < bytes.length; ) {
+      done += fs.writeSync(this.#open(), bytes, done, bytes.length - done, position + done);
+    }
+    this.#unflushedBytes += bytes.length;
+    // A failure is reported by `finish`.
+    if (this.#unflushedBytes >= FLUSH_EVERY_BYTES) this.#flush().catch(() => {});
+  }
+
+  /** Once every piece is verified: leaves a whole, flushed partial, unless the file at the name is the right one. */
+  async finish(): Promise<void> {
+    if (!this.hasPartial && this.#existing?.size === this.size) return this.#assertUntouched();
+    if (!this.hasPartial) await this.#diverge();
+    fs.ftruncateSync(this.#open(), this.size);
+    await this.#flush();
+  }
+
+  /** After `finish`: gives the partial the name. Returns false if the file that has it was kept. */
+  async publish(): Promise<boolean> {
+    const { openFiles, beforeReplace } = this.around;
+    const old = fs.lstatSync(this.path, { throwIfNoEntry: false });
+    const isPrefix = (): Promise<boolean> => this.#startsWithOld();
+    const isKept = !this.hasPartial || (old?.size === this.size && (await isPrefix()));
+    openFiles.close(this.path);
+    openFiles.close(this.partial);
+    if (isKept) fs.rmSync(this.partial, { force: true });
+    else {
+      this.#existing = old;
+      this.assertReplaceable();
+      if (old) await beforeReplace?.({ path: this.path, isPrefix });
+      this.#assertOurs(fs.lstatSync(this.partial, { throwIfNoEntry: false }));
+      renameSyncPatiently(this.partial, this.path);
+    }
+    this.#partialInode = undefined;
+    this.#existing = fs.statSync(this.path);
+    return !isKept;
+  }
+
+  /** Resolves when nothing is using the partial. */
+  async idle(): Promise<void> {
+    await Promise.allSettled([this.#diverging, this.#flushing]);
+  }
+
+  #open(): number {
+    if (!this.hasPartial) {
+      return this.around.openFiles.use(this.path, () => fs.openSync(this.path, "r"));
+    }
+    return this.around.openFiles.use(this.partial, () => {
+      this.#assertOurs(fs.lstatSync(this.partial, { throwIfNoEntry: false }));
+      return fs.openSync(this.partial, fs.constants.O_RDWR | fs.constants.O_NOFOLLOW);
+    });
+  }
+
+  #createPartial(): void {
+    fs.mkdirSync(dirname(this.partial), { recursive: true });
+    fs.rmSync(this.partial, { force: true });
+    const descriptor = this.around.openFiles.use(this.partial, () => fs.openSync(this.partial, "wx+"));
+    this.#partialInode = fs.fstatSync(descriptor).ino;
+  }
+
+  /** Starts the partial with what the existing file holds, whose good pieces are then not fetched. */
+  #diverge(): Promise<void> {
+    this.#diverging ??= (async () => {
+      this.assertReplaceable();
+      if (!this.#existing || this.size === 0) return this.#createPartial();
+      fs.rmSync(this.partial, { force: true });
+      try {
+        const source = fs.createReadStream(this.path, { end: this.size - 1, highWaterMark: 1024 * 1024 });
+        await pipeline(source, fs.createWriteStream(this.partial, { flags: "wx" }), { signal: this.around.signal });
+        this.#assertUntouched();
+      } catch (error) {
+        fs.rmSync(this.partial, { force: true });
+        throw error;
+      }
+      this.#partialInode = fs.lstatSync(this.partial).ino;
+    })();
+    return this.#diverging;
+  }
+
+  /** Once a flush has failed, all later ones do: Linux reports a lost write only once. */
+  #flush(): Promise<void> {
+    this.#unflushedBytes = 0;
+    this.#flushing = this.#flushing.then(async () => {
+      const handle = await fs.promises.open(this.partial, "r+");
+      try {
+        await handle.datasync();
+      } catch (error) {
+        if (!isFlushUnsupported(error)) throw error;
+      } finally {
+        await handle.close();
+      }
+    });
+    return this.#flushing;
+  }
+
+  async #startsWithOld(): Promise<boolean> {
+    if (!fs.lstatSync(this.path).isFile()) return false;
+    let position = 0;
+    try {
+      for await (const chunk of fs.createReadStream(this.path) as AsyncIterable<Buffer>) {
+        const ours = Buffer.allocUnsafe(chunk.length);
+        if (!this.read(position, ours) || !ours.equals(chunk)) return false;
+        position += chunk.length;
+      }
+      return true;
+    } finally {
+      this.around.openFiles.close(this.partial);
+    }
+  }
+
+  #assertUntouched(): void {
+    const [then, now] = [this.#existing, fs.statSync(this.path, { throwIfNoEntry: false })];
+    if (now?.ino === then?.ino && now?.size === then?.size && now?.mtimeMs === then?.mtimeMs) return;
+    throw conflict(`${this.path} was changed during the download.`, "Run it again.");
+  }
+
+  #assertOurs(partial: fs.Stats | undefined): void {
+    if (partial?.ino === this.#partialInode) return;
+    throw conflict(`${this.partial} was removed or replaced during the download.`, "Run it again.");
+  }
+}
+
+export function conflict(message: string, hint = "Move it away, or choose another folder."): DownloadError {
+  return new DownloadError("conflict", printable(message), { hint });
+}

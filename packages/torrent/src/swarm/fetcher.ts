@@ -1,0 +1,170 @@
+import type { TokenBucket } from "@dl/token-bucket";
+import type { Wire } from "webtorrent";
+import type { Metainfo } from "../meta/metainfo.js";
+import { isGenuine } from "../meta/pieces.js";
+import type { Block, OpenPiece } from "./open-piece.js";
+import { type Choice, type Holder, Picker } from "./picker.js";
+import type { Trader } from "./swarm.js";
+
+/** Requests in flight to a peer. The most is what clients take when they state no limit (BEP 10). */
+const DEPTH = { least: 2, first: 32, most: 250 };
+/** A peer gets more requests while it answers within this time, and fewer when it does not. */
+const TARGET_DELAY_MS = 1500;
+const REST_AFTER_REFUSAL_MS = 200;
+/** One bad piece can be the network's doing, and the peer may be the only one. */
+const MAX_BAD_PIECES = 3;
+
+interface Peer extends Holder {
+  readonly wire: Wire;
+  inFlight: number;
+  depth: number;
+  badPieces: number;
+  restsUntilMs: number;
+}
+
+export interface FetcherOptions {
+  /** The rates to keep within, as they are now. */
+  buckets(): TokenBucket[];
+  onBytes(count: number): void;
+  /** Gets each verified piece. The bytes are reused once it resolves. */
+  store(piece: number, bytes: Buffer): Promise<void>;
+  onBadPeer(wire: Wire): void;
+  onDone(): void;
+  onError(error: unknown): void;
+}
+
+/** Asks peers for the missing pieces, and verifies them. A rate is kept by asking no faster than it allows. */
+export class Fetcher implements Trader {
+  readonly #peers = new Map<Wire, Peer>();
+  readonly #picker: Picker<Peer>;
+  /** Those that may have room for a request, in the order that they are served. */
+  readonly #ready = new Set<Peer>();
+  #isScheduled = false;
+  #rateTimer: NodeJS.Timeout | undefined;
+  #isStopped = false;
+
+  constructor(
+    private readonly metainfo: Metainfo,
+    missing: readonly number[],
+    private readonly options: FetcherOptions,
+  ) {
+    this.#picker = new Picker(metainfo, missing);
+  }
+
+  get isHeldByRate(): boolean {
+    return this.#rateTimer !== undefined;
+  }
+
+  addPeer(wire: Wire): void {
+    if (this.#peers.has(wire)) return;
+    const has = (piece: number): boolean => wire.peerPieces.get(piece);
+    const peer = { wire, has, isOutrun: false, inFlight: 0, depth: DEPTH.first, badPieces: 0, restsUntilMs: 0 };
+    this.#peers.set(wire, peer);
+    for (const event of ["unchoke", "have", "have-all", "bitfield"]) wire.on(event, () => this.#wake(peer));
+    wire.socket.once("close", () => this.#peers.delete(wire));
+    this.#wake(peer);
+  }
+
+  /** Looks at every peer again, for work that time or another peer has freed. */
+  wakeAll(): void {
+    for (const peer of this.#peers.values()) this.#wake(peer);
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    clearTimeout(this.#rateTimer);
+    for (const wire of this.#peers.keys()) wire.uninterested();
+  }
+
+  #wake(peer: Peer): void {
+    this.#ready.add(peer);
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    // After the rest of the bytes that have been read, so that one pass serves them all.
+    queueMicrotask(() => {
+      this.#isScheduled = false;
+      this.#askAll();
+    });
+  }
+
+  #askAll(): void {
+    for (const peer of this.#ready) {
+      if (this.#isStopped || this.#rateTimer) return;
+      this.#ready.delete(peer);
+      if (!peer.wire.socket.destroyed) this.#askOf(peer);
+    }
+  }
+
+  #askOf(peer: Peer): void {
+    const { wire } = peer;
+    const nowMs = performance.now();
+    if (peer.inFlight === 0) {
+      if (!this.#picker.needsAnyOf(peer)) return wire.uninterested();
+      wire.interested();
+    }
+    const { reqq } = wire.peerExtendedHandshake;
+    const depth = typeof reqq === "number" && reqq > 0 ? Math.min(reqq, peer.depth) : peer.depth;
+    if (wire.peerChoking || nowMs < peer.restsUntilMs || peer.inFlight >= depth) return;
+    const buckets = this.options.buckets();
+    const ask = (choices: Iterable<Choice<Peer>>, most: number): void => {
+      for (const [piece, block] of choices) {
+        this.#request(peer, piece, block, nowMs);
+        const waitMs = Math.max(...buckets.map((bucket) => bucket.reserve(block.length, nowMs)));
+        if (waitMs > 0) return this.#holdBack(peer, waitMs);
+        if (peer.inFlight >= most) return;
+      }
+    };
+    ask(this.#picker.fresh(peer), depth);
+    if (peer.inFlight === 0 && !this.#rateTimer) ask(this.#picker.repeats(peer, nowMs), Math.min(depth, DEPTH.first));
+  }
+
+  #holdBack(peer: Peer, waitMs: number): void {
+    this.#ready.add(peer);
+    this.#rateTimer = setTimeout(() => {
+      this.#rateTimer = undefined;
+      this.#askAll();
+    }, waitMs);
+  }
+
+  #request(peer: Peer, piece: OpenPiece<Peer>, block: Block<Peer>, askedAtMs: number): void {
+    peer.inFlight++;
+    if (block.asked.size === 0) block.askedAtMs = askedAtMs;
+    block.asked.add(peer);
+    peer.wire.request(piece.index, block.offset, block.length, (_error, bytes) => {
+      peer.inFlight--;
+      block.asked.delete(peer);
+      if (this.#isStopped) return;
+      this.#wake(peer);
+      peer.isOutrun = block.sender !== undefined;
+      const isPrompt = bytes && performance.now() - askedAtMs < TARGET_DELAY_MS;
+      peer.depth = Math.max(DEPTH.least, Math.min(DEPTH.most, peer.depth + (isPrompt ? 1 : -1)));
+      if (peer.isOutrun) return;
+      if (bytes) return this.#receive(peer, piece, block, bytes);
+      piece.giveBack(block);
+      if (!peer.wire.peerChoking) peer.restsUntilMs = performance.now() + REST_AFTER_REFUSAL_MS;
+      this.wakeAll();
+    });
+  }
+
+  #receive(peer: Peer, piece: OpenPiece<Peer>, block: Block<Peer>, bytes: Uint8Array): void {
+    piece.fill(block, bytes, peer);
+    for (const { wire } of block.asked) wire.cancel(piece.index, block.offset, block.length);
+    this.options.onBytes(bytes.length);
+    if (piece.isWhole) this.#verify(piece).catch(this.options.onError);
+  }
+
+  async #verify(piece: OpenPiece<Peer>): Promise<void> {
+    const isGood = isGenuine(this.metainfo, piece.index, piece.bytes);
+    for (const peer of isGood ? piece.liars() : piece.reject()) {
+      if (++peer.badPieces === MAX_BAD_PIECES) this.options.onBadPeer(peer.wire);
+      // Another peer gets the first chance at it.
+      peer.restsUntilMs = performance.now() + REST_AFTER_REFUSAL_MS;
+    }
+    if (isGood) {
+      await this.options.store(piece.index, piece.bytes);
+      this.#picker.close(piece);
+    }
+    if (this.#picker.isDone) this.options.onDone();
+    else for (const peer of this.#peers.values()) if (peer.inFlight === 0 && !peer.wire.peerChoking) this.#wake(peer);
+  }
+}

@@ -1,0 +1,85 @@
+import { readTorrent } from "@dl/torrent";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { bencode, makeTorrent } from "./swarms.js";
+
+const HASH = "c12fe1c06bba254a9dc9f519b335aa7c1367a88a";
+const one = Buffer.from("x");
+
+test("a torrent file gives its name, trackers and files, without padding", async () => {
+  const outer = {
+    "announce-list": [["http://a.example/"], ["udp://b.example:1"]],
+    comment: "hi\x1b",
+    "creation date": 60,
+  };
+  const torrent = makeTorrent(
+    { a: one, ".pad/9": Buffer.alloc(9), "d/b": one },
+    { tracker: "http://a.example/", outer },
+  );
+  expect(await readTorrent(Buffer.concat([torrent.bytes, Buffer.from("\r\n")]))).toEqual({
+    infoHash: torrent.infoHash,
+    name: "set",
+    trackers: ["http://a.example/", "udp://b.example:1"],
+    comment: "hi\ufffd",
+    createdAt: new Date(60_000),
+    content: {
+      isFolder: true,
+      isPrivate: false,
+      files: [
+        { index: 0, path: "a", size: 1 },
+        { index: 1, path: "d/b", size: 1 },
+      ],
+      size: 2,
+      pieceLength: 32_768,
+      pieceCount: 1,
+    },
+  });
+});
+
+test.each([
+  `magnet:?xt=urn:btih:${HASH}&dn=a+b&tr=http%3A%2F%2Ft.example%2F%3Fk%3D1`,
+  ` MAGNET:?dn=a%20b&amp;xt=urn%3Abtih%3A${HASH.toUpperCase()}&amp;tr.1=http://t.example/?k=1\n`,
+  `magnet:?xt=urn:btmh:1220${"0".repeat(64)}&xt=urn:btih:YEX6DQDLXISUVHOJ6UM3GNNKPQJWPKEK&dn=a b&tr=http://t.example/?k=1`,
+])("%s is read as meant", async (link) => {
+  expect(await readTorrent(link)).toMatchObject({ infoHash: HASH, name: "a b", trackers: ["http://t.example/?k=1"] });
+});
+
+test.each([
+  [bencode({ info: { name: "a", "meta version": 2, "piece length": 16_384, "file tree": {} } }), /v2 only/],
+  [`magnet:?xt=urn:btmh:1220${"0".repeat(64)}`, /v2 only/],
+  [`magnet:?xt=urn:btih:${HASH.slice(1)}`, /no whole BitTorrent hash/],
+  [Buffer.from("\n<!doctype html>"), /web page/],
+  [Buffer.alloc(0), /not a whole torrent/],
+  [Buffer.from("l-3:"), /not a whole torrent/],
+  [makeTorrent(one, { info: { length: -1 } }).bytes, /not a whole torrent/],
+  [makeTorrent(one, { info: { length: 1e9 } }).bytes, /hashes do not match/],
+  [makeTorrent(one, { info: { "piece length": 0 } }).bytes, /hashes do not match/],
+  [makeTorrent(one, { pieceLength: 2 ** 30 }).bytes, /over the limit/],
+])("bad input %# is refused with its cause", async (source, message) => {
+  await expect(readTorrent(source)).rejects.toMatchObject({
+    code: "validation",
+    message: expect.stringMatching(message),
+  });
+});
+
+test("a torrent that is cut short anywhere is refused", async () => {
+  const { bytes } = makeTorrent({ a: one, b: one });
+  for (let length = 0; length < bytes.length; length++) {
+    await expect(readTorrent(bytes.subarray(0, length))).rejects.toMatchObject({ code: "validation" });
+  }
+});
+
+test("whatever the paths, each file gets one of its own inside the folder", async () => {
+  const segment = fc.constantFrom("a", "A", "a-2", "a.", "..", ".", "", "é", "e\u0301", "C:", "a\\b", "x".repeat(300));
+  const property = fc.asyncProperty(fc.array(fc.array(segment, { maxLength: 3 }), { minLength: 1 }), async (paths) => {
+    const files = paths.map((path) => ({ path, length: 0 }));
+    const { content } = await readTorrent(makeTorrent({}, { info: { files } }).bytes);
+    const names = content.files.map(({ path }) => path.normalize().toLowerCase());
+    expect(new Set(names).size).toBe(paths.length);
+    for (const name of names) {
+      expect(name.split("/").every((part) => /^[^\\:]{0,254}[^\\:.]$/.test(part))).toBe(true);
+      expect(names.some((other) => other.startsWith(`${name}/`))).toBe(false);
+    }
+  });
+  await fc.assert(property, { seed: 18, numRuns: 200 });
+});
