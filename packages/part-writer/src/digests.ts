@@ -1,5 +1,5 @@
 /// <reference path="./hash-wasm.d.ts" />
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { type Checksum, type ChecksumAlgorithm, DownloadError } from "@dl/paths-errors";
 
 /** Digests in hex. */
@@ -63,8 +63,11 @@ export function recipeFor(algorithm: ChecksumAlgorithm, size: number | undefined
 }
 
 export async function createHasher(algorithm: ChecksumAlgorithm, size: number | undefined): Promise<Hasher> {
-  const [name, prefix] = recipeFor(algorithm, size) ?? [algorithm, ""];
-  return CRCS[algorithm]?.() ?? createHash(name).update(prefix);
+  return CRCS[algorithm]?.() ?? startHash(recipeFor(algorithm, size) as Recipe);
+}
+
+export function startHash([name, prefix]: Recipe): Hash {
+  return createHash(name).update(prefix);
 }
 
 /** The digest of bytes in memory, in hex. */

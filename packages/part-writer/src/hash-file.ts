@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import type { ChecksumAlgorithm } from "@dl/paths-errors";
-import { followHash, type HashFollower } from "./hash-follower.js";
+import { recipeFor, startHash } from "./digests.js";
+import { followHash, type HashFollower, SMALL_FILE_BYTES } from "./hash-follower.js";
 
 /** The digest in hex of a file, or of its first `length` bytes. A large one does not block, and `signal` stops it. */
 export async function hashFile(
@@ -15,6 +16,9 @@ export async function hashFile(
   const stop = (): void => follower?.stop();
   try {
     const size = length ?? fstatSync(descriptor).size;
+    // In one step, so that any number of calls at once hold a single descriptor.
+    const recipe = length === undefined && size <= SMALL_FILE_BYTES && recipeFor(algorithm, size);
+    if (recipe) return startHash(recipe).update(readFileSync(descriptor)).digest("hex");
     follower = followHash(descriptor, algorithm, size);
     signal?.addEventListener("abort", stop);
     return await follower.finish(size);

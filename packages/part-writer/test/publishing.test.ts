@@ -196,6 +196,33 @@ test("a small file clears a reservation, and what a crash left of an earlier try
   }
 });
 
+test.skipIf(process.platform === "win32")(
+  "hundreds of files are replaced and hashed at once, with few descriptors",
+  async () => {
+    const folder = tempFolder();
+    const script = await bundleScript(
+      `import { writeFileSync } from "node:fs";
+     import { hashFile, publishSmall } from "@dl/part-writer";
+     const paths = Array.from({ length: 200 }, (_, n) => process.argv[2] + "/" + n);
+     for (const path of paths) writeFileSync(path, "old");
+     Promise.all(paths.map((path) => publishSmall({ path, chunks: [Buffer.from("new")], beforeReplace: (old) => old.isPrefix() })))
+       .then(() => Promise.all(paths.map((path) => hashFile(path, "sha256"))))
+       .then((digests) => console.log([...new Set(digests)].join()));`,
+      import.meta.dirname,
+    );
+    const { stdout } = await runProcess([
+      "sh",
+      "-c",
+      'ulimit -n 100 && exec "$@"',
+      "sh",
+      process.execPath,
+      script,
+      folder,
+    ]);
+    expect([stdout.trim(), listFiles(folder).length]).toEqual([testFile("new").sha256(), 200]);
+  },
+);
+
 test("minified programs that race for many small files all succeed, on their workers too", async () => {
   const folder = tempFolder();
   const script = await bundleScript(
