@@ -54,6 +54,8 @@ export class FileWriter extends Writer {
   #interruption: AbortController | undefined;
   /** The size of a verified file that could not be renamed, and that nothing may now remove. */
   #strandedBytes: number | undefined;
+  /** Its partial, if any, was made only in order to publish it. */
+  #arrivedInMemory = false;
   #closing: Promise<Leftover> | undefined;
 
   /** If an earlier partial was loaded, `held` and `content` describe it. Call `begin` to start over instead. */
@@ -78,7 +80,7 @@ export class FileWriter extends Writer {
   }
 
   override get hasPartial(): boolean {
-    return this.#disk !== undefined;
+    return this.#disk !== undefined && !this.#arrivedInMemory;
   }
 
   override begin(content: Content, checksums: Expected | readonly Expected[] = this.checksums): void {
@@ -96,6 +98,7 @@ export class FileWriter extends Writer {
     const options = notifyingOnce({ ...given, signal });
     const { path, checksums } = this;
     const small = { ...options, path, checksums, chunks: this.#chunks, claim: this.#tenure.claim };
+    this.#arrivedInMemory = !this.#disk;
     const published = (!this.#disk && (await tryShortPath(small))) || (await this.#publishPartial(size, options));
     this.#closing ??= this.#end(() => this.#tenure.claim?.isHeld() && clearLeftovers(path));
     await this.#closing;

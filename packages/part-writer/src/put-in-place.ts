@@ -3,6 +3,7 @@ import { isBusy, whenNotBusy } from "@dl/file-claim";
 import { DownloadError, errnoOf, printable, toDownloadError } from "@dl/paths-errors";
 import { hashFile } from "./hash-file.js";
 import { statOf } from "./partials.js";
+import { markOf } from "./small-work.js";
 import type { PublishOptions, VerifiedFile, Written } from "./writer.js";
 
 /** A file is whole and verified, but the system would not give it its name. It stays where it is. */
@@ -55,7 +56,7 @@ export async function putInPlace(
   let approved: string | undefined;
   const tryRename = (): boolean => {
     assertOurs();
-    const found = replace && !beforeReplace ? undefined : markOf(path);
+    const found = replace && !beforeReplace ? undefined : markOf(statOf(path));
     if (found !== undefined && found !== approved) return false;
     fs.renameSync(partPath, path);
     return true;
@@ -68,14 +69,9 @@ export async function putInPlace(
     if (equal) return equal;
     if (!replace) throw alreadyExists(path);
     await beforeReplace?.({ path, isPrefix: () => isPrefix(file, signal) });
-    approved = markOf(path);
+    approved = markOf(statOf(path));
   }
   return undefined;
-}
-
-function markOf(path: string): string | undefined {
-  const stats = statOf(path);
-  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
 }
 
 async function isPrefix({ path, partPath, size }: VerifiedFile, signal: AbortSignal | undefined): Promise<boolean> {

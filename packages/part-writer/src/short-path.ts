@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { type Claim, removeFile } from "@dl/file-claim";
 import { type ChecksumAlgorithm, releaseReservation, sidecarsOf } from "@dl/paths-errors";
 import {
@@ -10,9 +11,10 @@ import {
   type Recipe,
   recipeFor,
 } from "./digests.js";
-import { briefName, clearLeftovers, removePartial } from "./partials.js";
+import { briefName, clearLeftovers, removePartial, statOf } from "./partials.js";
 import { keepsEqual } from "./put-in-place.js";
 import { inBatch } from "./small-batches.js";
+import { markOf, type RenameTask } from "./small-work.js";
 import type { Published, PublishOptions } from "./writer.js";
 
 /** A whole file of up to `SMALL_FILE_BYTES`, in memory. */
@@ -25,11 +27,11 @@ export interface SmallFile extends PublishOptions {
 }
 
 /**
- * Publishes a small file with no claim and no checkpoint. Undefined, with nothing changed, unless its name is free or
- * holds the same bytes: replacing, hooks and waiting all need a claim.
+ * Publishes a small file with no claim and no checkpoint. Undefined if anything is in its way, such as a rival or a
+ * virus scanner, or if a `beforePublish` needs the file for longer than a moment.
  */
 export async function tryShortPath(file: SmallFile): Promise<Published | undefined> {
-  const { path, chunks, checksums = [], modified, signal } = file;
+  const { path, chunks, checksums = [], modified, replace = true, signal } = file;
   if (file.beforePublish) return undefined;
   const size = lengthOf(chunks);
   const digests: Digests = {};
@@ -46,29 +48,44 @@ export async function tryShortPath(file: SmallFile): Promise<Published | undefin
   const brief = briefName(part);
   const modifiedMs = modified?.getTime() ?? null;
   const sidecars = file.claim ? [part] : [part, claim];
-  const reply = await inBatch(["stage", path, brief, 0, size, modifiedMs, keepsEqual(file), recipes, sidecars], chunks);
+  const reply = await inBatch(
+    ["stage", path, brief, 0, size, modifiedMs, keepsEqual(file), replace, recipes, sidecars],
+    chunks,
+  );
   if (reply[0] === "failed") throw Object.assign(new Error(reply[2]), { code: reply[1] });
   if (reply[0] !== "staged" && reply[0] !== "equal") return undefined;
 
-  const [kind, mtimeMs, hasSidecars, ...hexes] = reply;
+  const [kind, mtimeMs, hasSidecars, briefMark, ...hexes] = reply;
   for (const [index, algorithm] of algorithms.entries()) digests[algorithm] = hexes[index];
   const published: Published = { size, sha256: digests.sha256 as string, written: { size, mtimeMs } };
   if (kind === "equal") {
     check(checksums, digests);
     published.kept = true;
   } else {
+    let task: RenameTask = ["rename", path, brief];
     try {
       check(checksums, digests);
       signal?.throwIfAborted();
       file.onVerified?.(published);
+      if (briefMark) task = ["rename", path, brief, briefMark, await makeWay(file)];
     } catch (error) {
       removeFile(brief);
       throw error;
     }
-    if ((await inBatch(["rename", path, brief]))[0] !== "renamed") return undefined;
+    if ((await inBatch(task))[0] !== "renamed") return undefined;
   }
   if (hasSidecars) tidy(file);
   return published;
+}
+
+/** Asks about the file that has the name, and returns the mark of what may then be replaced. */
+async function makeWay({ path, chunks, beforeReplace }: SmallFile): Promise<string | undefined> {
+  const isPrefix = async (): Promise<boolean> => {
+    const [old, bytes] = [statOf(path), Buffer.concat(chunks)];
+    return old?.isFile() === true && old.size <= bytes.length && readFileSync(path).equals(bytes.subarray(0, old.size));
+  };
+  if (statOf(path)) await beforeReplace?.({ path, isPrefix });
+  return markOf(statOf(path));
 }
 
 /** The short path may decline after it has called `onVerified`, which the long way must then not do again. */

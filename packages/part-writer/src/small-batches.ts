@@ -1,5 +1,5 @@
 import type { Worker } from "node:worker_threads";
-import { doSmallWork, type Reply, type Task } from "./small-work.js";
+import { doSmallWork, markOf, type Reply, type Task } from "./small-work.js";
 
 /** Starting a thread costs about as much as this many files do. */
 const TASKS_BEFORE_THREAD = 128;
@@ -10,9 +10,9 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 
 const THREAD_SOURCE = `
 const { parentPort, workerData } = require("node:worker_threads");
-const work = ${doSmallWork};
-parentPort.on("message", async (tasks) => parentPort.postMessage(JSON.stringify(await work(JSON.parse(tasks), workerData, true))));
-work([], workerData, true).then(() => parentPort.postMessage("[]"));
+const work = (tasks) => (${doSmallWork})(tasks, workerData, true, ${markOf});
+parentPort.on("message", async (tasks) => parentPort.postMessage(JSON.stringify(await work(JSON.parse(tasks)))));
+work([]).then(() => parentPort.postMessage("[]"));
 `;
 
 interface Request {
@@ -49,7 +49,7 @@ async function work(): Promise<void> {
     if (!hasStartedThread && tasksDone + waiting.length >= TASKS_BEFORE_THREAD) startThread(bytes);
     const batch = takeBatch(bytes);
     const tasks = batch.map(({ task }) => task);
-    const replies = await (thread ? sendTo(thread, tasks) : doSmallWork(tasks, bytes, false));
+    const replies = await (thread ? sendTo(thread, tasks) : doSmallWork(tasks, bytes, false, markOf));
     tasksDone += batch.length;
     for (const [index, { resolve }] of batch.entries()) resolve(replies[index] ?? ["declined"]);
   }

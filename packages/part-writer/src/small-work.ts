@@ -1,6 +1,7 @@
+import type { Stats } from "node:fs";
 import type { Recipe } from "./digests.js";
 
-/** Hash a file and, unless something has its name, write and flush it as `brief`. Also look for `sidecars`. */
+/** Hash a file, look for `sidecars`, and write and flush it as `brief`, unless what has its name is to stay. */
 export type StageTask = [
   kind: "stage",
   path: string,
@@ -9,25 +10,40 @@ export type StageTask = [
   end: number,
   modifiedMs: number | null,
   keepsEqual: boolean,
+  replaces: boolean,
   recipes: Recipe[],
   sidecars: string[],
 ];
-/** Give a staged file its name, unless that has been taken. */
-export type RenameTask = [kind: "rename", path: string, brief: string];
+/**
+ * Give a staged file its name, if that is free or holds the file with the mark `over`. A rival may have cleared `brief`
+ * away and begun its own there. That matters only when the name was taken, so then its mark is checked too.
+ */
+export type RenameTask = [kind: "rename", path: string, brief: string, briefMark?: string, over?: string];
 export type Task = StageTask | RenameTask;
 
-/** After `declined` and `failed`, nothing of the task is left on the disk. */
+/** `briefMark` is empty if the name is free. After `declined` and `failed`, nothing of the task is left on the disk. */
 export type Reply =
-  | [kind: "staged" | "equal", mtimeMs: number, hasSidecars: boolean, ...digests: string[]]
+  | [kind: "staged" | "equal", mtimeMs: number, hasSidecars: boolean, briefMark: string, ...digests: string[]]
   | [kind: "renamed" | "declined"]
   | [kind: "failed", code: string | undefined, message: string];
+
+/** Tells a file from one that has taken its name, and from itself once edited. */
+export function markOf(stats: Stats | undefined): string | undefined {
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
 
 /**
  * Does a batch of tasks, whose files lie in `bytes`. It takes only the plain case and declines the rest.
  *
- * Its source text is also what a worker runs, since that survives any bundler. So it must use nothing from outside.
+ * Its source text is also what a worker runs, since that survives any bundler. So it must use nothing from outside
+ * but its arguments.
  */
-export async function doSmallWork(tasks: Task[], bytes: Uint8Array, mayBlock: boolean): Promise<Reply[]> {
+export async function doSmallWork(
+  tasks: Task[],
+  bytes: Uint8Array,
+  mayBlock: boolean,
+  mark: typeof markOf,
+): Promise<Reply[]> {
   const fs = process.getBuiltinModule("node:fs");
   const crypto = process.getBuiltinModule("node:crypto");
   const flush = process.getBuiltinModule("node:util").promisify(fs.fdatasync);
@@ -52,7 +68,7 @@ export async function doSmallWork(tasks: Task[], bytes: Uint8Array, mayBlock: bo
     }
   }
 
-  async function fill(descriptor: number, body: Uint8Array, modifiedMs: number | null): Promise<number> {
+  async function fill(descriptor: number, body: Uint8Array, modifiedMs: number | null): Promise<Stats> {
     try {
       for (let at = 0; at < body.length; ) at += fs.writevSync(descriptor, [body.subarray(at)], at);
       try {
@@ -66,36 +82,38 @@ export async function doSmallWork(tasks: Task[], bytes: Uint8Array, mayBlock: bo
       } catch (error) {
         if (!["EINVAL", "ENOTSUP", "ENOSYS"].includes(codeOf(error) ?? "")) throw error;
       }
-      return fs.fstatSync(descriptor).mtimeMs;
+      return fs.fstatSync(descriptor);
     } finally {
       fs.closeSync(descriptor);
     }
   }
 
   async function stage(task: StageTask): Promise<Reply> {
-    const [, path, brief, start, end, modifiedMs, keepsEqual, recipes, sidecars] = task;
+    const [, path, brief, start, end, modifiedMs, keepsEqual, replaces, recipes, sidecars] = task;
     const hasSidecars = sidecars.some((name) => fs.existsSync(name));
     const body = bytes.subarray(start, end);
     const digests = recipes.map(([name, prefix]) =>
       prefix ? crypto.createHash(name).update(prefix).update(body).digest("hex") : crypto.hash(name, body),
     );
     const found = look(path);
-    if (found) {
-      const isEqual = keepsEqual && found.isFile() && found.size === body.length && fs.readFileSync(path).equals(body);
-      return isEqual ? ["equal", found.mtimeMs, hasSidecars, ...digests] : ["declined"];
+    if (keepsEqual && found?.isFile() && found.size === body.length && fs.readFileSync(path).equals(body)) {
+      return ["equal", found.mtimeMs, hasSidecars, "", ...digests];
     }
+    if (found && !replaces) return ["declined"];
     const descriptor = create(brief);
     try {
-      return ["staged", await fill(descriptor, body, modifiedMs), hasSidecars, ...digests];
+      const stats = await fill(descriptor, body, modifiedMs);
+      return ["staged", stats.mtimeMs, hasSidecars, (found && mark(stats)) ?? "", ...digests];
     } catch (error) {
       discard(brief);
       return ["failed", codeOf(error), (error as Error).message];
     }
   }
 
-  function rename([, path, brief]: RenameTask): Reply {
+  function rename([, path, brief, briefMark, over]: RenameTask): Reply {
     try {
-      if (!look(path)) {
+      const found = look(path);
+      if ((!found || mark(found) === over) && (!briefMark || mark(look(brief)) === briefMark)) {
         fs.renameSync(brief, path);
         return ["renamed"];
       }

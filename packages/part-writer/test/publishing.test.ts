@@ -187,6 +187,16 @@ describe.each([
   });
 });
 
+test("a small file that replaces another never publishes what a rival has begun under its brief name", async () => {
+  const path = writeInto(tempFolder(), "a.bin", "old");
+  const onVerified = () => {
+    fs.unlinkSync(`${path}.part.dl-new`);
+    writeFileSync(`${path}.part.dl-new`, "n");
+  };
+  await publishSmall({ path, chunks: [Buffer.from("new")], onVerified });
+  expect([readFileSync(path, "utf8"), beside(path)]).toEqual(["new", ["a.bin"]]);
+});
+
 test("a small file clears a reservation, and what a crash left of an earlier try", async () => {
   for (const name of ["a.bin.part", "a.bin.part.dl-new"]) {
     const path = newPath();
@@ -205,7 +215,7 @@ test.skipIf(process.platform === "win32")(
      import { hashFile, publishSmall } from "@dl/part-writer";
      const paths = Array.from({ length: 200 }, (_, n) => process.argv[2] + "/" + n);
      for (const path of paths) writeFileSync(path, "old");
-     Promise.all(paths.map((path) => publishSmall({ path, chunks: [Buffer.from("new")], beforeReplace: (old) => old.isPrefix() })))
+     Promise.all(paths.map((path) => publishSmall({ path, chunks: [Buffer.from("new")], beforePublish() {}, beforeReplace: (old) => old.isPrefix() })))
        .then(() => Promise.all(paths.map((path) => hashFile(path, "sha256"))))
        .then((digests) => console.log([...new Set(digests)].join()));`,
       import.meta.dirname,
