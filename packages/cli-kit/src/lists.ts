@@ -1,8 +1,7 @@
 import type { ChecksumFile, List, ListOptions, Manifest, Source } from "@dl/manifest";
-import { classifyHttpStatus, DownloadError, isCredentialHeader } from "@dl/paths-errors";
+import { classifyHttpStatus, DownloadError, isCredentialHeader, originOf } from "@dl/paths-errors";
 import type { ReadResult } from "@dl/transfer";
 import { type Args, inGroup, integerFlag, listFlag, switchFlag, textFlag } from "./commands/flags.js";
-import { originOf } from "./transfer/host.js";
 import type { TransferSettings } from "./transfer/settings.js";
 
 const MAX_LIST_BYTES = 1024 ** 3;
@@ -52,7 +51,7 @@ export async function readChecksumFiles(
  */
 export function standaloneReader(settings: Partial<TransferSettings> = {}, ownUrl?: string): UrlReader {
   return async (url, options) => {
-    const isOwn = ownUrl !== undefined && originOf(url) === originOf(ownUrl);
+    const isOwn = ownUrl !== undefined && URL.canParse(ownUrl) && originOf(url) === originOf(ownUrl);
     const headers = Object.entries(settings.headers ?? {}).filter(([name]) => isOwn || !isCredentialHeader(name));
     const downloader = (await import("@dl/transfer")).createDownloader(settings.options);
     return downloader.read(url, { ...options, headers: Object.fromEntries(headers) }).finally(() => downloader.close());

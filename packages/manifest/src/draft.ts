@@ -76,8 +76,8 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     if (!draft.url.startsWith("http") && OWN_SCHEME.test(draft.url) && addSource(draft, remarks)) continue;
     const address = addresses.read(draft.url);
     if (typeof address !== "string") yield wishOf(draft, address);
-    else if (!isMeantAsAddress(unwrap(draft.url))) remarks.reject(draft.line, address);
-    else remarks.reject(draft.line, address, { ...draft, out: draft.out || draft.name });
+    else if (!draft.fault && !isMeantAsAddress(unwrap(draft.url))) remarks.reject(draft.line, address);
+    else remarks.reject(draft.line, (!draft.url && draft.fault) || address, { ...draft, out: draft.out || draft.name });
   }
 }
 

@@ -31,7 +31,9 @@ export async function writeFailedList(
     lines.push(format({ ...entry, out: serverNames && !isNamed ? path.slice(0, path.lastIndexOf("/") + 1) : path }));
   }
   for (const source of sources) lines.push(format({ ...source, url: source.address }));
-  for (const { request } of problems) if (request) lines.push(format(request));
+  for (const { line, request } of problems) {
+    if (request) lines.push(format({ ...request, url: request.url || `(the URL of line ${line})` }));
+  }
   await saveLines(file, lines, 0o600);
 }
 

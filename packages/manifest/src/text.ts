@@ -15,7 +15,8 @@ export type Text = readonly Buffer[];
 const MAX_TEXT_BYTES = 1024 ** 3;
 export const MAX_LINE_LENGTH = 64 * 1024;
 const MAX_GZIP_RATIO = 1032;
-const RUN_BYTES = 64 * 1024;
+export const MAX_DOCUMENT_BYTES = 256 * 1024 ** 2;
+const RUN_BYTES = MAX_LINE_LENGTH;
 const MAGIC_BYTES = 3;
 const REASON_BY_ERRNO: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -42,6 +43,12 @@ export async function readText(source: Source, label: string): Promise<Text> {
     const options = { hint: isDownloadError(cause) ? hint : undefined, cause };
     throw new DownloadError(code === "unknown" ? "validation" : code, sentence, options);
   }
+}
+
+/** Whether a text that starts like this is JSON, or HTML or XML. */
+export function structureOf(start: string): "json" | "markup" | undefined {
+  if (/^\s*(\[\s*(["[{]|\]\s*$)|\{\s*["'}])/.test(start)) return "json";
+  return /^\s*<([!?]|[a-z][a-z\d]*(>|\s+[\w:-]+=))/i.test(start) ? "markup" : undefined;
 }
 
 /** Each line without its ending. */
@@ -78,21 +85,32 @@ async function decode(source: AsyncIterable<Uint8Array>): Promise<Text> {
   const decoder = new TextDecoder(getBOMEncoding(head) ?? undefined);
   const runs: Buffer[] = [];
   let unfinished = "";
+  let endedWithReturn = false;
+  let maxLineLength: number | undefined;
   const append = (more: string): void => {
+    if (more === "") return;
     if (more.includes("\0")) refuse("it is not text", "Save it as plain text or CSV, in UTF-8.");
-    // A last \r waits, in case its \n is in the next chunk.
-    const text = (unfinished + more).replace(/\r\n|\r(?!$)/g, "\n");
-    checkLineLengths(text, runs);
+    // The \n of a \r\n may be in the next chunk.
+    const text = more.slice(endedWithReturn && more.startsWith("\n") ? 1 : 0).replace(/\r\n?/g, "\n");
+    endedWithReturn = more.endsWith("\r");
     const end = text.lastIndexOf("\n") + 1;
-    if (end > 0) runs.push(Buffer.from(text.slice(0, end)));
-    unfinished = text.slice(end);
+    // No chunk is longer than a line may be, so only the line that it continues can be too long.
+    const length = unfinished.length + (end > 0 ? text.indexOf("\n") : text.length);
+    if (length > MAX_LINE_LENGTH) {
+      // JSON and HTML are often written on one line.
+      maxLineLength ??= structureOf(`${runs[0] ?? ""}${unfinished}`) ? MAX_DOCUMENT_BYTES : MAX_LINE_LENGTH;
+      if (length > maxLineLength) refuseLine(runs, maxLineLength);
+    }
+    if (end > 0) runs.push(Buffer.from(unfinished + text.slice(0, end)));
+    unfinished = end > 0 ? text.slice(end) : unfinished + text;
   };
   await measure(bytes, (chunk) => {
     for (let start = 0; start < chunk.length; start += RUN_BYTES) {
       append(decoder.decode(chunk.subarray(start, start + RUN_BYTES), { stream: true }));
     }
   });
-  append(`${decoder.decode()}\n`);
+  append(decoder.decode());
+  if (unfinished !== "") append("\n");
   return runs;
 }
 
@@ -120,18 +138,10 @@ function checkSize(bytes: number): void {
   if (bytes > MAX_TEXT_BYTES) refuse("it is over the limit of 1 GiB unpacked", "Split it into several lists.");
 }
 
-function checkLineLengths(text: string, before: Text): void {
-  for (let start = 0; text.length - start > MAX_LINE_LENGTH; ) {
-    const next = text.lastIndexOf("\n", start + MAX_LINE_LENGTH) + 1;
-    if (next <= start) {
-      const line = [...before, text.slice(0, start)].reduce(
-        (sum, run) => sum + run.toString().split("\n").length - 1,
-        1,
-      );
-      refuse(`line ${line} is over the limit of 64 KiB`, "Put each entry on a line of its own.");
-    }
-    start = next;
-  }
+function refuseLine(before: Text, limit: number): never {
+  const line = before.reduce((sum, run) => sum + run.toString("latin1").split("\n").length - 1, 1);
+  const shown = limit === MAX_LINE_LENGTH ? "64 KiB" : "256 MiB";
+  refuse(`line ${line} is over the limit of ${shown}`, "Put each entry on a line of its own.");
 }
 
 function refuse(reason: string, hint: string): never {

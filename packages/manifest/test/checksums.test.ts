@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { applyChecksums, checksumManifest, writeChecksumFile } from "@dl/manifest";
+import { applyChecksums, checkChecksumPath, checksumManifest, writeChecksumFile } from "@dl/manifest";
 import { cleanUp, hasPrograms, runProcess, sha256At, tempFolder, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { A, B, read, sums } from "./helpers.js";
@@ -22,6 +23,13 @@ test.each([
   [`SHA2-512(a.bin)= ${"C".repeat(128)}`, "a.bin", "sha512"],
   [`${"c".repeat(96)}`, undefined, "sha384"],
   [`${A}  -`, undefined, "sha256"],
+  [`d/a.csv ${A}`, "d/a.csv", "sha256"],
+  [`"a b.csv" md5:${"c".repeat(32)} https://example.com/1`, "a b.csv", "md5"],
+  [`a.csv,${A}`, "a.csv", "sha256"],
+  [`a.tgz: ${"CCCCCCCC ".repeat(7)}\n       ${"CCCCCCCC ".repeat(9)}`, "a.tgz", "sha512"],
+  [`a-long-name.tgz:\n${"CCCCCCCC ".repeat(8)}`, "a-long-name.tgz", "sha256"],
+  [`a.tgz:    MD5 = ${"CC ".repeat(8)} ${"CC ".repeat(7)}\n  CC`, "a.tgz", "md5"],
+  [`${"CCCC ".repeat(5)} ${"CCCC ".repeat(5)}`, undefined, "sha1"],
 ])("the checksum line %j is read", async (line, name, algorithm) => {
   expect((await sums(line)).records).toMatchObject([{ name, checksum: { algorithm } }]);
 });
@@ -89,4 +97,18 @@ test.skipIf(!hasPrograms("sha256sum"))("sha256sum -c accepts what is written", a
   await writeChecksumFile(join(cwd, "new/SUMS"), await Promise.all(digests));
   const { code, stdout } = await runProcess(["sha256sum", "--strict", "-c", "new/SUMS"], { cwd });
   expect([code, stdout.match(/OK/g).length]).toEqual([0, 3]);
+});
+
+test("a retry adds to the checksums of the files that are still there", async () => {
+  const folder = tempFolder();
+  for (const name of ["kept", "-", "again"]) writeInto(folder, name, "");
+  const file = writeInto(folder, "SUMS", `${A}  kept\r\n${A}  ./-\n${A}  gone\n${A} *again\n`);
+  await checkChecksumPath(file);
+  await writeChecksumFile(
+    file,
+    ["again", "-", "new"].map((path) => ({ path, sha256: B })),
+    { keepIn: folder },
+  );
+  expect(readFileSync(file, "utf8")).toBe(`${A}  kept\n${B}  ./-\n${B}  again\n${B}  new\n`);
+  await expect(checkChecksumPath(writeInto(folder, "notes", `${A}  a\nmine`))).rejects.toThrow("would replace");
 });

@@ -117,6 +117,19 @@ test("keepPaths mirrors the URL's folders, under dir= and unless out= names the 
   expect(await pathsOf(list, { keepPaths: true })).toEqual(["a/b c/_/d.bin", "top/a/e", "g"]);
 });
 
+test("cutDirs leaves out the first folders", async () => {
+  const list = "seg/1/a.gz\nb.gz\n/c.gz";
+  expect(await pathsOf(list, { base: "https://example.com/x/y/", cutDirs: 2 })).toEqual(["seg/1/a.gz", "b.gz", "c.gz"]);
+});
+
+test("a name that some system forbids is changed with a note, and the record's folder is never given out", async () => {
+  const { entries, notes } = await read(
+    `https://example.com/a%3Ab\nhttps://example.com/c%20d\n${named(["./e", ".dropdeck/x"])}`,
+  );
+  expect(entries.map(({ path }) => path)).toEqual(["a_b", "c d", "e", ".dropdeck-2/x"]);
+  expect(notes).toEqual([expect.stringContaining("line 1 is a_b"), expect.stringContaining("line 5 is .dropdeck-2/x")]);
+});
+
 test("a long name keeps its extension and its number within 255 bytes", async () => {
   const name = `${"é".repeat(125)}x.bin`;
   expect(await pathsOf(named([name, name]))).toEqual([name, `${"é".repeat(124)}-2.bin`]);

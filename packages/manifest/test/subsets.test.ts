@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isFailedList, isInShard, parseShard, readManifest, writeFailedList } from "@dl/manifest";
+import { checkFailedListPath, isFailedList, isInShard, parseShard, readManifest, writeFailedList } from "@dl/manifest";
 import { cleanUp, tempFolder, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { A, read, withoutLines } from "./helpers.js";
@@ -27,8 +27,37 @@ test("a stored list of failures still opens", async () => {
 
 test("an entry that its server has yet to name keeps only its folder", async () => {
   const file = join(tempFolder(), "failed.txt");
-  await writeFailedList(file, (await read(LIST)).entries.slice(2), true);
+  await writeFailedList(file, (await read(LIST)).entries.slice(2), { serverNames: true });
   expect((await readManifest(file)).entries).toMatchObject([{ path: "d/content", isNamed: false }]);
+});
+
+test("unusable addresses, faulty entries and sources are listed, and read back as what they were", async () => {
+  const table = `url,out,md5\nhtp://example.com/a,"a\nb",\nhttps://example.com/b,,abc\nMy files,,\ns3://b/k,k.bin,`;
+  const { problems, sources } = await read(table);
+  const file = join(tempFolder(), "failed.txt");
+  await writeFailedList(file, [], { problems, sources });
+  expect(await readManifest(file)).toMatchObject({
+    entries: [],
+    sources: [{ address: "s3://b/k", out: "k.bin" }],
+    problems: [
+      { isDownload: true, request: { url: "htp://example.com/a", out: "a b" } },
+      { isDownload: true, message: expect.stringContaining("not a valid md5 digest") },
+    ],
+  });
+});
+
+test("only an empty file or an earlier list of failures may be replaced", async () => {
+  const folder = tempFolder();
+  await writeFailedList(join(folder, "ours"), []);
+  const edited = writeInto(
+    folder,
+    "edited",
+    `\ufeff${readFileSync(join(folder, "ours"), "utf8").replace("\n", "\r\n")}`,
+  );
+  for (const file of [join(folder, "ours"), edited, join(folder, "new"), writeInto(folder, "empty", "")]) {
+    await checkFailedListPath(file);
+  }
+  await expect(checkFailedListPath(writeInto(folder, "mine", "notes"))).rejects.toThrow("not a list of failures");
 });
 
 test.skipIf(process.platform === "win32")("only its owner can read it, whatever was there before", async () => {

@@ -35,7 +35,7 @@ test("an entry's host and name agree with the URL standard", async () => {
 
 test("unusable lines are reported with their numbers and causes, and the rest is read", async () => {
   const { entries, problems } = await read(
-    "My files\nsftp://me:secret@example.com/a\nexample.com/x\nhttps://example.com/ok\nhttps://a.com/1 https://a.com/2\nhttp://",
+    "My files\nsftp://me:secret@example.com/a\nexample.com/x\nhttps://example.com/ok\nwget https://a.com/2\nhttp://",
   );
   expect(entries).toMatchObject([{ line: 4, path: "ok" }]);
   expect(problems.map(({ line, message }) => `${line} ${message}`)).toEqual([
@@ -139,4 +139,57 @@ test("a list of comments is empty", async () => {
     duplicates: [],
     notes: [],
   });
+});
+
+test.each([
+  ["My files", false],
+  ["and/or more", false],
+  ["notes.txt", false],
+  ["htp://example.com/a", true],
+  ["https:/example.com/a", true],
+  ["https//example.com/a", true],
+  ["example.com/a", true],
+  ["www.example.com", true],
+  ["rsync://example.com/a", true],
+  ["https://example.com:99999/a", true],
+  ["curl -O https://example.com/a", true],
+  ["crawl/part-0.gz", true],
+])("the unusable line %j stands for a missing file: %s", async (line, isDownload) => {
+  expect((await read(`${line}\nhttps://example.com/ok`)).problems).toMatchObject([{ line: 1, isDownload }]);
+});
+
+test.each(["%s, %s", "%s %s", '"%s", "%s",', "%s,\n%s,,", "- %s\n2. %s"])("%j is two files", async (form) => {
+  const urls = ["https://example.com/a", "ftps://example.com/b"];
+  const left = [...urls];
+  expect(await urlsOf(form.replaceAll("%s", () => left.shift()))).toEqual(urls);
+});
+
+test("addresses with a scheme of their own, and magnet links, are sources; an http line stays one file", async () => {
+  const list =
+    "hf://org/model\n  dir=../m\n  out=a/small\n- s3://b/set/\n<doi:10.1/x>\nmagnet:?xt=urn:btih:1\nhttps://example.com/d/";
+  expect(await read(list, { base: "https://example.org/" })).toMatchObject({
+    entries: [{ path: "d" }],
+    sources: [
+      { line: 1, address: "hf://org/model", dir: "m/a", out: "small" },
+      { line: 4, address: "s3://b/set/", dir: "", out: undefined },
+      { line: 5, address: "doi:10.1/x" },
+      { line: 6, address: "magnet:?xt=urn:btih:1" },
+    ],
+    problems: [],
+  });
+});
+
+test("aria2's logins become a header, for the URL's protocol alone", async () => {
+  const options = "\n  http-passwd=p:w\n  http-user=ada\n  ftp-user=bob\n";
+  const { entries, notes } = await read(`https://example.com/a${options}ftp://example.com/b${options}`);
+  expect(entries.map(({ headers }) => atob(headers.Authorization.slice(6)))).toEqual(["ada:p:w", "bob:"]);
+  expect(notes).toEqual([]);
+});
+
+test("a list from a URL has that URL's folder as its base", async () => {
+  const listUrl = "https://example.com/v1/files.txt?format=plain";
+  expect(await urlsOf("a.zarr/0\nb", { listUrl })).toEqual([
+    "https://example.com/v1/a.zarr/0",
+    "https://example.com/v1/b",
+  ]);
 });

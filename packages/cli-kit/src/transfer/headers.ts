@@ -1,8 +1,8 @@
 // No error here quotes a header's value, or a line that might be one.
-import { basicCredentials, isCredentialHeader } from "@dl/paths-errors";
+import { basicCredentials, isCredentialHeader, originOf } from "@dl/paths-errors";
 import { type Args, usageError } from "../commands/flags.js";
 import { readFlagFile } from "../read-text.js";
-import { originOf, parseHost } from "./host.js";
+import { parseHost } from "./host.js";
 import type { headerFlags, TransferArgs } from "./transfer-flags.js";
 
 /** By lower-case name. */
@@ -66,8 +66,8 @@ function soleOrigin(urls: Iterable<string>, hint: string): string | undefined {
   let first: string | undefined;
   for (const url of urls) {
     if (first && url.startsWith(`${first}/`)) continue;
+    if (!/^(ht|f)tps?:/i.test(url) || !URL.canParse(url)) continue;
     const origin = originOf(url);
-    if (!origin) continue;
     first ??= origin;
     if (origin !== first) throw usageError(`A credential would go to several hosts (${first} and ${origin}).`, hint);
   }

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { DownloadError, filenameFromUrl, printable, redactText } from "@dl/paths-errors";
 import { looksLikeUrl } from "../address.js";
 import type { Problem } from "../entry.js";
-import { readText, type Source } from "../text.js";
+import { linesOf, readText, type Source } from "../text.js";
 import { type ChecksumRecord, checksumsOf } from "./lines.js";
 
 export type { ChecksumRecord };
@@ -22,7 +22,9 @@ export interface ChecksumFile {
 export async function readChecksumFile(name: string, source: Source = name): Promise<ChecksumFile> {
   const file: ChecksumFile = { name, records: [], problems: [] };
   const text = await readText(source, name);
-  file.records = [...checksumsOf(text, (line, message) => file.problems.push({ line, message, isDownload: false }))];
+  file.records = [
+    ...checksumsOf(linesOf(text), (line, message) => file.problems.push({ line, message, isDownload: false })),
+  ];
   if (file.records.length > 0) return file;
   const [first] = file.problems;
   throw new DownloadError("validation", `${labelOf(file)} holds no checksums.`, {

@@ -1,28 +1,27 @@
 import { DownloadError } from "@dl/paths-errors";
 import { looksLikeUrl, referenceTo } from "../address.js";
-import { type ChecksumRecord, checksumsOf, isChecksumLine } from "../checksums/lines.js";
+import { type ChecksumForms, type ChecksumRecord, checksumsOf, fieldsOf } from "../checksums/lines.js";
 import type { Draft, Format } from "../draft.js";
 import type { Remarks } from "../remarks.js";
-import type { Text } from "../text.js";
-import type { SampleLine } from "./table-layout.js";
+import { linesOf, type Text } from "../text.js";
+import type { SampleLine } from "./sample.js";
 
 /** Stands for the server when nothing will be fetched. The domain is reserved, and never resolves. */
 export const OFFLINE_BASE = "http://offline.invalid/";
 
-export function isChecksumList(sample: readonly SampleLine[]): boolean {
-  const signature = sample.findIndex(({ text }) => text.startsWith("-----BEGIN PGP SIGNATURE"));
-  const lines = sample
-    .slice(0, signature < 0 ? undefined : signature)
-    .filter(({ text }) => !/^(-----|Hash: )/.test(text));
+export function isChecksumList(sample: readonly SampleLine[], forms: ChecksumForms): boolean {
+  const texts = sample.map(({ text }) => text);
+  const lines = Array.from(fieldsOf(texts, forms), ({ fields }) => fields);
   // A table may well have a hexadecimal id before its URL.
-  const digests = lines.filter(({ text }) => isChecksumLine(text) && !/\t\W*\w+:\/\//.test(text));
+  if (forms === "digest first" && texts.some((text) => /\t\W*\w+:\/\//.test(text))) return false;
+  const digests = lines.filter(({ digest, name }) => digest && name !== undefined);
   return digests.length > 0 && digests.length * 2 >= lines.length;
 }
 
 /** A checksum file as the list: every file that it names, in its folder. */
 export function checksumList(text: Text, hasBase: boolean): Format {
   return {
-    drafts: (remarks) => draftsOfRecords(checksumsOf(text, remarks.reject.bind(remarks)), remarks, hasBase),
+    drafts: (remarks) => draftsOfRecords(checksumsOf(linesOf(text), remarks.reject.bind(remarks)), remarks, hasBase),
     mayName: () => true,
   };
 }
@@ -32,8 +31,9 @@ export function* draftsOfRecords(
   remarks: Remarks,
   hasBase: boolean,
 ): Generator<Draft> {
-  for (const { line, name, checksum } of records) {
+  for (const { line, name, checksum, url } of strongestOfEach(records)) {
     if (name === undefined) remarks.reject(line, "This digest has no file's name.");
+    else if (url) yield { line, url, out: name, checksum };
     else if (looksLikeUrl(name)) yield { line, url: name, checksum };
     else if (hasBase) yield { line, url: referenceTo(name.replace(/^\/+/, "")), out: name, checksum };
     else {
@@ -42,4 +42,16 @@ export function* draftsOfRecords(
       });
     }
   }
+}
+
+/** A file that is listed under several algorithms in a row is one file. */
+function* strongestOfEach(records: Iterable<ChecksumRecord>): Generator<ChecksumRecord> {
+  let held: ChecksumRecord | undefined;
+  for (const record of records) {
+    const gain = record.checksum.hex.length - (held?.checksum.hex.length ?? 0);
+    const isSameFile = held?.name === record.name && gain !== 0;
+    if (held && !isSameFile) yield held;
+    if (!held || !isSameFile || gain > 0) held = record;
+  }
+  if (held) yield held;
 }

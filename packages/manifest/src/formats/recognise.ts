@@ -1,54 +1,56 @@
+import { DownloadError } from "@dl/paths-errors";
 import type { Format } from "../draft.js";
 import type { ListOptions } from "../entry.js";
-import { linesOf, type Text } from "../text.js";
+import { jsonTable } from "../tables/json.js";
+import { findByHeadings, findLayout } from "../tables/layout.js";
+import { delimitedTable, type Layout } from "../tables/rows.js";
+import { tableFormat } from "../tables/table.js";
+import { structureOf, type Text } from "../text.js";
 import { checksumList, isChecksumList } from "./checksum-list.js";
-import { readTable } from "./table.js";
-import { findTableLayout, type SampleLine } from "./table-layout.js";
-import { isOptionLine, urlLines } from "./url-lines.js";
-
-const SAMPLE_LINES = 100;
+import { estimateLength, sampleOf } from "./sample.js";
+import { hasFields, isOptionLine, urlLines } from "./url-lines.js";
 
 interface Recognised {
   format: Format;
   estimatedLength: number;
-  /** It names files, and no server. */
+  /** It may name files and no server. */
   needsBase: boolean;
 }
 
 /** Tells a list's format from its first lines. */
 export function recognise(text: Text, options: ListOptions): Recognised {
-  const hasBase = (options.base ?? options.listUrl) !== undefined;
   const sample = sampleOf(text);
-  const estimatedLength = estimateLength(text);
-  if (options.urlColumn === undefined && isChecksumList(sample)) {
-    return { format: checksumList(text, hasBase || !!options.isOffline), estimatedLength, needsBase: true };
-  }
-  const layout = sample.some((each) => isOptionLine(each.text))
-    ? undefined
-    : findTableLayout(sample, options.urlColumn);
-  const format: Format = layout
-    ? { drafts: (remarks) => readTable(text, layout, remarks), mayName: () => layout.columns.includes("out") }
-    : urlLines(text, hasBase);
-  return { format, estimatedLength, needsBase: false };
-}
-
-function sampleOf(text: Text): SampleLine[] {
-  const sample: SampleLine[] = [];
-  let line = 0;
-  for (const each of linesOf(text)) {
-    line++;
-    if (!/^([\s,;]*$|\s*#)/.test(each) && sample.push({ line, text: each }) === SAMPLE_LINES) break;
-  }
-  return sample;
-}
-
-/** Counts the lines that start an entry in up to 32 runs, spread over the text. */
-function estimateLength(text: Text): number {
-  const runs = text.filter((_, index) => index % Math.ceil(text.length / 32) === 0);
-  const bytesOf = (some: Text): number => some.reduce((sum, { length }) => sum + length, 0);
-  const lines = runs.reduce(
-    (sum, run) => sum + (run.toString("latin1").match(/^(?!#|[ \t]+[\w-]+=)./gm)?.length ?? 0),
-    0,
+  const structure = structureOf(
+    sample
+      .slice(0, 3)
+      .map((each) => each.text.slice(0, 200))
+      .join("\n"),
   );
-  return Math.round((lines * bytesOf(text)) / Math.max(1, bytesOf(runs)));
+  if (structure === "markup") {
+    throw new DownloadError("validation", "The list is an HTML or XML page, and not a list of files.", {
+      hint: "Save the file that the page links to, or sign in first. For a folder's index, give its URL with a / at the end.",
+    });
+  }
+  if (structure === "json") {
+    const { table, length, urlColumn } = jsonTable(text, options.urlColumn);
+    const format = tableFormat(table, { ...options, urlColumn });
+    return { format, estimatedLength: length ?? estimateLength(text), needsBase: true };
+  }
+
+  const hasBase = (options.base ?? options.listUrl) !== undefined;
+  const estimatedLength = estimateLength(text);
+  const as = (format: Format, needsBase = false): Recognised => ({ format, estimatedLength, needsBase });
+  const asTable = (layout: Layout): Format => tableFormat(delimitedTable(text, layout), options);
+  const asChecksums = (): Recognised => as(checksumList(text, hasBase || !!options.isOffline), true);
+  const isChosen = options.urlColumn !== undefined;
+
+  if (sample.some((each) => isOptionLine(each.text) || (!isChosen && hasFields(each.text)))) {
+    return as(urlLines(text, hasBase));
+  }
+  const ofPaths = isChosen ? undefined : findByHeadings(sample);
+  if (ofPaths) return as(asTable(ofPaths), true);
+  if (!isChosen && isChecksumList(sample, "digest first")) return asChecksums();
+  const layout = findLayout(sample, options.urlColumn);
+  if (layout) return as(asTable(layout), isChosen);
+  return isChecksumList(sample, "any") ? asChecksums() : as(urlLines(text, hasBase));
 }

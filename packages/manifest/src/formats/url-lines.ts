@@ -1,21 +1,39 @@
-import { parseChecksum, printable } from "@dl/paths-errors";
-import { explain, withoutComment } from "../address.js";
+import { basicCredentials, parseChecksum, printable } from "@dl/paths-errors";
+import { explain, looksLikeUrl, withoutComment } from "../address.js";
 import { type Draft, type Format, withMirrors } from "../draft.js";
 import type { Remarks } from "../remarks.js";
+import { parseSize } from "../tables/size.js";
 import { linesOf, type Text } from "../text.js";
-import { parseSize } from "./size.js";
 
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
 const MISTYPED_OPTION = /^\s+(out|dir|size|checksum|header)[:\s]/i;
 const NAMING_LINE = /^[^\S\n]*out\s*=/im;
+/** Lines that follow a URL with details of its file. Each is strict enough not to be a URL with spaces in it. */
+const FIELD_LINES = [
+  // BagIt's fetch.txt, whose files are all under data/.
+  /^(?<url>\w+:\/\/\S+)\s+(?<size>\d+|-)\s+(?<name>\/?data\/[^\t]+)$/,
+  // apt-get --print-uris, which gives 0 for a size that it does not know.
+  /^'(?<url>\w+:\/\/\S+)'\s+(?<name>\S+)\s+(?:0|(?<size>\d+))(?:\s+(?<digest>\S+))?$/,
+  /^(?<url>\w+:\/\/\S*[^\s,;|]) +(?<digest>(?:[\w-]+[:=])?[\da-fA-F]{32,128})$/,
+];
+const BETWEEN_URLS = /[,;]?\s+(?=["'<]?\w+:\/\/)/;
 const MAX_NAMES_IN_NOTE = 8;
 
-const OPTIONS = new Map<string, (draft: Draft, value: string) => void>([
+interface LineDraft extends Draft {
+  user?: string;
+  password?: string;
+}
+
+const OPTIONS = new Map<string, (draft: LineDraft, value: string) => void>([
   ["out", (draft, value) => (draft.out = unquote(value))],
   ["dir", (draft, value) => (draft.dir = unquote(value))],
   ["size", (draft, value) => (draft.size = parseSize(withoutComment(value)))],
-  ["checksum", setChecksum],
+  ["checksum", (draft, value) => (draft.checksum = parseChecksum(unquote(withoutComment(value).trim())))],
   ["unusable", (draft, value) => (draft.fault ??= `${printable(value)} Mend that, and remove its unusable= line.`)],
+  ["http-user", loginOption("http", "user")],
+  ["http-passwd", loginOption("http", "password")],
+  ["ftp-user", loginOption("ftp", "user")],
+  ["ftp-passwd", loginOption("ftp", "password")],
   ["header", addHeader],
   ["referer", (draft, value) => addHeader(draft, `Referer: ${value}`)],
   ["user-agent", (draft, value) => addHeader(draft, `User-Agent: ${value}`)],
@@ -36,7 +54,7 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
   for (const raw of linesOf(text)) {
     line++;
     const content = raw.trim();
-    if (content === "" || content.startsWith("#")) continue;
+    if (content === "" || content.startsWith("#") || content === "@EXPLICIT") continue;
     const [, written, value = ""] = OPTION.exec(content) ?? [];
     const name = written?.toLowerCase() ?? "";
     // With a base, an unindented `dir=x/y` is a path, as partitioned datasets have them.
@@ -45,7 +63,9 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
       draft.fault ??= `Line ${line}, under it, is not of the form name=value.`;
     } else if (!isOption) {
       if (draft) yield draft;
-      draft = draftOf(content, line);
+      const drafts = draftsOf(content, line);
+      draft = drafts.pop();
+      yield* drafts;
     } else if (!draft) remarks.reject(line, `${name}= has no URL above it.`);
     else if (OPTIONS.has(name)) applyOption(draft, name, value.trim());
     else if (ignored.size <= MAX_NAMES_IN_NOTE) ignored.add(name.slice(0, 40));
@@ -61,10 +81,42 @@ export function isOptionLine(line: string): boolean {
   return name !== undefined && OPTIONS.has(name) && /^\s/.test(line);
 }
 
-function draftOf(content: string, line: number): Draft {
-  const urls = withoutComment(content);
-  if (!urls.includes("\t")) return { line, url: urls };
-  return { line, ...withMirrors(urls.split("\t").filter((each) => each.trim())) };
+/** Whether a line has a URL and then details of its file, as only this format has them. */
+export function hasFields(line: string): boolean {
+  return FIELD_LINES.some((form) => form.test(line.trim()));
+}
+
+function draftsOf(content: string, line: number): Draft[] {
+  if (!/\s/.test(content)) return [{ line, url: withoutLastMark(content) }];
+  const fields = FIELD_LINES.map((form) => form.exec(content)?.groups).find(Boolean);
+  if (fields) {
+    const { url = "", size = "", name, digest = "" } = fields;
+    // BagIt escapes only these.
+    const draft = { line, url, name: name?.replace(/%(25|0A|0D)/g, decodeURIComponent), size: parseSize(size) };
+    applyOption(draft, "checksum", digest);
+    return [draft];
+  }
+  const urls = withoutComment(content).trimEnd();
+  if (urls.includes("\t")) return [{ line, ...withMirrors(urls.split("\t").filter((each) => each.trim())) }];
+  const several = urls.split(BETWEEN_URLS);
+  return (several.every(looksLikeUrl) ? several : [urls]).map((url) => ({ line, url: withoutLastMark(url) }));
+}
+
+/** A comma or a semicolon after a URL's path parts it from the next, or from an empty cell. */
+function withoutLastMark(url: string): string {
+  let end = url.length;
+  while (url[end - 1] === "," || url[end - 1] === ";") end--;
+  return end === url.length || url.includes("?") ? url : url.slice(0, end);
+}
+
+/** aria2 has a login for each protocol, and uses the one for the URL. */
+function loginOption(scheme: string, part: "user" | "password"): (draft: LineDraft, value: string) => void {
+  return (draft, value) => {
+    if (/^\W*ftp/i.test(draft.url) !== (scheme === "ftp")) return;
+    draft[part] = value;
+    if (draft.user === undefined) return;
+    draft.headers = { ...draft.headers, Authorization: basicCredentials(draft.user, draft.password ?? "") };
+  };
 }
 
 function applyOption(draft: Draft, name: string, value: string): void {
@@ -75,11 +127,6 @@ function applyOption(draft: Draft, name: string, value: string): void {
   } catch (error) {
     draft.fault ??= explain(error);
   }
-}
-
-function setChecksum(draft: Draft, value: string): void {
-  const [, algorithm, digest = ""] = /^(?:([^=:]*)[=:])?(.*)$/s.exec(unquote(withoutComment(value).trim())) ?? [];
-  draft.checksum = parseChecksum(digest, algorithm?.trim());
 }
 
 function addHeader(draft: Draft, header: string): void {

@@ -1,21 +1,51 @@
 import { DownloadError } from "@dl/paths-errors";
 import Papa from "papaparse";
+import { looksLikeUrl } from "../address.js";
 import { linesOf, MAX_LINE_LENGTH, type Text } from "../text.js";
+import type { Row, Table } from "./column.js";
+
+export interface Layout {
+  delimiter: string;
+  /** 0 when there is no header. */
+  headerLine: number;
+  names: readonly string[];
+  /** Set when the header calls a column `url`. */
+  urlIndex?: number;
+}
 
 const SIMPLE_CELL = /^(?:"[^"]*"|[^"]*)$/;
 const parsers = new Map<string, Papa.Parser>();
 
+/** CSV or TSV as a table, without its empty rows and comments. */
+export function delimitedTable(text: Text, layout: Layout): Table {
+  const { delimiter, headerLine, names, urlIndex } = layout;
+  const isFilled = (cell: string): boolean => cell.trim() !== "";
+  const fault = `It has more cells than the header. Quote any cell that holds "${delimiter}".`;
+  return {
+    names,
+    urlIndex,
+    description: `Read as a table${headerLine ? `, with its header on line ${headerLine}` : ""}`,
+    *rows() {
+      for (const row of rowsOf(text, layout)) {
+        const { cells } = row;
+        if (!cells.some(isFilled)) continue;
+        // A caption may start with a hash, but then the row is whole.
+        if (cells[0]?.trimStart().startsWith("#") && !cells.slice(1).some(looksLikeUrl)) continue;
+        const isSpilt = headerLine > 0 && cells.length > names.length && cells.slice(names.length).some(isFilled);
+        yield isSpilt ? { ...row, fault } : row;
+      }
+    },
+  };
+}
+
 /** The cells of each row that starts below the header. */
-export function* rowsOf(
-  text: Text,
-  { delimiter, headerLine, columns }: { delimiter: string; headerLine: number; columns: readonly string[] },
-): Generator<{ cells: string[]; line: number }> {
+function* rowsOf(text: Text, { delimiter, headerLine, names }: Layout): Generator<Row> {
   let line = 0;
   let open: { text: string; line: number } | undefined;
   for (const row of linesOf(text)) {
     if (++line <= headerLine) continue;
     if (!open) {
-      const cells = isLiteral(row, delimiter, columns.length) ? "stray" : parseRow(row, delimiter);
+      const cells = isLiteral(row, delimiter, names.length) ? "stray" : parseRow(row, delimiter);
       if (cells === "open" && !row.startsWith("#")) open = { text: row, line };
       else yield { cells: typeof cells === "string" ? splitLiterally(row, delimiter) : cells, line };
       continue;
