@@ -83,7 +83,7 @@ test("a list of comments is nothing to do, and no error", async () => {
 });
 
 test("a list with no usable line fails a real fetch, which writes nothing", async () => {
-  const ws = workspace("<html>", "crawl/part-0.gz");
+  const ws = workspace("My files", "crawl/part-0.gz");
   const { code, stderr } = await ws.fetch("--write-checksums", "SUMS");
   expect([code, readdirSync(ws.cwd)]).toEqual([1, ["list.txt"]]);
   expect(stderr).toMatch(/line 2: .*--base.*\n.*no usable URLs/);
