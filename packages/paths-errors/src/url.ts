@@ -1,4 +1,5 @@
 import { DownloadError } from "./download-error.js";
+import { keepAsWritten } from "./exact-url.js";
 import { redactUrl } from "./redact.js";
 
 /** Parses an http or https URL, or throws a `validation` error that says what is wrong with it. */
@@ -13,7 +14,7 @@ export function parseDownloadUrl(text: string, base?: string | URL): URL {
 
 function parseUrl(text: string, base: string | URL | undefined, schemes: readonly string[], hint: string): URL {
   const url = URL.parse(text, base?.toString());
-  if (url?.host && schemes.includes(url.protocol)) return url;
+  if (url?.host && schemes.includes(url.protocol)) return keepAsWritten(url, text, base?.toString());
   const shown = redactUrl(text).slice(0, 200);
   if (url?.host) {
     throw new DownloadError("validation", `${shown} uses ${url.protocol.slice(0, -1)}, which is not supported.`, {
