@@ -29,7 +29,7 @@ const REASONS: Record<string, string> = {
 export function createDialer(role = ""): Dial {
   const resolve = createResolver();
   return async ({ hostname, port, authority }, signal, connect = net.connect) => {
-    const resolution = await resolve(hostname).catch((cause) => {
+    const resolution = await resolve(hostname, signal).catch((cause) => {
       throw new DownloadError("dns", `Could not find the address of ${role}${hostname} (${errnoOf(cause)}).`, {
         hint: "Check the spelling of the name, and that this machine is online.",
         cause,

@@ -1,5 +1,5 @@
-import dns from "node:dns";
 import net from "node:net";
+import { lookUp } from "./lookup.js";
 import { setRecent } from "./recent.js";
 
 /** What is known of a name. It is shared by the connections to that name. */
@@ -10,36 +10,58 @@ export interface Resolution {
   connectMs?: number;
 }
 
+interface Entry {
+  resolution: Promise<Resolution>;
+  expiresAt: number;
+  /** The callers that still want it. When none is left, a lookup that has not begun never does. */
+  callers: number;
+  abandon: AbortController;
+}
+
 const KEEP_MS = 60_000;
 
-/**
- * Resolves names as the system does. libuv gives lookups at most half of its thread pool, two threads by default, so
- * the file system is never starved; sharing one lookup among a name's callers leaves a thread for the other names.
- */
-export function createResolver(): (hostname: string) => Promise<Resolution> {
-  const cache = new Map<string, { resolution: Promise<Resolution>; expiresAt: number }>();
-  return async (hostname) => {
-    if (net.isIP(hostname)) return { addresses: [hostname] };
-    const known = cache.get(hostname);
-    if (known && known.expiresAt > Date.now()) return known.resolution;
-    const entry = { resolution: lookUp(hostname), expiresAt: Number.POSITIVE_INFINITY };
-    setRecent(cache, hostname, entry);
-    try {
-      const resolution = await entry.resolution;
+/** Resolves names as the system does, with one lookup for all of a name's callers. */
+export function createResolver(): (hostname: string, signal: AbortSignal) => Promise<Resolution> {
+  const cache = new Map<string, Entry>();
+
+  function start(hostname: string): Entry {
+    const abandon = new AbortController();
+    const resolution = lookUp(hostname, abandon.signal).then((found) => {
       entry.expiresAt = Date.now() + KEEP_MS;
-      return resolution;
+      return { addresses: alternate(found) };
+    });
+    const entry = { resolution, expiresAt: Infinity, callers: 0, abandon };
+    setRecent(cache, hostname, entry);
+    return entry;
+  }
+
+  return async (hostname, signal) => {
+    if (net.isIP(hostname)) return { addresses: [hostname] };
+    signal.throwIfAborted();
+    const known = cache.get(hostname);
+    const entry = known && known.expiresAt > Date.now() ? known : start(hostname);
+    const leave = (): void => {
+      if (--entry.callers > 0) return;
+      entry.expiresAt = 0;
+      entry.abandon.abort();
+    };
+    entry.callers++;
+    signal.addEventListener("abort", leave);
+    try {
+      return await entry.resolution;
     } catch (error) {
-      cache.delete(hostname);
+      entry.expiresAt = 0;
       throw error;
+    } finally {
+      signal.removeEventListener("abort", leave);
     }
   };
 }
 
-async function lookUp(hostname: string): Promise<Resolution> {
-  const found = await dns.promises.lookup(hostname, { all: true });
-  // RFC 8305, 4: alternate the families, so that a dead one costs a single delay.
+/** RFC 8305, 4: alternates the families, so that a dead one costs a single delay. */
+function alternate(found: Array<{ address: string; family: number }>): string[] {
   const preferred = found.filter(({ family }) => family === found[0]?.family);
   const others = found.filter(({ family }) => family !== found[0]?.family);
   const alternated = found.flatMap((_, index) => [preferred[index], others[index]]);
-  return { addresses: alternated.flatMap((each) => each?.address ?? []) };
+  return alternated.flatMap((each) => each?.address ?? []);
 }
