@@ -1,4 +1,4 @@
-import type { CookieJar } from "tough-cookie";
+import type { Cookie, CookieJar } from "tough-cookie";
 import { parseCookieFile } from "./cookie-file.js";
 import type { HeaderMap } from "./credentials.js";
 
@@ -13,13 +13,15 @@ export function createCookieJar(fileText = ""): Jar {
   const seeds = parseCookieFile(fileText);
   const unread: Array<{ url: URL; setCookie: string[] }> = [];
   let jar: CookieJar | undefined;
+  let parse: (text: string) => Cookie | undefined;
   let loading: Promise<void> | undefined;
 
   async function load(): Promise<void> {
     const { Cookie, CookieJar } = await import("tough-cookie");
     const seeded = new CookieJar(undefined, { looseMode: true });
-    for (const seed of seeds) await seeded.store.putCookie(new Cookie(seed));
+    for (const seed of seeds) await seeded.store.putCookie(new Cookie({ ...seed, path: asMatched(seed.path) }));
     jar = seeded;
+    parse = (text) => Cookie.parse(text, { loose: true });
   }
 
   function addTo(headers: HeaderMap, url: URL): HeaderMap | Promise<HeaderMap> {
@@ -29,7 +31,10 @@ export function createCookieJar(fileText = ""): Jar {
       return loading.then(() => addTo(headers, url));
     }
     for (const response of unread.splice(0)) {
-      for (const cookie of response.setCookie) jar.setCookieSync(cookie, response.url.href, { ignoreError: true });
+      for (const cookie of response.setCookie.flatMap((text) => parse(text) ?? [])) {
+        cookie.path = asMatched(cookie.path);
+        jar.setCookieSync(cookie, response.url.href, { ignoreError: true });
+      }
     }
     // A cookie that the caller gave outranks one of the same name, which another job's login may have set.
     const given = headers.cookie?.split(";").map((pair) => pair.split("=")[0]?.trim());
@@ -45,4 +50,13 @@ export function createCookieJar(fileText = ""): Jar {
       if (setCookie.length > 0) unread.push({ url, setCookie });
     },
   };
+}
+
+/** The library undoes the escapes of a request's path before it compares, so a cookie's own must be undone too. */
+function asMatched(path: string | null | undefined): string | null {
+  try {
+    return path ? decodeURI(path) : null;
+  } catch {
+    return path ?? null;
+  }
 }

@@ -37,9 +37,19 @@ test.each([
   ["with an expiry in microseconds", "example.com\tFALSE\t/\tFALSE\t1.3380163e+16\tid\t1", "id=1"],
   ["with a port, as wget writes it", "Example.com:80\tFALSE\t/\tFALSE\t0\tid\t1", "id=1"],
   ["with quotes and commas", 'example.com\tFALSE\t/\tFALSE\t0\tid\t{"a":1,"b":2}', 'id={"a":1,"b":2}'],
+  ["under a title", "Cookies of May\nexample.com\tFALSE\t/\tFALSE\t0\tid\t1", "id=1"],
+  ["with no path", "example.com\tFALSE\tFALSE\t0\tid\t1", "id=1"],
   ["with UTF-8", "example.com\tFALSE\t/\tFALSE\t0\tid\tvoilà", Buffer.from("id=voilà").toString("latin1")],
 ])("a cookie file %s is read", async (_, cookies, expected) => {
   expect(await cookieFor("http://example.com/a", cookies)).toBe(expected);
+});
+
+test.each(["/my%20data", "/caf%C3%A9", "/a%2Fb", "/75%"])("a cookie for the path %s is sent there", async (path) => {
+  const cookies = `127.0.0.1\tFALSE\t${path}\tFALSE\t0\tfile\t1`;
+  const headers = { "set-cookie": `server=2; Path=${path}` };
+  const origin = await startOrigin({ fallback: (exchange) => exchange.send(testFile(1), { headers }) });
+  await runAll(["/a", `${path}/b`].map(origin.url), { cookies, maxFiles: 1 });
+  expect(origin.requests.map(({ headers }) => headers.cookie)).toEqual([undefined, "file=1; server=2"]);
 });
 
 test.each(["localhost", "127.0.0.1", "nas"])("a cookie file works for the host %s", async (host) => {
