@@ -2,7 +2,7 @@ export { bundleScript } from "./bundle.js";
 export { type Certificates, makeCertificates } from "./certificates.js";
 export { cleanUp, onCleanUp } from "./clean-up.js";
 export { type TestFile, testFile } from "./content.js";
-export { unusedPort } from "./daemon.js";
+export { startDaemon, unusedPort } from "./daemon.js";
 export type { Exchange, LoggedRequest, Quirks } from "./exchange.js";
 export { filesContaining, listFiles, sha256At, tempFolder, writeInto } from "./folders.js";
 export { type Nginx, startNginx } from "./nginx.js";

@@ -19,6 +19,8 @@ export interface NginxOptions {
 
 export interface NginxRequest {
   method: string;
+  /** Such as `HTTP/2.0`. */
+  protocol: string;
   path: string;
   query: string;
   status: number;
@@ -52,7 +54,7 @@ export async function startNginx({ root, users, http2, log = true, directives = 
     http {
       ${temporary.join(" ")}
       log_format json escape=json '{"method":"$request_method","path":"$uri","query":"$args","status":$status,'
-        '"bodyBytes":$body_bytes_sent,"connection":$connection,"tlsResumed":$tls_resumed}';
+        '"protocol":"$server_protocol","bodyBytes":$body_bytes_sent,"connection":$connection,"tlsResumed":$tls_resumed}';
       map $ssl_session_reused $tls_resumed { r true; default false; }
       access_log ${log ? "access.log json" : "off"};
       limit_conn_zone $binary_remote_addr zone=clients:64k;

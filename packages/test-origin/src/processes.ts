@@ -60,7 +60,7 @@ export function runProcess(command: readonly string[], options?: ProcessOptions)
 
 /** Where a program is installed: on PATH, or in /usr/sbin, which an ordinary user's PATH leaves out. */
 export function findProgram(name: string): string | undefined {
-  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
+  const folders = [...(process.env.PATH ?? "").split(delimiter), process.env.TEST_EXTRA_PATH ?? "/usr/sbin"];
   return folders.map((folder) => join(folder, name)).find(isExecutable);
 }
 

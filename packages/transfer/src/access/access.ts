@@ -17,6 +17,8 @@ export interface Access extends Router {
   remember(url: URL, setCookie: string[]): void;
   /** Whether netrc or `hostHeaders` hold a credential for the host of `url`. */
   hasLogin(url: URL): boolean;
+  /** What may be wrong with the login for the host of `url`, to say when it is refused. */
+  loginAdvice(url: URL): string | undefined;
   /** The user and password that `headersFor` would send, for a protocol that has no headers. */
   loginFor(url: URL, listed: URL, jobHeaders?: Readonly<HeaderMap>): Login | undefined;
 }
@@ -30,6 +32,7 @@ export function createAccess(options: AccessOptions): Access {
     headersFor: (url, listed, jobHeaders) => jar.addTo(credentials.headersFor(url, listed, jobHeaders), url),
     remember: jar.remember,
     hasLogin: credentials.hasLogin,
+    loginAdvice: credentials.loginAdvice,
     loginFor: (url, listed, jobHeaders) => loginOf(credentials.headersFor(url, listed, jobHeaders).authorization),
   };
 }

@@ -23,9 +23,11 @@ export function createBulkSockets(): () => BulkSocket {
  * Node's own are 64 KiB at most, and 16 KiB over TLS. At hundreds of MiB a second, the trip of each through the
  * stream, the parser and the engine costs more than its bytes do.
  */
-class BulkSocket extends Duplex {
+export class BulkSocket extends Duplex {
   /** The option with which the underlying socket must be made. */
   readonly onread: OnReadOpts = { buffer: () => this.#nextRoom(), callback: (count) => this.#onRead(count) };
+  /** Stands between the bytes that arrive and the reader. What it throws ends the connection. */
+  rewrite = (bytes: Buffer): Buffer => bytes;
   #socket: Socket | undefined;
   /** Node reads into this from `#end` on. The bytes from `#start` up to there have not been passed on yet. */
   #area: Buffer;
@@ -39,6 +41,14 @@ class BulkSocket extends Duplex {
     this.#area = Buffer.allocUnsafeSlow(chunkBytes);
     // An error may come before the caller has listeners of its own. It then finds the socket destroyed.
     this.on("error", () => {});
+  }
+
+  /** For a socket that was made without `onread`, whose chunks stay as Node makes them. */
+  static around(socket: Socket): BulkSocket {
+    const bulk = new BulkSocket(0);
+    bulk.attach(socket);
+    socket.on("data", (chunk) => bulk.#hand(chunk) || socket.pause());
+    return bulk;
   }
 
   attach(socket: Socket): void {
@@ -97,7 +107,18 @@ class BulkSocket extends Duplex {
       this.#area.copy(chunk, 0, this.#start, this.#end);
     }
     this.#start = this.#end;
-    this.#isWanted = this.push(chunk);
+    this.#hand(chunk);
+  }
+
+  /** Returns whether the reader wants more. */
+  #hand(chunk: Buffer): boolean {
+    try {
+      const bytes = this.rewrite(chunk);
+      if (bytes.length > 0) this.#isWanted = this.push(bytes);
+    } catch (error) {
+      this.destroy(error as Error);
+    }
+    return this.#isWanted;
   }
 
   /** The reader gets a tick in which to take the last bytes. */

@@ -1,7 +1,7 @@
-import { DownloadError, isCredentialHeader, redactUrl } from "@dl/paths-errors";
+import { DownloadError, isCredentialHeader, originOf, redactUrl } from "@dl/paths-errors";
 import { checkHeaders } from "./check-headers.js";
-import { basicAuthorization, type Login, loginIn } from "./login.js";
-import { parseNetrc } from "./netrc.js";
+import { basicAuthorization, loginIn } from "./login.js";
+import { type NetrcEntry, parseNetrc } from "./netrc.js";
 import type { AccessOptions } from "./options.js";
 
 export type HeaderMap = Record<string, string>;
@@ -9,6 +9,7 @@ export type HeaderMap = Record<string, string>;
 interface Credentials {
   headersFor(url: URL, listed: URL, jobHeaders: Readonly<HeaderMap> | undefined): HeaderMap;
   hasLogin(url: URL): boolean;
+  loginAdvice(url: URL): string | undefined;
 }
 
 interface HostRule {
@@ -31,7 +32,7 @@ export function createCredentials({
     return (rulesByOrigin.size > 0 && rulesByOrigin.get(originOf(url))) || [];
   }
 
-  function netrcLogin(url: URL, user?: string): Login | undefined {
+  function netrcLogin(url: URL, user?: string): NetrcEntry | undefined {
     if (machines.size === 0) return undefined;
     const logins = machines.get(url.host) ?? machines.get(url.hostname);
     return logins?.find((login) => (user === undefined ? login.user || login.password : login.user === user));
@@ -52,14 +53,15 @@ export function createCredentials({
       if (jobHeaders) copy(jobHeaders, headers, isHome);
       return headers;
     },
+    loginAdvice(url) {
+      const line = netrcLogin(url)?.doubtfulLine;
+      return line
+        ? `Words follow the password on line ${line} of the netrc file. If they are part of it, put it in double quotes.`
+        : undefined;
+    },
     hasLogin: (url) =>
       netrcLogin(url) !== undefined || rulesFor(url).some((rule) => Object.keys(rule.headers).some(isCredentialHeader)),
   };
-}
-
-/** `URL.origin` is "null" for ftps. */
-function originOf({ protocol, host }: URL): string {
-  return `${protocol}//${host}`;
 }
 
 function copy(from: Readonly<HeaderMap>, to: HeaderMap, isTrusted: boolean): void {

@@ -1,29 +1,44 @@
 import { DownloadError } from "@dl/paths-errors";
 import type { Login } from "./login.js";
 
+export interface NetrcEntry extends Login {
+  /** The line on which more words follow the password, which may therefore be only its first part. */
+  doubtfulLine?: number;
+}
+
 // The last four are written by ftp, mail and hosting tools that share the file.
-const FIELDS = new Set(["machine", "login", "password", "account", "port", "protocol", "method"]);
+const FIELDS = new Set(["login", "password", "account", "port", "protocol", "method"]);
 const WORD = /"((?:[^"\\]|\\.)*)"(?!\S)|\S+/g;
+const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 
 /**
- * The logins of a netrc file by machine name in lower case, in the order written. The `default` entry is left out:
- * it would hand a password to whichever host a list or a redirect names.
+ * The logins of a netrc file by machine name in lower case, in the order written. Words that mean nothing are passed
+ * over, as curl does. The `default` entry is left out: it would hand a password to whichever host a list or a redirect
+ * names.
  */
-export function parseNetrc(text: string): Map<string, Login[]> {
-  const machines = new Map<string, Login[]>();
-  let entry: Login | undefined;
+export function parseNetrc(text: string): Map<string, NetrcEntry[]> {
+  const machines = new Map<string, NetrcEntry[]>();
+  let entry: NetrcEntry | undefined;
+  let firstStrayLine: number | undefined;
+  let passwordLine = 0;
   for (const { field, value, line } of fieldsOf(text)) {
     if (field === "machine" || field === "default") entry = { user: "", password: "" };
-    else if (!entry) throw invalid(line, `"${field}" comes before any "machine"`);
-    if (field === "login") entry.user = value;
-    if (field === "password") entry.password = value;
-    if (field !== "machine") continue;
+    if (!entry) firstStrayLine ??= line;
+    else if (field === "login") entry.user ||= value;
+    else if (field === "password") entry.password ||= value;
+    else if (field === "stray" && line === passwordLine) entry.doubtfulLine = line;
+    passwordLine = field === "password" ? line : 0;
+    if (field !== "machine" || !entry) continue;
     // People paste a site's address where its name belongs.
-    const name = value.toLowerCase().replace(/^https?:\/\/|\/$/g, "");
+    const name = value.toLowerCase().replace(/^(ht|f)tps?:\/\/|\/$/g, "");
     machines.set(name, machines.get(name) ?? []);
     machines.get(name)?.push(entry);
   }
-  return machines;
+  if (entry || firstStrayLine === undefined) return machines;
+  // The line is not quoted, since it may hold a password.
+  throw new DownloadError("validation", `Line ${firstStrayLine} of the netrc file belongs to no "machine".`, {
+    hint: 'Write "machine HOST login USER password SECRET", with double quotes round a value that holds spaces.',
+  });
 }
 
 function* fieldsOf(text: string): Generator<{ field: string; value: string; line: number }> {
@@ -35,24 +50,17 @@ function* fieldsOf(text: string): Generator<{ field: string; value: string; line
     if (inMacro) continue;
     for (const [word, quoted] of content.matchAll(WORD)) {
       const field = word.toLowerCase();
-      // A password may begin with "#", so a comment starts only where a keyword could.
-      if (word.startsWith("#") && awaiting?.line !== line) break;
-      if (awaiting) {
-        yield { ...awaiting, value: quoted?.replace(/\\(.)/g, "$1") ?? word };
+      // A password may be any word, so comments and entries start only where a keyword could.
+      const isKeywordPlace = awaiting?.line !== line;
+      if (isKeywordPlace && word.startsWith("#")) break;
+      if (isKeywordPlace && field === "machine") awaiting = { field, line };
+      else if (awaiting) {
+        yield { ...awaiting, value: quoted?.replace(/\\(.)/g, (_, letter) => ESCAPES[letter] ?? letter) ?? word };
         awaiting = undefined;
       } else if (FIELDS.has(field)) awaiting = { field, line };
-      else if (field === "default") yield { field, value: "", line };
       else if (field === "macdef") inMacro = true;
-      // The word is not quoted, since it is probably half of a password.
-      else throw invalid(line, "a word stands where machine, login or password should");
+      else yield { field: field === "default" ? field : "stray", value: "", line };
       if (inMacro) break;
     }
   }
-  if (awaiting) throw invalid(awaiting.line, `"${awaiting.field}" has no value`);
-}
-
-function invalid(line: number, problem: string): DownloadError {
-  return new DownloadError("validation", `Line ${line} of the netrc file cannot be read: ${problem}.`, {
-    hint: 'Write "machine HOST login USER password SECRET", with double quotes round a value that holds spaces.',
-  });
 }

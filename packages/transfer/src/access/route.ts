@@ -1,6 +1,7 @@
 import net from "node:net";
 import type { Duplex } from "node:stream";
-import { createBulkSockets } from "./bulk-socket.js";
+import type { TLSSocket } from "node:tls";
+import { BulkSocket, createBulkSockets } from "./bulk-socket.js";
 import { type Connect, createDialer } from "./dial.js";
 import { type Endpoint, endpointOf } from "./endpoint.js";
 import type { AccessOptions } from "./options.js";
@@ -13,6 +14,8 @@ import { openTunnel, proxyHeaders } from "./tunnels.js";
 export interface Route {
   /** For undici's Client, which takes the Host header from it. */
   origin: string;
+  protocol: string;
+  host: string;
   /** The request target: the path and query as given, or the absolute form that an http proxy wants. */
   target(url: URL): string;
   /** To add to every request. */
@@ -21,8 +24,12 @@ export interface Route {
    * A socket that is ready for HTTP/1.1. There is no time limit but `signal`, whose reason is then the rejection; any
    * other is a `DownloadError`. The signal has no effect once the socket is handed over.
    */
-  connect(signal: AbortSignal): Promise<Duplex>;
+  connect(signal: AbortSignal): Promise<BulkSocket>;
+  /** The same for https with HTTP/2 on offer. If the server takes that up, the socket is Node's own. */
+  negotiate(signal: AbortSignal): Promise<BulkSocket | net.Socket>;
 }
+
+const HTTP_1 = ["http/1.1"];
 
 /** The ways to servers. */
 export interface Router {
@@ -42,7 +49,7 @@ export function createRouter(options: AccessOptions): Router {
   const dial = createDialer();
   const dialProxy = createDialer("the proxy ");
 
-  async function openDirectly(url: URL, signal: AbortSignal): Promise<Duplex> {
+  async function openDirectly(url: URL, signal: AbortSignal): Promise<BulkSocket> {
     const endpoint = endpointOf(url);
     const handshake = url.protocol === "https:" ? await handshakeWith(endpoint) : undefined;
     const connect: Connect = handshake?.start ?? net.connect;
@@ -65,13 +72,32 @@ export function createRouter(options: AccessOptions): Router {
     return setUp(tcp, signal, async () => {
       const socket = proxy.kind === "https" ? await secure(tcp, proxy, signal) : tcp;
       if (!forwards(proxy, url)) await openTunnel(socket, proxy, endpoint);
-      return url.protocol === "https:" ? secure(socket, endpoint, signal) : socket;
+      return socket;
     });
   }
 
-  async function secure(socket: net.Socket, endpoint: Endpoint, signal: AbortSignal): Promise<net.Socket> {
+  async function secure(
+    socket: net.Socket,
+    endpoint: Endpoint,
+    signal: AbortSignal,
+    ALPNProtocols = HTTP_1,
+  ): Promise<net.Socket> {
     const handshake = await handshakeWith(endpoint);
-    return handshake.finish(handshake.start({ socket }), signal);
+    return handshake.finish(handshake.start({ socket, ALPNProtocols }), signal);
+  }
+
+  async function dialFor(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<net.Socket> {
+    const proxy = proxyFor(url);
+    return proxy ? openThrough(proxy, url, endpoint, signal) : dial(endpoint, signal);
+  }
+
+  /** A socket that Node reads by itself, as it must through a proxy and for HTTP/2. */
+  async function openPlainly(url: URL, signal: AbortSignal, protocols: string[]): Promise<net.Socket> {
+    const endpoint = endpointOf(url);
+    const socket = await dialFor(url, endpoint, signal);
+    return url.protocol === "https:"
+      ? setUp(socket, signal, () => secure(socket, endpoint, signal, protocols))
+      : socket;
   }
 
   function route(url: URL): Route {
@@ -79,19 +105,25 @@ export function createRouter(options: AccessOptions): Router {
     const isForwarded = proxy !== undefined && forwards(proxy, url);
     return {
       origin: url.origin,
+      protocol: url.protocol,
+      host: url.host,
       target: isForwarded ? (each) => each.origin + pathAndQuery(each) : pathAndQuery,
       headers: isForwarded ? proxyHeaders(proxy) : {},
       connect: (signal) =>
-        unlessAborted(proxy ? openThrough(proxy, url, endpointOf(url), signal) : openDirectly(url, signal), signal),
+        unlessAborted(
+          proxy ? openPlainly(url, signal, HTTP_1).then(BulkSocket.around) : openDirectly(url, signal),
+          signal,
+        ),
+      async negotiate(signal) {
+        const socket = await unlessAborted(openPlainly(url, signal, ["h2", ...HTTP_1]), signal);
+        return (socket as TLSSocket).alpnProtocol === "h2" ? socket : BulkSocket.around(socket);
+      },
     };
   }
 
   return {
     route,
-    async dial(url, endpoint, signal) {
-      const proxy = proxyFor(url);
-      return unlessAborted(proxy ? openThrough(proxy, url, endpoint, signal) : dial(endpoint, signal), signal);
-    },
+    dial: (url, endpoint, signal) => unlessAborted(dialFor(url, endpoint, signal), signal),
     isProxied: (url) => proxyFor(url) !== undefined,
     tlsOptions: trust,
   };
@@ -119,7 +151,7 @@ function forwards(proxy: ProxyServer, url: URL): boolean {
 }
 
 /** Cut from the whole URL, because `search` loses a lone "?". */
-function pathAndQuery({ href, protocol }: URL): string {
+export function pathAndQuery({ href, protocol }: URL): string {
   const fragment = href.indexOf("#");
   return href.slice(href.indexOf("/", protocol.length + 2), fragment < 0 ? undefined : fragment);
 }

@@ -2,7 +2,6 @@ import { rateAt, TokenBucket } from "@dl/token-bucket";
 import type { Settings } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
 import { PathEstimate } from "./path-estimate.js";
-import { Pipelining } from "./pipelining.js";
 import { Reachability } from "./reachability.js";
 
 /** A host's budget and what has been learned about it, shared by everything that talks to it. */
@@ -11,9 +10,11 @@ export class Host {
   readonly bucket = new TokenBucket(0);
   readonly path = new PathEstimate();
   readonly reach = new Reachability();
-  readonly pipelining = new Pipelining();
-  /** Connections that carry a request now. Kept by the pool. */
+  /** Connections that carry a request now. Kept by its line. */
   busyConnections = 0;
+  /** Connections that are open and carry nothing, and requests that wait for one. Kept by its line too. */
+  idleConnections = 0;
+  waitingRequests = 0;
   /** How often a connection has been put to work, to tell afterwards whether a request had company. */
   grants = 0;
   /** No new request before this time. */
@@ -38,6 +39,8 @@ export class Host {
 /** The hosts of a downloader, and the budget that they share. */
 export class Hosts {
   readonly totalBucket = new TokenBucket(0);
+  /** The sum of the hosts' own. */
+  busyConnections = 0;
   readonly #byName = new Map<string, Host>();
 
   constructor(private readonly settings: Settings) {
@@ -63,12 +66,6 @@ export class Hosts {
 
   hasRateLimit(host: Host): boolean {
     return host.bucket.bytesPerSecond > 0 || this.totalBucket.bytesPerSecond > 0;
-  }
-
-  /** Requests that one connection to `host` may carry at once. A batch arrives in one burst, which no rate allows. */
-  pipelineDepth(host: Host): number {
-    const { pipeline, requestsPerSecond } = this.settings;
-    return host.pipelining.allowed && requestsPerSecond === 0 && !this.hasRateLimit(host) ? pipeline : 1;
   }
 }
 

@@ -11,21 +11,29 @@ export interface ResponseListener {
   onData(chunk: Buffer): void;
   onEnd(): void;
   onError(error: Error): void;
+  /** A shared connection has given the request back before its response began. That says nothing about the URL. */
+  onReturned(mayShareAgain: boolean): void;
 }
 
-/** Carries one request and its response: a connection of its own, or a place in a pipeline. */
+/** Carries one request and its response. */
 export interface Channel {
-  /** Whether the request follows others on its socket, which the server may have closed meanwhile. */
+  /** A connection of its own, a place in an HTTP/1.1 pipeline, or an HTTP/2 stream. */
+  readonly kind: "connection" | "place" | "stream";
+  /** Whether its socket has already carried a response. The server may have closed it since. */
   readonly reused: boolean;
   /** False while the socket is being set up. */
   readonly connected: boolean;
-  /** A pipeline keeps its own time, and its latency says nothing about the host. */
-  readonly shared: boolean;
   send(request: Request, listener: ResponseListener): void;
   /** Only from `onData`. */
   pause(): void;
   /** Never from a listener of any channel: undici's parser is not re-entrant. */
   resume(): void;
-  /** Gives the channel back. If its response has not ended, the socket is closed. The listener hears no more. */
+  /** Gives the channel back, and abandons a response that has not ended. The listener hears no more. */
   release(): void;
 }
+
+/** Nobody sees it, and a fresh stack trace for every socket shows in a profile. */
+export const CLOSED = new Error("closed by the downloader");
+
+/** Routers forget a quiet connection without telling either end. */
+export const LONGEST_IDLE_MS = 15_000;

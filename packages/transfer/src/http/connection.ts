@@ -3,52 +3,66 @@ import type { Socket } from "node:net";
 import type { buildConnector, Dispatcher } from "undici";
 import Client from "undici/lib/dispatcher/client.js";
 import type { Route } from "../access/access.js";
-import type { Channel, Request, ResponseListener } from "./channel.js";
-import { contentLength } from "./head.js";
+import type { BulkSocket } from "../access/bulk-socket.js";
+import type { Carrier, Line } from "../budget/line.js";
+import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request, type ResponseListener } from "./channel.js";
+import { contentLength, type RawHeaders } from "./head.js";
+import { MAX_HEAD_BYTES, ReplyTidier } from "./reply-tidier.js";
 
-const MAX_HEADER_BYTES = 256 * 1024;
+/** Only a shared connection gives a request back. */
+type Listener = Omit<ResponseListener, "onReturned">;
 
-/** Nobody sees it, and a fresh stack trace for every socket shows in a profile. */
-const CLOSED = new Error("closed by the downloader");
-
-/** One socket at a time to one origin. Each has its own undici Client, so that we choose which to reuse or close. */
-export class Connection implements Channel {
-  readonly shared = false;
+/** One HTTP/1.1 socket at a time to one origin. Each has its own undici Client, so that we choose which to reuse. */
+export class Connection implements Channel, Carrier {
+  readonly kind = "connection";
+  readonly protocol: string;
   connected = false;
   closed = false;
   /** Responses that the present socket has completed. */
   served = 0;
-  #pending = 0;
+  /** Of the requests that are pending, in the order in which they are answered. */
+  readonly #listeners: Listener[] = [];
   /** Whether the requests that are pending were sent with others. */
   #pipelined = false;
+  #missingBytes = Infinity;
   #socketError: Error | undefined;
   #controller: Dispatcher.DispatchController | undefined;
   #connecting: AbortController | undefined;
+  /** A socket that was opened for another purpose, until undici asks for it. */
+  #inherited: BulkSocket | undefined;
   readonly #client: Client;
+  readonly #tidier: ReplyTidier;
 
   constructor(
-    readonly origin: string,
     private readonly route: Route,
-    private readonly onRelease: (connection: Connection) => void,
+    private readonly line: Line,
+    socket?: BulkSocket,
   ) {
+    this.protocol = route.protocol;
+    this.#tidier = new ReplyTidier(route.host);
     this.#client = new Client(route.origin, {
       connect: (_options, callback) => this.#connect(callback),
-      maxHeaderSize: MAX_HEADER_BYTES,
+      maxHeaderSize: 2 * MAX_HEAD_BYTES,
       // Our own clock does the timing, since it knows about throttling and sleep.
       headersTimeout: 0,
       bodyTimeout: 0,
-      keepAliveTimeout: 15_000,
+      keepAliveTimeout: LONGEST_IDLE_MS,
     });
+    this.#inherited = socket && this.#watch(socket);
+    // It is idle, which must not keep the process alive.
+    socket?.unref();
   }
 
   get reused(): boolean {
-    return this.connected && this.served > 0;
+    return this.connected && (this.served > 0 || this.#inherited !== undefined);
   }
 
   /** A second request before the first has ended is pipelined. */
-  send({ method, url, headers }: Request, listener: ResponseListener): void {
-    if (++this.#pending > this.#client.pipelining) this.#client.pipelining = this.#pending;
-    this.#pipelined = this.#pending > 1;
+  send({ method, url, headers }: Request, listener: Listener): void {
+    const pending = this.#listeners.push(listener);
+    if (pending > this.#client.pipelining) this.#client.pipelining = pending;
+    this.#pipelined = pending > 1;
+    this.#tidier.expect(pending);
     this.#client.dispatch(
       // Without `reset: false`, undici closes the socket after every HEAD.
       {
@@ -58,7 +72,7 @@ export class Connection implements Channel {
         reset: false,
         blocking: false,
       },
-      this.#handlerFor(listener),
+      this.#handler,
     );
   }
 
@@ -71,14 +85,17 @@ export class Connection implements Channel {
   }
 
   release(): void {
-    if (this.#pending > 0 || !this.connected) this.close();
-    this.onRelease(this);
+    if (this.#listeners.length > 0 || !this.connected) this.close();
+    this.line.giveBack(this);
   }
 
   close(): void {
     if (this.closed) return;
     this.closed = true;
+    this.#listeners.length = 0;
     if (!this.connected) this.#connecting?.abort(CLOSED);
+    this.connected = false;
+    this.#inherited?.destroy();
     this.#client.destroy(CLOSED, () => {});
   }
 
@@ -88,56 +105,59 @@ export class Connection implements Channel {
       queueMicrotask(() => callback(new Error("the server closed the pipeline"), null));
       return;
     }
-    this.connected = false;
+    const inherited = this.#inherited;
+    this.#inherited = undefined;
+    inherited?.ref();
+    this.connected = inherited !== undefined;
     this.#connecting = new AbortController();
-    this.route.connect(this.#connecting.signal).then(
-      (socket) => {
-        this.connected = true;
-        this.served = 0;
-        this.#socketError = undefined;
-        socket.on("error", (error) => {
-          this.#socketError = error;
-        });
-        socket.on("close", () => {
-          // A request that is still pending needs to know that it had been connected.
-          if (this.#pending === 0) this.connected = false;
-        });
-        // undici is typed for a `net.Socket`, but uses only a stream with `ref` and `unref`.
-        callback(null, socket as Socket);
-      },
+    const opening = inherited
+      ? Promise.resolve(inherited)
+      : this.route.connect(this.#connecting.signal).then((socket) => this.#watch(socket));
+    opening.then(
+      // undici is typed for a `net.Socket`, but uses only a stream with `ref` and `unref`.
+      (socket) => callback(null, socket as unknown as Socket),
       (error: Error) => callback(error, null),
     );
   }
 
-  #handlerFor(listener: ResponseListener): Dispatcher.DispatchHandler {
-    let missingBytes = Infinity;
-    return {
-      onRequestStart: () => {},
-      onResponseStart: (controller, status, headers) => {
-        if (this.closed || status < 200) return;
-        this.#controller = controller;
-        missingBytes = contentLength({ headers }) ?? Infinity;
-        listener.onHead(status, headers);
-      },
-      onResponseData: (_controller, chunk) => {
-        if (this.closed || chunk.length === 0) return;
-        missingBytes -= chunk.length;
-        // Pausing on the last chunk would let a FIN overtake the end of the message.
-        if (missingBytes === 0) this.#controller = undefined;
-        listener.onData(chunk);
-      },
-      onResponseEnd: () => {
-        if (this.closed) return;
-        // undici takes a reset for the end of a body that has no length.
-        if (this.#socketError && missingBytes > 0) return listener.onError(this.#socketError);
-        this.#controller = undefined;
-        this.#pending--;
-        this.served++;
-        listener.onEnd();
-      },
-      onResponseError: (_controller, error) => {
-        if (!this.closed) listener.onError(error);
-      },
-    };
+  #watch(socket: BulkSocket): BulkSocket {
+    this.connected = !this.closed;
+    this.served = 0;
+    this.#socketError = undefined;
+    socket.rewrite = (bytes) => this.#tidier.tidy(bytes);
+    socket.on("error", (error) => {
+      this.#socketError = error;
+    });
+    return socket.on("close", () => {
+      // A request that is still pending needs to know that it had been connected.
+      if (this.#listeners.length > 0) return;
+      this.connected = false;
+      this.line.drop(this);
+    });
   }
+
+  readonly #handler: Dispatcher.DispatchHandler = {
+    onRequestStart: () => {},
+    onResponseStart: (controller, status, headers: RawHeaders) => {
+      if (status < 200) return;
+      this.#controller = controller;
+      this.#missingBytes = contentLength({ headers }) ?? Infinity;
+      this.#listeners[0]?.onHead(status, headers);
+    },
+    onResponseData: (_controller, chunk) => {
+      if (chunk.length === 0) return;
+      this.#missingBytes -= chunk.length;
+      // Pausing on the last chunk would let a FIN overtake the end of the message.
+      if (this.#missingBytes === 0) this.#controller = undefined;
+      this.#listeners[0]?.onData(chunk);
+    },
+    onResponseEnd: () => {
+      // undici takes a reset for the end of a body that has no length.
+      if (this.#socketError && this.#missingBytes > 0) return this.#listeners[0]?.onError(this.#socketError);
+      this.#controller = undefined;
+      this.served++;
+      this.#listeners.shift()?.onEnd();
+    },
+    onResponseError: (_controller, error) => this.#listeners[0]?.onError(error),
+  };
 }

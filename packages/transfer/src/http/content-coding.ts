@@ -1,5 +1,6 @@
 import type { Transform } from "node:stream";
 import { DownloadError, printable } from "@dl/paths-errors";
+import { EitherInflate } from "./either-inflate.js";
 import { type Head, header } from "./head.js";
 
 const CODINGS = {
@@ -32,7 +33,8 @@ export function codingsToUndo(head: Head, names: readonly string[]): Coding[] {
 export function createDecoder([coding, ...more]: readonly Coding[]): Transform {
   const zlib: Record<string, unknown> = process.getBuiltinModule("node:zlib");
   const create = coding && more.length === 0 && zlib[CODINGS[coding].decoder];
-  if (typeof create === "function") return create({ chunkSize: 64 * 1024 });
+  const options = { chunkSize: 64 * 1024 };
+  if (typeof create === "function") return coding === "deflate" ? new EitherInflate(options) : create(options);
   const label = printable([coding, ...more].join(" and "));
   throw new DownloadError("http_client", `The server compressed the file with ${label}, which cannot be undone here.`, {
     hint: "Save the file under a name with that format's extension, to keep it as sent.",

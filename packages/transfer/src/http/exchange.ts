@@ -1,13 +1,18 @@
 import { DownloadError, parseHttpUrl, toDownloadError } from "@dl/paths-errors";
 import type { Request } from "./channel.js";
 import { type Fault, statusError } from "./fault.js";
-import { type Head, redirectTarget, requestedWaitMs } from "./head.js";
-import { Hop, type Payer } from "./hop.js";
+import { type Head, redirectTarget } from "./head.js";
+import { Hop, type HopListener, type Terms } from "./hop.js";
 import type { Network } from "./network.js";
+import { requestedWaitMs } from "./requested-wait.js";
+import { SignIn } from "./sign-in.js";
 
 const MAX_REDIRECTS = 20;
 
-export interface ExchangeRequest extends Payer {
+/** URLs whose connection failed them. They are not trusted to a shared one again. */
+const troubled = new WeakSet<URL>();
+
+export interface ExchangeRequest extends Terms {
   method: Request["method"];
   url: URL;
   /** The job's own URL and headers. Its credentials go to that origin only. */
@@ -15,13 +20,20 @@ export interface ExchangeRequest extends Payer {
   jobHeaders: Readonly<Record<string, string>> | undefined;
   range?: string;
   ifRange?: string;
+  /** Ours, for every hop, in lower case. They win over the job's. */
+  headers?: Readonly<Record<string, string>>;
+  /** Whether it may share a connection, as a small response may. */
   mayShare: boolean;
+  /** In place of the downloader's. */
+  followRedirects?: boolean;
+  /** Takes any final status under 500 as a response, unless it says to try again later. */
+  takesAnyStatus?: boolean;
 }
 
 export interface ExchangeListener {
   /** For each hop. */
   onSent(url: URL): void;
-  /** A 2xx that stands for the file. For a GET, `onData` follows. Then `onEnd` or `onFault`. */
+  /** A 2xx that stands for the file, or a 304 that was asked for. `onData` follows for any body. Then `onEnd` or `onFault`. */
   onResponse(head: Head): void;
   onData(chunk: Buffer): void;
   onEnd(): void;
@@ -29,8 +41,10 @@ export interface ExchangeListener {
 }
 
 /** A request followed through its redirects. The listener is never called from the constructor. */
-export class Exchange {
+export class Exchange implements HopListener {
   #hop: Hop | undefined;
+  /** Set while the present URL is sent a user and password. */
+  #signIn: SignIn | undefined;
   #redirects = 0;
   #stopped = false;
   #waitedForLogin = false;
@@ -60,7 +74,64 @@ export class Exchange {
     this.#endLogin?.();
   }
 
+  onSent(url: URL): void {
+    this.listener.onSent(url);
+  }
+
+  wantsBody(head: Head): boolean {
+    const { status } = head;
+    if (status === 200 || status === 203 || status === 206) return true;
+    if (!this.request.takesAnyStatus || (this.#followsRedirects && redirectTarget(head))) return false;
+    if (status === 401 && this.#signIn) return false;
+    return status < 500 && status !== 408 && status !== 429 && requestedWaitMs(head, Date.now()) === undefined;
+  }
+
+  onAnswer(head: Head): void {
+    const { status, url } = head;
+    const location = this.#followsRedirects && redirectTarget(head);
+    if (location) return this.#follow(location, head);
+    if (status === 401 && this.#signIn?.takeRefusal(head)) return this.#ask(url);
+    this.#signIn = undefined;
+    const isUnchanged = status === 304 && Object.keys(this.request.headers ?? {}).some((name) => /^if-/.test(name));
+    if (status === 200 || isUnchanged || (this.request.takesAnyStatus && this.wantsBody(head))) {
+      this.onResponse(head);
+      return this.#stopped ? undefined : this.onEnd();
+    }
+    const waitMs = requestedWaitMs(head, Date.now());
+    const loginAdvice = this.network.access.loginAdvice(url);
+    this.#refuse(statusError(head, { followRedirects: this.#followsRedirects, waitMs, loginAdvice }), url, waitMs);
+  }
+
+  onResponse(head: Head): void {
+    this.#endLogin?.();
+    this.listener.onResponse(head);
+  }
+
+  onData(chunk: Buffer): void {
+    this.listener.onData(chunk);
+  }
+
+  onEnd(): void {
+    this.listener.onEnd();
+  }
+
+  onFault(fault: Fault): void {
+    if (this.#stopped) return;
+    if (fault.phase === "headers" || fault.phase === "body") troubled.add(this.request.url);
+    this.stop();
+    this.listener.onFault(fault);
+  }
+
+  get #followsRedirects(): boolean {
+    return this.request.followRedirects ?? this.network.settings.followRedirects;
+  }
+
   #visit(url: URL): void {
+    this.#signIn = undefined;
+    this.#ask(url);
+  }
+
+  #ask(url: URL): void {
     const { jobUrl, jobHeaders } = this.request;
     const fail = (error: unknown): void => this.#refuse(toDownloadError(error), url);
     try {
@@ -74,39 +145,18 @@ export class Exchange {
 
   #send(url: URL, headers: Record<string, string>): void {
     if (this.#stopped) return;
-    const { method, range, ifRange, mayShare } = this.request;
-    const { listener } = this;
-    headers["accept-encoding"] = "identity";
-    if (range) headers.range = range;
-    if (ifRange) headers["if-range"] = ifRange;
-    this.#hop = new Hop(
-      this.network,
-      { method, url, headers },
-      this.request,
-      {
-        onSent: () => listener.onSent(url),
-        onAnswer: (head) => this.#onAnswer(head),
-        onResponse: (head) => {
-          this.#endLogin?.();
-          listener.onResponse(head);
-        },
-        onData: (chunk) => listener.onData(chunk),
-        onEnd: () => listener.onEnd(),
-        onFault: (fault) => this.#fail(fault),
-      },
-      mayShare,
-    );
-  }
-
-  #onAnswer(head: Head): void {
-    const { followRedirects } = this.network.settings;
-    const location = followRedirects && redirectTarget(head);
-    if (location) return this.#follow(location, head);
-    if (head.status !== 200)
-      return this.#refuse(statusError(head, followRedirects), head.url, requestedWaitMs(head, Date.now()));
-    this.#endLogin?.();
-    this.listener.onResponse(head);
-    if (!this.#stopped) this.listener.onEnd();
+    const { network, request: terms } = this;
+    headers["accept-encoding"] ??= "identity";
+    if (terms.range) headers.range = terms.range;
+    if (terms.ifRange) headers["if-range"] = terms.ifRange;
+    const request = { method: terms.method, url, headers: Object.assign(headers, terms.headers) };
+    if (headers.authorization && /^basic /i.test(headers.authorization)) {
+      this.#signIn ??= new SignIn(network.pool.siteOf(network.hosts.of(url)));
+      this.#signIn.sign(request);
+    }
+    // A connection has one pace, and undici gives it one Host.
+    const mayShare = terms.mayShare && !terms.jobBucket && !headers.host && !troubled.has(terms.url);
+    this.#hop = new Hop(network, request, terms, this, mayShare);
   }
 
   #follow(location: string, { url: from, status: httpStatus }: Head): void {
@@ -147,7 +197,7 @@ export class Exchange {
   }
 
   #refuse(error: DownloadError, url: URL, waitMs?: number): void {
-    this.#fail({
+    this.onFault({
       error,
       phase: "status",
       url,
@@ -155,11 +205,5 @@ export class Exchange {
       waitMs,
       hadCompany: this.#hop?.hadCompany,
     });
-  }
-
-  #fail(fault: Fault): void {
-    if (this.#stopped) return;
-    this.stop();
-    this.listener.onFault(fault);
   }
 }

@@ -35,7 +35,14 @@ const HINT_BY_CODE: Partial<Record<DownloadErrorCode, string>> = {
   pending: "The server is still preparing the file. Try again later.",
 };
 
-export function statusError(head: Head, followRedirects: boolean): DownloadError {
+interface Circumstances {
+  followRedirects: boolean;
+  /** How long the response asks us to wait, which makes a 403 a rate limit. */
+  waitMs: number | undefined;
+  loginAdvice: string | undefined;
+}
+
+export function statusError(head: Head, { followRedirects, waitMs, loginAdvice }: Circumstances): DownloadError {
   const { status: httpStatus, url } = head;
   if (header(head, "x-amzn-waf-action") || header(head, "cf-mitigated")) {
     const message = `${url.host} sent a bot challenge (HTTP ${httpStatus}) instead of the file.`;
@@ -46,17 +53,23 @@ export function statusError(head: Head, followRedirects: boolean): DownloadError
     const hint = "Put USER:PASSWORD@ in the proxy's URL.";
     return new DownloadError("auth", "The proxy needs a login (HTTP 407).", { httpStatus, hint });
   }
-  const code = classifyHttpStatus(httpStatus);
+  const code = httpStatus === 403 && waitMs !== undefined ? "rate_limited" : classifyHttpStatus(httpStatus);
   const message =
     !followRedirects && header(head, "location") && httpStatus >= 300 && httpStatus < 400
       ? `The server redirected (HTTP ${httpStatus}) but redirects are disabled.`
       : `${url.host} answered HTTP ${httpStatus} ${reasonPhrase(httpStatus)}.`;
-  return new DownloadError(code, message, { httpStatus, hint: HINT_BY_CODE[code] });
+  return new DownloadError(code, message, { httpStatus, hint: (code === "auth" && loginAdvice) || HINT_BY_CODE[code] });
 }
 
 // Ours and not the server's, whose text could repeat a secret.
 function reasonPhrase(status: number): string {
   return process.getBuiltinModule("node:http").STATUS_CODES[status] ?? "instead of the file";
+}
+
+export function malformedReply(host: string, problem: string): DownloadError {
+  return new DownloadError("http_server", `The reply from ${host} is not valid HTTP: ${problem}.`, {
+    hint: "Its bytes cannot be trusted. Try a mirror, or tell the server's owner.",
+  });
 }
 
 export function socketError(cause: Error, url: URL, phase: Phase): DownloadError {

@@ -43,18 +43,6 @@ export function lastModified(head: Head): Date | undefined {
   return Number.isNaN(time) ? undefined : new Date(time);
 }
 
-/** How long the server asks us to stay away. Undefined when it does not say, or names a time that has passed. */
-export function requestedWaitMs(head: Head, nowMs: number): number | undefined {
-  const retryAfter = header(head, "retry-after")?.trim() ?? "";
-  // A date is on the server's clock, which need not agree with ours.
-  const serverNowMs = Date.parse(header(head, "date") ?? "") || nowMs;
-  const waitMs = /^-?[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - serverNowMs;
-  if (waitMs > 0) return waitMs;
-  // RateLimit also comes with answers that are not refusals, where it only describes the current window.
-  const reset = head.status === 429 || head.status === 503 ? header(head, "ratelimit") : undefined;
-  return Number(/(?:^|[;,\s])t=(\d+)/.exec(reset ?? "")?.[1]) * 1000 || undefined;
-}
-
 /** Where a redirect leads. Raw bytes in Location are percent-encoded once, and existing escapes are left alone. */
 export function redirectTarget(head: Head): string | undefined {
   if (![301, 302, 303, 307, 308].includes(head.status)) return undefined;
@@ -68,7 +56,17 @@ export function offeredFilename(head: Head, asked: URL): string {
   // The standard says latin1, but most servers that send raw bytes mean UTF-8.
   const disposition = bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
   const { filename = "" } = parseDisposition(`attachment;${disposition}`).parameters;
+  const name = /filename\*\s*=/i.test(disposition) ? filename : percentDecoded(filename);
   const fromUrls = [filenameFromUrl(asked), filenameFromUrl(head.url)];
   const fallback = fromUrls.find((name) => name.includes(".")) ?? fromUrls[0];
-  return sanitizeFilename(filename.split(/[/\\]/).at(-1) ?? "", { fallback });
+  return sanitizeFilename(name.split(/[/\\]/).at(-1) ?? "", { fallback });
+}
+
+/** As browsers read a plain `filename=`: its escapes are undone if they spell UTF-8, and `75%.pdf` stays as it is. */
+function percentDecoded(name: string): string {
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    return name;
+  }
 }

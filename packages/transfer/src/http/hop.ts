@@ -1,29 +1,36 @@
 import { DownloadError } from "@dl/paths-errors";
 import type { TokenBucket } from "@dl/token-bucket";
 import type { Host } from "../budget/host.js";
+import { type BodyConsumer, MeteredBody } from "../budget/metered-body.js";
 import type { Channel, Request, ResponseListener } from "./channel.js";
 import { type Fault, type Phase, socketError } from "./fault.js";
 import { contentLength, type Head, type RawHeaders } from "./head.js";
-import { MeteredBody } from "./metered-body.js";
 import type { Network } from "./network.js";
+import type { Applicant, Site } from "./site.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 /** The body of a redirect or an error is read only to keep the connection, which is worth no more than this. */
 const DISCARD_BYTES = 64 * 1024;
 const DISCARD_MS = 1000;
 
-/** Whose budgets pay for the bytes, besides the host that serves them. */
-export interface Payer {
+/** What holds for each hop of a request. */
+export interface Terms {
+  /** Their budgets pay for the bytes, besides that of the host which serves them. */
   listedHost: Host;
   jobBucket: TokenBucket | undefined;
+  /** In place of the downloader's. */
+  timeoutMs?: number;
+  /** Goes ahead of the requests that wait for the same host. */
+  isUrgent?: boolean;
 }
 
 export interface HopListener {
   /** The request has a connection. */
-  onSent(): void;
-  /** A response that does not carry the file. Its connection is free again, and nothing follows. */
+  onSent(url: URL): void;
+  wantsBody(head: Head): boolean;
+  /** A response whose body is not wanted. Its connection is free again, and nothing follows. */
   onAnswer(head: Head): void;
-  /** A response that does. `onData` follows, then `onEnd` or `onFault`. */
+  /** A response whose body is. `onData` follows, then `onEnd` or `onFault`. */
   onResponse(head: Head): void;
   onData(chunk: Buffer): void;
   onEnd(): void;
@@ -31,12 +38,15 @@ export interface HopListener {
 }
 
 /** One request to one URL, within the budgets of its host and of the host that it was listed under. */
-export class Hop implements ResponseListener {
+export class Hop implements Applicant, ResponseListener, BodyConsumer {
+  readonly url: URL;
   readonly host: Host;
+  readonly isUrgent: boolean;
   body: MeteredBody | undefined;
+  readonly #site: Site;
   #channel: Channel | undefined;
   #head: Head | undefined;
-  #cancelWait: (() => void) | undefined;
+  #cancelAlarm: (() => void) | undefined;
   #sentAtMs = 0;
   #reused = false;
   #grantsWhenAlone: number | undefined;
@@ -45,12 +55,15 @@ export class Hop implements ResponseListener {
   constructor(
     private readonly network: Network,
     private readonly request: Request,
-    private readonly payer: Payer,
+    private readonly terms: Terms,
     private readonly listener: HopListener,
-    mayShare: boolean,
+    public mayShare: boolean,
   ) {
+    this.url = request.url;
     this.host = network.hosts.of(request.url);
-    this.#queue(mayShare);
+    this.isUrgent = terms.isUrgent ?? false;
+    this.#site = network.pool.siteOf(this.host);
+    this.#site.line.join(this);
   }
 
   get hadCompany(): boolean {
@@ -59,29 +72,53 @@ export class Hop implements ResponseListener {
 
   /** The listener hears no more. */
   stop(): void {
-    this.#cancelWait?.();
+    this.#cancelAlarm?.();
     this.body?.stop();
     const channel = this.#channel;
     this.#channel = undefined;
-    channel?.release();
+    if (channel) channel.release();
+    else this.#site.line.leave(this);
+  }
+
+  get joinsShared(): boolean {
+    return this.#site.mayMultiplex(this);
+  }
+
+  onTurn(free: number): void {
+    this.#site.assign(this, free);
+  }
+
+  grant(channel: Channel): void {
+    this.#channel = channel;
+    this.#sentAtMs = this.network.clock.now();
+    this.#reused = channel.reused;
+    this.#grantsWhenAlone = this.host.busyConnections === 1 ? this.host.grants : undefined;
+    // A pipeline keeps its own time, and its latency says nothing about the host.
+    if (channel.kind !== "place") {
+      const verdict = this.host.reach.verdictFor(this.url, this.#sentAtMs);
+      if (verdict) return this.#fail(verdict, "verdict");
+      this.#expectHeadWithin(Math.min(this.#timeoutMs, CONNECT_TIMEOUT_MS));
+    }
+    channel.send(this.request, this);
+    if (this.#channel === channel) this.listener.onSent(this.url);
   }
 
   onHead(status: number, headers: RawHeaders): void {
     const { clock, access } = this.network;
-    const { url, method } = this.request;
+    const { url } = this;
     const channel = this.#channel as Channel;
     const head = { status, headers, url };
     this.#head = head;
-    this.#cancelWait?.();
+    this.#cancelAlarm?.();
     this.host.reach.sawAnswer(status);
-    if (!channel.shared) this.host.path.sawResponse(clock.now() - this.#sentAtMs, this.#reused);
+    if (channel.kind !== "place") this.host.path.sawResponse(clock.now() - this.#sentAtMs, this.#reused);
     if (headers["set-cookie"]) access.remember(url, [headers["set-cookie"]].flat());
-    if (method === "HEAD" || ![200, 203, 206].includes(status)) {
-      this.#cancelWait = clock.alarm(clock.now() + DISCARD_MS, () => this.onEnd());
+    if (this.request.method === "HEAD" || !this.listener.wantsBody(head)) {
+      this.#cancelAlarm = clock.alarm(clock.now() + DISCARD_MS, () => this.onEnd());
       return;
     }
-    this.host.pipelining.sawResponse(contentLength(head));
-    this.body = this.#meter(channel);
+    if (status === 200) this.#site.sawFile(contentLength(head));
+    this.body = new MeteredBody(channel, this.#buckets(), this);
     this.listener.onResponse(head);
   }
 
@@ -101,41 +138,46 @@ export class Hop implements ResponseListener {
   onError(error: Error): void {
     if (this.body) return this.body.end(error);
     if (this.#head) return this.onEnd();
-    const { shared, connected } = this.#channel as Channel;
-    // A broken pipeline, or a kept-alive socket that the server had dropped, says nothing about this URL.
-    if (shared || (this.#reused && connected)) {
-      this.stop();
-      return this.#queue(false);
-    }
+    const { connected } = this.#channel as Channel;
+    // A kept-alive socket that the server had dropped says nothing about this URL.
+    if (this.#reused && connected) return this.onReturned(false);
     const phase = connected ? "headers" : "connect";
-    this.#fail(socketError(error, this.request.url, phase), phase);
+    this.#fail(socketError(error, this.url, phase), phase);
   }
 
-  #queue(mayShare: boolean): void {
-    const { url } = this.request;
-    this.#cancelWait = this.network.pool.acquire(this.host, { url, mayShare, grant: (channel) => this.#send(channel) });
+  onReturned(mayShareAgain: boolean): void {
+    this.stop();
+    this.mayShare = mayShareAgain;
+    this.#site.line.join(this);
   }
 
-  #send(channel: Channel): void {
-    const { clock, settings } = this.network;
-    this.#channel = channel;
-    this.#sentAtMs = clock.now();
-    this.#reused = channel.reused;
-    this.#grantsWhenAlone = this.host.busyConnections === 1 ? this.host.grants : undefined;
-    if (!channel.shared) {
-      const verdict = this.host.reach.verdictFor(this.request.url, this.#sentAtMs);
-      if (verdict) return this.#fail(verdict, "verdict");
-      this.#expectHeadWithin(Math.min(settings.timeoutMs, CONNECT_TIMEOUT_MS));
-    }
-    channel.send(this.request, this);
-    if (this.#channel === channel) this.listener.onSent();
+  onPassed(chunk: Buffer): void {
+    this.listener.onData(chunk);
+  }
+
+  onThrottled(): void {
+    this.host.throttledAtMs = this.terms.listedHost.throttledAtMs = this.network.clock.now();
+  }
+
+  onDrained(error?: Error): void {
+    if (error) return this.#fail(socketError(error, this.url, "body"), "body");
+    this.stop();
+    this.listener.onEnd();
+  }
+
+  get #timeoutMs(): number {
+    return this.terms.timeoutMs ?? this.network.settings.timeoutMs;
   }
 
   #expectHeadWithin(limitMs: number): void {
-    const { clock, settings } = this.network;
-    this.#cancelWait = clock.alarm(this.#sentAtMs + limitMs, () => {
-      const connected = this.#channel?.connected;
-      if (connected && limitMs < settings.timeoutMs) return this.#expectHeadWithin(settings.timeoutMs);
+    this.#cancelAlarm = this.network.clock.alarm(this.#sentAtMs + limitMs, () => {
+      const { connected, kind, reused } = this.#channel as Channel;
+      if (connected && limitMs < this.#timeoutMs) return this.#expectHeadWithin(this.#timeoutMs);
+      if (connected && kind === "stream" && !reused) {
+        // It may be only the host's HTTP/2 that never answers.
+        this.#site.multiplexing.giveUp();
+        return this.onReturned(false);
+      }
       const message = `${this.host.name} did not ${connected ? "answer" : "accept a connection"} within ${limitMs / 1000} s.`;
       const hint = connected
         ? "If the server is slow to start, raise the timeout."
@@ -145,29 +187,15 @@ export class Hop implements ResponseListener {
   }
 
   #buckets(): TokenBucket[] {
-    const { listedHost, jobBucket } = this.payer;
+    const { listedHost, jobBucket } = this.terms;
     const buckets = [this.host.bucket, this.network.hosts.totalBucket];
     if (listedHost !== this.host) buckets.push(listedHost.bucket);
     if (jobBucket) buckets.push(jobBucket);
     return buckets;
   }
 
-  #meter(channel: Channel): MeteredBody {
-    return new MeteredBody(channel, this.#buckets(), {
-      onData: (chunk) => this.listener.onData(chunk),
-      onThrottled: () => {
-        this.host.throttledAtMs = this.payer.listedHost.throttledAtMs = this.network.clock.now();
-      },
-      onEnd: (error) => {
-        if (error) return this.#fail(socketError(error, this.request.url, "body"), "body");
-        this.stop();
-        this.listener.onEnd();
-      },
-    });
-  }
-
   #fail(error: DownloadError, phase: Phase): void {
     this.stop();
-    this.listener.onFault({ error, phase, url: this.request.url, host: this.host });
+    this.listener.onFault({ error, phase, url: this.url, host: this.host });
   }
 }

@@ -1,19 +1,19 @@
-import type { Host } from "../budget/host.js";
+import type { PathEstimate } from "../budget/path-estimate.js";
 import type { Clock } from "../clock.js";
 import type { Channel, Request, ResponseListener } from "./channel.js";
 import type { Connection } from "./connection.js";
 import { contentLength, type RawHeaders } from "./head.js";
+import { MAX_SHARED_BYTES, type Pipelining } from "./sharing.js";
 
-/** A larger response would hold up the rest of its batch, and could be split on a connection of its own. */
-export const MAX_PIPELINED_BYTES = 2 * 1024 * 1024;
+export const MAX_PIPELINED_BYTES = MAX_SHARED_BYTES;
 /** A batch is held in memory. */
-const MAX_BATCH_BYTES = 2 * MAX_PIPELINED_BYTES;
+const MAX_BATCH_BYTES = 2 * MAX_SHARED_BYTES;
 const LEAST_PATIENCE_MS = 1000;
 
 class Place implements Channel {
   readonly reused = false;
   readonly connected = true;
-  readonly shared = true;
+  readonly kind = "place";
   listener: ResponseListener | undefined;
   head: [status: number, headers: RawHeaders] | undefined;
   readonly body: Buffer[] = [];
@@ -48,8 +48,8 @@ class Place implements Channel {
  * Several requests in flight on one connection.
  *
  * Only their order ties responses to requests, so a server that skips one request would put every later file under
- * the wrong name. Responses are therefore held until all have come. If the batch breaks, each place gets an error
- * and none gets a response.
+ * the wrong name. Responses are therefore held until all have come. If the batch breaks, each request is given
+ * back and none gets a response.
  */
 export class Batch {
   readonly #places: Place[] = [];
@@ -61,7 +61,8 @@ export class Batch {
 
   constructor(
     private readonly connection: Connection,
-    private readonly host: Host,
+    private readonly pipelining: Pipelining,
+    private readonly path: PathEstimate,
     private readonly clock: Clock,
     private readonly timeoutMs: number,
   ) {
@@ -87,7 +88,7 @@ export class Batch {
       onHead: (status, headers) => {
         this.#heardAtMs = this.clock.now();
         place.head = [status, headers];
-        if (request.method === "GET" && (contentLength({ headers }) ?? 0) > MAX_PIPELINED_BYTES) this.#break("large");
+        if (request.method === "GET" && (contentLength({ headers }) ?? 0) > MAX_SHARED_BYTES) this.#break("large");
       },
       onData: (chunk) => {
         this.#heardAtMs = this.clock.now();
@@ -106,8 +107,7 @@ export class Batch {
 
   #watch(): () => void {
     return this.clock.alarm(this.clock.now() + LEAST_PATIENCE_MS / 4, () => {
-      const patienceMs =
-        this.#answered > 0 ? Math.max(LEAST_PATIENCE_MS, 10 * this.host.path.roundTripMs) : this.timeoutMs;
+      const patienceMs = this.#answered > 0 ? Math.max(LEAST_PATIENCE_MS, 10 * this.path.roundTripMs) : this.timeoutMs;
       if (this.clock.now() - this.#heardAtMs > patienceMs) this.#break("broken");
       else this.#stopWatching = this.#watch();
     });
@@ -116,11 +116,11 @@ export class Batch {
   #break(reason: "large" | "broken"): void {
     // Servers limit the requests on one connection, so one that ends after whole batches has done nothing wrong.
     const retired = this.connection.served - this.#answered >= this.#places.length;
-    if (reason === "large") this.host.pipelining.sawOverflow();
-    else if (!retired) this.host.pipelining.giveUp();
+    if (reason === "large") this.pipelining.sawOverflow();
+    else if (!retired) this.pipelining.giveUp();
     this.connection.close();
     this.#end();
-    for (const place of this.#places) place.listener?.onError(new Error("the pipeline broke"));
+    for (const place of this.#places) place.listener?.onReturned(false);
   }
 
   #end(): void {

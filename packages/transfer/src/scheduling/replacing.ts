@@ -70,7 +70,7 @@ function makeWay(download: Download, reader: Reader, { nowMs }: Survey): void {
 function askAgain(download: Download, reader: Reader, { nowMs }: Survey): void {
   const { source } = reader;
   const { host } = source;
-  const isPipelined = download.network.hosts.pipelineDepth(host) > 1;
+  const isPipelined = download.network.pool.depth(host) > 1;
   if (!host.reach.hasAnswered || isPipelined || source.extraFailures > 0 || source.refusesExtras) return;
   if (nowMs < source.availableAtMs) return;
   download.emit({ type: "note", message: `Asking ${host.name} again on another connection.` });

@@ -120,7 +120,7 @@ export class Scheduler {
     // The tick keeps busy hosts up to date, and a timetable may have moved on while this one was not.
     if (this.#lanesAt(host) === 0) hosts.applyLimits([host]);
     const hasRoom =
-      clock.now() >= host.coolUntilMs && this.#lanesAt(host) < host.limit.value * hosts.pipelineDepth(host);
+      clock.now() >= host.coolUntilMs && this.#lanesAt(host) < host.limit.value * this.network.pool.depth(host);
     if (!hasRoom) this.#blocked.add(host);
     return hasRoom;
   }

@@ -19,6 +19,11 @@ test.each([
   ["after a macro", "macdef init\nmachine data.test login x\nbinary\n\nmachine data.test login ada password secret"],
   ["with other tools' fields", "machine data.test protocol https account a password secret login ada"],
   ["among others", "machine a.test login a\nmachine data.test login ada password secret\nmachine data.test login b"],
+  ["under a title", "My Earthdata login\nmachine data.test login ada password secret"],
+  [
+    "among stray words",
+    "machine a.test user x password\nmachine data.test (work) login ada password secret\nold login bob",
+  ],
   ["before a default", "machine data.test login ada password secret\ndefault login anonymous password me"],
 ])("a netrc entry %s is read", async (_, netrc) => {
   expect(await loginFor("http://data.test:8080/a", netrc)).toBe(basic("ada:secret"));
@@ -27,6 +32,11 @@ test.each([
 test.each(["#hash", "machine", 'a"b', "back\\slash", "pässword"])("the bare password %s is kept", async (password) => {
   const netrc = `machine data.test login ada password ${password}`;
   expect(await loginFor("http://data.test/a", netrc)).toBe(basic(`ada:${password}`));
+});
+
+test("escapes in quotes are read as curl reads them", async () => {
+  const netrc = String.raw`machine data.test login ada password "a\tb\nc\rd\\t\e"`;
+  expect(await loginFor("http://data.test/a", netrc)).toBe(basic("ada:a\tb\nc\rd\\te"));
 });
 
 test("any password survives quoting", async () => {
@@ -47,14 +57,16 @@ test("a user in the URL chooses among a machine's entries", async () => {
   expect(await loginFor("http://grace@data.test/a", netrc)).toBe(basic("grace:two"));
 });
 
-test.each([
-  ["a password with a bare space", "machine a.test\nlogin ada password top s3cret", 2],
-  ["a missing value", "machine a.test login ada\n\npassword", 3],
-  ["a login with no machine", "password s3cret", 1],
-])("%s is refused by its line, without the secret", (_, netrc, line) => {
-  const error = thrownBy(() => createDownloader({ netrc }));
-  expect(error).toMatchObject({ code: "validation", message: expect.stringContaining(`Line ${line} `) });
+test("a file with no machine is refused by its line, without the secret", () => {
+  const error = thrownBy(() => createDownloader({ netrc: "# Logins\npassword s3cret" }));
+  expect(error).toMatchObject({ code: "validation", message: expect.stringContaining("Line 2 ") });
   expect(error.message).not.toContain("s3cret");
+});
+
+test("a password with a bare space is named as the cause when it is refused", async () => {
+  const origin = await startOrigin({ fallback: (exchange) => exchange.reply(401) });
+  const [result] = await runAll([origin.url("/a")], { netrc: "machine 127.0.0.1\nlogin ada password top s3cret" });
+  expect(expectFailure(result, "auth")).toMatch(/^(?!.*s3cret).*line 2 of the netrc.*quotes/);
 });
 
 describe("a data host that redirects to a login host and back", () => {

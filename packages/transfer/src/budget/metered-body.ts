@@ -1,5 +1,4 @@
 import type { TokenBucket } from "@dl/token-bucket";
-import type { Channel } from "./channel.js";
 
 /** Shorter waits stay on the bucket as debt, since a timer for each would cost more than it is worth. */
 const SHORTEST_WAIT_MS = 10;
@@ -7,22 +6,22 @@ const SHORTEST_WAIT_MS = 10;
 const SHORTEST_REST_MS = 60;
 
 export interface BodyConsumer {
-  onData(chunk: Buffer): void;
+  onPassed(chunk: Buffer): void;
   /** `error` is what cut the body short. */
-  onEnd(error?: Error): void;
+  onDrained(error?: Error): void;
   onThrottled(): void;
 }
 
 /** Passes a body on no faster than its buckets and its consumer allow, and pauses the socket meanwhile. */
 export class MeteredBody {
-  #backlog: Buffer[] = [];
+  readonly #backlog: Buffer[] = [];
   #ending: { error?: Error } | undefined;
   #waits = 0;
   #cancelWait: (() => void) | undefined;
   #stopped = false;
 
   constructor(
-    private readonly channel: Channel,
+    private readonly source: { pause(): void; resume(): void },
     private readonly buckets: readonly TokenBucket[],
     private readonly consumer: BodyConsumer,
   ) {}
@@ -33,9 +32,10 @@ export class MeteredBody {
   }
 
   push(chunk: Buffer): void {
-    this.#backlog.push(chunk);
+    if (this.paused || this.#backlog.length > 0) this.#backlog.push(chunk);
+    else if (!this.#stopped) this.#spend(chunk);
     this.#drain();
-    if (this.paused && !this.#stopped) this.channel.pause();
+    if (this.paused && !this.#stopped) this.source.pause();
   }
 
   end(error?: Error): void {
@@ -50,7 +50,7 @@ export class MeteredBody {
 
   stop(): void {
     this.#stopped = true;
-    this.#backlog = [];
+    this.#backlog.length = 0;
     this.#cancelWait?.();
   }
 
@@ -59,7 +59,7 @@ export class MeteredBody {
       const chunk = this.#backlog.shift();
       if (chunk) this.#spend(chunk);
       else {
-        if (this.#ending) this.consumer.onEnd(this.#ending.error);
+        if (this.#ending) this.consumer.onDrained(this.#ending.error);
         return;
       }
     }
@@ -68,18 +68,18 @@ export class MeteredBody {
   #spend(chunk: Buffer): void {
     let burst = Infinity;
     for (const bucket of this.buckets) burst = Math.min(burst, bucket.burstBytes);
-    if (burst === Infinity) return this.consumer.onData(chunk);
+    if (burst === Infinity) return this.consumer.onPassed(chunk);
     const slice = chunk.subarray(0, burst);
     if (slice.length < chunk.length) this.#backlog.unshift(chunk.subarray(burst));
     const nowMs = performance.now();
     const waitMs = Math.max(...this.buckets.map((bucket) => bucket.reserve(slice.length, nowMs)));
     if (waitMs > 0) this.consumer.onThrottled();
-    if (waitMs < SHORTEST_WAIT_MS) return this.consumer.onData(slice);
+    if (waitMs < SHORTEST_WAIT_MS) return this.consumer.onPassed(slice);
     this.#waits++;
     const timer = setTimeout(
       () => {
         this.consumer.onThrottled();
-        this.consumer.onData(slice);
+        this.consumer.onPassed(slice);
         this.#waited();
       },
       Math.max(waitMs, SHORTEST_REST_MS),
@@ -91,6 +91,6 @@ export class MeteredBody {
   #waited(): void {
     this.#waits--;
     this.#drain();
-    if (!this.paused && !this.#stopped && !this.#ending) this.channel.resume();
+    if (!this.paused && !this.#stopped && !this.#ending) this.source.resume();
   }
 }

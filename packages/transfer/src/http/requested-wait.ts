@@ -1,0 +1,56 @@
+import { type Head, header } from "./head.js";
+
+/** A number of seconds above these is a Unix time, in seconds or in milliseconds: as a wait it would be decades. */
+const EPOCH_SECONDS = 1e9;
+const EPOCH_MS = 1e12;
+const SHORTEST_WAIT_MS = 1000;
+const IS_NUMBER = /^\s*-?[\d.]+\s*$/;
+
+/** How long the server asks us to stay away. Undefined when it does not say, or names a time that has passed. */
+export function requestedWaitMs(head: Head, nowMs: number): number | undefined {
+  // A date is on the server's clock, which need not agree with ours.
+  const serverNowMs = Date.parse(header(head, "date") ?? "") || nowMs;
+  const retryAfter = header(head, "retry-after") ?? "";
+  const retryAfterMs = IS_NUMBER.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - serverNowMs;
+  if (retryAfterMs > 0) return retryAfterMs;
+  // Quotas are described on any answer, so only a refusal's count, and then only those that are spent.
+  if (![403, 429, 503].includes(head.status)) return undefined;
+  const quotas = quotasIn(head, serverNowMs).filter(({ resetMs }) => !Number.isNaN(resetMs));
+  const spent = quotas.filter(({ remaining }) => remaining === 0).map(({ resetMs }) => resetMs);
+  if (spent.length > 0) return Math.max(SHORTEST_WAIT_MS, ...spent);
+  const unclear = quotas.filter(({ remaining, resetMs }) => !(remaining > 0) && resetMs > 0);
+  return head.status !== 403 && unclear.length > 0 ? Math.min(...unclear.map(({ resetMs }) => resetMs)) : undefined;
+}
+
+/** NaN stands for what the server did not say. */
+interface Quota {
+  remaining: number;
+  resetMs: number;
+}
+
+function quotasIn(head: Head, serverNowMs: number): Quota[] {
+  const quota = (remaining: string | undefined, reset: string | undefined): Quota => ({
+    remaining: Number.parseFloat(remaining ?? ""),
+    resetMs: waitUntil(reset ?? "", serverNowMs),
+  });
+  const separate = ["ratelimit", "x-ratelimit", "x-rate-limit"].map((prefix) =>
+    quota(header(head, `${prefix}-remaining`), header(head, `${prefix}-reset`)),
+  );
+  // Either `"burst";r=0;t=3, "day";r=900;t=36000`, or the earlier `limit=10, remaining=0, reset=3`.
+  const field = [head.headers.ratelimit ?? []]
+    .flat()
+    .join(",")
+    .replace(/"[^"]*"/g, "");
+  const combined = (/\breset=/.test(field) ? [field] : field.split(",")).map((policy) =>
+    quota(/\b(?:r|remaining)=(\d+)/.exec(policy)?.[1], /\b(?:t|reset)=(\d+)/.exec(policy)?.[1]),
+  );
+  return [...separate, ...combined];
+}
+
+/** Reads a number of seconds, a Unix time or a date. */
+function waitUntil(text: string, serverNowMs: number): number {
+  if (!IS_NUMBER.test(text)) return Date.parse(text) - serverNowMs;
+  const number = Number(text);
+  if (number < EPOCH_SECONDS) return number * 1000;
+  return (number < EPOCH_MS ? number * 1000 : number) - serverNowMs;
+}

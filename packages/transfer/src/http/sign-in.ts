@@ -1,0 +1,35 @@
+import { DigestChallenge } from "../access/digest-auth.js";
+import { loginOf } from "../access/login.js";
+import { pathAndQuery } from "../access/route.js";
+import type { Request } from "./channel.js";
+import type { Head } from "./head.js";
+import type { Site } from "./site.js";
+
+const MAX_CHALLENGES = 3;
+
+/**
+ * Proves a user and password to one URL in the way that its server demands. Once a host has asked for Digest, its
+ * later requests answer the same challenge unasked, and no longer show the password.
+ */
+export class SignIn {
+  /** This request's own, since a server may take each nonce only once. */
+  #challenge: DigestChallenge | undefined;
+  #refusals = 0;
+
+  constructor(private readonly site: Site) {
+    this.#challenge = site.challenge;
+  }
+
+  sign({ method, url, headers }: Request): void {
+    const login = this.#challenge && loginOf(headers.authorization);
+    if (login) headers.authorization = (this.#challenge as DigestChallenge).answer(login, method, pathAndQuery(url));
+  }
+
+  /** Takes a 401, and says whether asking again may be answered otherwise. */
+  takeRefusal({ headers }: Head): boolean {
+    const answered = this.#challenge;
+    this.#challenge = this.site.challenge = DigestChallenge.in(headers["www-authenticate"]);
+    if (++this.#refusals === 1) return (this.#challenge ?? answered) !== undefined;
+    return this.#refusals <= MAX_CHALLENGES && this.#challenge?.isStale === true;
+  }
+}

@@ -1,0 +1,105 @@
+import type { DigestChallenge } from "../access/digest-auth.js";
+import type { Line, Waiter } from "../budget/line.js";
+import type { TransportContext } from "../transport.js";
+import type { Channel } from "./channel.js";
+import { Connection } from "./connection.js";
+import { Multiplexer, type MultiplexerOwner } from "./multiplexer.js";
+import { Batch } from "./pipeline.js";
+import { MAX_SHARED_BYTES, Multiplexing, Pipelining } from "./sharing.js";
+
+/** One full frame of HTTP/2. */
+const SMALLEST_WINDOW_BYTES = 16 * 1024;
+
+/** An HTTP request that waits in a host's line. */
+export interface Applicant extends Waiter {
+  readonly url: URL;
+  readonly mayShare: boolean;
+  /** Must send or release the channel before it returns. */
+  grant(channel: Channel): void;
+}
+
+/** What HTTP knows of one host, and so which kind of channel each request to it gets. */
+export class Site implements MultiplexerOwner {
+  readonly pipelining = new Pipelining();
+  readonly multiplexing = new Multiplexing();
+  /** The last demand for Digest authentication. */
+  challenge: DigestChallenge | undefined;
+
+  constructor(
+    readonly line: Line,
+    private readonly network: TransportContext,
+  ) {}
+
+  /** The requests that one connection may carry at once. */
+  get depth(): number {
+    return this.multiplexing.isOffered && this.multiplexing.allowed ? this.streamDepth : this.#batchDepth;
+  }
+
+  /** Under a rate, the windows of a connection's streams together hold about a second's bytes. */
+  get streamDepth(): number {
+    const underRate = Math.ceil(this.#rate / SMALLEST_WINDOW_BYTES);
+    return Math.min(this.network.settings.pipeline, this.multiplexing.streams, underRate);
+  }
+
+  get windowBytes(): number {
+    const share = Math.floor(this.#rate / this.network.settings.pipeline) || 0;
+    return Math.min(MAX_SHARED_BYTES, Math.max(SMALLEST_WINDOW_BYTES, share));
+  }
+
+  mayMultiplex({ mayShare, url }: Applicant): boolean {
+    return this.network.settings.pipeline > 1 && mayShare && url.protocol === "https:" && this.multiplexing.allowed;
+  }
+
+  sawFile(length = 0): void {
+    this.pipelining.sawFile(length);
+    this.multiplexing.sawFile(length);
+  }
+
+  /** Serves a request whose turn it is. */
+  assign(applicant: Applicant, free: number): void {
+    if (!this.mayMultiplex(applicant)) return this.#assignConnection(applicant, free);
+    applicant.grant((free > 0 ? this.#takeMultiplexer(applicant.url) : this.#roomiest()).open());
+  }
+
+  #takeMultiplexer(url: URL): Multiplexer {
+    return this.line.take(
+      (idle) => idle instanceof Multiplexer,
+      () => new Multiplexer(this.network.access.route(url), this),
+    );
+  }
+
+  #roomiest(): Multiplexer {
+    const busy = [...this.line.shared].filter((each) => each instanceof Multiplexer);
+    return busy.reduce((best, each) => (each.room > best.room ? each : best));
+  }
+
+  #assignConnection(first: Applicant, free: number): void {
+    const { line, network } = this;
+    const { url } = first;
+    const connection = line.take(
+      (idle): idle is Connection => idle instanceof Connection && idle.protocol === url.protocol,
+      () => new Connection(network.access.route(url), line),
+    );
+    const size = first.mayShare ? Math.min(this.#batchDepth, Math.ceil((line.waiters.size + 1) / free)) : 1;
+    const fits = (each: Partial<Applicant>): each is Applicant =>
+      each.mayShare === true && each.url?.protocol === url.protocol;
+    const others = size > 1 ? [...line.waiters].filter(fits).slice(0, size - 1) : [];
+    if (others.length === 0) return first.grant(connection);
+    const batch = new Batch(connection, this.pipelining, line.host.path, network.clock, network.settings.timeoutMs);
+    for (const member of [first, ...others]) {
+      line.leave(member);
+      member.grant(batch.place());
+    }
+  }
+
+  /** A batch arrives in one burst, which no rate allows. */
+  get #batchDepth(): number {
+    const { pipeline, requestsPerSecond } = this.network.settings;
+    return this.pipelining.allowed && requestsPerSecond === 0 && this.#rate === Infinity ? pipeline : 1;
+  }
+
+  get #rate(): number {
+    const { bytesPerSecond } = this.line.host.bucket;
+    return Math.min(bytesPerSecond || Infinity, this.network.hosts.totalBucket.bytesPerSecond || Infinity);
+  }
+}
