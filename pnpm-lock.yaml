@@ -45,6 +45,9 @@ importers:
       '@dl/detach-runner':
         specifier: workspace:^
         version: link:../../packages/detach-runner
+      '@dl/folder-sync':
+        specifier: workspace:^
+        version: link:../../packages/folder-sync
       '@dl/manifest':
         specifier: workspace:^
         version: link:../../packages/manifest
@@ -66,6 +69,9 @@ importers:
       '@dl/queue-store':
         specifier: workspace:^
         version: link:../../packages/queue-store
+      '@dl/sources':
+        specifier: workspace:^
+        version: link:../../packages/sources
       '@dl/test-origin':
         specifier: workspace:^
         version: link:../../packages/test-origin

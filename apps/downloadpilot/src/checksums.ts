@@ -1,19 +1,27 @@
-import { basename } from "node:path";
-import { type Args, type checksumFlags, loadChecksums, type TransferSettings } from "@dl/cli-kit";
+import { type Args, type checksumFlags, readChecksumFiles, type UrlReader } from "@dl/cli-kit";
 import type { Entry } from "@dl/manifest";
-import { type Checksum, filenameFromUrl, parseHttpUrl } from "@dl/paths-errors";
+import { type Checksum, filenameFromUrl, parseDownloadUrl } from "@dl/paths-errors";
 
-/** One file's digest from the `--checksums` files, if any were given. It is an error if none of them lists it. */
-export async function publishedChecksum(
-  url: string,
-  out: string | undefined,
+interface File {
+  url: string;
+  /** Its path within a list or a listing, or else its name. By default the URL's. */
+  path?: string;
+  checksum?: Checksum;
+}
+
+/** The files' digests, from `--checksums` or else their own. It is an error if those files list none of them. */
+export async function publishedChecksums(
+  files: readonly File[],
   args: Args<typeof checksumFlags>,
-  settings: Partial<TransferSettings>,
-): Promise<Checksum | undefined> {
-  if (args.checksums.length === 0) return undefined;
-  const parsed = parseHttpUrl(url);
-  const path = out ? basename(out) : filenameFromUrl(parsed);
-  const entry: Entry = { line: 1, url, host: parsed.host, path, isNamed: out !== undefined };
-  await loadChecksums({ entries: [entry], problems: [], duplicates: [], notes: [] }, args, settings);
-  return entry.checksum;
+  read: UrlReader,
+  note: (text: string) => void,
+): Promise<Array<Checksum | undefined>> {
+  if (args.checksums.length === 0) return files.map(({ checksum }) => checksum);
+  const entries = files.map(({ url, path, checksum }, index): Entry => {
+    const name = path ?? filenameFromUrl(parseDownloadUrl(url));
+    return { line: index + 1, url, host: "", path: name, isNamed: path !== undefined, checksum };
+  });
+  const { applyChecksums } = await import("@dl/manifest");
+  for (const text of applyChecksums(entries, await readChecksumFiles(args, read))) note(text);
+  return entries.map(({ checksum }) => checksum);
 }

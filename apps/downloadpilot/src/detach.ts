@@ -1,31 +1,16 @@
 import { rmSync } from "node:fs";
 import { usageError } from "@dl/cli-kit";
-import {
-  cancelJob,
-  isAlive,
-  type JobStatus,
-  ownCommand,
-  readStatus,
-  runJobs,
-  startJob,
-  waitForJob,
-} from "@dl/detach-runner";
+import { cancelJob, isAlive, type JobStatus, ownCommand, readStatus, startJob, waitForJob } from "@dl/detach-runner";
 import { DownloadError } from "@dl/paths-errors";
 import { companionsOf, ownerOf } from "@dl/queue-store";
-import type { Session, TaskName } from "./tasks.js";
-import { loadTask } from "./tasks.js";
+import type { Payload, Session } from "./session.js";
 
 const JOB_ID = "run";
 // Time to flush large partials and a large queue on a slow disk.
 const GRACE_MS = 30_000;
 
-interface Status extends JobStatus {
+export interface DetachedStatus extends JobStatus {
   details?: Parameters<Session["ready"]>[0];
-}
-
-interface Payload {
-  task: TaskName;
-  input: unknown;
 }
 
 const folderOf = (queueFile: string): { dir: string } => ({ dir: companionsOf(queueFile).detached });
@@ -36,27 +21,18 @@ const folderOf = (queueFile: string): { dir: string } => ({ dir: companionsOf(qu
  */
 export async function detach(
   queueFile: string,
-  task: TaskName,
+  task: Payload["task"],
   input: unknown,
-): Promise<Pick<Status, "pid" | "details">> {
+): Promise<Pick<DetachedStatus, "pid" | "details">> {
   const folder = folderOf(queueFile);
   await startJob(folder, { id: JOB_ID, command: ownCommand("background"), payload: { task, input } satisfies Payload });
-  const { pid, details, error } = await waitForJob<Status>(folder, JOB_ID, {
+  const { pid, details, error } = await waitForJob<DetachedStatus>(folder, JOB_ID, {
     until: ({ state }) => state !== "starting",
     intervalMs: 20,
   });
   if (!error) return { pid, details };
   rmSync(folder.dir, { recursive: true, force: true });
   throw new DownloadError(error.code, error.message, { hint: error.hint });
-}
-
-/** The other side of `detach`. */
-export async function runDetached(): Promise<void> {
-  await runJobs<Payload, Status>(async ({ task, input }, job) => {
-    const work = await loadTask(task);
-    await work(input as never, { signal: job.signal, ready: (details) => job.update({ state: "running", details }) });
-    job.signal.throwIfAborted();
-  });
 }
 
 /** Gives the pid of the process that was stopped, if there was one. */

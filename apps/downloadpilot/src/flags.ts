@@ -1,11 +1,16 @@
 import {
   type Args,
+  commandLineOnly,
   type EngineOptions,
+  fromEnvironment,
   integerFlag,
   listFlag,
   outputFlags,
   switchFlag,
+  type TorrentSettings,
   textFlag,
+  torrentFlags,
+  torrentSettings,
   transferFlags,
   transferSettings,
   usageError,
@@ -17,13 +22,15 @@ import { defaultQueue } from "./default-queue.js";
 
 export const DEFAULT_CONNECTIONS = 8;
 
-export const queueFlag = { queue: withDefault(textFlag("FILE", "The queue file"), defaultQueue()) };
+export const queueFlag = {
+  queue: fromEnvironment("DOWNLOADPILOT_QUEUE", withDefault(textFlag("FILE", "The queue file"), defaultQueue())),
+};
 
 /** What is known of one file, besides its URL. */
 export const fileFlags = {
-  sha256: valueFlag("HASH", "The file's SHA-256", (hex) => parseChecksum(hex, "sha256")),
-  checksum: valueFlag("HASH", "Any digest from md5 to sha512, told by its length", parseChecksum),
-  mirror: listFlag("URL", "Another URL of the same file"),
+  sha256: commandLineOnly(valueFlag("HASH", "The file's SHA-256", (hex) => parseChecksum(hex, "sha256"))),
+  checksum: commandLineOnly(valueFlag("HASH", "Any digest, as md5:HEX or told by its length", parseChecksum)),
+  mirror: commandLineOnly(listFlag("URL", "Another URL of the same file")),
 };
 
 export const priorityFlag = { priority: integerFlag("N", "Higher starts first (default 0)") };
@@ -34,6 +41,7 @@ export const workFlags = {
   retryFailed: switchFlag("Also try the items that failed before"),
   detach: switchFlag("Go on in the background, until done or stopped"),
   ...transferFlags(`${DEFAULT_CONNECTIONS}, or --workers if larger`),
+  ...torrentFlags,
   ...outputFlags,
 };
 
@@ -42,6 +50,7 @@ export type WorkOptions = EngineOptions & {
   headers: Record<string, string>;
   retryFailed: boolean;
   raisesBulkHosts: boolean;
+  torrents: TorrentSettings;
 };
 
 /** Reads the files that the flags name. A credential is bound to the one origin of `urls`. */
@@ -51,6 +60,7 @@ export async function workOptions(args: Args<typeof workFlags>, urls: Iterable<s
   return {
     ...options,
     headers,
+    torrents: torrentSettings(args, options),
     maxFiles: args.workers,
     retryFailed: args.retryFailed,
     raisesBulkHosts: args.perHostConcurrency === undefined,

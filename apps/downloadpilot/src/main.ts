@@ -2,7 +2,7 @@ import { runCli } from "@dl/cli-kit";
 import { version } from "../package.json";
 import { add } from "./commands/add.js";
 import { background, stop } from "./commands/background.js";
-import { clear, edit, remove, retry } from "./commands/change.js";
+import { clear, edit, pause, remove, resume, retry } from "./commands/change.js";
 import { get } from "./commands/get.js";
 import { run } from "./commands/run.js";
 import { serve } from "./commands/serve.js";
@@ -12,5 +12,5 @@ void runCli({
   name: "downloadpilot",
   version,
   summary: "Works through a download queue that survives any crash",
-  commands: [add, run, serve, status, stop, retry, edit, remove, clear, get, background],
+  commands: [add, run, serve, status, stop, pause, resume, retry, edit, remove, clear, get, background],
 });

@@ -1,20 +1,19 @@
-/** What a long-running command is given, whether it runs in the foreground or detached. */
-export interface Session {
-  signal: AbortSignal;
-  /** Says that the task has started well. `details` reach the command that detached it, by way of a status file. */
-  ready(details?: Record<string, string | number>): void;
-}
+import { runJobs } from "@dl/detach-runner";
+import type { DetachedStatus } from "./detach.js";
+import type { Payload, Session } from "./session.js";
 
-/** Takes plain JSON, and gives the exit status. */
-export type Task<Input> = (input: Input, session: Session) => Promise<number>;
+type Task = (input: never, session: Session) => Promise<number>;
 
-const TASKS = {
+const TASKS: Record<Payload["task"], () => Promise<Task>> = {
   run: async () => (await import("./run/work.js")).workQueue,
   serve: async () => (await import("./serve/work.js")).workAndServe,
-} satisfies Record<string, () => Promise<Task<never>>>;
+};
 
-export type TaskName = keyof typeof TASKS;
-
-export function loadTask(name: TaskName): Promise<Task<never>> {
-  return TASKS[name]();
+/** The other side of `detach`. */
+export async function runDetached(): Promise<void> {
+  await runJobs<Payload, DetachedStatus>(async ({ task, input }, job) => {
+    const work = await TASKS[task]();
+    await work(input as never, { signal: job.signal, ready: (details) => job.update({ state: "running", details }) });
+    job.signal.throwIfAborted();
+  });
 }

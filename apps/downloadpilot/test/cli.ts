@@ -8,11 +8,15 @@ export const BIN = [process.execPath, join(import.meta.dirname, "../dist/downloa
 export async function scene() {
   const origin = await startOrigin();
   const dir = tempFolder();
-  const start = (...args) => startProcess([...BIN, ...args], { cwd: dir });
+  const home = tempFolder();
+  const env = { HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, DOWNLOADPILOT_QUEUE: undefined };
+  const start = (...args) => startProcess([...BIN, ...args], { cwd: dir, env });
   const text = (name) => readFileSync(join(dir, name), "utf8");
   return {
     origin,
     dir,
+    home,
+    env,
     start,
     text,
     cli: (...args) => start(...args).result,

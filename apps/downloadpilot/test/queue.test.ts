@@ -53,7 +53,7 @@ test("bad input is refused with its cause, and the queue stays as it was", async
   const cases = [
     [["add", "example.com/b", "--out", "b"], "is not a URL"],
     [["add", url, "--out", "b", "--sha256", "abc"], "64 hexadecimal"],
-    [["add", url, "--out", "./a"], "already used by item 1"],
+    [["add", `${url}?other`, "--out", "./a"], "already used by item 1"],
     [["add", url, "--out", "-"], "standard output"],
     [["add", url], "--out is required"],
     [["add", "--from", "list.txt"], "needs --dir"],
@@ -164,7 +164,19 @@ test("a run's credential is refused when it would go to several hosts", async ()
 
 test("every command has help with examples", async () => {
   const { cli } = await scene();
-  for (const command of ["add", "run", "status", "stop", "retry", "edit", "remove", "clear", "get"]) {
-    expect((await cli(command, "--help")).stdout).toMatch(new RegExp(`Examples:[^]+downloadpilot ${command} `));
+  for (const command of [
+    "add",
+    "run",
+    "status",
+    "stop",
+    "pause",
+    "resume",
+    "retry",
+    "edit",
+    "remove",
+    "clear",
+    "get",
+  ]) {
+    expect((await cli(command, "--help")).stdout).toMatch(new RegExp(`Examples:[^]+downloadpilot ${command}\\s`));
   }
 });

@@ -27,7 +27,7 @@ export {
 } from "./lists.js";
 export { createReporter, outputFlags, type Reporter } from "./output/reporter.js";
 export { printLines } from "./output/screen.js";
-export { formatTable, plural } from "./output/text.js";
+export { describeError, formatTable, plural, shortPath } from "./output/text.js";
 export { type TorrentArgs, type TorrentSettings, torrentFlags, torrentSettings } from "./torrent.js";
 export { itemHeaders } from "./transfer/headers.js";
 export { describeLimits, limitsOfHost, shareLimits } from "./transfer/limits.js";

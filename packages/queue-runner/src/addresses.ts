@@ -4,11 +4,12 @@ import {
   DownloadError,
   isCredentialHeader,
   isMagnet,
+  originOf,
   printable,
   redactUrl,
   sanitizeFilename,
 } from "@dl/paths-errors";
-import { type NewItem, originOf } from "@dl/queue-store";
+import type { NewItem } from "@dl/queue-store";
 import type { Filter, Listing } from "@dl/sources";
 import type { Downloader } from "@dl/transfer";
 
@@ -17,11 +18,9 @@ const MAX_TORRENT_BYTES = 64 * 1024 * 1024;
 const TORRENT_FIRST_BYTE = 0x64;
 
 /** What the items of an address have in common. `out` or `suggestedOut` names their folder within `dir`, or the only file. */
-export interface AddressOptions extends Omit<NewItem, "url" | "group" | "listedBy" | "torrent"> {
+export interface AddressOptions extends Omit<NewItem, "url" | "group" | "listedBy"> {
   include?: readonly string[];
   exclude?: readonly string[];
-  /** Of a torrent, by index from 0. */
-  files?: readonly number[];
   /** Takes the place of the service's usual server. */
   endpoint?: string;
   signal?: AbortSignal;
@@ -46,7 +45,7 @@ export async function expandAddress(
   reader: Reader,
 ): Promise<Expansion> {
   const { createFilter, namesManyFiles, openListing, openMetalink } = await import("@dl/sources");
-  const { include, exclude, files, endpoint, signal, ...item } = options;
+  const { include, exclude, torrent, endpoint, signal, ...item } = options;
   const filter = createFilter({ include, exclude });
   const only = (request: NewItem): Expansion => ({ requests: [request], problems: [], notes: [] });
   if (typeof address !== "string") {
@@ -72,7 +71,7 @@ async function listedItems(listing: Listing, address: string | undefined, option
   const {
     include,
     exclude,
-    files,
+    torrent,
     endpoint,
     signal,
     dir = ".",
@@ -119,7 +118,20 @@ async function listedItems(listing: Listing, address: string | undefined, option
 }
 
 async function torrentItem(source: string | Uint8Array, options: AddressOptions, filter: Filter): Promise<NewItem> {
-  const { include, exclude, files, dir, out, suggestedOut, paused, priority, rate, extra, checksum, mirrors } = options;
+  const {
+    include,
+    exclude,
+    torrent: { files } = {},
+    dir,
+    out,
+    suggestedOut,
+    paused,
+    priority,
+    rate,
+    extra,
+    checksum,
+    mirrors,
+  } = options;
   if (checksum || mirrors?.length) throw new DownloadError("validation", "A torrent takes no digest or mirror.");
   const { infoHash, name, content } = await (await import("@dl/torrent")).readTorrent(source);
   const isTaken = ({ index, path }: { index: number; path: string }): boolean =>
@@ -131,16 +143,16 @@ async function torrentItem(source: string | Uint8Array, options: AddressOptions,
     suggestedOut: out || suggestedOut || (content && name),
     torrent: {
       data: isLink ? undefined : Buffer.from(source).toString("base64"),
-      files: files && [...files],
+      files: files,
       include: include?.length ? [...include] : undefined,
       exclude: exclude?.length ? [...exclude] : undefined,
     },
-    ...{ dir, paused, priority, rate, extra },
+    ...{ isListed: options.isListed, dir, paused, priority, rate, extra },
   };
 }
 
-function nothingSelected(name: string, { include = [], exclude = [], files }: AddressOptions): DownloadError {
-  const isFiltered = include.length + exclude.length > 0 || files !== undefined;
+function nothingSelected(name: string, { include = [], exclude = [], torrent }: AddressOptions): DownloadError {
+  const isFiltered = include.length + exclude.length > 0 || torrent?.files !== undefined;
   const message = isFiltered ? `No file of ${name} matches the selection.` : `${name} has no files.`;
   return new DownloadError("validation", printable(message), {
     hint: isFiltered ? "Check --include and --exclude." : undefined,
@@ -149,6 +161,6 @@ function nothingSelected(name: string, { include = [], exclude = [], files }: Ad
 
 /** A listing may name other hosts, which get none of the user's credentials. */
 function headersFor(url: string, home: string | undefined, { headers }: Pick<NewItem, "headers">): NewItem["headers"] {
-  if (!headers || (home !== undefined && originOf(url) === originOf(home))) return headers;
+  if (!headers || (home && URL.canParse(home) && URL.canParse(url) && originOf(url) === originOf(home))) return headers;
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !isCredentialHeader(name)));
 }

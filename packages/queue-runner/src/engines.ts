@@ -4,6 +4,7 @@ import { createDownloader, type Downloader, type HostLimit, type Transfer, type 
 import type { Attempt } from "./attempt.js";
 import { Jobs } from "./jobs.js";
 import type { Names } from "./names.js";
+import { storedState } from "./order.js";
 import { Services } from "./services.js";
 import { Torrents } from "./torrents.js";
 import type { QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
@@ -24,6 +25,8 @@ export class Engines {
   fullDisk: DownloadError | undefined;
   #limits: QueueLimits;
   readonly #jobs: Jobs;
+  /** A runner that stays open is asked about torrents that it does not run. */
+  readonly #showsAll: boolean;
   readonly #services = new Services();
   /** The connections that services expect, by host. Undefined when the user has chosen a number. */
   #bulkHosts: Record<string, HostLimit> | undefined;
@@ -45,6 +48,7 @@ export class Engines {
       uploadRate,
     };
     this.#bulkHosts = raisesBulkHosts ? {} : undefined;
+    this.#showsAll = stayOpen === true;
     this.hasAction = afterDownload !== undefined;
     this.downloader = createDownloader<QueueJob>({
       ...given,
@@ -67,8 +71,9 @@ export class Engines {
 
   /** Loads what these items need. One whose needs cannot be met fails when it is started. */
   async prepare(items: readonly QueueItem[]): Promise<void> {
-    await this.torrents.prepare(items.filter(({ url }) => isMagnet(url)));
-    await this.#services.prepare(items.filter(({ paused }) => !paused));
+    const isDue = (item: QueueItem): boolean => storedState(item) === "waiting";
+    await this.torrents.prepare(items.filter((item) => isMagnet(item.url) && (this.#showsAll || isDue(item))));
+    await this.#services.prepare(items.filter((item) => item.listedBy && isDue(item)));
   }
 
   /** Throws if the item cannot be downloaded as it stands. */

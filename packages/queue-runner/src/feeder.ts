@@ -1,5 +1,5 @@
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
-import type { QueueItem, QueueStore } from "@dl/queue-store";
+import type { QueueStore } from "@dl/queue-store";
 import { Attempt, refusedTransfer } from "./attempt.js";
 import { Backlog } from "./backlog.js";
 import type { Engines } from "./engines.js";
@@ -87,23 +87,21 @@ export class Feeder {
 
   async #arrangeOnceReady(): Promise<void> {
     const { store, engines, onIdle, onFatal } = this.around;
-    let unfinished: QueueItem[];
     let seen: unknown;
     // The engine calls back in the midst of its own steps, and must have finished the one under way.
     await new Promise(setImmediate);
     do {
       seen = store.queue;
-      unfinished = store.queue.items.filter(({ status }) => status === "queued" || status === "downloading");
-      await engines.prepare(unfinished).catch((error: unknown) => onFatal(toDownloadError(error)));
+      await engines.prepare(store.queue.items).catch((error: unknown) => onFatal(toDownloadError(error)));
     } while (seen !== store.queue && this.isOpen);
     this.#isArranging = false;
-    if (this.isOpen && this.#leaving.size === 0)
-      this.#arrange(unfinished.filter(({ paused }) => !paused).sort(byStartingOrder));
+    if (this.isOpen && this.#leaving.size === 0) this.#arrange();
     if (this.isIdle) onIdle();
   }
 
-  #arrange(waiting: readonly QueueItem[]): void {
+  #arrange(): void {
     const { store, emit } = this.around;
+    const waiting = store.queue.items.filter((item) => storedState(item) === "waiting").sort(byStartingOrder);
     const isGiven = (id: string): boolean => this.#attempts.has(id);
     this.#isStale = false;
     for (const { item, hasStarted, hasEnded, transfer } of this.#attempts.values()) {

@@ -84,7 +84,7 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       if (attempt?.hasStarted && item.status !== "done") return attempt.transfer.progress();
       const progress = resting.get(item) ?? restingProgress(item, store.queue.pathOf(item));
       resting.set(item, progress);
-      return progress;
+      return isMagnet(item.url) ? engines.torrents.progressOf(item, progress) : progress;
     },
     troubleOf: (item) => (isActive(item) ? feeder.attemptAt(item.id)?.trouble : undefined),
     canResume(item) {
@@ -101,7 +101,9 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     async addAddress(address, options = {}) {
       if (typeof address === "string" && !isSourceAddress(address) && !isMagnet(address)) parseDownloadUrl(address);
       const { requests, ...remarks } = await expandAddress(address, options, engines.downloader);
-      return { ...remarks, additions: await store.update((queue) => addEach(queue, requests, checkRequest)) };
+      const additions = await store.update((queue) => addEach(queue, requests, checkRequest));
+      await engines.prepare(additions.flatMap((addition) => ("item" in addition ? addition.item : [])));
+      return { ...remarks, additions };
     },
     async edit(id, changes) {
       checkRequest(changes);

@@ -10,7 +10,7 @@ import type {
   TorrentStatus,
   TorrentTransfer,
 } from "@dl/torrent";
-import type { Transfer } from "@dl/transfer";
+import type { Progress, Transfer } from "@dl/transfer";
 import type { QueueJob } from "./types.js";
 
 type QueueTorrentJob = TorrentJob & Pick<QueueJob, "context">;
@@ -72,6 +72,14 @@ export class Torrents {
       verifiedBytes: 0,
     }));
     return { info, files, bitfield: "", peers: [], uploadedBytes: 0, uploadSpeed: 0, isSeeding: false };
+  }
+
+  /** For an item that is not running. Its partials are only counted when it starts. */
+  progressOf(item: QueueItem, resting: Progress): Progress {
+    const files = this.statusOf(item)?.files.filter(({ selected }) => selected) ?? [];
+    if (files.length === 0 || item.status === "done") return resting;
+    const sum = (name: "size" | "verifiedBytes"): number => files.reduce((total, file) => total + file[name], 0);
+    return { ...resting, size: sum("size"), bytes: sum("verifiedBytes") };
   }
 
   /** Ends the seeding of an item that has been removed. */

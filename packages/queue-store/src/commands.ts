@@ -1,4 +1,4 @@
-import { DownloadError, isCredentialHeader, printable } from "@dl/paths-errors";
+import { DownloadError, isCredentialHeader, originOf, printable } from "@dl/paths-errors";
 import { createPlacer, renamed, sourceFields } from "./item-fields.js";
 import type { Queue, QueueView } from "./queue.js";
 import type { ItemEdit } from "./requests.js";
@@ -12,7 +12,7 @@ export function editItem(queue: Queue, id: string, changes: ItemEdit): QueueItem
   const fields = sourceFields(changes);
   if (fields.url !== undefined && fields.url !== item.url) {
     fields.resumeFrom = item.resumeFrom ?? item.url;
-    const isSameOrigin = originOf(item.url) === originOf(fields.url);
+    const isSameOrigin = URL.canParse(item.url) && originOf(item.url) === originOf(fields.url);
     if (!isSameOrigin) fields.listedBy = undefined;
     if (!isSameOrigin && !changes.headers) fields.headers = withoutCredentials(item);
   }
@@ -107,12 +107,6 @@ export function doneFields(item: QueueItem, file: { size: number; sha256?: strin
 function withoutCredentials({ headers }: QueueItem): QueueItem["headers"] {
   const kept = Object.entries(headers ?? {}).filter(([name]) => !isCredentialHeader(name));
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
-
-// `URL.origin` is "null" for ftps.
-export function originOf(text: string): string {
-  const url = URL.parse(text);
-  return `${url?.protocol}//${url?.host}`;
 }
 
 export function requireFailed(queue: Queue, id: string): QueueItem {

@@ -4,7 +4,6 @@ export {
   editItem,
   idsWithStatus,
   moveToFront,
-  originOf,
   type PlacedItem,
   removeItems,
   restoreItems,

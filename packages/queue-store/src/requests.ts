@@ -12,6 +12,8 @@ export interface NewItem {
    * kept: it counts as the download if it has the server's bytes, and otherwise the item takes a numbered name.
    */
   suggestedOut?: string;
+  /** It comes from a list that may be added again, so a done item counts as its duplicate. `suggestedOut` implies it. */
+  isListed?: boolean;
   /** The folder that `out` is relative to. Default: the current one. */
   dir?: string;
   checksum?: Checksum;
@@ -43,4 +45,4 @@ export interface NewItem {
 }
 
 /** The fields to replace. A `url` on another origin does not inherit the item's credentials. */
-export type ItemEdit = Partial<Omit<NewItem, "paused" | "suggestedOut">>;
+export type ItemEdit = Partial<Omit<NewItem, "paused" | "suggestedOut" | "isListed">>;

@@ -73,6 +73,11 @@ export class QueueStore {
     return new Promise((resolve, reject) => this.#batches.add({ change, resolve, reject }, urgency));
   }
 
+  /** Reads what other processes have written, without a lock. Only for a store that makes no updates. */
+  async refresh(): Promise<void> {
+    if (this.isStale()) this.#queue = (await this.#read()).queue;
+  }
+
   /** Writes every waiting update, and reads what other processes have written. */
   flush(): Promise<void> {
     return this.update(() => {});

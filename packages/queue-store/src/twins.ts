@@ -8,8 +8,8 @@ import type { QueueItem } from "./schema.js";
 /** Finds the item that a request repeats. */
 export class Twins {
   readonly #byUrl = new Map<string, QueueItem[]>();
-  /** The paths that the requests suggest. An item at one of them answers for that request, and for no other. */
-  #suggested: Set<string | undefined> | undefined;
+  /** The URLs and paths that the requests suggest. An item at one of them answers for that request, and for no other. */
+  #suggested: Set<string> | undefined;
 
   constructor(
     private readonly queue: Queue,
@@ -34,7 +34,7 @@ export class Twins {
     const counts = (item: QueueItem): boolean => {
       const held = digestOf(item);
       const isOtherFile = digest && held && held !== digest && held.startsWith(`${checksum.algorithm}:`);
-      return !isOtherFile && (suggestedOut !== undefined || item.status !== "done");
+      return !isOtherFile && (suggestedOut !== undefined || request.isListed || item.status !== "done");
     };
     // A listing may give the same file a new URL, as a new commit of a model does.
     const isSameFile = owner && (owner.url === url.trim() || (suggestedOut && digest && digestOf(owner) === digest));
@@ -46,14 +46,14 @@ export class Twins {
       if ((other === undefined ? queue.dirOf(item) : dirname(other)) !== folder || !counts(item)) return false;
       if (path === undefined) return true;
       if (other !== undefined && isNumberedFrom(other, path)) return !out || request.keepExisting;
-      return !out && !this.#isSuggested(other);
+      return !out && !this.#isSuggested(url, other);
     });
     return twin && queue.get(twin.id);
   }
 
-  #isSuggested(path: string | undefined): boolean {
-    this.#suggested ??= new Set(this.requests.map((request) => request.suggestedOut && this.#pathFor(request)));
-    return path !== undefined && this.#suggested.has(path);
+  #isSuggested(url: string, path: string | undefined): boolean {
+    this.#suggested ??= new Set(this.requests.map((request) => `${request.url} ${this.#pathFor(request)}`));
+    return path !== undefined && this.#suggested.has(`${url} ${path}`);
   }
 
   #pathFor({ out, suggestedOut, dir }: NewItem): string | undefined {

@@ -31,6 +31,45 @@ test("a stored queue opens, and is written back as it was", async () => {
   expect((await addOne(file))[0].id).toBe("10");
 });
 
+test("a stored queue of listed files, torrents and commands opens, and is written back as it was", async () => {
+  const stored = readFileSync(join(import.meta.dirname, "fixtures/queue-of-addresses.json"), "utf8");
+  const file = saved(stored);
+  const store = await QueueStore.open(file);
+  expect(store.queue.settings).toEqual({ "max-concurrent-downloads": "2" });
+  expect(store.queue.items).toEqual(JSON.parse(stored).items);
+  await store.update((draft) => draft.set("1", {}));
+  expect(readFileSync(file, "utf8")).toBe(stored);
+});
+
+test("a field of the user's own that has the name of a newer one is carried along", async () => {
+  const own = {
+    group: 7,
+    retries: "never",
+    connections: ["a"],
+    torrent: true,
+    verified: "by me",
+    timeoutSeconds: null,
+  };
+  const file = saved(JSON.stringify({ items: [{ url, out: "a", ...own }] }));
+  const store = await QueueStore.open(file);
+  expect(Object.keys(store.queue.items[0])).toEqual(["url", "out", "id", "sha256", "status"]);
+  await store.update((queue) => queue.set("1", { status: "done" }));
+  expect(JSON.parse(readFileSync(file, "utf8")).items[0]).toMatchObject({ ...own, status: "done" });
+});
+
+test("a status may be in any case, and numbers and flags may be text", async () => {
+  const items = [
+    { url, status: " Done", size: "12", priority: "-3", rate: "", connections: " 2" },
+    { url, status: "QUEUED", paused: "True", expectedSize: "5.0" },
+  ];
+  const file = saved(JSON.stringify({ lastId: "4", items }));
+  expect((await QueueStore.open(file)).queue.items).toMatchObject([
+    { id: "5", status: "done", size: 12, priority: -3, connections: 2 },
+    { id: "6", status: "queued", paused: true, expectedSize: 5 },
+  ]);
+  await expect(QueueStore.open(saved(`{"items":[{"url":"u","size":"1,5"}]}`))).rejects.toThrow('"size" in entry 1');
+});
+
 test("a queue written by hand may leave fields out, use nulls and numbers, and start with a BOM", async () => {
   const items = [
     { url, out: "a" },

@@ -1,33 +1,16 @@
-import { type Args, checksumFlags, defineCommand, headerFlags, listFlags, switchFlag, textFlag } from "@dl/cli-kit";
-import { fileFlags, priorityFlag, queueFlag } from "../flags.js";
-
-const positionals = { url: textFlag("URL", "The file to download") };
-
-const flags = {
-  ...queueFlag,
-  out: textFlag("FILE", "Where the file goes"),
-  dir: textFlag("DIR", "The folder for a list's files, or for a file that the server names"),
-  from: textFlag("LIST", "Add every URL in a list; - reads standard input"),
-  contentDisposition: switchFlag("Let the server name the files that the list does not"),
-  ...fileFlags,
-  ...priorityFlag,
-  json: switchFlag("Print the ids as JSON"),
-  ...listFlags,
-  ...checksumFlags,
-  ...headerFlags,
-};
-
-export type AddArgs = Args<typeof flags> & Args<typeof positionals>;
+import { defineCommand } from "@dl/cli-kit";
+import { addFlags, addPositionals } from "../add/flags.js";
 
 export const add = defineCommand({
   name: "add",
-  summary: "Add a URL, or a whole list, to a queue",
-  positionals,
-  flags,
+  summary: "Add URLs, the files of an address, or a whole list to the queue",
+  positionals: addPositionals,
+  flags: addFlags,
   examples: [
-    ["add --queue q.json https://example.com/a.bin --out a.bin", "Add one file, creating the queue if need be"],
-    ["add --queue q.json https://example.com/latest --dir files", "Let the server name it"],
-    ["add --queue q.json --from urls.txt --dir data --checksums SHA256SUMS", "Add a list, to be verified"],
+    ["add https://example.com/a.bin --out a.bin", "Add one file, creating the queue if need be"],
+    ["add https://example.com/latest --dir files", "Let the server name it"],
+    ["add hf://org/model --include '*.safetensors'", "Add a model's weights, into ./model"],
+    ["add --from urls.txt --dir data --checksums SHA256SUMS", "Add what is new in a list, to be verified"],
   ],
-  run: async (args) => (await import("../queue/add.js")).addToQueue(args),
+  run: async (args) => (await import("../add/add.js")).addToQueue(args),
 });

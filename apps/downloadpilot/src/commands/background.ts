@@ -8,14 +8,14 @@ export const background = defineCommand({
   hidden: true,
   flags: {},
   examples: [],
-  run: async () => (await import("../detach.js")).runDetached(),
+  run: async () => (await import("../tasks.js")).runDetached(),
 });
 
 export const stop = defineCommand({
   name: "stop",
   summary: "Stop a detached run or server, keeping its progress",
   flags: queueFlag,
-  examples: [["stop --queue q.json", "Stop what --detach started"]],
+  examples: [["stop", "Stop what --detach started"]],
   async run({ queue }) {
     const [{ stopDetached }, { QueueStore }] = await Promise.all([import("../detach.js"), import("@dl/queue-store")]);
     const pid = await stopDetached(queue);

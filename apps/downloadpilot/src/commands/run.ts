@@ -9,32 +9,32 @@ export const run = defineCommand({
     ...queueFlag,
     ...workFlags,
     skipExisting: switchFlag("Count an item as done if there is a file at its path"),
+    exec: textFlag("COMMAND", "Run"),
     failed: textFlag("FILE", "Write the failed items as a list, for add --from"),
     writeChecksums: textFlag("FILE", "Write the SHA-256 of every done item, for sha256sum -c"),
   },
   examples: [
-    ["run --queue q.json --workers 8", "Download eight files at a time"],
-    ["run --queue q.json --retry-failed", "Try the failed items again too"],
-    ["run --queue q.json --rate 2m --detach", "Go on in the background, at 2 MiB/s a host"],
+    ["run --workers 8", "Download eight files at a time"],
+    ["run --retry-failed", "Try the failed items again too"],
+    ["run --exec 'tar xf {}'", "Unpack each file once it has arrived"],
+    ["run --rate 2m --detach", "Go on in the background, at 2 MiB/s a host"],
   ],
   async run(args) {
-    const { queue, skipExisting, failed, writeChecksums, json, quiet, verbose } = args;
+    const { queue, exec, skipExisting, failed, writeChecksums, json, quiet, verbose } = args;
     const store = await (await import("@dl/queue-store")).QueueStore.open(queue);
-    const due = store.queue.items.filter(
-      ({ status }) => status !== "done" && (status !== "failed" || args.retryFailed),
-    );
-    const options = await workOptions(
-      args,
-      due.map(({ url }) => url),
-    );
+    function* dueUrls(): Iterable<string> {
+      for (const { status, url } of store.queue.items)
+        if (status !== "done" && (status !== "failed" || args.retryFailed)) yield url;
+    }
+    const options = await workOptions(args, dueUrls());
     const output = { json, quiet, verbose };
-    const input: RunInput = { queue, options: { ...options, skipExisting }, output, failed, writeChecksums };
+    const input: RunInput = { queue, options: { ...options, skipExisting }, output, exec, failed, writeChecksums };
     if (!args.detach) {
       const { workQueue } = await import("../run/work.js");
       return workQueue(input, { signal: interruptSignal(), ready() {} }, store);
     }
     const { pid } = await (await import("../detach.js")).detach(queue, "run", input);
-    const told = `Running in the background as process ${pid}. Follow it with "status", and end it with "stop".`;
+    const told = `Running in the background as process ${pid}. Follow it with "status --watch", and end it with "stop".`;
     if (!quiet) await printLines([json ? JSON.stringify({ event: "detached", pid }) : told]);
     return 0;
   },

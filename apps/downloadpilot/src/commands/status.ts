@@ -4,10 +4,20 @@ import { queueFlag } from "../flags.js";
 export const status = defineCommand({
   name: "status",
   summary: "Show every item, without changing anything",
-  flags: { ...queueFlag, json: switchFlag("Print { items, counts } as JSON") },
+  flags: {
+    ...queueFlag,
+    watch: switchFlag("Show the live display of a running queue, until it ends"),
+    json: switchFlag("Print { items, counts } as JSON; with --watch, one event a line"),
+  },
   examples: [
-    ["status --queue q.json", "Show a table with sizes, progress and failures"],
-    ["status --queue q.json --json", "The same for a program"],
+    ["status", "Show a table with sizes, progress and failures"],
+    ["status --watch", "Follow a detached run; Ctrl-C leaves it running"],
+    ["status --queue q.json --json", "Describe another queue to a program"],
   ],
-  run: async ({ queue, json }) => (await import("../queue/status.js")).showStatus(queue, json),
+  async run({ queue, json, watch }) {
+    const { ownerOf, QueueStore } = await import("@dl/queue-store");
+    const store = await QueueStore.open(queue);
+    if (watch && ownerOf(queue)) return (await import("../status/watch.js")).watchQueue(store, { json });
+    return (await import("../status/status.js")).showStatus(store.queue, json);
+  },
 });

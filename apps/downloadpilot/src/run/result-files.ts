@@ -1,8 +1,14 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { usageError } from "@dl/cli-kit";
-import { type Entry, isFailedList, writeChecksumFile, writeFailedList } from "@dl/manifest";
-import type { Checksum } from "@dl/paths-errors";
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import {
+  checkChecksumPath,
+  checkFailedListPath,
+  type Entry,
+  type ListedSource,
+  writeChecksumFile,
+  writeFailedList,
+} from "@dl/manifest";
+import { type Checksum, isMagnet } from "@dl/paths-errors";
 import { checkDestination, checksumOf, type QueueItem, type QueueView, realPathOf } from "@dl/queue-store";
 import { hashFile } from "@dl/transfer";
 
@@ -12,12 +18,11 @@ export interface ResultFiles {
   writeChecksums?: string;
 }
 
-/** Refuses, before any download, to write over the queue, an item, or somebody's own list. */
+/** Refuses, before any download, to write over the queue, an item, or somebody's own file. */
 export async function checkResultFiles(queue: QueueView, { failed, writeChecksums }: ResultFiles): Promise<void> {
   for (const file of [failed, writeChecksums]) if (file) checkDestination(queue, realPathOf(file));
-  if (failed && statSync(failed, { throwIfNoEntry: false })?.size && !(await isFailedList(failed))) {
-    throw usageError(`--failed would replace ${failed}, which is not a list of failures.`, "Choose another name.");
-  }
+  if (failed) await checkFailedListPath(failed);
+  if (writeChecksums) await checkChecksumPath(writeChecksums);
 }
 
 export async function writeResultFiles(
@@ -25,28 +30,45 @@ export async function writeResultFiles(
   { failed, writeChecksums }: ResultFiles,
   note: (text: string) => void,
 ): Promise<void> {
-  if (writeChecksums) await writeChecksumFile(writeChecksums, await digestsOf(queue, dirname(resolve(writeChecksums))));
+  if (writeChecksums) {
+    const keepIn = realPathOf(dirname(resolve(writeChecksums)));
+    await writeChecksumFile(writeChecksums, await digestsOf(queue, keepIn), { keepIn });
+  }
   if (!failed) return;
   const items = queue.items.filter(({ status }) => status === "failed");
   // A list names no path above its folder, so that is the current one, or else the nearest that holds every item.
   const root = items.map((item) => pathOrFolder(queue, item)).reduce(enclosing, process.cwd());
-  await writeFailedList(
-    failed,
-    items.map((item) => entryOf(item, slashed(root, pathOrFolder(queue, item)))),
-    true,
-  );
+  const entries: Entry[] = [];
+  const sources: ListedSource[] = [];
+  for (const item of items) {
+    const entry = entryOf(item, slashed(root, pathOrFolder(queue, item)));
+    // The plain URL of a service's file would be refused without its token.
+    const address = isMagnet(item.url) ? item.url : item.listedBy?.fileAddress;
+    if (address === undefined) entries.push(entry);
+    else
+      sources.push({ ...entry, address, dir: posix.dirname(entry.path).replace(/^\.$/, ""), out: basename(item.out) });
+  }
+  await writeFailedList(failed, entries, { serverNames: true, sources });
   if (items.length > 0) note(`The failed items are listed in ${failed}, with paths relative to ${root}.`);
 }
 
-async function digestsOf(queue: QueueView, folder: string): Promise<Array<{ path: string; sha256: string }>> {
-  const root = realPathOf(folder);
+async function digestsOf(queue: QueueView, root: string): Promise<Array<{ path: string; sha256: string }>> {
   const digests = [];
   for (const item of queue.items) {
     const path = item.status === "done" ? queue.pathOf(item) : undefined;
-    if (!path || !existsSync(path)) continue;
-    digests.push({ path: slashed(root, path), sha256: item.actualSha256 ?? (await hashFile(path, "sha256")) });
+    for (const file of path ? filesAt(path) : []) {
+      digests.push({ path: slashed(root, file), sha256: item.actualSha256 ?? (await hashFile(file, "sha256")) });
+    }
   }
   return digests;
+}
+
+/** A torrent's path may be a folder. */
+function filesAt(path: string): string[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats ? [path] : [];
+  const found = readdirSync(path, { recursive: true, withFileTypes: true });
+  return found.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
 }
 
 function entryOf(item: QueueItem, path: string): Entry {

@@ -3,7 +3,7 @@ import { type Args, type outputFlags, plural } from "@dl/cli-kit";
 import type { QueueEvent } from "@dl/queue-runner";
 import { type QueueServerOptions, serveQueue } from "@dl/queue-server";
 import { reportQueue } from "../run/report.js";
-import type { Session } from "../tasks.js";
+import type { Session } from "../session.js";
 import { type Address, announce } from "./announce.js";
 
 export interface ServeInput {

@@ -1,19 +1,24 @@
 import { existsSync } from "node:fs";
-import { formatTable, plural, printLines } from "@dl/cli-kit";
+import { join } from "node:path";
+import { formatTable, plural, printLines, shortPath } from "@dl/cli-kit";
 import { inspectPartial, type PartialInfo } from "@dl/part-writer";
 import { isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
-import { companionsOf, ownerOf, type QueueItem, QueueStore, type QueueView } from "@dl/queue-store";
+import { companionsOf, ownerOf, type QueueItem, type QueueView } from "@dl/queue-store";
 
-export async function showStatus(file: string, json: boolean): Promise<void> {
-  const { queue } = await QueueStore.open(file);
+/** From this many items on, the table does not fit a screen, so the summary comes before it too. */
+const LONG_QUEUE = 20;
+
+export async function showStatus(queue: QueueView, json: boolean): Promise<void> {
   if (json) {
-    const items = queue.items.map((item) => shownAsJson(item, partialOf(queue, item)));
+    const items = queue.items.map((item) => shownAsJson(item, queue.pathOf(item), partialOf(queue, item)));
     return printLines([JSON.stringify({ items, counts: queue.counts() })]);
   }
-  const rows = queue.items.map((item) => rowOf(item, partialOf(queue, item)));
+  const summary = [totalsOf(queue), ...groupsOf(queue), ...(await runningNotes(queue))].map(printable);
+  const rows = queue.items.map((item) => rowOf(queue, item));
+  if (rows.length >= LONG_QUEUE) await printLines([...summary, ""]);
   if (rows.length > 0) await printLines(formatTable([["ID", "STATUS", "SIZE", "URL", "OUT"], ...rows]));
-  await printLines([...failuresOf(queue), totalsOf(queue), ...(await runningNotes(queue))].map(printable));
+  await printLines([...failuresOf(queue).map(printable), ...summary]);
 }
 
 // Only an item that has been started is looked for on disk, which keeps a long queue quick.
@@ -23,9 +28,12 @@ function partialOf(queue: QueueView, item: QueueItem): PartialInfo | undefined {
   return path ? inspectPartial(path) : undefined;
 }
 
-function shownAsJson(item: QueueItem, partial: PartialInfo | undefined): object {
-  const { url, mirrors, resumeFrom, headers } = item;
-  const shown: Record<string, unknown> = { ...item, url: redactUrl(url) };
+function shownAsJson(item: QueueItem, path: string | undefined, partial: PartialInfo | undefined): object {
+  const { url, mirrors, resumeFrom, headers, listedBy, torrent } = item;
+  const shown: Record<string, unknown> = { ...item, url: redactUrl(url), path };
+  if (listedBy) shown.listedBy = { address: redactUrl(listedBy.address) };
+  // Its trackers may hold a passkey.
+  if (torrent) shown.torrent = { ...torrent, data: undefined };
   if (mirrors) shown.mirrors = mirrors.map(redactUrl);
   if (resumeFrom) shown.resumeFrom = redactUrl(resumeFrom);
   if (headers) shown.headers = Object.fromEntries(Object.entries(headers).map(redactHeader));
@@ -37,10 +45,13 @@ function redactHeader([name, value]: [string, string]): [string, string] {
   return [name, isCredentialHeader(name) ? "***" : value.includes("://") ? redactUrl(value) : value];
 }
 
-function rowOf(item: QueueItem, partial: PartialInfo | undefined): string[] {
+function rowOf(queue: QueueView, item: QueueItem): string[] {
+  const partial = partialOf(queue, item);
+  const path = queue.pathOf(item);
+  const out = path ? shortPath(path) : shortPath(join(queue.dirOf(item), "(named by the server)"));
   const status = item.paused && item.status === "queued" ? "paused" : item.status;
   const size = partial?.size ?? item.size ?? item.expectedSize;
-  return [item.id, status, sizeText(size, partial?.bytes), redactUrl(item.url), item.out || "(named by the server)"];
+  return [item.id, status, sizeText(size, partial?.bytes), redactUrl(item.url), out];
 }
 
 function sizeText(size: number | undefined, held: number | undefined): string {
@@ -49,7 +60,9 @@ function sizeText(size: number | undefined, held: number | undefined): string {
 }
 
 function failuresOf({ items }: QueueView): string[] {
-  return items.flatMap(({ id, status, error }) => {
+  return items.flatMap(({ id, status, error, execStatus }) => {
+    if (execStatus === "failed")
+      return [`Item ${id} is downloaded, but its command failed. "run --exec" tries it again.`];
     if (status !== "failed" || !error) return [];
     const kept = error.keptBytes ? `Kept ${formatBytes(error.keptBytes)} to resume from.` : undefined;
     return [`Item ${id} failed [${error.code}]:`, error.message, error.hint, kept].filter(Boolean).join(" ");
@@ -58,8 +71,26 @@ function failuresOf({ items }: QueueView): string[] {
 
 function totalsOf(queue: QueueView): string {
   const { done, failed, queued, downloading } = queue.counts();
+  const paused = queue.items.filter((item) => item.paused && item.status === "queued").length;
   const active = downloading > 0 ? `, ${downloading} downloading` : "";
-  return `${plural(queue.items.length, "item")}: ${done} done, ${failed} failed, ${queued} queued${active}`;
+  return `${plural(queue.items.length, "item")}: ${done} done, ${failed} failed, ${queued - paused} queued${active}${paused > 0 ? `, ${paused} paused` : ""}`;
+}
+
+/** A line for the files of each address. */
+function groupsOf({ items }: QueueView): string[] {
+  const groups = new Map<string, { files: number; done: number; bytes: number }>();
+  for (const { group, status, size, expectedSize } of items) {
+    if (group === undefined) continue;
+    const totals = groups.get(group) ?? { files: 0, done: 0, bytes: 0 };
+    groups.set(group, totals);
+    totals.files++;
+    totals.bytes += size ?? expectedSize ?? 0;
+    if (status === "done") totals.done++;
+  }
+  return [...groups].map(
+    ([group, { files, done, bytes }]) =>
+      `  ${group}: ${done} of ${plural(files, "file")} done${bytes > 0 ? `, ${formatBytes(bytes)} in all` : ""}`,
+  );
 }
 
 async function runningNotes(queue: QueueView): Promise<string[]> {

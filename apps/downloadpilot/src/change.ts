@@ -5,10 +5,12 @@ import {
   type ItemEdit,
   type ItemStatus,
   idsWithStatus,
+  ownerOf,
   type QueueItem,
   QueueStore,
   removeItems,
   retryItems,
+  setPaused,
 } from "@dl/queue-store";
 
 // These only change the file. A run that is under way notices, and cancels or restarts what it must.
@@ -19,6 +21,21 @@ export async function requeue(file: string, ids: readonly string[]): Promise<voi
     retryItems(queue, ids.length > 0 ? ids : idsWithStatus(queue, ["failed"])),
   );
   await printLines([`Queued ${plural(items.length, "item")} again.`]);
+}
+
+/** Pauses or resumes these items, or else all that can be. */
+export async function hold(file: string, ids: readonly string[] | undefined, paused: boolean): Promise<void> {
+  const store = await QueueStore.open(file);
+  const count = await store.update((queue) => {
+    const chosen = [...new Set(ids ?? idsWithStatus(queue, ["queued", "downloading"]))];
+    const changed = chosen.filter((id) => Boolean(queue.require(id).paused) !== paused);
+    setPaused(queue, ids ? chosen : changed, paused);
+    return changed.length;
+  });
+  const needsRun = !paused && count > 0 && !ownerOf(file);
+  await printLines([
+    `${paused ? "Paused" : "Resumed"} ${plural(count, "item")}.${needsRun ? ' Nothing is working the queue: start "run".' : ""}`,
+  ]);
 }
 
 export async function change(file: string, id: string, changes: ItemEdit): Promise<void> {

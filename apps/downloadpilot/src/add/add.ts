@@ -1,0 +1,69 @@
+import { describeError, plural, printLines, shortPath } from "@dl/cli-kit";
+import { printable, redactUrl } from "@dl/paths-errors";
+import { type Addition, addEach, type Queue, type QueueItem, QueueStore, type QueueView } from "@dl/queue-store";
+import type { AddArgs } from "./flags.js";
+import { lazyReader } from "./reader.js";
+import { Wishes } from "./wishes.js";
+
+/** Adds what the arguments name in one write, and gives the exit status. */
+export async function addToQueue(args: AddArgs): Promise<number> {
+  const reader = lazyReader(args);
+  const wishes = new Wishes(args, reader);
+  const { requests, failures, notes } = wishes;
+  const warn = (): void =>
+    void process.stderr.write([...failures, ...notes].map((text) => `${printable(text)}\n`).join(""));
+  try {
+    await wishes.gather();
+    if (requests.length === 0) return 1;
+    const store = await QueueStore.open(args.queue, { create: true });
+    const isAlone = requests.length === 1 && !args.from && !args.list;
+    const additions = await store.update((queue) => (isAlone ? addAlone(queue, wishes) : addEach(queue, requests)));
+    const added: QueueItem[] = [];
+    const known: QueueItem[] = [];
+    for (const [index, addition] of additions.entries()) {
+      if ("item" in addition) (addition.isNew ? added : known).push(addition.item);
+      else failures.push(`${redactUrl(requests[index]?.url ?? "")}: ${describeError(addition.error)}`);
+    }
+    await printLines(args.json ? [asJson(added, known)] : describe(store.queue, added, known));
+    return failures.length > 0 ? 1 : 0;
+  } finally {
+    warn();
+    await reader.close();
+  }
+}
+
+/** To add again the one URL that has failed is to try it again, from its partial. */
+function addAlone(queue: Queue, { requests }: Wishes): Addition[] {
+  let [addition] = addEach(queue, requests) as [Addition];
+  if ("item" in addition && addition.item.status === "failed") {
+    const replaces = addition.item.id;
+    [addition] = addEach(
+      queue,
+      requests.map((request) => ({ ...request, replaces })),
+    ) as [Addition];
+  }
+  if ("error" in addition) throw addition.error;
+  return [addition];
+}
+
+function asJson(added: readonly QueueItem[], known: readonly QueueItem[]): string {
+  const idsOf = (items: readonly QueueItem[]): string[] => items.map(({ id }) => id);
+  return JSON.stringify({ ids: idsOf(added), alreadyQueued: known.length > 0 ? idsOf(known) : undefined });
+}
+
+function* describe(queue: QueueView, added: readonly QueueItem[], known: readonly QueueItem[]): Iterable<string> {
+  const nameOf = (item: QueueItem): string => {
+    const path = queue.pathOf(item);
+    return `item ${printable(item.id)}: ${path ? shortPath(path) : "to be named by the server"}`;
+  };
+  const [first, last] = [added[0], added.at(-1)];
+  if (first && first === last) yield `Added ${nameOf(first)}`;
+  else if (first && last) {
+    const folder = first.group && first.base === last.base ? `, in ${shortPath(queue.dirOf(first))}` : "";
+    yield `Added ${plural(added.length, "item")}: ${first.id} to ${last.id}${folder}`;
+  }
+  if (known[0] && known.length + added.length === 1) yield `Already in the queue as ${nameOf(known[0])}`;
+  else if (known.length > 0) yield `${first ? "" : "Added 0 items. "}${known.length} already in the queue.`;
+  const failed = known.filter(({ status }) => status === "failed").length;
+  if (failed > 0) yield `${failed} of those failed earlier: "retry" queues them again.`;
+}

@@ -1,0 +1,44 @@
+import {
+  type Args,
+  checksumFlags,
+  commandLineOnly,
+  headerFlags,
+  listFlag,
+  listFlags,
+  switchFlag,
+  textFlag,
+  transferFlags,
+} from "@dl/cli-kit";
+import { fileFlags, priorityFlag, queueFlag } from "../flags.js";
+
+const { proxy, cacert } = transferFlags("");
+
+export const addPositionals = {
+  addresses: listFlag(
+    "ADDRESS",
+    "A URL, a web folder, hf://, s3://, gs://, gh://, doi:, zenodo:, a magnet link or a torrent",
+  ),
+};
+
+export const addFlags = {
+  ...queueFlag,
+  out: commandLineOnly(textFlag("FILE", "Where the file goes, or the folder for many")),
+  dir: textFlag("DIR", "The folder for a list's files, or for what the server names"),
+  from: commandLineOnly(textFlag("LIST", "Add every URL in a list; - reads standard input")),
+  contentDisposition: switchFlag("Let the server name the files that the list does not"),
+  ...fileFlags,
+  ...priorityFlag,
+  json: switchFlag("Print the ids as JSON"),
+  include: listFlag("GLOB", "Take only"),
+  exclude: listFlag("GLOB", "Leave out"),
+  endpoint: textFlag("URL", "Endpoint"),
+  noFollow: switchFlag("One file"),
+  list: textFlag("URL", "List"),
+  ...listFlags,
+  ...checksumFlags,
+  ...headerFlags,
+  proxy: { ...proxy, description: "A proxy for the listings and lists that are fetched now" },
+  cacert: { ...cacert, description: "More certificates to trust for those, as PEM" },
+};
+
+export type AddArgs = Args<typeof addFlags> & Args<typeof addPositionals>;

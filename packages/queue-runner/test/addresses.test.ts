@@ -1,0 +1,85 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { listFiles, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { afterEach, expect, test, vi } from "vitest";
+import { startHub, startWebFolder } from "../../sources/test/stand-ins.js";
+import { startPeer } from "../../torrent/test/scripted-peer.js";
+import { makeTorrent, startTracker } from "../../torrent/test/swarms.js";
+import { scene, untilDone } from "./scene.js";
+
+afterEach(() => vi.unstubAllEnvs());
+
+const filesOf = (...names) => new Map(names.map((name) => [name, testFile(name)]));
+const NO_DHT = { torrents: { dht: false } };
+
+test("a model's files are queued as a group with no token, which a later run finds again", async () => {
+  const { dir, file, serve, onDisk } = await scene();
+  vi.stubEnv("HF_TOKEN", "hf_SECRET");
+  const files = filesOf("config.json", "onnx/m.onnx", "notes.md");
+  const hub = await startHub(files, { token: "hf_SECRET" });
+  const options = { dir, endpoint: hub.url(""), exclude: ["*.md"] };
+  const first = await serve();
+  const { additions } = await first.addAddress("hf://team/set", { ...options, paused: true });
+  await first.stop();
+  expect(additions.map(({ item }) => [item.group, item.out])).toEqual([
+    ["hf://team/set", "config.json"],
+    ["hf://team/set", "onnx/m.onnx"],
+  ]);
+  expect(readFileSync(file, "utf8")).not.toContain("SECRET");
+
+  const second = await serve();
+  await second.unpause(["1", "2"]);
+  await untilDone(second);
+  files.set("new.json", testFile("new"));
+  expect((await second.addAddress("hf://team/set", options)).additions.filter(({ isNew }) => isNew)).toHaveLength(1);
+  await untilDone(second);
+  expect(onDisk().map(({ verified }) => verified)).toEqual([true, true, true]);
+  expect(listFiles(join(dir, "set"))).toEqual(["config.json", "new.json", "onnx/m.onnx"]);
+});
+
+test("a filter that takes nothing, and a path on this machine, are refused", async () => {
+  const { dir, serve } = await scene();
+  const runner = await serve();
+  const folder = (await startWebFolder(filesOf("a.txt"))).url("/pub/");
+  await expect(runner.addAddress(folder, { dir, include: ["*.iso"] })).rejects.toThrow("matches");
+  await expect(runner.addAddress(writeInto(dir, "a.meta4", "<metalink/>"), { dir })).rejects.toThrow("not a URL");
+  expect(runner.items()).toEqual([]);
+});
+
+async function seeded(script) {
+  const tracker = await startTracker();
+  const content = { "a.bin": Buffer.alloc(65_536, 1), "d/b.bin": Buffer.alloc(65_536, 2) };
+  const torrent = makeTorrent(content, { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent, script)).port);
+  return torrent;
+}
+
+test("a torrent is stored whole, shown while paused, and fetched beside a file of the user's", async () => {
+  const { dir, serve, onDisk, text } = await scene();
+  const torrent = await seeded();
+  writeInto(dir, "set/d/b.bin", "mine");
+  const first = await serve(NO_DHT);
+  const [{ item }] = (await first.addAddress(torrent.bytes, { dir, paused: true, include: ["b.*"] })).additions;
+  expect(first.torrentOf(item).files.map(({ selected }) => selected)).toEqual([false, true]);
+  expect(first.progressOf(item).size).toBe(65_536);
+  await first.stop();
+
+  const second = await serve(NO_DHT);
+  await second.unpause(["1"]);
+  await untilDone(second);
+  expect(listFiles(dir).filter((name) => name.startsWith("set"))).toEqual(["set-2/d/b.bin", "set/d/b.bin"]);
+  expect(readFileSync(join(dir, "set-2/d/b.bin"))).toEqual(torrent.files["set/d/b.bin"]);
+  expect(text("set/d/b.bin")).toBe("mine");
+  expect(onDisk()[0].torrent).toEqual({ include: ["b.*"] });
+});
+
+test("removing a torrent deletes its partials", async () => {
+  const { dir, serve } = await scene();
+  const torrent = await seeded({ has: (piece) => piece === 0 });
+  const runner = await serve(NO_DHT);
+  await runner.addAddress(torrent.bytes, { dir });
+  await waitFor(() => runner.progressOf(runner.get("1")).ranges.length > 0);
+  await runner.remove(["1"]);
+  await runner.stop();
+  expect(listFiles(dir)).toEqual(["q.json"]);
+});

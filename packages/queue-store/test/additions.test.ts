@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { addEach, QueueStore } from "@dl/queue-store";
+import { cleanUp, tempFolder, writeInto } from "@dl/test-origin";
+import { afterEach, expect, test } from "vitest";
+
+afterEach(cleanUp);
+
+const [url, other] = ["https://example.com/a.bin", "https://example.com/old/a.bin"];
+const md5 = (digit) => ({ algorithm: "md5", hex: digit.repeat(32) });
+
+async function newQueue() {
+  const dir = tempFolder();
+  const store = await QueueStore.open(join(dir, "q.json"), { create: true });
+  /** Gives "+out" for a new item, "=id" for one that was there, and the code of an error. */
+  async function add(...requests) {
+    const placed = requests.map((each) => ({ url, ...each, dir: join(dir, each.dir ?? "") }));
+    const additions = await store.update((queue) => addEach(queue, placed));
+    return additions.map(({ item, isNew, error }) => error?.code ?? (isNew ? `+${item.out}` : `=${item.id}`));
+  }
+  return { dir, store, add, set: (id, fields) => store.update((queue) => queue.set(id, fields)) };
+}
+
+test.each([
+  [{}, {}, "=1"],
+  [{}, { dir: "sub" }, "+"],
+  [{}, { url: other }, "+"],
+  [{}, { suggestedOut: "a.bin" }, "=1"],
+  [{}, { out: "a.bin" }, "+a.bin"],
+  [{ out: "sub/x" }, { dir: "sub" }, "=1"],
+  [{ out: "x" }, { out: "./x" }, "=1"],
+  [{ out: "x" }, { out: "y" }, "+y"],
+  [{ out: "x-2" }, { out: "x" }, "+x"],
+  [{ out: "x" }, { out: "x", url: other }, "conflict"],
+  [{ out: "x", checksum: md5("1") }, { out: "x", checksum: md5("2") }, "conflict"],
+  [{ out: "mine.txt", keepExisting: true }, { out: "mine.txt", keepExisting: true }, "=1"],
+  [{ suggestedOut: "a.bin" }, { suggestedOut: "a.bin", url: other }, "+a-2.bin"],
+  [{ suggestedOut: "a.bin", checksum: md5("1") }, { suggestedOut: "a.bin", url: other, checksum: md5("1") }, "=1"],
+  [{ suggestedOut: "a.bin", checksum: md5("1") }, { suggestedOut: "a.bin", checksum: md5("2") }, "+a-2.bin"],
+])("after %j, adding %j gives %s", async (first, second, result) => {
+  const { dir, add } = await newQueue();
+  writeInto(dir, "mine.txt", "mine");
+  await add(first);
+  expect(await add(second)).toEqual([result]);
+});
+
+test("each request is judged alone, and a done item counts only against a list", async () => {
+  const { add, set } = await newQueue();
+  expect(await add({}, { url: "nonsense" }, {}, { url: other })).toEqual(["+", "validation", "=1", "+"]);
+  await set("1", { status: "done", out: "report.pdf" });
+  expect(await add({ isListed: true }, { suggestedOut: "a.bin" }, {})).toEqual(["=1", "=1", "+"]);
+});
+
+test("a grown list adds its new lines, though they shift its names or repeat a URL under another", async () => {
+  const { add } = await newQueue();
+  await add({ suggestedOut: "a.bin" });
+  expect(await add({ url: other, suggestedOut: "a.bin" }, { suggestedOut: "a-2.bin" })).toEqual(["+a-2.bin", "=1"]);
+  expect(await add({ suggestedOut: "copy" }, { suggestedOut: "a.bin" })).toEqual(["+copy", "=1"]);
+});
+
+test("a digest that comes with a repeated request is kept", async () => {
+  const { store, add } = await newQueue();
+  await add({ out: "x" }, { out: "x", checksum: md5("1") });
+  expect(store.queue.items).toMatchObject([{ checksum: `md5:${md5("1").hex}` }]);
+});
+
+test("only a failed item can be replaced, and the new one takes its path and partial", async () => {
+  const { store, add, set } = await newQueue();
+  await add({ out: "x" });
+  expect(await add({ replaces: "1" })).toEqual(["conflict"]);
+  await set("1", { status: "failed", size: 9 });
+  expect(await add({ replaces: "1", url: "nonsense" }, { replaces: "1", url: other })).toEqual(["validation", "+x"]);
+  expect(store.queue.items).toMatchObject([{ id: "2", url: other, status: "queued", size: 9, resumeFrom: url }]);
+});
