@@ -1,6 +1,6 @@
 import { type Checksum, isMagnet, isSourceAddress, parseChecksum } from "@dl/paths-errors";
 import { type Address, AddressReader, explain, isMeantAsAddress, unwrap } from "./address.js";
-import type { Entry, FileRequest, ListOptions } from "./entry.js";
+import type { Entry, FileRequest } from "./entry.js";
 import { segmentsOf, wantedPath } from "./names/wanted-path.js";
 import type { Remarks } from "./remarks.js";
 import { checkRoom } from "./room.js";
@@ -23,13 +23,15 @@ export interface Format {
 /** An entry with the path that it would have if no other were in its way. */
 export interface Wish {
   entry: Entry;
-  /** A faulty entry takes a name too, so that mending it shifts no other. */
-  fault: string | undefined;
-  /** The path that it would want without `Draft.name`. */
-  unnamedPath(): string;
+  draft: Draft;
+  pathname: string;
 }
 
-export type PathOptions = Pick<ListOptions, "keepPaths" | "cutDirs"> & { base: URL | undefined };
+export interface PathOptions {
+  base: URL | undefined;
+  /** How many of a URL's folders to leave out. Undefined keeps none. */
+  cutDirs: number | undefined;
+}
 
 const OWN_SCHEME = /^.{0,12}\b(hf|s3|gs|gh|doi|zenodo|magnet):/i;
 const FRAGMENT_DIGEST =
@@ -43,9 +45,8 @@ export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "
 }
 
 /** The drafts that have a URL to fetch. The others go to `remarks`, as sources or problems. */
-export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<Wish> {
-  const addresses = new AddressReader(options.base);
-  const cutDirs = options.cutDirs ?? (options.keepPaths ? 0 : undefined);
+export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remarks: Remarks): Generator<Wish> {
+  const addresses = new AddressReader(base);
   let count = 0;
 
   function readMirror(written: string, line: number): string[] {
@@ -67,8 +68,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     if (mirrors?.length) entry.mirrors = mirrors;
     if (headers) entry.headers = headers;
     if (change) remarks.noteName(change, line, path);
-    const unnamedPath = (): string => wantedPath({ ...draft, name: undefined }, pathname, cutDirs).path;
-    return { entry, fault: draft.fault, unnamedPath };
+    return { entry, draft, pathname };
   }
 
   for (const draft of format.drafts(remarks)) {

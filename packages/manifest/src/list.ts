@@ -1,11 +1,12 @@
 import { AddressReader, parseBase } from "./address.js";
 import { withChecksums } from "./checksums/match.js";
 import { type ChecksumFile, impliedName } from "./checksums/read.js";
-import { type Format, type PathOptions, wishesOf } from "./draft.js";
+import { type Format, type PathOptions, type Wish, wishesOf } from "./draft.js";
 import type { Entry, Findings, ListOptions, Manifest } from "./entry.js";
 import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
 import { recognise } from "./formats/recognise.js";
 import { nameEntries } from "./names/name-entries.js";
+import { wantedPath } from "./names/wanted-path.js";
 import { Remarks } from "./remarks.js";
 import { readText, type Source } from "./text.js";
 
@@ -48,7 +49,8 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const text = await readText(source, typeof source === "string" ? source : (options.listUrl ?? "the list"));
   const { format, estimatedLength, needsBase } = recognise(text, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
-  return listOf(format, estimatedLength, { ...options, base: base ?? placeholder });
+  const cutDirs = options.cutDirs ?? (options.keepPaths ? 0 : undefined);
+  return listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs });
 }
 
 /** All of a list at once. */
@@ -60,7 +62,9 @@ export async function readManifest(source: Source, options: ListOptions = {}): P
 export function checksumManifest(file: ChecksumFile): Manifest {
   const records = file.records.map((record) => ({ ...record, name: record.name ?? impliedName(file) }));
   const format: Format = { drafts: (remarks) => draftsOfRecords(records, remarks, true), mayName: () => true };
-  const manifest = collect(listOf(format, records.length, { base: parseBase(OFFLINE_BASE) }).read());
+  const manifest = collect(
+    listOf(format, records.length, { base: parseBase(OFFLINE_BASE), cutDirs: undefined }).read(),
+  );
   return { ...manifest, problems: [...file.problems, ...manifest.problems] };
 }
 
@@ -78,6 +82,11 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
     }
   }
 
+  const wishes = {
+    read: (remarks: Remarks) => wishesOf(format, options, remarks),
+    mayName: format.mayName,
+    unnamedPathOf: ({ draft, pathname }: Wish) => wantedPath({ ...draft, name: "" }, pathname, options.cutDirs).path,
+  };
   return {
     estimatedLength,
     *urls() {
@@ -85,7 +94,6 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
     },
     read({ checksums = [], formerPaths = false } = {}) {
       const remarks = new Remarks();
-      const wishes = { read: (into: Remarks) => wishesOf(format, options, into), mayName: format.mayName };
       const named = nameEntries(wishes, remarks, formerPaths);
       const all = { [Symbol.iterator]: located };
       const rest = checksums.length > 0 ? withChecksums(named, all, checksums, remarks.notes) : named;
@@ -102,9 +110,8 @@ function readHead(rest: Generator<Entry>): Pick<Reading, "entries" | "head" | "i
     if (next.done) return { entries: head, head, isWhole: true };
     head.push(next.value);
   }
-  function* entries(): Generator<Entry> {
-    yield* head;
-    yield* rest;
-  }
-  return { entries: entries(), head, isWhole: false };
+  let taken = 0;
+  // Not a generator, since each that an entry passes through costs a tenth of a second in a million.
+  const next = (): IteratorResult<Entry> => (taken < head.length ? { value: head[taken++] as Entry } : rest.next());
+  return { entries: { [Symbol.iterator]: () => ({ next }) }, head, isWhole: false };
 }

@@ -5,6 +5,7 @@ import type { Remarks } from "../remarks.js";
 import { parseSize } from "../tables/size.js";
 import { linesOf, type Text } from "../text.js";
 
+const PLAIN_LINE = /^https?:[!-~]*[^\s,;]$/;
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
 const MISTYPED_OPTION = /^\s+(out|dir|size|checksum|header)[:\s]/i;
 const NAMING_LINE = /^[^\S\n]*out\s*=/im;
@@ -43,7 +44,7 @@ const OPTIONS = new Map<string, (draft: LineDraft, value: string) => void>([
 export function urlLines(text: Text, hasBase: boolean): Format {
   return {
     drafts: (remarks) => readUrlLines(text, remarks, hasBase),
-    mayName: () => text.some((run) => NAMING_LINE.test(run.toString())),
+    mayName: () => text.some((run) => run.includes("=") && NAMING_LINE.test(run.toString())),
   };
 }
 
@@ -55,6 +56,12 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
     line++;
     const content = raw.trim();
     if (content === "" || content.startsWith("#") || content === "@EXPLICIT") continue;
+    // Most lines are a URL and nothing else.
+    if (PLAIN_LINE.test(raw)) {
+      if (draft) yield draft;
+      draft = { line, url: raw };
+      continue;
+    }
     const [, written, value = ""] = OPTION.exec(content) ?? [];
     const name = written?.toLowerCase() ?? "";
     // With a base, an unindented `dir=x/y` is a path, as partitioned datasets have them.

@@ -11,10 +11,13 @@ interface Wishes {
   /** Starts from the top at each call. */
   read(remarks: Remarks): Iterable<Wish>;
   mayName(): boolean;
+  /** The path that it would want without `Draft.name`. */
+  unnamedPathOf(wish: Wish): string;
 }
 
 /**
- * Turns each wanted path into one of the entry's own, and leaves out repeats and faulty entries.
+ * Turns each wanted path into one of the entry's own, and leaves out repeats and faulty entries. A faulty one takes
+ * a name all the same, so that mending it shifts no other.
  *
  * Names that the list chose come before names from URLs. So before the first entry that has no name, the rest of the
  * list is searched for names, unless it can hold none. A list of one kind or the other is read once.
@@ -22,10 +25,19 @@ interface Wishes {
 export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: boolean): Generator<Entry> {
   const namer = new Namer();
   const formerNamer = hasFormerPaths && wishes.mayName() ? new Namer() : undefined;
-  const lineByIdentity = new FingerprintMap();
+  /** The position of the last entry of each kind that has its path. */
+  const judged = { named: 0, unnamed: 0 };
+  /** A repeat wants a path that is taken, so until one is, no entry needs to be remembered. */
+  let lineByIdentity: FingerprintMap | undefined;
 
-  function judge({ entry, fault }: Wish): Verdict {
-    if (fault === undefined) {
+  function judge({ entry, draft }: Wish, position: number): Verdict {
+    if (!lineByIdentity && namer.claimExactly(entry.path)) {
+      if (entry.isNamed) judged.named = position;
+      else judged.unnamed = position;
+      return entry.path;
+    }
+    lineByIdentity ??= recallJudged();
+    if (draft.fault === undefined) {
       const identity = identityOf(entry);
       const firstLine = lineByIdentity.get(identity);
       if (firstLine !== undefined) return firstLine;
@@ -34,13 +46,24 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: b
     return namer.claim(entry.path);
   }
 
+  function recallJudged(): FingerprintMap {
+    const lines = new FingerprintMap();
+    let position = 0;
+    for (const { entry, draft } of wishes.read(new Remarks())) {
+      if (++position > Math.max(judged.named, judged.unnamed)) break;
+      const isJudged = position <= (entry.isNamed ? judged.named : judged.unnamed);
+      if (isJudged && draft.fault === undefined) lines.add(identityOf(entry), entry.line);
+    }
+    return lines;
+  }
+
   /** By position, for the named entries from `start` on that do not get the path they want. */
   function judgeNamed(start: number): Map<number, Verdict> {
     const exceptions = new Map<number, Verdict>();
     let position = 0;
     for (const wish of wishes.mayName() ? wishes.read(new Remarks()) : []) {
       if (++position < start || !wish.entry.isNamed) continue;
-      const verdict = judge(wish);
+      const verdict = judge(wish, position);
       if (verdict !== wish.entry.path) exceptions.set(position, verdict);
     }
     return exceptions;
@@ -49,10 +72,11 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: b
   let judgedAhead: Map<number, Verdict> | undefined;
   let position = 0;
   for (const wish of wishes.read(remarks)) {
-    const { entry, fault } = wish;
+    const { entry } = wish;
+    const { fault } = wish.draft;
     position++;
     if (!entry.isNamed) judgedAhead ??= judgeNamed(position);
-    const verdict = judgedAhead && entry.isNamed ? (judgedAhead.get(position) ?? entry.path) : judge(wish);
+    const verdict = judgedAhead && entry.isNamed ? (judgedAhead.get(position) ?? entry.path) : judge(wish, position);
     if (typeof verdict === "number") {
       remarks.duplicates.push({ line: entry.line, firstLine: verdict });
       continue;
@@ -63,7 +87,7 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: b
       if (entry.isNamed) remarks.noteName("taken", entry.line, verdict);
     }
     if (formerNamer) {
-      const unnamedPath = wish.unnamedPath();
+      const unnamedPath = wishes.unnamedPathOf(wish);
       const formerPath = formerNamer.claim(unnamedPath);
       if (formerPath !== verdict && unnamedPath !== (entry.takenPath ?? verdict)) entry.formerPath = formerPath;
     }

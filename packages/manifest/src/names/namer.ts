@@ -93,7 +93,7 @@ export class Namer {
     const stem = name.length < SHORT_NAME_LENGTH ? key : folder.key + this.#fold(sidecarStem(name));
     if (kind === FILE && this.#shadowed.size > 0 && this.#shadowed.has(stem)) return false;
 
-    const suffix = SIDECAR_SUFFIXES.find((each) => key.endsWith(each));
+    const suffix = key.includes(".part") && SIDECAR_SUFFIXES.find((each) => key.endsWith(each));
     if (suffix) {
       const owner = key.slice(0, -suffix.length);
       if (this.#taken.get(owner) === FILE || this.#shortened.has(owner)) return false;

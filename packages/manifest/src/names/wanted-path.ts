@@ -22,7 +22,7 @@ export function wantedPath(
   const keepsFolders = cutDirs !== undefined && !out && !/[/\\]/.test(name);
   if (!dir && !keepsFolders) {
     // The list's own text is kept where it needs no change, which is cheaper than an equal copy.
-    if (written !== "" && written.split("/").every(isLegal)) return { path: written, isNamed: true, change: undefined };
+    if (written !== "" && isLegalPath(written)) return { path: written, isNamed: true, change: undefined };
     const path = written ? undefined : filenameFromUrl({ pathname });
     if (path && pathname.endsWith(`/${path}`)) return { path, isNamed: false, change: undefined };
   }
@@ -56,4 +56,14 @@ export function segmentsOf(path: string): string[] {
 
 function isLegal(segment: string): boolean {
   return sanitizeFilename(segment) === segment;
+}
+
+/** Lists mostly stay in one folder for many entries. */
+let lastLegalFolder = "";
+
+function isLegalPath(path: string): boolean {
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  if (folder !== lastLegalFolder && !folder.split("/").slice(0, -1).every(isLegal)) return false;
+  lastLegalFolder = folder;
+  return isLegal(path.slice(folder.length));
 }

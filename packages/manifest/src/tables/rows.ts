@@ -18,44 +18,40 @@ const parsers = new Map<string, Papa.Parser>();
 
 /** CSV or TSV as a table, without its empty rows and comments. */
 export function delimitedTable(text: Text, layout: Layout): Table {
-  const { delimiter, headerLine, names, urlIndex } = layout;
-  const isFilled = (cell: string): boolean => cell.trim() !== "";
-  const fault = `It has more cells than the header. Quote any cell that holds "${delimiter}".`;
+  const { headerLine, names, urlIndex } = layout;
   return {
     names,
     urlIndex,
     description: `Read as a table${headerLine ? `, with its header on line ${headerLine}` : ""}`,
-    *rows() {
-      for (const row of rowsOf(text, layout)) {
-        const { cells } = row;
-        if (!cells.some(isFilled)) continue;
-        // A caption may start with a hash, but then the row is whole.
-        if (cells[0]?.trimStart().startsWith("#") && !cells.slice(1).some(looksLikeUrl)) continue;
-        const isSpilt = headerLine > 0 && cells.length > names.length && cells.slice(names.length).some(isFilled);
-        yield isSpilt ? { ...row, fault } : row;
-      }
-    },
+    rows: () => rowsOf(text, layout),
   };
 }
 
 /** The cells of each row that starts below the header. */
 function* rowsOf(text: Text, { delimiter, headerLine, names }: Layout): Generator<Row> {
+  const fault = `It has more cells than the header. Quote any cell that holds "${delimiter}".`;
   let line = 0;
   let open: { text: string; line: number } | undefined;
   for (const row of linesOf(text)) {
     if (++line <= headerLine) continue;
-    if (!open) {
-      const cells = isLiteral(row, delimiter, names.length) ? "stray" : parseRow(row, delimiter);
+    let cells: ReturnType<typeof parseRow>;
+    if (open) {
+      open.text += `\n${row}`;
+      cells = row.includes('"') ? parseRow(open.text, delimiter) : "open";
+      if (cells === "stray" || open.text.length > MAX_LINE_LENGTH) break;
+    } else {
+      cells = isLiteral(row, delimiter, names.length) ? "stray" : parseRow(row, delimiter);
       if (cells === "open" && !row.startsWith("#")) open = { text: row, line };
-      else yield { cells: typeof cells === "string" ? splitLiterally(row, delimiter) : cells, line };
-      continue;
+      else if (typeof cells === "string") cells = splitLiterally(row, delimiter);
     }
-    open.text += `\n${row}`;
-    const cells = row.includes('"') ? parseRow(open.text, delimiter) : "open";
-    if (cells === "stray" || open.text.length > MAX_LINE_LENGTH) break;
-    if (cells === "open") continue;
-    yield { cells, line: open.line };
+    if (typeof cells === "string") continue;
+    const start = open?.line ?? line;
     open = undefined;
+    // A caption may start with a hash, but then the row is whole.
+    if (!cells.some(isFilled) || (cells[0]?.trimStart().startsWith("#") && !cells.slice(1).some(looksLikeUrl)))
+      continue;
+    const isSpilt = headerLine > 0 && cells.length > names.length && cells.slice(names.length).some(isFilled);
+    yield { cells, line: start, fault: isSpilt ? fault : undefined };
   }
   if (!open) return;
   throw new DownloadError("validation", `A quote that opens on line ${open.line} of the list is never closed.`, {
@@ -95,4 +91,8 @@ function splitLiterally(row: string, delimiter: string): string[] {
 
 function unquote(cell: string): string {
   return /^\s*"(.*)"\s*$/s.exec(cell)?.[1]?.replaceAll('""', '"') ?? cell;
+}
+
+function isFilled(cell: string): boolean {
+  return cell.trim() !== "";
 }

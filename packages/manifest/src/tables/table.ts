@@ -20,7 +20,7 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
     const isHeaderAgain = roles.url.key !== "" && !cell.includes("/") && columnKey(cell) === roles.url.key;
     if (isHeaderAgain) continue;
     const urls = addressesIn(cell, roles.impliesScheme);
-    if (urls.length === 1) yield draftOf(row, urls[0] as string, roles, remarks, textOf);
+    if (urls.length === 1) yield draftOf(row, urls[0] as string, roles, remarks);
     else yield* draftsOfSeveral(row, urls, roles, remarks);
   }
 }
@@ -31,63 +31,65 @@ function* draftsOfSeveral(row: Row, urls: readonly string[], roles: Roles, remar
   const counts = details.filter(Boolean).map((cell) => cell.split(";").length);
   const names = new Set(urls.map((url) => /[^/]*$/.exec(url.split("?")[0] as string)?.[0]));
   if (counts.length > 0 && counts.every((count) => count === 1) && names.size === 1) {
-    yield { ...draftOf(row, "", roles, remarks, textOf), ...withMirrors(urls) };
+    yield { ...draftOf(row, "", roles, remarks), ...withMirrors(urls) };
     return;
   }
   const fault = counts.every((count) => count === urls.length)
     ? row.fault
     : `It has ${urls.length} addresses, and another number of digests, sizes or names.`;
   for (const [position, url] of urls.entries()) {
-    yield draftOf({ ...row, fault }, url, roles, remarks, (cell) => textOf(cell?.split(";")[position]));
+    yield draftOf({ ...row, fault }, url, roles, remarks, position);
   }
 }
 
 function addressesIn(cell: string, impliesScheme: boolean): string[] {
-  const isBare = (text: string): boolean => impliesScheme && isHostAndPath(text);
-  if (isBare(cell)) {
+  const scheme = cell.indexOf("://");
+  if (scheme < 0 && impliesScheme && isHostAndPath(cell)) {
     // Such an address is a path on a file server, where `#` is part of a name.
-    const parts = cell.split(/\s*;\s*/).filter(Boolean);
-    return (parts.every(isBare) ? parts : [cell]).map((part) => `https://${part.replaceAll("#", "%23")}`);
+    const parts = cell.split(";").map(textOf).filter(Boolean);
+    return (parts.every(isHostAndPath) ? parts : [cell]).map((part) => `https://${part.replaceAll("#", "%23")}`);
   }
-  if (!cell.includes("://", 8)) return [cell];
+  if (!cell.includes("://", scheme + 1)) return [cell];
   // After a `?`, a comma may belong to the query.
-  const parts = cell.split(cell.includes("?") ? /\s*[;\s]\s*(?=\w+:\/\/)/ : /\s*[;,\s]\s*(?=\w+:\/\/)/);
-  return parts.every(looksLikeUrl) ? parts : [cell];
+  const parts = cell.split(cell.includes("?") ? /[;\s](?=\w+:\/\/)/ : /[;,\s](?=\w+:\/\/)/);
+  return parts.every(looksLikeUrl) ? parts.map((part) => part.trimEnd().replace(/[;,]$/, "")) : [cell];
 }
 
-/** `partOf` gives this file's share of a cell. */
-function draftOf(
-  { cells, line, fault }: Row,
-  url: string,
-  { dir, names, sizes, digests }: Roles,
-  remarks: Remarks,
-  partOf: (cell: string | undefined) => string,
-): Draft {
-  const firstFilled = <C extends Column>(columns: readonly C[]): C | undefined =>
-    columns.find(({ index }) => partOf(cells[index]) !== "");
-  const draft: Draft = { line, url, dir: dir && cells[dir.index]?.trim(), fault };
-  const name = firstFilled(names);
-  const size = firstFilled(sizes);
-  const digest = firstFilled(digests);
-  if (name) {
-    const text = partOf(cells[name.index]);
-    draft[name.key === "out" ? "out" : "name"] = text;
-    if (text.includes("\ufffd")) draft.fault ??= "Its name is not UTF-8. Save the list as UTF-8.";
-  }
-  if (size) {
-    draft.size = parseSize(partOf(cells[size.index]));
-    if (draft.size === undefined) {
-      remarks.note("size", () => `Sizes that are not a number of bytes, as on line ${line}, are not checked.`);
-    }
+/** `position` is the file's among those of its row, if the row has several. */
+function draftOf({ cells, line, fault }: Row, url: string, roles: Roles, remarks: Remarks, position?: number): Draft {
+  const dir = roles.dir && cells[roles.dir.index]?.trim();
+  const draft: Draft = { line, url, dir, fault, out: "", name: "", size: undefined, checksum: undefined };
+  const name = firstFilled(roles.names, cells, position);
+  const size = firstFilled(roles.sizes, cells, position);
+  const digest = firstFilled(roles.digests, cells, position);
+  if (name?.column.key === "out") draft.out = name.text;
+  else if (name) draft.name = name.text;
+  if (name?.text.includes("\ufffd")) draft.fault ??= "Its name is not UTF-8. Save the list as UTF-8.";
+  if (size) draft.size = parseSize(size.text);
+  if (size && draft.size === undefined) {
+    remarks.note("size", () => `Sizes that are not a number of bytes, as on line ${line}, are not checked.`);
   }
   try {
-    if (digest) draft.checksum = parseChecksum(partOf(cells[digest.index]), digest.algorithm);
+    if (digest) draft.checksum = parseChecksum(digest.text, digest.column.algorithm);
   } catch (error) {
     // A column of no stated algorithm may hold a CRC or an ETag here and there, which is no fault.
-    if (digest?.algorithm) draft.fault ??= explain(error);
+    if (digest?.column.algorithm) draft.fault ??= explain(error);
     else remarks.note("digest", () => `Some digests are not checked, first on line ${line}: ${explain(error)}`);
   }
   return draft;
+}
+
+function firstFilled<C extends Column>(
+  columns: readonly C[],
+  cells: readonly string[],
+  position: number | undefined,
+): { column: C; text: string } | undefined {
+  for (const column of columns) {
+    const cell = cells[column.index];
+    const text = textOf(position === undefined ? cell : cell?.split(";")[position]);
+    if (text !== "") return { column, text };
+  }
+  return undefined;
 }
 
 function noteRoles({ description }: Table, { url, names, digests, sizes, doubtful }: Roles, remarks: Remarks): void {
