@@ -83,7 +83,12 @@ export async function authorizerFor(address: string, options: ServiceOptions = {
 }
 
 function settingsOf({ endpoint, env = process.env }: ServiceOptions): Settings {
-  return { endpoint: endpoint === undefined ? undefined : serverAt(endpoint), env };
+  const settings: Settings = {
+    endpoint: endpoint === undefined ? undefined : serverAt(endpoint),
+    env,
+    sourceOf: (address) => findSource(address, settings)?.load(),
+  };
+  return settings;
 }
 
 async function listingOf(

@@ -33,6 +33,7 @@ const SOURCES: readonly Registration[] = [
     matches: (text) => /^https?:\/\/[^?#]*\/(\?C=[^#]*)?(#.*)?$/i.test(text),
     load: () => import("./services/web-folder.js"),
   },
+  { matches: (text) => /^ftps?:\/\/([^/]*|[^#]*\/)$/i.test(text), load: () => import("./services/ftp.js") },
 ];
 
 export function findSource(address: string, settings: Settings): Registration | undefined {

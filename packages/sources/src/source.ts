@@ -49,11 +49,14 @@ export type Fetch = (url: string, options: FetchOptions) => Promise<Reply>;
 /** A name in a folder of a protocol that lists folders itself, as FTP does. */
 export interface FolderItem {
   name: string;
-  kind: "file" | "folder" | "link";
+  /** The name as a URL spells it, since it need not be UTF-8. */
+  segment: string;
+  /** An `unknown` one is a line that could not be read. */
+  kind: "file" | "folder" | "link" | "unknown";
   size?: number | undefined;
   /** The date as the server lists it. */
   modified?: string | undefined;
-  /** Where a link points. */
+  /** Where a link points, as a URL spells it. For the item `.`, where the folder really is. */
   target?: string | undefined;
 }
 
@@ -71,6 +74,8 @@ export interface Settings {
   /** With no slash at the end. */
   endpoint: string | undefined;
   env: NodeJS.ProcessEnv;
+  /** The source of another address, if it has one. */
+  sourceOf(address: string): Promise<Source> | undefined;
 }
 
 export interface Context extends Settings {

@@ -1,7 +1,6 @@
-import { isSourceAddress, parseDownloadUrl } from "@dl/paths-errors";
+import { isSourceAddress, originOf, parseDownloadUrl } from "@dl/paths-errors";
 import { restoringLogin, withoutLogin } from "../login.js";
 import { decodePath, lastName } from "../paths.js";
-import { findSource } from "../registry.js";
 import { malformedAddress, noFiles } from "../requests.js";
 import { expandSeries, splitSeries } from "../series.js";
 import type { Authorize, Context, Expansion, Settings, Source, SourceEntry } from "../source.js";
@@ -22,7 +21,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     }
   }
   const name = decodePath(lastName(base.pathname)) || base.hostname;
-  return { id: base.href + pattern, name, origin: base.origin, batches: batches() };
+  return { id: base.href + pattern, name, origin: originOf(base), batches: batches() };
 }
 
 export async function authorizer(address: string, settings: Settings): Promise<Authorize | undefined> {
@@ -38,9 +37,9 @@ function needsListing(address: string): boolean {
 }
 
 function sourceOf(folder: string, settings: Settings): Promise<Source> {
-  const source = findSource(folder, settings);
+  const source = settings.sourceOf(folder);
   if (!source) throw malformedAddress(folder, "a folder, followed by the series");
-  return source.load();
+  return source;
 }
 
 /** Lists the folder that holds the series, and takes its members. One that is not there is a problem. */
