@@ -1,1 +1,11 @@
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
+export { type DiskNames, diskNamesOf } from "./disk-names.js";
+export type { SyncEntry } from "./entry.js";
+export type { SyncEvent } from "./events.js";
+export { Folder, type FolderOptions } from "./folder.js";
+export { type Preview, preview } from "./preview.js";
+export { unsignedUrl } from "./record/keys.js";
+export type { NameRegister } from "./server-names.js";
+export { FolderSync, type SyncOptions } from "./sync.js";
+export { type Census, findUnlisted, type Unlisted } from "./unlisted.js";
+export { checksumFor, type Expectation, recordedFiles, type Verdict, verifyFile } from "./verify.js";

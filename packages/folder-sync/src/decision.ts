@@ -1,0 +1,77 @@
+// What to do about one file. Pure, so that a dry run and a real one cannot disagree.
+import type { Checksum } from "@dl/paths-errors";
+import type { SyncEntry } from "./entry.js";
+import type { FileRecord, Stamp } from "./record/lines.js";
+
+/** How the disk compares with the record. */
+export type Standing =
+  | "absent"
+  /** There is a file, of which the record has at most the key. */
+  | "unrecorded"
+  | "untouched"
+  /** It has the recorded size and another time, so that its digest decides between `untouched` and `edited`. */
+  | "touched"
+  | "edited"
+  /** It is as its action left it: rewritten, or gone. */
+  | "consumed";
+
+export type Decision =
+  /** No request and no hashing. */
+  | "keep"
+  /** One conditional request. */
+  | "ask"
+  /** The engine compares it with its checksum, or else with enough of the server's file. */
+  | "compare"
+  /** The same, with all of the server's file. */
+  | "compare-whole"
+  | "fetch";
+
+const FAT_TICK_MS = 2000;
+
+export function standingOf(recorded: FileRecord | undefined, found: Stamp | undefined): Standing {
+  const left = recorded?.left;
+  if (!found) return left === "nothing" ? "consumed" : "absent";
+  if (recorded?.size === undefined) return "unrecorded";
+  if (typeof left === "object" && hasStamp(found, left)) return "consumed";
+  if (hasStamp(found, recorded)) return "untouched";
+  if (found.size !== recorded.size) return "edited";
+  if (digestIn(recorded)) return "touched";
+  const isRounded =
+    found.mtimeMs % FAT_TICK_MS === 0 && Math.abs(found.mtimeMs - (recorded.mtimeMs ?? NaN)) < FAT_TICK_MS;
+  return isRounded ? "untouched" : "edited";
+}
+
+export function decide(entry: SyncEntry, key: string, recorded: FileRecord | undefined, standing: Standing): Decision {
+  if (standing === "absent") return "fetch";
+  if (!recorded) return "compare";
+  const isSameKey = recorded.key === key;
+  if (standing === "unrecorded" || standing === "touched") return isSameKey ? "compare" : "compare-whole";
+  if (standing === "edited") return "compare-whole";
+
+  const isComparable = standing === "untouched";
+  if ((entry.size ?? recorded.size) !== recorded.size) return "fetch";
+  if (entry.checksum) {
+    const hex = digestIn(recorded, entry.checksum.algorithm)?.hex;
+    if (hex === entry.checksum.hex) return "keep";
+    return hex === undefined && isComparable ? "compare" : "fetch";
+  }
+  if (!isSameKey) return isComparable ? "compare-whole" : "fetch";
+  if (entry.version !== undefined && entry.version === recorded.mark) return "keep";
+  const isMarkedAsChanged = entry.version !== undefined && recorded.mark !== undefined;
+  // A rough mark also changes with the server's time zone. Any other is the source's word, whatever the validators say.
+  if (recorded.validators !== undefined && (entry.isVersionRough || !isMarkedAsChanged)) return "ask";
+  if (isComparable) return isMarkedAsChanged ? "compare-whole" : "compare";
+  return isMarkedAsChanged ? "fetch" : "keep";
+}
+
+/** Whole milliseconds, since copying a file may round what is below them. */
+export function hasStamp(found: Stamp, { size, mtimeMs = Number.NaN }: Partial<Stamp>): boolean {
+  return found.size === size && Math.abs(found.mtimeMs - mtimeMs) < 1;
+}
+
+/** The recorded digest of one algorithm, or else the best that there is. */
+export function digestIn({ sha256, checksum }: FileRecord, wanted?: Checksum["algorithm"]): Checksum | undefined {
+  if (sha256 && (wanted ?? "sha256") === "sha256") return { algorithm: "sha256", hex: sha256 };
+  const [algorithm, hex] = checksum?.split(":") ?? [];
+  return hex && (wanted ?? algorithm) === algorithm ? ({ algorithm, hex } as Checksum) : undefined;
+}

@@ -1,0 +1,87 @@
+import { fstatSync, lstatSync, mkdirSync, mkdtempSync, renameSync, type Stats } from "node:fs";
+import { basename, dirname, posix } from "node:path";
+import { removeFile, whenNotBusy } from "@dl/file-claim";
+import { DownloadError, errnoOf, printable, toDownloadError } from "@dl/paths-errors";
+import { hasStamp } from "./decision.js";
+import type { SyncEvent } from "./events.js";
+import type { Folder } from "./folder.js";
+import { RECORD_FOLDER, removeIfEmpty, statOf } from "./paths.js";
+import type { Unlisted } from "./unlisted.js";
+
+const REPLACED_FOLDER = `${RECORD_FOLDER}/replaced`;
+
+/** All that takes a file from its path. Only our own untouched downloads are let go; the rest is set aside. */
+export class Displacer {
+  readonly #inputs: Stats[];
+  #shelf: string | undefined;
+
+  /** @param inputs The paths or descriptors of files that the run reads. */
+  constructor(
+    private readonly folder: Folder,
+    inputs: ReadonlyArray<string | number>,
+    private readonly emit: (event: SyncEvent<never>) => void,
+  ) {
+    this.#inputs = inputs.flatMap((input) => (typeof input === "number" ? fstatSync(input) : statOf(input)) ?? []);
+  }
+
+  /** Call just before a file with other bytes takes the path. */
+  async makeWay(path: string, isPrefix: () => Promise<boolean>): Promise<void> {
+    const stats = this.#movable(path);
+    if (!stats || (await this.#isOwn(path, stats)) || (stats.isFile() && (await isPrefix()))) return;
+    await this.#setAside(path);
+  }
+
+  async delete({ path, size }: Unlisted): Promise<void> {
+    try {
+      const stats = size === undefined ? undefined : this.#movable(path);
+      if (stats && (await this.#isOwn(path, stats))) {
+        await whenNotBusy(() => removeFile(this.folder.absolute(path)));
+        this.emit({ type: "deleted", path });
+      } else if (stats) await this.#setAside(path);
+    } catch (error) {
+      // Another shard may have been first.
+      if (errnoOf(error) !== "ENOENT") return this.emit({ type: "delete-failed", path, error: toDownloadError(error) });
+    }
+    this.folder.record.forget(path);
+    let parent = posix.dirname(path);
+    while (size !== undefined && parent !== "." && removeIfEmpty(this.folder.absolute(parent))) {
+      parent = posix.dirname(parent);
+    }
+  }
+
+  async move(path: string, to: string): Promise<void> {
+    const destination = this.folder.absolute(to);
+    mkdirSync(dirname(destination), { recursive: true });
+    await whenNotBusy(() => renameSync(this.folder.absolute(path), destination));
+  }
+
+  #movable(path: string): Stats | undefined {
+    const stats = statOf(this.folder.absolute(path), lstatSync);
+    // Some network disks give every file the inode 0.
+    if (!stats?.ino || !this.#inputs.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino)) return stats;
+    throw new DownloadError("validation", printable(`${path} is a file that this run reads, so it is left as it is.`), {
+      hint: "Move it out of the folder, or give the download another name.",
+    });
+  }
+
+  async #isOwn(path: string, stats: Stats): Promise<boolean> {
+    const recorded = this.folder.record.get(path);
+    if (!recorded || recorded.adopted || !stats.isFile() || stats.size !== recorded.size) return false;
+    // An edit can keep the size and put the time back, but not the time of the inode's last change.
+    return (hasStamp(stats, recorded) && Math.floor(stats.ctimeMs) <= recorded.at) || this.folder.holds(recorded);
+  }
+
+  async #setAside(path: string): Promise<void> {
+    this.#shelf ??= this.#makeShelf();
+    const to = `${this.#shelf}/${path}`;
+    await this.move(path, to);
+    this.emit({ type: "set-aside", path, to });
+  }
+
+  /** A new folder for each run, so that nothing which was set aside is ever replaced. */
+  #makeShelf(): string {
+    const time = new Date().toISOString().slice(0, 19).replaceAll(":", "");
+    mkdirSync(this.folder.absolute(REPLACED_FOLDER), { recursive: true });
+    return `${REPLACED_FOLDER}/${basename(mkdtempSync(this.folder.absolute(`${REPLACED_FOLDER}/${time}Z-`)))}`;
+  }
+}

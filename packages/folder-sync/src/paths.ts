@@ -1,0 +1,52 @@
+import { readdirSync, rmdirSync, type Stats, statSync } from "node:fs";
+import { errnoOf } from "@dl/paths-errors";
+
+/** The hidden folder that holds the record and what was set aside. */
+export const RECORD_FOLDER = ".dropdeck";
+
+const UNSAFE = process.platform === "win32" ? /(^|\/)[. ]*(\/|$)|[\0\\:]/ : /(^|\/)\.{0,2}(\/|$)|\0/;
+
+/** Whether some disk takes the name for the record's: by case, ignored characters, trailing dots or a short name. */
+export function isRecordName(name: string): boolean {
+  return /^[.d\p{Cf}]/iu.test(name) && /^(\.dropdeck|dropde~\d)[. ]*$/iu.test(name.replace(/\p{Cf}/gu, ""));
+}
+
+/** Whether a path, by its text alone, is below the folder and not in the record. */
+export function isSafePath(path: string): boolean {
+  const slash = path.indexOf("/");
+  return !UNSAFE.test(path) && !isRecordName(slash < 0 ? path : path.slice(0, slash));
+}
+
+/** The folder of a relative path, ending in a slash, or empty at the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+/** Undefined for whatever cannot be seen. Whoever goes on to write there meets the cause, and reports it. */
+export function statOf(path: string, stat = statSync): Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The sorted names in a folder, or none if there is no such folder. */
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return [];
+    throw error;
+  }
+}
+
+/** Says whether it did. */
+export function removeIfEmpty(folder: string): boolean {
+  try {
+    rmdirSync(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}

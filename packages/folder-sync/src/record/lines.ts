@@ -1,0 +1,54 @@
+// The lines of the record. docs/record-format.md describes them; add fields, and change none.
+import { isSafePath } from "../paths.js";
+
+/** What a file had at one moment. It is taken to be untouched for as long as it has both. */
+export interface Stamp {
+  size: number;
+  mtimeMs: number;
+}
+
+/** What is known of the file at a path. Without `mtimeMs`, only its bytes can show that this still holds. */
+export interface FileRecord extends Partial<Stamp> {
+  path: string;
+  /** When its bytes were last known, in milliseconds. Of two lines for a path, the later holds. */
+  at: number;
+  /** The digest of its entry's key. Empty when that is not known, and absent once the file is deleted. */
+  key?: string;
+  sha256?: string;
+  /** A checksum of another algorithm that it matched, as `algorithm:hex`. */
+  checksum?: string;
+  /** The server's validators, as the engine gave them. */
+  validators?: string;
+  /** The version mark that its listing gave. */
+  mark?: string;
+  /** The digest of its listing's id. */
+  listing?: string;
+  listedAs?: string;
+  /** It was found there and not downloaded, so it may be the user's only copy. */
+  adopted?: true;
+  /** The digest of the command that has run on it. */
+  action?: string;
+  /** What that command left at the path, if not the file as it was. */
+  left?: Stamp | "nothing";
+}
+
+/** The path that a key has for a name from its server. */
+export interface NameRecord {
+  name: string;
+  at: number;
+  key: string;
+  wanted: string;
+}
+
+export type Line = FileRecord | NameRecord;
+
+/** Undefined for a line that is torn, or that leads outside the folder: a record may have come from anywhere. */
+export function parseLine(text: string): Line | undefined {
+  try {
+    const line = JSON.parse(text);
+    const isWhole = "name" in line ? typeof line.key === "string" && typeof line.wanted === "string" : true;
+    return isWhole && Number.isFinite(line.at) && isSafePath(line.name ?? line.path) ? line : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,45 @@
+// The two records that the first release kept: names from servers in the folder, and sources in the user's cache.
+import { hash } from "node:crypto";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { isSafePath, statOf } from "../paths.js";
+import type { FileRecord, Line, NameRecord } from "./lines.js";
+
+/** What the old files of a folder say. Their lines are older than any other, and have keys of today's kind. */
+export function readOldRecords(root: string): { files: string[]; lines: Line[] } {
+  const readers = [
+    { file: join(root, ".download-names"), read: readNames },
+    { file: sourcesFileOf(root), read: readSources },
+  ].filter(({ file }) => statOf(file)?.isFile());
+  // A file of the user's may have the name, so one in which no line can be read is left alone.
+  const found = readers.map(({ file, read }) => ({ file, lines: read(readFileSync(file, "utf8")) }));
+  return {
+    files: found.filter(({ lines }) => lines.length > 0).map(({ file }) => file),
+    lines: found.flatMap(({ lines }): Line[] => lines),
+  };
+}
+
+function sourcesFileOf(root: string): string {
+  const cache = process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(homedir(), ".cache");
+  return join(cache, "dropdeck", `${hash("sha256", existsSync(root) ? realpathSync(root) : root)}.sources`);
+}
+
+/** The first line for a path wins. */
+function readNames(text: string): NameRecord[] {
+  const byName = new Map<string, NameRecord>();
+  for (const [, key = "", wanted = "", name = ""] of text.matchAll(/^\["(\w{32})","([^"\n]+)","([^"\n]+)"\]$/gm)) {
+    if (isSafePath(name) && !byName.has(name)) byName.set(name, { name, at: byName.size, key, wanted });
+  }
+  return [...byName.values()];
+}
+
+/** The last line for a path wins. */
+function readSources(text: string): FileRecord[] {
+  const lines = Array.from(text.matchAll(/^\["(\w*)","([^"\n]+)"\]$/gm), ([, key, path = ""], at) => ({
+    path,
+    at,
+    key,
+  }));
+  return lines.filter(({ path }) => isSafePath(path));
+}

@@ -1,0 +1,161 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { removeFile } from "@dl/file-claim";
+import { sidecarsOf } from "@dl/paths-errors";
+import { RECORD_FOLDER, removeIfEmpty, statOf } from "../paths.js";
+import { Journal } from "./journal.js";
+import { type FileRecord, type Line, type NameRecord, parseLine } from "./lines.js";
+import { readOldRecords } from "./migration.js";
+import { Reservations } from "./reservations.js";
+
+const LOGS_BEFORE_COMPACTING = 8;
+
+/** What a folder's `.dropdeck/` says of its files. Opening it writes nothing. */
+export class FolderRecord {
+  /** Without this process's new paths, until `refresh`: a first run has no need to hold them. */
+  readonly #files = new Map<string, FileRecord>();
+  readonly #names = new Map<string, NameRecord>();
+  readonly #folder: string;
+  readonly #journal: Journal;
+  readonly #reservations: Reservations;
+  readonly #oldFiles: string[];
+  #supersededLines = 0;
+  #mayReserve = false;
+
+  /** @param onFailure Told when the record cannot be written. */
+  constructor(
+    private readonly root: string,
+    private readonly onFailure: (error: unknown) => void = () => {},
+  ) {
+    this.#folder = join(root, RECORD_FOLDER);
+    this.#journal = new Journal(join(this.#folder, "record"), onFailure);
+    this.#reservations = new Reservations(join(this.#folder, "names"));
+    // In the order in which compacting moves them, so that no line is missed on its way.
+    const old = readOldRecords(root);
+    this.#oldFiles = old.files;
+    for (const line of old.lines) this.#merge(line);
+    this.#readAll();
+  }
+
+  get(path: string): FileRecord | undefined {
+    const found = this.#files.get(path);
+    return found?.key === undefined ? undefined : found;
+  }
+
+  *files(): Iterable<FileRecord> {
+    for (const file of this.#files.values()) if (file.key !== undefined) yield file;
+  }
+
+  /** Oldest first. */
+  names(): NameRecord[] {
+    return [...this.#names.values()].sort((a, b) => a.at - b.at);
+  }
+
+  /** Takes in what any process has written since. */
+  refresh(): void {
+    this.#journal.flush();
+    this.#journal.read((text) => this.#merge(parseLine(text)));
+  }
+
+  /** A time later than that of the path's last line, even if another machine's clock is ahead. */
+  timeFor(path: string): number {
+    return Math.max(Date.now(), (this.#files.get(path)?.at ?? 0) + 1);
+  }
+
+  put(line: Line): void {
+    if ("name" in line || this.#files.has(line.path)) this.#merge(line);
+    this.#journal.append(line);
+  }
+
+  /** Changes a line without vouching anew for the file's bytes. */
+  amend(file: FileRecord, changes: Partial<FileRecord>): FileRecord {
+    const amended = { ...file, ...changes, at: file.at + 1 };
+    this.put(amended);
+    return amended;
+  }
+
+  /** Makes later runs hash the file before they trust it. */
+  withdraw(path: string): void {
+    const file = this.get(path);
+    if (file) this.#journal.append({ ...file, at: this.timeFor(path), mtimeMs: undefined, left: undefined });
+  }
+
+  forget(path: string): void {
+    this.put({ path, at: this.timeFor(path) });
+  }
+
+  /** Writes what is waiting, so that it outlasts a power cut. Throws if it cannot. */
+  commit(): void {
+    this.#journal.commit();
+  }
+
+  /** Call before reserving. Says whether this was the first call, after which `names` may have more. */
+  join(): boolean {
+    if (this.#mayReserve) return false;
+    this.#journal.join();
+    this.#readAll();
+    this.#mayReserve = true;
+    return true;
+  }
+
+  isReserved(name: string): boolean {
+    return this.#reservations.has(name);
+  }
+
+  /** Gives whoever has the name, which is `wish` unless another process was first. */
+  reserve(wish: NameRecord): NameRecord | undefined {
+    const holder = this.#names.get(wish.name) ?? this.#reservations.make(wish);
+    this.#merge(holder);
+    return holder;
+  }
+
+  /** A path for a claim that is this folder's own. */
+  claimFileFor(name: string): string {
+    this.#journal.join();
+    return join(this.#folder, "record", `${name}.claim`);
+  }
+
+  /** Writes what is waiting, and compacts the record if it is untidy and no other process is using it. Never throws. */
+  close(): void {
+    try {
+      this.#journal.flush();
+      if (this.#oldFiles.length + this.#reservations.count > 0) this.#journal.join();
+      if (this.#journal.hasJoined && this.#journal.isAlone() && this.#isUntidy()) this.#compact();
+    } catch (error) {
+      this.onFailure(error);
+    }
+    this.#journal.close();
+    for (const name of ["record", ""]) removeIfEmpty(join(this.#folder, name));
+  }
+
+  #isUntidy(): boolean {
+    const strays = this.#oldFiles.length + this.#reservations.count;
+    return (
+      strays > 0 || this.#supersededLines * 4 > this.#files.size || this.#journal.logCount > LOGS_BEFORE_COMPACTING
+    );
+  }
+
+  #compact(): void {
+    this.#readAll();
+    const isUsed = ({ name }: NameRecord): boolean => {
+      const path = join(this.root, name);
+      return !!(this.get(name) ?? statOf(path, lstatSync) ?? statOf(sidecarsOf(path).part, lstatSync));
+    };
+    this.#journal.rewrite([...this.names().filter(isUsed), ...this.files()]);
+    this.#reservations.clear();
+    for (const file of this.#oldFiles) removeFile(file);
+  }
+
+  #readAll(): void {
+    for (const line of this.#reservations.read()) this.#merge(line);
+    this.refresh();
+  }
+
+  #merge(line: Line | undefined): void {
+    if (!line) return;
+    const [map, id]: [Map<string, Line>, string] = "name" in line ? [this.#names, line.name] : [this.#files, line.path];
+    const known = map.get(id);
+    if (known && known.at !== line.at) this.#supersededLines++;
+    if (!known || known.at <= line.at) map.set(id, line);
+  }
+}

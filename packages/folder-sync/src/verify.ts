@@ -1,0 +1,64 @@
+import { stat } from "node:fs/promises";
+import { type Checksum, errnoOf, toDownloadError } from "@dl/paths-errors";
+import { digestIn, standingOf } from "./decision.js";
+import type { SyncEntry } from "./entry.js";
+import type { Folder } from "./folder.js";
+import { keyOf } from "./record/keys.js";
+
+/** What a file is held to. */
+export interface Expectation {
+  path: string;
+  size?: number;
+  checksum?: Checksum;
+}
+
+export interface Verdict {
+  /** `unverified` is a file with no checksum to hold it to, or one that its action has rewritten or removed. */
+  status: "ok" | "unverified" | "missing" | "corrupt" | "unreadable";
+  reason?: string;
+}
+
+/** Every file on the folder's record, by path. */
+export function recordedFiles(folder: Folder): Expectation[] {
+  return Array.from(folder.record.files(), (file) => ({ path: file.path, size: file.size, checksum: digestIn(file) }))
+    .filter(({ size }) => size !== undefined)
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** The entry's own checksum, or else the digest that its file had when it was fetched. */
+export function checksumFor(folder: Folder, entry: SyncEntry): Checksum | undefined {
+  const recorded = entry.checksum ? undefined : folder.record.get(entry.path);
+  return recorded && recorded.key === keyOf(entry) ? digestIn(recorded) : entry.checksum;
+}
+
+/** Hashes a file. The record stops vouching for a corrupt one, so that the next sync repairs it. */
+export async function verifyFile(folder: Folder, expected: Expectation): Promise<Verdict> {
+  const recorded = folder.record.get(expected.path);
+  if (recorded?.left && standingOf(recorded, folder.fileAt(expected.path)) === "consumed") {
+    return {
+      status: "unverified",
+      reason: `its command has ${recorded.left === "nothing" ? "removed" : "changed"} it`,
+    };
+  }
+  const verdict = await examine(folder, expected);
+  if (verdict.status === "corrupt" && recorded?.mtimeMs !== undefined) folder.record.withdraw(expected.path);
+  return verdict;
+}
+
+async function examine(folder: Folder, { path, size, checksum }: Expectation): Promise<Verdict> {
+  const file = folder.absolute(path);
+  try {
+    const found = await stat(file);
+    if (!found.isFile()) return { status: "missing", reason: "it is not a file" };
+    if (size !== undefined && found.size !== size) {
+      return { status: "corrupt", reason: `it has ${found.size} bytes, not ${size}` };
+    }
+    if (!checksum) return { status: "unverified" };
+    const hex = await folder.hash(file, checksum.algorithm);
+    if (hex === checksum.hex) return { status: "ok" };
+    return { status: "corrupt", reason: `its ${checksum.algorithm} is ${hex}, not ${checksum.hex}` };
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return { status: "missing" };
+    return { status: "unreadable", reason: toDownloadError(error).message };
+  }
+}
