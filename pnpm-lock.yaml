@@ -84,6 +84,9 @@ importers:
       '@dl/cli-kit':
         specifier: workspace:^
         version: link:../../packages/cli-kit
+      '@dl/folder-sync':
+        specifier: workspace:^
+        version: link:../../packages/folder-sync
       '@dl/manifest':
         specifier: workspace:^
         version: link:../../packages/manifest
@@ -96,15 +99,15 @@ importers:
       '@dl/progress':
         specifier: workspace:^
         version: link:../../packages/progress
+      '@dl/sources':
+        specifier: workspace:^
+        version: link:../../packages/sources
       '@dl/test-origin':
         specifier: workspace:^
         version: link:../../packages/test-origin
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../../packages/token-bucket
-      '@dl/transfer':
-        specifier: workspace:^
-        version: link:../../packages/transfer
 
   apps/raycast-downloader:
     devDependencies:
@@ -141,6 +144,9 @@ importers:
 
   packages/cli-kit:
     dependencies:
+      '@dl/folder-sync':
+        specifier: workspace:^
+        version: link:../folder-sync
       '@dl/manifest':
         specifier: workspace:^
         version: link:../manifest
@@ -150,6 +156,9 @@ importers:
       '@dl/progress':
         specifier: workspace:^
         version: link:../progress
+      '@dl/sources':
+        specifier: workspace:^
+        version: link:../sources
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../token-bucket
@@ -168,6 +177,9 @@ importers:
       log-update:
         specifier: ^7.0.0
         version: 7.2.0
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
       yargs:
         specifier: ^17.7.2
         version: 17.7.3

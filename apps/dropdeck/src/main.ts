@@ -7,6 +7,6 @@ import { verifyCommand } from "./commands/verify.js";
 void runCli({
   name: "dropdeck",
   version,
-  summary: "Downloads a list of URLs, holding each host to a bandwidth and connection budget.",
+  summary: "Turns an address or a list of URLs into a verified folder, within each host's budget.",
   commands: [fetchCommand, planCommand, verifyCommand],
 });

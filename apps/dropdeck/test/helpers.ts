@@ -9,6 +9,7 @@ export const BIN = fileURLToPath(new URL("../dist/dropdeck.cjs", import.meta.url
 export function workspace(...lines) {
   const cwd = tempFolder();
   const cache = tempFolder();
+  const files = () => listFiles(join(cwd, "out")).filter((name) => !name.startsWith(".dropdeck/"));
   const write = (name, content) => writeInto(cwd, name, content);
   const start = (args, options = {}) =>
     startProcess([process.execPath, BIN, ...args], { cwd, ...options, env: { XDG_CACHE_HOME: cache, ...options.env } });
@@ -23,12 +24,9 @@ export function workspace(...lines) {
     fetch: (...flags) => startFetch(...flags).result,
     path: (name) => join(cwd, name),
     text: (name) => readFileSync(join(cwd, name), "utf8"),
-    files: () => listFiles(join(cwd, "out")),
-    /** Each file under `out` , with its text. */
-    contents: () =>
-      Object.fromEntries(
-        listFiles(join(cwd, "out")).map((name) => [name, readFileSync(join(cwd, "out", name), "utf8")]),
-      ),
+    files,
+    /** Each file under `out` but the record's, with its text. */
+    contents: () => Object.fromEntries(files().map((name) => [name, readFileSync(join(cwd, "out", name), "utf8")])),
   };
 }
 

@@ -15,14 +15,15 @@ const LIST = [
 test("plan groups a list by host, with each file's name and no secrets", async () => {
   const { code, stdout, stderr } = await workspace(...LIST, "sftp://example.com/c", LIST[0]).run("plan", "list.txt");
   expect(code).toBe(0);
-  expect(stdout).toBe(`example.com: 2 files
+  expect(stdout).toBe(`3 files from 2 hosts.
+
+example.com: 2 files
   https://example.com/1/a.bin  -> a.bin
   https://example.com/2/a.bin  -> a-2.bin
 
 example.org: 1 file
   https://***@example.org/b.bin?sig=***  -> b.bin
 
-3 files from 2 hosts.
 `);
   expect(stderr).toMatch(/Unusable line 4: .*\nLine 5 is a duplicate of line 1/);
 });
@@ -86,7 +87,7 @@ test("a list with no usable line fails a real fetch, which writes nothing", asyn
   const ws = workspace("My files", "crawl/part-0.gz");
   const { code, stderr } = await ws.fetch("--write-checksums", "SUMS");
   expect([code, readdirSync(ws.cwd)]).toEqual([1, ["list.txt"]]);
-  expect(stderr).toMatch(/line 2: .*--base.*\n.*no usable URLs/);
+  expect(stderr).toMatch(/--base.*\n *line 2/);
   expect((await ws.run("fetch", "list.txt", "--out", "out")).code).toBe(0);
 });
 
@@ -99,7 +100,7 @@ test.each([
   [["--header", "Authorization: Bearer t"], "--header-for"],
   [["--checksums", "list.txt"], "no checksums"],
   [["--out", "list.txt"], "not a folder"],
-  [["--failed", "list.txt"], "overwrite"],
+  [["--failed", "list.txt"], "not a list of failures"],
   [["--failed", "."], "folder"],
   [["--write-checksums", "out/a.bin"], "overwrite"],
 ])("%j gives one line and status 1 before anything is written", async (flags, cause) => {

@@ -95,7 +95,7 @@ describe("--content-disposition", () => {
     ws.write("SUMS", `${testFile("one").sha256()}  1.txt\n${testFile("other").sha256()}  2.txt\n`);
     const flags = ["--content-disposition", "--checksums", "SUMS"];
     expect((await ws.fetch(...flags)).stderr).toMatch(/line 2: .*\[integrity\]/);
-    expect(ws.files()).toEqual([".download-names", "1.txt"]);
+    expect(ws.files()).toEqual(["1.txt"]);
     expect((await ws.run("verify", "list.txt", "--out", "out", ...flags)).stdout).toContain(
       "1 ok, 0 corrupt, 1 missing",
     );

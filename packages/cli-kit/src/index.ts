@@ -28,6 +28,7 @@ export {
 export { createReporter, outputFlags, type Reporter } from "./output/reporter.js";
 export { printLines } from "./output/screen.js";
 export { describeError, formatTable, plural, shortPath } from "./output/text.js";
+export * from "./sync/index.js";
 export { type TorrentArgs, type TorrentSettings, torrentFlags, torrentSettings } from "./torrent.js";
 export { itemHeaders } from "./transfer/headers.js";
 export { describeLimits, limitsOfHost, shareLimits } from "./transfer/limits.js";

@@ -1,18 +1,15 @@
-import { type Args, defineCommand, listFlags, switchFlag } from "@dl/cli-kit";
-import { manifestArgument, selectionFlags } from "./selection-flags.js";
-
-const flags = { json: switchFlag("Print one JSON document instead of a table"), ...selectionFlags, ...listFlags };
-
-export type PlanArgs = Args<typeof flags> & Args<typeof manifestArgument>;
+import { defineCommand } from "@dl/cli-kit";
+import { addressArguments, planFlags } from "../flags.js";
 
 export const planCommand = defineCommand({
   name: "plan",
-  summary: "Show what a list contains, by host, with no network",
-  positionals: manifestArgument,
-  flags,
+  summary: "Show what a list or an address contains, by host",
+  positionals: addressArguments,
+  flags: planFlags,
   examples: [
-    ["plan list.txt", "Each URL and the name it would get"],
+    ["plan list.txt", "Each URL and the name it would get, with no network"],
     ["plan files.csv --url-column link --json", "The same for a table, as JSON"],
+    ["plan hf://org/model --include '*.json'", "The files that an address lists"],
   ],
   run: async (args) => (await import("../plan/plan.js")).showPlan(args),
 });

@@ -1,27 +1,45 @@
+// Refuses, before the run rather than after it, an output that cannot be written or would destroy something.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { usageError } from "@dl/cli-kit";
-import { type Entry, isFailedList } from "@dl/manifest";
-import type { FetchArgs } from "../commands/fetch.js";
+import { checkChecksumPath, checkFailedListPath } from "@dl/manifest";
+import type { FetchArgs } from "../flags.js";
 
-/** Refuses, before the run rather than after it, an output that cannot be written or would destroy something. */
-export async function checkOutputs(args: FetchArgs, entries: readonly Entry[]): Promise<void> {
-  if (statOf(args.out)?.isDirectory() === false) throw usageError(`--out: ${args.out} is not a folder.`);
-  const list = args.manifest === "-" ? [] : [args.manifest];
-  const check = (flag: string, file: string | undefined, others: readonly string[]): void => {
-    if (file === undefined) return;
-    if (statOf(file)?.isDirectory() || file.endsWith("/") || resolve(file) === resolve(args.out)) {
+export async function checkOutputs(args: FetchArgs): Promise<void> {
+  const { out, failed, writeChecksums } = args;
+  if (statOf(out)?.isDirectory() === false) throw usageError(`--out: ${out} is not a folder.`);
+  for (const [flag, file] of outputsOf(args)) {
+    if (statOf(file)?.isDirectory() || file.endsWith("/") || resolve(file) === resolve(out)) {
       throw usageError(`${flag}: ${file} is a folder.`, "Give the name of a file.");
     }
-    const inside = relative(args.out, file).replaceAll(sep, "/");
-    if (others.map(identify).includes(identify(file)) || entries.some(({ path }) => path === inside)) {
-      throw usageError(`${flag} would overwrite ${file}, which this run uses.`, "Give another name.");
-    }
-  };
-  // Feeding a list of failures back to itself is how a script retries until it is empty.
-  const isRetry = args.failed !== undefined && statOf(args.failed)?.isFile() && (await isFailedList(args.failed));
-  check("--failed", args.failed, [...(isRetry ? [] : list), ...args.checksums]);
-  check("--write-checksums", args.writeChecksums, [...list, ...args.checksums, ...(args.failed ? [args.failed] : [])]);
+  }
+  // A list of failures may be fed back to itself, which is how a script retries until it is empty.
+  if (failed !== undefined) await checkFailedListPath(failed);
+  if (writeChecksums === undefined) return;
+  const others = [...args.addresses, ...args.list, ...args.checksums, ...(failed ? [failed] : [])];
+  if (others.map(identify).includes(identify(writeChecksums))) throw inUse("--write-checksums", writeChecksums);
+  await checkChecksumPath(writeChecksums);
+}
+
+/** Throws if an output would be where one of these files goes. */
+export function checkOverlap(args: FetchArgs, entries: ReadonlyArray<{ path: string }>): void {
+  for (const [flag, file] of outputsOf(args)) {
+    const inside = pathIn(args.out, file);
+    if (entries.some(({ path }) => path === inside)) throw inUse(flag, file);
+  }
+}
+
+function outputsOf({ failed, writeChecksums }: FetchArgs): Array<[flag: string, file: string]> {
+  const outputs = Object.entries({ "--failed": failed, "--write-checksums": writeChecksums });
+  return outputs.filter((output): output is [string, string] => output[1] !== undefined);
+}
+
+function pathIn(folder: string, file: string): string {
+  return relative(folder, file).replaceAll(sep, "/");
+}
+
+function inUse(flag: string, file: string): Error {
+  return usageError(`${flag} would overwrite ${file}, which this run uses.`, "Give another name.");
 }
 
 function statOf(path: string): ReturnType<typeof statSync> {

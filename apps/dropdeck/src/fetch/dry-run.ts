@@ -1,68 +1,112 @@
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { describeLimits, type EngineOptions, limitsOfHost, plural, shareLimits } from "@dl/cli-kit";
-import type { Entry } from "@dl/manifest";
+import {
+  describeLimits,
+  type EngineOptions,
+  limitsOfHost,
+  plural,
+  type Selection,
+  shareLimits,
+  type Wanted,
+} from "@dl/cli-kit";
+import { findUnlisted, type Preview, preview } from "@dl/folder-sync";
 import { printable } from "@dl/paths-errors";
-import { formatSpeed } from "@dl/progress";
+import { formatBytes, formatSpeed } from "@dl/progress";
 import { describeRate } from "@dl/token-bucket";
-import type { FetchArgs } from "../commands/fetch.js";
+import type { FetchArgs } from "../flags.js";
 import { entryCells, entryJson, SERVER_NAME } from "../plan/entry-view.js";
 import { groupByHost, hostTables } from "../plan/host-tables.js";
-import type { Batch } from "./batch.js";
+import { Forecast, freeBytesAt } from "./forecast.js";
 
-/** Where an entry would go, or null if only its server knows, and whether a file is there. */
-type Locate = (entry: Entry) => { path: string | null; isPresent: boolean };
-
-/** What a fetch would do, for people or with `--json` for scripts. */
-export function describeBatch(batch: Batch, args: FetchArgs): Iterable<string> {
-  const hasFolder = existsSync(batch.folder);
-  const locate: Locate = (entry) => {
-    const name = batch.lateNaming && !entry.isNamed ? batch.lateNaming.recall(entry) : entry.path;
-    const path = name === undefined ? null : join(args.out, name);
-    return { path, isPresent: hasFolder && path !== null && existsSync(path) };
-  };
-  return args.json ? asJson(batch, locate) : asText(batch, args, locate);
+interface DryRun {
+  selection: Selection;
+  entries: Wanted[];
+  args: FetchArgs;
+  forecast: Forecast;
+  look(entry: Wanted): Preview;
+  doomed: string[];
+  freeBytes: number | undefined;
 }
 
-function* asText(batch: Batch, args: FetchArgs, locate: Locate): Iterable<string> {
-  const { entries, shard, manifest } = batch;
-  const { options } = batch.settings;
+/** What a fetch would do, for people or with `--json` for scripts. */
+export function describeRun(selection: Selection, entries: Wanted[], args: FetchArgs): Iterable<string> {
+  const folder = selection.openFolder();
+  const forecast = new Forecast();
+  const unlisted = args.delete ? findUnlisted(folder, selection.census()).filter(({ size }) => size !== undefined) : [];
+  for (const { size } of unlisted) forecast.add("delete", size);
+  const look = (entry: Wanted): Preview => {
+    const found = preview(folder, entry);
+    const isStaying = found.fate !== "new" && found.fate !== "changed";
+    forecast.add(found.fate, (isStaying ? found.presentBytes : undefined) ?? entry.size ?? entry.sizeHint);
+    return found;
+  };
+  const doomed = unlisted.map(({ path }) => join(args.out, path));
+  const run = { selection, entries, args, forecast, look, doomed, freeBytes: freeBytesAt(folder.root) };
+  return args.json ? asJson(run) : asText(run);
+}
+
+function* asText({ selection, entries, args, forecast, look, doomed, freeBytes }: DryRun): Iterable<string> {
+  const { shard, network } = selection.inputs;
+  const { options } = network;
   const groups = groupByHost(entries);
-  let present = 0;
   const headingOf = (host: string, count: number): string => {
     const { rate, connections } = limitsOfHost(options, host);
     return `${host}: ${plural(count, "file")}; rate ${describeRate(rate, formatSpeed)}; ${plural(connections, "connection")}`;
   };
   yield* hostTables(groups, headingOf, (entry) => {
-    const { path, isPresent } = locate(entry);
-    if (isPresent) present++;
-    const destination = path ?? join(args.out, dirname(entry.path), SERVER_NAME);
-    return entryCells(entry, destination, isPresent ? "already present" : undefined);
+    const found = look(entry);
+    const destination = join(args.out, found.path ?? join(dirname(entry.path), SERVER_NAME));
+    return entryCells(entry, destination, stateOf(found, entry));
   });
+  if (doomed.length > 0)
+    yield* ["No longer listed:", ...doomed.map((path) => printable(indent(`${path}  (to delete)`))), ""];
 
   if (shard) {
-    yield `Shard ${shard.index}/${shard.count} takes ${entries.length} of ${plural(manifest.entries.length, "file")}, with this share:`;
+    yield `Shard ${shard.index}/${shard.count} takes ${entries.length} of ${plural(selection.count, "file")}, with this share:`;
     yield* describeLimits(options).map(indent);
     yield `Total of all ${plural(shard.count, "shard")}:`;
     yield* describeLimits(totalOf(options, shard.count)).map(indent);
   } else yield* describeLimits(options);
   if (args.failed) yield printable(`Failures would be listed in ${args.failed}`);
   if (args.writeChecksums) yield printable(`Checksums would be written to ${args.writeChecksums}`);
+  if (args.exec) yield "The --exec command would run on each file that it has not finished with.";
   yield "";
-  const fate = args.skipExisting ? "would be kept" : "would be checked, and fetched again only if out of date";
-  const verified =
-    args.checksums.length > 0 ? `, ${entries.filter((entry) => entry.checksum).length} with a checksum` : "";
-  yield `${plural(entries.length, "file")} from ${plural(groups.size, "host")}${verified}${present > 0 ? `; ${present} already present ${fate}` : ""}.`;
+  const verified = entries.filter((entry) => entry.checksum).length;
+  const checksums = verified + args.checksums.length > 0 ? `, ${verified} with a checksum` : "";
+  yield `${plural(entries.length, "file")} from ${plural(groups.size, "host")}${checksums}.`;
+  yield* forecast.describe().map(indent);
+  if (freeBytes !== undefined) {
+    yield `Free space: ${formatBytes(freeBytes)}${forecast.bytesToFetch > freeBytes ? ", which is not enough" : ""}.`;
+  }
   yield "Dry run: nothing was written. Add --apply to download.";
 }
 
-function* asJson({ entries, shard, settings: { options } }: Batch, locate: Locate): Iterable<string> {
+function stateOf({ fate, isForeign }: Preview, { formerPath }: Wanted): string {
+  if (fate === "check") return "already present";
+  if (fate === "move") return `already present as ${formerPath}, to be renamed`;
+  if (fate === "refused") return "refused: it leads outside the folder";
+  return fate === "changed" && isForeign ? "changed; what is there is set aside" : fate;
+}
+
+function* asJson({ selection, entries, args, forecast, look, doomed, freeBytes }: DryRun): Iterable<string> {
+  const { shard, network } = selection.inputs;
   for (const entry of entries) {
-    const { path, isPresent } = locate(entry);
-    yield JSON.stringify({ event: "plan", ...entryJson(entry, path), present: isPresent });
+    const { path, fate, presentBytes } = look(entry);
+    const fields = entryJson(entry, path === undefined ? null : join(args.out, path));
+    const from = fate === "move" ? join(args.out, entry.formerPath ?? "") : undefined;
+    yield JSON.stringify({ event: "plan", ...fields, present: !from && presentBytes !== undefined, state: fate, from });
   }
-  const allShards = shard && limitsJson(totalOf(options, shard.count));
-  yield JSON.stringify({ event: "dry-run", files: entries.length, limits: limitsJson(options), shard, allShards });
+  for (const path of doomed) yield JSON.stringify({ event: "delete", path });
+  const limits = limitsJson(network.options);
+  const allShards = shard && limitsJson(totalOf(network.options, shard.count));
+  yield JSON.stringify({
+    event: "dry-run",
+    files: entries.length,
+    totals: forecast.totals,
+    freeBytes,
+    limits,
+    shard,
+    allShards,
+  });
 }
 
 /** From the shares and not the flags, because each shard has a connection even where there are too few to go round. */
@@ -72,7 +116,9 @@ function totalOf(share: EngineOptions, shards: number): EngineOptions {
 }
 
 function limitsJson(options: EngineOptions): object {
-  const { rate = 0, totalRate = 0, requestsPerSecond = 0, connectionsPerHost, maxConnections, hostLimits } = options;
+  const { rate = 0, totalRate = 0, requestsPerSecond = 0, connectionsPerHost, hostLimits } = options;
+  // A whole share has the default filled in.
+  const { maxConnections } = shareLimits(options, 1);
   return { rate, totalRate, requestsPerSecond, connectionsPerHost, maxConnections, hostLimits };
 }
 

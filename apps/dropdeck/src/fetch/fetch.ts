@@ -1,59 +1,43 @@
-import { mkdir } from "node:fs/promises";
-import { createReporter, interruptSignal, plural, printLines, usageError } from "@dl/cli-kit";
-import type { FetchArgs } from "../commands/fetch.js";
-import { namingAdvice, nothingToDo, reportRemarks } from "../remarks.js";
-import { type Batch, prepareBatch } from "./batch.js";
-import { describeBatch } from "./dry-run.js";
-import { writeResultFiles } from "./result-files.js";
-import type { EntryJob } from "./transfers.js";
+import { listAll, openSelection, printLines, runSync, usageError } from "@dl/cli-kit";
+import { createActionRunner } from "@dl/folder-sync";
+import type { FetchArgs } from "../flags.js";
+import { namingAdvice, nothingToDo, reportFindings, requestOf } from "../selecting.js";
+import { checkOutputs, checkOverlap } from "./check-outputs.js";
+import { ResultFiles } from "./result-files.js";
 
 /** Returns the exit status. */
-export async function fetchList(args: FetchArgs): Promise<number> {
-  const batch = await prepareBatch(args);
-  const { manifest, entries } = batch;
-  if (args.apply && manifest.entries.length === 0 && manifest.problems.length > 0) {
+export async function fetchFiles(args: FetchArgs): Promise<number> {
+  const request = requestOf(args);
+  if (args.force && args.skipExisting) throw usageError("--force and --skip-existing contradict each other.");
+  // So that a dry run refuses a bad command too.
+  if (args.exec !== undefined) createActionRunner(args.exec);
+  const selection = await openSelection(request, args, args.apply ? "sync" : "dry-run");
+  const advice = namingAdvice(selection, args);
+  if (advice) selection.findings.addNote(advice);
+  await checkOutputs(args);
+  checkOverlap(args, selection.head);
+
+  if (!args.apply) {
+    const entries = await listAll(selection);
+    const { describeRun } = await import("./dry-run.js");
+    if (entries.length > 0 || args.json) await printLines(describeRun(selection, entries, args));
+    else if (!args.quiet) await printLines(nothingToDo(selection));
+    return reportFindings(selection, args.quiet);
+  }
+
+  const results = new ResultFiles(selection, args);
+  const { problems } = selection.findings;
+  if (selection.isEmpty && problems.length > 0 && !problems.some(({ request }) => request)) {
     // Unlike an empty list, this is the wrong file or a missing --base, and a script must not take it for success.
-    reportRemarks(manifest, args.quiet);
+    reportFindings(selection, args.quiet);
     throw usageError("The list has no usable URLs, so nothing was downloaded.", "Mend the lines above.");
   }
-  if (!args.contentDisposition) manifest.notes.push(...namingAdvice(manifest.entries));
-  if (entries.length === 0 && !args.json) {
-    if (!args.quiet) await printLines([nothingToDo(manifest)]);
-  } else if (!args.apply) await printLines(describeBatch(batch, args));
-  reportRemarks(manifest, args.quiet);
-  if (!args.apply) return 0;
-
-  const isComplete = await download(batch, args);
-  return isComplete && !manifest.problems.some(({ isDownload }) => isDownload) ? 0 : 1;
-}
-
-async function download(batch: Batch, args: FetchArgs): Promise<boolean> {
-  const { entries, manifest } = batch;
-  const interrupted = interruptSignal();
-  if (entries.length === 0) {
-    if (args.json) createReporter(args).finish();
-    await writeResultFiles(batch, [], args, interrupted);
-    return true;
+  if (selection.isEmpty && problems.length === 0 && !args.json) {
+    if (!args.quiet) await printLines(nothingToDo(selection));
+    await results.write({ isComplete: true, wasStopped: false, unfinishedTorrents: [] });
+    return reportFindings(selection, args.quiet);
   }
-
-  await mkdir(batch.folder, { recursive: true });
-  const { runTransfers } = await import("./transfers.js");
-  const reporter = createReporter<EntryJob>(args, {
-    total: entries.length,
-    identify: ({ entry }) => ({ line: entry.line }),
-  });
-  const outcomes = await runTransfers(batch, args, reporter, interrupted);
-  const checksumsExpected = args.checksums.length > 0 || entries.some(({ checksum }) => checksum);
-  const { downloaded, skipped } = reporter.finish({ checksumsExpected });
-  const unusable = manifest.problems.length;
-  if (unusable > 0) reporter.note(`The list has ${plural(unusable, "unusable line")}, shown at the start.`);
-  await writeResultFiles(batch, outcomes, args, interrupted);
-
-  if (downloaded + skipped > 0 && batch.lateNaming?.areChecksumsUnused()) {
-    throw usageError(
-      "No checksum matches a name that the servers gave, so nothing was verified.",
-      "Check --checksums.",
-    );
-  }
-  return downloaded + skipped === entries.length && !interrupted.aborted;
+  const report = await runSync(selection, request, args, results);
+  await results.write(report);
+  return report.isComplete ? 0 : 1;
 }

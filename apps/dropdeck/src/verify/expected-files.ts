@@ -1,57 +1,100 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { loadChecksums, loadList, usageError } from "@dl/cli-kit";
-import { checksumManifest, type Entry, type Manifest, openServerNames, readChecksumFile } from "@dl/manifest";
-import type { VerifyArgs } from "../commands/verify.js";
-import { reportRemarks } from "../remarks.js";
-import { entriesOfShard, shardOf } from "../selection.js";
+import { Findings, loadList, readChecksumFiles, standaloneReader, usageError } from "@dl/cli-kit";
+import { checksumFor, type Expectation, Folder, recordedFiles, unsignedUrl } from "@dl/folder-sync";
+import {
+  applyChecksums,
+  type ChecksumFile,
+  checksumManifest,
+  type Entry,
+  isInShard,
+  type Manifest,
+  Namer,
+  parseShard,
+} from "@dl/manifest";
+import { createFilter } from "@dl/sources";
+import type { VerifyArgs } from "../flags.js";
+import { printToStderr } from "../selecting.js";
 
 export interface Expected {
-  folder: string;
-  entries: Entry[];
+  /** As the user wrote it. */
+  out: string;
+  folder: Folder;
+  files: Array<Expectation & { line?: number }>;
   /** Files that the list asks for, on lines too damaged to check them by. */
   uncheckable: number;
 }
 
-/** What the folder should hold, under the names that `fetch` gives. */
-export async function findExpected(args: VerifyArgs): Promise<Expected> {
-  const { target, out, checksums } = args;
-  const shard = shardOf(args);
-  const [folder, list] = out === undefined && target && isFolder(target) ? [target] : [out, target];
-  if (folder === undefined) throw usageError("There is no folder to check.", "Name it with --out DIR.");
-  if (!isFolder(folder)) throw usageError(`${folder} is not a folder.`);
-  if (checksums.some((name) => /^https?:\/\//i.test(name))) {
-    throw usageError("verify uses no network, so --checksums must be a file.", "Download it first.");
+/** What the folder should hold: by a list, by checksum files, or else by its own record. */
+export async function findExpected(args: VerifyArgs, onRecordFailure: (error: unknown) => void): Promise<Expected> {
+  const { target, checksums } = args;
+  const shard = args.shard === undefined ? undefined : parseShard(args.shard);
+  const [out, list] = args.out === undefined && target && isFolder(target) ? [target] : [args.out, target];
+  if (out === undefined) throw usageError("There is no folder to check.", "Name it with --out DIR.");
+  if (!isFolder(out)) throw usageError(`${out} is not a folder.`);
+  if ([list ?? "", ...checksums].some((name) => /^\w\w+:\/\//.test(name))) {
+    throw usageError(
+      "verify uses no network, so a list and --checksums must be files.",
+      "Give only the folder, to check it by its record.",
+    );
   }
   if (shard && list === undefined) throw usageError("--shard needs the list that was fetched.");
 
-  const manifests =
-    list === undefined
-      ? await Promise.all(checksums.map((file) => readAsList(file, folder)))
-      : [await readList(list, folder, args)];
-  for (const manifest of manifests) reportRemarks({ ...manifest, duplicates: [] }, args.quiet);
-  const entries = manifests.flatMap((manifest) => manifest.entries);
-  if (!entries.some(({ checksum }) => checksum)) {
-    throw usageError("There are no checksums to verify against.", "Give --checksums FILE, or a list that has them.");
+  const listed = list === undefined ? undefined : await loadList(list, { ...args, isOffline: true });
+  const folder = new Folder(out, {
+    onRecordFailure,
+    serverNames: args.contentDisposition && listed ? { register: registerOf(listed) } : undefined,
+  });
+  const checksumFiles = await readChecksumFiles(args, standaloneReader());
+  const manifests = listed
+    ? [completed(listed, checksumFiles, folder)]
+    : checksumFiles.map((file) => asList(file, out));
+  const findings = new Findings();
+  for (const [index, manifest] of manifests.entries())
+    findings.addReading(list ?? checksums[index] ?? "", { ...manifest, duplicates: [] });
+  printToStderr(findings.takeRemarks(args));
+
+  const entries = manifests.flatMap(({ entries }) => entries);
+  const all =
+    manifests.length > 0
+      ? entries.filter((entry) => !shard || isInShard({ ...entry, url: unsignedUrl(entry.url) }, shard))
+      : recordedFiles(folder);
+  if (!(shard ? entries : all).some(({ checksum }) => checksum)) {
+    throw usageError(
+      "There are no checksums to verify against, on the folder's record or elsewhere.",
+      "Give --checksums FILE, or a list that has them.",
+    );
   }
-  const uncheckable = manifests.flatMap(({ problems }) => problems).filter((each) => !list || each.isDownload).length;
-  return { folder, entries: entriesOfShard(entries, shard), uncheckable };
+  const { takes } = createFilter(args);
+  const files = all.filter(({ path }) => takes(path));
+  if (files.length === 0 && all.length > 0) throw usageError("No file matches --include and --exclude.");
+  const uncheckable = findings.problems.filter((each) => !list || each.isDownload).length;
+  return { out, folder, files, uncheckable };
 }
 
-async function readList(list: string, folder: string, args: VerifyArgs): Promise<Manifest> {
-  const manifest = await loadList(list, { ...args, isOffline: true });
-  if (args.contentDisposition) {
-    const names = openServerNames(folder, manifest.entries);
-    for (const entry of manifest.entries) if (!entry.isNamed) entry.path = names.recall(entry) ?? entry.path;
-  }
-  await loadChecksums(manifest, args);
-  return manifest;
+function registerOf({ entries }: Manifest): Namer {
+  const namer = new Namer();
+  for (const { path, isNamed } of entries) if (isNamed) namer.claim(path);
+  return namer;
 }
 
-async function readAsList(file: string, folder: string): Promise<Manifest> {
-  const manifest = checksumManifest(await readChecksumFile(file));
+/** With the names that servers gave, and a digest for each file from wherever there is one. */
+function completed(manifest: Manifest, checksumFiles: ChecksumFile[], folder: Folder): Manifest {
+  const entries: Entry[] = manifest.entries.map((entry) => folder.named(entry) ?? entry);
+  const notes = [...manifest.notes, ...applyChecksums(entries, checksumFiles)];
+  for (const entry of entries) entry.checksum = checksumFor(folder, entry);
+  const problems = manifest.sources.map(({ line }) => ({
+    line,
+    message: "Its files cannot be listed with no network. Give only the folder, to check it by its record.",
+    isDownload: true,
+  }));
+  return { ...manifest, entries, notes, problems: [...manifest.problems, ...problems] };
+}
+
+function asList(file: ChecksumFile, folder: string): Manifest {
+  const manifest = checksumManifest(file);
   for (const entry of manifest.entries.filter(({ isNamed }) => isNamed)) {
-    // Another program may have filled the folder, and kept a name such as `a:b` that `fetch` would change.
+    // A listing or another program may have filled the folder, and kept a name such as `a:b` that a list would change.
     const literal = decodeURIComponent(new URL(entry.url).pathname).slice(1);
     const isThere = (path: string): boolean => existsSync(join(folder, path));
     if (literal !== entry.path && !isThere(entry.path) && isThere(literal)) entry.path = literal;

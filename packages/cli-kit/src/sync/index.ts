@@ -1,0 +1,63 @@
+// From addresses and lists to a synced folder. All but the flags loads only when a command needs it.
+import { commandLineOnly, inGroup, listFlag, switchFlag, textFlag } from "../commands/flags.js";
+import type { AddressArgs, Purpose, SelectionArgs, SyncArgs, SyncRequest, Wanted } from "./request.js";
+import type { SyncHooks, SyncReport } from "./run.js";
+import type { Selection } from "./selection.js";
+
+export { Findings } from "./findings.js";
+export type { Selection, SyncReport, SyncRequest, Wanted };
+
+export const filterFlags = inGroup("Addresses", {
+  include: listFlag("GLOB", "Take only the files that match; with no slash, a name at any depth"),
+  exclude: listFlag("GLOB", "Leave out the files that match"),
+});
+
+export const addressFlags = inGroup("Addresses", {
+  ...filterFlags,
+  list: commandLineOnly(listFlag("FILE|URL", "Read a list or a checksum file; a URL's folder is its base")),
+  endpoint: textFlag("URL", "Another server for the service, such as a mirror or MinIO"),
+  noFollow: switchFlag("Take each URL as one file, even a folder's, a series or a .torrent"),
+});
+
+export const execFlags = {
+  exec: textFlag("COMMAND", "Run a shell command once on each finished file, with {} for its path"),
+};
+
+/** Whether an argument is anything but the URL of one file. Makes no request. */
+export async function needsFolder(address: string, args: AddressArgs): Promise<boolean> {
+  const kind = await (await import("./addresses.js")).kindOf(address, args);
+  return kind === "listing" || kind === "torrent";
+}
+
+/** Reads a run's lists and checksum files. Throws for any bad argument. */
+export async function openSelection(request: SyncRequest, args: SelectionArgs, purpose: Purpose): Promise<Selection> {
+  return (await import("./open-selection.js")).openSelection(request, args, purpose);
+}
+
+/** All of a selection's files at once, for a command that only lists. */
+export async function listAll(selection: Selection): Promise<Wanted[]> {
+  const entries: Wanted[] = [];
+  await selection.walk((entry) => void entries.push(entry));
+  if (selection.torrents().length > 0) {
+    for (const entry of await (await import("./torrents.js")).torrentEntries(selection)) entries.push(entry);
+  }
+  await selection.inputs.network.close();
+  selection.checkFlagsMatched();
+  return entries;
+}
+
+/** Fetches a selection into its folder, and tells the user how it goes. */
+export async function runSync(
+  selection: Selection,
+  request: SyncRequest,
+  args: SyncArgs,
+  hooks: SyncHooks = {},
+): Promise<SyncReport> {
+  return new (await import("./run.js")).Run(selection, request, args, hooks).complete();
+}
+
+/** Makes a folder match some addresses, tells the user how it goes, and gives the exit status. */
+export async function syncFolder(request: SyncRequest, args: SyncArgs): Promise<number> {
+  const { isComplete } = await runSync(await openSelection(request, args, "sync"), request, args);
+  return isComplete ? 0 : 1;
+}

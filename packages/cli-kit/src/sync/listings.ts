@@ -1,0 +1,121 @@
+import { posix } from "node:path";
+import { toDownloadError } from "@dl/paths-errors";
+import { type Filter, type Listing, openListing, type SourceEntry } from "@dl/sources";
+import type { Checksums } from "./checksums.js";
+import type { Findings } from "./findings.js";
+import type { Network } from "./network.js";
+import type { Placer } from "./placer.js";
+import type { Address, Wanted } from "./request.js";
+
+// A list may have thousands of addresses of one file each, and opening one takes a round trip or two.
+const OPENED_AHEAD = 16;
+
+/** Gives a promise when it should be waited for before the next file. */
+export type Visit = (entry: Wanted) => Promise<void> | undefined;
+
+interface ListingsOptions {
+  network: Network;
+  findings: Findings;
+  checksums: Checksums;
+  endpoint: string | undefined;
+  filter: Filter | undefined;
+  signal: AbortSignal | undefined;
+}
+
+/** Turns addresses into files with paths. */
+export class Listings {
+  /** By the `listing` of their entries. */
+  readonly byId = new Map<string, Listing>();
+  /** The ids of those that were read to the end with no fault, and had files. */
+  readonly complete = new Set<string>();
+  readonly #opening = new Map<Address, Promise<Listing>>();
+
+  constructor(private readonly options: ListingsOptions) {}
+
+  open(from: Address): Promise<Listing> {
+    const { network, endpoint, filter, signal } = this.options;
+    const list = async (url: string, options: { signal?: AbortSignal }): ReturnType<FtpLister> =>
+      ((await network.downloader()) as unknown as { list: FtpLister }).list(url, options);
+    const opening =
+      this.#opening.get(from) ?? openListing(from.address, { fetch: network.read, list, endpoint, filter, signal });
+    // Its failure is reported in its turn.
+    opening.catch(() => {});
+    this.#opening.set(from, opening);
+    return opening;
+  }
+
+  /** One address after another, so that a path which two of them want always goes to the same one. */
+  async walk(addresses: readonly Address[], placing: Placing, visit: Visit): Promise<void> {
+    const { findings, signal } = this.options;
+    for (const [index, from] of addresses.entries()) {
+      try {
+        signal?.throwIfAborted();
+        for (const each of addresses.slice(index, index + OPENED_AHEAD)) void this.open(each);
+        const listing = await this.open(from);
+        await this.#walkOne(from, listing, placing, visit);
+        for (const note of listing.notes) findings.addNote(note);
+        for (const error of listing.problems) findings.faults.push({ error, from });
+      } catch (error) {
+        findings.faults.push({ error: toDownloadError(error), from });
+      }
+      this.#opening.delete(from);
+    }
+  }
+
+  async #walkOne(from: Address, listing: Listing, placing: Placing, visit: Visit): Promise<void> {
+    const { network, findings, checksums } = this.options;
+    const { placer, mayRepeat, hasOwnFolders } = placing;
+    const name = from.out ?? (hasOwnFolders && !listing.isSingleFile ? listing.name : "");
+    const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
+    const id = `${listing.id}\n${prefix}`;
+    this.byId.set(id, listing);
+    network.meet(listing);
+
+    const wantedPathOf = ({ path }: SourceEntry): string =>
+      listing.isSingleFile && name ? prefix.slice(0, -1) : prefix + path;
+    const give = (found: SourceEntry, path: string): ReturnType<Visit> => {
+      const own = listing.isSingleFile ? from : undefined;
+      const { host } = new URL(found.url);
+      if (!listing.connections) network.keepPolite(host);
+      return visit({
+        ...found,
+        path,
+        host,
+        isNamed: true,
+        line: from.line,
+        size: own?.size ?? found.size,
+        checksum: own?.checksum ?? checksums.ofFound(found, listing.isSingleFile),
+        headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,
+        listing: id,
+        listedAs: path === found.path ? undefined : found.path,
+      });
+    };
+
+    // Those that cannot have their own path come last, so that they never take another's.
+    const displaced: SourceEntry[] = [];
+    let hasFiles = false;
+    for await (const found of listing.entries) {
+      hasFiles = true;
+      const path = wantedPathOf(found);
+      if (mayRepeat && placer.isRepeat({ ...found, path })) continue;
+      if (placer.disk.legalPath(path) === path && placer.namer.claimExactly(path)) await give(found, path);
+      else displaced.push(found);
+    }
+    for (const found of displaced.sort((a, b) => (`${a.path}\0${a.key}` < `${b.path}\0${b.key}` ? -1 : 1))) {
+      const path = placer.namer.claim(placer.disk.legalPath(wantedPathOf(found)));
+      findings.addRename(wantedPathOf(found), path);
+      await give(found, path);
+    }
+    if (hasFiles && listing.problems.length === 0) this.complete.add(id);
+  }
+}
+
+type FtpLister = NonNullable<Parameters<typeof openListing>[1]["list"]>;
+
+interface Placing {
+  placer: Placer;
+  /** Whether another list or address may have named the same file. */
+  mayRepeat: boolean;
+  /** Each address of many files gets a folder named after it. */
+  hasOwnFolders: boolean;
+}

@@ -1,0 +1,111 @@
+import type { Shard } from "@dl/manifest";
+import { isSourceAddress } from "@dl/paths-errors";
+import type { Listing } from "@dl/sources";
+import type { Downloader, HostLimit, ReadOptions, ReadResult, TransferEvent } from "@dl/transfer";
+import { limitsOfHost, shareLimits } from "../transfer/limits.js";
+import { type EngineOptions, type TransferSettings, transferSettings } from "../transfer/settings.js";
+import type { SelectionArgs } from "./request.js";
+
+type Headers = Record<string, string>;
+
+interface NetworkOptions {
+  connectionsPerHost: number;
+  addresses: readonly string[];
+  /** The URLs of the lists that are on disk. */
+  listedUrls: Iterable<string>;
+  shard: Shard | undefined;
+  signal: AbortSignal | undefined;
+}
+
+/** Stands for the server of an address such as `doi:`, which only its listing can name. */
+const UNKNOWN_SERVER = "https://the-service.invalid";
+
+export async function openNetwork(args: SelectionArgs, options: NetworkOptions): Promise<Network> {
+  const { connectionsPerHost, addresses, listedUrls, shard } = options;
+  function* urls(): Iterable<string> {
+    for (const address of addresses) {
+      const isIndirect = isSourceAddress(address) || /^https?:\/\/(\w+\.)?doi\.org\//i.test(address);
+      yield isIndirect ? (args.endpoint ?? UNKNOWN_SERVER) : address;
+    }
+    yield* listedUrls;
+  }
+  const whole = await transferSettings(args, { connectionsPerHost, urls: urls() });
+  const { [UNKNOWN_SERVER]: unbound, ...hostHeaders } = whole.options.hostHeaders ?? {};
+  const engine = { ...whole.options, hostHeaders };
+  const settings = { ...whole, options: shard ? shareLimits(engine, shard.count) : engine };
+  return new Network(settings, { ...options, unbound, mayWiden: args.perHostConcurrency === undefined });
+}
+
+/** A run's one downloader, made when it is first needed, with the budgets and credentials of the run's hosts. */
+export class Network {
+  onEvent: ((event: TransferEvent) => void) | undefined;
+  #downloader: Downloader | undefined;
+  readonly #politeHosts = new Set<string>();
+  #wideConnections: number | undefined;
+  #serviceOrigin: string | undefined;
+
+  constructor(
+    private readonly settings: TransferSettings,
+    private readonly run: Pick<NetworkOptions, "shard" | "signal"> & { unbound?: Headers; mayWiden: boolean },
+  ) {}
+
+  /**
+   * The limits as they stand. A bulk service's larger number becomes the default, because its files are behind
+   * redirects to hosts that nobody can name beforehand. Every other host that the run names is held to the old one.
+   */
+  get options(): EngineOptions {
+    const { options } = this.settings;
+    if (this.#wideConnections === undefined) return options;
+    const hostLimits: Record<string, HostLimit> = { ...options.hostLimits };
+    for (const host of this.#politeHosts) hostLimits[host] = limitsOfHost(options, host);
+    return { ...options, connectionsPerHost: this.#wideConnections, hostLimits };
+  }
+
+  async downloader(): Promise<Downloader> {
+    const { createDownloader } = await import("@dl/transfer");
+    this.#downloader ??= createDownloader({
+      ...this.options,
+      signal: this.run.signal,
+      stopsOnFullDisk: true,
+      onEvent: (event) => this.onEvent?.(event),
+    });
+    return this.#downloader;
+  }
+
+  readonly read = async (url: string, options: ReadOptions): Promise<ReadResult> => {
+    const headers = this.headersFor(url, options.headers as Headers | undefined);
+    return (await this.downloader()).read(url, { signal: this.run.signal, ...options, headers });
+  };
+
+  /** The run's headers, overridden by an entry's own. */
+  headersFor(url: string, own?: Readonly<Headers>): Headers {
+    const isService = this.#serviceOrigin !== undefined && url.startsWith(`${this.#serviceOrigin}/`);
+    if (!own && !isService) return this.settings.headers;
+    const lowerCase = Object.entries(own ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
+    return { ...this.settings.headers, ...Object.fromEntries(lowerCase), ...(isService && this.run.unbound) };
+  }
+
+  /** Call before a listing's files are fetched. Credentials that name no host are for the first listing's server. */
+  meet({ origin, connections }: Listing): void {
+    if (this.run.unbound) this.#serviceOrigin ??= origin;
+    if (!connections || !this.run.mayWiden || this.#wideConnections) return;
+    this.#wideConnections = Math.max(1, Math.floor(connections / (this.run.shard?.count ?? 1)));
+    this.#applyLimits();
+  }
+
+  /** Call for the host of each file that is not a bulk service's. */
+  keepPolite(host: string): void {
+    if (this.#politeHosts.has(host)) return;
+    this.#politeHosts.add(host);
+    if (this.#wideConnections !== undefined) this.#applyLimits();
+  }
+
+  async close(): Promise<void> {
+    await this.#downloader?.close();
+  }
+
+  #applyLimits(): void {
+    const { connectionsPerHost, hostLimits } = this.options;
+    this.#downloader?.setLimits({ connectionsPerHost, hostLimits });
+  }
+}

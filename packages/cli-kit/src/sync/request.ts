@@ -1,0 +1,60 @@
+import type { SyncEntry } from "@dl/folder-sync";
+import type { ListedSource, ListOptions } from "@dl/manifest";
+import type { Checksum } from "@dl/paths-errors";
+import type { Args } from "../commands/flags.js";
+import type { checksumFlags } from "../lists.js";
+import type { outputFlags } from "../output/reporter.js";
+import type { TorrentArgs } from "../torrent.js";
+import type { TransferArgs } from "../transfer/transfer-flags.js";
+
+/** What a command asks for, besides its flags. */
+export interface SyncRequest {
+  /** Addresses, URLs, and the paths of lists. */
+  addresses: readonly string[];
+  /** By default a lone address gets a folder named after it, and several get one each. */
+  out: string | undefined;
+  /** For hosts that neither the user nor a service has a number for. */
+  connectionsPerHost: number;
+  resume?: boolean;
+  force?: boolean;
+  /** The one address is this file. A different file of its name is a `conflict`, unless `force` is set. */
+  file?: { name?: string; checksum?: Checksum; mirrors?: readonly string[] };
+}
+
+/** Only a sync writes to the disk, and a plan has no folder. */
+export type Purpose = "plan" | "dry-run" | "sync";
+
+export interface AddressArgs {
+  endpoint: string | undefined;
+  noFollow: boolean;
+}
+
+/** The flags that decide which files are meant, and what they are called. */
+export interface SelectionArgs extends AddressArgs, ListOptions, TransferArgs, Args<typeof checksumFlags> {
+  include: string[];
+  exclude: string[];
+  list: string[];
+  shard?: string | undefined;
+  contentDisposition?: boolean;
+  skipExisting?: boolean;
+  delete?: boolean;
+}
+
+export interface SyncArgs extends SelectionArgs, TorrentArgs, Args<typeof outputFlags> {
+  exec: string | undefined;
+}
+
+/** An argument or a list's line that names files by an address. */
+export type Address = Omit<ListedSource, "line"> & { line?: number };
+
+/** A file of the run. */
+export interface Wanted extends SyncEntry {
+  isNamed: boolean;
+  host: string;
+  /** Where a list names it or its address. */
+  line?: number;
+  /** A size for totals only. */
+  sizeHint?: number;
+  /** An address of this file alone, where its URL needs a token. */
+  address?: string;
+}

@@ -1,0 +1,202 @@
+import { existsSync } from "node:fs";
+import { type Census, Folder, type FolderOptions, unsignedUrl } from "@dl/folder-sync";
+import { type ChecksumFile, type Entry, isInShard, type List, type Reading, type Shard } from "@dl/manifest";
+import { isMagnet, toDownloadError } from "@dl/paths-errors";
+import { createFilter, type Filter } from "@dl/sources";
+import { usageError } from "../commands/flags.js";
+import { hasScheme } from "./addresses.js";
+import { Checksums } from "./checksums.js";
+import { Findings } from "./findings.js";
+import { Listings, type Visit } from "./listings.js";
+import type { Network } from "./network.js";
+import { Placer } from "./placer.js";
+import type { Address, Purpose, SelectionArgs, SyncRequest, Wanted } from "./request.js";
+
+/** A list, by the name that it was given. The URLs among the arguments are one too, with no name. */
+export interface NamedList {
+  name: string | undefined;
+  list: List;
+}
+
+interface Inputs {
+  lists: NamedList[];
+  addresses: Address[];
+  torrents: Address[];
+  checksumFiles: ChecksumFile[];
+  network: Network;
+  shard: Shard | undefined;
+  signal: AbortSignal | undefined;
+  purpose: Purpose;
+}
+
+/** The files that a run's arguments name, each with a path of its own. */
+export class Selection {
+  readonly findings = new Findings();
+  readonly checksums: Checksums;
+  readonly listings: Listings;
+  readonly filter: Filter | undefined;
+  /** Where the files go. */
+  out: string;
+  /** How many files have passed the filter so far, those of other shards included. */
+  count = 0;
+  readonly #readings: Array<{ name: string | undefined; reading: Reading }>;
+  readonly #hasServerNames: boolean;
+  readonly #paths = new Set<string>();
+  #hasOwnFolders: boolean;
+  #placer: Placer | undefined;
+
+  constructor(
+    private readonly request: SyncRequest,
+    private readonly args: SelectionArgs,
+    readonly inputs: Inputs,
+  ) {
+    const { lists, addresses, checksumFiles, network, signal } = inputs;
+    const { include, exclude, endpoint } = args;
+    this.out = request.out ?? ".";
+    this.#hasOwnFolders = request.out === undefined;
+    this.#hasServerNames = request.file ? request.file.name === undefined : !!args.contentDisposition;
+    this.filter = include.length + exclude.length > 0 ? createFilter({ include, exclude }) : undefined;
+
+    const formerPaths = inputs.purpose !== "plan" && existsSync(this.out);
+    this.#readings = lists.map(({ name, list }) => ({ name, reading: list.read({ formerPaths }) }));
+    // A lone list refuses checksums that match none of it before anything is fetched.
+    const [first] = this.#readings;
+    const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0;
+    const appliesOwn = isLone && !this.#hasServerNames && !request.file && checksumFiles.length > 0;
+    if (appliesOwn) first.reading = (lists[0] as NamedList).list.read({ formerPaths, checksums: checksumFiles });
+    this.checksums = new Checksums(
+      appliesOwn ? [] : checksumFiles,
+      lists.map(({ list }) => list),
+    );
+
+    for (const { name, reading } of this.#readings) this.findings.addReading(name ?? "the arguments", reading);
+    const { findings, checksums, filter } = this;
+    this.listings = new Listings({ network, findings, checksums, endpoint, filter, signal });
+    if (args.delete && this.#addresses().length === 0 && !lists.some(({ name = "" }) => hasScheme(name))) {
+      throw usageError(
+        "--delete removes what an address no longer lists, and this run has no such address.",
+        "Give a folder, a repository, a bucket or --list URL.",
+      );
+    }
+  }
+
+  /** The first entries of the lists, which are known before the walk. */
+  get head(): Wanted[] {
+    return this.#readings.flatMap(({ reading }) => reading.head);
+  }
+
+  /** Whether the lists are known to name nothing, and there is no other argument. */
+  get isEmpty(): boolean {
+    const others = this.#addresses().length + this.torrents().length;
+    return others === 0 && this.#readings.every(({ reading }) => reading.head.length === 0);
+  }
+
+  get placer(): Placer {
+    this.#placer ??= new Placer({
+      folder: this.out,
+      mayWrite: this.inputs.purpose === "sync",
+      hasServerNames: this.#hasServerNames,
+      firstList: () => this.inputs.lists[0]?.list.read().entries ?? [],
+    });
+    return this.#placer;
+  }
+
+  /** Without `out`, a lone address of many files names the folder. */
+  async nameFolder(): Promise<this> {
+    const { lists, addresses, torrents } = this.inputs;
+    if (!this.#hasOwnFolders || !addresses[0] || lists.length + addresses.length + torrents.length > 1) return this;
+    const listing = await this.listings.open(addresses[0]);
+    if (!listing.isSingleFile) [this.out, this.#hasOwnFolders] = [listing.name, false];
+    return this;
+  }
+
+  openFolder(onRecordFailure?: FolderOptions["onRecordFailure"]): Folder {
+    const serverNames: FolderOptions["serverNames"] = this.#hasServerNames
+      ? { register: this.placer.namer, checksumOf: (entry, path) => this.checksums.ofListed(entry, path) }
+      : undefined;
+    const { force } = this.request;
+    return new Folder(this.out, { force, skipExisting: this.args.skipExisting, serverNames, onRecordFailure });
+  }
+
+  /** Gives each file of this shard as it is found. What cannot be read ends up in `findings`. */
+  async walk(visit: Visit): Promise<void> {
+    const take: Visit = (entry) => {
+      this.count++;
+      if (this.args.delete) this.#paths.add(entry.path);
+      return this.isInShard(entry.key ?? unsignedUrl(entry.url)) ? visit(entry) : undefined;
+    };
+    for (const [index, { name, reading }] of this.#readings.entries()) {
+      try {
+        await this.#walkList(name, reading, index === 0, take);
+      } catch (error) {
+        this.findings.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
+      }
+    }
+    const addresses = this.#addresses();
+    if (addresses.length === 0) return;
+    const mayRepeat = addresses.length + this.#readings.length > 1;
+    await this.listings.walk(addresses, { placer: this.placer, mayRepeat, hasOwnFolders: this.#hasOwnFolders }, take);
+  }
+
+  isInShard(key: string): boolean {
+    const { shard } = this.inputs;
+    return !shard || isInShard({ url: key } as Entry, shard);
+  }
+
+  /** After the walk, for the lists' lines. */
+  torrents(): Address[] {
+    return [...this.inputs.torrents, ...this.#sources().filter(({ address }) => isMagnet(address))];
+  }
+
+  /** After the walk, and only with `--delete`. */
+  census(): Census {
+    const takes = (path: string): boolean => this.filter?.takes(path) ?? true;
+    return { completeListings: this.listings.complete, paths: this.#paths, takes };
+  }
+
+  /** After the walk. Throws if a flag has had no effect, which is nearly always a slip. */
+  checkFlagsMatched(): void {
+    if (this.findings.faults.length > 0) return;
+    if (this.filter && this.count === 0 && this.torrents().length === 0 && !this.isEmpty) {
+      throw usageError(
+        "No file matches --include and --exclude.",
+        "A glob with a slash starts at the address or at --out. Put quotes round it, so that the shell leaves it alone.",
+      );
+    }
+  }
+
+  async #walkList(name: string | undefined, reading: Reading, isFirst: boolean, take: Visit): Promise<void> {
+    const listing = name !== undefined && hasScheme(name) ? unsignedUrl(name) : undefined;
+    const { file } = this.request;
+    for (const entry of reading.entries as Iterable<Wanted>) {
+      if (name === undefined) entry.line = undefined;
+      if (file) Object.assign(entry, oneFile(entry, file));
+      if (listing) entry.listing = listing;
+      const isPlaced = entry.isNamed || !this.#hasServerNames;
+      if (!isFirst && this.placer.isRepeat(entry)) continue;
+      if (!isFirst && isPlaced) entry.path = this.placer.namer.claim(entry.path);
+      if (this.filter && !this.filter.takes(entry.path)) continue;
+      const checksum = isPlaced && this.checksums.ofListed(entry);
+      if (checksum) entry.checksum = checksum;
+      this.inputs.network.keepPolite(entry.host);
+      const taking = take(entry);
+      if (taking) await taking;
+    }
+    // A server's name is not known in time to spare its file.
+    const isWhole =
+      reading.head.length > 0 && !this.#hasServerNames && !reading.problems.some((each) => each.isDownload);
+    if (listing && isWhole) this.listings.complete.add(listing);
+  }
+
+  #sources(): Address[] {
+    return this.#readings.flatMap(({ reading }) => reading.sources);
+  }
+
+  #addresses(): Address[] {
+    return [...this.inputs.addresses, ...this.#sources().filter(({ address }) => !isMagnet(address))];
+  }
+}
+
+function oneFile(entry: Wanted, { name, checksum, mirrors }: NonNullable<SyncRequest["file"]>): Partial<Wanted> {
+  return { path: name ?? entry.path, isNamed: name !== undefined, checksum: checksum ?? entry.checksum, mirrors };
+}
