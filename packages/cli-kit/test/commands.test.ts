@@ -13,6 +13,11 @@ test.each([
   expect(JSON.parse(stdout)).toEqual({ source: "007", outDir: "-", count: 1, apply: true, tag: ["a", "1e3"] });
 });
 
+test("other tools' spellings work where they mean one thing", async () => {
+  const { stdout } = await app.run(["--limit-rate=1k", "limits", "--max-connection-per-server", "5"]);
+  expect(stdout).toContain("Each host: rate 1.0 KiB/s; 5 connections");
+});
+
 test("a dash is a positional", async () => {
   const { stdout } = await app.run(["echo", "--apply", "-", "--out-dir", "d"]);
   expect(JSON.parse(stdout)).toMatchObject({ source: "-", apply: true });
@@ -45,6 +50,11 @@ test.each([
   ["limits --header-for Authorization:hunter2", "That is not a host."],
   ["limits --user hunter2", "--user: Give NAME:PASSWORD."],
   ["limits --password=hunter2", "limits has no flag --password."],
+  ["limits -x16", "no flag -x. Use --per-host-concurrency N for aria2's -x, --proxy URL for curl's"],
+  ["limits -O a", "For wget's -O, use --out FILE"],
+  ["limits -fL", "-f: Leave it out: a failure is always shown, and gives exit status 1. -L: Leave it out"],
+  ["limits --no-check-certificate", "--cacert"],
+  ["limits -H hunter2", "--header: That is not a header."],
   ["limits -uada:hunter2", "limits has no flag -u."],
 ])("%j is one line, with no secret, and exit 1", async (line, message) => {
   const { code, stdout, stderr } = await app.run(line.split(" ").filter(Boolean));
@@ -63,7 +73,7 @@ test.each(["help", "-h", "--help"])("%s lists the commands, with examples", asyn
 test.each(["help echo", "echo -h", "echo --count 0 --help"])("%s shows the command's flags", async (line) => {
   const { code, stdout } = await app.run(line.split(" "));
   expect(code).toBe(0);
-  expect(stdout).toMatch(/--count +N +Times to print \(default 1\)[\s\S]*# Print a and b/);
+  expect(stdout).toMatch(/--count +N +Times to print \(or \$SAMPLE_COUNT, default 1\)[\s\S]*# Print a and b/);
 });
 
 test.each(["version", "--version"])("%s prints the version", async (word) => {

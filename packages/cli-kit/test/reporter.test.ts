@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { formatTable } from "@dl/cli-kit";
+import { createReporter, formatTable } from "@dl/cli-kit";
+import { DownloadError } from "@dl/paths-errors";
 import {
   gate,
   hasPrograms,
@@ -12,7 +13,7 @@ import {
   waitFor,
   writeInto,
 } from "@dl/test-origin";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { useSampleApp } from "./harness.ts";
 
 const app = useSampleApp();
@@ -43,6 +44,59 @@ test("away from a terminal there is one plain line a file, a summary, and a list
   ]);
   expect(stderr).toMatch(/^Failed:\n.*1 file: .*404.*\n.*\n$/);
   expect(stderr).toContain(`line 2: ${origin.url("/b.txt?sig=***")} [not_found]`);
+});
+
+test("each failure is listed once, under its host and cause, and an unusable address is one too", async () => {
+  const origin = await startOrigin();
+  const denied = origin.route("/c", (exchange) => exchange.reply(403));
+  const input = [origin.url("/a"), denied, origin.url("/b"), "htp://example.com/d", "A title"].join("\n");
+  const { stdout, stderr } = await app.run(["fetch", "--per-host-concurrency", "1"], { input });
+  expect(stdout).toMatch(/^0 downloaded, 0 skipped, 4 failed/);
+  expect(stderr.trimEnd().split("\n")).toEqual([
+    "Failed:",
+    expect.stringMatching(/^ {2}The list, 1 file: "htp:/),
+    "    line 4 [validation]",
+    expect.stringContaining(`  ${origin.host}, 1 file: `),
+    `    line 2: ${denied} [forbidden] HTTP 403`,
+    expect.stringMatching(/, 2 files: .*404.*Check the URL/),
+    `    line 1: ${origin.url("/a")} [not_found] HTTP 404`,
+    `    line 3: ${origin.url("/b")} [not_found] HTTP 404`,
+  ]);
+});
+
+test("away from a terminal a line every few seconds shows progress, against a total that may still grow", () => {
+  vi.useFakeTimers();
+  const written = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  const wasTerminal = process.stderr.isTTY;
+  process.stderr.isTTY = false;
+  onTestFinished(() => {
+    process.stderr.isTTY = wasTerminal;
+    vi.useRealTimers().restoreAllMocks();
+  });
+  const nextLine = () => {
+    vi.advanceTimersByTime(5100);
+    return written.mock.lastCall[0];
+  };
+
+  const reporter = createReporter({}, { total: 3 });
+  const endListing = reporter.listing();
+  reporter.settled({ url: "https://example.com/a", path: "a", size: 1, verified: true });
+  expect(nextLine()).toMatch(/^1 of at least 3 files/);
+  endListing();
+  reporter.failure(new DownloadError("dns", "No such host."), { url: "https://example.org/b" });
+  expect(nextLine()).toMatch(/^2 of 3 files.* 1 failed \(latest: dns at example\.org\)/);
+  reporter.listing(900);
+  expect(nextLine()).toMatch(/^2 of about 900 files/);
+  expect(reporter.finish()).toMatchObject({ skipped: 1, failed: 1 });
+});
+
+test("a list at a URL gives paths under its folder, and one that is missing says so", async () => {
+  const origin = await startOrigin();
+  origin.serve("/v1/a.txt", small);
+  const sums = origin.serve("/v1/SHA256SUMS", testFile(`${small.sha256()}  a.txt\n`));
+  expect((await app.run(["fetch", "-i", sums])).stdout).toContain("a.txt  (verified)");
+  expect((await app.run(["fetch", "-i", origin.url("/none")])).stderr).toMatch(/Cannot read http:.*HTTP 404/);
 });
 
 test("--json prints nothing but objects, and ends with the summary", async () => {

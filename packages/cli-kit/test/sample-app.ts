@@ -9,8 +9,10 @@ import {
   interruptSignal,
   listFlag,
   listFlags,
-  loadChecksums,
-  loadList,
+  commandLineOnly,
+  fromEnvironment,
+  openListAt,
+  readChecksumFiles,
   outputFlags,
   printLines,
   required,
@@ -29,7 +31,7 @@ const echo = defineCommand({
   positionals: { source: required(textFlag("SOURCE", "Anything")) },
   flags: {
     outDir: required(textFlag("DIR", "A folder")),
-    count: withDefault(integerFlag("N", "Times to print", { min: 1 }), 1),
+    count: fromEnvironment("SAMPLE_COUNT", withDefault(integerFlag("N", "Times to print", { min: 1 }), 1)),
     apply: switchFlag("A switch"),
     tag: listFlag("TAG", "Labels"),
   },
@@ -40,7 +42,7 @@ const echo = defineCommand({
 const limits = defineCommand({
   name: "limits",
   summary: "Describe the limits",
-  flags: { shares: withDefault(integerFlag("N", "Shards"), 1), ...transferFlags("2") },
+  flags: { shares: commandLineOnly(withDefault(integerFlag("N", "Shards"), 1)), ...transferFlags("2") },
   examples: [["limits --rate 1m", "Show a rate"]],
   async run(args) {
     const { options } = await transferSettings(args, { connectionsPerHost: 2, urls: [] });
@@ -52,17 +54,22 @@ const fetch = defineCommand({
   name: "fetch",
   summary: "Download the list on standard input",
   positionals: { later: listFlag("URL", "Added once the credentials are bound") },
-  flags: { ...transferFlags("2"), ...listFlags, ...checksumFlags, ...outputFlags },
+  flags: { from: withDefault(textFlag("LIST", "The list"), "-"), ...transferFlags("2"), ...listFlags, ...checksumFlags, ...outputFlags },
   examples: [["fetch < list.txt", "Download a list"]],
   async run(args) {
-    const manifest = await loadList("-", args);
-    const settings = await transferSettings(args, { connectionsPerHost: 2, urls: manifest.entries.map((e) => e.url) });
-    await loadChecksums(manifest, args, settings);
-    const jobs = [...manifest.entries, ...args.later.map((url) => ({ url, path: basename(url), line: 0 }))];
-    const reporter = createReporter(args, { total: jobs.length, identify: ({ line }) => ({ line }) });
+    const list = await openListAt(args.from, args);
+    const { options, headers } = await transferSettings(args, { connectionsPerHost: 2, urls: list.urls() });
+    const reporter = createReporter(args, { identify: ({ context }) => ({ line: Number(context) }) });
     const { createDownloader } = await import("@dl/transfer");
-    const downloader = createDownloader({ ...settings.options, signal: interruptSignal(), onEvent: reporter.onEvent });
-    for (const job of jobs) downloader.add({ ...job, to: resolve(job.path), headers: settings.headers, resume: false });
+    const downloader = createDownloader({ ...options, signal: interruptSignal(), onEvent: reporter.onEvent });
+    const checksums = await readChecksumFiles(args, (url, limit) => downloader.read(url, { ...limit, headers }));
+    const { entries, problems } = list.read({ checksums });
+    for (const { url, path, checksum, line } of entries) {
+      reporter.expect(1);
+      downloader.add({ url, to: resolve(path), checksum, headers, resume: false, context: line });
+    }
+    for (const url of args.later) downloader.add({ url, to: resolve(basename(url)), headers, resume: false });
+    for (const problem of problems) if (problem.isDownload) reporter.unusable(problem);
     await downloader.close();
     const { failed, cancelled } = reporter.finish({ checksumsExpected: args.checksums.length > 0 });
     return failed + cancelled > 0 ? 1 : 0;

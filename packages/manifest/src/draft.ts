@@ -66,6 +66,7 @@ export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remark
         : { line, url, host, path, isNamed };
     const mirrors = draft.mirrors?.flatMap((mirror) => readMirror(mirror, line));
     if (mirrors?.length) entry.mirrors = mirrors;
+    if (draft.key) entry.key = draft.key;
     if (headers) entry.headers = headers;
     if (change) remarks.noteName(change, line, path);
     return { entry, draft, pathname };

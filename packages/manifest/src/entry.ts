@@ -15,6 +15,8 @@ export interface Entry {
   formerPath?: string;
   /** Whether the list chose the file's name. If not, it comes from the URL. */
   isNamed: boolean;
+  /** What stands for the file in a shard and a record, where its URL is one that changes. */
+  key?: string;
   mirrors?: readonly string[];
   checksum?: Checksum;
   /** In bytes. */
@@ -33,7 +35,7 @@ export interface Problem {
 }
 
 /** A file as a list of failures names it. */
-export interface FileRequest extends Pick<Entry, "url" | "mirrors" | "checksum" | "size" | "headers"> {
+export interface FileRequest extends Pick<Entry, "url" | "key" | "mirrors" | "checksum" | "size" | "headers"> {
   dir?: string;
   out?: string;
   /** What is wrong with one of its details. */

@@ -53,10 +53,11 @@ export async function checkFailedListPath(file: string): Promise<void> {
   });
 }
 
-function format({ url, mirrors = [], dir, out, checksum, size, headers = {}, fault }: FileRequest): string {
+function format({ url, key, mirrors = [], dir, out, checksum, size, headers = {}, fault }: FileRequest): string {
   const options = [
     dir && `dir=${dir}`,
     out && `out=${out}`,
+    key && `key=${key}`,
     checksum && `checksum=${checksum.algorithm.replace(/^sha/, "sha-")}=${checksum.hex}`,
     size !== undefined && `size=${size}`,
     ...Object.entries(headers).map(([name, value]) => `header=${name}: ${value}`),

@@ -17,7 +17,7 @@ export function parseShard(text: string): Shard {
   });
 }
 
-/** Depends on the URL alone, so an entry stays in its shard when the list is edited, sorted, or cut to its failures. */
-export function isInShard({ url }: Entry, { index, count }: Shard): boolean {
-  return Number.parseInt(digestOf(url).slice(0, 8), 16) % count === index - 1;
+/** Depends on the key or URL alone, so an entry stays in its shard when the list is edited, sorted, or cut to its failures. */
+export function isInShard({ url, key = url }: Pick<Entry, "url" | "key">, { index, count }: Shard): boolean {
+  return Number.parseInt(digestOf(key).slice(0, 8), 16) % count === index - 1;
 }

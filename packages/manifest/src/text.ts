@@ -51,6 +51,11 @@ export function structureOf(start: string): "json" | "markup" | undefined {
   return /^\s*<([!?]|[a-z][a-z\d]*(>|\s+[\w:-]+=))/i.test(start) ? "markup" : undefined;
 }
 
+/** Whether a line is a comment, or the fence of a block that was copied from Markdown. */
+export function isComment(line: string): boolean {
+  return /^\s*(#|\/\/\s|```)/.test(line);
+}
+
 /** Each line without its ending. */
 export function* linesOf(text: Text): Generator<string> {
   for (const run of text) yield* run.toString("utf8", 0, run.length - 1).split("\n");

@@ -74,6 +74,12 @@ test("every entry is in exactly one shard, and shards are of about one size", as
   for (const { length } of shares) expect(length).toBeGreaterThan(900);
 });
 
+test("an entry's key survives the list of failures, and decides its shard in place of the URL", async () => {
+  const file = join(tempFolder(), "failed.txt");
+  await writeFailedList(file, [{ url: "https://example.com/b", key: "https://example.com/a", path: "b", isNamed: true }]);
+  expect(isInShard((await readManifest(file)).entries[0], { index: 7, count: 7 })).toBe(true);
+});
+
 test("a URL's shard never changes, so that machines on different releases agree", () => {
   const shardOf = (url) => [1, 2, 3, 4, 5, 6, 7].find((index) => isInShard({ url }, { index, count: 7 }));
   expect(["https://example.com/a", "https://example.com/b"].map(shardOf)).toEqual([7, 3]);

@@ -1,5 +1,6 @@
 import { type Checksum, parseChecksum } from "@dl/paths-errors";
 import { explain } from "../address.js";
+import { isComment } from "../text.js";
 
 /** A line of a checksum file. A bare digest has no name. */
 export interface ChecksumRecord {
@@ -60,7 +61,7 @@ export function* fieldsOf(lines: Iterable<string>, forms: ChecksumForms): Genera
     open = undefined;
     const armor = /^-----(BEGIN|END) PGP (SIGNATURE)?/.exec(content);
     if (armor) isSignature = armor[1] === "BEGIN" && !!armor[2];
-    if (armor || isSignature || /^($|[#;]|Hash: )/.test(content)) continue;
+    if (armor || isSignature || isComment(content) || /^($|;|Hash: )/.test(content)) continue;
     const fields = (GNU.exec(content) ?? BSD.exec(content))?.groups;
     const gpg = !fields && forms === "any" && GPG.exec(content)?.groups;
     if (gpg) open = { line, fields: { ...gpg, digest: gpg.groups?.replaceAll(" ", "") } };

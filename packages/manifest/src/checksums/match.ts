@@ -62,12 +62,14 @@ export function* withChecksums(
 
 /**
  * The most exact match wins: the whole URL, the longest end of its path that has a folder, the path on disk, the
- * URL's file name, and last a file name that only one entry and one listed path have.
+ * URL's file name, and last a file name that only one entry and one listed path have. `byPathOnly` leaves out the
+ * last two, for a tree in which many folders have a file of one name.
  */
 export function createChecksumLookup(
   entries: Located,
   files: readonly ChecksumFile[],
   onUse?: (file: ChecksumFile) => void,
+  { byPathOnly = false } = {},
 ): ChecksumLookup {
   const [, second] = entries;
   const listings = indexListings(files, second === undefined);
@@ -83,8 +85,9 @@ export function createChecksumLookup(
       if (slash < 0) break;
       keys.push(remote.slice(slash + 1));
     }
-    keys.push(keyOf(path), name, "");
+    keys.push(keyOf(path), ...(byPathOnly ? [] : [name]), "");
     for (const key of keys) if (listings.has(key)) return listings.get(key);
+    if (byPathOnly) return undefined;
     loneInFiles ??= findLoneNames(files);
     const listed = loneInFiles.get(name);
     if (listed === undefined) return undefined;

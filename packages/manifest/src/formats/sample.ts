@@ -1,4 +1,4 @@
-import { linesOf, type Text } from "../text.js";
+import { isComment, linesOf, type Text } from "../text.js";
 
 const SAMPLE_LINES = 100;
 
@@ -17,7 +17,7 @@ export function sampleOf(text: Text): SampleLine[] {
   for (const each of linesOf(text)) {
     line++;
     if (/^[\s,;]*$/.test(each)) continue;
-    if (/^\s*#/.test(each)) comment = { line, text: each.replace(/^\s*#+/, "") };
+    if (isComment(each)) comment = { line, text: each.replace(/^\s*#+/, "") };
     else if (sample.push({ line, text: each, comment }) === SAMPLE_LINES) break;
     else comment = undefined;
   }

@@ -3,7 +3,7 @@ import { explain, looksLikeUrl, withoutComment } from "../address.js";
 import { type Draft, type Format, withMirrors } from "../draft.js";
 import type { Remarks } from "../remarks.js";
 import { parseSize } from "../tables/size.js";
-import { linesOf, type Text } from "../text.js";
+import { isComment, linesOf, type Text } from "../text.js";
 
 const PLAIN_LINE = /^https?:[!-~]*[^\s,;]$/;
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
@@ -35,6 +35,7 @@ const OPTIONS = new Map<string, (draft: LineDraft, value: string) => void>([
   ["http-passwd", loginOption("http", "password")],
   ["ftp-user", loginOption("ftp", "user")],
   ["ftp-passwd", loginOption("ftp", "password")],
+  ["key", (draft, value) => (draft.key = value)],
   ["header", addHeader],
   ["referer", (draft, value) => addHeader(draft, `Referer: ${value}`)],
   ["user-agent", (draft, value) => addHeader(draft, `User-Agent: ${value}`)],
@@ -54,14 +55,14 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
   let line = 0;
   for (const raw of linesOf(text)) {
     line++;
-    const content = raw.trim();
-    if (content === "" || content.startsWith("#") || content === "@EXPLICIT") continue;
     // Most lines are a URL and nothing else.
     if (PLAIN_LINE.test(raw)) {
       if (draft) yield draft;
       draft = { line, url: raw };
       continue;
     }
+    const content = raw.trim();
+    if (content === "" || isComment(content) || content === "@EXPLICIT") continue;
     const [, written, value = ""] = OPTION.exec(content) ?? [];
     const name = written?.toLowerCase() ?? "";
     // With a base, an unindented `dir=x/y` is a path, as partitioned datasets have them.

@@ -1,7 +1,7 @@
 // JSON and JSON Lines as a table: an item is a row, and each of its keys a column, with `a.b` for a key inside another.
 import { DownloadError, isMagnet, isSourceAddress, printable } from "@dl/paths-errors";
 import { looksLikeUrl } from "../address.js";
-import { linesOf, MAX_DOCUMENT_BYTES, type Text } from "../text.js";
+import { isComment, linesOf, MAX_DOCUMENT_BYTES, type Text } from "../text.js";
 import type { Row, Table } from "./column.js";
 import { DIGEST_WORDS } from "./roles.js";
 
@@ -26,8 +26,8 @@ export interface JsonTable {
 
 /** `urlColumn` may be an array's key, or start with it and a dot, to choose among several. */
 export function jsonTable(text: Text, urlColumn: string | undefined): JsonTable {
-  const [first = "", second] = filledLines(text);
-  if (second !== undefined && /^\s*[{[].*[\]}]\s*$/s.test(first) && parse(first) !== undefined) {
+  const [first, second] = filledLines(text);
+  if (first && second && /^\s*(\{.*\}|\[.*\])\s*$/s.test(first.text)) {
     return { table: tableOf(() => itemsOfLines(text), "Read as JSON Lines"), length: undefined, urlColumn };
   }
   const [key, values] = chooseArray(parseDocument(text), urlColumn);
@@ -118,12 +118,7 @@ function startsWithKey(choice: string | undefined, key: string): boolean {
 }
 
 function* itemsOfLines(text: Text): Generator<Item> {
-  let line = 0;
-  for (const each of linesOf(text)) {
-    line++;
-    if (/^\s*(#|$)/.test(each)) continue;
-    yield { value: parse(each), line };
-  }
+  for (const each of filledLines(text)) yield { value: parse(each.text), line: each.line };
 }
 
 function parseDocument(text: Text): unknown {
@@ -132,7 +127,7 @@ function parseDocument(text: Text): unknown {
       hint: "Write it as JSON Lines, with one item on each line.",
     });
   }
-  const json = Buffer.concat(text).toString();
+  const json = Array.from(linesOf(text), (line) => (isComment(line) ? "" : line)).join("\n");
   try {
     return JSON.parse(json);
   } catch (error) {
@@ -160,6 +155,10 @@ function notJson(line: number | undefined): DownloadError {
   );
 }
 
-function* filledLines(text: Text): Generator<string> {
-  for (const line of linesOf(text)) if (line.trim() !== "") yield line;
+function* filledLines(text: Text): Generator<{ text: string; line: number }> {
+  let line = 0;
+  for (const each of linesOf(text)) {
+    line++;
+    if (each.trim() !== "" && !isComment(each)) yield { text: each, line };
+  }
 }

@@ -26,8 +26,8 @@ export function findByHeadings(sample: readonly SampleLine[]): Layout | undefine
   for (const [index, { line, text }] of sample.entries()) {
     for (const delimiter of DELIMITERS) {
       const names = splitRow(text, delimiter);
-      const below = splitRow(sample[index + 1]?.text ?? text, delimiter);
-      const isHeader = names.length > 1 && below.length === names.length && names.every(isHeading);
+      const widths = sample.slice(index + 1, index + 5).map((below) => splitRow(below.text, delimiter).length);
+      const isHeader = names.length > 1 && (widths.length === 0 || widths.includes(names.length)) && names.every(isHeading);
       if (isHeader && names.some((name) => FILE_HEADING.test(columnKey(name))) && !names.some(isValue)) {
         return { delimiter, headerLine: line, names };
       }
@@ -65,10 +65,7 @@ function findByContent(sample: readonly SampleLine[]): Layout | undefined {
     if (rows.length === 0) continue;
     const layout = withHeader(sample, delimiter);
     const indexes = urlIndexesOf(rows[0]?.text ?? "", delimiter);
-    const isHeaded =
-      layout.headerLine > 0 &&
-      (indexes.length > 1 ||
-        layout.names.some((name, index) => (indexes.includes(index) ? URL_WORDS : FILE_HEADING).test(columnKey(name))));
+    const isHeaded = layout.headerLine > 0 && (indexes.length > 1 || speaksOfFiles(layout.names, indexes));
     if (isHeaded || rows.filter(({ text }) => hasOtherCells(text, delimiter)).length * 2 > rows.length) return layout;
   }
   return undefined;
@@ -81,22 +78,32 @@ function hasOtherCells(text: string, delimiter: string): boolean {
   return splitRow(line, delimiter).some((cell) => cell.trim() !== "" && !isAddress(cell));
 }
 
-/** The line just above the URLs, even a comment, is a header when it has as many cells, and all are short names. */
+/**
+ * The header is the nearest line above the URLs that speaks of them or of files, since the first rows may have no URL.
+ * Failing that, it is the line just above, even a comment, if it has as many cells and all are short names.
+ */
 function withHeader(sample: readonly SampleLine[], delimiter: string): Layout {
   const first = firstRowOf(sample, [delimiter]);
   const row = splitRow(sample[first]?.text ?? "", delimiter);
-  const comment = sample[first]?.comment;
-  for (const above of [sample[first - 1], comment]) {
-    const names = above ? splitRow(above.text, delimiter) : [];
-    // One word above whole URLs is a title, but above `example.com/a` it says that this is an address.
-    const isHeader =
-      names.length === row.length &&
-      (names.length > 1 || !looksLikeUrl(row[0] ?? "")) &&
-      names.every(isHeading) &&
-      row.every((cell, index) => !isAddress(cell) || columnKey(names[index] ?? "") !== "");
-    if (above && isHeader) return { delimiter, headerLine: above.line, names };
-  }
-  return { delimiter, headerLine: 0, names: [] };
+  const above = sample.slice(0, Math.max(0, first)).reverse();
+  const layoutsOf = (lines: ReadonlyArray<SampleLine | undefined>): Layout[] =>
+    lines
+      .flatMap((each) => (each ? { delimiter, headerLine: each.line, names: splitRow(each.text, delimiter) } : []))
+      // One word above whole URLs is a title, but above `example.com/a` it says that this is an address.
+      .filter(({ names }) => names.length >= row.length && (names.length > 1 || !looksLikeUrl(row[0] ?? "")));
+  const urlIndexes = urlIndexesOf(sample[first]?.text ?? "", delimiter);
+  const telling = layoutsOf([...above, sample[first]?.comment, sample[0]?.comment]).find(
+    ({ names }) => (row.length > 1 || names.length === 1) && speaksOfFiles(names, urlIndexes),
+  );
+  const adjacent = layoutsOf([above[0], sample[first]?.comment]).find(
+    ({ names }) =>
+      names.length === row.length && names.every(isHeading) && urlIndexes.every((index) => columnKey(names[index] ?? "")),
+  );
+  return telling ?? adjacent ?? { delimiter, headerLine: 0, names: [] };
+}
+
+function speaksOfFiles(names: readonly string[], urlIndexes: readonly number[]): boolean {
+  return names.some((name, index) => isHeading(name) && (urlIndexes.includes(index) ? URL_WORDS : FILE_HEADING).test(columnKey(name)));
 }
 
 function firstRowOf(sample: readonly SampleLine[], delimiters: readonly string[]): number {

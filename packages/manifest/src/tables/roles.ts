@@ -79,7 +79,8 @@ function findPaths(columns: readonly Column[], { base, listUrl, isOffline }: Lis
   const withKey = (key: RegExp): Column[] => columns.filter((column) => key.test(column.key));
   const ids = withKey(/^(file)?(uu)?id$/).filter((column) => !mostly(column, (each) => /^\d+$/.test(each)));
   const [column] = [...withKey(/path$/), ...withKey(URL_WORDS), ...ids, ...withKey(/^(file|filename|name|key)$/)];
-  if (column && (base || listUrl || isOffline)) return column;
+  const isEmpty = columns.every(({ cells }) => cells.length === 0);
+  if (column && (base || listUrl || isOffline || isEmpty)) return column;
   throw new DownloadError("validation", "The list is a table with no column of URLs.", {
     hint: column
       ? `Give --base the URL that goes before each value of column ${column.label}.`

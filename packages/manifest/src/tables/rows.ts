@@ -1,7 +1,7 @@
 import { DownloadError } from "@dl/paths-errors";
 import Papa from "papaparse";
 import { looksLikeUrl } from "../address.js";
-import { linesOf, MAX_LINE_LENGTH, type Text } from "../text.js";
+import { isComment, linesOf, MAX_LINE_LENGTH, type Text } from "../text.js";
 import type { Row, Table } from "./column.js";
 
 export interface Layout {
@@ -48,7 +48,7 @@ function* rowsOf(text: Text, { delimiter, headerLine, names }: Layout): Generato
     const start = open?.line ?? line;
     open = undefined;
     // A caption may start with a hash, but then the row is whole.
-    if (!cells.some(isFilled) || (cells[0]?.trimStart().startsWith("#") && !cells.slice(1).some(looksLikeUrl)))
+    if (!cells.some(isFilled) || (isComment(cells[0] ?? "") && !cells.slice(1).some(looksLikeUrl)))
       continue;
     const isSpilt = headerLine > 0 && cells.length > names.length && cells.slice(names.length).some(isFilled);
     yield { cells, line: start, fault: isSpilt ? fault : undefined };

@@ -19,6 +19,10 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
     const cell = textOf(row.cells[roles.url.index]);
     const isHeaderAgain = roles.url.key !== "" && !cell.includes("/") && columnKey(cell) === roles.url.key;
     if (isHeaderAgain) continue;
+    if (/^total$/i.test(cell) && !firstFilled(roles.digests, row.cells, undefined)) {
+      remarks.reject(row.line, "This row holds totals, and no file.");
+      continue;
+    }
     const urls = addressesIn(cell, roles.impliesScheme);
     if (urls.length === 1) yield draftOf(row, urls[0] as string, roles, remarks);
     else yield* draftsOfSeveral(row, urls, roles, remarks);
