@@ -473,6 +473,9 @@ importers:
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../token-bucket
+      basic-ftp:
+        specifier: ^6.2.8
+        version: 6.2.8
       content-disposition:
         specifier: ^2.0.0
         version: 2.0.1
@@ -1460,6 +1463,10 @@ packages:
     peerDependenciesMeta:
       bare-abort-controller:
         optional: true
+
+  basic-ftp@6.2.8:
+    resolution: {integrity: sha512-LSrBgbjPkOP/C3UxYDFajpp9SI3A2TdXIl7LpUDDvHXwo6BCXLWBYQijkOKKLDdBFZxGSsxf+x+lD05/9MrL+w==}
+    engines: {node: '>=10.0.0'}
 
   bencode@2.0.3:
     resolution: {integrity: sha512-D/vrAD4dLVX23NalHwb8dSvsUsxeRPO8Y7ToKA015JQYq69MLDOMkC0uGZYA/MPpltLO8rt8eqFC2j8DxjTZ/w==}
@@ -3569,6 +3576,8 @@ snapshots:
   b4a@1.9.1: {}
 
   bare-events@2.10.3: {}
+
+  basic-ftp@6.2.8: {}
 
   bencode@2.0.3(patch_hash=b78db52310f0cf9efb3ce76b00e74f2a913e200b9f3ac52215c37c1b704af4a4): {}
 

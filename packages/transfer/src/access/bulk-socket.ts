@@ -47,7 +47,7 @@ export class BulkSocket extends Duplex {
   static around(socket: Socket): BulkSocket {
     const bulk = new BulkSocket(0);
     bulk.attach(socket);
-    socket.on("data", (chunk) => bulk.#hand(chunk) || socket.pause());
+    socket.on("data", (chunk) => bulk.#hand(chunk) || socket.pause()).resume();
     return bulk;
   }
 

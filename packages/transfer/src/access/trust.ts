@@ -8,6 +8,8 @@ import { DownloadError } from "@dl/paths-errors";
 export type Trust = (hostname: string) => Promise<ConnectionOptions>;
 
 const BUNDLE_VARIABLES = ["SSL_CERT_FILE", "CURL_CA_BUNDLE"];
+/** Browsers ask for it first too. It has 10 rounds to the 14 of AES-256, which Node prefers. */
+const QUICKEST_SUITE = "TLS_AES_128_GCM_SHA256";
 
 /** Trusts Node's roots, the bundles that the environment names, and `ca`. Throws a `validation` error for a bad `ca`. */
 export function createTrust(ca: string | undefined): Trust {
@@ -31,14 +33,16 @@ export function createTrust(ca: string | undefined): Trust {
 async function contextWith(given: string[]): Promise<SecureContext> {
   const tls = await import("node:tls");
   const added = [...given, ...(await certificatesNamedBy(BUNDLE_VARIABLES))];
-  if (added.length === 0) return tls.createSecureContext();
+  const suites = tls.DEFAULT_CIPHERS.split(":");
+  const ciphers = suites.toSorted((a, b) => Number(b === QUICKEST_SUITE) - Number(a === QUICKEST_SUITE)).join(":");
+  if (added.length === 0) return tls.createSecureContext({ ciphers });
   // A context that is given any `ca` loses Node's own. `getCACertificates` came with Node 22.15.
   const { getCACertificates } = tls as { getCACertificates?: () => string[] };
   const usual = getCACertificates?.() ?? tls.rootCertificates;
   const extra = getCACertificates ? [] : await certificatesNamedBy(["NODE_EXTRA_CA_CERTS"]);
   // A system's bundle mostly repeats Node's, and parsing is slow.
   const distinct = new Set([...certificatesIn(usual.join("\n")), ...extra, ...added]);
-  return tls.createSecureContext({ ca: [...distinct].map(toPem) });
+  return tls.createSecureContext({ ciphers, ca: [...distinct].map(toPem) });
 }
 
 /** A variable that is left over from another machine or environment names no file, and adds nothing. */

@@ -13,7 +13,10 @@ export function proxyHeaders({ login }: ProxyServer): Record<string, string> {
   return login ? { "proxy-authorization": basicAuthorization(login) } : {};
 }
 
-/** Asks the proxy at the other end of `socket` to connect it to `target`, whose name the proxy resolves. */
+/**
+ * Asks the proxy at the other end of `socket` to connect it to `target`, whose name the proxy resolves.
+ * The socket is left paused, and holds whatever the target has already said.
+ */
 export async function openTunnel(socket: Socket, proxy: ProxyServer, target: Endpoint): Promise<void> {
   await (proxy.kind === "socks" ? openSocksTunnel : openConnectTunnel)(socket, proxy, target);
 }
@@ -22,10 +25,10 @@ async function openConnectTunnel(socket: Socket, proxy: ProxyServer, target: End
   const { request } = await import("node:http");
   const headers = { host: target.authority, connection: "keep-alive", ...proxyHeaders(proxy) };
   const asking = request({ method: "CONNECT", path: target.authority, headers, createConnection: () => socket }).end();
-  const [{ statusCode: httpStatus = 0 }] = (await once(asking, "connect").catch((cause) => {
+  const [{ statusCode: httpStatus = 0 }, , early] = (await once(asking, "connect").catch((cause) => {
     throw tunnelFailure(proxy, target, cause);
-  })) as [IncomingMessage];
-  if (httpStatus >= 200 && httpStatus < 300) return;
+  })) as [IncomingMessage, Socket, Buffer];
+  if (httpStatus >= 200 && httpStatus < 300) return keep(socket, [early]);
   // Some proxies answer a wrong password with 401.
   if (httpStatus === 407 || httpStatus === 401) throw loginFailure(proxy, httpStatus);
   const message = `The proxy ${proxy.authority} would not connect to ${target.authority}: HTTP ${httpStatus}.`;
@@ -46,8 +49,16 @@ async function openSocksTunnel(socket: Socket, proxy: ProxyServer, target: Endpo
     // The library's error holds the password, so it is not kept as a cause.
     throw /authentication/i.test(message) ? loginFailure(proxy) : tunnelFailure(proxy, target, new Error(message));
   });
-  // The library resumes the socket one turn later, which would disturb a reader that had already taken it over.
+  // One turn later the library emits what came with the proxy's answer, and resumes the socket.
+  const early: Buffer[] = [];
+  const collect = (chunk: Buffer): number => early.push(chunk);
+  socket.on("data", collect);
   await new Promise(setImmediate);
+  keep(socket.off("data", collect), early);
+}
+
+function keep(socket: Socket, early: Buffer[]): void {
+  socket.pause().unshift(Buffer.concat(early));
 }
 
 function tunnelFailure(proxy: ProxyServer, target: Endpoint, cause: Error): DownloadError {

@@ -1,38 +1,18 @@
 /// <reference path="../undici-client.d.ts" />
-import type { ClientHttp2Session, ClientHttp2Stream } from "node:http2";
+import type { ClientHttp2Session } from "node:http2";
 import type { Socket } from "node:net";
-import type { Dispatcher } from "undici";
 import symbols from "undici/lib/core/symbols.js";
 import Client from "undici/lib/dispatcher/client.js";
 import { CLOSED, type Request } from "./channel.js";
-import type { RawHeaders } from "./head.js";
+import { Call, type CallOwner, type StreamControl, type StreamListener } from "./http2-call.js";
 
-// RFC 9113, 7.
-const REFUSED_STREAM = 7;
-const CANCEL = 8;
 const CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
 
 export interface SessionListener {
   /** How many streams the server takes at once. It is 0 once the server has said that it is going away. */
   onStreamLimit(limit: number): void;
-  /** The connection has ended, and no stream hears any more. */
+  /** The connection has ended. The listener must cancel the streams, and then close the client. */
   onClose(error: Error | undefined): void;
-}
-
-export interface StreamListener {
-  onHead(status: number, headers: RawHeaders): void;
-  onData(chunk: Buffer): void;
-  /** The server has said that the response is whole. */
-  onEnd(): void;
-  /** The stream alone has failed. `wasRefused` is the server's promise that it did nothing with the request. */
-  onReset(error: Error, wasRefused: boolean): void;
-}
-
-export interface StreamControl {
-  pause(): void;
-  resume(): void;
-  /** The listener hears no more. */
-  cancel(): void;
 }
 
 /**
@@ -42,11 +22,11 @@ export interface StreamControl {
  * that was reset as a whole response. HTTP/2 is unsafe without this reach, and 3,000 files from a host that takes 40 ms
  * over each need over 45 s without HTTP/2, against about 2 s with it.
  */
-export class Http2Client {
+export class Http2Client implements CallOwner {
   #session: ClientHttp2Session | undefined;
-  /** Takes the stream that undici is about to open. */
-  #onOpened: ((stream: ClientHttp2Stream) => void) | undefined;
-  readonly #open = new Set<StreamControl>();
+  /** The one whose stream undici is about to open. */
+  #starting: Call | undefined;
+  #hasEnded = false;
   readonly #client: Client;
 
   constructor(
@@ -75,60 +55,26 @@ export class Http2Client {
   }
 
   request({ method, headers }: Request, path: string, listener: StreamListener): StreamControl {
-    let controller: Dispatcher.DispatchController | undefined;
-    let stream: ClientHttp2Stream | undefined;
-    let isWhole = false;
-    const control: StreamControl = {
-      pause: () => controller?.pause(),
-      resume: () => controller?.resume(),
-      cancel: () => {
-        if (!this.#open.delete(control)) return;
-        stream?.close(CANCEL);
-        controller?.abort(CLOSED);
-        stream?.destroy();
-      },
-    };
-    const isOpen = (): boolean => this.#open.has(control);
-    const fail = (error: Error): void => {
-      if (!isOpen()) return;
-      if (this.socket.destroyed || this.#session?.destroyed) return this.#end(error);
-      this.#open.delete(control);
-      listener.onReset(error, stream?.rstCode === REFUSED_STREAM);
-    };
-    this.#open.add(control);
-    this.#client.dispatch(
-      { method, path, headers },
-      {
-        onRequestStart: (started) => {
-          controller = started;
-          if (!isOpen()) return started.abort(CLOSED);
-          this.#onOpened = (opened) => {
-            stream = opened;
-            onEndStream(opened, () => {
-              isWhole = true;
-            });
-          };
-        },
-        onResponseStart: (_controller, status, responseHeaders) => {
-          // undici would end the response at its trailers, ahead of data that is still held back.
-          stream?.removeAllListeners("trailers");
-          if (isOpen()) listener.onHead(status, asSent(responseHeaders));
-        },
-        onResponseData: (_controller, chunk) => isOpen() && listener.onData(chunk),
-        onResponseEnd: () => {
-          if (!isWhole || stream?.readableLength) fail(new Error("the server reset the HTTP/2 stream"));
-          else if (this.#open.delete(control)) listener.onEnd();
-        },
-        onResponseError: (_controller, error) => fail(error),
-      },
-    );
-    return control;
+    const call = new Call(this, listener);
+    this.#client.dispatch({ method, path, headers }, call);
+    return call;
   }
 
+  /** Cancel the streams first: undici fails an assertion if it is destroyed while any is running. */
   close(): void {
-    for (const control of this.#open) control.cancel();
+    this.#hasEnded = true;
     this.#client.destroy(CLOSED, () => {});
     this.socket.destroy();
+  }
+
+  onStarting(call: Call): void {
+    this.#starting = call;
+  }
+
+  onFailed(error: Error): boolean {
+    const hasEnded = this.socket.destroyed || this.#session?.destroyed === true;
+    if (hasEnded) this.#end(error);
+    return hasEnded;
   }
 
   #start(handOver: () => void): void {
@@ -142,7 +88,9 @@ export class Http2Client {
 
   #adopt(session: ClientHttp2Session): void {
     this.#session = session;
-    session.removeAllListeners("goaway");
+    // Node ends a session in good order. undici's listeners would destroy it with frames still to come or to be parsed.
+    session.removeAllListeners("goaway").removeAllListeners("close");
+    this.socket.off("end", this.socket.listeners("end").at(-1) as () => void);
     session.on("goaway", () => this.listener.onStreamLimit(0));
     session.on("remoteSettings", ({ maxConcurrentStreams = Infinity }) =>
       this.listener.onStreamLimit(maxConcurrentStreams),
@@ -150,33 +98,14 @@ export class Http2Client {
     const open = session.request.bind(session);
     session.request = (headers, options) => {
       const stream = open(headers, options);
-      this.#onOpened?.(stream);
+      this.#starting?.take(stream);
       return stream;
     };
   }
 
   #end(error: Error | undefined): void {
-    if (this.#client.destroyed) return;
-    this.close();
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
     this.listener.onClose(error);
   }
-}
-
-/** Node ends a stream's data however the stream ends, but only for END_STREAM does it do so before closing it. */
-function onEndStream(stream: ClientHttp2Stream, notify: () => void): void {
-  const push = stream.push;
-  stream.push = (chunk) => {
-    if (chunk === null && !stream.closed && !stream.destroyed) notify();
-    return push.call(stream, chunk);
-  };
-}
-
-/** Over HTTP/2, undici encodes each byte of a value as UTF-8 once more. */
-function asSent(headers: RawHeaders): RawHeaders {
-  const undo = (value: string): string => (/[\x80-\xff]/.test(value) ? Buffer.from(value, "latin1").toString() : value);
-  for (const name in headers) {
-    const value = headers[name] ?? "";
-    headers[name] = typeof value === "string" ? undo(value) : value.map(undo);
-  }
-  return headers;
 }

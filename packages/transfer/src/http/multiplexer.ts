@@ -4,7 +4,8 @@ import { BulkSocket } from "../access/bulk-socket.js";
 import type { Line, SharedCarrier } from "../budget/line.js";
 import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request } from "./channel.js";
 import { Connection } from "./connection.js";
-import { Http2Client, type StreamControl, type StreamListener } from "./http2-client.js";
+import type { StreamControl, StreamListener } from "./http2-call.js";
+import { Http2Client } from "./http2-client.js";
 import type { Multiplexing } from "./sharing.js";
 import { Stream, type StreamOwner } from "./stream.js";
 
@@ -30,7 +31,7 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
   #heardAtMs = performance.now();
   #client: Http2Client | undefined;
   readonly #policy: Multiplexing;
-  readonly #streams = new Set<Stream>();
+  #streams: readonly Stream[] = [];
   readonly #connecting = new AbortController();
 
   constructor(
@@ -51,19 +52,23 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
 
   /** Its window is fixed, so a change of rate calls for another connection. */
   get connected(): boolean {
-    const isStale = this.#streams.size === 0 && performance.now() - this.#heardAtMs > LONGEST_IDLE_MS;
+    const isStale = this.#streams.length === 0 && performance.now() - this.#heardAtMs > LONGEST_IDLE_MS;
     const isWanted = !this.isRetiring && this.windowBytes === this.owner.windowBytes;
     return this.#client?.isUsable === true && isWanted && !isStale;
   }
 
+  get isGoingAway(): boolean {
+    return this.#streamLimit === 0;
+  }
+
   get room(): number {
-    return this.connected ? Math.min(this.owner.streamDepth, this.#streamLimit) - this.#streams.size : 0;
+    return this.connected ? Math.min(this.owner.streamDepth, this.#streamLimit) - this.#streams.length : 0;
   }
 
   /** The channel must be used or released at once. */
   open(): Channel {
     const stream = new Stream(this);
-    this.#streams.add(stream);
+    this.#streams = [...this.#streams, stream];
     return stream;
   }
 
@@ -78,8 +83,8 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
   }
 
   release(stream: Stream): void {
-    this.#streams.delete(stream);
-    if (this.#streams.size === 0) this.owner.line.giveBack(this);
+    this.#streams = this.#streams.filter((each) => each !== stream);
+    if (this.#streams.length === 0) this.owner.line.giveBack(this);
     else this.owner.line.serveSoon();
   }
 
@@ -91,14 +96,14 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
     this.sawLife();
     this.hasAnswered = true;
     // Servers that limit a client's connections count each stream as one.
-    if (status === 429 || status === 503) this.#policy.sawRefusal(this.#streams.size - 1);
+    if (status === 429 || status === 503) this.#policy.sawRefusal(this.#streams.length - 1);
     else this.#policy.sawSuccess();
   }
 
   sawReset(wasRefused: boolean): void {
     this.sawLife();
-    const others = this.#streams.size - 1;
-    const isGoingAway = this.#streamLimit === 0;
+    const others = this.#streams.length - 1;
+    const { isGoingAway } = this;
     // A server that is going away refuses what it has not begun, which is no fault unless it has begun nothing.
     if (!wasRefused || (others === 0 && !(isGoingAway && this.hasAnswered))) this.#policy.sawFailure();
     else if (!isGoingAway) this.#policy.sawRefusal(others);
@@ -123,8 +128,9 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
       },
       onClose: (error) => {
         if (!this.hasAnswered) this.#policy.giveUp();
-        else if ([...this.#streams].some((stream) => !stream.isOver)) this.#policy.sawFailure();
+        else if (this.#streams.some((stream) => !stream.isOver)) this.#policy.sawFailure();
         this.#interruptAll(error ?? new Error("other side closed"));
+        this.close();
         line.drop(this);
       },
     });

@@ -1,12 +1,13 @@
 import type { Channel, Request, ResponseListener } from "./channel.js";
 import { contentLength, type RawHeaders } from "./head.js";
-import type { StreamControl, StreamListener } from "./http2-client.js";
+import type { StreamControl, StreamListener } from "./http2-call.js";
 import { MAX_SHARED_BYTES } from "./sharing.js";
 
 /** A stream's view of its connection. */
 export interface StreamOwner {
   readonly hasConnected: boolean;
   readonly hasAnswered: boolean;
+  readonly isGoingAway: boolean;
   readonly windowBytes: number;
   /** Undefined until the connection is up. */
   request(request: Request, listener: StreamListener): StreamControl | undefined;
@@ -94,12 +95,15 @@ export class Stream implements Channel, StreamListener {
   }
 
   onReset(error: Error, wasRefused: boolean): void {
-    if (this.#missingBytes !== 0) this.owner.sawReset(wasRefused);
-    this.interrupt(error, wasRefused);
+    // A request that crossed a GOAWAY before it had left fails with an error of Node's own.
+    const isUntouched = wasRefused || (this.#stage === "asking" && this.owner.isGoingAway);
+    if (this.#missingBytes !== 0) this.owner.sawReset(isUntouched);
+    this.interrupt(error, isUntouched);
   }
 
   interrupt(error: Error, mayShareAgain: boolean): void {
     if (this.isOver) return;
+    this.#control?.cancel();
     if (this.#missingBytes === 0) return this.onEnd();
     if (this.#stage === "asking" && this.connected) return this.giveBack(mayShareAgain);
     this.#stage = "over";

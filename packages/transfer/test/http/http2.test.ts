@@ -1,0 +1,289 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { constants, createSecureServer } from "node:http2";
+import https from "node:https";
+import { basename, join } from "node:path";
+import tls from "node:tls";
+import {
+  cleanUp,
+  gate,
+  hasPrograms,
+  KiB,
+  MiB,
+  makeCertificates,
+  onCleanUp,
+  startMicrosocks,
+  startNginx,
+  startTinyproxy,
+  tempFolder,
+  testFile,
+  waitFor,
+  writeInto,
+} from "@dl/test-origin";
+import { createDownloader } from "@dl/transfer";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { expectFailure, expectFile, runAll } from "../hazards/support.js";
+
+afterAll(cleanUp);
+
+const { NGHTTP2_CANCEL, NGHTTP2_HTTP_1_1_REQUIRED, NGHTTP2_INTERNAL_ERROR, NGHTTP2_REFUSED_STREAM } = constants;
+const filesOf = (count, size = 4 * KiB) => Array.from({ length: count }, (_, seed) => testFile(size, { seed }));
+const pause = (ms = 5) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function expectAll(results, files) {
+  for (const [index, result] of results.entries()) await expectFile(result, files[index]);
+}
+
+describe.skipIf(!hasPrograms("openssl"))("with `pipeline`", () => {
+  let identity = {};
+  let options = {};
+  beforeAll(() => {
+    const { key, chain, ca } = makeCertificates();
+    identity = { key: readFileSync(key), cert: readFileSync(chain) };
+    options = { ca: readFileSync(ca, "utf8"), connectionsPerHost: 2, pipeline: 8, retries: 0 };
+  });
+
+  async function listen(server, files) {
+    const sockets = new Set();
+    server.on("secureConnection", (socket) => sockets.add(socket.on("error", () => {})));
+    onCleanUp(() => {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    return { sockets, urls: files.map((_, index) => `https://127.0.0.1:${server.address().port}/${index}`) };
+  }
+
+  /** Serves `files` in both versions. `overHttp2` answers in place of `send` in one of them. */
+  async function startSite(files, overHttp2 = ({ send }) => send(), settings = {}) {
+    const site = { requests: [], open: 0, busiest: 0 };
+    const server = createSecureServer({ ...identity, allowHTTP1: true, settings }, async (request, response) => {
+      const { method, httpVersion, headers, stream } = request;
+      const index = Number.parseInt(request.url.slice(1), 10);
+      const bytes = files[index].bytes();
+      const count = site.requests.push({ index, method, httpVersion, headers });
+      site.busiest = Math.max(site.busiest, ++site.open);
+      await pause();
+      site.open--;
+      const start = (more) => response.writeHead(200, { "content-length": bytes.length, etag: '"1"', ...more });
+      const send = (more) => start(more).end(method === "HEAD" ? undefined : bytes);
+      if (!stream) send();
+      else if (!stream.destroyed && !stream.closed)
+        overHttp2({ index, count, bytes, start, send, response, stream, session: stream.session });
+    });
+    server.on("stream", (stream) => stream.on("error", () => {}));
+    site.versions = () => [...new Set(site.requests.map(({ httpVersion }) => httpVersion))];
+    return Object.assign(site, { server }, await listen(server, files));
+  }
+
+  test("each connection carries that many HTTP/2 streams, and a re-run's checks too", async () => {
+    const files = filesOf(40);
+    const full = gate();
+    const site = await startSite(files, ({ count, send }) => {
+      if (count === 16) full.open();
+      void full.opened.then(() => send({ "last-modified": new Date(0).toUTCString() }));
+    });
+    const results = await runAll(site.urls, options);
+    await expectAll(results, files);
+    expect(site.sockets.size).toBe(2);
+    expect(site.busiest).toBeLessThanOrEqual(16);
+    const jobs = site.urls.map((url) => ({ url, ifExists: "update" }));
+    const again = await runAll(jobs, { ...options, folder: results[0].folder });
+    expect(new Set(again.map(({ status }) => status))).toEqual(new Set(["skipped"]));
+    expect(site.versions()).toEqual(["2.0"]);
+  });
+
+  test("HTTP/2 is not offered at a depth of 1", async () => {
+    const site = await startSite(filesOf(3));
+    await runAll(site.urls, { ...options, pipeline: 1 });
+    expect(site.versions()).toEqual(["1.1"]);
+  });
+
+  test("a host without HTTP/2 is pipelined, on the connections that asked", async () => {
+    const files = filesOf(24);
+    const server = https.createServer(identity, ({ url }, response) => response.end(files[url.slice(1)].bytes()));
+    const { urls, sockets } = await listen(server, files);
+    await expectAll(await runAll(urls, options), files);
+    expect(sockets.size).toBe(2);
+  });
+
+  test("a low stream limit is kept", async () => {
+    const files = filesOf(20);
+    const site = await startSite(files, undefined, { maxConcurrentStreams: 2 });
+    await expectAll(await runAll(site.urls, options), files);
+    expect(site.busiest).toBeLessThanOrEqual(4);
+    expect(site.versions()).toEqual(["2.0"]);
+  });
+
+  test("streams that were begun before a GOAWAY are finished, and no file is asked for twice", async () => {
+    const files = filesOf(40);
+    const site = await startSite(files);
+    site.server.on("stream", ({ id, session }) => id === 9 && session.close());
+    await expectAll(await runAll(site.urls, options), files);
+    expect(site.requests).toHaveLength(40);
+    expect(site.versions()).toEqual(["2.0"]);
+  });
+
+  test("refused streams are asked for again", async () => {
+    const files = filesOf(40);
+    const site = await startSite(files, ({ count, stream, send }) =>
+      count % 7 === 3 && count < 30 ? stream.close(NGHTTP2_REFUSED_STREAM) : send(),
+    );
+    await expectAll(await runAll(site.urls, options), files);
+    expect(site.versions()).toEqual(["2.0"]);
+  });
+
+  test.each([
+    ["refuses every stream", ({ stream }) => stream.close(NGHTTP2_REFUSED_STREAM)],
+    ["demands HTTP/1.1", ({ stream }) => stream.close(NGHTTP2_HTTP_1_1_REQUIRED)],
+    ["cancels every stream", ({ stream }) => stream.close(NGHTTP2_CANCEL)],
+    ["goes away with an error", ({ session }) => session.goaway(NGHTTP2_INTERNAL_ERROR)],
+    ["hangs up", ({ session }) => session.destroy()],
+    ["never answers", () => {}],
+  ])("a host that %s gets HTTP/1.1, with no retry spent", async (_, misbehave) => {
+    const files = filesOf(20);
+    const site = await startSite(files, misbehave);
+    const timeoutSeconds = _ === "never answers" ? 1.5 : 30;
+    await expectAll(await runAll(site.urls, { ...options, timeoutSeconds }), files);
+    expect(site.versions()).toContain("1.1");
+  });
+
+  test("a host that agrees to HTTP/2 and then speaks 1.1 gets 1.1", async () => {
+    const files = filesOf(6);
+    const server = tls.createServer({ ...identity, ALPNProtocols: ["h2", "http/1.1"] }, (socket) =>
+      socket.on("data", (data) => {
+        if (socket.alpnProtocol === "h2") return socket.end("HTTP/1.1 400 Bad Request\r\n\r\n");
+        for (const index of String(data).match(/(?<=^GET \/)\d+/gm)) {
+          socket.write(`HTTP/1.1 200 OK\r\ncontent-length: ${files[index].size}\r\n\r\n`);
+          socket.write(files[index].bytes());
+        }
+      }),
+    );
+    await expectAll(await runAll((await listen(server, files)).urls, options), files);
+  });
+
+  describe.each([
+    ["with a length", {}],
+    ["without", { "content-length": undefined }],
+  ])("half a body %s is never taken for the file", (_, headers) => {
+    test.each([
+      ["its stream is dropped", ({ stream }) => stream.destroy()],
+      ["its stream fails", ({ stream }) => stream.destroy(new Error("upstream"))],
+      ["its session ends", ({ session }) => session.destroy()],
+      [
+        "its socket closes",
+        (_, sockets) => [...sockets].filter((each) => each.alpnProtocol === "h2").map((each) => each.destroy()),
+      ],
+    ])("when %s", async (_, cut) => {
+      const files = filesOf(6);
+      const site = await startSite(files, (call) => {
+        call.stream.respond({ "content-length": call.bytes.length, ...headers });
+        call.stream.write(call.bytes.subarray(0, 1000), () => pause().then(() => cut(call, site.sockets)));
+      });
+      await expectAll(await runAll(site.urls, { ...options, retries: 2 }), files);
+    });
+  });
+
+  test("bodies with no length, with trailers, or empty are whole", async () => {
+    const files = [...filesOf(4, 100 * KiB), testFile(0)];
+    const site = await startSite(files, ({ index, bytes, response }) => {
+      if (index % 2) response.addTrailers({ "x-done": "1" });
+      response.end(bytes);
+    });
+    await expectAll(await runAll(site.urls, { ...options, rate: 2 * MiB }), files);
+    expect(site.versions()).toEqual(["2.0"]);
+  });
+
+  test("errors, redirects and names outside ASCII are read as over HTTP/1.1", async () => {
+    const files = filesOf(3);
+    const raw = (text) => Buffer.from(text).toString("latin1");
+    const site = await startSite(files, ({ index, response, send }) => {
+      if (index === 2) send({ "content-disposition": raw('attachment; filename="é.bin"') });
+      else response.writeHead(index === 0 ? 404 : 302, { location: raw("/2é") }).end("elsewhere");
+    });
+    const folder = tempFolder();
+    const to = ({ filename }) => join(folder, filename);
+    const [missing, moved] = await runAll([site.urls[0], { url: site.urls[1], to }], options);
+    expectFailure(missing, "not_found");
+    expect(basename(moved.path)).toBe("é.bin");
+    expect(site.requests.at(-1).headers[":path"]).toBe("/2%C3%A9");
+  });
+
+  test("a large file among small ones moves to a connection of its own", async () => {
+    const files = filesOf(40).with(5, testFile(3 * MiB));
+    const site = await startSite(files);
+    await expectAll(await runAll(site.urls, options), files);
+    const versionsOf = (wanted) =>
+      site.requests.filter(({ index }) => index === wanted).map((each) => each.httpVersion);
+    expect(versionsOf(5).slice(0, 2)).toEqual(["2.0", "1.1"]);
+    expect(versionsOf(39)).toEqual(["2.0"]);
+  });
+
+  test("a rate holds back the server, and not only the disk", async () => {
+    const files = filesOf(4, 200 * KiB);
+    const site = await startSite(files, ({ start, bytes, response }) => {
+      start();
+      response.end(bytes, () => sentAtMs.push(performance.now()));
+    });
+    const sentAtMs = [];
+    const startedAtMs = performance.now();
+    await expectAll(await runAll(site.urls, { ...options, pipeline: 64, rate: MiB }), files);
+    expect(Math.max(...sentAtMs) - startedAtMs).toBeGreaterThan(350);
+    expect(performance.now() - startedAtMs).toBeGreaterThan(600);
+    expect(site.versions()).toEqual(["2.0"]);
+  });
+
+  test.todo("a busy connection is given up to a host that has none", async () => {
+    const [busy, other] = [await startSite(filesOf(150, 10)), await startSite(filesOf(1))];
+    const downloader = createDownloader({ ...options, proxy: false, maxConnections: 1, pipeline: 4 });
+    const folder = tempFolder();
+    for (const [index, url] of busy.urls.entries()) downloader.add({ url, to: join(folder, `${index}`) });
+    await waitFor(() => busy.requests.length > 0);
+    await downloader.add({ url: other.urls[0], to: join(folder, "other") }).outcome;
+    expect(busy.requests.length).toBeLessThan(150);
+    await downloader.close();
+  });
+
+  test("cancelling one stream leaves the others and their connection", async () => {
+    const files = filesOf(4);
+    const release = gate();
+    const site = await startSite(files, ({ start, response, bytes }) => {
+      start().write(bytes.subarray(0, 10));
+      void release.opened.then(() => response.end(bytes.subarray(10)));
+    });
+    const downloader = createDownloader({ ...options, proxy: false, connectionsPerHost: 1 });
+    const folder = tempFolder();
+    const transfers = site.urls.map((url, index) => downloader.add({ url, to: join(folder, `${index}`) }));
+    await waitFor(() => site.requests.length === 4 && site.open === 0);
+    transfers[1].cancel();
+    release.open();
+    await downloader.close();
+    const outcomes = await Promise.all(transfers.map(({ outcome }) => outcome));
+    expect(outcomes.map(({ status }) => status)).toEqual(["downloaded", "cancelled", "downloaded", "downloaded"]);
+    expect(site.sockets.size).toBe(1);
+  });
+
+  for (const [program, start] of Object.entries({ tinyproxy: startTinyproxy, microsocks: startMicrosocks })) {
+    test.skipIf(!hasPrograms(program))(`HTTP/2 goes through ${program}`, async () => {
+      const files = filesOf(10);
+      const [site, proxy] = [await startSite(files), await start()];
+      await expectAll(await runAll(site.urls, { ...options, proxy: proxy.url }), files);
+      expect(site.versions()).toEqual(["2.0"]);
+      await waitFor(() => proxy.log().includes(new URL(site.urls[0]).port));
+    });
+  }
+
+  test.skipIf(!hasPrograms("nginx")).each([
+    ["as it comes", ""],
+    ["that ends a connection after 7 requests", "keepalive_requests 7;"],
+    ["that takes 2 streams", "http2_max_concurrent_streams 2;"],
+  ])("nginx %s serves every file once, over HTTP/2", async (_, directives) => {
+    const [files, root] = [filesOf(40, 20 * KiB), tempFolder()];
+    for (const [index, file] of files.entries()) writeInto(root, `${index}`, file.bytes());
+    const nginx = await startNginx({ root, http2: true, directives });
+    const urls = files.map((_, index) => `${nginx.https}/${index}`);
+    await expectAll(await runAll(urls, { ...options, ca: readFileSync(nginx.certificates.ca, "utf8") }), files);
+    await waitFor(() => nginx.requests().length >= 40);
+    expect(nginx.requests().map(({ protocol }) => protocol)).toEqual(Array(40).fill("HTTP/2.0"));
+  });
+});
