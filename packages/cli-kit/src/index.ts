@@ -17,12 +17,9 @@ export { runCli } from "./commands/run-cli.js";
 export {
   checksumFlags,
   listFlags,
-  loadChecksums,
   loadList,
   openListAt,
   readChecksumFiles,
-  readChecksums,
-  standaloneReader,
   type UrlReader,
 } from "./lists.js";
 export { createReporter, outputFlags, type Reporter } from "./output/reporter.js";

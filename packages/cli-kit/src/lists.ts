@@ -1,8 +1,7 @@
 import type { ChecksumFile, List, ListOptions, Manifest, Source } from "@dl/manifest";
-import { classifyHttpStatus, DownloadError, isCredentialHeader, originOf } from "@dl/paths-errors";
+import { classifyHttpStatus, DownloadError } from "@dl/paths-errors";
 import type { ReadResult } from "@dl/transfer";
 import { type Args, inGroup, integerFlag, listFlag, switchFlag, textFlag } from "./commands/flags.js";
-import type { TransferSettings } from "./transfer/settings.js";
 
 const MAX_LIST_BYTES = 1024 ** 3;
 
@@ -24,7 +23,7 @@ export const checksumFlags = inGroup("Lists", {
 export type UrlReader = (url: string, options: { maxBytes: number }) => Promise<ReadResult>;
 
 /** Opens the list at a path or a URL, or on standard input for `-`. */
-export async function openListAt(name: string, options: ListOptions, read = standaloneReader()): Promise<List> {
+export async function openListAt(name: string, options: ListOptions, read?: UrlReader): Promise<List> {
   const { openList } = await import("@dl/manifest");
   const source = name === "-" ? process.stdin : sourceOf(name, read);
   return openList(source, { ...options, listUrl: isUrl(name) ? name : undefined });
@@ -39,51 +38,19 @@ export async function loadList(name: string, options: ListOptions, read?: UrlRea
 /** Reads every `--checksums`. */
 export async function readChecksumFiles(
   { checksums }: Args<typeof checksumFlags>,
-  read: UrlReader,
+  read?: UrlReader,
 ): Promise<ChecksumFile[]> {
   if (checksums.length === 0) return [];
   const { readChecksumFile } = await import("@dl/manifest");
   return Promise.all(checksums.map((name) => readChecksumFile(name, sourceOf(name, read))));
 }
 
-/**
- * For a command that downloads nothing else. A credential among the headers goes only to the origin of `ownUrl`.
- */
-export function standaloneReader(settings: Partial<TransferSettings> = {}, ownUrl?: string): UrlReader {
-  return async (url, options) => {
-    const isOwn = ownUrl !== undefined && URL.canParse(ownUrl) && originOf(url) === originOf(ownUrl);
-    const headers = Object.entries(settings.headers ?? {}).filter(([name]) => isOwn || !isCredentialHeader(name));
-    const downloader = (await import("@dl/transfer")).createDownloader(settings.options);
-    return downloader.read(url, { ...options, headers: Object.fromEntries(headers) }).finally(() => downloader.close());
-  };
-}
-
-/** Reads every `--checksums`, gives the manifest's entries their digests, and adds to its notes. */
-export async function loadChecksums(
-  manifest: Pick<Manifest, "entries" | "notes"> & Partial<Manifest>,
-  args: Args<typeof checksumFlags>,
-  settings?: Partial<TransferSettings>,
-): Promise<ChecksumFile[]> {
-  const { applyChecksums } = await import("@dl/manifest");
-  const files = await readChecksums(manifest, args, settings);
-  manifest.notes.push(...applyChecksums(manifest.entries, files));
-  return files;
-}
-
-export async function readChecksums(
-  manifest: Pick<Manifest, "entries">,
-  args: Args<typeof checksumFlags>,
-  settings?: Partial<TransferSettings>,
-): Promise<ChecksumFile[]> {
-  return readChecksumFiles(args, standaloneReader(settings, manifest.entries[0]?.url));
-}
-
 function isUrl(name: string): boolean {
   return /^(ht|f)tps?:\/\//i.test(name);
 }
 
-function sourceOf(name: string, read: UrlReader): Source {
-  return isUrl(name) ? fetchBytes(name, read) : name;
+function sourceOf(name: string, read: UrlReader | undefined): Source {
+  return read && isUrl(name) ? fetchBytes(name, read) : name;
 }
 
 async function* fetchBytes(url: string, read: UrlReader): AsyncIterable<Buffer> {

@@ -26,7 +26,11 @@ test("the config file gives defaults, and a command's own section wins over the 
 
 test("a flag wins over the environment, and that over the file", async () => {
   const env = { SAMPLE_COUNT: "4" };
-  expect(await argsWith(CONFIG, "echo s --no-apply --tag c", env)).toMatchObject({ count: 4, apply: false, tag: ["c"] });
+  expect(await argsWith(CONFIG, "echo s --no-apply --tag c", env)).toMatchObject({
+    count: 4,
+    apply: false,
+    tag: ["c"],
+  });
   expect(await argsWith(CONFIG, "echo s --count 5", env)).toMatchObject({ count: 5 });
 });
 

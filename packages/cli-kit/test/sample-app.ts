@@ -2,19 +2,19 @@
 import { basename, resolve } from "node:path";
 import {
   checksumFlags,
+  commandLineOnly,
   createReporter,
   defineCommand,
   describeLimits,
+  fromEnvironment,
   integerFlag,
   interruptSignal,
   listFlag,
   listFlags,
-  commandLineOnly,
-  fromEnvironment,
   openListAt,
-  readChecksumFiles,
   outputFlags,
   printLines,
+  readChecksumFiles,
   required,
   runCli,
   shareLimits,
@@ -54,13 +54,22 @@ const fetch = defineCommand({
   name: "fetch",
   summary: "Download the list on standard input",
   positionals: { later: listFlag("URL", "Added once the credentials are bound") },
-  flags: { from: withDefault(textFlag("LIST", "The list"), "-"), ...transferFlags("2"), ...listFlags, ...checksumFlags, ...outputFlags },
+  flags: {
+    from: withDefault(textFlag("LIST", "The list"), "-"),
+    ...transferFlags("2"),
+    ...listFlags,
+    ...checksumFlags,
+    ...outputFlags,
+  },
   examples: [["fetch < list.txt", "Download a list"]],
   async run(args) {
-    const list = await openListAt(args.from, args);
+    const { createDownloader } = await import("@dl/transfer");
+    const list = await openListAt(args.from, args, (url, limit) => {
+      const reader = createDownloader();
+      return reader.read(url, limit).finally(() => reader.close());
+    });
     const { options, headers } = await transferSettings(args, { connectionsPerHost: 2, urls: list.urls() });
     const reporter = createReporter(args, { identify: ({ context }) => ({ line: Number(context) }) });
-    const { createDownloader } = await import("@dl/transfer");
     const downloader = createDownloader({ ...options, signal: interruptSignal(), onEvent: reporter.onEvent });
     const checksums = await readChecksumFiles(args, (url, limit) => downloader.read(url, { ...limit, headers }));
     const { entries, problems } = list.read({ checksums });

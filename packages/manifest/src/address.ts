@@ -38,10 +38,8 @@ export function isHostAndPath(text: string): boolean {
 
 /** A base always names a folder, whether or not it ends in a slash. */
 export function parseBase(text: string): URL {
-  const base = parseDownloadUrl(text.trim());
-  if (!base.pathname.endsWith("/")) base.pathname += "/";
-  base.hash = "";
-  return base;
+  const { href } = parseDownloadUrl(text.trim());
+  return parseDownloadUrl(href.replace(/#.*/, "").replace(/\/?(?=\?|$)/, "/"));
 }
 
 /** Drops a trailing ` # note`. A `#` that touches the URL starts its fragment. */
@@ -95,10 +93,12 @@ function readPasted(written: string, base: URL | undefined): Address | Refusal {
   if (looksLikeUrl(text)) return readAbsolute(text);
   if (!base) return `${quote(text)} is not a URL. Start it with http:// or https://, or give --base for paths.`;
   // The dot keeps `a:b/c` from being read as a scheme.
-  const url = URL.parse(/^[/\\]/.test(text) ? text : `./${text}`, base.href);
-  if (!url) return `${quote(text)} is not a usable path.`;
-  if (base.search && !url.search && url.host === base.host) url.search = base.search;
-  return addressOf(url);
+  const address = addressOf(/^[/\\]/.test(text) ? text : `./${text}`, base);
+  if (!address) return `${quote(text)} is not a usable path.`;
+  if (base.search && !address.text.includes("?") && address.host === base.host) {
+    address.text += base.href.slice(base.href.indexOf("?"));
+  }
+  return address;
 }
 
 /** The reference to a file from its literal path, in which `%`, `#` and `?` are ordinary characters. */
@@ -114,15 +114,16 @@ export function explain(error: unknown): string {
 
 function readAbsolute(text: string): Address | Refusal {
   if (!/^(ht|f)tps?:/i.test(text)) return `${quote(text)} is not an http, https, ftp or ftps URL.`;
-  const url = URL.parse(text);
-  if (!url) return `${quote(text)} is not a valid URL. Check its host and port.`;
+  const address = addressOf(text);
+  if (!address) return `${quote(text)} is not a valid URL. Check its host and port.`;
   // Kept exactly as written where possible, since a signature covers the very characters.
-  return CLEAN_URL.test(text) ? { ...addressOf(url), text } : addressOf(url);
+  return CLEAN_URL.test(text) ? { ...address, text } : address;
 }
 
-function addressOf(url: URL): Address {
-  if (url.href.includes("#")) url.hash = "";
-  return { text: url.href, host: url.host, pathname: url.pathname };
+function addressOf(text: string, base?: URL): Address | undefined {
+  if (!URL.parse(text, base?.href)?.host) return undefined;
+  const { href, host, pathname } = parseDownloadUrl(text, base);
+  return { text: href.replace(/#.*/, ""), host, pathname };
 }
 
 function quote(text: string): string {

@@ -18,13 +18,8 @@ export interface FailedListOptions extends Partial<Pick<Findings, "problems" | "
 export async function writeFailedList(
   file: string,
   entries: Iterable<Omit<Entry, "line" | "host">>,
-  options: FailedListOptions | boolean = {},
+  { serverNames = false, problems = [], sources = [] }: FailedListOptions = {},
 ): Promise<void> {
-  const {
-    serverNames = false,
-    problems = [],
-    sources = [],
-  } = typeof options === "boolean" ? { serverNames: options } : options;
   const lines = [HEADING];
   for (const entry of entries) {
     const { path, isNamed } = entry;
@@ -38,7 +33,7 @@ export async function writeFailedList(
 }
 
 /** Whether `writeFailedList` wrote the file, so that writing it again loses nobody's work. */
-export async function isFailedList(file: string): Promise<boolean> {
+async function isFailedList(file: string): Promise<boolean> {
   // An editor may have added a byte order mark, or changed the line endings.
   const start = Buffer.concat(await createReadStream(file, { end: HEADING.length + 2 }).toArray());
   return start.toString().trimStart().startsWith(HEADING.trimEnd());

@@ -2,7 +2,7 @@ export { applyChecksums, type ChecksumLookup, createChecksumLookup } from "./che
 export { type ChecksumFile, type ChecksumRecord, readChecksumFile } from "./checksums/read.js";
 export { checkChecksumPath, writeChecksumFile } from "./checksums/write.js";
 export type { Duplicate, Entry, Findings, ListedSource, ListOptions, Manifest, Problem } from "./entry.js";
-export { checkFailedListPath, type FailedListOptions, isFailedList, writeFailedList } from "./failed-list.js";
+export { checkFailedListPath, type FailedListOptions, writeFailedList } from "./failed-list.js";
 export {
   checksumManifest,
   collect,
@@ -13,7 +13,5 @@ export {
   readManifest,
 } from "./list.js";
 export { fold, Namer } from "./names/namer.js";
-export { openServerNames, type ServerNames } from "./names/server-names.js";
-export { openSources, type Sources } from "./names/sources.js";
 export { isInShard, parseShard, type Shard } from "./shard.js";
 export { decodeText, type Source } from "./text.js";

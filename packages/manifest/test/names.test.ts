@@ -1,13 +1,7 @@
-import { appendFileSync, cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { openServerNames, openSources } from "@dl/manifest";
 import { sidecarsOf } from "@dl/paths-errors";
-import { cleanUp, listFiles, tempFolder, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
-import { afterEach, describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { pathsOf, read } from "./helpers.js";
-
-afterEach(cleanUp);
 
 const named = (outs) => outs.map((out, index) => `https://example.com/${index}\n  out=${out}\n`).join("");
 
@@ -101,16 +95,6 @@ test("a repeat is found whether it comes before or after the first clash of name
   });
 });
 
-test("a stored record of sources says which files are their entries' own, past a torn line", async () => {
-  const folder = tempFolder();
-  const record = join(tempFolder(), "record");
-  cpSync(new URL("fixtures/download-sources", import.meta.url), record);
-  appendFileSync(record, '["torn');
-  const { entries } = await read(["1/a", "2/a", "4/a"].map((path) => `https://example.com/${path}\n`).join(""));
-  for (const name of ["a", "a-2", "a-3"]) writeInto(folder, name, "x");
-  expect([...openSources(folder, entries, record).begin(entries)].map(({ path }) => path)).toEqual(["a-2", "a-3"]);
-});
-
 test("keepPaths mirrors the URL's folders, under dir= and unless out= names the file", async () => {
   const list =
     "https://example.com/a//b%20c/..%2F/d.bin\nhttps://example.com/a/e\n dir=top\nhttps://example.com/a/f\n out=g";
@@ -177,60 +161,4 @@ test("no paths ever collide, leave the folder, or shift when the list grows but 
     expect(await pathsOf(named(paths))).toEqual(paths);
   });
   await fc.assert(property, { seed: 4, numRuns: 200 });
-});
-
-describe("names from the server", () => {
-  const LIST =
-    "https://example.com/1/content?key=secret\nhttps://example.com/2/content\nhttps://example.com/3\n  out=own.zip";
-
-  test("stay with their URLs when a later run is answered in another order", async () => {
-    const folder = tempFolder();
-    const { entries } = await read(LIST);
-    expect(openServerNames(folder, entries).assign(entries[1], "data.zip")).toBe("data.zip");
-    const again = openServerNames(folder, entries);
-    expect(again.recall(entries[0])).toBeUndefined();
-    expect(again.assign(entries[0], "DATA.zip")).toBe("DATA-2.zip");
-    expect(again.assign(entries[1], "data.zip")).toBe("data.zip");
-    expect(readFileSync(join(folder, ".download-names"), "utf8")).not.toContain("secret");
-  });
-
-  test("are shared out between processes that run at once", async () => {
-    const folder = tempFolder();
-    const { entries } = await read(LIST);
-    const [one, other] = [openServerNames(folder, entries), openServerNames(folder, entries)];
-    expect([one.assign(entries[0], "a"), other.assign(entries[1], "a")]).toEqual(["a", "a-2"]);
-  });
-
-  test("never land on the list's own names, the record, or a file that was there", async () => {
-    const folder = tempFolder();
-    writeInto(folder, "notes.txt", "mine");
-    const { entries } = await read(LIST);
-    const names = openServerNames(folder, entries);
-    const offers = ["own.zip", ".download-names", "notes.txt", "../up"];
-    expect(offers.map((offer) => names.assign(entries[0], offer))).toEqual([
-      "own-2.zip",
-      ".download-names-2",
-      "notes-2.txt",
-      "up",
-    ]);
-    expect(openServerNames(folder, entries, true).assign(entries[1], "notes.txt")).toBe("notes.txt");
-  });
-
-  test("write nothing until one is given", async () => {
-    const folder = tempFolder();
-    const { entries } = await read(LIST);
-    openServerNames(join(folder, "out"), entries).recall(entries[0]);
-    expect(listFiles(folder)).toEqual([]);
-  });
-
-  test("are read from a stored record, past a torn line and one that leads outside", async () => {
-    const folder = tempFolder();
-    const record = join(folder, ".download-names");
-    cpSync(new URL("fixtures/download-names", import.meta.url), record);
-    appendFileSync(record, `${readFileSync(record, "utf8").replaceAll('"data', '"../data')}["torn`);
-    const { entries } = await read(LIST);
-    const names = openServerNames(folder, entries);
-    expect(entries.map(names.recall)).toEqual(["data.zip", "data-2.zip", undefined]);
-    expect(names.assign(entries[0], "new.zip")).toBe("new.zip");
-  });
 });

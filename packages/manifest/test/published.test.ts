@@ -143,7 +143,12 @@ test.each([
     ["/1 1", `/2 d/b.bin ${A}`],
   ],
   ["one JSON object", `{"url":"${X}/a","tags":["x"]}`, {}, ["/a a"]],
-  ["rows with no URL at the top", tsv("run | fastq_md5 | fastq_ftp", "R0 |  | NA", `R1 | ${M} | example.com/a`), {}, [`/a a ${M}`]],
+  [
+    "rows with no URL at the top",
+    tsv("run | fastq_md5 | fastq_ftp", "R0 |  | NA", `R1 | ${M} | example.com/a`),
+    {},
+    [`/a a ${M}`],
+  ],
   ["a first row on two lines", `link,filename,note\n,,"a\nb"\n${X}/1,a.bin,`, {}, ["/1 a.bin"]],
   ["a row of totals", `${GDC}\nTotal\t\t\t5\t`, { base }, [`/data/0d31-aa a.maf.gz ${M} 5`]],
   ["a header alone", "file_name,download_url", {}, []],

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { checkFailedListPath, isFailedList, isInShard, parseShard, readManifest, writeFailedList } from "@dl/manifest";
+import { checkFailedListPath, isInShard, parseShard, readManifest, writeFailedList } from "@dl/manifest";
 import { cleanUp, tempFolder, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { A, read, withoutLines } from "./helpers.js";
@@ -22,7 +22,7 @@ test("a list of failures reads back to the same entries, names included", async 
 test("a stored list of failures still opens", async () => {
   const file = fileURLToPath(new URL("fixtures/failed.txt", import.meta.url));
   expect(withoutLines((await readManifest(file)).entries)).toEqual(asNamed((await read(LIST)).entries.slice(1)));
-  expect(await isFailedList(file)).toBe(true);
+  await expect(checkFailedListPath(file)).resolves.toBeUndefined();
 });
 
 test("an entry that its server has yet to name keeps only its folder", async () => {
@@ -62,7 +62,6 @@ test("only an empty file or an earlier list of failures may be replaced", async 
 
 test.skipIf(process.platform === "win32")("only its owner can read it, whatever was there before", async () => {
   const file = writeInto(tempFolder(), "failed.txt", "old");
-  expect(await isFailedList(file)).toBe(false);
   await writeFailedList(file, []);
   expect(statSync(file).mode & 0o777).toBe(0o600);
 });
@@ -76,7 +75,9 @@ test("every entry is in exactly one shard, and shards are of about one size", as
 
 test("an entry's key survives the list of failures, and decides its shard in place of the URL", async () => {
   const file = join(tempFolder(), "failed.txt");
-  await writeFailedList(file, [{ url: "https://example.com/b", key: "https://example.com/a", path: "b", isNamed: true }]);
+  await writeFailedList(file, [
+    { url: "https://example.com/b", key: "https://example.com/a", path: "b", isNamed: true },
+  ]);
   expect(isInShard((await readManifest(file)).entries[0], { index: 7, count: 7 })).toBe(true);
 });
 

@@ -15,6 +15,7 @@ test.each([
   ["https://example.com/a.bin\t# the big one", "https://example.com/a.bin"],
   ["https://example.com/a.bin#part", "https://example.com/a.bin"],
   ["\u00a0https://example.com/my\u00a0file.bin\u00a0\u200b", "https://example.com/my%20file.bin"],
+  ["https://example.com/a b?q='1'#top", "https://example.com/a%20b?q='1'"],
   ["https://example.com/w_1,h_2/a;b.jpg", "https://example.com/w_1,h_2/a;b.jpg"],
   ["https://example.com/a%2Fb+c?sig=x%2By+z&q='1'", "https://example.com/a%2Fb+c?sig=x%2By+z&q='1'"],
 ])("%j means %s", async (line, url) => {
@@ -125,8 +126,8 @@ test("relative paths start from the base, which is a folder even without its sla
 });
 
 test("a token in the base's query goes with its paths, and to no other host", async () => {
-  expect(await urlsOf("a\n//example.org/b", { base: "https://example.com/d?sig=1" })).toEqual([
-    "https://example.com/d/a?sig=1",
+  expect(await urlsOf("a\n//example.org/b", { base: "https://example.com/d?sig='1'" })).toEqual([
+    "https://example.com/d/a?sig='1'",
     "https://example.org/b",
   ]);
 });

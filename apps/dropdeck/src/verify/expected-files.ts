@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Findings, loadList, readChecksumFiles, standaloneReader, usageError } from "@dl/cli-kit";
+import { Findings, loadList, readChecksumFiles, usageError } from "@dl/cli-kit";
 import { checksumFor, type Expectation, Folder, recordedFiles, unsignedUrl } from "@dl/folder-sync";
 import {
   applyChecksums,
@@ -45,7 +45,7 @@ export async function findExpected(args: VerifyArgs, onRecordFailure: (error: un
     onRecordFailure,
     serverNames: args.contentDisposition && listed ? { register: registerOf(listed) } : undefined,
   });
-  const checksumFiles = await readChecksumFiles(args, standaloneReader());
+  const checksumFiles = await readChecksumFiles(args);
   const manifests = listed
     ? [completed(listed, checksumFiles, folder)]
     : checksumFiles.map((file) => asList(file, out));

@@ -13,13 +13,15 @@ export function plural(count: number, noun: string): string {
 export function* formatTable(rows: ReadonlyArray<readonly string[]>): Iterable<string> {
   const widths: number[] = [];
   for (const row of rows) {
-    row.forEach(({ length }, column) => {
+    for (let column = 0; column < row.length - 1; column++) {
+      const { length } = row[column] as string;
       if (length <= MAX_PADDED_WIDTH) widths[column] = Math.max(widths[column] ?? 0, length);
-    });
+    }
   }
   for (const row of rows) {
-    const cells = row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell));
-    yield printable(cells.join("  ").trimEnd());
+    let line = "";
+    for (let column = 0; column < row.length - 1; column++) line += `${row[column]?.padEnd(widths[column] ?? 0)}  `;
+    yield printable((line + (row.at(-1) ?? "")).trimEnd());
   }
 }
 

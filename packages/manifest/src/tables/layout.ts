@@ -27,7 +27,8 @@ export function findByHeadings(sample: readonly SampleLine[]): Layout | undefine
     for (const delimiter of DELIMITERS) {
       const names = splitRow(text, delimiter);
       const widths = sample.slice(index + 1, index + 5).map((below) => splitRow(below.text, delimiter).length);
-      const isHeader = names.length > 1 && (widths.length === 0 || widths.includes(names.length)) && names.every(isHeading);
+      const isHeader =
+        names.length > 1 && (widths.length === 0 || widths.includes(names.length)) && names.every(isHeading);
       if (isHeader && names.some((name) => FILE_HEADING.test(columnKey(name))) && !names.some(isValue)) {
         return { delimiter, headerLine: line, names };
       }
@@ -97,13 +98,17 @@ function withHeader(sample: readonly SampleLine[], delimiter: string): Layout {
   );
   const adjacent = layoutsOf([above[0], sample[first]?.comment]).find(
     ({ names }) =>
-      names.length === row.length && names.every(isHeading) && urlIndexes.every((index) => columnKey(names[index] ?? "")),
+      names.length === row.length &&
+      names.every(isHeading) &&
+      urlIndexes.every((index) => columnKey(names[index] ?? "")),
   );
   return telling ?? adjacent ?? { delimiter, headerLine: 0, names: [] };
 }
 
 function speaksOfFiles(names: readonly string[], urlIndexes: readonly number[]): boolean {
-  return names.some((name, index) => isHeading(name) && (urlIndexes.includes(index) ? URL_WORDS : FILE_HEADING).test(columnKey(name)));
+  return names.some(
+    (name, index) => isHeading(name) && (urlIndexes.includes(index) ? URL_WORDS : FILE_HEADING).test(columnKey(name)),
+  );
 }
 
 function firstRowOf(sample: readonly SampleLine[], delimiters: readonly string[]): number {

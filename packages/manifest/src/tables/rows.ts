@@ -48,8 +48,7 @@ function* rowsOf(text: Text, { delimiter, headerLine, names }: Layout): Generato
     const start = open?.line ?? line;
     open = undefined;
     // A caption may start with a hash, but then the row is whole.
-    if (!cells.some(isFilled) || (isComment(cells[0] ?? "") && !cells.slice(1).some(looksLikeUrl)))
-      continue;
+    if (!cells.some(isFilled) || (isComment(cells[0] ?? "") && !cells.slice(1).some(looksLikeUrl))) continue;
     const isSpilt = headerLine > 0 && cells.length > names.length && cells.slice(names.length).some(isFilled);
     yield { cells, line: start, fault: isSpilt ? fault : undefined };
   }
