@@ -4,7 +4,8 @@ import { bundledLicences } from "./licences.ts";
 import { compiledOnDemand } from "./on-demand.ts";
 import { quickUndici } from "./quick-undici.ts";
 
-const WEBTORRENT = /torrent[/\\]src[/\\]swarm[/\\]connection\.ts$/;
+/** Large, and used by few runs. The first is the way in to webtorrent. */
+const SELDOM_USED = /^\.\/swarm\/connection\.js$/;
 
 /** A command-line app: `src/main.ts` and all that it uses, from source, as one bundle that `dist/<name>.cjs` starts. */
 export function cli(name: string): Options {
@@ -27,7 +28,7 @@ export function cli(name: string): Options {
       options.supported = { "dynamic-import": false };
       options.legalComments = "none";
     },
-    esbuildPlugins: [quickUndici, compiledOnDemand(WEBTORRENT, [licences]), licences],
+    esbuildPlugins: [quickUndici, compiledOnDemand(SELDOM_USED, [licences]), licences],
     plugins: [{ name: "ascii", renderChunk: (code) => ({ code: toAscii(code) }) }],
   };
 }

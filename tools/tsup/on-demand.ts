@@ -1,17 +1,19 @@
 import { build, type Plugin } from "esbuild";
 
 /**
- * An esbuild plugin that keeps a module, with all that it imports, as text that is compiled when it is first imported.
- * Code in a bundle costs every run the time to parse it or to load its bytecode, and text costs almost nothing. The
- * module gets its own copy of whatever it imports, so it must share no state with the rest.
+ * An esbuild plugin that keeps each module whose specifier matches, with all that it imports, as text that is compiled
+ * when the module is first run. Code in a bundle costs every run the time to parse it or to load its bytecode, and
+ * text costs almost nothing. The module gets its own copy of whatever it imports, so it must share no state.
  */
 export function compiledOnDemand(filter: RegExp, plugins: Plugin[]): Plugin {
+  const namespace = "on-demand";
   return {
-    name: "compiled-on-demand",
-    setup({ onLoad }) {
-      onLoad({ filter }, async ({ path }) => {
+    name: namespace,
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter }, ({ path, resolveDir }) => ({ path, namespace, pluginData: resolveDir }));
+      onLoad({ filter, namespace }, async ({ path, pluginData: resolveDir }) => {
         const { outputFiles } = await build({
-          entryPoints: [path],
+          stdin: { contents: `module.exports = require(${JSON.stringify(path)});`, resolveDir },
           bundle: true,
           write: false,
           platform: "node",
@@ -22,10 +24,8 @@ export function compiledOnDemand(filter: RegExp, plugins: Plugin[]): Plugin {
           supported: { "dynamic-import": false },
           plugins,
         });
-        const code = JSON.stringify(outputFiles[0]?.text);
         return {
-          contents: `new Function("module", "exports", "require", ${code})(module, exports, require);`,
-          loader: "js",
+          contents: `new Function("module", "require", ${JSON.stringify(outputFiles[0]?.text)})(module, require);`,
         };
       });
     },
