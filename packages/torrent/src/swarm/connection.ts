@@ -20,7 +20,10 @@ Peer.prototype.setThrottlePipes = function (this: Peer): void {
   wire.socket = socket.setNoDelay();
   socket.on("data", (bytes: Buffer) => {
     try {
-      wire._write(bytes, () => {});
+      // The wire copies all that it is given onto any unfinished message, so that is finished first.
+      const rest = wire._bufferSize > 0 ? Math.max(0, wire._parserSize - wire._bufferSize) : 0;
+      for (const part of [bytes.subarray(0, rest), bytes.subarray(rest)])
+        if (part.length > 0) wire._write(part, () => {});
       if (wire._bufferSize > MAX_MESSAGE_BYTES) socket.destroy();
     } catch {
       // The parser throws on some malformed messages.

@@ -3,7 +3,7 @@ import { pieceSize, spansOf } from "../meta/pieces.js";
 import { type Block, OpenPiece } from "./open-piece.js";
 
 const MiB = 1024 * 1024;
-const MAX_OPEN_BYTES = 48 * MiB;
+const MAX_OPEN_BYTES = 32 * MiB;
 const MIN_OPEN_PIECES = 2;
 /** Pieces go in a random order within this distance: peers can then trade, and a disk has no long gap to fill. */
 const SHUFFLE_BYTES = 128 * MiB;

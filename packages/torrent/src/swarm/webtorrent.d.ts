@@ -23,6 +23,7 @@ declare module "webtorrent" {
     readonly downloaded: number;
     readonly uploaded: number;
     readonly _bufferSize: number;
+    readonly _parserSize: number;
     /** Ours: see `connection.ts`. */
     socket: Socket;
     downloadSpeed(): number;
