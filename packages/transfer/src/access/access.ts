@@ -32,7 +32,7 @@ export function createAccess(options: AccessOptions): Access {
     headersFor: (url, listed, jobHeaders) => jar.addTo(credentials.headersFor(url, listed, jobHeaders), url),
     remember: jar.remember,
     hasLogin: credentials.hasLogin,
-    loginAdvice: credentials.loginAdvice,
+    loginAdvice: (url) => credentials.loginAdvice(url) ?? jar.advice,
     loginFor: (url, listed, jobHeaders) => loginOf(credentials.headersFor(url, listed, jobHeaders).authorization),
   };
 }

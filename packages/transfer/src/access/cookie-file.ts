@@ -6,11 +6,17 @@ import { isLegalHeaderValue } from "./check-headers.js";
 const TABBED = /^([^\t]+)\t(true|false)\t(?:([^\t]*)\t)?(true|false)\t([-+\d.e]*)\t([^\t]*)(?:\t([^\t]*))?$/i;
 const SPACED = /^(\S+)\s+(true|false)\s+(\S+)\s+(true|false)\s+([-+\d.e]+)\s+(\S+)(?:\s+(\S.*))?$/i;
 
+interface CookieFile {
+  cookies: CreateCookieOptions[];
+  /** The first that was passed over. */
+  strayLine: number | undefined;
+}
+
 /**
  * The cookies of a Netscape cookie file, as browsers' extensions, curl and wget write it. Other lines are passed over,
  * as curl does, unless there is nothing else.
  */
-export function parseCookieFile(text: string): CreateCookieOptions[] {
+export function parseCookieFile(text: string): CookieFile {
   const cookies: CreateCookieOptions[] = [];
   let firstStray: [lineNumber: number, line: string] | undefined;
   for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
@@ -37,7 +43,7 @@ export function parseCookieFile(text: string): CreateCookieOptions[] {
     });
   }
   if (cookies.length === 0 && firstStray) throw invalid(...firstStray);
-  return cookies;
+  return { cookies, strayLine: firstStray?.[0] };
 }
 
 function invalid(lineNumber: number, line: string): DownloadError {

@@ -3,6 +3,8 @@ import { parseCookieFile } from "./cookie-file.js";
 import type { HeaderMap } from "./credentials.js";
 
 interface Jar {
+  /** What may be wrong with the cookie file. */
+  readonly advice: string | undefined;
   remember(url: URL, setCookie: string[]): void;
   /** Adds the cookies for `url` to `headers`, and returns them: at once, unless the library is still loading. */
   addTo(headers: HeaderMap, url: URL): HeaderMap | Promise<HeaderMap>;
@@ -10,7 +12,7 @@ interface Jar {
 
 /** The library is slow to load, so that waits until there is both a cookie and a request that could carry it. */
 export function createCookieJar(fileText = ""): Jar {
-  const seeds = parseCookieFile(fileText);
+  const { cookies: seeds, strayLine } = parseCookieFile(fileText);
   const unread: Array<{ url: URL; setCookie: string[] }> = [];
   let jar: CookieJar | undefined;
   let parse: (text: string) => Cookie | undefined;
@@ -45,6 +47,9 @@ export function createCookieJar(fileText = ""): Jar {
   }
 
   return {
+    advice: strayLine
+      ? `Line ${strayLine} of the cookie file was not used: it is not a cookie's seven fields.`
+      : undefined,
     addTo,
     remember(url, setCookie) {
       if (setCookie.length > 0) unread.push({ url, setCookie });

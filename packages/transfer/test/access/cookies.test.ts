@@ -66,6 +66,13 @@ test.each([
   expect(error.message).not.toContain("s3cret");
 });
 
+test("a line that was passed over is named when the server wants a login", async () => {
+  const origin = await startOrigin({ fallback: (exchange) => exchange.reply(401) });
+  const cookies = `${EXPORTED}\n127.0.0.1\tFALSE\t/\tFALSE\t4,102,444,800\tid\t1`;
+  const [{ error }] = await runAll([origin.url("/a")], { cookies });
+  expect(error.hint).toContain("Line 8 of the cookie file");
+});
+
 test("a job's own cookies join the jar's, and win over one of the same name", async () => {
   expect(await cookieFor("http://example.com/a", EXPORTED, { Cookie: "host=mine" })).toBe("host=mine; wide=1");
 });
