@@ -1,13 +1,31 @@
+import { setMaxListeners } from "node:events";
+import type { DownloadError } from "@dl/paths-errors";
+import type { TokenBucket } from "@dl/token-bucket";
 import { createAccess } from "./access/access.js";
+import { Connections } from "./budget/connections.js";
 import { Hosts } from "./budget/host.js";
+import { isJobField, unknownOption } from "./check-job.js";
 import { Clock } from "./clock.js";
-import { Pool } from "./http/pool.js";
+import { DiskSpace } from "./download/disk-space.js";
+import { Handle, type HandleContext } from "./handle.js";
 import type { Destination, Job, Success, Transfer } from "./job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
-import { type ReadOptions, type ReadResult, read } from "./read.js";
+import { cancellation, type ListOptions, type ReadOptions, type ReadResult, Reads } from "./read.js";
 import { Scheduler } from "./scheduling/scheduler.js";
-import { settingsFrom, withLimits } from "./settings.js";
-import { cancellation, type Office, Ticket } from "./ticket.js";
+import { OPTION_NAMES, settingsFrom, withLimits } from "./settings.js";
+import type { FolderEntry } from "./transport.js";
+import { Transports } from "./transports.js";
+
+/** A downloader's overall limits, for traffic that does not go through it, such as a torrent's. */
+export interface SharedBudget {
+  /** The bucket of `totalRate`, at the rate for this time of day. */
+  bucket(): TokenBucket;
+  /**
+   * Sets aside connections out of `maxConnections`, in place of the last call's, and returns how many: up to half
+   * while the downloader has work, and otherwise up to all.
+   */
+  lend(wanted: number): number;
+}
 
 /** Runs any number of jobs within one set of budgets, with shared connections and cookies. */
 export interface Downloader<J extends Job = Job> {
@@ -15,8 +33,11 @@ export interface Downloader<J extends Job = Job> {
   add(job: J): Transfer<J>;
   /** Reads a listing or a checksum file into memory, ahead of waiting files. A final 3xx or 4xx is returned. */
   read(url: string, options: ReadOptions): Promise<ReadResult>;
+  /** The same for a folder, where the protocol has folders. */
+  list(url: string, options?: ListOptions): Promise<FolderEntry[]>;
   /** Applies to transfers under way too. Throws a `validation` error for a bad value. */
   setLimits(changes: Limits): void;
+  readonly budget: SharedBudget;
   /** Waits for every transfer to end, then closes the connections. Rejects only if a listener threw on an `end` event. */
   close(): Promise<void>;
 }
@@ -25,65 +46,123 @@ export interface Downloader<J extends Job = Job> {
 export function createDownloader<J extends Job = Job>(options: DownloaderOptions<J> = {}): Downloader<J> {
   const { signal, onEvent } = options;
   const settings = settingsFrom(options);
-  const access = createAccess(options);
-  const clock = new Clock((sinceLastMs) => scheduler.tick(sinceLastMs));
+  const clock = new Clock((sinceLastMs) => {
+    scheduler.tick(sinceLastMs);
+    connections.serveSoon();
+  });
   const hosts = new Hosts(settings);
-  const pool = new Pool(settings, hosts, access, clock);
-  const network = { settings, access, clock, hosts, pool };
-  const scheduler: Scheduler = new Scheduler(network);
+  const connections: Connections = new Connections(settings, hosts, clock);
+  const transports = new Transports({ settings, clock, hosts, connections, access: createAccess(options) });
+  const scheduler: Scheduler = new Scheduler({ settings, clock, hosts, transports }, options.onPipelineAdvice);
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  const engine = {
+    settings,
+    clock,
+    hosts,
+    transports,
+    schedule: scheduler,
+    diskSpace: new DiskSpace(),
+    signal: stop.signal,
+  };
+  const reads = new Reads(engine, scheduler);
 
-  const unfinished = new Set<Ticket<J>>();
+  const unfinished = new Set<Handle<J>>();
   const listenerErrors: unknown[] = [];
   const onIdle: Array<() => void> = [];
+  /** One error for all: capturing a stack for each of a million jobs would take seconds. */
+  let stopError: DownloadError | undefined;
+  let limits: Required<Limits> = { ...settings };
+  let lent = 0;
   let added = 0;
-  let reads = 0;
+  let busy = 0;
 
   function cancelAll(): void {
-    // One error for all: capturing a stack for each of a million jobs would take seconds.
-    const error = cancellation();
-    for (const ticket of unfinished) ticket.abort(error);
+    if (stopError) return;
+    stopError = cancellation();
+    for (const handle of unfinished) handle.abort(stopError);
+    reads.abortAll(stopError);
+    stop.abort();
   }
 
-  const office: Office<J> = {
-    network,
+  function beginWork(): void {
+    if (busy++ > 0) return;
+    clock.start();
+    if (signal?.aborted) cancelAll();
+    else signal?.addEventListener("abort", cancelAll);
+  }
+
+  function endWork(): void {
+    if (--busy > 0) return;
+    clock.stop();
+    signal?.removeEventListener("abort", cancelAll);
+    for (const wake of onIdle.splice(0)) wake();
+  }
+
+  async function asWork<T>(run: () => Promise<T>): Promise<T> {
+    beginWork();
+    try {
+      if (stopError) throw stopError;
+      return await run();
+    } finally {
+      endWork();
+    }
+  }
+
+  function applyLimits(): void {
+    Object.assign(settings, limits, { maxConnections: Math.max(1, limits.maxConnections - lent) });
+    hosts.applyLimits();
+    scheduler.pumpSoon();
+  }
+
+  const context: HandleContext<J> = {
+    engine,
     scheduler,
     onEvent,
     onEnd(transfer, outcome) {
+      unfinished.delete(transfer);
+      if (options.stopsOnFullDisk && "error" in outcome && outcome.diskIsFull) cancelAll();
       try {
-        onEvent?.({ type: "end", outcome, transfer });
+        try {
+          transfer.reportEnd();
+        } finally {
+          onEvent?.({ type: "end", outcome, transfer });
+        }
       } catch (error) {
         listenerErrors.push(error);
       }
-      unfinished.delete(transfer);
-      if (unfinished.size > 0) return;
-      if (reads === 0) clock.stop();
-      signal?.removeEventListener("abort", cancelAll);
-      for (const wake of onIdle.splice(0)) wake();
+      endWork();
     },
   };
 
   return {
     add(job) {
-      if (unfinished.size === 0) signal?.addEventListener("abort", cancelAll);
-      clock.start();
-      const ticket = new Ticket(job, added++, office);
-      unfinished.add(ticket);
-      if (signal?.aborted) ticket.cancel();
-      return ticket;
+      beginWork();
+      const handle = new Handle(job, added++, context);
+      unfinished.add(handle);
+      if (stopError) handle.abort(stopError);
+      return handle;
     },
-    read(url, given) {
-      reads++;
-      clock.start();
-      return read(network, url, given).finally(() => --reads + unfinished.size === 0 && clock.stop());
-    },
+    read: (url, given) => asWork(() => reads.read(url, given)),
+    list: (url, given = {}) => asWork(() => reads.list(url, given)),
     setLimits(changes) {
-      Object.assign(settings, withLimits(settings, changes));
-      hosts.applyLimits();
-      scheduler.reconsider();
+      limits = withLimits(limits, changes);
+      applyLimits();
+    },
+    budget: {
+      bucket() {
+        hosts.applyLimits([]);
+        return hosts.totalBucket;
+      },
+      lend(wanted) {
+        lent = Math.min(wanted, busy > 0 ? Math.floor(limits.maxConnections / 2) : limits.maxConnections);
+        applyLimits();
+        return lent;
+      },
     },
     async close() {
-      while (unfinished.size > 0) await new Promise<void>((resolve) => onIdle.push(resolve));
-      pool.closeIdle();
+      while (busy > 0) await new Promise<void>((resolve) => onIdle.push(resolve));
+      connections.closeIdle();
       if (listenerErrors.length > 0) throw listenerErrors.splice(0)[0];
     },
   };
@@ -92,10 +171,13 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
 export type DownloadOptions = Omit<Job, "url" | "to" | "rate"> & DownloaderOptions;
 
 /** Downloads one file. Rejects with a `DownloadError`. */
-export async function download(url: string, to: Destination, options: DownloadOptions = {}): Promise<Success> {
+export async function download(url: string | URL, to: Destination, options: DownloadOptions = {}): Promise<Success> {
+  // A name that both know, such as `rate`, is the downloader's, where it may be a timetable.
+  const fields = Object.entries(options).filter(([name]) => !OPTION_NAMES.includes(name));
+  const unknown = fields.find(([name]) => !isJobField(name));
+  if (unknown) throw unknownOption(unknown[0], OPTION_NAMES);
   const downloader = createDownloader(options);
-  // `rate` is the downloader's here, where it may be a timetable.
-  const { outcome } = downloader.add({ ...options, rate: undefined, url, to });
+  const { outcome } = downloader.add({ ...Object.fromEntries(fields), url, to });
   await downloader.close();
   const result = await outcome;
   if ("error" in result) throw result.error;

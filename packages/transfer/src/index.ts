@@ -1,4 +1,14 @@
-export { hashFile, inspectPartial, type PartialInfo, removePartial } from "@dl/part-writer";
+export {
+  hashFile,
+  inspectPartial,
+  isInUse,
+  type PartialInfo,
+  partialIdOf,
+  partialPathOf,
+  removePartial,
+  settlePublished,
+  waitUntilFree,
+} from "@dl/part-writer";
 export { checkHeaders } from "./access/check-headers.js";
 export type { AccessOptions } from "./access/options.js";
 export { createDownloader, type Downloader, type DownloadOptions, download } from "./downloader.js";
@@ -17,4 +27,5 @@ export type {
   TransferEvent,
 } from "./job.js";
 export type { DownloaderOptions, HostLimit, Limits, PipelineAdvice } from "./options.js";
-export type { ReadOptions, ReadResult } from "./read.js";
+export type { ListOptions, ReadOptions, ReadResult } from "./read.js";
+export type { FolderEntry } from "./transport.js";

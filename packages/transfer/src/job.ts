@@ -40,10 +40,10 @@ export interface OldFile {
 /** One file to fetch. */
 export interface Job {
   /** May hold `user:password@`. */
-  url: string;
+  url: string | URL;
   to: Destination;
   /** Other URLs of the same file: used together with `url` under a checksum, and otherwise as fallbacks. */
-  mirrors?: readonly string[];
+  mirrors?: ReadonlyArray<string | URL>;
   checksum?: Checksum;
   /** Short for a `checksum` with this algorithm. */
   sha256?: string;
@@ -52,7 +52,7 @@ export interface Job {
   /** The expected length in bytes. Any other length is an `integrity` failure. */
   size?: number;
   /** Sent with each request, except that credentials go only to the origin of `url`. Range and If-Range are refused. */
-  headers?: Readonly<Record<string, string>>;
+  headers?: Readonly<Record<string, string>> | Headers;
   /**
    * What to do when the path already holds a file. A file that matches `checksum` is always kept, with no request.
    * - `replace` (the default) downloads, and replaces it once the new file is verified.
@@ -78,7 +78,7 @@ export interface Job {
   /** Whether the partial stays after a failure or a cancellation. Default: when `resume` is on and it can be resumed. */
   keepPartial?: (partial: { error: DownloadError; bytes: number; resumable: boolean }) => boolean;
   /** The URL that a partial was started from: the caller's word that `url` is a fresh link to the same file. */
-  resumeFrom?: string;
+  resumeFrom?: string | URL;
   /** The same word, from a caller that no longer has that URL. It covers another query, but not another path. */
   isSameFile?: boolean;
   /** A claim on `sidecarsOf(path).claim` that the caller holds and will release. By default the engine takes its own. */

@@ -11,7 +11,7 @@ export interface HostLimit {
 export interface Limits {
   /** Open connections to each host. Spare ones split large files. Default 4. */
   connectionsPerHost?: number;
-  /** Open connections in all. Default 64. */
+  /** Open connections in all. Default 256, or a quarter of the limit on open files if that is less. */
   maxConnections?: number;
   /** Files in flight. One that is waiting for its host does not count. Default unlimited. */
   maxFiles?: number;

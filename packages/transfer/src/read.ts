@@ -1,10 +1,16 @@
-import { DownloadError, parseHttpUrl, redactUrl } from "@dl/paths-errors";
-import { Exchange } from "./http/exchange.js";
-import type { Head } from "./http/head.js";
-import type { Network } from "./http/network.js";
+import { DownloadError, parseDownloadUrl } from "@dl/paths-errors";
+import { readHeaders } from "./check-job.js";
+import { type Order, Reading } from "./download/reading.js";
+import type { Engine } from "./download/task.js";
+import type { Scheduler } from "./scheduling/scheduler.js";
+import type { FolderEntry, Reply } from "./transport.js";
 
-export interface ReadOptions {
-  headers?: Readonly<Record<string, string>>;
+export interface ListOptions {
+  headers?: Readonly<Record<string, string>> | Headers;
+  signal?: AbortSignal;
+}
+
+export interface ReadOptions extends ListOptions {
   method?: "GET" | "HEAD";
   /** A longer body is a `validation` error. */
   maxBytes: number;
@@ -12,7 +18,6 @@ export interface ReadOptions {
   followRedirects?: boolean;
   /** When it returns false, the body is dropped and comes back empty. */
   wantsBody?: (status: number, headers: Headers) => boolean;
-  signal?: AbortSignal;
 }
 
 export interface ReadResult {
@@ -23,40 +28,55 @@ export interface ReadResult {
   body: Buffer;
 }
 
-export function read(network: Network, text: string, options: ReadOptions): Promise<ReadResult> {
-  return new Promise((resolve, reject) => {
-    const url = parseHttpUrl(text);
-    const chunks: Buffer[] = [];
-    let length = 0;
-    let head: Head;
-    const request = { jobUrl: url, jobHeaders: options.headers, jobBucket: undefined, mayShare: false };
-    const exchange: Exchange = new Exchange(
-      network,
-      { ...request, method: options.method ?? "GET", url, listedHost: network.hosts.of(url) },
-      {
-        onSent() {},
-        onResponse(received) {
-          head = received;
-        },
-        onData(chunk) {
-          chunks.push(chunk);
-          length += chunk.length;
-          if (length <= options.maxBytes) return;
-          exchange.stop();
-          reject(new DownloadError("validation", `${redactUrl(text)} is larger than ${options.maxBytes} bytes.`));
-        },
-        onEnd() {
-          const headers = new Headers();
-          for (const [name, values = []] of Object.entries(head.headers))
-            for (const value of [values].flat()) headers.append(name, value);
-          resolve({ url: head.url.href, status: head.status, headers, body: Buffer.concat(chunks) });
-        },
-        onFault({ error, url: { href } }) {
-          const status = error.httpStatus ?? 500;
-          if (status < 500) resolve({ url: href, status, headers: new Headers(), body: Buffer.alloc(0) });
-          else reject(error);
-        },
-      },
-    );
-  });
+export const cancellation = (): DownloadError => new DownloadError("cancelled", "The download was cancelled.");
+
+/** A downloader's reads of listings and checksum files. */
+export class Reads {
+  readonly #underWay = new Set<Reading>();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly scheduler: Scheduler,
+  ) {}
+
+  async read(url: string, options: ReadOptions): Promise<ReadResult> {
+    const { method = "GET", followRedirects = this.engine.settings.followRedirects, maxBytes, wantsBody } = options;
+    if (!(maxBytes >= 0)) throw new DownloadError("validation", "A read needs maxBytes, a number of bytes.");
+    const documentOf = (reply: Reply) => reply.document ?? { url, status: 200, headers: new Headers() };
+    const { reply, body } = await this.#run(url, options, {
+      ask: { kind: "document", method, followRedirects },
+      maxBytes,
+      wantsBody: (reply) => wantsBody?.(documentOf(reply).status, documentOf(reply).headers) ?? true,
+    });
+    return { ...documentOf(reply), body };
+  }
+
+  async list(url: string, options: ListOptions): Promise<FolderEntry[]> {
+    const { reply } = await this.#run(url, options, { ask: { kind: "listing" }, maxBytes: 0, wantsBody: () => true });
+    return reply.entries ?? [];
+  }
+
+  abortAll(error: DownloadError): void {
+    for (const reading of this.#underWay) reading.fail(error);
+  }
+
+  async #run(text: string, { headers, signal }: ListOptions, order: Omit<Order, "url" | "headers">) {
+    if (signal?.aborted) throw cancellation();
+    const url = parseDownloadUrl(text);
+    let reading!: Reading;
+    const cancel = (): void => reading.fail(cancellation());
+    try {
+      return await new Promise<{ reply: Reply; body: Buffer }>((resolve, reject) => {
+        const queue = (): void => this.scheduler.queueRead(reading, this.engine.hosts.of(url));
+        const owner = { queue, emit() {}, resolve, reject };
+        reading = new Reading({ ...order, url, headers: readHeaders(headers) }, this.engine, owner);
+        this.#underWay.add(reading);
+        signal?.addEventListener("abort", cancel);
+        queue();
+      });
+    } finally {
+      this.#underWay.delete(reading);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
 }

@@ -1,5 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import type { Rate } from "@dl/token-bucket";
+import { descriptorLimit } from "./budget/descriptors.js";
 import type { DownloaderOptions, Limits } from "./options.js";
 
 /** The options with their defaults filled in, and times in milliseconds. */
@@ -14,9 +15,39 @@ export interface Settings extends Required<Limits> {
 
 type Given = Omit<DownloaderOptions, "onEvent">;
 
-const DEFAULT_LIMITS: Required<Limits> = {
+const MOST_CONNECTIONS = 256;
+/** A connection's file takes a descriptor too, and so does one that is being published. */
+const DESCRIPTORS_PER_CONNECTION = 4;
+
+const NAMES: Record<keyof DownloaderOptions, true> = {
+  connectionsPerHost: true,
+  maxConnections: true,
+  maxFiles: true,
+  rate: true,
+  totalRate: true,
+  requestsPerSecond: true,
+  hostLimits: true,
+  retries: true,
+  timeoutSeconds: true,
+  stallSeconds: true,
+  stallBytesPerSecond: true,
+  followRedirects: true,
+  pipeline: true,
+  onPipelineAdvice: true,
+  stopsOnFullDisk: true,
+  signal: true,
+  onEvent: true,
+  hostHeaders: true,
+  netrc: true,
+  cookies: true,
+  userAgent: true,
+  proxy: true,
+  ca: true,
+};
+export const OPTION_NAMES = Object.keys(NAMES);
+
+const DEFAULT_LIMITS: Omit<Required<Limits>, "maxConnections"> = {
   connectionsPerHost: 4,
-  maxConnections: 64,
   maxFiles: Infinity,
   rate: 0,
   totalRate: 0,
@@ -26,7 +57,7 @@ const DEFAULT_LIMITS: Required<Limits> = {
 
 export function settingsFrom(options: Given): Settings {
   return {
-    ...withLimits(DEFAULT_LIMITS, options),
+    ...withLimits({ ...DEFAULT_LIMITS, maxConnections: options.maxConnections ?? defaultMaxConnections() }, options),
     retries: whole("retries", options.retries ?? 5, 0),
     timeoutMs: positive("timeoutSeconds", options.timeoutSeconds ?? 30) * 1000,
     stallMs: positive("stallSeconds", options.stallSeconds ?? 60) * 1000,
@@ -51,6 +82,10 @@ export function withLimits(current: Required<Limits>, changes: Limits): Required
     requestsPerSecond: amount("requestsPerSecond", changes.requestsPerSecond ?? current.requestsPerSecond),
     hostLimits: Object.assign(Object.create(null), Object.fromEntries(hostLimits)),
   };
+}
+
+function defaultMaxConnections(): number {
+  return Math.max(1, Math.min(MOST_CONNECTIONS, Math.floor(descriptorLimit() / DESCRIPTORS_PER_CONNECTION)));
 }
 
 function whole(name: string, value: number, least: number): number {

@@ -1,6 +1,7 @@
 import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { TokenBucket } from "@dl/token-bucket";
 import type { Access } from "./access/access.js";
+import type { Connections } from "./budget/connections.js";
 import type { Host, Hosts } from "./budget/host.js";
 import type { Clock } from "./clock.js";
 import type { Settings } from "./settings.js";
@@ -11,6 +12,7 @@ export interface TransportContext {
   readonly clock: Clock;
   readonly hosts: Hosts;
   readonly access: Access;
+  readonly connections: Connections;
 }
 
 /**
@@ -21,7 +23,6 @@ export interface Transport {
   link(url: URL, terms: Terms): Link;
   /** How many requests one connection to `host` may carry at once. */
   depth(host: Host): number;
-  closeIdle(): void;
 }
 
 /** What holds for every request of one job. */
@@ -86,9 +87,14 @@ export interface DocumentAsk {
 
 export interface FolderEntry {
   name: string;
-  kind: "file" | "folder" | "link";
+  /** The name as it goes in a URL, since names need not be UTF-8. */
+  segment: string;
+  kind: "file" | "folder" | "link" | "unknown";
   size?: number;
-  modifiedMs?: number;
+  /** As listed. */
+  modified?: string;
+  /** Where a link leads. */
+  target?: string;
 }
 
 export interface Reply {

@@ -32,6 +32,8 @@ describe("a download", () => {
       fetchedBytes: size,
       sha256: file.sha256(),
       verified: true,
+      version: expect.any(String),
+      written: { size, mtimeMs: Date.parse(file.lastModified) },
     });
     expect(statSync(path).mtime).toEqual(new Date(file.lastModified));
     expect(types).toEqual(["start", "request", "response", "finalizing", "end"]);
@@ -54,7 +56,7 @@ describe("a download", () => {
     expect(listFiles(folder)).toEqual([]);
   });
 
-  test.each([{ headers: { Range: "bytes=0-" } }, { mirrors: ["ftp://example.com/a"] }])(
+  test.each([{ headers: { Range: "bytes=0-" } }, { mirrors: ["gopher://example.com/a"] }])(
     "with %o is refused",
     async (job) => {
       const { url, path, origin } = await arrange(file);
@@ -75,8 +77,11 @@ describe("an existing file", () => {
 
   test("that is current costs one HEAD, and one that matches the checksum no request", async () => {
     const { url, path, origin } = await arrange(file);
-    await download(url, path);
-    expect(await download(url, path, { ifExists: "update" })).toMatchObject({ status: "skipped", verified: false });
+    const { version: knownVersion } = await download(url, path);
+    expect(await download(url, path, { ifExists: "update", knownVersion })).toMatchObject({
+      status: "skipped",
+      verified: false,
+    });
     expect(await download(url, path, { checksum: checksumOf(file) })).toMatchObject({
       status: "skipped",
       verified: true,

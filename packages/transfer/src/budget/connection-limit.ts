@@ -6,21 +6,29 @@ const LONGEST_PROBE_MS = 120_000;
  * a passing fault, so one more is tried after a while, and less often each time that is refused too.
  */
 export class ConnectionLimit {
-  allowed = 1;
-  /** A request that was refused has succeeded with fewer connections open. */
-  isConfirmed = false;
+  #allowed = 1;
+  #isConfirmed = false;
   #tolerated = Infinity;
   #probeEveryMs = FIRST_PROBE_MS;
   #probeAtMs = Infinity;
   #probing = false;
 
+  /** By the user. */
+  get allowed(): number {
+    return this.#allowed;
+  }
+
+  allow(connections: number): void {
+    this.#allowed = connections;
+  }
+
   get value(): number {
-    return Math.min(this.allowed, this.#tolerated);
+    return Math.min(this.#allowed, this.#tolerated);
   }
 
   /** Whether a refusal is more likely about the count than about the URL: it has been before, or we are testing it. */
   get explainsRefusals(): boolean {
-    return this.isConfirmed || this.#probing;
+    return this.#isConfirmed || this.#probing;
   }
 
   /** The host refused a request while `others` of our connections were in use. */
@@ -31,6 +39,11 @@ export class ConnectionLimit {
     this.#probeAtMs = nowMs + this.#probeEveryMs;
   }
 
+  /** A request that was refused has succeeded with fewer connections open. */
+  confirm(): void {
+    this.#isConfirmed = true;
+  }
+
   /** A refusal turned out to have another cause. */
   restore(value = Infinity): void {
     this.#tolerated = Math.max(this.#tolerated, value);
@@ -38,7 +51,7 @@ export class ConnectionLimit {
 
   /** True if the limit has just gone up. */
   probe(nowMs: number): boolean {
-    if (nowMs < this.#probeAtMs || this.#tolerated >= this.allowed) return false;
+    if (nowMs < this.#probeAtMs || this.#tolerated >= this.#allowed) return false;
     if (this.#probing) this.#probeEveryMs = Math.max(FIRST_PROBE_MS, this.#probeEveryMs / 4);
     this.#probing = true;
     this.#tolerated++;

@@ -1,13 +1,17 @@
-import { rateAt, TokenBucket } from "@dl/token-bucket";
+import { KeyedBuckets, type TokenBucket } from "@dl/token-bucket";
+import type { HostLimit } from "../options.js";
 import type { Settings } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
 import { PathEstimate } from "./path-estimate.js";
 import { Reachability } from "./reachability.js";
 
+/** Until some server has replied. */
+const ASSUMED_WAIT_MS = 200;
+const WAITS_REMEMBERED = 16;
+
 /** A host's budget and what has been learned about it, shared by everything that talks to it. */
 export class Host {
   readonly limit = new ConnectionLimit();
-  readonly bucket = new TokenBucket(0);
   readonly path = new PathEstimate();
   readonly reach = new Reachability();
   /** Connections that carry a request now. Kept by its line. */
@@ -17,58 +21,93 @@ export class Host {
   waitingRequests = 0;
   /** How often a connection has been put to work, to tell afterwards whether a request had company. */
   grants = 0;
-  /** No new request before this time. */
-  coolUntilMs = 0;
   /** When one of our own rate limits last held its bytes back. */
   throttledAtMs = -Infinity;
   /** Resolves when a login that one of its URLs was redirected to is over. */
   login: Promise<void> | undefined;
+  #coolUntilMs = 0;
 
   constructor(
     readonly name: string,
-    private readonly hostname: string,
+    /** That of the first URL that named it. */
+    readonly protocol: string,
+    readonly bucket: TokenBucket,
   ) {}
 
-  applyLimits(settings: Settings, date: Date): void {
-    const own = settings.hostLimits[this.name] ?? settings.hostLimits[this.hostname];
-    this.limit.allowed = own?.connections ?? settings.connectionsPerHost;
-    setRate(this.bucket, rateAt(own?.rate ?? settings.rate, date));
+  /** No new request before this time. */
+  get coolUntilMs(): number {
+    return this.#coolUntilMs;
+  }
+
+  coolUntil(atMs: number): void {
+    this.#coolUntilMs = Math.max(this.#coolUntilMs, atMs);
+  }
+
+  /** It has sent a file, or led to one. */
+  sawService(nowMs: number): void {
+    this.reach.sawService();
+    this.path.sawReply(nowMs);
   }
 }
 
+const ALL_HOSTS = "";
+
 /** The hosts of a downloader, and the budget that they share. */
 export class Hosts {
-  readonly totalBucket = new TokenBucket(0);
+  readonly totalBucket: TokenBucket;
   /** The sum of the hosts' own. */
   busyConnections = 0;
   readonly #byName = new Map<string, Host>();
+  readonly #buckets: KeyedBuckets;
+  #usualWaitMs = ASSUMED_WAIT_MS;
 
   constructor(private readonly settings: Settings) {
-    this.applyLimits([]);
+    this.#buckets = new KeyedBuckets((name) =>
+      name === ALL_HOSTS ? settings.totalRate : (this.#ownLimitOf(name)?.rate ?? settings.rate),
+    );
+    this.totalBucket = this.#buckets.get(ALL_HOSTS);
+  }
+
+  get count(): number {
+    return this.#byName.size;
+  }
+
+  /** How long a reply has lately taken, from any of them. */
+  get usualWaitMs(): number {
+    return this.#usualWaitMs;
+  }
+
+  sawReply(waitedMs: number): void {
+    this.#usualWaitMs += (waitedMs - this.#usualWaitMs) / WAITS_REMEMBERED;
   }
 
   of(url: URL): Host {
-    let host = this.#byName.get(url.host);
+    const name = url.host;
+    let host = this.#byName.get(name);
     if (!host) {
-      host = new Host(url.host, url.hostname);
-      host.applyLimits(this.settings, new Date());
-      this.#byName.set(url.host, host);
+      host = new Host(name, url.protocol, this.#buckets.get(name));
+      this.#byName.set(name, host);
+      this.applyLimits([host]);
     }
     return host;
   }
 
   /** Brings limits up to date with the settings and the time of day. */
   applyLimits(hosts: Iterable<Host> = this.#byName.values()): void {
-    const date = new Date();
-    setRate(this.totalBucket, rateAt(this.settings.totalRate, date));
-    for (const host of hosts) host.applyLimits(this.settings, date);
+    const [nowMs, date] = [performance.now(), new Date()];
+    this.#buckets.get(ALL_HOSTS, nowMs, date);
+    for (const { name, limit } of hosts) {
+      limit.allow(this.#ownLimitOf(name)?.connections ?? this.settings.connectionsPerHost);
+      this.#buckets.get(name, nowMs, date);
+    }
   }
 
   hasRateLimit(host: Host): boolean {
     return host.bucket.bytesPerSecond > 0 || this.totalBucket.bytesPerSecond > 0;
   }
-}
 
-function setRate(bucket: TokenBucket, bytesPerSecond: number): void {
-  if (bucket.bytesPerSecond !== bytesPerSecond) bucket.setRate(bytesPerSecond, performance.now());
+  #ownLimitOf(name: string): HostLimit | undefined {
+    const { hostLimits } = this.settings;
+    return hostLimits[name] ?? hostLimits[name.replace(/:\d+$/, "")];
+  }
 }

@@ -3,6 +3,7 @@ const ASSUMED_ROUND_TRIP_MS = 100;
 const ROUND_TRIPS_WHEN_COLD = 3;
 const PAUSE_HALF_LIFE_MS = 60_000;
 const LONGEST_PAUSE_MS = 4000;
+const SMALL_FILES_REMEMBERED = 32;
 
 /** The longest pause seen, fading with time. */
 class LongestPause {
@@ -21,19 +22,41 @@ class LongestPause {
 
 /** What we have measured of the way to a host. Every threshold scales with it. */
 export class PathEstimate {
-  /** The speed of the last connection that finished a long enough read. */
-  bytesPerMs: number | undefined;
-  /** Without the time spent queueing behind our own transfers. */
-  shortestRoundTripMs = ASSUMED_ROUND_TRIP_MS;
-  answeredAtMs = -Infinity;
-  /** Whether it has served some URL a second time, and so does not deal in links that work once. */
-  repeatsLinks = false;
+  #bytesPerMs: number | undefined;
+  #shortestRoundTripMs = ASSUMED_ROUND_TRIP_MS;
+  #answeredAtMs = -Infinity;
+  #repeatsLinks = false;
+  readonly #smallFiles = { count: 0, waitMs: 0, totalMs: 0 };
   #coldMs: number | undefined;
   #warmMs: number | undefined;
   /** How long connections here have stayed silent and come back. */
   readonly pause = new LongestPause();
   /** A connection that we closed cannot show that it would have come back, so we assume that it nearly did. */
   readonly assumedPause = new LongestPause();
+
+  /** The speed of the last connection that finished a long enough read. */
+  get bytesPerMs(): number | undefined {
+    return this.#bytesPerMs;
+  }
+
+  /** Without the time spent queueing behind our own transfers. */
+  get shortestRoundTripMs(): number {
+    return this.#shortestRoundTripMs;
+  }
+
+  get answeredAtMs(): number {
+    return this.#answeredAtMs;
+  }
+
+  /** Whether it has served some URL a second time, and so does not deal in links that work once. */
+  get repeatsLinks(): boolean {
+    return this.#repeatsLinks;
+  }
+
+  /** How many small files have come, and how long they lately took to begin and to end. */
+  get smallFiles(): Readonly<{ count: number; waitMs: number; totalMs: number }> {
+    return this.#smallFiles;
+  }
 
   /** From sending a request on an open connection to its response. */
   get roundTripMs(): number {
@@ -45,10 +68,29 @@ export class PathEstimate {
     return Math.max(this.#coldMs ?? ROUND_TRIPS_WHEN_COLD * this.roundTripMs, this.roundTripMs);
   }
 
+  sawReply(nowMs: number): void {
+    this.#answeredAtMs = nowMs;
+  }
+
+  sawSpeed(bytesPerMs: number): void {
+    this.#bytesPerMs = bytesPerMs;
+  }
+
+  sawLinkRepeated(): void {
+    this.#repeatsLinks = true;
+  }
+
+  sawSmallFile(waitMs: number, totalMs: number): void {
+    const files = this.#smallFiles;
+    const weight = 1 / Math.min(++files.count, SMALL_FILES_REMEMBERED);
+    files.waitMs += weight * (waitMs - files.waitMs);
+    files.totalMs += weight * (totalMs - files.totalMs);
+  }
+
   sawResponse(latencyMs: number, reused: boolean): void {
     const roundTripMs = reused ? latencyMs : latencyMs / ROUND_TRIPS_WHEN_COLD;
     const isFirst = this.#coldMs === undefined;
-    this.shortestRoundTripMs = isFirst ? roundTripMs : Math.min(this.shortestRoundTripMs, roundTripMs);
+    this.#shortestRoundTripMs = isFirst ? roundTripMs : Math.min(this.#shortestRoundTripMs, roundTripMs);
     if (reused) this.#warmMs = blend(this.#warmMs, latencyMs);
     else this.#coldMs = blend(this.#coldMs, latencyMs);
   }

@@ -1,143 +1,343 @@
-import { type ByteRange, RangeSet, type Writer } from "@dl/part-writer";
+import { type ByteRange, OVERLAP_BYTES, RangeSet, SeamError, type Writer } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
-import type { Reader } from "./reader.js";
-import type { Source } from "./source.js";
-import { mayContinue, provenanceOf, resourceKey, type Version, validatorOf, versionIn } from "./version.js";
+import type { RangeAsk, Reply, Version } from "../transport.js";
+import type { Mirror } from "./mirror.js";
+import type { Request } from "./request.js";
+import { isProvable, mayContinue, provenanceOf, versionIn } from "./version.js";
 
 /** Each failed proof takes one step down, and the last step needs no proofs, so starting over cannot loop. */
 const JOINS = ["split", "resume", "none"] as const;
 const SMALLEST_SPLIT_FILE = 2 * 1024 * 1024;
+/** NTFS, exFAT and HFS+ fill the gap before a write with zeros, inside the write. No piece starts further ahead. */
+const WINDOW_BYTES = 240 * 1024 * 1024;
+const NOTHING = Buffer.alloc(0);
+
+/** The part of the file that one request is to deliver. */
+export interface Piece {
+  /** Its own bytes run from `start` up to `end`, and are written up to `position`. `end` moves as work is shared. */
+  readonly start: number;
+  readonly position: number;
+  readonly end: number;
+}
+
+interface OpenPiece {
+  readonly start: number;
+  position: number;
+  end: number;
+  /** Where its request's body ends. */
+  limit: number;
+  /** The bytes before `start` that it fetches again, to be compared with its neighbour's. */
+  overlap: Buffer[];
+  overlapMissing: number;
+}
+
+export interface AssemblyActions {
+  /** Must lead to `release`. */
+  close(request: Request): void;
+  note(message: string): void;
+}
 
 /** One version of a file being put together: what is held, who is reading what, and what may be joined to it. */
 export class Assembly {
-  readonly readers = new Set<Reader>();
+  readonly #pieces = new Map<Request, OpenPiece>();
   /** Undefined while the bytes held, if any, are not to be continued. */
-  version: Version | undefined;
-  /** The source whose validators `version` holds. */
-  origin: Source | undefined;
-  /** The open response that began this version at byte 0. */
-  lead: Reader | undefined;
-  checksum: Checksum | undefined;
-  /** Whether more than one response has contributed. */
-  isJoined = false;
-  /** The bytes held failed a proof. They are dropped when something better arrives, and never kept. */
-  isUnsound = false;
-  /** The most bytes held so far. */
-  highWater = 0;
-  #decoded = false;
-  #inherited = false;
+  #version: Version | undefined;
+  #origin: Mirror | undefined;
+  #lead: Request | undefined;
+  #isJoined = false;
+  #isUnsound = false;
+  #isInherited = false;
+  #isJoinable = true;
+  #joinsByTagOnly = false;
+  #hasStatedDigest = false;
+  #highWater = 0;
   #step = 0;
 
   constructor(
-    readonly sources: readonly Source[],
-    private readonly currentWriter: () => Writer | undefined,
+    readonly writer: Writer,
+    private readonly mirrors: readonly Mirror[],
+    private readonly checksum: Checksum | undefined,
+    private readonly actions: AssemblyActions,
   ) {}
 
-  get writer(): Writer {
-    return this.currentWriter() as Writer;
+  get version(): Readonly<Version> | undefined {
+    return this.#version;
+  }
+
+  /** The mirror whose validators `version` holds. */
+  get origin(): Mirror | undefined {
+    return this.#origin;
+  }
+
+  /** The open request that began this version at byte 0. */
+  get lead(): Request | undefined {
+    return this.#lead;
+  }
+
+  /** Whether more than one reply has contributed. */
+  get isJoined(): boolean {
+    return this.#isJoined;
+  }
+
+  /** The bytes held failed a proof. They are dropped when something better arrives, and never kept. */
+  get isUnsound(): boolean {
+    return this.#isUnsound;
   }
 
   get bytes(): number {
-    return this.version ? this.writer.held.total : 0;
+    return this.#version ? this.writer.held.total : 0;
   }
 
   get isComplete(): boolean {
-    return this.version !== undefined && this.writer.held.prefix === this.version.size;
+    return this.#version !== undefined && this.writer.held.prefix === this.#version.size;
   }
 
   get mayBeSplit(): boolean {
-    return JOINS[this.#step] === "split" && (this.version?.size ?? 0) >= SMALLEST_SPLIT_FILE;
+    return JOINS[this.#step] === "split" && (this.#version?.size ?? 0) >= SMALLEST_SPLIT_FILE;
   }
 
   get rangesAreProven(): boolean {
-    return this.sources.some((source) => source.ranges === "proven");
+    return this.mirrors.some((mirror) => mirror.ranges === "proven");
   }
 
-  /** Takes up the partial that the writer loaded, if it came from one of our sources or from `earlierUrl`. */
-  inherit(earlierUrl = ""): boolean {
-    const { content, held } = this.writer;
-    if (held.total === 0) return false;
-    const matches = (url: URL | null): boolean => url !== null && mayContinue(content, resourceKey(url), this.checksum);
-    this.origin = matches(URL.parse(earlierUrl)) ? this.sources[0] : this.sources.find((source) => matches(source.url));
-    if (this.origin) this.version = versionIn(content);
-    this.#inherited = this.isJoined = this.origin !== undefined;
-    return this.#inherited;
+  get canBeJoined(): boolean {
+    return this.mirrors.some((mirror) => this.canJoin(mirror));
   }
 
-  /** Starts over with `lead`'s response. Ranges count encoded bytes, so a decoded body is never joined. */
-  begin(lead: Reader, version: Version, decoded: boolean): void {
-    const provenance = decoded ? undefined : provenanceOf(version, lead.source.url, this.checksum);
-    this.writer.begin({ size: version.size, provenance }, this.checksum);
-    this.version = version;
-    this.lead = lead;
-    this.origin = lead.source;
-    this.#decoded = decoded;
-    this.#inherited = this.isJoined = this.isUnsound = false;
+  /** No piece may start from here on. */
+  get horizon(): number {
+    return Math.min(this.writer.horizon, (this.writer.held.ranges.at(-1)?.[1] ?? 0) + WINDOW_BYTES);
   }
 
-  setSize(size: number): void {
-    if (!this.version || this.version.size === size) return;
-    this.version.size = size;
-    this.writer.content = { ...this.writer.content, size };
+  pieceOf(request: Request): Piece | undefined {
+    return this.#pieces.get(request);
   }
 
-  /** Under a checksum no validators are compared, so from here on an earlier run's partial needs that checksum too. */
-  admitPiece(size: number): void {
-    const { version, origin, checksum, writer } = this;
-    this.setSize(size);
-    this.isJoined = true;
-    if (!this.#inherited || !checksum || !version || !origin) return;
-    writer.content = { size, provenance: provenanceOf(version, origin.url, checksum) };
+  hasDelivered(request: Request): boolean {
+    const piece = this.#pieces.get(request);
+    return piece !== undefined && piece.position > piece.start;
   }
 
-  /** Whether a piece from `source` could be proved to belong with the bytes held. */
-  canJoin(source: Source): boolean {
-    const { version } = this;
-    if (!version || this.#decoded || JOINS[this.#step] === "none") return false;
-    if (source.error || source.ranges === "refused") return false;
-    if (source !== this.origin) return this.checksum !== undefined && JOINS[this.#step] === "split";
-    return this.checksum !== undefined || validatorOf(version) !== undefined;
+  /** Whether a piece from `mirror` could be proved to belong with the bytes held. */
+  canJoin(mirror: Mirror): boolean {
+    if (!this.#version || !this.#isJoinable || JOINS[this.#step] === "none") return false;
+    if (mirror.error || mirror.ranges === "refused") return false;
+    if (mirror !== this.#origin) return this.checksum !== undefined && JOINS[this.#step] === "split";
+    return this.checksum !== undefined || isProvable(this.#version);
   }
 
   /** What is neither held nor being read. */
   freeRanges(): ByteRange[] {
-    const taken = new RangeSet(this.writer.held.ranges);
-    for (const reader of this.readers) taken.add(reader.position, reader.end);
-    return taken.gaps(this.version?.size ?? Infinity);
+    const pieces = Array.from(this.#pieces.values(), ({ position, end }): ByteRange => [position, end]);
+    return new RangeSet([...this.writer.held.ranges, ...pieces]).gaps(this.#version?.size ?? Infinity);
   }
 
-  /** A stale partial from an earlier run is no fault of the server's, so it costs no step. */
-  noteFailedProof(): void {
-    if (!this.#inherited) this.#step = Math.min(this.#step + 1, JOINS.length - 1);
-    this.#inherited = false;
-    this.highWater = 0;
+  /** Takes up the partial that the writer loaded, if it is from one of our mirrors or from `earlierUrl`. */
+  inherit(earlierUrl: URL | null, isSameFile: boolean): boolean {
+    const { content, held } = this.writer;
+    const provenance = held.total > 0 && content.provenance?.();
+    if (!provenance) return false;
+    const vouched = earlierUrl && mayContinue(provenance, earlierUrl, this.checksum, true) === "yes";
+    const answers = this.mirrors.map(({ url }) => mayContinue(provenance, url, this.checksum, isSameFile));
+    const index = vouched ? 0 : answers.indexOf(answers.includes("yes") ? "yes" : "by tag");
+    if (index < 0) return false;
+    this.#origin = this.mirrors[index];
+    this.#version = versionIn(provenance, content.size);
+    this.#joinsByTagOnly = !vouched && answers[index] === "by tag";
+    this.#isInherited = this.#isJoined = true;
+    return true;
+  }
+
+  /** Starts over with a reply that is the file from its first byte. */
+  begin(request: Request, { version, end, ranges, digest }: Reply): void {
+    this.#isJoinable = ranges !== "unrelated";
+    const provenance = this.#isJoinable ? provenanceOf(version, request.mirror.url, this.checksum) : undefined;
+    this.writer.begin({ size: version.size, provenance }, expectedOf(this.checksum, digest));
+    this.#version = { ...version };
+    this.#lead = request;
+    this.#origin = request.mirror;
+    this.#hasStatedDigest = digest !== undefined;
+    this.#isInherited = this.#isJoined = this.#isUnsound = this.#joinsByTagOnly = false;
+    this.#pieces.set(request, { start: 0, position: 0, end, limit: end, overlap: [], overlapMissing: 0 });
+  }
+
+  /** Hands out a range that nothing else is reading, to the request that `open` makes for it. */
+  handOut(start: number, end: number, open: (ask: RangeAsk) => Request): Request {
+    const held = this.#version as Version;
+    const version = this.#joinsByTagOnly ? { size: held.size, tag: held.tag } : held;
+    const overlapMissing = Math.min(start, OVERLAP_BYTES);
+    // Under a checksum no validators are compared: the checksum will tell, and they differ between mirrors.
+    const bySizeOnly = this.checksum !== undefined;
+    const request = open({ kind: "range", start: start - overlapMissing, end, version, bySizeOnly });
+    this.#pieces.set(request, { start, position: start, end, limit: end, overlap: [], overlapMissing });
+    return request;
+  }
+
+  /** Takes the reply to a piece's request. False if it ends before any byte of the piece's own. */
+  admit(request: Request, { version: { size }, end, digest }: Reply): boolean {
+    const piece = this.#pieces.get(request) as OpenPiece;
+    if (end <= piece.start && end !== size) return false;
+    if (size !== undefined) this.#setSize(size);
+    this.#isJoined = true;
+    piece.limit = end;
+    piece.end = Math.max(piece.start, Math.min(piece.end, end));
+    if (digest && !this.#hasStatedDigest && !this.checksum) {
+      this.#hasStatedDigest = true;
+      this.writer.expect(digest);
+    }
+    // From here on an earlier run's partial has no proof but this checksum.
+    if (this.#isInherited && this.checksum && this.#version && this.#origin)
+      this.writer.content = { size, provenance: provenanceOf(this.#version, this.#origin.url, this.checksum) };
+    return true;
+  }
+
+  /** Returns how many bytes were new. It may close the request, and others. */
+  write(request: Request, chunk: Buffer): number {
+    const piece = this.#pieces.get(request) as OpenPiece;
+    const before = piece.position;
+    let rest = chunk;
+    while (rest.length > 0 && this.#pieces.has(request)) {
+      try {
+        rest = piece.overlapMissing > 0 ? this.#takeOverlap(piece, rest) : this.#takeOwn(request, piece, rest);
+      } catch (error) {
+        if (!(error instanceof SeamError)) throw error;
+        // If a neighbour was at fault and has been thrown out, the same bytes go in on the next turn.
+        this.fallBack(error.message, { changed: false });
+      }
+    }
+    return piece.position - before;
+  }
+
+  /** A request's body has ended. False, with the request left open, if that was short of its piece. */
+  end(request: Request): boolean {
+    const piece = this.#pieces.get(request) as OpenPiece;
+    if (piece.limit === Infinity && request === this.#lead) this.#setSize(piece.position);
+    // A lead that stops short of a file which cannot be continued would otherwise be asked again for ever.
+    const isDeadEnd = request === this.#lead && !this.canJoin(request.mirror);
+    if (!this.isComplete && (piece.position < piece.end || isDeadEnd)) return false;
+    this.#retire(request);
+    return true;
+  }
+
+  /** Leaves the bytes from `end` on to another request. */
+  shorten(request: Request, end: number): void {
+    (this.#pieces.get(request) as OpenPiece).end = end;
+  }
+
+  /** What the request had left becomes free for others. */
+  release(request: Request): void {
+    this.#pieces.delete(request);
+    if (this.#lead === request) this.#lead = undefined;
+  }
+
+  /** True once for each new high in the bytes held. */
+  takeProgress(): boolean {
+    const isHigher = this.bytes > this.#highWater;
+    if (isHigher) this.#highWater = this.bytes;
+    return isHigher;
+  }
+
+  /**
+   * A piece could not be proved to belong. The lead carries on alone if it is still open and the file has not changed
+   * under it; otherwise the file starts over on one stream.
+   */
+  fallBack(reason: string, { changed }: { changed: boolean }): void {
+    // A stale partial from an earlier run is no fault of the server's, so it costs no step.
+    if (!this.#isInherited) this.#step = Math.min(this.#step + 1, JOINS.length - 1);
+    this.#isInherited = false;
+    this.#highWater = 0;
+    if (!changed && this.#returnToLead()) return this.actions.note(`${reason} Carrying on with one stream.`);
+    this.abandon();
+    this.actions.note(`${reason} Starting over.`);
+  }
+
+  /** The bytes held stay sound: a mirror, or a later run with a fresh link, may still continue them. */
+  stopRanges(mirror: Mirror): void {
+    mirror.refuseRanges();
+    if (!this.canBeJoined) this.#returnToLead();
+    this.actions.note(`${mirror.servingHost.name} does not serve ranges of this file.`);
   }
 
   stopSplitting(): void {
     this.#step = Math.max(this.#step, JOINS.indexOf("resume"));
   }
 
-  /** Leaves the whole of the rest to the lead. The other readers must have been closed. */
-  returnToLead(lead: Reader): void {
-    if (this.writer.held.total > lead.position || this.isJoined) this.writer.keepPrefix(lead.position);
-    lead.end = lead.limit;
-    this.isJoined = false;
+  closeAll(): void {
+    for (const request of this.#pieces.keys()) this.actions.close(request);
   }
 
   abandon(): void {
-    this.version = undefined;
-    this.isUnsound = true;
+    this.closeAll();
+    this.#version = undefined;
+    this.#isUnsound = true;
   }
 
-  /** Where to turn when nothing is open: a source that can continue if there is one, and then the readiest. */
-  nextSource(nowMs: number): Source | undefined {
-    const live = this.sources.filter((source) => !source.error);
-    if (live.length <= 1) return live[0];
-    const continuing = this.bytes > 0 ? live.filter((source) => this.canJoin(source)) : [];
-    const trouble = (source: Source): number => source.failures + source.extraFailures + Number(source.refusesExtras);
-    const readiness = (source: Source): number => Math.max(nowMs, source.availableAtMs);
-    return (continuing.length > 0 ? continuing : live).sort(
-      (a, b) => readiness(a) - readiness(b) || trouble(a) - trouble(b),
-    )[0];
+  #takeOverlap(piece: OpenPiece, chunk: Buffer): Buffer {
+    const shared = chunk.subarray(0, piece.overlapMissing);
+    piece.overlap.push(shared);
+    piece.overlapMissing -= shared.length;
+    if (piece.overlapMissing === 0) this.writer.join(piece.start, Buffer.concat(piece.overlap.splice(0)));
+    return chunk.subarray(shared.length);
   }
+
+  #takeOwn(request: Request, piece: OpenPiece, chunk: Buffer): Buffer {
+    const { start, position } = piece;
+    const own = chunk.length <= piece.end - position ? chunk : chunk.subarray(0, piece.end - position);
+    const rest = own === chunk ? NOTHING : chunk.subarray(own.length);
+    if (own.length > 0) {
+      this.writer.write(position, own);
+      piece.position += own.length;
+      if (position === start && request !== this.#lead) this.#sawFirstBytes(request, piece);
+    }
+    if (piece.position === piece.end && (rest.length > 0 || piece.end < piece.limit)) this.#extend(request, piece);
+    return rest;
+  }
+
+  #sawFirstBytes(request: Request, piece: OpenPiece): void {
+    request.mirror.sawPieceDelivered();
+    // A silent lead is kept open only until the piece that stands in for it delivers.
+    const lead = this.#lead;
+    if (lead && this.#pieces.get(lead)?.position === piece.start) this.actions.close(lead);
+  }
+
+  /** A request has reached its piece's end with more to come. It goes on if nothing else has the bytes that follow. */
+  #extend(request: Request, piece: OpenPiece): void {
+    // The lead stays open until another request has proved that ranges work.
+    if (request === this.#lead && !this.rangesAreProven) {
+      for (const [other, { start }] of this.#pieces)
+        if (other !== request && start === piece.end) this.actions.close(other);
+    }
+    const free = piece.end < piece.limit && this.freeRanges().find(([start]) => start === piece.end);
+    if (free) piece.end = Math.min(free[1], piece.limit);
+    else this.#retire(request);
+  }
+
+  #retire(request: Request): void {
+    const { path } = request.mirror.servingHost;
+    if (request.gauge.isSettled(path.roundTripMs)) path.sawSpeed(request.gauge.bytesPerMs);
+    this.actions.close(request);
+    if (this.isComplete) this.closeAll();
+  }
+
+  #returnToLead(): boolean {
+    const lead = this.#lead && this.#pieces.get(this.#lead);
+    if (!lead || lead.limit !== (this.#version?.size ?? Infinity)) return false;
+    for (const request of this.#pieces.keys()) if (request !== this.#lead) this.actions.close(request);
+    if (this.writer.held.total > lead.position || this.#isJoined) this.writer.keepPrefix(lead.position);
+    lead.end = lead.limit;
+    this.#isJoined = false;
+    return true;
+  }
+
+  #setSize(size: number): void {
+    if (!this.#version || this.#version.size === size) return;
+    this.#version.size = size;
+    this.writer.content = { ...this.writer.content, size };
+  }
+}
+
+/** What a file must hash to. The caller's own checksum makes a server's needless, and outranks it. */
+export function expectedOf(checksum: Checksum | undefined, stated: Reply["digest"]): Checksum[] {
+  const expected = checksum ?? stated;
+  return expected ? [expected] : [];
 }

@@ -1,179 +1,444 @@
-import type { Writer } from "@dl/part-writer";
-import { toDownloadError } from "@dl/paths-errors";
+import { basename } from "node:path";
+import { ChecksumError, type Published, publishSmall, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
-import type { Host } from "../budget/host.js";
-import { soon } from "../clock.js";
-import type { Network } from "../http/network.js";
-import { MAX_PIPELINED_BYTES } from "../http/pipeline.js";
-import type { EventDetail, Job, Outcome } from "../job.js";
-import { Assembly } from "./assembly.js";
-import { Ending } from "./ending.js";
-import type { FileContext } from "./file-response.js";
-import { Intake } from "./intake.js";
-import { Reader, type Task } from "./reader.js";
-import { Source } from "./source.js";
-import { Target } from "./target.js";
-import { validatorOf } from "./version.js";
+import { type CheckedJob, urlsOf } from "../check-job.js";
+import type { Outcome, Progress } from "../job.js";
+import type { Fault, Reply, Version } from "../transport.js";
+import { Assembly, expectedOf } from "./assembly.js";
+import type { DiskSpace, Occupant } from "./disk-space.js";
+import type { Mirror } from "./mirror.js";
+import type { Step } from "./recovery.js";
+import type { Outlook, Request } from "./request.js";
+import { Tally } from "./tally.js";
+import { nameFor, Target } from "./target.js";
+import { type Engine, type Owner, type Stake, Task } from "./task.js";
+import { versionText } from "./version.js";
 
-/** What a download needs from the scheduler and from its ticket. */
-export interface Supervisor {
-  /** A lane is the right to have one request under way for a listed host. */
-  takeLane(host: Host): void;
-  returnLane(host: Host): void;
-  /** Asks for `takeTurn` when `host` has a lane. */
-  queue(host: Host): void;
-  /** Runs work on the disk, of which only so much may be outstanding. */
-  onDisk(work: () => Promise<void>): Promise<void>;
-  /** There may be new work for spare connections. */
-  reconsider(): void;
-  /** Throws what the listener throws. */
-  emit(event: EventDetail): void;
+/** A small file that takes longer than this may need a checkpoint, or another connection. */
+const SHORT_PATH_MS = 250;
+
+export interface FileEngine extends Engine {
+  readonly diskSpace: DiskSpace;
+  /** Aborts when every transfer is cancelled. */
+  readonly signal: AbortSignal;
+}
+
+export interface FileOwner extends Owner {
   end(outcome: Outcome): void;
 }
 
-/** One job from its first turn to its outcome. It decides what to ask for next; its intake deals with the answers. */
-export class Download implements FileContext {
-  readonly target: Target;
-  readonly assembly: Assembly;
-  readonly intake: Intake;
-  readonly #ending: Ending;
-  readonly #bucket: TokenBucket | undefined;
-  #next: Source | undefined;
-  /** True from asking for a turn or starting work on the disk until that is over. */
-  #waiting = true;
-  #cancelAlarm: (() => void) | undefined;
-  #askedHeaders = false;
+/** A small file on the short path: one request, and its body in memory. */
+interface SmallBody {
+  readonly request: Request;
+  readonly reply: Reply;
+  readonly chunks: Buffer[];
+  readonly beganAtMs: number;
+  bytes: number;
+}
+
+/** One job: it decides about an existing file, gathers the bytes in memory or in an assembly, and publishes them. */
+export class Download extends Task {
+  readonly isFile = true;
+  readonly tally = new Tally();
+  #hasStarted = false;
+  #path: string | undefined;
+  /** Undefined until the file has a name. */
+  #target: Target | undefined;
+  #hasLookedForPartial = false;
+  #small: SmallBody | undefined;
+  #assembly: Assembly | undefined;
+  /** An earlier partial is being continued, and no reply has said so yet. */
+  #isResuming = false;
+  #hasRetriedChecksum = false;
+  #sampleOffset = 0;
+  #interruption: AbortController | undefined;
+  #occupant: Occupant | undefined;
+  #isEvicted = false;
 
   constructor(
-    readonly job: Job,
-    urls: readonly URL[],
-    readonly network: Network,
-    private readonly supervisor: Supervisor,
+    readonly job: CheckedJob,
+    protected override readonly engine: FileEngine,
+    protected override readonly owner: FileOwner,
   ) {
-    this.target = new Target(job);
-    const sources = urls.map((url) => new Source(url, network.hosts.of(url)));
-    this.assembly = new Assembly(sources, () => this.target.writer);
-    this.#ending = new Ending(this, supervisor);
-    this.intake = new Intake(this, supervisor.reconsider);
-    this.#bucket = job.rate ? new TokenBucket(job.rate) : undefined;
+    const urls = urlsOf(job);
+    const terms = {
+      jobUrl: urls[0],
+      headers: job.headers,
+      bucket: job.rate ? new TokenBucket(job.rate) : undefined,
+      timeoutMs: job.timeoutSeconds ? job.timeoutSeconds * 1000 : engine.settings.timeoutMs,
+      expectedSize: job.size,
+      etagIsMd5: job.etagIsMd5 === true,
+      filename: typeof job.to === "string" ? basename(job.to) : undefined,
+    };
+    super(engine, owner, urls, terms, job.retries ?? engine.settings.retries);
+    if (typeof job.to === "string") this.#path = job.to;
   }
 
-  get writer(): Writer {
-    return this.assembly.writer;
+  get path(): string | undefined {
+    return this.#path;
   }
 
-  get isOver(): boolean {
-    return this.#ending.hasBegun;
+  /** Absent while the file is on the short path. */
+  get assembly(): Assembly | undefined {
+    return this.#assembly;
   }
 
-  get hasOwnRate(): boolean {
-    return this.#bucket !== undefined;
-  }
-
-  /** The host that it queued for has a lane. */
-  takeTurn(): void {
-    this.#waiting = false;
-    try {
-      if (this.#next) return this.#read(this.#next);
-      this.supervisor.emit({ type: "start" });
-      if (this.isOver) return;
-      this.target.open();
-      this.inherit();
-      this.#proceed(this.assembly.sources[0]);
-    } catch (error) {
-      this.fail(error);
-    }
-  }
-
-  inherit(): void {
-    const { job, assembly, target } = this;
-    assembly.checksum = job.checksum;
-    this.intake.isResuming = target.writer !== undefined && assembly.inherit(job.resumeFrom);
-  }
-
-  /** Opens a reader for a range that nothing else is reading. */
-  readPiece(source: Source, start: number, end: number): Reader {
-    const { version, checksum } = this.assembly;
-    const ifRange = version && !checksum && source.sendsIfRange ? validatorOf(version) : undefined;
-    return this.#open(source, { start, end, ifRange });
-  }
-
-  /** Sends a request that has had no answer once more, and lets the two race. */
-  repeat({ source, task }: Reader): Reader {
-    return this.#open(source, task);
-  }
-
-  close(reader: Reader): void {
-    const { assembly } = this;
-    if (!assembly.readers.delete(reader)) return;
-    reader.stop();
-    if (assembly.lead === reader) assembly.lead = undefined;
-    this.supervisor.returnLane(reader.source.host);
-    // Deferred, so that whoever closed it can first record why.
-    if (assembly.readers.size === 0) soon(() => this.#proceed());
-  }
-
-  /** Safe to call at any time, from a listener too. Only the first call counts. */
-  fail(error: unknown): void {
-    this.#cancelAlarm?.();
-    this.#ending.fail(toDownloadError(error));
-  }
-
-  emit(event: EventDetail): void {
-    try {
-      if (!this.isOver) this.supervisor.emit(event);
-    } catch (error) {
-      this.fail(error);
-    }
-  }
-
-  /** With nothing open, takes the next step. `turn` is the source whose host has a lane for us now. */
-  #proceed(turn?: Source): void {
-    const { assembly, target, network } = this;
-    if (this.isOver || this.#waiting || assembly.readers.size > 0) return;
-    if (target.step === "skip") return this.#ending.skip();
-    if (target.step === "hash") return this.#onDisk(() => target.hashExisting(), turn);
-    if (assembly.isComplete) return this.#onDisk(() => this.#ending.publish());
-    const nowMs = network.clock.now();
-    const source = assembly.nextSource(nowMs);
-    if (!source) return this.fail(assembly.sources[0]?.error);
-    if (source === turn) return this.#read(source);
-    this.#next = source;
-    this.#waiting = true;
-    if (source.availableAtMs <= nowMs) this.supervisor.queue(source.host);
-    else this.#cancelAlarm = network.clock.alarm(source.availableAtMs, () => this.supervisor.queue(source.host));
-  }
-
-  /** A turn keeps its lane meanwhile, which bounds how many existing files are read at once. */
-  #onDisk(work: () => Promise<void>, turn?: Source): void {
-    this.#waiting = true;
-    if (turn) this.supervisor.takeLane(turn.host);
-    void this.#ending.after(this.supervisor.onDisk(work)).then(() => {
-      this.#waiting = false;
-      if (turn) this.supervisor.returnLane(turn.host);
-      this.#proceed(turn);
+  progress(): Progress {
+    const [small, assembly] = [this.#small, this.#assembly];
+    const version = small?.reply.version ?? assembly?.version;
+    return this.tally.progress({
+      bytes: small?.bytes ?? assembly?.bytes ?? 0,
+      size: version?.size ?? this.job.size,
+      connections: this.requests.length,
+      ranges: assembly?.version ? assembly.writer.held.ranges : small?.bytes ? [[0, small.bytes]] : [],
+      isResumable: assembly?.version && this.job.resume !== false && this.#path !== undefined && assembly.canBeJoined,
     });
   }
 
-  #read(source: Source): void {
-    const { assembly, target } = this;
-    const gap = assembly.bytes > 0 && assembly.canJoin(source) && assembly.freeRanges()[0];
-    if (target.step === "ask" && !this.#askedHeaders) {
-      this.#askedHeaders = true;
-      this.#open(source, "headers");
-    } else if (gap && target.step === "download") this.readPiece(source, ...gap);
-    else if (target.writer?.canStartOver === false) this.#ending.cannotStartOver();
-    else this.#open(source, "file");
+  /** Opens a request for a range that nothing else is reading. */
+  fetchPiece(mirror: Mirror, start: number, end: number, outlook?: Outlook): void {
+    this.#assembly?.handOut(start, end, (ask) => this.open(mirror, ask, outlook));
+    if (outlook) this.emit({ type: "split", start, end });
   }
 
-  #open(source: Source, task: Task): Reader {
-    const { job, assembly } = this;
-    const mayShare = typeof task === "string" && !this.#bucket && (job.size ?? 0) <= MAX_PIPELINED_BYTES;
-    const jobUrl = (assembly.sources[0] as Source).url;
-    const terms = { jobUrl, jobHeaders: job.headers, jobBucket: this.#bucket, mayShare };
-    const reader = new Reader(this.network, this.intake, source, task, terms);
-    assembly.readers.add(reader);
-    this.supervisor.takeLane(source.host);
-    return reader;
+  /** Sends a request that has had no answer once more, and lets the two race. */
+  repeat({ mirror, ask, outlook }: Request): void {
+    this.note(`Asking ${mirror.host.name} again on another connection.`);
+    this.open(mirror, ask.kind === "file" ? { kind: "file", isRepeat: true } : ask, { strikes: outlook.strikes + 1 });
   }
+
+  override tick(sinceLastMs: number): void {
+    const small = this.#small;
+    if (small && !small.request.isStopped && this.engine.clock.now() - small.beganAtMs > SHORT_PATH_MS)
+      this.#leaveShortPath();
+    super.tick(sinceLastMs);
+  }
+
+  override close(request: Request): void {
+    if (this.#small?.request === request && !request.isStopped) this.#leaveShortPath();
+    this.#assembly?.release(request);
+    super.close(request);
+  }
+
+  override fail(error: unknown): void {
+    super.fail(error);
+    this.#interruption?.abort();
+  }
+
+  protected needsRequest(turn: Mirror | undefined): boolean {
+    if (!this.#hasStarted) this.#start();
+    const target = this.#target;
+    if (!target) return true;
+    const { existing } = target;
+    if (existing?.need === "keep") this.onDisk(() => this.#keepExisting(), 0);
+    else if (existing?.need === "hash") {
+      // The lane bounds how many existing files are read at once.
+      this.onDisk(() => existing.hash(this.#ownSignal()), SMALL_FILE_BYTES, turn);
+    } else if (this.#small) this.onDisk(() => this.#publish(target), this.#small.bytes);
+    else if (this.#assembly?.isComplete) this.onDisk(() => this.#publish(target), SMALL_FILE_BYTES / 2);
+    else {
+      if ((existing?.need ?? "fetch") === "fetch") this.#prepareToFetch(target);
+      return true;
+    }
+    return false;
+  }
+
+  protected ask(mirror: Mirror): void {
+    const [existing, assembly] = [this.#target?.existing, this.#assembly];
+    const gap = this.canContinue(mirror) && assembly?.freeRanges()[0];
+    if (existing?.need === "facts") this.open(mirror, { kind: "facts" });
+    else if (existing?.need === "sample") this.open(mirror, existing.sample());
+    else if (gap) this.fetchPiece(mirror, ...gap);
+    else if (assembly?.writer.canStartOver === false) throw cannotStartOver();
+    else this.open(mirror, { kind: "file" });
+  }
+
+  protected override canContinue(mirror: Mirror): boolean {
+    return this.#assembly !== undefined && this.#assembly.bytes > 0 && this.#assembly.canJoin(mirror);
+  }
+
+  protected onReply(request: Request, reply: Reply): void {
+    const { ask, mirror } = request;
+    if (ask.kind !== "range") this.#winRace(request);
+    if (ask.kind === "facts") return this.#target?.existing?.sawReply(reply, false);
+    mirror.sawReply(reply);
+    if (ask.kind === "file") this.#takeFile(request, reply);
+    else if (this.#assembly?.pieceOf(request)) this.#takePiece(this.#assembly, request, reply);
+    else if (ask.kind === "range") this.#sampleOffset = ask.start;
+    if (this.#assembly?.mayBeSplit) this.engine.schedule.wake(this);
+  }
+
+  protected onData(request: Request, chunk: Buffer): void {
+    const [small, assembly] = [this.#small, this.#assembly];
+    const piece = assembly?.pieceOf(request);
+    if (small) {
+      small.chunks.push(chunk);
+      small.bytes += chunk.length;
+      this.tally.add(chunk.length);
+      this.#checkLength(small.bytes);
+      if (small.bytes > SMALL_FILE_BYTES) this.#leaveShortPath();
+    } else if (assembly && piece) {
+      this.tally.add(assembly.write(request, chunk));
+      this.#checkLength(piece.position);
+      const { congestion } = assembly.writer;
+      if (congestion && !request.isStopped) request.holdUntil(congestion);
+    } else this.#takeSampleBytes(request, chunk);
+  }
+
+  protected onEnd(request: Request): void {
+    const small = this.#small;
+    if (small && small.bytes === (small.reply.version.size ?? small.bytes)) {
+      const totalMs = request.waitedMs + this.engine.clock.now() - small.beganAtMs;
+      request.mirror.host.path.sawSmallFile(request.waitedMs, totalMs);
+      return super.close(request);
+    }
+    this.#leaveShortPath();
+    if (!this.#assembly?.pieceOf(request)) {
+      this.#target?.existing?.sawSampleEnd();
+      return this.close(request);
+    }
+    if (this.#assembly.end(request)) return;
+    const message = `${request.mirror.servingHost.name} sent only part of the file.`;
+    this.recoverFromBody(request, new DownloadError("network", message));
+  }
+
+  protected closeFailed(request: Request): Stake | undefined {
+    this.#leaveShortPath();
+    const assembly = this.#assembly;
+    const { kind } = request.ask;
+    const asked = kind === "file" || assembly?.pieceOf(request) ? kind : "check";
+    const hasDelivered = assembly?.hasDelivered(request) ?? false;
+    this.close(request);
+    if (assembly?.isComplete) return void assembly.closeAll();
+    if (assembly?.takeProgress()) for (const mirror of this.mirrors) mirror.sawProgress();
+    return { asked, hasDelivered, isOrigin: request.mirror === assembly?.origin };
+  }
+
+  protected override changeCourse(step: Step, mirror: Mirror, { error }: Fault): void {
+    if (step.action === "fetch-instead") this.#target?.existing?.sawRefusal();
+    if (step.action === "stop-ranges") this.#assembly?.stopRanges(mirror);
+    if (step.action === "fall-back") this.#assembly?.fallBack(error.message, step);
+  }
+
+  protected onFailure(error: DownloadError): void {
+    const path = this.#path;
+    const diskIsFull = path !== undefined && this.engine.diskSpace.isLeftFull(path, error) && !this.#isEvicted;
+    const status = error.code === "cancelled" ? "cancelled" : "failed";
+    const end = ({ keptBytes, unsafe }: { keptBytes: number; unsafe: boolean }): void =>
+      this.#end({ status, path, error, keptBytes, partialUnsafe: unsafe, ...(diskIsFull && { diskIsFull }) });
+    const assembly = this.#assembly;
+    if (assembly) void assembly.writer.close({ keep: this.#keepsPartial(assembly, error) }).then(end);
+    else end({ keptBytes: error instanceof RenameError ? error.keptBytes : 0, unsafe: false });
+  }
+
+  #start(): void {
+    this.#hasStarted = true;
+    this.emit({ type: "start" });
+    const { to } = this.job;
+    if (typeof to !== "function" && !this.isOver)
+      this.#target = new Target(this.job, typeof to === "string" ? { path: to } : undefined);
+  }
+
+  /** Takes up an earlier partial, and makes sure of the room for a file whose size is known. Once. */
+  #prepareToFetch(target: Target): void {
+    if (this.#hasLookedForPartial) return;
+    this.#hasLookedForPartial = true;
+    const { resumeFrom = "", isSameFile = false, size } = this.job;
+    if (target.needsWriter()) this.#isResuming = this.#assemble(target).inherit(URL.parse(resumeFrom), isSameFile);
+    const knownSize = size ?? this.#assembly?.version?.size;
+    if (knownSize !== undefined) this.#reserve(knownSize);
+  }
+
+  #assemble(target: Target): Assembly {
+    this.#assembly ??= new Assembly(target.openWriter(), this.mirrors, target.checksum, {
+      close: (request) => this.close(request),
+      note: (message) => this.note(message),
+    });
+    return this.#assembly;
+  }
+
+  /** Moves a small body that has turned out large, slow or faulty into an assembly. */
+  #leaveShortPath(): void {
+    const small = this.#small;
+    if (!small) return;
+    this.#small = undefined;
+    try {
+      const assembly = this.#assemble(this.#target as Target);
+      this.#reserve(small.reply.version.size);
+      assembly.begin(small.request, small.reply);
+      for (const chunk of small.chunks) assembly.write(small.request, chunk);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  #reserve(size: number | undefined): void {
+    const path = this.#path;
+    if (path === undefined || (size ?? Infinity) <= SMALL_FILE_BYTES) return;
+    this.#occupant ??= {
+      path,
+      progress: () => this.progress(),
+      evict: (error) => {
+        this.#isEvicted = true;
+        this.fail(error);
+      },
+    };
+    const heldBytes = this.#assembly?.writer.held.total ?? 0;
+    this.engine.diskSpace.reserve(this.#occupant, Math.max(0, (size ?? 0) - heldBytes));
+  }
+
+  #winRace(request: Request): void {
+    for (const rival of this.requests) {
+      if (rival === request || rival.ask.kind !== request.ask.kind) continue;
+      if (request.outlook.strikes > rival.outlook.strikes) request.mirror.servingHost.path.sawLinkRepeated();
+      this.close(rival);
+    }
+  }
+
+  #takeFile(request: Request, reply: Reply): void {
+    const { job } = this;
+    const { size } = reply.version;
+    if (size !== undefined && size !== (job.size ?? size)) {
+      request.mirror.giveUp(sizeMismatch(size, job.size));
+      return this.close(request);
+    }
+    if (typeof job.to === "function" && !this.#target) {
+      const naming = nameFor({ filename: reply.name(), size }, job.to);
+      this.#path = naming.path;
+      this.#target = new Target(job, naming);
+    }
+    const target = this.#target as Target;
+    target.existing?.sawReply(reply, true);
+    if ((target.existing?.need ?? "fetch") !== "fetch") return this.close(request);
+    // A request that was made before the partial could be asked for must not be the end of it.
+    const isEarly = !this.#hasLookedForPartial;
+    this.#prepareToFetch(target);
+    if (isEarly && this.mirrors.some((mirror) => this.canContinue(mirror))) return this.close(request);
+
+    this.#isResuming = false;
+    if (!this.#assembly && reply.end === (size ?? Infinity) && (size ?? 0) <= SMALL_FILE_BYTES) {
+      this.#small = { request, reply, chunks: [], bytes: 0, beganAtMs: this.engine.clock.now() };
+    } else {
+      this.#reserve(size);
+      this.#assemble(target).begin(request, reply);
+    }
+    this.emit({ type: "response", size, resumedBytes: 0 });
+  }
+
+  #takePiece(assembly: Assembly, request: Request, reply: Reply): void {
+    if (!assembly.admit(request, reply)) {
+      const { servingHost: host, url } = request.mirror;
+      const error = new DownloadError("network", `${host.name} sent less than the overlap between two pieces.`);
+      return this.recover(request, { error, phase: "status", url, host, mismatch: "unserved" });
+    }
+    if (this.#isResuming) this.emit({ type: "response", size: assembly.version?.size, resumedBytes: assembly.bytes });
+    this.#isResuming = false;
+  }
+
+  #takeSampleBytes(request: Request, chunk: Buffer): void {
+    const existing = this.#target?.existing;
+    existing?.sawSampleBytes(this.#sampleOffset, chunk);
+    this.#sampleOffset += chunk.length;
+    if (existing?.need !== "sample") this.close(request);
+  }
+
+  #checkLength(bytes: number): void {
+    const { size } = this.job;
+    if (bytes > (size ?? Infinity)) throw sizeMismatch(`more than ${size}`, size);
+  }
+
+  #ownSignal(): AbortSignal {
+    this.#interruption ??= new AbortController();
+    return this.#interruption.signal;
+  }
+
+  async #keepExisting(): Promise<void> {
+    const { existing } = this.#target as Target;
+    this.#target?.dropPartial();
+    if (existing) this.#end(existing.kept());
+  }
+
+  /** Resolves without an outcome if the bytes are wrong and something else is still worth trying. */
+  async #publish(target: Target): Promise<void> {
+    const [small, assembly] = [this.#small, this.#assembly as Assembly];
+    const version = (small?.reply.version ?? assembly.version) as Version;
+    const bytes = small?.bytes ?? assembly.bytes;
+    if (bytes !== (this.job.size ?? bytes)) return this.#reject(sizeMismatch(bytes, this.job.size));
+    // A signal of its own would cost a small file more than its hash does.
+    const options = target.publishOptions(version, small ? this.engine.signal : this.#ownSignal(), (file) => {
+      if (this.isOver) throw new Error("The download has already failed.");
+      this.owner.emit({ type: "finalizing", size: file.size, sha256: file.sha256 });
+    });
+    const { path, checksum } = target;
+    let published: Published;
+    try {
+      if (small && path !== undefined) {
+        const checksums = expectedOf(checksum, small.reply.digest);
+        published = await publishSmall({ ...options, path, chunks: small.chunks, checksums, claim: this.job.claim });
+      } else {
+        options.signal?.addEventListener("abort", () => assembly.writer.interrupt());
+        published = await assembly.writer.publish(options);
+      }
+    } catch (error) {
+      if (error instanceof ChecksumError) return this.#reject(error);
+      throw error;
+    }
+    const { size, sha256, written, kept } = published;
+    this.#end({
+      status: kept && this.job.ifExists !== undefined && this.job.ifExists !== "replace" ? "skipped" : "downloaded",
+      path,
+      size,
+      fetchedBytes: this.tally.fetchedBytes,
+      sha256,
+      verified: checksum !== undefined,
+      version: versionText(version, size),
+      written,
+    });
+  }
+
+  /** Pieces get one more try as a single stream, in case the fault was in joining them. Then the mirror is given up. */
+  #reject(error: DownloadError): void {
+    const [small, assembly] = [this.#small, this.#assembly];
+    this.#small = undefined;
+    if (assembly?.writer.canStartOver === false) throw error;
+    if (assembly?.isJoined && !this.#hasRetriedChecksum) {
+      this.#hasRetriedChecksum = true;
+      assembly.fallBack(error.message, { changed: true });
+      return assembly.stopSplitting();
+    }
+    assembly?.abandon();
+    (small?.request.mirror ?? assembly?.origin)?.giveUp(error);
+  }
+
+  #keepsPartial({ writer, isUnsound }: Assembly, error: DownloadError): boolean {
+    const { job } = this;
+    const bytes = writer.held.total;
+    if (isUnsound || this.#isEvicted || bytes === 0 || bytes > (job.size ?? Infinity)) return false;
+    // The name is someone else's, so this is no time to start a partial beside it.
+    if (error.code === "conflict" && !writer.hasPartial) return false;
+    const resumable = job.resume !== false && writer.content.provenance !== undefined;
+    try {
+      return job.keepPartial?.({ error, bytes, resumable }) ?? resumable;
+    } catch {
+      return resumable;
+    }
+  }
+
+  #end(outcome: Outcome): void {
+    this.markEnded();
+    if (this.#occupant) this.engine.diskSpace.release(this.#occupant);
+    this.owner.end(outcome);
+  }
+}
+
+function sizeMismatch(actual: number | string, expected: number | undefined): DownloadError {
+  return new DownloadError("integrity", `The server's file has ${actual} bytes, but ${expected} were expected.`, {
+    hint: "Check that the size is for this version of the file.",
+  });
+}
+
+function cannotStartOver(): DownloadError {
+  const message = "The download cannot be continued, and the bytes already sent to the stream cannot be taken back.";
+  return new DownloadError("integrity", message, { hint: "Download to a file instead." });
 }

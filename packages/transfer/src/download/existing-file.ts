@@ -1,36 +1,158 @@
-import { type Stats, statSync } from "node:fs";
-import { alreadyExists } from "@dl/part-writer";
-import { DownloadError, printable } from "@dl/paths-errors";
-import type { Job } from "../job.js";
+import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { alreadyExists, hashFile, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
+import type { CheckedJob } from "../check-job.js";
+import type { Success } from "../job.js";
+import type { RangeAsk, Reply, Version } from "../transport.js";
+import { dateOf, isKnownVersion, sizeInVersion, versionText } from "./version.js";
 
-/** The file that is already at `path`. Throws if something else is, since a rename would replace even a device. */
-export function findExisting(path: string): Stats | undefined {
+const SAMPLES = 5;
+const SAMPLE_BYTES = 64 * 1024;
+/** FAT keeps times in steps of 2 s. */
+const TIME_SLACK_MS = 2000;
+
+/**
+ * What deciding about the file needs next.
+ * - `facts`: the server's size and validators. They can show that the file is current, but only a download's own
+ *   `reply` is believed when it says otherwise.
+ * - `fetch`: nothing more. The download is compared with the file before it replaces it.
+ */
+export type Need = "keep" | "hash" | "facts" | "reply" | "sample" | "fetch";
+
+/** Decides, as cheaply as is safe, whether what is at a job's path can stay. Throws `conflict` if it is in the way. */
+export class ExistingFile {
+  readonly #stats: Stats | undefined;
+  #need: Need;
+  #digest: Checksum | undefined;
+  #isProved = false;
+  #version: Version | undefined;
+  #knownVersion: string | undefined;
+  #samples = 0;
+  #sampledBytes = 0;
+
+  constructor(
+    private readonly path: string,
+    private readonly job: CheckedJob,
+    private readonly checksum: Checksum | undefined,
+  ) {
+    this.#stats = fileAt(path);
+    this.#need = this.#firstNeed();
+  }
+
+  get need(): Need {
+    return this.#need;
+  }
+
+  /** The next range to compare. */
+  sample(): RangeAsk {
+    const size = this.#stats?.size ?? 0;
+    const start = Math.floor(((size - SAMPLE_BYTES) * this.#samples) / (SAMPLES - 1));
+    return { kind: "range", start, end: start + SAMPLE_BYTES, version: { size }, bySizeOnly: true };
+  }
+
+  async hash(signal: AbortSignal): Promise<void> {
+    const { algorithm, hex } = this.#digest as Checksum;
+    this.#isProved = (await hashFile(this.path, algorithm, signal)) === hex;
+    this.#need = this.#isProved ? "keep" : this.#differs();
+  }
+
+  /** Takes the reply to a request for the facts, or for the file itself. */
+  sawReply(reply: Reply, isFile: boolean): void {
+    if (this.#need === "facts" || this.#need === "reply") this.#need = this.#judge(reply, isFile);
+  }
+
+  /** A sample's bytes, from `offset` on. */
+  sawSampleBytes(offset: number, bytes: Buffer): void {
+    const ours = Buffer.allocUnsafe(bytes.length);
+    const descriptor = openSync(this.path, "r");
+    try {
+      if (readSync(descriptor, ours, 0, ours.length, offset) < ours.length || !ours.equals(bytes))
+        this.#need = this.#differs();
+    } finally {
+      closeSync(descriptor);
+    }
+    this.#sampledBytes += bytes.length;
+  }
+
+  sawSampleEnd(): void {
+    if (this.#need !== "sample") return;
+    if (this.#sampledBytes < SAMPLE_BYTES) this.#need = "fetch";
+    else if (++this.#samples === SAMPLES) this.#need = "keep";
+    this.#sampledBytes = 0;
+  }
+
+  /** The server would not give the facts, or a sample. */
+  sawRefusal(): void {
+    this.#need = this.#need === "facts" ? "reply" : "fetch";
+  }
+
+  /** The outcome once it is to be kept. */
+  kept(): Success {
+    const stats = this.#stats;
+    const size = stats?.size ?? sizeInVersion(this.#knownVersion ?? "");
+    return {
+      status: "skipped",
+      path: this.path,
+      size,
+      fetchedBytes: 0,
+      sha256: this.#isProved && this.#digest?.algorithm === "sha256" ? this.#digest.hex : undefined,
+      verified: this.#isProved && this.checksum !== undefined,
+      version: this.#version ? versionText(this.#version, size) : this.#knownVersion,
+      written: stats && { size, mtimeMs: stats.mtimeMs },
+    };
+  }
+
+  #firstNeed(): Need {
+    const { ifExists, size, knownVersion } = this.job;
+    const stats = this.#stats;
+    const asksServer = ifExists === "update" || ifExists === "confirm";
+    if (stats && ifExists === "skip") return "keep";
+    const sizeFits = (size ?? stats?.size) === stats?.size;
+    if (stats && this.checksum) return sizeFits ? this.#toHash(this.checksum) : this.#differs();
+    if (
+      asksServer &&
+      knownVersion !== undefined &&
+      (size ?? sizeInVersion(knownVersion)) === sizeInVersion(knownVersion)
+    ) {
+      this.#knownVersion = knownVersion;
+      return "facts";
+    }
+    if (!stats) return "fetch";
+    if (!asksServer || !sizeFits) return this.#differs();
+    return stats.size <= SMALL_FILE_BYTES ? "reply" : "facts";
+  }
+
+  #judge({ version, digest, ranges }: Reply, isFile: boolean): Need {
+    const stats = this.#stats;
+    const known = this.#knownVersion;
+    if (known !== undefined && isKnownVersion(known, version)) return "keep";
+    if (!isFile && (known !== undefined || version.size !== stats?.size)) return "reply";
+    if (!stats || known !== undefined) return this.#differs();
+    if (version.size === undefined) return "fetch";
+    if (version.size !== stats.size) return this.#differs();
+    if (stats.size <= SMALL_FILE_BYTES) return "fetch";
+    this.#version = version;
+    if (digest) return this.#toHash(digest);
+    const isOlder = stats.mtimeMs + TIME_SLACK_MS < (dateOf(version)?.getTime() ?? -Infinity);
+    return isOlder || this.job.distrustExisting || ranges === "refused" ? "fetch" : "sample";
+  }
+
+  #toHash(digest: Checksum): Need {
+    this.#digest = digest;
+    return "hash";
+  }
+
+  #differs(): Need {
+    const { ifExists } = this.job;
+    if (ifExists === "fail" || ifExists === "confirm") throw alreadyExists(this.path);
+    return "fetch";
+  }
+}
+
+/** Throws if something other than a file is at `path`, since a rename would replace even a device. */
+function fileAt(path: string): Stats | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats || stats.isFile()) return stats;
-  throw new DownloadError(
-    "validation",
-    `${printable(path)} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`,
-    {
-      hint: "Move it away, or choose another name.",
-    },
-  );
-}
-
-/** What it takes to decide about an existing file. Throws a `conflict` if it is in the way. */
-export function nextStepFor(
-  path: string,
-  stats: Stats,
-  job: Job,
-  hashed: boolean,
-): "skip" | "hash" | "ask" | "download" {
-  const { checksum, ifExists } = job;
-  if (ifExists === "skip") return "skip";
-  const sizeFits = (job.size ?? stats.size) === stats.size;
-  if (checksum && sizeFits && !hashed) return "hash";
-  if (ifExists === "fail") throw alreadyExists(path);
-  return ifExists === "update" && !checksum && sizeFits ? "ask" : "download";
-}
-
-export function isCurrent(stats: Stats, size: number | undefined, modified: Date | undefined): boolean {
-  return stats.size === size && (modified?.getTime() ?? -Infinity) <= Math.round(stats.mtimeMs);
+  const message = `${printable(path)} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`;
+  throw new DownloadError("validation", message, { hint: "Move it away, or choose another name." });
 }

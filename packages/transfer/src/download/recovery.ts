@@ -1,121 +1,128 @@
-import type { DownloadError } from "@dl/paths-errors";
-import type { Fault } from "../http/fault.js";
-import type { DownloadContext } from "./context.js";
-import { fallBack, stopAskingForRanges } from "./fall-back.js";
-import type { Reader } from "./reader.js";
-import { backoffMs, COOLING_MS, decideRetry } from "./retry-policy.js";
-import type { Source } from "./source.js";
+import type { Ask, Fault } from "../transport.js";
+import { COOLING_MS, decideRetry, type GiveUp, type Retry } from "./retry-policy.js";
 
-/** What servers say to one connection too many. */
-const REFUSALS = [403, 429, 503];
-/** What they say to a Range header that they do not want. */
-const RANGE_REJECTIONS = [400, 403, 405, 406, 412, 501];
+/** Times that a mirror may fail to serve a range after proving that it can, as one node of a CDN may. */
+const TOLERATED_LAPSES = 2;
 
-/**
- * The one retry layer. Takes a reader that has failed and been closed, and records on its source and host when to ask
- * again, or that the source is given up.
- */
-export function recover(download: DownloadContext, reader: Reader, fault: Fault): void {
-  const { assembly, network } = download;
-  const { source } = reader;
-  const status = fault.phase === "status" ? (fault.error.httpStatus ?? 0) : 0;
-  const isPiece = reader.range !== undefined;
-  refillOnProgress(download);
-
-  if (isPiece && status === 416) {
-    if (source !== assembly.origin) return stopAskingForRanges(download, source);
-    return fallBack(download, "The file is shorter than it was.", { changed: true });
-  }
-  if (reader.tookShortcut && fault.phase !== "body") {
-    source.forgetRedirect();
-    if (status >= 400 && status < 500 && status !== 429) return;
-  }
-  // Many servers refuse HEAD alone, so only a GET can fail a file.
-  if (reader.task === "headers" && fault.phase === "status" && status !== 429 && fault.waitMs === undefined) return;
-
-  const isExtra = assembly.readers.size > 0;
-  const steppedDown = REFUSALS.includes(status) && stepDown(download, source, fault, isExtra);
-  if (isExtra && !reader.hasDelivered) return holdOffExtras(download, source, fault, steppedDown);
-  if (isExtra && network.settings.retries > 0) return download.emit({ type: "retry", error: fault.error, delayMs: 0 });
-  if (steppedDown && fault.waitMs === undefined && (status === 403 || fault.host.busyConnections > 0)) return;
-  if (isPiece && source.ranges !== "proven" && RANGE_REJECTIONS.includes(status))
-    return stopAskingForRanges(download, source);
-  retryOrGiveUp(download, source, fault, reader.gauge.silentMs(network.clock.now()));
+/** How one URL has behaved. */
+export interface MirrorRecord {
+  ranges: "unknown" | "offered" | "proven" | "refused";
+  lapses: number;
+  hasAnswered: boolean;
+  /** Allowance spent, and time waited at its request, since the bytes held last reached a new high. */
+  failures: number;
+  cooledMs: number;
+  /** Time spent on requests that got no answer, since the last that did. Its host may be answering others meanwhile. */
+  silentMs: number;
+  /** Set while a refusal is being put down to our other connections: the host's limit before that. */
+  limitBeforeRefusal: number | undefined;
 }
 
-/** Spends the allowance for a fault that no single reader had. */
-export function recoverFromStall(download: DownloadContext, source: Source, error: DownloadError): void {
-  refillOnProgress(download);
-  retryOrGiveUp(download, source, { error, phase: "body", url: source.url, host: source.servingHost }, 0);
+/** Everything that bears on a failed request, once it has been closed. */
+export interface Situation {
+  fault: Omit<Fault, "url" | "host">;
+  /** A `check` is a request about an existing file, which fetching the file can always stand in for. */
+  asked: Ask["kind"] | "check";
+  hasDelivered: boolean;
+  /** Whether the file has other requests open. */
+  isExtra: boolean;
+  /** Whether the bytes held carry this mirror's validators. */
+  isOrigin: boolean;
+  mirror: MirrorRecord;
+  host: {
+    busyConnections: number;
+    /** Whether a refusal is more likely about the count of connections than about the URL. */
+    countExplainsRefusals: boolean;
+    hasAnswered: boolean;
+    silentMs: number;
+    /** How much longer it may refuse everything before that is its verdict. */
+    graceMs: number;
+  };
+  retries: number;
+  /** From 0 to 1. */
+  random: number;
 }
 
-function refillOnProgress({ assembly }: DownloadContext): void {
-  if (assembly.bytes <= assembly.highWater) return;
-  assembly.highWater = assembly.bytes;
-  for (const source of assembly.sources) {
-    source.failures = source.cooledMs = 0;
-    source.limitBeforeRefusal = undefined;
-  }
+export type Step =
+  /** At once and at no cost. Each reason for it is used up by the try. */
+  | { action: "ask-again"; isLapse?: boolean }
+  /** The other requests take over its bytes. */
+  | { action: "leave-to-others" }
+  | { action: "hold-off-extras"; forGood: boolean; coolMs: number }
+  | { action: "fetch-instead" }
+  | { action: "stop-ranges" }
+  | { action: "fall-back"; changed: boolean }
+  | ({ action: "retry" } & Retry)
+  | ({ action: "give-up" } & GiveUp);
+
+export interface Decision {
+  step: Step;
+  /** What becomes of the host's count of connections: lowered to those in use, or raised to at least this. */
+  limit?: "lower" | number;
+  /** The refusal was put down to our other connections. */
+  isExcused?: boolean;
+}
+
+/** What to do about a failed request. Every outcome spends allowance, or uses up something that does not come back. */
+export function decideRecovery(situation: Situation): Decision {
+  const { fault, asked } = situation;
+  if (asked === "check" && fault.mismatch) return { step: { action: "fetch-instead" } };
+  if (fault.mismatch) return { step: stepAfterMismatch(situation) };
+  const refusal = fault.mayBeCrowding ? judgeRefusal(situation) : {};
+  return { ...refusal, step: stepAfterFailure(situation, refusal.isExcused === true) };
+}
+
+function stepAfterMismatch({ fault: { mismatch }, asked, isExtra, isOrigin, mirror }: Situation): Step {
+  // A repeat that was not answered with a stored file.
+  if (asked !== "range")
+    return isExtra ? { action: "hold-off-extras", forGood: true, coolMs: 0 } : { action: "ask-again" };
+  if (mismatch !== "changed" && mirror.ranges === "proven" && mirror.lapses < TOLERATED_LAPSES)
+    return { action: "ask-again", isLapse: true };
+  if (mismatch === "unserved" || !isOrigin) return { action: "stop-ranges" };
+  return { action: "fall-back", changed: mismatch === "changed" };
 }
 
 /**
  * Puts a refusal down to our other connections, if there were any. Until a host has shown that it does count them, a
  * file that is not flowing gets that benefit of the doubt once. Refused again, it puts the limit back.
  */
-function stepDown(download: DownloadContext, source: Source, { host, hadCompany }: Fault, isExtra: boolean): boolean {
-  const { clock, settings } = download.network;
+function judgeRefusal({ fault, isExtra, mirror, host, retries }: Situation): Omit<Decision, "step"> {
+  const { limitBeforeRefusal } = mirror;
+  if (!fault.hadCompany) return { limit: Infinity };
   const isExcused =
-    hadCompany === true &&
-    (isExtra || source.limitBeforeRefusal === undefined || (host.limit.explainsRefusals && host.busyConnections > 0));
-  if (!isExcused) {
-    host.limit.restore(hadCompany ? source.limitBeforeRefusal : Infinity);
-    return false;
-  }
-  if (!isExtra && settings.retries === 0) return false;
-  if (!isExtra) source.limitBeforeRefusal ??= host.limit.value;
+    isExtra || limitBeforeRefusal === undefined || (host.countExplainsRefusals && host.busyConnections > 0);
+  if (!isExcused) return { limit: limitBeforeRefusal };
+  if (!isExtra && retries === 0) return {};
   // With nothing left open there is no count to learn, and the refusals may have been meant for everyone.
-  if (host.busyConnections === 0) host.limit.restore();
-  else host.limit.stepDown(host.busyConnections, clock.now());
-  download.emit({ type: "note", message: `${host.name} refused a connection; using ${host.limit.value}.` });
-  return true;
+  return { isExcused, limit: host.busyConnections === 0 ? Infinity : "lower" };
 }
 
-/** While other readers are open, a request that fails costs no allowance, only time before the next is tried. */
-function holdOffExtras(download: DownloadContext, source: Source, fault: Fault, steppedDown: boolean): void {
-  const nowMs = download.network.clock.now();
-  const { error, host, waitMs = 0 } = fault;
-  if (waitMs > COOLING_MS || !(error.retryable || steppedDown)) source.refusesExtras = true;
-  else host.coolUntilMs = Math.max(host.coolUntilMs, nowMs + waitMs);
-  source.nextExtraAtMs = nowMs + backoffMs(source.extraFailures++, Math.random());
-  download.emit({ type: "note", message: `An extra connection failed: ${error.message}` });
-}
-
-function retryOrGiveUp(download: DownloadContext, source: Source, fault: Fault, costMs: number): void {
-  const { clock, settings } = download.network;
-  const { host, phase, error } = fault;
-  const nowMs = clock.now();
-  const isUnanswered = phase === "connect" || phase === "headers";
+function stepAfterFailure(situation: Situation, isExcused: boolean): Step {
+  const { fault, asked, isExtra, mirror, host, retries } = situation;
+  const { error, phase, waitMs, isRetryable = error.retryable } = fault;
+  // While other requests are open, one that fails costs no allowance, only time before the next is tried.
+  if (isExtra && !situation.hasDelivered) {
+    const forGood = (waitMs ?? 0) > COOLING_MS || !(isRetryable || isExcused);
+    return { action: "hold-off-extras", forGood, coolMs: forGood ? 0 : (waitMs ?? 0) };
+  }
+  if (isExtra && retries > 0) return { action: "leave-to-others" };
+  if (isExcused && waitMs === undefined && (!isRetryable || host.busyConnections > 0)) return { action: "ask-again" };
+  if (fault.mayRejectRanges && asked === "check") return { action: "fetch-instead" };
+  if (fault.mayRejectRanges && asked === "range" && mirror.ranges !== "proven") return { action: "stop-ranges" };
   const answer = decideRetry({
     error,
     phase,
-    requestedWaitMs: fault.waitMs,
-    retries: settings.retries,
-    failures: source.failures,
-    cooledMs: source.cooledMs,
-    hostHasAnswered: host.reach.hasAnswered,
-    hostSilentMs: isUnanswered ? Math.max(host.reach.sawSilence(nowMs), source.silentMs) : 0,
-    underWay: source.hasAnswered,
-    random: Math.random(),
+    isRetryable,
+    isBusy: fault.isBusy,
+    requestedWaitMs: waitMs,
+    retries,
+    failures: mirror.failures,
+    cooledMs: mirror.cooledMs,
+    hostHasAnswered: host.hasAnswered,
+    hostSilentMs: Math.max(host.silentMs, mirror.silentMs),
+    hostGraceMs: host.graceMs,
+    underWay: mirror.hasAnswered,
+    random: situation.random,
   });
-  if (!answer.retry) {
-    source.error = answer.error;
-    if (answer.blame) host.reach.blame(answer.error, fault.url, { certain: answer.blame === "certain", costMs, nowMs });
-    return;
-  }
-  if (answer.cost === "allowance") source.failures++;
-  if (answer.cost === "cooling") source.cooledMs += answer.delayMs;
-  source.silentMs = isUnanswered ? source.silentMs + Math.max(1, costMs + answer.delayMs) : 0;
-  source.readyAtMs = nowMs + answer.delayMs;
-  if (answer.coolsHost) host.coolUntilMs = Math.max(host.coolUntilMs, source.readyAtMs);
-  download.emit({ type: "retry", error, delayMs: Math.round(answer.delayMs) });
+  return answer.retry ? { action: "retry", ...answer } : { action: "give-up", ...answer };
 }

@@ -1,6 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import { OUTAGE_MS } from "../budget/reachability.js";
-import type { Phase } from "../http/fault.js";
+import type { Phase } from "../transport.js";
 
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
@@ -11,6 +11,9 @@ export const COOLING_MS = 600_000;
 export interface RetryQuestion {
   error: DownloadError;
   phase: Phase;
+  /** By default, as the error says. */
+  isRetryable?: boolean;
+  isBusy?: boolean;
   requestedWaitMs: number | undefined;
   retries: number;
   /** Allowance spent, and time waited at the server's request, since the bytes held last reached a new high. */
@@ -19,15 +22,30 @@ export interface RetryQuestion {
   hostHasAnswered: boolean;
   /** How long the host, or this URL of it, has given no answer at all. */
   hostSilentMs: number;
+  /** How long until the host's refusals become its verdict. No wait runs past that, so that a last try falls on it. */
+  hostGraceMs?: number;
   underWay: boolean;
   /** From 0 to 1. */
   random: number;
 }
 
-export type RetryAnswer =
-  | { retry: true; delayMs: number; cost: "allowance" | "cooling" | "nothing"; coolsHost: boolean }
-  /** `blame` says whether the host's other URLs should share the verdict. */
-  | { retry: false; error: DownloadError; blame?: "certain" | "suspected" };
+export interface Retry {
+  retry: true;
+  delayMs: number;
+  cost: "allowance" | "cooling" | "nothing";
+  coolsHost: boolean;
+}
+
+export interface GiveUp {
+  retry: false;
+  error: DownloadError;
+  /** Whether the host's other URLs should share the verdict. */
+  blame?: "certain" | "suspected";
+}
+
+export function isUnanswered(phase: Phase): boolean {
+  return phase === "connect" || phase === "headers";
+}
 
 /** No wait before the first retry; then doubling, with jitter so that transfers which failed together part ways. */
 export function backoffMs(failures: number, random: number): number {
@@ -35,18 +53,16 @@ export function backoffMs(failures: number, random: number): number {
   return Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1)) * (0.75 + random / 2);
 }
 
-export function decideRetry(question: RetryQuestion): RetryAnswer {
+export function decideRetry(question: RetryQuestion): Retry | GiveUp {
   const { error, phase, requestedWaitMs, retries, failures, hostSilentMs } = question;
-  if (phase === "verdict" || !(error.retryable || error.httpStatus === 408) || error.httpStatus === 410) {
-    return { retry: false, error };
-  }
-  if (retries === 0) return { retry: false, error };
+  const { isRetryable = error.retryable, isBusy = false, hostGraceMs } = question;
+  if (phase === "verdict" || !isRetryable || retries === 0) return { retry: false, error };
   if (requestedWaitMs !== undefined) {
     return question.cooledMs + requestedWaitMs <= COOLING_MS
       ? { retry: true, delayMs: requestedWaitMs, cost: "cooling", coolsHost: true }
       : { retry: false, error: waitTooLong(error, requestedWaitMs), blame: "suspected" };
   }
-  const unanswered = phase === "connect" || phase === "headers";
+  const unanswered = isUnanswered(phase);
   const blame = phase === "connect" ? "certain" : "suspected";
   if (unanswered && question.hostHasAnswered && (phase === "connect" || question.underWay)) {
     if (hostSilentMs >= OUTAGE_MS) return { retry: false, error, blame };
@@ -57,13 +73,10 @@ export function decideRetry(question: RetryQuestion): RetryAnswer {
   // A host that accepts a connection and drops it is at least there, and asking again is quick.
   const allowance = looksDead && (phase === "connect" || error.code === "timeout") ? 1 : retries;
   if (failures >= allowance) return { retry: false, error, blame: looksDead ? blame : undefined };
-  const busy = error.httpStatus === 429;
-  return {
-    retry: true,
-    delayMs: backoffMs(failures + Number(busy), question.random),
-    cost: "allowance",
-    coolsHost: busy,
-  };
+  // After a timeout, the pause lets another of the host's URLs show whether it is only this one that hangs.
+  const pauses = isBusy || (looksDead && error.code === "timeout");
+  const delayMs = Math.min(backoffMs(failures + Number(pauses), question.random), hostGraceMs || Infinity);
+  return { retry: true, delayMs, cost: "allowance", coolsHost: isBusy };
 }
 
 function waitTooLong({ code, message, httpStatus }: DownloadError, waitMs: number): DownloadError {

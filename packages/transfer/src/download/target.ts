@@ -1,68 +1,68 @@
-import type { Stats } from "node:fs";
-import { basename } from "node:path";
-import { FileWriter, hashFile, StreamWriter, type Writer } from "@dl/part-writer";
-import { type Head, offeredFilename } from "../http/head.js";
-import type { Job, Success } from "../job.js";
-import { findExisting, nextStepFor } from "./existing-file.js";
+import {
+  FileWriter,
+  hasLeftovers,
+  type PublishOptions,
+  removePartial,
+  StreamWriter,
+  type Writer,
+} from "@dl/part-writer";
+import { type Checksum, DownloadError } from "@dl/paths-errors";
+import { type CheckedJob, readChecksum } from "../check-job.js";
+import type { Naming, Offer } from "../job.js";
+import type { Version } from "../transport.js";
+import { ExistingFile } from "./existing-file.js";
+import { dateOf } from "./version.js";
 
-/** Where a job's bytes go, and what is already there. */
+/** Where a job's bytes go, once that is known, and what is there already. */
 export class Target {
-  path: string | undefined;
-  /** Undefined until the file has a name. */
-  writer: Writer | undefined;
-  existing: Stats | undefined;
-  /** What stands between us and downloading. `ask` lasts until a response has been compared with the existing file. */
-  step: "skip" | "hash" | "ask" | "download" = "download";
-  #verified = false;
-  #hashing: AbortController | undefined;
+  /** Undefined for a stream. */
+  readonly path: string | undefined;
+  readonly checksum: Checksum | undefined;
+  readonly existing: ExistingFile | undefined;
 
-  constructor(private readonly job: Job) {}
-
-  /** Opens the destination, unless it waits for the server to name it. */
-  open(): void {
-    const { to } = this.job;
-    if (typeof to === "string") this.#openFile(to);
-    else if (typeof to === "object") this.writer = new StreamWriter(to);
+  /** `naming` is undefined for a stream. Throws if something at the path is in the way. */
+  constructor(
+    private readonly job: CheckedJob,
+    naming: Naming | undefined,
+  ) {
+    this.path = naming?.path;
+    this.checksum = naming?.checksum ?? job.checksum;
+    this.existing = naming && new ExistingFile(naming.path, job, this.checksum);
   }
 
-  name(head: Head, asked: URL, size: number | undefined): void {
-    const { to } = this.job;
-    if (typeof to !== "function") return;
-    const naming = to({ filename: offeredFilename(head, asked), size });
-    if (typeof naming === "object") this.job.checksum = naming.checksum ?? this.job.checksum;
-    this.#openFile(typeof naming === "string" ? naming : naming.path);
+  /** Whether its bytes have to go through a writer, however few they are. */
+  needsWriter(): boolean {
+    return this.path === undefined || (this.job.resume !== false && hasLeftovers(this.path));
   }
 
-  filename(head: Head, asked: URL): string {
-    return this.path === undefined ? offeredFilename(head, asked) : basename(this.path);
+  openWriter(): Writer {
+    const { to, resume, claim } = this.job;
+    if (typeof to === "object") return new StreamWriter(to);
+    return new FileWriter(this.path as string, { resume, checksum: this.checksum, claim, ownsBuffers: true });
   }
 
-  async hashExisting(): Promise<void> {
-    const { path, existing, job } = this;
-    if (path === undefined || !existing || !job.checksum) return;
-    this.#hashing ??= new AbortController();
-    this.#verified = (await hashFile(path, job.checksum.algorithm, this.#hashing.signal)) === job.checksum.hex;
-    this.step = this.#verified ? "skip" : nextStepFor(path, existing, job, true);
+  publishOptions(version: Version, signal: AbortSignal, onVerified: PublishOptions["onVerified"]): PublishOptions {
+    const { ifExists = "replace", beforePublish, beforeReplace } = this.job;
+    const replace = ifExists === "replace" || ifExists === "update";
+    const keepEqual = ifExists === "replace" ? undefined : ifExists !== "fail";
+    return { modified: dateOf(version), replace, keepEqual, signal, beforePublish, beforeReplace, onVerified };
   }
 
-  interrupt(): void {
-    if (this.step === "hash") this.#hashing ??= new AbortController();
-    this.#hashing?.abort();
-    this.writer?.interrupt();
+  /** For when the existing file is kept. */
+  dropPartial(): void {
+    try {
+      if (this.path !== undefined && this.needsWriter()) removePartial(this.path);
+    } catch {
+      // Another writer has it.
+    }
   }
+}
 
-  skipped(): Success {
-    const { checksum } = this.job;
-    const sha256 = this.#verified && checksum?.algorithm === "sha256" ? checksum.hex : undefined;
-    const size = this.existing?.size ?? 0;
-    return { status: "skipped", path: this.path, size, fetchedBytes: 0, sha256, verified: this.#verified };
-  }
-
-  #openFile(path: string): void {
-    const { resume, checksum, claim } = this.job;
-    this.path = path;
-    this.existing = findExisting(path);
-    this.step = this.existing ? nextStepFor(path, this.existing, this.job, false) : "download";
-    this.writer = new FileWriter(path, { resume, checksum, claim, ownsBuffers: true });
-  }
+/** Asks a job's `to` function for the file's path. */
+export function nameFor(offer: Offer, choose: (offer: Offer) => string | Naming): Naming {
+  const chosen = choose(offer);
+  const { path, checksum }: Partial<Naming> = typeof chosen === "string" ? { path: chosen } : Object(chosen);
+  const read = checksum && readChecksum(checksum);
+  if (typeof path === "string" && path !== "" && (read || !checksum)) return { path, checksum: read };
+  throw new DownloadError("validation", `A job's "to" function must return a path, or { path, checksum }.`);
 }

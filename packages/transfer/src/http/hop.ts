@@ -110,7 +110,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     const head = { status, headers, url };
     this.#head = head;
     this.#cancelAlarm?.();
-    this.host.reach.sawAnswer(status);
+    this.host.reach.sawAnswer();
     if (channel.kind !== "place") this.host.path.sawResponse(clock.now() - this.#sentAtMs, this.#reused);
     if (headers["set-cookie"]) access.remember(url, [headers["set-cookie"]].flat());
     if (this.request.method === "HEAD" || !this.listener.wantsBody(head)) {

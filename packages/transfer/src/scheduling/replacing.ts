@@ -1,11 +1,12 @@
+import type { Assembly, Piece } from "../download/assembly.js";
 import type { Download } from "../download/download.js";
-import type { Reader } from "../download/reader.js";
-import { judgeLaggard, LONE_SILENCE_MS, typical } from "./laggards.js";
+import type { Request } from "../download/request.js";
+import { judgeLaggard, LONE_SILENCE_MS, type Surroundings } from "./laggards.js";
 import { SMALLEST_PIECE } from "./shares.js";
-import { extraSources, startPiece } from "./sharing.js";
+import { mirrorsForExtras } from "./sharing.js";
 import type { Survey } from "./survey.js";
 
-type Fault = "silent" | "slow";
+type Lag = "silent" | "slow";
 
 /**
  * Moves the work of connections that crawl or have gone silent to new ones.
@@ -14,91 +15,89 @@ type Fault = "silent" | "slow";
  * ahead of any waiting file.
  */
 export function replaceLaggards(download: Download, survey: Survey): void {
-  const { assembly } = download;
-  const suspects = [...assembly.readers].filter((reader) => !reader.paused);
-  if (suspects.length === 0 || survey.isThrottled(download)) return;
+  const { assembly, requests, mirrors } = download;
+  if (download.retries === 0 || survey.isThrottled(download)) return;
+  const hasOwnAlternative =
+    requests.some((request) => survey.isFlowing(request)) || mirrors.some((mirror) => survey.spare(mirror) > 0);
   // All are judged before any is replaced, which changes the standards.
-  for (const [reader, fault] of suspects.map((each) => [each, judge(download, each, survey)] as const)) {
-    if (!fault || reader.stopped) continue;
-    const isUnanswered = typeof reader.task === "string" && reader.stage === "sent";
-    const isRacing = isUnanswered ? assembly.readers.size > 1 : reader.position === reader.end;
-    if (isRacing) makeWay(download, reader, survey);
-    else if (isUnanswered) askAgain(download, reader, survey);
-    else if (assembly.version?.size !== undefined && (!reader.whole || reader === assembly.lead)) {
-      replace(download, reader, fault, survey);
-    }
+  const lags = requests.map((each) => !each.paused && judge(each, assembly?.pieceOf(each), hasOwnAlternative, survey));
+  for (const [index, request] of requests.entries()) {
+    const lag = lags[index];
+    if (!lag || request.isStopped) continue;
+    const piece = assembly?.pieceOf(request);
+    const isUnanswered = request.ask.kind !== "range" && request.stage === "sent";
+    const isRacing = isUnanswered ? download.requests.length > 1 : piece && piece.position === piece.end;
+    if (isRacing) makeWay(download, request, survey);
+    else if (isUnanswered) askAgain(download, request, survey);
+    else if (piece && assembly?.version?.size !== undefined) replace(download, assembly, request, lag, survey);
   }
 }
 
-function judge({ assembly }: Download, reader: Reader, survey: Survey): Fault | undefined {
-  const { gauge, source, strikes } = reader;
-  const host = source.servingHost;
-  const { roundTripMs, setupMs } = host.path;
-  const siblings = survey.flowingAt(host);
-  const othersFlow = siblings.length > 0 || [...assembly.readers].some((other) => survey.isFlowing(other));
+function judge(
+  request: Request,
+  piece: Piece | undefined,
+  hasOwnAlternative: boolean,
+  survey: Survey,
+): Lag | undefined {
+  const { gauge, mirror, outlook } = request;
+  const host = mirror.servingHost;
+  const { path } = host;
   const silentMs = gauge.silentMs(survey.nowMs);
+  const siblingAgeMs = survey.typicalAgeAt(host);
   // Small files are gone before they can be measured, but their answers show that the host is well.
-  const othersWereAnswered = survey.nowMs - host.path.answeredAtMs < silentMs / 2;
-  return judgeLaggard(
-    {
-      answered: reader.stage === "answered",
-      silentMs,
-      ageMs: gauge.ageMs,
-      bytesPerMs: gauge.bytesPerMs,
-      remaining: reader.end - reader.position,
-      strikes,
-    },
-    {
-      roundTripMs,
-      setupMs,
-      pauseMs: Math.max(host.path.pause.at(survey.nowMs), host.path.assumedPause.at(survey.nowMs)),
-      siblingBytesPerMs: survey.speedAt(host, reader),
-      siblingAgeMs: typical(siblings.map((each) => each.gauge.ageMs)) ?? Infinity,
-      hasAlternative: othersFlow || othersWereAnswered || assembly.sources.some((each) => survey.spare(each) > 0),
-    },
-  );
+  const othersWereAnswered = survey.nowMs - path.answeredAtMs < silentMs / 2;
+  const around: Surroundings = {
+    roundTripMs: path.roundTripMs,
+    setupMs: path.setupMs,
+    pauseMs: Math.max(path.pause.at(survey.nowMs), path.assumedPause.at(survey.nowMs)),
+    siblingBytesPerMs: survey.speedAt(host, request),
+    siblingAgeMs: siblingAgeMs ?? Infinity,
+    hasAlternative: hasOwnAlternative || siblingAgeMs !== undefined || othersWereAnswered,
+  };
+  const { ageMs, bytesPerMs } = gauge;
+  const remaining = piece ? piece.end - piece.position : 0;
+  const answered = request.stage === "answered";
+  return judgeLaggard({ answered, silentMs, ageMs, bytesPerMs, remaining, strikes: outlook.strikes }, around);
 }
 
 /** A replacement may have no connection but the one that it replaces. It gets that where links are known to work twice. */
-function makeWay(download: Download, reader: Reader, { nowMs }: Survey): void {
-  const isInTheWay = [...download.assembly.readers].some((other) => other.stage === "queued");
-  const isLongSilent = reader.gauge.silentMs(nowMs) > LONE_SILENCE_MS * 2 ** reader.strikes;
-  if (isInTheWay && isLongSilent && reader.source.servingHost.path.repeatsLinks) download.close(reader);
+function makeWay(download: Download, request: Request, { nowMs }: Survey): void {
+  const isInTheWay = download.requests.some(({ stage }) => stage === "queued");
+  const isLongSilent = request.gauge.silentMs(nowMs) > LONE_SILENCE_MS * 2 ** request.outlook.strikes;
+  if (isInTheWay && isLongSilent && request.mirror.servingHost.path.repeatsLinks) download.close(request);
 }
 
 /** A first request that is overdue on a host which answers others. Whichever of the two is answered first is used. */
-function askAgain(download: Download, reader: Reader, { nowMs }: Survey): void {
-  const { source } = reader;
-  const { host } = source;
-  const isPipelined = download.network.pool.depth(host) > 1;
-  if (!host.reach.hasAnswered || isPipelined || source.extraFailures > 0 || source.refusesExtras) return;
-  if (nowMs < source.availableAtMs) return;
-  download.emit({ type: "note", message: `Asking ${host.name} again on another connection.` });
-  download.repeat(reader).strikes = reader.strikes + 1;
+function askAgain(download: Download, request: Request, survey: Survey): void {
+  const { mirror } = request;
+  if (!mirror.host.reach.hasAnswered || survey.sharesConnections(mirror.host) || download.job.connections === 1) return;
+  if (!mirror.hasRefusedExtra && survey.nowMs >= mirror.availableAtMs) download.repeat(request);
 }
 
-function replace(download: Download, reader: Reader, fault: Fault, survey: Survey): void {
-  const { assembly } = download;
-  const { source, gauge, position, end } = reader;
-  const { path } = source.servingHost;
-  const usable = extraSources(download, survey);
-  const mustStayOpen = reader === assembly.lead && !assembly.rangesAreProven;
+function replace(download: Download, assembly: Assembly, request: Request, lag: Lag, survey: Survey): void {
+  const { mirror, gauge, outlook } = request;
+  const { position, end } = assembly.pieceOf(request) as Piece;
+  const { path } = mirror.servingHost;
+  const usable = mirrorsForExtras(download, assembly, survey);
+  const hasDelivered = assembly.hasDelivered(request);
+  const isLead = request === assembly.lead;
+  const mustStayOpen = isLead && !assembly.rangesAreProven;
   // A resume that has proved nothing yet is left to the timeout, since it may be the link's only use.
-  if (!reader.whole && !assembly.rangesAreProven && assembly.readers.size === 1) return;
-  if (mustStayOpen ? usable.length === 0 : !assembly.sources.some((each) => assembly.canJoin(each))) return;
+  if (!isLead && !assembly.rangesAreProven && download.requests.length === 1) return;
+  if (mustStayOpen ? usable.length === 0 : !assembly.canBeJoined) return;
   const headStart =
-    mustStayOpen && fault === "slow" ? SMALLEST_PIECE / 4 + Math.ceil(2 * gauge.bytesPerMs * path.setupMs) : 0;
+    mustStayOpen && lag === "slow" ? SMALLEST_PIECE / 4 + Math.ceil(2 * gauge.bytesPerMs * path.setupMs) : 0;
   if (position + headStart >= end) return;
 
-  if (fault === "silent" && reader.hasDelivered && !mustStayOpen)
-    path.assumedPause.saw(0.85 * gauge.silentMs(survey.nowMs), survey.nowMs);
-  download.emit({ type: "note", message: `Replacing a ${fault} connection to ${source.servingHost.name}.` });
-  if (mustStayOpen) reader.end = position + headStart;
-  else download.close(reader);
-  const elsewhere = reader.hasDelivered ? undefined : usable.find((each) => each !== source && survey.spare(each) > 0);
+  const wasCutOff = lag === "silent" && hasDelivered;
+  if (wasCutOff && !mustStayOpen) path.assumedPause.saw(0.85 * gauge.silentMs(survey.nowMs), survey.nowMs);
+  download.note(`Replacing a ${lag} connection to ${mirror.servingHost.name}.`);
+  if (mustStayOpen) assembly.shorten(request, position + headStart);
+  else download.close(request);
+  const elsewhere = hasDelivered ? undefined : usable.find((each) => each !== mirror && survey.spare(each) > 0);
   const next =
-    elsewhere ?? (usable.includes(source) || (!mustStayOpen && assembly.canJoin(source)) ? source : usable[0]);
+    elsewhere ?? (usable.includes(mirror) || (!mustStayOpen && assembly.canJoin(mirror)) ? mirror : usable[0]);
   if (!next) return;
-  const successor = startPiece(download, next, position + headStart, end, survey.newcomer(next));
-  successor.strikes = fault === "silent" && reader.hasDelivered ? 0 : reader.strikes + 1;
+  const strikes = wasCutOff ? 0 : outlook.strikes + 1;
+  download.fetchPiece(next, position + headStart, end, { strikes, expectedWaitMs: survey.newcomer(next).delayMs });
 }

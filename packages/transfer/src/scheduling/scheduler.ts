@@ -1,171 +1,238 @@
 import type { Host } from "../budget/host.js";
 import { soon } from "../clock.js";
-import type { Download } from "../download/download.js";
-import type { Network } from "../http/network.js";
+import { Download } from "../download/download.js";
+import type { Schedule, Task } from "../download/task.js";
+import type { PipelineAdvice } from "../options.js";
+import { pipelineAdviceFor } from "./advice.js";
+import { DiskQueue } from "./disk-queue.js";
+import { Lanes, type Surroundings } from "./lanes.js";
+import { forfeitOf } from "./overdue.js";
 import { replaceLaggards } from "./replacing.js";
 import { isDivisible, shareOut } from "./sharing.js";
 import { Survey } from "./survey.js";
-import { type Place, WaitingRoom } from "./waiting-room.js";
+import { Place, type Turn, WaitingRoom } from "./waiting-room.js";
 
-/** Files that may be hashing or flushing at once, each with a descriptor open and perhaps its body in memory. */
-const MAX_DISK_WORK = 64;
 /** Files that need no request end at once, so a long run of them must still let timers and signals in. */
 const MAX_TURNS_AT_ONCE = 256;
 
-export interface Turn {
-  takeTurn(): void;
-}
-
-/** Decides who gets each host's lanes: waiting files first, in order, and then pieces of the files under way. */
-export class Scheduler {
-  readonly #waiting = new WaitingRoom<Turn>();
-  readonly #lanesByHost = new Map<Host, number>();
-  #lanesByDownload = new Map<Download, number>();
-  /** Hosts whose waiting files were passed over, to look at again on each tick. */
+/** Decides who gets each host's lanes: reads first, then waiting files in order, then pieces of files under way. */
+export class Scheduler implements Schedule {
+  readonly #reads = new WaitingRoom();
+  readonly #files = new WaitingRoom();
+  readonly #lanes: Lanes;
+  readonly #disk: DiskQueue;
+  #unsettled: Task[] = [];
+  /** Downloads with lanes that are large enough to be split. */
+  readonly #large = new Set<Download>();
+  /** Files that have waited so long for an answer that they do not count as in flight, and their hosts. */
+  readonly #overdue = new Set<Task>();
+  readonly #overdueHosts = new Set<Host>();
+  /** Hosts whose waiting tasks were passed over, to look at again on each tick. */
   readonly #blocked = new Set<Host>();
-  #lanes = 0;
-  #diskWork = 0;
-  #scheduled = false;
-  #afterRequests: Promise<void> | undefined;
+  #isPumpDue = false;
+  #turnsInARow = 0;
+  #readsQueued = 0;
 
-  constructor(private readonly network: Network) {}
-
-  queue(place: Place<Turn>): void {
-    this.#waiting.add(place);
-    this.reconsider();
+  constructor(
+    private readonly around: Surroundings,
+    private onAdvice: ((advice: PipelineAdvice) => void) | undefined,
+  ) {
+    this.#lanes = new Lanes(around);
+    this.#disk = new DiskQueue(around.settings, () => this.pumpSoon());
   }
 
-  takeLane(download: Download, host: Host): void {
-    this.#count(download, host, 1);
+  queueFile(turn: Turn, host: Host, priority: number, order: number): Place {
+    const place = new Place(turn, host, priority, order);
+    this.#files.add(place);
+    this.pumpSoon();
+    return place;
   }
 
-  returnLane(download: Download, host: Host): void {
-    this.#count(download, host, -1);
-    this.#waiting.offer(host);
-    this.reconsider();
+  queueRead(turn: Turn, host: Host): void {
+    this.#reads.add(new Place(turn, host, 0, this.#readsQueued++));
+    this.pumpSoon();
   }
 
-  /** Starts the work once the next requests are on their way, so that no connection waits for the disk. */
-  onDisk(work: () => Promise<void>): Promise<void> {
-    this.#diskWork++;
-    // undici writes a request in the first immediate after it is dispatched, which is later than this call.
-    this.#afterRequests ??= new Promise((resolve) => {
-      setImmediate(() =>
-        setImmediate(() => {
-          this.#afterRequests = undefined;
-          resolve();
-        }),
-      );
-    });
-    return this.#afterRequests.then(work).finally(() => {
-      if (this.#diskWork-- >= MAX_DISK_WORK) this.reconsider();
-    });
+  takeLane(task: Task, host: Host): void {
+    this.#lanes.count(task, host, 1);
   }
 
-  /** Two turns of the microtask queue later, so that a download which has just closed its last reader is in line. */
-  reconsider(): void {
-    if (this.#scheduled) return;
-    this.#scheduled = true;
-    soon(() => soon(() => this.#run()));
+  returnLane(task: Task, host: Host): void {
+    this.#lanes.count(task, host, -1);
+    this.#overdue.delete(task);
+    this.#offer(host);
+    this.wake(task);
+  }
+
+  wake(task: Task): void {
+    this.#unsettled.push(task);
+    this.pumpSoon();
+  }
+
+  onDisk(work: () => Promise<void>, bytes: number): void {
+    this.#disk.add(work, bytes);
+    this.pumpSoon();
+  }
+
+  /** Deferred, so that whoever changed something can finish first. */
+  pumpSoon(): void {
+    if (this.#isPumpDue) return;
+    this.#isPumpDue = true;
+    soon(() => this.#pump());
   }
 
   tick(sinceLastMs: number): void {
-    const { hosts, clock, pool, settings } = this.network;
-    // Kept young, like the clock's alarms.
-    this.#lanesByDownload = new Map(this.#lanesByDownload);
-    const downloads = [...this.#lanesByDownload.keys()];
+    const { hosts, clock } = this.around;
+    const tasks = [...this.#lanes.tasks];
     const inUse = new Set(this.#blocked);
-    for (const download of downloads) {
-      download.intake.tick(sinceLastMs);
-      for (const { source } of download.assembly.readers) inUse.add(source.host).add(source.servingHost);
+    for (const task of tasks) {
+      if (!task.isOver) task.tick(sinceLastMs);
+      for (const { mirror } of task.requests) inUse.add(mirror.host).add(mirror.servingHost);
     }
     hosts.applyLimits(inUse);
     for (const host of inUse) host.limit.probe(clock.now());
-    if (settings.retries > 0) {
-      const survey = this.#survey();
-      for (const download of downloads) if (!download.isOver) replaceLaggards(download, survey);
-    }
-    for (const host of inUse) this.#takeBackLane(host);
-    for (const host of this.#blocked) this.#waiting.offer(host);
+    const survey = this.#survey();
+    for (const task of tasks) if (task instanceof Download && !task.isOver) replaceLaggards(task, survey);
+    this.#takeBackPieces();
+    for (const host of this.#blocked) this.#offer(host);
     this.#blocked.clear();
-    pool.serveSoon();
-    this.reconsider();
+    this.#passOverOverdue(tasks);
+    this.#advise(inUse);
+    this.#turnsInARow = 0;
+    this.pumpSoon();
   }
 
-  #run(): void {
-    for (let turns = 0; this.#mayStartFile(); turns++) {
-      if (turns === MAX_TURNS_AT_ONCE) return void setImmediate(() => this.#run());
-      const next = this.#waiting.next((host) => this.#admits(host));
-      if (!next) break;
-      next.takeTurn();
+  /** The one place where work moves on, in an order that does not depend on the event loop's. */
+  #pump(): void {
+    do {
+      this.#settle();
+      this.#admit();
+    } while (this.#unsettled.length > 0);
+    this.#share();
+    this.#disk.start();
+    this.#isPumpDue = false;
+    if (this.#unsettled.length > 0) this.pumpSoon();
+  }
+
+  #settle(): void {
+    // A task that settles may wake others, and the loop reaches those too.
+    for (const task of this.#unsettled) {
+      task.settle();
+      if (!(task instanceof Download)) continue;
+      if (task.assembly?.mayBeSplit && this.#lanes.has(task)) this.#large.add(task);
+      else this.#large.delete(task);
     }
-    this.#scheduled = false;
-    const divisible = [...this.#lanesByDownload.keys()].filter(
-      (download) => isDivisible(download) && download.assembly.sources.some(({ host }) => this.#spareLanes(host) > 0),
+    this.#unsettled = [];
+  }
+
+  #admit(): void {
+    while (this.#lanes.spareConnections > 0 && this.#turnsInARow < MAX_TURNS_AT_ONCE) {
+      const turn = this.#firstInLine()?.withdraw();
+      if (!turn) return;
+      if (++this.#turnsInARow === MAX_TURNS_AT_ONCE) {
+        setImmediate(() => {
+          this.#turnsInARow = 0;
+          this.pumpSoon();
+        });
+      }
+      turn.takeTurn();
+    }
+  }
+
+  #share(): void {
+    if (this.#large.size === 0 || this.#turnsInARow >= MAX_TURNS_AT_ONCE) return;
+    const divisible = [...this.#large].filter(
+      (download) => download.mirrors.some(({ host }) => this.#lanes.spareAt(host) > 0) && isDivisible(download),
     );
     if (divisible.length > 0) shareOut(divisible, this.#survey());
   }
 
-  #mayStartFile(): boolean {
-    const { maxFiles, maxConnections, pipeline } = this.network.settings;
-    return (
-      this.#lanesByDownload.size < maxFiles &&
-      this.#lanes < maxConnections * pipeline &&
-      this.#diskWork < MAX_DISK_WORK * pipeline
-    );
+  /** Who would be next, given a connection. */
+  #firstInLine(): Place | undefined {
+    const read = this.#reads.first(this.#hasRoom);
+    return read ?? (this.#hasWorker() ? this.#files.first(this.#hasRoomForFile) : undefined);
   }
 
-  #admits(host: Host): boolean {
-    const { clock, hosts } = this.network;
+  #hasWorker(): boolean {
+    return this.#lanes.files - this.#overdue.size < this.around.settings.maxFiles && !this.#disk.isFull;
+  }
+
+  readonly #hasRoom = (host: Host): boolean => {
+    const { clock, hosts } = this.around;
     // The tick keeps busy hosts up to date, and a timetable may have moved on while this one was not.
-    if (this.#lanesAt(host) === 0) hosts.applyLimits([host]);
-    const hasRoom =
-      clock.now() >= host.coolUntilMs && this.#lanesAt(host) < host.limit.value * this.network.pool.depth(host);
+    if (this.#lanes.at(host) === 0) hosts.applyLimits([host]);
+    const hasRoom = this.#lanes.hasRoomAt(host) && clock.now() >= host.coolUntilMs;
     if (!hasRoom) this.#blocked.add(host);
     return hasRoom;
+  };
+
+  /** The worker that an overdue file leaves is for other hosts only. */
+  readonly #hasRoomForFile = (host: Host): boolean => {
+    if (this.#lanes.files < this.around.settings.maxFiles || !this.#overdueHosts.has(host)) return this.#hasRoom(host);
+    this.#blocked.add(host);
+    return false;
+  };
+
+  #offer(host: Host): void {
+    this.#reads.offer(host);
+    this.#files.offer(host);
   }
 
-  #spareLanes(host: Host): number {
-    return Math.min(host.limit.value - this.#lanesAt(host), this.network.settings.maxConnections - this.#lanes);
+  /** Lets other hosts' files have the workers, and if need be the connections, of requests that get no answer. */
+  #passOverOverdue(tasks: readonly Task[]): void {
+    const { hosts, clock } = this.around;
+    const late: Task[] = [];
+    this.#overdue.clear();
+    this.#overdueHosts.clear();
+    for (const task of tasks) {
+      const forfeit = forfeitOf(task, hosts, clock.now());
+      if (forfeit === "connection") late.push(task);
+      if (!forfeit) continue;
+      if (task.isFile) this.#overdue.add(task);
+      for (const { mirror } of task.requests) this.#overdueHosts.add(mirror.host);
+    }
+    for (const task of late) {
+      this.#admit();
+      const rival = this.#lanes.spareConnections <= 0 && this.#firstInLine()?.host;
+      if (!rival || rival.reach.isUnresponsive) return;
+      if (task.requests[0]?.mirror.host !== rival) task.standAside();
+    }
   }
 
-  /** Closes one extra piece if a file has come to wait behind it, or if the user has lowered the limit. */
-  #takeBackLane(host: Host): void {
-    const { maxFiles, maxConnections, pipeline } = this.network.settings;
-    const isFull = this.#lanes >= maxConnections * pipeline;
-    const isWanted =
-      this.#lanesByDownload.size < maxFiles &&
-      (isFull
-        ? this.#waiting.hasOffers
-        : this.#blocked.has(host) && this.#waiting.has(host) && this.network.clock.now() >= host.coolUntilMs);
-    if (!isWanted && host.busyConnections <= host.limit.allowed) return;
-    if (!isFull && this.#lanesAt(host) < host.limit.value) return;
-    for (const download of this.#lanesByDownload.keys()) {
-      const readers = [...download.assembly.readers];
-      const extra =
-        readers.length > 1 &&
-        readers.findLast((reader) => reader.source.host === host && !reader.whole && reader.hasDelivered);
-      if (extra) return download.close(extra);
+  /** Closes one extra piece at each host where a task has come to wait behind it, or the user has lowered the limit. */
+  #takeBackPieces(): void {
+    const done = new Set<Host>();
+    for (const download of this.#large) {
+      for (const request of download.requests.toReversed()) {
+        const { host } = request.mirror;
+        const isExtra = download.requests.length > 1 && request.ask.kind === "range";
+        if (done.has(host) || !isExtra || !download.assembly?.hasDelivered(request) || !this.#isWanted(host)) continue;
+        done.add(host);
+        download.close(request);
+      }
+    }
+  }
+
+  #isWanted(host: Host): boolean {
+    if (host.busyConnections > host.limit.allowed) return true;
+    if (this.#lanes.spareConnections <= 0 && this.#firstInLine()) return true;
+    const isAwaited = this.#reads.countAt(host) > 0 || (this.#hasWorker() && this.#files.countAt(host) > 0);
+    return isAwaited && !this.#lanes.hasRoomAt(host) && this.around.clock.now() >= host.coolUntilMs;
+  }
+
+  #advise(inUse: Iterable<Host>): void {
+    const { onAdvice } = this;
+    const { settings, hosts } = this.around;
+    if (!onAdvice || settings.pipeline > 1 || settings.requestsPerSecond > 0) return;
+    for (const host of inUse) {
+      const advice = !hosts.hasRateLimit(host) && pipelineAdviceFor(host, this.#files.countAt(host));
+      if (!advice) continue;
+      this.onAdvice = undefined;
+      return onAdvice(advice);
     }
   }
 
   #survey(): Survey {
-    return new Survey(this.network, this.#lanesByDownload.keys(), (host) => this.#spareLanes(host));
+    return new Survey(this.around, this.#lanes);
   }
-
-  #lanesAt(host: Host): number {
-    return this.#lanesByHost.get(host) ?? 0;
-  }
-
-  #count(download: Download, host: Host, change: number): void {
-    this.#lanes += change;
-    addTo(this.#lanesByHost, host, change);
-    addTo(this.#lanesByDownload, download, change);
-  }
-}
-
-function addTo<K>(counts: Map<K, number>, key: K, change: number): void {
-  const count = (counts.get(key) ?? 0) + change;
-  if (count === 0) counts.delete(key);
-  else counts.set(key, count);
 }

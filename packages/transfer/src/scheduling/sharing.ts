@@ -1,6 +1,8 @@
+import type { Host } from "../budget/host.js";
+import type { Assembly, Piece } from "../download/assembly.js";
 import type { Download } from "../download/download.js";
-import type { Reader } from "../download/reader.js";
-import type { Source } from "../download/source.js";
+import type { Mirror } from "../download/mirror.js";
+import type { Request } from "../download/request.js";
 import {
   type BusyWorker,
   commonEndMs,
@@ -15,151 +17,150 @@ import {
 import type { Survey } from "./survey.js";
 
 const MiB = 1024 * 1024;
-
 const SMALLEST_STREAM_PIECE = MiB;
+/** What a request keeps when its fair share would leave the next one beyond the horizon. */
+const STRIDE_BYTES = 48 * MiB;
 const OVERDUE_MS = 100;
 
+/** A mirror that could be asked for one more piece of a file. */
 interface Opening {
   download: Download;
-  source: Source;
+  assembly: Assembly;
+  mirror: Mirror;
 }
 
 /** Whether it is worth surveying the connections for this download's sake. */
-export function isDivisible({ assembly, isOver }: Download): boolean {
-  if (isOver || !assembly.mayBeSplit) return false;
-  const readers = [...assembly.readers];
-  if (readers.some((reader) => reader.whole && reader !== assembly.lead)) return false;
-  return readers.some((reader) => reader.stage === "answered" || assembly.rangesAreProven);
+export function isDivisible({ assembly, requests, isOver }: Download): boolean {
+  if (isOver || !assembly?.mayBeSplit || requests.some((request) => !assembly.pieceOf(request))) return false;
+  return requests.some(({ stage }) => stage === "answered" || assembly.rangesAreProven);
 }
 
-/** The sources that may be asked for one more piece. One that is in doubt gets one request at a time. */
-export function extraSources({ assembly }: Download, { nowMs }: Survey): Source[] {
-  return assembly.sources.filter((source) => {
-    if (!assembly.canJoin(source) || source.refusesExtras) return false;
-    if (nowMs < Math.max(source.availableAtMs, source.nextExtraAtMs)) return false;
-    const inDoubt = source.extraFailures > 0 || (source.ranges === "unknown" && source.hasAnswered);
-    return (
-      !inDoubt ||
-      ![...assembly.readers].some((each) => each.source === source && !each.whole && each.stage !== "answered")
-    );
+/** The mirrors that may be asked for one more piece. One that is in doubt gets one request at a time. */
+export function mirrorsForExtras(
+  { mirrors, requests, job }: Download,
+  assembly: Assembly,
+  { nowMs }: Survey,
+): Mirror[] {
+  if (requests.length >= (job.connections ?? Infinity)) return [];
+  return mirrors.filter((mirror) => {
+    if (!assembly.canJoin(mirror) || nowMs < mirror.extraAtMs) return false;
+    const isAsking = (each: Request): boolean =>
+      each.mirror === mirror && each.ask.kind === "range" && each.stage !== "answered";
+    return !mirror.isInDoubt || !requests.some(isAsking);
   });
-}
-
-export function startPiece(
-  download: Download,
-  source: Source,
-  start: number,
-  end: number,
-  { delayMs }: Worker,
-): Reader {
-  const reader = download.readPiece(source, start, end);
-  reader.expectedWaitMs = delayMs;
-  download.emit({ type: "split", start, end });
-  return reader;
 }
 
 /** Gives every spare connection a piece, for as long as that brings the end nearer. Hosts take turns. */
 export function shareOut(downloads: readonly Download[], survey: Survey): void {
-  const candidates = downloads.filter((download) => !survey.isThrottled(download) && !survey.expectsRivals(download));
-  for (let shared = true; shared; ) {
-    const openings = candidates.flatMap((download) =>
-      extraSources(download, survey).flatMap((source) => (survey.spare(source) > 0 ? [{ download, source }] : [])),
-    );
-    shared = false;
-    for (const host of new Set(openings.map(({ source }) => source.host))) {
-      const here = openings.filter(({ source }) => source.host === host && survey.spare(source) > 0);
-      if (shareOnce(here, openings, survey)) shared = true;
+  const byHost = new Map<Host, Set<Download>>();
+  for (const download of downloads) {
+    if (survey.isThrottled(download) || survey.expectsRivals(download.assembly?.lead)) continue;
+    for (const { host } of download.mirrors) byHost.set(host, (byHost.get(host) ?? new Set<Download>()).add(download));
+  }
+  while (byHost.size > 0) {
+    for (const [host, rivals] of byHost) {
+      const openings = [...rivals].flatMap((download) => openingsOf(download, survey));
+      if (!shareOnce(host, openings, survey)) byHost.delete(host);
     }
   }
 }
 
-/** Finds one piece for one connection of the host that `here` belongs to. */
-function shareOnce(here: readonly Opening[], all: readonly Opening[], survey: Survey): boolean {
-  const downloads = new Set(here.map(({ download }) => download));
-  const busy = here.flatMap((opening) =>
-    [...opening.download.assembly.readers].map((reader) => ({ ...opening, reader, worker: survey.estimate(reader) })),
-  );
-  const free = here.flatMap((opening) =>
-    opening.download.assembly.freeRanges().map((range) => ({ ...opening, range })),
-  );
-  const spareSources = new Map(
-    all.flatMap(({ download, source }) => (downloads.has(download) ? [[source.host, source]] : [])),
-  );
-  const spare = [...spareSources.values()].flatMap((source) =>
-    Array<Worker>(survey.spare(source)).fill(survey.newcomer(source)),
-  );
-  const workers = [...busy.map(({ worker }) => worker), ...spare];
-  const freeBytes = sum(free.map(({ range }) => range[1] - range[0]));
-  const roundTripMs = here[0]?.source.servingHost.path.roundTripMs ?? 0;
-  const endMs = commonEndMs(
-    busy.map(({ worker }) => worker),
-    spare,
-    freeBytes,
-    roundTripMs,
-  );
+function openingsOf(download: Download, survey: Survey): Opening[] {
+  const { assembly } = download;
+  if (!assembly || download.isOver) return [];
+  const mirrors = mirrorsForExtras(download, assembly, survey).filter((mirror) => survey.spare(mirror) > 0);
+  return mirrors.map((mirror) => ({ download, assembly, mirror }));
+}
 
-  for (const { download, source, range } of free) {
+/** Finds one piece for one connection of `host`. The other hosts' openings count towards when all could be done. */
+function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): boolean {
+  const here = openings.filter(({ mirror }) => mirror.host === host);
+  if (!here[0]) return false;
+  const busy = here.flatMap((opening) =>
+    opening.download.requests.map((request) => {
+      const piece = opening.assembly.pieceOf(request) as Piece;
+      return { opening, request, piece, worker: survey.estimate(request, piece) };
+    }),
+  );
+  const free = here.flatMap((opening) => opening.assembly.freeRanges().map((range) => ({ opening, range })));
+  const spare = [...new Map(openings.map(({ mirror }) => [mirror.host, mirror])).values()].flatMap((mirror) =>
+    Array<Worker>(spareFor(mirror, here, survey)).fill(survey.newcomer(mirror)),
+  );
+  const atWork = busy.map(({ worker }) => worker);
+  const workers = [...atWork, ...spare];
+  const freeBytes = free.reduce((sum, { range }) => sum + range[1] - range[0], 0);
+  const { roundTripMs } = here[0].mirror.servingHost.path;
+  const endMs = commonEndMs(atWork, spare, freeBytes, roundTripMs);
+
+  for (const { opening, range } of free) {
     const [start, end] = range;
-    if (start >= download.writer.horizon) continue;
-    const thief = survey.newcomer(source);
-    const wanted = Math.min(shareUntil(thief, endMs), orderedPieceLength(download, source, workers));
-    startPiece(download, source, start, start + shareOfFree(end - start, wanted), thief);
+    if (start >= opening.assembly.horizon) continue;
+    const thief = survey.newcomer(opening.mirror);
+    const length = shareOfFree(end - start, Math.min(shareUntil(thief, endMs), orderedPieceLength(opening, workers)));
+    opening.download.fetchPiece(opening.mirror, start, start + length, { strikes: 0, expectedWaitMs: thief.delayMs });
     return true;
   }
 
-  for (const { download, source, reader, worker } of busy.sort((a, b) => finishMs(b.worker) - finishMs(a.worker))) {
-    const thief = survey.newcomer(source);
-
-    const share = shareOfBusy(
-      thief,
-      worker,
-      shareUntil(thief, endMs),
-      mustLeave(download, reader, worker, thief),
-      roundTripMs,
-    );
+  for (const { opening, request, piece, worker } of busy.sort((a, b) => finishMs(b.worker) - finishMs(a.worker))) {
+    const { download, assembly, mirror } = opening;
+    const thief = survey.newcomer(mirror);
+    const mustLeave = bytesToLeave(opening, request, worker, thief, survey);
+    const share = shareOfBusy(thief, worker, shareUntil(thief, endMs), mustLeave, roundTripMs);
     if (share === 0) continue;
-    const longest = orderedPieceLength(download, source, workers);
-    const { position, end } = reader;
-    const start = share > longest ? Math.min(end - share, position + longest) : end - share;
-    if (start >= download.writer.horizon) continue;
-    reader.end = start;
-    if (start === position) download.close(reader);
-    const piece = startPiece(
-      download,
-      source,
-      start,
-      start + shareOfFree(end - start, Math.min(share, longest)),
-      thief,
-    );
-    if (!reader.hasDelivered) piece.strikes = reader.strikes + 1;
+    const longest = orderedPieceLength(opening, workers);
+    const { position, end } = piece;
+    const { horizon } = assembly;
+    const wanted = share > longest ? Math.min(end - share, position + longest) : end - share;
+    // Too far ahead, it asks for all that follows a stride instead, and is robbed in its turn. Until it is, the file
+    // can be finished with no further request, which matters when a signed link expires.
+    const isStride = wanted >= horizon;
+    const start = isStride ? position + STRIDE_BYTES : wanted;
+    if (start >= horizon) continue;
+    const length = isStride && longest === Infinity ? end - start : shareOfFree(end - start, Math.min(share, longest));
+    const strikes = assembly.hasDelivered(request) ? 0 : request.outlook.strikes + 1;
+    if (start === position) download.close(request);
+    else assembly.shorten(request, start);
+    download.fetchPiece(mirror, start, start + length, { strikes, expectedWaitMs: thief.delayMs });
     return true;
   }
   return false;
 }
 
-/** A reader may lose all of its piece once it has made progress or is overdue; sooner, two could rob each other for ever. */
-function mustLeave({ assembly, network }: Download, reader: Reader, victim: BusyWorker, thief: Worker): number {
-  const nowMs = network.clock.now();
-  const { setupMs, pause } = reader.source.servingHost.path;
-  const isOverdue = reader.gauge.silentMs(nowMs) > setupMs + pause.at(nowMs) + OVERDUE_MS * 2 ** reader.strikes;
-  if (assembly.rangesAreProven && (reader.hasDelivered || isOverdue) && network.settings.retries > 0) return 0;
-  return SMALLEST_PIECE / 4 + (reader.whole && victim.delayMs === 0 ? Math.ceil(victim.bytesPerMs * thief.delayMs) : 0);
+/** The connections to `mirror` that these files could still use. */
+function spareFor(mirror: Mirror, here: readonly Opening[], survey: Survey): number {
+  const allowed = here.reduce(
+    (sum, { download }) => sum + (download.job.connections ?? Infinity) - download.requests.length,
+    0,
+  );
+  return Math.min(survey.spare(mirror), allowed);
+}
+
+/** A request may lose all of its piece once it has made progress or is overdue; sooner, two could rob each other for ever. */
+function bytesToLeave(
+  { download, assembly }: Opening,
+  request: Request,
+  victim: BusyWorker,
+  thief: Worker,
+  { nowMs }: Survey,
+): number {
+  const { setupMs, pause } = request.mirror.servingHost.path;
+  const isOverdue =
+    request.gauge.silentMs(nowMs) > setupMs + pause.at(nowMs) + OVERDUE_MS * 2 ** request.outlook.strikes;
+  if (assembly.rangesAreProven && (assembly.hasDelivered(request) || isOverdue) && download.retries > 0) return 0;
+  const isFlowingLead = request === assembly.lead && victim.delayMs === 0;
+  return SMALLEST_PIECE / 4 + (isFlowingLead ? Math.ceil(victim.bytesPerMs * thief.delayMs) : 0);
 }
 
 /** A stream's pieces must fit its buffer, and a file's should keep its hash close behind. */
-function orderedPieceLength({ writer, intake }: Download, source: Source, workers: readonly Worker[]): number {
+function orderedPieceLength({ download, assembly: { writer }, mirror }: Opening, workers: readonly Worker[]): number {
   const window = writer.horizon - writer.held.prefix;
   if (window < Infinity) return Math.max(SMALLEST_STREAM_PIECE, Math.floor(window / (2 * workers.length)));
-  const { path } = source.servingHost;
+  const { path } = mirror.servingHost;
   return longestPiece(workers, {
     size: writer.content.size ?? 0,
-    fetchedBytes: intake.fetchedBytes,
-    bytesPerMs: intake.bytesPerSecond / 1000,
+    fetchedBytes: download.tally.fetchedBytes,
+    bytesPerMs: download.tally.bytesPerSecond / 1000,
     roundTripMs: path.shortestRoundTripMs,
     isHostMeasured: path.bytesPerMs !== undefined,
   });
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
 }

@@ -1,9 +1,10 @@
 import type { Host } from "../budget/host.js";
-import type { Download } from "../download/download.js";
-import type { Reader } from "../download/reader.js";
-import type { Source } from "../download/source.js";
-import type { Network } from "../http/network.js";
+import type { Piece } from "../download/assembly.js";
+import type { Mirror } from "../download/mirror.js";
+import type { Request } from "../download/request.js";
+import type { Task } from "../download/task.js";
 import { typical } from "./laggards.js";
+import type { Lanes, Surroundings } from "./lanes.js";
 import type { BusyWorker, Worker } from "./shares.js";
 
 /**
@@ -12,86 +13,106 @@ import type { BusyWorker, Worker } from "./shares.js";
  */
 const ASSUMED_BYTES_PER_MS = 1024;
 const THROTTLE_MEMORY_MS = 1000;
-/** How long a response must flow under a rate limit, without meeting it, to show that the limit is not the brake. */
+/** How long a reply must flow under a rate limit, without meeting it, to show that the limit is not the brake. */
 const UNTHROTTLED_TRIAL_MS = 300;
 
-/** The state of all readers at one instant, as the estimates that the balancer decides by. */
+/** A host's connections that are flowing, and have been for long enough to measure. */
+interface Flock {
+  members: Set<Request>;
+  /** In order, with those that have just gone idle. */
+  speeds: number[];
+  typicalAgeMs: number | undefined;
+}
+
+/** A snapshot of all open requests, as the estimates that sharing and replacing decide by. */
 export class Survey {
   readonly nowMs: number;
-  readonly #settled = new Map<Host, Reader[]>();
+  readonly #flocks = new Map<Host, Flock>();
   readonly #awaitingFiles = new Set<Host>();
 
   constructor(
-    private readonly network: Network,
-    downloads: Iterable<Download>,
-    private readonly spareLanes: (host: Host) => number,
+    private readonly around: Surroundings,
+    private readonly lanes: Lanes,
   ) {
-    this.nowMs = network.clock.now();
-    for (const { assembly } of downloads) {
-      for (const reader of assembly.readers) {
-        const host = reader.source.servingHost;
-        if (reader.whole && reader.stage !== "answered") this.#awaitingFiles.add(host);
-        if (!reader.gauge.isSettled(host.path.roundTripMs)) continue;
-        this.#settled.set(host, [...(this.#settled.get(host) ?? []), reader]);
+    this.nowMs = around.clock.now();
+    const flowing = new Map<Host, Request[]>();
+    for (const task of lanes.tasks) {
+      for (const request of task.requests) {
+        const host = request.mirror.servingHost;
+        if (request.ask.kind === "file" && request.stage !== "answered") this.#awaitingFiles.add(host);
+        if (!flowing.has(host)) flowing.set(host, []);
+        if (request.gauge.isSettled(host.path.roundTripMs) && this.isFlowing(request)) flowing.get(host)?.push(request);
       }
+    }
+    for (const [host, members] of flowing) {
+      const { bytesPerMs } = host.path;
+      const idle = bytesPerMs === undefined ? [] : Array<number>(host.idleConnections).fill(bytesPerMs);
+      if (members.length + idle.length === 0) continue;
+      const speeds = [...members.map(({ gauge }) => gauge.bytesPerMs), ...idle].sort((a, b) => a - b);
+      const typicalAgeMs = typical(members.map(({ gauge }) => gauge.ageMs));
+      this.#flocks.set(host, { members: new Set(members), speeds, typicalAgeMs });
     }
   }
 
-  /** Requests that could be sent to `source` now. */
-  spare({ host, servingHost }: Source): number {
-    return Math.max(0, Math.min(this.spareLanes(host), this.network.pool.room(servingHost)));
+  /** Requests that could be sent to `mirror` now. */
+  spare({ host, servingHost }: Mirror): number {
+    const room = servingHost.limit.value - servingHost.busyConnections - servingHost.waitingRequests;
+    return Math.max(0, Math.min(this.lanes.spareAt(host), room));
   }
 
-  /** Whether one of our own rate limits is, or may be, what holds this download back. */
-  isThrottled(download: Download): boolean {
-    const { hosts } = this.network;
-    const readers = [...download.assembly.readers];
-    return readers.some(({ source: { host, servingHost } }) => {
-      if (!download.hasOwnRate && !hosts.hasRateLimit(host) && !hosts.hasRateLimit(servingHost)) return false;
-      const isUntried = readers.every(({ gauge }) => gauge.ageMs + gauge.silentMs(this.nowMs) < UNTHROTTLED_TRIAL_MS);
+  sharesConnections(host: Host): boolean {
+    return this.around.transports.for(host.protocol).depth(host) > 1;
+  }
+
+  /** Whether one of our own rate limits is, or may be, what holds this task back. */
+  isThrottled({ requests, hasOwnRate }: Task): boolean {
+    const { hosts } = this.around;
+    const isUntried = requests.every(({ gauge }) => gauge.ageMs + gauge.silentMs(this.nowMs) < UNTHROTTLED_TRIAL_MS);
+    return requests.some(({ mirror: { host, servingHost } }) => {
+      if (!hasOwnRate && !hosts.hasRateLimit(host) && !hosts.hasRateLimit(servingHost)) return false;
       return isUntried || this.nowMs - Math.max(host.throttledAtMs, servingHost.throttledAtMs) < THROTTLE_MEMORY_MS;
     });
   }
 
   /** Whether files that were asked for with this one are about to show their sizes. One of them may need help more. */
-  expectsRivals({ assembly: { lead } }: Download): boolean {
-    if (!lead || !this.#awaitingFiles.has(lead.source.servingHost)) return false;
-    return lead.gauge.ageMs + lead.gauge.silentMs(this.nowMs) < lead.source.servingHost.path.roundTripMs / 2;
+  expectsRivals(lead: Request | undefined): boolean {
+    if (!lead || !this.#awaitingFiles.has(lead.mirror.servingHost)) return false;
+    return lead.gauge.ageMs + lead.gauge.silentMs(this.nowMs) < lead.mirror.servingHost.path.roundTripMs / 2;
   }
 
-  isFlowing({ stage, gauge, source }: Reader): boolean {
-    return stage === "answered" && gauge.silentMs(this.nowMs) < Math.max(100, 2 * source.servingHost.path.roundTripMs);
+  isFlowing({ stage, gauge, mirror }: Request): boolean {
+    return stage === "answered" && gauge.silentMs(this.nowMs) < Math.max(100, 2 * mirror.servingHost.path.roundTripMs);
   }
 
-  flowingAt(host: Host): Reader[] {
-    return this.#settled.get(host)?.filter((reader) => this.isFlowing(reader)) ?? [];
+  /** Undefined when none of the host's connections is flowing. */
+  typicalAgeAt(host: Host): number | undefined {
+    return this.#flocks.get(host)?.typicalAgeMs;
   }
 
   /** The typical speed of `host`'s connections, those that have just gone idle included. */
-  speedAt(host: Host, except?: Reader): number | undefined {
-    const speeds = this.flowingAt(host).flatMap((reader) => (reader === except ? [] : [reader.gauge.bytesPerMs]));
-    const { bytesPerMs } = host.path;
-    if (bytesPerMs !== undefined) speeds.push(...Array<number>(this.network.pool.idleCount(host)).fill(bytesPerMs));
-    return typical(speeds);
+  speedAt(host: Host, except?: Request): number | undefined {
+    const flock = this.#flocks.get(host);
+    if (!flock || !except || !flock.members.has(except)) return flock?.speeds[flock.speeds.length >> 1];
+    // The upper median of the others, without sorting them again.
+    const middle = (flock.speeds.length - 1) >> 1;
+    return flock.speeds[except.gauge.bytesPerMs > (flock.speeds[middle] as number) ? middle : middle + 1];
   }
 
-  newcomer({ servingHost: host }: Source): Worker {
-    const { pool } = this.network;
-    const isWarm = pool.idleCount(host) > host.limit.value - host.busyConnections - pool.room(host);
+  newcomer({ servingHost: host }: Mirror): Worker {
+    const isWarm = host.idleConnections > host.waitingRequests;
     return { bytesPerMs: this.#expectedSpeed(host), delayMs: isWarm ? host.path.roundTripMs : host.path.setupMs };
   }
 
   /** A silent connection is expected back when the host's pauses usually end; past that, after as long again. */
-  estimate(reader: Reader): BusyWorker {
-    const { gauge, stage, source } = reader;
-    const { path } = source.servingHost;
+  estimate(request: Request, { position, end }: Piece): BusyWorker {
+    const { gauge, stage, mirror, outlook } = request;
+    const { path } = mirror.servingHost;
     const silentMs = gauge.silentMs(this.nowMs);
-    const waitMs = stage === "answered" ? 0 : (reader.expectedWaitMs ?? path.setupMs);
-    const isSettled = gauge.isSettled(path.roundTripMs);
+    const waitMs = stage === "answered" ? 0 : (outlook.expectedWaitMs ?? path.setupMs);
     return {
-      remaining: reader.end - reader.position,
-      bytesPerMs: isSettled ? gauge.bytesPerMs : this.#expectedSpeed(source.servingHost),
-      delayMs: this.isFlowing(reader)
+      remaining: end - position,
+      bytesPerMs: gauge.isSettled(path.roundTripMs) ? gauge.bytesPerMs : this.#expectedSpeed(mirror.servingHost),
+      delayMs: this.isFlowing(request)
         ? 0
         : Math.abs(waitMs + (silentMs > waitMs ? path.pause.at(this.nowMs) : 0) - silentMs),
     };

@@ -1,65 +1,91 @@
 import { Heap } from "heap-js";
 import type { Host } from "../budget/host.js";
 
-/** A place in line. It stays in its heap when it is withdrawn, and is dropped when it reaches the top. */
-export interface Place<T> {
-  item: T | undefined;
-  readonly host: Host;
-  readonly priority: number;
-  readonly order: number;
+export interface Turn {
+  takeTurn(): void;
 }
 
-const byTurn = (a: Place<unknown>, b: Place<unknown>): number => b.priority - a.priority || a.order - b.order;
+/** A place in line. It stays in its heap when it is withdrawn, and is dropped when it reaches the top. */
+export class Place {
+  #turn: Turn | undefined;
+
+  constructor(
+    turn: Turn,
+    readonly host: Host,
+    readonly priority: number,
+    readonly order: number,
+  ) {
+    this.#turn = turn;
+  }
+
+  get isWithdrawn(): boolean {
+    return this.#turn === undefined;
+  }
+
+  /** Returns who had the place. */
+  withdraw(): Turn | undefined {
+    const turn = this.#turn;
+    this.#turn = undefined;
+    return turn;
+  }
+}
+
+/** A host's first in line. A host that has kept a request waiting comes after all those that have not. */
+interface Offer {
+  place: Place;
+  isLast: boolean;
+}
+
+const byTurn = (a: Place, b: Place): number => b.priority - a.priority || a.order - b.order;
 
 /** Who is waiting for which host. Finding the next in line costs the same however many hosts are busy. */
-export class WaitingRoom<T> {
-  readonly #lines = new Map<Host, Heap<Place<T>>>();
-  /** The first in line of each host that may have room. */
-  readonly #fronts = new Heap<Place<T>>(byTurn);
-  readonly #offered = new Map<Host, Place<T>>();
+export class WaitingRoom {
+  readonly #lines = new Map<Host, Heap<Place>>();
+  /** Of the hosts that may have room. */
+  readonly #offers = new Heap<Offer>((a, b) => Number(a.isLast) - Number(b.isLast) || byTurn(a.place, b.place));
+  readonly #offerOf = new Map<Host, Offer>();
 
-  add(place: Place<T>): void {
-    const line = this.#lines.get(place.host) ?? new Heap<Place<T>>(byTurn);
+  add(place: Place): void {
+    const line = this.#lines.get(place.host) ?? new Heap(byTurn);
     this.#lines.set(place.host, line);
     line.add(place);
     this.offer(place.host);
   }
 
-  /** Whether anyone waits for a host that has not been found full. */
-  get hasOffers(): boolean {
-    return this.#offered.size > 0;
+  /** Withdrawn places may be counted too. */
+  countAt(host: Host): number {
+    return this.#front(host) ? (this.#lines.get(host)?.length ?? 0) : 0;
   }
 
-  has(host: Host): boolean {
-    return this.#front(host) !== undefined;
-  }
-
-  /** `host` may have room again. */
+  /** `host` may have room again, or another standing. */
   offer(host: Host): void {
-    const front = this.#front(host);
-    if (!front || this.#offered.get(host) === front) return;
-    this.#offered.set(host, front);
-    this.#fronts.add(front);
+    const place = this.#front(host);
+    const isLast = host.reach.isUnresponsive;
+    const current = this.#offerOf.get(host);
+    if (!place || (current?.place === place && current.isLast === isLast)) return;
+    const offer = { place, isLast };
+    this.#offerOf.set(host, offer);
+    this.#offers.add(offer);
   }
 
-  /** Takes the first in line among the hosts that have room. One that has none is passed over until its next `offer`. */
-  next(hasRoom: (host: Host) => boolean): T | undefined {
-    for (let place = this.#fronts.pop(); place; place = this.#fronts.pop()) {
-      const { host, item } = place;
-      if (this.#offered.get(host) !== place) continue;
-      this.#offered.delete(host);
-      if (item && !hasRoom(host)) continue;
-      place.item = undefined;
-      this.offer(host);
-      if (item) return item;
+  /** The first in line among the hosts that have room. One that has none is passed over until its next `offer`. */
+  first(hasRoom: (host: Host) => boolean): Place | undefined {
+    for (let offer = this.#offers.peek(); offer; offer = this.#offers.peek()) {
+      const { place } = offer;
+      const isCurrent = this.#offerOf.get(place.host) === offer;
+      if (isCurrent && !place.isWithdrawn && hasRoom(place.host)) return place;
+      this.#offers.pop();
+      if (isCurrent) this.#offerOf.delete(place.host);
+      if (isCurrent && place.isWithdrawn) this.offer(place.host);
     }
     return undefined;
   }
 
-  #front(host: Host): Place<T> | undefined {
+  #front(host: Host): Place | undefined {
     const line = this.#lines.get(host);
-    while (line?.peek() && !line.peek()?.item) line.pop();
-    const front = line?.peek();
+    if (!line) return undefined;
+    while (line.peek()?.isWithdrawn) line.pop();
+    const front = line.peek();
     if (!front) this.#lines.delete(host);
     return front;
   }

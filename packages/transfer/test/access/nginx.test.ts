@@ -29,7 +29,7 @@ describe.skipIf(!hasPrograms("nginx", "openssl"))("real nginx", () => {
     for (const [index, [, file]] of TREE.entries()) await expectFile(first[index], file);
 
     const second = await runAll(
-      jobs.map((job) => ({ ...job, url: `${job.url}?again` })),
+      jobs.map((job, index) => ({ ...job, url: `${job.url}?again`, knownVersion: first[index].version })),
       { ca, folder: first[0].folder },
     );
     expect(new Set(second.map(({ status }) => status))).toEqual(new Set(["skipped"]));

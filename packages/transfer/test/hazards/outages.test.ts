@@ -94,7 +94,8 @@ describe("a server that refuses HEAD", () => {
     origin.route("/a.bin", (exchange) =>
       exchange.method === "HEAD" ? exchange.reply(status) : exchange.send(file, { stallAfterBytes: KiB }),
     );
-    expect(await runOne(job, { folder: first.folder })).toMatchObject({ status: "skipped", size: LARGE });
+    const again = { ...job, knownVersion: first.version };
+    expect(await runOne(again, { folder: first.folder })).toMatchObject({ status: "skipped", size: LARGE });
   });
 
   test("still replaces a file that has changed", async () => {

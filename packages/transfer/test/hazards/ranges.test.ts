@@ -110,11 +110,12 @@ describe("416", () => {
   test("is no obstacle to an empty file, even with a leftover partial", async () => {
     const origin = await startOrigin();
     const folder = tempFolder();
-    writeInto(folder, "0.bin.part", "left by another program");
+    const foreign = writeInto(folder, "0.bin.part", "left by another program");
     const file = testFile(0);
     const result = await runOne(origin.serve("/empty", file), { folder });
-    await expectFile(result, file);
+    expect(result).toMatchObject({ status: "downloaded", sha256: file.sha256() });
     expect(readFileSync(result.path)).toHaveLength(0);
+    expect(readFileSync(foreign, "utf8")).toBe("left by another program");
   });
 
   test("for a file that has become empty writes the empty file", async () => {

@@ -1,0 +1,76 @@
+import { DownloadError, redactUrl } from "@dl/paths-errors";
+import type { Ask, Reply } from "../transport.js";
+import type { Mirror } from "./mirror.js";
+import type { Request } from "./request.js";
+import { type Engine, type Owner, type Stake, Task } from "./task.js";
+
+export interface Order {
+  url: URL;
+  ask: Ask;
+  headers: Readonly<Record<string, string>> | undefined;
+  maxBytes: number;
+  wantsBody(reply: Reply): boolean;
+}
+
+export interface ReadingOwner extends Owner {
+  resolve(result: { reply: Reply; body: Buffer }): void;
+  reject(error: DownloadError): void;
+}
+
+/** A listing or a checksum file, read whole into memory. A retry starts it again. */
+export class Reading extends Task {
+  readonly isFile = false;
+  #reply: Reply | undefined;
+  #chunks: Buffer[] = [];
+  #bytes = 0;
+
+  constructor(
+    private readonly order: Order,
+    engine: Engine,
+    protected override readonly owner: ReadingOwner,
+  ) {
+    const { url, headers } = order;
+    const { timeoutMs, retries } = engine.settings;
+    const unused = { bucket: undefined, expectedSize: undefined, etagIsMd5: false, filename: undefined };
+    super(engine, owner, [url], { jobUrl: url, headers, timeoutMs, ...unused }, retries);
+  }
+
+  protected needsRequest(): boolean {
+    return true;
+  }
+
+  protected ask(mirror: Mirror): void {
+    this.open(mirror, this.order.ask);
+  }
+
+  protected onReply(request: Request, reply: Reply): void {
+    request.mirror.sawReply(reply);
+    this.#reply = reply;
+    this.#chunks = [];
+    this.#bytes = 0;
+    if (!this.order.wantsBody(reply)) this.onEnd(request);
+  }
+
+  protected onData(_request: Request, chunk: Buffer): void {
+    const { url, maxBytes } = this.order;
+    this.#chunks.push(chunk);
+    this.#bytes += chunk.length;
+    if (this.#bytes > maxBytes)
+      throw new DownloadError("validation", `${redactUrl(url.href)} is larger than the limit of ${maxBytes} bytes.`);
+  }
+
+  protected onEnd(request: Request): void {
+    this.close(request);
+    this.markEnded();
+    this.owner.resolve({ reply: this.#reply as Reply, body: Buffer.concat(this.#chunks) });
+  }
+
+  protected closeFailed(request: Request): Stake {
+    this.close(request);
+    return { asked: request.ask.kind, hasDelivered: false, isOrigin: false };
+  }
+
+  protected onFailure(error: DownloadError): void {
+    this.owner.reject(error);
+  }
+}

@@ -1,0 +1,116 @@
+import type { Clock } from "../clock.js";
+import type { Ask, Fault, Flow, Reply, Sink } from "../transport.js";
+import { Gauge } from "./gauge.js";
+import type { Mirror } from "./mirror.js";
+
+/** Gaps shorter than this are part of ordinary flow. */
+const SHORTEST_PAUSE_MS = 100;
+
+export interface RequestListener {
+  onSent(sent: Parameters<Sink["onSent"]>[0]): void;
+  onReply(request: Request, reply: Reply): void;
+  onData(request: Request, chunk: Buffer): void;
+  onEnd(request: Request): void;
+  onFault(request: Request, fault: Fault): void;
+  /** One of the calls above threw. */
+  onError(error: unknown): void;
+}
+
+/** What the scheduler knew of a request when it was made. */
+export interface Outlook {
+  /** How many requests in a row were replaced at this place before it. Each doubles our patience. */
+  strikes: number;
+  /** How long its reply should take, if that is known to be less than on a new connection. */
+  expectedWaitMs?: number;
+}
+
+/** One request to one mirror, and how it is coming along. */
+export class Request implements Sink {
+  readonly gauge: Gauge;
+  readonly #flow: Flow;
+  #stage: "queued" | "sent" | "answered" | "stopped" = "queued";
+  #sentAtMs = 0;
+  #waitedMs = 0;
+
+  constructor(
+    readonly mirror: Mirror,
+    readonly ask: Ask,
+    readonly outlook: Readonly<Outlook>,
+    private readonly clock: Clock,
+    private readonly listener: RequestListener,
+  ) {
+    this.gauge = new Gauge(clock.now());
+    this.#flow = mirror.link.open(ask, this);
+  }
+
+  get stage(): "queued" | "sent" | "answered" | "stopped" {
+    return this.#stage;
+  }
+
+  get isStopped(): boolean {
+    return this.#stage === "stopped";
+  }
+
+  /** From sending it to its reply, redirects included. */
+  get waitedMs(): number {
+    return this.#waitedMs;
+  }
+
+  /** Whether we, and not the server, are holding it up. */
+  get paused(): boolean {
+    return this.#stage === "queued" || this.#flow.paused;
+  }
+
+  holdUntil(ready: Promise<void>): void {
+    this.#flow.holdUntil(ready);
+  }
+
+  stop(): void {
+    this.#stage = "stopped";
+    this.#flow.stop();
+  }
+
+  onSent(sent: Parameters<Sink["onSent"]>[0]): void {
+    const nowMs = this.clock.now();
+    if (this.#stage === "queued") this.#sentAtMs = nowMs;
+    this.#stage = "sent";
+    this.gauge.excuse(nowMs);
+    this.#guard(() => this.listener.onSent(sent));
+  }
+
+  onReply(reply: Reply): void {
+    const nowMs = this.clock.now();
+    this.#stage = "answered";
+    this.#waitedMs = nowMs - this.#sentAtMs;
+    this.gauge.excuse(nowMs);
+    this.mirror.host.sawService(nowMs);
+    this.mirror.servingHost.sawService(nowMs);
+    this.#guard(() => this.listener.onReply(this, reply));
+  }
+
+  onData(chunk: Buffer): void {
+    const nowMs = this.clock.now();
+    const { path } = this.mirror.servingHost;
+    const silentMs = this.gauge.silentMs(nowMs);
+    if (silentMs > SHORTEST_PAUSE_MS && this.gauge.ageMs > 0) path.pause.saw(silentMs, nowMs);
+    this.gauge.record(chunk.length, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
+    this.#guard(() => this.listener.onData(this, chunk));
+  }
+
+  onEnd(): void {
+    this.#guard(() => this.listener.onEnd(this));
+  }
+
+  onFault(fault: Fault): void {
+    this.#guard(() => this.listener.onFault(this, fault));
+  }
+
+  #guard(step: () => void): void {
+    if (this.isStopped) return;
+    try {
+      step();
+    } catch (error) {
+      this.listener.onError(error);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { DownloadError } from "@dl/paths-errors";
+import { createHttpTransport } from "./http/transport.js";
+import type { Transport, TransportContext } from "./transport.js";
+
+type Factory = (context: TransportContext) => Transport;
+
+/** Every scheme that can be fetched. Those with the same factory share one transport. */
+const FACTORIES: Readonly<Record<string, Factory>> = {
+  "http:": createHttpTransport,
+  "https:": createHttpTransport,
+};
+
+/** A downloader's transports, each made when it is first needed. */
+export class Transports {
+  readonly #made = new Map<Factory, Transport>();
+
+  constructor(private readonly context: TransportContext) {}
+
+  /** Takes a URL's `protocol`. */
+  for(protocol: string): Transport {
+    const create = FACTORIES[protocol];
+    if (!create) throw new DownloadError("validation", `${protocol.slice(0, -1)} is not supported.`);
+    let transport = this.#made.get(create);
+    if (!transport) {
+      transport = create(this.context);
+      this.#made.set(create, transport);
+    }
+    return transport;
+  }
+}
