@@ -28,10 +28,13 @@ export function checksumAlgorithmOf(name: string): ChecksumAlgorithm | undefined
  * Where neither that nor `algorithm` names one, the length decides. Throws a `validation` error for anything else.
  */
 export function parseChecksum(digest: string, algorithm?: string): Checksum {
-  const [label, value] = splitLabel(digest.trim());
   const named = algorithm ? supported(algorithm) : undefined;
+  // Most digests are plain, and a table can hold millions.
+  const plain = /^[0-9a-f]+$/.test(digest) && ofLength(digest, named);
+  if (plain) return plain;
+  const [label, value] = splitLabel(digest.trim());
   const stated = label ? supported(label) : named;
-  const found = decode(value, stated ? [stated] : HASHES);
+  const found = decode(value, stated);
   if (found && (named ?? found.algorithm) === found.algorithm) return found;
   const expected = named ?? stated;
   throw new DownloadError(
@@ -59,12 +62,15 @@ function supported(name: string): ChecksumAlgorithm {
   });
 }
 
-function decode(value: string, candidates: readonly ChecksumAlgorithm[]): Checksum | undefined {
+function decode(value: string, named: ChecksumAlgorithm | undefined): Checksum | undefined {
   // Hex digits are base64 too, but a real base64 digest is all but never made of them alone.
   const isHex = /^[0-9a-f]+$/i.test(value);
   const bytes = isHex ? undefined : Buffer.from(value, "base64");
   if (bytes && bytes.toString("base64") !== value) return undefined;
-  const hex = bytes?.toString("hex") ?? value.toLowerCase();
-  const algorithm = candidates.find((each) => 2 * BYTES[each] === hex.length);
-  return algorithm && { algorithm, hex };
+  return ofLength(bytes?.toString("hex") ?? value.toLowerCase(), named);
+}
+
+function ofLength(hex: string, named: ChecksumAlgorithm | undefined): Checksum | undefined {
+  const algorithm = named ?? HASHES.find((each) => 2 * BYTES[each] === hex.length);
+  return algorithm && 2 * BYTES[algorithm] === hex.length ? { algorithm, hex } : undefined;
 }
