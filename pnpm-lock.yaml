@@ -299,6 +299,9 @@ importers:
 
   packages/queue-runner:
     dependencies:
+      '@dl/folder-sync':
+        specifier: workspace:^
+        version: link:../folder-sync
       '@dl/part-writer':
         specifier: workspace:^
         version: link:../part-writer

@@ -33,6 +33,13 @@ export const fileFlags = {
   mirror: commandLineOnly(listFlag("URL", "Another URL of the same file")),
 };
 
+export const addressPositionals = {
+  addresses: listFlag(
+    "ADDRESS",
+    "A URL, a web folder, hf://, s3://, gs://, gh://, doi:, zenodo:, a magnet link or a torrent",
+  ),
+};
+
 export const priorityFlag = { priority: integerFlag("N", "Higher starts first (default 0)") };
 
 /** For the commands that work a queue. */

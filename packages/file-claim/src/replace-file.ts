@@ -48,7 +48,7 @@ export async function replaceFile(
     if (options.soleWriter) removeFile(temporary);
     const handle = await promises.open(temporary, "wx", options.mode);
     try {
-      await promises.writeFile(handle, data);
+      await writeAll(handle, typeof data === "string" ? [Buffer.from(data)] : [data].flat());
       if (options.fsync) await handle.sync().catch(ignoreUnsupported);
     } finally {
       await handle.close();
@@ -59,6 +59,14 @@ export async function replaceFile(
     throw error;
   }
   if (options.fsync) await flushFolder(dirname(file));
+}
+
+// `writeFile` would take a turn of the event loop for every piece.
+async function writeAll(handle: promises.FileHandle, pieces: Uint8Array[]): Promise<void> {
+  const { bytesWritten } = await handle.writev(pieces);
+  const isShort = bytesWritten < pieces.reduce((sum, { length }) => sum + length, 0);
+  // A short write reports no error. Writing the rest does.
+  if (isShort) await handle.writeFile(Buffer.concat(pieces).subarray(bytesWritten));
 }
 
 function temporaryName(file: string, { soleWriter }: ReplaceOptions): string {

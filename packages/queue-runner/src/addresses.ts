@@ -7,7 +7,6 @@ import {
   originOf,
   printable,
   redactUrl,
-  sanitizeFilename,
 } from "@dl/paths-errors";
 import type { NewItem } from "@dl/queue-store";
 import type { Filter, Listing } from "@dl/sources";
@@ -88,13 +87,10 @@ async function listedItems(listing: Listing, address: string | undefined, option
   }
   const folder = isSingleFile ? dir : resolve(dir, out || suggestedOut || listing.name);
   const group = isSingleFile ? undefined : address === undefined ? listing.name : redactUrl(address);
+  const { legalPath } = (await import("@dl/folder-sync")).diskNamesOf(folder);
   const requests: NewItem[] = [];
   for await (const entry of listing.entries) {
-    const path = entry.path
-      .split("/")
-      .filter(Boolean)
-      .map((name) => sanitizeFilename(name))
-      .join("/");
+    const path = legalPath(entry.path);
     if (path !== entry.path) notes.push(printable(`${entry.path} is saved as ${path}.`));
     const { etagIsMd5, address: fileAddress } = entry;
     requests.push({

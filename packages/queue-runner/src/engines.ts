@@ -1,7 +1,8 @@
 import { type DownloadError, isMagnet } from "@dl/paths-errors";
 import type { QueueItem, QueueStore } from "@dl/queue-store";
-import { createDownloader, type Downloader, type HostLimit, type Transfer, type TransferEvent } from "@dl/transfer";
+import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
+import { widenedLimits } from "./bulk-hosts.js";
 import { Jobs } from "./jobs.js";
 import type { Names } from "./names.js";
 import { storedState } from "./order.js";
@@ -28,8 +29,8 @@ export class Engines {
   /** A runner that stays open is asked about torrents that it does not run. */
   readonly #showsAll: boolean;
   readonly #services = new Services();
-  /** The connections that services expect, by host. Undefined when the user has chosen a number. */
-  #bulkHosts: Record<string, HostLimit> | undefined;
+  /** False once the user has chosen a number of connections. */
+  #mayWiden: boolean;
 
   /** Throws for bad options. */
   constructor(options: QueueRunnerOptions, { store, names, signal, onEvent }: Surroundings) {
@@ -47,7 +48,7 @@ export class Engines {
       hostLimits,
       uploadRate,
     };
-    this.#bulkHosts = raisesBulkHosts ? {} : undefined;
+    this.#mayWiden = raisesBulkHosts === true;
     this.#showsAll = stayOpen === true;
     this.hasAction = afterDownload !== undefined;
     this.downloader = createDownloader<QueueJob>({
@@ -76,10 +77,14 @@ export class Engines {
     await this.#services.prepare(items.filter((item) => item.listedBy && isDue(item)));
   }
 
+  /** Sets the hosts' connections for these items, which are all that wait. */
+  fitLimits(waiting: readonly QueueItem[]): void {
+    if (this.#mayWiden) this.downloader.setLimits(widenedLimits(this.#limits, waiting));
+  }
+
   /** Throws if the item cannot be downloaded as it stands. */
   start(attempt: Attempt): Transfer<QueueJob> {
     const job = this.#jobs.jobFor(attempt);
-    this.#raiseHost(attempt.item);
     return isMagnet(attempt.item.url) ? this.torrents.start(attempt.item, job) : this.downloader.add(job);
   }
 
@@ -88,28 +93,15 @@ export class Engines {
     this.downloader.setLimits(own);
     this.torrents.setLimits({ uploadRate, totalRate: own.totalRate, maxConnections: own.maxConnections });
     this.#limits = { ...this.#limits, ...withoutUndefined(changes) };
-    if (changes.connectionsPerHost !== undefined) this.#bulkHosts = undefined;
-    this.#applyHostLimits();
+    if (changes.connectionsPerHost === undefined) return;
+    this.#mayWiden = false;
+    this.downloader.setLimits({ hostLimits: this.#limits.hostLimits ?? {} });
   }
 
   /** Waits for seeding too. */
   async close(): Promise<void> {
     await this.torrents.close();
     await this.downloader.close();
-  }
-
-  #raiseHost({ url, listedBy }: QueueItem): void {
-    const connections = listedBy?.hostConnections ?? 0;
-    const host = connections > (this.#limits.connectionsPerHost ?? 0) && URL.parse(url)?.host;
-    if (!host || !this.#bulkHosts || Object.hasOwn(this.#bulkHosts, host)) return;
-    this.#bulkHosts[host] = { connections };
-    this.#applyHostLimits();
-  }
-
-  #applyHostLimits(): void {
-    const { hostLimits: own = {} } = this.#limits;
-    const raised = Object.entries(this.#bulkHosts ?? {}).filter(([host]) => !own[host.replace(/:\d+$/, "")]);
-    this.downloader.setLimits({ hostLimits: { ...Object.fromEntries(raised), ...own } });
   }
 }
 

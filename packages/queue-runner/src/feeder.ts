@@ -104,6 +104,7 @@ export class Feeder {
     const waiting = store.queue.items.filter((item) => storedState(item) === "waiting").sort(byStartingOrder);
     const isGiven = (id: string): boolean => this.#attempts.has(id);
     this.#isStale = false;
+    this.around.engines.fitLimits(waiting);
     for (const { item, hasStarted, hasEnded, transfer } of this.#attempts.values()) {
       if (!hasStarted && !hasEnded) transfer.setPriority(rankOf(store.queue, item.id));
     }

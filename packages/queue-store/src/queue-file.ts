@@ -1,5 +1,5 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { open, readFile } from "node:fs/promises";
+import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 
@@ -39,28 +39,27 @@ export async function readBytes(file: string): Promise<Buffer | undefined> {
   }
 }
 
-const COMPARED_BYTES = 1024 * 1024;
-
-/** Whether the file holds exactly these bytes. It is read a little at a time, since a long queue is large. */
-export async function holdsBytes(file: string, pieces: readonly Buffer[]): Promise<boolean> {
+/** Whether the file holds exactly these bytes. It is read a piece at a time, since a long queue is large. */
+export function holdsBytes(file: string, pieces: readonly Buffer[]): boolean {
   const size = pieces.reduce((sum, { length }) => sum + length, 0);
   if (statSync(file, { throwIfNoEntry: false })?.size !== size) return false;
-  const handle = await open(file);
+  const buffer = Buffer.allocUnsafe(pieces.reduce((most, { length }) => Math.max(most, length), 0));
+  const descriptor = openSync(file, "r");
   try {
-    const buffer = Buffer.allocUnsafe(Math.min(size, COMPARED_BYTES));
-    let unread = buffer.subarray(0, 0);
-    for (let piece of pieces) {
-      while (piece.length > 0) {
-        if (unread.length === 0) unread = buffer.subarray(0, (await handle.read(buffer)).bytesRead);
-        const length = Math.min(piece.length, unread.length);
-        if (length === 0 || piece.compare(unread, 0, length, 0, length) !== 0) return false;
-        [piece, unread] = [piece.subarray(length), unread.subarray(length)];
-      }
-    }
-    return true;
+    return pieces.every((piece) =>
+      piece.equals(buffer.subarray(0, readSync(descriptor, buffer, 0, piece.length, null))),
+    );
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
+}
+
+/** Bytes in pieces of a size that suits `holdsBytes`. */
+export function inPieces(bytes: Buffer): Buffer[] {
+  const size = 256 * 1024;
+  return Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
+    bytes.subarray(index * size, (index + 1) * size),
+  );
 }
 
 /** A cheap hint that the file has changed. Timestamps can be coarse, so no write relies on it. */

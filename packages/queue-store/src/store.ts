@@ -5,7 +5,7 @@ import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { parseQueue } from "./format.js";
 import { lockForWriting } from "./locks.js";
 import { Queue, type QueueView } from "./queue.js";
-import { holdsBytes, readBytes, realPathOf, stampOf } from "./queue-file.js";
+import { holdsBytes, inPieces, readBytes, realPathOf, stampOf } from "./queue-file.js";
 import { createSerializer } from "./serialize.js";
 import { type Urgency, WriteBatches } from "./write-batches.js";
 
@@ -13,6 +13,9 @@ import { type Urgency, WriteBatches } from "./write-batches.js";
 const REST_PER_WRITE = 9;
 // Spacing is for long queues: a short one whose write met a busy disk must not then hold its results back.
 const MAX_REST_MS_PER_ITEM = 0.2;
+// Each waiting update holds on to its download. The second bound keeps the writes that this forces to fifty.
+const MOST_WAITING = 10_000;
+const MOST_WAITING_PER_ITEM = 0.02;
 
 interface Update {
   change(queue: Queue): unknown;
@@ -70,7 +73,10 @@ export class QueueStore {
    * A `paced` one may wait, so that the writes of a long queue take at most a tenth of the time.
    */
   update<T>(change: (queue: Queue) => T, urgency: Urgency = "now"): Promise<T> {
-    return new Promise((resolve, reject) => this.#batches.add({ change, resolve, reject }, urgency));
+    const isCrowded = this.#batches.size >= Math.max(MOST_WAITING, this.#queue.items.length * MOST_WAITING_PER_ITEM);
+    return new Promise((resolve, reject) =>
+      this.#batches.add({ change, resolve, reject }, isCrowded ? "now" : urgency),
+    );
   }
 
   /** Reads what other processes have written, without a lock. Only for a store that makes no updates. */
@@ -121,11 +127,11 @@ export class QueueStore {
   async #read(): Promise<{ queue: Queue; exists: boolean }> {
     const { file } = this.#queue;
     this.#stamp = stampOf(file);
-    if (this.#bytes && (await holdsBytes(file, this.#bytes))) return { queue: this.#queue, exists: true };
+    if (this.#bytes && holdsBytes(file, this.#bytes)) return { queue: this.#queue, exists: true };
     const bytes = await readBytes(file);
     if (!bytes) return { queue: this.#queue, exists: false };
     const { document, serialize } = parseQueue(bytes, file);
-    this.#bytes = [bytes];
+    this.#bytes = inPieces(bytes);
     this.#serialize = serialize;
     return { queue: new Queue(file, document), exists: true };
   }

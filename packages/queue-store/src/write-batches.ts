@@ -12,6 +12,11 @@ export class WriteBatches<Request> {
   /** `write` never rejects, and gives the milliseconds to rest before a paced write may follow. */
   constructor(private readonly write: (batch: Request[]) => Promise<number>) {}
 
+  /** How many requests wait for the next write. */
+  get size(): number {
+    return this.#waiting.length;
+  }
+
   add(request: Request, urgency: Urgency): void {
     this.#waiting.push(request);
     const isSooner = urgency === "now" && !this.#isUrgent;

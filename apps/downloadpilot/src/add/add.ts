@@ -16,7 +16,7 @@ export async function addToQueue(args: AddArgs): Promise<number> {
     await wishes.gather();
     if (requests.length === 0) return 1;
     const store = await QueueStore.open(args.queue, { create: true });
-    const isAlone = requests.length === 1 && !args.from && !args.list;
+    const isAlone = requests.length === 1 && !args.from && args.list.length === 0;
     const additions = await store.update((queue) => (isAlone ? addAlone(queue, wishes) : addEach(queue, requests)));
     const added: QueueItem[] = [];
     const known: QueueItem[] = [];

@@ -1,24 +1,17 @@
 import {
   type Args,
+  addressFlags,
   checksumFlags,
   commandLineOnly,
   headerFlags,
-  listFlag,
   listFlags,
   switchFlag,
   textFlag,
   transferFlags,
 } from "@dl/cli-kit";
-import { fileFlags, priorityFlag, queueFlag } from "../flags.js";
+import { type addressPositionals, fileFlags, priorityFlag, queueFlag } from "../flags.js";
 
 const { proxy, cacert } = transferFlags("");
-
-export const addPositionals = {
-  addresses: listFlag(
-    "ADDRESS",
-    "A URL, a web folder, hf://, s3://, gs://, gh://, doi:, zenodo:, a magnet link or a torrent",
-  ),
-};
 
 export const addFlags = {
   ...queueFlag,
@@ -29,11 +22,7 @@ export const addFlags = {
   ...fileFlags,
   ...priorityFlag,
   json: switchFlag("Print the ids as JSON"),
-  include: listFlag("GLOB", "Take only"),
-  exclude: listFlag("GLOB", "Leave out"),
-  endpoint: textFlag("URL", "Endpoint"),
-  noFollow: switchFlag("One file"),
-  list: textFlag("URL", "List"),
+  ...addressFlags,
   ...listFlags,
   ...checksumFlags,
   ...headerFlags,
@@ -41,4 +30,4 @@ export const addFlags = {
   cacert: { ...cacert, description: "More certificates to trust for those, as PEM" },
 };
 
-export type AddArgs = Args<typeof addFlags> & Args<typeof addPositionals>;
+export type AddArgs = Args<typeof addFlags> & Args<typeof addressPositionals>;

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { describeError, itemHeaders, loadList, plural, type UrlReader, usageError } from "@dl/cli-kit";
-import { isCredentialHeader, isMagnet, isSourceAddress, originOf, redactUrl, toDownloadError } from "@dl/paths-errors";
+import { describeError, itemHeaders, loadList, needsFolder, plural, type UrlReader, usageError } from "@dl/cli-kit";
+import { isCredentialHeader, isMagnet, originOf, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { AddressOptions } from "@dl/queue-runner";
 import type { NewItem } from "@dl/queue-store";
 import { publishedChecksums } from "../checksums.js";
@@ -27,10 +27,9 @@ export class Wishes {
   /** Throws for bad arguments, and when the only address cannot be listed. */
   async gather(): Promise<void> {
     const { args, requests } = this;
-    const list = args.from ?? args.list;
-    if (args.from && args.list) throw usageError("Give either --from or --list.");
-    if (list === undefined) await this.#fromAddresses();
-    else await this.#fromList(list);
+    const lists = args.from ? [args.from, ...args.list] : args.list;
+    if (lists.length === 0) await this.#fromAddresses();
+    for (const list of lists) await this.#fromList(list);
     const hasCredential = ({ headers }: NewItem): boolean =>
       Object.keys(this.#headers).some((name) => isCredentialHeader(name) && headers?.[name] !== undefined);
     // An address may have led to another host than the URLs beside it.
@@ -54,7 +53,7 @@ export class Wishes {
     const place = addresses.length > 1 ? { dir: path ?? dir } : path ? { out: path } : { dir };
     for (const address of addresses) {
       const options = { ...this.#shared(), ...place, checksum, mirrors };
-      if (!(await this.#isToFollow(address))) this.#addPlain(address, options);
+      if (!(await needsFolder(address, this.args))) this.#addPlain(address, options);
       else if (addresses.length === 1) await this.#expand(address, options);
       else await this.#expand(address, options).catch((error: unknown) => this.#fail(redactUrl(address), error));
     }
@@ -103,12 +102,6 @@ export class Wishes {
     throw entries.length > 0
       ? usageError("No file in the list matches --include and --exclude.")
       : usageError("The list holds no URL to add.");
-  }
-
-  async #isToFollow(address: string): Promise<boolean> {
-    if (isMagnet(address) || isSourceAddress(address)) return true;
-    if (this.args.noFollow) return false;
-    return /\.torrent([?#]|$)/i.test(address) || (await import("@dl/sources")).namesManyFiles(address, this.args);
   }
 
   async #expand(address: string, options: AddressOptions): Promise<void> {

@@ -1,10 +1,11 @@
 import { defineCommand } from "@dl/cli-kit";
-import { addFlags, addPositionals } from "../add/flags.js";
+import { addFlags } from "../add/flags.js";
+import { addressPositionals } from "../flags.js";
 
 export const add = defineCommand({
   name: "add",
   summary: "Add URLs, the files of an address, or a whole list to the queue",
-  positionals: addPositionals,
+  positionals: addressPositionals,
   flags: addFlags,
   examples: [
     ["add https://example.com/a.bin --out a.bin", "Add one file, creating the queue if need be"],

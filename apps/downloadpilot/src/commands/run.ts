@@ -1,4 +1,4 @@
-import { defineCommand, interruptSignal, printLines, switchFlag, textFlag } from "@dl/cli-kit";
+import { defineCommand, execFlags, interruptSignal, printLines, switchFlag, textFlag } from "@dl/cli-kit";
 import { queueFlag, workFlags, workOptions } from "../flags.js";
 import type { RunInput } from "../run/work.js";
 
@@ -9,7 +9,7 @@ export const run = defineCommand({
     ...queueFlag,
     ...workFlags,
     skipExisting: switchFlag("Count an item as done if there is a file at its path"),
-    exec: textFlag("COMMAND", "Run"),
+    ...execFlags,
     failed: textFlag("FILE", "Write the failed items as a list, for add --from"),
     writeChecksums: textFlag("FILE", "Write the SHA-256 of every done item, for sha256sum -c"),
   },

@@ -1,24 +1,29 @@
 import {
   type Args,
+  addressFlags,
   checksumFlags,
   commandLineOnly,
+  execFlags,
+  listFlags,
   outputFlags,
-  required,
   switchFlag,
   textFlag,
+  torrentFlags,
   transferFlags,
 } from "@dl/cli-kit";
-import { DEFAULT_CONNECTIONS, fileFlags } from "../flags.js";
-
-export const getPositionals = { url: required(textFlag("URL", "The file to download")) };
+import { type addressPositionals, DEFAULT_CONNECTIONS, fileFlags } from "../flags.js";
 
 export const getFlags = {
-  out: textFlag("FILE", "Where it goes: a file, a folder, or - for standard output (default: the server's name, here)"),
+  out: textFlag("FILE", "Where it goes: a file, a folder, or - for standard output (default: its own name, here)"),
   force: commandLineOnly(switchFlag("Replace a file that is already there")),
   ...fileFlags,
+  ...execFlags,
+  ...addressFlags,
+  ...listFlags,
   ...checksumFlags,
+  ...torrentFlags,
   ...transferFlags(String(DEFAULT_CONNECTIONS)),
   ...outputFlags,
 };
 
-export type GetArgs = Args<typeof getFlags> & Args<typeof getPositionals>;
+export type GetArgs = Args<typeof getFlags> & Args<typeof addressPositionals>;

@@ -1,27 +1,43 @@
-import { statSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import { createReporter, interruptSignal, transferSettings, type UrlReader } from "@dl/cli-kit";
-import { parseDownloadUrl } from "@dl/paths-errors";
-import { createDownloader, type Destination } from "@dl/transfer";
+import { resolve } from "node:path";
+import { Writable } from "node:stream";
+import { createReporter, interruptSignal, transferSettings, type UrlReader, usageError } from "@dl/cli-kit";
+import { isSourceAddress, redactUrl } from "@dl/paths-errors";
+import { createDownloader, type Destination, type Downloader, type Job } from "@dl/transfer";
 import { publishedChecksums } from "../checksums.js";
 import { checksumIn, DEFAULT_CONNECTIONS } from "../flags.js";
 import type { GetArgs } from "./flags.js";
 
-/** Downloads one file, and gives the exit status. */
-export async function getFile(args: GetArgs): Promise<number> {
-  const { url, out = ".", mirror: mirrors, force } = args;
-  for (const each of [url, ...mirrors]) parseDownloadUrl(each);
-  const { options, headers } = await transferSettings(args, { connectionsPerHost: DEFAULT_CONNECTIONS, urls: [url] });
-  const to = destinationOf(out);
-  const file = { url, path: typeof to === "string" ? basename(to) : undefined, checksum: checksumIn(args) };
+/** A folder, with the file's name unless the server chooses that. */
+interface Place {
+  out: string;
+  name?: string | undefined;
+}
+
+/** Downloads one file, leaving nothing else in its folder, and gives the exit status. */
+export async function getFile(address: string, place: Place | Writable, args: GetArgs): Promise<number> {
+  const { force } = args;
+  const { options, headers } = await transferSettings(args, {
+    connectionsPerHost: DEFAULT_CONNECTIONS,
+    urls: [address],
+  });
+  const isStream = place instanceof Writable;
   const signal = interruptSignal();
-  const reporter = createReporter(args, { total: 1, stdoutIsData: to === process.stdout });
+  const reporter = createReporter(args, { total: 1, stdoutIsData: isStream });
   const downloader = createDownloader({ ...options, signal, onEvent: reporter.onEvent });
   try {
-    const read: UrlReader = (source, limits) => downloader.read(source, { ...limits, headers, signal });
-    const [checksum] = file.checksum ? [file.checksum] : await publishedChecksums([file], args, read, reporter.note);
-    const outcome = await downloader.add({ url, to, mirrors, checksum, headers, ifExists: force ? "replace" : "fail" })
-      .outcome;
+    const source = isSourceAddress(address) ? await onlyFileOf(address, downloader, args) : { url: address };
+    const read: UrlReader = (url, limits) => downloader.read(url, { ...limits, headers, signal });
+    const given = checksumIn(args);
+    const file = { url: source.url, path: isStream ? undefined : place.name, checksum: source.checksum };
+    const [checksum] = given ? [given] : await publishedChecksums([file], args, read, reporter.note);
+    const outcome = await downloader.add({
+      ...source,
+      to: isStream ? place : destinationOf(place),
+      mirrors: args.mirror,
+      checksum,
+      headers: { ...headers, ...source.headers },
+      ifExists: force ? "replace" : "fail",
+    }).outcome;
     reporter.finish();
     if ("verified" in outcome) return 0;
     if (outcome.keptBytes > 0) reporter.note("Repeat the command to resume.");
@@ -32,8 +48,17 @@ export async function getFile(args: GetArgs): Promise<number> {
   }
 }
 
-function destinationOf(out: string): Destination {
-  if (out === "-") return process.stdout;
-  const isFolder = /[/\\]$/.test(out) || statSync(out, { throwIfNoEntry: false })?.isDirectory();
-  return isFolder ? ({ filename }) => resolve(out, filename) : resolve(out);
+function destinationOf({ out, name }: Place): Destination {
+  return name === undefined ? ({ filename }) => resolve(out, filename) : resolve(out, name);
+}
+
+type Source = Pick<Job, "checksum" | "size"> & { url: string; headers?: Record<string, string> };
+
+async function onlyFileOf(address: string, downloader: Downloader, { endpoint }: GetArgs): Promise<Source> {
+  const { openListing } = await import("@dl/sources");
+  const listing = await openListing(address, { fetch: downloader.read, endpoint, signal: interruptSignal() });
+  if (listing.isSingleFile) {
+    for await (const { url, checksum, size } of listing.entries) return { ...listing.authorize(url), checksum, size };
+  }
+  throw listing.problems[0] ?? usageError(`${redactUrl(address)} is not one file, so it cannot go to standard output.`);
 }

@@ -1,0 +1,43 @@
+import { statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { needsFolder, syncFolder, usageError } from "@dl/cli-kit";
+import { isMagnet, isSourceAddress, parseDownloadUrl } from "@dl/paths-errors";
+import { checksumIn, DEFAULT_CONNECTIONS } from "../flags.js";
+import type { GetArgs } from "./flags.js";
+
+/** Downloads what the arguments name, with no queue, and gives the exit status. */
+export async function getNow(args: GetArgs): Promise<number> {
+  const { addresses, out, force, mirror: mirrors } = args;
+  const checksum = checksumIn(args);
+  const [address] = addresses;
+  if (address === undefined && args.list.length === 0)
+    throw usageError("get needs a URL.", 'See "downloadpilot help get".');
+  const plain = [];
+  for (const each of addresses) if (!(await needsFolder(each, args))) plain.push(each);
+  for (const each of [...plain, ...mirrors]) parseDownloadUrl(each);
+  const isAlone = address !== undefined && addresses.length + args.list.length === 1;
+  const isFiltered = args.include.length + args.exclude.length > 0;
+
+  if (out === "-") {
+    const isOneFile = isAlone && (plain.length === 1 || isSourceAddress(address) || /^https?:.*\/$/i.test(address));
+    if (!isOneFile || args.exec !== undefined) throw usageError("--out - takes one file, and no --exec.");
+    return (await import("./one-file.js")).getFile(address, process.stdout, args);
+  }
+  const place = out === undefined || isFolder(out) ? { out: out ?? "." } : { out: dirname(out), name: basename(out) };
+  const single = { out: place.out, file: { name: place.name, checksum, mirrors } };
+  const request = { addresses, out, force, connectionsPerHost: DEFAULT_CONNECTIONS, resume: true };
+  if (isAlone && plain.length === 1 && !isFiltered) {
+    // A command's outcome has to be stored, and only a synced folder has a record.
+    if (args.exec !== undefined) return syncFolder({ ...request, ...single }, args);
+    return (await import("./one-file.js")).getFile(address, place, args);
+  }
+  const mayBeOneFile = isAlone && !isMagnet(address) && !/\.torrent([?#]|$)/i.test(address) && plain.length === 0;
+  if (!mayBeOneFile && (checksum || mirrors.length > 0)) {
+    throw usageError("A digest or --mirror is for one file.", "For many, give --checksums.");
+  }
+  return syncFolder({ ...request, ...(mayBeOneFile && { ifSingle: single }) }, args);
+}
+
+function isFolder(out: string): boolean {
+  return /[/\\]$/.test(out) || (statSync(out, { throwIfNoEntry: false })?.isDirectory() ?? false);
+}
