@@ -8,11 +8,12 @@ export const BIN = fileURLToPath(new URL("../dist/dropdeck.cjs", import.meta.url
 /** A fresh folder holding `list.txt`, in which the built command runs. */
 export function workspace(...lines) {
   const cwd = tempFolder();
-  const cache = tempFolder();
+  const own = tempFolder();
+  const home = { HOME: own, USERPROFILE: own, XDG_CACHE_HOME: own, XDG_CONFIG_HOME: own };
   const files = () => listFiles(join(cwd, "out")).filter((name) => !name.startsWith(".dropdeck/"));
   const write = (name, content) => writeInto(cwd, name, content);
   const start = (args, options = {}) =>
-    startProcess([process.execPath, BIN, ...args], { cwd, ...options, env: { XDG_CACHE_HOME: cache, ...options.env } });
+    startProcess([process.execPath, BIN, ...args], { cwd, ...options, env: { ...home, ...options.env } });
   const startFetch = (...flags) => start(["fetch", "list.txt", "--out", "out", "--apply", ...flags]);
   write("list.txt", `${lines.join("\n")}\n`);
   return {

@@ -199,7 +199,6 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
   #jobOf(entry: E, { recorded, standing, decision }: Sighting, pathNow: () => string): Job {
     const { folder, options } = this;
     let ifExists: Job["ifExists"] = decision === "fetch" && standing !== "absent" ? "replace" : "update";
-    if (decision === "compare-whole" && !entry.checksum) ifExists = "replace";
     if (options.neverReplaces && standing !== "consumed") ifExists = "confirm";
     return {
       context: entry,
@@ -212,7 +211,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
       etagIsMd5: entry.etagIsMd5,
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,
-      distrustExisting: decision === "compare-whole",
+      distrustExisting: decision === "compare-whole" || ifExists === "replace",
       beforePublish: recorded && (({ size }) => this.#announceChange(entry.path, size)),
       beforeReplace: (old) => this.#displacer.makeWay(pathNow(), () => old.isPrefix()),
       ...options.prepareJob?.(entry),

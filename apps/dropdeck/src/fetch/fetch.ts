@@ -37,7 +37,7 @@ export async function fetchFiles(args: FetchArgs): Promise<number> {
     await results.write({ isComplete: true, wasStopped: false, unfinishedTorrents: [] });
     return reportFindings(selection, args.quiet);
   }
-  const report = await runSync(selection, request, args, results);
+  const report = await runSync(selection, args, results);
   await results.write(report);
   return report.isComplete ? 0 : 1;
 }

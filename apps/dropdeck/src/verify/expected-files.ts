@@ -57,7 +57,7 @@ export async function findExpected(args: VerifyArgs, onRecordFailure: (error: un
   const entries = manifests.flatMap(({ entries }) => entries);
   const all =
     manifests.length > 0
-      ? entries.filter((entry) => !shard || isInShard({ ...entry, url: unsignedUrl(entry.url) }, shard))
+      ? entries.filter((entry) => !shard || isInShard({ url: unsignedUrl(entry.url), key: entry.key }, shard))
       : recordedFiles(folder);
   if (!(shard ? entries : all).some(({ checksum }) => checksum)) {
     throw usageError(

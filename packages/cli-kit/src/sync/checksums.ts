@@ -34,7 +34,8 @@ export class Checksums {
   /** The user's digest comes before the service's, which is only the server's own word. */
   ofFound({ url, path, checksum }: Sought, isAlone: boolean): Checksum | undefined {
     if (this.files.length === 0) return checksum;
-    this.#forTrees ??= createChecksumLookup([{ url }, { url }], this.files, this.#onUse);
+    // Two files stand for the many, of which none can claim a digest that has no name.
+    this.#forTrees ??= createChecksumLookup([{ url }, { url }], this.files, this.#onUse, { byPathOnly: true });
     const lookUp = isAlone ? createChecksumLookup([{ url }], this.files, this.#onUse) : this.#forTrees;
     return lookUp({ line: 0, url, path }) ?? checksum;
   }

@@ -47,17 +47,12 @@ export async function listAll(selection: Selection): Promise<Wanted[]> {
 }
 
 /** Fetches a selection into its folder, and tells the user how it goes. */
-export async function runSync(
-  selection: Selection,
-  request: SyncRequest,
-  args: SyncArgs,
-  hooks: SyncHooks = {},
-): Promise<SyncReport> {
-  return new (await import("./run.js")).Run(selection, request, args, hooks).complete();
+export async function runSync(selection: Selection, args: SyncArgs, hooks: SyncHooks = {}): Promise<SyncReport> {
+  return new (await import("./run.js")).Run(selection, args, hooks).complete();
 }
 
 /** Makes a folder match some addresses, tells the user how it goes, and gives the exit status. */
 export async function syncFolder(request: SyncRequest, args: SyncArgs): Promise<number> {
-  const { isComplete } = await runSync(await openSelection(request, args, "sync"), request, args);
+  const { isComplete } = await runSync(await openSelection(request, args, "sync"), args);
   return isComplete ? 0 : 1;
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { toDownloadError } from "@dl/paths-errors";
-import { type Filter, type Listing, openListing, type SourceEntry } from "@dl/sources";
+import { type Listing, type ListingOptions, openListing, type SourceEntry } from "@dl/sources";
 import type { Checksums } from "./checksums.js";
 import type { Findings } from "./findings.js";
 import type { Network } from "./network.js";
@@ -13,12 +13,30 @@ const OPENED_AHEAD = 16;
 /** Gives a promise when it should be waited for before the next file. */
 export type Visit = (entry: Wanted) => Promise<void> | undefined;
 
+/** Asks services about addresses, each once. */
+export class Opener {
+  readonly #opening = new WeakMap<Address, Promise<Listing>>();
+
+  constructor(
+    private readonly network: Network,
+    private readonly options: Pick<ListingOptions, "endpoint" | "filter" | "signal">,
+  ) {}
+
+  /** May be called ahead of time, and the result left alone. */
+  open(from: Address): Promise<Listing> {
+    const { read: fetch, list } = this.network;
+    const opening = this.#opening.get(from) ?? openListing(from.address, { ...this.options, fetch, list });
+    opening.catch(() => {});
+    this.#opening.set(from, opening);
+    return opening;
+  }
+}
+
 interface ListingsOptions {
+  opener: Opener;
   network: Network;
   findings: Findings;
   checksums: Checksums;
-  endpoint: string | undefined;
-  filter: Filter | undefined;
   signal: AbortSignal | undefined;
 }
 
@@ -28,37 +46,23 @@ export class Listings {
   readonly byId = new Map<string, Listing>();
   /** The ids of those that were read to the end with no fault, and had files. */
   readonly complete = new Set<string>();
-  readonly #opening = new Map<Address, Promise<Listing>>();
 
   constructor(private readonly options: ListingsOptions) {}
 
-  open(from: Address): Promise<Listing> {
-    const { network, endpoint, filter, signal } = this.options;
-    const list = async (url: string, options: { signal?: AbortSignal }): ReturnType<FtpLister> =>
-      ((await network.downloader()) as unknown as { list: FtpLister }).list(url, options);
-    const opening =
-      this.#opening.get(from) ?? openListing(from.address, { fetch: network.read, list, endpoint, filter, signal });
-    // Its failure is reported in its turn.
-    opening.catch(() => {});
-    this.#opening.set(from, opening);
-    return opening;
-  }
-
   /** One address after another, so that a path which two of them want always goes to the same one. */
   async walk(addresses: readonly Address[], placing: Placing, visit: Visit): Promise<void> {
-    const { findings, signal } = this.options;
+    const { opener, findings, signal } = this.options;
     for (const [index, from] of addresses.entries()) {
       try {
         signal?.throwIfAborted();
-        for (const each of addresses.slice(index, index + OPENED_AHEAD)) void this.open(each);
-        const listing = await this.open(from);
+        for (const each of addresses.slice(index, index + OPENED_AHEAD)) void opener.open(each);
+        const listing = await opener.open(from);
         await this.#walkOne(from, listing, placing, visit);
         for (const note of listing.notes) findings.addNote(note);
         for (const error of listing.problems) findings.faults.push({ error, from });
       } catch (error) {
         findings.faults.push({ error: toDownloadError(error), from });
       }
-      this.#opening.delete(from);
     }
   }
 
@@ -109,8 +113,6 @@ export class Listings {
     if (hasFiles && listing.problems.length === 0) this.complete.add(id);
   }
 }
-
-type FtpLister = NonNullable<Parameters<typeof openListing>[1]["list"]>;
 
 interface Placing {
   placer: Placer;

@@ -1,6 +1,6 @@
 import type { Shard } from "@dl/manifest";
 import { isSourceAddress } from "@dl/paths-errors";
-import type { Listing } from "@dl/sources";
+import type { Listing, ListingOptions } from "@dl/sources";
 import type { Downloader, HostLimit, ReadOptions, ReadResult, TransferEvent } from "@dl/transfer";
 import { limitsOfHost, shareLimits } from "../transfer/limits.js";
 import { type EngineOptions, type TransferSettings, transferSettings } from "../transfer/settings.js";
@@ -76,6 +76,8 @@ export class Network {
     const headers = this.headersFor(url, options.headers as Headers | undefined);
     return (await this.downloader()).read(url, { signal: this.run.signal, ...options, headers });
   };
+
+  readonly list: ListingOptions["list"] = async (url, options) => (await this.downloader()).list(url, options);
 
   /** The run's headers, overridden by an entry's own. */
   headersFor(url: string, own?: Readonly<Headers>): Headers {

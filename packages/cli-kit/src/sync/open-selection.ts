@@ -1,16 +1,21 @@
 import { Readable } from "node:stream";
 import { type List, openList, parseShard } from "@dl/manifest";
+import { parseDownloadUrl } from "@dl/paths-errors";
+import { createFilter, type Listing } from "@dl/sources";
+import { usageError } from "../commands/flags.js";
 import { interruptSignal } from "../commands/interrupt.js";
 import { openListAt, readChecksumFiles } from "../lists.js";
-import { hasScheme, kindOf } from "./addresses.js";
+import { hasScheme, type Kind, kindOf } from "./addresses.js";
+import { Opener } from "./listings.js";
 import { openNetwork } from "./network.js";
-import type { Purpose, SelectionArgs, SyncRequest } from "./request.js";
+import type { Address, Purpose, SelectionArgs, SyncRequest } from "./request.js";
 import { type NamedList, Selection } from "./selection.js";
 
-export async function openSelection(request: SyncRequest, args: SelectionArgs, purpose: Purpose): Promise<Selection> {
+export async function openSelection(asked: SyncRequest, args: SelectionArgs, purpose: Purpose): Promise<Selection> {
   const shard = args.shard === undefined ? undefined : parseShard(args.shard);
-  const given = { list: [] as string[], url: [] as string[], listing: [] as string[], torrent: [] as string[] };
-  for (const text of new Set(request.addresses)) given[request.file ? "url" : await kindOf(text, args)].push(text);
+  const filter = args.include.length + args.exclude.length > 0 ? createFilter(args) : undefined;
+  const given: Record<Kind, string[]> = { list: [], url: [], listing: [], torrent: [] };
+  for (const text of new Set(asked.addresses)) given[asked.file ? "url" : await kindOf(text, args)].push(text);
   const names = [...new Set([...given.list, ...args.list])];
   const local = new Map<string, List>();
   for (const name of names) if (!hasScheme(name)) local.set(name, await openListAt(name, args));
@@ -21,29 +26,50 @@ export async function openSelection(request: SyncRequest, args: SelectionArgs, p
     for (const list of local.values()) yield* list.urls();
   }
   const network = await openNetwork(args, {
-    connectionsPerHost: request.connectionsPerHost,
+    connectionsPerHost: asked.connectionsPerHost,
     addresses: [...given.url, ...given.listing, ...given.torrent, ...names.filter(hasScheme)],
     listedUrls: listedUrls(),
     shard,
     signal,
   });
   try {
+    const opener = new Opener(network, { endpoint: args.endpoint, filter, signal });
+    const [addresses, torrents] = [given.listing.map(atTop), given.torrent.map(atTop)];
+    const lone = asked.addresses.length + args.list.length === 1 ? addresses[0] : undefined;
+    // A failure is told in its turn, unless the answer is needed to know where anything goes.
+    const isNeeded = asked.out === undefined || asked.ifSingle !== undefined;
+    const listing = lone && (await opener.open(lone).catch((error) => (isNeeded ? Promise.reject(error) : undefined)));
+    const request = listing ? settled(asked, listing) : asked;
+    if (lone && listing?.isPlainUrl) given.url.push(...addresses.splice(0).map(({ address }) => address));
+    else if (lone && request.file) Object.assign(lone, { out: request.file.name, checksum: request.file.checksum });
+
     const lists: NamedList[] = [];
     for (const name of names)
       lists.push({ name, list: local.get(name) ?? (await openListAt(name, args, network.read)) });
-    if (given.url.length > 0) {
-      const text = Buffer.from(given.url.map((url) => URL.parse(url)?.href ?? url).join("\n"));
-      const { keepPaths, cutDirs } = args;
-      lists.push({ name: undefined, list: await openList(Readable.from(text), { keepPaths, cutDirs }) });
-    }
+    if (given.url.length > 0) lists.push({ name: undefined, list: await listOf(given.url, args) });
     const checksumFiles = await readChecksumFiles(args, network.read);
-    const [addresses = [], torrents = []] = [given.listing, given.torrent].map((texts) =>
-      texts.map((address) => ({ address, dir: "" })),
-    );
-    const inputs = { lists, addresses, torrents, checksumFiles, network, shard, signal, purpose };
-    return await new Selection(request, args, inputs).nameFolder();
+    const inputs = { lists, addresses, torrents, checksumFiles, network, opener, filter, shard, signal, purpose };
+    return new Selection(request, args, inputs);
   } catch (error) {
     await network.close();
     throw error;
   }
+}
+
+function atTop(address: string): Address {
+  return { address, dir: "" };
+}
+
+/** The request, now that its one address is known to be one file or many. */
+function settled(request: SyncRequest, { isSingleFile, name }: Listing): SyncRequest {
+  const { ifSingle, out } = request;
+  if (isSingleFile) return { ...request, ...ifSingle };
+  if (!ifSingle?.file.checksum && !ifSingle?.file.mirrors?.length) return { ...request, out: out ?? name };
+  throw usageError("A checksum or a mirror is for one file, and this address has many.", "Use --checksums FILE.");
+}
+
+/** URLs among the arguments are named as a list's are. */
+function listOf(urls: readonly string[], { keepPaths, cutDirs }: SelectionArgs): Promise<List> {
+  const text = urls.map((url) => parseDownloadUrl(url).href).join("\n");
+  return openList(Readable.from(Buffer.from(text)), { keepPaths, cutDirs });
 }

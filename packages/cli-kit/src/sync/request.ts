@@ -18,7 +18,16 @@ export interface SyncRequest {
   resume?: boolean;
   force?: boolean;
   /** The one address is this file. A different file of its name is a `conflict`, unless `force` is set. */
-  file?: { name?: string; checksum?: Checksum; mirrors?: readonly string[] };
+  file?: OneFile;
+  /** In place of `out` and `file`, should the one address turn out to name one file. */
+  ifSingle?: { out: string; file: OneFile };
+}
+
+export interface OneFile {
+  /** By default its server or its service names it. */
+  name?: string;
+  checksum?: Checksum;
+  mirrors?: readonly string[];
 }
 
 /** Only a sync writes to the disk, and a plan has no folder. */

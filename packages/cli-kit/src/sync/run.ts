@@ -7,7 +7,7 @@ import { usageError } from "../commands/flags.js";
 import { createReporter, type Reporter } from "../output/reporter.js";
 import { screen } from "../output/screen.js";
 import { plural } from "../output/text.js";
-import type { Address, SyncArgs, SyncRequest, Wanted } from "./request.js";
+import type { Address, SyncArgs, Wanted } from "./request.js";
 import type { Selection } from "./selection.js";
 import { fetchTorrents } from "./torrents.js";
 
@@ -40,7 +40,6 @@ export class Run {
 
   constructor(
     private readonly selection: Selection,
-    private readonly request: SyncRequest,
     private readonly args: SyncArgs,
     private readonly hooks: SyncHooks,
   ) {
@@ -48,7 +47,7 @@ export class Run {
       this.#recordFailure ??= error;
     });
     this.#reporter = createReporter(args, { identify: ({ context }) => identityOf(context as Wanted) });
-    this.#mayAdviseResume = !request.resume;
+    this.#mayAdviseResume = !selection.request.resume;
     this.#hasChecksums = args.checksums.length > 0;
   }
 
@@ -75,7 +74,8 @@ export class Run {
   }
 
   async #sync(): Promise<Omit<SyncReport, "isComplete">> {
-    const { selection, request, args, hooks } = this;
+    const { selection, args, hooks } = this;
+    const { request } = selection;
     const { network, signal, lists } = selection.inputs;
     const [folder, reporter] = [this.#folder, this.#reporter];
     const sync = new FolderSync<Wanted>(folder, {
@@ -114,7 +114,7 @@ export class Run {
     return {
       url: access?.url ?? entry.url,
       headers: this.selection.inputs.network.headersFor(entry.url, own),
-      resume: !!(this.request.resume || listing?.keepsPartials),
+      resume: !!(this.selection.request.resume || listing?.keepsPartials),
     };
   }
 

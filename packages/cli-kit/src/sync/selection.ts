@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { type Census, Folder, type FolderOptions, unsignedUrl } from "@dl/folder-sync";
-import { type ChecksumFile, type Entry, isInShard, type List, type Reading, type Shard } from "@dl/manifest";
+import { type ChecksumFile, isInShard, type List, type Reading, type Shard } from "@dl/manifest";
 import { isMagnet, toDownloadError } from "@dl/paths-errors";
-import { createFilter, type Filter } from "@dl/sources";
+import type { Filter } from "@dl/sources";
 import { usageError } from "../commands/flags.js";
 import { hasScheme } from "./addresses.js";
 import { Checksums } from "./checksums.js";
 import { Findings } from "./findings.js";
-import { Listings, type Visit } from "./listings.js";
+import { Listings, type Opener, type Visit } from "./listings.js";
 import type { Network } from "./network.js";
 import { Placer } from "./placer.js";
-import type { Address, Purpose, SelectionArgs, SyncRequest, Wanted } from "./request.js";
+import type { Address, OneFile, Purpose, SelectionArgs, SyncRequest, Wanted } from "./request.js";
 
 /** A list, by the name that it was given. The URLs among the arguments are one too, with no name. */
 export interface NamedList {
@@ -24,6 +24,8 @@ interface Inputs {
   torrents: Address[];
   checksumFiles: ChecksumFile[];
   network: Network;
+  opener: Opener;
+  filter: Filter | undefined;
   shard: Shard | undefined;
   signal: AbortSignal | undefined;
   purpose: Purpose;
@@ -36,26 +38,23 @@ export class Selection {
   readonly listings: Listings;
   readonly filter: Filter | undefined;
   /** Where the files go. */
-  out: string;
+  readonly out: string;
   /** How many files have passed the filter so far, those of other shards included. */
   count = 0;
   readonly #readings: Array<{ name: string | undefined; reading: Reading }>;
   readonly #hasServerNames: boolean;
   readonly #paths = new Set<string>();
-  #hasOwnFolders: boolean;
   #placer: Placer | undefined;
 
   constructor(
-    private readonly request: SyncRequest,
+    readonly request: SyncRequest,
     private readonly args: SelectionArgs,
     readonly inputs: Inputs,
   ) {
-    const { lists, addresses, checksumFiles, network, signal } = inputs;
-    const { include, exclude, endpoint } = args;
+    const { lists, addresses, checksumFiles, network, opener, filter, signal } = inputs;
     this.out = request.out ?? ".";
-    this.#hasOwnFolders = request.out === undefined;
     this.#hasServerNames = request.file ? request.file.name === undefined : !!args.contentDisposition;
-    this.filter = include.length + exclude.length > 0 ? createFilter({ include, exclude }) : undefined;
+    this.filter = filter;
 
     const formerPaths = inputs.purpose !== "plan" && existsSync(this.out);
     this.#readings = lists.map(({ name, list }) => ({ name, reading: list.read({ formerPaths }) }));
@@ -70,8 +69,8 @@ export class Selection {
     );
 
     for (const { name, reading } of this.#readings) this.findings.addReading(name ?? "the arguments", reading);
-    const { findings, checksums, filter } = this;
-    this.listings = new Listings({ network, findings, checksums, endpoint, filter, signal });
+    const { findings, checksums } = this;
+    this.listings = new Listings({ opener, network, findings, checksums, signal });
     if (args.delete && this.#addresses().length === 0 && !lists.some(({ name = "" }) => hasScheme(name))) {
       throw usageError(
         "--delete removes what an address no longer lists, and this run has no such address.",
@@ -101,15 +100,6 @@ export class Selection {
     return this.#placer;
   }
 
-  /** Without `out`, a lone address of many files names the folder. */
-  async nameFolder(): Promise<this> {
-    const { lists, addresses, torrents } = this.inputs;
-    if (!this.#hasOwnFolders || !addresses[0] || lists.length + addresses.length + torrents.length > 1) return this;
-    const listing = await this.listings.open(addresses[0]);
-    if (!listing.isSingleFile) [this.out, this.#hasOwnFolders] = [listing.name, false];
-    return this;
-  }
-
   openFolder(onRecordFailure?: FolderOptions["onRecordFailure"]): Folder {
     const serverNames: FolderOptions["serverNames"] = this.#hasServerNames
       ? { register: this.placer.namer, checksumOf: (entry, path) => this.checksums.ofListed(entry, path) }
@@ -135,12 +125,16 @@ export class Selection {
     const addresses = this.#addresses();
     if (addresses.length === 0) return;
     const mayRepeat = addresses.length + this.#readings.length > 1;
-    await this.listings.walk(addresses, { placer: this.placer, mayRepeat, hasOwnFolders: this.#hasOwnFolders }, take);
+    await this.listings.walk(
+      addresses,
+      { placer: this.placer, mayRepeat, hasOwnFolders: this.request.out === undefined },
+      take,
+    );
   }
 
   isInShard(key: string): boolean {
     const { shard } = this.inputs;
-    return !shard || isInShard({ url: key } as Entry, shard);
+    return !shard || isInShard({ url: key }, shard);
   }
 
   /** After the walk, for the lists' lines. */
@@ -197,6 +191,6 @@ export class Selection {
   }
 }
 
-function oneFile(entry: Wanted, { name, checksum, mirrors }: NonNullable<SyncRequest["file"]>): Partial<Wanted> {
+function oneFile(entry: Wanted, { name, checksum, mirrors }: OneFile): Partial<Wanted> {
   return { path: name ?? entry.path, isNamed: name !== undefined, checksum: checksum ?? entry.checksum, mirrors };
 }

@@ -50,6 +50,7 @@ export async function fetchTorrents(run: TorrentRun): Promise<Address[]> {
   reporter.expect(torrents.length);
   const client = (await import("@dl/torrent")).createTorrentClient({
     ...torrentSettings(args, network.options),
+    budget: (await network.downloader()).budget,
     signal,
     onEvent: (event) => network.onEvent?.(event),
   });

@@ -1,0 +1,60 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { cleanUp, tempFolder, waitFor, writeInto } from "@dl/test-origin";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { scene, sha256 } from "./scene.js";
+
+let at: Awaited<ReturnType<typeof scene>>;
+let aside: string;
+beforeEach(async () => {
+  [at, aside] = [await scene(), tempFolder()];
+});
+afterEach(cleanUp);
+
+const logging = (rest = "") => ({ action: { command: `cd ${aside}; cat {} >> log; ${rest}` } });
+const log = () => readFileSync(join(aside, "log"), "utf8");
+
+describe.skipIf(process.platform === "win32")("an action", () => {
+  test("runs once for each version, also on a file that was fetched without it, and in two runs at once", async () => {
+    const entry = at.serve("a", "1");
+    await at.sync([entry]);
+    await Promise.all([at.sync([entry], logging()), at.sync([entry], logging())]);
+    await at.sync([entry], logging());
+    await at.sync([at.serve("a", "2")], logging());
+    expect(log()).toBe("12");
+  });
+
+  test("that failed runs again, with no new download", async () => {
+    const entry = at.serve("a", "1", { checksum: sha256("1") });
+    expect((await at.sync([entry], logging("test -e mended"))).told).toEqual(["action-failed a", "downloaded a"]);
+    writeInto(aside, "mended", "");
+    for (const _ of [1, 2]) {
+      expect(await at.sync([entry], logging("test -e mended"))).toMatchObject({ told: ["kept a"], requests: [] });
+    }
+    expect(log()).toBe("11");
+  });
+
+  test("that was interrupted runs again", async () => {
+    const entry = at.serve("a", "1");
+    const options = logging("test -e begun || { touch begun; sleep 60; }");
+    const stop = new AbortController();
+    const run = at.sync([entry], { ...options, signal: stop.signal });
+    await waitFor(() => existsSync(join(aside, "begun")));
+    stop.abort();
+    await run;
+    await at.sync([entry], options);
+    expect(log()).toBe("11");
+  });
+
+  test.each([
+    ["removed", "rm {}", {}],
+    ["rewrote", "echo more >> {}", { a: "1more\n" }],
+  ])("that %s its file has it fetched again only when the server's changes", async (_, command, left) => {
+    const entry = at.serve("a", "1");
+    await at.sync([entry], logging(command));
+    for (const options of [logging(command), {}]) expect((await at.sync([entry], options)).told).toEqual(["skipped a"]);
+    expect(at.contents()).toEqual(left);
+    await at.sync([at.serve("a", "2")], logging(command));
+    expect(log()).toBe("12");
+  });
+});

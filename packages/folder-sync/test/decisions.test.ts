@@ -1,0 +1,236 @@
+import { hash } from "node:crypto";
+import { readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Folder, preview, recordedFiles, verifyFile } from "@dl/folder-sync";
+import { cleanUp, gate, listFiles, MiB, sha256At, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { scene, sha256 } from "./scene.js";
+
+let at: Awaited<ReturnType<typeof scene>>;
+beforeEach(async () => {
+  at = await scene();
+});
+afterEach(cleanUp);
+
+async function editUnseen(path, text) {
+  const { mtime } = statSync(at.path(path));
+  // The system's clock for files moves in steps of a few milliseconds.
+  await sleep(25);
+  utimesSync(at.write(path, text), mtime, mtime);
+}
+
+describe("an untouched file", () => {
+  test.each([
+    ["its checksum", { checksum: sha256("one") }],
+    ["a checksum of another algorithm", { checksum: { algorithm: "md5", hex: hash("md5", "one") } }],
+    ["its listing's mark", { version: "1" }],
+    ["a listing's date that was old when it was fetched", { version: "1", isVersionRough: true }],
+  ])("is kept by %s, with no request", async (_, fields) => {
+    const entry = at.serve("a", "one", fields);
+    await at.sync([entry]);
+    expect(await at.sync([entry])).toMatchObject({ told: ["kept a"], requests: [] });
+  });
+
+  test("is asked about when the listing's date was too fresh to show a second change", async () => {
+    const lastModified = new Date().toUTCString();
+    const entry = { path: "a", url: at.origin.url("/a"), version: "this minute", isVersionRough: true };
+    at.origin.serve("/a", testFile("one", { lastModified }));
+    await at.sync([entry]);
+    at.origin.serve("/a", testFile("two", { lastModified }));
+    await at.sync([entry]);
+    expect(at.contents()).toEqual({ a: "two" });
+  });
+
+  test("otherwise costs one request, also under a new signature", async () => {
+    const { url } = at.serve("a", "one");
+    await at.sync([{ path: "a", url: `${url}?id=1&X-Amz-Date=1&X-Amz-Signature=secret` }]);
+    const sent = at.origin.sentBytes;
+    const { told, requests } = await at.sync([{ path: "a", url: `${url}?id=1&X-Amz-Date=2&X-Amz-Signature=other` }]);
+    expect([told, requests.length, at.origin.sentBytes]).toEqual([["skipped a"], 1, sent]);
+    expect(
+      at
+        .recordFiles()
+        .map((file) => readFileSync(at.path(file), "utf8"))
+        .join(),
+    ).not.toMatch(/secret|127\.0/);
+  });
+
+  test.each([
+    ["a new ETag", {}, {}],
+    ["an older date", { etag: undefined }, { etag: undefined, lastModified: "Mon, 01 Jan 2001 00:00:00 GMT" }],
+    ["no validator", ...Array(2).fill({ etag: undefined, lastModified: undefined })],
+  ])("is replaced by one of its size with %s, and is not set aside", async (_, before, after) => {
+    const entry = { path: "a", url: at.origin.serve("/a", testFile("one", before)) };
+    await at.sync([entry]);
+    at.origin.serve("/a", testFile("two", after));
+    await at.sync([entry]);
+    expect([at.contents(), at.setAside()]).toEqual([{ a: "two" }, []]);
+  });
+
+  test("is not taken for another URL's, though the validators and most bytes agree", async () => {
+    const files = [0, 1].map((byte) =>
+      testFile(Buffer.alloc(3 * MiB).fill(byte, 700_001, 700_002), { etag: '"same"' }),
+    );
+    for (const [id, file] of files.entries()) {
+      await at.sync([{ path: "a", url: at.origin.serve(`/${id}/a`, file) }]);
+      expect(await sha256At(at.path("a"))).toBe(file.sha256());
+    }
+  });
+
+  test("is fetched again by force", async () => {
+    const entry = at.serve("a", "one", { version: "1" });
+    await at.sync([entry]);
+    const { requests } = await at.sync([entry], { folder: { force: true } });
+    expect([requests.map(({ method }) => method), at.setAside()]).toEqual([["GET"], []]);
+  });
+
+  test("needs no request once its time has been rounded, as on FAT, and is still our own", async () => {
+    const entry = at.serve("a", "one", { version: "1" });
+    await at.sync([entry]);
+    utimesSync(at.path("a"), 1_700_000_002, 1_700_000_002);
+    expect(await at.sync([entry])).toMatchObject({ told: ["kept a"], requests: [] });
+    await at.sync([at.serve("a", "two", { version: "2" })]);
+    expect([at.contents(), at.setAside()]).toEqual([{ a: "two" }, []]);
+  });
+});
+
+describe("what is replaced", () => {
+  test("is set aside if it was edited or never ours, but not if the new file begins with it", async () => {
+    const entries = ["edited", "cut", "sub/foreign"].map((path) => at.serve(path, "server"));
+    await at.sync(entries.slice(0, 2));
+    at.write("edited", "mine 1");
+    at.write("cut", "ser");
+    at.write("sub/foreign", "mine 2");
+    const { told } = await at.sync(entries);
+    expect(Object.values(at.contents())).toEqual(["server", "server", "server"]);
+    expect(at.setAside()).toEqual(["mine 1", "mine 2"]);
+    expect(told.filter((each) => each.startsWith("set-aside"))).toEqual(["set-aside edited", "set-aside sub/foreign"]);
+
+    at.write("edited", "mine 3");
+    await at.sync(entries);
+    expect(at.setAside().sort()).toEqual(["mine 1", "mine 2", "mine 3"]);
+  });
+
+  test("is set aside after an edit that put the size and the time back", async () => {
+    await at.sync([at.serve("a", "one")]);
+    await editUnseen("a", "own");
+    await at.sync([at.serve("a", "two")]);
+    expect([at.contents(), at.setAside()]).toEqual([{ a: "two" }, ["own"]]);
+  });
+
+  test("is set aside if it was found there, though it once equalled the server's", async () => {
+    at.write("a", "one");
+    expect((await at.sync([at.serve("a", "one")])).told).toEqual(["skipped a"]);
+    await at.sync([at.serve("a", "two")]);
+    expect(at.setAside()).toEqual(["one"]);
+  });
+
+  test("is set aside if it appears during the download", async () => {
+    const { open, opened } = gate();
+    const url = at.origin.serve("/a", testFile("server"), { hold: { afterBytes: 1, until: opened } });
+    const run = at.sync([{ path: "a", url }]);
+    await waitFor(() => at.origin.requests.length > 0);
+    at.write("a", "mine");
+    open();
+    await run;
+    expect([at.contents(), at.setAside()]).toEqual([{ a: "server" }, ["mine"]]);
+  });
+
+  test("is never a file that the run reads, nor anything with neverReplaces", async () => {
+    const entry = at.serve("list", "server");
+    for (const options of [{ inputs: [at.write("list", "mine")] }, { neverReplaces: true }]) {
+      expect((await at.sync([entry], options)).told).toEqual(["failed list"]);
+      expect(at.contents()).toEqual({ list: "mine" });
+    }
+  });
+});
+
+test("verifying finds a corrupt file by the record alone, and the next sync repairs it", async () => {
+  const entries = [at.serve("a", "one", { checksum: sha256("one") }), at.serve("b", "two"), at.serve("c", "three")];
+  await at.sync(entries);
+  await editUnseen("a", "rot");
+  await editUnseen("b", "rot");
+  const folder = new Folder(at.root);
+  const verdicts = await Promise.all(recordedFiles(folder).map((file) => verifyFile(folder, file)));
+  folder.close();
+  expect(verdicts.map(({ status }) => status)).toEqual(["corrupt", "corrupt", "ok"]);
+  await at.sync(entries);
+  expect(at.contents()).toEqual({ a: "one", b: "two", c: "three" });
+});
+
+test("a file under its former name is moved if it is the server's, and otherwise left", async () => {
+  at.write("101", "one");
+  at.write("102", "own");
+  const entries = [at.serve("d/a", "one", { formerPath: "101" }), at.serve("d/b", "two", { formerPath: "102" })];
+  expect(preview(new Folder(at.root), entries[0]).fate).toBe("move");
+  expect((await at.sync(entries)).told).toEqual(["downloaded d/b", "moved 101", "skipped d/a"]);
+  expect(at.contents()).toEqual({ "102": "own", "d/a": "one", "d/b": "two" });
+});
+
+describe("deleting", () => {
+  const listed = (path, listing = "source") => at.serve(path, path, { listing });
+
+  test("takes only that listing's own files, and sets an edited one aside", async () => {
+    const stays = listed("stays");
+    await at.sync([stays, listed("d/e/gone"), listed("edited"), listed("hidden"), listed("other", "elsewhere")]);
+    at.write("edited", "my edit");
+    at.write("mine", "mine");
+    const { told } = await at.sync([stays], { deletes: "source", takes: (path) => path !== "hidden" });
+    expect(told).toEqual(["deleted d/e/gone", "set-aside edited", "skipped stays"]);
+    expect([Object.keys(at.contents()), at.setAside()]).toEqual([["hidden", "mine", "other", "stays"], ["my edit"]]);
+    expect(statSync(at.path("d"), { throwIfNoEntry: false })).toBeUndefined();
+  });
+
+  test("lets a file become a folder, and the folder a file, in one run each", async () => {
+    for (const path of ["a", "a/b", "a"]) {
+      await at.sync([listed(path)], { deletes: "source" });
+      expect(at.contents()).toEqual({ [path]: path });
+    }
+  });
+});
+
+test.skipIf(process.platform === "win32")("nothing is written or deleted through a link that leaves", async () => {
+  const outside = tempFolder();
+  await at.sync([at.serve("old/a", "a", { listing: "source" })]);
+  rmSync(at.path("old"), { recursive: true });
+  const links = { out: outside, record: ".dropdeck", top: ".", old: "new" };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, at.path(name));
+  const { url } = at.serve("new/a", "a");
+  const paths = ["out/d/a", "record/a", "top/.dropdeck/a", "../a", "/a", ".DROPDECK/a", "new/a"];
+  const { told } = await at.sync(
+    paths.map((path) => ({ path, url, listing: "source" })),
+    { deletes: "source" },
+  );
+  expect(told.filter((each) => !each.startsWith("refused"))).toEqual(["downloaded new/a"]);
+  expect([listFiles(outside), readFileSync(at.path("new/a"), "utf8")]).toEqual([[], "a"]);
+});
+
+test("two runs of one list both succeed, and a large file is fetched once", async () => {
+  const { open, opened } = gate();
+  const file = testFile(3 * MiB);
+  const entries = [
+    { path: "big", url: at.origin.serve("/big", file, { hold: { afterBytes: 2 * MiB, until: opened } }) },
+  ];
+  const engine = { connectionsPerHost: 1 };
+  const first = at.sync(entries, { engine });
+  await waitFor(() => listFiles(at.root).includes("big.part.claim"));
+  const seen = [];
+  const second = at.sync(entries, { engine, onEvent: (event) => seen.push(event.outcome?.status ?? event.type) });
+  await waitFor(() => seen.includes("waiting"));
+  open();
+  await Promise.all([first, second]);
+  expect([seen.at(-1), await sha256At(at.path("big")), at.setAside()]).toEqual(["skipped", file.sha256(), []]);
+});
+
+test("a host that is stuck behind 60,000 files holds up no later one, and a stop accounts for every entry", async () => {
+  const stuck = await startOrigin({ fallback: () => gate().opened });
+  const entries = Array.from({ length: 60_000 }, (_, id) => ({ path: `${id}`, url: stuck.url(`/${id}`) }));
+  const stop = new AbortController();
+  const ended = new Set();
+  const onEvent = ({ entry }) => {
+    ended.add(entry.path);
+    if (entry.path === "last") stop.abort();
+  };
+  await at.sync([...entries, at.serve("last", "last")], { signal: stop.signal, onEvent });
+  expect([at.contents(), ended.size]).toEqual([{ last: "last" }, 60_001]);
+});
