@@ -327,6 +327,9 @@ importers:
 
   packages/queue-server:
     dependencies:
+      '@dl/manifest':
+        specifier: workspace:^
+        version: link:../manifest
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors

@@ -19,7 +19,7 @@ const bundle = (name) =>
   }).outputFiles[0].text;
 const hashOf = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-const [script, styles] = [bundle("page/main.ts"), bundle("page/style.css")];
+const [script, styles] = [bundle("page/main.tsx"), bundle("page/style.css")];
 const icon = `data:image/svg+xml,${encodeURIComponent(read("page/icon.svg").trim())}`;
 const head = `<link rel="icon" href="${icon}"><style>${styles}</style><script type="module">${script}</script>`;
 const page = {

@@ -156,6 +156,36 @@ test("a credential on the command line is not sent to whichever site was capture
   expect(origin.requests[0].headers.authorization).toBeUndefined();
 });
 
+test("with no flags it saves to the desktop's Downloads folder, and a stored limit loses only to a typed flag", async () => {
+  const [home, origin] = [tempFolder(), await startOrigin()];
+  const env = { HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, DOWNLOADPILOT_QUEUE: undefined };
+  writeInto(home, "user-dirs.dirs", 'XDG_DOWNLOAD_DIR="$HOME/Téléchargements"\n');
+  writeInto(home, "downloadpilot/config.json", '{"workers": 2}');
+  async function workersOf(flags, use = async (_) => {}) {
+    const { output, result } = startProcess([process.execPath, program, "serve", "--port", "0", ...flags], { env });
+    const client = await waitFor(() => clientOf(output.stdout));
+    const workers = (await client.call("getGlobalOption"))["max-concurrent-downloads"];
+    await use(client);
+    await Promise.all([client.call("shutdown"), result]);
+    return workers;
+  }
+  const first = await workersOf([], async ({ call, completes }) => {
+    await completes(await call("addUri", [origin.serve("/a.txt", testFile("hello"))]));
+    await call("changeGlobalOption", { "max-concurrent-downloads": "7" });
+  });
+  expect([first, await workersOf(["--workers", "3"]), await workersOf([])]).toEqual(["2", "3", "7"]);
+  expect(listFiles(join(home, "Téléchargements"))).toEqual(["a.txt"]);
+});
+
+test.each([
+  [["--tls-cert", "cert.pem"], "--tls-cert and --tls-key go together"],
+  [["--allow-host", "nas.example.com", "--secret-file", "weak"], "too weak"],
+])("%j is refused", async (flags, message) => {
+  const cwd = tempFolder();
+  writeInto(cwd, "weak", "hunter2");
+  expect(await pilot(cwd, ...SERVE, ...flags)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+});
+
 test("--help and status do not load the server", async () => {
   const cwd = tempFolder();
   writeInto(cwd, "q.json", '{"items": []}');

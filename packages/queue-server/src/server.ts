@@ -7,10 +7,14 @@ import {
   type QueueRunnerOptions,
   type RunSummary,
 } from "@dl/queue-runner";
+import { createAdd } from "./additions.js";
+import { addingMethods } from "./aria2/adding.js";
 import { controlMethods } from "./aria2/control.js";
+import { downloadOptionMethods } from "./aria2/download-options.js";
 import { trackDownloads } from "./aria2/downloads.js";
+import { openGlobalOptions, type StoredSetting } from "./aria2/global-options.js";
 import { readingMethods } from "./aria2/reading.js";
-import { settingMethods } from "./aria2/settings.js";
+import { folderOf } from "./aria2/status.js";
 import { openFolder } from "./folder.js";
 import { RPC_NAME } from "./http/guards.js";
 import { openListener } from "./http/listener.js";
@@ -23,6 +27,7 @@ import { createGate } from "./rpc/gate.js";
 import { notification } from "./rpc/messages.js";
 import { loadSecret, pageUrlOf, requireStrong } from "./secret.js";
 import { viewMethods } from "./view/methods.js";
+import { createUploads } from "./view/uploads.js";
 
 /** Where aria2's clients look unless told otherwise. */
 const DEFAULT_PORT = 6800;
@@ -36,6 +41,8 @@ export interface QueueServerOptions extends Omit<QueueRunnerOptions, "stayOpen">
   tls?: TlsFiles;
   /** Holds the secret that every call must give, and is made if it is missing. Default `<queue file>.secret`. */
   secretFile?: string;
+  /** The settings that win over what the page or a client has stored. Default: those that are given here. */
+  fixed?: readonly StoredSetting[];
   /** Hears every event of the queue's runner. */
   onEvent?: (event: QueueEvent) => void;
 }
@@ -58,7 +65,7 @@ export interface QueueServer {
 
 /** Works a queue file, which is made if it is missing, and serves it. Rejects with a `DownloadError`. */
 export async function serveQueue(queueFile: string, options: QueueServerOptions): Promise<QueueServer> {
-  const { dir, port, listen, allowHosts, tls, secretFile, onEvent, ...runnerOptions } = options;
+  const { dir, port, listen, allowHosts, tls, secretFile, fixed, onEvent, ...runnerOptions } = options;
   const runner = await openQueueRunner(queueFile, { ...runnerOptions, stayOpen: true });
   if (onEvent) runner.subscribe(onEvent);
   try {
@@ -75,21 +82,35 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
   runner.subscribe((event) => {
     if (event.type !== "transfer" || event.event.type !== "start") return;
     const item = runner.get(event.event.transfer.job.context.id);
-    if (item?.keepExisting) folder.recheck(runner.dirOf(item));
+    if (item?.keepExisting) folder.recheck(folderOf(runner, item));
   });
+  const given: Partial<Record<StoredSetting, unknown>> = { ...options, ...options.torrents };
+  const global = openGlobalOptions(
+    runner,
+    folder,
+    (name) => options.fixed?.includes(name) ?? given[name] !== undefined,
+  );
   const secretFile = resolve(options.secretFile ?? `${queueFile}.secret`);
   const secret = await loadSecret(secretFile);
   const reach = reachOf(options);
   if (reach.isExposed) requireStrong(secret, secretFile);
   const credentials = options.tls && (await loadCredentials(options.tls));
   const downloads = trackDownloads(runner, (name, gid) => sockets.broadcast(notification(name, gid)));
+  const add = createAdd(runner);
   const methods = {
     ...readingMethods(runner, downloads),
     ...controlMethods(runner, downloads),
-    ...settingMethods(runner, downloads, folder),
+    ...addingMethods(runner, downloads, add, global),
+    ...downloadOptionMethods(runner, downloads, folder),
+    ...global.methods,
     ...viewMethods(runner, downloads, folder.root),
   };
-  const service = { reach, gate: createGate(secret, reach.isExposed), dispatch: createDispatcher(methods) };
+  const service = {
+    reach,
+    gate: createGate(secret, reach.isExposed),
+    dispatch: createDispatcher(methods),
+    addUpload: createUploads(runner, add, global, folder),
+  };
   const sockets = createSockets(service);
   const binding = { address: reach.address, port: options.port ?? DEFAULT_PORT, credentials };
   const { port, close } = await openListener(binding, createRequestListener(service), sockets);

@@ -1,6 +1,7 @@
 import {
   cleanUp,
   hasPrograms,
+  MiB,
   startOrigin,
   startProcess,
   tempFolder,
@@ -10,15 +11,16 @@ import {
 } from "@dl/test-origin";
 import Aria2 from "aria2";
 import { afterEach, describe, expect, test } from "vitest";
+import { ARIA2_ON_LOOPBACK, makeTorrent, startAria2Seeder, startTracker } from "../../torrent/test/swarms.js";
 import { heldFile, startServer } from "./harness.js";
 
 afterEach(cleanUp);
 
 async function startAria2c() {
   const [port, dir, secret] = [await unusedPort(), tempFolder(), "parity"];
-  const flags = ["--no-conf", "--quiet", "--enable-rpc", "--max-concurrent-downloads=1", "--file-allocation=none"];
+  const flags = ["--quiet", "--enable-rpc", "--max-concurrent-downloads=1"];
   startProcess([
-    "aria2c",
+    ...ARIA2_ON_LOOPBACK,
     ...flags,
     `--rpc-listen-port=${port}`,
     `--rpc-secret=${secret}`,
@@ -88,6 +90,8 @@ async function runScript({ port, secret }, transport) {
     await exact("tellStatus", gid, ["gid", "status", "errorCode", "totalLength", "numPieces", "pieceLength", "seeder"]);
     await shape("getFiles", gid);
     await shape("getUris", gid);
+    await shape("getServers", gid);
+    await exact("getPeers", gid);
   }
   await exact("tellStatus", good.slice(0, 8), ["gid", "bitfield", "completedLength"]);
   await shape("tellActive");
@@ -113,6 +117,14 @@ async function runScript({ port, secret }, transport) {
   note("moves", await client.multicall(Array(2).fill(["changePosition", last, 1, "POS_CUR"])));
   await exact("changeOption", waiting, { out: "renamed.bin", "max-download-limit": "20K", "no-such-option": "1" });
   note("getOption", pick(await client.call("getOption", waiting), "max-download-limit", ...Object.keys(given)));
+  await exact("changeUri", waiting, 1, [origin.url("/mirror"), origin.url("/absent")], [origin.url("/new"), "junk"], 0);
+  note(
+    "uris",
+    (await client.call("getUris", waiting)).map(({ uri }) => new URL(uri).pathname),
+  );
+  await exact("changeUri", waiting, 2, [], []);
+  await exact("changeUri", good, 1, [], []);
+  await exact("getServers", waiting);
   await exact("changeGlobalOption", { "max-overall-download-limit": "50M" });
   note(
     "getGlobalOption",
@@ -170,11 +182,47 @@ async function runScript({ port, secret }, transport) {
   return seen;
 }
 
+/** Adds a torrent paused, chooses two of its files, and starts to fetch them from a slow seeder. */
+async function runTorrentScript({ port, secret }) {
+  const tracker = await startTracker();
+  const files = { a: Buffer.alloc(2 * MiB, 1), "sub/b": Buffer.alloc(32_768, 2), c: Buffer.alloc(100, 3) };
+  const torrent = makeTorrent(files, {
+    tracker: tracker.url,
+    outer: { comment: "Hi", "creation date": 1_700_000_000 },
+  });
+  tracker.ports.push((await startAria2Seeder(torrent, { flags: ["--max-upload-limit=32K"] })).port);
+  const client = new Aria2({ host: "127.0.0.1", port, secret });
+  const gid = await client.call("addTorrent", torrent.bytes.toString("base64"), [], { pause: "true" });
+  async function describe() {
+    const { dir, ...status } = await client.call("tellStatus", gid);
+    const told = JSON.stringify(pick(status, "status", "infoHash", "bittorrent", "files", "numPieces", "pieceLength"));
+    return JSON.parse(
+      told
+        .replaceAll(dir, "DIR")
+        .replaceAll(tracker.url, "TRACKER")
+        .replace(/(?<="completedLength":")\d+/g, ""),
+    );
+  }
+  const paused = await describe();
+  await client.call("changeOption", gid, { "select-file": "1,3" });
+  await client.call("unpause", gid);
+  await waitFor(async () => (await client.call("getPeers", gid))[0]?.seeder === "true");
+  const peers = await client.call("getPeers", gid);
+  const shapes = [await client.call("tellStatus", gid), ...peers].map((each) => shapeOf({ ...each, bitfield: "" }));
+  return { paused, active: await describe(), shapes, peer: pick(peers[0], "ip", "bitfield") };
+}
+
 describe.skipIf(!hasPrograms("aria2c"))("beside the real aria2c", () => {
   test.each(["POST", "WebSocket"])("one script of calls by %s gets the same replies", async (transport) => {
     const { server } = await startServer({ maxFiles: 1 });
     const [ours, theirs] = await Promise.all([runScript(server, transport), runScript(await startAria2c(), transport)]);
     expect(ours).toEqual(theirs);
     expect(new Map(ours).get("notifications")).toHaveLength(transport === "WebSocket" ? 8 : 0);
+  });
+
+  test("a torrent and its peers are described alike", async () => {
+    const { server } = await startServer();
+    const [ours, theirs] = await Promise.all([runTorrentScript(server), runTorrentScript(await startAria2c())]);
+    expect(ours).toEqual(theirs);
   });
 });

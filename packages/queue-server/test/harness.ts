@@ -1,7 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type QueueServerOptions, serveQueue } from "@dl/queue-server";
-import { gate, MiB, type Origin, onCleanUp, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
+import {
+  gate,
+  MiB,
+  type Origin,
+  onCleanUp,
+  startOrigin,
+  tempFolder,
+  testFile,
+  waitFor,
+  writeInto,
+} from "@dl/test-origin";
 import { WebSocket } from "ws";
 
 /** A server on a free port, with an origin to download from. Pass `root` again to restart on the same queue. */
@@ -12,7 +22,7 @@ export async function startServer({
   const queue = join(root, "queue.json");
   const dir = options.dir ?? join(root, "downloads");
   const origin = await startOrigin();
-  const server = await serveQueue(queue, { port: 0, proxy: false, ...options, dir });
+  const server = await serveQueue(queue, { port: 0, proxy: false, torrents: { dht: false }, ...options, dir });
   onCleanUp(server.stop);
   const token = `token:${server.secret}`;
 
@@ -36,9 +46,18 @@ export async function startServer({
   /** Adds a download, and gives its status once it has stopped. */
   const download = async (url, given = {}) =>
     until(await call("addUri", [url].flat(), given), ({ status }) => status === "complete" || status === "error");
+  /** Sends a list, a torrent or a Metalink as the page does. */
+  async function upload(body) {
+    const headers = { "x-token": encodeURIComponent(token) };
+    const { result, error } = await (
+      await fetch(new URL("upload", server.rpcUrl), { method: "POST", headers, body })
+    ).json();
+    if (error) throw new Error(error.message);
+    return result;
+  }
   const stored = () => JSON.parse(readFileSync(queue, "utf8")).items;
 
-  return { root, queue, dir, origin, server, token, post, call, multicall, until, download, stored };
+  return { root, queue, dir, origin, server, token, post, call, multicall, until, download, upload, stored };
 }
 
 /** A 4 MiB file of which nothing past `held` bytes is sent until `release()`. */
@@ -49,6 +68,20 @@ export function heldFile(origin: Origin, path: string, held = 2 * MiB) {
     exchange.send(file, { hold: { afterBytes: Math.max(0, held - (exchange.range?.start ?? 0)), until: opened } }),
   );
   return { file, url, held, release: open };
+}
+
+/** A folder with a queue of these items. Each is done, and named after its index, unless it says otherwise. */
+export function queueOf(items) {
+  const root = tempFolder();
+  const itemAt = (item, index) => ({
+    url: `http://127.0.0.1:9/file-${index}`,
+    out: `file-${index}`,
+    base: "downloads",
+    status: "done",
+    ...item,
+  });
+  writeInto(root, "queue.json", JSON.stringify({ items: items.map(itemAt) }));
+  return root;
 }
 
 export async function openSocket(url: string, options = {}) {

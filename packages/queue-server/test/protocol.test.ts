@@ -62,8 +62,12 @@ describe("adding", () => {
   });
 
   test.each([
-    [["magnet:?xt=urn:btih:abc"], {}, /is not a URL/],
-    [["ftp://localhost/a"], {}, /ftp, which is not supported/],
+    [["magnet:?xt=urn:btih:abc"], {}, /no whole BitTorrent hash/],
+    [["sftp://localhost/a"], {}, /sftp, which is not supported/],
+    [["/etc/list.meta4"], {}, /is not a URL/],
+    [["zenodo:1", "http://localhost/a"], {}, /Only the URL of a file can have mirrors/],
+    [undefined, { split: "0" }, /option split .* whole number/],
+    [undefined, { "select-file": "3-1" }, /option select-file/],
     [undefined, { checksum: "sha-256=abc" }, /option checksum .* 64 hexadecimal digits/],
     [undefined, { pause: "yes" }, /option pause .* true or false/],
     [undefined, { header: "no colon" }, /Line 1 of the option header/],
@@ -122,7 +126,7 @@ describe("controlling", () => {
     const { origin, call, until } = await startServer({ maxFiles: 1 });
     await call("changeGlobalOption", { "max-overall-download-limit": "1K" });
     const url = origin.serve("/big.bin", testFile(4 * MiB));
-    const gids = [await call("addUri", [url]), await call("addUri", [url])];
+    const gids = [await call("addUri", [url]), await call("addUri", [`${url}?2`])];
     await until(gids[0], (status) => status.totalLength !== "0");
     expect(await call("getGlobalStat")).toMatchObject({ numActive: "1", numWaiting: "1" });
     await call("changeGlobalOption", { "max-concurrent-downloads": "2" });
@@ -136,7 +140,7 @@ describe("controlling", () => {
     const { origin, call, until, download } = await startServer();
     const url = origin.serve("/big.bin", testFile(4 * MiB));
     const gid = await call("addUri", [url], { "max-download-limit": "1K" });
-    expect((await download(url)).status).toBe("complete");
+    expect((await download(`${url}?2`)).status).toBe("complete");
     expect(await call("tellStatus", gid, ["status"])).toEqual({ status: "active" });
     await call("changeOption", gid, { "max-download-limit": "0" });
     await until(gid, "complete");
@@ -202,7 +206,7 @@ describe("JSON-RPC", () => {
     expect(await response.json()).toMatchObject([
       { id: "add", jsonrpc: "2.0" },
       { id: 0, result: { numWaiting: "1" } },
-      { id: null, error: { code: 1, message: expect.stringMatching(/addTorrent/) } },
+      { id: null, error: { code: 1, message: expect.stringMatching(/not a .torrent file/) } },
     ]);
   });
 
@@ -225,7 +229,8 @@ describe("JSON-RPC", () => {
       fc.array(parameter, { maxLength: 3 }),
       async (method, params) => {
         const reply = await (await post({ id: 1, method, params: [token, ...params] })).json();
-        if (!("result" in reply)) expect(reply.error.message).toMatch(/parameter|GID|No such method|option|item/i);
+        if (!("result" in reply))
+          expect(reply.error.message).toMatch(/parameter|GID|No such method|option|item|undone|torrent|Metalink|URL/i);
       },
     );
     await fc.assert(property, { seed: 7, numRuns: 300 });

@@ -152,11 +152,12 @@ test("options that run commands or name other files do nothing", async () => {
   const marker = join(root, "marker");
   const options = {
     "on-download-complete": `touch ${marker}`,
+    exec: `touch ${marker}`,
     log: marker,
     "save-session": marker,
     "save-cookies": marker,
   };
-  await call("changeGlobalOption", options);
+  await expect(call("changeGlobalOption", options)).rejects.toThrow("cannot be changed");
   await download(origin.serve("/a", testFile(10)), options);
   await call("saveSession");
   expect(listFiles(root)).not.toContain("marker");

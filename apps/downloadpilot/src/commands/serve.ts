@@ -1,7 +1,18 @@
 import { defineCommand, integerFlag, interruptSignal, listFlag, textFlag, usageError, withDefault } from "@dl/cli-kit";
+import type { StoredSetting } from "@dl/queue-server";
 import { queueFlag, workFlags, workOptions } from "../flags.js";
 import { downloadsFolder } from "../serve/downloads-folder.js";
 import type { ServeInput } from "../serve/work.js";
+
+/** These flags win over what the page or a client has stored, which in turn wins over the config file. */
+const SETTING_OF_FLAG: Record<string, StoredSetting> = {
+  totalRate: "totalRate",
+  uploadRate: "uploadRate",
+  workers: "maxFiles",
+  perHostConcurrency: "connectionsPerHost",
+  retries: "retries",
+  timeout: "timeoutSeconds",
+};
 
 export const serve = defineCommand({
   name: "serve",
@@ -22,11 +33,12 @@ export const serve = defineCommand({
     ["serve --dir files --total-rate 2m --detach", "The same in the background, at 2 MiB/s"],
     ["serve --listen 0.0.0.0 --allow-host nas.local", "Also for phones and other machines on the network"],
   ],
-  async run(args) {
+  async run(args, { typed }) {
     const { queue, dir = downloadsFolder(), port, listen, tlsCert, tlsKey, secretFile, json, quiet, verbose } = args;
     if (!tlsCert !== !tlsKey) throw usageError("--tls-cert and --tls-key go together.", "Give both, or neither.");
     const tls = tlsCert && tlsKey ? { certFile: tlsCert, keyFile: tlsKey } : undefined;
-    const serving = { dir, port, listen, allowHosts: args.allowHost, tls, secretFile };
+    const fixed = [...typed].flatMap((flag) => SETTING_OF_FLAG[flag] ?? []);
+    const serving = { dir, port, listen, allowHosts: args.allowHost, tls, secretFile, fixed };
     const output = { json, quiet, verbose };
     // What is in the queue may have come from any web site, so it must not decide whose a credential is.
     const options = await workOptions(args, []);

@@ -26,7 +26,7 @@ export async function workAndServe(
   const address = { rpcUrl, networkUrls: server.networkUrls.join(" "), secretFile, dir: resolve(options.dir) };
   ready(address);
   await announce(address, output);
-  const { reporter, onEvent } = reportQueue(output);
+  const { reporter, onEvent } = reportQueue(output, { isEndless: true });
   report = onEvent;
   for (const event of missed.splice(0)) report(event);
 

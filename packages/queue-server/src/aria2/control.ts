@@ -1,19 +1,12 @@
 import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
-import { type Methods, method } from "../rpc/method.js";
+import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import type { Downloads } from "./downloads.js";
+import { type Downloads, isStopped } from "./downloads.js";
 import { gidOf } from "./gids.js";
-import { isStopped } from "./status.js";
 
 const gid = z.string();
 const idsOf = (items: QueueItem[]): string[] => items.map(({ id }) => id);
-
-/** aria2's reply to a call that has nothing to tell. */
-export async function ok(work?: Promise<unknown>): Promise<"OK"> {
-  await work;
-  return "OK";
-}
 
 /** The calls that pause, reorder and remove. Each answers once its change is on disk. */
 export function controlMethods(runner: QueueRunner, downloads: Downloads): Methods {
@@ -34,7 +27,7 @@ export function controlMethods(runner: QueueRunner, downloads: Downloads): Metho
   // The server closes when the run has ended, which leaves time for the reply.
   const shutdown = (): Promise<string> => ok(void setImmediate(() => runner.stop()));
 
-  // The `force` calls skip saying goodbye to BitTorrent trackers, so here they are the same calls.
+  // In aria2, the `force` calls only skip saying goodbye to trackers.
   return {
     "aria2.pause": pause,
     "aria2.forcePause": pause,

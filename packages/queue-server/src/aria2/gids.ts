@@ -13,6 +13,7 @@ export function gidOf({ id }: QueueItem): string {
 export interface GidIndex {
   add(item: QueueItem): void;
   delete(item: QueueItem): void;
+  exactly(gid: string): string | undefined;
   /** The id for a GID, or for a prefix that only one GID has. */
   idOf(gid: string): string;
 }
@@ -22,6 +23,7 @@ export function createGidIndex(): GidIndex {
   return {
     add: (item) => void ids.set(gidOf(item), item.id),
     delete: (item) => void ids.delete(gidOf(item)),
+    exactly: (gid) => ids.get(gid),
     idOf(gid) {
       if (!/^[0-9a-f]{1,16}$/i.test(gid)) throw new RpcError(`Invalid GID ${printable(gid.slice(0, 40))}`);
       const prefix = gid.toLowerCase();

@@ -1,3 +1,4 @@
+import { basicCredentials } from "@dl/paths-errors";
 import { RpcError } from "../rpc/rpc-error.js";
 import type { Options } from "./options.js";
 
@@ -11,16 +12,17 @@ const OF_ONE_EXCHANGE =
 const NAMED = ["referer", "user-agent"];
 
 export function changesHeaders(options: Options): boolean {
-  return ["header", "http-user", ...NAMED].some((name) => options[name] !== undefined);
+  return ["header", "http-user", "ftp-user", ...NAMED].some((name) => options[name] !== undefined);
 }
 
 /** The headers that aria2's options describe, by lower-case name. A line of `header` wins over any other option. */
-export function headersFrom(options: Options, url: string): Headers {
-  const { referer, "http-user": user, "http-passwd": password = "" } = options;
+export function headersFrom(options: Options, url = ""): Headers {
+  const scheme = /^ftp/i.test(url) ? "ftp" : "http";
+  const { referer, [`${scheme}-user`]: user, [`${scheme}-passwd`]: password = "" } = options;
   const headers = new Map([
     ["referer", referer === "*" ? withoutCredentials(url) : referer],
     ["user-agent", options["user-agent"]],
-    ["authorization", user && `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`],
+    ["authorization", user && basicCredentials(user, password)],
     ...parseLines(options.header ?? ""),
   ]);
   return Object.fromEntries([...headers].flatMap(([name, value]) => (value ? [[name, asBytes(value)]] : [])));
@@ -52,8 +54,8 @@ function parseLines(text: string): Map<string, string> {
   return headers;
 }
 
-function withoutCredentials(url: string): string {
-  return Object.assign(new URL(url), { username: "", password: "", hash: "" }).href;
+function withoutCredentials(url: string): string | undefined {
+  return URL.canParse(url) ? Object.assign(new URL(url), { username: "", password: "", hash: "" }).href : undefined;
 }
 
 /** A header value is a string of bytes. Text beyond Latin-1, as in some cookies, travels as UTF-8. */

@@ -1,4 +1,4 @@
-import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { type Checksum, parseChecksum, printable } from "@dl/paths-errors";
 import { parseRate } from "@dl/token-bucket";
 import * as z from "zod/mini";
 import { RpcError, toFault } from "../rpc/rpc-error.js";
@@ -20,13 +20,29 @@ export const optionsSchema = z.pipe(
   ),
 );
 
+/** How this server always behaves, in aria2's terms. */
+export const FIXED_OPTIONS: Options = {
+  "allow-overwrite": "false",
+  "auto-file-renaming": "true",
+  "check-certificate": "true",
+  continue: "true",
+  "dry-run": "false",
+  "parameterized-uri": "false",
+};
+
+const MAX_COUNT = 999_999;
+const NO_ENCRYPTION = "Peers are not required to encrypt.";
 const NO_PROXY = "The proxy is chosen when the server starts.";
 
-/** Other unknown options are ignored, as aria2 ignores them. Ignoring these would do what the caller ruled out. */
+/** Extensions send a download with many tuning options, which are ignored. Ignoring these would do what the caller ruled out. */
 const UNSUPPORTED = {
   "all-proxy": NO_PROXY,
   "http-proxy": NO_PROXY,
   "https-proxy": NO_PROXY,
+  "ftp-proxy": NO_PROXY,
+  "bt-require-crypto": NO_ENCRYPTION,
+  "bt-force-encryption": NO_ENCRYPTION,
+  "bt-metadata-only": "Add it paused to look at its files.",
   gid: "Use the GID that addUri returns.",
   "dry-run": "Every accepted URL is downloaded.",
   "parameterized-uri": "Add each URL by itself.",
@@ -36,6 +52,12 @@ export function refuseUnsupported(options: Options): void {
   for (const [name, advice] of Object.entries(UNSUPPORTED)) {
     if (!/^(false|)$/.test(options[name] ?? "")) throw new RpcError(`The option ${name} is not supported. ${advice}`);
   }
+}
+
+/** For options that will not be applied: only a blank one, or one that is already so, may be answered with OK. */
+export function refuseIgnored(options: Options, current: Options): void {
+  const name = Object.keys(options).find((each) => options[each] && options[each] !== current[each]);
+  if (name !== undefined) throw new RpcError(`The option ${printable(name.slice(0, 80))} cannot be changed here.`);
 }
 
 /** Parses one option if it is set, naming it in any error. Front ends send an empty string for a blank field. */
@@ -54,8 +76,25 @@ export function parseSwitch(text: string): boolean {
 }
 
 export function parseCount(text: string): number {
-  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
-  throw new RpcError("Give a whole number from 1 to 999999.");
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_COUNT) return Number(text);
+  throw new RpcError(`Give a whole number from 1 to ${MAX_COUNT}.`);
+}
+
+/** Takes a number of tries, where 0 is no limit. */
+export function parseRetries(text: string): number {
+  return (text === "0" ? MAX_COUNT : parseCount(text)) - 1;
+}
+
+/** Takes `1,3-5`, counted from 1, and gives each index counted from 0. */
+export function parseIndexes(text: string): number[] {
+  const indexes: number[] = [];
+  for (const part of text.split(",")) {
+    const [first = 0, last = first, ...surplus] = part.split("-").map((each) => parseCount(each.trim()));
+    if (last < first || surplus.length > 0) throw new RpcError("Write it as 1,3-5.");
+    if (indexes.length + last - first >= MAX_COUNT) throw new RpcError(`Choose at most ${MAX_COUNT} files.`);
+    for (let number = first; number <= last; number++) indexes.push(number - 1);
+  }
+  return indexes;
 }
 
 /** Bytes a second, as `500K` or `2M`; 0 is no limit. */
@@ -70,4 +109,8 @@ export function parseTypedDigest(text: string): Checksum {
   const equals = text.indexOf("=");
   if (equals < 1) throw new RpcError("Write it as TYPE=DIGEST, such as sha-256=<hex>.");
   return parseChecksum(text.slice(equals + 1), text.slice(0, equals));
+}
+
+export function withoutUndefined<Fields extends object>(fields: Fields): Partial<Fields> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
 }

@@ -1,10 +1,11 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { DownloadErrorCode } from "@dl/paths-errors";
-import type { QueueRunner } from "@dl/queue-runner";
+import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import { explain } from "../rpc/rpc-error.js";
-import type { Download } from "./downloads.js";
+import { type Download, isStopped } from "./downloads.js";
 import { gidOf } from "./gids.js";
 import { piecesOf } from "./pieces.js";
+import { torrentFields } from "./torrents.js";
 
 const STATUS_NAMES = {
   waiting: "waiting",
@@ -36,10 +37,6 @@ const ERROR_CODES = new Map<string, number>([
 ] satisfies [DownloadErrorCode, number][]);
 const REMOVED_CODE = 31;
 
-export function isStopped({ state }: Download): boolean {
-  return state === "done" || state === "failed" || state === "removed";
-}
-
 export function urisOf({ item, state }: Download): { uri: string; status: string }[] {
   const hasStarted = state !== "waiting" && state !== "paused";
   return [item.url, ...(item.mirrors ?? [])].map((uri, index) => ({
@@ -49,7 +46,7 @@ export function urisOf({ item, state }: Download): { uri: string; status: string
 }
 
 /** The folder that holds the file, or will. */
-export function folderOf(runner: QueueRunner, { item }: Download): string {
+export function folderOf(runner: QueueRunner, item: QueueItem): string {
   const path = runner.pathOf(item);
   return path ? dirname(path) : runner.dirOf(item);
 }
@@ -66,6 +63,7 @@ export function statusOf(
   const length = String(progress.size ?? 0);
   const completedLength = String(progress.bytes);
   const path = runner.pathOf(item) ?? "";
+  const torrent = runner.torrentOf(item);
   const status = {
     gid: gidOf(item),
     status: STATUS_NAMES[state],
@@ -79,8 +77,9 @@ export function statusOf(
     pieceLength: String(pieceLength),
     ...(bitfield && { bitfield }),
     ...(isStopped(download) && resultOf(download)),
-    dir: folderOf(runner, download),
+    dir: folderOf(runner, item),
     files: [{ index: "1", path, length, completedLength, selected: "true", uris: urisOf(download) }],
+    ...(torrent && torrentFields(torrent, path || join(runner.dirOf(item), torrent.info?.name ?? ""))),
   };
   return keys.length === 0 ? status : Object.fromEntries(Object.entries(status).filter(([key]) => keys.includes(key)));
 }

@@ -8,11 +8,12 @@ export const MAX_REQUEST_BYTES = 2 * 1024 * 1024;
 export const FOREIGN_HOST =
   "This server does not answer to that name. To use it, start the server with --allow-host NAME.";
 
-/** What stands behind both POST and WebSocket. */
+/** What stands behind the listener. */
 export interface Service {
   reach: Reach;
   gate: Gate;
   dispatch: Dispatch;
+  addUpload(bytes: Buffer): Promise<unknown>;
 }
 
 export function callerOf({ headers, socket }: IncomingMessage, reach: Reach): Caller {

@@ -1,8 +1,11 @@
 import type { IncomingMessage, OutgoingHttpHeaders, RequestListener, ServerResponse } from "node:http";
+import { unescape as decode } from "node:querystring";
 import page from "#page";
 import { answer, refusal } from "../rpc/messages.js";
 import { RpcError } from "../rpc/rpc-error.js";
 import { callerOf, FOREIGN_HOST, MAX_REQUEST_BYTES, RPC_NAME, routeOf, type Service } from "./guards.js";
+
+const MAX_UPLOAD_BYTES = 32 * 1024 * 1024;
 
 const COMMON_HEADERS = {
   "content-security-policy": page.contentSecurityPolicy,
@@ -11,15 +14,17 @@ const COMMON_HEADERS = {
   "cache-control": "no-store",
 };
 
+const JSON_HEADERS = { "content-type": "application/json; charset=utf-8" };
 // Front ends run on origins of their own. Any may ask, because nothing a browser adds by itself authorises a call.
-const RPC_HEADERS = { "content-type": "application/json; charset=utf-8", "access-control-allow-origin": "*" };
+const RPC_HEADERS = { ...JSON_HEADERS, "access-control-allow-origin": "*" };
 
-/** Serves the page, and JSON-RPC over POST. */
+/** Serves the page, its uploads, and JSON-RPC over POST. */
 export function createRequestListener(service: Service): RequestListener {
   return (request, response) => {
     if (!service.reach.answersTo(request.headers.host ?? "")) return send(response, 403, FOREIGN_HOST);
     const route = routeOf(request);
     if (route === RPC_NAME) return serveRpc(request, response, service);
+    if (route === "upload" && request.method === "POST") return serveUpload(request, response, service);
     if (route !== "") return send(response, 404, `Not found. The page is at / and JSON-RPC at /${RPC_NAME}.`);
     if (request.method === "GET" || request.method === "HEAD") {
       return send(response, 200, page.html, { "content-type": "text/html; charset=utf-8" });
@@ -46,20 +51,32 @@ async function serveRpc(
     const text = refusal(new RpcError("Send calls by POST or over a WebSocket."));
     return send(response, 405, text, { ...RPC_HEADERS, allow: "POST, OPTIONS" });
   }
-  const body = await readBody(request);
+  const body = await readBody(request, MAX_REQUEST_BYTES);
   if (!body) return send(response, 413, refusal(new RpcError("A request may be at most 2 MiB.")), RPC_HEADERS);
   const { text, failed } = await answer(new TextDecoder().decode(body), dispatch, gate(callerOf(request, reach)));
   send(response, failed ? 400 : 200, text, RPC_HEADERS);
 }
 
+/** Lists and torrents can be larger than a call, so here the token comes in a header, and is checked first. */
+async function serveUpload(request: IncomingMessage, response: ServerResponse, service: Service): Promise<void> {
+  try {
+    await service.gate(callerOf(request, service.reach))(decode(String(request.headers["x-token"])));
+    const body = await readBody(request, MAX_UPLOAD_BYTES);
+    if (!body) throw new RpcError("A list or a torrent may be at most 32 MiB here. Use downloadpilot add for it.");
+    send(response, 200, JSON.stringify({ result: await service.addUpload(body) }), JSON_HEADERS);
+  } catch (error) {
+    send(response, 400, refusal(error), JSON_HEADERS);
+  }
+}
+
 /** Gives undefined as soon as the body is too long. The rest is read and dropped, so that the sender sees our answer. */
-function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let length = 0;
     request.on("data", (chunk: Buffer) => {
       length += chunk.length;
-      if (length > MAX_REQUEST_BYTES) resolve(undefined);
+      if (length > maxBytes) resolve(undefined);
       else chunks.push(chunk);
     });
     request.on("end", () => resolve(Buffer.concat(chunks)));

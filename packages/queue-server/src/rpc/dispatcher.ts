@@ -19,7 +19,12 @@ export type Dispatch = (name: string, params: readonly unknown[], admit: Admit) 
 const MAX_CALLS = 50_000;
 
 /** These read what the call before has changed, so even a row of them runs one at a time. */
-const BUILD_ON_EACH_OTHER = new Set<unknown>(["aria2.changePosition", "aria2.changeOption", "system.multicall"]);
+const BUILD_ON_EACH_OTHER = new Set<unknown>([
+  "aria2.changePosition",
+  "aria2.changeOption",
+  "aria2.changeUri",
+  "system.multicall",
+]);
 
 const RECURSIVE = new RpcError("Recursive system.multicall forbidden.");
 

@@ -30,3 +30,9 @@ function describe(issue: z.core.$ZodIssue | undefined): string {
   if (issue?.code === "invalid_value") return `has invalid value: it must be one of ${issue.values.join(", ")}`;
   return "has wrong type";
 }
+
+/** aria2's reply to a call that has nothing to tell. */
+export async function ok(work?: Promise<unknown>): Promise<"OK"> {
+  await work;
+  return "OK";
+}

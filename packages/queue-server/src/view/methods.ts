@@ -1,93 +1,80 @@
-import { basename } from "node:path";
-import { filenameFromUrl, printable } from "@dl/paths-errors";
-import { formatBytes, formatProgressLine, formatSpeed } from "@dl/progress";
-import type { Progress, QueueItem, QueueRunner } from "@dl/queue-runner";
+import { formatSpeed } from "@dl/progress";
+import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
-import { ok } from "../aria2/control.js";
 import type { Downloads } from "../aria2/downloads.js";
 import { gidOf } from "../aria2/gids.js";
+import { rateNow } from "../aria2/global-options.js";
 import { totalSpeed } from "../aria2/reading.js";
-import { rateLimitOf } from "../aria2/settings.js";
-import { type Methods, method } from "../rpc/method.js";
-import { explain } from "../rpc/rpc-error.js";
-import type { Row, RowState, View, ViewRequest } from "./types.js";
+import { type Methods, method, ok } from "../rpc/method.js";
+import { actionsFor, createActions } from "./actions.js";
+import { fileRow, groupRow } from "./rows.js";
+import { countByState, type Listing, listQueue } from "./selection.js";
+import { ACTIONS, FILTERS, type Query, type Row, STATES, type Target, type View, type ViewRequest } from "./types.js";
 
-const viewRequest = z.object({
-  filter: z.enum(["all", "active", "waiting", "paused", "done", "failed"]),
-  search: z.string(),
+const MAX_ROWS = 1000;
+
+const query = z.object({ filter: z.enum(FILTERS), search: z.string(), group: z.string() });
+const viewRequest = z.extend(query, {
   offset: z.int().check(z.gte(0)),
-  count: z.int().check(z.gte(1)),
+  count: z.int().check(z.gte(1), z.lte(MAX_ROWS)),
+  held: z.array(z.string()).check(z.maxLength(MAX_ROWS)),
 });
 
 /** The page's own calls. It is sent one screenful at a time, so the length of the queue costs it nothing. */
 export function viewMethods(runner: QueueRunner, downloads: Downloads, dir: string): Methods {
-  const idOf = (gid: string): string[] => [downloads.find(gid).item.id];
+  const actions = createActions(runner);
 
-  function view({ filter, search, offset: wanted, count }: ViewRequest): View {
-    const counts = { all: runner.items().length, active: 0, waiting: 0, paused: 0, done: 0, failed: 0 };
-    for (const item of runner.items()) counts[runner.stateOf(item)]++;
-    const needle = search.trim().toLowerCase();
-    const matches = inDisplayOrder(runner, downloads).filter(
-      (item) =>
-        (filter === "all" || runner.stateOf(item) === filter) &&
-        (!needle || `${item.out}\n${item.url}`.toLowerCase().includes(needle)),
-    );
-    const offset = Math.min(wanted, Math.max(0, Math.ceil(matches.length / count) - 1) * count);
-    const rows = matches.slice(offset, offset + count).map((item) => rowOf(runner, item));
+  const filtered = (items: QueueItem[], { filter }: Query): QueueItem[] =>
+    filter === "all" ? items : items.filter((item) => runner.stateOf(item) === filter);
+
+  function rowOf({ groups, next }: Listing, key: string): Row[] {
+    const [members, item] = [groups.get(key), downloads.queued(key)];
+    return members ? [groupRow(runner, key, members, next)] : item ? [fileRow(runner, item, next)] : [];
+  }
+
+  function view(request: ViewRequest): View {
+    const { search, group, count, held } = request;
+    const listing = listQueue(runner, downloads);
+    const found = listing.search(request);
+    const counts = countByState(found.map(runner.stateOf));
+    const files = filtered(found, request);
+    // Someone who searches wants the files themselves.
+    const lines = search.trim() || group ? files : [...new Set(files.map((item) => listing.groupOf(item) ?? item))];
+    const offset = Math.min(request.offset, Math.max(0, Math.ceil(lines.length / count) - 1) * count);
+    const keys = lines.slice(offset, offset + count).map((line) => (typeof line === "string" ? line : gidOf(line)));
     const bytesPerSecond = totalSpeed(runner);
-    const speed = formatSpeed(bytesPerSecond);
+    const { totalRate, maxFiles = 0 } = runner.limits();
     return {
-      rows,
-      matching: matches.length,
+      rows: [...new Set([...held, ...keys])].slice(0, count).flatMap((key) => rowOf(listing, key)),
+      matching: lines.length,
       offset,
       counts,
+      isEmpty: runner.items().length === 0,
+      group: rowOf(listing, group)[0],
+      actions: actionsFor(STATES.filter((state) => counts[state] > 0 && ["all", state].includes(request.filter))),
       bytesPerSecond,
-      speed,
-      rateLimit: rateLimitOf(runner),
+      speed: formatSpeed(bytesPerSecond),
+      rateLimit: rateNow(totalRate),
+      maxFiles,
       dir,
     };
   }
 
+  function itemsOf(target: Target): QueueItem[] {
+    const item = typeof target === "string" && downloads.queued(target);
+    if (item) return [item];
+    const listing = listQueue(runner, downloads);
+    return typeof target === "string" ? (listing.groups.get(target) ?? []) : filtered(listing.search(target), target);
+  }
+
   return {
     "queue.view": method([viewRequest], view),
-    "queue.retry": method([z.string()], (gid) => ok(runner.retry(idOf(gid)))),
-    "queue.remove": method([z.string()], (gid) => ok(runner.remove(idOf(gid)))),
-    "queue.clearDone": () => ok(runner.clear(["done"])),
+    "queue.act": method([z.enum(ACTIONS), z.union([z.string(), query]), z.boolean()], (action, target, isConfirmed) =>
+      actions.act(action, itemsOf(target), isConfirmed),
+    ),
+    "queue.undo": method([z.number()], (token) => ok(actions.undo(token))),
+    "queue.changeUrl": method([z.string(), z.string()], (gid, url) =>
+      ok(runner.edit(downloads.find(gid).item.id, { url })),
+    ),
   };
-}
-
-/** Begun items come first and in the order added, so that a row stays under the pointer when it is paused. */
-function inDisplayOrder(runner: QueueRunner, downloads: Downloads): QueueItem[] {
-  const hasBegun = (item: QueueItem): boolean => {
-    const state = runner.stateOf(item);
-    return state === "active" || (state !== "done" && state !== "failed" && item.size !== undefined);
-  };
-  return [
-    ...runner.items().filter(hasBegun),
-    ...runner.waiting().filter((item) => !hasBegun(item)),
-    ...downloads
-      .stopped()
-      .filter(({ id }) => runner.get(id))
-      .reverse(),
-  ];
-}
-
-function rowOf(runner: QueueRunner, item: QueueItem): Row {
-  const state = runner.stateOf(item);
-  const progress = runner.progressOf(item);
-  const url = URL.parse(item.url);
-  const name = printable(basename(item.out) || (url ? filenameFromUrl(url) : item.id));
-  const { bytes, size, ranges } = progress;
-  const detail = printable(detailOf(item, state, progress));
-  return { gid: gidOf(item), state, name, host: url?.host ?? "", detail, bytes, size, ranges };
-}
-
-function detailOf(item: QueueItem, state: RowState, { bytes, size, bytesPerSecond, etaSeconds }: Progress): string {
-  if (state === "failed") return item.error ? explain(item.error) : "";
-  if (state === "done") {
-    const facts = [size !== undefined && formatBytes(size), (item.sha256 || item.checksum) && "checksum verified"];
-    return facts.filter(Boolean).join(" · ");
-  }
-  if (bytes === 0 && size === undefined) return "";
-  return formatProgressLine({ bytesDownloaded: bytes, totalBytes: size, speedBytesPerSec: bytesPerSecond, etaSeconds });
 }

@@ -1,0 +1,122 @@
+import type { VNode } from "preact";
+import { type Action, FILTERS, plural, type View } from "../src/view/types.js";
+import type { Commands } from "./commands.js";
+import type { Hold } from "./hold.js";
+import { PAGE_LENGTH } from "./live-view.js";
+import type { GoTo, Place } from "./place.js";
+import { RowItem } from "./row.js";
+import { Button } from "./widgets.js";
+
+const BULK_ACTIONS: Array<[Action, label: string, done: string]> = [
+  ["pause", "Pause all", "Paused"],
+  ["resume", "Resume all", "Resumed"],
+  ["retry", "Retry all", "Retrying"],
+  ["clearFailed", "Clear failed", "Cleared"],
+  ["clearDone", "Clear done", "Cleared"],
+];
+
+interface ListProps {
+  view: View;
+  isLive: boolean;
+  place: Place;
+  goTo: GoTo;
+  hold: Hold;
+  commands: Commands;
+}
+
+/** Every control comes before the rows, where the keyboard reaches it first. */
+export function List(props: ListProps): VNode {
+  const { view, isLive, place, goTo, hold, commands } = props;
+  return (
+    <section class="card list" aria-label="Downloads">
+      {place.group && (
+        <div class="line bar opened">
+          <Button onPress={() => goTo({ group: "", search: "" })}>‹ All downloads</Button>
+          <bdi class="name">{view.group?.name}</bdi>
+          <span class="quiet">{view.group && `${view.group.detail} · in ${view.group.folder}`}</span>
+        </div>
+      )}
+      <Filters {...props} />
+      <div class="line bar tools">
+        <BulkActions {...props} />
+        {view.matching > PAGE_LENGTH && <Pager {...props} />}
+      </div>
+      <ul ref={hold.list} onTouchStart={hold.linger}>
+        {view.rows.map((row) => (
+          <RowItem key={row.key} row={row} isLive={isLive} goTo={goTo} hold={hold} commands={commands} />
+        ))}
+      </ul>
+      {view.rows.length === 0 && (
+        <p class="quiet empty">
+          {view.isEmpty ? "The queue is empty. Paste a URL above to begin." : "Nothing matches."}
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Filters({ view, place, goTo }: ListProps): VNode {
+  return (
+    <div class="line bar">
+      <fieldset class="filters" aria-label="Show">
+        {FILTERS.map((filter) => (
+          <label key={filter}>
+            <input type="radio" name="filter" checked={filter === place.filter} onChange={() => goTo({ filter })} />
+            {filter[0]?.toUpperCase() + filter.slice(1)} <span>{view.counts[filter].toLocaleString()}</span>
+          </label>
+        ))}
+      </fieldset>
+      <input
+        class="search"
+        type="search"
+        placeholder="Search"
+        aria-label="Search by name or URL"
+        value={place.search}
+        onInput={({ currentTarget }) => goTo({ search: currentTarget.value })}
+      />
+    </div>
+  );
+}
+
+/** They act on what the filter and the search have found, on every page of it. */
+function BulkActions({ view, place, hold, commands }: ListProps): VNode {
+  async function run(action: Action, done: string): Promise<void> {
+    hold.release();
+    const result = await commands.act(action, place);
+    if (result) commands.announce({ text: `${done} ${plural(result.count, "download")}.`, undo: result.undo });
+  }
+  return (
+    <div class="line bulk">
+      {BULK_ACTIONS.map(([action, label, done]) => (
+        <Button key={action} isIdle={!view.actions.includes(action)} onPress={() => run(action, done)}>
+          {label}
+        </Button>
+      ))}
+      {place.search.trim() && <span class="quiet">among the {view.counts[place.filter].toLocaleString()} found</span>}
+    </div>
+  );
+}
+
+function Pager({ view: { offset, matching }, place, goTo, hold }: ListProps): VNode {
+  const end = Math.min(matching, offset + PAGE_LENGTH);
+  function turn(pages: number): void {
+    const wanted = Math.min(place.offset, offset + PAGE_LENGTH) + pages * PAGE_LENGTH;
+    if (wanted >= 0 && wanted < matching) goTo({ offset: wanted });
+    const list = hold.list.current?.parentElement;
+    if (list && list.getBoundingClientRect().top < 0) list.scrollIntoView();
+  }
+  // Not `Button`: quick clicks should each turn a page.
+  return (
+    <nav class="line pager" aria-label="Pages">
+      <button type="button" aria-disabled={offset === 0} onClick={() => turn(-1)}>
+        Previous
+      </button>
+      <span class="quiet">
+        {(offset + 1).toLocaleString()}–{end.toLocaleString()} of {matching.toLocaleString()}
+      </span>
+      <button type="button" aria-disabled={end === matching} onClick={() => turn(1)}>
+        Next
+      </button>
+    </nav>
+  );
+}

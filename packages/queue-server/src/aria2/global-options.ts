@@ -1,0 +1,156 @@
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import { isCredentialHeader } from "@dl/paths-errors";
+import type { NewItem, QueueLimits, QueueRunner } from "@dl/queue-runner";
+import { type Rate, rateAt } from "@dl/token-bucket";
+import type { Folder } from "../folder.js";
+import { type Methods, method, ok } from "../rpc/method.js";
+import { RpcError } from "../rpc/rpc-error.js";
+import { transferFields } from "./download-options.js";
+import { headersFrom } from "./headers.js";
+import {
+  FIXED_OPTIONS,
+  type Options,
+  optionsSchema,
+  parseCount,
+  parseSpeed,
+  parseSwitch,
+  readOption,
+  refuseIgnored,
+  refuseUnsupported,
+  withoutUndefined,
+} from "./options.js";
+
+/** The options that outlast a restart, by what the runner calls them. */
+const STORED = {
+  totalRate: "max-overall-download-limit",
+  uploadRate: "max-overall-upload-limit",
+  maxFiles: "max-concurrent-downloads",
+  connectionsPerHost: "max-connection-per-server",
+  retries: "max-tries",
+  timeoutSeconds: "timeout",
+  fileRate: "max-download-limit",
+  fileConnections: "split",
+} as const;
+
+export type StoredSetting = keyof typeof STORED;
+
+/** The options that later additions start from. */
+const INHERITED = [
+  "dir",
+  "referer",
+  "user-agent",
+  "header",
+  "max-download-limit",
+  "split",
+  "max-tries",
+  "timeout",
+  "follow-torrent",
+];
+const LOGINS = ["http-user", "http-passwd", "ftp-user", "ftp-passwd"];
+
+export interface GlobalOptions {
+  /** The fields of a new item with these URLs, from its own options and the global ones. */
+  fieldsFor(urls: readonly string[], given?: Options): Omit<NewItem, "url">;
+  /** Whether the URL of a `.torrent` file stands for the torrent. */
+  followsTorrents(given?: Options): boolean;
+  methods: Methods;
+}
+
+/** Applies what the queue has stored, except for the settings that `isFixed` for this start. */
+export function openGlobalOptions(
+  runner: QueueRunner,
+  folder: Folder,
+  isFixed: (setting: StoredSetting) => boolean,
+): GlobalOptions {
+  const inherited: Record<string, string | undefined> = {
+    dir: folder.root,
+    "max-download-limit": "0",
+    "follow-torrent": "false",
+  };
+
+  function fieldsFor(urls: readonly string[], given: Options = {}): Omit<NewItem, "url"> {
+    refuseUnsupported(given);
+    const options = { ...inherited, ...given, dir: given.dir || inherited.dir };
+    return {
+      ...folder.confine(options.dir, given.out),
+      ...transferFields(options, urls),
+      headers: { ...headersFrom(inherited, urls[0]), ...headersFrom(given, urls[0]) },
+      paused: readOption(given, "pause", parseSwitch),
+      keepExisting: true,
+    };
+  }
+
+  function current(): Options {
+    const { maxFiles, connectionsPerHost, totalRate, uploadRate } = runner.limits();
+    return {
+      ...FIXED_OPTIONS,
+      ...inherited,
+      [STORED.maxFiles]: maxFiles?.toString(),
+      [STORED.connectionsPerHost]: connectionsPerHost?.toString(),
+      [STORED.totalRate]: String(rateNow(totalRate)),
+      [STORED.uploadRate]: String(rateNow(uploadRate)),
+    };
+  }
+
+  /** Checks every option before it changes any. */
+  function apply(given: Options): void {
+    const limits: QueueLimits = withoutUndefined({
+      totalRate: readOption(given, STORED.totalRate, parseSpeed),
+      uploadRate: readOption(given, STORED.uploadRate, parseSpeed),
+      maxFiles: readOption(given, STORED.maxFiles, parseCount),
+      connectionsPerHost: readOption(given, STORED.connectionsPerHost, parseCount),
+    });
+    const defaults = only(given, (name) => INHERITED.includes(name));
+    const { rate } = transferFields(defaults, []);
+    const dir = given.dir === undefined ? undefined : folder.confine(given.dir).dir;
+    runner.setLimits(limits);
+    Object.assign(inherited, defaults, withoutUndefined({ dir, "max-download-limit": rate?.toString() }));
+  }
+
+  function change(given: Options): Promise<string> {
+    const stored = only(given, (name) => Object.values<string>(STORED).includes(name));
+    refuseUnsupported(given);
+    checkSharedHeaders(given);
+    refuseIgnored(
+      only(given, (name) => !INHERITED.includes(name) && !Object.hasOwn(stored, name)),
+      current(),
+    );
+    apply(given);
+    Object.assign(settings, stored);
+    return ok(runner.saveSettings({ ...settings }));
+  }
+
+  const settings = { ...runner.settings() };
+  const free = Object.entries(STORED).flatMap(([setting, name]) => (isFixed(setting as StoredSetting) ? [] : name));
+  apply(only(settings, (name) => (free as string[]).includes(name)));
+
+  return {
+    fieldsFor,
+    followsTorrents: (given) => /^(true|mem)$/.test(given?.["follow-torrent"] || inherited["follow-torrent"] || ""),
+    methods: { "aria2.getGlobalOption": current, "aria2.changeGlobalOption": method([optionsSchema], change) },
+  };
+}
+
+/** In bytes a second; 0 when there is no limit. */
+export function rateNow(rate: Rate = 0): number {
+  return Math.round(rateAt(rate, new Date()));
+}
+
+function checkSharedHeaders(given: Options): void {
+  const headers = headersFrom(only(given, (name) => !LOGINS.includes(name)));
+  // A bad one would have every later addition refused.
+  for (const [name, value] of Object.entries(headers)) {
+    validateHeaderName(name);
+    validateHeaderValue(name, value);
+  }
+  const header = Object.keys(headers).find(isCredentialHeader);
+  const name = LOGINS.find((each) => given[each]) ?? (header && `${header} header`);
+  if (!name) return;
+  throw new RpcError(
+    `A global ${name} would be sent to every site. Give it with each download, or start the server with --header-for or --netrc.`,
+  );
+}
+
+function only(options: Options, isWanted: (name: string) => boolean): Options {
+  return Object.fromEntries(Object.entries(options).filter(([name]) => isWanted(name)));
+}

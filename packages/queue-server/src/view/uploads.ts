@@ -1,0 +1,82 @@
+import { join, posix } from "node:path";
+import { Readable } from "node:stream";
+import { type Entry, type ListedSource, readManifest } from "@dl/manifest";
+import { toDownloadError } from "@dl/paths-errors";
+import type { NewItem, QueueRunner } from "@dl/queue-runner";
+import { type Add, type Additions, isTorrent } from "../additions.js";
+import type { GlobalOptions } from "../aria2/global-options.js";
+import type { Folder } from "../folder.js";
+import { explain } from "../rpc/rpc-error.js";
+import { type AddReport, plural } from "./types.js";
+
+const METALINK_ROOT = /<(\w+:)?metalink[\s>]/;
+
+/** What came of one line. A whole file has the line 0. */
+type Outcome = Additions & { line: number };
+
+/** Adds what the page sends: a list in any form that the list reader takes, a torrent or a Metalink. */
+export function createUploads(
+  runner: QueueRunner,
+  add: Add,
+  global: GlobalOptions,
+  folder: Folder,
+): (bytes: Buffer) => Promise<AddReport> {
+  return async (bytes) => {
+    const common = global.fieldsFor([]);
+    const isDocument = isTorrent(bytes) || METALINK_ROOT.test(bytes.toString("latin1", 0, 2048));
+    if (isDocument) return report([{ ...(await add(bytes, common)), line: 0 }]);
+
+    const folders = new Map<string, string>();
+    async function addLine(each: Entry | ListedSource): Promise<Outcome> {
+      const { line, checksum, size, headers } = each;
+      try {
+        const { source, dir, ...own } = requestOf(each);
+        if (!folders.has(dir)) folders.set(dir, folder.confine(join(common.dir ?? "", dir)).dir);
+        const facts = { checksum, expectedSize: size, headers: { ...common.headers, ...lowerCased(headers) } };
+        return { ...(await add(source, { ...common, ...own, ...facts, dir: folders.get(dir) })), line };
+      } catch (error) {
+        return { additions: [], problems: [toDownloadError(error)], notes: [], line };
+      }
+    }
+
+    const { entries, sources, problems, duplicates, notes } = await readManifest(Readable.from([bytes]));
+    const result = await report(await Promise.all([...entries, ...sources].map(addLine)));
+    const skipped = result.skipped.concat(
+      problems.map(({ line, message }) => ({ line, reason: message, isFault: true })),
+      duplicates.map(({ line, firstLine }) => ({ line, reason: `A duplicate of line ${firstLine}.`, isFault: false })),
+    );
+    return { ...result, skipped: skipped.sort((a, b) => a.line - b.line), notes: [...notes, ...result.notes] };
+  };
+
+  /** Adding something that has failed is a way to try it again. */
+  async function report(outcomes: Outcome[]): Promise<AddReport> {
+    const result: AddReport = { added: 0, skipped: [], notes: outcomes.flatMap(({ notes }) => notes) };
+    const failedIds: string[] = [];
+    for (const { line, additions, problems } of outcomes) {
+      const errors = [...problems];
+      let repeats = 0;
+      for (const each of additions) {
+        if ("error" in each) errors.push(each.error);
+        else if (each.item.status === "failed") failedIds.push(each.item.id);
+        else if (each.isNew) result.added++;
+        else repeats++;
+      }
+      for (const error of errors) result.skipped.push({ line, reason: explain(error), isFault: true });
+      const subject = additions.length > 1 ? `${plural(repeats, "file")} of it: already` : "Already";
+      if (repeats > 0) result.skipped.push({ line, reason: `${subject} in the queue.`, isFault: false });
+    }
+    if (failedIds.length > 0) await runner.retry(failedIds);
+    return { ...result, added: result.added + failedIds.length };
+  }
+}
+
+/** A file that the list does not name is named by its server. */
+function requestOf(each: Entry | ListedSource): { source: string; dir: string } & Pick<NewItem, "out" | "mirrors"> {
+  if ("address" in each) return { source: each.address, dir: each.dir, out: each.out };
+  const { dir, base } = posix.parse(each.path);
+  return { source: each.url, dir, out: each.isNamed ? base : undefined, mirrors: each.mirrors };
+}
+
+function lowerCased(headers: Entry["headers"] = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}

@@ -1,0 +1,121 @@
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { cleanUp, listFiles, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { afterEach, expect, test, vi } from "vitest";
+import { startHub } from "../../sources/test/stand-ins.js";
+import { startPeer } from "../../torrent/test/scripted-peer.js";
+import { makeTorrent, startTracker } from "../../torrent/test/swarms.js";
+import { queueOf, startServer } from "./harness.js";
+
+afterEach(cleanUp);
+afterEach(() => vi.unstubAllEnvs());
+
+async function startModel() {
+  const files = new Map(Object.entries({ "config.json": testFile(10), "shards/a.bin": testFile(2038) }));
+  vi.stubEnv("HF_ENDPOINT", (await startHub(files, { token: "hf_secret" })).url(""));
+  vi.stubEnv("HF_TOKEN", "hf_secret");
+  vi.stubEnv("HF_HOME", tempFolder());
+}
+
+const rowsOf = async (call, query = {}) =>
+  (await call("queue.view", { filter: "all", search: "", group: "", offset: 0, count: 50, held: [], ...query })).rows;
+const finished = (call) =>
+  waitFor(async () => {
+    const { numActive, numWaiting } = await call("getGlobalStat");
+    return numActive === "0" && numWaiting === "0";
+  });
+
+test("an address becomes one group, by addUri or from the page, and adding it again adds nothing", async () => {
+  await startModel();
+  const { call, upload, dir, queue } = await startServer();
+  expect(await call("tellStatus", await call("addUri", ["hf://team/set"]))).toHaveProperty("status");
+  await finished(call);
+  expect(listFiles(dir)).toEqual(["set/config.json", "set/shards/a.bin"]);
+  expect(readFileSync(queue, "utf8")).not.toContain("hf_secret");
+  const [group, ...others] = await rowsOf(call);
+  expect([group.name, group.detail, others]).toEqual(["hf://team/set", "2 files · 2.0 KiB · checksums verified", []]);
+  expect(await rowsOf(call, { search: "shards" })).toMatchObject([{ name: "shards/a.bin" }]);
+  expect(await upload("hf://team/set\nhf://team/none")).toMatchObject({
+    added: 0,
+    skipped: [
+      { line: 1, isFault: false },
+      { line: 2, isFault: true },
+    ],
+  });
+  expect(await call("queue.act", "remove", group.key, false)).toMatchObject({ count: 2 });
+});
+
+test("a listing's files cannot leave the download folder through a link", async () => {
+  await startModel();
+  const { call, upload, stored, dir } = await startServer();
+  const outside = tempFolder();
+  mkdirSync(join(dir, "set"));
+  symlinkSync(outside, join(dir, "set/shards"));
+  await upload("hf://team/set");
+  await finished(call);
+  expect([listFiles(outside), stored().map(({ status }) => status)]).toEqual([[], ["done", "failed"]]);
+});
+
+test("a pasted list keeps its names, folders and digests, and one bad line costs only itself", async () => {
+  const { origin, call, upload, stored, dir } = await startServer();
+  symlinkSync(tempFolder(), join(dir, "exit"));
+  const [url, file] = [origin.serve("/a", testFile("hello")), testFile("hello")];
+  const report = await upload(`${url}\n dir=x\n out=y.txt\n checksum=sha-256=${file.sha256()}\n${url}?2\n dir=exit`);
+  expect(report).toMatchObject({ added: 1, skipped: [{ line: 5, reason: expect.stringContaining("outside") }] });
+  await finished(call);
+  expect(stored()).toMatchObject([{ out: "y.txt", base: "downloads/x", verified: true }]);
+});
+
+test("an upload needs the secret", async () => {
+  const { server, origin, stored } = await startServer();
+  const reply = await fetch(new URL("upload", server.rpcUrl), { method: "POST", body: origin.url("/a") });
+  expect([(await reply.json()).error.message, stored()]).toEqual(["Unauthorized", []]);
+});
+
+test("a Metalink gives a GID for each file, and its digests are checked", async () => {
+  const { origin, call, until, upload } = await startServer();
+  const file = testFile(100);
+  const entry = (name, digest) =>
+    `<file name="${name}"><hash type="sha-256">${digest}</hash><url>${origin.serve(`/${name}`, file)}</url></file>`;
+  const files = entry("good", file.sha256()) + entry("bad", "0".repeat(64));
+  const document = `<?xml version="1.0"?><metalink xmlns="urn:ietf:params:xml:ns:metalink">${files}</metalink>`;
+  const gids = await call("addMetalink", btoa(document), { dir: "m" });
+  const results = await Promise.all(gids.map((gid) => until(gid, (status) => status.errorCode)));
+  expect(results.map(({ errorCode }) => errorCode)).toEqual(["0", "32"]);
+  expect(await upload(document)).toMatchObject({ added: 2 });
+});
+
+test("a torrent is fetched from the page, and from a URL only when that is to be followed", async () => {
+  const tracker = await startTracker();
+  const torrent = makeTorrent({ a: testFile(50_000).bytes(), b: testFile(9).bytes() }, { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  const { origin, call, upload, download, dir } = await startServer();
+  expect(await upload(torrent.bytes)).toMatchObject({ added: 1 });
+  await finished(call);
+  expect(await rowsOf(call)).toMatchObject([{ name: "set", host: "BitTorrent", state: "done" }]);
+  const url = origin.route("/x.torrent", (exchange) => exchange.reply(200, {}, torrent.bytes));
+  await download(url);
+  await download(url, { "follow-torrent": "true", "select-file": "2", dir: "some" });
+  expect(listFiles(dir)).toEqual(["set/a", "set/b", "some/set/b", "x.torrent"]);
+  expect(readFileSync(join(dir, "set/a"))).toEqual(torrent.files["set/a"]);
+});
+
+test("a magnet link shows its name and hash before any peer has answered", async () => {
+  const { magnet, infoHash } = makeTorrent(testFile(10).bytes(), { tracker: (await startTracker()).url });
+  const { call, upload, until } = await startServer();
+  expect(await upload(`${magnet}&dn=My+Film`)).toMatchObject({ added: 1 });
+  expect(await rowsOf(call)).toMatchObject([{ name: "My Film" }]);
+  const gid = await call("addUri", [`${magnet}&dn=My+Film`]);
+  expect(await until(gid, (status) => status.infoHash)).toMatchObject({
+    infoHash,
+    files: [{ path: "[METADATA]My Film" }],
+  });
+});
+
+test("a file counts as verified only if it was checked", async () => {
+  const root = queueOf([{ status: "queued", sha256: "0".repeat(64) }]);
+  writeInto(root, "downloads/file-0", "corrupt");
+  const { call } = await startServer({ root, skipExisting: true });
+  await finished(call);
+  expect(await rowsOf(call)).toMatchObject([{ state: "done", detail: "7 B" }]);
+});
