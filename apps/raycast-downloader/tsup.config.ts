@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { defineConfig } from "tsup";
 import { bundledLicences } from "../../tools/tsup/licences.ts";
 import { quickUndici } from "../../tools/tsup/quick-undici.ts";
@@ -10,6 +10,15 @@ const FROM_SOURCE = { bundle: true, write: false, platform: "node", conditions: 
 const SUBPATHS = ["paths", "errors", "progress", "history", "status", "detach", "curl"];
 const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
 
+/** Every command that imports the package has to read past the runner, which is only ever given http and https. */
+const withoutFtp: Plugin = {
+  name: "without-ftp",
+  setup(build) {
+    const contents = 'export function createFtpTransport() { throw new Error("ftp is not supported."); }';
+    build.onLoad({ filter: /transfer[/\\]src[/\\]ftp[/\\]transport\.ts$/ }, () => ({ contents }));
+  },
+};
+
 async function bundleRunner(): Promise<string> {
   const { outputFiles } = await build({
     ...FROM_SOURCE,
@@ -17,7 +26,7 @@ async function bundleRunner(): Promise<string> {
     target: "node20",
     minify: true,
     legalComments: "none",
-    plugins: [licences, quickUndici],
+    plugins: [licences, quickUndici, withoutFtp],
     // A copy named .js is ESM or CommonJS according to the package that it lands in, so it relies on neither.
     banner: { js: "((require) => {" },
     footer: { js: '})(process.getBuiltinModule("node:module").createRequire(process.execPath));' },

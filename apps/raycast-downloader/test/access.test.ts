@@ -57,7 +57,7 @@ test("the user agent is the package's name, unless a header gives another", asyn
 
 test.each([
   ["proxy", "ftp://ann:hunter2@127.0.0.1:1", "The proxy uses ftp"],
-  ["netrcFile", "machine a password x hunter2", "Line 1 of the netrc file"],
+  ["netrcFile", "password hunter2", "Line 1 of the netrc file"],
   ["cookiesFile", "a=hunter2", "Line 1 of the cookie file"],
   ["caFile", "hunter2", "holds no certificate"],
   ["cookiesFile", undefined, "absent.txt"],

@@ -43,6 +43,12 @@ test("the types import nothing from outside the package", () => {
   ).toEqual([]);
 });
 
+test("the runner carries neither FTP nor BitTorrent", () => {
+  const notices = readFileSync(join(DIST, "THIRD-PARTY-NOTICES.txt"), "utf8");
+  expect(notices).toMatch(/^undici /m);
+  expect(notices).not.toMatch(/^(basic-ftp|webtorrent) /m);
+});
+
 test("the runner is written once, privately, and again only if it is damaged", () => {
   const path = runnerPath();
   const { ino } = statSync(path);

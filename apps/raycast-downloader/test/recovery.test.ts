@@ -45,6 +45,18 @@ test("cancelling keeps the partial, and a re-signed link continues it", async ()
 });
 
 test.each([
+  ["a", true],
+  ["b", false],
+])("with only a date to go by, a link with another query and the id %s continues: %s", async (id, continues) => {
+  const { origin, outputPath, run } = await scene();
+  const file = testFile(4 * MiB, { etag: undefined });
+  const options = { connections: 1, retries: 0 };
+  await run({ url: `${origin.serve("/a", file, { dropAfterBytes: 2 * MiB })}?sig=1`, id: "a", ...options });
+  await run({ url: `${origin.serve("/a", file)}?sig=2`, id, ...options });
+  expect([resumedFrom(origin) > 0, await sha256At(outputPath)]).toEqual([continues, file.sha256()]);
+});
+
+test.each([
   ["the server gave no validator", { etag: undefined, lastModified: undefined }, "/a", {}],
   ["it came from another URL", {}, "/b", {}],
   ["resume is off", {}, "/a", { resume: false }],

@@ -84,4 +84,21 @@ describe.runIf(onLinux)("on an imitation of", () => {
     const status = await run({ url: origin.serve("/a", testFile(4096 * MiB)), runnerPath: imitate("fat").runnerPath });
     expect([status.error.message, listFiles(out)]).toEqual([expect.stringContaining("FAT"), []]);
   });
+
+  test("FAT, a time that was rounded down is no reason to download again", async () => {
+    const { origin, run } = await scene();
+    const url = origin.serve("/a", testFile(4 * MiB, { lastModified: "Thu, 01 Jan 2026 00:00:01 GMT" }));
+    const options = { url, ifExists: "update", runnerPath: imitate("fat").runnerPath };
+    expect([(await run(options)).skipped, (await run(options)).skipped]).toEqual([undefined, true]);
+  });
+
+  test("a full disk, a batch ends with that cause, although no new status file can be made", async () => {
+    const { origin, file, out, statusDir, settled } = await scene();
+    const items = [{ url: origin.serve("/a", file) }, { url: origin.serve("/b", file) }];
+    items.push({ url: origin.route("/silent", () => {}), userAgent: "another" });
+    const options = { outputDir: out, statusDir, concurrency: 1, runnerPath: imitate("fullDisk").runnerPath };
+    const statuses = await Promise.all((await startDownloads(items, options)).map(({ id }) => settled(id)));
+    expect(statuses.map(({ state, error }) => `${state} ${error.code}`)).toEqual(Array(3).fill("failed disk_full"));
+    expect(origin.requests.map(({ path }) => path)).not.toContain("/b");
+  });
 });

@@ -8,8 +8,9 @@ export interface ObservedJob extends Job {
   context: (event: TransferEvent<ObservedJob>) => void;
 }
 
-const downloaders = new Map<string, Downloader<ObservedJob> & { stoppedBy?: DownloadError }>();
+const downloaders = new Map<string, Downloader<ObservedJob>>();
 const halt = new AbortController();
+let diskFull: DownloadError | undefined;
 
 /** Orders with the same settings share a downloader, and so its limits. */
 export function addJob({ settings, sharesSettings }: Order, job: ObservedJob): Transfer<ObservedJob> {
@@ -25,9 +26,15 @@ export function addJob({ settings, sharesSettings }: Order, job: ObservedJob): T
 
 /** The error with which a full disk has ended the batch, if it has. */
 export function batchStoppedBy(): DownloadError | undefined {
-  const error = [...downloaders.values()].find(({ stoppedBy }) => stoppedBy)?.stoppedBy;
-  if (error) halt.abort();
-  return error;
+  return diskFull;
+}
+
+// A downloader stops its own transfers, but a batch may have several.
+function onEvent(event: TransferEvent<ObservedJob>): void {
+  event.transfer.job.context(event);
+  if (event.type !== "end" || !("error" in event.outcome) || !event.outcome.diskIsFull) return;
+  diskFull ??= event.outcome.error;
+  halt.abort();
 }
 
 function open({ engine, files }: Settings): Downloader<ObservedJob> {
@@ -38,7 +45,7 @@ function open({ engine, files }: Settings): Downloader<ObservedJob> {
     ca: readText(files.ca, "certificate"),
     stopsOnFullDisk: true,
     signal: halt.signal,
-    onEvent: (event) => event.transfer.job.context(event),
+    onEvent,
   });
 }
 
