@@ -302,9 +302,6 @@ importers:
       '@dl/folder-sync':
         specifier: workspace:^
         version: link:../folder-sync
-      '@dl/part-writer':
-        specifier: workspace:^
-        version: link:../part-writer
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors

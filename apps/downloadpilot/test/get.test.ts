@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, listFiles, MiB, sha256At, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
+import { startHub } from "../../../packages/sources/test/stand-ins.js";
 import { HOLD_STILL, scene } from "./cli.js";
 
 afterEach(cleanUp);
@@ -28,6 +29,7 @@ test.each([[[]], [["--out", "a.txt"]]])(
     expect(text("a.txt")).toBe("mine");
     expect((await get("--force")).code).toBe(0);
     expect(await get(...digest)).toMatchObject({ code: 0, stdout: expect.stringContaining("skipped") });
+    expect(await get()).toMatchObject({ code: 0, stdout: expect.stringContaining("skipped") });
     expect(text("a.txt")).toBe("a.txt");
   },
 );
@@ -57,4 +59,31 @@ test.each([[[]], [["--out", "big"]]])("repeating the command resumes the file (%
   expect(JSON.parse(stdout.trim().split("\n").at(-1)).fetchedBytes).toBeLessThan(content.size);
   expect(origin.requests.some(({ range }) => range?.start > 0)).toBe(true);
   expect(await sha256At(join(dir, "big"))).toBe(content.sha256());
+});
+
+test("an address of many files goes into a folder, and one of a single file to a name or standard output", async () => {
+  const { origin, dir, cli, text } = await scene();
+  const hub = await startHub(new Map(["a.json", "d/b.json", "c.md"].map((name) => [name, testFile(name)])));
+  const get = (...args) => cli("get", ...args, "--endpoint", hub.url(""));
+  expect((await get("hf://team/set", "--include", "*.json")).code).toBe(0);
+  expect((await get("hf://team/set/c.md", "--out", "-")).stdout).toBe("c.md");
+  await get("hf://team/set/c.md", "--out", "notes");
+  await get(origin.serve("/latest/", testFile("zip")), "--out", "latest.zip");
+  expect(listFiles(dir).filter((name) => !name.includes(".dropdeck"))).toEqual([
+    "latest.zip",
+    "notes",
+    "set/a.json",
+    "set/d/b.json",
+  ]);
+  expect(text("latest.zip")).toBe("zip");
+  expect(await get("hf://team/set", "--out", "-")).toMatchObject({ code: 1, stdout: "" });
+});
+
+test.skipIf(process.platform === "win32")("an archive that its command removed is not fetched again", async () => {
+  const { dir, cli, small } = await scene();
+  const url = small("a.tar");
+  const get = () => cli("get", url, "--exec", "cat {} >> unpacked && rm {}");
+  expect([(await get()).code, (await get()).code]).toEqual([0, 0]);
+  expect(listFiles(dir).filter((name) => !name.includes(".dropdeck"))).toEqual(["unpacked"]);
+  expect(await sha256At(join(dir, "unpacked"))).toBe(testFile("a.tar").sha256());
 });

@@ -32,7 +32,7 @@ export interface Expansion {
   notes: string[];
 }
 
-type Reader = Pick<Downloader, "read">;
+type Reader = Pick<Downloader, "read" | "list">;
 
 /**
  * The items that an address stands for: each file of a listing, a torrent, or else the URL itself. Bytes are those of
@@ -62,7 +62,8 @@ export async function expandAddress(
     });
   }
   const listing =
-    namesManyFiles(address, { endpoint }) && (await openListing(address, { fetch, filter, endpoint, signal }));
+    namesManyFiles(address, { endpoint }) &&
+    (await openListing(address, { fetch, list: reader.list, filter, endpoint, signal }));
   return listing && !listing.isPlainUrl ? listedItems(listing, address, options) : only({ ...item, url: address });
 }
 
@@ -81,7 +82,7 @@ async function listedItems(listing: Listing, address: string | undefined, option
     mirrors,
     ...shared
   } = options;
-  const { isSingleFile, problems, notes } = listing;
+  const { isSingleFile, problems, notes, accessHint } = listing;
   if (!isSingleFile && (checksum || mirrors?.length)) {
     throw new DownloadError("validation", `${listing.name} has many files, so it takes no digest or mirror.`);
   }
@@ -106,7 +107,7 @@ async function listedItems(listing: Listing, address: string | undefined, option
       listedBy:
         address === undefined
           ? undefined
-          : { address, endpoint, hostConnections: listing.connections, etagIsMd5, fileAddress },
+          : { address, endpoint, hostConnections: listing.connections, etagIsMd5, fileAddress, accessHint },
     });
   }
   if (requests.length > 0) return { requests, problems, notes };

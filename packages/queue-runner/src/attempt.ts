@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { partialIdOf } from "@dl/part-writer";
 import type { DownloadError } from "@dl/paths-errors";
 import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
-import type { Failure, Outcome, Transfer } from "@dl/transfer";
+import { type Failure, type Outcome, partialIdOf, type Transfer } from "@dl/transfer";
 import { restingProgress } from "./partials.js";
 import type { QueueJob, Trouble } from "./types.js";
 
@@ -35,8 +34,6 @@ export class Attempt {
   isCancelled = false;
   /** Something is at its path, which the item keeps only if that proves to be the server's file. */
   isConfirming = false;
-  /** A disk had filled by the time that it ended. */
-  metFullDisk = false;
   #trouble: (Trouble & { fetchedBytes: number }) | undefined;
   /** The `out` that this attempt chose, or else the item's own. */
   #out: string;
@@ -104,11 +101,8 @@ export class Attempt {
     const held: ItemFields = { ...this.#nameFields(), size, partialId: undefined };
     // A partial that gained bytes has been recorded under this attempt's URL.
     if (fetchedBytes > 0) held.resumeFrom = item.url === this.item.url ? undefined : this.item.url;
-    const isOutOfRoom = this.metFullDisk && outcome.error.code === "disk_full";
-    if (isOutOfRoom || (this.metFullDisk && fetchedBytes > 0)) held.filledDisk = true;
-    // A full disk says nothing against an item, until it has filled one while it ran alone.
-    const isInterrupted =
-      outcome.status === "cancelled" || (isOutOfRoom && !item.filledDisk) || this.foundNameTaken(outcome);
+    // None of these says anything against the item.
+    const isInterrupted = outcome.status === "cancelled" || outcome.diskIsFull || this.foundNameTaken(outcome);
     if (isInterrupted || !this.matches(item)) return this.hasStarted ? { ...requeued, ...held } : requeued;
     const { code, message, hint } = outcome.error;
     const error = { code, message, hint, keptBytes: outcome.keptBytes || undefined };

@@ -1,4 +1,4 @@
-import { type DownloadError, isMagnet } from "@dl/paths-errors";
+import { isMagnet } from "@dl/paths-errors";
 import type { QueueItem, QueueStore } from "@dl/queue-store";
 import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
@@ -9,6 +9,16 @@ import { storedState } from "./order.js";
 import { Services } from "./services.js";
 import { Torrents } from "./torrents.js";
 import type { QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
+
+const LIMIT_NAMES = [
+  "connectionsPerHost",
+  "maxConnections",
+  "maxFiles",
+  "rate",
+  "totalRate",
+  "requestsPerSecond",
+  "hostLimits",
+] as const;
 
 interface Surroundings {
   store: QueueStore;
@@ -22,8 +32,6 @@ export class Engines {
   readonly downloader: Downloader<QueueJob>;
   readonly torrents: Torrents;
   readonly hasAction: boolean;
-  /** The error of a disk that has filled, after which nothing more is fetched. */
-  fullDisk: DownloadError | undefined;
   #limits: QueueLimits;
   readonly #jobs: Jobs;
   /** A runner that stays open is asked about torrents that it does not run. */
@@ -36,33 +44,14 @@ export class Engines {
   constructor(options: QueueRunnerOptions, { store, names, signal, onEvent }: Surroundings) {
     const { stayOpen, retryFailed, skipExisting, headers, afterDownload, torrents, raisesBulkHosts, ...given } =
       options;
-    const { connectionsPerHost, maxConnections, maxFiles, rate, totalRate, requestsPerSecond, hostLimits } = given;
-    const { uploadRate } = torrents ?? {};
-    this.#limits = {
-      connectionsPerHost,
-      maxConnections,
-      maxFiles,
-      rate,
-      totalRate,
-      requestsPerSecond,
-      hostLimits,
-      uploadRate,
-    };
+    const limits = LIMIT_NAMES.map((name) => [name, given[name]]);
+    this.#limits = { ...Object.fromEntries(limits), uploadRate: torrents?.uploadRate };
     this.#mayWiden = raisesBulkHosts === true;
     this.#showsAll = stayOpen === true;
     this.hasAction = afterDownload !== undefined;
-    this.downloader = createDownloader<QueueJob>({
-      ...given,
-      signal,
-      onEvent: (event) => {
-        if (event.type === "end" && event.outcome.status === "failed" && event.outcome.error.code === "disk_full") {
-          this.fullDisk ??= event.outcome.error;
-        }
-        onEvent(event);
-      },
-    });
+    this.downloader = createDownloader<QueueJob>({ ...given, signal, onEvent });
     const { proxy, userAgent } = given;
-    this.torrents = new Torrents({ proxy, userAgent, totalRate, maxConnections, ...torrents, signal, onEvent });
+    this.torrents = new Torrents({ proxy, userAgent, ...torrents, budget: this.downloader.budget, signal, onEvent });
     this.#jobs = new Jobs(store, options, names, this.#services);
   }
 
@@ -91,7 +80,7 @@ export class Engines {
   setLimits(changes: QueueLimits): void {
     const { uploadRate, ...own } = changes;
     this.downloader.setLimits(own);
-    this.torrents.setLimits({ uploadRate, totalRate: own.totalRate, maxConnections: own.maxConnections });
+    if (uploadRate !== undefined) this.torrents.setUploadRate(uploadRate);
     this.#limits = { ...this.#limits, ...withoutUndefined(changes) };
     if (changes.connectionsPerHost === undefined) return;
     this.#mayWiden = false;

@@ -25,8 +25,6 @@ export class Feeder {
   readonly #leaving = new Set<Attempt>();
   readonly #backlog = new Backlog();
   #unendedCount = 0;
-  /** Items that wait for their turn to run alone, since they were running when a disk filled. */
-  #heldBack: string[] = [];
   #isStale = false;
   #isArranging = false;
   /** How many transfers the listeners have been told to expect, less those that have ended. */
@@ -100,20 +98,15 @@ export class Feeder {
   }
 
   #arrange(): void {
-    const { store, emit } = this.around;
+    const { store, engines, emit } = this.around;
     const waiting = store.queue.items.filter((item) => storedState(item) === "waiting").sort(byStartingOrder);
-    const isGiven = (id: string): boolean => this.#attempts.has(id);
     this.#isStale = false;
-    this.around.engines.fitLimits(waiting);
+    engines.fitLimits(waiting);
     for (const { item, hasStarted, hasEnded, transfer } of this.#attempts.values()) {
       if (!hasStarted && !hasEnded) transfer.setPriority(rankOf(store.queue, item.id));
     }
-    this.#heldBack = waiting.filter(({ id, filledDisk }) => filledDisk && !isGiven(id)).map(({ id }) => id);
-    const due = this.#backlog.arrange(
-      waiting.filter(({ filledDisk }) => !filledDisk),
-      isGiven,
-    );
-    const count = this.#unendedCount + due.length + this.#backlog.size + this.#heldBack.length - this.#expectedCount;
+    const due = this.#backlog.arrange(waiting, (id) => this.#attempts.has(id));
+    const count = this.#unendedCount + due.length + this.#backlog.size - this.#expectedCount;
     this.#expectedCount += count;
     if (count !== 0) emit({ type: "expected", count });
     for (const id of due) this.#give(id);
@@ -123,7 +116,6 @@ export class Feeder {
   #refill(url: string): void {
     const { maxFiles = Infinity } = this.around.engines.limits;
     for (let id = this.#backlog.next(url, maxFiles); id; id = this.#backlog.next(url, maxFiles)) this.#give(id);
-    while (this.isDrained && this.#heldBack.length > 0) this.#give(this.#heldBack.shift() as string);
   }
 
   #give(id: string): void {

@@ -6,6 +6,7 @@ import type { Engines } from "./engines.js";
 import { Feeder } from "./feeder.js";
 import type { Names } from "./names.js";
 import { storedState } from "./order.js";
+import { withAccessHint } from "./services.js";
 import type { Trash } from "./trash.js";
 import type { QueueEvent, QueueJob } from "./types.js";
 
@@ -100,15 +101,14 @@ export class Follower {
   }
 
   #end(attempt: Attempt, outcome: Outcome): void {
-    const { store, engines, names, trash, emit, onFatal } = this.around;
+    const { store, names, trash, emit, onFatal } = this.around;
     const { item, transfer, path } = attempt;
     if (attempt.foundNameTaken(outcome) && this.feeder.isOpen) {
       this.#started.delete(attempt);
       emit({ type: "withdrawn", transfer });
       return this.feeder.passOver(attempt);
     }
-    attempt.metFullDisk = engines.fullDisk !== undefined;
-    if (engines.fullDisk) onFatal(engines.fullDisk);
+    if ("error" in outcome && outcome.diskIsFull) onFatal(outcome.error);
     this.feeder.onEnd(attempt);
     if (attempt.hasStarted && !attempt.makes(store.queue.get(item.id))) trash.discard(item, path);
     // A run that died right after the rename left sidecars, and the engine does not look beside a file that it keeps.
@@ -128,7 +128,7 @@ export class Follower {
   async #record(attempt: Attempt, given: Outcome): Promise<void> {
     const { store, names, engines, emit } = this.around;
     const { item, transfer } = attempt;
-    const outcome = attempt.wantedPath ? await names.reclaim(attempt, given) : given;
+    const outcome = attempt.wantedPath ? await names.reclaim(attempt, given) : withAccessHint(item, given);
     if (attempt.hasStarted || outcome.status !== "cancelled") {
       await store.update(
         (queue) => {

@@ -62,7 +62,7 @@ export class Jobs {
       const there = statsOf(path);
       if (!there) return "fail";
       attempt.isConfirming = there.isFile() || isMagnet(item.url);
-      if (attempt.isConfirming) return skipExisting ? "skip" : "fail";
+      if (attempt.isConfirming) return skipExisting ? "skip" : "confirm";
     }
     this.names.choose(attempt, path);
     return "fail";

@@ -1,8 +1,7 @@
 import { lstatSync, type Stats } from "node:fs";
-import { inspectPartial, removePartial } from "@dl/part-writer";
 import { type DownloadError, isMagnet } from "@dl/paths-errors";
 import type { QueueItem, QueueView } from "@dl/queue-store";
-import type { Progress } from "@dl/transfer";
+import { inspectPartial, type Progress, removePartial } from "@dl/transfer";
 
 /** An expired link or an outage must not cost hours, so a failed item keeps a partial larger than this. */
 const WORTH_KEEPING_BYTES = 32 * 1024 * 1024;

@@ -1,7 +1,6 @@
 import { lstatSync, unlinkSync } from "node:fs";
-import { hashFile, inspectPartial, removePartial, settlePublished } from "@dl/part-writer";
 import { doneFields, type Queue } from "@dl/queue-store";
-import type { Success } from "@dl/transfer";
+import { hashFile, inspectPartial, removePartial, type Success, settlePublished } from "@dl/transfer";
 
 // A run can die after a file has been renamed into place and before its `done` reaches the queue. A transfer that
 // lasted any time has recorded its partial's identity, and is recognised. A quicker one is simply fetched again.

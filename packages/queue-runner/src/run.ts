@@ -3,7 +3,6 @@ import type { QueueStore } from "@dl/queue-store";
 import { Actions } from "./actions.js";
 import { Engines } from "./engines.js";
 import { Follower } from "./follower.js";
-import { blockersOf } from "./full-disk.js";
 import { Names } from "./names.js";
 import { Trash } from "./trash.js";
 import type { QueueEvent, QueueRunnerOptions, RunSummary } from "./types.js";
@@ -65,7 +64,6 @@ export class Run {
     if (signal?.aborted) this.stop();
     await new Promise(setImmediate);
     const timer = setInterval(() => this.#tick(), TICK_MS);
-    for (const item of blockersOf(store.queue)) trash.discard(item, store.queue.pathOf(item), item.id);
     if (this.#actions) for (const item of store.queue.items) this.#actions.consider(item);
     feeder.rearrange();
     // The last look at the file may find that somebody has just added an item.

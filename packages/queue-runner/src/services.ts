@@ -1,6 +1,7 @@
-import { toDownloadError } from "@dl/paths-errors";
+import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { QueueItem } from "@dl/queue-store";
 import type { Authorize } from "@dl/sources";
+import type { Outcome } from "@dl/transfer";
 
 type ListedBy = NonNullable<QueueItem["listedBy"]>;
 
@@ -19,6 +20,14 @@ export class Services {
   authorize({ url, listedBy }: QueueItem): ReturnType<Authorize> | undefined {
     return listedBy && this.#authorizers.get(keyOf(listedBy))?.(url);
   }
+}
+
+/** A service knows better than the engine what to do about a refusal. */
+export function withAccessHint({ listedBy }: QueueItem, outcome: Outcome): Outcome {
+  const hint = listedBy?.accessHint;
+  if (!hint || !("error" in outcome) || !["auth", "forbidden"].includes(outcome.error.code)) return outcome;
+  const { code, message, httpStatus } = outcome.error;
+  return { ...outcome, error: new DownloadError(code, message, { httpStatus, hint }) };
 }
 
 async function find({ address, endpoint }: ListedBy): Promise<Authorize> {

@@ -90,10 +90,9 @@ export class Torrents {
     void transfer?.outcome.then(() => transfer.cancel());
   }
 
-  setLimits(changes: TorrentLimits): void {
-    this.#client?.setLimits(changes);
-    for (const [name, value] of Object.entries(changes))
-      if (value !== undefined) Object.assign(this.options, { [name]: value });
+  setUploadRate(uploadRate: TorrentLimits["uploadRate"]): void {
+    this.#client?.setLimits({ uploadRate });
+    this.options.uploadRate = uploadRate;
   }
 
   async close(): Promise<void> {

@@ -18,8 +18,7 @@ test("a name from a list replaces nothing, and a file that is the server's is no
     writeInto(dir, name, content);
   const runner = await serve();
   const listed = (name) => ({ url: small(name).url, suggestedOut: name, dir });
-  const checksum = { algorithm: "sha256", hex: testFile("same").sha256() };
-  await runner.addEach([listed("mine"), { ...listed("same"), checksum }, listed("folder")]);
+  await runner.addEach([listed("mine"), listed("same"), listed("folder")]);
   await untilDone(runner);
   expect(onDisk().map(({ out }) => out)).toEqual(["mine-2", "same", "folder-2"]);
   expect(["mine", "mine-2"].map(text)).toEqual(["MINE", "mine"]);

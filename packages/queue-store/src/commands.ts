@@ -78,9 +78,7 @@ export function moveToFront(queue: Queue, ids: readonly string[]): void {
     (most, { status, priority = 0 }) => (status === "done" ? most : Math.max(most, priority)),
     0,
   );
-  const first = new Set(
-    [...new Set(ids)].map((id) => queue.set(id, { priority: top || undefined, filledDisk: undefined })),
-  );
+  const first = new Set([...new Set(ids)].map((id) => queue.set(id, { priority: top || undefined })));
   queue.replaceItems([...first, ...queue.items.filter((item) => !first.has(item))]);
 }
 
@@ -101,7 +99,7 @@ export function doneFields(item: QueueItem, file: { size: number; sha256?: strin
     partialId: undefined,
     listedBy: undefined,
   };
-  return { status: "done", ...facts, headers, torrent, wantedName: undefined, filledDisk: undefined, ...spent };
+  return { status: "done", ...facts, headers, torrent, wantedName: undefined, ...spent };
 }
 
 function withoutCredentials({ headers }: QueueItem): QueueItem["headers"] {

@@ -59,7 +59,14 @@ export const LENIENT_FIELDS = {
   group: text,
   /** The listing that named the file. Its token is looked up on each run, and never stored. */
   listedBy: z.optional(
-    z.object({ address: z.string(), endpoint: text, fileAddress: text, hostConnections: count, etagIsMd5: flag }),
+    z.object({
+      address: z.string(),
+      endpoint: text,
+      fileAddress: text,
+      hostConnections: count,
+      etagIsMd5: flag,
+      accessHint: text,
+    }),
   ),
   /** The `.torrent` file in base64, and which files to take: by index from 0, or by globs. */
   torrent: z.optional(z.object({ data: text, files: z.optional(z.array(z.int())), include: texts, exclude: texts })),
@@ -67,8 +74,6 @@ export const LENIENT_FIELDS = {
   verified: flag,
   /** Where the command that follows the download stands. The command itself is never stored. */
   execStatus: z.optional(z.enum(["due", "done", "failed"])),
-  /** The disk filled while it was running, so it goes after the others. */
-  filledDisk: flag,
 };
 
 export const NUMBER_FIELDS = ["expectedSize", "rate", "priority", "size", "connections", "retries", "timeoutSeconds"];

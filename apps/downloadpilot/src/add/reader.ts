@@ -3,7 +3,7 @@ import type { Downloader } from "@dl/transfer";
 import { DEFAULT_CONNECTIONS } from "../flags.js";
 import type { AddArgs } from "./flags.js";
 
-export type Reader = Pick<Downloader, "read" | "close">;
+export type Reader = Pick<Downloader, "read" | "list" | "close">;
 
 /** One downloader for all that `add` has to fetch. Most calls fetch nothing, so it is made on first use. */
 export function lazyReader({ proxy, cacert }: AddArgs): Reader {
@@ -14,11 +14,13 @@ export function lazyReader({ proxy, cacert }: AddArgs): Reader {
     const { options } = await transferSettings(args, { connectionsPerHost: DEFAULT_CONNECTIONS, urls: [] });
     return (await import("@dl/transfer")).createDownloader(options);
   }
+  function downloader(): Promise<Downloader> {
+    opened ??= open();
+    return opened;
+  }
   return {
-    async read(url, options) {
-      opened ??= open();
-      return (await opened).read(url, options);
-    },
+    read: async (url, options) => (await downloader()).read(url, options),
+    list: async (url, options) => (await downloader()).list(url, options),
     close: async () => (await opened?.catch(() => undefined))?.close(),
   };
 }

@@ -36,7 +36,7 @@ export async function getFile(address: string, place: Place | Writable, args: Ge
       mirrors: args.mirror,
       checksum,
       headers: { ...headers, ...source.headers },
-      ifExists: force ? "replace" : "fail",
+      ifExists: force ? "replace" : "confirm",
     }).outcome;
     reporter.finish();
     if ("verified" in outcome) return 0;

@@ -14,6 +14,13 @@ export interface RunInput extends ResultFiles {
   output: Args<typeof outputFlags>;
 }
 
+const LONG_QUEUE = 100_000;
+
+// V8 lets the heap grow to four times what is live before it collects, and a long queue is mostly live.
+function keepHeapSmall(): void {
+  process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
+}
+
 /** Works the queue until nothing is left, and gives the exit status. */
 export async function workQueue(input: RunInput, { signal, ready }: Session, opened?: QueueStore): Promise<number> {
   const store = opened ?? (await QueueStore.open(input.queue));
@@ -24,6 +31,7 @@ export async function workQueue(input: RunInput, { signal, ready }: Session, ope
     input.exec === undefined
       ? undefined
       : (await import("@dl/folder-sync")).createActionRunner(input.exec, actionOptions);
+  if (store.queue.items.length >= LONG_QUEUE) keepHeapSmall();
   const runner = await openQueueRunner(store, { ...input.options, afterDownload, signal });
   const { reporter, onEvent } = reportQueue(input.output);
   runner.subscribe(onEvent);
