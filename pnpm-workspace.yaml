@@ -31,6 +31,7 @@ patchedDependencies:
   bencode@2.0.3: packages/torrent/patches/bencode@2.0.3.patch
   bencode@4.0.1: packages/torrent/patches/bencode@4.0.1.patch
   bittorrent-tracker@11.2.3: packages/torrent/patches/bittorrent-tracker@11.2.3.patch
+  cross-fetch-ponyfill@1.0.3: packages/torrent/patches/cross-fetch-ponyfill@1.0.3.patch
   webtorrent@3.0.21: packages/torrent/patches/webtorrent@3.0.21.patch
 
 # "-" leaves out a dependency whose import a patch has removed. Several bring native addons.

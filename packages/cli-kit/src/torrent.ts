@@ -17,8 +17,8 @@ export type TorrentSettings = Omit<TorrentOptions, "budget" | "signal" | "onEven
 
 export function torrentSettings(args: TorrentArgs, engine: EngineOptions): TorrentSettings {
   const { uploadRate, seedRatio, seedTime, dht } = args;
-  const { totalRate, maxConnections, proxy, userAgent } = engine;
-  return { uploadRate, seedRatio, seedSeconds: seedTime, dht, totalRate, maxConnections, proxy, userAgent };
+  const { totalRate, maxConnections, proxy, ca, userAgent } = engine;
+  return { uploadRate, seedRatio, seedSeconds: seedTime, dht, totalRate, maxConnections, proxy, ca, userAgent };
 }
 
 const NUMBER = /^(\d{1,9}(?:\.\d+)?|\.\d+)\s*([a-z]*)$/i;

@@ -12,7 +12,7 @@ import type { TorrentInfo, TorrentOptions } from "./types.js";
 const FIRST_SEEK_MS = 5000;
 const IDLE_PEER_MS = 10_000;
 
-export interface SessionOptions extends Pick<TorrentOptions, "dht" | "userAgent" | "noPeersSeconds"> {
+export interface SessionOptions extends Pick<TorrentOptions, "dht" | "ca" | "userAgent" | "noPeersSeconds"> {
   signal: AbortSignal;
   downloadBuckets(): TokenBucket[];
   uploadBucket(): TokenBucket;
@@ -44,7 +44,7 @@ export class Session {
   constructor(private readonly options: SessionOptions) {}
 
   async join(info: TorrentInfo, metainfo: Metainfo | undefined, peers: string[]): Promise<void> {
-    const { dht, userAgent, signal, note, fail, missingBytes, onJoin } = this.options;
+    const { dht, ca, userAgent, signal, note, fail, missingBytes, onJoin } = this.options;
     const isPrivate = info.content?.isPrivate ?? false;
     if (info.trackers.length + peers.length === 0 && (dht === false || isPrivate)) throw noWayToPeers(isPrivate);
     const library = await import("./swarm/connection.js");
@@ -54,6 +54,7 @@ export class Session {
       metainfo,
       peers,
       dht,
+      ca,
       userAgent,
       // To a tracker, nothing left means a seeder, which it tells of no other seeders.
       figures: () => ({ downloaded: this.fetchedBytes, uploaded: this.uploadedBytes, left: missingBytes() ?? 1 }),

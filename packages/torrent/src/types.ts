@@ -126,6 +126,8 @@ export interface TorrentOptions<J extends TorrentJob = TorrentJob> extends Torre
   /** As for a downloader. With a proxy here or in the environment, every torrent is refused. */
   proxy?: string | false;
   userAgent?: string;
+  /** PEM certificates to trust for https trackers, beside the usual ones. */
+  ca?: string;
   /** How long a torrent may go without data from any peer. Default 600. */
   noPeersSeconds?: number;
   /** Aborting cancels every torrent, present and future, and ends seeding. */

@@ -1,12 +1,16 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
 import {
   cleanUp,
+  hasPrograms,
   KiB,
   listFiles,
   MiB,
+  makeCertificates,
   onCleanUp,
   startOrigin,
   tempFolder,
@@ -103,6 +107,22 @@ test("broken trackers are passed over, their passkeys stay hidden, and UDP and l
   await client.add({ url: "set.torrent", torrent: torrent.bytes, to: join(folder, "set") }).outcome;
   expectFiles(folder, torrent.files);
   expect(notes.join()).not.toContain("passkey123");
+});
+
+test.skipIf(!hasPrograms("openssl"))("an https tracker is believed only with a trusted certificate", async () => {
+  const { ca, key, chain } = makeCertificates();
+  const server = createServer({ key: readFileSync(key), cert: readFileSync(chain) }, (_, response) => {
+    response.end(bencode({ peers: [{ ip: "127.0.0.1", port: peers[0].port }] }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onCleanUp(() => server.close().closeAllConnections());
+  const { add, peers } = await swarmOf(noise(KiB), [{}], { tracker: `https://127.0.0.1:${server.address().port}/` });
+  const notes = [];
+  const untrusting = add({}, { onEvent: (event) => notes.push(event.message) });
+  await waitFor(() => notes.join().includes("certificate"));
+  untrusting.cancel();
+  await untrusting.outcome;
+  expect((await add({}, { ca: readFileSync(ca, "utf8") }).outcome).status).toBe("downloaded");
 });
 
 test("the total rate and the connection limit hold across torrents", async () => {

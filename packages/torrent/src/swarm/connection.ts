@@ -1,7 +1,11 @@
 // webtorrent, with the way that it joins a socket to a peer's wire replaced.
+import { Agent } from "node:https";
+import { rootCertificates } from "node:tls";
 import Peer from "webtorrent/lib/peer.js";
 
 export { default as WebTorrent } from "webtorrent";
+
+export const agentTrusting = (ca: string): Agent => new Agent({ ca: [...rootCertificates, ca] });
 
 // Above the largest bitfield. The wire itself would gather a message of 2 GiB.
 const MAX_MESSAGE_BYTES = 1024 * 1024;

@@ -2,14 +2,11 @@ import type { TokenBucket } from "@dl/token-bucket";
 import type { Wire } from "webtorrent";
 import type { Metainfo } from "../meta/metainfo.js";
 import { isGenuine } from "../meta/pieces.js";
+import { FIRST_DEPTH, nextDepth } from "./depth.js";
 import type { Block, OpenPiece } from "./open-piece.js";
 import { type Choice, type Holder, Picker } from "./picker.js";
 import type { Trader } from "./swarm.js";
 
-/** Requests in flight to a peer. The most is what clients take when they state no limit (BEP 10). */
-const DEPTH = { least: 2, first: 32, most: 250 };
-/** A peer gets more requests while it answers within this time, and fewer when it does not. */
-const TARGET_DELAY_MS = 1500;
 const REST_AFTER_REFUSAL_MS = 200;
 /** One bad piece can be the network's doing, and the peer may be the only one. */
 const MAX_BAD_PIECES = 3;
@@ -18,6 +15,7 @@ interface Peer extends Holder {
   readonly wire: Wire;
   inFlight: number;
   depth: number;
+  quickestMs: number;
   badPieces: number;
   restsUntilMs: number;
 }
@@ -58,7 +56,16 @@ export class Fetcher implements Trader {
   addPeer(wire: Wire): void {
     if (this.#peers.has(wire)) return;
     const has = (piece: number): boolean => wire.peerPieces.get(piece);
-    const peer = { wire, has, isOutrun: false, inFlight: 0, depth: DEPTH.first, badPieces: 0, restsUntilMs: 0 };
+    const peer = {
+      wire,
+      has,
+      isOutrun: false,
+      inFlight: 0,
+      depth: FIRST_DEPTH,
+      quickestMs: Infinity,
+      badPieces: 0,
+      restsUntilMs: 0,
+    };
     this.#peers.set(wire, peer);
     for (const event of ["unchoke", "have", "have-all", "bitfield"]) wire.on(event, () => this.#wake(peer));
     wire.socket.once("close", () => this.#peers.delete(wire));
@@ -115,7 +122,7 @@ export class Fetcher implements Trader {
       }
     };
     ask(this.#picker.fresh(peer), depth);
-    if (peer.inFlight === 0 && !this.#rateTimer) ask(this.#picker.repeats(peer, nowMs), Math.min(depth, DEPTH.first));
+    if (peer.inFlight === 0 && !this.#rateTimer) ask(this.#picker.repeats(peer, nowMs), Math.min(depth, FIRST_DEPTH));
   }
 
   #holdBack(peer: Peer, waitMs: number): void {
@@ -136,8 +143,9 @@ export class Fetcher implements Trader {
       if (this.#isStopped) return;
       this.#wake(peer);
       peer.isOutrun = block.sender !== undefined;
-      const isPrompt = bytes && performance.now() - askedAtMs < TARGET_DELAY_MS;
-      peer.depth = Math.max(DEPTH.least, Math.min(DEPTH.most, peer.depth + (isPrompt ? 1 : -1)));
+      const delayMs = bytes ? performance.now() - askedAtMs : Infinity;
+      peer.quickestMs = Math.min(peer.quickestMs, delayMs);
+      peer.depth = nextDepth(peer.depth, delayMs, peer.quickestMs);
       if (peer.isOutrun) return;
       if (bytes) return this.#receive(peer, piece, block, bytes);
       piece.giveBack(block);

@@ -5,7 +5,7 @@ import type { TorrentInfo, TorrentOptions, TorrentPeer } from "../types.js";
 
 type Library = typeof import("./connection.js");
 
-export interface SwarmOptions extends Pick<TorrentOptions, "dht" | "userAgent"> {
+export interface SwarmOptions extends Pick<TorrentOptions, "dht" | "ca" | "userAgent"> {
   info: TorrentInfo;
   /** Without it, it is asked of peers. */
   metainfo: Metainfo | undefined;
@@ -38,8 +38,8 @@ export class Swarm {
   #traders: Trader[] = [];
   #offered: number[] = [];
 
-  constructor({ WebTorrent }: Library, options: SwarmOptions) {
-    const { info, metainfo, dht, userAgent } = options;
+  constructor({ WebTorrent, agentTrusting }: Library, options: SwarmOptions) {
+    const { info, metainfo, dht, ca, userAgent } = options;
     const client = new WebTorrent({
       dht: dht !== false && !info.content?.isPrivate && { bootstrap: dht ?? true },
       lsd: false,
@@ -49,6 +49,7 @@ export class Swarm {
       // They would go round the hosts' budgets.
       webSeeds: false,
       userAgent,
+      tracker: { proxyOpts: ca && { httpsAgent: agentTrusting(ca) } },
     });
     client.maxConns = 0;
     client.on("error", options.onError);
