@@ -1,4 +1,5 @@
 import { DownloadError } from "@dl/paths-errors";
+import { createFtpTransport } from "./ftp/transport.js";
 import { createHttpTransport } from "./http/transport.js";
 import type { Transport, TransportContext } from "./transport.js";
 
@@ -8,6 +9,8 @@ type Factory = (context: TransportContext) => Transport;
 const FACTORIES: Readonly<Record<string, Factory>> = {
   "http:": createHttpTransport,
   "https:": createHttpTransport,
+  "ftp:": createFtpTransport,
+  "ftps:": createFtpTransport,
 };
 
 /** A downloader's transports, each made when it is first needed. */

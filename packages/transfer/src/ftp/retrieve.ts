@@ -1,0 +1,60 @@
+import { DownloadError, filenameFromUrl } from "@dl/paths-errors";
+import type { Mismatch, RangeAsk, Reply, Version } from "../transport.js";
+import { refusal, sizeIn, timeIn } from "./answers.js";
+import type { Answer } from "./control.js";
+import type { Conversation, Result } from "./conversation.js";
+import { withoutType } from "./path.js";
+
+/** A file's size and time. */
+export async function describe(conversation: Conversation): Promise<Result> {
+  const { path, url, ask } = conversation;
+  const [size, time] = (await ask(`SIZE ${path}`, `MDTM ${path}`)) as [Answer, Answer];
+  const version = { size: sizeIn(size), modified: timeIn(time) };
+  if (version.size !== undefined) return { reply: replyOf(conversation, version, 0) };
+  // Some servers refuse SIZE for files that they do give.
+  return { error: refusal(size, { host: url.host, step: "path" }), mismatch: "unserved" };
+}
+
+export async function retrieve(conversation: Conversation, range: RangeAsk | undefined): Promise<Result> {
+  const { path, url, begin } = conversation;
+  const start = range?.start ?? 0;
+  // The size and time are asked just ahead of RETR, so that they are of the very file that it opens.
+  const { answers, stream } = await begin(
+    `SIZE ${path}`,
+    `MDTM ${path}`,
+    ...(start > 0 ? [`REST ${start}`] : []),
+    `RETR ${path}`,
+  );
+  const [size, time, rest] = answers as [Answer, Answer, Answer];
+  const version = { size: sizeIn(size), modified: timeIn(time) };
+  const exists = stream !== undefined || version.size !== undefined;
+  const mismatch = range && exists ? mismatchOf(range, version, start === 0 || rest.code === 350) : undefined;
+  if (mismatch) {
+    const problem = mismatch === "changed" ? "The file has changed on" : "Part of a file cannot be had from";
+    return { error: new DownloadError("network", `${problem} ${url.host}.`), mismatch };
+  }
+  if (!stream) {
+    const error = refusal(answers.at(-1) as Answer, { host: url.host, step: "path", exists });
+    return { error, mayRejectRanges: exists && start > 0 && !error.retryable };
+  }
+  const end = Math.min(range?.end ?? Infinity, version.size ?? Infinity);
+  const extent = { length: end - start, isAll: end === version.size };
+  return { reply: replyOf(conversation, version, end), body: { stream, extent } };
+}
+
+function mismatchOf(
+  { version, bySizeOnly }: RangeAsk,
+  { size, modified }: Version,
+  restarts: boolean,
+): Mismatch | undefined {
+  if (version.size !== undefined && size !== version.size) return size === undefined ? "unserved" : "changed";
+  if (!bySizeOnly && modified !== version.modified) return modified === undefined ? "unserved" : "changed";
+  return restarts ? undefined : "unserved";
+}
+
+export function replyOf({ url, session }: Conversation, version: Version, end: number): Reply {
+  const name = (): string => filenameFromUrl({ pathname: withoutType(url.pathname) });
+  // The size is half of what shows that later bytes are of the same file.
+  const ranges = version.size === undefined ? "refused" : session.takesRest ? "offered" : "unknown";
+  return { version, end, ranges, name };
+}
