@@ -27,8 +27,11 @@ patchedDependencies:
     hash: b0bddb70f454b1fbad56080beb9c77d14af6c2bf6df906a110d61c40c8d9dba2
     path: packages/torrent/patches/bencode@4.0.1.patch
   bittorrent-tracker@11.2.3:
-    hash: 0c5ca15b6bf581f3573f2c303c87057ea021198be0ee36dd1da19f497e86faa3
+    hash: 9ca8758a69f5a2979c9dd296126180fd9ca2e37de0c1e077967b3bdea20e9b64
     path: packages/torrent/patches/bittorrent-tracker@11.2.3.patch
+  cross-fetch-ponyfill@1.0.3:
+    hash: c46c7dfb0b3c4e245bd7092844970b84ca7c41e2a2b66c40b01923c8badcff0c
+    path: packages/torrent/patches/cross-fetch-ponyfill@1.0.3.patch
   webtorrent@3.0.21:
     hash: 9a41e13c96b915a8814be9e62fc2904044df71e106a3030bfea1cdd8c07f926b
     path: packages/torrent/patches/webtorrent@3.0.21.patch
@@ -3633,13 +3636,13 @@ snapshots:
       - react-native-b4a
       - supports-color
 
-  bittorrent-tracker@11.2.3(patch_hash=0c5ca15b6bf581f3573f2c303c87057ea021198be0ee36dd1da19f497e86faa3):
+  bittorrent-tracker@11.2.3(patch_hash=9ca8758a69f5a2979c9dd296126180fd9ca2e37de0c1e077967b3bdea20e9b64):
     dependencies:
       bencode: 4.0.1(patch_hash=b0bddb70f454b1fbad56080beb9c77d14af6c2bf6df906a110d61c40c8d9dba2)
       bittorrent-peerid: 2.0.2
       chrome-dgram: 3.0.6
       compact2string: 1.4.2
-      cross-fetch-ponyfill: 1.0.3
+      cross-fetch-ponyfill: 1.0.3(patch_hash=c46c7dfb0b3c4e245bd7092844970b84ca7c41e2a2b66c40b01923c8badcff0c)
       debug: 4.4.3
       ip: 2.0.1
       lru: 3.1.0
@@ -3772,7 +3775,7 @@ snapshots:
 
   cpus@1.0.3: {}
 
-  cross-fetch-ponyfill@1.0.3:
+  cross-fetch-ponyfill@1.0.3(patch_hash=c46c7dfb0b3c4e245bd7092844970b84ca7c41e2a2b66c40b01923c8badcff0c):
     dependencies:
       abort-controller: 3.0.0
       node-fetch: 3.3.2
@@ -4342,7 +4345,7 @@ snapshots:
   parse-torrent@11.0.24:
     dependencies:
       bencode: 4.0.1(patch_hash=b0bddb70f454b1fbad56080beb9c77d14af6c2bf6df906a110d61c40c8d9dba2)
-      cross-fetch-ponyfill: 1.0.3
+      cross-fetch-ponyfill: 1.0.3(patch_hash=c46c7dfb0b3c4e245bd7092844970b84ca7c41e2a2b66c40b01923c8badcff0c)
       get-stdin: 10.0.0
       magnet-uri: 7.0.10
       queue-microtask: 1.2.3
@@ -4684,7 +4687,7 @@ snapshots:
     dependencies:
       bittorrent-dht: 11.0.12
       bittorrent-lsd: 2.0.3
-      bittorrent-tracker: 11.2.3(patch_hash=0c5ca15b6bf581f3573f2c303c87057ea021198be0ee36dd1da19f497e86faa3)
+      bittorrent-tracker: 11.2.3(patch_hash=9ca8758a69f5a2979c9dd296126180fd9ca2e37de0c1e077967b3bdea20e9b64)
       debug: 4.4.3
       run-parallel: 1.2.0
     transitivePeerDependencies:
@@ -4851,7 +4854,7 @@ snapshots:
       cache-chunk-store: 3.2.2
       chunk-store-iterator: 1.0.4
       cpus: 1.0.3
-      cross-fetch-ponyfill: 1.0.3
+      cross-fetch-ponyfill: 1.0.3(patch_hash=c46c7dfb0b3c4e245bd7092844970b84ca7c41e2a2b66c40b01923c8badcff0c)
       debug: 4.4.3
       escape-html: 1.0.3
       fsa-chunk-store: 1.3.0

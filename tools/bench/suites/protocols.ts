@@ -1,0 +1,151 @@
+import { cleanUp, findProgram, KiB, MiB, type TestFile, tempFolder, writeInto } from "@dl/test-origin";
+import {
+  ARIA2_ON_LOOPBACK,
+  makeTorrent,
+  startAria2Seeder,
+  startTracker,
+} from "../../../packages/torrent/test/swarms.js";
+import { startVsftpd } from "../../../packages/transfer/test/ftp/vsftpd.js";
+import { type FarLink, startFarFtp, startFarLink } from "../far-link.js";
+import { filesOf, hasArrived, itemsAt, repeat, type Workspace } from "../job.js";
+import { app, TMPFS } from "../places.js";
+import { table, times } from "../report.js";
+import type { Settings } from "../settings.js";
+import { median } from "../statistics.js";
+import { eachCase, type Suite } from "../suite.js";
+import { succeed, usageOf } from "../usage.js";
+import { inWorkspace } from "../workspace.js";
+
+/** By the name of the program. */
+type Commands = Record<string, (workspace: Workspace) => string[]>;
+
+interface Case extends FarLink {
+  about: string;
+  connections: number;
+  sizes(scale: Settings["scale"]): number[];
+  /** Serves the files, which are in `folder` too. */
+  serve(each: Case, files: Map<string, TestFile>, folder: string): Promise<Commands>;
+}
+
+const words = (text: string): string[] => text.split(" ");
+
+function ours(address: string, flags: string): Commands {
+  const rest = ({ out }: Workspace): string[] => [address, `--out=${out}/`, "--quiet", ...words(flags)];
+  return {
+    dropdeck: (workspace) => [...app("dropdeck"), "fetch", ...rest(workspace), "--apply"],
+    downloadpilot: (workspace) => [...app("downloadpilot"), "get", ...rest(workspace)],
+  };
+}
+
+async function serveByFtp(each: Case, files: Map<string, TestFile>, folder: string): Promise<Commands> {
+  const { connections } = each;
+  const server = `ftp://127.0.0.1:${await startFarFtp((await startVsftpd({ max_per_ip: 0 }, folder)).port, each)}/`;
+  const only = files.size === 1 ? [...files.keys()][0] : undefined;
+  const [filesAtOnce, pieces] = only ? [1, connections] : [connections, 1];
+  const list = [...files.keys()].map((name) => `${server}${name}\n`).join("");
+  return {
+    ...ours(server + (only ?? ""), `--per-host-concurrency=${connections}`),
+    aria2c: ({ out, scratch }) => [
+      ...words(`aria2c --no-conf --quiet --file-allocation=none -k1M -j${filesAtOnce} -x${pieces} -s${pieces}`),
+      `--dir=${out}`,
+      `--input-file=${writeInto(scratch, "list.txt", list)}`,
+    ],
+    lftp: ({ out }) => {
+      const copy = only ? `pget -n ${connections} -O "${out}" ${only}` : `mirror --parallel=${connections} . "${out}"`;
+      return ["lftp", "--norc", "-c", `set ftp:sync-mode off; open ${server}; ${copy}`];
+    },
+  };
+}
+
+async function serveByTorrent(each: Case, files: Map<string, TestFile>, folder: string): Promise<Commands> {
+  const tracker = await startTracker();
+  const [name, file] = [...files][0] as [string, TestFile];
+  const torrent = makeTorrent(file.bytes(), { name, pieceLength: 256 * KiB, tracker: tracker.url });
+  const seeders = await Promise.all(repeat(each.connections, torrent).map(() => startAria2Seeder(torrent, { folder })));
+  for (const { port } of seeders) tracker.ports.push(await startFarLink(port, each));
+  const path = writeInto(tempFolder(), "set.torrent", torrent.bytes);
+  return {
+    ...ours(path, "--dht=off"),
+    aria2c: ({ out }) => [...ARIA2_ON_LOOPBACK, "--quiet", "--seed-time=0", `--dir=${out}`, path],
+  };
+}
+
+const CASES: Record<string, Case> = {
+  "ftp-large": {
+    about: "One file of 120 MiB from vsftpd",
+    roundTripMs: 30,
+    connections: 4,
+    bytesPerSecond: 10 * MiB,
+    sizes: (scale) => [scale(120 * MiB)],
+    serve: serveByFtp,
+  },
+  "ftp-small": {
+    about: "A folder of 1,000 files of 20 KiB from vsftpd; aria2 is given their URLs",
+    roundTripMs: 16,
+    connections: 16,
+    bytesPerSecond: 10 * MiB,
+    sizes: (scale) => repeat(scale(1000), 20 * KiB),
+    serve: serveByFtp,
+  },
+  torrent: {
+    about: "A torrent of 300 MB from aria2 seeders, one on each connection",
+    roundTripMs: 30,
+    connections: 6,
+    bytesPerSecond: 12 * MiB,
+    sizes: (scale) => [scale(300e6)],
+    serve: serveByTorrent,
+  },
+};
+
+const OURS = ["dropdeck", "downloadpilot"];
+
+async function race(each: Case, name: string, { scale, seed, runs, wantsClient }: Settings): Promise<string[]> {
+  const files = filesOf(each.sizes(scale), seed);
+  const folder = tempFolder(TMPFS);
+  for (const [path, file] of files) writeInto(folder, path, file.bytes());
+  const commands = Object.entries(await each.serve(each, files, folder));
+  const racing = commands.filter(([client]) => wantsClient(client) && (OURS.includes(client) || findProgram(client)));
+  const heats = new Map<string, number[]>(racing.map(([client]) => [client, []]));
+  let peakMiB = 0;
+  for (let round = 0; round < runs; round++) {
+    for (const [client, command] of racing) {
+      await inWorkspace(async (workspace) => {
+        const usage = OURS.includes(client) ? await usageOf(command(workspace), workspace.scratch) : undefined;
+        const { seconds } = usage ?? (await succeed(command(workspace)));
+        if (!(await hasArrived(itemsAt("", files), workspace.out))) throw new Error(`${client} wrote wrong bytes.`);
+        console.error(`  ${client}: ${seconds.toFixed(2)}`);
+        heats.get(client)?.push(seconds);
+        peakMiB = Math.max(peakMiB, usage?.peakMiB ?? 0);
+      });
+    }
+  }
+  await cleanUp();
+  const medians = [...heats].map(([client, seconds]) => [client, median(seconds)] as const);
+  const among = (isOurs: boolean): number[] =>
+    medians.flatMap(([client, seconds]) => (OURS.includes(client) === isOurs ? seconds : []));
+  const lead = Math.min(...among(false)) / Math.max(...among(true));
+  const shown = medians.map(([client, seconds]) => `${client} ${seconds.toFixed(2)}`).join(", ");
+  return [name, shown, times(lead > 0 && lead < Infinity ? lead : undefined), `${peakMiB.toFixed(0)} MiB`];
+}
+
+export const protocols: Suite = {
+  title: "FTP and BitTorrent",
+  cases: Object.keys(CASES),
+  needs: ["vsftpd", "aria2c"],
+  async run(chosen, settings) {
+    const rows = await eachCase(CASES, chosen, (each, name) => race(each, name, settings));
+    const described = Object.entries(CASES)
+      .filter(([name]) => chosen.includes(name))
+      .map(([name, each]) => [
+        name,
+        each.about,
+        `${each.roundTripMs} ms`,
+        `${each.connections} at ${each.bytesPerSecond / MiB} MiB/s`,
+      ]);
+    return [
+      "Seconds from real servers behind a delay, with every byte checked. The lead is the best peer's time over that of our slower command, and the memory is the higher peak of ours.",
+      table(["Case", "Seconds", "Lead", "Our memory"], rows),
+      table(["Case", "What it is", "Round trip", "Connections"], described),
+    ].join("\n\n");
+  },
+};
