@@ -67,7 +67,10 @@ export interface Job {
    * is `skipped` if the server still has that version, whatever is at the path.
    */
   knownVersion?: string;
-  /** The file at the path is known to be edited, or to come from elsewhere: only all of its bytes can vouch for it. */
+  /**
+   * The file at the path is known to be edited, or to come from elsewhere: only all of its bytes can vouch for it.
+   * Under `replace` it is not even hashed.
+   */
   distrustExisting?: boolean;
   /** Awaited before a file gets its name, with no connection held. Throwing rejects the file. */
   beforePublish?: (file: FinishedFile) => void | Promise<void>;

@@ -34,6 +34,7 @@ export interface Terms {
   readonly bucket: TokenBucket | undefined;
   readonly timeoutMs: number;
   readonly expectedSize: number | undefined;
+  readonly checksum: Checksum | undefined;
   readonly etagIsMd5: boolean;
   /** The name that the file is saved under, if the caller has chosen one. */
   readonly filename: string | undefined;

@@ -51,7 +51,6 @@ export class Download extends Task {
   /** An earlier partial is being continued, and no reply has said so yet. */
   #isResuming = false;
   #hasRetriedChecksum = false;
-  #sampleOffset = 0;
   #interruption: AbortController | undefined;
   #occupant: Occupant | undefined;
   #isEvicted = false;
@@ -68,6 +67,7 @@ export class Download extends Task {
       bucket: job.rate ? new TokenBucket(job.rate) : undefined,
       timeoutMs: job.timeoutSeconds ? job.timeoutSeconds * 1000 : engine.settings.timeoutMs,
       expectedSize: job.size,
+      checksum: job.checksum,
       etagIsMd5: job.etagIsMd5 === true,
       filename: typeof job.to === "string" ? basename(job.to) : undefined,
     };
@@ -148,7 +148,7 @@ export class Download extends Task {
     const [existing, assembly] = [this.#target?.existing, this.#assembly];
     const gap = this.canContinue(mirror) && assembly?.freeRanges()[0];
     if (existing?.need === "facts") this.open(mirror, { kind: "facts" });
-    else if (existing?.need === "sample") this.open(mirror, existing.sample());
+    else if (existing?.need === "sample") this.open(mirror, existing.beginSample());
     else if (gap) this.fetchPiece(mirror, ...gap);
     else if (assembly?.writer.canStartOver === false) throw cannotStartOver();
     else this.open(mirror, { kind: "file" });
@@ -165,7 +165,6 @@ export class Download extends Task {
     mirror.sawReply(reply);
     if (ask.kind === "file") this.#takeFile(request, reply);
     else if (this.#assembly?.pieceOf(request)) this.#takePiece(this.#assembly, request, reply);
-    else if (ask.kind === "range") this.#sampleOffset = ask.start;
     if (this.#assembly?.mayBeSplit) this.engine.schedule.wake(this);
   }
 
@@ -195,7 +194,7 @@ export class Download extends Task {
     }
     this.#leaveShortPath();
     if (!this.#assembly?.pieceOf(request)) {
-      this.#target?.existing?.sawSampleEnd();
+      if (request.ask.kind === "range") this.#target?.existing?.sawSampleEnd();
       return this.close(request);
     }
     if (this.#assembly.end(request)) return;
@@ -338,8 +337,7 @@ export class Download extends Task {
 
   #takeSampleBytes(request: Request, chunk: Buffer): void {
     const existing = this.#target?.existing;
-    existing?.sawSampleBytes(this.#sampleOffset, chunk);
-    this.#sampleOffset += chunk.length;
+    existing?.sawSampleBytes(chunk);
     if (existing?.need !== "sample") this.close(request);
   }
 

@@ -28,7 +28,8 @@ export class ExistingFile {
   #version: Version | undefined;
   #knownVersion: string | undefined;
   #samples = 0;
-  #sampledBytes = 0;
+  #sampleEnd = 0;
+  #position = 0;
 
   constructor(
     private readonly path: string,
@@ -44,10 +45,12 @@ export class ExistingFile {
   }
 
   /** The next range to compare. */
-  sample(): RangeAsk {
+  beginSample(): RangeAsk {
     const size = this.#stats?.size ?? 0;
     const start = Math.floor(((size - SAMPLE_BYTES) * this.#samples) / (SAMPLES - 1));
-    return { kind: "range", start, end: start + SAMPLE_BYTES, version: { size }, bySizeOnly: true };
+    this.#position = start;
+    this.#sampleEnd = start + SAMPLE_BYTES;
+    return { kind: "range", start, end: this.#sampleEnd, version: { size }, bySizeOnly: true };
   }
 
   async hash(signal: AbortSignal): Promise<void> {
@@ -61,24 +64,22 @@ export class ExistingFile {
     if (this.#need === "facts" || this.#need === "reply") this.#need = this.#judge(reply, isFile);
   }
 
-  /** A sample's bytes, from `offset` on. */
-  sawSampleBytes(offset: number, bytes: Buffer): void {
+  sawSampleBytes(bytes: Buffer): void {
     const ours = Buffer.allocUnsafe(bytes.length);
     const descriptor = openSync(this.path, "r");
     try {
-      if (readSync(descriptor, ours, 0, ours.length, offset) < ours.length || !ours.equals(bytes))
+      if (readSync(descriptor, ours, 0, ours.length, this.#position) < ours.length || !ours.equals(bytes))
         this.#need = this.#differs();
     } finally {
       closeSync(descriptor);
     }
-    this.#sampledBytes += bytes.length;
+    this.#position += bytes.length;
   }
 
   sawSampleEnd(): void {
     if (this.#need !== "sample") return;
-    if (this.#sampledBytes < SAMPLE_BYTES) this.#need = "fetch";
+    if (this.#position < this.#sampleEnd) this.#need = "fetch";
     else if (++this.#samples === SAMPLES) this.#need = "keep";
-    this.#sampledBytes = 0;
   }
 
   /** The server would not give the facts, or a sample. */
@@ -107,6 +108,7 @@ export class ExistingFile {
     const stats = this.#stats;
     const asksServer = ifExists === "update" || ifExists === "confirm";
     if (stats && ifExists === "skip") return "keep";
+    if (this.job.distrustExisting && (ifExists ?? "replace") === "replace") return "fetch";
     const sizeFits = (size ?? stats?.size) === stats?.size;
     if (stats && this.checksum) return sizeFits ? this.#toHash(this.checksum) : this.#differs();
     if (

@@ -31,7 +31,13 @@ export class Reading extends Task {
   ) {
     const { url, headers } = order;
     const { timeoutMs, retries } = engine.settings;
-    const unused = { bucket: undefined, expectedSize: undefined, etagIsMd5: false, filename: undefined };
+    const unused = {
+      bucket: undefined,
+      expectedSize: undefined,
+      checksum: undefined,
+      etagIsMd5: false,
+      filename: undefined,
+    };
     super(engine, owner, [url], { jobUrl: url, headers, timeoutMs, ...unused }, retries);
   }
 

@@ -1,0 +1,95 @@
+import { join } from "node:path";
+import { cleanUp, gate, KiB, onCleanUp, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
+import { createDownloader } from "@dl/transfer";
+import { afterAll, describe, expect, test } from "vitest";
+import { expectFailure, expectFile, runAll } from "./hazards/support.js";
+
+afterAll(cleanUp);
+
+const file = testFile(KiB);
+const answeringAfter = (opened) => startOrigin({ fallback: (exchange) => opened.then(() => exchange.send(file)) });
+const urlsOn = (origin, count) => Array.from({ length: count }, (_, index) => origin.url(`/${index}`));
+
+describe.concurrent("hosts that do not answer", () => {
+  test.each([{ maxFiles: 2 }, { maxConnections: 2 }])(
+    "hold up no other under %o, and fail for none of it",
+    async (limit) => {
+      const healthyIsDone = gate();
+      const slow = await Promise.all([1, 2, 3].map(() => answeringAfter(healthyIsDone.opened)));
+      const healthy = await answeringAfter(Promise.resolve());
+      const running = runAll([...slow.flatMap((origin) => urlsOn(origin, 3)), ...urlsOn(healthy, 3)], {
+        ...limit,
+        retries: 1,
+        timeoutSeconds: 600,
+      });
+      await waitFor(() => healthy.requests.length === 3);
+      expect(slow.map(({ connections }) => connections.peak)).toEqual([1, 1, 1]);
+      healthyIsDone.open();
+      for (const result of await running) await expectFile(result, file);
+    },
+  );
+
+  test("do not give their workers to their own other files", async () => {
+    const [slow, other] = [await answeringAfter(gate().opened), await answeringAfter(Promise.resolve())];
+    slow.serve("/0", file);
+    const controller = new AbortController();
+    onCleanUp(() => controller.abort());
+    const options = { maxFiles: 1, retries: 0, signal: controller.signal };
+    void runAll([...urlsOn(slow, 4), ...urlsOn(other, 2)], options);
+    await waitFor(() => other.requests.length === 2);
+    expect(slow.requests).toHaveLength(2);
+  });
+
+  test("make way for a file that is added later", async () => {
+    const [silent, healthy] = [await answeringAfter(gate().opened), await answeringAfter(Promise.resolve())];
+    const folder = tempFolder();
+    const downloader = createDownloader({ proxy: false, maxConnections: 1, timeoutSeconds: 600 });
+    const stuck = downloader.add({ url: silent.url("/a"), to: join(folder, "a") });
+    await waitFor(() => silent.requests.length === 1);
+    expect((await downloader.add({ url: healthy.url("/b"), to: join(folder, "b") }).outcome).status).toBe("downloaded");
+    await waitFor(() => silent.requests.length === 2);
+    stuck.cancel();
+    await downloader.close();
+  });
+});
+
+describe.concurrent("a host that has served nothing", () => {
+  test.each([
+    ["timeout", () => {}],
+    ["rate_limited", (exchange) => exchange.reply(429)],
+    ["http_server", (exchange) => exchange.reply(500)],
+  ])("gives its %s to its other URLs", async (code, fallback) => {
+    const origin = await startOrigin({ fallback });
+    const results = await runAll(urlsOn(origin, 200), { connectionsPerHost: 1, timeoutSeconds: 0.25, retries: 2 });
+    for (const result of results) expectFailure(result, code);
+    // How many get their turn in twice the timeout depends on the machine, except for a host that makes us wait.
+    if (code !== "http_server") expect(origin.requests.length).toBeLessThan(10);
+    expect(origin.requests.length).toBeLessThan(3 * 200);
+  });
+
+  test("is not condemned for one URL that hangs", async () => {
+    const origin = await answeringAfter(Promise.resolve());
+    origin.route("/0", () => {});
+    const [, ...others] = await runAll(urlsOn(origin, 4), { connectionsPerHost: 1, timeoutSeconds: 1, retries: 1 });
+    for (const result of others) await expectFile(result, file);
+  });
+
+  test("nor for the waits that it names", async () => {
+    const origin = await startOrigin({
+      fallback: (exchange) =>
+        origin.requests.length < 4 ? exchange.reply(429, { "retry-after": "1" }) : exchange.send(file),
+    });
+    const options = { connectionsPerHost: 1, timeoutSeconds: 1, retries: 1 };
+    for (const result of await runAll(urlsOn(origin, 3), options)) await expectFile(result, file);
+  });
+});
+
+test.concurrent("a run that waits for round trips is told once what a pipeline would gain", async () => {
+  const origin = await startOrigin({ roundTripMs: 40, fallback: (exchange) => exchange.send(file) });
+  const controller = new AbortController();
+  const advice = [];
+  const onPipelineAdvice = (given) => advice.push(given) && setTimeout(() => controller.abort(), 100);
+  await runAll(urlsOn(origin, 2000), { signal: controller.signal, onPipelineAdvice });
+  expect(advice).toEqual([{ host: origin.host, pipeline: 16, gain: expect.any(Number) }]);
+  expect(advice[0].gain).toBeGreaterThanOrEqual(2);
+});

@@ -1,0 +1,85 @@
+import { statfsSync } from "node:fs";
+import { join } from "node:path";
+import { cleanUp, KiB, listFiles, MiB, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
+import { createDownloader } from "@dl/transfer";
+import { afterAll, describe, expect, test } from "vitest";
+import { bundleDownloader } from "./hazards/child.js";
+import { expectFailure, expectFile, runAll } from "./hazards/support.js";
+
+afterAll(cleanUp);
+
+const small = testFile(KiB);
+const announcing =
+  (size) =>
+  ({ response }) =>
+    response.writeHead(200, { "content-length": size }).write("x");
+
+test("a file that cannot fit fails alone and at once", async () => {
+  const origin = await startOrigin();
+  const jobs = [
+    { url: origin.serve("/listed", small), size: 2 ** 52 },
+    origin.route("/announced", announcing(2 ** 52)),
+    origin.serve("/small", small),
+  ];
+  const [listed, announced, other] = await runAll(jobs, { stopsOnFullDisk: true, connectionsPerHost: 1 });
+  for (const result of [listed, announced]) {
+    expect(expectFailure(result, "disk_full")).toMatch(/needs .* free/);
+    expect(result.diskIsFull).toBeUndefined();
+  }
+  await expectFile(other, small);
+  expect(origin.requests.map(({ path }) => path)).toEqual(["/announced", "/small"]);
+});
+
+test("the room that one file still needs is not promised to another", async () => {
+  const [origin, folder] = [await startOrigin(), tempFolder()];
+  const { bavail, bsize } = statfsSync(folder);
+  const url = origin.route("/a", announcing(Math.floor(0.9 * bavail * bsize)));
+  const downloader = createDownloader({ proxy: false });
+  const transfers = [0, 1, 2, 3].map((index) => downloader.add({ url, to: join(folder, `${index}`) }));
+  const { error } = await Promise.race(transfers.map(({ outcome }) => outcome));
+  for (const transfer of transfers) transfer.cancel();
+  await downloader.close();
+  expect(error.message).toContain("beside the files under way");
+});
+
+describe("a disk that fills", async () => {
+  const start = await bundleDownloader();
+
+  async function fill(quirks) {
+    const [origin, folder] = [await startOrigin(), tempFolder()];
+    const urls = [origin.serve("/large", testFile(8 * MiB), quirks), origin.serve("/small", small)];
+    const jobs = urls.map((url, index) => ({ url, to: join(folder, `${index}`) }));
+    const options = { stopsOnFullDisk: true, connectionsPerHost: 1, proxy: false };
+    const faults = { writevSync: { code: "ENOSPC", skip: 8, times: 1 } };
+    return (await start(folder, { jobs, options, faults }).report()).results;
+  }
+
+  test("stops the run", async () => {
+    const [large, next] = await fill();
+    expect([large.diskIsFull, next.status]).toEqual([true, "cancelled"]);
+    expect(large.keptBytes).toBeGreaterThan(0);
+  });
+
+  test("costs a file of unknown size its partial, and the files behind it nothing", async () => {
+    const [large, next] = await fill({ chunked: true });
+    expectFailure(large, "disk_full");
+    await expectFile(next, small);
+    expect(listFiles(next.folder)).toEqual(["1"]);
+  });
+});
+
+test("no piece starts more than 256 MiB past the bytes that have come", async () => {
+  const origin = await startOrigin({ connection: () => ({ bytesPerSecond: 4 * MiB }) });
+  const [file, folder] = [testFile(700 * MiB), tempFolder()];
+  const gaps = [];
+  const onEvent = ({ type, start, transfer }) =>
+    type === "split" && gaps.push(start - (transfer.progress().ranges.at(-1)?.[1] ?? 0));
+  const downloader = createDownloader({ proxy: false, connectionsPerHost: 8, onEvent });
+  // After a slow file, pieces are no longer kept short for the hash's sake.
+  await downloader.add({ url: origin.serve("/first", testFile(1100 * KiB)), to: join(folder, "first") }).outcome;
+  const transfer = downloader.add({ url: origin.serve("/a", file), to: join(folder, "a"), resume: false });
+  await waitFor(() => gaps.length >= 7);
+  transfer.cancel();
+  await downloader.close();
+  expect(Math.max(...gaps)).toBeLessThan(256 * MiB);
+});
