@@ -270,7 +270,8 @@ export class FileWriter extends Writer {
       this.#tenure.check();
       const { size } = this.content;
       const provenance = this.content.provenance?.();
-      return this.#resume && provenance ? { version: 1, size, ranges: this.held.ranges, provenance } : undefined;
+      const isWanted = this.#resume || this.#strandedBytes !== undefined;
+      return isWanted && provenance ? { version: 1, size, ranges: this.held.ranges, provenance } : undefined;
     });
   }
 

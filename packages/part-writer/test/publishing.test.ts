@@ -6,6 +6,7 @@ import {
   FileWriter,
   hashBytes,
   hashFile,
+  inspectPartial,
   partialIdOf,
   publishSmall,
   StreamWriter,
@@ -166,13 +167,14 @@ describe.each([
   test.each(["EIO", "EBUSY"])("is kept, whatever close is told, when its rename ends in %s", async (code) => {
     const path = newPath();
     const scanner = refuseRenames(path, code);
-    const writer = filled(path);
+    const writer = filled(path, { writer: new FileWriter(path, { resume: false }) });
     const failure = writer.publish().catch((error) => error);
     await waitFor(() => scanner.refusals > (size < MiB ? 1 : 0));
     writer.interrupt();
     expect((await failure).message).toContain(`kept as ${path}.part`);
     expect((await writer.close({ keep: false })).keptBytes).toBe(size);
     expect(readFileSync(`${path}.part`).equals(bytes)).toBe(true);
+    expect(inspectPartial(path).bytes).toBe(size);
   });
 
   test("can be told after a crash from an older file of its size", async () => {
