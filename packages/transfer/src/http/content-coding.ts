@@ -26,8 +26,13 @@ export function codingsToUndo(head: Head, names: readonly string[]): Coding[] {
     .map((name) => name.trim().replace(/^x-/, ""))
     .filter((name): name is Coding => Object.hasOwn(CODINGS, name));
   const [innermost] = codings;
-  const stored = innermost && names.some((name) => CODINGS[innermost].stored.test(name));
+  const stored = innermost && isStoredAs(innermost, names);
   return codings.slice(stored ? 1 : 0).reverse();
+}
+
+/** Whether one of a file's names says that `coding` is its own format. */
+export function isStoredAs(coding: Coding, names: readonly string[]): boolean {
+  return names.some((name) => CODINGS[coding].stored.test(name));
 }
 
 export function createDecoder([coding, ...more]: readonly Coding[]): Transform {

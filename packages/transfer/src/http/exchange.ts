@@ -1,8 +1,9 @@
 import { DownloadError, parseHttpUrl, toDownloadError } from "@dl/paths-errors";
+import type { Fault } from "../transport.js";
 import type { Request } from "./channel.js";
-import { type Fault, statusError } from "./fault.js";
+import { statusError } from "./fault.js";
 import { type Head, redirectTarget } from "./head.js";
-import { Hop, type HopListener, type Terms } from "./hop.js";
+import { Hop, type HopListener, type HopTerms } from "./hop.js";
 import type { Network } from "./network.js";
 import { requestedWaitMs } from "./requested-wait.js";
 import { SignIn } from "./sign-in.js";
@@ -12,28 +13,26 @@ const MAX_REDIRECTS = 20;
 /** URLs whose connection failed them. They are not trusted to a shared one again. */
 const troubled = new WeakSet<URL>();
 
-export interface ExchangeRequest extends Terms {
+export interface ExchangeRequest extends HopTerms {
   method: Request["method"];
   url: URL;
   /** The job's own URL and headers. Its credentials go to that origin only. */
   jobUrl: URL;
   jobHeaders: Readonly<Record<string, string>> | undefined;
-  range?: string;
-  ifRange?: string;
   /** Ours, for every hop, in lower case. They win over the job's. */
-  headers?: Readonly<Record<string, string>>;
+  headers: Readonly<Record<string, string>>;
   /** Whether it may share a connection, as a small response may. */
   mayShare: boolean;
-  /** In place of the downloader's. */
-  followRedirects?: boolean;
+  followRedirects: boolean;
   /** Takes any final status under 500 as a response, unless it says to try again later. */
-  takesAnyStatus?: boolean;
+  takesAnyStatus: boolean;
 }
 
 export interface ExchangeListener {
   /** For each hop. */
   onSent(url: URL): void;
-  /** A 2xx that stands for the file, or a 304 that was asked for. `onData` follows for any body. Then `onEnd` or `onFault`. */
+  onRedirect(head: Head): void;
+  /** A 2xx that stands for the file. `onData` follows for any body. Then `onEnd` or `onFault`. */
   onResponse(head: Head): void;
   onData(chunk: Buffer): void;
   onEnd(): void;
@@ -81,25 +80,31 @@ export class Exchange implements HopListener {
   wantsBody(head: Head): boolean {
     const { status } = head;
     if (status === 200 || status === 203 || status === 206) return true;
-    if (!this.request.takesAnyStatus || (this.#followsRedirects && redirectTarget(head))) return false;
+    if (!this.request.takesAnyStatus || (this.request.followRedirects && redirectTarget(head))) return false;
     if (status === 401 && this.#signIn) return false;
     return status < 500 && status !== 408 && status !== 429 && requestedWaitMs(head, Date.now()) === undefined;
   }
 
   onAnswer(head: Head): void {
     const { status, url } = head;
-    const location = this.#followsRedirects && redirectTarget(head);
-    if (location) return this.#follow(location, head);
+    const location = this.request.followRedirects && redirectTarget(head);
+    if (location) {
+      this.listener.onRedirect(head);
+      return this.#follow(location, head);
+    }
     if (status === 401 && this.#signIn?.takeRefusal(head)) return this.#ask(url);
     this.#signIn = undefined;
-    const isUnchanged = status === 304 && Object.keys(this.request.headers ?? {}).some((name) => /^if-/.test(name));
-    if (status === 200 || isUnchanged || (this.request.takesAnyStatus && this.wantsBody(head))) {
+    if (status === 200 || (this.request.takesAnyStatus && this.wantsBody(head))) {
       this.onResponse(head);
       return this.#stopped ? undefined : this.onEnd();
     }
     const waitMs = requestedWaitMs(head, Date.now());
     const loginAdvice = this.network.access.loginAdvice(url);
-    this.#refuse(statusError(head, { followRedirects: this.#followsRedirects, waitMs, loginAdvice }), url, waitMs);
+    this.#refuse(
+      statusError(head, { followRedirects: this.request.followRedirects, waitMs, loginAdvice }),
+      url,
+      waitMs,
+    );
   }
 
   onResponse(head: Head): void {
@@ -120,10 +125,6 @@ export class Exchange implements HopListener {
     if (fault.phase === "headers" || fault.phase === "body") troubled.add(this.request.url);
     this.stop();
     this.listener.onFault(fault);
-  }
-
-  get #followsRedirects(): boolean {
-    return this.request.followRedirects ?? this.network.settings.followRedirects;
   }
 
   #visit(url: URL): void {
@@ -147,8 +148,6 @@ export class Exchange implements HopListener {
     if (this.#stopped) return;
     const { network, request: terms } = this;
     headers["accept-encoding"] ??= "identity";
-    if (terms.range) headers.range = terms.range;
-    if (terms.ifRange) headers["if-range"] = terms.ifRange;
     const request = { method: terms.method, url, headers: Object.assign(headers, terms.headers) };
     if (headers.authorization && /^basic /i.test(headers.authorization)) {
       this.#signIn ??= new SignIn(network.pool.siteOf(network.hosts.of(url)));

@@ -5,26 +5,8 @@ import {
   isDownloadError,
   printable,
 } from "@dl/paths-errors";
-import type { Host } from "../budget/host.js";
+import type { Phase } from "../transport.js";
 import { type Head, header } from "./head.js";
-
-/**
- * How far a request got: no connection, no response, a response without the file, or part of the file.
- * `verdict` is a request that was never sent, because others had just found its host dead.
- */
-export type Phase = "verdict" | "connect" | "headers" | "status" | "body";
-
-export interface Fault {
-  error: DownloadError;
-  phase: Phase;
-  /** The hop that failed, which after a redirect is not the listed one. */
-  url: URL;
-  host: Host;
-  /** How long the server asked us to wait. */
-  waitMs?: number;
-  /** Whether other connections to the host were in use at some time during the request. */
-  hadCompany?: boolean;
-}
 
 const HINT_BY_CODE: Partial<Record<DownloadErrorCode, string>> = {
   auth: "Give the credentials that the server needs.",

@@ -1,17 +1,16 @@
-import type { Transform } from "node:stream";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
-import type { Host } from "../budget/host.js";
-import type { Ask, Fault, Flow, Mismatch, RangeAsk, Reply, Sink, Terms } from "../transport.js";
-import { type Coding, codingsToUndo, createDecoder } from "./content-coding.js";
+import type { Ask, Fault, Flow, Mismatch, RangeAsk, Reply, Sink } from "../transport.js";
+import { Decoding } from "./decoding.js";
 import { Exchange, type ExchangeListener } from "./exchange.js";
-import { contentLength, contentRange, type Head, header, offeredFilename } from "./head.js";
-import { judgeRange, meaningOf, rangesOf, validatorOf, versionOf } from "./judge.js";
+import type { Habits } from "./habits.js";
+import { type Head, header } from "./head.js";
+import { judgeRange, meaningOf, validatorOf } from "./judge.js";
 import type { Network } from "./network.js";
+import { Offer } from "./offer.js";
+import { PageCheck } from "./page-check.js";
 import { MAX_SHARED_BYTES } from "./sharing.js";
-import { isLabelledHtml, looksLikeHtml, suspectWrongPage } from "./wrong-page.js";
-
-/** Enough to tell what a body is, after any blank lines that were sent ahead of it. */
-const INSPECTED_BYTES = 512;
+import { linkedDigest, type StatedDigest } from "./stated-digest.js";
+import { isLabelledHtml, suspectWrongPage } from "./wrong-page.js";
 
 const MISMATCHES: Record<Mismatch, string> = {
   changed: "The file changed on the server.",
@@ -19,232 +18,213 @@ const MISMATCHES: Record<Mismatch, string> = {
   unserved: "The server did not send what was asked for.",
 };
 
-/** What the requests to one URL learn from each other. */
-export interface LinkMemory {
-  readonly url: URL;
-  readonly host: Host;
-  readonly terms: Terms;
-  /** Where its redirects ended last time. Ranges go straight there, though it may have expired. */
-  readonly shortcut: URL | undefined;
-  readonly takesIfRange: boolean;
-  servedFrom(url: URL): void;
-  dropIfRange(): void;
-}
-
-/** A reply that is held back until its first bytes show that it is not a web page. */
-interface Suspect {
-  head: Head;
-  reply: Reply;
-  error: DownloadError;
-  start: Buffer;
-  cancelAlarm(): void;
-}
-
 /** One ask, as HTTP: it makes the request, judges the response and passes on the file's own bytes. */
 export class HttpFlow implements Flow, ExchangeListener {
-  #exchange!: Exchange;
-  #range: string | undefined;
+  readonly #method: "GET" | "HEAD";
+  #exchange: Exchange | undefined;
+  #headers: Record<string, string> = {};
   #tookShortcut = false;
-  #sentIfRange = false;
-  #decoder: Transform | undefined;
-  #suspect: Suspect | undefined;
+  #linked: StatedDigest | undefined;
+  #decoding: Decoding | undefined;
+  #pageCheck: PageCheck | undefined;
+  #cancelAlarm: (() => void) | undefined;
   #isStopped = false;
 
   constructor(
     private readonly network: Network,
-    private readonly link: LinkMemory,
+    private readonly link: Habits,
     private readonly ask: Ask,
     private readonly sink: Sink,
   ) {
     if (ask.kind === "listing") throw new DownloadError("validation", "HTTP has no folders to list.");
-    this.#send();
+    this.#method = ask.kind === "document" ? ask.method : ask.kind === "facts" ? "HEAD" : "GET";
+    if (ask.kind !== "facts" || network.pool.siteOf(link.host).heads.isWorthAsking()) this.#send();
+    else queueMicrotask(() => this.#mismatch("unserved", link.url));
   }
 
   get paused(): boolean {
-    return this.#exchange.paused || this.#decoder?.isPaused() === true;
+    return this.#exchange?.paused === true || this.#decoding?.paused === true;
   }
 
   holdUntil(ready: Promise<void>): void {
-    const decoder = this.#decoder?.pause();
-    if (decoder) void ready.then(() => decoder.resume());
-    else this.#exchange.holdUntil(ready);
+    (this.#decoding ?? this.#exchange)?.holdUntil(ready);
   }
 
   stop(): void {
     this.#isStopped = true;
-    this.#exchange.stop();
-    this.#decoder?.destroy();
-    this.#suspect?.cancelAlarm();
+    this.#exchange?.stop();
+    this.#decoding?.stop();
+    this.#cancelAlarm?.();
   }
 
   onSent(url: URL): void {
-    this.sink.onSent({ method: this.#method, url, range: this.#range });
+    this.sink.onSent({ method: this.#method, url, range: this.#headers.range });
+  }
+
+  onRedirect(head: Head): void {
+    this.#linked ??= linkedDigest(head);
+    this.link.sawLinkedSize(Number(header(head, "x-linked-size")));
   }
 
   onResponse(head: Head): void {
-    const { ask } = this;
+    const { ask, link } = this;
     try {
-      if (ask.kind === "range") this.#takeRange(head, ask);
-      else this.#takeWhole(head);
+      const offer = new Offer(head, link.url, link.terms);
+      if (offer.isUnpacked && offer.wantsStoredBytes && link.askForGzip()) this.#send();
+      else if (ask.kind === "range") this.#takeRange(offer, ask);
+      else this.#takeWhole(offer);
     } catch (error) {
       this.#refuse(toDownloadError(error), head.url);
     }
   }
 
   onData(chunk: Buffer): void {
-    const decoder = this.#decoder;
-    if (!decoder) this.#pass(chunk);
-    else if (!decoder.write(chunk)) this.#exchange.holdUntil(new Promise((resolve) => decoder.once("drain", resolve)));
+    if (!this.#decoding) return this.#pass(chunk);
+    const drained = this.#decoding.write(chunk);
+    if (drained) this.#exchange?.holdUntil(drained);
   }
 
   onEnd(): void {
-    if (this.#decoder) this.#decoder.end();
+    if (this.#decoding) this.#decoding.end();
     else this.#finish();
   }
 
   onFault(fault: Fault): void {
     const { ask, link } = this;
     const status = fault.phase === "status" ? (fault.error.httpStatus ?? 0) : 0;
+    const meaning = meaningOf(status, fault.waitMs);
+    const isRefusal = fault.phase === "status" && status !== 429 && fault.waitMs === undefined;
     if (ask.kind === "range" && status === 416) return this.#mismatch("changed", fault.url);
     if (this.#tookShortcut && fault.phase !== "body") {
       link.servedFrom(link.url);
-      if (status >= 400 && status < 500 && status !== 429) return this.#send();
+      if (isRefusal && status >= 400 && status < 500) return this.#send();
     }
-    // Many servers refuse HEAD alone, so only a GET can fail a file.
-    if (ask.kind === "facts" && fault.phase === "status" && status !== 429 && fault.waitMs === undefined)
+    if (ask.kind === "facts" && isRefusal) {
+      this.network.pool.siteOf(link.host).heads.saw(status);
+      // Many servers refuse HEAD alone, so only a GET can fail a file.
       return this.#mismatch("unserved", fault.url);
-    this.#fail({ ...fault, ...meaningOf(status) });
-  }
-
-  get #method(): "GET" | "HEAD" {
-    const { ask } = this;
-    return ask.kind === "document" ? ask.method : ask.kind === "facts" ? "HEAD" : "GET";
+    }
+    if (ask.kind === "file" && isRefusal) {
+      if (status === 400 && link.capRanges()) return this.#send();
+      if (this.#headers.range && (meaning.mayRejectRanges || status === 416)) return this.#sendWithoutRange();
+    }
+    this.#fail({ ...fault, ...meaning });
   }
 
   #send(): void {
     const { ask, link } = this;
     const { terms } = link;
-    const piece = ask.kind === "range" ? ask : undefined;
     const document = ask.kind === "document" ? ask : undefined;
-    // A flow that has been let down by the shortcut does not take another, so it asks again at most twice.
-    const url = (piece && !this.#range && link.shortcut) || link.url;
-    const ifRange = piece && !piece.bySizeOnly && link.takesIfRange ? validatorOf(piece.version) : undefined;
-    this.#range = piece && `bytes=${piece.start}-${piece.end === Infinity ? "" : piece.end - 1}`;
+    // A flow that has been let down by the shortcut does not take another.
+    const url = (ask.kind === "range" && !this.#exchange && link.shortcut) || link.url;
+    this.#exchange?.stop();
+    this.#headers = link.headersFor(ask);
     this.#tookShortcut = url !== link.url;
-    this.#sentIfRange = ifRange !== undefined;
+    this.#linked = undefined;
+    const isSmall = ask.kind === "file" && !this.#headers.range && (terms.expectedSize ?? 0) <= MAX_SHARED_BYTES;
     const request = {
       method: this.#method,
       url,
-      range: this.#range,
-      ifRange,
+      headers: this.#headers,
       listedHost: link.host,
       jobUrl: terms.jobUrl,
       jobHeaders: terms.headers,
       jobBucket: terms.bucket,
       timeoutMs: terms.timeoutMs,
-      mayShare: ask.kind === "facts" || (ask.kind === "file" && (terms.expectedSize ?? 0) <= MAX_SHARED_BYTES),
+      mayShare: ask.kind === "facts" || isSmall,
       isUrgent: document !== undefined,
       takesAnyStatus: document !== undefined,
-      followRedirects: document?.followRedirects,
+      followRedirects: document?.followRedirects ?? this.network.settings.followRedirects,
     };
     this.#exchange = new Exchange(this.network, request, this);
   }
 
-  #takeRange(head: Head, ask: RangeAsk): void {
-    const { link } = this;
-    const verdict = this.#codingsOf(head).length > 0 ? ({ kind: "ignored" } as const) : judgeRange(head, ask);
-    if (verdict.kind === "piece") {
-      link.servedFrom(head.url);
-      const { version, end } = verdict;
-      return this.sink.onReply({ version, end, ranges: "offered", name: () => offeredFilename(head, link.url) });
-    }
-    const { kind } = verdict;
-    const hasExpired = (kind === "unproven" || kind === "disputed") && this.#tookShortcut;
-    // The file is unchanged, so it was If-Range itself that turned ranges off.
-    const mindsIfRange = kind === "ignored" && head.status !== 206 && this.#sentIfRange;
-    if (!hasExpired && !mindsIfRange)
-      return this.#mismatch(kind === "changed" || kind === "disputed" ? kind : "unserved", head.url);
-    this.#exchange.stop();
-    if (hasExpired) link.servedFrom(link.url);
-    else link.dropIfRange();
+  #sendWithoutRange(): void {
+    this.link.dropFirstRange();
     this.#send();
   }
 
-  #takeWhole(head: Head): void {
-    const { ask, link } = this;
-    const codings = this.#codingsOf(head);
-    const isDecoded = codings.length > 0;
-    const range = head.status === 206 ? contentRange(head) : undefined;
-    const isPart =
-      head.status === 206 && (range?.start !== 0 || (range.end < range.size && (isDecoded || ask.kind !== "file")));
-    if (isPart) {
-      const message = `${head.url.host} sent part of the file (HTTP 206) when asked for all of it.`;
-      throw new DownloadError("http_client", message, { httpStatus: 206 });
+  #takeRange(offer: Offer, ask: RangeAsk): void {
+    const { link } = this;
+    const { head } = offer;
+    const ifRange = this.#headers["if-range"];
+    const verdict = offer.codings.length > 0 ? "ignored" : judgeRange(head, ask, ifRange);
+    if (verdict === "piece") {
+      link.servedFrom(head.url);
+      return this.sink.onReply(offer.reply(true, this.#linked));
     }
-    const size = isDecoded ? undefined : (range?.size ?? contentLength(head));
-    const reply: Reply = {
-      version: versionOf(head, size),
-      end: isDecoded ? Infinity : (range?.end ?? size ?? Infinity),
-      ranges: isDecoded ? "unrelated" : rangesOf(head),
-      name: () => offeredFilename(head, link.url),
-      document: ask.kind === "document" ? documentOf(head) : undefined,
-    };
-    if (isDecoded && this.#method === "GET") this.#decode(codings, head);
+    // The shortcut has expired.
+    if ((verdict === "unproven" || verdict === "disputed") && this.#tookShortcut) link.servedFrom(link.url);
+    // The file is unchanged, so it was If-Range itself that turned ranges off.
+    else if (verdict === "ignored" && head.status !== 206 && ifRange) link.dropIfRange();
+    else return this.#mismatch(verdict === "changed" || verdict === "disputed" ? verdict : "unserved", head.url);
+    this.#send();
+  }
+
+  #takeWhole(offer: Offer): void {
+    const { ask, link } = this;
+    const { head, codings } = offer;
+    const hasBody = this.#method === "GET";
+    const reply = offer.reply(hasBody, this.#linked);
+    if (!offer.isWhole) {
+      const isStart = ask.kind === "file" && offer.range?.start === 0 && codings.length === 0;
+      const canGoOn = isStart && (validatorOf(reply.version) ?? link.terms.checksum);
+      if (this.#headers.range && !canGoOn) return this.#sendWithoutRange();
+      if (!isStart) throw offer.partError;
+    }
+    if (hasBody && codings.length > 0) this.#decode(offer);
+    if (ask.kind === "facts") this.network.pool.siteOf(link.host).heads.saw(head.status);
+    if (ask.kind === "document") reply.document = offer.document;
     if (ask.kind !== "file") return this.sink.onReply(reply);
 
     // A link that works once may answer a repeat with a 200 that says so.
     const isPage = isLabelledHtml(head);
     if (ask.isRepeat && (isPage || !validatorOf(reply.version))) return this.#mismatch("unserved", head.url);
     link.servedFrom(head.url);
-    const error = isPage && suspectWrongPage(head, link.url, this.#filename(head));
-    if (!error) return this.sink.onReply(reply);
+    const isOfListedSize = reply.version.size !== undefined && reply.version.size === link.terms.expectedSize;
+    const error = isPage && !isOfListedSize && suspectWrongPage(head, link.url, offer.filename);
+    if (error) this.#checkForPage(reply, () => this.#refuse(error, head.url));
+    else this.sink.onReply(reply);
+  }
+
+  #decode(offer: Offer): void {
+    const { url } = offer.head;
+    // The caller's own checksum outranks the server's.
+    const stated = this.link.terms.checksum ? undefined : offer.digest(true);
+    this.#decoding = new Decoding(offer.codings, url.host, stated, {
+      onData: (chunk) => this.#pass(chunk),
+      onEnd: () => this.#finish(),
+      onError: (error) => this.#fail({ error, phase: "body", url, host: this.network.hosts.of(url) }),
+    });
+  }
+
+  #checkForPage(reply: Reply, onPage: () => void): void {
     const { clock } = this.network;
-    const cancelAlarm = clock.alarm(clock.now() + link.terms.timeoutMs, () => this.#inspect());
-    this.#suspect = { head, reply, error, start: Buffer.alloc(0), cancelAlarm };
-  }
-
-  #filename(head: Head): string {
-    return this.link.terms.filename ?? offeredFilename(head, this.link.url);
-  }
-
-  /** The names tell whether a Content-Encoding is the file's own format. */
-  #codingsOf(head: Head): Coding[] {
-    return header(head, "content-encoding") ? codingsToUndo(head, [this.#filename(head), this.link.url.pathname]) : [];
-  }
-
-  #decode(codings: Coding[], { url }: Head): void {
-    this.#decoder = createDecoder(codings)
-      .on("data", (chunk: Buffer) => this.#pass(chunk))
-      .on("end", () => this.#finish())
-      .on("error", (cause) => {
-        const error = new DownloadError("network", `The compressed body from ${url.host} is damaged or cut short.`, {
-          cause,
-        });
-        this.#fail({ error, phase: "body", url, host: this.network.hosts.of(url) });
-      });
+    const { checksum, timeoutMs } = this.link.terms;
+    this.#cancelAlarm = clock.alarm(clock.now() + timeoutMs, () => this.#pageCheck?.hurry());
+    this.#pageCheck = new PageCheck(checksum ?? this.#linked, {
+      onPage,
+      onFile: (chunks, isAll) => {
+        this.#pageCheck = undefined;
+        this.#cancelAlarm?.();
+        if (!this.#isStopped) this.sink.onReply(reply);
+        for (const chunk of chunks) this.#pass(chunk);
+        if (isAll) this.#finish();
+      },
+    });
   }
 
   #pass(chunk: Buffer): void {
-    const suspect = this.#suspect;
     if (this.#isStopped) return;
-    if (!suspect) return this.sink.onData(chunk);
-    suspect.start = Buffer.concat([suspect.start, chunk]);
-    if (suspect.start.length >= INSPECTED_BYTES) this.#inspect();
-  }
-
-  #inspect(): void {
-    const suspect = this.#suspect;
-    if (!suspect) return;
-    this.#suspect = undefined;
-    suspect.cancelAlarm();
-    if (looksLikeHtml(suspect.start)) return this.#refuse(suspect.error, suspect.head.url);
-    this.sink.onReply(suspect.reply);
-    if (suspect.start.length > 0) this.#pass(suspect.start);
+    if (this.#pageCheck) this.#pageCheck.push(chunk);
+    else this.sink.onData(chunk);
   }
 
   #finish(): void {
-    if (!this.#isStopped) this.#inspect();
-    if (!this.#isStopped) this.sink.onEnd();
+    if (this.#isStopped) return;
+    if (!this.#pageCheck) return this.sink.onEnd();
+    this.#cancelAlarm?.();
+    this.#pageCheck.end().catch((error) => this.#refuse(toDownloadError(error), this.link.url));
   }
 
   #mismatch(mismatch: Mismatch, url: URL): void {
@@ -260,11 +240,4 @@ export class HttpFlow implements Flow, ExchangeListener {
     this.stop();
     this.sink.onFault(fault);
   }
-}
-
-function documentOf({ url, status, headers: raw }: Head): Reply["document"] {
-  const headers = new Headers();
-  for (const [name, values = []] of Object.entries(raw))
-    for (const value of [values].flat()) headers.append(name, value);
-  return { url: url.href, status, headers };
 }

@@ -2,8 +2,9 @@ import { DownloadError } from "@dl/paths-errors";
 import type { TokenBucket } from "@dl/token-bucket";
 import type { Host } from "../budget/host.js";
 import { type BodyConsumer, MeteredBody } from "../budget/metered-body.js";
+import type { Fault, Phase } from "../transport.js";
 import type { Channel, Request, ResponseListener } from "./channel.js";
-import { type Fault, type Phase, socketError } from "./fault.js";
+import { socketError } from "./fault.js";
 import { contentLength, type Head, type RawHeaders } from "./head.js";
 import type { Network } from "./network.js";
 import type { Applicant, Site } from "./site.js";
@@ -14,14 +15,13 @@ const DISCARD_BYTES = 64 * 1024;
 const DISCARD_MS = 1000;
 
 /** What holds for each hop of a request. */
-export interface Terms {
+export interface HopTerms {
   /** Their budgets pay for the bytes, besides that of the host which serves them. */
   listedHost: Host;
   jobBucket: TokenBucket | undefined;
-  /** In place of the downloader's. */
-  timeoutMs?: number;
+  timeoutMs: number;
   /** Goes ahead of the requests that wait for the same host. */
-  isUrgent?: boolean;
+  isUrgent: boolean;
 }
 
 export interface HopListener {
@@ -55,13 +55,13 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   constructor(
     private readonly network: Network,
     private readonly request: Request,
-    private readonly terms: Terms,
+    private readonly terms: HopTerms,
     private readonly listener: HopListener,
     public mayShare: boolean,
   ) {
     this.url = request.url;
     this.host = network.hosts.of(request.url);
-    this.isUrgent = terms.isUrgent ?? false;
+    this.isUrgent = terms.isUrgent;
     this.#site = network.pool.siteOf(this.host);
     this.#site.line.join(this);
   }
@@ -97,7 +97,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     if (channel.kind !== "place") {
       const verdict = this.host.reach.verdictFor(this.url, this.#sentAtMs);
       if (verdict) return this.#fail(verdict, "verdict");
-      this.#expectHeadWithin(Math.min(this.#timeoutMs, CONNECT_TIMEOUT_MS));
+      this.#expectHeadWithin(Math.min(this.terms.timeoutMs, CONNECT_TIMEOUT_MS));
     }
     channel.send(this.request, this);
     if (this.#channel === channel) this.listener.onSent(this.url);
@@ -165,14 +165,10 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.listener.onEnd();
   }
 
-  get #timeoutMs(): number {
-    return this.terms.timeoutMs ?? this.network.settings.timeoutMs;
-  }
-
   #expectHeadWithin(limitMs: number): void {
     this.#cancelAlarm = this.network.clock.alarm(this.#sentAtMs + limitMs, () => {
       const { connected, kind, reused } = this.#channel as Channel;
-      if (connected && limitMs < this.#timeoutMs) return this.#expectHeadWithin(this.#timeoutMs);
+      if (connected && limitMs < this.terms.timeoutMs) return this.#expectHeadWithin(this.terms.timeoutMs);
       if (connected && kind === "stream" && !reused) {
         // It may be only the host's HTTP/2 that never answers.
         this.#site.multiplexing.giveUp();

@@ -33,10 +33,13 @@ export function rangesOf(head: Head): Reply["ranges"] {
  * - `disputed`: the same, and it has another ETag.
  * - `changed`: the file is no longer the one held.
  */
-export type Verdict =
-  { kind: "piece"; version: Version; end: number } | { kind: "ignored" | "unproven" | Exclude<Mismatch, "unserved"> };
+type Verdict = "piece" | "ignored" | "unproven" | Exclude<Mismatch, "unserved">;
 
-export function judgeRange(head: Head, { start, version: held, bySizeOnly }: RangeAsk): Verdict {
+export function judgeRange(
+  head: Head,
+  { start, version: held, bySizeOnly }: RangeAsk,
+  ifRange: string | undefined,
+): Verdict {
   const range = head.status === 206 ? contentRange(head) : undefined;
   const offered = versionOf(head, head.status === 206 ? range?.size : contentLength(head));
   const differs = (ours: unknown, theirs: unknown): boolean =>
@@ -44,25 +47,30 @@ export function judgeRange(head: Head, { start, version: held, bySizeOnly }: Ran
   const etagOf = ({ tag, weakTag }: Version): string | undefined => tag ?? weakTag;
   // A maintenance or login page has a size and validators of its own, which say nothing about the file.
   const isPage = head.status !== 206 && isLabelledHtml(head);
-  const changed = { kind: isPage ? "unproven" : "changed" } as const;
-  const unproven = { kind: !bySizeOnly && !isPage && etagOf(offered) ? "disputed" : "unproven" } as const;
+  const changed = isPage ? "unproven" : "changed";
+  const unproven = !bySizeOnly && !isPage && etagOf(offered) ? "disputed" : "unproven";
   // A note that says "this link has expired" has another size too, but no validator.
   if (differs(held.size, offered.size)) return range || validatorOf(offered) ? changed : unproven;
-  if (!bySizeOnly) {
+  // A strong ETag settles it, although the nodes of a CDN may each have a date of their own (RFC 9110, 8.8.1).
+  if (!bySizeOnly && !(held.tag && held.tag === offered.tag)) {
     if (differs(held.modified, offered.modified)) return changed;
-    const isConfirmed = (held.tag && held.tag === offered.tag) || (held.modified && offered.modified);
+    // A 206 to If-Range need not repeat the date (RFC 9110, 15.3.7).
+    const isConfirmed = held.modified && (offered.modified || (range && ifRange === held.modified));
     if (differs(etagOf(held), etagOf(offered)) || !isConfirmed) return unproven;
   }
-  return range?.start === start ? { kind: "piece", version: offered, end: range.end } : { kind: "ignored" };
+  return range?.start === start ? "piece" : "ignored";
 }
 
 /** What a status says, in terms that any protocol can use. */
-export function meaningOf(status: number): Pick<Fault, "isRetryable" | "isBusy" | "mayBeCrowding" | "mayRejectRanges"> {
+export function meaningOf(
+  status: number,
+  waitMs: number | undefined,
+): Pick<Fault, "isRetryable" | "isBusy" | "mayBeCrowding" | "mayRejectRanges"> {
   return {
     // A link that has expired can be tried again only once it has been replaced.
     isRetryable: status === 408 ? true : status === 410 ? false : undefined,
     isBusy: status === 429,
     mayBeCrowding: CROWDING.includes(status),
-    mayRejectRanges: RANGE_REJECTIONS.includes(status),
+    mayRejectRanges: waitMs === undefined && RANGE_REJECTIONS.includes(status),
   };
 }

@@ -3,6 +3,7 @@ import type { Line, Waiter } from "../budget/line.js";
 import type { TransportContext } from "../transport.js";
 import type { Channel } from "./channel.js";
 import { Connection } from "./connection.js";
+import { HeadSupport } from "./head-support.js";
 import { Multiplexer, type MultiplexerOwner } from "./multiplexer.js";
 import { Batch } from "./pipeline.js";
 import { MAX_SHARED_BYTES, Multiplexing, Pipelining } from "./sharing.js";
@@ -22,6 +23,7 @@ export interface Applicant extends Waiter {
 export class Site implements MultiplexerOwner {
   readonly pipelining = new Pipelining();
   readonly multiplexing = new Multiplexing();
+  readonly heads = new HeadSupport();
   /** The last demand for Digest authentication. */
   challenge: DigestChallenge | undefined;
 

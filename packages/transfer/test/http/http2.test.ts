@@ -233,15 +233,18 @@ describe.skipIf(!hasPrograms("openssl"))("with `pipeline`", () => {
     expect(site.versions()).toEqual(["2.0"]);
   });
 
-  test.todo("a busy connection is given up to a host that has none", async () => {
-    const [busy, other] = [await startSite(filesOf(150, 10)), await startSite(filesOf(1))];
-    const downloader = createDownloader({ ...options, proxy: false, maxConnections: 1, pipeline: 4 });
-    const folder = tempFolder();
-    for (const [index, url] of busy.urls.entries()) downloader.add({ url, to: join(folder, `${index}`) });
-    await waitFor(() => busy.requests.length > 0);
-    await downloader.add({ url: other.urls[0], to: join(folder, "other") }).outcome;
-    expect(busy.requests.length).toBeLessThan(150);
-    await downloader.close();
+  test("a busy connection is given up to a host that has none", async () => {
+    const files = filesOf(60, 10);
+    let askedBeforeOther = Infinity;
+    const other = await startSite([files[0]], ({ send }) => {
+      askedBeforeOther = busy.requests.length;
+      send();
+    });
+    const busy = await startSite(files, ({ index, response, send }) =>
+      index === 0 ? response.writeHead(302, { location: other.urls[0] }).end() : send(),
+    );
+    await expectAll(await runAll(busy.urls, { ...options, maxConnections: 1, pipeline: 4 }), files);
+    expect(askedBeforeOther).toBeLessThan(files.length);
   });
 
   test("cancelling one stream leaves the others and their connection", async () => {

@@ -1,0 +1,84 @@
+import type { Host } from "../budget/host.js";
+import type { Ask, Terms } from "../transport.js";
+import { validatorOf } from "./judge.js";
+import { MAX_SHARED_BYTES } from "./sharing.js";
+
+/** Hugging Face refuses a GET with no Range for its largest files. */
+const LARGE_BYTES = 1024 * 1024 * 1024;
+/** What it is known to serve. */
+const CAPPED_RANGE_BYTES = 64 * 1024 * 1024;
+
+/**
+ * One URL, and the way that it has to be asked. Each lesson is learned once, so asking
+ * again after one cannot loop.
+ */
+export class Habits {
+  /** Where its redirects ended last time. Ranges go straight there, though it may have expired. */
+  #shortcut: URL | undefined;
+  #takesIfRange = true;
+  #needsGzip = false;
+  #capsRanges = false;
+  #takesFirstRange = true;
+  #size: number | undefined;
+
+  constructor(
+    readonly url: URL,
+    readonly host: Host,
+    readonly terms: Terms,
+  ) {
+    this.#size = terms.expectedSize;
+  }
+
+  get shortcut(): URL | undefined {
+    return this.#shortcut;
+  }
+
+  /** The headers that put `ask` to it. */
+  headersFor(ask: Ask): Record<string, string> {
+    const headers: Record<string, string> = this.#needsGzip ? { "accept-encoding": "gzip" } : {};
+    const size = this.#size ?? 0;
+    if (ask.kind === "range") {
+      const validator = !ask.bySizeOnly && this.#takesIfRange && validatorOf(ask.version);
+      if (validator) headers["if-range"] = validator;
+      headers.range = this.#rangeHeader(ask.start, ask.end);
+    } else if (ask.kind === "file" && this.#takesFirstRange && (size >= LARGE_BYTES || this.#capsRanges)) {
+      // All of it, since the link may work only once.
+      headers.range = this.#rangeHeader(0, size);
+    }
+    return headers;
+  }
+
+  servedFrom(url: URL): void {
+    this.#shortcut = url === this.url || url.href === this.url.href ? undefined : url;
+  }
+
+  sawLinkedSize(size: number): void {
+    if (Number.isSafeInteger(size)) this.#size ??= size;
+  }
+
+  dropIfRange(): void {
+    this.#takesIfRange = false;
+  }
+
+  askForGzip(): boolean {
+    if (this.#needsGzip) return false;
+    this.#needsGzip = true;
+    return true;
+  }
+
+  /** For a 400 to a request for all of a file that is known not to be small. */
+  capRanges(): boolean {
+    if (this.#capsRanges || !this.#takesFirstRange || (this.#size ?? 0) <= MAX_SHARED_BYTES) return false;
+    this.#capsRanges = true;
+    return true;
+  }
+
+  dropFirstRange(): void {
+    this.#takesFirstRange = this.#capsRanges = false;
+  }
+
+  #rangeHeader(start: number, end: number): string {
+    const last = Math.min(end, this.#capsRanges ? start + CAPPED_RANGE_BYTES : Infinity) - 1;
+    return `bytes=${start}-${last === Infinity ? "" : last}`;
+  }
+}

@@ -1,0 +1,92 @@
+import { DownloadError } from "@dl/paths-errors";
+import type { Reply, Terms } from "../transport.js";
+import { type Coding, codingsToUndo, isStoredAs } from "./content-coding.js";
+import { type ContentRange, contentLength, contentRange, type Head, header, offeredFilename } from "./head.js";
+import { rangesOf, versionOf } from "./judge.js";
+import { type StatedDigest, statedDigest } from "./stated-digest.js";
+
+/** What a response's head says about the file that a job wants. */
+export class Offer {
+  /** Of a 206, if it is well formed. */
+  readonly range: ContentRange | undefined;
+  /** Those to undo. */
+  readonly codings: Coding[];
+
+  constructor(
+    readonly head: Head,
+    private readonly asked: URL,
+    private readonly terms: Terms,
+  ) {
+    this.range = head.status === 206 ? contentRange(head) : undefined;
+    const isEncoded = header(head, "content-encoding") !== undefined && !this.#isListedAs(this.#length);
+    this.codings = isEncoded ? codingsToUndo(head, this.#names) : [];
+  }
+
+  get filename(): string {
+    return this.terms.filename ?? offeredFilename(this.head, this.asked);
+  }
+
+  /** Google Cloud Storage unpacks an object that is stored with gzip, unless it is asked for gzip. */
+  get isUnpacked(): boolean {
+    return header(this.head, "x-goog-stored-content-encoding") === "gzip" && !header(this.head, "content-encoding");
+  }
+
+  /** Whether the job means such an object's stored bytes. */
+  get wantsStoredBytes(): boolean {
+    return (
+      isStoredAs("gzip", this.#names) || this.#isListedAs(Number(header(this.head, "x-goog-stored-content-length")))
+    );
+  }
+
+  get isWhole(): boolean {
+    const { range } = this;
+    return this.head.status !== 206 || (range?.start === 0 && range.end === range.size);
+  }
+
+  /** Of the bytes as they are sent. */
+  digest(hasBody: boolean): StatedDigest | undefined {
+    const { isWhole, isUnpacked, terms } = this;
+    return isUnpacked ? undefined : statedDigest(this.head, { isWhole, hasBody, etagIsMd5: terms.etagIsMd5 });
+  }
+
+  /** `linked` is what a redirect stated of the file. */
+  reply(hasBody: boolean, linked: StatedDigest | undefined): Reply {
+    const { head, range } = this;
+    const isDecoded = this.codings.length > 0;
+    const size = isDecoded ? undefined : this.#length;
+    return {
+      version: versionOf(head, size),
+      end: isDecoded ? Infinity : (range?.end ?? size ?? Infinity),
+      ranges: isDecoded ? "unrelated" : range ? "offered" : rangesOf(head),
+      digest: linked ?? (isDecoded ? undefined : this.digest(hasBody)),
+      name: () => offeredFilename(head, this.asked),
+    };
+  }
+
+  get document(): Reply["document"] {
+    const { url, status, headers: raw } = this.head;
+    const headers = new Headers();
+    for (const [name, values = []] of Object.entries(raw))
+      for (const value of [values].flat()) headers.append(name, value);
+    return { url: url.href, status, headers };
+  }
+
+  get partError(): DownloadError {
+    const message = `${this.head.url.host} sent part of the file (HTTP 206) when asked for all of it.`;
+    return new DownloadError("http_client", message, { httpStatus: 206 });
+  }
+
+  get #length(): number | undefined {
+    return this.range?.size ?? contentLength(this.head);
+  }
+
+  /** They tell whether a Content-Encoding is the file's own format. */
+  get #names(): string[] {
+    return [this.filename, this.asked.pathname];
+  }
+
+  /** A bucket lists the size and digest of what it stores, whatever encoding that is labelled with. */
+  #isListedAs(storedBytes: number | undefined): boolean {
+    return this.terms.etagIsMd5 || (storedBytes !== undefined && storedBytes === this.terms.expectedSize);
+  }
+}
