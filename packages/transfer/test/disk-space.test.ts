@@ -45,13 +45,15 @@ test("the room that one file still needs is not promised to another", async () =
 describe("a disk that fills", async () => {
   const start = await bundleDownloader();
 
-  async function fill(quirks) {
+  async function fill(quirks, runs = 1) {
     const [origin, folder] = [await startOrigin(), tempFolder()];
     const urls = [origin.serve("/large", testFile(8 * MiB), quirks), origin.serve("/small", small)];
     const jobs = urls.map((url, index) => ({ url, to: join(folder, `${index}`) }));
     const options = { stopsOnFullDisk: true, connectionsPerHost: 1, proxy: false };
-    const faults = { writevSync: { code: "ENOSPC", skip: 8, times: 1 } };
-    return (await start(folder, { jobs, options, faults }).report()).results;
+    const run = (skip) =>
+      start(folder, { jobs, options, faults: { writevSync: { code: "ENOSPC", skip, times: 1 } } }).report();
+    const first = await run(12);
+    return (runs === 1 ? first : await run(0)).results;
   }
 
   test("stops the run", async () => {
@@ -60,8 +62,11 @@ describe("a disk that fills", async () => {
     expect(large.keptBytes).toBeGreaterThan(0);
   });
 
-  test("costs a file of unknown size its partial, and the files behind it nothing", async () => {
-    const [large, next] = await fill({ chunked: true });
+  test.each([
+    ["of unknown size", { chunked: true }, 1],
+    ["that is stuck at the same place on the next run", {}, 2],
+  ])("costs a file %s its partial, and the files behind it nothing", async (_, quirks, runs) => {
+    const [large, next] = await fill(quirks, runs);
     expectFailure(large, "disk_full");
     await expectFile(next, small);
     expect(listFiles(next.folder)).toEqual(["1"]);

@@ -7,7 +7,7 @@ import { formatBytes } from "@dl/progress";
 /** A large file on its way to a disk. */
 export interface Occupant {
   readonly path: string;
-  progress(): { bytes: number; size: number | undefined };
+  progress(): { bytes: number; fetchedBytes: number; size: number | undefined };
   /** Fails it, and removes its partial. */
   evict(error: DownloadError): void;
 }
@@ -37,14 +37,20 @@ export class DiskSpace {
   }
 
   /**
-   * Whether a write that failed with `error` leaves the disk of `path` full. A file of unknown size may be endless, and
-   * would fill it again on every run before the files behind it had their turn, so the largest such file has to go.
+   * Whether a write that failed with `error` leaves the disk of `path` full. Two kinds of file would fill it again on
+   * every run, before the files behind them had their turn: one of unknown size, and one that is stuck where an earlier
+   * run left it, under a limit that the free space does not show, such as a quota. The largest such file has to go.
    */
   isLeftFull(path: string, error: DownloadError): boolean {
     if (!["ENOSPC", "EDQUOT"].includes(errnoOf(error.cause) ?? "")) return false;
     const [largest] = this.#on(diskOf(path).device)
       .map((occupant) => ({ occupant, ...occupant.progress() }))
-      .filter(({ size, bytes }) => size === undefined && bytes > SMALL_FILE_BYTES)
+      .filter(({ bytes }) => bytes > SMALL_FILE_BYTES)
+      .filter(
+        ({ occupant, size, bytes, fetchedBytes }) =>
+          size === undefined ||
+          (occupant.path === path && fetchedBytes < Math.min(SMALL_FILE_BYTES, bytes - SMALL_FILE_BYTES)),
+      )
       .sort((a, b) => b.bytes - a.bytes);
     largest?.occupant.evict(error);
     return largest === undefined;

@@ -1,19 +1,58 @@
-import type { Hosts } from "../budget/host.js";
+import type { Host } from "../budget/host.js";
 import type { Task } from "../download/task.js";
+import type { Surroundings } from "./lanes.js";
 
 /** A file that waits for an answer stops counting as one in flight after this many usual waits, or this long. */
 const WORKER = { usualWaits: 2, leastMs: 400 };
 /** It gives up its connection to another host's file after this, doubled for each time that it already has. */
 const CONNECTION = { usualWaits: 4, leastMs: 500 };
 
-/** What a task that has had no answer must give up, if others want it. */
-export function forfeitOf(task: Task, hosts: Hosts, nowMs: number): "worker" | "connection" | undefined {
-  const [first] = task.requests;
-  if (!first || task.requests.some(({ stage }) => stage === "answered") || first.stage !== "sent") return undefined;
-  const { host } = first.mirror;
-  const usualMs = Math.max(hosts.usualWaitMs, host.reach.hasAnswered ? host.path.setupMs : 0);
-  const isPast = ({ usualWaits, leastMs }: typeof WORKER, patience: number): boolean =>
-    first.gauge.silentMs(nowMs) > patience * Math.max(leastMs, usualWaits * usualMs);
-  if (task.retries > 0 && isPast(CONNECTION, 2 ** task.yields)) return "connection";
-  return isPast(WORKER, 1) ? "worker" : undefined;
+/** The tasks that have waited so long for an answer that other hosts' files should have what they hold. */
+export class Overdue {
+  #files = new Set<Task>();
+  #hosts = new Set<Host>();
+  /** Hosts that have been asked and have never answered. */
+  #strangers = new Set<Host>();
+  /** How many of them have become overdue since one last answered. */
+  #misses = 0;
+
+  constructor(private readonly around: Surroundings) {}
+
+  /** How many do not count as in flight. */
+  get files(): number {
+    return this.#files.size;
+  }
+
+  hasAnyAt(host: Host): boolean {
+    return this.#hosts.has(host);
+  }
+
+  forget(task: Task): void {
+    this.#files.delete(task);
+  }
+
+  /** Looks at every task again, and returns those that should give up their connections too. */
+  review(tasks: readonly Task[]): Task[] {
+    const { hosts, clock, settings } = this.around;
+    const [nowMs, before] = [clock.now(), this.#files];
+    if ([...this.#strangers].some(({ reach }) => reach.hasAnswered)) this.#misses = 0;
+    // Each round of misses shortens the next, or a long run of silent hosts would cost time in proportion.
+    const haste = 1 + Math.floor(this.#misses / settings.maxFiles);
+    [this.#files, this.#hosts, this.#strangers] = [new Set(), new Set(), new Set()];
+    return tasks.filter((task) => {
+      const [first] = task.requests;
+      if (first?.stage !== "sent" || task.requests.some(({ stage }) => stage === "answered")) return false;
+      const { host } = first.mirror;
+      const isStranger = !host.reach.hasAnswered;
+      if (isStranger) this.#strangers.add(host);
+      const usualMs = Math.max(hosts.usualWaitMs, isStranger ? 0 : host.path.setupMs);
+      const isPast = ({ usualWaits, leastMs }: typeof WORKER, patience: number): boolean =>
+        first.gauge.silentMs(nowMs) > patience * Math.max(leastMs, usualWaits * usualMs);
+      if (!before.has(task) && !isPast(WORKER, isStranger ? 1 / haste : 1)) return false;
+      if (isStranger && task.isFile && !before.has(task)) this.#misses++;
+      if (task.isFile) this.#files.add(task);
+      this.#hosts.add(host);
+      return task.retries > 0 && isPast(CONNECTION, 2 ** task.yields);
+    });
+  }
 }

@@ -6,7 +6,7 @@ import type { PipelineAdvice } from "../options.js";
 import { pipelineAdviceFor } from "./advice.js";
 import { DiskQueue } from "./disk-queue.js";
 import { Lanes, type Surroundings } from "./lanes.js";
-import { forfeitOf } from "./overdue.js";
+import { Overdue } from "./overdue.js";
 import { replaceLaggards } from "./replacing.js";
 import { isDivisible, shareOut } from "./sharing.js";
 import { Survey } from "./survey.js";
@@ -24,9 +24,7 @@ export class Scheduler implements Schedule {
   #unsettled: Task[] = [];
   /** Downloads with lanes that are large enough to be split. */
   readonly #large = new Set<Download>();
-  /** Files that have waited so long for an answer that they do not count as in flight, and their hosts. */
-  readonly #overdue = new Set<Task>();
-  readonly #overdueHosts = new Set<Host>();
+  readonly #overdue: Overdue;
   /** Hosts whose waiting tasks were passed over, to look at again on each tick. */
   readonly #blocked = new Set<Host>();
   #isPumpDue = false;
@@ -38,6 +36,7 @@ export class Scheduler implements Schedule {
     private onAdvice: ((advice: PipelineAdvice) => void) | undefined,
   ) {
     this.#lanes = new Lanes(around);
+    this.#overdue = new Overdue(around);
     this.#disk = new DiskQueue(around.settings, () => this.pumpSoon());
   }
 
@@ -59,7 +58,7 @@ export class Scheduler implements Schedule {
 
   returnLane(task: Task, host: Host): void {
     this.#lanes.count(task, host, -1);
-    this.#overdue.delete(task);
+    this.#overdue.forget(task);
     this.#offer(host);
     this.wake(task);
   }
@@ -154,7 +153,7 @@ export class Scheduler implements Schedule {
   }
 
   #hasWorker(): boolean {
-    return this.#lanes.files - this.#overdue.size < this.around.settings.maxFiles && !this.#disk.isFull;
+    return this.#lanes.files - this.#overdue.files < this.around.settings.maxFiles && !this.#disk.isFull;
   }
 
   readonly #hasRoom = (host: Host): boolean => {
@@ -168,7 +167,7 @@ export class Scheduler implements Schedule {
 
   /** The worker that an overdue file leaves is for other hosts only. */
   readonly #hasRoomForFile = (host: Host): boolean => {
-    if (this.#lanes.files < this.around.settings.maxFiles || !this.#overdueHosts.has(host)) return this.#hasRoom(host);
+    if (this.#lanes.files < this.around.settings.maxFiles || !this.#overdue.hasAnyAt(host)) return this.#hasRoom(host);
     this.#blocked.add(host);
     return false;
   };
@@ -180,18 +179,7 @@ export class Scheduler implements Schedule {
 
   /** Lets other hosts' files have the workers, and if need be the connections, of requests that get no answer. */
   #passOverOverdue(tasks: readonly Task[]): void {
-    const { hosts, clock } = this.around;
-    const late: Task[] = [];
-    this.#overdue.clear();
-    this.#overdueHosts.clear();
-    for (const task of tasks) {
-      const forfeit = forfeitOf(task, hosts, clock.now());
-      if (forfeit === "connection") late.push(task);
-      if (!forfeit) continue;
-      if (task.isFile) this.#overdue.add(task);
-      for (const { mirror } of task.requests) this.#overdueHosts.add(mirror.host);
-    }
-    for (const task of late) {
+    for (const task of this.#overdue.review(tasks)) {
       this.#admit();
       const rival = this.#lanes.spareConnections <= 0 && this.#firstInLine()?.host;
       if (!rival || rival.reach.isUnresponsive) return;
