@@ -130,13 +130,14 @@ async function torrentItem(source: string | Uint8Array, options: AddressOptions,
     mirrors,
   } = options;
   if (checksum || mirrors?.length) throw new DownloadError("validation", "A torrent takes no digest or mirror.");
-  const { infoHash, name, content } = await (await import("@dl/torrent")).readTorrent(source);
+  const { infoHash, name, trackers, content } = await (await import("@dl/torrent")).readTorrent(source);
   const isTaken = ({ index, path }: { index: number; path: string }): boolean =>
     (files?.includes(index) ?? true) && filter.takes(path);
   if (content && !content.files.some(isTaken)) throw nothingSelected(name, options);
+  const details = [`dn=${encodeURIComponent(name)}`, ...trackers.map((url) => `tr=${encodeURIComponent(url)}`)];
   const isLink = typeof source === "string";
   return {
-    url: isLink ? source : `magnet:?xt=urn:btih:${infoHash}&dn=${encodeURIComponent(name)}`,
+    url: isLink ? source : `magnet:?xt=urn:btih:${infoHash}&${details.join("&")}`,
     suggestedOut: out || suggestedOut || (content && name),
     torrent: {
       data: isLink ? undefined : Buffer.from(source).toString("base64"),

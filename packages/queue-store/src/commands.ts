@@ -90,7 +90,7 @@ export function idsWithStatus(queue: QueueView, statuses: readonly ItemStatus[])
 export function doneFields(item: QueueItem, file: { size: number; sha256?: string; verified: boolean }): ItemFields {
   const headers = withoutCredentials(item);
   const facts = { size: file.size, actualSha256: file.sha256, verified: file.verified || undefined };
-  // A torrent's own file is large, and its trackers may hold a passkey.
+  // A torrent's own file is large, and is written again with every change.
   const torrent = item.torrent && { ...item.torrent, data: undefined };
   const spent = {
     paused: undefined,

@@ -70,7 +70,7 @@ export class QueueStore {
   /**
    * Runs `change` on the latest queue, under the lock, and resolves with its result once that is on disk.
    * A change that throws must do so before it alters anything, since others share its write.
-   * A `paced` one may wait, so that the writes of a long queue take at most a tenth of the time.
+   * A `paced` one may wait, so that the writes of a long queue take about a tenth of the time.
    */
   update<T>(change: (queue: Queue) => T, urgency: Urgency = "now"): Promise<T> {
     const isCrowded = this.#batches.size >= Math.max(MOST_WAITING, this.#queue.items.length * MOST_WAITING_PER_ITEM);
