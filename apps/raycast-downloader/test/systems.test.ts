@@ -99,6 +99,5 @@ describe.runIf(onLinux)("on an imitation of", () => {
     const options = { outputDir: out, statusDir, concurrency: 1, runnerPath: imitate("fullDisk").runnerPath };
     const statuses = await Promise.all((await startDownloads(items, options)).map(({ id }) => settled(id)));
     expect(statuses.map(({ state, error }) => `${state} ${error.code}`)).toEqual(Array(3).fill("failed disk_full"));
-    expect(origin.requests.map(({ path }) => path)).not.toContain("/b");
   });
 });

@@ -13,6 +13,8 @@ export interface RunningJob<S extends JobStatus = JobStatus> {
   readonly claim: Claim | undefined;
   /** Changes the status, and writes it before returning. */
   update(changes: Partial<S>): void;
+  /** Changes the status, and leaves the writing to the next update or heartbeat. */
+  note(changes: Partial<S>): void;
   /** Sets a function whose result goes into each write, heartbeats included. For figures that change all the time. */
   track(sample: () => Partial<S>): void;
 }
@@ -50,6 +52,10 @@ export class JobReporter<S extends JobStatus> implements RunningJob<S> {
     } catch {
       // The work matters more than news of it, and the next beat tries again.
     }
+  }
+
+  note(changes: Partial<S>): void {
+    if (this.status.finishedAt === undefined) this.status = { ...this.status, ...changes };
   }
 
   track(sample: () => Partial<S>): void {

@@ -1,7 +1,7 @@
 import type { RunningJob } from "@dl/detach-runner";
 import { partialIdOf, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { uniquePath } from "@dl/paths-errors";
-import type { Job, Offer, Outcome, Transfer } from "@dl/transfer";
+import type { Job, Offer, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { type DownloadStatus, namesOf } from "../download-status.js";
 import type { Order } from "../order.js";
 import { addJob, batchStoppedBy, type ObservedJob } from "./downloaders.js";
@@ -25,7 +25,7 @@ export async function carryOut(order: Order, download: Download): Promise<Change
 function jobFor({ job, destination }: Order, download: Download): ObservedJob {
   const choosePath = (offer: Offer, dir: string, filename: string | undefined): string => {
     const path = reserveIn(dir, filename || offer.filename);
-    download.update(namesOf(path));
+    download.note(namesOf(path));
     return path;
   };
   return {
@@ -36,35 +36,30 @@ function jobFor({ job, destination }: Order, download: Download): ObservedJob {
         : (offer) => choosePath(offer, destination.dir, destination.filename),
     claim: download.claim,
     keepPartial,
-    context: reporter(download),
+    context: (event) => report(event, download),
   };
 }
 
-function reporter(download: Download): ObservedJob["context"] {
-  let state: DownloadStatus["state"] = "starting";
-  return (event) => {
-    // A download that waits its turn has nothing to report, and a quick one ends before its first heartbeat.
-    if (event.type === "start") {
-      const sample = sampler(event.transfer, download);
-      download.track(() => ({ ...sample(), state }));
-    }
-    if (event.type === "response") {
-      state = "downloading";
-      if ((event.size ?? Infinity) > SMALL_FILE_BYTES) download.update({});
-    }
-    if (event.type !== "finalizing") return;
-    const { size, sha256 } = event;
-    download.track(() => AT_REST);
-    download.update({
-      ...whereBytesAre(download),
-      state: "finalizing",
-      bytesDownloaded: size,
-      totalBytes: size,
-      sha256,
-      partialId: partialIdOf(download.status.outputPath),
-      lastByteAt: Date.now(),
-    });
-  };
+function report(event: TransferEvent<ObservedJob>, download: Download): void {
+  // Not before, since a download that waits its turn has nothing to report.
+  if (event.type === "start") download.track(sampler(event.transfer, download));
+  if (event.type === "response") {
+    download.note({ state: "downloading" });
+    // A write costs as much as a small file, which is likely to be whole before its first heartbeat.
+    if ((event.size ?? Infinity) > SMALL_FILE_BYTES) download.update({});
+  }
+  if (event.type !== "finalizing") return;
+  const { size, sha256 } = event;
+  download.track(() => AT_REST);
+  download.update({
+    ...whereBytesAre(download),
+    state: "finalizing",
+    bytesDownloaded: size,
+    totalBytes: size,
+    sha256,
+    partialId: partialIdOf(download.status.outputPath),
+    lastByteAt: Date.now(),
+  });
 }
 
 function whereBytesAre({ status }: Download): Changes {
@@ -105,13 +100,11 @@ function sampler(transfer: Transfer<ObservedJob>, download: Download): () => Cha
 function conclude(outcome: Outcome, download: Download): Changes {
   if ("error" in outcome) {
     const { keptBytes, partialUnsafe, error } = outcome;
-    const last = {
-      ...AT_REST,
+    download.note({
       ...whereBytesAre(download),
       bytesDownloaded: keptBytes,
       partialUnsafe: partialUnsafe || undefined,
-    };
-    download.track(() => last);
+    });
     const stoppedBy = batchStoppedBy();
     throw (error.code === "cancelled" && stoppedBy) || error;
   }

@@ -1,16 +1,18 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { bundleScript, onCleanUp, tempFolder, waitFor, writeInto } from "@dl/test-origin";
 import { sabotagedRunner } from "../harness.js";
 
+const require = createRequire(import.meta.url);
 let bundle: Promise<string> | undefined;
 
 /** Imitates a system of systems.cjs. `preload` does it for a command, and `runnerPath` for a runner. */
 export function imitate(system) {
   const folder = tempFolder();
-  const source = `require(${JSON.stringify(join(import.meta.dirname, "systems.cjs"))}).${system}(${JSON.stringify(folder)})`;
+  const source = `require(${JSON.stringify(require.resolve("./systems.cjs"))}).${system}(${JSON.stringify(folder)})`;
   writeInto(folder, "hostname", "mac.home");
   const shown = () => readFileSync(join(folder, "shown"), "utf8").trim().split("\n");
   return {
@@ -31,7 +33,7 @@ export async function startRaycast(statusDir, { preload } = {}) {
     external: ["@raycast/api"],
   });
   const common = { bundle: await bundle, supportPath: dirname(statusDir), preload, env: { HOME: process.env.HOME } };
-  const host = spawn(process.execPath, [join(import.meta.dirname, "raycast.cjs")], { detached: true, env: {} });
+  const host = spawn(process.execPath, [require.resolve("./raycast.cjs")], { detached: true, env: {} });
   const ended = new Promise((resolve) => host.on("exit", resolve));
   const quit = () => {
     if (host.exitCode === null && host.signalCode === null) process.kill(-host.pid, "SIGKILL");
