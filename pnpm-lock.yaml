@@ -93,9 +93,6 @@ importers:
       '@dl/manifest':
         specifier: workspace:^
         version: link:../../packages/manifest
-      '@dl/part-writer':
-        specifier: workspace:^
-        version: link:../../packages/part-writer
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../../packages/paths-errors

@@ -1,7 +1,9 @@
 import { fstatSync, lstatSync, mkdirSync, mkdtempSync, renameSync, type Stats } from "node:fs";
 import { basename, dirname, posix } from "node:path";
 import { removeFile, whenNotBusy } from "@dl/file-claim";
+import { removePartial } from "@dl/part-writer";
 import { DownloadError, errnoOf, printable, toDownloadError } from "@dl/paths-errors";
+import type { OldFile } from "@dl/transfer";
 import { hasStamp } from "./decision.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder } from "./folder.js";
@@ -25,9 +27,9 @@ export class Displacer {
   }
 
   /** Call just before a file with other bytes takes the path. */
-  async makeWay(path: string, isPrefix: () => Promise<boolean>): Promise<void> {
+  async makeWay(path: string, old: OldFile): Promise<void> {
     const stats = this.#movable(path);
-    if (!stats || (await this.#isOwn(path, stats)) || (stats.isFile() && (await isPrefix()))) return;
+    if (!stats || (await this.#isOwn(path, stats)) || (stats.isFile() && (await old.isPrefix()))) return;
     await this.#setAside(path);
   }
 
@@ -38,6 +40,7 @@ export class Displacer {
         await whenNotBusy(() => removeFile(this.folder.absolute(path)));
         this.emit({ type: "deleted", path });
       } else if (stats) await this.#setAside(path);
+      if (stats) removePartial(this.folder.absolute(path));
     } catch (error) {
       // Another shard may have been first.
       if (errnoOf(error) !== "ENOENT") return this.emit({ type: "delete-failed", path, error: toDownloadError(error) });

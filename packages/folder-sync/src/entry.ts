@@ -5,7 +5,7 @@ export interface SyncEntry {
   /** Relative, with forward slashes, and no other entry's. */
   path: string;
   url: string;
-  /** What stays the same when the URL is signed anew. Default: the URL without its login and signature. */
+  /** What stays the same when the URL is signed anew. Default: the URL without its password and signature. */
   key?: string;
   /** False when the server may name the file, in the folder of `path`. That takes `serverNames` too. */
   isNamed?: boolean;

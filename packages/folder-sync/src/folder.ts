@@ -95,6 +95,13 @@ export class Folder {
     return this.#judge(entry, { ...sighting, recorded: renewed, standing: "untouched" });
   }
 
+  /** A file's SHA-256, from the record if it is untouched. Undefined if there is no file. */
+  async sha256Of(path: string, signal?: AbortSignal): Promise<string | undefined> {
+    const [recorded, found] = [this.record.get(path), this.fileAt(path)];
+    const known = standingOf(recorded, found) === "untouched" ? recorded?.sha256 : undefined;
+    return found && (known ?? this.hash(this.absolute(path), "sha256", signal));
+  }
+
   /** Whether the file has its recorded digest. */
   async holds(recorded: FileRecord, signal?: AbortSignal): Promise<boolean> {
     const digest = digestIn(recorded);

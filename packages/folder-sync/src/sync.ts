@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isInUse, waitUntilFree } from "@dl/part-writer";
 import { toDownloadError } from "@dl/paths-errors";
-import type { Downloader, Job, OldFile, Outcome, Transfer } from "@dl/transfer";
+import type { OldFile } from "@dl/transfer";
 import { Actions } from "./actions/actions.js";
 import { Backlog } from "./backlog.js";
 import { decide } from "./decision.js";
@@ -9,16 +9,12 @@ import { Displacer } from "./displacer.js";
 import type { SyncEntry } from "./entry.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
+import type { FileRecord } from "./record/lines.js";
 import { Recorder, type Result } from "./recorder.js";
+import { type Attempt, type TransferOptions, Transfers } from "./transfers.js";
 import type { Unlisted } from "./unlisted.js";
 
-export interface SyncOptions<E> {
-  /** Each job's `context` is its entry. */
-  downloader: Pick<Downloader, "add">;
-  /** What a job gets besides its entry's own fields, such as a token or `resume`. Asked just before it is added. */
-  prepareJob?: (entry: E) => Partial<Pick<Job, "url" | "headers" | "resume">>;
-  /** Report a different file as a `conflict`, rather than replace it. */
-  neverReplaces?: boolean;
+export interface SyncOptions<E> extends TransferOptions<E> {
   /** The paths or descriptors of files that the run reads, such as its list. They are never replaced or moved. */
   inputs?: ReadonlyArray<string | number>;
   /** A shell command to run once on each file, with `{}` for its path. */
@@ -26,14 +22,6 @@ export interface SyncOptions<E> {
   /** Give the downloader the same one. */
   signal?: AbortSignal;
   onEvent?: (event: SyncEvent<E>) => void;
-}
-
-/** A transfer that has ended, and its entry under the name that it got. */
-interface Attempt<E> {
-  entry: E;
-  sighting: Sighting;
-  transfer: Transfer;
-  outcome: Outcome;
 }
 
 const ENTRIES_A_TURN = 512;
@@ -44,6 +32,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
   readonly #emit: (event: SyncEvent<E>) => void;
   readonly #recorder: Recorder;
   readonly #displacer: Displacer;
+  readonly #transfers: Transfers<E>;
   readonly #actions: Actions | undefined;
   /** Entries with a file or folder in their way, which a deletion may yet remove. Undefined once it is too late. */
   #blocked: E[] | undefined = [];
@@ -58,6 +47,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
     this.#emit = onEvent;
     this.#recorder = new Recorder(folder);
     this.#displacer = new Displacer(folder, inputs, onEvent);
+    this.#transfers = new Transfers(folder, this.#displacer, options, onEvent);
     this.#actions = action && new Actions(folder, action.command, { signal, stdoutIsTaken: action.stdoutIsTaken });
   }
 
@@ -86,13 +76,15 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
 
   /** For files that arrive by other means, such as a torrent: give it as their `beforeReplace`. */
   makeWay(path: string, old: OldFile): Promise<void> {
-    this.folder.record.withdraw(path);
-    return this.#displacer.makeWay(path, () => old.isPrefix());
+    return this.#displacer.makeWay(path, old);
   }
 
   /** For the same files, once they are in place or found to be current: records them, and runs their action. */
   accept(entry: E, result: Result, sighting = this.folder.sight(entry)): void {
-    const file = this.#recorder.remember(entry, sighting, result);
+    this.#act(entry, this.#recorder.remember(entry, sighting, result));
+  }
+
+  #act(entry: E, file: FileRecord | undefined): void {
     if (file) this.#actions?.start(file, (error) => this.#emit({ type: "action-failed", entry, error }));
   }
 
@@ -119,21 +111,17 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
     const { folder } = this;
     const entry = folder.named(given);
     folder.routes.check((entry ?? given).path);
-    if (!entry) return this.#transferUnnamed(given, undefined);
+    if (!entry) return this.#transfers.unnamed(given);
 
     let sighting = folder.sight(entry, entry.formerPath === undefined);
-    if (sighting.standing === "touched" && sighting.decision.startsWith("compare")) {
+    if (sighting.standing === "touched" && sighting.decision !== "keep" && sighting.decision !== "fetch") {
       sighting = await folder.lookCloser(entry, sighting, this.options.signal);
     }
     if (sighting.decision === "keep") return void this.#keep(entry, sighting);
 
-    // A link such as /latest may by now offer another name, so the old one stands only for the same file.
-    if (entry !== given && !entry.checksum) {
-      const unchanged = sighting.decision === "ask" && (await this.#confirm(entry, sighting, entry.path));
-      return unchanged || this.#transferUnnamed(given, sighting);
-    }
-    const formerPath = sighting.standing === "absent" ? folder.formerFileOf(entry) : undefined;
-    return (formerPath && (await this.#bringOver(entry, sighting, formerPath))) || this.#transfer(entry, sighting);
+    // A checksum ties an entry to the file that it had, whatever name its server offers now.
+    const isSettled = entry === given || entry.checksum !== undefined;
+    return isSettled ? this.#transfers.named(entry, sighting) : this.#transfers.unnamed(given, { entry, sighting });
   }
 
   #keep(entry: E, sighting: Sighting): void {
@@ -143,87 +131,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
     const sha256 = standing === "untouched" ? recorded?.sha256 : undefined;
     this.#emit({ type: "kept", entry, size: found?.size ?? recorded?.size ?? 0, sha256, verified });
     if (isProved) this.accept(entry, { status: "skipped", sha256, verified }, sighting);
-    else if (recorded && standing === "untouched") {
-      this.#actions?.start(recorded, (error) => this.#emit({ type: "action-failed", entry, error }));
-    }
-  }
-
-  async #transfer(entry: E, sighting: Sighting): Promise<Attempt<E>> {
-    const job = this.#jobOf(entry, sighting, () => entry.path);
-    const transfer = this.options.downloader.add(job);
-    return { entry, sighting, transfer, outcome: await transfer.outcome };
-  }
-
-  async #transferUnnamed(given: E, earlier: Sighting | undefined): Promise<Attempt<E>> {
-    const { folder } = this;
-    let entry = given;
-    const { key } = folder.sight(given, true);
-    const isSuspect = earlier !== undefined && earlier.decision !== "compare";
-    const decision = folder.options.force ? "fetch" : isSuspect ? "compare-whole" : "compare";
-    let sighting: Sighting = { key, recorded: undefined, found: undefined, standing: "unrecorded", decision };
-    const job = this.#jobOf(given, sighting, () => entry.path);
-    job.beforePublish = ({ size }) => this.#announceChange(entry.path, size);
-    job.to = ({ filename }) => {
-      entry = folder.name(given, filename, !!(folder.options.skipExisting || this.options.neverReplaces));
-      sighting = { ...folder.sight(entry, true), decision };
-      return { path: folder.absolute(entry.path), checksum: entry.checksum };
-    };
-    const transfer = this.options.downloader.add(job);
-    const outcome = await transfer.outcome;
-    return { entry, sighting, transfer, outcome };
-  }
-
-  /** Undefined if the file at `path` is not the server's. Nothing is replaced. */
-  async #confirm(entry: E, sighting: Sighting, path: string): Promise<Attempt<E> | undefined> {
-    const ifExists = this.folder.options.skipExisting ? "skip" : "confirm";
-    const job = this.#jobOf(entry, sighting, () => path);
-    const transfer = this.options.downloader.add({ ...job, to: this.folder.absolute(path), ifExists });
-    const outcome = await transfer.outcome;
-    if (!("error" in outcome && outcome.error.code === "conflict")) return { entry, sighting, transfer, outcome };
-    return void this.#emit({ type: "withdrawn", transfer });
-  }
-
-  async #bringOver(entry: E, sighting: Sighting, formerPath: string): Promise<Attempt<E> | undefined> {
-    const { key } = sighting;
-    const former = this.folder.sight({ ...entry, path: formerPath });
-    const attempt = await this.#confirm(entry, { ...former, key }, formerPath);
-    if (!attempt || "error" in attempt.outcome) return attempt;
-    if (this.folder.fileAt(entry.path)) return void this.#emit({ type: "withdrawn", transfer: attempt.transfer });
-    await this.#displacer.move(formerPath, entry.path);
-    if (former.recorded) this.folder.record.forget(formerPath);
-    this.#emit({ type: "moved", path: formerPath, to: entry.path });
-    const outcome = { ...attempt.outcome, path: this.folder.absolute(entry.path) };
-    return { ...attempt, sighting, outcome };
-  }
-
-  #jobOf(entry: E, { recorded, standing, decision }: Sighting, pathNow: () => string): Job {
-    const { folder, options } = this;
-    let ifExists: Job["ifExists"] = decision === "fetch" && standing !== "absent" ? "replace" : "update";
-    if (options.neverReplaces && standing !== "consumed") ifExists = "confirm";
-    return {
-      context: entry,
-      url: entry.url,
-      to: folder.absolute(entry.path),
-      mirrors: entry.mirrors,
-      checksum: entry.checksum,
-      size: entry.size,
-      headers: entry.headers,
-      etagIsMd5: entry.etagIsMd5,
-      ifExists: folder.options.skipExisting ? "skip" : ifExists,
-      knownVersion: decision === "ask" ? recorded?.validators : undefined,
-      distrustExisting: decision === "compare-whole" || ifExists === "replace",
-      beforePublish: recorded && (({ size }) => this.#announceChange(entry.path, size)),
-      beforeReplace: (old) => this.#displacer.makeWay(pathNow(), () => old.isPrefix()),
-      ...options.prepareJob?.(entry),
-    };
-  }
-
-  /** After a crash, a new file with the old one's size and time would pass for it, unless the record is told first. */
-  #announceChange(path: string, size: number): void {
-    const { record } = this.folder;
-    if (record.get(path)?.size !== size) return;
-    record.withdraw(path);
-    record.commit();
+    else if (standing === "untouched") this.#act(entry, recorded);
   }
 
   #conclude({ entry, sighting, transfer, outcome }: Attempt<E>): void {

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import { readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Folder, preview, recordedFiles, verifyFile } from "@dl/folder-sync";
+import { Folder, preview, recordedFiles, unsignedUrl, verifyFile } from "@dl/folder-sync";
 import { cleanUp, gate, listFiles, MiB, sha256At, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { scene, sha256 } from "./scene.js";
@@ -77,8 +77,22 @@ describe("an untouched file", () => {
     }
   });
 
+  test("is not confused with one of its size and date that replaced it just before a crash", async () => {
+    const [first, second] = [testFile("one"), testFile("two")];
+    const entry = { path: "a", url: at.origin.serve("/a", first) };
+    await at.sync([entry]);
+    at.origin.serve("/a", second);
+    const atCrash = tempFolder();
+    await at.sync([entry], { onEvent: () => cpSync(at.path(".dropdeck"), atCrash, { recursive: true }) });
+    rmSync(at.path(".dropdeck"), { recursive: true });
+    cpSync(atCrash, at.path(".dropdeck"), { recursive: true });
+    at.origin.serve("/a", first);
+    await at.sync([entry]);
+    expect(at.contents()).toEqual({ a: "one" });
+  });
+
   test("is fetched again by force", async () => {
-    const entry = at.serve("a", "one", { version: "1" });
+    const entry = at.serve("a", "one", { checksum: sha256("one") });
     await at.sync([entry]);
     const { requests } = await at.sync([entry], { folder: { force: true } });
     expect([requests.map(({ method }) => method), at.setAside()]).toEqual([["GET"], []]);
@@ -92,6 +106,16 @@ describe("an untouched file", () => {
     await at.sync([at.serve("a", "two", { version: "2" })]);
     expect([at.contents(), at.setAside()]).toEqual([{ a: "two" }, []]);
   });
+});
+
+test.each([
+  ["https://me:pw@h/a?id=1", "https://me@h/a?id=1"],
+  ["https://h/a?versionId=2&X-Amz-Credential=c&X-Amz-SignedHeaders=host&X-Amz-Signature=s", "https://h/a?versionId=2"],
+  ["https://h/a?Expires=1&Signature=s&Key-Pair-Id=k", "https://h/a"],
+  ["https://h/a?sku=7&sv=2024-11-04&sr=b&se=1&sig=s", "https://h/a?sku=7"],
+  ["https://h/get?sig=abc&st=TX", "https://h/get?sig=abc&st=TX"],
+])("%s asks for %s", (url, unsigned) => {
+  expect(unsignedUrl(url)).toBe(unsigned);
 });
 
 describe("what is replaced", () => {

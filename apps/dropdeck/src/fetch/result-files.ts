@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import type { Selection, SyncReport, Wanted } from "@dl/cli-kit";
+import { Folder } from "@dl/folder-sync";
 import { checkFailedListPath, type ListedSource, type Problem, writeChecksumFile, writeFailedList } from "@dl/manifest";
-import { hashFile } from "@dl/part-writer";
 import { isMagnet, isSourceAddress } from "@dl/paths-errors";
 import type { FetchArgs } from "../flags.js";
 import { checkOverlap } from "./check-outputs.js";
@@ -13,7 +12,7 @@ type Placed = Pick<Wanted, "path" | "line">;
 
 /** Gathers and writes `--failed` and `--write-checksums`. It holds nothing for a flag that was not given. */
 export class ResultFiles {
-  readonly #finished: Array<Placed & { sha256: string | undefined }> = [];
+  readonly #finished: Placed[] = [];
   readonly #unfinished: Wanted[] = [];
 
   constructor(
@@ -21,8 +20,8 @@ export class ResultFiles {
     private readonly args: FetchArgs,
   ) {}
 
-  readonly onFinished = ({ path, line }: Wanted, sha256: string | undefined): void => {
-    if (this.args.writeChecksums) this.#finished.push({ path, line, sha256 });
+  readonly onFinished = ({ path, line }: Wanted): void => {
+    if (this.args.writeChecksums) this.#finished.push({ path, line });
   };
 
   readonly onUnfinished = (entry: Wanted): void => {
@@ -43,16 +42,18 @@ export class ResultFiles {
     const entries: Wanted[] = [];
     const sources: ListedSource[] = [];
     const problems: Problem[] = [...findings.problems];
+    const wholes = new Set([...findings.faults.map(({ from }) => from), ...unfinishedTorrents]);
+    const torrents = new Map(this.selection.torrents().map((from) => [from.address, from]));
     for (const entry of this.#unfinished.sort(inListOrder)) {
-      const { address, path, listedAs = path, checksum, headers } = entry;
+      const { url, address, path, listedAs = path, checksum, headers } = entry;
       const [dir, name] = [posix.dirname(path).replace(/^\.$/, ""), posix.basename(path)];
       const out = name === posix.basename(listedAs) ? undefined : name;
-      if (address) sources.push({ line: 0, address, dir, out, checksum, headers });
-      else if (entry.host === "BitTorrent") unfinishedTorrents.push({ address: entry.url, dir: "" });
-      else
-        entries.push({ ...entry, url: listings.byId.get(entry.listing ?? "")?.authorize(entry.url).url ?? entry.url });
+      const torrent = torrents.get(url);
+      if (torrent) wholes.add(torrent);
+      else if (address) sources.push({ line: 0, address, dir, out, checksum, headers });
+      else entries.push({ ...entry, url: listings.of(entry)?.authorize(url).url ?? url });
     }
-    for (const from of new Set([...findings.faults.map((fault) => fault.from), ...unfinishedTorrents])) {
+    for (const from of wholes) {
       if (isSourceAddress(from.address) || isMagnet(from.address)) sources.push({ line: 0, ...from });
       // On a line of a list it would be one file, and a retry that fetched only that must not pass for success.
       else problems.push({ line: 0, message: "", isDownload: true, request: { url: from.address, fault: REPEAT } });
@@ -62,15 +63,12 @@ export class ResultFiles {
 
   async #writeChecksums(file: string, { isComplete }: SyncReport): Promise<void> {
     const { out } = this.args;
+    const folder = new Folder(out);
     const digests: Array<{ path: string; sha256: string }> = [];
-    for (const { path, sha256 } of this.#finished.sort(inListOrder)) {
-      // Its command may have removed or rewritten it.
-      const isGone = !existsSync(join(out, path));
-      if (!isGone)
-        digests.push({
-          path,
-          sha256: (this.args.exec ? undefined : sha256) ?? (await hashFile(join(out, path), "sha256")),
-        });
+    for (const { path } of this.#finished.sort(inListOrder)) {
+      // Its command may have removed it.
+      const sha256 = await folder.sha256Of(path);
+      if (sha256) digests.push({ path, sha256 });
     }
     // A run in which everything failed has nothing to say of the folder.
     if (digests.length === 0 && !isComplete) return;

@@ -48,7 +48,7 @@ export async function listAll(selection: Selection): Promise<Wanted[]> {
 
 /** Fetches a selection into its folder, and tells the user how it goes. */
 export async function runSync(selection: Selection, args: SyncArgs, hooks: SyncHooks = {}): Promise<SyncReport> {
-  return new (await import("./run.js")).Run(selection, args, hooks).complete();
+  return (await import("./run.js")).runSync(selection, args, hooks);
 }
 
 /** Makes a folder match some addresses, tells the user how it goes, and gives the exit status. */

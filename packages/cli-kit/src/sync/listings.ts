@@ -25,6 +25,9 @@ export class Opener {
   /** May be called ahead of time, and the result left alone. */
   open(from: Address): Promise<Listing> {
     const { read: fetch, list } = this.network;
+    if (/^(ht|f)tps?:/i.test(from.address) && !this.#opening.has(from)) {
+      this.network.keepPolite(URL.parse(from.address)?.host ?? "");
+    }
     const opening = this.#opening.get(from) ?? openListing(from.address, { ...this.options, fetch, list });
     opening.catch(() => {});
     this.#opening.set(from, opening);
@@ -42,12 +45,16 @@ interface ListingsOptions {
 
 /** Turns addresses into files with paths. */
 export class Listings {
-  /** By the `listing` of their entries. */
-  readonly byId = new Map<string, Listing>();
+  readonly #byId = new Map<string, Listing>();
   /** The ids of those that were read to the end with no fault, and had files. */
   readonly complete = new Set<string>();
 
   constructor(private readonly options: ListingsOptions) {}
+
+  /** The listing that a file came from, if any. */
+  of({ listing }: Wanted): Listing | undefined {
+    return listing === undefined ? undefined : this.#byId.get(listing);
+  }
 
   /** One address after another, so that a path which two of them want always goes to the same one. */
   async walk(addresses: readonly Address[], placing: Placing, visit: Visit): Promise<void> {
@@ -72,7 +79,7 @@ export class Listings {
     const name = from.out ?? (hasOwnFolders && !listing.isSingleFile ? listing.name : "");
     const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
     const id = `${listing.id}\n${prefix}`;
-    this.byId.set(id, listing);
+    this.#byId.set(id, listing);
     network.meet(listing);
 
     const wantedPathOf = ({ path }: SourceEntry): string =>
@@ -87,6 +94,7 @@ export class Listings {
         host,
         isNamed: true,
         line: from.line,
+        mirrors: own?.mirrors?.length ? [...own.mirrors, ...(found.mirrors ?? [])] : found.mirrors,
         size: own?.size ?? found.size,
         checksum: own?.checksum ?? checksums.ofFound(found, listing.isSingleFile),
         headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,

@@ -90,7 +90,9 @@ export class Network {
   /** Call before a listing's files are fetched. Credentials that name no host are for the first listing's server. */
   meet({ origin, connections }: Listing): void {
     if (this.run.unbound) this.#serviceOrigin ??= origin;
-    if (!connections || !this.run.mayWiden || this.#wideConnections) return;
+    const host = URL.parse(origin ?? "")?.host ?? "";
+    if (!connections && host) this.keepPolite(host);
+    if (!connections || !this.run.mayWiden || (!this.#politeHosts.delete(host) && this.#wideConnections)) return;
     this.#wideConnections = Math.max(1, Math.floor(connections / (this.run.shard?.count ?? 1)));
     this.#applyLimits();
   }

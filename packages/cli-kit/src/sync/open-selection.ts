@@ -41,7 +41,7 @@ export async function openSelection(asked: SyncRequest, args: SelectionArgs, pur
     const listing = lone && (await opener.open(lone).catch((error) => (isNeeded ? Promise.reject(error) : undefined)));
     const request = listing ? settled(asked, listing) : asked;
     if (lone && listing?.isPlainUrl) given.url.push(...addresses.splice(0).map(({ address }) => address));
-    else if (lone && request.file) Object.assign(lone, { out: request.file.name, checksum: request.file.checksum });
+    else if (lone && request.file) Object.assign(lone, request.file, { out: request.file.name });
 
     const lists: NamedList[] = [];
     for (const name of names)

@@ -54,7 +54,7 @@ export interface SyncArgs extends SelectionArgs, TorrentArgs, Args<typeof output
 }
 
 /** An argument or a list's line that names files by an address. */
-export type Address = Omit<ListedSource, "line"> & { line?: number };
+export type Address = Omit<ListedSource, "line"> & { line?: number; mirrors?: readonly string[] };
 
 /** A file of the run. */
 export interface Wanted extends SyncEntry {

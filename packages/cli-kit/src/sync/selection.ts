@@ -145,7 +145,8 @@ export class Selection {
   /** After the walk, and only with `--delete`. */
   census(): Census {
     const takes = (path: string): boolean => this.filter?.takes(path) ?? true;
-    return { completeListings: this.listings.complete, paths: this.#paths, takes };
+    // A filter that takes nothing is a slip, and no ground for deleting.
+    return { completeListings: this.count > 0 ? this.listings.complete : [], paths: this.#paths, takes };
   }
 
   /** After the walk. Throws if a flag has had no effect, which is nearly always a slip. */

@@ -27,7 +27,7 @@ interface TorrentRun {
   sync: FolderSync<Wanted>;
   reporter: Reporter<Job>;
   args: SyncArgs;
-  onFinished(entry: Wanted): void;
+  onFinished: ((entry: Wanted) => void) | undefined;
 }
 
 /** The files of a run's torrents, with no contact with a tracker or a peer. A magnet link stands for all of its own. */
@@ -100,12 +100,14 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, run: TorrentRun
   if (isAllKept()) reporter.withdraw(transfer);
   else reporter.onEvent({ type: "end", transfer, outcome });
   if ("error" in outcome) return isAllKept();
-  for (const file of outcome.files) {
+  const accepting = outcome.files.map(async (file) => {
     const entry = entryOf(torrent, relativeOf(file.savedAs), file);
-    const sha256 = await folder.hash(file.savedAs, "sha256");
+    // So that `verify` can check it with no torrent at hand. Without it, the file is still right.
+    const sha256 = await folder.sha256Of(entry.path, selection.inputs.signal).catch(() => undefined);
     sync.accept(entry, { status: file.status, sha256, verified: false });
-    run.onFinished(entry);
-  }
+    run.onFinished?.(entry);
+  });
+  await Promise.all(accepting);
   return true;
 }
 

@@ -19,6 +19,7 @@ const NEWLINE = 10;
 export class Journal {
   /** How far each log has been read. */
   readonly #positions = new Map<string, number>();
+  readonly #buffer = Buffer.allocUnsafe(READ_BYTES);
   #claim: Claim | undefined;
   #log: { name: string; descriptor: number } | undefined;
   #batch = "";
@@ -37,7 +38,7 @@ export class Journal {
   /** Gives the whole lines that have been written since the last call, by any process. */
   read(onLine: (text: string) => void): void {
     // A log that has gone was merged into a new one.
-    while (!this.#logs().every((name) => this.#readLog(name, onLine)));
+    while (!this.logs().every((name) => this.#readLog(name, onLine)));
   }
 
   /** Makes the folder, and tells others that this process is writing. */
@@ -77,8 +78,8 @@ export class Journal {
     }
   }
 
-  get logCount(): number {
-    return this.#logs().length;
+  logs(): string[] {
+    return listFolder(this.folder).filter((name) => /^[\w-]+\.jsonl$/.test(name));
   }
 
   /** Also clears the claims of processes that have died. */
@@ -90,9 +91,8 @@ export class Journal {
     return true;
   }
 
-  /** Puts `lines` in the place of every log that has been read. Only for a process that is alone. */
-  rewrite(lines: Iterable<object>): void {
-    const merged = [...this.#positions.keys()];
+  /** Puts `lines` in the place of logs that have been read, and that nobody is writing. */
+  rewrite(merged: readonly string[], lines: Iterable<object>): void {
     this.#closeLog();
     for (const line of lines) {
       this.#batch += `${JSON.stringify(line)}\n`;
@@ -136,19 +136,14 @@ export class Journal {
     this.#log = undefined;
   }
 
-  #logs(): string[] {
-    return listFolder(this.folder).filter((name) => /^[\w-]+\.jsonl$/.test(name));
-  }
-
   /** False if the log is no longer there. */
   #readLog(name: string, onLine: (text: string) => void): boolean {
     const file = join(this.folder, name);
     let descriptor: number | undefined;
     try {
       descriptor = openSync(file, "r");
-      const buffer = Buffer.allocUnsafe(READ_BYTES);
+      const buffer = this.#buffer;
       for (let position = this.#positions.get(name) ?? 0; ; ) {
-        this.#positions.set(name, position);
         const bytes = buffer.subarray(0, readSync(descriptor, buffer, 0, READ_BYTES, position));
         const whole = bytes.lastIndexOf(NEWLINE) + 1;
         if (whole === 0) return true;
@@ -156,10 +151,11 @@ export class Journal {
         if (position === 0) checkVersion(lines.shift() as string, file);
         for (const line of lines) onLine(line);
         position += whole;
+        this.#positions.set(name, position);
       }
     } catch (error) {
       if (!["ENOENT", "ESTALE"].includes(errnoOf(error) ?? "")) throw error;
-      return this.#logs().includes(name);
+      return this.logs().includes(name);
     } finally {
       if (descriptor !== undefined) closeSync(descriptor);
     }

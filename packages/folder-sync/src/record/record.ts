@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { removeFile } from "@dl/file-claim";
 import { sidecarsOf } from "@dl/paths-errors";
 import { RECORD_FOLDER, removeIfEmpty, statOf } from "../paths.js";
@@ -21,6 +22,7 @@ export class FolderRecord {
   readonly #oldFiles: string[];
   #supersededLines = 0;
   #mayReserve = false;
+  #committing: Promise<void> | undefined;
 
   /** @param onFailure Told when the record cannot be written. */
   constructor(
@@ -84,9 +86,14 @@ export class FolderRecord {
     this.put({ path, at: this.timeFor(path) });
   }
 
-  /** Writes what is waiting, so that it outlasts a power cut. Throws if it cannot. */
-  commit(): void {
-    this.#journal.commit();
+  /** Writes what is waiting, so that it outlasts a power cut. Rejects if it cannot. */
+  commit(): Promise<void> {
+    // One flush for all the files that arrive together.
+    this.#committing ??= nextTurn().then(() => {
+      this.#committing = undefined;
+      this.#journal.commit();
+    });
+    return this.#committing;
   }
 
   /** Call before reserving. Says whether this was the first call, after which `names` may have more. */
@@ -120,7 +127,7 @@ export class FolderRecord {
     try {
       this.#journal.flush();
       if (this.#oldFiles.length + this.#reservations.count > 0) this.#journal.join();
-      if (this.#journal.hasJoined && this.#journal.isAlone() && this.#isUntidy()) this.#compact();
+      if (this.#journal.hasJoined && this.#isUntidy()) this.#compact();
     } catch (error) {
       this.onFailure(error);
     }
@@ -131,17 +138,21 @@ export class FolderRecord {
   #isUntidy(): boolean {
     const strays = this.#oldFiles.length + this.#reservations.count;
     return (
-      strays > 0 || this.#supersededLines * 4 > this.#files.size || this.#journal.logCount > LOGS_BEFORE_COMPACTING
+      strays > 0 || this.#supersededLines * 4 > this.#files.size || this.#journal.logs().length > LOGS_BEFORE_COMPACTING
     );
   }
 
   #compact(): void {
-    this.#readAll();
+    // Whoever made these before we were found alone has finished. What a newcomer makes is left for a later run.
+    for (const line of this.#reservations.read()) this.#merge(line);
+    const logs = this.#journal.logs();
+    if (!this.#journal.isAlone()) return;
+    this.refresh();
     const isUsed = ({ name }: NameRecord): boolean => {
       const path = join(this.root, name);
       return !!(this.get(name) ?? statOf(path, lstatSync) ?? statOf(sidecarsOf(path).part, lstatSync));
     };
-    this.#journal.rewrite([...this.names().filter(isUsed), ...this.files()]);
+    this.#journal.rewrite(logs, [...this.names().filter(isUsed), ...this.files()]);
     this.#reservations.clear();
     for (const file of this.#oldFiles) removeFile(file);
   }

@@ -1,0 +1,121 @@
+import type { Downloader, FinishedFile, Job, Outcome, Transfer } from "@dl/transfer";
+import type { Displacer } from "./displacer.js";
+import type { SyncEntry } from "./entry.js";
+import type { SyncEvent } from "./events.js";
+import type { Folder, Sighting } from "./folder.js";
+
+export interface TransferOptions<E> {
+  /** Each job's `context` is its entry. */
+  downloader: Pick<Downloader, "add">;
+  /** What a job gets besides its entry's own fields, such as a token or `resume`. Asked just before it is added. */
+  prepareJob?: (entry: E) => Partial<Pick<Job, "url" | "headers" | "resume">>;
+  /** Report a different file as a `conflict`, rather than replace it. */
+  neverReplaces?: boolean;
+}
+
+/** A transfer that has ended, and its entry under the name that it got. */
+export interface Attempt<E> {
+  entry: E;
+  sighting: Sighting;
+  transfer: Transfer;
+  outcome: Outcome;
+}
+
+/** Carries out the decisions that need the engine. */
+export class Transfers<E extends SyncEntry> {
+  constructor(
+    private readonly folder: Folder,
+    private readonly displacer: Displacer,
+    private readonly options: TransferOptions<E>,
+    private readonly emit: (event: SyncEvent<E>) => void,
+  ) {}
+
+  /** For an entry whose path is settled. */
+  async named(entry: E, sighting: Sighting): Promise<Attempt<E>> {
+    const formerPath = sighting.standing === "absent" ? this.folder.formerFileOf(entry) : undefined;
+    const moved = formerPath && (await this.#bringOver(entry, sighting, formerPath));
+    if (moved) return moved;
+    const transfer = this.options.downloader.add(this.#jobOf(entry, sighting));
+    return { entry, sighting, transfer, outcome: await transfer.outcome };
+  }
+
+  /** For an entry that its server names. `earlier` is the file under the name that it had last time. */
+  async unnamed(given: E, earlier?: { entry: E; sighting: Sighting }): Promise<Attempt<E>> {
+    const { folder, options } = this;
+    // A link such as /latest may by now offer another name, so the old one stands only for the same file.
+    const unchanged = earlier?.sighting.decision === "ask" && (await this.#confirm(earlier.entry, earlier.sighting));
+    if (unchanged) return unchanged;
+
+    const isSuspect = earlier !== undefined && earlier.sighting.decision !== "compare";
+    const decision = folder.options.force ? "fetch" : isSuspect ? "compare-whole" : "compare";
+    let entry = given;
+    let sighting: Sighting = { key: "", recorded: undefined, found: undefined, standing: "unrecorded", decision };
+    const transfer = options.downloader.add({
+      ...this.#jobOf(given, sighting),
+      to: ({ filename }) => {
+        entry = folder.name(given, filename, !!(folder.options.skipExisting || options.neverReplaces));
+        sighting = { ...folder.sight(entry, true), decision };
+        return { path: folder.absolute(entry.path), checksum: entry.checksum };
+      },
+      beforePublish: (file) => this.#announceChange(entry.path, file),
+      beforeReplace: (old) => this.displacer.makeWay(entry.path, old),
+    });
+    const outcome = await transfer.outcome;
+    return { entry, sighting, transfer, outcome };
+  }
+
+  /** Undefined if the file is not the server's. Nothing is replaced. */
+  async #confirm(entry: E, sighting: Sighting): Promise<Attempt<E> | undefined> {
+    const ifExists = this.folder.options.skipExisting ? "skip" : "confirm";
+    const transfer = this.options.downloader.add({ ...this.#jobOf(entry, sighting), ifExists });
+    const outcome = await transfer.outcome;
+    if (!("error" in outcome && outcome.error.code === "conflict")) return { entry, sighting, transfer, outcome };
+    return void this.emit({ type: "withdrawn", transfer });
+  }
+
+  /** Undefined if the file at `formerPath` is of no use. */
+  async #bringOver(entry: E, sighting: Sighting, formerPath: string): Promise<Attempt<E> | undefined> {
+    const { folder } = this;
+    const former = { ...entry, path: formerPath };
+    const attempt = await this.#confirm(former, folder.sight(former));
+    if (!attempt) return undefined;
+    const { transfer, outcome } = attempt;
+    if ("error" in outcome) return { entry, sighting, transfer, outcome };
+    if (folder.fileAt(entry.path) || !folder.fileAt(formerPath)) return void this.emit({ type: "withdrawn", transfer });
+    await this.displacer.move(formerPath, entry.path);
+    if (attempt.sighting.recorded) folder.record.forget(formerPath);
+    this.emit({ type: "moved", path: formerPath, to: entry.path });
+    return { entry, sighting, transfer, outcome: { ...outcome, path: folder.absolute(entry.path) } };
+  }
+
+  #jobOf(entry: E, { recorded, standing, decision }: Sighting): Job {
+    const { folder, options } = this;
+    let ifExists: Job["ifExists"] = decision === "fetch" && standing !== "absent" ? "replace" : "update";
+    if (options.neverReplaces && standing !== "consumed") ifExists = "confirm";
+    return {
+      context: entry,
+      url: entry.url,
+      to: folder.absolute(entry.path),
+      mirrors: entry.mirrors,
+      checksum: entry.checksum,
+      size: entry.size,
+      headers: entry.headers,
+      etagIsMd5: entry.etagIsMd5,
+      ifExists: folder.options.skipExisting ? "skip" : ifExists,
+      knownVersion: decision === "ask" ? recorded?.validators : undefined,
+      distrustExisting: decision === "compare-whole" || (decision === "fetch" && standing !== "absent"),
+      beforePublish: recorded && ((file) => this.#announceChange(entry.path, file)),
+      beforeReplace: (old) => this.displacer.makeWay(entry.path, old),
+      ...options.prepareJob?.(entry),
+    };
+  }
+
+  /** After a crash, a new file with the old one's size and time would pass for it, unless the record is told first. */
+  async #announceChange(path: string, { size, sha256 }: FinishedFile): Promise<void> {
+    const { record } = this.folder;
+    const recorded = record.get(path);
+    if (recorded?.size !== size || recorded.sha256 === sha256) return;
+    record.withdraw(path);
+    await record.commit();
+  }
+}
