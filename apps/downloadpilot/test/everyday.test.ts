@@ -2,6 +2,9 @@ import { join } from "node:path";
 import { cleanUp, listFiles, MiB, runProcess, startOrigin, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startHub } from "../../../packages/sources/test/stand-ins.js";
+import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
+import { makeTorrent, startTracker } from "../../../packages/torrent/test/swarms.js";
+import { startFtpServer } from "../../../packages/transfer/test/ftp/scripted-server.js";
 import { BIN, HOLD_STILL, scene } from "./cli.js";
 
 afterEach(cleanUp);
@@ -101,4 +104,24 @@ test("a list's host gets the credential for its files only if it asks for one", 
   );
   await pilot("add", "--list", origin.url("/own.txt"), "--dir", "in", "--user", "a:b");
   expect(items()[1].url).toBe(origin.url("/b.bin"));
+});
+
+test("FTP files and folders, and torrents by file or URL, work in the queue and in get", async () => {
+  const { origin, dir, cli, pilot, text } = await scene();
+  const ftp = await startFtpServer();
+  ftp.files.set("pub/a.txt", testFile("a"));
+  ftp.listings.set("/pub/", "-rw-r--r-- 1 ftp ftp 1 Mar 04 2024 a.txt\r\n");
+  const tracker = await startTracker();
+  const torrent = makeTorrent(Buffer.from("seeded"), { name: "t.bin", tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  writeInto(dir, "in/kept.torrent", torrent.bytes);
+  const torrentUrl = origin.serve("/t.torrent", testFile(torrent.bytes));
+  const [file, folder] = ["pub/a.txt", "pub/"].map((path) => new URL(path, ftp.url).href);
+
+  expect((await pilot("add", file, folder, "in/kept.torrent", "--dir", "in")).stderr).toBe("");
+  await pilot("add", torrentUrl, "--no-follow", "--dir", "in");
+  expect((await pilot("run", "--dht", "off")).code).toBe(0);
+  expect(listFiles(join(dir, "in"))).toEqual(["a.txt", "kept.torrent", "pub/a.txt", "t.bin", "t.torrent"]);
+  await Promise.all([cli("get", file), cli("get", torrentUrl, "--out", "got", "--dht", "off")]);
+  expect(["in/t.bin", "a.txt", "got/t.bin"].map(text)).toEqual(["seeded", "a", "seeded"]);
 });

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { formatTable, plural, printLines, shortPath } from "@dl/cli-kit";
+import { describeError, formatTable, plural, printLines, shortPath } from "@dl/cli-kit";
 import { inspectPartial, type PartialInfo } from "@dl/part-writer";
-import { isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
+import { type DownloadError, isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
 import { companionsOf, ownerOf, type QueueItem, type QueueView } from "@dl/queue-store";
 
@@ -65,7 +65,9 @@ function failuresOf({ items }: QueueView): string[] {
       return [`Item ${id} is downloaded, but its command failed. "run --exec" tries it again.`];
     if (status !== "failed" || !error) return [];
     const kept = error.keptBytes ? `Kept ${formatBytes(error.keptBytes)} to resume from.` : undefined;
-    return [`Item ${id} failed [${error.code}]:`, error.message, error.hint, kept].filter(Boolean).join(" ");
+    return [`Item ${id} failed [${error.code}]:`, describeError(error as DownloadError), kept]
+      .filter(Boolean)
+      .join(" ");
   });
 }
 
