@@ -91,7 +91,10 @@ function readPasted(written: string, base: URL | undefined): Address | Refusal {
   if (/\s["'<]?(ht|f)tps?:\/\//i.test(text))
     return `${quote(text)} has text before a URL. Put each URL on its own line.`;
   if (looksLikeUrl(text)) return readAbsolute(text);
-  if (!base) return `${quote(text)} is not a URL. Start it with http:// or https://, or give --base for paths.`;
+  if (!base) {
+    const forPaths = /[/.]\w/.test(text) ? ", or give --base for paths" : "";
+    return `${quote(text)} is not a URL. Start it with http:// or https://${forPaths}.`;
+  }
   // The dot keeps `a:b/c` from being read as a scheme.
   const address = addressOf(/^[/\\]/.test(text) ? text : `./${text}`, base);
   if (!address) return `${quote(text)} is not a usable path.`;

@@ -18,7 +18,7 @@ const GNU = /^(?<escaped>\\?)(?:(?<algorithm>[a-z0-9-]{3,8}):)?(?<digest>[0-9a-f
 const BSD = /^(?<escaped>\\?)(?<algorithm>(?:md|sha|blake|rmd)[a-z0-9/-]*) ?\((?<name>.*)\) ?= ?(?<digest>\S+)$/is;
 /** A pooch registry, or two cells of a table. */
 const NAME_FIRST =
-  /^(?<quote>["']?)(?<name>\S.*?)\k<quote>(?<!\s):?[\s,;]+(?:(?<algorithm>[\w-]{3,8}):)?(?<digest>[0-9a-f]{32,128})(?:\s+(?<url>\w+:\/\/\S+))?$/i;
+  /^(?<quote>["']?)(?<name>.+?)\k<quote>(?<![\s,;]):?[\s,;]+(?:(?<algorithm>[\w-]{3,8}):)?(?<digest>[0-9a-f]{32,128})(?:\s+(?<url>\w+:\/\/\S+))?$/i;
 const GROUPS = /^[0-9A-F]{2,8}( {1,2}[0-9A-F]{2,8})*$/;
 /** `gpg --print-md` and `--print-mds`, whose groups of digits may go on below, or start there after a long name. */
 const GPG = /^(?:(?<name>.+):)?(?: *(?<algorithm>[A-Z\d]{3,6}) =)?(?<groups>(?:(?:^| {1,2})[0-9A-F]{2,8}){4,})?$/;

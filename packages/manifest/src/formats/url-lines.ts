@@ -17,7 +17,7 @@ const FIELD_LINES = [
   /^'(?<url>\w+:\/\/\S+)'\s+(?<name>\S+)\s+(?:0|(?<size>\d+))(?:\s+(?<digest>\S+))?$/,
   /^(?<url>\w+:\/\/\S*[^\s,;|]) +(?<digest>(?:[\w-]+[:=])?[\da-fA-F]{32,128})$/,
 ];
-const BETWEEN_URLS = /[,;]?\s+(?=["'<]?\w+:\/\/)/;
+const BETWEEN_URLS = /[,;]?(?<!\s)\s+(?=["'<]?\w+:\/\/)/;
 const MAX_NAMES_IN_NOTE = 8;
 
 interface LineDraft extends Draft {

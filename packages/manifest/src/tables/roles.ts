@@ -46,7 +46,7 @@ export function findRoles(columns: readonly Column[], urlIndex: number | undefin
   const url = given ?? columns[urlIndex ?? -1] ?? findUrls(columns.filter(holdsUrls)) ?? findPaths(columns, options);
 
   const rest = columns.filter((column) => column !== url && !holdsUrls(column));
-  const rank = ranking(url, columns);
+  const rank = ranking(url, columns.filter((column) => holdsUrls(column) || isHeadedAsUrls(column)));
   const pick = (flag: string, choice: string | undefined, find: () => Column[]): Column[] =>
     choice === undefined ? find() : /^none$/i.test(choice) ? [] : [chosenColumn(columns, flag, choice)];
   const digests = pick("--checksum-column", checksumColumn, () => findDigests(rest, url, rank));
@@ -94,18 +94,21 @@ function findPaths(columns: readonly Column[], { base, listUrl, isOffline }: Lis
  */
 type Rank = (column: Column, words: RegExp) => number;
 
-function ranking(url: Column, columns: readonly Column[]): Rank {
+function ranking(url: Column, urlColumns: readonly Column[]): Rank {
   const subjectOf = ({ key }: Column, words: RegExp): string =>
     key.replace(new RegExp(words, "g"), "").replace(FILLER, "");
   const own = subjectOf(url, URL_WORDS);
-  const others = columns.filter(({ key }) => URL_WORDS.test(key) && !DIGEST_WORDS.test(key) && !SIZE_WORDS.test(key));
   return (column, words) => {
     if (!words.test(column.key) || NOT_THE_FILE.test(column.key)) return 0;
     const subject = subjectOf(column, words);
     if (subject === "") return 2;
     if (subject === own) return 3;
-    return others.some((other) => other !== column && subjectOf(other, URL_WORDS) === subject) ? 0 : 1;
+    return urlColumns.some((other) => other !== column && subjectOf(other, URL_WORDS) === subject) ? 0 : 1;
   };
+}
+
+function isHeadedAsUrls({ key }: Column): boolean {
+  return URL_WORDS.test(key) && !DIGEST_WORDS.test(key) && !SIZE_WORDS.test(key);
 }
 
 /** The columns with the highest score, if it is over 0. */
