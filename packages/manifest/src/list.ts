@@ -83,6 +83,7 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
   }
 
   const wishes = {
+    estimatedLength,
     read: (remarks: Remarks) => wishesOf(format, options, remarks),
     mayName: format.mayName,
     unnamedPathOf: ({ draft, pathname }: Wish) => wantedPath({ ...draft, name: "" }, pathname, options.cutDirs).path,

@@ -8,9 +8,12 @@ export function formatBytes(bytes: number | undefined): string {
   if (!isKnown(bytes)) return UNKNOWN;
   if (Math.round(bytes) < 1024) return `${Math.round(bytes)} B`;
   let unit = 1;
+  let amount = bytes / 1024;
   // From 1023.95 on, rounding would print 1024.0.
-  while (bytes / 1024 ** unit >= 1023.95 && unit < UNITS.length - 1) unit++;
-  return `${(bytes / 1024 ** unit).toFixed(1)} ${UNITS[unit]}`;
+  for (; amount >= 1023.95 && unit < UNITS.length - 1; unit++) amount /= 1024;
+  // Several times as fast as `toFixed`, which shows in a plan of a million files.
+  const tenths = Math.round(amount * 10);
+  return `${Math.floor(tenths / 10)}.${tenths % 10} ${UNITS[unit]}`;
 }
 
 /** `1.5 MiB/s`; `--` for an unknown speed. */

@@ -14,7 +14,7 @@ import { formatBytes, formatSpeed } from "@dl/progress";
 import { describeRate } from "@dl/token-bucket";
 import type { FetchArgs } from "../flags.js";
 import { entryCells, entryJson, SERVER_NAME } from "../plan/entry-view.js";
-import { groupByHost, hostTables } from "../plan/host-tables.js";
+import { HostTables } from "../plan/host-tables.js";
 import { Forecast, freeBytesAt } from "./forecast.js";
 
 interface DryRun {
@@ -47,16 +47,17 @@ export function describeRun(selection: Selection, entries: Wanted[], args: Fetch
 function* asText({ selection, entries, args, forecast, look, doomed, freeBytes }: DryRun): Iterable<string> {
   const { shard, network } = selection.inputs;
   const { options } = network;
-  const groups = groupByHost(entries);
   const headingOf = (host: string, count: number): string => {
     const { rate, connections } = limitsOfHost(options, host);
     return `${host}: ${plural(count, "file")}; rate ${describeRate(rate, formatSpeed)}; ${plural(connections, "connection")}`;
   };
-  yield* hostTables(groups, headingOf, (entry) => {
+  const tables = new HostTables();
+  for (const entry of entries) {
     const found = look(entry);
     const destination = join(args.out, found.path ?? join(dirname(entry.path), SERVER_NAME));
-    return entryCells(entry, destination, stateOf(found, entry));
-  });
+    tables.add(entry.host, entryCells(entry, destination, stateOf(found, entry)));
+  }
+  yield* tables.lines(headingOf);
   if (doomed.length > 0)
     yield* ["No longer listed:", ...doomed.map((path) => printable(indent(`${path}  (to delete)`))), ""];
 
@@ -72,7 +73,7 @@ function* asText({ selection, entries, args, forecast, look, doomed, freeBytes }
   yield "";
   const verified = entries.filter((entry) => entry.checksum).length;
   const checksums = verified + args.checksums.length > 0 ? `, ${verified} with a checksum` : "";
-  yield `${plural(entries.length, "file")} from ${plural(groups.size, "host")}${checksums}.`;
+  yield `${plural(entries.length, "file")} from ${plural(tables.hosts, "host")}${checksums}.`;
   yield* forecast.describe().map(indent);
   if (freeBytes !== undefined) {
     yield `Free space: ${formatBytes(freeBytes)}${forecast.bytesToFetch > freeBytes ? ", which is not enough" : ""}.`;

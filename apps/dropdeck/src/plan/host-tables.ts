@@ -1,31 +1,41 @@
-import { formatTable, type Wanted } from "@dl/cli-kit";
+import { formatTable } from "@dl/cli-kit";
 
-// Columns are aligned a page at a time, so that a huge list is never held twice. With pages much longer than this,
-// V8 takes rows for long-lived and lets them pile up.
+// Columns are aligned a page at a time. With pages much longer than this, V8 takes rows for long-lived.
 const PAGE_ROWS = 100;
 
-/** In the order that hosts first appear. */
-export function groupByHost(entries: readonly Wanted[]): Map<string, Wanted[]> {
-  const groups = new Map<string, Wanted[]>();
-  for (const entry of entries) {
-    const group = groups.get(entry.host);
-    if (group) group.push(entry);
-    else groups.set(entry.host, [entry]);
-  }
-  return groups;
+interface HostTable {
+  files: number;
+  /** Kept as bytes, outside the heap: collecting a million rows would take a third of a plan's time. */
+  pages: Buffer[];
+  rows: string[][];
 }
 
-/** For each host, a heading and a table of its entries. */
-export function* hostTables(
-  groups: ReadonlyMap<string, readonly Wanted[]>,
-  headingOf: (host: string, count: number) => string,
-  cellsOf: (entry: Wanted) => string[],
-): Iterable<string> {
-  for (const [host, entries] of groups) {
-    yield headingOf(host, entries.length);
-    for (let start = 0; start < entries.length; start += PAGE_ROWS) {
-      yield* formatTable(entries.slice(start, start + PAGE_ROWS).map((entry) => ["", ...cellsOf(entry)]));
+/** A table of files for each host, in the order that hosts first appear. */
+export class HostTables {
+  readonly #byHost = new Map<string, HostTable>();
+
+  get hosts(): number {
+    return this.#byHost.size;
+  }
+
+  add(host: string, cells: readonly string[]): void {
+    let table = this.#byHost.get(host);
+    if (!table) {
+      table = { files: 0, pages: [], rows: [] };
+      this.#byHost.set(host, table);
     }
-    yield "";
+    table.files++;
+    if (table.rows.push(["", ...cells]) < PAGE_ROWS) return;
+    table.pages.push(Buffer.from([...formatTable(table.rows)].join("\n")));
+    table.rows = [];
+  }
+
+  *lines(headingOf: (host: string, count: number) => string): Iterable<string> {
+    for (const [host, { files, pages, rows }] of this.#byHost) {
+      yield headingOf(host, files);
+      for (const page of pages) yield page.toString();
+      yield* formatTable(rows);
+      yield "";
+    }
   }
 }

@@ -34,15 +34,20 @@ export async function openSelection(request: SyncRequest, args: SelectionArgs, p
   return (await import("./open-selection.js")).openSelection(request, args, purpose);
 }
 
-/** All of a selection's files at once, for a command that only lists. */
-export async function listAll(selection: Selection): Promise<Wanted[]> {
-  const entries: Wanted[] = [];
-  await selection.walk((entry) => void entries.push(entry));
+/** Gives each of a selection's files, for a command that only lists. */
+export async function listEach(selection: Selection, visit: (entry: Wanted) => undefined): Promise<void> {
+  await selection.walk(visit);
   if (selection.torrents().length > 0) {
-    for (const entry of await (await import("./torrents.js")).torrentEntries(selection)) entries.push(entry);
+    for (const entry of await (await import("./torrents.js")).torrentEntries(selection)) visit(entry);
   }
   await selection.inputs.network.close();
   selection.checkFlagsMatched();
+}
+
+/** All of them at once. */
+export async function listAll(selection: Selection): Promise<Wanted[]> {
+  const entries: Wanted[] = [];
+  await listEach(selection, (entry) => void entries.push(entry));
   return entries;
 }
 

@@ -13,7 +13,7 @@ export function isChecksumList(sample: readonly SampleLine[], forms: ChecksumFor
   const texts = sample.map(({ text }) => text);
   const lines = Array.from(fieldsOf(texts, forms), ({ fields }) => fields);
   // A table may well have a hexadecimal id before its URL.
-  if (forms === "digest first" && texts.some((text) => /\t\W*\w+:\/\//.test(text))) return false;
+  if (forms === "digest first" && texts.some((text) => /\t[^\w\t]*\w+:\/\//.test(text))) return false;
   const digests = lines.filter(({ digest, name }) => digest && name !== undefined);
   return digests.length > 0 && digests.length * 2 >= lines.length;
 }

@@ -8,6 +8,7 @@ import { Namer } from "./namer.js";
 type Verdict = string | number;
 
 interface Wishes {
+  estimatedLength: number;
   /** Starts from the top at each call. */
   read(remarks: Remarks): Iterable<Wish>;
   mayName(): boolean;
@@ -23,7 +24,7 @@ interface Wishes {
  * list is searched for names, unless it can hold none. A list of one kind or the other is read once.
  */
 export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: boolean): Generator<Entry> {
-  const namer = new Namer();
+  const namer = new Namer({ expected: wishes.estimatedLength });
   const formerNamer = hasFormerPaths && wishes.mayName() ? new Namer() : undefined;
   /** The position of the last entry of each kind that has its path. */
   const judged = { named: 0, unnamed: 0 };
@@ -47,7 +48,7 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: b
   }
 
   function recallJudged(): FingerprintMap {
-    const lines = new FingerprintMap();
+    const lines = new FingerprintMap(wishes.estimatedLength);
     let position = 0;
     for (const { entry, draft } of wishes.read(new Remarks())) {
       if (++position > Math.max(judged.named, judged.unnamed)) break;

@@ -22,7 +22,7 @@ const SHORT_NAME_LENGTH = 64;
  */
 export class Namer {
   /** FILE, or a folder's number. */
-  readonly #taken = new FingerprintMap();
+  readonly #taken: FingerprintMap;
   /** Files whose sidecars have a shortened name, by that name. */
   readonly #shortened = new Set<string>();
   /** Names that a file cannot have, because one of its sidecars' names is taken. */
@@ -35,7 +35,8 @@ export class Namer {
   readonly #fold: (name: string) => string;
 
   /** With `isExact`, for a disk that tells them apart, names may differ by case or Unicode form alone. */
-  constructor({ isExact = false } = {}) {
+  constructor({ isExact = false, expected = 0 } = {}) {
+    this.#taken = new FingerprintMap(expected);
     this.#fold = isExact ? (name) => name : fold;
     this.claim(RECORD_FOLDER);
   }

@@ -46,7 +46,10 @@ export function findRoles(columns: readonly Column[], urlIndex: number | undefin
   const url = given ?? columns[urlIndex ?? -1] ?? findUrls(columns.filter(holdsUrls)) ?? findPaths(columns, options);
 
   const rest = columns.filter((column) => column !== url && !holdsUrls(column));
-  const rank = ranking(url, columns.filter((column) => holdsUrls(column) || isHeadedAsUrls(column)));
+  const rank = ranking(
+    url,
+    columns.filter((column) => holdsUrls(column) || isHeadedAsUrls(column)),
+  );
   const pick = (flag: string, choice: string | undefined, find: () => Column[]): Column[] =>
     choice === undefined ? find() : /^none$/i.test(choice) ? [] : [chosenColumn(columns, flag, choice)];
   const digests = pick("--checksum-column", checksumColumn, () => findDigests(rest, url, rank));
