@@ -4,6 +4,7 @@ export default defineConfig({
   ssr: { resolve: { conditions: ["@dl/source", "node"] } },
   test: {
     include: ["{apps,packages}/*/test/**/*.test.ts", "tools/test/**/*.test.ts"],
+    globalSetup: "tools/test/own-home.ts",
     // Generous, because tests assert outcomes and never speed.
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -7,8 +7,9 @@ import { costs } from "./suites/costs.js";
 import { crowds } from "./suites/crowds.js";
 import { machine } from "./suites/machine.js";
 import { networks } from "./suites/networks.js";
+import { protocols } from "./suites/protocols.js";
 
-const suites = Object.entries({ addresses, networks, crowds, machine, costs });
+const suites = Object.entries({ addresses, networks, crowds, protocols, machine, costs });
 const settings = readSettings(Object.fromEntries(suites.map(([name, { cases }]) => [name, cases])), CLIENT_NAMES);
 
 // Gigabytes in tmpfs would otherwise outlive an interrupted run.

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
 import { workspacePackages } from "../../scripts/workspace.mjs";
@@ -12,6 +12,28 @@ function importsOf(folder) {
     const { importedFiles } = ts.preProcessFile(readFileSync(file, "utf8"), true, true);
     return importedFiles.map(({ fileName }) => ({ file, specifier: fileName }));
   });
+}
+
+/** Each source file's relative imports, as paths. An import of types alone counts too. */
+function graphOf(imports) {
+  const graph = new Map();
+  for (const { file, specifier } of imports.filter((each) => each.specifier.startsWith("."))) {
+    graph.set(file, [...(graph.get(file) ?? []), resolve(dirname(file), specifier).replace(/\.js$/, ".ts")]);
+  }
+  return graph;
+}
+
+function cyclesIn(graph) {
+  const [cycles, finished] = [[], new Set()];
+  function visit(file, trail) {
+    if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file]);
+    else if (!finished.has(file)) {
+      for (const next of graph.get(file) ?? []) visit(next, [...trail, file]);
+      finished.add(file);
+    }
+  }
+  for (const file of graph.keys()) visit(file, []);
+  return cycles;
 }
 
 const libraries = Object.keys(table).filter((name) => name !== "@dl/test-origin");
@@ -32,4 +54,19 @@ describe.each(packages)("%s", (name, { folder, manifest, isApp }) => {
     const escapes = ({ file, specifier }) => relative(folder, resolve(dirname(file), specifier)).startsWith("..");
     expect(imports.filter((each) => each.specifier.startsWith(".") && escapes(each))).toEqual([]);
   });
+
+  test("has no files that import each other, however indirectly", () => {
+    const cycles = cyclesIn(graphOf(imports));
+    expect(cycles.map((cycle) => cycle.map((file) => relative(folder, file)).join(" > "))).toEqual([]);
+  });
+});
+
+test("the engine's downloads and scheduling reach no transport, however indirectly", () => {
+  const { folder } = workspacePackages().find(({ manifest }) => manifest.name === "@dl/transfer");
+  const graph = graphOf(importsOf(folder));
+  const areaOf = (file) => relative(join(folder, "src"), file).split(sep)[0];
+  const reached = new Set([...graph.keys()].filter((file) => ["download", "scheduling"].includes(areaOf(file))));
+  expect(reached.size).toBeGreaterThan(0);
+  for (const file of reached) for (const next of graph.get(file) ?? []) reached.add(next);
+  expect([...reached].filter((file) => ["http", "ftp"].includes(areaOf(file)))).toEqual([]);
 });
