@@ -22,16 +22,19 @@ export interface Commands {
   undo(token: number): Promise<unknown>;
 }
 
-export function useCommands({ view, refresh }: LiveView): Commands {
+export function useCommands({ error, refresh }: LiveView): Commands {
   const [notice, announce] = useState<Notice | undefined>(undefined);
+  const isAway = error instanceof Offline;
 
+  // A refusal and an Undo wait for the user. That the server did not answer is over when it does.
   useEffect(() => {
-    if (!notice || notice.error || notice.undo) return;
+    if (!notice || notice.undo || (notice.error && (isAway || !(notice.error instanceof Offline)))) return;
     const timer = setTimeout(() => announce(undefined), NEWS_MS);
     return () => clearTimeout(timer);
-  }, [notice]);
-  // A new view shows that the server is back.
-  useEffect(() => announce((shown) => (shown?.error instanceof Offline ? undefined : shown)), [view]);
+  }, [notice, isAway]);
+  useEffect(() => {
+    if (!isAway) announce((shown) => (shown?.error instanceof Offline ? undefined : shown));
+  }, [isAway]);
 
   async function attempt<Result>(work: Promise<Result>): Promise<Result | undefined> {
     announce(undefined);

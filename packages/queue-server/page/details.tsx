@@ -7,7 +7,7 @@ import { Button, fieldOf, submitting } from "./widgets.js";
 
 /** What a row has no room for: its URL, which can be corrected, its folder, and the whole of its failure. */
 export function Details({ row, commands }: { row: Row; commands: Commands }): VNode {
-  const { key, state, url, name, folder, detail } = row;
+  const { key, state, url, name, folder, detail, isEditable } = row;
   const field = useRef<HTMLInputElement>(null);
 
   function copy(): void {
@@ -38,11 +38,11 @@ export function Details({ row, commands }: { row: Row; commands: Commands }): VN
           spellcheck={false}
           autocapitalize="off"
           required
-          readOnly={state === "done"}
+          readOnly={!isEditable}
           defaultValue={url}
         />
         <Button onPress={copy}>Copy</Button>
-        {state !== "done" && <button type="submit">{state === "failed" ? "Save and retry" : "Save"}</button>}
+        {isEditable && <button type="submit">{state === "failed" ? "Save and retry" : "Save"}</button>}
       </div>
       <span class="quiet">Name</span>
       <bdi>{name}</bdi>

@@ -83,7 +83,7 @@ function Notices({ outage, commands }: { outage: Error | undefined; commands: Co
           {outage.message} {isLost && "Your last request may not have reached it."} Trying again…
         </p>
       )}
-      {notice && !isLost && (
+      {notice && !(isLost && outage) && (
         <p class={notice.error && "bad"} role={notice.error ? "alert" : "status"}>
           <span class="grow">{notice.text}</span>
           {token && <Button onPress={() => undo(token)}>Undo</Button>}

@@ -84,7 +84,7 @@ export function RowItem({ row, isLive, goTo, hold, commands }: RowProps): VNode 
       </p>
       <div class="actions">
         {buttonFor("next", "first")}
-        {state === "failed" && !isGroup && (
+        {state === "failed" && row.isEditable && (
           <Button class="first" label={`Edit URL of ${name}`} onPress={() => setOpen(!isOpen)}>
             Edit URL
           </Button>

@@ -15,7 +15,7 @@ export interface Folder {
   root: string;
   /** Turns a caller's `dir` and `out` into a destination, or throws a `permission` error if they lead outside. */
   confine(dir?: string, out?: string): Destination;
-  /** Throws if a folder that was stored as a real path within the root has since been linked out of it. */
+  /** Throws if a folder that was stored as a real path within the root is no longer one that `confine` allows. */
   recheck(folder: string): void;
 }
 
@@ -26,8 +26,6 @@ export function openFolder(path: string, queueFile: string): Folder {
   const queue = realpathSync.native(queueFile);
 
   const realRoot = realpathSync.native(root);
-  const outside = (folder: string): DownloadError =>
-    refuse(folder, "is outside the download folder", `Choose a folder within ${printable(root)}.`);
 
   // The queue keeps downloads off the names of its locks and temporary files. A folder there would jam it as well.
   const jamsQueue = (folder: string): boolean =>
@@ -35,6 +33,13 @@ export function openFolder(path: string, queueFile: string): Folder {
       .split(sep)
       .filter((name) => name.toLowerCase().startsWith(`${basename(queue).toLowerCase()}.`))
       .some((name) => isContained(folder, join(dirname(queue), name)));
+
+  function check(folder: string): void {
+    if (!isContained(folder, root)) {
+      throw refuse(folder, "is outside the download folder", `Choose a folder within ${printable(root)}.`);
+    }
+    if (jamsQueue(folder)) throw refuse(folder, "has a name that the queue keeps for itself", "Choose another.");
+  }
 
   return {
     root,
@@ -44,13 +49,12 @@ export function openFolder(path: string, queueFile: string): Folder {
       const parts = out.split(/[/\\]/).map((part) => (/^\.{0,2}$/.test(part) ? part : sanitizeFilename(part)));
       const name = /^\.*$/.test(parts.at(-1) ?? "") ? undefined : parts.pop();
       const folder = resolve(root, dir, /^[/\\]/.test(out) ? dirname(out) : parts.join(sep));
-      if (!isContained(folder, root)) throw outside(folder);
-      if (jamsQueue(folder)) throw refuse(folder, "has a name that the queue keeps for itself", "Choose another.");
+      check(folder);
       if (statSync(folder, { throwIfNoEntry: false })?.isFile()) throw refuse(folder, "is a file", "Give a folder.");
       return { dir: folder, out: name };
     },
     recheck(folder) {
-      if (folder.startsWith(realRoot + sep) && !isContained(folder, root)) throw outside(folder);
+      if (folder.startsWith(realRoot + sep)) check(folder);
     },
   };
 }

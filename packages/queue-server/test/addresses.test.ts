@@ -56,6 +56,19 @@ test("a listing's files cannot leave the download folder through a link", async 
   expect([listFiles(outside), stored().map(({ status }) => status)]).toEqual([[], ["done", "failed"]]);
 });
 
+test("nor can a torrent's", async () => {
+  const tracker = await startTracker();
+  const torrent = makeTorrent({ "sub/a": testFile(9).bytes() }, { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  const { call, upload, dir, stored } = await startServer();
+  const outside = tempFolder();
+  mkdirSync(join(dir, "set"));
+  symlinkSync(outside, join(dir, "set/sub"));
+  await upload(torrent.bytes);
+  await finished(call);
+  expect([listFiles(outside), stored().length]).toEqual([[], 1]);
+});
+
 test("a pasted list keeps its names, folders and digests, and one bad line costs only itself", async () => {
   const { origin, call, upload, stored, dir } = await startServer();
   symlinkSync(tempFolder(), join(dir, "exit"));

@@ -55,25 +55,28 @@ export function createGate(secret: string, isExposed: boolean): Gate {
  * Repeating a wrong one costs nothing, so that a client with an old secret does not lock out its neighbours.
  */
 function slowGuesses(isRight: (token: string) => boolean): (address: string, token: string) => Promise<boolean> {
-  const guessers = new Map<string, { dueAt: number; lastGuess: Buffer }>();
+  const guessers = new Map<string, { dueAt: number; recent: string[] }>();
   const waitOf = (address: string): number => (guessers.get(address)?.dueAt ?? 0) - performance.now();
 
   return async (address, token) => {
-    const lastGuess = digest(token);
-    if (guessers.get(address)?.lastGuess.equals(lastGuess)) return false;
+    const mark = digest(token).toString("hex");
+    if (guessers.get(address)?.recent.includes(mark)) return false;
     // A timer can fire a little early.
     if (waitOf(address) > 0) await sleep(waitOf(address) + 5);
     if (waitOf(address) > 0) throw TOO_MANY;
     if (isRight(token)) return true;
 
     const forgivenAt = performance.now() - FREE_GUESSES * GUESS_MS;
-    const dueAt = Math.max(guessers.get(address)?.dueAt ?? forgivenAt, forgivenAt) + GUESS_MS;
+    const { dueAt = forgivenAt, recent = [] } = guessers.get(address) ?? {};
     guessers.delete(address);
     for (const [oldest, guesser] of guessers) {
       if (guesser.dueAt > forgivenAt) break;
       guessers.delete(oldest);
     }
-    guessers.set(address, { dueAt, lastGuess });
+    guessers.set(address, {
+      dueAt: Math.max(dueAt, forgivenAt) + GUESS_MS,
+      recent: [...recent.slice(-FREE_GUESSES), mark],
+    });
     return false;
   };
 }

@@ -1,3 +1,4 @@
+import { parseDownloadUrl } from "@dl/paths-errors";
 import { formatSpeed } from "@dl/progress";
 import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
@@ -20,7 +21,7 @@ const viewRequest = z.extend(query, {
   held: z.array(z.string()).check(z.maxLength(MAX_ROWS)),
 });
 
-/** The page's own calls. It is sent one screenful at a time, so the length of the queue costs it nothing. */
+/** The page's own calls. It is sent one screenful at a time, however long the queue. */
 export function viewMethods(runner: QueueRunner, downloads: Downloads, dir: string): Methods {
   const actions = createActions(runner);
 
@@ -73,8 +74,9 @@ export function viewMethods(runner: QueueRunner, downloads: Downloads, dir: stri
       actions.act(action, itemsOf(target), isConfirmed),
     ),
     "queue.undo": method([z.number()], (token) => ok(actions.undo(token))),
-    "queue.changeUrl": method([z.string(), z.string()], (gid, url) =>
-      ok(runner.edit(downloads.find(gid).item.id, { url })),
-    ),
+    "queue.changeUrl": method([z.string(), z.string()], (gid, url) => {
+      parseDownloadUrl(url);
+      return ok(runner.edit(downloads.find(gid).item.id, { url }));
+    }),
   };
 }

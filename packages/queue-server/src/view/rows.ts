@@ -50,6 +50,7 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     // A torrent's ranges count the files that were not chosen, and its size does not.
     ranges: item.torrent?.files ? [[0, bytes]] : ranges,
     url: item.url,
+    isEditable: state !== "done" && !isMagnet(item.url),
     folder: printable(folderOf(runner, item)),
     actions: actionsFor([state]),
   };
@@ -94,6 +95,7 @@ export function groupRow(
     size: isSizeKnown ? size : items.length,
     ranges: [[0, isSizeKnown ? bytes : counts.done]],
     url: "",
+    isEditable: false,
     folder: printable(runner.dirOf(first)),
     actions: actionsFor(states),
   };

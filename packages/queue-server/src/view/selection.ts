@@ -68,12 +68,14 @@ function inDisplayOrder(runner: QueueRunner, downloads: Downloads): QueueItem[] 
 
 /** One address may be fetched into several folders. The key goes in the page's address, so it is short and opaque. */
 function groupKeys(): (item: QueueItem) => string | undefined {
-  const keys = new Map<string, string>();
+  const keys = new Map<string, Map<string | undefined, string>>();
   return ({ group, base }) => {
     if (group === undefined) return undefined;
-    const name = `${group}\n${base}`;
-    if (!keys.has(name)) keys.set(name, `g${createHash("sha256").update(name).digest("hex").slice(0, 16)}`);
-    return keys.get(name);
+    const known = keys.get(group)?.get(base);
+    if (known) return known;
+    const key = `g${createHash("sha256").update(`${group}\n${base}`).digest("hex").slice(0, 16)}`;
+    keys.set(group, (keys.get(group) ?? new Map()).set(base, key));
+    return key;
   };
 }
 

@@ -43,6 +43,8 @@ export interface Row {
   /** The byte ranges held, each as `[start, end)`. */
   ranges: ReadonlyArray<readonly [number, number]>;
   url: string;
+  /** Whether `queue.changeUrl` would take another. */
+  isEditable: boolean;
   folder: string;
   actions: Action[];
 }

@@ -9,7 +9,7 @@ import type { Folder } from "../folder.js";
 import { explain } from "../rpc/rpc-error.js";
 import { type AddReport, plural } from "./types.js";
 
-const METALINK_ROOT = /<(\w+:)?metalink[\s>]/;
+const METALINK_START = /<\?xml|<(\w+:)?metalink[\s>]/;
 
 /** What came of one line. A whole file has the line 0. */
 type Outcome = Additions & { line: number };
@@ -23,7 +23,7 @@ export function createUploads(
 ): (bytes: Buffer) => Promise<AddReport> {
   return async (bytes) => {
     const common = global.fieldsFor([]);
-    const isDocument = isTorrent(bytes) || METALINK_ROOT.test(bytes.toString("latin1", 0, 2048));
+    const isDocument = isTorrent(bytes) || METALINK_START.test(bytes.toString("latin1", 0, 2048));
     if (isDocument) return report([{ ...(await add(bytes, common)), line: 0 }]);
 
     const folders = new Map<string, string>();
