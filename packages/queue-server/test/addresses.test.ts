@@ -5,6 +5,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { startHub } from "../../sources/test/stand-ins.js";
 import { startPeer } from "../../torrent/test/scripted-peer.js";
 import { makeTorrent, startTracker } from "../../torrent/test/swarms.js";
+import { startFtpServer } from "../../transfer/test/ftp/scripted-server.js";
 import { queueOf, startServer } from "./harness.js";
 
 afterEach(cleanUp);
@@ -77,6 +78,18 @@ test("a pasted list keeps its names, folders and digests, and one bad line costs
   expect(report).toMatchObject({ added: 1, skipped: [{ line: 5, reason: expect.stringContaining("outside") }] });
   await finished(call);
   expect(stored()).toMatchObject([{ out: "y.txt", base: "downloads/x", verified: true }]);
+});
+
+test("FTP gives a file by addUri, with its login, and a folder from the page", async () => {
+  const ftp = await startFtpServer();
+  for (const name of ["one", "pub/a", "pub/b"]) ftp.files.set(name, testFile(5));
+  ftp.listings.set("/pub/", ["a", "b"].map((name) => `-rw-r--r-- 1 0 0 5 Jan 01 2020 ${name}\r\n`).join(""));
+  const { call, download, upload, dir } = await startServer();
+  await download(new URL("/one", ftp.url).href, { "ftp-user": "bob", "ftp-passwd": "pw" });
+  expect(ftp.commands).toEqual(expect.arrayContaining(["USER bob", "PASS pw"]));
+  expect(await upload(new URL("/pub/", ftp.url).href)).toMatchObject({ added: 2 });
+  await finished(call);
+  expect(listFiles(dir)).toEqual(["one", "pub/a", "pub/b"]);
 });
 
 test("an upload needs the secret", async () => {

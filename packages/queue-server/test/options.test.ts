@@ -90,6 +90,18 @@ describe("global options", () => {
     expect(await call("changeGlobalOption", { ...before, "http-user": "" })).toBe("OK");
   });
 
+  test("a stored limit holds from the first moment of a restart", async () => {
+    const first = await startServer();
+    await first.call("changeGlobalOption", { "max-concurrent-downloads": "1" });
+    const gid = await first.call("addUri", [heldFile(first.origin, "/a").url]);
+    await first.call("addUri", [heldFile(first.origin, "/b").url]);
+    await first.until(gid, (status) => status.completedLength !== "0");
+    await first.server.stop();
+    const { call, until } = await startServer({ root: first.root });
+    await until(gid, "active");
+    expect(await call("getGlobalStat")).toMatchObject({ numActive: "1", numWaiting: "1" });
+  });
+
   test("limits survive a restart, except where the server is given its own", async () => {
     const limits = { "max-concurrent-downloads": "7", "max-overall-download-limit": "1024", split: "2", timeout: "9" };
     const first = await startServer();

@@ -7,6 +7,7 @@ import { gidOf } from "../aria2/gids.js";
 import { rateNow } from "../aria2/global-options.js";
 import { totalSpeed } from "../aria2/reading.js";
 import { type Methods, method, ok } from "../rpc/method.js";
+import { RpcError } from "../rpc/rpc-error.js";
 import { actionsFor, createActions } from "./actions.js";
 import { fileRow, groupRow } from "./rows.js";
 import { countByState, type Listing, listQueue } from "./selection.js";
@@ -68,15 +69,19 @@ export function viewMethods(runner: QueueRunner, downloads: Downloads, dir: stri
     return typeof target === "string" ? (listing.groups.get(target) ?? []) : filtered(listing.search(target), target);
   }
 
+  function changeUrl(gid: string, url: string): Promise<string> {
+    const { item } = downloads.find(gid);
+    parseDownloadUrl(url);
+    if (!runner.canResume(item)) throw new RpcError("A new URL would start this download over. Pause it first.");
+    return ok(runner.edit(item.id, { url }));
+  }
+
   return {
     "queue.view": method([viewRequest], view),
     "queue.act": method([z.enum(ACTIONS), z.union([z.string(), query]), z.boolean()], (action, target, isConfirmed) =>
       actions.act(action, itemsOf(target), isConfirmed),
     ),
     "queue.undo": method([z.number()], (token) => ok(actions.undo(token))),
-    "queue.changeUrl": method([z.string(), z.string()], (gid, url) => {
-      parseDownloadUrl(url);
-      return ok(runner.edit(downloads.find(gid).item.id, { url }));
-    }),
+    "queue.changeUrl": method([z.string(), z.string()], changeUrl),
   };
 }
