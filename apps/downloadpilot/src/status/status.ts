@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describeError, formatTable, plural, printLines, shortPath } from "@dl/cli-kit";
 import { inspectPartial, type PartialInfo } from "@dl/part-writer";
-import { type DownloadError, isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
+import { DownloadError, isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
 import { companionsOf, ownerOf, type QueueItem, type QueueView } from "@dl/queue-store";
 
@@ -65,7 +65,11 @@ function failuresOf({ items }: QueueView): string[] {
       return [`Item ${id} is downloaded, but its command failed. "run --exec" tries it again.`];
     if (status !== "failed" || !error) return [];
     const kept = error.keptBytes ? `Kept ${formatBytes(error.keptBytes)} to resume from.` : undefined;
-    return [`Item ${id} failed [${error.code}]:`, describeError(error as DownloadError), kept]
+    return [
+      `Item ${id} failed [${error.code}]:`,
+      describeError(new DownloadError("unknown", error.message, error)),
+      kept,
+    ]
       .filter(Boolean)
       .join(" ");
   });
