@@ -38,9 +38,9 @@ async function listen(port: number, link: FarLink, rewrite?: Rewrite): Promise<S
     // The client's own connect returns at once, so the round trip of TCP's handshake is spent here.
     setTimeout(() => {
       const upstream = new net.Socket({ allowHalfOpen: true }).on("error", () => {});
-      setTimeout(() => upstream.connect({ port, host: "127.0.0.1", noDelay: true }), link.roundTripMs / 2);
-      carry(client, upstream, link);
-      carry(upstream, client, link, rewrite);
+      const connect = (): unknown => upstream.connect({ port, host: "127.0.0.1", noDelay: true });
+      carry(client, upstream, link, sleep(link.roundTripMs / 2).then(connect));
+      carry(upstream, client, link, Promise.resolve(), rewrite);
     }, link.roundTripMs);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -48,9 +48,15 @@ async function listen(port: number, link: FarLink, rewrite?: Rewrite): Promise<S
   return server;
 }
 
-function carry(from: Socket, to: Socket, { roundTripMs, bytesPerSecond }: FarLink, rewrite?: Rewrite): void {
+function carry(
+  from: Socket,
+  to: Socket,
+  { roundTripMs, bytesPerSecond }: FarLink,
+  opened: Promise<unknown>,
+  rewrite?: Rewrite,
+): void {
   let freeAtMs = 0;
-  let arrivals: Promise<unknown> = Promise.resolve();
+  let arrivals = opened;
   function send(length: number, arrive: () => unknown): void {
     freeAtMs = Math.max(freeAtMs, performance.now()) + (1000 * length) / bytesPerSecond;
     const due = sleep(freeAtMs + roundTripMs / 2 - performance.now());
