@@ -5,7 +5,8 @@ import type { Job } from "./job.js";
 /** A valid job, with one spelling for each thing. */
 export interface CheckedJob extends Readonly<Omit<Job, "url" | "mirrors" | "headers" | "sha256" | "resumeFrom">> {
   readonly url: string;
-  readonly mirrors?: readonly string[];
+  /** The job's own first, and then its mirrors. */
+  readonly urls: readonly [URL, ...URL[]];
   readonly headers?: Readonly<Record<string, string>>;
   readonly resumeFrom?: string;
 }
@@ -61,7 +62,7 @@ export function isJobField(name: string): name is keyof Job {
 
 /** A frozen copy that later changes to `job` do not reach. Throws a `validation` error that names the field at fault. */
 export function checkJob(job: Job): CheckedJob {
-  const checked: Partial<Record<keyof Job, unknown>> = {};
+  const checked: Partial<Record<keyof Job | "urls", unknown>> = {};
   for (const name in job) {
     if (!isJobField(name)) throw unknownOption(name, Object.keys(RULES));
     const given = job[name];
@@ -73,13 +74,9 @@ export function checkJob(job: Job): CheckedJob {
     checked[field] = value;
   }
   if (checked.url === undefined || checked.to === undefined) throw invalid(checked.url === undefined ? "url" : "to");
+  const texts = checked.mirrors ? new Set([checked.url, ...(checked.mirrors as string[])]) : [checked.url];
+  checked.urls = [...texts].map((text) => parseDownloadUrl(text as string));
   return Object.freeze(checked) as CheckedJob;
-}
-
-/** The job's own URL first. Throws a `validation` error for one that cannot be fetched. */
-export function urlsOf({ url, mirrors }: CheckedJob): [URL, ...URL[]] {
-  if (!mirrors) return [parseDownloadUrl(url)];
-  return [...new Set([url, ...mirrors])].map((text) => parseDownloadUrl(text)) as [URL, ...URL[]];
 }
 
 export function unknownOption(name: string, known: readonly string[]): DownloadError {

@@ -4,7 +4,8 @@ const LONGEST_GAP_MS = 200;
 
 interface Alarm {
   atMs: number;
-  ring(): void;
+  /** Undefined once it is cancelled. */
+  ring: (() => void) | undefined;
 }
 
 /** Milliseconds during which we were awake to listen. Every timeout is measured on it, with one timer for all. */
@@ -12,7 +13,7 @@ export class Clock {
   #elapsedMs = 0;
   #lastTickMs = performance.now();
   #timer: NodeJS.Timeout | undefined;
-  #alarms = new Set<Alarm>();
+  #alarms: Alarm[] = [];
 
   constructor(private readonly onTick: (sinceLastMs: number) => void) {}
 
@@ -23,9 +24,11 @@ export class Clock {
 
   /** Calls `ring` on the first tick from `atMs` on. Returns a function that cancels it. */
   alarm(atMs: number, ring: () => void): () => void {
-    const alarm = { atMs, ring };
-    this.#alarms.add(alarm);
-    return () => this.#alarms.delete(alarm);
+    const alarm: Alarm = { atMs, ring };
+    this.#alarms.push(alarm);
+    return () => {
+      alarm.ring = undefined;
+    };
   }
 
   /** A running clock keeps the process alive. */
@@ -49,13 +52,11 @@ export class Clock {
   #tick(): void {
     const before = this.#elapsedMs;
     this.#settle();
-    // A copy, to keep the set young. V8 leaves the tables that an old set outgrows in the old generation, where they
-    // keep each short-lived member, and all that it refers to, from the quick collections.
-    this.#alarms = new Set(this.#alarms);
-    for (const alarm of this.#alarms) {
-      if (alarm.atMs > this.#elapsedMs) continue;
-      this.#alarms.delete(alarm);
-      alarm.ring();
+    const alarms = this.#alarms;
+    this.#alarms = [];
+    for (const alarm of alarms) {
+      if (alarm.atMs <= this.#elapsedMs) alarm.ring?.();
+      else if (alarm.ring) this.#alarms.push(alarm);
     }
     this.onTick(this.#elapsedMs - before);
   }

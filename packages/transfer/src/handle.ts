@@ -1,6 +1,6 @@
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { Host } from "./budget/host.js";
-import { type CheckedJob, checkJob, urlsOf } from "./check-job.js";
+import { type CheckedJob, checkJob } from "./check-job.js";
 import { Download, type FileEngine } from "./download/download.js";
 import type { Job, Outcome, Progress, Transfer, TransferEvent } from "./job.js";
 import { cancellation } from "./read.js";
@@ -38,7 +38,7 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
     try {
       this.#checked = checkJob(job);
       this.#priority = this.#checked.priority ?? 0;
-      const urls = urlsOf(this.#checked);
+      const urls = this.#checked.urls;
       for (const { protocol } of urls) context.engine.transports.for(protocol);
       this.#queue(context.engine.hosts.of(urls[0]));
     } catch (error) {

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { existsSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, KiB, listFiles, MiB, sha256At, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
@@ -137,4 +138,13 @@ describe("a partial from another query", () => {
     await expectFile(result, large);
     expect(result.fetchedBytes).toBe(continues ? MiB : 2 * MiB);
   });
+});
+
+test("a digest that only the first reply states is still checked by the run that finishes the file", async () => {
+  const headers = { "content-md5": hash("md5", large.bytes(), "base64") };
+  const { url, path, origin, folder } = await arrange(large, undefined, { headers, dropAfterBytes: MiB });
+  await runOne({ url, to: path }, { folder, retries: 0, connectionsPerHost: 1 });
+  const damaged = { ...testFile(editedAt(large, 2 * MiB - 4)), etag: large.etag };
+  origin.route("/a.bin", (exchange) => exchange.send(exchange.range ? damaged : large));
+  await expectFile(await runOne({ url, to: path }, { folder }), large);
 });

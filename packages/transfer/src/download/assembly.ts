@@ -3,7 +3,7 @@ import type { Checksum } from "@dl/paths-errors";
 import type { RangeAsk, Reply, Version } from "../transport.js";
 import type { Mirror } from "./mirror.js";
 import type { Request } from "./request.js";
-import { isProvable, mayContinue, provenanceOf, versionIn } from "./version.js";
+import { isProvable, mayContinue, provenanceOf, statedIn, versionIn } from "./version.js";
 
 /** Each failed proof takes one step down, and the last step needs no proofs, so starting over cannot loop. */
 const JOINS = ["split", "resume", "none"] as const;
@@ -145,13 +145,14 @@ export class Assembly {
     this.#version = versionIn(provenance, content.size);
     this.#joinsByTagOnly = !vouched && answers[index] === "by tag";
     this.#isInherited = this.#isJoined = true;
+    this.#expect(statedIn(provenance));
     return true;
   }
 
   /** Starts over with a reply that is the file from its first byte. */
   begin(request: Request, { version, end, ranges, digest }: Reply): void {
     this.#isJoinable = ranges !== "unrelated";
-    const provenance = this.#isJoinable ? provenanceOf(version, request.mirror.url, this.checksum) : undefined;
+    const provenance = this.#isJoinable ? provenanceOf(version, request.mirror.url, this.checksum, digest) : undefined;
     this.writer.begin({ size: version.size, provenance }, expectedOf(this.checksum, digest));
     this.#version = { ...version };
     this.#lead = request;
@@ -181,10 +182,7 @@ export class Assembly {
     this.#isJoined = true;
     piece.limit = end;
     piece.end = Math.max(piece.start, Math.min(piece.end, end));
-    if (digest && !this.#hasStatedDigest && !this.checksum) {
-      this.#hasStatedDigest = true;
-      this.writer.expect(digest);
-    }
+    this.#expect(digest);
     // From here on an earlier run's partial has no proof but this checksum.
     if (this.#isInherited && this.checksum && this.#version && this.#origin)
       this.writer.content = { size, provenance: provenanceOf(this.#version, this.#origin.url, this.checksum) };
@@ -270,6 +268,12 @@ export class Assembly {
     this.closeAll();
     this.#version = undefined;
     this.#isUnsound = true;
+  }
+
+  #expect(stated: Reply["digest"]): void {
+    if (!stated || this.#hasStatedDigest || this.checksum) return;
+    this.#hasStatedDigest = true;
+    this.writer.expect(stated);
   }
 
   #takeOverlap(piece: OpenPiece, chunk: Buffer): Buffer {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { ChecksumError, type Published, publishSmall, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
-import { type CheckedJob, urlsOf } from "../check-job.js";
+import type { CheckedJob } from "../check-job.js";
 import type { Outcome, Progress } from "../job.js";
 import type { Fault, Reply, Version } from "../transport.js";
 import { Assembly, expectedOf } from "./assembly.js";
@@ -60,7 +60,7 @@ export class Download extends Task {
     protected override readonly engine: FileEngine,
     protected override readonly owner: FileOwner,
   ) {
-    const urls = urlsOf(job);
+    const { urls } = job;
     const terms = {
       jobUrl: urls[0],
       headers: job.headers,
@@ -373,7 +373,9 @@ export class Download extends Task {
     try {
       if (small && path !== undefined) {
         const checksums = expectedOf(checksum, small.reply.digest);
-        published = await publishSmall({ ...options, path, chunks: small.chunks, checksums, claim: this.job.claim });
+        published = await publishSmall(
+          Object.assign(options, { path, chunks: small.chunks, checksums, claim: this.job.claim }),
+        );
       } else {
         options.signal?.addEventListener("abort", () => assembly.writer.interrupt());
         published = await assembly.writer.publish(options);

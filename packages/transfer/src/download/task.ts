@@ -54,6 +54,7 @@ export abstract class Task {
   /** The mirror that it waits for, from asking for a turn until that comes. */
   #awaited: Mirror | undefined;
   #isOnDisk = false;
+  #keepsLane = false;
   #hasEnded = false;
   #error: DownloadError | undefined;
   #cancelAlarm: (() => void) | undefined;
@@ -110,6 +111,11 @@ export abstract class Task {
 
   get requests(): readonly Request[] {
     return this.#requests;
+  }
+
+  /** How many it holds. */
+  get lanes(): number {
+    return this.#requests.length + Number(this.#keepsLane);
   }
 
   get isOver(): boolean {
@@ -208,6 +214,7 @@ export abstract class Task {
   protected onDisk(work: () => Promise<void>, bytes: number, turn?: Mirror): void {
     const { schedule } = this.engine;
     this.#isOnDisk = true;
+    this.#keepsLane = turn !== undefined;
     if (turn) schedule.takeLane(this, turn.host);
     schedule.onDisk(async () => {
       try {
@@ -215,7 +222,7 @@ export abstract class Task {
       } catch (error) {
         this.fail(error);
       }
-      this.#isOnDisk = false;
+      this.#isOnDisk = this.#keepsLane = false;
       if (turn) schedule.returnLane(this, turn.host);
       else if (!this.#hasEnded) schedule.wake(this);
     }, bytes);

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import type { Content } from "@dl/part-writer";
-import type { Checksum } from "@dl/paths-errors";
+import type { Content, Expected } from "@dl/part-writer";
+import { type Checksum, parseChecksum } from "@dl/paths-errors";
 import type { Version } from "../transport.js";
 
 type Provenance = Record<string, string>;
@@ -36,7 +36,12 @@ const queryKey = (url: URL): string | undefined => (url.search ? hash("sha256", 
 const labelOf = (checksum: Checksum): string => `${checksum.algorithm}:${checksum.hex}`;
 
 /** What a checkpoint records, so that a later attempt can tell whether it may continue. */
-export function provenanceOf(version: Version, url: URL, checksum: Checksum | undefined): Content["provenance"] {
+export function provenanceOf(
+  version: Version,
+  url: URL,
+  checksum: Checksum | undefined,
+  stated?: Checksum,
+): Content["provenance"] {
   if (!checksum && !isProvable(version)) return undefined;
   // Most files are published without ever needing a checkpoint.
   return () => {
@@ -47,6 +52,7 @@ export function provenanceOf(version: Version, url: URL, checksum: Checksum | un
       ...(etag && { etag }),
       ...(version.modified && { lastModified: version.modified }),
       ...(checksum && { checksum: labelOf(checksum) }),
+      ...(stated && { stated: labelOf(stated) }),
     };
   };
 }
@@ -54,6 +60,15 @@ export function provenanceOf(version: Version, url: URL, checksum: Checksum | un
 /** The version that a checkpoint describes. Its format spells a weak tag with `W/`. */
 export function versionIn({ etag, lastModified }: Provenance, size: number | undefined): Version {
   return { size, [etag?.startsWith("W/") ? "weakTag" : "tag"]: etag, modified: lastModified };
+}
+
+/** A digest that the server stated when the partial was begun. It may not state it again for a range. */
+export function statedIn({ stated }: Provenance): Expected | undefined {
+  try {
+    return stated ? { ...parseChecksum(stated), statedBy: "first reply" } : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /**

@@ -6,6 +6,9 @@ export const LONE_SILENCE_MS = 2000;
 const SHORTEST_TRIAL_MS = 250;
 /** TCP's slow start takes about this many round trips, and a young connection cannot be judged before. */
 const TRIAL_ROUND_TRIPS = 7;
+const PLAIN_TRIAL_SHARE = 0.4;
+/** No younger connection is found to lag. */
+export const SOONEST_VERDICT_MS = SHORTEST_TRIAL_MS * PLAIN_TRIAL_SHARE;
 const SLOW_FACTOR = 5;
 const CRAWL_FACTOR = 15;
 
@@ -44,7 +47,7 @@ export function judgeLaggard(suspect: Suspect, around: Surroundings): "silent" |
   // Siblings that are no older have had no more time to speed up, so a far wider gap to them shows sooner.
   const isPlain =
     around.siblingAgeMs <= suspect.ageMs + roundTripMs && suspect.bytesPerMs * CRAWL_FACTOR < siblingBytesPerMs;
-  const trialMs = Math.max(SHORTEST_TRIAL_MS, TRIAL_ROUND_TRIPS * roundTripMs) * (isPlain ? 0.4 : 1);
+  const trialMs = Math.max(SHORTEST_TRIAL_MS, TRIAL_ROUND_TRIPS * roundTripMs) * (isPlain ? PLAIN_TRIAL_SHARE : 1);
   if (suspect.ageMs < patience * trialMs) return undefined;
   if (suspect.bytesPerMs * SLOW_FACTOR >= siblingBytesPerMs) return undefined;
   const worthIt = suspect.remaining / suspect.bytesPerMs > 2 * setupMs + suspect.remaining / siblingBytesPerMs;

@@ -5,16 +5,16 @@ export type Surroundings = Omit<Engine, "schedule">;
 
 /** Who has requests under way, counted by the host that was listed. */
 export class Lanes {
-  readonly #byHost = new Map<Host, { count: number; load: number }>();
-  readonly #byTask = new Map<Task, number>();
+  readonly #byHost = new WeakMap<Host, { count: number; load: number }>();
+  readonly #tasks: Task[] = [];
   /** In units of which a connection holds `pipeline`, whether it carries that many requests or only one. */
   #load = 0;
   #files = 0;
 
   constructor(private readonly around: Surroundings) {}
 
-  get tasks(): Iterable<Task> {
-    return this.#byTask.keys();
+  get tasks(): readonly Task[] {
+    return this.#tasks;
   }
 
   /** Those of the tasks that are files. */
@@ -26,10 +26,6 @@ export class Lanes {
   get spareConnections(): number {
     const { maxConnections, pipeline } = this.around.settings;
     return maxConnections - this.#load / pipeline;
-  }
-
-  has(task: Task): boolean {
-    return this.#byTask.has(task);
   }
 
   at(host: Host): number {
@@ -48,18 +44,22 @@ export class Lanes {
     return Math.min(host.limit.value - this.at(host), Math.floor(this.spareConnections));
   }
 
+  /** Call once the task's own count shows the change. */
   count(task: Task, host: Host, change: 1 | -1): void {
-    const before = this.#byHost.get(host);
-    const count = (before?.count ?? 0) + change;
-    const load = Math.ceil((count * this.around.settings.pipeline) / this.#depthAt(host));
-    this.#load += load - (before?.load ?? 0);
-    if (count === 0) this.#byHost.delete(host);
-    else this.#byHost.set(host, { count, load });
+    let here = this.#byHost.get(host);
+    if (!here) {
+      here = { count: 0, load: 0 };
+      this.#byHost.set(host, here);
+    }
+    here.count += change;
+    const load = Math.ceil((here.count * this.around.settings.pipeline) / this.#depthAt(host));
+    this.#load += load - here.load;
+    here.load = load;
 
-    const held = this.#byTask.get(task) ?? 0;
-    if (held + change === 0) this.#byTask.delete(task);
-    else this.#byTask.set(task, held + change);
-    if (task.isFile && (held === 0 || held + change === 0)) this.#files += change;
+    if (task.lanes !== Math.max(0, change)) return;
+    if (change > 0) this.#tasks.push(task);
+    else this.#tasks.splice(this.#tasks.indexOf(task), 1);
+    if (task.isFile) this.#files += change;
   }
 
   #depthAt(host: Host): number {

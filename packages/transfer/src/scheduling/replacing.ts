@@ -1,7 +1,7 @@
 import type { Assembly, Piece } from "../download/assembly.js";
 import type { Download } from "../download/download.js";
 import type { Request } from "../download/request.js";
-import { judgeLaggard, LONE_SILENCE_MS, type Surroundings } from "./laggards.js";
+import { judgeLaggard, LONE_SILENCE_MS, SOONEST_VERDICT_MS, type Surroundings } from "./laggards.js";
 import { SMALLEST_PIECE } from "./shares.js";
 import { mirrorsForExtras } from "./sharing.js";
 import type { Survey } from "./survey.js";
@@ -16,7 +16,8 @@ type Lag = "silent" | "slow";
  */
 export function replaceLaggards(download: Download, survey: Survey): void {
   const { assembly, requests, mirrors } = download;
-  if (download.retries === 0 || survey.isThrottled(download)) return;
+  const isYoung = ({ gauge }: Request): boolean => gauge.ageMs + gauge.silentMs(survey.nowMs) < SOONEST_VERDICT_MS;
+  if (download.retries === 0 || requests.every(isYoung) || survey.isThrottled(download)) return;
   const hasOwnAlternative =
     requests.some((request) => survey.isFlowing(request)) || mirrors.some((mirror) => survey.spare(mirror) > 0);
   // All are judged before any is replaced, which changes the standards.

@@ -118,7 +118,7 @@ export class Scheduler implements Schedule {
     for (const task of this.#unsettled) {
       task.settle();
       if (!(task instanceof Download)) continue;
-      if (task.assembly?.mayBeSplit && this.#lanes.has(task)) this.#large.add(task);
+      if (task.assembly?.mayBeSplit && task.lanes > 0) this.#large.add(task);
       else this.#large.delete(task);
     }
     this.#unsettled = [];
