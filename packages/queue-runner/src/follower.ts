@@ -5,7 +5,7 @@ import type { Attempt } from "./attempt.js";
 import type { Engines } from "./engines.js";
 import { Feeder } from "./feeder.js";
 import type { Names } from "./names.js";
-import { storedState } from "./order.js";
+import { isFinished, storedState } from "./order.js";
 import { withAccessHint } from "./services.js";
 import type { Trash } from "./trash.js";
 import type { QueueEvent, QueueJob } from "./types.js";
@@ -58,8 +58,7 @@ export class Follower {
       const state = storedState(item);
       if (!was || storedState(was) !== state) emit({ type: state, item });
       if (before.items[index]?.id !== item.id || was?.priority !== item.priority) this.feeder.rearrange();
-      if (state === "waiting" || state === "paused" || was?.status === "queued") this.#follow(item.id, item);
-      else if (this.feeder.attemptAt(item.id)) this.#follow(item.id, item);
+      if (!isFinished(item) || (was && !isFinished(was))) this.#follow(item.id, item);
     }
   }
 

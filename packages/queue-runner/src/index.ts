@@ -1,7 +1,8 @@
 export type { Addition, AddRequest, ItemEdit, NewItem, QueueItem } from "@dl/queue-store";
 export type { TorrentStatus } from "@dl/torrent";
 export type { Limits, Progress } from "@dl/transfer";
-export { type AddressOptions, type Expansion, expandAddress } from "./addresses.js";
+export { expandAddress } from "./addresses/expand.js";
+export type { AddressOptions, Expansion } from "./addresses/types.js";
 export { discardPartial } from "./partials.js";
 export { openQueueRunner } from "./runner.js";
 export type {

@@ -8,11 +8,13 @@ export function storedState({ status, paused }: QueueItem): Exclude<ItemState, "
   return paused ? "paused" : "waiting";
 }
 
+export function isFinished({ status }: QueueItem): boolean {
+  return status === "done" || status === "failed";
+}
+
 /** The unfinished items that are not active: by priority, and then in the order of the file. */
 export function inStartingOrder(queue: QueueView, isActive: (item: QueueItem) => boolean): QueueItem[] {
-  return queue.items
-    .filter((item) => item.status !== "done" && item.status !== "failed" && !isActive(item))
-    .sort(byStartingOrder);
+  return queue.items.filter((item) => !isFinished(item) && !isActive(item)).sort(byStartingOrder);
 }
 
 export function byStartingOrder(a: QueueItem, b: QueueItem): number {

@@ -23,7 +23,7 @@ import {
   setPaused,
 } from "@dl/queue-store";
 import { checkHeaders, type Progress } from "@dl/transfer";
-import { expandAddress } from "./addresses.js";
+import { expandAddress } from "./addresses/expand.js";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";
 import { recoverInterrupted } from "./recovery.js";
@@ -101,6 +101,8 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     async addAddress(address, options = {}) {
       if (typeof address === "string" && !isSourceAddress(address) && !isMagnet(address)) parseDownloadUrl(address);
       const { requests, ...remarks } = await expandAddress(address, options, engines.downloader);
+      if (requests.length === 0)
+        throw remarks.problems[0] ?? new DownloadError("validation", "No file matches the selection.");
       const additions = await store.update((queue) => addEach(queue, requests, checkRequest));
       await engines.prepare(additions.flatMap((addition) => ("item" in addition ? addition.item : [])));
       return { ...remarks, additions };

@@ -2,7 +2,7 @@ import type { DownloadError } from "@dl/paths-errors";
 import type { Addition, AddRequest, ItemEdit, NewItem, PlacedItem, QueueItem } from "@dl/queue-store";
 import type { TorrentLimits, TorrentOptions, TorrentStatus } from "@dl/torrent";
 import type { DownloaderOptions, Job, Limits, Progress, Transfer, TransferEvent } from "@dl/transfer";
-import type { AddressOptions, Expansion } from "./addresses.js";
+import type { AddressOptions, Expansion } from "./addresses/types.js";
 
 /** The engine's job for an item. */
 export interface QueueJob extends Job {

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { listFiles, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { listFiles, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
 import { startHub, startWebFolder } from "../../sources/test/stand-ins.js";
 import { startPeer } from "../../torrent/test/scripted-peer.js";
@@ -44,6 +44,17 @@ test("a filter that takes nothing, and a path on this machine, are refused", asy
   await expect(runner.addAddress(folder, { dir, include: ["*.iso"] })).rejects.toThrow("matches");
   await expect(runner.addAddress(writeInto(dir, "a.meta4", "<metalink/>"), { dir })).rejects.toThrow("not a URL");
   expect(runner.items()).toEqual([]);
+});
+
+test("a listed file does not follow a link out of its folder", async () => {
+  const { dir, serve } = await scene();
+  const runner = await serve();
+  writeInto(dir, "pub/kept", "");
+  symlinkSync(tempFolder(), join(dir, "pub/away"), "junction");
+  const folder = (await startWebFolder(filesOf("a.txt", "away/b.txt", "new/c.txt"))).url("/pub/");
+  const { additions, problems } = await runner.addAddress(folder, { dir, paused: true });
+  expect(additions.map(({ item }) => item.out).sort()).toEqual(["a.txt", "new/c.txt"]);
+  expect(problems).toMatchObject([{ message: expect.stringContaining("away/b.txt leads outside") }]);
 });
 
 async function seeded(script) {

@@ -1,13 +1,18 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { describeError, itemHeaders, loadList, needsFolder, plural, type UrlReader, usageError } from "@dl/cli-kit";
-import { isCredentialHeader, isMagnet, originOf, redactUrl, toDownloadError } from "@dl/paths-errors";
-import type { AddressOptions } from "@dl/queue-runner";
+import { describeError, loadList, needsFolder, plural, usageError } from "@dl/cli-kit";
+import type { ListedSource } from "@dl/manifest";
+import { isMagnet, redactUrl, toDownloadError } from "@dl/paths-errors";
+import type { AddressOptions, Expansion } from "@dl/queue-runner";
 import type { NewItem } from "@dl/queue-store";
 import { publishedChecksums } from "../checksums.js";
 import { checksumIn, queuedOut } from "../flags.js";
 import type { AddArgs } from "./flags.js";
+import { GivenHeaders } from "./headers.js";
 import type { Reader } from "./reader.js";
+
+// A table may have thousands of addresses of one file each, and listing one takes a round trip or two.
+const LISTED_AT_ONCE = 16;
 
 /** What the arguments ask for, once every list and listing has been read. */
 export class Wishes {
@@ -15,151 +20,118 @@ export class Wishes {
   /** What was asked for and will be missing. */
   readonly failures: string[] = [];
   readonly notes: string[] = [];
-  #headers: Record<string, string> = {};
-  /** The origin that the credentials among the headers are for. */
-  #home: string | undefined;
+  readonly #headers: GivenHeaders;
+  readonly #isFiltered: boolean;
 
   constructor(
     private readonly args: AddArgs,
     private readonly reader: Reader,
-  ) {}
+  ) {
+    this.#headers = new GivenHeaders(args, reader);
+    this.#isFiltered = args.include.length + args.exclude.length > 0;
+  }
 
-  /** Throws for bad arguments, and when the only address cannot be listed. */
+  /** Throws for bad arguments, and when they name no file at all. */
   async gather(): Promise<void> {
     const { args, requests } = this;
     const lists = args.from ? [args.from, ...args.list] : args.list;
     if (lists.length === 0) await this.#fromAddresses();
     for (const list of lists) await this.#fromList(list);
-    const hasCredential = ({ headers }: NewItem): boolean =>
-      Object.keys(this.#headers).some((name) => isCredentialHeader(name) && headers?.[name] !== undefined);
-    // An address may have led to another host than the URLs beside it.
-    if (Object.keys(this.#headers).length > 0)
-      await itemHeaders(
-        args,
-        requests.filter(hasCredential).map(({ url }) => url),
-      );
+    if (requests.length + this.failures.length === 0) {
+      throw usageError(this.#isFiltered ? "No file matches --include and --exclude." : "The list holds no URL to add.");
+    }
+    await this.#headers.recheck(requests);
     if (args.checksums.length > 0) await this.#takeChecksums();
   }
 
   async #fromAddresses(): Promise<void> {
-    const { addresses, mirror: mirrors, dir } = this.args;
+    const { addresses, mirror: mirrors, dir, priority } = this.args;
     const out = queuedOut(this.args);
     const checksum = checksumIn(this.args);
+    const isAlone = addresses.length === 1;
     if (addresses.length === 0) throw usageError("Give a URL, or a list with --from.");
-    if (addresses.length > 1 && (checksum || mirrors.length > 0))
-      throw usageError("A digest or --mirror is for one file.");
-    await this.#useHeaders(addresses);
+    if (!isAlone && (checksum || mirrors.length > 0)) throw usageError("A digest or --mirror is for one file.");
+    await this.#headers.bind(addresses);
     const path = out && dir && !isAbsolute(out) ? join(dir, out) : out;
-    const place = addresses.length > 1 ? { dir: path ?? dir } : path ? { out: path } : { dir };
+    const place = isAlone && path ? { out: path } : { dir: path ?? dir };
+    const options = { ...place, checksum, mirrors, priority, headers: this.#headers.all };
     for (const address of addresses) {
-      const options = { ...this.#shared(), ...place, checksum, mirrors };
-      if (!(await needsFolder(address, this.args))) this.#addPlain(address, options);
-      else if (addresses.length === 1) await this.#expand(address, options);
-      else await this.#expand(address, options).catch((error: unknown) => this.#fail(redactUrl(address), error));
+      if (await needsFolder(address, this.args)) this.#take(redactUrl(address), await this.#expand(address, options));
+      else if (out || dir) this.requests.push({ ...options, url: address });
+      else throw usageError("--out is required.", "Or give --dir, and the server names the file.");
     }
-  }
-
-  #addPlain(url: string, options: Omit<NewItem, "url">): void {
-    if (!options.out && !options.dir)
-      throw usageError("--out is required.", "Or give --dir, and the server names the file.");
-    this.requests.push({ ...options, url });
   }
 
   async #fromList(source: string): Promise<void> {
     const { args } = this;
-    const { dir, include, exclude } = args;
+    const { dir, priority } = args;
     if (args.addresses.length > 0 || args.out || checksumIn(args) || args.mirror.length > 0) {
-      throw usageError(
-        "A list takes no URL, --out, digest or --mirror.",
-        "Those are for one file; a list has its own.",
-      );
+      throw usageError("A list takes no URL, --out, digest or --mirror.", "Those are for one file; give it --dir.");
     }
     if (!dir) throw usageError("A list needs --dir.", "Give the folder that the files go in.");
-    await this.#useHeaders([]);
-    const { entries, sources, problems, duplicates, notes } = await loadList(source, args, this.#readList);
-    await this.#useHeaders([...(this.#home ? [this.#home] : []), ...entries.map(({ url }) => url)]);
-    for (const { line, message, isDownload } of problems)
+    const { entries, sources, problems, duplicates, notes } = await loadList(source, args, this.#headers.readList);
+    await this.#headers.bind(entries.map(({ url }) => url));
+    for (const { line, message, isDownload } of problems) {
       (isDownload ? this.failures : this.notes).push(`Line ${line}: ${message}`);
+    }
     for (const note of notes) this.notes.push(note);
     if (duplicates.length > 0) this.notes.push(`Left out ${plural(duplicates.length, "repeated line")}.`);
 
-    const filter = include.length + exclude.length > 0 ? (await import("@dl/sources")).createFilter(args) : undefined;
-    const { priority } = args;
+    const filter = this.#isFiltered ? (await import("@dl/sources")).createFilter(args) : undefined;
+    const shared = this.#headers.all;
     for (const { url, path, isNamed, mirrors, checksum, size, headers: own } of entries) {
       if (filter?.takes(path) === false) continue;
       const out = join(dir, path);
       const place = args.contentDisposition && !isNamed ? { dir: dirname(out), isListed: true } : { suggestedOut: out };
-      const headers = own ? { ...this.#headers, ...own } : this.#headers;
+      const headers = own ? { ...shared, ...own } : shared;
       this.requests.push({ url, ...place, mirrors, checksum, expectedSize: size, priority, headers });
     }
-    for (const { line, address, checksum, headers, ...place } of sources) {
-      const options = { ...this.#shared(), dir: join(dir, place.dir), suggestedOut: place.out, checksum };
-      await this.#expand(address, { ...options, headers: { ...this.#headers, ...headers }, isListed: true }).catch(
-        (error: unknown) => this.#fail(`Line ${line}`, error),
-      );
-    }
-    if (this.requests.length > 0 || this.failures.length > 0) return;
-    throw entries.length > 0
-      ? usageError("No file in the list matches --include and --exclude.")
-      : usageError("The list holds no URL to add.");
+    await this.#fromSources(sources, dir);
   }
 
-  async #expand(address: string, options: AddressOptions): Promise<void> {
+  async #fromSources(sources: readonly ListedSource[], root: string): Promise<void> {
+    const { priority } = this.args;
+    for (let start = 0; start < sources.length; start += LISTED_AT_ONCE) {
+      const batch = sources
+        .slice(start, start + LISTED_AT_ONCE)
+        .map(({ line, address, dir, out, checksum, size, headers }) => {
+          const own = { dir: join(root, dir), suggestedOut: out, checksum, expectedSize: size };
+          const shared = { priority, isListed: true, headers: { ...this.#headers.all, ...headers } };
+          return { line, expansion: this.#expand(address, { ...own, ...shared }) };
+        });
+      for (const { line, expansion } of batch) this.#take(`Line ${line}`, await expansion);
+    }
+  }
+
+  /** Never rejects. */
+  async #expand(address: string, options: AddressOptions): Promise<Expansion> {
     const { include, exclude, endpoint } = this.args;
-    const { expandAddress } = await import("@dl/queue-runner");
-    const isLocalTorrent = /\.torrent$/i.test(address) && !/^[a-z][a-z\d]+:/i.test(address);
-    const source = isLocalTorrent ? await readFile(address) : address;
-    const { requests, problems, notes } = await expandAddress(
-      source,
-      { ...options, include, exclude, endpoint },
-      this.reader,
-    );
+    try {
+      const { expandAddress } = await import("@dl/queue-runner");
+      const isLocalTorrent = /\.torrent$/i.test(address) && !/^[a-z][a-z\d]+:/i.test(address);
+      const source = isLocalTorrent ? await readFile(address) : address;
+      return await expandAddress(source, { ...options, include, exclude, endpoint }, this.reader);
+    } catch (error) {
+      return { requests: [], problems: [toDownloadError(error)], notes: [] };
+    }
+  }
+
+  #take(subject: string, { requests, problems, notes }: Expansion): void {
     for (const request of requests) this.requests.push(request);
     for (const note of notes) this.notes.push(note);
-    for (const problem of problems) this.#fail(redactUrl(address), problem);
+    for (const problem of problems) this.failures.push(`${subject}: ${describeError(problem)}`);
   }
 
   async #takeChecksums(): Promise<void> {
     const requests = this.requests.filter(({ url }) => !isMagnet(url));
     const files = requests.map(({ url, out, suggestedOut, dir, checksum }) => {
       const listed =
-        suggestedOut && (dir ? suggestedOut : relative(this.args.dir ?? ".", suggestedOut).replaceAll(sep, "/"));
+        suggestedOut && !dir ? relative(this.args.dir ?? ".", suggestedOut).replaceAll(sep, "/") : suggestedOut;
       return { url, path: out ? basename(out) : listed, checksum };
     });
-    const checksums = await publishedChecksums(files, this.args, this.#read, (note) => this.notes.push(note));
+    const checksums = await publishedChecksums(files, this.args, this.#headers.read, (note) => this.notes.push(note));
     for (const [index, request] of requests.entries()) request.checksum = checksums[index];
     const unverified = checksums.filter((checksum) => !checksum).length;
     if (unverified > 0) this.notes.push(`${plural(unverified, "file")} will be unverified.`);
-  }
-
-  async #useHeaders(urls: readonly string[]): Promise<void> {
-    this.#headers = await itemHeaders(this.args, urls);
-    this.#home = urls
-      .slice(0, 1)
-      .filter((url) => URL.canParse(url))
-      .map(originOf)[0];
-  }
-
-  #shared(): Pick<NewItem, "priority" | "headers"> {
-    return { priority: this.args.priority, headers: this.#headers };
-  }
-
-  readonly #read: UrlReader = (url, options) => {
-    const headers = Object.entries(this.#headers).filter(
-      ([name]) => originOf(url) === this.#home || !isCredentialHeader(name),
-    );
-    return this.reader.read(url, { ...options, headers: Object.fromEntries(headers) });
-  };
-
-  /** A public list may name private files, so its host gets a credential only if it asks for one. */
-  readonly #readList: UrlReader = async (url, options) => {
-    const reply = await this.#read(url, options);
-    if (![401, 403].includes(reply.status) || !Object.keys(this.#headers).some(isCredentialHeader)) return reply;
-    this.#home = originOf(url);
-    return this.#read(url, options);
-  };
-
-  #fail(subject: string, error: unknown): void {
-    this.failures.push(`${subject}: ${describeError(toDownloadError(error))}`);
   }
 }
