@@ -118,7 +118,8 @@ test("FTP files and folders, and torrents by file or URL, work in the queue and 
   const torrentUrl = origin.serve("/t.torrent", testFile(torrent.bytes));
   const [file, folder] = ["pub/a.txt", "pub/"].map((path) => new URL(path, ftp.url).href);
 
-  expect((await pilot("add", file, folder, "in/kept.torrent", "--dir", "in")).stderr).toBe("");
+  expect((await pilot("add", file, folder, "in/kept.torrent", "--dir", "in", "--user", "ann:pw")).stderr).toBe("");
+  expect(ftp.commands).toContain("USER ann");
   await pilot("add", torrentUrl, "--no-follow", "--dir", "in");
   expect((await pilot("run", "--dht", "off")).code).toBe(0);
   expect(listFiles(join(dir, "in"))).toEqual(["a.txt", "kept.torrent", "pub/a.txt", "t.bin", "t.torrent"]);

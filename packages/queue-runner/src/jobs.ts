@@ -35,7 +35,7 @@ export class Jobs {
       etagIsMd5: item.listedBy?.etagIsMd5,
       ifExists,
       // Nothing says that a file which is there was ever downloaded, so a sample of its bytes proves too little.
-      distrustExisting: true,
+      distrustExisting: ifExists === "confirm",
       resumeFrom: item.resumeFrom,
       rate: item.rate,
       connections: item.connections,

@@ -63,7 +63,7 @@ test("an existing file is replaced, unless it matches the checksum or is trusted
   expect((await run({ skipExisting: true })).done).toBe(1);
   expect(["a", "b", "c"].map(text)).toEqual(["a", "b", "X"]);
   expect(listFiles(dir)).toEqual(["a", "b", "c", "q.json"]);
-  expect(origin.requests).toHaveLength(1);
+  expect(origin.requests.map(({ method, path }) => `${method} ${path}`)).toEqual(["GET /a"]);
 });
 
 test("a second runner is refused until the first has stopped, and then continues its file", async () => {

@@ -54,7 +54,7 @@ function asJson(added: readonly QueueItem[], known: readonly QueueItem[]): strin
 function* describe(queue: QueueView, added: readonly QueueItem[], known: readonly QueueItem[]): Iterable<string> {
   const nameOf = (item: QueueItem): string => {
     const path = queue.pathOf(item);
-    return `item ${printable(item.id)}: ${path ? shortPath(path) : "to be named by the server"}`;
+    return `item ${printable(item.id)}: ${path ? shortPath(path) : "to be named when it starts"}`;
   };
   const [first, last] = [added[0], added.at(-1)];
   if (first && first === last) yield `Added ${nameOf(first)}`;

@@ -16,7 +16,7 @@ const TORRENT_FIRST_BYTE = 0x64;
 export async function expandAddress(
   address: string | Uint8Array,
   options: AddressOptions,
-  { read, list }: Pick<Downloader, "read" | "list">,
+  downloader: Pick<Downloader, "read" | "list">,
 ): Promise<Expansion> {
   const { createFilter, namesManyFiles, openListing, openMetalink } = await import("@dl/sources");
   const { include, exclude, torrent, endpoint, signal, ...shared } = options;
@@ -29,7 +29,9 @@ export async function expandAddress(
   if (isMagnet(address)) return whole(await torrentItems(address, options, filter));
 
   const fetch: Downloader["read"] = (url, request) =>
-    read(url, { ...request, headers: { ...headersFor(url, address, shared), ...request.headers } });
+    downloader.read(url, { ...request, headers: { ...headersFor(url, address, shared), ...request.headers } });
+  const list: Downloader["list"] = (url, request) =>
+    downloader.list(url, { ...request, headers: headersFor(url, address, shared) });
   if (/^(ht|f)tps?:[^?#]*\.torrent([?#]|$)/i.test(address)) {
     const { status, body } = await fetch(address, { maxBytes: MAX_TORRENT_BYTES, signal });
     if (status < 300) return whole(await torrentItems(body, options, filter));
