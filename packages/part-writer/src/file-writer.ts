@@ -18,7 +18,7 @@ import {
 } from "./partials.js";
 import { findEqual, putInPlace, RenameError } from "./put-in-place.js";
 import { RangeSet } from "./range-set.js";
-import { notifyingOnce, tryShortPath } from "./short-path.js";
+import { tryShortPath } from "./short-path.js";
 import { Tenure } from "./tenure.js";
 import { type Content, type Leftover, OVERLAP_BYTES, type Published, type PublishOptions, Writer } from "./writer.js";
 
@@ -95,11 +95,11 @@ export class FileWriter extends Writer {
     this.#tenure.check();
     this.#interruption = new AbortController();
     const signal = AbortSignal.any([this.#interruption.signal, ...(given.signal ? [given.signal] : [])]);
-    const options = notifyingOnce({ ...given, signal });
     const { path, checksums } = this;
-    const small = { ...options, path, checksums, chunks: this.#chunks, claim: this.#tenure.claim };
+    const file = { ...given, signal, path, checksums, chunks: this.#chunks, claim: this.#tenure.claim };
     this.#arrivedInMemory = !this.#disk;
-    const published = (!this.#disk && (await tryShortPath(small))) || (await this.#publishPartial(size, options));
+    const result = this.#disk ? { remaining: file } : await tryShortPath(file);
+    const published = "remaining" in result ? await this.#publishPartial(size, result.remaining) : result;
     this.#closing ??= this.#end(() => this.#tenure.claim?.isHeld() && clearLeftovers(path));
     await this.#closing;
     return published;

@@ -4,7 +4,7 @@ let closedPort: MessagePort | undefined;
 
 /**
  * Frees the memory of buffers that nothing will use again, and leaves them empty. Left to the collector, a fast
- * download's chunks pile up to 64 MiB and force a full collection many times a second.
+ * download's chunks pile up: this lowers its peak memory by about 30%, though it saves next to no time.
  *
  * Node 20 has no `ArrayBuffer.transfer`, but a closed port takes what is transferred to it and drops it.
  */

@@ -1,5 +1,5 @@
 import { FileWriter } from "./file-writer.js";
-import { notifyingOnce, type SmallFile, tryShortPath } from "./short-path.js";
+import { type SmallFile, tryShortPath } from "./short-path.js";
 import { Tenure } from "./tenure.js";
 import type { Published } from "./writer.js";
 
@@ -9,9 +9,9 @@ const LANES = 16;
 let nextLane = 0;
 
 /** Verifies, flushes and names a whole small file, in a batch with others. There is nothing to close afterwards. */
-export async function publishSmall(given: SmallFile): Promise<Published> {
-  const file = notifyingOnce(given);
-  return (await tryShortPath(file)) ?? publishUnderClaim(file);
+export async function publishSmall(file: SmallFile): Promise<Published> {
+  const result = await tryShortPath(file);
+  return "remaining" in result ? publishUnderClaim(result.remaining) : result;
 }
 
 async function publishUnderClaim(file: SmallFile): Promise<Published> {

@@ -26,13 +26,18 @@ export interface SmallFile extends PublishOptions {
   claim?: Claim;
 }
 
+interface Declined {
+  /** What is left for the long way to do: the same, without an `onVerified` that has been called. */
+  remaining: SmallFile;
+}
+
 /**
- * Publishes a small file with no claim and no checkpoint. Undefined if anything is in its way, such as a rival or a
+ * Publishes a small file with no claim and no checkpoint. It declines if anything is in its way, such as a rival or a
  * virus scanner, or if a `beforePublish` needs the file for longer than a moment.
  */
-export async function tryShortPath(file: SmallFile): Promise<Published | undefined> {
+export async function tryShortPath(file: SmallFile): Promise<Published | Declined> {
   const { path, chunks, checksums = [], modified, replace = true, signal } = file;
-  if (file.beforePublish) return undefined;
+  if (file.beforePublish) return { remaining: file };
   const size = lengthOf(chunks);
   const digests: Digests = {};
   const algorithms: ChecksumAlgorithm[] = [];
@@ -44,16 +49,11 @@ export async function tryShortPath(file: SmallFile): Promise<Published | undefin
       recipes.push(recipe);
     } else digests[algorithm] = await hashBytes(chunks, algorithm);
   }
-  const { part, claim } = sidecarsOf(path);
-  const brief = briefName(part);
+  const { part } = sidecarsOf(path);
   const modifiedMs = modified?.getTime() ?? null;
-  const sidecars = file.claim ? [part] : [part, claim];
-  const reply = await inBatch(
-    ["stage", path, brief, 0, size, modifiedMs, keepsEqual(file), replace, recipes, sidecars],
-    chunks,
-  );
+  const reply = await inBatch(["stage", path, part, 0, size, modifiedMs, keepsEqual(file), replace, recipes], chunks);
   if (reply[0] === "failed") throw Object.assign(new Error(reply[2]), { code: reply[1] });
-  if (reply[0] !== "staged" && reply[0] !== "equal") return undefined;
+  if (reply[0] !== "staged" && reply[0] !== "equal") return { remaining: file };
 
   const [kind, mtimeMs, hasSidecars, briefMark, ...hexes] = reply;
   for (const [index, algorithm] of algorithms.entries()) digests[algorithm] = hexes[index];
@@ -62,17 +62,17 @@ export async function tryShortPath(file: SmallFile): Promise<Published | undefin
     check(checksums, digests);
     published.kept = true;
   } else {
-    let task: RenameTask = ["rename", path, brief];
+    let task: RenameTask = ["rename", path, part];
     try {
       check(checksums, digests);
       signal?.throwIfAborted();
       file.onVerified?.(published);
-      if (briefMark) task = ["rename", path, brief, briefMark, await makeWay(file)];
+      if (briefMark) task = ["rename", path, part, briefMark, await makeWay(file)];
     } catch (error) {
-      removeFile(brief);
+      removeFile(briefName(part));
       throw error;
     }
-    if ((await inBatch(task))[0] !== "renamed") return undefined;
+    if ((await inBatch(task))[0] !== "renamed") return { remaining: { ...file, onVerified: undefined } };
   }
   if (hasSidecars) tidy(file);
   return published;
@@ -86,16 +86,6 @@ async function makeWay({ path, chunks, beforeReplace }: SmallFile): Promise<stri
   };
   if (statOf(path)) await beforeReplace?.({ path, isPrefix });
   return markOf(statOf(path));
-}
-
-/** The short path may decline after it has called `onVerified`, which the long way must then not do again. */
-export function notifyingOnce<Options extends PublishOptions>(options: Options): Options {
-  let notify = options.onVerified;
-  const onVerified = (file: Published): void => {
-    notify?.(file);
-    notify = undefined;
-  };
-  return notify ? { ...options, onVerified } : options;
 }
 
 /** Removes a reservation, or a partial that the file has made needless. */

@@ -1,4 +1,5 @@
 import type { Worker } from "node:worker_threads";
+import { briefName } from "./partials.js";
 import { doSmallWork, markOf, type Reply, type Task } from "./small-work.js";
 
 /** Starting a thread costs about as much as this many files do. */
@@ -10,7 +11,7 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 
 const THREAD_SOURCE = `
 const { parentPort, workerData } = require("node:worker_threads");
-const work = (tasks) => (${doSmallWork})(tasks, workerData, true, ${markOf});
+const work = (tasks) => (${doSmallWork})(tasks, workerData, true, ${markOf}, ${briefName});
 parentPort.on("message", async (tasks) => parentPort.postMessage(JSON.stringify(await work(JSON.parse(tasks)))));
 work([]).then(() => parentPort.postMessage("[]"));
 `;
@@ -23,7 +24,7 @@ interface Request {
 }
 
 const waiting: Request[] = [];
-let bytes: Uint8Array | undefined;
+let bytes: Buffer | undefined;
 let tasksDone = 0;
 let isWorking = false;
 let hasStartedThread = false;
@@ -42,21 +43,21 @@ export function inBatch(task: Task, chunks: readonly Uint8Array[] = []): Promise
 // One batch at a time, so that the slower the disk, the more files share its flushes.
 async function work(): Promise<void> {
   isWorking = true;
-  bytes ??= new Uint8Array(new SharedArrayBuffer(BATCH_BYTES));
+  bytes ??= Buffer.from(new SharedArrayBuffer(BATCH_BYTES));
   while (waiting.length > 0) {
     const gathers = thread !== undefined && waiting.length < BATCH_TASKS / 4;
     await new Promise((resolve) => (gathers ? setTimeout(resolve, GATHER_MS) : setImmediate(resolve)));
     if (!hasStartedThread && tasksDone + waiting.length >= TASKS_BEFORE_THREAD) startThread(bytes);
     const batch = takeBatch(bytes);
     const tasks = batch.map(({ task }) => task);
-    const replies = await (thread ? sendTo(thread, tasks) : doSmallWork(tasks, bytes, false, markOf));
+    const replies = await (thread ? sendTo(thread, tasks) : doSmallWork(tasks, bytes, false, markOf, briefName));
     tasksDone += batch.length;
     for (const [index, { resolve }] of batch.entries()) resolve(replies[index] ?? ["declined"]);
   }
   isWorking = false;
 }
 
-function takeBatch(into: Uint8Array): Request[] {
+function takeBatch(into: Buffer): Request[] {
   let count = 0;
   let used = 0;
   for (const { task, chunks } of waiting) {
@@ -66,7 +67,8 @@ function takeBatch(into: Uint8Array): Request[] {
     task[3] += used;
     task[4] += used;
     for (const chunk of chunks) {
-      into.set(chunk, used);
+      // `set` copies into shared memory a word at a time, which is several times slower.
+      if (chunk.length > 0) into.fill(chunk, used, used + chunk.length);
       used += chunk.length;
     }
   }

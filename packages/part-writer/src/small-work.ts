@@ -1,24 +1,23 @@
 import type { Stats } from "node:fs";
 import type { Recipe } from "./digests.js";
 
-/** Hash a file, look for `sidecars`, and write and flush it as `brief`, unless what has its name is to stay. */
+/** Hash a file, and write and flush it under its brief name, unless what has its final name is to stay. */
 export type StageTask = [
   kind: "stage",
   path: string,
-  brief: string,
+  part: string,
   start: number,
   end: number,
   modifiedMs: number | null,
   keepsEqual: boolean,
   replaces: boolean,
   recipes: Recipe[],
-  sidecars: string[],
 ];
 /**
- * Give a staged file its name, if that is free or holds the file with the mark `over`. A rival may have cleared `brief`
+ * Give a staged file its name, if that is free or holds the file with the mark `over`. A rival may have cleared it
  * away and begun its own there. That matters only when the name was taken, so then its mark is checked too.
  */
-export type RenameTask = [kind: "rename", path: string, brief: string, briefMark?: string, over?: string];
+export type RenameTask = [kind: "rename", path: string, part: string, briefMark?: string, over?: string];
 export type Task = StageTask | RenameTask;
 
 /** `briefMark` is empty if the name is free. After `declined` and `failed`, nothing of the task is left on the disk. */
@@ -43,6 +42,7 @@ export async function doSmallWork(
   bytes: Uint8Array,
   mayBlock: boolean,
   mark: typeof markOf,
+  nameOf: (part: string) => string,
 ): Promise<Reply[]> {
   const fs = process.getBuiltinModule("node:fs");
   const crypto = process.getBuiltinModule("node:crypto");
@@ -89,13 +89,15 @@ export async function doSmallWork(
   }
 
   async function stage(task: StageTask): Promise<Reply> {
-    const [, path, brief, start, end, modifiedMs, keepsEqual, replaces, recipes, sidecars] = task;
-    const hasSidecars = sidecars.some((name) => fs.existsSync(name));
+    const [, path, part, start, end, modifiedMs, keepsEqual, replaces, recipes] = task;
+    const brief = nameOf(part);
     const body = bytes.subarray(start, end);
     const digests = recipes.map(([name, prefix]) =>
       prefix ? crypto.createHash(name).update(prefix).update(body).digest("hex") : crypto.hash(name, body),
     );
     const found = look(path);
+    // A crash just after a rename leaves a claim with no partial.
+    const hasSidecars = fs.existsSync(part) || (found !== undefined && fs.existsSync(`${part}.claim`));
     if (keepsEqual && found?.isFile() && found.size === body.length && fs.readFileSync(path).equals(body)) {
       return ["equal", found.mtimeMs, hasSidecars, "", ...digests];
     }
@@ -110,7 +112,8 @@ export async function doSmallWork(
     }
   }
 
-  function rename([, path, brief, briefMark, over]: RenameTask): Reply {
+  function rename([, path, part, briefMark, over]: RenameTask): Reply {
+    const brief = nameOf(part);
     try {
       const found = look(path);
       if ((!found || mark(found) === over) && (!briefMark || mark(look(brief)) === briefMark)) {
