@@ -5,7 +5,7 @@ import { compiledOnDemand } from "./on-demand.ts";
 import { quickUndici } from "./quick-undici.ts";
 
 /** Large, and used by few runs. The first is the way in to webtorrent. */
-const SELDOM_USED = /^\.\/swarm\/connection\.js$/;
+const SELDOM_USED = /^(\.\/swarm\/connection\.js|@rgrove\/parse-xml|aws4|basic-ftp|htmlparser2|socks|tough-cookie|ws)$/;
 
 /** A command-line app: `src/main.ts` and all that it uses, from source, as one bundle that `dist/<name>.cjs` starts. */
 export function cli(name: string): Options {
