@@ -35,7 +35,7 @@ const CROWDED = /too many|maximum|limit|already connected|more than|try (again )
 
 const HINTS: Partial<Record<DownloadErrorCode, string>> = {
   auth: "Give the user name and password in the URL, with --user or in a netrc file.",
-  not_found: "Check the URL. That of a folder must end in a slash, and that of a file must not.",
+  not_found: "Check the URL. For a folder, end it with a slash, and give any pattern with --include.",
   forbidden: "Check that this user may read it.",
   rate_limited: "Use fewer connections, or try later.",
 };
@@ -53,11 +53,8 @@ export function refusal(answer: Answer, circumstances: Circumstances): DownloadE
   const { host, secrets = [] } = circumstances;
   if (answer.code === 0) return new DownloadError("network", `The connection to ${host} ended before it answered.`);
   const line = secrets.reduce((text, secret) => (secret ? text.replaceAll(secret, "***") : text), answer.text);
-  const quoted = printable(
-    Buffer.from(line.slice(line.lastIndexOf("\n") + 1), "latin1")
-      .toString()
-      .slice(0, 200),
-  );
+  const lastLine = Buffer.from(line.slice(line.lastIndexOf("\n") + 1), "latin1").toString();
+  const quoted = printable(lastLine.slice(0, 200).replace(/\.$/, ""));
   const code = codeOf(answer, circumstances);
   return new DownloadError(code, `${host} answered "${quoted}".`, { hint: HINTS[code] });
 }
