@@ -1,6 +1,6 @@
 // The flags that people bring from curl, wget and aria2.
 
-/** Each of ours, with the spellings that mean the same wherever they are used. The first match in a command counts. */
+/** Each of ours, with the spellings that are safe to take for it. The first match in a command counts. */
 const ALIASES: ReadonlyArray<readonly [ours: string, theirs: string]> = [
   ["out", "-o --output --output-document"],
   ["dir", "-d -P --directory-prefix --output-dir"],
@@ -10,7 +10,6 @@ const ALIASES: ReadonlyArray<readonly [ours: string, theirs: string]> = [
   ["verbose", "-v"],
   ["header", "-H"],
   ["user", "-u"],
-  ["user-agent", "-A -U"],
   ["workers", "-j --max-concurrent-downloads"],
   ["per-host-concurrency", "--max-connection-per-server --split"],
   ["max-connections", "--parallel-max"],
@@ -65,6 +64,8 @@ const ANSWERS: ReadonlyArray<readonly [theirs: string, answer: string]> = [
   ["--oauth2-bearer", "Use --header 'Authorization: Bearer TOKEN'."],
   ["-n", "Use --netrc for curl's -n. Without it, netrc is not read."],
   ["-b --cookie", "Use --cookies FILE or --header 'Cookie: a=1' for curl's -b, and --detach for wget's."],
+  ["-A", "Use --user-agent TEXT for curl's -A, and --include GLOB for wget's."],
+  ["-U", "Use --user-agent TEXT. For curl's -U, put the login in the URL of --proxy."],
   ["-e", "Use --referer URL."],
   ["--no-proxy --noproxy", "Use --proxy off."],
   ["--socks5 --socks5-hostname", "Use --proxy socks5://HOST:PORT."],
@@ -72,6 +73,9 @@ const ANSWERS: ReadonlyArray<readonly [theirs: string, answer: string]> = [
   ["-V --check-integrity", 'Use "dropdeck verify". For the version, use --version.'],
   ["--dry-run --spider", '"dropdeck fetch" is a dry run until --apply is given.'],
   ["--enable-rpc --rpc-secret --rpc-listen-port", 'Use "downloadpilot serve", with --port and --secret-file.'],
+  ["--on-download-complete", "Use --exec COMMAND, with {} for the file's path."],
+  ["--http2 --enable-http-pipelining", "Use --pipeline N."],
+  ["--conf-path --no-conf -K", "Use --config FILE, which is JSON, or --no-config."],
   ["--save-session", "Use --failed FILE, or a queue."],
 ];
 
@@ -94,7 +98,7 @@ export function answerTo(typed: string, known: readonly string[]): string | unde
   if (typed.startsWith("--")) return answerOne(typed);
   const letters = Array.from(/^-([a-z]{2,6})-?$/i.exec(typed)?.[1] ?? "", (letter) => `-${letter}`);
   // The letters after one that takes a value are that value, and may be a secret.
-  const isCluster = letters.length > 0 && letters.every(answerOne) && !/[uHbx]./.test(typed);
+  const isCluster = letters.length > 0 && letters.every(answerOne) && !/[uUHbx]./.test(typed);
   const each = (): string => letters.map((letter) => `${letter}: ${answerOne(letter)}`).join(" ");
   return answerOne(typed) ?? (isCluster ? each() : answerOne(typed.slice(0, 2)));
 }
