@@ -153,6 +153,18 @@ test.each([
   ["a row of totals", `${GDC}\nTotal\t\t\t5\t`, { base }, [`/data/0d31-aa a.maf.gz ${M} 5`]],
   ["a header alone", "file_name,download_url", {}, []],
   ["JSON from Markdown", `\`\`\`json\n// Files\n["${X}/a"]\n\`\`\``, {}, ["/a a"]],
+  ["paths that look like hosts", "source\nv.zarr/0,1", { base }, ["/data/source source", "/data/v.zarr/0,1 0,1"]],
+  ["a comment above commas", `# Source: us, resized\n${X}/w_1,h_2/a`, {}, ["/w_1,h_2/a a"]],
+  ["a title above mirrors", tsv("primary | mirror", `${X}/a | ${X}/b`), {}, ["/a a"]],
+  [
+    "paired columns",
+    tsv("FASTQ | FASTQ_MD5 | PAIRED_FASTQ | PAIRED_FASTQ_MD5", `${X}/1 | ${M} | ${X}/2 | ${N}`),
+    { urlColumn: "3" },
+    [`/2 2 ${N}`],
+  ],
+  ["a transfer service's", tsv("TsvHttpData-1.0", `${X}/a | 1357 | ${base64(M)}`), {}, [`/a a ${M} 1357`]],
+  ["an empty column of digests", `url,sha256,computed_md5\n${X}/a,,${M}`, {}, [`/a a ${M}`]],
+  ["a path that looks like a host", `url,path\n${X}/1,v.zarr/a.bin`, {}, ["/1 v.zarr/a.bin"]],
   ["an empty array", "[]", {}, []],
 ])("%s is read as it is", async (_, text, options, files) => {
   expect(await filesOf(text, options)).toEqual(files);

@@ -89,16 +89,19 @@ export function letterOf(name: string): string | undefined {
   return /^-(\w)( |$)/.exec(ALIASES.find(([ours]) => ours === name)?.[1] ?? "")?.[1];
 }
 
-/** What to use for a flag that the command lacks, or for each of a cluster such as `-fsSL`. */
-export function answerTo(typed: string, known: readonly string[]): string | undefined {
+/** What to use for a flag that the command lacks, or for each of a cluster such as `-fsSL`, and what is safe to show. */
+export function answerTo(typed: string, known: readonly string[]): { shown: string; answer: string | undefined } {
   const answerOne = (flag: string): string | undefined => {
     const ours = aliasOf(flag, known);
     return ours ? `Use --${ours}.` : ANSWERS.find(([theirs]) => theirs.split(" ").includes(flag))?.[1];
   };
-  if (typed.startsWith("--")) return answerOne(typed);
-  const letters = Array.from(/^-([a-z]{2,6})-?$/i.exec(typed)?.[1] ?? "", (letter) => `-${letter}`);
-  // The letters after one that takes a value are that value, and may be a secret.
-  const isCluster = letters.length > 0 && letters.every(answerOne) && !/[uUHbx]./.test(typed);
-  const each = (): string => letters.map((letter) => `${letter}: ${answerOne(letter)}`).join(" ");
-  return answerOne(typed) ?? (isCluster ? each() : answerOne(typed.slice(0, 2)));
+  const answer = answerOne(typed);
+  if (answer || /^--[a-z][a-z\d-]+$/.test(typed)) return { shown: typed, answer };
+  // In curl's `-uname:password`, all but the first letter is the value.
+  const letters = Array.from(/^-((?:(?![uUHbx])[a-zA-Z]){2,6})-?$/.exec(typed)?.[1] ?? "", (letter) => `-${letter}`);
+  if (letters.length > 0 && letters.every(answerOne)) {
+    return { shown: typed, answer: letters.map((letter) => `${letter}: ${answerOne(letter)}`).join(" ") };
+  }
+  const shown = /^-+.?/.exec(typed)?.[0] ?? "";
+  return { shown, answer: answerOne(shown) };
 }

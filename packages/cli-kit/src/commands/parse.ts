@@ -88,9 +88,9 @@ export function readArgs(
   if (unknown !== undefined) {
     const meant = closest(unknown.replace(/^-+/, ""), known);
     const slip = meant && `Did you mean --${meant}?`;
-    // In curl's `-uname:password`, all but the first letter is the value.
-    const shown = /^(--[a-z][a-z\d-]+|-n[a-zH])$/.test(unknown) ? unknown : /^-+.?/.exec(unknown)?.[0];
-    const hint = (/^-\w{3}/.test(unknown) && slip) || answerTo(unknown, known) || slip || seeHelp;
+    const { shown, answer } = answerTo(unknown, known);
+    // A word after one dash is more likely a slip than a cluster of letters.
+    const hint = (/^-\w{3}/.test(unknown) && slip) || answer || slip || seeHelp;
     throw usageError(`${command.name} has no flag ${shown}.`, hint);
   }
   if (tokens.problem) throw usageError(tokens.problem, seeHelp);

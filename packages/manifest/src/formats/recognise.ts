@@ -50,7 +50,7 @@ export function recognise(text: Text, options: ListOptions): Recognised {
   const ofPaths = isChosen ? undefined : findByHeadings(sample);
   if (ofPaths) return as(asTable(ofPaths), true);
   if (!isChosen && isChecksumList(sample, "digest first")) return asChecksums();
-  const layout = findLayout(sample, options.urlColumn);
+  const layout = findLayout(sample, options);
   if (layout) return as(asTable(layout), isChosen);
   return isChecksumList(sample, "any") ? asChecksums() : as(urlLines(text, hasBase));
 }

@@ -3,7 +3,7 @@ import { DownloadError, isMagnet, isSourceAddress, printable } from "@dl/paths-e
 import { looksLikeUrl } from "../address.js";
 import { isComment, linesOf, MAX_DOCUMENT_BYTES, type Text } from "../text.js";
 import type { Row, Table } from "./column.js";
-import { DIGEST_WORDS } from "./roles.js";
+import { DIGEST_WORDS } from "./digest-columns.js";
 
 const SAMPLE_ITEMS = 1000;
 const MAX_DEPTH = 4;

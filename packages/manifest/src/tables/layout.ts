@@ -1,18 +1,21 @@
 // Whether a text is a table, what separates its cells, and where its header is.
 import { isHostAndPath, looksLikeUrl, withoutComment } from "../address.js";
+import type { ListOptions } from "../entry.js";
 import type { SampleLine } from "../formats/sample.js";
 import { columnKey, noSuchColumn } from "./column.js";
-import { URL_WORDS } from "./roles.js";
 import { type Layout, splitRow } from "./rows.js";
 
 const DELIMITERS = ["\t", ",", ";", "|"];
+const URL_HEADING = /(ur[li]s?|link|ftp|download)$|href|src|source|address|location/;
 const FILE_HEADING = /^(file)?(name|path|size|bytes|(md5|sha\d+)(sum)?|checksum)$/;
 // After a bare URL, where these marks are legal, only another URL or a digest shows that one starts a cell.
 const CELL_AFTER_URL = /^[^?]*[,;|](https?:\/\/|\s*[\da-f]{32,128}\s*([,;|]|$))/i;
 
 /** How the list is laid out, if it is a table with URLs, or one that `urlColumn` says has them. */
-export function findLayout(sample: readonly SampleLine[], urlColumn: string | undefined): Layout | undefined {
-  if (urlColumn === undefined) return findByName(sample, "url") ?? findByContent(sample);
+export function findLayout(sample: readonly SampleLine[], { base, urlColumn }: ListOptions): Layout | undefined {
+  // Under a base, `store.zarr/0` is a path and not a host.
+  const arePaths = base !== undefined && !sample.some(hasUrl);
+  if (urlColumn === undefined) return findByName(sample, "url") ?? (arePaths ? undefined : findByContent(sample));
   const layout = /^[1-9]\d*$/.test(urlColumn)
     ? findByNumber(sample, Number(urlColumn) - 1)
     : (findByName(sample, urlColumn) ?? findByContent(sample) ?? findByHeadings(sample));
@@ -22,7 +25,7 @@ export function findLayout(sample: readonly SampleLine[], urlColumn: string | un
 
 /** The same for a table with no URL in it, whose header speaks of files. */
 export function findByHeadings(sample: readonly SampleLine[]): Layout | undefined {
-  if (firstRowOf(sample, DELIMITERS) >= 0) return undefined;
+  if (sample.some(hasUrl)) return undefined;
   for (const [index, { line, text }] of sample.entries()) {
     for (const delimiter of DELIMITERS) {
       const names = splitRow(text, delimiter);
@@ -66,7 +69,9 @@ function findByContent(sample: readonly SampleLine[]): Layout | undefined {
     if (rows.length === 0) continue;
     const layout = withHeader(sample, delimiter);
     const indexes = urlIndexesOf(rows[0]?.text ?? "", delimiter);
-    const isHeaded = layout.headerLine > 0 && (indexes.length > 1 || speaksOfFiles(layout.names, indexes));
+    // After a tab, a second URL is a mirror.
+    const hasSeveral = indexes.length > 1 && delimiter !== "\t";
+    const isHeaded = layout.headerLine > 0 && (hasSeveral || speaksOfFiles(layout.names, indexes));
     if (isHeaded || rows.filter(({ text }) => hasOtherCells(text, delimiter)).length * 2 > rows.length) return layout;
   }
   return undefined;
@@ -81,34 +86,35 @@ function hasOtherCells(text: string, delimiter: string): boolean {
 
 /**
  * The header is the nearest line above the URLs that speaks of them or of files, since the first rows may have no URL.
- * Failing that, it is the line just above, even a comment, if it has as many cells and all are short names.
+ * Failing that, it is a comment that speaks of files, or the line just above if it has as many cells, all short names.
  */
 function withHeader(sample: readonly SampleLine[], delimiter: string): Layout {
   const first = firstRowOf(sample, [delimiter]);
-  const row = splitRow(sample[first]?.text ?? "", delimiter);
-  const above = sample.slice(0, Math.max(0, first)).reverse();
-  const layoutsOf = (lines: ReadonlyArray<SampleLine | undefined>): Layout[] =>
-    lines
-      .flatMap((each) => (each ? { delimiter, headerLine: each.line, names: splitRow(each.text, delimiter) } : []))
-      // One word above whole URLs is a title, but above `example.com/a` it says that this is an address.
-      .filter(({ names }) => names.length >= row.length && (names.length > 1 || !looksLikeUrl(row[0] ?? "")));
-  const urlIndexes = urlIndexesOf(sample[first]?.text ?? "", delimiter);
-  const telling = layoutsOf([...above, sample[first]?.comment, sample[0]?.comment]).find(
-    ({ names }) => (row.length > 1 || names.length === 1) && speaksOfFiles(names, urlIndexes),
+  const { text = "", comment } = sample[first] ?? {};
+  const width = splitRow(text, delimiter).length;
+  const urlIndexes = urlIndexesOf(text, delimiter);
+  const layoutOf = (line: SampleLine | undefined): Layout => ({
+    delimiter,
+    headerLine: line?.line ?? 0,
+    names: line ? splitRow(line.text, delimiter) : [],
+  });
+  const above = sample.slice(0, Math.max(0, first)).map(layoutOf);
+  // One word above whole URLs is a title, but above `example.com/a` it says that this is an address.
+  const fits = ({ names }: Layout): boolean =>
+    width > 1 ? names.length >= width : names.length === 1 && !looksLikeUrl(text) && !names[0]?.includes(".");
+  const isPlain = ({ names }: Layout): boolean =>
+    names.length === width && names.every(isHeading) && urlIndexes.every((index) => columnKey(names[index] ?? ""));
+  return (
+    above.findLast((each) => fits(each) && speaksOfFiles(each.names, urlIndexes)) ??
+    [comment, sample[0]?.comment].map(layoutOf).find((each) => fits(each) && speaksOfFiles(each.names, [])) ??
+    above.slice(-1).find((each) => fits(each) && isPlain(each)) ??
+    layoutOf(undefined)
   );
-  const adjacent = layoutsOf([above[0], sample[first]?.comment]).find(
-    ({ names }) =>
-      names.length === row.length &&
-      names.every(isHeading) &&
-      urlIndexes.every((index) => columnKey(names[index] ?? "")),
-  );
-  return telling ?? adjacent ?? { delimiter, headerLine: 0, names: [] };
 }
 
 function speaksOfFiles(names: readonly string[], urlIndexes: readonly number[]): boolean {
-  return names.some(
-    (name, index) => isHeading(name) && (urlIndexes.includes(index) ? URL_WORDS : FILE_HEADING).test(columnKey(name)),
-  );
+  const headingOf = (index: number): RegExp => (urlIndexes.includes(index) ? URL_HEADING : FILE_HEADING);
+  return names.some((name, index) => isHeading(name) && headingOf(index).test(columnKey(name)));
 }
 
 function firstRowOf(sample: readonly SampleLine[], delimiters: readonly string[]): number {
@@ -118,6 +124,10 @@ function firstRowOf(sample: readonly SampleLine[], delimiters: readonly string[]
 function urlIndexesOf(text: string, delimiter: string): number[] {
   if (!text.includes("/")) return [];
   return splitRow(text, delimiter).flatMap((cell, index) => (isAddress(cell) ? [index] : []));
+}
+
+function hasUrl({ text }: SampleLine): boolean {
+  return text.includes("://");
 }
 
 function isAddress(cell: string): boolean {
