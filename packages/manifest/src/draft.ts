@@ -33,7 +33,9 @@ export interface PathOptions {
   cutDirs: number | undefined;
 }
 
-const OWN_SCHEME = /^.{0,12}\b(hf|s3|gs|gh|doi|zenodo|magnet):/i;
+const OWN_SCHEME = /^.{0,12}\b(hf|s3|gs|gh|doi|zenodo|magnet|ftps?):/i;
+/** No FTP file's name ends in a slash, whereas an http URL that does may well be a page. */
+const FTP_FOLDER = /^ftps?:\/\/\S+\/$/i;
 const FRAGMENT_DIGEST =
   /#(?:([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$|(?:[^#]*&)?((?:md5|sha-?\d+)[=:-][^&]*))/i;
 
@@ -84,7 +86,7 @@ export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remark
 
 function addSource(draft: Draft, remarks: Remarks): boolean {
   const address = unwrap(draft.url);
-  if (!isSourceAddress(address) && !isMagnet(address)) return false;
+  if (!isSourceAddress(address) && !isMagnet(address) && !FTP_FOLDER.test(address)) return false;
   const { line, checksum, size, headers, fault } = draft;
   const given = draft.out || draft.name || "";
   const folders = segmentsOf(`${draft.dir ?? ""}/${given}`);

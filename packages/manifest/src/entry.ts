@@ -42,7 +42,7 @@ export interface FileRequest extends Pick<Entry, "url" | "key" | "mirrors" | "ch
   fault?: string;
 }
 
-/** A line that names files by an address with a scheme of its own, such as `hf://`, or by a magnet link. */
+/** A line that names files by an address with a scheme of its own, such as `hf://`, an FTP folder or a magnet link. */
 export interface ListedSource extends Pick<Entry, "line" | "checksum" | "size" | "headers"> {
   address: string;
   /** The folder that it goes in: a safe relative path, or empty. */

@@ -167,7 +167,7 @@ test.each(["%s, %s", "%s %s", '"%s", "%s",', "%s,\n%s,,", "- %s\n2. %s"])("%j is
 
 test("addresses with a scheme of their own, and magnet links, are sources; an http line stays one file", async () => {
   const list =
-    "hf://org/model\n  dir=../m\n  out=a/small\n- s3://b/set/\n<doi:10.1/x>\nmagnet:?xt=urn:btih:1\nhttps://example.com/d/";
+    "hf://org/model\n  dir=../m\n  out=a/small\n- s3://b/set/\n<doi:10.1/x>\nmagnet:?xt=urn:btih:1\nftp://example.com/e/\nhttps://example.com/d/";
   expect(await read(list, { base: "https://example.org/" })).toMatchObject({
     entries: [{ path: "d" }],
     sources: [
@@ -175,6 +175,7 @@ test("addresses with a scheme of their own, and magnet links, are sources; an ht
       { line: 4, address: "s3://b/set/", dir: "", out: undefined },
       { line: 5, address: "doi:10.1/x" },
       { line: 6, address: "magnet:?xt=urn:btih:1" },
+      { line: 7, address: "ftp://example.com/e/" },
     ],
     problems: [],
   });

@@ -15,8 +15,9 @@ export class Failures {
   /** In a few words. */
   latest: string | undefined;
 
-  /** `place` is the host, and `subject` names the file. */
-  add(place: string, subject: string, { code, httpStatus, message, hint }: Cause): void {
+  /** `subject` names the file. A line of a list that cannot be used has no `url`. */
+  add(url: string | undefined, subject: string, { code, httpStatus, message, hint }: Cause): void {
+    const place = placeOf(url);
     const key = `${place} ${code} ${httpStatus}`;
     const group = this.#groups.get(key) ?? { place, first: { code, httpStatus, message, hint }, members: [] };
     this.#groups.set(key, group);
@@ -40,6 +41,12 @@ export class Failures {
       }
     }
   }
+}
+
+function placeOf(url: string | undefined): string {
+  if (url === undefined) return "The list";
+  const { host, protocol } = URL.parse(url) ?? {};
+  return host || (/^magnet:|\.torrent$/i.test(url) ? "BitTorrent" : (protocol ?? url));
 }
 
 function sentences(start: string, texts: ReadonlyArray<string | false | undefined>): string {

@@ -100,7 +100,7 @@ export function createReporter<J extends Job>(
     if (json) screen.print(results, fileJson(url, outcome, identity));
     else if ("verified" in outcome) screen.print(results, `${label} ${successLine(url ?? "", outcome)}`);
     else if (outcome.status === "cancelled") screen.print(results, `${label} ${subjectOf(url, outcome, identity)}`);
-    else if (!quiet && !isEndless) failures.add(placeOf(url), subjectOf(url, outcome, identity), outcome.error);
+    else if (!quiet && !isEndless) failures.add(url, subjectOf(url, outcome, identity), outcome.error);
     else {
       const cause = `[${outcome.error.code}] ${printable(describeError(outcome.error))}`;
       screen.print("stderr", `failed ${subjectOf(url, outcome, identity)} ${cause}`);
@@ -170,9 +170,4 @@ export function createReporter<J extends Job>(
 
 function failureOf(error: DownloadError, path?: string): Failure {
   return { status: "failed", error, path, keptBytes: 0, partialUnsafe: false };
-}
-
-function placeOf(url: string | undefined): string {
-  const { host, protocol } = URL.parse(url ?? "") ?? {};
-  return host || protocol || "The list";
 }
