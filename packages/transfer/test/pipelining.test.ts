@@ -56,6 +56,10 @@ test.each([
     (socket, [, ...rest]) =>
       socket.end(rest.map((path) => answer(path, path === rest.at(-1) ? "connection: close\r\n" : "")).join("")),
   ],
+  [
+    "answers with bare line feeds",
+    (socket, paths) => socket.write(paths.map((path) => answer(path).replaceAll("\r", "")).join("")),
+  ],
   ["resets the connection", (socket) => socket.resetAndDestroy()],
 ])("a server that %s gets plain requests, and every file is its own", async (_, misbehave) => {
   let pipelines = 0;

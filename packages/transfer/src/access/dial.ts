@@ -1,6 +1,7 @@
 import net from "node:net";
 import { DownloadError, errnoOf } from "@dl/paths-errors";
 import type { Endpoint } from "./endpoint.js";
+import { isLookingUp } from "./lookup.js";
 import { createResolver, type Resolution } from "./resolver.js";
 
 /** Makes a socket that connects to one address. */
@@ -10,6 +11,8 @@ export type Dial = (endpoint: Endpoint, signal: AbortSignal, connect?: Connect) 
 
 /** Node 20 would stop reading a socket at 16 KiB. */
 export const READ_AHEAD = { highWaterMark: 64 * 1024 };
+
+export const CONNECT_TIMEOUT_MS = 10_000;
 
 const HEAD_START_MS = 250;
 const KEEP_ALIVE_MS = 60_000;
@@ -24,6 +27,16 @@ const REASONS: Record<string, string> = {
   EMFILE: OUT_OF_FILES,
   ENFILE: OUT_OF_FILES,
 };
+
+/** For a connection to the host of `url` that is still not up after `limitMs`. */
+export function connectTimeout({ host, hostname }: URL, limitMs: number): DownloadError {
+  const problem = isLookingUp(hostname)
+    ? `The name ${hostname} was not resolved`
+    : `${host} did not accept a connection`;
+  return new DownloadError("timeout", `${problem} within ${limitMs / 1000} s.`, {
+    hint: "Check the address and the network.",
+  });
+}
 
 /** Opens TCP connections. `role` starts the name of the other end in messages, as in "the proxy ". */
 export function createDialer(role = ""): Dial {

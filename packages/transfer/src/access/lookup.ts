@@ -8,7 +8,7 @@ const HOSTS_FILE =
 
 /** These belong to the process, as its thread pool does. */
 const running = new Map<string, Promise<LookupAddress[]>>();
-const waiting = new Set<() => void>();
+const waiting = new Map<() => void, string>();
 let unvouchedCount = 0;
 let hostsFileWords: Promise<Set<string>> | undefined;
 
@@ -31,12 +31,16 @@ export function lookUp(hostname: string, signal: AbortSignal): Promise<LookupAdd
       return waiting.delete(takeTurn);
     };
     const takeTurn = (): unknown => leave() && resolve(askUnvouched(hostname));
-    waiting.add(takeTurn);
+    waiting.set(takeTurn, hostname);
     signal.addEventListener("abort", () => leave() && reject(signal.reason));
     const vouch = (isQuick: boolean): unknown => isQuick && leave() && resolve(askSystem(hostname));
     void isLocal(hostname).then(vouch);
     void isAnswered(hostname, scout).then(vouch);
   });
+}
+
+export function isLookingUp(hostname: string): boolean {
+  return running.has(hostname) || [...waiting.values()].includes(hostname);
 }
 
 function askSystem(hostname: string): Promise<LookupAddress[]> {
@@ -52,7 +56,7 @@ async function askUnvouched(hostname: string): Promise<LookupAddress[]> {
     return await askSystem(hostname);
   } finally {
     unvouchedCount--;
-    const [next] = waiting;
+    const [next] = waiting.keys();
     next?.();
   }
 }

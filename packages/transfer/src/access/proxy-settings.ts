@@ -27,8 +27,8 @@ export function createProxyChooser(given: string | false | undefined): (url: URL
   const isExempt = parseNoProxy(variable("no_proxy")?.value ?? "");
   return (url) => {
     if (isExempt(endpointOf(url))) return undefined;
-    // Read only now, so that a bad value stops no run that has no use for it.
-    if (url.protocol.startsWith("ftp")) return proxyFromEnvironment("ftp_proxy");
+    // Whoever has set any proxy does not expect FTP to go round it. A bad ftp_proxy stops only a run that needs it.
+    if (url.protocol.startsWith("ftp")) return proxyFromEnvironment("ftp_proxy") ?? forHttps ?? forHttp;
     return url.protocol === "https:" ? forHttps : forHttp;
   };
 }

@@ -65,8 +65,6 @@ export class Line {
   leave(waiter: Waiter): void {
     this.#waiters.delete(waiter);
     this.host.waitingRequests = this.#waiters.size;
-    // A set that has grown old keeps its former members from V8's quick collections.
-    if (this.#waiters.size === 0) this.#waiters = new Set();
   }
 
   /** Only from `onTurn`. The idle connection that fits and was used last, or else a new one. It is busy until `giveBack`. */

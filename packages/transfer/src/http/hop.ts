@@ -1,5 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import type { TokenBucket } from "@dl/token-bucket";
+import { CONNECT_TIMEOUT_MS, connectTimeout } from "../access/dial.js";
 import type { Host } from "../budget/host.js";
 import { type BodyConsumer, MeteredBody } from "../budget/metered-body.js";
 import type { Fault, Phase } from "../transport.js";
@@ -9,7 +10,6 @@ import { contentLength, type Head, type RawHeaders } from "./head.js";
 import type { Network } from "./network.js";
 import type { Applicant, Site } from "./site.js";
 
-const CONNECT_TIMEOUT_MS = 10_000;
 /** The body of a redirect or an error is read only to keep the connection, which is worth no more than this. */
 const DISCARD_BYTES = 64 * 1024;
 const DISCARD_MS = 1000;
@@ -174,11 +174,10 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
         this.#site.multiplexing.giveUp();
         return this.onReturned(false);
       }
-      const message = `${this.host.name} did not ${connected ? "answer" : "accept a connection"} within ${limitMs / 1000} s.`;
-      const hint = connected
-        ? "If the server is slow to start, raise the timeout."
-        : "Check the address and the network.";
-      this.#fail(new DownloadError("timeout", message, { hint }), connected ? "headers" : "connect");
+      if (!connected) return this.#fail(connectTimeout(this.url, limitMs), "connect");
+      const message = `${this.host.name} did not answer within ${limitMs / 1000} s.`;
+      const hint = "If the server is slow to start, raise the timeout.";
+      this.#fail(new DownloadError("timeout", message, { hint }), "headers");
     });
   }
 

@@ -127,8 +127,9 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
         line.serveSoon();
       },
       onClose: (error) => {
-        if (!this.hasAnswered) this.#policy.giveUp();
-        else if (this.#streams.some((stream) => !stream.isOver)) this.#policy.sawFailure();
+        const isCutShort = this.#streams.some((stream) => !stream.isOver);
+        if (isCutShort && this.hasAnswered) this.#policy.sawFailure();
+        else if (isCutShort) this.#policy.giveUp();
         this.#interruptAll(error ?? new Error("other side closed"));
         this.close();
         line.drop(this);

@@ -5,7 +5,6 @@ import type { Connection } from "./connection.js";
 import { contentLength, type RawHeaders } from "./head.js";
 import { MAX_SHARED_BYTES, type Pipelining } from "./sharing.js";
 
-export const MAX_PIPELINED_BYTES = MAX_SHARED_BYTES;
 /** A batch is held in memory. */
 const MAX_BATCH_BYTES = 2 * MAX_SHARED_BYTES;
 const LEAST_PATIENCE_MS = 1000;
@@ -88,7 +87,9 @@ export class Batch {
       onHead: (status, headers) => {
         this.#heardAtMs = this.clock.now();
         place.head = [status, headers];
-        if (request.method === "GET" && (contentLength({ headers }) ?? 0) > MAX_SHARED_BYTES) this.#break("large");
+        // The parser would pass on bytes that are still in another coding.
+        if (!/^chunked$/i.test(String(headers["transfer-encoding"] ?? "chunked"))) this.#break("broken");
+        else if (request.method === "GET" && (contentLength({ headers }) ?? 0) > MAX_SHARED_BYTES) this.#break("large");
       },
       onData: (chunk) => {
         this.#heardAtMs = this.clock.now();

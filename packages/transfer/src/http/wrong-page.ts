@@ -6,7 +6,7 @@ const EXTENSION = /\.(\d?[a-z][a-z\d_]{0,15}|00\d)$/i;
 /** Pages, and the scripts that make them. */
 const PAGE_EXTENSION = /\.([a-z]?html?|xht|mht|php\d?|as[hmp]x?|jspx?|jsf|cfm|cgi|pl|do|action)$/i;
 const LOGIN_PATH = /(^|[/._-])(log[-_]?(in|on)|sign[-_]?(in|on)|servicelogin|o?auth2?|authorize|sso|saml2?)([/._-]|$)/i;
-const PREAMBLE = /^(?:\s|<\?xml[^>]*>|<!--.*?-->)*/s;
+const PREAMBLE = /^(?:\s+|<\?xml[^>]*>|<!--.*?-->)*/s;
 const HTML_START =
   /^<(!doctype html|(html|head|body|meta|title|link|style|script|noscript|iframe|h\d|div|span|center|table|form|font|pre|br|[abp])[\s/>])/i;
 /** The longest that `HTML_START` needs. */

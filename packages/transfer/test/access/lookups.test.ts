@@ -32,7 +32,7 @@ async function startDeadNames() {
   });
   const downloader = createDownloader({ proxy: false, retries: 0 });
   const folder = tempFolder();
-  const add = (url) => downloader.add({ url, to: join(folder, new URL(url).hostname) });
+  const add = (url, job) => downloader.add({ ...job, url, to: join(folder, new URL(url).hostname) });
   const dead = Array.from({ length: 20 }, (_, index) => add(`http://dead-${index}.test/a`));
   await waitFor(() => hanging.length > 0);
   return { add, dead, hanging, outage, downloader };
@@ -47,6 +47,14 @@ test("live names are resolved while dead ones hang, and each dead one gets the s
   outage.open();
   await downloader.close();
   for (const { outcome } of dead) expect((await outcome).error.message).toContain("EAI_AGAIN");
+});
+
+test("a name that is not resolved in time is named as the cause", async () => {
+  const { add, downloader, outage } = await startDeadNames();
+  const { error } = await add("http://dead-too.test/a", { timeoutSeconds: 0.1 }).outcome;
+  expect(error.message).toBe("The name dead-too.test was not resolved within 0.1 s.");
+  outage.open();
+  await downloader.close();
 });
 
 test("a lookup that nobody wants any more is never begun", async () => {

@@ -5,7 +5,10 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { expectFailure, expectFile, runOne } from "../hazards/support.js";
 import { basic, thrownBy } from "./support.js";
 
-const VARIABLES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()]);
+const VARIABLES = ["http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy"].flatMap((name) => [
+  name,
+  name.toUpperCase(),
+]);
 const file = testFile(10);
 let origin: Origin;
 let proxy: Origin;
@@ -36,6 +39,14 @@ test.each([
   ["HTTPS_PROXY", "direct"],
 ])("with %s set, plain http goes: %s", async (name, way) => {
   expect(await wayTo("data.test", { [name]: proxy.url() })).toBe(way);
+});
+
+test.each(["ftp_proxy", "all_proxy", "https_proxy", "http_proxy"])("FTP does not go round %s", async (name) => {
+  const port = await unusedPort();
+  vi.stubEnv(name, `http://127.0.0.1:${port}`);
+  const result = await runOne(`ftp://${origin.host}/a`, { proxy: undefined, retries: 0 });
+  expect(expectFailure(result, "network")).toContain(`the proxy 127.0.0.1:${port}`);
+  expect(origin.connections.total).toBe(0);
 });
 
 test("lower case outranks upper, a scheme's variable outranks ALL_PROXY, and http:// may be left out", async () => {
