@@ -1,22 +1,19 @@
 import { basename } from "node:path";
-import { ChecksumError, type Published, publishSmall, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { ChecksumError, type Leftover, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
 import type { CheckedJob } from "../check-job.js";
 import type { Outcome, Progress } from "../job.js";
-import type { Fault, Reply, Version } from "../transport.js";
-import { Assembly, expectedOf } from "./assembly.js";
+import type { Fault, Reply } from "../transport.js";
+import { Assembly } from "./assembly.js";
 import type { DiskSpace, Occupant } from "./disk-space.js";
 import type { Mirror } from "./mirror.js";
 import type { Step } from "./recovery.js";
 import type { Outlook, Request } from "./request.js";
+import { maybeSmall, SmallBody } from "./small-body.js";
 import { Tally } from "./tally.js";
 import { nameFor, Target } from "./target.js";
 import { type Engine, type Owner, type Stake, Task } from "./task.js";
-import { versionText } from "./version.js";
-
-/** A small file that takes longer than this may need a checkpoint, or another connection. */
-const SHORT_PATH_MS = 250;
 
 export interface FileEngine extends Engine {
   readonly diskSpace: DiskSpace;
@@ -26,15 +23,6 @@ export interface FileEngine extends Engine {
 
 export interface FileOwner extends Owner {
   end(outcome: Outcome): void;
-}
-
-/** A small file on the short path: one request, and its body in memory. */
-interface SmallBody {
-  readonly request: Request;
-  readonly reply: Reply;
-  readonly chunks: Buffer[];
-  readonly beganAtMs: number;
-  bytes: number;
 }
 
 /** One job: it decides about an existing file, gathers the bytes in memory or in an assembly, and publishes them. */
@@ -109,9 +97,7 @@ export class Download extends Task {
   }
 
   override tick(sinceLastMs: number): void {
-    const small = this.#small;
-    if (small && !small.request.isStopped && this.engine.clock.now() - small.beganAtMs > SHORT_PATH_MS)
-      this.#leaveShortPath();
+    if (this.#small?.isTooSlow(this.engine.clock.now())) this.#leaveShortPath();
     super.tick(sinceLastMs);
   }
 
@@ -131,12 +117,11 @@ export class Download extends Task {
     const target = this.#target;
     if (!target) return true;
     const { existing } = target;
-    if (existing?.need === "keep") this.onDisk(() => this.#keepExisting(), 0);
-    else if (existing?.need === "hash") {
-      // The lane bounds how many existing files are read at once.
-      this.onDisk(() => existing.hash(this.#ownSignal()), SMALL_FILE_BYTES, turn);
-    } else if (this.#small) this.onDisk(() => this.#publish(target), this.#small.bytes);
-    else if (this.#assembly?.isComplete) this.onDisk(() => this.#publish(target), SMALL_FILE_BYTES / 2);
+    const held = this.#small ?? (this.#assembly?.isComplete ? this.#assembly : undefined);
+    if (existing?.need === "keep") this.#end(target.keep(existing));
+    // The lane bounds how many existing files are read at once.
+    else if (existing?.need === "hash") this.onDisk(() => existing.hash(this.#ownSignal()), SMALL_FILE_BYTES, turn);
+    else if (held) this.onDisk(() => this.#publish(target, held), Math.min(held.bytes, SMALL_FILE_BYTES));
     else {
       if ((existing?.need ?? "fetch") === "fetch") this.#prepareToFetch(target);
       return true;
@@ -172,11 +157,10 @@ export class Download extends Task {
     const [small, assembly] = [this.#small, this.#assembly];
     const piece = assembly?.pieceOf(request);
     if (small) {
-      small.chunks.push(chunk);
-      small.bytes += chunk.length;
+      small.add(chunk);
       this.tally.add(chunk.length);
       this.#checkLength(small.bytes);
-      if (small.bytes > SMALL_FILE_BYTES) this.#leaveShortPath();
+      if (small.isTooLarge) this.#leaveShortPath();
     } else if (assembly && piece) {
       this.tally.add(assembly.write(request, chunk));
       this.#checkLength(piece.position);
@@ -186,12 +170,7 @@ export class Download extends Task {
   }
 
   protected onEnd(request: Request): void {
-    const small = this.#small;
-    if (small && small.bytes === (small.reply.version.size ?? small.bytes)) {
-      const totalMs = request.waitedMs + this.engine.clock.now() - small.beganAtMs;
-      request.mirror.host.path.sawSmallFile(request.waitedMs, totalMs);
-      return super.close(request);
-    }
+    if (this.#small?.end(this.engine.clock.now())) return super.close(request);
     this.#leaveShortPath();
     if (!this.#assembly?.pieceOf(request)) {
       if (request.ask.kind === "range") this.#target?.existing?.sawSampleEnd();
@@ -224,10 +203,9 @@ export class Download extends Task {
     const path = this.#path;
     const diskIsFull = path !== undefined && this.engine.diskSpace.isLeftFull(path, error) && !this.#isEvicted;
     const status = error.code === "cancelled" ? "cancelled" : "failed";
-    const end = ({ keptBytes, unsafe }: { keptBytes: number; unsafe: boolean }): void =>
+    const end = ({ keptBytes, unsafe }: Leftover): void =>
       this.#end({ status, path, error, keptBytes, partialUnsafe: unsafe, ...(diskIsFull && { diskIsFull }) });
-    const assembly = this.#assembly;
-    if (assembly) void assembly.writer.close({ keep: this.#keepsPartial(assembly, error) }).then(end);
+    if (this.#assembly) void this.#target?.giveUp(this.#assembly, error, !this.#isEvicted).then(end);
     else end({ keptBytes: error instanceof RenameError ? error.keptBytes : 0, unsafe: false });
   }
 
@@ -316,8 +294,8 @@ export class Download extends Task {
     if (isEarly && this.mirrors.some((mirror) => this.canContinue(mirror))) return this.close(request);
 
     this.#isResuming = false;
-    if (!this.#assembly && reply.end === (size ?? Infinity) && (size ?? 0) <= SMALL_FILE_BYTES) {
-      this.#small = { request, reply, chunks: [], bytes: 0, beganAtMs: this.engine.clock.now() };
+    if (!this.#assembly && maybeSmall(reply)) {
+      this.#small = new SmallBody(request, reply, this.engine.clock.now());
     } else {
       this.#reserve(size);
       this.#assemble(target).begin(request, reply);
@@ -351,50 +329,21 @@ export class Download extends Task {
     return this.#interruption.signal;
   }
 
-  async #keepExisting(): Promise<void> {
-    const { existing } = this.#target as Target;
-    this.#target?.dropPartial();
-    if (existing) this.#end(existing.kept());
-  }
-
   /** Resolves without an outcome if the bytes are wrong and something else is still worth trying. */
-  async #publish(target: Target): Promise<void> {
-    const [small, assembly] = [this.#small, this.#assembly as Assembly];
-    const version = (small?.reply.version ?? assembly.version) as Version;
-    const bytes = small?.bytes ?? assembly.bytes;
-    if (bytes !== (this.job.size ?? bytes)) return this.#reject(sizeMismatch(bytes, this.job.size));
+  async #publish(target: Target, held: SmallBody | Assembly): Promise<void> {
+    if (held.bytes !== (this.job.size ?? held.bytes)) return this.#reject(sizeMismatch(held.bytes, this.job.size));
     // A signal of its own would cost a small file more than its hash does.
-    const options = target.publishOptions(version, small ? this.engine.signal : this.#ownSignal(), (file) => {
-      if (this.isOver) throw new Error("The download has already failed.");
-      this.owner.emit({ type: "finalizing", size: file.size, sha256: file.sha256 });
-    });
-    const { path, checksum } = target;
-    let published: Published;
+    const signal = this.#small ? this.engine.signal : this.#ownSignal();
     try {
-      if (small && path !== undefined) {
-        const checksums = expectedOf(checksum, small.reply.digest);
-        published = await publishSmall(
-          Object.assign(options, { path, chunks: small.chunks, checksums, claim: this.job.claim }),
-        );
-      } else {
-        options.signal?.addEventListener("abort", () => assembly.writer.interrupt());
-        published = await assembly.writer.publish(options);
-      }
+      const published = await target.publish(held, signal, ({ size, sha256 }) => {
+        if (this.isOver) throw new Error("The download has already failed.");
+        this.owner.emit({ type: "finalizing", size, sha256 });
+      });
+      this.#end(target.successOf(held, published, this.tally.fetchedBytes));
     } catch (error) {
-      if (error instanceof ChecksumError) return this.#reject(error);
-      throw error;
+      if (!(error instanceof ChecksumError)) throw error;
+      this.#reject(error);
     }
-    const { size, sha256, written, kept } = published;
-    this.#end({
-      status: kept && this.job.ifExists !== undefined && this.job.ifExists !== "replace" ? "skipped" : "downloaded",
-      path,
-      size,
-      fetchedBytes: this.tally.fetchedBytes,
-      sha256,
-      verified: checksum !== undefined,
-      version: versionText(version, size),
-      written,
-    });
   }
 
   /** Pieces get one more try as a single stream, in case the fault was in joining them. Then the mirror is given up. */
@@ -409,20 +358,6 @@ export class Download extends Task {
     }
     assembly?.abandon();
     (small?.request.mirror ?? assembly?.origin)?.giveUp(error);
-  }
-
-  #keepsPartial({ writer, isUnsound }: Assembly, error: DownloadError): boolean {
-    const { job } = this;
-    const bytes = writer.held.total;
-    if (isUnsound || this.#isEvicted || bytes === 0 || bytes > (job.size ?? Infinity)) return false;
-    // The name is someone else's, so this is no time to start a partial beside it.
-    if (error.code === "conflict" && !writer.hasPartial) return false;
-    const resumable = job.resume !== false && writer.content.provenance !== undefined;
-    try {
-      return job.keepPartial?.({ error, bytes, resumable }) ?? resumable;
-    } catch {
-      return resumable;
-    }
   }
 
   #end(outcome: Outcome): void {

@@ -1,17 +1,23 @@
 import {
   FileWriter,
   hasLeftovers,
+  type Leftover,
+  type Published,
   type PublishOptions,
+  publishSmall,
   removePartial,
+  type SmallFile,
   StreamWriter,
   type Writer,
 } from "@dl/part-writer";
 import { type Checksum, DownloadError } from "@dl/paths-errors";
 import { type CheckedJob, readChecksum } from "../check-job.js";
-import type { Naming, Offer } from "../job.js";
+import type { Naming, Offer, Success } from "../job.js";
 import type { Version } from "../transport.js";
+import { type Assembly, expectedOf } from "./assembly.js";
 import { ExistingFile } from "./existing-file.js";
-import { dateOf } from "./version.js";
+import { SmallBody } from "./small-body.js";
+import { dateOf, versionText } from "./version.js";
 
 /** Where a job's bytes go, once that is known, and what is there already. */
 export class Target {
@@ -41,21 +47,78 @@ export class Target {
     return new FileWriter(this.path as string, { resume, checksum: this.checksum, claim, ownsBuffers: true });
   }
 
-  publishOptions(version: Version, signal: AbortSignal, onVerified: PublishOptions["onVerified"]): PublishOptions {
-    const { ifExists = "replace", beforePublish, beforeReplace } = this.job;
-    const replace = ifExists === "replace" || ifExists === "update";
-    const keepEqual = ifExists === "replace" ? undefined : ifExists !== "fail";
-    return { modified: dateOf(version), replace, keepEqual, signal, beforePublish, beforeReplace, onVerified };
+  /** Verifies the bytes and hands them over. */
+  publish(
+    held: SmallBody | Assembly,
+    signal: AbortSignal,
+    onVerified: PublishOptions["onVerified"],
+  ): Promise<Published> {
+    const { ifExists = "replace", beforePublish, beforeReplace, claim } = this.job;
+    const isSmall = held instanceof SmallBody;
+    const file: SmallFile = {
+      path: this.path as string,
+      chunks: isSmall ? held.chunks : [],
+      checksums: expectedOf(this.checksum, isSmall ? held.reply.digest : undefined),
+      claim,
+      modified: dateOf(versionOf(held)),
+      replace: ifExists === "replace" || ifExists === "update",
+      keepEqual: ifExists === "replace" ? undefined : ifExists !== "fail",
+      signal,
+      beforePublish,
+      beforeReplace,
+      onVerified,
+    };
+    if (isSmall) return publishSmall(file);
+    signal.addEventListener("abort", () => held.writer.interrupt());
+    return held.writer.publish(file);
   }
 
-  /** For when the existing file is kept. */
-  dropPartial(): void {
+  successOf(held: SmallBody | Assembly, { size, sha256, written, kept }: Published, fetchedBytes: number): Success {
+    const { ifExists = "replace" } = this.job;
+    return {
+      status: kept && ifExists !== "replace" ? "skipped" : "downloaded",
+      path: this.path,
+      size,
+      fetchedBytes,
+      sha256,
+      verified: this.checksum !== undefined,
+      version: versionText(versionOf(held), size),
+      written,
+    };
+  }
+
+  /** Keeps the file that is there, which makes a partial needless. */
+  keep(existing: ExistingFile): Success {
     try {
-      if (this.path !== undefined && this.needsWriter()) removePartial(this.path);
+      if (this.needsWriter()) removePartial(this.path as string);
     } catch {
       // Another writer has it.
     }
+    return existing.kept();
   }
+
+  /** Closes the assembly's writer after a failure, and keeps the partial if that is worth it and allowed. */
+  giveUp(assembly: Assembly, error: DownloadError, mayKeep: boolean): Promise<Leftover> {
+    return assembly.writer.close({ keep: mayKeep && this.#keepsPartial(assembly, error) });
+  }
+
+  #keepsPartial({ writer, isUnsound }: Assembly, error: DownloadError): boolean {
+    const { job } = this;
+    const bytes = writer.held.total;
+    if (isUnsound || bytes === 0 || bytes > (job.size ?? Infinity)) return false;
+    // The name is someone else's, so this is no time to start a partial beside it.
+    if (error.code === "conflict" && !writer.hasPartial) return false;
+    const resumable = job.resume !== false && writer.content.provenance !== undefined;
+    try {
+      return job.keepPartial?.({ error, bytes, resumable }) ?? resumable;
+    } catch {
+      return resumable;
+    }
+  }
+}
+
+function versionOf(held: SmallBody | Assembly): Version {
+  return (held instanceof SmallBody ? held.reply.version : held.version) ?? {};
 }
 
 /** Asks a job's `to` function for the file's path. */
