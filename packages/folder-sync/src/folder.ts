@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { hashFile } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
@@ -44,6 +44,7 @@ export class Folder {
   readonly root: string;
   readonly record: FolderRecord;
   readonly routes: Routes;
+  readonly #prefix: string;
   readonly #names: ServerNames | undefined;
   readonly hash = limitFunction(hashFile, { concurrency: HASHES_AT_ONCE });
 
@@ -52,13 +53,15 @@ export class Folder {
     readonly options: FolderOptions = {},
   ) {
     this.root = resolve(path);
+    this.#prefix = join(this.root, sep);
     this.record = new FolderRecord(this.root, options.onRecordFailure);
     this.routes = new Routes(this.root);
     this.#names = options.serverNames && new ServerNames(this.root, this.record, options.serverNames.register);
   }
 
   absolute(path: string): string {
-    return join(this.root, path);
+    // Paths are already normal, and joining them is a cost for each file.
+    return sep === "/" ? this.#prefix + path : join(this.root, path);
   }
 
   /** The entry under the name that it is known to have. Undefined while only its server knows. */

@@ -10,7 +10,8 @@ const SETTLED_MS = 5 * 60_000;
 
 export type Result = Pick<Success, "status" | "sha256" | "verified" | "version" | "written">;
 
-type Facts = Pick<FileRecord, "key" | "sha256" | "checksum" | "validators" | "mark" | "listing" | "listedAs">;
+/** What a run can learn of a file whose bytes stay the same. */
+const FACTS = ["key", "sha256", "checksum", "validators", "mark", "listing", "listedAs"] as const;
 
 /** Puts on record what a run has learned of its files. */
 export class Recorder {
@@ -22,24 +23,10 @@ export class Recorder {
   /** Gives the file's record, which is undefined only if it has already gone again. */
   remember(entry: SyncEntry, sighting: Sighting, result: Result): FileRecord | undefined {
     const { record } = this.folder;
-    const { path } = entry;
-    const same = result.status === "skipped" ? this.#recordOfSameBytes(path, sighting, result) : undefined;
-    if (same) {
-      const facts = this.#factsOf(entry, sighting.key, result, same.mtimeMs, same);
-      const isNews = (Object.keys(facts) as Array<keyof Facts>).some((name) => facts[name] !== same[name]);
-      return isNews ? record.amend(same, facts) : same;
-    }
-    const stamp = result.written ?? this.folder.fileAt(path);
-    if (!stamp) return undefined;
-    const file: FileRecord = {
-      path,
-      at: record.timeFor(path),
-      size: stamp.size,
-      mtimeMs: stamp.mtimeMs,
-      adopted: result.status === "skipped" || undefined,
-      ...this.#factsOf(entry, sighting.key, result, stamp.mtimeMs, undefined),
-    };
-    record.put(file);
+    const same = result.status === "skipped" ? this.#recordOfSameBytes(entry.path, sighting, result) : undefined;
+    const file = this.#describe(entry, sighting.key, result, same);
+    if (same && file) return FACTS.some((name) => file[name] !== same[name]) ? record.amend(same, file) : same;
+    if (file) record.put(file);
     return file;
   }
 
@@ -52,18 +39,27 @@ export class Recorder {
     return current && found && hasStamp(found, current) ? current : undefined;
   }
 
-  #factsOf(entry: SyncEntry, key: string, result: Result, mtimeMs = Infinity, earlier: FileRecord | undefined): Facts {
-    const { checksum, version, listing } = entry;
+  /** One literal, since this runs for every file. `same` is the line that it already has. */
+  #describe(entry: SyncEntry, key: string, result: Result, same: FileRecord | undefined): FileRecord | undefined {
+    const { path, checksum, version, listing } = entry;
+    const stamp = same ?? result.written ?? this.folder.fileAt(path);
+    if (!stamp) return undefined;
     const matched = result.verified && checksum?.algorithm !== "sha256" ? checksum : undefined;
-    const ofSameKey = earlier?.key === key ? earlier : undefined;
+    const ofSameKey = same?.key === key ? same : undefined;
+    const isTooFresh = entry.isVersionRough && (stamp.mtimeMs ?? Infinity) > this.#settledBeforeMs;
     return {
+      path,
+      at: same?.at ?? this.folder.record.timeFor(path),
+      size: stamp.size,
+      mtimeMs: stamp.mtimeMs,
       key,
-      sha256: result.sha256 ?? earlier?.sha256,
-      checksum: matched ? `${matched.algorithm}:${matched.hex}` : earlier?.checksum,
+      sha256: result.sha256 ?? same?.sha256,
+      checksum: matched ? `${matched.algorithm}:${matched.hex}` : same?.checksum,
       validators: result.version ?? ofSameKey?.validators,
-      mark: entry.isVersionRough && mtimeMs > this.#settledBeforeMs ? undefined : (version ?? ofSameKey?.mark),
+      mark: isTooFresh ? undefined : (version ?? ofSameKey?.mark),
       listing: listing === undefined ? undefined : this.#digestOfListing(listing),
       listedAs: entry.listedAs,
+      adopted: same ? same.adopted : result.status === "skipped" || undefined,
     };
   }
 

@@ -92,21 +92,22 @@ export class Transfers<E extends SyncEntry> {
     const { folder, options } = this;
     let ifExists: Job["ifExists"] = decision === "fetch" && standing !== "absent" ? "replace" : "update";
     if (options.neverReplaces && standing !== "consumed") ifExists = "confirm";
+    const prepared = options.prepareJob?.(entry);
     return {
       context: entry,
-      url: entry.url,
+      url: prepared?.url ?? entry.url,
       to: folder.absolute(entry.path),
       mirrors: entry.mirrors,
       checksum: entry.checksum,
       size: entry.size,
-      headers: entry.headers,
+      headers: prepared?.headers ?? entry.headers,
+      resume: prepared?.resume,
       etagIsMd5: entry.etagIsMd5,
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,
       distrustExisting: decision === "compare-whole" || (decision === "fetch" && standing !== "absent"),
       beforePublish: recorded && ((file) => this.#announceChange(entry.path, file)),
       beforeReplace: (old) => this.displacer.makeWay(entry.path, old),
-      ...options.prepareJob?.(entry),
     };
   }
 
