@@ -85,6 +85,23 @@ describe("a stored record", () => {
     expect(() => new Folder(at.root)).toThrow("newer release");
   });
 
+  test("too long to hold is read from disk, even after another run has merged it away", () => {
+    const line = (path, time, mark = "x".repeat(900)) => `${JSON.stringify({ path, at: time, key: "k", mark })}\n`;
+    const filler = Array.from({ length: 18_000 }, (_, id) => line(`${id}`, 1)).join("");
+    const last = [line("é/a", 2, "new"), line('q"', 1, "quoted"), line("long", 1, "y".repeat(5000)), line("../b", 1)];
+    at.write(".dropdeck/record/a.jsonl", `{"version":1}\n${filler}${last.join("")}${line("é/a", 1, "old")}`);
+    const [reader, merger] = [new Folder(at.root), new Folder(at.root)];
+    for (let id = 0; id < 9; id++) at.write(`.dropdeck/record/${id}.jsonl`, "");
+    merger.record.join();
+    merger.close();
+    expect(at.recordFiles()).toHaveLength(1);
+    for (const folder of [reader, new Folder(at.root)]) {
+      const marks = ["é/a", 'q"', "long", "../b"].map((path) => folder.record.get(path)?.mark);
+      expect(marks).toEqual(["new", "quoted", "y".repeat(5000), undefined]);
+      folder.close();
+    }
+  });
+
   test("that is cut anywhere loses only the lines from there on", async () => {
     await at.sync([..."abcd"].map((name) => at.serve(name, name)));
     const [log] = at.recordFiles();

@@ -12,6 +12,15 @@ const READ_BYTES = 1024 * 1024;
 const JOIN_ATTEMPTS = 5;
 const NEWLINE = 10;
 
+/** A line in a buffer that will be used again, and where it is on disk. */
+export interface RawLine {
+  bytes: Buffer;
+  start: number;
+  end: number;
+  file: string;
+  offset: number;
+}
+
 /**
  * Lines that any number of processes add to. Each appends only to a log of its own, because NFS has no atomic append,
  * and holds a claim while it does, so that the others know whether they are alone.
@@ -36,7 +45,7 @@ export class Journal {
   }
 
   /** Gives the whole lines that have been written since the last call, by any process. */
-  read(onLine: (text: string) => void): void {
+  read(onLine: (line: RawLine) => void): void {
     // A log that has gone was merged into a new one.
     while (!this.logs().every((name) => this.#readLog(name, onLine)));
   }
@@ -91,12 +100,14 @@ export class Journal {
     return true;
   }
 
-  /** Puts `lines` in the place of logs that have been read, and that nobody is writing. */
-  rewrite(merged: readonly string[], lines: Iterable<object>): void {
+  /** Puts lines in the place of logs that have been read, and that nobody is writing. */
+  rewrite(merged: readonly string[], ...parts: Array<Iterable<object>>): void {
     this.#closeLog();
-    for (const line of lines) {
-      this.#batch += `${JSON.stringify(line)}\n`;
-      if (this.#batch.length >= BATCH_LENGTH) this.#write();
+    for (const lines of parts) {
+      for (const line of lines) {
+        this.#batch += `${JSON.stringify(line)}\n`;
+        if (this.#batch.length >= BATCH_LENGTH) this.#write();
+      }
     }
     this.commit();
     for (const name of merged) removeFile(join(this.folder, name));
@@ -137,7 +148,7 @@ export class Journal {
   }
 
   /** False if the log is no longer there. */
-  #readLog(name: string, onLine: (text: string) => void): boolean {
+  #readLog(name: string, onLine: (line: RawLine) => void): boolean {
     const file = join(this.folder, name);
     let descriptor: number | undefined;
     try {
@@ -147,9 +158,11 @@ export class Journal {
         const bytes = buffer.subarray(0, readSync(descriptor, buffer, 0, READ_BYTES, position));
         const whole = bytes.lastIndexOf(NEWLINE) + 1;
         if (whole === 0) return true;
-        const lines = bytes.toString("utf8", 0, whole - 1).split("\n");
-        if (position === 0) checkVersion(lines.shift() as string, file);
-        for (const line of lines) onLine(line);
+        for (let start = 0, end = 0; start < whole; start = end + 1) {
+          end = bytes.indexOf(NEWLINE, start);
+          if (position + start === 0) checkVersion(bytes.toString("utf8", 0, end), file);
+          else onLine({ bytes, start, end, file, offset: position + start });
+        }
         position += whole;
         this.#positions.set(name, position);
       }

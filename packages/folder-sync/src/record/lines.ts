@@ -52,3 +52,16 @@ export function parseLine(text: string): Line | undefined {
     return undefined;
   }
 }
+
+const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+const PATH_START = Buffer.from('{"path":"');
+
+/** The path of a file's line as we write it, without the cost of parsing the rest. Undefined for any other line. */
+export function peekPath(bytes: Buffer, start: number, end: number): string | undefined {
+  if (!PATH_START.every((byte, index) => bytes[start + index] === byte)) return undefined;
+  const from = start + PATH_START.length;
+  for (let at = from; at < end && bytes[at] !== BACKSLASH; at++) {
+    if (bytes[at] === QUOTE) return bytes.toString("utf8", from, at);
+  }
+  return undefined;
+}

@@ -4,17 +4,20 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { removeFile } from "@dl/file-claim";
 import { sidecarsOf } from "@dl/paths-errors";
 import { RECORD_FOLDER, removeIfEmpty, statOf } from "../paths.js";
-import { Journal } from "./journal.js";
-import { type FileRecord, type Line, type NameRecord, parseLine } from "./lines.js";
+import { FileIndex } from "./file-index.js";
+import { Journal, type RawLine } from "./journal.js";
+import { type FileRecord, type Line, type NameRecord, parseLine, peekPath } from "./lines.js";
 import { readOldRecords } from "./migration.js";
 import { Reservations } from "./reservations.js";
 
 const LOGS_BEFORE_COMPACTING = 8;
+/** About 60,000 files. */
+const PARSED_LOG_BYTES = 16 * 1024 * 1024;
 
 /** What a folder's `.dropdeck/` says of its files. Opening it writes nothing. */
 export class FolderRecord {
   /** Without this process's new paths, until `refresh`: a first run has no need to hold them. */
-  readonly #files = new Map<string, FileRecord>();
+  readonly #files = new FileIndex();
   readonly #names = new Map<string, NameRecord>();
   readonly #folder: string;
   readonly #journal: Journal;
@@ -56,7 +59,7 @@ export class FolderRecord {
   /** Takes in what any process has written since. */
   refresh(): void {
     this.#journal.flush();
-    this.#journal.read((text) => this.#merge(parseLine(text)));
+    this.#journal.read((line) => this.#take(line));
   }
 
   /** A time later than that of the path's last line, even if another machine's clock is ahead. */
@@ -132,6 +135,7 @@ export class FolderRecord {
       this.onFailure(error);
     }
     this.#journal.close();
+    this.#files.close();
     for (const name of ["record", ""]) removeIfEmpty(join(this.#folder, name));
   }
 
@@ -152,7 +156,7 @@ export class FolderRecord {
       const path = join(this.root, name);
       return !!(this.get(name) ?? statOf(path, lstatSync) ?? statOf(sidecarsOf(path).part, lstatSync));
     };
-    this.#journal.rewrite(logs, [...this.names().filter(isUsed), ...this.files()]);
+    this.#journal.rewrite(logs, this.names().filter(isUsed), this.files());
     this.#reservations.clear();
     for (const file of this.#oldFiles) removeFile(file);
   }
@@ -162,11 +166,18 @@ export class FolderRecord {
     this.refresh();
   }
 
+  #take({ bytes, start, end, file, offset }: RawLine): void {
+    const path = offset > PARSED_LOG_BYTES ? peekPath(bytes, start, end) : undefined;
+    if (path !== undefined && !this.#files.has(path)) this.#files.setPlace(path, file, offset);
+    else this.#merge(parseLine(bytes.toString("utf8", start, end)));
+  }
+
   #merge(line: Line | undefined): void {
     if (!line) return;
-    const [map, id]: [Map<string, Line>, string] = "name" in line ? [this.#names, line.name] : [this.#files, line.path];
-    const known = map.get(id);
+    const known = "name" in line ? this.#names.get(line.name) : this.#files.get(line.path);
     if (known && known.at !== line.at) this.#supersededLines++;
-    if (!known || known.at <= line.at) map.set(id, line);
+    if (known && known.at > line.at) return;
+    if ("name" in line) this.#names.set(line.name, line);
+    else this.#files.set(line.path, line);
   }
 }
