@@ -4,7 +4,7 @@ import type { Checksum } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
 import { type Decision, decide, digestIn, type Standing, standingOf } from "./decision.js";
 import type { SyncEntry } from "./entry.js";
-import { statOf } from "./paths.js";
+import { folderOf, statOf } from "./paths.js";
 import { keyOf } from "./record/keys.js";
 import type { FileRecord, Stamp } from "./record/lines.js";
 import { FolderRecord } from "./record/record.js";
@@ -19,6 +19,8 @@ export interface FolderOptions {
   force?: boolean;
   /** Trust every file that is there, with no request and no hashing. */
   skipExisting?: boolean;
+  /** Add nothing to the record, as for a single file in a folder that is not synced. */
+  isTransient?: boolean;
   /** Lets servers name the entries whose `isNamed` is false. */
   serverNames?: {
     /** Holds the paths of all other entries. */
@@ -73,7 +75,10 @@ export class Folder {
 
   /** The entry under the name that it gets for its server's offer. Writes to disk. */
   name<E extends SyncEntry>(entry: E, offered: string, adoptsExisting: boolean): E {
-    return this.#withName(entry, this.#names?.assign(entry, offered, adoptsExisting) ?? entry.path);
+    const names = this.options.isTransient ? undefined : this.#names;
+    const path = names?.assign(entry, offered, adoptsExisting) ?? folderOf(entry.path) + offered;
+    this.routes.check(path);
+    return this.#withName(entry, path);
   }
 
   /** With `isHasty`, a path on no record is left for the engine to look at, which spares a first run a call a file. */

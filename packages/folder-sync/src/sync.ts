@@ -81,7 +81,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
 
   /** For the same files, once they are in place or found to be current: records them, and runs their action. */
   accept(entry: E, result: Result, sighting = this.folder.sight(entry)): void {
-    this.#act(entry, this.#recorder.remember(entry, sighting, result));
+    if (!this.folder.options.isTransient) this.#act(entry, this.#recorder.remember(entry, sighting, result));
   }
 
   #act(entry: E, file: FileRecord | undefined): void {

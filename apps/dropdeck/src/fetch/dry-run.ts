@@ -3,9 +3,12 @@ import {
   describeLimits,
   type EngineOptions,
   limitsOfHost,
+  listEach,
   plural,
+  printLines,
   type Selection,
   shareLimits,
+  TORRENT_HOST,
   type Wanted,
 } from "@dl/cli-kit";
 import { findUnlisted, type Preview, preview } from "@dl/folder-sync";
@@ -15,54 +18,62 @@ import { describeRate } from "@dl/token-bucket";
 import type { FetchArgs } from "../flags.js";
 import { entryCells, entryJson, SERVER_NAME } from "../plan/entry-view.js";
 import { HostTables } from "../plan/host-tables.js";
+import { nothingToDo } from "../selecting.js";
 import { Forecast, freeBytesAt } from "./forecast.js";
+
+const EVENTS_A_WRITE = 1000;
 
 interface DryRun {
   selection: Selection;
-  entries: Wanted[];
   args: FetchArgs;
   forecast: Forecast;
-  look(entry: Wanted): Preview;
+  files: number;
+  withChecksum: number;
   doomed: string[];
   freeBytes: number | undefined;
 }
 
-/** What a fetch would do, for people or with `--json` for scripts. */
-export function describeRun(selection: Selection, entries: Wanted[], args: FetchArgs): Iterable<string> {
+/** Prints what a fetch would do, for people or with `--json` for scripts. */
+export async function showDryRun(selection: Selection, args: FetchArgs): Promise<void> {
   const folder = selection.openFolder();
-  const forecast = new Forecast();
-  const unlisted = args.delete ? findUnlisted(folder, selection.census()).filter(({ size }) => size !== undefined) : [];
-  for (const { size } of unlisted) forecast.add("delete", size);
-  const look = (entry: Wanted): Preview => {
+  const [forecast, tables] = [new Forecast(), new HostTables()];
+  const events: string[] = [];
+  let [files, withChecksum] = [0, 0];
+  await listEach(selection, (entry) => {
     const found = preview(folder, entry);
     const isStaying = found.fate !== "new" && found.fate !== "changed";
     forecast.add(found.fate, (isStaying ? found.presentBytes : undefined) ?? entry.size ?? entry.sizeHint);
-    return found;
-  };
+    files++;
+    if (entry.checksum) withChecksum++;
+    if (args.json)
+      return events.push(planEvent(entry, found, args.out)) < EVENTS_A_WRITE ? undefined : printLines(events.splice(0));
+    const destination = join(args.out, found.path ?? join(dirname(entry.path), SERVER_NAME));
+    return void tables.add(entry.host, entryCells(entry, destination, stateOf(found, entry)));
+  });
+
+  const unlisted = args.delete ? findUnlisted(folder, selection.census()).filter(({ size }) => size !== undefined) : [];
+  for (const { size } of unlisted) forecast.add("delete", size);
   const doomed = unlisted.map(({ path }) => join(args.out, path));
-  const run = { selection, entries, args, forecast, look, doomed, freeBytes: freeBytesAt(folder.root) };
-  return args.json ? asJson(run) : asText(run);
+  const run = { selection, args, forecast, files, withChecksum, doomed, freeBytes: freeBytesAt(folder.root) };
+  if (args.json) await printLines([...events, ...lastEvents(run)]);
+  else if (files + doomed.length > 0) await printLines(asText(run, tables));
+  else if (!args.quiet) await printLines(nothingToDo(selection));
 }
 
-function* asText({ selection, entries, args, forecast, look, doomed, freeBytes }: DryRun): Iterable<string> {
+function* asText(run: DryRun, tables: HostTables): Iterable<string> {
+  const { selection, args, forecast, files, withChecksum, doomed, freeBytes } = run;
   const { shard, network } = selection.inputs;
   const { options } = network;
-  const headingOf = (host: string, count: number): string => {
+  yield* tables.lines((host, count) => {
     const { rate, connections } = limitsOfHost(options, host);
-    return `${host}: ${plural(count, "file")}; rate ${describeRate(rate, formatSpeed)}; ${plural(connections, "connection")}`;
-  };
-  const tables = new HostTables();
-  for (const entry of entries) {
-    const found = look(entry);
-    const destination = join(args.out, found.path ?? join(dirname(entry.path), SERVER_NAME));
-    tables.add(entry.host, entryCells(entry, destination, stateOf(found, entry)));
-  }
-  yield* tables.lines(headingOf);
+    const limits = `; rate ${describeRate(rate, formatSpeed)}; ${plural(connections, "connection")}`;
+    return `${host}: ${plural(count, "file")}${host === TORRENT_HOST ? "" : limits}`;
+  });
   if (doomed.length > 0)
     yield* ["No longer listed:", ...doomed.map((path) => printable(indent(`${path}  (to delete)`))), ""];
 
   if (shard) {
-    yield `Shard ${shard.index}/${shard.count} takes ${entries.length} of ${plural(selection.count, "file")}, with this share:`;
+    yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(selection.count, "file")}, with this share:`;
     yield* describeLimits(options).map(indent);
     yield `Total of all ${plural(shard.count, "shard")}:`;
     yield* describeLimits(totalOf(options, shard.count)).map(indent);
@@ -71,9 +82,8 @@ function* asText({ selection, entries, args, forecast, look, doomed, freeBytes }
   if (args.writeChecksums) yield printable(`Checksums would be written to ${args.writeChecksums}`);
   if (args.exec) yield "The --exec command would run on each file that it has not finished with.";
   yield "";
-  const verified = entries.filter((entry) => entry.checksum).length;
-  const checksums = verified + args.checksums.length > 0 ? `, ${verified} with a checksum` : "";
-  yield `${plural(entries.length, "file")} from ${plural(tables.hosts, "host")}${checksums}.`;
+  const checksums = withChecksum + args.checksums.length > 0 ? `, ${withChecksum} with a checksum` : "";
+  yield `${plural(files, "file")} from ${plural(tables.hosts, "host")}${checksums}.`;
   yield* forecast.describe().map(indent);
   if (freeBytes !== undefined) {
     yield `Free space: ${formatBytes(freeBytes)}${forecast.bytesToFetch > freeBytes ? ", which is not enough" : ""}.`;
@@ -88,20 +98,20 @@ function stateOf({ fate, isForeign }: Preview, { formerPath }: Wanted): string {
   return fate === "changed" && isForeign ? "changed; what is there is set aside" : fate;
 }
 
-function* asJson({ selection, entries, args, forecast, look, doomed, freeBytes }: DryRun): Iterable<string> {
+function planEvent(entry: Wanted, { path, fate, presentBytes }: Preview, out: string): string {
+  const fields = entryJson(entry, path === undefined ? null : join(out, path));
+  const from = fate === "move" ? join(out, entry.formerPath ?? "") : undefined;
+  return JSON.stringify({ event: "plan", ...fields, present: !from && presentBytes !== undefined, state: fate, from });
+}
+
+function* lastEvents({ selection, forecast, files, doomed, freeBytes }: DryRun): Iterable<string> {
   const { shard, network } = selection.inputs;
-  for (const entry of entries) {
-    const { path, fate, presentBytes } = look(entry);
-    const fields = entryJson(entry, path === undefined ? null : join(args.out, path));
-    const from = fate === "move" ? join(args.out, entry.formerPath ?? "") : undefined;
-    yield JSON.stringify({ event: "plan", ...fields, present: !from && presentBytes !== undefined, state: fate, from });
-  }
   for (const path of doomed) yield JSON.stringify({ event: "delete", path });
   const limits = limitsJson(network.options);
   const allShards = shard && limitsJson(totalOf(network.options, shard.count));
   yield JSON.stringify({
     event: "dry-run",
-    files: entries.length,
+    files,
     totals: forecast.totals,
     freeBytes,
     limits,

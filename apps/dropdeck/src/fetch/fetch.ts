@@ -1,4 +1,4 @@
-import { listAll, openSelection, printLines, runSync, usageError } from "@dl/cli-kit";
+import { openSelection, printLines, runSync, usageError } from "@dl/cli-kit";
 import { createActionRunner } from "@dl/folder-sync";
 import type { FetchArgs } from "../flags.js";
 import { namingAdvice, nothingToDo, reportFindings, requestOf } from "../selecting.js";
@@ -18,10 +18,7 @@ export async function fetchFiles(args: FetchArgs): Promise<number> {
   checkOverlap(args, selection.head);
 
   if (!args.apply) {
-    const entries = await listAll(selection);
-    const { describeRun } = await import("./dry-run.js");
-    if (entries.length > 0 || args.json) await printLines(describeRun(selection, entries, args));
-    else if (!args.quiet) await printLines(nothingToDo(selection));
+    await (await import("./dry-run.js")).showDryRun(selection, args);
     return reportFindings(selection, args.quiet);
   }
 

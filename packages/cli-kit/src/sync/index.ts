@@ -1,10 +1,12 @@
 // From addresses and lists to a synced folder. All but the flags loads only when a command needs it.
 import { commandLineOnly, inGroup, listFlag, switchFlag, textFlag } from "../commands/flags.js";
+import type { Visit } from "./listings.js";
 import type { AddressArgs, Purpose, SelectionArgs, SyncArgs, SyncRequest, Wanted } from "./request.js";
 import type { SyncHooks, SyncReport } from "./run.js";
 import type { Selection } from "./selection.js";
 
 export { Findings } from "./findings.js";
+export { TORRENT_HOST } from "./request.js";
 export type { Selection, SyncReport, SyncRequest, Wanted };
 
 export const filterFlags = inGroup("Addresses", {
@@ -35,10 +37,10 @@ export async function openSelection(request: SyncRequest, args: SelectionArgs, p
 }
 
 /** Gives each of a selection's files, for a command that only lists. */
-export async function listEach(selection: Selection, visit: (entry: Wanted) => undefined): Promise<void> {
+export async function listEach(selection: Selection, visit: Visit): Promise<void> {
   await selection.walk(visit);
   if (selection.torrents().length > 0) {
-    for (const entry of await (await import("./torrents.js")).torrentEntries(selection)) visit(entry);
+    for (const entry of await (await import("./torrents.js")).torrentEntries(selection)) await visit(entry);
   }
   await selection.inputs.network.close();
   selection.checkFlagsMatched();

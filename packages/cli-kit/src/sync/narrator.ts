@@ -5,7 +5,7 @@ import type { Job, Outcome, TransferEvent } from "@dl/transfer";
 import { createReporter, type Reporter } from "../output/reporter.js";
 import { screen } from "../output/screen.js";
 import { plural } from "../output/text.js";
-import type { SyncArgs, Wanted } from "./request.js";
+import { type SyncArgs, TORRENT_HOST, type Wanted } from "./request.js";
 import type { Selection } from "./selection.js";
 
 const WORTH_RESUMING_BYTES = 32 * 1024 * 1024;
@@ -41,7 +41,8 @@ export class Narrator {
       case "transferred":
         return reporter.onEvent({ type: "end", transfer: event.transfer, outcome: this.#withAccessHint(event) });
       case "kept": {
-        const { entry, size, sha256, verified } = event;
+        const { entry, size, sha256 } = event;
+        const verified = event.verified || entry.host === TORRENT_HOST;
         const path = folder.absolute(entry.path);
         return reporter.settled({ url: entry.url, path, size, sha256, verified }, identityOf(entry));
       }

@@ -8,6 +8,7 @@ import { openListAt, readChecksumFiles } from "../lists.js";
 import { hasScheme, type Kind, kindOf } from "./addresses.js";
 import { Opener } from "./listings.js";
 import { openNetwork } from "./network.js";
+import { torrentAt } from "./read-torrent.js";
 import type { Address, Purpose, SelectionArgs, SyncRequest } from "./request.js";
 import { type NamedList, Selection } from "./selection.js";
 
@@ -35,13 +36,16 @@ export async function openSelection(asked: SyncRequest, args: SelectionArgs, pur
   try {
     const opener = new Opener(network, { endpoint: args.endpoint, filter, signal });
     const [addresses, torrents] = [given.listing.map(atTop), given.torrent.map(atTop)];
-    const lone = asked.addresses.length + args.list.length === 1 ? addresses[0] : undefined;
+    const isLone = asked.addresses.length + args.list.length === 1;
+    const [lone, loneTorrent] = isLone ? [addresses[0], torrents[0]] : [];
     // A failure is told in its turn, unless the answer is needed to know where anything goes.
     const isNeeded = asked.out === undefined || asked.ifSingle !== undefined;
     const listing = lone && (await opener.open(lone).catch((error) => (isNeeded ? Promise.reject(error) : undefined)));
-    const request = listing ? settled(asked, listing) : asked;
-    if (lone && listing?.isPlainUrl) given.url.push(...addresses.splice(0).map(({ address }) => address));
-    else if (lone && request.file) Object.assign(lone, request.file, { out: request.file.name });
+    const torrent = loneTorrent && asked.ifSingle && (await torrentAt(loneTorrent, network));
+    let request = listing ? settled(asked, listing) : asked;
+    if (torrent?.info.content?.isFolder === false) request = { ...asked, ...asked.ifSingle };
+    if (listing?.isPlainUrl) given.url.push(...addresses.splice(0).map(({ address }) => address));
+    for (const from of [...addresses, ...torrents]) Object.assign(from, request.file, { out: request.file?.name });
 
     const lists: NamedList[] = [];
     for (const name of names)

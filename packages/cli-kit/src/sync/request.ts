@@ -7,6 +7,9 @@ import type { outputFlags } from "../output/reporter.js";
 import type { TorrentArgs } from "../torrent.js";
 import type { TransferArgs } from "../transfer/transfer-flags.js";
 
+/** Stands for the host of a torrent's files. */
+export const TORRENT_HOST = "BitTorrent";
+
 /** What a command asks for, besides its flags. */
 export interface SyncRequest {
   /** Addresses, URLs, and the paths of lists. */
@@ -47,11 +50,10 @@ export interface SelectionArgs extends AddressArgs, ListOptions, TransferArgs, A
   contentDisposition?: boolean;
   skipExisting?: boolean;
   delete?: boolean;
+  exec?: string | undefined;
 }
 
-export interface SyncArgs extends SelectionArgs, TorrentArgs, Args<typeof outputFlags> {
-  exec: string | undefined;
-}
+export interface SyncArgs extends SelectionArgs, TorrentArgs, Args<typeof outputFlags> {}
 
 /** An argument or a list's line that names files by an address. */
 export type Address = Omit<ListedSource, "line"> & { line?: number; mirrors?: readonly string[] };

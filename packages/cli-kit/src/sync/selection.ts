@@ -104,8 +104,16 @@ export class Selection {
     const serverNames: FolderOptions["serverNames"] = this.#hasServerNames
       ? { register: this.placer.namer, checksumOf: (entry, path) => this.checksums.ofListed(entry, path) }
       : undefined;
-    const { force } = this.request;
-    return new Folder(this.out, { force, skipExisting: this.args.skipExisting, serverNames, onRecordFailure });
+    const { force, file } = this.request;
+    // One file is not a synced folder, unless a command's outcome has to be stored.
+    const isTransient = file !== undefined && this.args.exec === undefined;
+    return new Folder(this.out, {
+      force,
+      isTransient,
+      skipExisting: this.args.skipExisting,
+      serverNames,
+      onRecordFailure,
+    });
   }
 
   /** Gives each file of this shard as it is found. What cannot be read ends up in `findings`. */

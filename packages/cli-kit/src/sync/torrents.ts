@@ -1,25 +1,17 @@
-import { createReadStream } from "node:fs";
 import { posix, relative, sep } from "node:path";
 import type { Folder, FolderSync } from "@dl/folder-sync";
-import { classifyHttpStatus, DownloadError, isMagnet, toDownloadError } from "@dl/paths-errors";
-import type { TorrentClient, TorrentFile, TorrentInfo } from "@dl/torrent";
+import { toDownloadError } from "@dl/paths-errors";
+import type { TorrentClient, TorrentFile } from "@dl/torrent";
 import type { Job } from "@dl/transfer";
 import { limitFunction } from "p-limit";
 import type { Reporter } from "../output/reporter.js";
 import { torrentSettings } from "../torrent.js";
-import { hasScheme } from "./addresses.js";
-import type { Address, SyncArgs, Wanted } from "./request.js";
+import { type Torrent, torrentAt } from "./read-torrent.js";
+import { type Address, type SyncArgs, TORRENT_HOST, type Wanted } from "./request.js";
 import type { Selection } from "./selection.js";
 
-const MAX_TORRENT_BYTES = 64 * 1024 * 1024;
 // They share one budget of connections, and one that has too few finds no peer that will serve it.
 const TORRENTS_AT_ONCE = 5;
-
-interface Torrent {
-  from: Address;
-  bytes: Buffer | undefined;
-  info: TorrentInfo;
-}
 
 interface TorrentRun {
   selection: Selection;
@@ -84,7 +76,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, run: TorrentRun
         context: { line: from.line },
         // Without a choice of ours, a magnet link's own stands.
         select: selection.filter || (kept.size > 0 && !/[?&]so=/.test(from.address)) ? select : undefined,
-        ifExists: "update",
+        ifExists: selection.request.ifSingle && !selection.request.force ? "confirm" : "update",
         beforeReplace: (old) => sync.makeWay(relativeOf(old.path), old),
         to: ({ filename }) => {
           const top = placeOf(selection, torrent, filename);
@@ -103,7 +95,8 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, run: TorrentRun
   const accepting = outcome.files.map(async (file) => {
     const entry = entryOf(torrent, relativeOf(file.savedAs), file);
     // So that `verify` can check it with no torrent at hand. Without it, the file is still right.
-    const sha256 = await folder.sha256Of(entry.path, selection.inputs.signal).catch(() => undefined);
+    const hashing = folder.options.isTransient ? undefined : folder.sha256Of(entry.path, selection.inputs.signal);
+    const sha256 = await hashing?.catch(() => undefined);
     sync.accept(entry, { status: file.status, sha256, verified: false });
     run.onFinished?.(entry);
   });
@@ -132,7 +125,7 @@ function entryOf({ from, info }: Torrent, path: string, file: { path: string; si
     line,
     key,
     path,
-    host: "BitTorrent",
+    host: TORRENT_HOST,
     isNamed: true,
     size: file.size,
     version: info.infoHash,
@@ -149,20 +142,13 @@ async function readTorrents(selection: Selection): Promise<Torrent[]> {
   const torrents = new Map<string, Torrent>();
   for (const from of selection.torrents()) {
     try {
-      const bytes = isMagnet(from.address) ? undefined : await readBytes(from.address, selection);
-      const info = await (await import("@dl/torrent")).readTorrent(bytes ?? from.address);
+      const torrent = await torrentAt(from, selection.inputs.network);
+      const { info } = torrent;
       const id = [info.infoHash, from.dir, from.out].join("/");
-      if (selection.isInShard(info.infoHash) && !torrents.has(id)) torrents.set(id, { from, bytes, info });
+      if (selection.isInShard(info.infoHash) && !torrents.has(id)) torrents.set(id, torrent);
     } catch (error) {
       selection.findings.faults.push({ error: toDownloadError(error), from });
     }
   }
   return [...torrents.values()];
-}
-
-async function readBytes(address: string, { inputs }: Selection): Promise<Buffer> {
-  if (!hasScheme(address)) return Buffer.concat(await createReadStream(address, { end: MAX_TORRENT_BYTES }).toArray());
-  const { status, body } = await inputs.network.read(address, { maxBytes: MAX_TORRENT_BYTES });
-  if (status < 300) return body;
-  throw new DownloadError(classifyHttpStatus(status), `The server answered HTTP ${status}.`, { httpStatus: status });
 }

@@ -1,0 +1,34 @@
+import { createReadStream } from "node:fs";
+import { classifyHttpStatus, DownloadError, isMagnet } from "@dl/paths-errors";
+import type { TorrentInfo } from "@dl/torrent";
+import { hasScheme } from "./addresses.js";
+import type { Network } from "./network.js";
+import type { Address } from "./request.js";
+
+const MAX_TORRENT_BYTES = 64 * 1024 * 1024;
+
+export interface Torrent {
+  from: Address;
+  /** Undefined for a magnet link. */
+  bytes: Buffer | undefined;
+  info: TorrentInfo;
+}
+
+const alreadyRead = new WeakMap<Address, Torrent>();
+
+/** Reads a magnet link, or a `.torrent` file or URL, once. It contacts no tracker or peer. */
+export async function torrentAt(from: Address, network: Network): Promise<Torrent> {
+  const known = alreadyRead.get(from);
+  if (known) return known;
+  const bytes = isMagnet(from.address) ? undefined : await readBytes(from.address, network);
+  const torrent = { from, bytes, info: await (await import("@dl/torrent")).readTorrent(bytes ?? from.address) };
+  alreadyRead.set(from, torrent);
+  return torrent;
+}
+
+async function readBytes(address: string, network: Network): Promise<Buffer> {
+  if (!hasScheme(address)) return Buffer.concat(await createReadStream(address, { end: MAX_TORRENT_BYTES }).toArray());
+  const { status, body } = await network.read(address, { maxBytes: MAX_TORRENT_BYTES });
+  if (status < 300) return body;
+  throw new DownloadError(classifyHttpStatus(status), `The server answered HTTP ${status}.`, { httpStatus: status });
+}
