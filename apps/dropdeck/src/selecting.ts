@@ -20,11 +20,11 @@ export function reportFindings({ findings }: Selection, quiet = false): number {
 }
 
 export function reportFaults(faults: Selection["findings"]["faults"]): number {
-  printToStderr(
-    faults.map(({ from, error }) =>
-      printable(`Cannot list ${redactUrl(from.address)}: ${error.message} ${error.hint ?? ""}`.trim()),
-    ),
-  );
+  const lines = faults.map(({ from, error: { message, hint = "" } }) => {
+    const address = redactUrl(from.address);
+    return printable(`${message.includes(address) ? "" : `${address}: `}${message} ${hint}`.trim());
+  });
+  printToStderr(lines);
   return faults.length > 0 ? 1 : 0;
 }
 

@@ -18,13 +18,14 @@ export function preview(folder: Folder, given: SyncEntry): Preview {
   const absent = { path: entry?.path, presentBytes: undefined, isForeign: false };
   if (!entry) return { ...absent, fate: "new" };
   if (folder.routes.of(entry.path) === "outside") return { ...absent, fate: "refused" };
-  const { found, standing, decision } = folder.sight(entry);
+  const { found, recorded, standing, decision } = folder.sight(entry);
   if (standing === "absent") {
     const former = folder.formerFileOf(entry);
     return former ? { ...absent, fate: "move", presentBytes: folder.fileAt(former)?.size } : { ...absent, fate: "new" };
   }
   const isOtherSize = standing !== "consumed" && (entry.size ?? found?.size) !== found?.size;
-  const fate = decision === "keep" ? "kept" : decision === "fetch" || isOtherSize ? "changed" : "check";
-  const isForeign = standing === "edited" || standing === "unrecorded";
+  const differs = decision === "fetch" || standing === "edited" || isOtherSize;
+  const fate = decision === "keep" ? "kept" : differs ? "changed" : "check";
+  const isForeign = standing === "edited" || standing === "unrecorded" || recorded?.adopted === true;
   return { path: entry.path, fate, presentBytes: found?.size, isForeign };
 }

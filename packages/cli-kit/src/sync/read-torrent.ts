@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
-import { classifyHttpStatus, DownloadError, isMagnet } from "@dl/paths-errors";
+import { classifyHttpStatus, DownloadError, errnoOf, isMagnet, printable } from "@dl/paths-errors";
 import type { TorrentInfo } from "@dl/torrent";
+import { usageError } from "../commands/flags.js";
 import { hasScheme } from "./addresses.js";
 import type { Network } from "./network.js";
 import type { Address } from "./request.js";
@@ -27,7 +28,12 @@ export async function torrentAt(from: Address, network: Network): Promise<Torren
 }
 
 async function readBytes(address: string, network: Network): Promise<Buffer> {
-  if (!hasScheme(address)) return Buffer.concat(await createReadStream(address, { end: MAX_TORRENT_BYTES }).toArray());
+  if (!hasScheme(address)) {
+    const reading = createReadStream(address, { end: MAX_TORRENT_BYTES }).toArray();
+    return reading.then(Buffer.concat, (error: unknown) => {
+      throw usageError(printable(`Cannot read ${address} (${errnoOf(error)}).`), "Check the path and its permissions.");
+    });
+  }
   const { status, body } = await network.read(address, { maxBytes: MAX_TORRENT_BYTES });
   if (status < 300) return body;
   throw new DownloadError(classifyHttpStatus(status), `The server answered HTTP ${status}.`, { httpStatus: status });
