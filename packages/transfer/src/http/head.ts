@@ -38,11 +38,6 @@ export function contentRange(head: Head): ContentRange | undefined {
   return sound && (contentLength(head) ?? end - start) === end - start ? { start, end, size } : undefined;
 }
 
-export function lastModified(head: Head): Date | undefined {
-  const time = Date.parse(header(head, "last-modified") ?? "");
-  return Number.isNaN(time) ? undefined : new Date(time);
-}
-
 /** Where a redirect leads. Raw bytes in Location are percent-encoded once, and existing escapes are left alone. */
 export function redirectTarget(head: Head): string | undefined {
   if (![301, 302, 303, 307, 308].includes(head.status)) return undefined;
