@@ -14,6 +14,8 @@ import { refuseUnderProxy } from "./proxy.js";
 import { Session } from "./session.js";
 import type * as Public from "./types.js";
 
+const MANY_FILES = 2000;
+
 /** What a torrent shares with the others of its client. */
 export interface Shared<J extends Public.TorrentJob> {
   options: Public.TorrentOptions<J>;
@@ -163,8 +165,9 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     metainfo.info.trackers = info.trackers;
     this.#info = metainfo.info;
     const known = [...peers, ...(session.swarm?.addresses ?? [])];
-    // Only now is it known that the DHT and peer exchange are not for this torrent, so it joins again without them.
-    if (metainfo.info.content.isPrivate) await session.leave();
+    // It joins again: without the DHT and peer exchange if it has turned out private, or to keep a long list of files
+    // from webtorrent, which would decode it for each peer.
+    if (metainfo.info.content.isPrivate || metainfo.info.content.files.length > MANY_FILES) await session.leave();
     return { metainfo, selects: ({ index }) => selects(metainfo.positions[index] as number), peers: known };
   }
 

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { readTorrent } from "@dl/torrent";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -60,6 +61,11 @@ test.each([
     code: "validation",
     message: expect.stringMatching(message),
   });
+});
+
+test("the hash is of the bytes as they were written, even with keys out of order", async () => {
+  const info = `d4:name1:a6:lengthi1e12:piece lengthi1e6:pieces20:${"x".repeat(20)}e`;
+  expect((await readTorrent(Buffer.from(`d4:info${info}e`))).infoHash).toBe(hash("sha1", info));
 });
 
 test("a torrent that is cut short anywhere is refused", async () => {

@@ -14,8 +14,8 @@ export const HASH_BYTES = 20;
 /** A `.torrent` file that has been checked. Offsets count in all of its files laid end to end, padding included. */
 export interface Metainfo {
   info: TorrentInfo & { content: TorrentContent };
-  /** The `info` dictionary as a torrent of its own, which is all that peers need. */
-  bare: Uint8Array;
+  /** The `info` dictionary as it was written, which is what the hash is of and what peers ask for. */
+  rawInfo: Uint8Array;
   hashes: Uint8Array;
   /** Where each of `content.files` starts. */
   offsets: number[];
@@ -31,7 +31,7 @@ type Dictionary = Record<string, unknown>;
 export function parseMetainfo(bytes: Uint8Array): Metainfo {
   if (bytes.length > MAX_TORRENT_BYTES) throw refusal("The torrent file is over the limit of 64 MiB.");
   try {
-    return interpret(dictionary(bencode.decode(bytes)));
+    return interpret(...decodeTorrent(bytes));
   } catch (error) {
     if (isDownloadError(error)) throw error;
     if (!/^\s*</.test(text(bytes.subarray(0, 64))))
@@ -46,7 +46,23 @@ export function parseMetainfo(bytes: Uint8Array): Metainfo {
 export const version2Only = (): DownloadError =>
   refusal("The torrent is for BitTorrent v2 only, which is not supported.", "Use a v1 or hybrid torrent of it.");
 
-function interpret(torrent: Dictionary): Metainfo {
+/** Decodes the outer dictionary one value at a time, to see where `info` lies. Encoding it again could change it. */
+function decodeTorrent(bytes: Uint8Array): [torrent: Dictionary, rawInfo: Uint8Array] {
+  const torrent: Dictionary = Object.create(null);
+  let rawInfo = bytes;
+  if (text(bytes.subarray(0, 1)) !== "d") throw new TypeError("Not a dictionary.");
+  const { decode } = bencode;
+  Object.assign(decode, { data: bytes, position: 1, encoding: null });
+  while (text(bytes.subarray(decode.position, decode.position + 1)) !== "e") {
+    const key = text(decode.next());
+    const start = decode.position;
+    torrent[key] = decode.next();
+    if (key === "info") rawInfo = bytes.subarray(start, decode.position);
+  }
+  return [torrent, rawInfo];
+}
+
+function interpret(torrent: Dictionary, rawInfo: Uint8Array): Metainfo {
   const info = dictionary(torrent.info);
   const { pieces: hashes } = info;
   if (hashes === undefined && info["meta version"] !== undefined) throw version2Only();
@@ -60,10 +76,10 @@ function interpret(torrent: Dictionary): Metainfo {
   }
   const size = files.reduce((sum, file) => sum + file.size, 0);
   const content = { isFolder: "files" in info, isPrivate: Boolean(info.private), files, size, pieceLength, pieceCount };
-  const infoHash = createHash("sha1").update(bencode.encode(info)).digest("hex");
+  const infoHash = createHash("sha1").update(rawInfo).digest("hex");
   return {
     info: { infoHash, name, ...remarksOf(torrent), content },
-    bare: bencode.encode({ info }),
+    rawInfo,
     hashes,
     ...layout,
   };

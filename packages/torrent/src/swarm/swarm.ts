@@ -56,17 +56,20 @@ export class Swarm {
     client._connPool.tcpServer.prependListener("connection", (socket) => {
       if (this.connections >= client.maxConns) socket.destroy();
     });
-    const torrent = client.add(metainfo?.bare ?? { infoHash: info.infoHash }, {
-      announce: info.trackers,
-      getAnnounceOpts: options.figures,
-      deselect: true,
-      storeCacheSlots: 0,
-      preloadedStore: {
-        get: (_piece: number, _range: object, done: (error: Error) => void) => torrent.ready || done(NOT_STORED),
-        put() {},
-        close: (done: () => void) => done(),
+    const torrent = client.add(
+      { infoHash: info.infoHash, ...(metainfo && outlineOf(metainfo)) },
+      {
+        announce: info.trackers,
+        getAnnounceOpts: options.figures,
+        deselect: true,
+        storeCacheSlots: 0,
+        preloadedStore: {
+          get: (_piece: number, _range: object, done: (error: Error) => void) => torrent.ready || done(NOT_STORED),
+          put() {},
+          close: (done: () => void) => done(),
+        },
       },
-    });
+    );
     torrent._update = () => {};
     torrent._updateWireInterest = () => {};
     torrent.on("error", options.onError).on("warning", (error: Error) => options.onWarning(error.message));
@@ -79,6 +82,7 @@ export class Swarm {
       if (!metainfo) queueMicrotask(() => options.onMetadata(torrent.metadata));
     });
     torrent.on("wire", (wire: Wire) => {
+      if (metainfo) offerMetadata(wire, metainfo.rawInfo);
       const isUnwanted = wire.peerId === client.peerId || namesOf(wire).some((name) => this.#banned.has(name));
       if (isUnwanted) wire.socket.destroy();
       // After webtorrent's handshake and bitfield.
@@ -183,6 +187,18 @@ export class Swarm {
   #introduce(wire: Wire): void {
     if (!wire.socket.destroyed) for (const trader of this.#traders) trader.addPeer(wire);
   }
+}
+
+/** A torrent as one nameless file. webtorrent would otherwise decode and encode the whole list again for each peer. */
+function outlineOf({ info: { content }, length }: Metainfo): object {
+  const { pieceLength, pieceCount } = content;
+  const files = [{ name: "", path: "", offset: 0, length }];
+  return { info: {}, private: content.isPrivate, files, length, pieceLength, pieces: new Array(pieceCount).fill("") };
+}
+
+function offerMetadata(wire: Wire, metadata: Uint8Array): void {
+  Object.assign(wire.ut_metadata, { metadata, _metadataSize: metadata.length, _metadataComplete: true });
+  wire.extendedHandshake.metadata_size = metadata.length;
 }
 
 const NOT_STORED = new Error("Pieces are not kept by webtorrent.");

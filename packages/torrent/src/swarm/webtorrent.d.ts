@@ -1,7 +1,8 @@
 // The parts that we use of packages that have no types. Names with an underscore are why webtorrent is pinned.
 
 declare module "bencode" {
-  const bencode: { decode(bytes: Uint8Array): unknown; encode(value: unknown): Uint8Array };
+  /** `next` reads the value at `position` in `data`, and moves past it. */
+  const bencode: { decode: { data: Uint8Array; position: number; next(): unknown } };
   export default bencode;
 }
 
@@ -22,6 +23,8 @@ declare module "webtorrent" {
     readonly peerRequests: Array<{ callback: Respond }>;
     readonly downloaded: number;
     readonly uploaded: number;
+    readonly extendedHandshake: { metadata_size?: number };
+    readonly ut_metadata: { metadata?: Uint8Array; _metadataSize: number; _metadataComplete: boolean };
     readonly _bufferSize: number;
     readonly _parserSize: number;
     /** Ours: see `connection.ts`. */

@@ -1,4 +1,5 @@
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
+import { CONNECT_TIMEOUT_MS, connectTimeout } from "../access/dial.js";
 import type { Login } from "../access/login.js";
 import type { Host } from "../budget/host.js";
 import type { Carrier, Line, Waiter } from "../budget/line.js";
@@ -12,8 +13,6 @@ import { list } from "./listing.js";
 import { pathOf } from "./path.js";
 import { describe, retrieve } from "./retrieve.js";
 import { type Habits, Session } from "./session.js";
-
-const CONNECT_TIMEOUT_MS = 10_000;
 
 interface Order {
   url: URL;
@@ -177,11 +176,12 @@ export class FtpRequest implements Flow, Waiter {
       const isConnecting = session.stage === "connecting";
       if (this.paused) return this.#expectWithin(terms.timeoutMs);
       if (!isConnecting && limitMs < terms.timeoutMs) return this.#expectWithin(terms.timeoutMs, sinceMs);
+      if (isConnecting) return this.#fail({ error: connectTimeout(url, limitMs) });
       if (session.isAhead) habits.needsLockstep = true;
       // Data ports are what firewalls drop, and some know only the older way of naming one.
       if (session.isDialing) habits.needsPasv = !habits.needsPasv;
-      const message = `${url.host} did not ${isConnecting || session.isDialing ? "accept a connection" : "answer"} within ${limitMs / 1000} s.`;
-      const hint = "Check the address, and that the network lets FTP through, passive data connections included.";
+      const message = `${url.host} did not ${session.isDialing ? "accept a data connection" : "answer"} within ${limitMs / 1000} s.`;
+      const hint = "Check that the network lets FTP through, passive data connections included.";
       this.#fail({ error: new DownloadError("timeout", message, { hint }) });
     });
   }
