@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { DownloadError } from "@dl/paths-errors";
-import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
+import { doneFields, type ItemFields, type QueueItem, renamed, statsOf } from "@dl/queue-store";
 import { type Failure, type Outcome, partialIdOf, type Transfer } from "@dl/transfer";
 import { restingProgress } from "./partials.js";
 import type { QueueJob, Trouble } from "./types.js";
@@ -32,7 +32,7 @@ export class Attempt {
   hasStarted = false;
   hasEnded = false;
   isCancelled = false;
-  /** Something is at its path, which the item keeps only if that proves to be the server's file. */
+  /** It keeps its name only if whatever may be at its path proves to be the server's file. */
   isConfirming = false;
   #trouble: (Trouble & { fetchedBytes: number }) | undefined;
   /** The `out` that this attempt chose, or else the item's own. */
@@ -58,8 +58,12 @@ export class Attempt {
     this.#trouble = { error, retryAtMs: Date.now() + delayMs, fetchedBytes: this.transfer.progress().fetchedBytes };
   }
 
+  /** Whether it failed for a file or a folder at its path that is not the server's. */
   foundNameTaken(outcome: Outcome): boolean {
-    return this.isConfirming && !this.isCancelled && outcome.status === "failed" && outcome.error.code === "conflict";
+    if (!this.isConfirming || this.isCancelled || outcome.status !== "failed") return false;
+    const { code } = outcome.error;
+    const there = code === "conflict" || code === "validation" ? statsOf(this.path as string) : undefined;
+    return there !== undefined && (code === "conflict" || !there.isFile());
   }
 
   takePath(path: string): void {

@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { isMagnet } from "@dl/paths-errors";
 import { checkDestination, checksumOf, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import type { Names } from "./names.js";
 import { rankOf } from "./order.js";
-import { isWorthKeeping, statsOf } from "./partials.js";
+import { isWorthKeeping } from "./partials.js";
 import type { Services } from "./services.js";
 import type { QueueJob, QueueRunnerOptions } from "./types.js";
 
@@ -59,10 +58,8 @@ export class Jobs {
       return skipExisting ? "skip" : "replace";
     }
     if (!attempt.passesOver && !item.wantedName && queue.destinations.rivalFor(path, item.id) === undefined) {
-      const there = statsOf(path);
-      if (!there) return "fail";
-      attempt.isConfirming = there.isFile() || isMagnet(item.url);
-      if (attempt.isConfirming) return skipExisting ? "skip" : "confirm";
+      attempt.isConfirming = true;
+      return skipExisting ? "skip" : "confirm";
     }
     this.names.choose(attempt, path);
     return "fail";

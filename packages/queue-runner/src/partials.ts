@@ -1,4 +1,3 @@
-import { lstatSync, type Stats } from "node:fs";
 import { type DownloadError, isMagnet } from "@dl/paths-errors";
 import type { QueueItem, QueueView } from "@dl/queue-store";
 import { inspectPartial, type Progress, removePartial } from "@dl/transfer";
@@ -29,15 +28,6 @@ export async function discardPartial(
     removeTorrentPartials(path, (await readTorrent(item.url)).infoHash);
   } catch {
     // The item is gone either way, and a partial that stays is never taken for a finished file.
-  }
-}
-
-/** A path that cannot be examined is left for the download to fail on, with the reason. */
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
   }
 }
 

@@ -91,7 +91,7 @@ function isOnDisk(path: string): boolean {
 }
 
 // A path that cannot be examined is left for the download to fail on, with the reason.
-function statsOf(path: string): Stats | undefined {
+export function statsOf(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {

@@ -2,14 +2,7 @@ import { dirname, relative, resolve, sep } from "node:path";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { Destinations } from "./destinations.js";
 import { companionsOf } from "./queue-file.js";
-import {
-  FOREIGN,
-  type ItemFields,
-  type ItemStatus,
-  type QueueDocument,
-  type QueueHead,
-  type QueueItem,
-} from "./schema.js";
+import type { ItemFields, ItemStatus, QueueDocument, QueueHead, QueueItem } from "./schema.js";
 
 /** A queue as it is on disk. */
 export type QueueView = Pick<
@@ -110,7 +103,7 @@ export class Queue {
     const { length } = this.#items;
     try {
       for (const request of requests) {
-        this.#push(withoutUndefined(build(request, String(this.#head.lastId + this.#items.length - length + 1))));
+        this.#push(withFields({}, build(request, String(this.#head.lastId + this.#items.length - length + 1))));
       }
     } catch (error) {
       if (this.#items.length > length) this.replaceItems(this.#items.slice(0, length));
@@ -122,7 +115,7 @@ export class Queue {
 
   set(id: string, fields: ItemFields): QueueItem {
     const before = this.require(id);
-    const item = withoutUndefined({ ...before, ...fields });
+    const item = withFields(before, fields);
     this.#ownItems()[this.indexOf(id) as number] = item;
     if (!before.out) this.#register(item);
     else if (item.out !== before.out || item.base !== before.base) this.#destinations = undefined;
@@ -188,10 +181,9 @@ export class Queue {
   }
 }
 
-// An absent field costs nothing, and there may be a million items.
-function withoutUndefined(item: QueueItem): QueueItem {
-  const kept: Record<string | symbol, unknown> = {};
-  for (const name in item) if (item[name] !== undefined) kept[name] = item[name];
-  if (item[FOREIGN]) kept[FOREIGN] = item[FOREIGN];
-  return kept as QueueItem;
+// An absent field costs nothing, unlike an undefined one, and there may be a million items.
+function withFields(item: object, fields: Record<string, unknown>): QueueItem {
+  const merged: Record<string, unknown> = { ...item };
+  for (const name in fields) if (fields[name] !== undefined || name in merged) merged[name] = fields[name];
+  return merged as QueueItem;
 }
