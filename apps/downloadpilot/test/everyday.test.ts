@@ -123,6 +123,6 @@ test("FTP files and folders, and torrents by file or URL, work in the queue and 
   await pilot("add", torrentUrl, "--no-follow", "--dir", "in");
   expect((await pilot("run", "--dht", "off")).code).toBe(0);
   expect(listFiles(join(dir, "in"))).toEqual(["a.txt", "kept.torrent", "pub/a.txt", "t.bin", "t.torrent"]);
-  await Promise.all([cli("get", file), cli("get", torrentUrl, "--out", "got", "--dht", "off")]);
+  await Promise.all([cli("get", file), cli("get", torrentUrl, "--out", "got/", "--dht", "off")]);
   expect(["in/t.bin", "a.txt", "got/t.bin"].map(text)).toEqual(["seeded", "a", "seeded"]);
 });

@@ -31,11 +31,12 @@ export async function getNow(args: GetArgs): Promise<number> {
     if (args.exec !== undefined) return syncFolder({ ...request, ...single }, args);
     return (await import("./one-file.js")).getFile(address, place, args);
   }
-  const mayBeOneFile = isAlone && !isMagnet(address) && !/\.torrent([?#]|$)/i.test(address) && plain.length === 0;
-  if (!mayBeOneFile && (checksum || mirrors.length > 0)) {
-    throw usageError("A digest or --mirror is for one file.", "For many, give --checksums.");
+  const mayBeOneFile = isAlone && plain.length === 0;
+  const isTorrent = isAlone && (isMagnet(address) || /\.torrent([?#]|$)/i.test(address));
+  if ((!mayBeOneFile || isTorrent) && (checksum || mirrors.length > 0)) {
+    throw usageError("A digest or --mirror is for the URL of one file.", "For many, give --checksums.");
   }
-  return syncFolder({ ...request, ...(mayBeOneFile && { ifSingle: single }) }, args);
+  return syncFolder({ ...request, ifSingle: mayBeOneFile ? single : undefined }, args);
 }
 
 function isFolder(out: string): boolean {
