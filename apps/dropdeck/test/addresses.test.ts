@@ -63,11 +63,13 @@ test("downloads begin before a listing ends; one that fails in part deletes noth
 test("several arguments and a list's addresses share a folder, each host within its own budget", async () => {
   const many = Array.from({ length: 24 }, (_, id) => `${id}`);
   const hub = await startHub(named(...many), { lfsBytes: 0, roundTripMs: 30 });
-  const site = await startWebFolder(named(...many));
+  const nested = many.map((name) => `d${name}/a`);
+  const site = await startWebFolder(named(...many, ...nested));
   const ws = workspace("hf://team/set", "  dir=model", site.url("/pub/0"));
   const args = ["fetch", "list.txt", site.url("/pub/"), site.url("/pub/{1..2}"), "--out", "out", "--apply"];
-  const { code } = await ws.start(args, { env: { HF_ENDPOINT: hub.url(), HF_HOME: ws.cwd } }).result;
-  expect([code, ws.files()]).toEqual([0, [...many, ...many.map((name) => `model/${name}`)].sort()]);
+  const { code, stderr } = await ws.start(args, { env: { HF_ENDPOINT: hub.url(), HF_HOME: ws.cwd } }).result;
+  expect(stderr).not.toContain("Warning");
+  expect([code, ws.files()]).toEqual([0, [...many, ...nested, ...many.map((name) => `model/${name}`)].sort()]);
   expect(hub.store.connections.peak).toBeGreaterThan(2);
   expect(site.connections.peak).toBeLessThanOrEqual(2);
 });

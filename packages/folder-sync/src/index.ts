@@ -7,5 +7,6 @@ export { type Preview, preview } from "./preview.js";
 export { unsignedUrl } from "./record/keys.js";
 export type { NameRegister } from "./server-names.js";
 export { FolderSync, type SyncOptions } from "./sync.js";
+export type { JobExtras } from "./transfers.js";
 export { type Census, findUnlisted, type Unlisted } from "./unlisted.js";
 export { checksumFor, type Expectation, recordedFiles, type Verdict, verifyFile } from "./verify.js";

@@ -4,11 +4,13 @@ import type { SyncEntry } from "./entry.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
 
+export type JobExtras = Partial<Pick<Job, "url" | "headers" | "resume" | "priority">>;
+
 export interface TransferOptions<E> {
   /** Each job's `context` is its entry. */
   downloader: Pick<Downloader, "add">;
   /** What a job gets besides its entry's own fields, such as a token or `resume`. Asked just before it is added. */
-  prepareJob?: (entry: E) => Partial<Pick<Job, "url" | "headers" | "resume">>;
+  prepareJob?: (entry: E) => JobExtras;
   /** Report a different file as a `conflict`, rather than replace it. */
   neverReplaces?: boolean;
 }
@@ -102,6 +104,7 @@ export class Transfers<E extends SyncEntry> {
       size: entry.size,
       headers: prepared?.headers ?? entry.headers,
       resume: prepared?.resume,
+      priority: prepared?.priority,
       etagIsMd5: entry.etagIsMd5,
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,

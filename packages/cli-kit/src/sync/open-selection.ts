@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Readable } from "node:stream";
 import { type List, openList, parseShard } from "@dl/manifest";
 import { parseDownloadUrl } from "@dl/paths-errors";
@@ -23,6 +24,8 @@ export async function openSelection(asked: SyncRequest, args: SelectionArgs, pur
 
   // Not before now, or Ctrl-C would not end a wait for standard input.
   const signal = purpose === "sync" ? interruptSignal() : undefined;
+  // Every listing request, hash and wait in flight listens to it.
+  if (signal) setMaxListeners(0, signal);
   function* listedUrls(): Iterable<string> {
     for (const list of local.values()) yield* list.urls();
   }

@@ -1,12 +1,12 @@
 import { mkdirSync } from "node:fs";
-import { type Folder, FolderSync, findUnlisted, type SyncEvent } from "@dl/folder-sync";
-import type { Job } from "@dl/transfer";
+import { type Folder, FolderSync, findUnlisted, type JobExtras, type SyncEvent } from "@dl/folder-sync";
 import { usageError } from "../commands/flags.js";
 import { Narrator } from "./narrator.js";
 import type { Address, SyncArgs, Wanted } from "./request.js";
 import type { Selection } from "./selection.js";
 
 const STANDARD_INPUT = 0;
+const LARGE_BYTES = 8 * 1024 * 1024;
 
 export interface SyncHooks {
   /** A file is in place. */
@@ -70,11 +70,13 @@ async function fetchAll(run: Run): Promise<Omit<SyncReport, "isComplete"> & { ch
   });
   endListing();
 
-  const torrents = selection.torrents().length > 0 ? await import("./torrents.js") : undefined;
-  const { onFinished } = hooks;
-  const unfinishedTorrents = await torrents?.fetchTorrents({ selection, folder, sync, reporter, args, onFinished });
+  let unfinishedTorrents: Address[] = [];
+  if (selection.torrents().length > 0) {
+    const { fetchTorrents } = await import("./torrents.js");
+    unfinishedTorrents = await fetchTorrents({ selection, folder, sync, reporter, args, onFinished: hooks.onFinished });
+  }
   await sync.finish(args.delete ? () => findUnlisted(folder, selection.census()) : undefined);
-  return { wasStopped: sync.isStopped, unfinishedTorrents: unfinishedTorrents ?? [], checksumsExpected };
+  return { wasStopped: sync.isStopped, unfinishedTorrents, checksumsExpected };
 }
 
 async function openSync({ selection, args, hooks, folder, narrator }: Run): Promise<FolderSync<Wanted>> {
@@ -99,7 +101,7 @@ function isSuccess(event: SyncEvent<Wanted>): boolean {
   return event.type === "kept" || (event.type === "transferred" && !("error" in event.outcome));
 }
 
-function prepareJob(entry: Wanted, { listings, inputs, request }: Selection): Pick<Job, "url" | "headers" | "resume"> {
+function prepareJob(entry: Wanted, { listings, inputs, request }: Selection): JobExtras {
   const listing = listings.of(entry);
   const access = listing?.authorize(entry.url);
   const own = access ? { ...access.headers, ...entry.headers } : entry.headers;
@@ -107,5 +109,7 @@ function prepareJob(entry: Wanted, { listings, inputs, request }: Selection): Pi
     url: access?.url ?? entry.url,
     headers: inputs.network.headersFor(entry.url, own),
     resume: !!(request.resume || listing?.keepsPartials),
+    // A listing's order means nothing. Large files wait on bandwidth and small ones on round trips, so they overlap.
+    priority: listing && (entry.size ?? entry.sizeHint ?? 0) >= LARGE_BYTES ? 1 : undefined,
   };
 }
