@@ -6,6 +6,7 @@ import {
   FLAG_FIELDS,
   FOREIGN,
   ITEM_FIELDS,
+  itemSchema,
   LENIENT_FIELDS,
   NUMBER_FIELDS,
   type QueueDocument,
@@ -54,11 +55,10 @@ function toDocument(value: unknown): QueueDocument {
     for (const item of items) fillIn(item);
   }
   // The checked value is used rather than zod's copy, which would lose unknown fields and their order.
-  const isLong = Array.isArray(value.items) && value.items.length >= COMPILE_FROM_ITEMS;
-  const issue = (isLong ? z.compile(queueSchema) : queueSchema).safeParse(value).error?.issues[0];
-  if (issue) throw new Error(describe(issue));
+  const issue = queueSchema.safeParse(value).error?.issues[0];
+  if (issue) throw new Error(describe(issue, issue.path));
   const document = value as QueueDocument;
-  checkIds(document.items);
+  checkItems(document.items);
   return document;
 }
 
@@ -101,16 +101,20 @@ function typedValue(text: string): unknown {
   return word === "" ? null : text;
 }
 
-function checkIds(items: readonly QueueItem[]): void {
+// One at a time, so that zod's copies do not pile up.
+function checkItems(items: readonly QueueItem[]): void {
+  const schema = items.length >= COMPILE_FROM_ITEMS ? z.compile(itemSchema) : itemSchema;
   const ids = new Set<string>();
-  for (const [index, { id }] of items.entries()) {
+  for (const [index, item] of items.entries()) {
+    const issue = schema.safeParse(item).error?.issues[0];
+    if (issue) throw new Error(describe(issue, ["items", index, ...issue.path]));
+    const { id } = item;
     if (ids.has(id)) throw new Error(`entry ${index + 1} of "items" repeats the id "${id}"`);
     ids.add(id);
   }
 }
 
-function describe(issue: z.core.$ZodIssue): string {
-  const [top, index, ...field] = issue.path;
+function describe(issue: z.core.$ZodIssue, [top, index, ...field]: PropertyKey[]): string {
   const entry = typeof index === "number" ? `entry ${index + 1} of "items"` : `"${String(top)}"`;
   const place = field.length > 0 ? `"${field.join(".")}" in ${entry}` : entry;
   if (issue.code === "invalid_value") return `${place} should be one of ${issue.values.join(", ")}`;

@@ -104,9 +104,12 @@ export interface QueueDocument extends QueueHead {
   items: readonly QueueItem[];
 }
 
+export const itemSchema = z.object(fields);
+
+/** Leaves the items to `itemSchema`. */
 export const queueSchema = z.object({
   /** The highest id ever given, so that the ids of removed items are not given again. */
   lastId: count,
   serverSettings: z.optional(z.record(z.string(), z.string())),
-  items: z.array(z.object(fields)),
+  items: z.array(z.unknown()),
 });

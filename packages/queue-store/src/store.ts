@@ -137,6 +137,8 @@ export class QueueStore {
   }
 
   async #write(queue: Queue): Promise<void> {
+    // A long queue has no room for its old bytes beside its new ones.
+    this.#bytes = undefined;
     const bytes = this.#serialize(queue.toDocument());
     await replaceFile(queue.file, bytes, { mode: 0o600, fsync: true, soleWriter: true });
     this.#stamp = stampOf(queue.file);

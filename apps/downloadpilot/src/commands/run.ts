@@ -21,6 +21,7 @@ export const run = defineCommand({
   ],
   async run(args) {
     const { queue, exec, skipExisting, failed, writeChecksums, json, quiet, verbose } = args;
+    (await import("../run/heap.js")).fitHeapTo(queue);
     const store = await (await import("@dl/queue-store")).QueueStore.open(queue);
     function* dueUrls(): Iterable<string> {
       for (const { status, url } of store.queue.items)

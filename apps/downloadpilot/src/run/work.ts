@@ -3,6 +3,7 @@ import { openQueueRunner } from "@dl/queue-runner";
 import { QueueStore } from "@dl/queue-store";
 import type { WorkOptions } from "../flags.js";
 import type { Session } from "../session.js";
+import { fitHeapTo } from "./heap.js";
 import { reportQueue } from "./report.js";
 import type { ResultFiles } from "./result-files.js";
 
@@ -14,15 +15,9 @@ export interface RunInput extends ResultFiles {
   output: Args<typeof outputFlags>;
 }
 
-const LONG_QUEUE = 100_000;
-
-// V8 lets the heap grow to four times what is live before it collects, and a long queue is mostly live.
-function keepHeapSmall(): void {
-  process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
-}
-
 /** Works the queue until nothing is left, and gives the exit status. */
 export async function workQueue(input: RunInput, { signal, ready }: Session, opened?: QueueStore): Promise<number> {
+  fitHeapTo(input.queue);
   const store = opened ?? (await QueueStore.open(input.queue));
   const hasResultFiles = input.failed || input.writeChecksums;
   if (hasResultFiles) await (await import("./result-files.js")).checkResultFiles(store.queue, input);
@@ -31,7 +26,6 @@ export async function workQueue(input: RunInput, { signal, ready }: Session, ope
     input.exec === undefined
       ? undefined
       : (await import("@dl/folder-sync")).createActionRunner(input.exec, actionOptions);
-  if (store.queue.items.length >= LONG_QUEUE) keepHeapSmall();
   const runner = await openQueueRunner(store, { ...input.options, afterDownload, signal });
   const { reporter, onEvent } = reportQueue(input.output);
   runner.subscribe(onEvent);

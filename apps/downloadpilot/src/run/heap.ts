@@ -1,0 +1,12 @@
+import { statSync } from "node:fs";
+
+const LONG_QUEUE_BYTES = 16 * 1024 * 1024;
+
+/**
+ * Call before working a queue. V8 lets the heap grow to as much as four times what is live before it collects, and a
+ * long queue's items all stay live, so that slack would be most of the memory that a run takes.
+ */
+export function fitHeapTo(queueFile: string): void {
+  if ((statSync(queueFile, { throwIfNoEntry: false })?.size ?? 0) < LONG_QUEUE_BYTES) return;
+  process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
+}
