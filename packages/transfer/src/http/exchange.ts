@@ -10,9 +10,6 @@ import { SignIn } from "./sign-in.js";
 
 const MAX_REDIRECTS = 20;
 
-/** URLs whose connection failed them. They are not trusted to a shared one again. */
-const troubled = new WeakSet<URL>();
-
 export interface ExchangeRequest extends HopTerms {
   method: Request["method"];
   url: URL;
@@ -122,7 +119,6 @@ export class Exchange implements HopListener {
 
   onFault(fault: Fault): void {
     if (this.#stopped) return;
-    if (fault.phase === "headers" || fault.phase === "body") troubled.add(this.request.url);
     this.stop();
     this.listener.onFault(fault);
   }
@@ -154,7 +150,7 @@ export class Exchange implements HopListener {
       this.#signIn.sign(request);
     }
     // A connection has one pace, and undici gives it one Host.
-    const mayShare = terms.mayShare && !terms.jobBucket && !headers.host && !troubled.has(terms.url);
+    const mayShare = terms.mayShare && !terms.jobBucket && !headers.host;
     this.#hop = new Hop(network, request, terms, this, mayShare);
   }
 

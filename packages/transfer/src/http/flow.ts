@@ -8,7 +8,6 @@ import { judgeRange, meaningOf, validatorOf } from "./judge.js";
 import type { Network } from "./network.js";
 import { Offer } from "./offer.js";
 import { PageCheck } from "./page-check.js";
-import { MAX_SHARED_BYTES } from "./sharing.js";
 import { linkedDigest, type StatedDigest } from "./stated-digest.js";
 import { isLabelledHtml, suspectWrongPage } from "./wrong-page.js";
 
@@ -94,6 +93,7 @@ export class HttpFlow implements Flow, ExchangeListener {
     const status = fault.phase === "status" ? (fault.error.httpStatus ?? 0) : 0;
     const meaning = meaningOf(status, fault.waitMs);
     const isRefusal = fault.phase === "status" && status !== 429 && fault.waitMs === undefined;
+    if (fault.phase === "headers") link.stopSharing();
     if (ask.kind === "range" && status === 416) return this.#mismatch("changed", fault.url);
     if (this.#tookShortcut && fault.phase !== "body") {
       link.servedFrom(link.url);
@@ -121,7 +121,6 @@ export class HttpFlow implements Flow, ExchangeListener {
     this.#headers = link.headersFor(ask);
     this.#tookShortcut = url !== link.url;
     this.#linked = undefined;
-    const isSmall = ask.kind === "file" && !this.#headers.range && (terms.expectedSize ?? 0) <= MAX_SHARED_BYTES;
     const request = {
       method: this.#method,
       url,
@@ -131,7 +130,7 @@ export class HttpFlow implements Flow, ExchangeListener {
       jobHeaders: terms.headers,
       jobBucket: terms.bucket,
       timeoutMs: terms.timeoutMs,
-      mayShare: ask.kind === "facts" || isSmall,
+      mayShare: link.mayShare(ask),
       isUrgent: document !== undefined,
       takesAnyStatus: document !== undefined,
       followRedirects: document?.followRedirects ?? this.network.settings.followRedirects,
@@ -181,6 +180,8 @@ export class HttpFlow implements Flow, ExchangeListener {
     const isPage = isLabelledHtml(head);
     if (ask.isRepeat && (isPage || !validatorOf(reply.version))) return this.#mismatch("unserved", head.url);
     link.servedFrom(head.url);
+    // It will be asked again only if this body breaks or stalls.
+    link.stopSharing();
     const isOfListedSize = reply.version.size !== undefined && reply.version.size === link.terms.expectedSize;
     const error = isPage && !isOfListedSize && suspectWrongPage(head, link.url, offer.filename);
     if (error) this.#checkForPage(reply, () => this.#refuse(error, head.url));

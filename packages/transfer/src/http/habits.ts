@@ -19,6 +19,7 @@ export class Habits {
   #needsGzip = false;
   #capsRanges = false;
   #takesFirstRange = true;
+  #mayShare = true;
   #size: number | undefined;
 
   constructor(
@@ -46,6 +47,16 @@ export class Habits {
       headers.range = this.#rangeHeader(0, size);
     }
     return headers;
+  }
+
+  /** Whether `ask` may go on a shared connection, as a small response may. */
+  mayShare({ kind }: Ask): boolean {
+    return this.#mayShare && (kind === "facts" || (kind === "file" && (this.#size ?? 0) <= MAX_SHARED_BYTES));
+  }
+
+  /** For a URL that is about to be asked again, if sharing may be what spoiled the last try. */
+  stopSharing(): void {
+    this.#mayShare = false;
   }
 
   servedFrom(url: URL): void {

@@ -184,6 +184,12 @@ describe.skipIf(!hasPrograms("openssl"))("with `pipeline`", () => {
     });
   });
 
+  test("a body that stalls only over HTTP/2 is asked for again over 1.1", async () => {
+    const files = filesOf(2);
+    const site = await startSite(files, ({ index, start, send }) => (index === 0 ? start() : send()));
+    await expectAll(await runAll(site.urls, { ...options, retries: 1, stallSeconds: 0.3 }), files);
+  });
+
   test("bodies with no length, with trailers, or empty are whole", async () => {
     const files = [...filesOf(4, 100 * KiB), testFile(0)];
     const site = await startSite(files, ({ index, bytes, response }) => {
