@@ -33,7 +33,7 @@ test("a grown list adds its new lines, replaces no file, and fails for an addres
   writeInto(dir, "list", [...urls, "gopher://example.com/a.bin"].join("\n"));
   expect(await pilot("add", "--from", "list", "--dir", "dl")).toMatchObject({
     code: 1,
-    stdout: "Added 19 items: 3 to 21\n2 already in the queue.\n",
+    stdout: "Added 19 items: 3 to 21\n2 already in the queue.\n1 could not be added.\n",
     stderr: expect.stringContaining("Line 22"),
   });
   expect(await pilot("add", urls[5], "--dir", "dl")).toMatchObject({
@@ -80,7 +80,7 @@ test("add takes several addresses, and a failed file of a service is listed by i
   const flags = ["--dir", "in", "--endpoint", hub.url(""), "--include", "*.json"];
   expect(await pilot("add", "hf://team/set", "hf://team/none", small("x"), ...flags)).toMatchObject({
     code: 1,
-    stdout: "Added 3 items: 1 to 3\n",
+    stdout: "Added 3 items: 1 to 3\n1 could not be added.\n",
     stderr: expect.stringContaining("hf://team/none"),
   });
   await pilot("add", origin.serve("/page/", testFile("page")), "--no-follow", "--out", "in/page");

@@ -25,6 +25,7 @@ export async function addToQueue(args: AddArgs): Promise<number> {
       else failures.push(`${redactUrl(requests[index]?.url ?? "")}: ${describeError(addition.error)}`);
     }
     await printLines(args.json ? [asJson(added, known)] : describe(store.queue, added, known));
+    if (failures.length > 0 && !args.json) await printLines([`${failures.length} could not be added.`]);
     return failures.length > 0 ? 1 : 0;
   } finally {
     warn();

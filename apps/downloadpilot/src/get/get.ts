@@ -16,7 +16,7 @@ export async function getNow(args: GetArgs): Promise<number> {
   for (const each of addresses) if (!(await needsFolder(each, args))) plain.push(each);
   for (const each of [...plain, ...mirrors]) parseDownloadUrl(each);
   const isAlone = address !== undefined && addresses.length + args.list.length === 1;
-  const isFiltered = args.include.length + args.exclude.length > 0;
+  const needsSelection = args.include.length + args.exclude.length > 0 || args.keepPaths || args.cutDirs !== undefined;
 
   if (out === "-") {
     const isOneFile = isAlone && (plain.length === 1 || isSourceAddress(address) || /^https?:.*\/$/i.test(address));
@@ -26,7 +26,7 @@ export async function getNow(args: GetArgs): Promise<number> {
   const place = out === undefined || isFolder(out) ? { out: out ?? "." } : { out: dirname(out), name: basename(out) };
   const single = { out: place.out, file: { name: place.name, checksum, mirrors } };
   const request = { addresses, out, force, connectionsPerHost: DEFAULT_CONNECTIONS, resume: true };
-  if (isAlone && plain.length === 1 && !isFiltered) {
+  if (isAlone && plain.length === 1 && !needsSelection) {
     // A command's outcome has to be stored, and only a synced folder has a record.
     if (args.exec !== undefined) return syncFolder({ ...request, ...single }, args);
     return (await import("./one-file.js")).getFile(address, place, args);
@@ -36,7 +36,9 @@ export async function getNow(args: GetArgs): Promise<number> {
   if ((!mayBeOneFile || isTorrent) && (checksum || mirrors.length > 0)) {
     throw usageError("A digest or --mirror is for the URL of one file.", "For many, give --checksums.");
   }
-  return syncFolder({ ...request, ifSingle: mayBeOneFile ? single : undefined }, args);
+  // Several URLs get the names that each would get alone.
+  const contentDisposition = plain.length > 0 && args.list.length === 0;
+  return syncFolder({ ...request, ifSingle: mayBeOneFile ? single : undefined }, { ...args, contentDisposition });
 }
 
 function isFolder(out: string): boolean {
