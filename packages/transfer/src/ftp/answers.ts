@@ -29,7 +29,7 @@ export function folderIn({ text }: Answer): string | undefined {
   return /^257[ -]+"(\/(?:[^"\r\n\0]|"")*)"/.exec(text)?.[1]?.replaceAll('""', '"');
 }
 
-export const asksForTls = ({ code, text }: Answer): boolean => code >= 500 && /ssl|tls|encrypt|secur/i.test(text);
+export const asksForTls = ({ code, text }: Answer): boolean => code >= 500 && /ssl|tls|encrypt/i.test(text);
 
 const CROWDED = /too many|maximum|limit|already connected|more than|try (again )?later/i;
 

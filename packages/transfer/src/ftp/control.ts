@@ -49,6 +49,10 @@ export class Control {
     socket.resume();
   }
 
+  get isSecure(): boolean {
+    return "encrypted" in this.socket;
+  }
+
   get isOpen(): boolean {
     return this.#ending === undefined;
   }

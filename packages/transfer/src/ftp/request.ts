@@ -9,10 +9,11 @@ import { isFarewell, refusal } from "./answers.js";
 import type { Answer } from "./control.js";
 import type { Conversation, Result } from "./conversation.js";
 import { type DataStream, type Extent, pour } from "./data-stream.js";
+import type { Habits } from "./habits.js";
 import { list } from "./listing.js";
 import { pathOf } from "./path.js";
 import { describe, retrieve } from "./retrieve.js";
-import { type Habits, Session } from "./session.js";
+import { Session } from "./session.js";
 
 interface Order {
   url: URL;
@@ -119,7 +120,7 @@ export class FtpRequest implements Flow, Waiter {
 
   #conversationOn(session: Session, relative: string): Conversation {
     const { url, terms } = this.order;
-    const { home } = session;
+    const { home } = session.abilities;
     const allowTime = (): void => this.#expectWithin(terms.timeoutMs);
     const hear = (answers: Answer[]): Answer[] => {
       const last = answers.at(-1) as Answer;

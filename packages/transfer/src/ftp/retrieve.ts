@@ -27,6 +27,8 @@ export async function retrieve(conversation: Conversation, range: RangeAsk | und
   );
   const [size, time, rest] = answers as [Answer, Answer, Answer];
   const version = { size: sizeIn(size), modified: timeIn(time) };
+  // The server might keep the offset for the next file.
+  if (!stream && start > 0) conversation.session.close();
   const exists = stream !== undefined || version.size !== undefined;
   const mismatch = range && exists ? mismatchOf(range, version, start === 0 || rest.code === 350) : undefined;
   if (mismatch) {
@@ -55,6 +57,6 @@ function mismatchOf(
 export function replyOf({ url, session }: Conversation, version: Version, end: number): Reply {
   const name = (): string => filenameFromUrl({ pathname: withoutType(url.pathname) });
   // The size is half of what shows that later bytes are of the same file.
-  const ranges = version.size === undefined ? "refused" : session.takesRest ? "offered" : "unknown";
+  const ranges = version.size === undefined ? "refused" : session.abilities.takesRest ? "offered" : "unknown";
   return { version, end, ranges, name };
 }

@@ -1,53 +1,37 @@
-import { once } from "node:events";
 import type { Socket } from "node:net";
-import { connect as connectTls, type TLSSocket } from "node:tls";
 import { DownloadError, errnoOf } from "@dl/paths-errors";
 import type { Access } from "../access/access.js";
 import { type Endpoint, endpointOf } from "../access/endpoint.js";
 import type { Login } from "../access/login.js";
-import { describeHandshakeFailure } from "../access/tls-errors.js";
 import type { Carrier, Line } from "../budget/line.js";
-import { asksForTls, folderIn, isFarewell, isPositive, portIn, refusal } from "./answers.js";
+import { isPositive, portIn, refusal } from "./answers.js";
 import { type Answer, Control } from "./control.js";
 import type { DataStream } from "./data-stream.js";
-import { toWire } from "./path.js";
-
-/** What has been learned of one server. */
-export interface Habits {
-  /** It has offered or demanded TLS after the greeting, so no later connection goes without. */
-  upgrades?: boolean;
-  /** It loses a command that is sent before the last has been answered. */
-  needsLockstep?: boolean;
-  /** EPSV is unknown to it, or to a firewall on the way. */
-  needsPasv?: boolean;
-}
+import type { Habits } from "./habits.js";
+import { type Abilities, logIn, setUp } from "./log-in.js";
+import { SessionTls } from "./tls.js";
 
 const LAST_WORD_MS = 1000;
 const LONGEST_IDLE_MS = 10_000;
-const ANONYMOUS: Login = { user: "anonymous", password: "anonymous@" };
 
 /** One login to a server. With its data connection, it counts as one connection. */
 export class Session implements Carrier {
   /** How far it has come. */
   stage: "connecting" | "connected" | "ready" = "connecting";
-  /** The folder that the login starts in. */
-  home: string | undefined;
-  takesRest = false;
+  abilities: Abilities = { home: undefined, takesRest: false, protectsData: false };
   /** It has left the folder that it started in. */
   hasMoved = false;
   /** It is opening a data connection. */
   isDialing = false;
   readonly #closing = new AbortController();
   readonly #endpoint: Endpoint;
+  readonly #tls: SessionTls;
   #control: Control | undefined;
   #data: Socket | undefined;
   #passive: Promise<Answer> | undefined;
   /** The server's last word on the latest transfer. */
   #final: Promise<Answer> | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
-  #protectsData = false;
-  /** Servers want each data connection to resume the TLS session of the control connection. */
-  #tlsSession: Buffer | undefined;
 
   constructor(
     private readonly url: URL,
@@ -57,6 +41,7 @@ export class Session implements Carrier {
     private readonly line: Line,
   ) {
     this.#endpoint = endpointOf(url);
+    this.#tls = new SessionTls(this.#endpoint, access.tlsOptions, this.#closing.signal);
   }
 
   get connected(): boolean {
@@ -78,29 +63,12 @@ export class Session implements Carrier {
 
   /** `wantsData` saves a round trip, by asking for the first data port at once. */
   async logIn(wantsData: boolean): Promise<void> {
-    const { login = ANONYMOUS, habits, url } = this;
-    const [user, password] = [toWire(login.user, "The user name"), toWire(login.password, "The password")];
-    const isSecret = !/^(anonymous|ftp)$/i.test(user);
-    const refuse = (answer: Answer): DownloadError =>
-      refusal(answer, { host: url.host, step: "login", secrets: isSecret ? [password, user] : [] });
-
-    await this.#connect();
-    const { greeting } = this.#control as Control;
-    const greeted = await ((await greeting).final ?? greeting);
-    if (greeted.code > 0) this.line.host.reach.sawAnswer();
-    if (!isPositive(greeted)) throw refuse(greeted);
-    if (!this.#isSecure && (isSecret || habits.upgrades || url.protocol === "ftps:")) await this.#upgrade(refuse);
-
-    const named = this.#send(`USER ${user}`);
-    // A real password waits, since the server may be about to say that it would travel in the clear.
-    const early = isSecret ? undefined : this.#send(`PASS ${password}`);
-    const answer = (await named).code === 331 ? await (early ?? this.#send(`PASS ${password}`)) : await named;
-    if (asksForTls(answer) && !this.#isSecure && !isSecret) {
-      habits.upgrades = true;
-      return this.logIn(wantsData);
-    }
-    if (!isPositive(answer)) throw refuse(answer);
-    await this.#setUp(wantsData);
+    const { url, login, habits } = this;
+    const control = await logIn({ url, login, habits, tls: this.#tls, connect: () => this.#connect() });
+    const settingUp = setUp(control, url);
+    if (wantsData) this.#passive = this.#askForPort();
+    this.abilities = await settingUp;
+    this.stage = "ready";
   }
 
   /** See `Conversation`. */
@@ -112,6 +80,12 @@ export class Session implements Carrier {
     if (this.habits.needsLockstep) await dialing;
     const [answers, socket] = await Promise.all([this.ask(commands), dialing]);
     const answer = answers.at(-1) as Answer;
+    // It gives files only over TLS.
+    if ([521, 522].includes(answer.code) && !this.#control?.isSecure) {
+      this.habits.upgrades = true;
+      this.close();
+      throw new DownloadError("network", `${this.url.host} asks for TLS.`);
+    }
     // Some servers say nothing before 226 when there is nothing to send.
     const final = answer.final ?? (isPositive(answer) ? Promise.resolve(answer) : undefined);
     this.#final = final;
@@ -130,7 +104,7 @@ export class Session implements Carrier {
     const control = this.#control;
     const leave = (): void => {
       // With no home to build paths on, they would start in the folder that was listed.
-      if (!control?.isQuiet || this.isDialing || (this.hasMoved && !this.home)) this.close();
+      if (!control?.isQuiet || this.isDialing || (this.hasMoved && !this.abilities.home)) this.close();
       this.#idleTimer = setTimeout(() => this.line.drop(this), LONGEST_IDLE_MS).unref();
       this.line.giveBack(this);
     };
@@ -150,18 +124,14 @@ export class Session implements Carrier {
     return (this.#control as Control).send(command);
   }
 
-  get #isSecure(): boolean {
-    return "encrypted" in (this.#control as Control).socket;
-  }
-
-  async #connect(): Promise<void> {
+  async #connect(): Promise<{ control: Control; greeting: Answer }> {
     const { url, habits } = this;
     this.#control?.close();
     let socket = await this.access.dial(url, this.#endpoint, this.#closing.signal);
     this.stage = "connected";
     if (url.protocol === "ftps:" && !habits.upgrades) {
       try {
-        socket = await this.#secure(socket);
+        socket = await this.#tls.shakeHands(socket);
       } catch (error) {
         // It greeted us in the clear: ftps:// is also written for servers that start TLS on request.
         if (!/WRONG_VERSION|PACKET_LENGTH/.test(errnoOf((error as Error).cause) ?? "")) throw error;
@@ -169,33 +139,12 @@ export class Session implements Carrier {
         return this.#connect();
       }
     }
-    this.#control = new Control(socket, !habits.needsLockstep, () => this.line.drop(this));
-    if (this.#closing.signal.aborted) this.#control.close();
-  }
-
-  async #upgrade(refuse: (answer: Answer) => DownloadError): Promise<void> {
-    const control = this.#control as Control;
-    const answer = await control.send("AUTH TLS");
-    if (answer.code === 234 && control.isOpen) {
-      control.socket = await this.#secure(control.socket);
-      this.habits.upgrades = true;
-    } else if (!control.isOpen) throw refuse(isFarewell(answer) ? answer : { code: 0, text: "" });
-    else if (this.habits.upgrades) throw this.#noTls("its login");
-  }
-
-  async #setUp(wantsData: boolean): Promise<void> {
-    const protection = this.#isSecure ? ["PBSZ 0", "PROT P"].map((command) => this.#send(command)) : [];
-    // Without this, Windows servers take names to be in their own code page.
-    void this.#send("OPTS UTF8 ON");
-    const asked = [this.#send("TYPE I"), this.#send("REST 0"), this.#send("PWD")] as const;
-    if (wantsData) this.#passive = this.#askForPort();
-    const [type, rest, folder] = await Promise.all(asked);
-    if (!isPositive(type)) throw refusal(type, { host: this.url.host, step: "other" });
-    this.#protectsData = protection[1] !== undefined && isPositive(await protection[1]);
-    if (!this.#protectsData && this.url.protocol === "ftps:") throw this.#noTls("its files");
-    this.takesRest = rest.code === 350;
-    this.home = folderIn(folder);
-    this.stage = "ready";
+    const control = new Control(socket, !habits.needsLockstep, () => this.line.drop(this));
+    this.#control = control;
+    if (this.#closing.signal.aborted) control.close();
+    const greeting = await ((await control.greeting).final ?? control.greeting);
+    if (greeting.code > 0) this.line.host.reach.sawAnswer();
+    return { control, greeting };
   }
 
   async #dataPort(): Promise<number> {
@@ -229,7 +178,7 @@ export class Session implements Carrier {
     this.isDialing = false;
     this.#data.on("error", () => {});
     // The server shakes hands only once it has taken the command, so that cannot be waited for.
-    if (this.#protectsData) this.#data = await this.#startTls(this.#data);
+    if (this.abilities.protectsData) this.#data = await this.#tls.start(this.#data);
     if (this.#closing.signal.aborted) this.#data.destroy();
     return this.#data;
   }
@@ -246,32 +195,5 @@ export class Session implements Carrier {
 
   #askForPort(): Promise<Answer> {
     return this.#send(this.habits.needsPasv ? "PASV" : "EPSV");
-  }
-
-  async #secure(plain: Socket): Promise<TLSSocket> {
-    const socket = await this.#startTls(plain);
-    try {
-      await once(socket, "secureConnect", { signal: this.#closing.signal });
-      return socket;
-    } catch (cause) {
-      socket.destroy();
-      throw describeHandshakeFailure(cause, this.#endpoint.authority);
-    }
-  }
-
-  async #startTls(plain: Socket): Promise<TLSSocket> {
-    const trust = await this.access.tlsOptions(this.#endpoint.hostname);
-    if (plain.destroyed) throw describeHandshakeFailure({ code: "ECONNRESET" }, this.#endpoint.authority);
-    return connectTls({ ...trust, socket: plain, session: this.#tlsSession })
-      .on("error", () => {})
-      .on("session", (session) => {
-        this.#tlsSession = session;
-      });
-  }
-
-  #noTls(what: string): DownloadError {
-    return new DownloadError("tls", `${this.url.host} would not use TLS for ${what}.`, {
-      hint: this.url.protocol === "ftps:" ? "If it has no TLS, use ftp:// in place of ftps://." : undefined,
-    });
   }
 }

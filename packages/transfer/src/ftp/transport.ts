@@ -1,6 +1,6 @@
 import { originOf } from "@dl/paths-errors";
 import type { Flow, Transport, TransportContext } from "../transport.js";
-import type { Habits } from "./session.js";
+import type { Habits } from "./habits.js";
 
 /** FTP and FTPS. All else in this folder loads with the first request. */
 export function createFtpTransport(context: TransportContext): Transport {

@@ -73,6 +73,12 @@ describe.skipIf(!hasPrograms("vsftpd", "openssl"))("vsftpd", () => {
     }
   });
 
+  test("TLS that is demanded only for files is used", async () => {
+    const { url, root, ca } = await startSecure();
+    writeInto(root, "a", "text");
+    expect((await download(`${url}/a`, target(), { proxy: false, ca })).size).toBe(4);
+  });
+
   test("a killed download carries on", async () => {
     const { url, root } = await startVsftpd();
     const [file, to] = [testFile(4 * MiB), target()];

@@ -1,0 +1,72 @@
+import { DownloadError } from "@dl/paths-errors";
+import type { Login } from "../access/login.js";
+import { asksForTls, folderIn, isFarewell, isPositive, refusal } from "./answers.js";
+import type { Answer, Control } from "./control.js";
+import type { Habits } from "./habits.js";
+import { toWire } from "./path.js";
+import type { SessionTls } from "./tls.js";
+
+const ANONYMOUS: Login = { user: "anonymous", password: "anonymous@" };
+
+interface Visit {
+  url: URL;
+  login: Login | undefined;
+  habits: Habits;
+  tls: SessionTls;
+  /** A control connection that has been greeted, in place of any earlier one. */
+  connect(): Promise<{ control: Control; greeting: Answer }>;
+}
+
+/** What a server has said of itself. */
+export interface Abilities {
+  /** The folder that the login starts in. */
+  home: string | undefined;
+  takesRest: boolean;
+  protectsData: boolean;
+}
+
+export async function logIn(visit: Visit): Promise<Control> {
+  const { url, login = ANONYMOUS, habits, tls } = visit;
+  const [user, password] = [toWire(login.user, "The user name"), toWire(login.password, "The password")];
+  const isSecret = !/^(anonymous|ftp)$/i.test(user);
+  const refuse = (answer: Answer): DownloadError =>
+    refusal(answer, { host: url.host, step: "login", secrets: isSecret ? [password, user] : [] });
+
+  const { control, greeting } = await visit.connect();
+  if (!isPositive(greeting)) throw refuse(greeting);
+  if (!control.isSecure && (isSecret || habits.upgrades)) {
+    const answer = await control.send("AUTH TLS");
+    if (!control.isOpen) throw refuse(isFarewell(answer) ? answer : { code: 0, text: "" });
+    if (answer.code === 234) {
+      control.socket = await tls.shakeHands(control.socket);
+      habits.upgrades = true;
+    } else if (habits.upgrades) throw noTls(url, "its login");
+  }
+  const named = control.send(`USER ${user}`);
+  // A real password waits, since the server may be about to say that it would travel in the clear.
+  const early = isSecret ? undefined : control.send(`PASS ${password}`);
+  const answer = (await named).code === 331 ? await (early ?? control.send(`PASS ${password}`)) : await named;
+  if (isPositive(answer)) return control;
+  if (control.isSecure || isSecret || !asksForTls(answer)) throw refuse(answer);
+  habits.upgrades = true;
+  return logIn(visit);
+}
+
+/** Sends all of its commands before it returns, so that the caller's next can go with them. */
+export async function setUp(control: Control, url: URL): Promise<Abilities> {
+  const protection = control.isSecure ? ["PBSZ 0", "PROT P"] : [];
+  // Without UTF8, Windows servers take names to be in their own code page.
+  const commands = [...protection, "OPTS UTF8 ON", "TYPE I", "REST 0", "PWD"];
+  const answers = await Promise.all(commands.map((command) => control.send(command)));
+  const [type, rest, folder] = answers.slice(-3) as [Answer, Answer, Answer];
+  if (!isPositive(type)) throw refusal(type, { host: url.host, step: "other" });
+  const protectsData = control.isSecure && isPositive(answers[1] as Answer);
+  if (!protectsData && url.protocol === "ftps:") throw noTls(url, "its files");
+  return { home: folderIn(folder), takesRest: rest.code === 350, protectsData };
+}
+
+function noTls({ host, protocol }: URL, what: string): DownloadError {
+  return new DownloadError("tls", `${host} would not use TLS for ${what}.`, {
+    hint: protocol === "ftps:" ? "If it has no TLS, use ftp:// in place of ftps://." : undefined,
+  });
+}
