@@ -47,14 +47,14 @@ export class Session {
     const { dht, ca, userAgent, signal, note, fail, missingBytes, onJoin } = this.options;
     const isPrivate = info.content?.isPrivate ?? false;
     if (info.trackers.length + peers.length === 0 && (dht === false || isPrivate)) throw noWayToPeers(isPrivate);
-    const library = await import("./swarm/connection.js");
+    const { WebTorrent, agentTrusting } = await import("./swarm/connection.js");
     signal.throwIfAborted();
-    this.swarm = new Swarm(library, {
+    this.swarm = new Swarm(WebTorrent, {
       info,
       metainfo,
       peers,
       dht,
-      ca,
+      trackerAgent: ca === undefined ? undefined : agentTrusting(ca),
       userAgent,
       // To a tracker, nothing left means a seeder, which it tells of no other seeders.
       figures: () => ({ downloaded: this.fetchedBytes, uploaded: this.uploadedBytes, left: missingBytes() ?? 1 }),

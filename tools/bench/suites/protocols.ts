@@ -125,7 +125,14 @@ async function race(each: Case, name: string, { scale, seed, runs, wantsClient }
     medians.flatMap(([client, seconds]) => (OURS.includes(client) === isOurs ? seconds : []));
   const lead = Math.min(...among(false)) / Math.max(...among(true));
   const shown = medians.map(([client, seconds]) => `${client} ${seconds.toFixed(2)}`).join(", ");
-  return [name, shown, times(lead > 0 && lead < Infinity ? lead : undefined), `${peakMiB.toFixed(0)} MiB`];
+  const network = `${each.connections} connections at ${each.bytesPerSecond / MiB} MiB/s, ${each.roundTripMs} ms away`;
+  return [
+    name,
+    shown,
+    times(lead > 0 && lead < Infinity ? lead : undefined),
+    `${peakMiB.toFixed(0)} MiB`,
+    `${each.about}. ${network}`,
+  ];
 }
 
 export const protocols: Suite = {
@@ -134,18 +141,9 @@ export const protocols: Suite = {
   needs: ["vsftpd", "aria2c"],
   async run(chosen, settings) {
     const rows = await eachCase(CASES, chosen, (each, name) => race(each, name, settings));
-    const described = Object.entries(CASES)
-      .filter(([name]) => chosen.includes(name))
-      .map(([name, each]) => [
-        name,
-        each.about,
-        `${each.roundTripMs} ms`,
-        `${each.connections} at ${each.bytesPerSecond / MiB} MiB/s`,
-      ]);
     return [
       "Seconds from real servers behind a delay, with every byte checked. The lead is the best peer's time over that of our slower command, and the memory is the higher peak of ours.",
-      table(["Case", "Seconds", "Lead", "Our memory"], rows),
-      table(["Case", "What it is", "Round trip", "Connections"], described),
+      table(["Case", "Seconds", "Lead", "Our memory", "What it is"], rows),
     ].join("\n\n");
   },
 };

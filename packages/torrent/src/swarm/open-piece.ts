@@ -1,7 +1,7 @@
 import { sha1 } from "../meta/pieces.js";
 
 /** The size of a request. Peers may refuse larger ones. */
-export const BLOCK_BYTES = 16 * 1024;
+const BLOCK_BYTES = 16 * 1024;
 
 export interface Block<Peer> {
   readonly offset: number;

@@ -1,11 +1,11 @@
-import type { Torrent, Wire } from "webtorrent";
+import type { Agent } from "node:https";
+import type { default as Client, Torrent, Wire } from "webtorrent";
 import type { Metainfo } from "../meta/metainfo.js";
 import { bitfieldOf } from "../meta/pieces.js";
 import type { TorrentInfo, TorrentOptions, TorrentPeer } from "../types.js";
 
-type Library = typeof import("./connection.js");
-
-export interface SwarmOptions extends Pick<TorrentOptions, "dht" | "ca" | "userAgent"> {
+export interface SwarmOptions extends Pick<TorrentOptions, "dht" | "userAgent"> {
+  trackerAgent: Agent | undefined;
   info: TorrentInfo;
   /** Without it, it is asked of peers. */
   metainfo: Metainfo | undefined;
@@ -30,7 +30,7 @@ const SPARE_CONNECTIONS = 8;
  * Its own fetching is off: that never finds out who sent a bad piece, and its cost grows with files times pieces.
  */
 export class Swarm {
-  readonly #client: InstanceType<Library["WebTorrent"]>;
+  readonly #client: Client;
   readonly #torrent: Torrent;
   readonly #banned = new Set<string>();
   /** The bytes that each peer had traded at the last `dropIdlePeer`. */
@@ -38,8 +38,8 @@ export class Swarm {
   #traders: Trader[] = [];
   #offered: number[] = [];
 
-  constructor({ WebTorrent, agentTrusting }: Library, options: SwarmOptions) {
-    const { info, metainfo, dht, ca, userAgent } = options;
+  constructor(WebTorrent: typeof Client, options: SwarmOptions) {
+    const { info, metainfo, dht, trackerAgent, userAgent } = options;
     const client = new WebTorrent({
       dht: dht !== false && !info.content?.isPrivate && { bootstrap: dht ?? true },
       lsd: false,
@@ -49,7 +49,7 @@ export class Swarm {
       // They would go round the hosts' budgets.
       webSeeds: false,
       userAgent,
-      tracker: { proxyOpts: ca && { httpsAgent: agentTrusting(ca) } },
+      tracker: { proxyOpts: { httpsAgent: trackerAgent } },
     });
     client.maxConns = 0;
     client.on("error", options.onError);
