@@ -99,7 +99,10 @@ export class Feeder {
 
   #arrange(): void {
     const { store, engines, emit } = this.around;
-    const waiting = store.queue.items.filter((item) => storedState(item) === "waiting").sort(byStartingOrder);
+    // One that has ended still waits in the file, until its outcome is written.
+    const waiting = store.queue.items
+      .filter((item) => storedState(item) === "waiting" && !this.#attempts.get(item.id)?.hasEnded)
+      .sort(byStartingOrder);
     this.#isStale = false;
     engines.fitLimits(waiting);
     for (const { item, hasStarted, hasEnded, transfer } of this.#attempts.values()) {

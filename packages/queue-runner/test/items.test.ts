@@ -79,12 +79,18 @@ test("a host with more items than the engine is given at once keeps no other hos
   expect(onDisk().at(-1).status).toBe("done");
 });
 
-test("every item of a queue that is longer than the engine's window is run once", async () => {
-  const { write, run, events } = await scene();
+test("every item of a queue that is longer than the engine's window is run once, whenever it is rearranged", async () => {
+  const { write, open, events } = await scene();
   write(
     Array.from({ length: 4200 }, (_, index) => ({ url: "https://example.invalid/a", sha256: "bad", out: `${index}` })),
   );
-  expect(await run()).toMatchObject({ failed: 4200, remaining: 0 });
+  const runner = await open();
+  const unsubscribe = runner.subscribe(({ type }) => {
+    if (type !== "scheduled") return;
+    unsubscribe();
+    runner.setLimits({ maxFiles: 2 });
+  });
+  expect(await runner.finished).toMatchObject({ failed: 4200, remaining: 0 });
   expect(events.filter(({ type }) => type === "scheduled")).toHaveLength(4200);
   expect(events.reduce((sum, { count = 0 }) => sum + count, 0)).toBe(4200);
 });
