@@ -30,7 +30,7 @@ export function readIndexPage(html: string, folder: URL): Row[] | undefined {
   const path = decodePath(folder.pathname).replace(/(?<=.)\/$/, "");
   const isIndex =
     headings.some((text) => INDEX_HEADING.test(text) || /(?:^|\s)(\/.*?)\/?$/.exec(text)?.[1] === path) ||
-    links.some(({ href }) => SORT_LINK.test(href) && links.some((other) => DATE.test(other.details))) ||
+    (links.some(({ href }) => SORT_LINK.test(href)) && links.some(({ details }) => DATE.test(details))) ||
     // Go's file server writes nothing but the links.
     (!hasProse && /<pre>/.test(html));
   if (!isIndex) return undefined;
