@@ -155,8 +155,10 @@ describe.skipIf(process.platform === "win32")("Ctrl-C", () => {
     expect(ws.text("left.txt").match(/out=.*/g)).toEqual(["out=big", "out=next"]);
   });
 
-  test("keeps it with --resume, and the next run continues it", async () => {
+  test("keeps it with --resume, through a failed run without, and the next run continues it", async () => {
     const { ws } = await interrupt("--resume");
+    origin.route("/big", (exchange) => exchange.reply(404));
+    await ws.fetch();
     expect(ws.files()).toContain("big.part");
     origin.serve("/big", file);
     const summary = jsonLines((await ws.fetch("--resume", "--json")).stdout).at(-1);

@@ -15,7 +15,7 @@ export type Visit = (entry: Wanted) => Promise<void> | undefined;
 
 /** Asks services about addresses, each once. */
 export class Opener {
-  readonly #opening = new WeakMap<Address, Promise<Listing>>();
+  readonly #opening = new Map<Address, Promise<Listing>>();
 
   constructor(
     private readonly network: Network,
@@ -33,7 +33,15 @@ export class Opener {
     this.#opening.set(from, opening);
     return opening;
   }
+
+  /** For the last use of an address, since a list may have too many to hold. */
+  take(from: Address): Promise<Listing> {
+    return this.open(from).finally(() => this.#opening.delete(from));
+  }
 }
+
+/** What is needed of a listing once it has been read. */
+type Service = Pick<Listing, "authorize" | "keepsPartials" | "accessHint">;
 
 interface ListingsOptions {
   opener: Opener;
@@ -45,14 +53,14 @@ interface ListingsOptions {
 
 /** Turns addresses into files with paths. */
 export class Listings {
-  readonly #byId = new Map<string, Listing>();
+  readonly #byId = new Map<string, Service>();
   /** The ids of those that were read to the end with no fault, and had files. */
   readonly complete = new Set<string>();
 
   constructor(private readonly options: ListingsOptions) {}
 
   /** The listing that a file came from, if any. */
-  of({ listing }: Wanted): Listing | undefined {
+  of({ listing }: Wanted): Service | undefined {
     return listing === undefined ? undefined : this.#byId.get(listing);
   }
 
@@ -63,7 +71,7 @@ export class Listings {
       try {
         signal?.throwIfAborted();
         for (const each of addresses.slice(index, index + OPENED_AHEAD)) void opener.open(each);
-        const listing = await opener.open(from);
+        const listing = await opener.take(from);
         await this.#walkOne(from, listing, placing, visit);
         for (const note of listing.notes) findings.addNote(note);
         for (const error of listing.problems) findings.faults.push({ error, from });
@@ -79,7 +87,8 @@ export class Listings {
     const name = from.out ?? (hasOwnFolders && !listing.isSingleFile ? listing.name : "");
     const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
     const id = `${listing.id}\n${prefix}`;
-    this.#byId.set(id, listing);
+    const { authorize, keepsPartials, accessHint } = listing;
+    this.#byId.set(id, { authorize, keepsPartials, accessHint });
     network.meet(listing);
 
     const wantedPathOf = ({ path }: SourceEntry): string =>
