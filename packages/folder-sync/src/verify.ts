@@ -41,7 +41,7 @@ export async function verifyFile(folder: Folder, expected: Expectation): Promise
     };
   }
   const verdict = await examine(folder, expected);
-  if (verdict.status === "corrupt" && recorded?.mtimeMs !== undefined) folder.record.withdraw(expected.path);
+  if (verdict.status === "corrupt") folder.record.withdraw(expected.path);
   return verdict;
 }
 

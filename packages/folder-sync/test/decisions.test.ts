@@ -182,6 +182,16 @@ test("verifying finds a corrupt file by the record alone, and the next sync repa
   expect(at.contents()).toEqual({ a: "one", b: "two", c: "three" });
 });
 
+test("a corrupt file that was on no record is repaired too, though samples of it would agree", async () => {
+  const file = testFile(Buffer.alloc(3 * MiB));
+  at.write("a", Buffer.alloc(3 * MiB).fill(1, 700_001, 700_002));
+  const folder = new Folder(at.root);
+  await verifyFile(folder, { path: "a", checksum: { algorithm: "sha256", hex: file.sha256() } });
+  folder.close();
+  await at.sync([{ path: "a", url: at.origin.serve("/a", file) }]);
+  expect(await sha256At(at.path("a"))).toBe(file.sha256());
+});
+
 test("a file under its former name is moved if it is the server's, and otherwise left", async () => {
   at.write("101", "one");
   at.write("102", "own");

@@ -79,10 +79,11 @@ export class FolderRecord {
     return amended;
   }
 
-  /** Makes later runs hash the file before they trust it. */
+  /** Makes later runs read all of the file before they trust it. One that has no stamp is made no key's. */
   withdraw(path: string): void {
     const file = this.get(path);
-    if (file) this.#journal.append({ ...file, at: this.timeFor(path), mtimeMs: undefined, left: undefined });
+    const known = file?.size === undefined ? { key: "" } : file;
+    this.#journal.append({ path, ...known, at: this.timeFor(path), mtimeMs: undefined, left: undefined });
   }
 
   forget(path: string): void {
