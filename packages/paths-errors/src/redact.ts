@@ -8,6 +8,8 @@ export function redactUrl(url: string | URL): string {
   const [, address = "", query] = /^([^?#]*)(?:\?([^#]*))?/.exec(hideUserInfo(String(url))) ?? [];
   if (query === undefined) return printable(address);
   const fields = query.split("&").map((field) => {
+    // These say which torrent a magnet link is for. Only its trackers can hold a key.
+    if (/^magnet:$/i.test(address) && /^(xt|dn)=/.test(field)) return field;
     const equals = field.indexOf("=");
     // A bare token, padded with "=" or not, has no name that is safe to show.
     return equals > 0 && /[^=]/.test(field.slice(equals)) ? `${field.slice(0, equals)}=${HIDDEN}` : HIDDEN;

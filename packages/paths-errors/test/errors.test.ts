@@ -65,6 +65,7 @@ test.each([
   ["ftp://u:Z@Z/Z@Z/Z@a.example/f", "ftp://***@a.example/f"],
   ["https://u:Z#Z/Z?Z@a.example/f?to=x@y.example&sig=Z", "https://***@a.example/f?to=***&sig=***"],
   ["https://a.example:8443/@scope/logo@2x.png", "https://a.example:8443/@scope/logo@2x.png"],
+  ["magnet:?xt=urn:btih:AB&dn=a&tr=http://t.example/Z", "magnet:?xt=urn:btih:AB&dn=a&tr=***"],
   ["hf://owner/name@main/f", "hf://owner/name@main/f"],
 ])("%s is shown as %s", (url, shown) => {
   expect(redactUrl(url)).toBe(shown);

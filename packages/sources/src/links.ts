@@ -13,8 +13,11 @@ const HUB_TREE = /^\/((datasets|spaces)\/)?([\w.-]+\/){1,2}(tree|blob)\/./;
 export function isHubLink(text: string, { endpoint, env }: Settings): boolean {
   const url = URL.parse(text);
   if (!url || HUB_PAGE.test(url.pathname)) return false;
-  const isHub = HUB_HOST.test(url.host) || isAt(url, env.HF_ENDPOINT);
-  return HUB_TREE.test(url.pathname) ? isHub || isAt(url, endpoint) : isHub && HUB_REPO.test(url.pathname);
+  const path = url.pathname;
+  if (HUB_HOST.test(url.host)) return HUB_TREE.test(path) || HUB_REPO.test(path);
+  if (HUB_TREE.test(path)) return isAt(url, env.HF_ENDPOINT) || isAt(url, endpoint);
+  // A mirror may serve plain files and folders too.
+  return isAt(url, env.HF_ENDPOINT) && HUB_REPO.test(path) && !/(\/|\.[a-z]\w*)$/i.test(path);
 }
 
 export function isZenodoLink(text: string, { endpoint }: Settings): boolean {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { authorizerFor } from "@dl/sources";
+import { authorizerFor, namesManyFiles } from "@dl/sources";
 import { cleanUp, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
-import { startHub } from "./stand-ins.ts";
+import { html, startHub } from "./stand-ins.ts";
 import { filesAt, list } from "./support.ts";
 
 afterEach(cleanUp);
@@ -26,6 +26,14 @@ test.each([
 ])("%s names %j", async (address, paths, isSingleFile) => {
   const listing = await listAt(await startHub(someFiles(), { pageSize: 2 }), address);
   expect(listing).toMatchObject({ paths, isSingleFile, problems: [], connections: 16, keepsPartials: true });
+});
+
+test("a mirror's link to a repository is one, but not its plain files and folders", async () => {
+  const hub = await startHub(someFiles());
+  expect((await listAt(hub, hub.url("/team/set"))).id).toBe("hf://team/set/");
+  expect(namesManyFiles(hub.url("/pub/a.bin"), { env: { HF_ENDPOINT: hub.url() } })).toBe(false);
+  hub.route("/pub/set/", (exchange) => html(exchange, '<h1>Index of /pub/set</h1><a href="a">a</a>'));
+  expect((await listAt(hub, hub.url("/pub/set/"))).paths).toEqual(["a"]);
 });
 
 test("a push during the run changes nothing that was listed", async () => {
