@@ -49,7 +49,8 @@ export class Swarm {
       // They would go round the hosts' budgets.
       webSeeds: false,
       userAgent,
-      tracker: { proxyOpts: { httpsAgent: trackerAgent } },
+      // The UDP tracker throws if `socksProxy` is undefined.
+      tracker: { proxyOpts: { httpsAgent: trackerAgent, socksProxy: null } },
     });
     client.maxConns = 0;
     client.on("error", options.onError);
