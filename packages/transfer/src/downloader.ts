@@ -46,14 +46,14 @@ export interface Downloader<J extends Job = Job> {
 export function createDownloader<J extends Job = Job>(options: DownloaderOptions<J> = {}): Downloader<J> {
   const { signal, onEvent } = options;
   const settings = settingsFrom(options);
-  const clock = new Clock((sinceLastMs) => {
-    scheduler.tick(sinceLastMs);
-    connections.serveSoon();
-  });
+  const clock = new Clock((sinceLastMs) => scheduler.tick(sinceLastMs));
   const hosts = new Hosts(settings);
   const connections: Connections = new Connections(settings, hosts, clock);
   const transports = new Transports({ settings, clock, hosts, connections, access: createAccess(options) });
-  const scheduler: Scheduler = new Scheduler({ settings, clock, hosts, transports }, options.onPipelineAdvice);
+  const scheduler: Scheduler = new Scheduler(
+    { settings, clock, hosts, connections, transports },
+    options.onPipelineAdvice,
+  );
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const engine = {

@@ -93,3 +93,10 @@ test.concurrent("a run that waits for round trips is told once what a pipeline w
   expect(advice).toEqual([{ host: origin.host, pipeline: 16, gain: expect.any(Number) }]);
   expect(advice[0].gain).toBeGreaterThanOrEqual(2);
 });
+
+test.concurrent("a shuffled list of more hosts than connections does not pay for a connection each file", async () => {
+  const origins = await Promise.all(Array.from({ length: 8 }, () => answeringAfter(Promise.resolve())));
+  const urls = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((index) => origins.map((origin) => origin.url(`/${index}`)));
+  for (const result of await runAll(urls, { maxConnections: 3 })) await expectFile(result, file);
+  expect(origins.reduce((sum, { connections }) => sum + connections.total, 0)).toBeLessThan(urls.length / 2);
+});

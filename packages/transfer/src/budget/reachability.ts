@@ -35,9 +35,13 @@ export class Reachability {
     return this.#hasAnswered;
   }
 
-  /** It has kept a request waiting, and answered none since. */
-  get isUnresponsive(): boolean {
-    return this.#isUnresponsive;
+  get hasServed(): boolean {
+    return this.#hasServed;
+  }
+
+  /** It has kept a request waiting and answered none since, or has only ever refused. */
+  get isUnpromising(): boolean {
+    return this.#isUnresponsive || this.#refusing !== undefined;
   }
 
   /** Any answer, a refusal included. */

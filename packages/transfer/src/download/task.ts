@@ -315,7 +315,7 @@ export abstract class Task {
     if (live.length <= 1) return live[0];
     const continuing = live.filter((mirror) => this.canContinue(mirror));
     const readiness = (mirror: Mirror): number => Math.max(nowMs, mirror.availableAtMs);
-    const trouble = (mirror: Mirror): number => mirror.trouble + Number(mirror.host.reach.isUnresponsive);
+    const trouble = (mirror: Mirror): number => mirror.trouble + Number(mirror.host.reach.isUnpromising);
     return (continuing.length > 0 ? continuing : live).sort(
       (a, b) => readiness(a) - readiness(b) || trouble(a) - trouble(b),
     )[0];

@@ -1,7 +1,8 @@
+import type { Connections } from "../budget/connections.js";
 import type { Host } from "../budget/host.js";
 import type { Engine, Task } from "../download/task.js";
 
-export type Surroundings = Omit<Engine, "schedule">;
+export type Surroundings = Omit<Engine, "schedule"> & { readonly connections: Connections };
 
 /** Who has requests under way, counted by the host that was listed. */
 export class Lanes {
@@ -32,10 +33,10 @@ export class Lanes {
     return this.#byHost.get(host)?.count ?? 0;
   }
 
-  /** Whether a waiting task may have one at `host`. Until it answers, a host that is not alone gets a single one. */
+  /** Whether a waiting task may have one at `host`. Until it has served something, a host that is not alone gets a single one. */
   hasRoomAt(host: Host): boolean {
     const count = this.at(host);
-    if (!host.reach.hasAnswered && this.around.hosts.count > 1) return count === 0;
+    if (!host.reach.hasServed && this.around.hosts.count > 1) return count === 0;
     return count < host.limit.value * this.#depthAt(host);
   }
 

@@ -14,6 +14,8 @@ import { Place, type Turn, WaitingRoom } from "./waiting-room.js";
 
 /** Files that need no request end at once, so a long run of them must still let timers and signals in. */
 const MAX_TURNS_AT_ONCE = 256;
+/** How far ahead of its turn a file may go to keep a connection in use. */
+const MAX_OVERTAKEN = 10_000;
 
 /** Decides who gets each host's lanes: reads first, then waiting files in order, then pieces of files under way. */
 export class Scheduler implements Schedule {
@@ -27,6 +29,8 @@ export class Scheduler implements Schedule {
   readonly #overdue: Overdue;
   /** Hosts whose waiting tasks were passed over, to look at again on each tick. */
   readonly #blocked = new Set<Host>();
+  /** Hosts that have finished a small file since the last pump. */
+  #warm: Host[] = [];
   #isPumpDue = false;
   #turnsInARow = 0;
   #readsQueued = 0;
@@ -48,7 +52,7 @@ export class Scheduler implements Schedule {
   }
 
   queueRead(turn: Turn, host: Host): void {
-    this.#reads.add(new Place(turn, host, 0, this.#readsQueued++));
+    this.#reads.add(new Place(turn, host, Infinity, this.#readsQueued++));
     this.pumpSoon();
   }
 
@@ -59,6 +63,7 @@ export class Scheduler implements Schedule {
   returnLane(task: Task, host: Host): void {
     this.#lanes.count(task, host, -1);
     this.#overdue.forget(task);
+    if (task instanceof Download && !task.assembly && host.reach.hasServed) this.#warm.push(host);
     this.#offer(host);
     this.wake(task);
   }
@@ -98,6 +103,7 @@ export class Scheduler implements Schedule {
     this.#passOverOverdue(tasks);
     this.#advise(inUse);
     this.#turnsInARow = 0;
+    this.around.connections.serveSoon();
     this.pumpSoon();
   }
 
@@ -107,6 +113,7 @@ export class Scheduler implements Schedule {
       this.#settle();
       this.#admit();
     } while (this.#unsettled.length > 0);
+    this.#warm = [];
     this.#share();
     this.#disk.start();
     this.#isPumpDue = false;
@@ -126,7 +133,8 @@ export class Scheduler implements Schedule {
 
   #admit(): void {
     while (this.#lanes.spareConnections > 0 && this.#turnsInARow < MAX_TURNS_AT_ONCE) {
-      const turn = this.#firstInLine()?.withdraw();
+      const first = this.#firstInLine();
+      const turn = first && (this.#nextOnWarmConnection(first) ?? first).withdraw();
       if (!turn) return;
       if (++this.#turnsInARow === MAX_TURNS_AT_ONCE) {
         setImmediate(() => {
@@ -150,6 +158,22 @@ export class Scheduler implements Schedule {
   #firstInLine(): Place | undefined {
     const read = this.#reads.first(this.#hasRoom);
     return read ?? (this.#hasWorker() ? this.#files.first(this.#hasRoomForFile) : undefined);
+  }
+
+  /**
+   * When the first in line could get a connection only by closing another, a host that has just sent a small file
+   * goes on with its next. In a crowd of hosts, every file would otherwise pay for a handshake.
+   */
+  #nextOnWarmConnection(first: Place): Place | undefined {
+    const { connections, hosts, settings } = this.around;
+    const open = hosts.busyConnections + connections.idle.size;
+    if (first.host.idleConnections > 0 || open < settings.maxConnections) return undefined;
+    for (let host = this.#warm.pop(); host; host = this.#warm.pop()) {
+      const next = this.#files.frontAt(host);
+      const isNear = next && next.priority >= first.priority && next.order - first.order < MAX_OVERTAKEN;
+      if (isNear && host.idleConnections > 0 && this.#hasRoomForFile(host)) return next;
+    }
+    return undefined;
   }
 
   #hasWorker(): boolean {
@@ -182,7 +206,7 @@ export class Scheduler implements Schedule {
     for (const task of this.#overdue.review(tasks)) {
       this.#admit();
       const rival = this.#lanes.spareConnections <= 0 && this.#firstInLine()?.host;
-      if (!rival || rival.reach.isUnresponsive) return;
+      if (!rival || rival.reach.isUnpromising) return;
       if (task.requests[0]?.mirror.host !== rival) task.standAside();
     }
   }

@@ -30,7 +30,7 @@ export class Place {
   }
 }
 
-/** A host's first in line. A host that has kept a request waiting comes after all those that have not. */
+/** A host's first in line. An unpromising host comes after all the others. */
 interface Offer {
   place: Place;
   isLast: boolean;
@@ -54,13 +54,13 @@ export class WaitingRoom {
 
   /** Withdrawn places may be counted too. */
   countAt(host: Host): number {
-    return this.#front(host) ? (this.#lines.get(host)?.length ?? 0) : 0;
+    return this.frontAt(host) ? (this.#lines.get(host)?.length ?? 0) : 0;
   }
 
   /** `host` may have room again, or another standing. */
   offer(host: Host): void {
-    const place = this.#front(host);
-    const isLast = host.reach.isUnresponsive;
+    const place = this.frontAt(host);
+    const isLast = host.reach.isUnpromising;
     const current = this.#offerOf.get(host);
     if (!place || (current?.place === place && current.isLast === isLast)) return;
     const offer = { place, isLast };
@@ -81,7 +81,7 @@ export class WaitingRoom {
     return undefined;
   }
 
-  #front(host: Host): Place | undefined {
+  frontAt(host: Host): Place | undefined {
     const line = this.#lines.get(host);
     if (!line) return undefined;
     while (line.peek()?.isWithdrawn) line.pop();
