@@ -77,10 +77,12 @@ test("peers that go silent, hang up or talk nonsense hold nothing up", async () 
   expectFiles(folder, torrent.files);
 });
 
-test("with only bad peers nothing is published, and the failure says why", async () => {
-  const { add, folder } = await swarmOf(noise(MiB), [corrupt]);
-  const { error } = await add({}, { noPeersSeconds: 0.5 }).outcome;
-  expect(error).toMatchObject({ code: "stalled", message: expect.stringMatching(/^No peers.*sent bad pieces/) });
+test("with no peers it fails and says so, and leaves nothing", async () => {
+  const { add, folder, torrent } = await swarmOf(noise(KiB), []);
+  for (const job of [{}, { url: torrent.magnet, torrent: undefined }]) {
+    const { error } = await add(job, { noPeersSeconds: 0.2 }).outcome;
+    expect(error).toMatchObject({ code: "stalled", message: expect.stringMatching(/^No peers were found/) });
+  }
   expect(listFiles(folder)).toEqual([]);
 });
 

@@ -81,7 +81,7 @@ export function makeTorrent(content: Buffer | Record<string, Buffer>, shape: Tor
 export interface Tracker {
   url: string;
   udpUrl: string;
-  /** The loopback ports that it gives to whoever still needs bytes. A seeder is not added by announcing. */
+  /** The loopback ports that it gives to whoever asks. Nobody is added by announcing. */
   ports: number[];
   announces: URLSearchParams[];
 }
@@ -93,7 +93,7 @@ export async function startTracker(): Promise<Tracker> {
   const server = createServer((request, response) => {
     const query = new URLSearchParams(request.url?.split("?")[1]);
     announces.push(query);
-    response.end(bencode({ interval: 1800, peers: query.get("left") === "0" ? "" : compact() }));
+    response.end(bencode({ interval: 1800, peers: compact() }));
   });
   // BEP 15. A reply repeats the request's action and transaction, and the rest can be zeros.
   const udp = createSocket("udp4", (message, { port, address }) => {
