@@ -64,7 +64,7 @@ export class Clock {
 
 const settled = Promise.resolve();
 
-/** `queueMicrotask` without the async resource that Node makes for each call, which shows with many small files. */
+/** Runs `task` once the present step is over, before any new event. */
 export function soon(task: () => void): void {
   void settled.then(task);
 }

@@ -94,7 +94,11 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
 
   takeTurn(): void {
     this.#place = undefined;
-    this.#download ??= this.#createDownload(this.#checked as CheckedJob);
+    try {
+      this.#download ??= this.#createDownload(this.#checked as CheckedJob);
+    } catch (error) {
+      return this.#refuse(toDownloadError(error));
+    }
     this.#download.takeTurn();
   }
 

@@ -29,6 +29,21 @@ describe.concurrent("hosts that do not answer", () => {
     },
   );
 
+  test.each([
+    [0, { maxFiles: 1 }],
+    [0, { maxConnections: 1 }],
+    [100, { maxFiles: 1 }],
+    [100, { maxConnections: 1 }],
+  ])("hold up no other by going silent after %i bytes, under %o", async (afterBytes, limit) => {
+    const healthyIsDone = gate();
+    const [slow, healthy] = [await startOrigin(), await answeringAfter(Promise.resolve())];
+    const url = slow.serve("/a", file, { hold: { afterBytes, until: healthyIsDone.opened } });
+    const running = runAll([url, healthy.url("/b")], { ...limit, connectionsPerHost: 1, stallSeconds: 600 });
+    await waitFor(() => healthy.requests.length === 1);
+    healthyIsDone.open();
+    for (const result of await running) await expectFile(result, file);
+  });
+
   test("do not give their workers to their own other files", async () => {
     const [slow, other] = [await answeringAfter(gate().opened), await answeringAfter(Promise.resolve())];
     slow.serve("/0", file);

@@ -139,7 +139,7 @@ export class Download extends Task {
     else this.open(mirror, { kind: "file" });
   }
 
-  protected override canContinue(mirror: Mirror): boolean {
+  override canContinue(mirror: Mirror): boolean {
     return this.#assembly !== undefined && this.#assembly.bytes > 0 && this.#assembly.canJoin(mirror);
   }
 

@@ -31,6 +31,7 @@ export class Request implements Sink {
   #stage: "queued" | "sent" | "answered" | "stopped" = "queued";
   #sentAtMs = 0;
   #waitedMs = 0;
+  #hasServed = false;
 
   constructor(
     readonly mirror: Mirror,
@@ -54,6 +55,11 @@ export class Request implements Sink {
   /** From sending it to its reply, redirects included. */
   get waitedMs(): number {
     return this.#waitedMs;
+  }
+
+  /** Whether anything has come beyond a reply's promise of a body. */
+  get hasServed(): boolean {
+    return this.#hasServed;
   }
 
   /** Whether we, and not the server, are holding it up. */
@@ -83,14 +89,13 @@ export class Request implements Sink {
     this.#stage = "answered";
     this.#waitedMs = nowMs - this.#sentAtMs;
     this.gauge.excuse(nowMs);
-    this.mirror.host.sawService(nowMs);
-    this.mirror.servingHost.sawService(nowMs);
     this.#guard(() => this.listener.onReply(this, reply));
   }
 
   onData(chunk: Buffer): void {
     const nowMs = this.clock.now();
     const { path } = this.mirror.servingHost;
+    this.#noteService();
     const silentMs = this.gauge.silentMs(nowMs);
     if (silentMs > SHORTEST_PAUSE_MS && this.gauge.ageMs > 0) path.pause.saw(silentMs, nowMs);
     this.gauge.record(chunk.length, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
@@ -98,11 +103,20 @@ export class Request implements Sink {
   }
 
   onEnd(): void {
+    this.#noteService();
     this.#guard(() => this.listener.onEnd(this));
   }
 
   onFault(fault: Fault): void {
     this.#guard(() => this.listener.onFault(this, fault));
+  }
+
+  #noteService(): void {
+    if (this.#hasServed) return;
+    this.#hasServed = true;
+    const nowMs = this.clock.now();
+    this.mirror.host.sawService(nowMs);
+    this.mirror.servingHost.sawService(nowMs);
   }
 
   #guard(step: () => void): void {

@@ -102,7 +102,7 @@ export abstract class Task {
   protected abstract onFailure(error: DownloadError): void;
 
   /** Whether the mirror could add to what is held, rather than start again. */
-  protected canContinue(_mirror: Mirror): boolean {
+  canContinue(_mirror: Mirror): boolean {
     return false;
   }
 

@@ -37,6 +37,8 @@ export class Lanes {
   hasRoomAt(host: Host): boolean {
     const count = this.at(host);
     if (!host.reach.hasServed && this.around.hosts.count > 1) return count === 0;
+    // Where requests are spaced, a second that waits would only keep a worker from another host.
+    if (this.around.settings.requestsPerSecond > 0 && host.waitingRequests > 0) return false;
     return count < host.limit.value * this.#depthAt(host);
   }
 
