@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { usageError } from "@dl/cli-kit";
 import { cancelJob, isAlive, type JobStatus, ownCommand, readStatus, startJob, waitForJob } from "@dl/detach-runner";
 import { DownloadError } from "@dl/paths-errors";
@@ -31,7 +31,7 @@ export async function detach(
     intervalMs: 20,
   });
   if (!error) return { pid, details };
-  rmSync(folder.dir, { recursive: true, force: true });
+  await rm(folder.dir, { recursive: true, force: true });
   throw new DownloadError(error.code, error.message, { hint: error.hint });
 }
 

@@ -55,18 +55,19 @@ test.each(["live", "killed"])("remove deletes the partial of a %s run", async (s
   expect(listFiles(dir).filter((name) => name.startsWith("big"))).toEqual([]);
 });
 
-onPosix("a disk that takes no more stops the run, and leaves the items queued", async () => {
+onPosix("an item that runs out of room stays queued, and keeps none behind it waiting", async () => {
   const { origin, dir, pilot, write, items } = await scene();
   const content = testFile(8 * MiB);
   write([
     { url: origin.serve("/big", content), out: "big" },
     { url: origin.serve("/next", content), out: "next" },
+    { url: origin.serve("/small", testFile("small")), out: "small" },
   ]);
   const limited = ["sh", "-c", 'ulimit -f 4096; exec "$@"', "sh", ...BIN];
   const flags = ["--workers", "1", "--per-host-concurrency", "1"];
   const full = await runProcess([...limited, "run", "--queue", "q.json", ...flags], { cwd: dir });
   expect(full).toMatchObject({ code: 1, stderr: expect.stringContaining("still queued") });
-  expect(items().map(({ status }) => status)).toEqual(["queued", "queued"]);
+  expect(items().map(({ status }) => status)).toEqual(["queued", "queued", "done"]);
   expect(existsSync(join(dir, "big.part"))).toBe(true);
   expect((await pilot("run")).code).toBe(0);
   expect(await sha256At(join(dir, "big"))).toBe(content.sha256());

@@ -34,6 +34,8 @@ export class Attempt {
   isCancelled = false;
   /** It keeps its name only if whatever may be at its path proves to be the server's file. */
   isConfirming = false;
+  /** It ran out of room part of the way through, and stays queued for the next run. */
+  isPutOff = false;
   #trouble: (Trouble & { fetchedBytes: number }) | undefined;
   /** The `out` that this attempt chose, or else the item's own. */
   #out: string;
@@ -106,7 +108,8 @@ export class Attempt {
     // A partial that gained bytes has been recorded under this attempt's URL.
     if (fetchedBytes > 0) held.resumeFrom = item.url === this.item.url ? undefined : this.item.url;
     // None of these says anything against the item.
-    const isInterrupted = outcome.status === "cancelled" || outcome.diskIsFull || this.foundNameTaken(outcome);
+    const isInterrupted =
+      outcome.status === "cancelled" || outcome.diskIsFull || this.isPutOff || this.foundNameTaken(outcome);
     if (isInterrupted || !this.matches(item)) return this.hasStarted ? { ...requeued, ...held } : requeued;
     const { code, message, hint } = outcome.error;
     const error = { code, message, hint, keptBytes: outcome.keptBytes || undefined };

@@ -24,6 +24,8 @@ export class Feeder {
   /** A cancelled transfer still holds its destination, so new ones wait until all such have ended. */
   readonly #leaving = new Set<Attempt>();
   readonly #backlog = new Backlog();
+  /** Ids that stay queued, but are not tried again in this run. */
+  readonly #putOff = new Set<string>();
   #unendedCount = 0;
   #isStale = false;
   #isArranging = false;
@@ -63,6 +65,7 @@ export class Feeder {
   onEnd(attempt: Attempt): void {
     this.#retire(attempt);
     this.#expectedCount--;
+    if (attempt.isPutOff) this.#putOff.add(attempt.item.id);
     if (this.#isStale || !this.isOpen) return;
     this.#refill(attempt.item.url);
   }
@@ -101,7 +104,10 @@ export class Feeder {
     const { store, engines, emit } = this.around;
     // One that has ended still waits in the file, until its outcome is written.
     const waiting = store.queue.items
-      .filter((item) => storedState(item) === "waiting" && !this.#attempts.get(item.id)?.hasEnded)
+      .filter(
+        (item) =>
+          storedState(item) === "waiting" && !this.#attempts.get(item.id)?.hasEnded && !this.#putOff.has(item.id),
+      )
       .sort(byStartingOrder);
     this.#isStale = false;
     engines.fitLimits(waiting);

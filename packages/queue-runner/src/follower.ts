@@ -15,6 +15,8 @@ interface Surroundings {
   engines: Engines;
   names: Names;
   trash: Trash;
+  /** There may be no next run to leave an item for. */
+  staysOpen: boolean;
   emit(event: QueueEvent): void;
   /** No attempt is left. */
   onIdle(): void;
@@ -108,6 +110,7 @@ export class Follower {
       return this.feeder.passOver(attempt);
     }
     if ("error" in outcome && outcome.diskIsFull) onFatal(outcome.error);
+    attempt.isPutOff = !this.around.staysOpen && ranOutOfRoom(attempt, outcome);
     this.feeder.onEnd(attempt);
     if (attempt.hasStarted && !attempt.makes(store.queue.get(item.id))) trash.discard(item, path);
     // A run that died right after the rename left sidecars, and the engine does not look beside a file that it keeps.
@@ -140,6 +143,11 @@ export class Follower {
     }
     emit({ type: "transfer", event: { type: "end", transfer, outcome } });
   }
+}
+
+function ranOutOfRoom({ transfer }: Attempt, outcome: Outcome): boolean {
+  if (outcome.status !== "failed" || outcome.error.code !== "disk_full") return false;
+  return outcome.keptBytes > 0 && transfer.progress().fetchedBytes > 0;
 }
 
 function differs(item: QueueItem, fields: ItemFields): boolean {

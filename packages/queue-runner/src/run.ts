@@ -38,7 +38,13 @@ export class Run {
     const around = { store, emit: this.#emit, onIdle: () => this.#wake(), onFatal: this.#fail };
     this.engines = engines;
     this.trash = new Trash(store);
-    this.follower = new Follower({ ...around, engines, names, trash: this.trash });
+    this.follower = new Follower({
+      ...around,
+      engines,
+      names,
+      trash: this.trash,
+      staysOpen: options.stayOpen === true,
+    });
     this.#actions = options.afterDownload && new Actions({ ...around, act: options.afterDownload, signal });
     store.onChange = (before) => this.follower.onQueueChange(before);
     this.finished = this.#live();

@@ -36,7 +36,7 @@ export async function workQueue(input: RunInput, { signal, ready }: Session, ope
   const totals = reporter.finish({ checksumsExpected: items.some(({ sha256, checksum }) => sha256 || checksum) });
   const failedBefore = store.queue.counts().failed - failed;
   const dueActions = afterDownload ? items.filter(({ execStatus }) => execStatus === "due").length : 0;
-  const wasCutShort = remaining > 0 && (signal.aborted || error !== undefined);
+  const wasCutShort = items.some(({ status, paused }) => (status === "queued" || status === "downloading") && !paused);
   if (failedBefore > 0) reporter.note(`${plural(failedBefore, "item")} failed earlier: see --retry-failed.`);
   if (wasCutShort) reporter.note(`${plural(remaining, "item")} still queued. Run again to continue.`);
   else if (remaining > 0) reporter.note(`${plural(remaining, "item")} paused: see "resume".`);
