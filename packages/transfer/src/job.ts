@@ -115,7 +115,7 @@ export interface Success {
   verified: boolean;
   /** The server's validators, as opaque text that can be stored and given as a later job's `knownVersion`. */
   version?: string;
-  /** What the file at `path` had when it was published or judged. */
+  /** What the file at `path` had when it was published or judged. Absent if `knownVersion` alone decided. */
   written?: { size: number; mtimeMs: number };
 }
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, KiB, listFiles, MiB, sha256At, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { download } from "@dl/transfer";
@@ -89,6 +89,13 @@ describe("a known version", () => {
 });
 
 describe.each([small, large])("for a file of $size bytes", (file) => {
+  test("a folder is not replaced even when what is there is distrusted", async () => {
+    const { url, path } = await arrange(file);
+    mkdirSync(path);
+    const beforeReplace = (old) => rmSync(old.path, { recursive: true });
+    await expect(download(url, path, { distrustExisting: true, beforeReplace })).rejects.toThrow("is a folder");
+  });
+
   test("beforePublish can read it, and reject it", async () => {
     const { url, path, folder } = await arrange(file);
     const beforePublish = async ({ partPath, sha256 }) => {

@@ -21,7 +21,7 @@ export type Need = "keep" | "hash" | "facts" | "reply" | "sample" | "fetch";
 
 /** Decides, as cheaply as is safe, whether what is at a job's path can stay. Throws `conflict` if it is in the way. */
 export class ExistingFile {
-  readonly #stats: Stats | undefined;
+  #stats: Stats | undefined;
   #need: Need;
   #digest: Checksum | undefined;
   #isProved = false;
@@ -36,12 +36,20 @@ export class ExistingFile {
     private readonly job: CheckedJob,
     private readonly checksum: Checksum | undefined,
   ) {
-    this.#stats = fileAt(path);
     this.#need = this.#firstNeed();
   }
 
   get need(): Need {
     return this.#need;
+  }
+
+  /** Throws if something other than a file is at the path, since a rename would replace even a device. */
+  look(): Stats | undefined {
+    const stats = statSync(this.path, { throwIfNoEntry: false });
+    this.#stats = stats;
+    if (!stats || stats.isFile()) return stats;
+    const message = `${printable(this.path)} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`;
+    throw new DownloadError("validation", message, { hint: "Move it away, or choose another name." });
   }
 
   /** The next range to compare. */
@@ -104,18 +112,17 @@ export class ExistingFile {
   }
 
   #firstNeed(): Need {
-    const { ifExists, size, knownVersion } = this.job;
-    const stats = this.#stats;
+    const { ifExists = "replace", size, knownVersion, distrustExisting } = this.job;
+    if (distrustExisting && ifExists === "replace") return "fetch";
     const asksServer = ifExists === "update" || ifExists === "confirm";
+    const isKnown =
+      asksServer && knownVersion !== undefined && (size === undefined || size === sizeInVersion(knownVersion));
+    // The disk is not asked where its answer would change nothing.
+    const stats = isKnown && !this.checksum ? undefined : this.look();
     if (stats && ifExists === "skip") return "keep";
-    if (this.job.distrustExisting && (ifExists ?? "replace") === "replace") return "fetch";
     const sizeFits = (size ?? stats?.size) === stats?.size;
     if (stats && this.checksum) return sizeFits ? this.#toHash(this.checksum) : this.#differs();
-    if (
-      asksServer &&
-      knownVersion !== undefined &&
-      (size ?? sizeInVersion(knownVersion)) === sizeInVersion(knownVersion)
-    ) {
+    if (isKnown) {
       this.#knownVersion = knownVersion;
       return "facts";
     }
@@ -149,12 +156,4 @@ export class ExistingFile {
     if (ifExists === "fail" || ifExists === "confirm") throw alreadyExists(this.path);
     return "fetch";
   }
-}
-
-/** Throws if something other than a file is at `path`, since a rename would replace even a device. */
-function fileAt(path: string): Stats | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats || stats.isFile()) return stats;
-  const message = `${printable(path)} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`;
-  throw new DownloadError("validation", message, { hint: "Move it away, or choose another name." });
 }

@@ -44,6 +44,7 @@ export class Target {
   openWriter(): Writer {
     const { to, resume, claim } = this.job;
     if (typeof to === "object") return new StreamWriter(to);
+    this.existing?.look();
     return new FileWriter(this.path as string, { resume, checksum: this.checksum, claim, ownsBuffers: true });
   }
 
@@ -62,10 +63,13 @@ export class Target {
       claim,
       modified: dateOf(versionOf(held)),
       replace: ifExists === "replace" || ifExists === "update",
-      keepEqual: ifExists === "replace" ? undefined : ifExists !== "fail",
+      keepEqual: ifExists === "replace" ? beforeReplace !== undefined : ifExists !== "fail",
       signal,
       beforePublish,
-      beforeReplace,
+      beforeReplace: (old) => {
+        this.existing?.look();
+        return beforeReplace?.(old);
+      },
       onVerified,
     };
     if (isSmall) return publishSmall(file);
