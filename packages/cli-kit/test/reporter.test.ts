@@ -42,7 +42,7 @@ test("away from a terminal there is one plain line a file, a summary, and a list
     expect.stringMatching(/^1 downloaded, 0 skipped, 1 failed: 6 B in /),
     "done    5891b5b522d5        6 B  a.txt",
   ]);
-  expect(stderr).toMatch(/^Failed:\n.*1 file: .*404.*\n.*\n$/);
+  expect(stderr).toMatch(/^(failing .*\n)?Failed:\n.*1 file: .*404.*\n.*\n$/);
   expect(stderr).toContain(`line 2: ${origin.url("/b.txt?sig=***")} [not_found]`);
 });
 
@@ -52,7 +52,7 @@ test("each failure is listed once, under its host and cause, and an unusable add
   const input = [origin.url("/a"), denied, origin.url("/b"), "htp://example.com/d", "A title"].join("\n");
   const { stdout, stderr } = await app.run(["fetch", "--per-host-concurrency", "1"], { input });
   expect(stdout).toMatch(/^0 downloaded, 0 skipped, 4 failed/);
-  expect(stderr.trimEnd().split("\n")).toEqual([
+  expect(stderr.slice(stderr.indexOf("Failed:")).trimEnd().split("\n")).toEqual([
     "Failed:",
     expect.stringMatching(/^ {2}The list, 1 file: "htp:/),
     "    line 4 [validation]",
@@ -64,7 +64,7 @@ test("each failure is listed once, under its host and cause, and an unusable add
   ]);
 });
 
-test("away from a terminal a line every few seconds shows progress, against a total that may still grow", () => {
+test("a long run shows its progress against a total that may still grow, and each cause of failure once", () => {
   vi.useFakeTimers();
   const written = vi.spyOn(process.stderr, "write").mockReturnValue(true);
   vi.spyOn(process.stdout, "write").mockReturnValue(true);
@@ -87,8 +87,12 @@ test("away from a terminal a line every few seconds shows progress, against a to
   reporter.failure(new DownloadError("dns", "No such host."), { url: "https://example.org/b" });
   expect(nextLine()).toMatch(/^2 of 3 files.* 1 failed \(latest: dns at example\.org\)/);
   reporter.listing(900);
-  expect(nextLine()).toMatch(/^2 of about 900 files/);
-  expect(reporter.finish()).toMatchObject({ skipped: 1, failed: 1 });
+  reporter.failure(new DownloadError("dns", "No such host."), { url: "https://example.org/c" });
+  expect(nextLine()).toMatch(/^3 of about 900 files/);
+  expect(written.mock.calls.join("").match(/^.*failing.*/gm)).toEqual([
+    "failing example.org, 1 file so far: [dns] No such host.",
+  ]);
+  expect(reporter.finish()).toMatchObject({ skipped: 1, failed: 2 });
 });
 
 test("a list at a URL gives paths under its folder, and one that is missing says so", async () => {

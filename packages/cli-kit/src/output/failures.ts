@@ -12,6 +12,7 @@ interface Group {
 /** A run's failures by host and cause, so that a thousand of one kind share one explanation. */
 export class Failures {
   readonly #groups = new Map<string, Group>();
+  #announcedGroups = 0;
   /** In a few words. */
   latest: string | undefined;
 
@@ -23,6 +24,15 @@ export class Failures {
     this.#groups.set(key, group);
     group.members.push({ subject, message, hint });
     this.latest = printable(`${code} at ${place}`);
+  }
+
+  /** A line for each host and cause that has had none yet. */
+  announce(): string[] {
+    const groups = [...this.#groups.values()].slice(this.#announcedGroups);
+    this.#announcedGroups = this.#groups.size;
+    return groups.map(({ place, first, members }) =>
+      sentences(`${place}, ${plural(members.length, "file")} so far: [${first.code}]`, [first.message, first.hint]),
+    );
   }
 
   /** The largest group comes last, where it is still on the screen. What its members share is said once. */

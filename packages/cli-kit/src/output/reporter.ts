@@ -63,6 +63,8 @@ const LABELS: Record<Outcome["status"], [Colour, string]> = {
 
 const JSON_PROGRESS_MS = 1000;
 const LOG_PROGRESS_MS = 5000;
+/** A run that ends sooner needs only its list of failures. */
+const ANNOUNCE_FAILURES_MS = 2000;
 
 export function createReporter<J extends Job>(
   { json, quiet, verbose }: Partial<Args<typeof outputFlags>>,
@@ -79,6 +81,12 @@ export function createReporter<J extends Job>(
   if (isLive && !quiet) screen.showLive(describeProgress);
   const progressTimer =
     quiet || isLive ? undefined : setInterval(reportProgress, json ? JSON_PROGRESS_MS : LOG_PROGRESS_MS).unref();
+  const failureTimer = setInterval(announceFailures, ANNOUNCE_FAILURES_MS).unref();
+
+  function announceFailures(): void {
+    for (const line of failures.announce())
+      screen.print("stderr", `${paletteOf(process.stderr)("red", "failing")} ${line}`);
+  }
 
   function describeProgress(): string[] {
     const snapshot = tally.snapshot(performance.now());
@@ -156,6 +164,7 @@ export function createReporter<J extends Job>(
     },
     finish({ checksumsExpected = false } = {}) {
       clearInterval(progressTimer);
+      clearInterval(failureTimer);
       const { totals } = tally;
       const seconds = (performance.now() - startMs) / 1000;
       for (const line of failures.lines()) screen.print("stderr", line);
