@@ -19,6 +19,10 @@ const HOST_AND_PATH = /^(([a-z\d-]+\.)+[a-z]{2,}|localhost|\d+(\.\d+){3})(:\d+)?
 // Any URL, one with a slip in its `://`, an address with no slashes, or a path to a file.
 const MISTYPED_ADDRESS =
   /\w:\/\/|^\W*((h?t+ps?|ftps?)[:;/\\]+\w|www\.\w|(doi|zenodo|magnet):\S)|^[^\s/]*\/\S*\.\w{1,8}$/i;
+// Words and then a page's URL, with no command, file name or query to show that a download is meant.
+const MENTION =
+  /^(?!.*\b(wget2?|curl|aria2c)\b)(?!\S+\.\w+\s)[^/]+[\s(]https?:\/\/[^\s/]+(?!\S*\?|\S*\/[^\s/]*\.(?!html?\b)[a-z][^\s/]*(\s|$))/i;
+const MARKDOWN_LINK = /^(?:[-*] )?\[[^\]]*\]\((\S+)\)$/;
 const WRAPPED = /^["'“”‘’`<](.*)["'“”‘’`>][,;]*$/;
 
 /** Whether a cell or a line is meant as a whole URL, supported or not. */
@@ -29,6 +33,11 @@ export function looksLikeUrl(text: string): boolean {
 /** Whether text that cannot be fetched was meant as a file's address, unlike a title or a stray word. */
 export function isMeantAsAddress(text: string): boolean {
   return isHostAndPath(text) || MISTYPED_ADDRESS.test(text);
+}
+
+/** Whether text only refers to a page, as in `Files from https://example.org/study`. */
+export function isMention(text: string): boolean {
+  return MENTION.test(text.slice(0, 500));
 }
 
 /** Whether text is a URL without its scheme: `ftp.example.org/pub/a.gz`. */
@@ -80,7 +89,7 @@ export function unwrap(written: string): string {
     .replaceAll("\u00a0", " ")
     .replace(BULLET, "")
     .trim();
-  return (WRAPPED.exec(spaced)?.[1] ?? spaced).trim();
+  return ((WRAPPED.exec(spaced) ?? MARKDOWN_LINK.exec(spaced))?.[1] ?? spaced).trim();
 }
 
 /** The URL that was meant by text as people paste it. */
@@ -89,11 +98,11 @@ function readPasted(written: string, base: URL | undefined): Address | Refusal {
   if (text === "") return "There is no URL here.";
   if (text.includes("\ufffd")) return "This line is not UTF-8. Save the list as UTF-8.";
   if (/\s["'<]?(ht|f)tps?:\/\//i.test(text))
-    return `${quote(text)} has text before a URL. Put each URL on its own line.`;
+    return `${quote(text)} has text before a URL. Put each URL on its own line, or a # before a remark.`;
   if (looksLikeUrl(text)) return readAbsolute(text);
   if (!base) {
-    const forPaths = /[/.]\w/.test(text) ? ", or give --base for paths" : "";
-    return `${quote(text)} is not a URL. Start it with http:// or https://${forPaths}.`;
+    const forPaths = /[/.]\w/.test(text) ? " For paths, give --base." : "";
+    return `${quote(text)} is not a URL. Start it with http:// or https://.${forPaths}`;
   }
   // The dot keeps `a:b/c` from being read as a scheme.
   const address = addressOf(/^[/\\]/.test(text) ? text : `./${text}`, base);

@@ -1,5 +1,5 @@
 import { type Checksum, isMagnet, isSourceAddress, parseChecksum } from "@dl/paths-errors";
-import { type Address, AddressReader, explain, isMeantAsAddress, unwrap } from "./address.js";
+import { type Address, AddressReader, explain, isMeantAsAddress, isMention, unwrap } from "./address.js";
 import type { Entry, FileRequest } from "./entry.js";
 import { segmentsOf, wantedPath } from "./names/wanted-path.js";
 import type { Remarks } from "./remarks.js";
@@ -50,6 +50,7 @@ export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "
 export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remarks: Remarks): Generator<Wish> {
   const addresses = new AddressReader(base);
   let count = 0;
+  let hasFiles = false;
 
   function readMirror(written: string, line: number): string[] {
     const address = addresses.read(written);
@@ -78,6 +79,11 @@ export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remark
     checkRoom(++count);
     if (!draft.url.startsWith("http") && OWN_SCHEME.test(draft.url) && addSource(draft, remarks)) continue;
     const address = addresses.read(draft.url);
+    if (typeof address !== "string" && !hasFiles) {
+      hasFiles = true;
+      // Only now are these known to be titles, and not the form that the whole list has.
+      remarks.excuse(({ url }) => isMention(url));
+    }
     if (typeof address !== "string") yield wishOf(draft, address);
     else if (!draft.fault && !isMeantAsAddress(unwrap(draft.url))) remarks.reject(draft.line, address);
     else remarks.reject(draft.line, (!draft.url && draft.fault) || address, { ...draft, out: draft.out || draft.name });

@@ -7,6 +7,7 @@ export {
   checksumManifest,
   collect,
   type List,
+  listOfUrls,
   openList,
   type Reading,
   type ReadOptions,

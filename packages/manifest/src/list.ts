@@ -49,8 +49,17 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const text = await readText(source, typeof source === "string" ? source : (options.listUrl ?? "the list"));
   const { format, estimatedLength, needsBase } = recognise(text, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
-  const cutDirs = options.cutDirs ?? (options.keepPaths ? 0 : undefined);
-  return listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs });
+  return listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs: cutDirsOf(options) });
+}
+
+/** Names URLs as a list's are. Each is one file, taken to the letter, so none is split or loses a last comma. */
+export function listOfUrls(urls: readonly string[], options: Pick<ListOptions, "keepPaths" | "cutDirs"> = {}): List {
+  const format: Format = { drafts: () => urls.map((url, index) => ({ line: index + 1, url })), mayName: () => false };
+  return listOf(format, urls.length, { base: undefined, cutDirs: cutDirsOf(options) });
+}
+
+function cutDirsOf({ cutDirs, keepPaths }: ListOptions): number | undefined {
+  return cutDirs ?? (keepPaths ? 0 : undefined);
 }
 
 /** All of a list at once. */

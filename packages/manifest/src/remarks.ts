@@ -25,6 +25,13 @@ export class Remarks implements Findings {
     checkRoom(this.problems.push(problem));
   }
 
+  /** Finds that some of the lines rejected so far ask for no file after all. */
+  excuse(isTitle: (request: FileRequest) => boolean): void {
+    for (const [index, { line, message, request }] of this.problems.entries()) {
+      if (request && isTitle(request)) this.problems[index] = { line, message, isDownload: false };
+    }
+  }
+
   /** Only the first note of a kind is kept. */
   note(kind: string, sentence: () => string): void {
     if (this.#count(kind) === 1) this.notes.push(printable(sentence()));

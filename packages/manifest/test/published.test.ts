@@ -166,6 +166,33 @@ test.each([
   ["an empty column of digests", `url,sha256,computed_md5\n${X}/a,,${M}`, {}, [`/a a ${M}`]],
   ["a path that looks like a host", `url,path\n${X}/1,v.zarr/a.bin`, {}, ["/1 v.zarr/a.bin"]],
   ["an empty array", "[]", {}, []],
+  ["JSON by file name", JSON.stringify({ "a.gz": `${X}/1`, "b.gz": `${X}/2` }), {}, ["/1 a.gz", "/2 b.gz"]],
+  [
+    "objects by file name",
+    JSON.stringify({ home: X, files: { "a.gz": { url: `${X}/1`, md5: M }, "b.gz": { url: `${X}/2`, md5: N } } }),
+    {},
+    [`/1 a.gz ${M}`, `/2 b.gz ${N}`],
+  ],
+  [
+    "an array of digests",
+    JSON.stringify([
+      {
+        url: `${X}/a`,
+        checksums: [
+          { type: "md5", checksum: M },
+          { type: "sha-256", checksum: A },
+        ],
+      },
+    ]),
+    {},
+    [`/a a ${A}`],
+  ],
+  ["a size and a digest after spaces", `${X}/a 5 ${M}`, {}, [`/a a ${M} 5`]],
+  ["ESGF's", `'a.nc' '${X}/1' 'SHA256' '${A}'`, {}, [`/1 a.nc ${A}`]],
+  ["Markdown links", `- [The first](${X}/a)\n[b](${X}/b)`, {}, ["/a a", "/b b"]],
+  ["a title with a URL", `Files from ${X}/study/1.0/, March\nSource: ${X}/about.html\n${X}/a`, {}, ["/a a"]],
+  ["a source above the header", `Source,${X}/study,\nfilename,link,md5\na.gz,${X}/1,${M}`, {}, [`/1 a.gz ${M}`]],
+  ["a header again", `name,url\nRain,${X}/a.gz\nname,url\nSnow,${X}/b.gz`, {}, ["/a.gz a.gz", "/b.gz b.gz"]],
 ])("%s is read as it is", async (_, text, options, files) => {
   expect(await filesOf(text, options)).toEqual(files);
 });

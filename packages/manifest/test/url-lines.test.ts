@@ -1,3 +1,4 @@
+import { listOfUrls } from "@dl/manifest";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { A, B, pathsOf, read, urlsOf } from "./helpers.js";
@@ -155,6 +156,10 @@ test.each([
   ["https://example.com:99999/a", true],
   ["curl -O https://example.com/a", true],
   ["crawl/part-0.gz", true],
+  ["Taken from https://example.com/study", false],
+  ["Part one: https://example.com/a.zip", true],
+  ["Part one: https://example.com/get?id=1", true],
+  ["a.zip https://example.com/1", true],
 ])("the unusable line %j stands for a missing file: %s", async (line, isDownload) => {
   expect((await read(`${line}\nhttps://example.com/ok`)).problems).toMatchObject([{ line: 1, isDownload }]);
 });
@@ -194,4 +199,18 @@ test("a list from a URL has that URL's folder as its base", async () => {
     "https://example.com/v1/a.zarr/0",
     "https://example.com/v1/b",
   ]);
+});
+
+test("words before a URL are a title only above a usable line", async () => {
+  const { problems } = await read("One: https://example.com/1\nTwo: https://example.com/2");
+  expect(problems).toMatchObject([{ isDownload: true }, { isDownload: true }]);
+});
+
+test("URLs that are given one by one are taken to the letter", () => {
+  const urls = ["a,", "b;", `c,${A}`, "d,https://example.org/e"].map((path) => `https://example.com/${path}`);
+  expect(
+    listOfUrls(urls)
+      .read()
+      .head.map(({ url }) => url),
+  ).toEqual(urls);
 });

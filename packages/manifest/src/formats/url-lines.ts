@@ -9,13 +9,15 @@ const PLAIN_LINE = /^https?:[!-~]*[^\s,;]$/;
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
 const MISTYPED_OPTION = /^\s+(out|dir|size|checksum|header)[:\s]/i;
 const NAMING_LINE = /^[^\S\n]*out\s*=/im;
-/** Lines that follow a URL with details of its file. Each is strict enough not to be a URL with spaces in it. */
+/** Lines that give a URL with details of its file. Each is strict enough not to be a URL with spaces in it. */
 const FIELD_LINES = [
   // BagIt's fetch.txt, whose files are all under data/.
   /^(?<url>\w+:\/\/\S+)\s+(?<size>\d+|-)\s+(?<name>\/?data\/[^\t]+)$/,
   // apt-get --print-uris, which gives 0 for a size that it does not know.
   /^'(?<url>\w+:\/\/\S+)'\s+(?<name>\S+)\s+(?:0|(?<size>\d+))(?:\s+(?<digest>\S+))?$/,
-  /^(?<url>\w+:\/\/\S*[^\s,;|]) +(?<digest>(?:[\w-]+[:=])?[\da-fA-F]{32,128})$/,
+  // The file list of an ESGF download script.
+  /^'(?<name>[^']+)' '(?<url>\w+:\/\/\S+)' '(?:MD5|SHA\d+)' '(?<digest>\w+)'$/i,
+  /^(?<url>\w+:\/\/\S*[^\s,;|])(?: +(?<size>\d+))? +(?<digest>(?:[\w-]+[:=])?[\da-fA-F]{32,128})$/,
 ];
 const BETWEEN_URLS = /[,;]?(?<!\s)\s+(?=["'<]?\w+:\/\/)/;
 const MAX_NAMES_IN_NOTE = 8;
@@ -89,7 +91,7 @@ export function isOptionLine(line: string): boolean {
   return name !== undefined && OPTIONS.has(name) && /^\s/.test(line);
 }
 
-/** Whether a line has a URL and then details of its file, as only this format has them. */
+/** Whether a line has a URL and details of its file, as only this format has them. */
 export function hasFields(line: string): boolean {
   return FIELD_LINES.some((form) => form.test(line.trim()));
 }

@@ -4,6 +4,7 @@ import { looksLikeUrl } from "../address.js";
 import { isComment, linesOf, MAX_DOCUMENT_BYTES, type Text } from "../text.js";
 import type { Row, Table } from "./column.js";
 import { DIGEST_WORDS } from "./digest-columns.js";
+import { FILE_NAME } from "./roles.js";
 
 const SAMPLE_ITEMS = 1000;
 const MAX_DEPTH = 4;
@@ -76,6 +77,10 @@ function forEachField(value: unknown, name: string, depth: number, visit: (name:
   else if (depth === MAX_DEPTH) return;
   else if (Array.isArray(value) && depth > 0) {
     if (value.every((each) => typeof each !== "object")) visit(name, value.join(";"));
+    else if (DIGEST_WORDS.test(name.toLowerCase())) {
+      // In `"checksums": [{"type": "md5", "checksum": "…"}]`, the type tells the columns apart.
+      for (const each of value) forEachField(each, `${name}.${each?.type ?? each?.algorithm ?? ""}`, depth + 1, visit);
+    }
   } else {
     for (const key in value) forEachField(value[key as keyof object], name ? `${name}.${key}` : key, depth + 1, visit);
   }
@@ -101,8 +106,19 @@ function chooseArray(document: unknown, urlColumn: string | undefined): [key: st
 function* arraysIn(value: unknown, name: string, depth: number): Generator<[string, unknown[]]> {
   if (Array.isArray(value)) yield [name, value];
   else if (typeof value === "object" && value !== null && depth < MAX_DEPTH) {
-    for (const [key, inner] of Object.entries(value)) yield* arraysIn(inner, name ? `${name}.${key}` : key, depth + 1);
+    const fields = Object.entries(value);
+    if (fields.length > 0 && fields.every(isFileByName)) yield [name, fields.map(itemOfField)];
+    else for (const [key, inner] of fields) yield* arraysIn(inner, name ? `${name}.${key}` : key, depth + 1);
   }
+}
+
+/** An object such as `{"a.zip": URL}` or `{"a.zip": {…}}` stands for an array. */
+function isFileByName([key, value]: [string, unknown]): boolean {
+  return FILE_NAME.test(key) && !Array.isArray(value) && holdsAddress(value);
+}
+
+function itemOfField([filename, value]: [string, unknown]): object {
+  return typeof value === "object" ? { filename, ...value } : { filename, url: value };
 }
 
 function holdsAddress(value: unknown): boolean {

@@ -118,7 +118,18 @@ function speaksOfFiles(names: readonly string[], urlIndexes: readonly number[]):
 }
 
 function firstRowOf(sample: readonly SampleLine[], delimiters: readonly string[]): number {
-  return sample.findIndex(({ text }) => delimiters.some((each) => urlIndexesOf(text, each).length > 0));
+  return sample.findIndex(({ text }, index) =>
+    delimiters.some((each) => urlIndexesOf(text, each).length > 0 && !isPreamble(sample, index, each)),
+  );
+}
+
+/** Whether a line is such as `Source,URL`, and the header is still to come. */
+function isPreamble(sample: readonly SampleLine[], index: number, delimiter: string): boolean {
+  const cellsOf = ({ text }: SampleLine): string[] => splitRow(text, delimiter).filter((cell) => cell.trim() !== "");
+  const isHeader = (line: SampleLine): boolean =>
+    !hasUrl(line) && cellsOf(line).some((cell) => isHeading(cell) && /^(\w*url|link)$/.test(columnKey(cell)));
+  const [label = "", ...rest] = cellsOf(sample[index] as SampleLine);
+  return rest.length === 1 && /^[\p{L} ]+:?$/u.test(label) && sample.findIndex(isHeader) > index;
 }
 
 function urlIndexesOf(text: string, delimiter: string): number[] {

@@ -27,7 +27,7 @@ interface DigestColumn extends Column {
 
 const NAME_WORDS = /name|path|^file$/;
 const SIZE_WORDS = /size|bytes|(?<=content|file)length/;
-const FILE_NAME = /^[^@:]*[^@:./\\]\.(?=\d*[a-z])[a-z\d]{1,8}$/i;
+export const FILE_NAME = /^[^@:]*[^@:./\\]\.(?=\d*[a-z])[a-z\d]{1,8}$/i;
 
 export function findRoles(columns: readonly Column[], urlIndex: number | undefined, options: ListOptions): Roles {
   const { base, listUrl, urlColumn, nameColumn, checksumColumn, sizeColumn } = options;
