@@ -5,10 +5,13 @@ import { DownloadError, isContained, printable, sanitizeFilename } from "@dl/pat
 /** Linux's limit for a whole path, which is the most generous. */
 const MAX_PATH_LENGTH = 4096;
 
-/** A place in the download folder. Without `out`, the server will name the file. */
+/** The fields of an item that is in the download folder. Without `out`, the server will name the file. */
 export interface Destination {
   dir: string;
   out: string | undefined;
+  keepExisting: true;
+  /** Tells it from an item of `downloadpilot add`, which may go anywhere. */
+  extra: { confined: true };
 }
 
 export interface Folder {
@@ -51,7 +54,7 @@ export function openFolder(path: string, queueFile: string): Folder {
       const folder = resolve(root, dir, /^[/\\]/.test(out) ? dirname(out) : parts.join(sep));
       check(folder);
       if (statSync(folder, { throwIfNoEntry: false })?.isFile()) throw refuse(folder, "is a file", "Give a folder.");
-      return { dir: folder, out: name };
+      return { dir: folder, out: name, keepExisting: true, extra: { confined: true } };
     },
     recheck(folder) {
       if (folder.startsWith(realRoot + sep)) check(folder);

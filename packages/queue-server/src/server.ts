@@ -82,7 +82,7 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
   runner.subscribe((event) => {
     if (event.type !== "transfer" || event.event.type !== "start") return;
     const item = runner.get(event.event.transfer.job.context.id);
-    if (item?.keepExisting) folder.recheck(folderOf(runner, item));
+    if (item && "confined" in item) folder.recheck(folderOf(runner, item));
   });
   const given: Partial<Record<StoredSetting, unknown>> = { ...options, ...options.torrents };
   const global = openGlobalOptions(

@@ -52,9 +52,9 @@ test("a listing's files cannot leave the download folder through a link", async 
   const outside = tempFolder();
   mkdirSync(join(dir, "set"));
   symlinkSync(outside, join(dir, "set/shards"));
-  await upload("hf://team/set");
+  expect(await upload("hf://team/set")).toMatchObject({ added: 1, skipped: [{ isFault: true }] });
   await finished(call);
-  expect([listFiles(outside), stored().map(({ status }) => status)]).toEqual([[], ["done", "failed"]]);
+  expect([listFiles(outside), stored().map(({ status }) => status)]).toEqual([[], ["done"]]);
 });
 
 test("nor can a torrent's", async () => {
@@ -144,4 +144,11 @@ test("a file counts as verified only if it was checked", async () => {
   const { call } = await startServer({ root, skipExisting: true });
   await finished(call);
   expect(await rowsOf(call)).toMatchObject([{ state: "done", detail: "7 B" }]);
+});
+
+test("what the page says of a list names no flag that the page lacks", async () => {
+  const { upload } = await startServer();
+  const { skipped } = await upload("example.com/a.zip");
+  expect(skipped).toMatchObject([{ reason: expect.stringMatching(/Start it with http:.. or https:..\.$/) }]);
+  await expect(upload("a,b\nhttp://127.0.0.1:9/a,http://127.0.0.1:9/b")).rejects.toThrow("downloadpilot add --from");
 });

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join, sep } from "node:path";
-import { cleanUp, listFiles, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { cleanUp, listFiles, startOrigin, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
-import { heldFile, startServer } from "./harness.js";
+import { heldFile, queueOf, startServer } from "./harness.js";
 
 afterEach(cleanUp);
 
@@ -76,6 +76,17 @@ describe("the download folder", () => {
     await call("unpause", gid);
     expect((await until(gid, (status) => status.errorCode)).errorMessage).toMatch("outside the download folder");
     expect(listFiles(outside)).toEqual([]);
+  });
+
+  test("does not confine what the user queued from the command line", async () => {
+    const outside = tempFolder();
+    const url = (await startOrigin()).serve("/a.txt", testFile("new"));
+    const root = queueOf([{ url, out: "films/a.txt", status: "queued", keepExisting: true }]);
+    mkdirSync(join(root, "downloads"));
+    symlinkSync(outside, join(root, "downloads/films"));
+    const { stored } = await startServer({ root });
+    await waitFor(() => ["done", "failed"].includes(stored()[0].status));
+    expect(listFiles(outside)).toEqual(["a.txt"]);
   });
 });
 

@@ -71,7 +71,7 @@ export function downloadOptionMethods(runner: QueueRunner, downloads: Downloads,
     const options = { ...current, ...given };
     const moves = options.dir !== current.dir || options.out !== current.out;
     const changes: ItemEdit = {
-      ...(moves && { ...folder.confine(options.dir, options.out), keepExisting: true }),
+      ...(moves && folder.confine(options.dir, options.out)),
       ...(changesHeaders(given) && { headers: headersFrom(options, url) }),
       ...transferFields(given, [url, ...mirrors]),
     };

@@ -76,7 +76,6 @@ export function openGlobalOptions(
       ...transferFields(options, urls),
       headers: { ...headersFrom(inherited, urls[0]), ...headersFrom(given, urls[0]) },
       paused: readOption(given, "pause", parseSwitch),
-      keepExisting: true,
     };
   }
 

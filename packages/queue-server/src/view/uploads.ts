@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import { Readable } from "node:stream";
-import { type Entry, type ListedSource, readManifest } from "@dl/manifest";
-import { toDownloadError } from "@dl/paths-errors";
+import { type Entry, type ListedSource, type Manifest, readManifest } from "@dl/manifest";
+import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { NewItem, QueueRunner } from "@dl/queue-runner";
 import { type Add, type Additions, isTorrent } from "../additions.js";
 import type { GlobalOptions } from "../aria2/global-options.js";
@@ -39,13 +39,17 @@ export function createUploads(
       }
     }
 
-    const { entries, sources, problems, duplicates, notes } = await readManifest(Readable.from([bytes]));
+    const { entries, sources, problems, duplicates, notes } = await readList(bytes);
     const result = await report(await Promise.all([...entries, ...sources].map(addLine)));
     const skipped = result.skipped.concat(
-      problems.map(({ line, message }) => ({ line, reason: message, isFault: true })),
+      problems.map(({ line, message }) => ({ line, reason: withoutFlags(message), isFault: true })),
       duplicates.map(({ line, firstLine }) => ({ line, reason: `A duplicate of line ${firstLine}.`, isFault: false })),
     );
-    return { ...result, skipped: skipped.sort((a, b) => a.line - b.line), notes: [...notes, ...result.notes] };
+    return {
+      ...result,
+      skipped: skipped.sort((a, b) => a.line - b.line),
+      notes: [...notes.map(withoutFlags), ...result.notes],
+    };
   };
 
   /** Adding something that has failed is a way to try it again. */
@@ -68,6 +72,21 @@ export function createUploads(
     if (failedIds.length > 0) await runner.retry(failedIds);
     return { ...result, added: result.added + failedIds.length };
   }
+}
+
+async function readList(bytes: Buffer): Promise<Manifest> {
+  try {
+    return await readManifest(Readable.from([bytes]));
+  } catch (error) {
+    if (!(error instanceof DownloadError && error.hint?.includes(" --"))) throw error;
+    const hint = 'Add this list with "downloadpilot add --from", which has flags to settle that.';
+    throw new DownloadError(error.code, error.message, { hint });
+  }
+}
+
+/** The list reader's advice may end in a sentence about a flag, and the page has none. */
+function withoutFlags(text: string): string {
+  return text.replace(/(?<=\.) [^."]* --[a-z][^."]*\.$/, "");
 }
 
 /** A file that the list does not name is named by its server. */
