@@ -44,7 +44,12 @@ async function listSource(ws, files, random) {
 }
 
 async function bucketSource(_, files) {
-  const origin = await startS3(files);
+  // With no size to go by, the stand-in sorts the keys anew for each listing.
+  const origin = await startS3({
+    keys: () => files.keys(),
+    get: (key) => files.get(key),
+    has: (key) => files.has(key),
+  });
   return {
     origin,
     names: ["a", "b", "c", "d/a", "d/b", "d/e/a", "f/a", "f/b"],

@@ -70,8 +70,9 @@ export class Displacer {
   async #isOwn(path: string, stats: Stats): Promise<boolean> {
     const recorded = this.folder.record.get(path);
     if (!recorded || recorded.adopted || !stats.isFile() || stats.size !== recorded.size) return false;
-    // An edit can keep the size and put the time back, but not the time of the inode's last change.
-    return (hasStamp(stats, recorded) && Math.floor(stats.ctimeMs) <= recorded.at) || this.folder.holds(recorded);
+    // An edit can keep the size and put the time back, but not the time of the inode's last change. FAT has none.
+    const isUnchanged = stats.ctimeMs !== stats.mtimeMs && Math.floor(stats.ctimeMs) <= recorded.at;
+    return (isUnchanged && hasStamp(stats, recorded)) || this.folder.holds(recorded);
   }
 
   async #setAside(path: string): Promise<void> {

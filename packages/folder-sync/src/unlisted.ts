@@ -1,6 +1,5 @@
-import { lstatSync } from "node:fs";
 import type { Folder } from "./folder.js";
-import { statOf } from "./paths.js";
+import { folderOf, listFolder } from "./paths.js";
 import { digestOf } from "./record/keys.js";
 
 /** What a run has seen of its listings. */
@@ -20,7 +19,7 @@ export interface Unlisted {
   size: number | undefined;
 }
 
-const fold = (path: string): string => path.normalize("NFC").toLowerCase();
+const fold = (path: string): string => path.normalize("NFD").toUpperCase().toLowerCase();
 
 export function findUnlisted(folder: Folder, { completeListings, paths, takes }: Census): Unlisted[] {
   const listings = new Set(Array.from(completeListings, digestOf));
@@ -31,12 +30,26 @@ export function findUnlisted(folder: Folder, { completeListings, paths, takes }:
   if (gone.length === 0) return [];
 
   // A listed file may go by the old path too: through a link, or on a disk that ignores a change of case.
-  const inodeOf = (path: string): number | undefined => statOf(folder.absolute(path), lstatSync)?.ino;
-  const folded = new Set(gone.map(fold));
-  const twins = new Set<string>();
-  for (const path of paths) if (folded.has(fold(path))) twins.add(`${inodeOf(path)} ${fold(path)}`);
+  const twins = new Map(gone.map((path): [string, string[]] => [fold(path), []]));
+  for (const path of paths) twins.get(fold(path))?.push(path);
+  const isSpelled = spellingOf(folder);
   return gone.sort().map((path) => {
-    const isAlias = folder.routes.of(path) !== "direct" || twins.has(`${inodeOf(path)} ${fold(path)}`);
+    const isSame = (twin: string): boolean => !!folder.fileAt(twin) && !(isSpelled(twin) && isSpelled(path));
+    const isAlias = folder.routes.of(path) !== "direct" || twins.get(fold(path))?.some(isSame);
     return { path, size: isAlias ? undefined : folder.fileAt(path)?.size };
   });
+}
+
+/**
+ * Whether the disk lists a path just as it is written, which it cannot for two names of one file. Inodes would not
+ * tell, since FUSE and network disks give each spelling its own.
+ */
+function spellingOf(folder: Folder): (path: string) => boolean {
+  const namesByFolder = new Map<string, Set<string>>();
+  return function isSpelled(path): boolean {
+    const parent = folderOf(path);
+    const names = namesByFolder.get(parent) ?? new Set(listFolder(folder.absolute(parent)));
+    namesByFolder.set(parent, names);
+    return names.has(path.slice(parent.length)) && (parent === "" || isSpelled(parent.slice(0, -1)));
+  };
 }

@@ -215,6 +215,13 @@ describe("deleting", () => {
     expect(statSync(at.path("d"), { throwIfNoEntry: false })).toBeUndefined();
   });
 
+  test("leaves one file when only its case changes, whether or not the disk tells the two apart", async () => {
+    for (const path of ["d/name", "D/name", "D/NAME"]) {
+      await at.sync([at.serve(path, "same", { listing: "source" })], { deletes: "source" });
+      expect([Object.values(at.contents()), readFileSync(at.path(path), "utf8")]).toEqual([["same"], "same"]);
+    }
+  });
+
   test("lets a file become a folder, and the folder a file, in one run each", async () => {
     for (const path of ["a", "a/b", "a"]) {
       await at.sync([listed(path)], { deletes: "source" });
