@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { Readable } from "node:stream";
-import { type List, openList, parseShard } from "@dl/manifest";
+import { type List, listOfUrls, parseShard } from "@dl/manifest";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import { createFilter, type Listing } from "@dl/sources";
 import { usageError } from "../commands/flags.js";
@@ -53,7 +52,8 @@ export async function openSelection(asked: SyncRequest, args: SelectionArgs, pur
     const lists: NamedList[] = [];
     for (const name of names)
       lists.push({ name, list: local.get(name) ?? (await openListAt(name, args, network.read)) });
-    if (given.url.length > 0) lists.push({ name: undefined, list: await listOf(given.url, args) });
+    const urls = given.url.map((url) => parseDownloadUrl(url).href);
+    if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, args) });
     const checksumFiles = await readChecksumFiles(args, network.read);
     const inputs = { lists, addresses, torrents, checksumFiles, network, opener, filter, shard, signal, purpose };
     return new Selection(request, args, inputs);
@@ -73,10 +73,4 @@ function settled(request: SyncRequest, { isSingleFile, name }: Listing): SyncReq
   if (isSingleFile) return { ...request, ...ifSingle };
   if (!ifSingle?.file.checksum && !ifSingle?.file.mirrors?.length) return { ...request, out: out ?? name };
   throw usageError("A checksum or a mirror is for one file, and this address has many.", "Use --checksums FILE.");
-}
-
-/** URLs among the arguments are named as a list's are. */
-function listOf(urls: readonly string[], { keepPaths, cutDirs }: SelectionArgs): Promise<List> {
-  const text = urls.map((url) => parseDownloadUrl(url).href).join("\n");
-  return openList(Readable.from(Buffer.from(text)), { keepPaths, cutDirs });
 }
