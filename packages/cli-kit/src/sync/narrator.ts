@@ -84,8 +84,8 @@ export class Narrator {
     const { deleted, "set-aside": setAside } = this.#counts;
     if (deleted > 0) reporter.note(`Deleted ${plural(deleted, "file")} that the source no longer lists.`);
     if (setAside > 0) reporter.note(`Set aside ${plural(setAside, "file")} that may be your own work, as shown above.`);
-    if (this.args.delete && (wasStopped || faults.length > 0)) {
-      reporter.note("Nothing is deleted for a listing that was not read to its end, or by a run that was stopped.");
+    if (this.args.delete && deleted === 0 && (wasStopped || faults.length > 0)) {
+      reporter.note("Nothing was deleted, since the run was stopped or a source was not read to its end.");
     }
     if (recordFailure === undefined) return;
     const { message } = toDownloadError(recordFailure);

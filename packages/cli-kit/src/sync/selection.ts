@@ -153,8 +153,9 @@ export class Selection {
   /** After the walk, and only with `--delete`. */
   census(): Census {
     const takes = (path: string): boolean => this.filter?.takes(path) ?? true;
-    // A filter that takes nothing is a slip, and no ground for deleting.
-    return { completeListings: this.count > 0 ? this.listings.complete : [], paths: this.#paths, takes };
+    // A source that failed may list what another has dropped, and a filter that takes nothing is a slip.
+    const isSound = this.findings.faults.length === 0 && this.count > 0;
+    return { completeListings: isSound ? this.listings.complete : [], paths: this.#paths, takes };
   }
 
   /** After the walk. Throws if a flag has had no effect, which is nearly always a slip. */
