@@ -5,8 +5,7 @@ import type { Job } from "./job.js";
 /** A valid job, with one spelling for each thing. */
 export interface CheckedJob extends Readonly<Omit<Job, "url" | "mirrors" | "headers" | "sha256" | "resumeFrom">> {
   readonly url: string;
-  /** The job's own first, and then its mirrors. */
-  readonly urls: readonly [URL, ...URL[]];
+  readonly mirrors?: readonly string[];
   readonly headers?: Readonly<Record<string, string>>;
   readonly resumeFrom?: string;
 }
@@ -62,7 +61,7 @@ export function isJobField(name: string): name is keyof Job {
 
 /** A frozen copy that later changes to `job` do not reach. Throws a `validation` error that names the field at fault. */
 export function checkJob(job: Job): CheckedJob {
-  const checked: Partial<Record<keyof Job | "urls", unknown>> = {};
+  const checked: Partial<Record<keyof Job, unknown>> = {};
   for (const name in job) {
     if (!isJobField(name)) throw unknownOption(name, Object.keys(RULES));
     const given = job[name];
@@ -74,9 +73,17 @@ export function checkJob(job: Job): CheckedJob {
     checked[field] = value;
   }
   if (checked.url === undefined || checked.to === undefined) throw invalid(checked.url === undefined ? "url" : "to");
-  const texts = checked.mirrors ? new Set([checked.url, ...(checked.mirrors as string[])]) : [checked.url];
-  checked.urls = [...texts].map((text) => parseDownloadUrl(text as string));
   return Object.freeze(checked) as CheckedJob;
+}
+
+/** A job's own URL, and then its mirrors. */
+export type Urls = readonly [URL, ...URL[]];
+
+/** Throws a `validation` error for a URL that cannot be fetched. */
+export function urlsOf({ url, mirrors }: CheckedJob): Urls {
+  const own = parseDownloadUrl(url);
+  if (!mirrors) return [own];
+  return [own, ...[...new Set(mirrors)].filter((text) => text !== url).map((text) => parseDownloadUrl(text))];
 }
 
 export function unknownOption(name: string, known: readonly string[]): DownloadError {

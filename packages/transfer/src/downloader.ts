@@ -118,6 +118,7 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
   const context: HandleContext<J> = {
     engine,
     scheduler,
+    unfinished,
     onEvent,
     onEnd(transfer, outcome) {
       unfinished.delete(transfer);

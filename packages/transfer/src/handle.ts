@@ -1,6 +1,6 @@
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { Host } from "./budget/host.js";
-import { type CheckedJob, checkJob } from "./check-job.js";
+import { type CheckedJob, checkJob, type Urls, urlsOf } from "./check-job.js";
 import { Download, type FileEngine } from "./download/download.js";
 import type { Job, Outcome, Progress, Transfer, TransferEvent } from "./job.js";
 import { cancellation } from "./read.js";
@@ -8,12 +8,15 @@ import type { Scheduler } from "./scheduling/scheduler.js";
 import type { Place, Turn } from "./scheduling/waiting-room.js";
 
 const PROGRESS_EVERY_MS = 200;
+/** A parsed URL takes more memory than the rest of a waiting job, so in a long line it is parsed again instead. */
+const MOST_KEPT_PARSED = 20_000;
 const NO_PROGRESS = { bytes: 0, fetchedBytes: 0, bytesPerSecond: 0, etaSeconds: undefined, connections: 0, ranges: [] };
 
 /** What all the handles of one downloader share. */
 export interface HandleContext<J extends Job> {
   readonly engine: FileEngine;
   readonly scheduler: Scheduler;
+  readonly unfinished: ReadonlySet<unknown>;
   readonly onEvent: ((event: TransferEvent<J>) => void) | undefined;
   onEnd(handle: Handle<J>, outcome: Outcome): void;
 }
@@ -21,6 +24,7 @@ export interface HandleContext<J extends Job> {
 /** The caller's handle on a job. It holds little while the job waits or once it is over, so that a million fit. */
 export class Handle<J extends Job> implements Transfer<J>, Turn {
   #checked: CheckedJob | undefined;
+  #urls: Urls | undefined;
   #priority = 0;
   #place: Place | undefined;
   #download: Download | undefined;
@@ -38,7 +42,8 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
     try {
       this.#checked = checkJob(job);
       this.#priority = this.#checked.priority ?? 0;
-      const urls = this.#checked.urls;
+      const urls = urlsOf(this.#checked);
+      if (context.unfinished.size < MOST_KEPT_PARSED) this.#urls = urls;
       for (const { protocol } of urls) context.engine.transports.for(protocol);
       this.#queue(context.engine.hosts.of(urls[0]));
     } catch (error) {
@@ -105,7 +110,9 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
   #createDownload(job: CheckedJob): Download {
     const { engine, onEvent } = this.context;
     if (job.onProgress) this.#reportProgress(job.onProgress, 0);
-    return new Download(job, engine, {
+    const urls = this.#urls ?? urlsOf(job);
+    this.#urls = undefined;
+    return new Download(job, urls, engine, {
       queue: (host) => this.#queue(host),
       emit: (event) => onEvent?.(Object.assign(event, { transfer: this })),
       end: (outcome) => this.#end(outcome),

@@ -109,6 +109,12 @@ test.concurrent("a run that waits for round trips is told once what a pipeline w
   expect(advice[0].gain).toBeGreaterThanOrEqual(2);
 });
 
+test.concurrent("a host whose requests are spaced does not keep every worker", async () => {
+  const [first, second] = await Promise.all([1, 2].map(() => answeringAfter(Promise.resolve())));
+  await runAll([...urlsOn(first, 6), second.url("/a")], { maxFiles: 3, requestsPerSecond: 4 });
+  expect(second.requests[0].atMs).toBeLessThan(first.requests[3].atMs);
+});
+
 test.concurrent("a shuffled list of more hosts than connections does not pay for a connection each file", async () => {
   const origins = await Promise.all(Array.from({ length: 8 }, () => answeringAfter(Promise.resolve())));
   const urls = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((index) => origins.map((origin) => origin.url(`/${index}`)));

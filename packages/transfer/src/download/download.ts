@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { ChecksumError, type Leftover, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
-import type { CheckedJob } from "../check-job.js";
+import type { CheckedJob, Urls } from "../check-job.js";
 import type { Outcome, Progress } from "../job.js";
 import type { Fault, Reply } from "../transport.js";
 import { Assembly } from "./assembly.js";
@@ -45,10 +45,10 @@ export class Download extends Task {
 
   constructor(
     readonly job: CheckedJob,
+    urls: Urls,
     protected override readonly engine: FileEngine,
     protected override readonly owner: FileOwner,
   ) {
-    const { urls } = job;
     const terms = {
       jobUrl: urls[0],
       headers: job.headers,

@@ -4,6 +4,9 @@ import type { Engine, Task } from "../download/task.js";
 
 export type Surroundings = Omit<Engine, "schedule"> & { readonly connections: Connections };
 
+/** Two ticks, so that a host is never left with nothing to send. */
+const BOOKED_SECONDS = 0.05;
+
 /** Who has requests under way, counted by the host that was listed. */
 export class Lanes {
   readonly #byHost = new WeakMap<Host, { count: number; load: number }>();
@@ -37,13 +40,12 @@ export class Lanes {
   hasRoomAt(host: Host): boolean {
     const count = this.at(host);
     if (!host.reach.hasServed && this.around.hosts.count > 1) return count === 0;
-    // Where requests are spaced, a second that waits would only keep a worker from another host.
-    if (this.around.settings.requestsPerSecond > 0 && host.waitingRequests > 0) return false;
-    return count < host.limit.value * this.#depthAt(host);
+    return count < host.limit.value * this.#depthAt(host) && !this.#isBookedUp(host);
   }
 
   /** For pieces, which have connections of their own. */
   spareAt(host: Host): number {
+    if (this.#isBookedUp(host)) return 0;
     return Math.min(host.limit.value - this.at(host), Math.floor(this.spareConnections));
   }
 
@@ -63,6 +65,12 @@ export class Lanes {
     if (change > 0) this.#tasks.push(task);
     else this.#tasks.splice(this.#tasks.indexOf(task), 1);
     if (task.isFile) this.#files += change;
+  }
+
+  /** Where requests are spaced, more of them waiting would only keep workers from other hosts. */
+  #isBookedUp({ waitingRequests }: Host): boolean {
+    const { requestsPerSecond } = this.around.settings;
+    return requestsPerSecond > 0 && waitingRequests >= requestsPerSecond * BOOKED_SECONDS;
   }
 
   #depthAt(host: Host): number {

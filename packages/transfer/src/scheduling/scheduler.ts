@@ -229,7 +229,7 @@ export class Scheduler implements Schedule {
     if (host.busyConnections > host.limit.allowed) return true;
     if (this.#lanes.spareConnections <= 0 && this.#firstInLine()) return true;
     const isAwaited = this.#reads.countAt(host) > 0 || (this.#hasWorker() && this.#files.countAt(host) > 0);
-    return isAwaited && !this.#lanes.hasRoomAt(host) && this.around.clock.now() >= host.coolUntilMs;
+    return isAwaited && this.#lanes.at(host) >= host.limit.value && this.around.clock.now() >= host.coolUntilMs;
   }
 
   #advise(inUse: Iterable<Host>): void {
