@@ -55,6 +55,15 @@ describe.each(["update", "confirm"])("under %s, a file with no record", (ifExist
   });
 });
 
+test.each([
+  ["has the date of a version that the server has gone back from", (path) => utimesSync(path, 1.75e9, 1.75e9)],
+  ["another downloader has not finished", (path) => writeFileSync(`${path}.aria2`, "")],
+])("a few ranges do not vouch for a large file that %s", async (_, mark) => {
+  const { url, path, folder } = await arrange(large, editedAt(large, 200 * KiB));
+  mark(path);
+  await expectFile(await runOne({ url, to: path, ifExists: "update" }, { folder }), large);
+});
+
 describe("a known version", () => {
   test.each([
     ["a new ETag", { ...small, etag: '"new"' }],

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { alreadyExists, hashFile, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
 import type { CheckedJob } from "../check-job.js";
@@ -10,6 +10,8 @@ const SAMPLES = 5;
 const SAMPLE_BYTES = 64 * 1024;
 /** FAT keeps times in steps of 2 s. */
 const TIME_SLACK_MS = 2000;
+/** aria2, axel and lftp give a file its name and its full size before it is whole, and keep one of these beside it. */
+const OTHERS_CONTROL_FILES = [".aria2", ".st", ".lftp-pget-status"];
 
 /**
  * What deciding about the file needs next.
@@ -142,8 +144,8 @@ export class ExistingFile {
     if (stats.size <= SMALL_FILE_BYTES) return "fetch";
     this.#version = version;
     if (digest) return this.#toHash(digest);
-    const isOlder = stats.mtimeMs + TIME_SLACK_MS < (dateOf(version)?.getTime() ?? -Infinity);
-    return isOlder || this.job.distrustExisting || ranges === "refused" ? "fetch" : "sample";
+    const isDoubtful = this.job.distrustExisting || isOfAnotherDate(stats, version) || isUnfinished(this.path);
+    return isDoubtful || ranges === "refused" ? "fetch" : "sample";
   }
 
   #toHash(digest: Checksum): Need {
@@ -156,4 +158,14 @@ export class ExistingFile {
     if (ifExists === "fail" || ifExists === "confirm") throw alreadyExists(this.path);
     return "fetch";
   }
+}
+
+/** It is older than the server's, or has a time in whole seconds, as a download that took its server's date does. */
+function isOfAnotherDate({ mtimeMs }: Stats, version: Version): boolean {
+  const leadMs = mtimeMs - (dateOf(version)?.getTime() ?? mtimeMs);
+  return leadMs < -TIME_SLACK_MS || (leadMs > TIME_SLACK_MS && mtimeMs % 1000 === 0);
+}
+
+function isUnfinished(path: string): boolean {
+  return OTHERS_CONTROL_FILES.some((suffix) => existsSync(path + suffix));
 }
