@@ -1,4 +1,5 @@
 // What to do about one file. Pure, so that a dry run and a real one cannot disagree.
+import { SMALL_FILE_BYTES } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
 import type { SyncEntry } from "./entry.js";
 import type { FileRecord, Stamp } from "./record/lines.js";
@@ -58,10 +59,15 @@ export function decide(entry: SyncEntry, key: string, recorded: FileRecord | und
   if (!isSameKey) return isComparable ? "compare-whole" : "fetch";
   if (entry.version !== undefined && entry.version === recorded.mark) return "keep";
   const isMarkedAsChanged = entry.version !== undefined && recorded.mark !== undefined;
-  // A rough mark also changes with the server's time zone. Any other is the source's word, whatever the validators say.
-  if (recorded.validators !== undefined && (entry.isVersionRough || !isMarkedAsChanged)) return "ask";
+  // A rough mark also changes with the server's time zone, which is worth a request to rule out unless the file is small.
+  const mayBeCurrent = !isMarkedAsChanged || (entry.isVersionRough && !(isComparable && isSmall(recorded)));
+  if (recorded.validators !== undefined && mayBeCurrent) return "ask";
   if (isComparable) return isMarkedAsChanged ? "compare-whole" : "compare";
   return isMarkedAsChanged ? "fetch" : "keep";
+}
+
+function isSmall({ size = 0 }: FileRecord): boolean {
+  return size <= SMALL_FILE_BYTES;
 }
 
 /** Whole milliseconds, since copying a file may round what is below them. */

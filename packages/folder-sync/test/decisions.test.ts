@@ -41,6 +41,17 @@ describe("an untouched file", () => {
     expect(at.contents()).toEqual({ a: "two" });
   });
 
+  test.each([3, 2 * MiB])(
+    "of %i bytes stays, at one request, when only its listing's time zone changes",
+    async (size) => {
+      const entry = at.serve("a", size, { version: "09:30", isVersionRough: true });
+      await at.sync([entry]);
+      const { told, requests } = await at.sync([{ ...entry, version: "10:30" }]);
+      expect([told, requests.length]).toEqual([["skipped a"], 1]);
+      expect((await at.sync([{ ...entry, version: "10:30" }])).requests).toEqual([]);
+    },
+  );
+
   test("otherwise costs one request, also under a new signature", async () => {
     const { url } = at.serve("a", "one");
     await at.sync([{ path: "a", url: `${url}?id=1&X-Amz-Date=1&X-Amz-Signature=secret` }]);
