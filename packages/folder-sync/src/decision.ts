@@ -4,13 +4,18 @@ import type { Checksum } from "@dl/paths-errors";
 import type { SyncEntry } from "./entry.js";
 import type { FileRecord, Stamp } from "./record/lines.js";
 
+/** A file as it is now. */
+export interface Found extends Stamp {
+  ctimeMs: number;
+}
+
 /** How the disk compares with the record. */
 export type Standing =
   | "absent"
   /** There is a file, of which the record has at most the key. */
   | "unrecorded"
   | "untouched"
-  /** It has the recorded size and another time, so that its digest decides between `untouched` and `edited`. */
+  /** It has the recorded size and may have been written since, so that its digest decides between `untouched` and `edited`. */
   | "touched"
   | "edited"
   /** It is as its action left it: rewritten, or gone. */
@@ -29,12 +34,14 @@ export type Decision =
 
 const FAT_TICK_MS = 2000;
 
-export function standingOf(recorded: FileRecord | undefined, found: Stamp | undefined): Standing {
+export function standingOf(recorded: FileRecord | undefined, found: Found | undefined): Standing {
   const left = recorded?.left;
   if (!found) return left === "nothing" ? "consumed" : "absent";
   if (recorded?.size === undefined) return "unrecorded";
   if (typeof left === "object" && hasStamp(found, left)) return "consumed";
-  if (hasStamp(found, recorded)) return "untouched";
+  // An edit or a swap can keep the size and the time, but not the time of the inode's last change.
+  const mayBeDisguised = Math.floor(found.ctimeMs) > recorded.at && digestIn(recorded);
+  if (hasStamp(found, recorded)) return mayBeDisguised ? "touched" : "untouched";
   if (found.size !== recorded.size) return "edited";
   if (digestIn(recorded)) return "touched";
   const isRounded =

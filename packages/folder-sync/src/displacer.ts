@@ -4,7 +4,7 @@ import { removeFile, whenNotBusy } from "@dl/file-claim";
 import { removePartial } from "@dl/part-writer";
 import { DownloadError, errnoOf, printable, toDownloadError } from "@dl/paths-errors";
 import type { OldFile } from "@dl/transfer";
-import { hasStamp } from "./decision.js";
+import { standingOf } from "./decision.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder } from "./folder.js";
 import { RECORD_FOLDER, removeIfEmpty, statOf } from "./paths.js";
@@ -70,9 +70,9 @@ export class Displacer {
   async #isOwn(path: string, stats: Stats): Promise<boolean> {
     const recorded = this.folder.record.get(path);
     if (!recorded || recorded.adopted || !stats.isFile() || stats.size !== recorded.size) return false;
-    // An edit can keep the size and put the time back, but not the time of the inode's last change. FAT has none.
-    const isUnchanged = stats.ctimeMs !== stats.mtimeMs && Math.floor(stats.ctimeMs) <= recorded.at;
-    return (isUnchanged && hasStamp(stats, recorded)) || this.folder.holds(recorded);
+    // FAT keeps no time of an inode's last change, and gives the other in its place.
+    const isUnchanged = stats.ctimeMs !== stats.mtimeMs && standingOf(recorded, stats) === "untouched";
+    return isUnchanged || this.folder.holds(recorded);
   }
 
   async #setAside(path: string): Promise<void> {

@@ -2,11 +2,11 @@ import { join, resolve, sep } from "node:path";
 import { hashFile } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
-import { type Decision, decide, digestIn, type Standing, standingOf } from "./decision.js";
+import { type Decision, decide, digestIn, type Found, type Standing, standingOf } from "./decision.js";
 import type { SyncEntry } from "./entry.js";
 import { folderOf, statOf } from "./paths.js";
 import { keyOf } from "./record/keys.js";
-import type { FileRecord, Stamp } from "./record/lines.js";
+import type { FileRecord } from "./record/lines.js";
 import { FolderRecord } from "./record/record.js";
 import { Routes } from "./routes.js";
 import { type NameRegister, ServerNames } from "./server-names.js";
@@ -36,7 +36,7 @@ export interface FolderOptions {
 export interface Sighting {
   key: string;
   recorded: FileRecord | undefined;
-  found: Stamp | undefined;
+  found: Found | undefined;
   standing: Standing;
   decision: Decision;
 }
@@ -116,9 +116,9 @@ export class Folder {
     return !!digest && (await this.hash(this.absolute(recorded.path), digest.algorithm, signal)) === digest.hex;
   }
 
-  fileAt(path: string): Stamp | undefined {
+  fileAt(path: string): Found | undefined {
     const stats = statOf(this.absolute(path));
-    return stats?.isFile() ? { size: stats.size, mtimeMs: stats.mtimeMs } : undefined;
+    return stats?.isFile() ? { size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs } : undefined;
   }
 
   /** The entry's `formerPath`, if a file is there that may be its own and that no other entry has. */

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { cpSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Folder, preview, recordedFiles, unsignedUrl, verifyFile } from "@dl/folder-sync";
+import { Folder, FolderSync, preview, recordedFiles, unsignedUrl, verifyFile } from "@dl/folder-sync";
 import { cleanUp, gate, listFiles, MiB, sha256At, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { scene, sha256 } from "./scene.js";
@@ -149,8 +149,21 @@ describe("what is replaced", () => {
   test("is set aside after an edit that put the size and the time back", async () => {
     await at.sync([at.serve("a", "one")]);
     await editUnseen("a", "own");
+    const entry = at.serve("a", "two", { version: "2" });
+    await at.sync([entry]);
+    await editUnseen("a", "new");
+    await at.sync([entry]);
+    expect([at.contents(), at.setAside().sort()]).toEqual([{ a: "two" }, ["new", "own"]]);
+  });
+
+  test("is not set aside because a second run found it there as well", async () => {
+    const late = new Folder(at.root);
+    const entry = at.serve("a", "one");
+    await at.sync([entry]);
+    new FolderSync(late, { downloader: undefined }).accept(entry, { status: "skipped", verified: false });
+    late.close();
     await at.sync([at.serve("a", "two")]);
-    expect([at.contents(), at.setAside()]).toEqual([{ a: "two" }, ["own"]]);
+    expect([at.contents(), at.setAside()]).toEqual([{ a: "two" }, []]);
   });
 
   test("is set aside if it was found there, though it once equalled the server's", async () => {
@@ -185,6 +198,10 @@ test("verifying finds a corrupt file by the record alone, and the next sync repa
   await at.sync(entries);
   await editUnseen("a", "rot");
   await editUnseen("b", "rot");
+  // Damage on the disk itself leaves even the inode's time alone.
+  const before = new Folder(at.root);
+  for (const file of [...before.record.files()]) before.record.put({ ...file, at: Date.now() + 1000 });
+  before.close();
   const folder = new Folder(at.root);
   const verdicts = await Promise.all(recordedFiles(folder).map((file) => verifyFile(folder, file)));
   folder.close();

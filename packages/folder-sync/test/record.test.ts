@@ -22,11 +22,15 @@ const naming = () => ({ serverNames: { register: register() } });
 const unnamed = (url) => ({ url, path: "content", isNamed: false });
 
 describe("a stored record", () => {
-  test("of version 1 decides as it did when it was written", () => {
+  test("of version 1 decides as it did when it was written", async () => {
     cpSync(fixture("record-v1"), at.path(".dropdeck"), { recursive: true });
     for (const path of ["a.csv", "d/b.csv", "data.zip"])
       utimesSync(at.write(path, "one"), 1_709_544_600, 1_709_544_600);
     const folder = new Folder(at.root, naming());
+    // As a run does with a folder that has been copied.
+    for (const entry of ["a.csv", "data.zip"].map((path) => ({ path, url: "" }))) {
+      await folder.lookCloser(entry, folder.sight(entry));
+    }
     const look = (path, fields) => preview(folder, { path, url: `https://example.com/${path}`, ...fields });
     expect([
       look("a.csv", { checksum: sha256("one") }),
@@ -45,6 +49,7 @@ describe("a stored record", () => {
       { fate: "check", path: "data.zip" },
       { fate: "new", path: "data-2.zip" },
     ]);
+    folder.close();
   });
 
   test("of names from the first release moves in, past a torn line and one that leads outside", () => {

@@ -22,7 +22,7 @@ export async function showPlan(args: PlanArgs): Promise<number> {
   const tables = new HostTables();
   await listEach(selection, (entry) => {
     addTo(total, entry);
-    tables.add(entry.host, entryCells(entry, pathOf(entry) ?? SERVER_NAME));
+    return void tables.add(entry.host, entryCells(entry, pathOf(entry) ?? SERVER_NAME));
   });
   await printLines(total.files > 0 ? planTable(tables, total, advice) : nothingToDo(selection));
   return reportFindings(selection);

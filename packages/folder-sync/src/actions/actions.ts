@@ -59,10 +59,8 @@ export class Actions {
       await this.#run(this.folder.absolute(path));
       const file = latest();
       const found = this.folder.fileAt(path);
-      record.amend(file, {
-        action: this.#digest,
-        left: found && hasStamp(found, file) ? undefined : (found ?? "nothing"),
-      });
+      const left = found ? { size: found.size, mtimeMs: found.mtimeMs } : "nothing";
+      record.amend(file, { action: this.#digest, left: found && hasStamp(found, file) ? undefined : left });
       record.refresh();
     } finally {
       claim.release();

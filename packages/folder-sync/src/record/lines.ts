@@ -1,7 +1,7 @@
 // The lines of the record. docs/record-format.md describes them; add fields, and change none.
 import { isSafePath } from "../paths.js";
 
-/** What a file had at one moment. It is taken to be untouched for as long as it has both. */
+/** What a file had at one moment.  */
 export interface Stamp {
   size: number;
   mtimeMs: number;

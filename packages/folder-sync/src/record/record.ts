@@ -177,8 +177,15 @@ export class FolderRecord {
     if (!line) return;
     const known = "name" in line ? this.#names.get(line.name) : this.#files.get(line.path);
     if (known && known.at !== line.at) this.#supersededLines++;
-    if (known && known.at > line.at) return;
-    if ("name" in line) this.#names.set(line.name, line);
-    else this.#files.set(line.path, line);
+    if (!("name" in line)) this.#files.set(line.path, known ? later(known as FileRecord, line) : line);
+    else if (!known || known.at <= line.at) this.#names.set(line.name, line);
   }
+}
+
+/** The line that holds. A file that one run found there is ours after all if another run was downloading it. */
+function later(first: FileRecord, second: FileRecord): FileRecord {
+  const [older, newer] = first.at <= second.at ? [first, second] : [second, first];
+  const isSameFile = newer.mtimeMs === older.mtimeMs && newer.size === older.size && newer.key === older.key;
+  const isOurs = newer.adopted && !older.adopted && isSameFile && (newer.sha256 ?? older.sha256) === older.sha256;
+  return isOurs ? { ...newer, adopted: undefined } : newer;
 }
