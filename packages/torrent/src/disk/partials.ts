@@ -1,6 +1,6 @@
-import { readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { readdirSync, rmdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { tryClaim } from "@dl/file-claim";
+import { removeFile, tryClaim } from "@dl/file-claim";
 import { sidecarsOf } from "@dl/paths-errors";
 
 const suffixOf = (infoHash: string): string => `.${infoHash.slice(0, 8)}.part`;
@@ -12,7 +12,7 @@ export function partialOf(path: string, infoHash: string): string {
 
 /** Removes a partial, and the folders up to `root` that held nothing else. */
 export function removePartial(partial: string, root: string): void {
-  rmSync(partial, { force: true });
+  removeFile(partial);
   try {
     for (let folder = dirname(partial); folder.length >= root.length; folder = dirname(folder)) rmdirSync(folder);
   } catch {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isFlushUnsupported, renameSyncPatiently } from "@dl/file-claim";
+import { isFlushUnsupported, removeFile, renameSyncPatiently } from "@dl/file-claim";
 import { DownloadError, printable } from "@dl/paths-errors";
 import type { TorrentJob } from "../types.js";
 import type { OpenFiles } from "./open-files.js";
@@ -95,7 +95,7 @@ export class StoredFile {
     const isKept = !this.hasPartial || (old?.size === this.size && (await isPrefix()));
     openFiles.close(this.path);
     openFiles.close(this.partial);
-    if (isKept) fs.rmSync(this.partial, { force: true });
+    if (isKept) removeFile(this.partial);
     else {
       this.#existing = old;
       this.assertReplaceable();
@@ -125,7 +125,7 @@ export class StoredFile {
 
   #createPartial(): void {
     fs.mkdirSync(dirname(this.partial), { recursive: true });
-    fs.rmSync(this.partial, { force: true });
+    removeFile(this.partial);
     const descriptor = this.around.openFiles.use(this.partial, () => fs.openSync(this.partial, "wx+"));
     this.#partialInode = fs.fstatSync(descriptor).ino;
   }
@@ -135,13 +135,13 @@ export class StoredFile {
     this.#diverging ??= (async () => {
       this.assertReplaceable();
       if (!this.#existing || this.size === 0) return this.#createPartial();
-      fs.rmSync(this.partial, { force: true });
+      removeFile(this.partial);
       try {
         const source = fs.createReadStream(this.path, { end: this.size - 1, highWaterMark: 1024 * 1024 });
         await pipeline(source, fs.createWriteStream(this.partial, { flags: "wx" }), { signal: this.around.signal });
         this.#assertUntouched();
       } catch (error) {
-        fs.rmSync(this.partial, { force: true });
+        removeFile(this.partial);
         throw error;
       }
       this.#partialInode = fs.lstatSync(this.partial).ino;
