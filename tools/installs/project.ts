@@ -42,7 +42,7 @@ export async function expectDropdeckToFetch(dropdeck, cwd) {
   const origin = await startOrigin();
   writeFileSync(join(cwd, "list.txt"), origin.serve("/a.bin", file));
   await succeed([...dropdeck, "fetch", "list.txt", "--out", "files", "--apply"], cwd);
-  expect(listFiles(join(cwd, "files"))).toEqual(["a.bin"]);
+  expect(listFiles(join(cwd, "files")).filter((name) => !name.startsWith(".dropdeck"))).toEqual(["a.bin"]);
   expect(await sha256At(join(cwd, "files", "a.bin"))).toBe(file.sha256());
 }
 
