@@ -35,7 +35,7 @@ export function discardPartial({ outputPath, partPath, bytesDownloaded, heartbea
     removePartial(outputPath);
     // One that nothing beside it marks as ours still is, if it is just as the status last saw it.
     const { size, mtimeMs } = lstatSync(partPath);
-    if (size === bytesDownloaded && Math.floor(mtimeMs) <= heartbeatAt) removeFile(partPath);
+    if (size > 0 && size === bytesDownloaded && Math.floor(mtimeMs) <= heartbeatAt) removeFile(partPath);
   });
 }
 

@@ -7,6 +7,7 @@ import {
   listStatuses,
   pruneStatuses,
   reconcile,
+  uniquePath,
   watchStatus,
   writeStatus,
 } from "raycast-downloader";
@@ -106,8 +107,8 @@ test.each([
 ])("a crash just %s the rename of %i bytes is reconciled as %s", async (when, size, state) => {
   const { origin, out, outputPath, statusDir, read, start } = await scene();
   const file = testFile(size);
+  uniquePath(out, "a.bin", { reserve: true });
   writeInto(out, "a.bin", Buffer.alloc(size));
-  writeInto(out, "a.bin.part", "");
   const runnerPath = sabotagedRunner(`const { renameSync } = fs;
     fs.renameSync = (from, to) => {
       if (!to.endsWith("a.bin") || ${when === "after"}) renameSync(from, to);

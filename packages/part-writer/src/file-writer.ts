@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Claim } from "@dl/file-claim";
 import { DownloadError, printable, sidecarsOf } from "@dl/paths-errors";
-import { type Checkpoint, resetCheckpoint } from "./checkpoint.js";
+import type { Checkpoint } from "./checkpoint.js";
 import type { Expected } from "./digests.js";
 import { DiskPartial } from "./disk-partial.js";
 import { refuseIfTooLarge } from "./fat.js";
@@ -10,6 +10,7 @@ import { PartFile } from "./part-file.js";
 import {
   clearLeftovers,
   clearSlots,
+  createPartial,
   hasLeftovers,
   inspectPartial,
   type Occupied,
@@ -251,10 +252,8 @@ export class FileWriter extends Writer {
     clearSlots(slots);
     const slot = slots.find(({ isForeign }) => !isForeign);
     if (!slot) throw new DownloadError("conflict", `Every partial's name beside ${printable(this.path)} is taken.`);
-    // Marked only once it is ours, and before it has a byte: until then it counts as a reservation.
-    const disk = this.#diskFor(PartFile.create(slot.part), slot.checkpoint);
+    const disk = this.#diskFor(createPartial(slot), slot.checkpoint);
     try {
-      resetCheckpoint(slot.checkpoint);
       if (this.#chunks.length > 0) disk.write(0, Buffer.concat(this.#chunks));
     } catch (error) {
       disk.file.close();

@@ -1,9 +1,12 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
 import { type Claim, claimPath, liveOwner, removeFile, renameSyncPatiently, waitForClaim } from "@dl/file-claim";
-import { errnoOf, sidecarsOf, toDownloadError } from "@dl/paths-errors";
-import { type Checkpoint, readCheckpoint, sampleOf, stagingName } from "./checkpoint.js";
+import { errnoOf, isReservation, sidecarsOf, toDownloadError } from "@dl/paths-errors";
+import { type Checkpoint, readCheckpoint, resetCheckpoint, sampleOf, stagingName } from "./checkpoint.js";
 import { PartFile } from "./part-file.js";
 import { type ByteRange, RangeSet } from "./range-set.js";
+
+/** A mark is made just before its partial, and FAT rounds times to this. */
+const MARK_LEAD_MS = 2000;
 
 /** A name for a download's bytes, and for their checkpoint. */
 export interface Slot {
@@ -35,11 +38,11 @@ export const briefName = (part: string): string => `${part}.dl-new`;
 export function surveySlots(path: string): Occupied[] {
   return slotsOf(path).map((slot, index) => {
     const stats = statOf(slot.part);
-    // An empty file is a reservation.
-    if (!stats || (stats.isFile() && stats.size === 0)) return { ...slot, isForeign: false, saved: undefined };
+    if (!stats || isReservation(stats)) return { ...slot, isForeign: false, saved: undefined };
     const checkpoint = stats.isFile() ? readCheckpoint(slot.checkpoint) : undefined;
-    if (!checkpoint)
-      return { ...slot, isForeign: index === 0 && (stats.isDirectory() || !isMarked(slot)), saved: undefined };
+    if (!checkpoint?.ranges.length) {
+      return { ...slot, isForeign: index === 0 && !isVouchedFor(slot, stats), saved: undefined };
+    }
     const reaches = checkpoint.ranges.every(([, end]) => end <= stats.size);
     const matches = checkpoint.sample === undefined ? reaches : hasSample(slot.part, checkpoint);
     return { ...slot, isForeign: index === 0 && !matches, saved: matches && reaches ? checkpoint : undefined };
@@ -48,6 +51,12 @@ export function surveySlots(path: string): Occupied[] {
 
 function isMarked({ checkpoint }: Slot): boolean {
   return existsSync(checkpoint) || existsSync(stagingName(checkpoint));
+}
+
+/** A mark can outlast our partial, and says nothing of a file that has been made since. */
+function isVouchedFor({ checkpoint }: Slot, part: Stats): boolean {
+  const mark = statOf(checkpoint) ?? statOf(stagingName(checkpoint));
+  return mark !== undefined && !part.isDirectory() && part.birthtimeMs <= mark.ctimeMs + MARK_LEAD_MS;
 }
 
 function hasSample(part: string, { ranges, sample }: Checkpoint): boolean {
@@ -59,12 +68,23 @@ function hasSample(part: string, { ranges, sample }: Checkpoint): boolean {
   }
 }
 
+/** Begins a partial in a cleared slot. The mark comes first, so that no crash leaves a file that nothing vouches for. */
+export function createPartial({ part, checkpoint }: Slot): PartFile {
+  resetCheckpoint(checkpoint);
+  try {
+    return PartFile.create(part);
+  } catch (error) {
+    removeFile(stagingName(checkpoint));
+    throw error;
+  }
+}
+
 /** Removes what is ours in these slots. Cut short, it leaves bytes that are still marked as ours but never trusted. */
 export function clearSlots(slots: readonly Occupied[]): void {
   for (const { part, checkpoint, isForeign } of slots) {
     const mark = stagingName(checkpoint);
-    if (statOf(checkpoint)) renameSyncPatiently(checkpoint, mark);
-    for (const name of isForeign ? [mark] : [part, mark]) if (statOf(name)) removeFile(name);
+    if (!isForeign && statOf(checkpoint)) renameSyncPatiently(checkpoint, mark);
+    for (const name of [isForeign ? checkpoint : part, mark]) if (statOf(name)) removeFile(name);
   }
 }
 

@@ -1,6 +1,7 @@
-import fs, { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import fs, { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { FileWriter, inspectPartial, isInUse, removePartial, waitUntilFree } from "@dl/part-writer";
 import { cleanUp, listFiles, MiB, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
@@ -23,9 +24,14 @@ function writerAt(path, length, { size = bytes.length, provenance = () => ({}), 
   return writer;
 }
 
-test.each([100, bytes.length])("another program's .part outlives every end of a download of %i bytes", async (size) => {
+test.each([
+  ["theirs", 100],
+  ["theirs", bytes.length],
+  ["", 100],
+  ["", bytes.length],
+])("another program's .part holding %j outlives every end of a download of %i bytes", async (theirs, size) => {
   const path = newPath();
-  writeFileSync(`${path}.part`, "theirs");
+  writeFileSync(`${path}.part`, theirs);
   await writerAt(path, 50, { size }).close({ keep: false });
   await writerAt(path, 50, { size }).close({ keep: true });
   removePartial(path);
@@ -34,10 +40,20 @@ test.each([100, bytes.length])("another program's .part outlives every end of a 
   expect(inspectPartial(path).bytes).toBe(50);
   await writerAt(path, size, { size }).publish();
   expect(readFileSync(path).equals(bytes.subarray(0, size))).toBe(true);
+  expect([readFileSync(`${path}.part`, "utf8"), beside(path)]).toEqual([theirs, ["a.bin", "a.bin.part"]]);
+});
+
+test("a mark that has outlasted our partial does not vouch for a later one of another program's", async (context) => {
+  const path = newPath();
+  writeFileSync(`${path}.part.state.tmp`, "");
+  if (statSync(`${path}.part.state.tmp`).birthtimeMs === 0) context.skip("This disk keeps no time of birth.");
+  await setTimeout(2100);
+  writeFileSync(`${path}.part`, "theirs");
+  await writerAt(path, bytes.length).publish();
   expect([readFileSync(`${path}.part`, "utf8"), beside(path)]).toEqual(["theirs", ["a.bin", "a.bin.part"]]);
 });
 
-test.each([10, 2 * MiB])("a .part of %i bytes that has taken the place of ours is not ours", async (size) => {
+test.each([0, 10, 2 * MiB])("a .part of %i bytes that has taken the place of ours is not ours", async (size) => {
   const path = newPath();
   await writerAt(path, MiB).close({ keep: true });
   const theirs = Buffer.alloc(size, "theirs");

@@ -12,6 +12,7 @@ import {
   StreamWriter,
   settlePublished,
 } from "@dl/part-writer";
+import { uniquePath } from "@dl/paths-errors";
 import {
   bundleScript,
   cleanUp,
@@ -200,9 +201,10 @@ test("a small file that replaces another never publishes what a rival has begun 
 });
 
 test("a small file clears a reservation, and what a crash left of an earlier try", async () => {
-  for (const name of ["a.bin.part", "a.bin.part.dl-new"]) {
+  for (const isReserved of [true, false]) {
     const path = newPath();
-    writeFileSync(join(dirname(path), name), "");
+    if (isReserved) uniquePath(dirname(path), "a.bin", { reserve: true });
+    else writeFileSync(`${path}.part.dl-new`, "");
     await publishSmall({ path, chunks: [Buffer.from("new")] });
     expect([readFileSync(path, "utf8"), beside(path)]).toEqual(["new", ["a.bin"]]);
   }

@@ -1,10 +1,16 @@
-import { lstatSync, mkdirSync, unlinkSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, type Stats, unlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf, toDownloadError } from "./classify.js";
 import { DownloadError } from "./download-error.js";
 import { MAX_NAME_BYTES, sanitizeFilename, splitExtension, truncateBytes } from "./filename.js";
 import { printable } from "./redact.js";
 import { sidecarsOf } from "./sidecars.js";
+
+/**
+ * A browser's partial begins as an empty `.part` file too, so ours is given this time. FAT can hold it, and any write
+ * takes it away.
+ */
+const RESERVED_AT = new Date("1999-09-09T09:09:08Z");
 
 export interface UniquePathOptions {
   /** `paren` (the default) gives `name (1).ext`; anything else gives `name-1.ext`. */
@@ -48,18 +54,28 @@ function tryReserve(path: string, part: string): boolean {
     if (errnoOf(error) === "EEXIST") return false;
     throw error;
   }
+  try {
+    utimesSync(part, new Date(), RESERVED_AT);
+  } catch {
+    // On a mount that refuses, the name is still held. The empty file then stays, as another program's would.
+  }
   // The name may have been free only because another download had just been renamed into place.
   if (!isPresent(path)) return true;
   unlinkSync(part);
   return false;
 }
 
-/** Gives back a name that `uniquePath` reserved. A partial that holds bytes, or is being written, stays. Never throws. */
+/** Whether this is a `.part` file that `uniquePath` made, and that nobody has written to. */
+export function isReservation(stats: Stats): boolean {
+  return stats.isFile() && stats.size === 0 && stats.mtimeMs === RESERVED_AT.getTime();
+}
+
+/** Gives back a name that `uniquePath` reserved, unless a download has it. Any other `.part` file stays. Never throws. */
 export function releaseReservation(outputPath: string): void {
   const { part, claim } = sidecarsOf(outputPath);
   try {
     const stats = lstatSync(part, { throwIfNoEntry: false });
-    if (stats?.isFile() && stats.size === 0 && !isPresent(claim)) unlinkSync(part);
+    if (stats && isReservation(stats) && !isPresent(claim)) unlinkSync(part);
   } catch {
     // This is called while cleaning up, where it must not hide the outcome.
   }

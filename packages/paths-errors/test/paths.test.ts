@@ -116,12 +116,13 @@ test("a taken name is numbered in the style and from the number asked for", () =
   expect(() => uniquePath(dir, "a.tar.gz", { limit: 1 })).toThrow(expect.objectContaining({ code: "conflict" }));
 });
 
-test("releasing a reservation never removes downloaded bytes", () => {
+test("releasing a reservation never removes downloaded bytes, nor another program's empty partial", () => {
   const dir = tempFolder();
   const paths = [1, 2].map(() => uniquePath(dir, "a.bin", { reserve: true }));
   writeFileSync(`${paths[1]}.part`, "bytes");
-  for (const path of paths) releaseReservation(path);
-  expect(listFiles(dir)).toEqual(["a (1).bin.part"]);
+  writeInto(dir, "b.bin.part", "");
+  for (const path of [...paths, join(dir, "b.bin")]) releaseReservation(path);
+  expect(listFiles(dir)).toEqual(["a (1).bin.part", "b.bin.part"]);
 });
 
 test("processes that reserve at once get distinct names", async () => {
