@@ -2,10 +2,10 @@ export {
   expandHome,
   isContained,
   type ResolveDirectoryOptions,
-  releaseReservation,
   resolveDirectory,
   type SanitizeOptions,
   sanitizeFilename,
   type UniquePathOptions,
   uniquePath,
 } from "@dl/paths-errors";
+export { releaseReservation } from "./reservations.js";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, gate, listFiles, MiB, sha256At, startOrigin, testFile, waitFor, writeInto } from "@dl/test-origin";
-import { isStalled, killDownload, startDownloads, uniquePath } from "raycast-downloader";
+import { isStalled, killDownload, releaseReservation, startDownloads, uniquePath } from "raycast-downloader";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { isolate, sabotagedRunner, scene } from "./harness.js";
 
@@ -29,6 +29,37 @@ test.each([0, 5, 2 * MiB])("a reserved name is accepted for a file of %i bytes",
   const outputPath = uniquePath(out, "a.bin", { reserve: true });
   expect((await run({ url: origin.serve("/a", testFile(size)), outputPath })).state).toBe("completed");
   expect([statSync(outputPath).size, listFiles(out)]).toEqual([size, ["a.bin"]]);
+});
+
+test("a name that the command reserved by hand is used, or given back", async () => {
+  const { origin, file, out, run } = await scene();
+  for (const name of ["a.bin.part", "b.bin.part"]) writeInto(out, name, "");
+  expect((await run({ url: origin.serve("/a", file) })).state).toBe("completed");
+  releaseReservation(join(out, "b.bin"));
+  expect(listFiles(out)).toEqual(["a.bin"]);
+});
+
+test.each(["older than the command", "beside an empty file"])("an empty .part that is %s stays", async (kind) => {
+  const { origin, file, out, outputPath, run } = await scene();
+  writeInto(out, "a.bin.part", "");
+  if (kind === "beside an empty file") writeInto(out, "a.bin", "");
+  else utimesSync(`${outputPath}.part`, 1e9, 1e9);
+  releaseReservation(outputPath);
+  expect((await run({ url: origin.serve("/a", file) })).state).toBe("completed");
+  expect([statSync(`${outputPath}.part`).size, await sha256At(outputPath)]).toEqual([0, file.sha256()]);
+});
+
+test.each([5, 2 * MiB])("a file that takes a free name during a download of %i bytes stays", async (size) => {
+  const { origin, out, outputPath, start, wait } = await scene();
+  const hold = gate();
+  const { id } = await start({
+    url: origin.serve("/a", testFile(size), { hold: { afterBytes: 1, until: hold.opened } }),
+  });
+  await waitFor(() => origin.requests.length > 0);
+  writeInto(out, "a.bin", "mine");
+  hold.open();
+  await expect(wait(id)).rejects.toMatchObject({ code: "conflict" });
+  expect(readFileSync(outputPath, "utf8")).toBe("mine");
 });
 
 test.each([

@@ -10,6 +10,7 @@ export {
   type PartialInfo,
   partialPathOf,
   removePartial,
+  statOf,
   waitUntilFree,
 } from "./partials.js";
 export { publishSmall } from "./publish-small.js";

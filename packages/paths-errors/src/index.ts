@@ -13,5 +13,5 @@ export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension
 export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
-export { isReservation, releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
+export { isReservation, markReserved, releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
 export { isMagnet, isSourceAddress, parseDownloadUrl, parseHttpUrl } from "./url.js";

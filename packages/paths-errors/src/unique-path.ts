@@ -54,18 +54,23 @@ function tryReserve(path: string, part: string): boolean {
     if (errnoOf(error) === "EEXIST") return false;
     throw error;
   }
-  try {
-    utimesSync(part, new Date(), RESERVED_AT);
-  } catch {
-    // On a mount that refuses, the name is still held. The empty file then stays, as another program's would.
-  }
+  markReserved(part);
   // The name may have been free only because another download had just been renamed into place.
   if (!isPresent(path)) return true;
   unlinkSync(part);
   return false;
 }
 
-/** Whether this is a `.part` file that `uniquePath` made, and that nobody has written to. */
+/** Makes a reservation of an empty `.part` file that is the caller's own. */
+export function markReserved(part: string): void {
+  try {
+    utimesSync(part, new Date(), RESERVED_AT);
+  } catch {
+    // On a mount that refuses, the name is still held. The empty file then stays, as another program's would.
+  }
+}
+
+/** Whether this is a `.part` file that we reserved, and that nobody has written to. */
 export function isReservation(stats: Stats): boolean {
   return stats.isFile() && stats.size === 0 && stats.mtimeMs === RESERVED_AT.getTime();
 }

@@ -54,8 +54,8 @@ export interface SharedOptions extends ConnectionOptions {
   /** Continue a partial that an earlier attempt left. Default true. */
   resume?: boolean;
   /**
-   * If `outputPath` holds a file: `replace` it (the default), `update` it if the server's differs, `confirm` that it is
-   * the server's or else fail, `skip`, or `fail`.
+   * If `outputPath` holds a file: `replace` it, `update` it if the server's differs, `confirm` that it is the server's
+   * or else fail, `skip`, or `fail`. By default a file that is there now is replaced, and one that appears later is not.
    */
   ifExists?: "replace" | "update" | "confirm" | "skip" | "fail";
   /** Any JSON. It is stored in the status file, so keep signed URLs out of it. */

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { partialPathOf } from "@dl/part-writer";
+import { partialPathOf, statOf } from "@dl/part-writer";
 import {
   basicCredentials,
   type Checksum,
@@ -18,7 +18,7 @@ import { absolute } from "./settings.js";
 
 /** What to fetch. Throws `validation` for a bad URL, header or digest. */
 export function jobFor(item: BatchItem): Order["job"] {
-  const { url = "", mirrors, resume, ifExists } = item;
+  const { url = "", mirrors, resume } = item;
   for (const source of [url, ...(mirrors ?? [])]) parseHttpUrl(source);
   const size = item.sizeCheck === "advisory" ? undefined : item.expectedBytes;
   return {
@@ -26,11 +26,16 @@ export function jobFor(item: BatchItem): Order["job"] {
     mirrors,
     resume,
     size,
-    // A name that was chosen for being free must not replace a file that has taken it since.
-    ifExists: item.outputPath === undefined ? "fail" : ifExists,
+    ifExists: ifExistsFor(item),
     headers: headersFor(item),
     checksum: checksumFor(item),
   };
+}
+
+/** A name that was chosen for being free must not replace a file that takes it during the download. */
+function ifExistsFor({ outputPath, ifExists }: BatchItem): BatchItem["ifExists"] {
+  if (outputPath === undefined) return "fail";
+  return ifExists ?? (statOf(absolute(outputPath)) ? "replace" : "fail");
 }
 
 function headersFor({ headers, referer, user }: BatchItem): Record<string, string> {

@@ -4,6 +4,7 @@ import { type JobRequest, readStatus, startJobs, type Ticket } from "@dl/detach-
 import { isCredentialHeader, parseHttpUrl, sidecarsOf, toDownloadError } from "@dl/paths-errors";
 import type { DownloadStatus } from "../download-status.js";
 import type { Order } from "../order.js";
+import { adoptReservation } from "../reservations.js";
 import { statusFolder } from "../status-folder.js";
 import { checked, invalid } from "./check-options.js";
 import type { BatchItem, BatchOptions, StartDownloadOptions } from "./options.js";
@@ -63,6 +64,7 @@ export async function startDownloads(
     for (const { payload } of requests) {
       const { destination } = payload;
       mkdirSync(typeof destination === "string" ? dirname(destination) : destination.dir, { recursive: true });
+      if (typeof destination === "string") adoptReservation(destination);
     }
     const env = runnerEnvironment();
     return await startJobs(folder, { command: [process.execPath, runner], cwd: folder.dir, env }, requests);
