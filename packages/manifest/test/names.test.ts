@@ -46,6 +46,10 @@ test.each([
     ["a-2.bin", "a.bin", "a-3.bin"],
   ],
   [
+    ["a", "a.part.dl-2", "a.part.dl-3.state", "a.part.dl-new", "a.part.state.tmp", "a.part.txt"],
+    ["a", "a.part-2.dl-2", "a.part.dl-3-2.state", "a.part-2.dl-new", "a.part.state-2.tmp", "a.part.txt"],
+  ],
+  [
     ["a.bin", "a.bin.part", "a.bin.part.state"],
     ["a.bin", "a.bin-2.part", "a.bin.part-2.state"],
   ],

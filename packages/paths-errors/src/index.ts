@@ -12,6 +12,7 @@ export {
 export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension } from "./filename.js";
 export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
+export { numberedName, ownerOfSidecar } from "./rival-names.js";
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
 export { isReservation, markReserved, releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
 export { isMagnet, isSourceAddress, parseDownloadUrl, parseHttpUrl } from "./url.js";

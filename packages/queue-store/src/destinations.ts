@@ -1,10 +1,9 @@
 import { lstatSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { sanitizeFilename, sidecarsOf, splitExtension } from "@dl/paths-errors";
+import { numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
 import { realPathOf } from "./queue-file.js";
 
 const FOLDS_CASE = process.platform === "darwin" || process.platform === "win32";
-const SIDECAR_SUFFIX = /\.part(\.[a-z]+)?$/;
 
 /** Who writes where. A destination also takes the names of its sidecars, so `a.bin` and `a.bin.part` collide. */
 export class Destinations {
@@ -21,7 +20,7 @@ export class Destinations {
     const key = this.#keyOf(path);
     if (this.#ownerOf(key) !== undefined) return;
     this.#owners.set(key, owner);
-    const shadowed = shadowedBy(key);
+    const shadowed = ownerOfSidecar(key);
     if (shadowed) this.#sidecarOwners.set(shadowed, owner);
   }
 
@@ -48,16 +47,15 @@ export class Destinations {
       return this.#owners.get(this.#keyOf(each)) === self || !Object.values(sidecarsOf(each)).some(isOnDisk);
     };
     if (isFree(path)) return path;
-    const [stem, extension] = splitExtension(sanitizeFilename(basename(path), { reserveBytes: 12 }));
     for (let number = (this.#lastNumbers.get(path) ?? 1) + 1; ; number++) {
-      const numbered = join(dirname(path), `${stem}-${number}${extension}`);
+      const numbered = join(dirname(path), numberedName(basename(path), number));
       this.#lastNumbers.set(path, number);
       if (isFree(numbered)) return numbered;
     }
   }
 
   #ownerOf(key: string): string | undefined {
-    return this.#owners.get(key) ?? this.#sidecarOwners.get(key) ?? this.#owners.get(shadowedBy(key) ?? "");
+    return this.#owners.get(key) ?? this.#sidecarOwners.get(key) ?? this.#owners.get(ownerOfSidecar(key) ?? "");
   }
 
   #keyOf(path: string): string {
@@ -78,12 +76,6 @@ export class Destinations {
     }
     return real;
   }
-}
-
-/** The destination that has this name as a sidecar. */
-function shadowedBy(key: string): string | undefined {
-  const path = key.includes(".part") ? key.replace(SIDECAR_SUFFIX, "") : key;
-  return path !== key && Object.values(sidecarsOf(path)).includes(key) ? path : undefined;
 }
 
 function isOnDisk(path: string): boolean {

@@ -68,6 +68,7 @@ test.each([
   [{ out: "x/../a" }, "conflict"],
   [{ out: "first" }, "conflict"],
   [{ out: "a.part" }, "conflict"],
+  [{ out: "a.part.dl-new" }, "conflict"],
   [{ out: "q.json" }, "conflict"],
   [{ out: "q.json.lock" }, "conflict"],
   [{ out: "q.json.secret" }, "conflict"],

@@ -1,4 +1,4 @@
-import { sanitizeFilename, sidecarsOf, splitExtension } from "@dl/paths-errors";
+import { numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
 import { FingerprintMap } from "./fingerprint-map.js";
 
 interface Folder {
@@ -12,7 +12,6 @@ const ROOT: Folder = { path: "", key: "" };
 const FILE = 0;
 /** Where a synced folder keeps its record, and so no place for a download. */
 const RECORD_FOLDER = ".dropdeck";
-const SIDECAR_SUFFIXES = Object.values(sidecarsOf("x")).map((sidecar: string) => sidecar.slice(1));
 // Below this many UTF-16 units a name fits, whatever its characters, with a number or a sidecar's suffix.
 const SHORT_NAME_LENGTH = 64;
 
@@ -79,9 +78,9 @@ export class Namer {
   #take(folder: Folder, wanted: string, kind: number, avoid?: (path: string) => boolean): string {
     if (this.#tryTake(folder, wanted, kind, avoid)) return wanted;
     // Long names that differ only past the point where a number cuts them share one counter.
-    const counter = folder.key + this.#fold(wanted.length < SHORT_NAME_LENGTH ? wanted : numbered(wanted, 2));
+    const counter = folder.key + this.#fold(wanted.length < SHORT_NAME_LENGTH ? wanted : numberedName(wanted, 2));
     for (let number = (this.#lastNumber.get(counter) ?? 1) + 1; ; number++) {
-      const name = numbered(wanted, number);
+      const name = numberedName(wanted, number);
       if (!this.#tryTake(folder, name, kind, avoid)) continue;
       this.#lastNumber.set(counter, number);
       return name;
@@ -94,9 +93,8 @@ export class Namer {
     const stem = name.length < SHORT_NAME_LENGTH ? key : folder.key + this.#fold(sidecarStem(name));
     if (kind === FILE && this.#shadowed.size > 0 && this.#shadowed.has(stem)) return false;
 
-    const suffix = key.includes(".part") && SIDECAR_SUFFIXES.find((each) => key.endsWith(each));
-    if (suffix) {
-      const owner = key.slice(0, -suffix.length);
+    const owner = ownerOfSidecar(key);
+    if (owner !== undefined) {
       if (this.#taken.get(owner) === FILE || this.#shortened.has(owner)) return false;
       this.#shadowed.add(owner);
     }
@@ -110,13 +108,6 @@ export class Namer {
 export function fold(name: string): string {
   if (!/[^ -~]/.test(name)) return name.toLowerCase();
   return name.normalize("NFD").toLowerCase().toUpperCase().toLowerCase().normalize("NFD");
-}
-
-function numbered(name: string, number: number): string {
-  const [stem, extension] = splitExtension(name);
-  const ending = `-${number}${extension}`;
-  if (name.length < SHORT_NAME_LENGTH) return stem + ending;
-  return sanitizeFilename(`${stem}.x`, { reserveBytes: ending.length - 2 }).slice(0, -2) + ending;
 }
 
 function sidecarStem(name: string): string {
