@@ -188,6 +188,7 @@ test.each([
     [`/a a ${A}`],
   ],
   ["a size and a digest after spaces", `${X}/a 5 ${M}`, {}, [`/a a ${M} 5`]],
+  ["base64 after commas", `${X}/a,5,${base64(M)}`, {}, [`/a a ${M} 5`]],
   ["ESGF's", `'a.nc' '${X}/1' 'SHA256' '${A}'`, {}, [`/1 a.nc ${A}`]],
   ["Markdown links", `- [The first](${X}/a)\n[b](${X}/b)`, {}, ["/a a", "/b b"]],
   ["a title with a URL", `Files from ${X}/study/1.0/, March\nSource: ${X}/about.html\n${X}/a`, {}, ["/a a"]],
@@ -227,14 +228,17 @@ test("flags decide, and each takes none", async () => {
   await expect(read(text, { checksumColumn: "title" })).rejects.toThrow('no column "title"');
 });
 
-test.each([`url,image_id\n${X}/a,${M}`, `url,blake2b\n${X}/a,${A}`, `url,checksum\n${X}/a,12345`, `${M}\t${X}/a`])(
-  "what may be a digest, and is not checked, gets a note: %j",
-  async (text) => {
-    const { entries, notes } = await read(text);
-    expect(entries[0].checksum).toBeUndefined();
-    expect(notes.join()).toContain("No digest is checked");
-  },
-);
+test.each([
+  `url,image_id\n${X}/a,${M}`,
+  `url,blake2b\n${X}/a,${A}`,
+  `url,checksum\n${X}/a,12345`,
+  `${M}\t${X}/a`,
+  `${X}/a\t${M}\n${X}/b\tunknown`,
+])("what may be a digest, and is not checked, gets a note: %j", async (text) => {
+  const { entries, notes } = await read(text);
+  expect(entries[0].checksum).toBeUndefined();
+  expect(notes.join()).toContain("No digest is checked");
+});
 
 test("addresses of one name with one digest are mirrors, and other counts that differ are a failure", async () => {
   const mirrors = await read(tsv("md5 | urls", `${M} | fasp://example.com/a,${X}/a,ftp://example.org/a`));

@@ -26,7 +26,7 @@ export function findDigests(columns: readonly Column[], url: Column, rank: Rank)
 /** Whether to tell the user of a column that was not taken. */
 export function mayBeDigests(column: Column): boolean {
   const isNamed = isHeadedAsDigests(column) || UNSUPPORTED.test(column.key);
-  return (isNamed && column.values.length > 0) || mostly(column, (each) => lengthOf(each) > 0);
+  return (isNamed && column.values.length > 0) || column.values.some((each) => lengthOf(each) > 0);
 }
 
 export function algorithmOf({ key }: Column): ChecksumAlgorithm | undefined {

@@ -9,7 +9,7 @@ const DELIMITERS = ["\t", ",", ";", "|"];
 const URL_HEADING = /(ur[li]s?|link|ftp|download)$|href|src|source|address|location/;
 const FILE_HEADING = /^(file)?(name|path|size|bytes|(md5|sha\d+)(sum)?|checksum)$/;
 // After a bare URL, where these marks are legal, only another URL or a digest shows that one starts a cell.
-const CELL_AFTER_URL = /^[^?]*[,;|](https?:\/\/|\s*[\da-f]{32,128}\s*([,;|]|$))/i;
+const CELL_AFTER_URL = /^[^?]*[,;|](https?:\/\/|\s*([\da-f]{32,128}|[\w+/]{22}==|[\w+/]{43}=)\s*([,;|]|$))/i;
 
 /** How the list is laid out, if it is a table with URLs, or one that `urlColumn` says has them. */
 export function findLayout(sample: readonly SampleLine[], { base, urlColumn }: ListOptions): Layout | undefined {
