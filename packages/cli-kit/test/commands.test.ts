@@ -55,7 +55,7 @@ test.each([
   ["limits -fL", "-f: Leave it out: a failure is always shown, and gives exit status 1. -L: Leave it out"],
   ["limits --no-check-certificate", "--cacert"],
   ["limits -H hunter2", "--header: That is not a header."],
-  ["limits -uada:hunter2", "limits has no flag -u."],
+  ["limits -uada:hunter2", "has no flag -uVALUE. Put a space after -u."],
 ])("%j is one line, with no secret, and exit 1", async (line, message) => {
   const { code, stdout, stderr } = await app.run(line.split(" ").filter(Boolean));
   expect({ code, stdout }).toEqual({ code: 1, stdout: "" });

@@ -5,6 +5,7 @@ const ALIASES: ReadonlyArray<readonly [ours: string, theirs: string]> = [
   ["out", "-o --output --output-document"],
   ["dir", "-d -P --directory-prefix --output-dir"],
   ["from", "-i --input-file"],
+  ["list", "-i --input-file"],
   ["resume", "-c --continue"],
   ["quiet", "-q --silent"],
   ["verbose", "-v"],
@@ -40,6 +41,8 @@ const ANSWERS: ReadonlyArray<readonly [theirs: string, answer: string]> = [
   ["-i --input-file", 'Use "dropdeck fetch LIST --out DIR --apply", or "downloadpilot add --from LIST".'],
   ["-d -P --dir --directory-prefix --output-dir", "Use --out DIR/."],
   ["-j --max-concurrent-downloads", "Use --per-host-concurrency N for each host, and --max-connections N for all."],
+  ["--compressed", `${NOT_NEEDED} a file is saved as the server has it.`],
+  ["-g --globoff", "Use --no-follow."],
   ["-Z --parallel", `${NOT_NEEDED} files are fetched side by side.`],
   [
     "-k --insecure --no-check-certificate --check-certificate",
@@ -103,5 +106,6 @@ export function answerTo(typed: string, known: readonly string[]): { shown: stri
     return { shown: typed, answer: letters.map((letter) => `${letter}: ${answerOne(letter)}`).join(" ") };
   }
   const shown = /^-+.?/.exec(typed)?.[0] ?? "";
+  if (aliasOf(shown, known)) return { shown: `${shown}VALUE`, answer: `Put a space after ${shown}.` };
   return { shown, answer: answerOne(shown) };
 }
