@@ -77,7 +77,11 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     active: () => [...follower.started].flatMap(({ item }) => store.queue.get(item.id) ?? []).filter(isActive),
     get: (id) => store.queue.get(id),
     stateOf: (item) => (isActive(item) ? "active" : storedState(item)),
-    pathOf: (item) => (isActive(item) ? feeder.attemptAt(item.id)?.path : store.queue.pathOf(item)),
+    pathOf(item) {
+      const attempt = feeder.attemptAt(item.id);
+      // One that has just been moved is still winding up at its old path.
+      return isActive(item) && !attempt?.isCancelled ? attempt?.path : store.queue.pathOf(item);
+    },
     dirOf: (item) => store.queue.dirOf(item),
     progressOf(item) {
       const attempt = feeder.attemptAt(item.id);
