@@ -142,7 +142,8 @@ describe("controlling", () => {
     const gid = await call("addUri", [url], { "max-download-limit": "1K" });
     expect((await download(`${url}?2`)).status).toBe("complete");
     expect(await call("tellStatus", gid, ["status"])).toEqual({ status: "active" });
-    await call("changeOption", gid, { "max-download-limit": "0" });
+    await call("changeOption", gid, { "max-download-limit": "0", out: "moved.bin" });
+    expect((await call("getOption", gid)).out).toBe("moved.bin");
     await until(gid, "complete");
   });
 
