@@ -12,7 +12,7 @@ export type Refusal = string;
 
 const CLEAN_URL = /^(ht|f)tps?:\/\/[!$-;=?-~]+$/;
 // A URL that parsing would leave as it is: no credentials, no dot segments, nothing to encode.
-const SIMPLE_URL = /^((?:ht|f)tps?:\/\/[\w.:-]+)((?:\/(?!\.|%2[eE])[\w.~%+=,@:!$&()*;-]*)+)(?:\?[!$-;=?-~]*)?$/;
+const SIMPLE_URL = /^(?:ht|f)tps?:\/\/[\w.:-]+(?:\/(?!\.|%2[eE])[\w.~%+=,@:!$&()*;-]*)+(?:\?[!$-;=?-~]*)?$/;
 const SIMPLE_PATH = /^[\w-][\w./=-]*$/;
 const BULLET = /^\s*([-*•]|\d+[.)])\s+(?=\W?(\w+:\/\/|doi:|zenodo:|magnet:))/i;
 const HOST_AND_PATH = /^(([a-z\d-]+\.)+[a-z]{2,}|localhost|\d+(\.\d+){3})(:\d+)?\//i;
@@ -61,6 +61,7 @@ export function withoutComment(text: string): string {
 export class AddressReader {
   readonly #base: URL | undefined;
   readonly #hostByOrigin = new Map<string, string | undefined>();
+  #last: { origin?: string; host?: string } = {};
 
   constructor(base: URL | undefined) {
     this.#base = base;
@@ -69,15 +70,20 @@ export class AddressReader {
   read(written: string): Address | Refusal {
     const base = this.#base;
     const text = base && SIMPLE_PATH.test(written) ? base.href + written : written;
-    const [, origin, pathname] = (!base?.search && SIMPLE_URL.exec(text)) || [];
-    if (!origin || !pathname) return readPasted(written, base);
-    const host = this.#hostByOrigin.get(origin) ?? this.#parseHost(origin);
+    if (base?.search || !SIMPLE_URL.test(text)) return readPasted(written, base);
+    const pathStart = text.indexOf("/", text.indexOf(":") + "://".length);
+    const queryStart = text.indexOf("?", pathStart);
+    const host = this.#hostOf(text.slice(0, pathStart));
+    const pathname = text.slice(pathStart, queryStart < 0 ? undefined : queryStart);
     return host ? { text, host, pathname } : readPasted(written, base);
   }
 
-  #parseHost(origin: string): string | undefined {
-    const host = URL.parse(origin)?.host;
+  #hostOf(origin: string): string | undefined {
+    // Most entries have the origin of the one before, and comparing is cheaper than hashing.
+    if (origin === this.#last.origin) return this.#last.host;
+    const host = this.#hostByOrigin.get(origin) ?? URL.parse(origin)?.host;
     this.#hostByOrigin.set(origin, host);
+    this.#last = { origin, host };
     return host;
   }
 }

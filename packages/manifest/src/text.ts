@@ -18,6 +18,8 @@ const MAX_GZIP_RATIO = 1032;
 export const MAX_DOCUMENT_BYTES = 256 * 1024 ** 2;
 const RUN_BYTES = MAX_LINE_LENGTH;
 const MAGIC_BYTES = 3;
+const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 const REASON_BY_ERRNO: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
@@ -35,7 +37,8 @@ export function decodeText(bytes: Uint8Array): string {
 export async function readText(source: Source, label: string): Promise<Text> {
   try {
     if (typeof source === "string") checkSize((await stat(source)).size);
-    return await decode(await unpack(typeof source === "string" ? createReadStream(source) : source));
+    const bytes = typeof source === "string" ? createReadStream(source, { highWaterMark: 1 << 20 }) : source;
+    return await runsOf(asUtf8(await unpack(bytes)));
   } catch (cause) {
     const { code, message, hint } = toDownloadError(cause);
     const reason = REASON_BY_ERRNO[errnoOf(cause) ?? ""] ?? message;
@@ -58,7 +61,7 @@ export function isComment(line: string): boolean {
 
 /** Each line without its ending. */
 export function* linesOf(text: Text): Generator<string> {
-  for (const run of text) yield* run.toString("utf8", 0, run.length - 1).split("\n");
+  for (const run of text) for (const line of run.toString("utf8", 0, run.length - 1).split("\n")) yield line;
 }
 
 async function unpack(source: AsyncIterable<Uint8Array>): Promise<AsyncIterable<Uint8Array>> {
@@ -85,38 +88,52 @@ async function measure(bytes: AsyncIterable<Uint8Array>, visit?: (chunk: Uint8Ar
   return size;
 }
 
-async function decode(source: AsyncIterable<Uint8Array>): Promise<Text> {
+/** The same text in UTF-8, with no byte order mark. */
+async function* asUtf8(source: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
   const [head, bytes] = await peek(source);
-  const decoder = new TextDecoder(getBOMEncoding(head) ?? undefined);
+  const encoding = getBOMEncoding(head);
+  if (!encoding) return yield* bytes;
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of bytes) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+  yield Buffer.from(decoder.decode());
+}
+
+async function runsOf(bytes: AsyncIterable<Uint8Array>): Promise<Text> {
   const runs: Buffer[] = [];
-  let unfinished = "";
+  let unfinished: Buffer[] = [];
+  let unfinishedBytes = 0;
   let endedWithReturn = false;
   let maxLineLength: number | undefined;
-  const append = (more: string): void => {
-    if (more === "") return;
-    if (more.includes("\0")) refuse("it is not text", "Save it as plain text or CSV, in UTF-8.");
+  const append = (more: Buffer): void => {
+    if (more.includes(0)) refuse("it is not text", "Save it as plain text or CSV, in UTF-8.");
     // The \n of a \r\n may be in the next chunk.
-    const text = more.slice(endedWithReturn && more.startsWith("\n") ? 1 : 0).replace(/\r\n?/g, "\n");
-    endedWithReturn = more.endsWith("\r");
-    const end = text.lastIndexOf("\n") + 1;
+    const text = withNewlines(endedWithReturn && more[0] === NEWLINE ? more.subarray(1) : more);
+    endedWithReturn = more.at(-1) === RETURN;
+    const end = text.lastIndexOf(NEWLINE) + 1;
     // No chunk is longer than a line may be, so only the line that it continues can be too long.
-    const length = unfinished.length + (end > 0 ? text.indexOf("\n") : text.length);
+    const length = unfinishedBytes + (end > 0 ? text.indexOf(NEWLINE) : text.length);
     if (length > MAX_LINE_LENGTH) {
       // JSON and HTML are often written on one line.
-      maxLineLength ??= structureOf(`${runs[0] ?? ""}${unfinished}`) ? MAX_DOCUMENT_BYTES : MAX_LINE_LENGTH;
+      maxLineLength ??= structureOf(`${runs[0] ?? ""}${unfinished.join("")}`) ? MAX_DOCUMENT_BYTES : MAX_LINE_LENGTH;
       if (length > maxLineLength) refuseLine(runs, maxLineLength);
     }
-    if (end > 0) runs.push(Buffer.from(unfinished + text.slice(0, end)));
-    unfinished = end > 0 ? text.slice(end) : unfinished + text;
+    if (end > 0) {
+      runs.push(Buffer.concat([...unfinished, text.subarray(0, end)]));
+      [unfinished, unfinishedBytes] = [[], 0];
+    }
+    unfinished.push(text.subarray(end));
+    unfinishedBytes += text.length - end;
   };
   await measure(bytes, (chunk) => {
-    for (let start = 0; start < chunk.length; start += RUN_BYTES) {
-      append(decoder.decode(chunk.subarray(start, start + RUN_BYTES), { stream: true }));
-    }
+    const whole = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    for (let start = 0; start < whole.length; start += RUN_BYTES) append(whole.subarray(start, start + RUN_BYTES));
   });
-  append(decoder.decode());
-  if (unfinished !== "") append("\n");
+  if (unfinishedBytes > 0) append(Buffer.of(NEWLINE));
   return runs;
+}
+
+function withNewlines(text: Buffer): Buffer {
+  return text.includes(RETURN) ? Buffer.from(text.toString("latin1").replace(/\r\n?/g, "\n"), "latin1") : text;
 }
 
 /** The first few bytes, and the whole stream still to be read. */

@@ -7,15 +7,17 @@ import { formatBytes } from "@dl/progress";
 /** The table cells for an entry that goes to `destination`. */
 export function entryCells(entry: Wanted, destination: string, state?: string): string[] {
   const { url, checksum, mirrors, size = entry.sizeHint } = entry;
+  let details = state;
+  if (size !== undefined) details = followedBy(details, formatBytes(size));
+  if (checksum) details = followedBy(details, checksum.algorithm);
+  if (mirrors?.length) details = followedBy(details, plural(mirrors.length, "mirror"));
   const cells = [redactUrl(url), `-> ${destination}`];
-  if (!state && size === undefined && !checksum && !mirrors?.length) return cells;
-  const details = [
-    state,
-    size !== undefined && formatBytes(size),
-    checksum?.algorithm,
-    mirrors?.length && plural(mirrors.length, "mirror"),
-  ];
-  return [...cells, `(${details.filter(Boolean).join(", ")})`];
+  if (details) cells.push(`(${details})`);
+  return cells;
+}
+
+function followedBy(details: string | undefined, more: string): string {
+  return details ? `${details}, ${more}` : more;
 }
 
 /** `path` is null while only the server knows it. */

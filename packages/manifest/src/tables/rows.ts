@@ -13,7 +13,6 @@ export interface Layout {
   urlIndex?: number;
 }
 
-const SIMPLE_CELL = /^(?:"[^"]*"|[^"]*)$/;
 const parsers = new Map<string, Papa.Parser>();
 
 /** CSV or TSV as a table, without its empty rows and comments. */
@@ -74,14 +73,17 @@ function parseRow(row: string, delimiter: string): string[] | "open" | "stray" {
   if (!row.includes('"')) return cut(row, delimiter);
   // A call to the parser costs microseconds, and most rows quote only cells that hold nothing special.
   const pieces = cut(row, delimiter);
-  if (pieces.every((piece) => SIMPLE_CELL.test(piece))) {
-    return pieces.map((piece) => (piece.startsWith('"') ? piece.slice(1, -1) : piece));
-  }
+  if (pieces.every(isSimple)) return pieces.map((piece) => (piece[0] === '"' ? piece.slice(1, -1) : piece));
   const parser = parsers.get(delimiter) ?? new Papa.Parser({ delimiter, newline: "\n" });
   parsers.set(delimiter, parser);
   const { data, errors }: Papa.ParseResult<string[]> = parser.parse(row.trimEnd(), 0, false);
   if (errors[0]) return errors[0].code === "MissingQuotes" ? "open" : "stray";
   return (data[0] ?? []).map((cell) => (cell.startsWith(' "') ? unquote(cell) : cell));
+}
+
+/** Whether it has no quote, or only one at each end. */
+function isSimple(cell: string): boolean {
+  return cell[0] === '"' ? cell.indexOf('"', 1) === cell.length - 1 : !cell.includes('"');
 }
 
 /** `split`, in half its time. */

@@ -17,9 +17,10 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
   noteRoles(table, roles, remarks);
   for (const row of table.rows(remarks.note.bind(remarks))) {
     const cell = textOf(row.cells[roles.url.index]);
-    const isHeaderAgain = roles.url.key !== "" && !cell.includes("/") && columnKey(cell) === roles.url.key;
+    const isWord = !cell.includes("/");
+    const isHeaderAgain = isWord && roles.url.key !== "" && columnKey(cell) === roles.url.key;
     if (isHeaderAgain) continue;
-    if (/^total$/i.test(cell) && !firstFilled(roles.digests, row.cells, undefined)) {
+    if (isWord && /^total$/i.test(cell) && !firstFilled(roles.digests, row.cells, undefined)) {
       remarks.reject(row.line, "This row holds totals, and no file.");
       continue;
     }
