@@ -1,5 +1,5 @@
 import { findProgram, onCleanUp } from "@dl/test-origin";
-import { type Browser, chromium, firefox } from "playwright-core";
+import { type Browser, chromium, firefox, type Page } from "playwright-core";
 
 // Anything that a browser would fetch for itself goes to a closed port. Loopback never goes through a proxy.
 const NOWHERE = { host: "127.0.0.1", port: 9 };
@@ -9,7 +9,13 @@ export const BROWSERS = {
   chromium: () =>
     chromium.launch({
       executablePath: findProgram("chromium"),
-      args: ["--disable-gpu", "--disable-quic", `--proxy-server=${NOWHERE.host}:${NOWHERE.port}`],
+      args: [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-software-rasterizer",
+        "--disable-smooth-scrolling",
+        `--proxy-server=${NOWHERE.host}:${NOWHERE.port}`,
+      ],
     }),
   "firefox-esr": () =>
     firefox.launch({
@@ -27,18 +33,32 @@ export const BROWSERS = {
         "network.trr.mode": 5,
         "network.captive-portal-service.enabled": false,
         "network.connectivity-service.enabled": false,
+        // Spare processes and frames only cost time here.
+        "fission.autostart": false,
+        "dom.ipc.processPrelaunch.enabled": false,
+        "layout.frame_rate": 20,
         // Headless, it would report that there is no mouse.
         "ui.primaryPointerCapabilities": 6,
       },
     }),
 };
 
-/** Opens a page in a profile of its own. */
-export async function openPage(browser: Browser, url: string, options = {}) {
-  const context = await browser.newContext(options);
-  onCleanUp(() => context.close());
+/** One tab serves all the tests, since a new one costs more than most of them. */
+export async function openTab(browser: Browser) {
+  const context = await browser.newContext({ ignoreHTTPSErrors: true });
   context.setDefaultTimeout(20_000);
-  const page = await context.newPage();
+  return context.newPage();
+}
+
+export async function openPage(page: Page, url: string, viewport = { width: 900, height: 720 }) {
+  onCleanUp(async () => {
+    // A later test's server may get the same port.
+    await page.evaluate(() => localStorage.clear());
+    await page.goto("about:blank");
+    page.removeAllListeners();
+  });
+  await page.setViewportSize(viewport);
+  await page.mouse.move(0, 0);
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));

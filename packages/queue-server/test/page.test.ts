@@ -17,9 +17,9 @@ import {
   waitFor,
   writeInto,
 } from "@dl/test-origin";
-import type { Browser } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS, openPage } from "./browser.js";
+import { BROWSERS, openPage, openTab } from "./browser.js";
 import { heldFile, queueOf, startServer } from "./harness.js";
 
 afterEach(cleanUp);
@@ -57,11 +57,13 @@ async function startTlsFront(port: number, { certFile, keyFile }) {
 for (const [program, launch] of Object.entries(BROWSERS)) {
   describe.skipIf(!hasPrograms(program))(`in ${program}`, () => {
     let browser: Browser;
+    let firstTab: Page;
     beforeAll(async () => {
       browser = await launch();
+      firstTab = await openTab(browser);
     });
     afterAll(() => browser.close());
-    const open = (url, options?) => openPage(browser, url, options);
+    const open = (url, viewport?) => openPage(firstTab, url, viewport);
 
     test.skipIf(!hasPrograms("openssl"))("over HTTPS, the keyboard sees an HTTPS download through", async () => {
       const { ca, chain, key } = makeCertificates();
@@ -69,7 +71,7 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
       const { server, origin, dir } = await startServer({ tls, ca: readFileSync(ca, "utf8") });
       const { file, release } = heldFile(origin, "/big.bin");
       const url = `${await startTlsFront(origin.port, tls)}/big.bin`;
-      const { page, button, sees, reads, problems } = await open(server.pageUrl, { ignoreHTTPSErrors: true });
+      const { page, button, sees, reads, problems } = await open(server.pageUrl);
       await page.getByLabel("Add downloads").fill(url);
       await page.keyboard.press("Control+Enter");
       await sees(/Downloading 50% · 2.0 MiB of 4.0 MiB/);
@@ -164,7 +166,7 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
       const root = queueOf([...group, { ...FAILED, out: markup }, ...items]);
       const { server, stored } = await startServer({ root });
       const viewport = { width: 360, height: 740 };
-      const { page, button, sees, reads, names, problems } = await open(server.pageUrl, { viewport });
+      const { page, button, sees, reads, names, problems } = await open(server.pageUrl, viewport);
       await sees(/hf:\/\/o\/m.*1 of 2 files · 25% · 1.0 MiB of 4.0 MiB/);
       await page.getByRole("listitem").last().scrollIntoViewIfNeeded();
       for (const name of ["Next", "Retry all"]) expect((await button(name).boundingBox()).y).toBeGreaterThanOrEqual(0);
