@@ -118,7 +118,9 @@ function readHead(rest: Generator<Entry>): Pick<Reading, "entries" | "head" | "i
   while (head.length < HEAD_ENTRIES) {
     const next = rest.next();
     if (next.done) return { entries: head, head, isWhole: true };
-    head.push(next.value);
+    // Copies: if V8 sees the first entries live long, it puts all later ones in the old heap, which is slower.
+    const { checksum } = next.value;
+    head.push(checksum ? { ...next.value, checksum: { ...checksum } } : { ...next.value });
   }
   let taken = 0;
   // Not a generator, since each that an entry passes through costs a tenth of a second in a million.

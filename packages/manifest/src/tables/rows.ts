@@ -70,10 +70,8 @@ function isLiteral(row: string, delimiter: string, width: number): boolean {
 
 /** `open` when a quoted cell goes on in the next line, and `stray` when the quotes are not CSV's. */
 function parseRow(row: string, delimiter: string): string[] | "open" | "stray" {
-  if (!row.includes('"')) return cut(row, delimiter);
-  // A call to the parser costs microseconds, and most rows quote only cells that hold nothing special.
-  const pieces = cut(row, delimiter);
-  if (pieces.every(isSimple)) return pieces.map((piece) => (piece[0] === '"' ? piece.slice(1, -1) : piece));
+  const cells = cut(row, delimiter);
+  if (cells) return cells;
   const parser = parsers.get(delimiter) ?? new Papa.Parser({ delimiter, newline: "\n" });
   parsers.set(delimiter, parser);
   const { data, errors }: Papa.ParseResult<string[]> = parser.parse(row.trimEnd(), 0, false);
@@ -81,20 +79,21 @@ function parseRow(row: string, delimiter: string): string[] | "open" | "stray" {
   return (data[0] ?? []).map((cell) => (cell.startsWith(' "') ? unquote(cell) : cell));
 }
 
-/** Whether it has no quote, or only one at each end. */
-function isSimple(cell: string): boolean {
-  return cell[0] === '"' ? cell.indexOf('"', 1) === cell.length - 1 : !cell.includes('"');
-}
-
-/** `split`, in half its time. */
-function cut(row: string, delimiter: string): string[] {
+/** The cells of a row whose quotes only enclose whole cells. Most rows are such, and the parser costs microseconds. */
+function cut(row: string, delimiter: string): string[] | undefined {
   const cells: string[] = [];
-  let start = 0;
-  for (let end = row.indexOf(delimiter); end >= 0; end = row.indexOf(delimiter, start)) {
-    cells.push(row.slice(start, end));
-    start = end + 1;
+  for (let start = 0, end = -1; end < row.length; start = end + 1) {
+    if (row[start] === '"') {
+      end = row.indexOf('"', start + 1) + 1;
+      if (end === 0 || (end < row.length && row[end] !== delimiter)) return undefined;
+      cells.push(row.slice(start + 1, end - 1));
+    } else {
+      if (row[start] === " " && row[start + 1] === '"') return undefined;
+      end = row.indexOf(delimiter, start);
+      if (end < 0) end = row.length;
+      cells.push(row.slice(start, end));
+    }
   }
-  cells.push(row.slice(start));
   return cells;
 }
 
