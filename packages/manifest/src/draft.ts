@@ -77,13 +77,14 @@ export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remark
 
   for (const draft of format.drafts(remarks)) {
     checkRoom(++count);
-    if (!draft.url.startsWith("http") && OWN_SCHEME.test(draft.url) && addSource(draft, remarks)) continue;
-    const address = addresses.read(draft.url);
+    const isSource = !draft.url.startsWith("http") && OWN_SCHEME.test(draft.url) && addSource(draft, remarks);
+    const address = isSource ? undefined : addresses.read(draft.url);
     if (typeof address !== "string" && !hasFiles) {
       hasFiles = true;
       // Only now are these known to be titles, and not the form that the whole list has.
       remarks.excuse(({ url }) => isMention(url));
     }
+    if (address === undefined) continue;
     if (typeof address !== "string") yield wishOf(draft, address);
     else if (!draft.fault && !isMeantAsAddress(unwrap(draft.url))) remarks.reject(draft.line, address);
     else remarks.reject(draft.line, (!draft.url && draft.fault) || address, { ...draft, out: draft.out || draft.name });

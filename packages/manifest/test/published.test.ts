@@ -192,6 +192,7 @@ test.each([
   ["ESGF's", `'a.nc' '${X}/1' 'SHA256' '${A}'`, {}, [`/1 a.nc ${A}`]],
   ["Markdown links", `- [The first](${X}/a)\n[b](${X}/b)`, {}, ["/a a", "/b b"]],
   ["a title with a URL", `Files from ${X}/study/1.0/, March\nSource: ${X}/about.html\n${X}/a`, {}, ["/a a"]],
+  ["such a title above an address", `Listed at ${X}/study\nhf://org/model`, {}, []],
   ["a source above the header", `Source,${X}/study,\nfilename,link,md5\na.gz,${X}/1,${M}`, {}, [`/1 a.gz ${M}`]],
   ["a header again", `name,url\nRain,${X}/a.gz\nname,url\nSnow,${X}/b.gz`, {}, ["/a.gz a.gz", "/b.gz b.gz"]],
 ])("%s is read as it is", async (_, text, options, files) => {
