@@ -2,7 +2,7 @@ import { DownloadError, redactUrl, sanitizeFilename, toDownloadError } from "@dl
 import { createFilter, type Filter } from "./filter.js";
 import { MAX_FILES, MAX_PAGE_BYTES, tooLarge } from "./limits.js";
 import { findSource } from "./registry.js";
-import { anonymous, serverAt } from "./requests.js";
+import { anonymous, headersFor, LOOKUP, serverAt } from "./requests.js";
 import type {
   Authorize,
   Context,
@@ -21,6 +21,8 @@ export interface ListingOptions extends ServiceOptions {
   fetch?: Fetch | undefined;
   /** Needed only for FTP folders. */
   list?: ((url: string, options: { signal?: AbortSignal }) => Promise<FolderItem[]>) | undefined;
+  /** The user's own, such as a token. They go with the listing's requests to the service's server, and to no other. */
+  headers?: Readonly<Record<string, string>> | undefined;
   filter?: Filter | undefined;
   signal?: AbortSignal | undefined;
 }
@@ -99,13 +101,18 @@ async function listingOf(
   const { fetch = missing("fetch"), list = missing("list"), filter = createFilter({}), signal } = options;
   const problems: DownloadError[] = [];
   const notes: string[] = [];
+  let asUser: Authorize | undefined;
   const {
     batches,
     isBulkService = false,
     ...found
   } = await expand({
     ...settingsOf(options),
-    fetch: (url, request) => fetch(url, { ...request, maxBytes: MAX_PAGE_BYTES, signal }),
+    fetch(url, request) {
+      if (request !== LOOKUP) asUser ??= headersFor(url, { ...options.headers });
+      const headers = { ...request?.headers, ...asUser?.(url).headers };
+      return fetch(url, { ...request, headers, maxBytes: MAX_PAGE_BYTES, signal });
+    },
     list: (url) => list(url, { signal }),
     filter,
     problem: (error) => problems.push(error),

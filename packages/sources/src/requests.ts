@@ -3,6 +3,9 @@ import type { Authorize, Context, Reply } from "./source.js";
 
 export const anonymous: Authorize = (url) => ({ url, headers: {} });
 
+/** The options of a request that only asks where the service is. It carries none of the user's headers. */
+export const LOOKUP = { followRedirects: false, wantsBody: () => false };
+
 /** Sends `headers` to the origin of `server`, and to no other. */
 export function headersFor(server: string, headers: Record<string, string>): Authorize {
   const { origin } = new URL(server);

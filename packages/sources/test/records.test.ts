@@ -82,3 +82,11 @@ test("a Metalink's unusable files are problems, and the rest is listed", async (
   for await (const { path } of listing.entries) paths.push(path);
   expect([paths, listing.problems.length]).toEqual([["good"], 4]);
 });
+
+test("the user's token goes to the record's server, and not to the resolver", async () => {
+  const server = await startArchive(filesAt("a"));
+  await list("doi:10.5281/zenodo.7", { endpoint: server.url(), headers: { authorization: "Bearer own" } });
+  expect(server.requests.filter(({ headers }) => headers.authorization).map(({ path }) => path)).toEqual([
+    "/api/records/7",
+  ]);
+});

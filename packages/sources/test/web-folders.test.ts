@@ -124,3 +124,12 @@ test("a URL that ends in a slash but serves a file is that file", async () => {
   const url = server.serve("/report/", testFile(100), { headers: { "content-type": "application/pdf" } });
   expect(await list(url)).toMatchObject({ isPlainUrl: true, isSingleFile: true, entries: [{ url }] });
 });
+
+test("at the top of a site, the links of a footer are not taken for rows", async () => {
+  const row = '<pre><a href="a">a</a>  01-Sep-2026 10:00  5\n<a href="undated/">undated/</a>\n</pre>';
+  const page = `<h1>Index of /</h1>${row}<a href="/policy.html">Policy</a> <a href="/about/">About</a>`;
+  const server = await startOrigin({ fallback: (exchange) => html(exchange, "<h1>Index of /undated</h1>") });
+  server.route("/", (exchange) => html(exchange, page));
+  expect((await list(server.url("/"))).paths).toEqual(["a"]);
+  expect(server.requests.map(({ path }) => path)).toEqual(["/", "/undated/"]);
+});

@@ -1,44 +1,22 @@
 import { posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Folder, unsignedUrl } from "@dl/folder-sync";
 import { toDownloadError } from "@dl/paths-errors";
-import { type Listing, type ListingOptions, openListing, type SourceEntry } from "@dl/sources";
+import type { Listing } from "@dl/sources";
 import type { Checksums } from "./checksums.js";
 import type { Findings } from "./findings.js";
 import type { Network } from "./network.js";
+import type { Opener } from "./opener.js";
 import type { Placer } from "./placer.js";
 import type { Address, Wanted } from "./request.js";
 
 // A list may have thousands of addresses of one file each, and opening one takes a round trip or two.
 const OPENED_AHEAD = 16;
+/** How long after it was asked an address may keep the next ones waiting, so as to have the first choice of paths. */
+const HEAD_START_MS = 2000;
 
 /** Gives a promise when it should be waited for before the next file. */
 export type Visit = (entry: Wanted) => Promise<void> | undefined;
-
-/** Asks services about addresses, each once. */
-export class Opener {
-  readonly #opening = new Map<Address, Promise<Listing>>();
-
-  constructor(
-    private readonly network: Network,
-    private readonly options: Pick<ListingOptions, "endpoint" | "filter" | "signal">,
-  ) {}
-
-  /** May be called ahead of time, and the result left alone. */
-  open(from: Address): Promise<Listing> {
-    const { read: fetch, list } = this.network;
-    if (/^(ht|f)tps?:/i.test(from.address) && !this.#opening.has(from)) {
-      this.network.keepPolite(URL.parse(from.address)?.host ?? "");
-    }
-    const opening = this.#opening.get(from) ?? openListing(from.address, { ...this.options, fetch, list });
-    opening.catch(() => {});
-    this.#opening.set(from, opening);
-    return opening;
-  }
-
-  /** For the last use of an address, since a list may have too many to hold. */
-  take(from: Address): Promise<Listing> {
-    return this.open(from).finally(() => this.#opening.delete(from));
-  }
-}
 
 /** What is needed of a listing once it has been read. */
 type Service = Pick<Listing, "authorize" | "keepsPartials" | "accessHint">;
@@ -64,77 +42,113 @@ export class Listings {
     return listing === undefined ? undefined : this.#byId.get(listing);
   }
 
-  /** One address after another, so that a path which two of them want always goes to the same one. */
   async walk(addresses: readonly Address[], placing: Placing, visit: Visit): Promise<void> {
-    const { opener, findings, signal } = this.options;
+    const { opener, signal } = this.options;
+    const headStarts: Array<Promise<void>> = [];
+    const walks: Array<Promise<LateFiles | undefined>> = [];
     for (const [index, from] of addresses.entries()) {
-      try {
-        signal?.throwIfAborted();
-        for (const each of addresses.slice(index, index + OPENED_AHEAD)) void opener.open(each);
-        const listing = await opener.take(from);
-        await this.#walkOne(from, listing, placing, visit);
-        for (const note of listing.notes) findings.addNote(note);
-        for (const error of listing.problems) findings.faults.push({ error, from });
-      } catch (error) {
-        findings.faults.push({ error: toDownloadError(error), from });
+      for (const ahead of signal?.aborted ? [] : addresses.slice(headStarts.length, index + OPENED_AHEAD)) {
+        void opener.open(ahead);
+        headStarts.push(sleep(HEAD_START_MS, undefined, { ref: false }));
       }
+      const walk = this.#noting(from, () => this.#walkOne(from, placing, visit));
+      walks.push(walk);
+      await (placing.isInOrder ? walk : Promise.race([walk, headStarts[index]]));
+    }
+    for (const late of await Promise.all(walks)) {
+      if (late) await this.#noting(late.from, () => this.#placeLate(late, placing, visit));
     }
   }
 
-  async #walkOne(from: Address, listing: Listing, placing: Placing, visit: Visit): Promise<void> {
-    const { network, findings, checksums } = this.options;
-    const { placer, mayRepeat, hasOwnFolders } = placing;
-    const name = from.out ?? (hasOwnFolders && !listing.isSingleFile ? listing.name : "");
+  async #noting<T>(from: Address, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      this.options.signal?.throwIfAborted();
+      return await work();
+    } catch (error) {
+      return void this.options.findings.faults.push({ error: toDownloadError(error), from });
+    }
+  }
+
+  async #walkOne(from: Address, placing: Placing, visit: Visit): Promise<LateFiles | undefined> {
+    const { opener, network, findings, checksums } = this.options;
+    const { placer, hasRivals, hasOwnFolders } = placing;
+    const listing = await opener.take(from);
+    const { authorize, keepsPartials, accessHint, isSingleFile } = listing;
+    const name = from.out ?? (hasOwnFolders && !isSingleFile ? listing.name : "");
     const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
     const id = `${listing.id}\n${prefix}`;
-    const { authorize, keepsPartials, accessHint } = listing;
+    const own = isSingleFile ? from : undefined;
     this.#byId.set(id, { authorize, keepsPartials, accessHint });
-    network.meet(listing);
+    network.meet(from.address, listing);
 
-    const wantedPathOf = ({ path }: SourceEntry): string =>
-      listing.isSingleFile && name ? prefix.slice(0, -1) : prefix + path;
-    const give = (found: SourceEntry, path: string): ReturnType<Visit> => {
-      const own = listing.isSingleFile ? from : undefined;
-      const { host } = new URL(found.url);
-      if (!listing.connections) network.keepPolite(host);
-      return visit({
+    const files: Wanted[] = [];
+    let hasFiles = false;
+    for await (const found of listing.entries) {
+      hasFiles = true;
+      const path = isSingleFile && name ? prefix.slice(0, -1) : prefix + found.path;
+      const entry: Wanted = {
         ...found,
         path,
-        host,
+        key: unsignedUrl(found.key),
+        host: new URL(found.url).host,
         isNamed: true,
         line: from.line,
         mirrors: own?.mirrors?.length ? [...own.mirrors, ...(found.mirrors ?? [])] : found.mirrors,
         size: own?.size ?? found.size,
-        checksum: own?.checksum ?? checksums.ofFound(found, listing.isSingleFile),
+        checksum: own?.checksum ?? checksums.ofFound(found, isSingleFile),
         headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,
         listing: id,
         listedAs: path === found.path ? undefined : found.path,
-      });
-    };
-
-    // Those that cannot have their own path come last, so that they never take another's.
-    const displaced: SourceEntry[] = [];
-    let hasFiles = false;
-    for await (const found of listing.entries) {
-      hasFiles = true;
-      const path = wantedPathOf(found);
-      if (mayRepeat && placer.isRepeat({ ...found, path })) continue;
-      if (placer.disk.legalPath(path) === path && placer.namer.claimExactly(path)) await give(found, path);
-      else displaced.push(found);
+      };
+      if (hasRivals && placer.isRepeat(entry)) continue;
+      if (!listing.connections) network.keepPolite(entry.host);
+      // Some tools mark a bucket's folder with an empty object of its name, which must not take that name.
+      const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || isAnothers(entry, placing);
+      if (!mustYield && placer.namer.claimExactly(path)) await visit(entry);
+      else files.push(entry);
     }
-    for (const found of displaced.sort((a, b) => (`${a.path}\0${a.key}` < `${b.path}\0${b.key}` ? -1 : 1))) {
-      const path = placer.namer.claim(placer.disk.legalPath(wantedPathOf(found)));
-      findings.addRename(wantedPathOf(found), path);
-      await give(found, path);
-    }
+    for (const note of listing.notes) findings.addNote(note);
+    for (const error of listing.problems) findings.faults.push({ error, from });
     if (hasFiles && listing.problems.length === 0) this.complete.add(id);
+    return files.length > 0 ? { from, files } : undefined;
   }
+
+  async #placeLate({ from, files }: LateFiles, placing: Placing, visit: Visit): Promise<void> {
+    const { findings } = this.options;
+    const { disk, namer } = placing.placer;
+    // A source that could not be read has not claimed its paths, and may still want them.
+    const isInDoubt = findings.faults.some((fault) => fault.from !== from);
+    const rankOf = ({ path, key }: Wanted): string => `${Number(disk.legalPath(path) !== path)}${path}\0${key}`;
+    const ranked = files.map((entry) => ({ entry, rank: rankOf(entry) }));
+    for (const { entry } of ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1))) {
+      const { path: wanted, listedAs = wanted } = entry;
+      const path = namer.claim(disk.legalPath(wanted), (path) => isInDoubt && isAnothers({ ...entry, path }, placing));
+      if (path !== wanted) findings.addRename(wanted, path);
+      await visit(path === wanted ? entry : { ...entry, path, listedAs });
+    }
+  }
+}
+
+/** The files of an address that are placed once every address is listed, so that they never take another's path. */
+interface LateFiles {
+  from: Address;
+  files: Wanted[];
 }
 
 interface Placing {
   placer: Placer;
-  /** Whether another list or address may have named the same file. */
-  mayRepeat: boolean;
+  /** Its record keeps each file at the path that it had, whichever address answers first. A plan has none. */
+  folder: Folder | undefined;
+  /** Whether another list or address may name the same file, or want the same path. */
+  hasRivals: boolean;
   /** Each address of many files gets a folder named after it. */
   hasOwnFolders: boolean;
+  /** An address waits for the ones before it however long they take, as shards must to agree on paths. */
+  isInOrder: boolean;
+}
+
+/** Whether an earlier run gave the entry's path to a different file, which may be a rival's. */
+function isAnothers(entry: Wanted, { folder, hasRivals }: Placing): boolean {
+  const recorded = hasRivals ? folder?.record.get(entry.path) : undefined;
+  return recorded !== undefined && recorded.key !== folder?.sight(entry).key;
 }

@@ -20,17 +20,27 @@ interface NetworkOptions {
 /** Stands for the server of an address such as `doi:`, which only its listing can name. */
 const UNKNOWN_SERVER = "https://the-service.invalid";
 
+/** For an address that names no server, a text that is the same for addresses that are sure to share one. */
+function serviceOf(address: string): string | undefined {
+  if (/^(doi:|https?:\/\/(\w+\.)?doi\.org\/)/i.test(address)) return address;
+  return isSourceAddress(address) ? address.slice(0, address.indexOf(":")).toLowerCase() : undefined;
+}
+
+/** Credentials that name no host, and the one service that they are for. */
+interface Unbound {
+  service: string | undefined;
+  headers: Headers | undefined;
+}
+
 export async function openNetwork(args: SelectionArgs, options: NetworkOptions): Promise<Network> {
   const { connectionsPerHost, addresses, listedUrls, shard } = options;
   function* urls(): Iterable<string> {
-    for (const address of addresses) {
-      const isIndirect = isSourceAddress(address) || /^https?:\/\/(\w+\.)?doi\.org\//i.test(address);
-      yield isIndirect ? (args.endpoint ?? UNKNOWN_SERVER) : address;
-    }
+    for (const address of addresses) yield serviceOf(address) ? (args.endpoint ?? UNKNOWN_SERVER) : address;
     yield* listedUrls;
   }
   const whole = await transferSettings(args, { connectionsPerHost, urls: urls() });
-  const { [UNKNOWN_SERVER]: unbound, ...hostHeaders } = whole.options.hostHeaders ?? {};
+  const { [UNKNOWN_SERVER]: headers, ...hostHeaders } = whole.options.hostHeaders ?? {};
+  const unbound = { service: addresses.map(serviceOf).find(Boolean), headers };
   const engine = { ...whole.options, hostHeaders };
   const settings = { ...whole, options: shard ? shareLimits(engine, shard.count) : engine };
   return new Network(settings, { ...options, unbound, mayWiden: args.perHostConcurrency === undefined });
@@ -46,7 +56,7 @@ export class Network {
 
   constructor(
     private readonly settings: TransferSettings,
-    private readonly run: Pick<NetworkOptions, "shard" | "signal"> & { unbound?: Headers; mayWiden: boolean },
+    private readonly run: Pick<NetworkOptions, "shard" | "signal"> & { unbound: Unbound; mayWiden: boolean },
   ) {}
 
   /**
@@ -84,12 +94,18 @@ export class Network {
     const isService = this.#serviceOrigin !== undefined && url.startsWith(`${this.#serviceOrigin}/`);
     if (!own && !isService) return this.settings.headers;
     const lowerCase = Object.entries(own ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
-    return { ...this.settings.headers, ...Object.fromEntries(lowerCase), ...(isService && this.run.unbound) };
+    return { ...this.settings.headers, ...Object.fromEntries(lowerCase), ...(isService && this.run.unbound.headers) };
   }
 
-  /** Call before a listing's files are fetched. Credentials that name no host are for the first listing's server. */
-  meet({ origin, connections }: Listing): void {
-    if (this.run.unbound) this.#serviceOrigin ??= origin;
+  /** Credentials that name no host are for the first address's service, even if that one fails or answers last. */
+  credentialsFor(address: string): Headers | undefined {
+    const { service, headers } = this.run.unbound;
+    return serviceOf(address) === service ? headers : undefined;
+  }
+
+  /** Call before a listing's files are fetched. */
+  meet(address: string, { origin, connections }: Listing): void {
+    if (this.credentialsFor(address)) this.#serviceOrigin ??= origin;
     const host = URL.parse(origin ?? "")?.host ?? "";
     if (!connections && host) this.keepPolite(host);
     if (!connections || !this.run.mayWiden || (!this.#politeHosts.delete(host) && this.#wideConnections)) return;

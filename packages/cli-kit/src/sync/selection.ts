@@ -7,8 +7,9 @@ import { usageError } from "../commands/flags.js";
 import { hasScheme } from "./addresses.js";
 import { Checksums } from "./checksums.js";
 import { Findings } from "./findings.js";
-import { Listings, type Opener, type Visit } from "./listings.js";
+import { Listings, type Visit } from "./listings.js";
 import type { Network } from "./network.js";
+import type { Opener } from "./opener.js";
 import { Placer } from "./placer.js";
 import type { Address, OneFile, Purpose, SelectionArgs, SyncRequest, Wanted } from "./request.js";
 
@@ -45,6 +46,7 @@ export class Selection {
   readonly #hasServerNames: boolean;
   readonly #paths = new Set<string>();
   #placer: Placer | undefined;
+  #folder: Folder | undefined;
 
   constructor(
     readonly request: SyncRequest,
@@ -107,13 +109,14 @@ export class Selection {
     const { force, file } = this.request;
     // One file is not a synced folder, unless a command's outcome has to be stored.
     const isTransient = file !== undefined && this.args.exec === undefined;
-    return new Folder(this.out, {
+    this.#folder = new Folder(this.out, {
       force,
       isTransient,
       skipExisting: this.args.skipExisting,
       serverNames,
       onRecordFailure,
     });
+    return this.#folder;
   }
 
   /** Gives each file of this shard as it is found. What cannot be read ends up in `findings`. */
@@ -132,12 +135,14 @@ export class Selection {
     }
     const addresses = this.#addresses();
     if (addresses.length === 0) return;
-    const mayRepeat = addresses.length + this.#readings.length > 1;
-    await this.listings.walk(
-      addresses,
-      { placer: this.placer, mayRepeat, hasOwnFolders: this.request.out === undefined },
-      take,
-    );
+    const placing = {
+      placer: this.placer,
+      folder: this.#folder,
+      hasRivals: addresses.length + this.#readings.length > 1,
+      hasOwnFolders: this.request.out === undefined,
+      isInOrder: this.inputs.shard !== undefined,
+    };
+    await this.listings.walk(addresses, placing, take);
   }
 
   isInShard(key: string): boolean {

@@ -1,7 +1,7 @@
 import { DownloadError, isDownloadError, parseHttpUrl, printable, redactUrl } from "@dl/paths-errors";
 import { DATAVERSE_LINK, RECORD_PATH } from "../links.js";
 import { decodePath, encodeName, encodePath } from "../paths.js";
-import { malformedAddress, refusal } from "../requests.js";
+import { LOOKUP, malformedAddress, refusal } from "../requests.js";
 import type { Context, Expansion } from "../source.js";
 import * as dataverse from "./dataverse.js";
 import * as figshare from "./figshare.js";
@@ -15,7 +15,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   let url = new URL(`${context.endpoint ?? "https://doi.org"}/${encodePath(doi)}`);
   // Redirects are followed one at a time, since a record's page is large, often turns programs away, and is not needed.
   for (let hop = 0; hop < MAX_HOPS; hop++) {
-    const reply = await context.fetch(url.href, { followRedirects: false, wantsBody: () => false });
+    const reply = await context.fetch(url.href, LOOKUP);
     const location = reply.headers.get("location");
     if (!location && hop === 0) {
       // A new record's DOI takes a while to resolve, but Zenodo's holds the record's number.

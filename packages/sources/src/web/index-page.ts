@@ -30,15 +30,18 @@ export function readIndexPage(html: string, folder: URL): Row[] | undefined {
   const path = decodePath(folder.pathname).replace(/(?<=.)\/$/, "");
   const isIndex =
     headings.some((text) => INDEX_HEADING.test(text) || /(?:^|\s)(\/.*?)\/?$/.exec(text)?.[1] === path) ||
-    (links.some(({ href }) => SORT_LINK.test(href)) && links.some(({ details }) => DATE.test(details))) ||
+    (links.some(({ href }) => SORT_LINK.test(href)) && links.some(isDated)) ||
     // Go's file server writes nothing but the links.
     (!hasProse && /<pre>/.test(html));
   if (!isIndex) return undefined;
 
   const rows = new Map<string, Row>();
-  for (const { href, details } of links) {
+  const hasDatedRows = links.some((link) => isRelative(link) && isDated(link));
+  for (const link of links) {
+    const { href, details } = link;
     const segment = segmentInside(folder, href);
-    if (!segment) continue;
+    // At the top of a site, the links of a header or footer lead inside the folder too, but look unlike its rows.
+    if (!segment || (hasDatedRows && !isRelative(link) && !isDated(link))) continue;
     const isFolder = segment.endsWith("/");
     const name = decodeName(isFolder ? segment.slice(0, -1) : segment);
     const text = details.replace(/\s+/g, " ").trim();
@@ -48,6 +51,9 @@ export function readIndexPage(html: string, folder: URL): Row[] | undefined {
   }
   return [...rows.values()];
 }
+
+const isRelative = ({ href }: Link): boolean => !/^(\/|https?:)/i.test(href);
+const isDated = ({ details }: Link): boolean => DATE.test(details);
 
 function scan(html: string): { headings: string[]; links: Link[]; hasProse: boolean } {
   const headings: string[] = [];

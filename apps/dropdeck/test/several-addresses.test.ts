@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { cleanUp, gate, testFile, waitFor } from "@dl/test-origin";
+import { afterEach, expect, test } from "vitest";
+import { startArchive, startHub, startS3, startWebFolder } from "../../../packages/sources/test/stand-ins.js";
+import { workspace } from "./helpers.js";
+
+afterEach(cleanUp);
+
+const holding = (contents) => new Map(Object.entries(contents).map(([name, text]) => [name, testFile(text)]));
+const APPLY = ["--out", "out", "--apply", "--retries", "0"];
+
+test("an address that is silent or fails holds up no other, and keeps its paths", async () => {
+  const files = holding({ README: "second" });
+  const [first, second] = [await startWebFolder(holding({ README: "first" })), await startWebFolder(files)];
+  const ws = workspace();
+  const sync = () => ws.run("fetch", first.url("/pub/"), second.url("/pub/"), ...APPLY);
+  await sync();
+  files.set("new", testFile("new"));
+  const { open, opened } = gate();
+  first.route("/pub/", (exchange) => opened.then(() => exchange.reply(403)));
+  const run = sync();
+  await waitFor(() => existsSync(ws.path("out/new")));
+  open();
+  expect([(await run).code, ws.contents()]).toEqual([1, { README: "first", "README-2": "second", new: "new" }]);
+});
+
+test("a token that names no host is sent with the first service's listing, and to no other when that fails", async () => {
+  const [hub, bucket] = [await startHub(holding({ a: "a" })), await startS3(holding({ b: "b" }))];
+  const ws = workspace();
+  const env = { HF_ENDPOINT: hub.url(), HF_HOME: ws.cwd, AWS_ENDPOINT_URL_S3: bucket.url() };
+  const args = ["fetch", "hf://team/missing", "s3://store/", "--header", "Authorization: Bearer own", ...APPLY];
+  await ws.start(args, { env }).result;
+  const tokensAt = ({ requests }) => [...new Set(requests.map(({ headers }) => headers.authorization))];
+  expect([tokensAt(hub), tokensAt(bucket), ws.files()]).toEqual([["Bearer own"], [undefined], ["b"]]);
+});
+
+test("the header of a list's line is sent with its listing", async () => {
+  const archive = await startArchive(holding({ a: "a" }));
+  await workspace("zenodo:7", "  header=Authorization: Bearer own").fetch("--endpoint", archive.url());
+  expect(archive.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer own", "Bearer own"]);
+});
+
+test("an empty object that marks a folder does not take the folder's name", async () => {
+  const bucket = await startS3(holding({ d: "", "d/a": "a", empty: "" }));
+  const ws = workspace();
+  await ws.run("fetch", "s3://store/", "--endpoint", bucket.url(), ...APPLY);
+  expect(ws.contents()).toEqual({ "d-2": "", "d/a": "a", empty: "" });
+});
+
+test("a series that is signed anew keeps its shards", async () => {
+  const shareOf = async (signature) => {
+    const address = `http://127.0.0.1:1/{00..40}.tar?sv=2024-01-01&sig=${signature}`;
+    const { stdout } = await workspace().run("plan", address, "--shard", "1/2", "--json");
+    return JSON.parse(stdout).entries.map(({ path }) => path);
+  };
+  const share = await shareOf("old");
+  expect([share.length > 0, await shareOf("new")]).toEqual([true, share]);
+});
