@@ -7,12 +7,14 @@ import { supportFolder } from "./host.js";
 import { freeUnusedName, wasPublished } from "./leftovers.js";
 
 // A later release's status stays visible whatever it has done with these.
-const downloadFields = z.object({
-  filename: z.catch(z.string(), ""),
-  outputPath: z.catch(z.string(), ""),
-  partPath: z.catch(z.string(), ""),
-  bytesDownloaded: z.catch(z.number(), 0),
-});
+const downloadFields = z.lazy(() =>
+  z.object({
+    filename: z.catch(z.string(), ""),
+    outputPath: z.catch(z.string(), ""),
+    partPath: z.catch(z.string(), ""),
+    bytesDownloaded: z.catch(z.number(), 0),
+  }),
+);
 
 export function statusFolder(dir: string | undefined): JobFolder<DownloadStatus> {
   const path = dir ? resolve(expandHome(dir)) : join(supportFolder(), "downloads");

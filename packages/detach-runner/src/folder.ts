@@ -20,7 +20,7 @@ const ID = /^(?!\.)(?!.*\.\.)[\w.-]{1,200}$/;
 const LOCK_WAIT_MS = 5000;
 /** So that an action can call functions that lock the same job. */
 const locksHeld = new Set<string>();
-const leaseSchema = z.object({ ownerId: z.optional(z.string()), leaseUntil: z.optional(z.number()) });
+const leaseSchema = z.lazy(() => z.object({ ownerId: z.optional(z.string()), leaseUntil: z.optional(z.number()) }));
 
 export function fileOf(dir: string, id: string, extension: "json" | "lease" | "cancel" | "lock"): string {
   if (typeof id === "string" && ID.test(id)) return join(dir, `${id}.${extension}`);

@@ -34,15 +34,17 @@ export interface JobStatus extends ProcessIdentity {
 }
 
 // Loose, and with any schema number, so that a later release's job can be followed and rewritten without loss.
-export const statusSchema = z.looseObject({
-  schema: z.number(),
-  id: z.string(),
-  pid: z.number(),
-  startedAtMs: z.number(),
-  state: z.string(),
-  startedAt: z.number(),
-  heartbeatAt: z.number(),
-});
+export const statusSchema = z.lazy(() =>
+  z.looseObject({
+    schema: z.number(),
+    id: z.string(),
+    pid: z.number(),
+    startedAtMs: z.number(),
+    state: z.string(),
+    startedAt: z.number(),
+    heartbeatAt: z.number(),
+  }),
+);
 
 const SILENCE_LIMIT_MS = 30_000;
 

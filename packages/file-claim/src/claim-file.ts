@@ -22,16 +22,18 @@ export interface Sighting {
   touchedAtMs: number;
 }
 
-const ownerSchema: z.ZodMiniType<Owner> = z.object({
-  pid: z.number(),
-  startedAtMs: z.number(),
-  startTicks: z.optional(z.number()),
-  pidScope: z.optional(z.string()),
-  token: z.string(),
-  hostname: z.string(),
-  worker: z.optional(z.boolean()),
-  label: z.optional(z.string()),
-});
+const ownerSchema: z.ZodMiniType<Owner> = z.lazy(() =>
+  z.object({
+    pid: z.number(),
+    startedAtMs: z.number(),
+    startTicks: z.optional(z.number()),
+    pidScope: z.optional(z.string()),
+    token: z.string(),
+    hostname: z.string(),
+    worker: z.optional(z.boolean()),
+    label: z.optional(z.string()),
+  }),
+);
 
 const UNTOUCHED_LIMIT_MS = 30_000;
 // A claim is empty only between two system calls, unless its owner died there.

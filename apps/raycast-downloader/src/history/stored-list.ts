@@ -5,7 +5,7 @@ import { DownloadError } from "@dl/paths-errors";
 import * as z from "zod/mini";
 import { type HistoryStorage, raycastApi, supportFolder } from "../host.js";
 
-const listSchema = z.array(z.looseObject({ id: z.string() }));
+const listSchema = z.lazy(() => z.array(z.looseObject({ id: z.string() })));
 const lastChange = new WeakMap<HistoryStorage, Promise<unknown>>();
 
 export function storageOr(given: HistoryStorage | undefined): HistoryStorage {
