@@ -13,7 +13,8 @@ export interface SanitizeOptions {
 }
 
 const PLAIN_NAME = /^[\w.-]*[\w-]$/;
-const WINDOWS_DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)/i;
+// The superscripts are escaped, since one character beyond ASCII makes Node decode a whole bundle slowly.
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9\xb9\xb2\xb3]) *(\.|$)/i;
 
 /** One path segment that is legal on Linux, macOS and Windows, keeping as much of the name and its extension as fits. */
 export function sanitizeFilename(name: string, options: SanitizeOptions = {}): string {
