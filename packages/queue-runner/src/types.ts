@@ -34,7 +34,7 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
    * or is cut short is called again by the next run that has this option.
    */
   afterDownload?: (path: string, signal: AbortSignal) => Promise<void>;
-  /** Give the host of a bulk service, such as S3, the 16 connections that it expects, until a number is set. */
+  /** Give the host of a bulk service, such as S3, the 16 connections that it expects, and a web folder 2, until a number is set. */
   raisesBulkHosts?: boolean;
   torrents?: Pick<TorrentOptions, "uploadRate" | "seedRatio" | "seedSeconds" | "dht" | "noPeersSeconds">;
 }

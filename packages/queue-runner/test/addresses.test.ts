@@ -37,6 +37,25 @@ test("a model's files are queued as a group with no token, which a later run fin
   expect(listFiles(join(dir, "set"))).toEqual(["config.json", "new.json", "onnx/m.onnx"]);
 });
 
+test("a credential that the user gives goes with an address's listing too", async () => {
+  const { dir, serve } = await scene();
+  const hub = await startHub(filesOf("a.txt"), { token: "mine" });
+  const options = { dir, endpoint: hub.url(""), headers: { authorization: "Bearer mine" } };
+  const runner = await serve();
+  await runner.addAddress("hf://team/set", options);
+  await untilDone(runner);
+  expect(listFiles(join(dir, "set"))).toEqual(["a.txt"]);
+});
+
+test("a web folder's host gets two connections by default", async () => {
+  const { dir, serve } = await scene();
+  const site = await startWebFolder(filesOf(..."abcdefgh"));
+  const runner = await serve({ connectionsPerHost: 8, maxFiles: 8, raisesBulkHosts: true });
+  await runner.addAddress(site.url("/pub/"), { dir });
+  await untilDone(runner);
+  expect(site.connections.peak).toBeLessThanOrEqual(2);
+});
+
 test("a filter that takes nothing, and a path on this machine, are refused", async () => {
   const { dir, serve } = await scene();
   const runner = await serve();

@@ -39,7 +39,8 @@ export async function expandAddress(
     throw new DownloadError(classifyHttpStatus(status), message, { httpStatus: status });
   }
   const isListed = namesManyFiles(address, { endpoint });
-  const listing = isListed && (await openListing(address, { fetch, list, filter, endpoint, signal }));
+  const { headers } = shared;
+  const listing = isListed && (await openListing(address, { fetch, list, filter, endpoint, headers, signal }));
   if (!listing || listing.isPlainUrl) return whole([{ ...shared, url: address }]);
   const expansion = await listedItems(listing, { address, endpoint }, shared);
   if (expansion.requests.length + expansion.problems.length > 0 || include?.length || exclude?.length) return expansion;
