@@ -22,6 +22,14 @@ test("without --queue it is the variable's, or else the one in the data folder",
   expect(listFiles(dir)).toEqual(["v.json"]);
 });
 
+test("add says when a listed name is another item's", async () => {
+  const { dir, pilot, origin } = await scene();
+  await pilot("add", origin.url("/1/a"), "--out", "dl/a");
+  writeInto(dir, "list", origin.url("/2/a"));
+  const { stderr } = await pilot("add", "--from", "list", "--dir", "dl");
+  expect(stderr).toBe(`${join("dl", "a")} is taken, so its file will be a-2.\n`);
+});
+
 test("a grown list adds its new lines, replaces no file, and fails for an address that cannot be fetched", async () => {
   const { dir, pilot, small, text } = await scene();
   const urls = Array.from({ length: 21 }, (_, index) => small(`f${index}`));

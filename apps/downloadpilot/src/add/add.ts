@@ -1,9 +1,20 @@
+import { basename } from "node:path";
 import { describeError, plural, printLines, shortPath } from "@dl/cli-kit";
 import { printable, redactUrl } from "@dl/paths-errors";
-import { type Addition, addEach, type Queue, type QueueItem, QueueStore, type QueueView } from "@dl/queue-store";
+import {
+  type Addition,
+  addEach,
+  type NewItem,
+  type Queue,
+  type QueueItem,
+  QueueStore,
+  type QueueView,
+} from "@dl/queue-store";
 import type { AddArgs } from "./flags.js";
 import { lazyReader } from "./reader.js";
 import { Wishes } from "./wishes.js";
+
+const RENAMINGS_SHOWN = 5;
 
 /** Adds what the arguments name in one write, and gives the exit status. */
 export async function addToQueue(args: AddArgs): Promise<number> {
@@ -24,6 +35,7 @@ export async function addToQueue(args: AddArgs): Promise<number> {
       if ("item" in addition) (addition.isNew ? added : known).push(addition.item);
       else failures.push(`${redactUrl(requests[index]?.url ?? "")}: ${describeError(addition.error)}`);
     }
+    notes.push(...renamings(requests, additions));
     await printLines(args.json ? [asJson(added, known)] : describe(store.queue, added, known));
     if (failures.length > 0 && !args.json) await printLines([`${failures.length} could not be added.`]);
     return failures.length > 0 ? 1 : 0;
@@ -45,6 +57,17 @@ function addAlone(queue: Queue, { requests }: Wishes): Addition[] {
   }
   if ("error" in addition) throw addition.error;
   return [addition];
+}
+
+/** The first few names that were taken, and what became of them. */
+function renamings(requests: readonly NewItem[], additions: readonly Addition[]): string[] {
+  const changes = additions.flatMap((addition, index) => {
+    const wanted = requests[index]?.suggestedOut;
+    const given = wanted && "item" in addition && addition.isNew ? basename(addition.item.out) : undefined;
+    return wanted && given && given !== basename(wanted) ? `${wanted} is taken, so its file will be ${given}.` : [];
+  });
+  const more = changes.length - RENAMINGS_SHOWN;
+  return more > 0 ? [...changes.slice(0, RENAMINGS_SHOWN), `${more} more names were taken.`] : changes;
 }
 
 function asJson(added: readonly QueueItem[], known: readonly QueueItem[]): string {
