@@ -7,8 +7,9 @@ export const MAX_DEPTH = 64;
 export const MAX_PAGE_BYTES = 128 * 1024 * 1024;
 export const MAX_SERIES = 1_000_000;
 
-export function tooLarge(message: string): DownloadError {
-  return new DownloadError("validation", message, {
-    hint: "Give the address of a smaller part, or exclude some of it.",
-  });
+export function tooLarge(
+  message: string,
+  hint = "Give the address of a smaller part, or exclude some of it.",
+): DownloadError {
+  return new DownloadError("validation", message, { hint });
 }

@@ -2,7 +2,7 @@ import { DownloadError, redactUrl, sanitizeFilename, toDownloadError } from "@dl
 import { createFilter, type Filter } from "./filter.js";
 import { MAX_FILES, MAX_PAGE_BYTES, tooLarge } from "./limits.js";
 import { findSource } from "./registry.js";
-import { anonymous, headersFor, LOOKUP, serverAt } from "./requests.js";
+import { anonymous, headersFor, LOOKUP, noFiles, serverAt } from "./requests.js";
 import type {
   Authorize,
   Context,
@@ -128,6 +128,8 @@ async function listingOf(
         if (count > MAX_FILES) throw tooLarge(`${found.name} has over ${MAX_FILES.toLocaleString("en")} files.`);
         for (const entry of batch) if (filter.takes(entry.path)) yield entry;
       }
+      // A filter may have kept the listing out of every folder.
+      if (count + problems.length === 0 && !options.filter) throw noFiles(found.id);
     } catch (error) {
       problems.push(
         signal?.aborted ? new DownloadError("cancelled", "The listing was cancelled.") : toDownloadError(error),

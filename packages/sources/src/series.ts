@@ -31,6 +31,7 @@ export function expandSeries(pattern: string): string[] {
   if (!(total <= MAX_SERIES)) {
     throw tooLarge(
       `The series has ${total.toLocaleString("en")} files, and the limit is ${MAX_SERIES.toLocaleString("en")}.`,
+      "Fetch it in several ranges.",
     );
   }
   const paths = Array.from({ length: total }, (_, index) => {

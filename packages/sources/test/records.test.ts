@@ -90,3 +90,10 @@ test("the user's token goes to the record's server, and not to the resolver", as
     "/api/records/7",
   ]);
 });
+
+test("an asset that needs the token has an address of its own, by which it can be retried", async () => {
+  const server = await startArchive(filesAt("a@1.zip", "b"));
+  const options = { endpoint: server.url(), env: { GH_ENTERPRISE_TOKEN: "own" } };
+  const [first] = (await list("gh://team/tool", options)).entries;
+  expect(await list(first.address, options)).toMatchObject({ isSingleFile: true, entries: [first] });
+});

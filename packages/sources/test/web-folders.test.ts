@@ -133,3 +133,17 @@ test("at the top of a site, the links of a footer are not taken for rows", async
   expect((await list(server.url("/"))).paths).toEqual(["a"]);
   expect(server.requests.map(({ path }) => path)).toEqual(["/", "/undated/"]);
 });
+
+test("a folder whose link lacks its slash is entered, and a link in the other scheme is followed in ours", async () => {
+  const server = await startWebFolder(filesAt("a", "sub/b"));
+  const page = `<h1>Index of /pub</h1><a href="https://${server.host}/pub/a">a</a><a href="sub">sub/</a>`;
+  server.route("/pub/", (exchange) => html(exchange, page));
+  const { entries } = await list(server.url("/pub/"));
+  expect(entries.map(({ url }) => url)).toEqual([server.url("/pub/a"), server.url("/pub/sub/b")]);
+});
+
+test("an index with no files is a problem", async () => {
+  const server = await startOrigin({ fallback: (exchange) => html(exchange, "<h1>Index of /pub</h1>") });
+  const { problems } = await list(server.url("/pub/"), { filter: undefined });
+  expect(problems).toEqual([expect.stringContaining("There are no files")]);
+});

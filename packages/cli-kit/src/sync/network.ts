@@ -17,6 +17,9 @@ interface NetworkOptions {
   signal: AbortSignal | undefined;
 }
 
+/** Crawling is hard on a web server, whatever number the command has for single files. */
+const WEB_FOLDER_CONNECTIONS = 2;
+
 /** Stands for the server of an address such as `doi:`, which only its listing can name. */
 const UNKNOWN_SERVER = "https://the-service.invalid";
 
@@ -43,7 +46,7 @@ export async function openNetwork(args: SelectionArgs, options: NetworkOptions):
   const unbound = { service: addresses.map(serviceOf).find(Boolean), headers };
   const engine = { ...whole.options, hostHeaders };
   const settings = { ...whole, options: shard ? shareLimits(engine, shard.count) : engine };
-  return new Network(settings, { ...options, unbound, mayWiden: args.perHostConcurrency === undefined });
+  return new Network(settings, { ...options, unbound, usesDefaults: args.perHostConcurrency === undefined });
 }
 
 /** A run's one downloader, made when it is first needed, with the budgets and credentials of the run's hosts. */
@@ -51,12 +54,13 @@ export class Network {
   onEvent: ((event: TransferEvent) => void) | undefined;
   #downloader: Downloader | undefined;
   readonly #politeHosts = new Set<string>();
+  readonly #folderHosts = new Set<string>();
   #wideConnections: number | undefined;
   #serviceOrigin: string | undefined;
 
   constructor(
     private readonly settings: TransferSettings,
-    private readonly run: Pick<NetworkOptions, "shard" | "signal"> & { unbound: Unbound; mayWiden: boolean },
+    private readonly run: Pick<NetworkOptions, "shard" | "signal"> & { unbound: Unbound; usesDefaults: boolean },
   ) {}
 
   /**
@@ -65,10 +69,13 @@ export class Network {
    */
   get options(): EngineOptions {
     const { options } = this.settings;
-    if (this.#wideConnections === undefined) return options;
+    if (this.#wideConnections === undefined && this.#folderHosts.size === 0) return options;
     const hostLimits: Record<string, HostLimit> = { ...options.hostLimits };
-    for (const host of this.#politeHosts) hostLimits[host] = limitsOfHost(options, host);
-    return { ...options, connectionsPerHost: this.#wideConnections, hostLimits };
+    for (const host of this.#politeHosts) {
+      const usual = this.#folderHosts.has(host) ? this.#shareOf(WEB_FOLDER_CONNECTIONS) : options.connectionsPerHost;
+      hostLimits[host] = limitsOfHost({ ...options, connectionsPerHost: usual }, host);
+    }
+    return { ...options, connectionsPerHost: this.#wideConnections ?? options.connectionsPerHost, hostLimits };
   }
 
   async downloader(): Promise<Downloader> {
@@ -104,12 +111,19 @@ export class Network {
   }
 
   /** Call before a listing's files are fetched. */
-  meet(address: string, { origin, connections }: Listing): void {
+  meet(address: string, { origin, connections, isSingleFile }: Listing): void {
     if (this.credentialsFor(address)) this.#serviceOrigin ??= origin;
     const host = URL.parse(origin ?? "")?.host ?? "";
     if (!connections && host) this.keepPolite(host);
-    if (!connections || !this.run.mayWiden || (!this.#politeHosts.delete(host) && this.#wideConnections)) return;
-    this.#wideConnections = Math.max(1, Math.floor(connections / (this.run.shard?.count ?? 1)));
+    if (!this.run.usesDefaults) return;
+    if (connections) {
+      if (!this.#politeHosts.delete(host) && this.#wideConnections) return;
+      this.#wideConnections = this.#shareOf(connections);
+    } else {
+      const isFolder = !isSingleFile && /^https?:[^?#]*\/([?#]|$)/i.test(address);
+      if (!isFolder || this.#shareOf(WEB_FOLDER_CONNECTIONS) >= this.settings.options.connectionsPerHost) return;
+      this.#folderHosts.add(host);
+    }
     this.#applyLimits();
   }
 
@@ -122,6 +136,10 @@ export class Network {
 
   async close(): Promise<void> {
     await this.#downloader?.close();
+  }
+
+  #shareOf(connections: number): number {
+    return Math.max(1, Math.floor(connections / (this.run.shard?.count ?? 1)));
   }
 
   #applyLimits(): void {

@@ -1,11 +1,12 @@
 import * as z from "zod/mini";
 import { jsonOf, statedChecksum } from "../json.js";
-import { encodeName, lastName } from "../paths.js";
+import { decodeName, encodeName, lastName } from "../paths.js";
 import { bearer, fetchAs, headersFor, malformedAddress, noFiles, refusal } from "../requests.js";
 import type { Authorize, Context, Expansion, Settings } from "../source.js";
 
 const PUBLIC_API = "https://api.github.com";
 const Release = z.object({
+  tag_name: z.optional(z.string()),
   assets: z.array(
     z.object({
       name: z.string(),
@@ -25,8 +26,8 @@ export function authorizer(_address: string, settings: Settings): Authorize {
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
-  const [, repo, tag] = /^gh:\/\/([\w.-]+\/[\w.-]+)(?:@(.+)|\/)?$/i.exec(address) ?? [];
-  if (!repo) throw malformedAddress(address, "gh://owner/repo[@tag]");
+  const [, repo, only, tag] = /^gh:\/\/([\w.-]+\/[\w.-]+)(?:\/([^/@]*))?(?:@(.+))?$/i.exec(address) ?? [];
+  if (!repo) throw malformedAddress(address, "gh://owner/repo[/asset][@tag]");
   const { api, token, variable } = serverOf(context);
   const accessHint = `For a private repository, or a higher rate limit, set ${variable}.`;
   const release = `${api}/repos/${repo}/releases/${tag ? `tags/${encodeName(tag)}` : "latest"}`;
@@ -36,19 +37,30 @@ export async function expand(address: string, context: Context): Promise<Expansi
   if (reply.status !== 200) throw refusal(reply, address, { hint: `Check that it has such a release. ${accessHint}` });
 
   const id = `gh://${repo}/`;
-  const assets = jsonOf(reply, Release, address).assets.filter(({ state = "uploaded" }) => state === "uploaded");
-  if (assets.length === 0) throw noFiles(address, "The release has no assets.");
+  const { tag_name: pinned = tag, assets: all } = jsonOf(reply, Release, address);
+  const assets = all.filter(
+    ({ name, state = "uploaded" }) => state === "uploaded" && (!only || name === decodeName(only)),
+  );
+  if (assets.length === 0) throw noFiles(address, `The release has no ${only ? "such asset" : "assets"}.`);
   const entries = assets.map(({ name, size, url, browser_download_url: link, digest }) => ({
     path: name,
     // The link is not rate-limited, but only the API takes a token.
     url: (token && url) || link,
     key: id + name,
+    address: token ? `${id}${encodeName(name)}${pinned ? `@${pinned}` : ""}` : undefined,
     size,
     checksum: statedChecksum(digest),
     // An asset cannot be changed, only replaced by one with another number.
     version: url,
   }));
-  return { id, name: lastName(repo), origin: new URL(api).origin, accessHint, batches: [entries] };
+  return {
+    id: id + (only ?? ""),
+    name: lastName(repo),
+    isSingleFile: !!only,
+    origin: new URL(api).origin,
+    accessHint,
+    batches: [entries],
+  };
 }
 
 /** As in `gh`, a token for github.com is never sent to another server. */

@@ -14,6 +14,7 @@ export interface Row {
 
 interface Link {
   href: string;
+  label: string;
   /** What follows it on its line. */
   details: string;
 }
@@ -39,7 +40,11 @@ export function readIndexPage(html: string, folder: URL): Row[] | undefined {
   const hasDatedRows = links.some((link) => isRelative(link) && isDated(link));
   for (const link of links) {
     const { href, details } = link;
-    const segment = segmentInside(folder, href);
+    // Some indexes show a folder's slash, but leave it out of the link.
+    const segment = segmentInside(
+      folder,
+      link.label.trim().endsWith("/") ? href.replace(/^[^?#]*[^/?#]$/, "$&/") : href,
+    );
     // At the top of a site, the links of a header or footer lead inside the folder too, but look unlike its rows.
     if (!segment || (hasDatedRows && !isRelative(link) && !isDated(link))) continue;
     const isFolder = segment.endsWith("/");
@@ -65,7 +70,7 @@ function scan(html: string): { headings: string[]; links: Link[]; hasProse: bool
       if (tag === "title" || tag === "h1" || tag === "h2") heading = "";
       if (tag === "pre") isInPre = true;
       if (tag === "a" && attributes.href !== undefined) {
-        current = { href: attributes.href, details: "" };
+        current = { href: attributes.href, label: "", details: "" };
         links.push(current);
         isInLink = true;
       } else if (current) {
@@ -75,6 +80,7 @@ function scan(html: string): { headings: string[]; links: Link[]; hasProse: bool
     },
     ontext(text) {
       if (heading !== undefined) heading += text;
+      if (isInLink && current) current.label += text;
       if (isInLink) return;
       hasProse ||= /\S/.test(text);
       const lineEnd = isInPre ? text.indexOf("\n") : -1;
@@ -98,7 +104,8 @@ function scan(html: string): { headings: string[]; links: Link[]; hasProse: bool
 /** What a link adds to the folder's URL, if that is just one name. Links that sort the page, or lead elsewhere, add none. */
 function segmentInside(folder: URL, href: string): string | undefined {
   const url = URL.parse(href, folder.href);
-  if (url?.origin !== folder.origin) return undefined;
+  // A server behind a proxy may not know that it is reached by https.
+  if (url?.host !== folder.host || !url.protocol.startsWith("http")) return undefined;
   const [, parent = "", segment = ""] = /^(.*\/)([^/]+\/?)$/.exec(url.pathname) ?? [];
   // Some servers carry the order of the page over to its folders' links.
   if (url.search && !segment.endsWith("/")) return undefined;
