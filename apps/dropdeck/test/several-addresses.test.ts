@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { cleanUp, gate, testFile, waitFor } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startArchive, startHub, startS3, startWebFolder } from "../../../packages/sources/test/stand-ins.js";
@@ -55,4 +55,20 @@ test("a series that is signed anew keeps its shards", async () => {
   };
   const share = await shareOf("old");
   expect([share.length > 0, await shareOf("new")]).toEqual([true, share]);
+});
+
+test.skipIf(process.platform === "win32").each([
+  ["s3://store/", startS3, ["f", "f/g"]],
+  ["hf://team/set", startHub, []],
+])("the failures of %s are retried under their own paths, however odd", async (address, start, more) => {
+  const names = ["a #1?.txt", "{x,y}.t", "d/end ", "50%", ...more];
+  const server = await start(holding(Object.fromEntries(names.map((name) => [name, name]))));
+  const [ws, whole] = [workspace(), workspace()];
+  const flags = ["--endpoint", server.url(), ...APPLY];
+  await whole.run("fetch", address, ...flags);
+  for (const path of whole.files()) ws.write(`out/${path}/in-the-way`, "");
+  await ws.run("fetch", address, "--failed", "failed.txt", ...flags);
+  rmSync(ws.path("out"), { recursive: true });
+  expect([(await ws.run("fetch", "failed.txt", ...flags)).code, ws.contents()]).toEqual([0, whole.contents()]);
+  expect(ws.files()).toHaveLength(names.length);
 });

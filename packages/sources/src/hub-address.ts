@@ -1,3 +1,4 @@
+import { splitFileAddress } from "./file-address.js";
 import { decodeName, decodePath } from "./paths.js";
 import { malformedAddress } from "./requests.js";
 
@@ -20,13 +21,14 @@ const LINK = new RegExp(`^/${KIND}${REPO}(?:/(?:tree|blob)/${REVISION}${PATH}|/)
 /** Reads `hf://…`, or a link to a repository's page, tree or blob. */
 export function parseHubAddress(text: string): HubAddress {
   const isLink = !/^hf:/i.test(text);
-  const match = isLink ? LINK.exec(new URL(text).pathname) : OWN_SCHEME.exec(text.slice("hf://".length));
+  const [root, file] = splitFileAddress(text);
+  const match = isLink ? LINK.exec(new URL(text).pathname) : OWN_SCHEME.exec(root.slice("hf://".length));
   if (!match?.groups) throw malformedAddress(text, "hf://[datasets/|spaces/]owner/name[@revision][/path]");
   const { kind = "models", repo = "", revision = "main", path = "" } = match.groups;
   return {
     kind,
     repo,
     revision: decodeName(revision).replace(/%2f/gi, "/"),
-    path: (isLink ? decodePath(path) : path).replace(/\/+$/, ""),
+    path: file ?? (isLink ? decodePath(path) : path).replace(/\/+$/, ""),
   };
 }

@@ -1,4 +1,5 @@
 import { isDownloadError, printable } from "@dl/paths-errors";
+import { fileAddress, splitFileAddress } from "../file-address.js";
 import { folderOf, lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
 import type { Context, Expansion, SourceEntry } from "../source.js";
@@ -18,15 +19,22 @@ export interface Bucket {
   unlisted(key: string): StoredObject;
 }
 
+interface Target {
+  key: string;
+  /** Never a folder, though one may have the same name. */
+  isObject: boolean;
+}
+
 /** Keys are taken as typed, as the services' own tools take them: `%` and `?` are ordinary characters. */
-export function parseBucketAddress(address: string): { bucket: string; key: string } {
-  const [, bucket, key = ""] = /^\w+:\/\/(\w[\w.-]*)(?:\/(.*))?$/s.exec(address) ?? [];
+export function parseBucketAddress(address: string): Target & { bucket: string } {
+  const [root, file] = splitFileAddress(address);
+  const [, bucket, key = file ?? ""] = /^\w+:\/\/(\w[\w.-]*)(?:\/(.*))?$/s.exec(root) ?? [];
   if (!bucket) throw malformedAddress(address, `${address.slice(0, 2)}://bucket/prefix/`);
-  return { bucket, key };
+  return { bucket, key, isObject: file !== undefined };
 }
 
 /** Lists `key` as a folder, so that `set` never matches `set2/`, and failing that as one object. */
-export async function expandBucket(bucket: Bucket, key: string, context: Context): Promise<Expansion> {
+export async function expandBucket(bucket: Bucket, { key, isObject }: Target, context: Context): Promise<Expansion> {
   const mayBeObject = key !== "" && !key.endsWith("/");
   const prefix = mayBeObject ? `${key}/` : key;
   const describe = (path: string): Omit<Expansion, "batches"> => ({
@@ -40,7 +48,7 @@ export async function expandBucket(bucket: Bucket, key: string, context: Context
     ...fields,
     path: whole.slice(root.length),
     key: bucket.id + whole,
-    address: `${bucket.address}/${whole}`,
+    address: fileAddress(bucket.address, whole),
   });
   const single = (object: StoredObject): Expansion => ({
     ...describe(key),
@@ -48,16 +56,17 @@ export async function expandBucket(bucket: Bucket, key: string, context: Context
     batches: [[entryOf(object, folderOf(key))]],
   });
 
-  const first = await bucket.listPage({ prefix }).catch((error: unknown) => {
+  const itself = { prefix: key, isShallow: true };
+  const first = await bucket.listPage(isObject ? itself : { prefix }).catch((error: unknown) => {
     // Many buckets let anyone read an object, but nobody list.
     if (mayBeObject && isDownloadError(error) && (error.code === "forbidden" || error.code === "auth"))
       return undefined;
     throw error;
   });
   if (!first) return single(bucket.unlisted(key));
-  if (first.objects.length === 0 && !first.token) {
-    const object =
-      mayBeObject && (await bucket.listPage({ prefix: key, isShallow: true })).objects.find((each) => each.key === key);
+  if (isObject || (first.objects.length === 0 && !first.token)) {
+    const { objects } = mayBeObject && !isObject ? await bucket.listPage(itself) : first;
+    const object = objects.find((each) => each.key === key);
     if (object) return single(object);
     throw noFiles(
       `${bucket.address}/${key}`,

@@ -29,10 +29,10 @@ export function authorizer(_address: string, settings: Settings): Authorize {
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
-  const { bucket, key } = parseBucketAddress(address);
+  const { bucket, ...target } = parseBucketAddress(address);
   const server = serverOf(context);
   const authorize = authorizer(address, context);
-  const subject = `gs://${bucket}/${key}`;
+  const subject = `gs://${bucket}/${target.key}`;
   const unlisted = (name: string): StoredObject => ({
     key: name,
     url: `${server}/download/storage/v1/b/${bucket}/o/${encodeName(name)}?alt=media`,
@@ -73,7 +73,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
       listPage,
       unlisted,
     },
-    key,
+    target,
     context,
   );
 }

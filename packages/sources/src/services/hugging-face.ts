@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type DownloadError, expandHome, parseChecksum } from "@dl/paths-errors";
 import * as z from "zod/mini";
+import { fileAddress } from "../file-address.js";
 import { type HubAddress, parseHubAddress } from "../hub-address.js";
 import { jsonOf } from "../json.js";
 import { encodeName, encodePath, folderOf, lastName } from "../paths.js";
@@ -141,7 +142,7 @@ async function pin({ kind, repo, revision }: HubAddress, context: Context): Prom
         path: path.slice(root.length),
         url: urlOf(path),
         key: `${id}/${path}`,
-        address: `${id}@${sha}/${path}`,
+        address: fileAddress(`${id}@${sha}`, path),
         size,
         checksum,
         version: checksum ? undefined : sha,

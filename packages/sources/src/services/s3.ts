@@ -31,10 +31,10 @@ function signer({ keys, endpoint }: AwsSettings): Authorize {
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
-  const { bucket, key } = parseBucketAddress(address);
+  const { bucket, ...target } = parseBucketAddress(address);
   const settings = awsSettings(context);
   const sign = signer(settings);
-  const subject = `s3://${bucket}/${key}`;
+  const subject = `s3://${bucket}/${target.key}`;
   // Settled by the first request.
   let route = { region: settings.region, isSigned: settings.keys !== undefined };
   let isSettled = false;
@@ -85,7 +85,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
       listPage,
       unlisted,
     },
-    key,
+    target,
     context,
   );
 }
