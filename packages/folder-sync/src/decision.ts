@@ -69,7 +69,7 @@ export function decide(entry: SyncEntry, key: string, recorded: FileRecord | und
   // A rough mark also changes with the server's time zone, which is worth a request to rule out unless the file is small.
   const mayBeCurrent = !isMarkedAsChanged || (entry.isVersionRough && !(isComparable && isSmall(recorded)));
   if (recorded.validators !== undefined && mayBeCurrent) return "ask";
-  if (isComparable) return isMarkedAsChanged ? "compare-whole" : "compare";
+  if (isComparable) return "compare-whole";
   return isMarkedAsChanged ? "fetch" : "keep";
 }
 

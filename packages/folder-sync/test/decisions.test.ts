@@ -78,6 +78,14 @@ describe("an untouched file", () => {
     expect([at.contents(), at.setAside()]).toEqual([{ a: "two" }, []]);
   });
 
+  test("is compared whole when its server gives nothing to ask by", async () => {
+    const [first, second] = [0, 1].map((byte) =>
+      testFile(Buffer.alloc(3 * MiB).fill(byte, 700_001, 700_002), { etag: undefined, lastModified: undefined }),
+    );
+    for (const file of [first, second]) await at.sync([{ path: "a", url: at.origin.serve("/a", file) }]);
+    expect(await sha256At(at.path("a"))).toBe(second.sha256());
+  });
+
   test("is not taken for another URL's, though the validators and most bytes agree", async () => {
     const files = [0, 1].map((byte) =>
       testFile(Buffer.alloc(3 * MiB).fill(byte, 700_001, 700_002), { etag: '"same"' }),
