@@ -55,6 +55,19 @@ describe.each(["update", "confirm"])("under %s, a file with no record", (ifExist
   });
 });
 
+test("a few ranges do not vouch for a large file if the server has no validator", async () => {
+  const undated = { ...large, etag: undefined, lastModified: undefined };
+  const { url, path, folder } = await arrange(undated, editedAt(large, 200 * KiB));
+  await expectFile(await runOne({ url, to: path, ifExists: "update" }, { folder }), large);
+});
+
+test.each([small, large])("an ETag that is checked as an MD5 verifies $size bytes", async (file) => {
+  const { url, path, origin } = await arrange({ ...file, etag: `"${hash("md5", file.bytes())}"` });
+  expect(await download(url, path, { etagIsMd5: true })).toMatchObject({ verified: true });
+  origin.serve("/a.bin", { ...file, etag: '"in-parts-2"' });
+  expect(await download(url, path, { etagIsMd5: true })).toMatchObject({ verified: false });
+});
+
 test.each([
   ["has the date of a version that the server has gone back from", (path) => utimesSync(path, 1.75e9, 1.75e9)],
   ["another downloader has not finished", (path) => writeFileSync(`${path}.aria2`, "")],

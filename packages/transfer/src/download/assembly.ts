@@ -84,6 +84,10 @@ export class Assembly {
     return this.#isUnsound;
   }
 
+  get hasStatedDigest(): boolean {
+    return this.#hasStatedDigest;
+  }
+
   get bytes(): number {
     return this.#version ? this.writer.held.total : 0;
   }

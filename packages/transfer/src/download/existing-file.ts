@@ -107,7 +107,7 @@ export class ExistingFile {
       size,
       fetchedBytes: 0,
       sha256: this.#isProved && this.#digest?.algorithm === "sha256" ? this.#digest.hex : undefined,
-      verified: this.#isProved && this.checksum !== undefined,
+      verified: this.#isProved && (this.checksum !== undefined || this.job.etagIsMd5 === true),
       version: this.#version ? versionText(this.#version, size) : this.#knownVersion,
       written: stats && { size, mtimeMs: stats.mtimeMs },
     };
@@ -145,7 +145,9 @@ export class ExistingFile {
     this.#version = version;
     if (digest) return this.#toHash(digest);
     const isDoubtful = this.job.distrustExisting || isOfAnotherDate(stats, version) || isUnfinished(this.path);
-    return isDoubtful || ranges === "refused" ? "fetch" : "sample";
+    // With no validator, nothing shows that the server's file has not changed between the ranges since.
+    const isUndated = versionText(version, stats.size) === undefined;
+    return isDoubtful || isUndated || ranges === "refused" ? "fetch" : "sample";
   }
 
   #toHash(digest: Checksum): Need {

@@ -78,14 +78,15 @@ export class Target {
   }
 
   successOf(held: SmallBody | Assembly, { size, sha256, written, kept }: Published, fetchedBytes: number): Success {
-    const { ifExists = "replace" } = this.job;
+    const { ifExists = "replace", etagIsMd5 = false } = this.job;
+    const hasStatedDigest = held instanceof SmallBody ? held.reply.digest !== undefined : held.hasStatedDigest;
     return {
       status: kept && ifExists !== "replace" ? "skipped" : "downloaded",
       path: this.path,
       size,
       fetchedBytes,
       sha256,
-      verified: this.checksum !== undefined,
+      verified: this.checksum !== undefined || (etagIsMd5 && hasStatedDigest),
       version: versionText(versionOf(held), size),
       written,
     };
