@@ -142,7 +142,7 @@ async function pin({ kind, repo, revision }: HubAddress, context: Context): Prom
         path: path.slice(root.length),
         url: urlOf(path),
         key: `${id}/${path}`,
-        address: fileAddress(`${id}@${sha}`, path),
+        address: encodePath(path) === path ? `${id}@${sha}/${path}` : fileAddress(`${id}@${sha}`, path),
         size,
         checksum,
         version: checksum ? undefined : sha,
