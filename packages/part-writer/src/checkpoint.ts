@@ -3,6 +3,8 @@ import { removeFile, whenNotBusy } from "@dl/file-claim";
 import * as z from "zod/mini";
 import { PartFile } from "./part-file.js";
 
+const OPENING = '{"version":';
+
 // Built on first use, since most runs never read a checkpoint.
 function checkpointSchema() {
   const offset = z.int().check(z.nonnegative());
@@ -29,6 +31,16 @@ export function readCheckpoint(path: string): Checkpoint | undefined {
     return fits ? checkpoint : undefined;
   } catch {
     return undefined;
+  }
+}
+
+/** Whether a file has a checkpoint's name, but is not even the start of one. */
+export function isForeignCheckpoint(path: string): boolean {
+  const file = PartFile.inspect(path);
+  try {
+    return file !== undefined && !OPENING.startsWith(file.read(0, OPENING.length).toString().replaceAll("\0", ""));
+  } finally {
+    file?.close();
   }
 }
 

@@ -1,7 +1,14 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
 import { type Claim, claimPath, liveOwner, removeFile, renameSyncPatiently, waitForClaim } from "@dl/file-claim";
 import { errnoOf, isReservation, sidecarsOf, toDownloadError } from "@dl/paths-errors";
-import { type Checkpoint, readCheckpoint, resetCheckpoint, sampleOf, stagingName } from "./checkpoint.js";
+import {
+  type Checkpoint,
+  isForeignCheckpoint,
+  readCheckpoint,
+  resetCheckpoint,
+  sampleOf,
+  stagingName,
+} from "./checkpoint.js";
 import { PartFile } from "./part-file.js";
 import { type ByteRange, RangeSet } from "./range-set.js";
 
@@ -37,6 +44,7 @@ export const briefName = (part: string): string => `${part}.dl-new`;
 /** Looks at every slot of the download to `path`, in order of preference. */
 export function surveySlots(path: string): Occupied[] {
   return slotsOf(path).map((slot, index) => {
+    if (index === 0 && isForeignCheckpoint(slot.checkpoint)) return { ...slot, isForeign: true, saved: undefined };
     const stats = statOf(slot.part);
     if (!stats || isReservation(stats)) return { ...slot, isForeign: false, saved: undefined };
     const checkpoint = stats.isFile() ? readCheckpoint(slot.checkpoint) : undefined;
@@ -84,6 +92,7 @@ export function clearSlots(slots: readonly Occupied[]): void {
   for (const { part, checkpoint, isForeign } of slots) {
     const mark = stagingName(checkpoint);
     if (!isForeign && statOf(checkpoint)) renameSyncPatiently(checkpoint, mark);
+    if (isForeign && isForeignCheckpoint(checkpoint)) continue;
     for (const name of [isForeign ? checkpoint : part, mark]) if (statOf(name)) removeFile(name);
   }
 }

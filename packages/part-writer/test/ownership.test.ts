@@ -43,6 +43,17 @@ test.each([
   expect([readFileSync(`${path}.part`, "utf8"), beside(path)]).toEqual([theirs, ["a.bin", "a.bin.part"]]);
 });
 
+test("a user's own files with the names of a partial and its checkpoint both stay", async () => {
+  const path = newPath();
+  const theirs = [`${path}.part`, `${path}.part.state`];
+  for (const name of theirs) writeFileSync(name, "theirs");
+  removePartial(path);
+  await writerAt(path, 50).close({ keep: true });
+  await writerAt(path, bytes.length).publish();
+  expect(theirs.map((name) => readFileSync(name, "utf8"))).toEqual(["theirs", "theirs"]);
+  expect(beside(path)).toEqual(["a.bin", "a.bin.part", "a.bin.part.state"]);
+});
+
 test("a mark that has outlasted our partial does not vouch for a later one of another program's", async (context) => {
   const path = newPath();
   writeFileSync(`${path}.part.state.tmp`, "");
