@@ -126,6 +126,10 @@ test.each([
   expect(authorize(entries[0].url).url).toMatch(
     /^https:\/\/store\.s3\.eu-north-1\.amazonaws\.com\/a\?.*Token=session.*eu-north-1.*Signature=\w+$/,
   );
+  expect(authorize(entries[0].url)).toEqual({
+    url: expect.stringContaining("SignedHeaders=host%3Bx-amz-checksum-mode"),
+    headers: { "x-amz-checksum-mode": "ENABLED" },
+  });
   expect(authorize("https://example.com/a#eu-north-1").url).toBe("https://example.com/a");
 });
 

@@ -1,4 +1,4 @@
-import { type DownloadError, printable } from "@dl/paths-errors";
+import { type DownloadError, isSourceAddress, printable } from "@dl/paths-errors";
 import { plural } from "./text.js";
 
 type Cause = Pick<DownloadError, "code" | "httpStatus" | "message" | "hint">;
@@ -55,6 +55,7 @@ export class Failures {
 
 function placeOf(url: string | undefined): string {
   if (url === undefined) return "The list";
+  if (isSourceAddress(url)) return url.slice(0, url.indexOf(":") + 1);
   const { host, protocol } = URL.parse(url) ?? {};
   return host || (/^magnet:|\.torrent$/i.test(url) ? "BitTorrent" : (protocol ?? url));
 }

@@ -21,12 +21,17 @@ export function authorizer(_address: string, settings: Settings): Authorize {
 function signer({ keys, endpoint }: AwsSettings): Authorize {
   return (text) => {
     const [url = "", region] = text.split("#");
-    if (!keys || !region) return anonymous(url);
     const { origin, host, pathname, search } = new URL(url);
-    if (endpoint ? origin !== new URL(endpoint).origin : !/^https:.*\.amazonaws\.com(\.cn)?$/.test(origin))
-      return anonymous(url);
+    const isOwn = endpoint ? origin === new URL(endpoint).origin : /^https:.*\.amazonaws\.com(\.cn)?$/.test(origin);
+    if (!isOwn) return anonymous(url);
+    // S3 states an object's checksum, the only digest of one that was uploaded in parts, only when it is asked to.
+    const headers: Record<string, string> = search ? {} : { "x-amz-checksum-mode": "ENABLED" };
+    if (!keys || !region) return { url, headers };
     const path = `${pathname}${search ? `${search}&` : "?"}X-Amz-Expires=${SIGNATURE_SECONDS}`;
-    return anonymous(origin + aws4.sign({ host, path, service: "s3", region, signQuery: true }, keys).path);
+    return {
+      url: origin + aws4.sign({ host, path, headers, service: "s3", region, signQuery: true }, keys).path,
+      headers,
+    };
   };
 }
 
