@@ -4,10 +4,10 @@ import { MAX_NAME_BYTES, splitExtension, truncateBytes } from "./filename.js";
 // Besides those of `sidecarsOf`, the part writer has spare partials, a brief one, and a staged checkpoint.
 const SIDECAR_SUFFIX = /\.part(\.claim|\.dl-new|(\.dl-[23])?(\.state(\.tmp)?)?)$/;
 
-/** `a.tar.gz` and 2 give `a-2.tar.gz`. The stem is cut if the name would be too long. */
-export function numberedName(name: string, number: number): string {
+/** `a.tar.gz` and 2 give `a-2.tar.gz`, or `a (2).tar.gz`. The stem is cut if the name would be too long. */
+export function numberedName(name: string, number: number, style: "dash" | "paren" = "dash"): string {
   const [stem, extension] = splitExtension(name);
-  const ending = `-${number}${extension}`;
+  const ending = (style === "paren" ? ` (${number})` : `-${number}`) + extension;
   return truncateBytes(stem, MAX_NAME_BYTES - ending.length) + ending;
 }
 

@@ -2,8 +2,9 @@ import { lstatSync, mkdirSync, type Stats, unlinkSync, utimesSync, writeFileSync
 import { join } from "node:path";
 import { errnoOf, toDownloadError } from "./classify.js";
 import { DownloadError } from "./download-error.js";
-import { MAX_NAME_BYTES, sanitizeFilename, splitExtension, truncateBytes } from "./filename.js";
+import { sanitizeFilename } from "./filename.js";
 import { printable } from "./redact.js";
+import { numberedName } from "./rival-names.js";
 import { sidecarsOf } from "./sidecars.js";
 
 /**
@@ -27,11 +28,7 @@ export interface UniquePathOptions {
 export function uniquePath(dir: string, filename: string, options: UniquePathOptions = {}): string {
   const { style = "paren", startAt = 1, limit = 1000, reserve = false } = options;
   const name = sanitizeFilename(filename);
-  const [stem, extension] = splitExtension(name);
-  const numbered = (number: number): string => {
-    const ending = (style === "paren" ? ` (${number})` : `-${number}`) + extension;
-    return truncateBytes(stem, MAX_NAME_BYTES - ending.length) + ending;
-  };
+  const numbered = (number: number): string => numberedName(name, number, style === "paren" ? "paren" : "dash");
   try {
     if (reserve) mkdirSync(dir, { recursive: true });
     for (let tried = 0; tried <= limit; tried++) {
