@@ -9,8 +9,8 @@ export interface DataStream {
   socket: Socket;
   /** The server's last word on it. */
   final: Promise<Answer>;
-  /** Ends it, and resolves when the server has heard of that or has had its time. */
-  settle(): Promise<void>;
+  /** To call when the server has closed it after the last byte. */
+  sawEnd(): void;
 }
 
 export interface Extent {
@@ -25,7 +25,7 @@ export interface Extent {
  * a file are held back until it has been seen to end with them, since a stated size can be wrong.
  */
 export function pour(
-  { socket, final, settle }: DataStream,
+  { socket, final, sawEnd }: DataStream,
   { length, isAll }: Extent,
   body: MeteredBody,
   host: string,
@@ -53,7 +53,7 @@ export function pour(
     if (isOver) return;
     isOver = true;
     if (missing === 0) {
-      body.holdUntil(settle());
+      sawEnd();
       end();
     } else if (error) end(`broke off (${printable(error.message)})`);
     else if (missing < Infinity) end("ended before the file was complete");

@@ -31,6 +31,8 @@ export class Session implements Carrier {
   #passive: Promise<Answer> | undefined;
   /** The server's last word on the latest transfer. */
   #final: Promise<Answer> | undefined;
+  /** Whether the server closed that transfer itself, after all of its bytes. */
+  #hasEnded = false;
   #idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -73,8 +75,9 @@ export class Session implements Carrier {
 
   /** See `Conversation`. */
   async begin(commands: string[]): Promise<{ answers: Answer[]; stream: DataStream | undefined }> {
-    await this.#settle();
+    this.#data?.destroy();
     this.#final = undefined;
+    this.#hasEnded = false;
     const dialing = this.#dialData(await this.#dataPort());
     // A server that is in no hurry may need the connection to be there first.
     if (this.habits.needsLockstep) await dialing;
@@ -89,7 +92,10 @@ export class Session implements Carrier {
     // Some servers say nothing before 226 when there is nothing to send.
     const final = answer.final ?? (isPositive(answer) ? Promise.resolve(answer) : undefined);
     this.#final = final;
-    return { answers, stream: final && { socket, final, settle: () => this.#settle() } };
+    const sawEnd = (): void => {
+      this.#hasEnded = true;
+    };
+    return { answers, stream: final && { socket, final, sawEnd } };
   }
 
   /** For a session that has been taken from its line. */
@@ -102,16 +108,20 @@ export class Session implements Carrier {
   /** Returns it to its line, at once or when the server has heard the end of its transfer. */
   giveBack(): void {
     const control = this.#control;
-    const leave = (): void => {
+    const leave = (isClean: boolean): void => {
       // With no home to build paths on, they would start in the folder that was listed.
-      if (!control?.isQuiet || this.isDialing || (this.hasMoved && !this.abilities.home)) this.close();
+      if (!isClean || this.isDialing || (this.hasMoved && !this.abilities.home)) this.close();
       this.#idleTimer = setTimeout(() => this.line.drop(this), LONGEST_IDLE_MS).unref();
       this.line.giveBack(this);
     };
     control?.socket.unref();
-    const settling = this.#settle();
-    if (this.#final && !control?.isQuiet) void settling.then(leave);
-    else leave();
+    // Closing the data connection ends a transfer on every server, which ABOR does not, and it gets one reply.
+    this.#data?.destroy();
+    if (!this.#final || control?.isQuiet) return leave(control?.isQuiet === true);
+    const settling = this.#awaitLastWord(this.#final);
+    // Servers hold that reply until they know that we have the last byte. The next command need not wait for it.
+    if (this.#hasEnded) leave(true);
+    else void settling.then(() => leave(true));
   }
 
   close(): void {
@@ -183,14 +193,13 @@ export class Session implements Carrier {
     return this.#data;
   }
 
-  /** Closing the data connection ends a transfer on every server, which ABOR does not, and it gets one reply. */
-  async #settle(): Promise<void> {
-    this.#data?.destroy();
-    if (!this.#final || this.#control?.isQuiet) return;
-    // After a long transfer, a router may have forgotten the control connection.
+  /** After a long transfer, a router may have forgotten the control connection. */
+  async #awaitLastWord(final: Promise<Answer>): Promise<void> {
     const timer = setTimeout(() => this.close(), LAST_WORD_MS).unref();
-    await this.#final;
+    const { code } = await final;
     clearTimeout(timer);
+    // Any other is the answer to a later command.
+    if (code !== 226 && code !== 250 && code < 400) this.close();
   }
 
   #askForPort(): Promise<Answer> {

@@ -75,6 +75,14 @@ test("a whole file needs no word from a control connection that has gone quiet",
   expect(sent("RETR")).toHaveLength(1);
 });
 
+test("a server that never says that a transfer is over still gives the next file", async () => {
+  const { server, folder } = await serve({ send: (bytes, data) => data.end(bytes) && "" });
+  const downloader = createDownloader({ connectionsPerHost: 1, retries: 0, proxy: false });
+  const transfers = ["1", "2"].map((name) => downloader.add({ url: `${server.url}/a.bin`, to: join(folder, name) }));
+  await downloader.close();
+  for (const { outcome } of transfers) expect((await outcome).sha256).toBe(server.files.get("a.bin").sha256());
+});
+
 test("a server that loses commands which are sent ahead gets them one at a time", async () => {
   const { get, expectWhole } = await serve({ losesCommands: true });
   await get({ timeoutSeconds: 0.5 });
