@@ -17,7 +17,7 @@ overrides:
   webtorrent>load-ip-set: '-'
   webtorrent>utp-native: '-'
 
-pnpmfileChecksum: sha256-O/qnTr/wvBhWZLyePfw7L/hzpLxeOo68gD7WVL3AdOM=
+pnpmfileChecksum: sha256-u5B3Ux+RwwoxNM4qVE+911kDrqWQvLkXjyF/dBMjZT0=
 
 patchedDependencies:
   bencode@2.0.3:

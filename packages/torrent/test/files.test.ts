@@ -197,6 +197,12 @@ test("more files than can be open at once arrive from peers that each have half"
   expectFiles(folder, torrent.files);
 });
 
+test("a file that is named like another's partial is a file of its own", async () => {
+  const { add, folder, torrent } = await swarmOf({ a: noise(10), "a.part": noise(20) });
+  await add().outcome;
+  expectFiles(folder, torrent.files);
+});
+
 test("selecting nothing is an error", async () => {
   const { add } = await swarmOf(sample());
   expect((await add({ select: () => false }).outcome).error.message).toBe("None of the 4 files of set is selected.");

@@ -1,4 +1,4 @@
-import { sanitizeFilename, splitExtension } from "@dl/paths-errors";
+import { numberedName, sanitizeFilename } from "@dl/paths-errors";
 
 interface Folder {
   path: string;
@@ -32,10 +32,7 @@ function takeName({ path, taken }: Folder, wanted: string): string {
   const first = sanitizeFilename(wanted, { fallback: "_" });
   let number = taken.get(compared(first)) ?? 1;
   let name = first;
-  while (taken.has(compared(name))) {
-    const suffix = `-${++number}`;
-    name = splitExtension(sanitizeFilename(first, { reserveBytes: suffix.length })).join(suffix);
-  }
+  while (taken.has(compared(name))) name = numberedName(first, ++number);
   taken.set(compared(name), 1).set(compared(first), number);
   return path + name;
 }
