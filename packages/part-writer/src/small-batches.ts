@@ -4,8 +4,8 @@ import { doSmallWork, markOf, type Reply, type Task } from "./small-work.js";
 
 /** Starting a thread costs about as much as this many files do. */
 const TASKS_BEFORE_THREAD = 128;
-/** A message costs more than a file, so tasks gather for this long. */
-const GATHER_MS = 2;
+/** A message costs more than a file, so tasks gather for a millisecond for each in the last batch, up to this. */
+const LONGEST_GATHER_MS = 10;
 const BATCH_TASKS = 256;
 const BATCH_BYTES = 4 * 1024 * 1024;
 
@@ -26,6 +26,7 @@ interface Request {
 const waiting: Request[] = [];
 let bytes: Buffer | undefined;
 let tasksDone = 0;
+let lastBatchLength = 0;
 let isWorking = false;
 let hasStartedThread = false;
 /** Set while a thread is ready for work. */
@@ -45,13 +46,15 @@ async function work(): Promise<void> {
   isWorking = true;
   bytes ??= Buffer.from(new SharedArrayBuffer(BATCH_BYTES));
   while (waiting.length > 0) {
-    const gathers = thread !== undefined && waiting.length < BATCH_TASKS / 4;
-    await new Promise((resolve) => (gathers ? setTimeout(resolve, GATHER_MS) : setImmediate(resolve)));
+    const gathers = thread !== undefined && lastBatchLength > 1 && waiting.length < BATCH_TASKS / 2;
+    const gatherMs = Math.min(lastBatchLength, LONGEST_GATHER_MS);
+    await new Promise((resolve) => (gathers ? setTimeout(resolve, gatherMs) : setImmediate(resolve)));
     if (!hasStartedThread && tasksDone + waiting.length >= TASKS_BEFORE_THREAD) startThread(bytes);
     const batch = takeBatch(bytes);
     const tasks = batch.map(({ task }) => task);
     const replies = await (thread ? sendTo(thread, tasks) : doSmallWork(tasks, bytes, false, markOf, briefName));
     tasksDone += batch.length;
+    lastBatchLength = batch.length;
     for (const [index, { resolve }] of batch.entries()) resolve(replies[index] ?? ["declined"]);
   }
   isWorking = false;

@@ -50,7 +50,8 @@ export async function doSmallWork(
   const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
   const look = (path: string) => fs.lstatSync(path, { throwIfNoEntry: false });
   // Flushing side by side lets the disk commit many files at once, but where a flush is free it is the dearer way.
-  let flushesInTurn = mayBlock;
+  // One slow flush may only mean that the thread was kept waiting, so the batch has a little time to spend on them.
+  let secondsInTurn = mayBlock ? 0.0001 * (1 + tasks.length / 4) : 0;
 
   function discard(brief: string): void {
     try {
@@ -76,9 +77,9 @@ export async function doSmallWork(
       } catch {}
       try {
         const before = process.uptime();
-        if (flushesInTurn) fs.fdatasyncSync(descriptor);
+        if (secondsInTurn > 0) fs.fdatasyncSync(descriptor);
         else await flush(descriptor);
-        flushesInTurn &&= process.uptime() - before < 0.0001;
+        secondsInTurn -= process.uptime() - before;
       } catch (error) {
         if (!["EINVAL", "ENOTSUP", "ENOSYS"].includes(codeOf(error) ?? "")) throw error;
       }
