@@ -6,7 +6,7 @@ import { createServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Certificates, onCleanUp, type TestFile } from "@dl/test-origin";
-import { startRelay } from "./relay.js";
+import { startFarLink } from "./far-link.js";
 
 export interface CdnShape {
   roundTripMs: number;
@@ -47,6 +47,6 @@ export async function startCdn(
   server.on("request", answer).on("connection", (socket: Socket) => onCleanUp(() => socket.destroy()));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onCleanUp(() => server.close());
-  const port = await startRelay((server.address() as AddressInfo).port, shape.roundTripMs);
+  const port = await startFarLink((server.address() as AddressInfo).port, { ...shape, bytesPerSecond: Infinity });
   return { url: `https://127.0.0.1:${port}`, peak };
 }

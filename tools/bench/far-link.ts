@@ -11,7 +11,7 @@ export interface FarLink {
 
 type Rewrite = (bytes: Buffer) => Promise<Buffer>;
 
-/** A loopback port that leads to `port` with a delay and a speed limit. */
+/** A loopback port that leads to `port` with a delay and a speed limit, which hold for TLS and HTTP/2 too. */
 export async function startFarLink(port: number, link: FarLink): Promise<number> {
   return portOf(await listen(port, link));
 }

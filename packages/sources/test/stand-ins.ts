@@ -47,7 +47,8 @@ export async function startHub(files, { pageSize = 1000, token, isGated, lfsByte
       const state = [...files].map(([name, file]) => name + digestOf(file, "sha256"));
       const sha = commits.has(rest) ? rest : createHash("sha1").update(state.join()).digest("hex");
       if (!commits.has(sha)) commits.set(sha, new Map(files));
-      return json(exchange, { id: "team/set", sha, gated: isGated ? "auto" : false });
+      const siblings = query.expand ? undefined : [...files.keys()].map((rfilename) => ({ rfilename }));
+      return json(exchange, { id: "team/set", sha, siblings, gated: isGated ? "auto" : false });
     }
     const [commit, name] = [rest.slice(0, 40), rest.slice(41)];
     const tree = commits.get(commit);
