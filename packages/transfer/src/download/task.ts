@@ -14,6 +14,8 @@ import { StallWatch } from "./stall-watch.js";
 export interface Schedule {
   takeLane(task: Task, host: Host): void;
   returnLane(task: Task, host: Host): void;
+  /** The host may have room for more. */
+  reconsider(host: Host): void;
   /** Asks for a call of `settle`, and for another look at spare connections. */
   wake(task: Task): void;
   /** Runs work that must not reject, of which only so much may be outstanding. It holds `bytes` of memory. */
@@ -76,7 +78,9 @@ export abstract class Task {
     this.#listener = {
       onSent: ({ method, url, range }) => this.emit({ type: "request", method, url: redactUrl(url.href), range }),
       onReply: (request, reply) => {
+        const { host } = request.mirror;
         hosts.sawReply(request.waitedMs);
+        if (!host.reach.hasServed) engine.schedule.reconsider(host);
         if (!this.#error) this.onReply(request, reply);
       },
       onData: (request, chunk) => {

@@ -36,11 +36,18 @@ export class Lanes {
     return this.#byHost.get(host)?.count ?? 0;
   }
 
-  /** Whether a waiting task may have one at `host`. Until it has served something, a host that is not alone gets a single one. */
+  /** Whether a waiting task may have one at `host`. Until it has answered well, a host that is not alone gets a single one. */
   hasRoomAt(host: Host): boolean {
     const count = this.at(host);
-    if (!host.reach.hasServed && this.around.hosts.count > 1) return count === 0;
+    const { hasServed, hasAnswered, isUnpromising } = host.reach;
+    if (!hasServed && (!hasAnswered || isUnpromising) && this.around.hosts.count > 1) return count === 0;
     return count < host.limit.value * this.#depthAt(host) && !this.#isBookedUp(host);
+  }
+
+  /** Whether more hosts want a connection than can have one. */
+  get isCrowded(): boolean {
+    const { hosts, settings } = this.around;
+    return hosts.count > settings.maxConnections && this.spareConnections < settings.maxConnections / 4;
   }
 
   /** For pieces, which have connections of their own. */

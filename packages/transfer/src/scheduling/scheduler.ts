@@ -16,6 +16,8 @@ import { Place, type Turn, WaitingRoom } from "./waiting-room.js";
 const MAX_TURNS_AT_ONCE = 256;
 /** How far ahead of its turn a file may go to keep a connection in use. */
 const MAX_OVERTAKEN = 10_000;
+/** In a crowd, a host gets one more connection only if so many of its files wait for each that it has. */
+const FILES_PER_HANDSHAKE = 4;
 
 /** Decides who gets each host's lanes: reads first, then waiting files in order, then pieces of files under way. */
 export class Scheduler implements Schedule {
@@ -66,6 +68,11 @@ export class Scheduler implements Schedule {
     if (task instanceof Download && !task.assembly && host.reach.hasServed) this.#warm.push(host);
     this.#offer(host);
     this.wake(task);
+  }
+
+  reconsider(host: Host): void {
+    this.#offer(host);
+    this.pumpSoon();
   }
 
   wake(task: Task): void {
@@ -189,9 +196,13 @@ export class Scheduler implements Schedule {
     return hasRoom;
   };
 
-  /** The worker that an overdue file leaves is for other hosts only. */
   readonly #hasRoomForFile = (host: Host): boolean => {
-    if (this.#lanes.files < this.around.settings.maxFiles || !this.#overdue.hasAnyAt(host)) return this.#hasRoom(host);
+    const lanes = this.#lanes;
+    // The worker that an overdue file leaves is for other hosts only.
+    const hasWorker = lanes.files < this.around.settings.maxFiles || !this.#overdue.hasAnyAt(host);
+    const isWorthIt =
+      !lanes.isCrowded || host.idleConnections > 0 || this.#files.countAt(host) >= FILES_PER_HANDSHAKE * lanes.at(host);
+    if (hasWorker && isWorthIt) return this.#hasRoom(host);
     this.#blocked.add(host);
     return false;
   };
