@@ -88,7 +88,10 @@ export interface Job {
   claim?: Claim;
   /** Bytes a second for this file alone, within the other limits. */
   rate?: number;
-  /** Higher starts first; equal ones start in the order added. Default 0. */
+  /**
+   * Higher starts first; equal ones start in the order added. Default 0. In a crowd of hosts, that order and a fraction
+   * below a whole priority give way to reusing a connection.
+   */
   priority?: number;
   /** At most so many connections for this file, within the other limits. */
   connections?: number;

@@ -118,6 +118,7 @@ test.concurrent("a host whose requests are spaced does not keep every worker", a
 test.concurrent("a shuffled list of more hosts than connections does not pay for a connection each file", async () => {
   const origins = await Promise.all(Array.from({ length: 8 }, () => answeringAfter(Promise.resolve())));
   const urls = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((index) => origins.map((origin) => origin.url(`/${index}`)));
-  for (const result of await runAll(urls, { maxConnections: 3 })) await expectFile(result, file);
+  const jobs = urls.map((url, index) => ({ url, priority: -index / 1000 }));
+  for (const result of await runAll(jobs, { maxConnections: 3 })) await expectFile(result, file);
   expect(origins.reduce((sum, { connections }) => sum + connections.total, 0)).toBeLessThan(urls.length / 2);
 });

@@ -177,7 +177,8 @@ export class Scheduler implements Schedule {
     if (first.host.idleConnections > 0 || open < settings.maxConnections) return undefined;
     for (let host = this.#warm.pop(); host; host = this.#warm.pop()) {
       const next = this.#files.frontAt(host);
-      const isNear = next && next.priority >= first.priority && next.order - first.order < MAX_OVERTAKEN;
+      const isNear =
+        next && Math.ceil(next.priority) >= Math.ceil(first.priority) && next.order - first.order < MAX_OVERTAKEN;
       if (isNear && host.idleConnections > 0 && this.#hasRoomForFile(host)) return next;
     }
     return undefined;
