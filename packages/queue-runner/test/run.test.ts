@@ -56,7 +56,7 @@ test("an existing file is replaced, unless it matches the checksum or is trusted
   const { origin, dir, write, small, run, text } = await scene();
   for (const name of ["a", "c"]) writeInto(dir, name, "X");
   writeInto(dir, "b", "b");
-  writeInto(dir, "b.part.state", "left by a crash");
+  writeInto(dir, "b.part.state", JSON.stringify({ version: 1, size: 1, ranges: [], provenance: {} }));
   write([small("a"), { ...small("b"), sha256: testFile("b").sha256() }]);
   await run();
   write([small("c")]);
