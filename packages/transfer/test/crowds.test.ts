@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { cleanUp, gate, KiB, onCleanUp, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
 import { createDownloader } from "@dl/transfer";
 import { afterAll, describe, expect, test } from "vitest";
@@ -72,7 +73,8 @@ describe.concurrent("a host that has served nothing", () => {
   test.each([
     ["timeout", () => {}],
     ["rate_limited", (exchange) => exchange.reply(429)],
-    ["http_server", (exchange) => exchange.reply(500)],
+    // Without the delay, a fast machine would make every try of every URL within twice the timeout.
+    ["http_server", (exchange) => sleep(20).then(() => exchange.reply(500))],
   ])("gives its %s to its other URLs", async (code, fallback) => {
     const origin = await startOrigin({ fallback });
     const results = await runAll(urlsOn(origin, 200), { connectionsPerHost: 1, timeoutSeconds: 0.25, retries: 2 });
