@@ -2,7 +2,7 @@ import type { Origin, OriginOptions, TestFile } from "@dl/test-origin";
 
 export type StartService = (
   files: Map<string, TestFile>,
-  options: OriginOptions & { lfsBytes?: number },
+  options: OriginOptions & { lfsBytes?: number; around?: (answer: () => unknown) => unknown },
 ) => Promise<Origin & { store?: Origin }>;
 
 export const startHub: StartService;

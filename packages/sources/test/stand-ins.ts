@@ -16,11 +16,11 @@ export const json = (exchange, value, headers = {}) =>
 export const html = (exchange, text) => exchange.reply(200, { "content-type": "text/html" }, text);
 const serveOr404 = (exchange, file, quirks) => (file ? exchange.send(file, quirks) : exchange.reply(404));
 
-/** `handle` gets the exchange, its decoded path, its query as an object, and the server's own URL. */
-function start(options, handle) {
+/** `handle` gets the exchange, its decoded path, its query as an object, and the server's own URL. `around` may delay it. */
+function start({ around = (answer) => answer(), ...options }, handle) {
   const fallback = (exchange) => {
     const query = Object.fromEntries(new URLSearchParams(exchange.target.slice(exchange.path.length)));
-    return handle(exchange, decodeURIComponent(exchange.path), query, `http://${exchange.headers.host}`);
+    return around(() => handle(exchange, decodeURIComponent(exchange.path), query, `http://${exchange.headers.host}`));
   };
   return startOrigin({ ...options, fallback });
 }

@@ -57,6 +57,23 @@ const CASES: Record<string, Case> = {
 const OURS = ["dropdeck", "downloadpilot"];
 const LIMIT_MS = 40_000;
 
+/**
+ * Holds any client to the work of so many connections, since rclone multiplies its files by its streams. A request keeps
+ * its place for a round trip more, which is when the next one on its connection would arrive.
+ */
+function withinBudget({ connections, roundTripMs }: Case): (answer: () => unknown) => Promise<void> {
+  const waiting: Array<() => void> = [];
+  let taken = 0;
+  return async (answer) => {
+    if (++taken > connections) await new Promise<void>((resolve) => waiting.push(resolve));
+    await answer();
+    setTimeout(() => {
+      taken--;
+      waiting.shift()?.();
+    }, roundTripMs);
+  };
+}
+
 /** The seconds of a first run, and of a second after two files have changed. Infinite for a run that went wrong. */
 async function heat(each: Case, name: string, command: SyncCommand, { scale, seed }: Settings): Promise<number[]> {
   const { roundTripMs, connections, bytesPerSecond } = each;
@@ -66,6 +83,7 @@ async function heat(each: Case, name: string, command: SyncCommand, { scale, see
   const server = await each.service.start(files, {
     roundTripMs,
     lfsBytes: MiB,
+    around: withinBudget(each),
     connection: () => ({ bytesPerSecond }),
   });
   const origins = server.store ? [server, server.store] : [server];
@@ -132,7 +150,7 @@ export const addresses: Suite = {
         `${each.connections} at ${each.bytesPerSecond / MiB} MiB/s`,
       ]);
     return [
-      "Seconds from stand-ins for each service, and again after two small files have changed. The usual tool is the first after ours. Ours are held to the connection budget; the peers are only asked to keep to it. A lead is a peer's time over that of our slower command.",
+      "Seconds from stand-ins for each service, and again after two small files have changed. The usual tool is the first after ours. The server makes requests beyond the connection budget wait. A lead is a peer's time over that of our slower command.",
       table(
         ["Case", "Seconds", "Lead over the usual tool", "Lead over the best peer"],
         [
