@@ -45,9 +45,9 @@ test("the room that one file still needs is not promised to another", async () =
 describe("a disk that fills", async () => {
   const start = await bundleDownloader();
 
-  async function fill(quirks, runs = 1) {
+  async function fill({ quirks, runs = 1, serveNext = (origin) => origin.serve("/small", small) }) {
     const [origin, folder] = [await startOrigin(), tempFolder()];
-    const urls = [origin.serve("/large", testFile(8 * MiB), quirks), origin.serve("/small", small)];
+    const urls = [origin.serve("/large", testFile(8 * MiB), quirks), serveNext(origin)];
     const jobs = urls.map((url, index) => ({ url, to: join(folder, `${index}`) }));
     const options = { stopsOnFullDisk: true, connectionsPerHost: 1, proxy: false };
     const run = (skip) =>
@@ -57,7 +57,8 @@ describe("a disk that fills", async () => {
   }
 
   test("stops the run", async () => {
-    const [large, next] = await fill();
+    // A file that can end might do so while the first one's partial is still being saved.
+    const [large, next] = await fill({ serveNext: (origin) => origin.route("/endless", announcing(KiB)) });
     expect([large.diskIsFull, next.status]).toEqual([true, "cancelled"]);
     expect(large.keptBytes).toBeGreaterThan(0);
   });
@@ -66,7 +67,7 @@ describe("a disk that fills", async () => {
     ["of unknown size", { chunked: true }, 1],
     ["that is stuck at the same place on the next run", {}, 2],
   ])("costs a file %s its partial, and the files behind it nothing", async (_, quirks, runs) => {
-    const [large, next] = await fill(quirks, runs);
+    const [large, next] = await fill({ quirks, runs });
     expectFailure(large, "disk_full");
     await expectFile(next, small);
     expect(listFiles(next.folder)).toEqual(["1"]);
