@@ -1,5 +1,4 @@
-import { statOf } from "@dl/part-writer";
-import { markReserved, releaseReservation as releaseMarked, sidecarsOf } from "@dl/paths-errors";
+import { lstatOf, markReserved, releaseReservation as releaseMarked, sidecarsOf } from "@dl/paths-errors";
 
 /** Less the 2 s by which a disk may round a time down. */
 const COMMAND_BEGAN_MS = Date.now() - 2000;
@@ -10,9 +9,9 @@ const COMMAND_BEGAN_MS = Date.now() - 2000;
  */
 export function adoptReservation(outputPath: string): void {
   const { part } = sidecarsOf(outputPath);
-  const stats = statOf(part);
+  const stats = lstatOf(part);
   const isNewAndEmpty = stats?.isFile() && stats.size === 0 && stats.mtimeMs >= COMMAND_BEGAN_MS;
-  if (isNewAndEmpty && statOf(outputPath)?.size !== 0) markReserved(part);
+  if (isNewAndEmpty && lstatOf(outputPath)?.size !== 0) markReserved(part);
 }
 
 /** Gives back a name that you reserved. A partial that holds bytes, or is being written, stays. Never throws. */

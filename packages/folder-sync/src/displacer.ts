@@ -1,13 +1,13 @@
-import { fstatSync, lstatSync, mkdirSync, mkdtempSync, renameSync, type Stats } from "node:fs";
+import { fstatSync, mkdirSync, mkdtempSync, renameSync, type Stats } from "node:fs";
 import { basename, dirname, posix } from "node:path";
 import { removeFile, whenNotBusy } from "@dl/file-claim";
 import { removePartial } from "@dl/part-writer";
-import { DownloadError, errnoOf, printable, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, errnoOf, lstatOf, printable, statOf, toDownloadError } from "@dl/paths-errors";
 import type { OldFile } from "@dl/transfer";
 import { standingOf } from "./decision.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder } from "./folder.js";
-import { RECORD_FOLDER, removeIfEmpty, statOf } from "./paths.js";
+import { RECORD_FOLDER, removeIfEmpty } from "./paths.js";
 import type { Unlisted } from "./unlisted.js";
 
 const REPLACED_FOLDER = `${RECORD_FOLDER}/replaced`;
@@ -59,7 +59,7 @@ export class Displacer {
   }
 
   #movable(path: string): Stats | undefined {
-    const stats = statOf(this.folder.absolute(path), lstatSync);
+    const stats = lstatOf(this.folder.absolute(path));
     // Some network disks give every file the inode 0.
     if (!stats?.ino || !this.#inputs.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino)) return stats;
     throw new DownloadError("validation", printable(`${path} is a file that this run reads, so it is left as it is.`), {

@@ -1,10 +1,11 @@
 import { join, resolve, sep } from "node:path";
 import { hashFile } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
+import { statOf } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
 import { type Decision, decide, digestIn, type Found, type Standing, standingOf } from "./decision.js";
 import type { SyncEntry } from "./entry.js";
-import { folderOf, statOf } from "./paths.js";
+import { folderOf } from "./paths.js";
 import { keyOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
 import { FolderRecord } from "./record/record.js";

@@ -1,4 +1,4 @@
-import { readdirSync, rmdirSync, type Stats, statSync } from "node:fs";
+import { readdirSync, rmdirSync } from "node:fs";
 import { errnoOf } from "@dl/paths-errors";
 
 /** The hidden folder that holds the record and what was set aside. */
@@ -20,15 +20,6 @@ export function isSafePath(path: string): boolean {
 /** The folder of a relative path, ending in a slash, or empty at the top. */
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/") + 1);
-}
-
-/** Undefined for whatever cannot be seen. Whoever goes on to write there meets the cause, and reports it. */
-export function statOf(path: string, stat = statSync): Stats | undefined {
-  try {
-    return stat(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** The sorted names in a folder, or none if there is no such folder. */

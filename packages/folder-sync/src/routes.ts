@@ -1,7 +1,6 @@
-import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { DownloadError, isContained, printable } from "@dl/paths-errors";
-import { folderOf, isSafePath, RECORD_FOLDER, statOf } from "./paths.js";
+import { DownloadError, isContained, lstatOf, printable, statOf } from "@dl/paths-errors";
+import { folderOf, isSafePath, RECORD_FOLDER } from "./paths.js";
 
 const REMEMBERED_FOLDERS = 10_000;
 
@@ -42,7 +41,7 @@ export class Routes {
     const name = folder.slice(0, -1);
     const absolute = join(this.root, name);
     let route = this.#ofFolder(folderOf(name));
-    if (route !== "outside" && statOf(absolute, lstatSync)?.isSymbolicLink()) route = "linked";
+    if (route !== "outside" && lstatOf(absolute)?.isSymbolicLink()) route = "linked";
     if (route === "linked" && !this.#isInside(absolute)) route = "outside";
     if (this.#byFolder.size >= REMEMBERED_FOLDERS) this.#byFolder.clear();
     this.#byFolder.set(folder, route);

@@ -1,8 +1,7 @@
-import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { sanitizeFilename } from "@dl/paths-errors";
+import { lstatOf, sanitizeFilename } from "@dl/paths-errors";
 import type { SyncEntry } from "./entry.js";
-import { folderOf, isSafePath, statOf } from "./paths.js";
+import { folderOf, isSafePath } from "./paths.js";
 import { keyOf } from "./record/keys.js";
 import type { NameRecord } from "./record/lines.js";
 import type { FolderRecord } from "./record/record.js";
@@ -61,7 +60,7 @@ export class ServerNames {
 
   /** A file that another run has just reserved and fetched may be this very entry's. */
   #isForeign(entry: SyncEntry, path: string): boolean {
-    if (!statOf(join(this.root, path), lstatSync)) return false;
+    if (!lstatOf(join(this.root, path))) return false;
     return this.record.get(path)?.key !== keyOf(entry) && !this.record.isReserved(path);
   }
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Claim } from "@dl/file-claim";
-import { DownloadError, printable, sidecarsOf } from "@dl/paths-errors";
+import { DownloadError, lstatOf, printable, sidecarsOf } from "@dl/paths-errors";
 import type { Checkpoint } from "./checkpoint.js";
 import type { Expected } from "./digests.js";
 import { DiskPartial } from "./disk-partial.js";
@@ -14,7 +14,6 @@ import {
   hasLeftovers,
   inspectPartial,
   type Occupied,
-  statOf,
   surveySlots,
 } from "./partials.js";
 import { findEqual, putInPlace, RenameError } from "./put-in-place.js";
@@ -174,7 +173,7 @@ export class FileWriter extends Writer {
     try {
       tidy();
     } catch {
-      unsafe = this.#disk !== undefined && statOf(this.#disk.file.path) !== undefined;
+      unsafe = this.#disk !== undefined && lstatOf(this.#disk.file.path) !== undefined;
     }
     this.#release();
     return { keptBytes: 0, unsafe };

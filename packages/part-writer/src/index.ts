@@ -10,7 +10,6 @@ export {
   type PartialInfo,
   partialPathOf,
   removePartial,
-  statOf,
   waitUntilFree,
 } from "./partials.js";
 export { publishSmall } from "./publish-small.js";

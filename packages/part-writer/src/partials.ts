@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, type Stats } from "node:fs";
+import { existsSync, type Stats } from "node:fs";
 import { type Claim, claimPath, liveOwner, removeFile, renameSyncPatiently, waitForClaim } from "@dl/file-claim";
-import { errnoOf, isReservation, sidecarsOf, toDownloadError } from "@dl/paths-errors";
+import { errnoOf, isReservation, lstatOf, sidecarsOf, toDownloadError } from "@dl/paths-errors";
 import {
   type Checkpoint,
   isForeignCheckpoint,
@@ -45,7 +45,7 @@ export const briefName = (part: string): string => `${part}.dl-new`;
 export function surveySlots(path: string): Occupied[] {
   return slotsOf(path).map((slot, index) => {
     if (index === 0 && isForeignCheckpoint(slot.checkpoint)) return { ...slot, isForeign: true, saved: undefined };
-    const stats = statOf(slot.part);
+    const stats = lstatOf(slot.part);
     if (!stats || isReservation(stats)) return { ...slot, isForeign: false, saved: undefined };
     const checkpoint = stats.isFile() ? readCheckpoint(slot.checkpoint) : undefined;
     if (!checkpoint?.ranges.length) {
@@ -63,7 +63,7 @@ function isMarked({ checkpoint }: Slot): boolean {
 
 /** A mark can outlast our partial, and says nothing of a file that has been made since. */
 function isVouchedFor({ checkpoint }: Slot, part: Stats): boolean {
-  const mark = statOf(checkpoint) ?? statOf(stagingName(checkpoint));
+  const mark = lstatOf(checkpoint) ?? lstatOf(stagingName(checkpoint));
   return mark !== undefined && !part.isDirectory() && part.birthtimeMs <= mark.ctimeMs + MARK_LEAD_MS;
 }
 
@@ -91,9 +91,9 @@ export function createPartial({ part, checkpoint }: Slot): PartFile {
 export function clearSlots(slots: readonly Occupied[]): void {
   for (const { part, checkpoint, isForeign } of slots) {
     const mark = stagingName(checkpoint);
-    if (!isForeign && statOf(checkpoint)) renameSyncPatiently(checkpoint, mark);
+    if (!isForeign && lstatOf(checkpoint)) renameSyncPatiently(checkpoint, mark);
     if (isForeign && isForeignCheckpoint(checkpoint)) continue;
-    for (const name of [isForeign ? checkpoint : part, mark]) if (statOf(name)) removeFile(name);
+    for (const name of [isForeign ? checkpoint : part, mark]) if (lstatOf(name)) removeFile(name);
   }
 }
 
@@ -135,7 +135,7 @@ export function partialPathOf(path: string): string | undefined {
  */
 export function removePartial(path: string): void {
   const { part, claim: claimFile } = sidecarsOf(path);
-  if (![part, claimFile, briefName(part)].some(statOf) && !slotsOf(path).some(isMarked)) return;
+  if (![part, claimFile, briefName(part)].some(lstatOf) && !slotsOf(path).some(isMarked)) return;
   let claim: Claim;
   try {
     claim = claimPath(claimFile, { subject: path });
@@ -158,14 +158,5 @@ export async function waitUntilFree(path: string, signal?: AbortSignal): Promise
     (await waitForClaim(sidecarsOf(path).claim, { timeoutMs: Infinity, signal })).release();
   } catch (error) {
     if (errnoOf(error) !== "ENOENT") throw error;
-  }
-}
-
-/** Sees a dangling symlink too. Undefined for whatever is out of reach. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
   }
 }

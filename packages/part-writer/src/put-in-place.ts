@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import { isBusy, whenNotBusy } from "@dl/file-claim";
-import { DownloadError, errnoOf, printable, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, errnoOf, lstatOf, printable, toDownloadError } from "@dl/paths-errors";
 import { hashFile } from "./hash-file.js";
-import { statOf } from "./partials.js";
 import { markOf } from "./small-work.js";
 import type { PublishOptions, VerifiedFile, Written } from "./writer.js";
 
@@ -33,7 +32,7 @@ export function keepsEqual({ keepEqual, replace = true, beforeReplace }: Publish
 /** The size and time of the file at the final name, if it has the very same bytes and may be kept. */
 export async function findEqual(file: VerifiedFile, options: PublishOptions): Promise<Written | undefined> {
   const { signal } = options;
-  const stats = keepsEqual(options) ? statOf(file.path) : undefined;
+  const stats = keepsEqual(options) ? lstatOf(file.path) : undefined;
   if (!stats?.isFile() || stats.size !== file.size) return undefined;
   const sha256 = await hashFile(file.path, "sha256", signal).catch(() => signal?.throwIfAborted());
   return sha256 === file.sha256 ? { size: stats.size, mtimeMs: stats.mtimeMs } : undefined;
@@ -56,7 +55,7 @@ export async function putInPlace(
   let approved: string | undefined;
   const tryRename = (): boolean => {
     assertOurs();
-    const found = replace && !beforeReplace ? undefined : markOf(statOf(path));
+    const found = replace && !beforeReplace ? undefined : markOf(lstatOf(path));
     if (found !== undefined && found !== approved) return false;
     fs.renameSync(partPath, path);
     return true;
@@ -69,13 +68,13 @@ export async function putInPlace(
     if (equal) return equal;
     if (!replace) throw alreadyExists(path);
     await beforeReplace?.({ path, isPrefix: () => isPrefix(file, signal) });
-    approved = markOf(statOf(path));
+    approved = markOf(lstatOf(path));
   }
   return undefined;
 }
 
 async function isPrefix({ path, partPath, size }: VerifiedFile, signal: AbortSignal | undefined): Promise<boolean> {
-  const old = statOf(path);
+  const old = lstatOf(path);
   if (!old?.isFile() || old.size > size) return false;
   const [theirs, ours] = await Promise.all([path, partPath].map((each) => hashFile(each, "sha256", signal, old.size)));
   return theirs === ours;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type Claim, removeFile } from "@dl/file-claim";
-import { type ChecksumAlgorithm, releaseReservation, sidecarsOf } from "@dl/paths-errors";
+import { type ChecksumAlgorithm, lstatOf, releaseReservation, sidecarsOf } from "@dl/paths-errors";
 import {
   algorithmsFor,
   check,
@@ -11,7 +11,7 @@ import {
   type Recipe,
   recipeFor,
 } from "./digests.js";
-import { briefName, clearLeftovers, removePartial, statOf } from "./partials.js";
+import { briefName, clearLeftovers, removePartial } from "./partials.js";
 import { keepsEqual } from "./put-in-place.js";
 import { inBatch } from "./small-batches.js";
 import { markOf, type RenameTask } from "./small-work.js";
@@ -81,11 +81,11 @@ export async function tryShortPath(file: SmallFile): Promise<Published | Decline
 /** Asks about the file that has the name, and returns the mark of what may then be replaced. */
 async function makeWay({ path, chunks, beforeReplace }: SmallFile): Promise<string | undefined> {
   const isPrefix = async (): Promise<boolean> => {
-    const [old, bytes] = [statOf(path), Buffer.concat(chunks)];
+    const [old, bytes] = [lstatOf(path), Buffer.concat(chunks)];
     return old?.isFile() === true && old.size <= bytes.length && readFileSync(path).equals(bytes.subarray(0, old.size));
   };
-  if (statOf(path)) await beforeReplace?.({ path, isPrefix });
-  return markOf(statOf(path));
+  if (lstatOf(path)) await beforeReplace?.({ path, isPrefix });
+  return markOf(lstatOf(path));
 }
 
 /** Removes a reservation, or a partial that the file has made needless. */

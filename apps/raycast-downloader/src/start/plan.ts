@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { partialPathOf, statOf } from "@dl/part-writer";
+import { partialPathOf } from "@dl/part-writer";
 import {
   basicCredentials,
   type Checksum,
   filenameFromUrl,
+  lstatOf,
   parseChecksum,
   parseHttpUrl,
   sanitizeFilename,
@@ -35,7 +36,7 @@ export function jobFor(item: BatchItem): Order["job"] {
 /** A name that was chosen for being free must not replace a file that takes it during the download. */
 function ifExistsFor({ outputPath, ifExists }: BatchItem): BatchItem["ifExists"] {
   if (outputPath === undefined) return "fail";
-  return ifExists ?? (statOf(absolute(outputPath)) ? "replace" : "fail");
+  return ifExists ?? (lstatOf(absolute(outputPath)) ? "replace" : "fail");
 }
 
 function headersFor({ headers, referer, user }: BatchItem): Record<string, string> {

@@ -1,9 +1,11 @@
 // The two records that the first release kept: names from servers in the folder, and sources in the user's cache.
+
 import { hash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { isSafePath, statOf } from "../paths.js";
+import { statOf } from "@dl/paths-errors";
+import { isSafePath } from "../paths.js";
 import type { FileRecord, Line, NameRecord } from "./lines.js";
 
 /** What the old files of a folder say. Their lines are older than any other, and have keys of today's kind. */

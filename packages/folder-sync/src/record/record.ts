@@ -1,9 +1,8 @@
-import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { removeFile } from "@dl/file-claim";
-import { sidecarsOf } from "@dl/paths-errors";
-import { RECORD_FOLDER, removeIfEmpty, statOf } from "../paths.js";
+import { lstatOf, sidecarsOf } from "@dl/paths-errors";
+import { RECORD_FOLDER, removeIfEmpty } from "../paths.js";
 import { FileIndex } from "./file-index.js";
 import { Journal, type RawLine } from "./journal.js";
 import { type FileRecord, type Line, type NameRecord, parseLine, peekPath } from "./lines.js";
@@ -155,7 +154,7 @@ export class FolderRecord {
     this.refresh();
     const isUsed = ({ name }: NameRecord): boolean => {
       const path = join(this.root, name);
-      return !!(this.get(name) ?? statOf(path, lstatSync) ?? statOf(sidecarsOf(path).part, lstatSync));
+      return !!(this.get(name) ?? lstatOf(path) ?? lstatOf(sidecarsOf(path).part));
     };
     this.#journal.rewrite(logs, this.names().filter(isUsed), this.files());
     this.#reservations.clear();

@@ -1,5 +1,4 @@
-import { numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
-import { FingerprintMap } from "./fingerprint-map.js";
+import { FingerprintMap, numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
 
 interface Folder {
   /** Ends in a slash, but for the root. */
