@@ -11,6 +11,13 @@ export function sizeIn({ text }: Answer): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
+/** The size that many servers mention as they begin a transfer. */
+export const announcedSizeIn = ({ text }: Answer): number =>
+  Number(/\((\d{1,15}) bytes\)\.?\s*$/i.exec(text)?.[1] ?? 0);
+
+/** Some servers end a listing with success, and say only in words that it is not the whole folder. */
+export const admitsOmission = ({ text }: Answer): boolean => /truncated|failed to|unable to/i.test(text);
+
 /** In ISO form. */
 export function timeIn({ text }: Answer): string | undefined {
   const iso = text.replace(/^213 +(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d(?:\.\d+)?)\s*$/, "$1-$2-$3T$4:$5:$6Z");

@@ -18,6 +18,8 @@ export interface Extent {
   length: number;
   /** Whether the file should end there. */
   isAll: boolean;
+  /** Where the length is not known: it is not all there with fewer bytes. */
+  least?: number;
 }
 
 /**
@@ -26,11 +28,12 @@ export interface Extent {
  */
 export function pour(
   { socket, final, sawEnd }: DataStream,
-  { length, isAll }: Extent,
+  { length, isAll, least = 0 }: Extent,
   body: MeteredBody,
   host: string,
 ): void {
   let missing = length;
+  let received = 0;
   let last: Buffer | undefined;
   let isOver = false;
 
@@ -43,6 +46,7 @@ export function pour(
     if (isOver) return;
     const wanted = chunk.subarray(0, missing);
     missing -= wanted.length;
+    received += wanted.length;
     isOver = isAll ? wanted.length < chunk.length : missing === 0;
     if (!isAll || missing > 0) body.push(wanted);
     else last = wanted;
@@ -56,7 +60,7 @@ export function pour(
       sawEnd();
       end();
     } else if (error) end(`broke off (${printable(error.message)})`);
-    else if (missing < Infinity) end("ended before the file was complete");
+    else if (missing < Infinity || received < least) end("ended before the file was complete");
     // With no size, only the server can say that this was all.
     else void final.then((answer) => end(isPositive(answer) ? undefined : "ended before it was complete"));
   }

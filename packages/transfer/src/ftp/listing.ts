@@ -1,6 +1,7 @@
+import { DownloadError } from "@dl/paths-errors";
 import { type FileInfo, parseList } from "basic-ftp";
 import type { FolderEntry } from "../transport.js";
-import { folderIn, isPositive, refusal } from "./answers.js";
+import { admitsOmission, folderIn, isPositive, refusal } from "./answers.js";
 import type { Answer } from "./control.js";
 import type { Conversation, Result } from "./conversation.js";
 import type { DataStream } from "./data-stream.js";
@@ -29,6 +30,8 @@ export async function list(conversation: Conversation): Promise<Result> {
       continue;
     }
     const text = stream ? await gather(conversation, stream) : "";
+    const lastWord = await stream?.final;
+    if (lastWord && admitsOmission(lastWord)) return { error: incomplete(lastWord, url) };
     // A server that has nothing to show may have looked for a file named "-a".
     if (!text && command === "LIST -a") continue;
     entries = readListing(text);
@@ -38,6 +41,16 @@ export async function list(conversation: Conversation): Promise<Result> {
   const folder = folderIn(where);
   if (folder) entries.push({ ...entry(".", "folder"), target: pathIn(folder) });
   return { reply: { ...replyOf(conversation, {}, 0), entries } };
+}
+
+function incomplete(lastWord: Answer, { host }: URL): DownloadError {
+  return new DownloadError(
+    "forbidden",
+    `A folder was not listed in full: ${refusal(lastWord, { host, step: "other" }).message}`,
+    {
+      hint: "Leave the folder out with --exclude, or give its files' own URLs.",
+    },
+  );
 }
 
 async function gather({ receive }: Conversation, stream: DataStream): Promise<string> {

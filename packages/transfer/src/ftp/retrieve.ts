@@ -1,6 +1,6 @@
 import { DownloadError, filenameFromUrl } from "@dl/paths-errors";
 import type { Mismatch, RangeAsk, Reply, Version } from "../transport.js";
-import { refusal, sizeIn, timeIn } from "./answers.js";
+import { announcedSizeIn, refusal, sizeIn, timeIn } from "./answers.js";
 import type { Answer } from "./control.js";
 import type { Conversation, Result } from "./conversation.js";
 import { withoutType } from "./path.js";
@@ -40,7 +40,8 @@ export async function retrieve(conversation: Conversation, range: RangeAsk | und
     return { error, mayRejectRanges: exists && start > 0 && !error.retryable };
   }
   const end = Math.min(range?.end ?? Infinity, version.size ?? Infinity);
-  const extent = { length: end - start, isAll: end === version.size };
+  const least = announcedSizeIn(answers.at(-1) as Answer) - start;
+  const extent = { length: end - start, isAll: end === version.size, least };
   return { reply: replyOf(conversation, version, end), body: { stream, extent } };
 }
 

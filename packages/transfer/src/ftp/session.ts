@@ -11,7 +11,8 @@ import type { Habits } from "./habits.js";
 import { type Abilities, logIn, setUp } from "./log-in.js";
 import { SessionTls } from "./tls.js";
 
-const LAST_WORD_MS = 1000;
+/** A second, counted in steps so that a pause of our own is not held against the server. */
+const LAST_WORD = { steps: 10, stepMs: 100 };
 const LONGEST_IDLE_MS = 10_000;
 
 /** One login to a server. With its data connection, it counts as one connection. */
@@ -195,9 +196,10 @@ export class Session implements Carrier {
 
   /** After a long transfer, a router may have forgotten the control connection. */
   async #awaitLastWord(final: Promise<Answer>): Promise<void> {
-    const timer = setTimeout(() => this.close(), LAST_WORD_MS).unref();
+    let steps = 0;
+    const timer = setInterval(() => ++steps === LAST_WORD.steps && this.close(), LAST_WORD.stepMs).unref();
     const { code } = await final;
-    clearTimeout(timer);
+    clearInterval(timer);
     // Any other is the answer to a later command.
     if (code !== 226 && code !== 250 && code < 400) this.close();
   }

@@ -60,7 +60,7 @@ export async function startFtpServer(script: FtpScript = {}): Promise<FtpServer>
     async function transfer(bytes: Buffer): Promise<string> {
       const socket = await (data as Promise<Socket>);
       start = 0;
-      say("150 Here it comes.");
+      say(`150 Here it comes (${bytes.length} bytes).`);
       const scripted = await script.send?.(bytes, socket, transfers++);
       if (scripted !== undefined) return scripted;
       if (!socket.destroyed) await new Promise((resolve) => socket.end(bytes).on("close", resolve));

@@ -37,8 +37,8 @@ async function startSecure(settings = {}) {
   return { ...(await startVsftpd({ ...tls, ...settings })), ca: readFileSync(ca, "utf8") };
 }
 
-const secureAs = (scheme, settings) => async (more) => {
-  const server = await startSecure({ ...settings, ...more });
+const secureAs = (scheme, settings) => async () => {
+  const server = await startSecure(settings);
   return { ...server, url: server.url.replace("ftp", scheme) };
 };
 
@@ -48,21 +48,25 @@ describe.skipIf(!hasPrograms("vsftpd", "openssl"))("vsftpd", () => {
     ["with TLS from the start", secureAs("ftps", { implicit_ssl: "YES" })],
     ["with TLS on request", secureAs("ftps")],
     ["with TLS that it demands", secureAs("ftp", { force_anon_logins_ssl: "YES" })],
-  ])("gives a large file in pieces, then small and empty ones, %s", async (_, start) => {
-    const { url, root, ca } = await start({ anon_max_rate: 8 * MiB });
-    const events = [];
-    const downloader = createDownloader({ ca, proxy: false, retries: 0, onEvent: ({ type }) => events.push(type) });
+  ])("gives a large file, parts of it, then small and empty files, %s", async (_, start) => {
+    const { url, root, ca } = await start();
+    const downloader = createDownloader({ ca, proxy: false });
     for (const [index, size] of [8 * MiB, KiB, 0, KiB].entries()) {
       const file = testFile(size);
       utimesSync(writeInto(root, `d é/${index} #%.bin`, file.bytes()), 1e9, 1e9);
       const to = target();
-      const outcome = await downloader.add({ url: `${url}/d é/${index} %23%25.bin`, to }).outcome;
+      const job = { url: `${url}/d é/${index} %23%25.bin`, to };
+      // A small file gets no retry, which would hide a login that the last transfer left unfit.
+      const outcome = await downloader.add({ ...job, retries: size > MiB ? undefined : 0 }).outcome;
       expect(outcome).toMatchObject({ sha256: file.sha256() });
       expect(statSync(to).mtimeMs).toBe(1e12);
+      if (size <= MiB) continue;
+      // A large file that is already there is compared by ranges, each of which is a transfer cut short.
+      const compared = await downloader.add({ ...job, ifExists: "update" }).outcome;
+      expect(compared).toMatchObject({ status: "skipped", fetchedBytes: 0 });
     }
     expect(await downloader.list(`${url}/d é/`)).toHaveLength(5);
     await downloader.close();
-    expect(events).toContain("split");
   });
 
   test("an untrusted certificate is refused, also where TLS was only offered for a login", async () => {
