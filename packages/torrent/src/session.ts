@@ -127,10 +127,13 @@ export class Session {
   /** Resolves when either has been reached. */
   seed(bytes: number, seconds: number): Promise<void> {
     let seededMs = 0;
+    let sentBytes = 0;
     return this.#wait((resolve) => {
       this.#onTick = (elapsedMs) => {
         seededMs += elapsedMs;
-        if (this.uploadedBytes >= bytes || seededMs >= seconds * 1000) resolve();
+        if (sentBytes >= bytes || seededMs >= seconds * 1000) resolve();
+        // A block that has only just been counted may not have reached its socket.
+        sentBytes = this.uploadedBytes;
       };
     });
   }

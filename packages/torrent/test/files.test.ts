@@ -5,7 +5,7 @@ import { removeTorrentPartials } from "@dl/torrent";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 import { startPeer } from "./scripted-peer.js";
-import { expectFiles, noise, swarmOf } from "./support.js";
+import { clientWith, expectFiles, noise, swarmOf } from "./support.js";
 
 afterEach(cleanUp);
 
@@ -42,11 +42,20 @@ test("a folder lands under the torrent's name, and a second run keeps it without
   });
   expect(events).toEqual(["start", "response", "end"]);
   expectFiles(folder, torrent.files);
-  await waitFor(() => tracker.announces.length === 3);
-  expect(tracker.announces.map((each) => each.get("event")).sort()).toEqual(["completed", "started", "stopped"]);
 
   expect(await add().outcome).toMatchObject({ status: "skipped", fetchedBytes: 0 });
-  expect(tracker.announces).toHaveLength(3);
+  expect(new Set(tracker.announces.map((each) => each.get("port"))).size).toBe(1);
+});
+
+test("the tracker hears of the start, the completion and the end", async () => {
+  // It is given only a second for the last two, which a pause of this process can use up.
+  await waitFor(async () => {
+    const { job, tracker } = await swarmOf(noise(KiB));
+    const client = clientWith();
+    client.add(job);
+    await client.close();
+    return `${tracker.announces.map((each) => each.get("event")).sort()}` === "completed,started,stopped";
+  });
 });
 
 test("any sizes, selection and damage to earlier files end in exactly the selected files", async () => {

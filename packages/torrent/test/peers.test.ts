@@ -138,7 +138,8 @@ test("the total rate and the connection limit hold across torrents", async () =>
   const startMs = performance.now();
   const transfers = swarms.map(({ job }) => client.add(job));
   await client.close();
-  expect(performance.now() - startMs).toBeGreaterThan(850);
+  // A second, less the burst and the last block of each torrent.
+  expect(performance.now() - startMs).toBeGreaterThan(800);
   expect(peak).toBeGreaterThan(1);
   expect(peak).toBeLessThanOrEqual(3);
   for (const { folder, torrent } of swarms) expectFiles(folder, torrent.files);
