@@ -3,6 +3,7 @@ import type { QueueItem } from "@dl/queue-store";
 import type { Filter } from "@dl/sources";
 import type {
   TorrentClient,
+  TorrentFile,
   TorrentInfo,
   TorrentJob,
   TorrentLimits,
@@ -99,7 +100,10 @@ export class Torrents {
     await this.#client?.close();
   }
 
-  #selectorOf({ id, torrent: { files, include, exclude } = {} }: QueueItem): TorrentJob["select"] {
+  #selectorOf({
+    id,
+    torrent: { files, include, exclude } = {},
+  }: QueueItem): ((file: TorrentFile) => boolean) | undefined {
     if (!files && !include && !exclude) return undefined;
     const indexes = files && new Set(files);
     const filter = this.#readings.get(id)?.filter;

@@ -25,17 +25,10 @@ export function createTorrentClient<J extends TorrentJob = TorrentJob>(
       .map(([{ session }, share]) => ({ swarm: session.swarm, share, wanted: session.swarm?.wantedConnections ?? 0 }))
       .sort((a, b) => a.wanted - b.wanted);
     let left = budget?.lend(wishes.reduce((sum, { wanted }) => sum + wanted, 0)) ?? limits.maxConnections;
-    let overdue = 0;
     for (const [index, { swarm, share, wanted }] of wishes.entries()) {
       share.connections = Math.min(wanted, Math.ceil(left / (wishes.length - index)));
       left -= share.connections;
-      overdue += Math.max(0, (swarm?.connections ?? 0) - share.connections);
-    }
-    // What one torrent has yet to give up, another cannot have.
-    for (const { swarm, share } of wishes) {
-      const withheld = Math.min(overdue, Math.max(0, share.connections - (swarm?.connections ?? 0)));
-      overdue -= withheld;
-      swarm?.setConnectionLimit(share.connections - withheld);
+      swarm?.setConnectionLimit(share.connections);
     }
   }
 

@@ -38,7 +38,7 @@ export class Session {
   #nextSeekMs = FIRST_SEEK_MS;
   #sinceIdleCheckMs = 0;
   #lastWarning: string | undefined;
-  #onMetadata: ((torrent: Uint8Array) => void) | undefined;
+  #onMetadata: ((metainfo: Metainfo) => void) | undefined;
   #onTick: ((elapsedMs: number) => void) | undefined;
 
   constructor(private readonly options: SessionOptions) {}
@@ -58,7 +58,7 @@ export class Session {
       userAgent,
       // To a tracker, nothing left means a seeder, which it tells of no other seeders.
       figures: () => ({ downloaded: this.fetchedBytes, uploaded: this.uploadedBytes, left: missingBytes() ?? 1 }),
-      onMetadata: (torrent) => this.#onMetadata?.(torrent),
+      onMetadata: (found) => this.#onMetadata?.(found),
       onWarning: (message) => {
         this.#lastWarning = withoutPasskeys(message);
         note(this.#lastWarning);
@@ -75,8 +75,8 @@ export class Session {
     return this.#leaving;
   }
 
-  /** The `.torrent` file of a magnet link. */
-  metadata(): Promise<Uint8Array> {
+  /** What the peers of a magnet link say that it holds. */
+  metadata(): Promise<Metainfo> {
     return this.#waitForData((resolve) => {
       this.#onMetadata = resolve;
     });

@@ -14,8 +14,6 @@ import { refuseUnderProxy } from "./proxy.js";
 import { Session } from "./session.js";
 import type * as Public from "./types.js";
 
-const MANY_FILES = 2000;
-
 /** What a torrent shares with the others of its client. */
 export interface Shared<J extends Public.TorrentJob> {
   options: Public.TorrentOptions<J>;
@@ -122,7 +120,8 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     refuseUnderProxy(this.shared.options.proxy);
     this.#rate = new TokenBucket(job.rate ?? 0);
     const { metainfo, selects, peers } = await this.#read();
-    const selected = metainfo.info.content.files.filter(job.select ?? selects);
+    const { info } = metainfo;
+    const selected = info.content.files.filter((file) => selects(file) && (job.select?.(file, info) ?? true));
     const storage = this.#openStorage(metainfo, selected);
     const missing = await storage.check();
     this.#emit({ type: "response", size: this.#size, resumedBytes: storage.verifiedBytes });
@@ -161,13 +160,12 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     const { info, peers, selects } = parseMagnet(job.url);
     this.#start(info);
     await session.join(info, undefined, peers);
-    const metainfo = parseMetainfo(await session.metadata());
+    const metainfo = await session.metadata();
     metainfo.info.trackers = info.trackers;
     this.#info = metainfo.info;
     const known = [...peers, ...(session.swarm?.addresses ?? [])];
-    // It joins again: without the DHT and peer exchange if it has turned out private, or to keep a long list of files
-    // from webtorrent, which would decode it for each peer.
-    if (metainfo.info.content.isPrivate || metainfo.info.content.files.length > MANY_FILES) await session.leave();
+    // It joins again, without the DHT and peer exchange.
+    if (metainfo.info.content.isPrivate) await session.leave();
     return { metainfo, selects: ({ index }) => selects(metainfo.positions[index] as number), peers: known };
   }
 

@@ -1,3 +1,4 @@
+import type { Checksum } from "@dl/paths-errors";
 import type { Rate, TokenBucket } from "@dl/token-bucket";
 import type { Failure, Job, Offer, Success, Transfer, TransferEvent } from "@dl/transfer";
 
@@ -40,8 +41,10 @@ export interface TorrentJob extends Pick<Job, "beforeReplace" | "context" | "pri
   torrent?: Uint8Array;
   /** The path of the torrent's folder or only file. A function gets the torrent's name and the size of what is selected. */
   to: string | ((offer: Offer) => string);
-  /** Which files to fetch. Default all, or those of a magnet link's `so`. Selecting none is a `validation` failure. */
-  select?: (file: TorrentFile) => boolean;
+  /** Which files to fetch, among those of a magnet link's `so`. Default all. Selecting none is a `validation` failure. */
+  select?: (file: TorrentFile, info: TorrentInfo) => boolean;
+  /** A digest that a selected file must have too. If one does not, that is an `integrity` failure and none is named. */
+  checksumOf?: (file: TorrentFile) => Checksum | undefined;
   /**
    * What to do with a file that is already there. One that has the torrent's bytes is always kept.
    * - `confirm` (the default) reports a `conflict` for any other.

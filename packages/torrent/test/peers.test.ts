@@ -2,7 +2,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
-import { connect } from "node:net";
+import { connect, createServer as createTcpServer } from "node:net";
 import { join } from "node:path";
 import {
   cleanUp,
@@ -18,6 +18,7 @@ import {
   waitFor,
   writeInto,
 } from "@dl/test-origin";
+import { readTorrent } from "@dl/torrent";
 import { afterEach, expect, test, vi } from "vitest";
 import { message, startPeer } from "./scripted-peer.js";
 import { clientWith, expectFiles, noise, swarmOf } from "./support.js";
@@ -145,6 +146,29 @@ test("the total rate and the connection limit hold across torrents", async () =>
   for (const { folder, torrent } of swarms) expectFiles(folder, torrent.files);
 });
 
+test("a lower connection limit also drops peers that have not shaken hands", async () => {
+  const open = new Set();
+  const { job, tracker } = await swarmOf(noise(KiB), [silent]);
+  for (const _ of [1, 2]) {
+    const mute = createTcpServer((socket) => {
+      open.add(socket);
+      socket
+        .on("error", () => {})
+        .on("close", () => open.delete(socket))
+        .resume();
+    });
+    await once(mute.listen(0, "127.0.0.1"), "listening");
+    onCleanUp(() => mute.close());
+    tracker.ports.push(mute.address().port);
+  }
+  const client = clientWith();
+  const transfer = client.add(job);
+  await waitFor(() => open.size === 2 && transfer.progress().connections === 1);
+  client.setLimits({ maxConnections: 1 });
+  await waitFor(() => open.size === 0);
+  expect(transfer.progress().connections).toBe(1);
+});
+
 test("it leaves its peers when it is done, unless it is told to seed", async () => {
   const { job, peers } = await swarmOf(noise(100 * KiB));
   const client = clientWith();
@@ -180,6 +204,16 @@ test("a magnet link's own peers and selection are used, also when its torrent tu
   const { port } = await seed(torrent, tracker);
   await add({ url: `magnet:?xt=urn:btih:${torrent.infoHash}&x.pe=127.0.0.1:${port}&so=1`, torrent: undefined }).outcome;
   expectFiles(folder, { "set/b": torrent.files["set/b"] });
+});
+
+test("a magnet link's metadata is taken as it was written, even with its keys out of order", async () => {
+  const { tracker, torrent, folder, add } = await swarmOf(noise(KiB), [], { info: { zz: 1 } });
+  const bytes = Buffer.from(torrent.bytes.toString("latin1").replace("2:zzi1e", "2:aai1e"), "latin1");
+  const { infoHash } = await readTorrent(bytes);
+  const { port } = await seed({ ...torrent, bytes }, tracker);
+  const url = `magnet:?xt=urn:btih:${infoHash}&x.pe=127.0.0.1:${port}`;
+  expect(await add({ url, torrent: undefined }).outcome).toMatchObject({ infoHash });
+  expectFiles(folder, torrent.files);
 });
 
 test("peers that call are held to the connection limit, and a bad key harms nothing", async () => {

@@ -1,4 +1,4 @@
-import { readdirSync, rmdirSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, rmdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { removeFile, tryClaim } from "@dl/file-claim";
 import { sidecarsOf } from "@dl/paths-errors";
@@ -26,16 +26,32 @@ export function removeTorrentPartials(path: string, infoHash: string): void {
   const claim = statSync(dirname(root), { throwIfNoEntry: false }) && tryClaim(sidecarsOf(root).claim);
   if (!claim) return;
   try {
-    removePartial(partialOf(root, infoHash), root);
-    if (statSync(root, { throwIfNoEntry: false })?.isDirectory()) sweep(root);
+    for (const partial of partialsAt(root, infoHash)) removePartial(partial, root);
   } finally {
     claim.release();
   }
+}
 
-  function sweep(folder: string): void {
+/** About how many bytes a torrent's partials at `path` hold, by the room that they take. Any process may ask. */
+export function torrentPartialBytes(path: string, infoHash: string): number {
+  let bytes = 0;
+  for (const partial of partialsAt(resolve(path), infoHash)) bytes += allocatedBytes(partial);
+  return bytes;
+}
+
+/** A file's size without its holes, where the disk has them. */
+export function allocatedBytes(path: string): number {
+  const { size = 0, blocks = 0 } = lstatSync(path, { throwIfNoEntry: false }) ?? {};
+  return Math.min(size, blocks * 512);
+}
+
+function* partialsAt(root: string, infoHash: string): Generator<string> {
+  function* within(folder: string): Generator<string> {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      if (entry.isDirectory()) sweep(join(folder, entry.name));
-      else if (entry.name.endsWith(suffixOf(infoHash))) removePartial(join(folder, entry.name), root);
+      if (entry.isDirectory()) yield* within(join(folder, entry.name));
+      else if (entry.name.endsWith(suffixOf(infoHash))) yield join(folder, entry.name);
     }
   }
+  yield partialOf(root, infoHash);
+  if (statSync(root, { throwIfNoEntry: false })?.isDirectory()) yield* within(root);
 }

@@ -26,9 +26,10 @@ export class Storage {
     readonly metainfo: Metainfo,
     private readonly root: string,
     private readonly selected: TorrentFile[],
-    { ifExists, beforeReplace }: TorrentJob,
+    private readonly job: TorrentJob,
     private readonly signal: AbortSignal,
   ) {
+    const { ifExists, beforeReplace } = job;
     const { infoHash, content } = metainfo.info;
     const around = { infoHash, mayReplace: ifExists === "update", beforeReplace, openFiles: this.#openFiles, signal };
     const folders = new Set([root, dirname(root)]);
@@ -89,6 +90,11 @@ export class Storage {
     return missing;
   }
 
+  /** After `check`: the least room on the disk that the files have yet to take. */
+  unallocatedBytes(): number {
+    return [...this.#files.values()].reduce((sum, file) => sum + file.unallocatedBytes(), 0);
+  }
+
   /** Fills `bytes` from `offset` in the piece, and returns whether all were there. */
   read(piece: number, offset: number, bytes: Buffer): boolean {
     bytes.fill(0);
@@ -108,13 +114,16 @@ export class Storage {
     this.#record(piece, spans);
   }
 
-  /** Flushes every file, once all the pieces are in. */
+  /** Flushes every file and checks the job's own digests, once all the pieces are in. */
   async finish(): Promise<void> {
-    const waiting = this.#files.values();
+    const waiting = this.selected.values();
     const work = async (): Promise<void> => {
-      for (const file of waiting) {
+      for (const each of waiting) {
         this.signal.throwIfAborted();
+        const file = this.#files.get(each.index) as StoredFile;
         await file.finish();
+        const checksum = this.job.checksumOf?.(each);
+        if (checksum) await file.assertDigest(checksum);
       }
     };
     const results = await Promise.allSettled(Array.from({ length: FILES_FLUSHED_AT_ONCE }, work));
@@ -124,9 +133,15 @@ export class Storage {
   /** Gives the files their names. If it is stopped halfway, the next check finds both halves. */
   async publish(): Promise<TorrentSuccess["files"]> {
     const published: TorrentSuccess["files"] = [];
-    for (const each of this.selected) {
-      const file = this.#files.get(each.index) as StoredFile;
-      published.push({ ...each, savedAs: file.path, status: (await file.publish()) ? "downloaded" : "skipped" });
+    for (const { index, path, size } of this.selected) {
+      const file = this.#files.get(index) as StoredFile;
+      published.push({
+        index,
+        path,
+        size,
+        savedAs: file.path,
+        status: (await file.publish()) ? "downloaded" : "skipped",
+      });
     }
     return published;
   }

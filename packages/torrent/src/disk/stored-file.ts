@@ -2,13 +2,19 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isFlushUnsupported, removeFile, renameSyncPatiently } from "@dl/file-claim";
-import { DownloadError, printable } from "@dl/paths-errors";
+import { hashFile } from "@dl/part-writer";
+import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
 import type { TorrentJob } from "../types.js";
 import type { OpenFiles } from "./open-files.js";
-import { partialOf } from "./partials.js";
+import { allocatedBytes, partialOf } from "./partials.js";
 
 // Flushing as the bytes come leaves little to wait for at the end.
 const FLUSH_EVERY_BYTES = 16 * 1024 * 1024;
+
+type Stamp = Pick<fs.Stats, "ino" | "size" | "mtimeMs">;
+
+// Whole `Stats` would be most of the memory that a torrent of many files takes.
+const stampOf = ({ ino, size, mtimeMs }: fs.Stats): Stamp => ({ ino, size, mtimeMs });
 
 export interface Surroundings extends Pick<TorrentJob, "beforeReplace"> {
   infoHash: string;
@@ -22,13 +28,12 @@ export interface Surroundings extends Pick<TorrentJob, "beforeReplace"> {
  * written to: at the first byte that differs it is a conflict, or is copied to the partial.
  */
 export class StoredFile {
-  readonly partial: string;
   verifiedBytes = 0;
   /** What had the name when it was last looked at. */
-  #existing: fs.Stats | undefined;
+  #existing: Stamp | undefined;
   #partialInode: number | undefined;
   #diverging: Promise<void> | undefined;
-  #flushing: Promise<void> = Promise.resolve();
+  #flushing: Promise<void> | undefined;
   #unflushedBytes = 0;
 
   constructor(
@@ -36,13 +41,17 @@ export class StoredFile {
     readonly size: number,
     private readonly around: Surroundings,
   ) {
-    this.partial = partialOf(path, around.infoHash);
-    this.#existing = fs.statSync(path, { throwIfNoEntry: false });
-    if (this.#existing && !this.#existing.isFile()) throw conflict(`${path} is in the way, and is not a file.`);
+    const there = fs.statSync(path, { throwIfNoEntry: false });
+    if (there && !there.isFile()) throw conflict(`${path} is in the way, and is not a file.`);
+    this.#existing = there && stampOf(there);
     if (this.#existing?.size !== size) this.assertReplaceable();
     const earlier = fs.lstatSync(this.partial, { throwIfNoEntry: false });
     const isUsable = earlier?.isFile() && earlier.nlink === 1 && (around.mayReplace || !this.#existing);
     if (isUsable) this.#partialInode = earlier?.ino;
+  }
+
+  get partial(): string {
+    return partialOf(this.path, this.around.infoHash);
   }
 
   get hasPartial(): boolean {
@@ -56,6 +65,12 @@ export class StoredFile {
   /** For when the file that has the name is known not to be the torrent's. */
   assertReplaceable(): void {
     if (this.#existing && !this.around.mayReplace) throw conflict(`${this.path} is not the file in the torrent.`);
+  }
+
+  /** The least that it has yet to take of the disk. */
+  unallocatedBytes(): number {
+    const heldBytes = this.hasPartial ? allocatedBytes(this.partial) : (this.#existing?.size ?? 0);
+    return Math.max(0, this.size - Math.max(heldBytes, this.verifiedBytes));
   }
 
   /** Returns whether it could fill `bytes`. */
@@ -85,6 +100,15 @@ export class StoredFile {
     if (!this.hasPartial) await this.#diverge();
     fs.ftruncateSync(this.#open(), this.size);
     await this.#flush();
+    this.#flushing = undefined;
+  }
+
+  /** After `finish`. */
+  async assertDigest({ algorithm, hex }: Checksum): Promise<void> {
+    const actual = await hashFile(this.hasPartial ? this.partial : this.path, algorithm, this.around.signal);
+    if (actual === hex) return;
+    const message = `The ${algorithm} checksum of ${this.path} does not match: expected ${hex}, got ${actual}.`;
+    throw new DownloadError("integrity", printable(message), { hint: "Check that the checksum is for this torrent." });
   }
 
   /** After `finish`: gives the partial the name. Returns false if the file that has it was kept. */
@@ -97,14 +121,14 @@ export class StoredFile {
     openFiles.close(this.partial);
     if (isKept) removeFile(this.partial);
     else {
-      this.#existing = old;
+      this.#existing = old && stampOf(old);
       this.assertReplaceable();
       if (old) await beforeReplace?.({ path: this.path, isPrefix });
       this.#assertOurs(fs.lstatSync(this.partial, { throwIfNoEntry: false }));
       renameSyncPatiently(this.partial, this.path);
     }
     this.#partialInode = undefined;
-    this.#existing = fs.statSync(this.path);
+    this.#existing = stampOf(fs.statSync(this.path));
     return !isKept;
   }
 
@@ -152,7 +176,7 @@ export class StoredFile {
   /** Once a flush has failed, all later ones do: Linux reports a lost write only once. */
   #flush(): Promise<void> {
     this.#unflushedBytes = 0;
-    this.#flushing = this.#flushing.then(async () => {
+    this.#flushing = (this.#flushing ?? Promise.resolve()).then(async () => {
       const handle = await fs.promises.open(this.partial, "r+");
       try {
         await handle.datasync();

@@ -43,6 +43,10 @@ export function parseMetainfo(bytes: Uint8Array): Metainfo {
   }
 }
 
+/** The same for an `info` dictionary alone, as peers send it. */
+export const parseInfo = (rawInfo: Uint8Array): Metainfo =>
+  parseMetainfo(Buffer.concat([Buffer.from("d4:info"), rawInfo, Buffer.from("e")]));
+
 export const version2Only = (): DownloadError =>
   refusal("The torrent is for BitTorrent v2 only, which is not supported.", "Use a v1 or hybrid torrent of it.");
 

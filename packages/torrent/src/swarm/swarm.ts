@@ -1,7 +1,7 @@
 import type { Agent } from "node:https";
 import type { default as Client, Torrent, Wire } from "webtorrent";
-import type { Metainfo } from "../meta/metainfo.js";
-import { bitfieldOf } from "../meta/pieces.js";
+import { type Metainfo, parseInfo } from "../meta/metainfo.js";
+import { bitfieldOf, sha1 } from "../meta/pieces.js";
 import type { TorrentInfo, TorrentOptions, TorrentPeer } from "../types.js";
 
 export interface SwarmOptions extends Pick<TorrentOptions, "dht" | "userAgent"> {
@@ -12,7 +12,7 @@ export interface SwarmOptions extends Pick<TorrentOptions, "dht" | "userAgent"> 
   peers: string[];
   /** What trackers are told, in bytes. */
   figures(): { downloaded: number; uploaded: number; left: number };
-  onMetadata(torrent: Uint8Array): void;
+  onMetadata(metainfo: Metainfo): void;
   onWarning(message: string): void;
   onError(error: unknown): void;
 }
@@ -35,11 +35,13 @@ export class Swarm {
   readonly #banned = new Set<string>();
   /** The bytes that each peer had traded at the last `dropIdlePeer`. */
   readonly #traded = new WeakMap<Wire, number>();
+  #metainfo: Metainfo | undefined;
   #traders: Trader[] = [];
   #offered: number[] = [];
 
   constructor(WebTorrent: typeof Client, options: SwarmOptions) {
     const { info, metainfo, dht, trackerAgent, userAgent } = options;
+    this.#metainfo = metainfo;
     const client = new WebTorrent({
       dht: dht !== false && !info.content?.isPrivate && { bootstrap: dht ?? true },
       lsd: false,
@@ -80,10 +82,11 @@ export class Swarm {
     torrent.once("ready", () => {
       for (const piece of this.#offered.splice(0)) torrent.bitfield.set(piece);
       // After webtorrent has greeted the peers that are there.
-      if (!metainfo) queueMicrotask(() => options.onMetadata(torrent.metadata));
+      if (!metainfo) queueMicrotask(() => options.onMetadata(this.#metainfo as Metainfo));
     });
     torrent.on("wire", (wire: Wire) => {
-      if (metainfo) offerMetadata(wire, metainfo.rawInfo);
+      if (this.#metainfo) offerMetadata(wire, this.#metainfo.rawInfo);
+      else wire.ut_metadata.setMetadata = (rawInfo) => this.#takeMetadata(rawInfo, options);
       const isUnwanted = wire.peerId === client.peerId || namesOf(wire).some((name) => this.#banned.has(name));
       if (isUnwanted) wire.socket.destroy();
       // After webtorrent's handshake and bitfield.
@@ -112,14 +115,18 @@ export class Swarm {
     return this.wires.filter(({ type }) => type === "tcpOutgoing").map(addressOf);
   }
 
-  /** Drops the slowest peers if there are too many. */
+  /** If there are too many, drops those that have not shaken hands, and then the slowest. */
   setConnectionLimit(limit: number): void {
     if (this.#torrent.destroyed) return;
     this.#client.maxConns = limit;
     const excess = this.connections - limit;
     if (excess > 0) {
+      const unshaken = [...this.#torrent._peers.values()].filter(
+        ({ conn, wire }) => conn && !this.wires.includes(wire),
+      );
       const slowestFirst = this.wires.toSorted((a, b) => a.downloadSpeed() - b.downloadSpeed());
-      for (const wire of slowestFirst.slice(0, excess)) wire.socket.destroy();
+      const all = [...this.#client._connPool._pendingConns, ...unshaken, ...slowestFirst.map(({ socket }) => socket)];
+      for (const connection of all.slice(0, excess)) connection.destroy();
     }
     for (let free = Math.min(-excess, this.#torrent._queue.length); free > 0; free--) this.#torrent._drain();
   }
@@ -185,6 +192,23 @@ export class Swarm {
     return new Promise((resolve) => (this.#client.destroyed ? resolve() : this.#client.destroy(resolve)));
   }
 
+  /**
+   * Returns whether a peer's metadata is the torrent's. webtorrent would decode it several times for each peer, and
+   * encode it again, which can change its hash.
+   */
+  #takeMetadata(rawInfo: Uint8Array, { info: { infoHash }, onError }: SwarmOptions): boolean {
+    if (this.#metainfo) return true;
+    if (sha1(rawInfo).toString("hex") !== infoHash) return false;
+    try {
+      this.#metainfo = parseInfo(rawInfo);
+      for (const wire of this.wires) offerMetadata(wire, this.#metainfo.rawInfo);
+      this.#torrent._onMetadata({ infoHash, announce: [], urlList: [], ...outlineOf(this.#metainfo) }).catch(onError);
+    } catch (error) {
+      onError(error);
+    }
+    return true;
+  }
+
   #introduce(wire: Wire): void {
     if (!wire.socket.destroyed) for (const trader of this.#traders) trader.addPeer(wire);
   }
@@ -198,6 +222,7 @@ function outlineOf({ info: { content }, length }: Metainfo): object {
 }
 
 function offerMetadata(wire: Wire, metadata: Uint8Array): void {
+  wire.ut_metadata.cancel();
   Object.assign(wire.ut_metadata, { metadata, _metadataSize: metadata.length, _metadataComplete: true });
   wire.extendedHandshake.metadata_size = metadata.length;
 }

@@ -24,7 +24,15 @@ declare module "webtorrent" {
     readonly downloaded: number;
     readonly uploaded: number;
     readonly extendedHandshake: { metadata_size?: number };
-    readonly ut_metadata: { metadata?: Uint8Array; _metadataSize: number; _metadataComplete: boolean };
+    readonly ut_metadata: {
+      metadata?: Uint8Array;
+      _metadataSize: number;
+      _metadataComplete: boolean;
+      /** Gets what the peer has sent, and says whether it is right. */
+      setMetadata(rawInfo: Uint8Array): boolean;
+      /** Stops fetching it. */
+      cancel(): void;
+    };
     readonly _bufferSize: number;
     readonly _parserSize: number;
     /** Ours: see `connection.ts`. */
@@ -44,8 +52,6 @@ declare module "webtorrent" {
   export interface Torrent extends EventEmitter {
     readonly ready: boolean;
     readonly destroyed: boolean;
-    /** A `.torrent` file, once there is one. */
-    readonly metadata: Uint8Array;
     readonly wires: Wire[];
     readonly bitfield: { set(piece: number): void };
     readonly discovery: {
@@ -54,10 +60,12 @@ declare module "webtorrent" {
       complete(): void;
       _dhtAnnounce(): void;
     } | null;
+    readonly _peers: Map<string, { conn: Socket | null; wire: Wire; destroy(): void }>;
     readonly _queue: unknown[];
     readonly _numConns: number;
     readonly _numPending: number;
     _drain(): void;
+    _onMetadata(torrent: object): Promise<void>;
     _update(): void;
     _updateWireInterest(wire: Wire): void;
     addPeer(address: string): void;
