@@ -1,17 +1,19 @@
-import { posix, relative, sep } from "node:path";
-import type { Folder, FolderSync } from "@dl/folder-sync";
-import { toDownloadError } from "@dl/paths-errors";
-import type { TorrentClient, TorrentFile } from "@dl/torrent";
+import { relative, sep } from "node:path";
+import { Folder, type FolderSync } from "@dl/folder-sync";
+import { DownloadError, toDownloadError } from "@dl/paths-errors";
+import type { TorrentClient, TorrentFile, TorrentInfo, TorrentSuccess } from "@dl/torrent";
 import type { Job } from "@dl/transfer";
 import { limitFunction } from "p-limit";
 import type { Reporter } from "../output/reporter.js";
 import { torrentSettings } from "../torrent.js";
 import { type Torrent, torrentAt } from "./read-torrent.js";
-import { type Address, type SyncArgs, TORRENT_HOST, type Wanted } from "./request.js";
+import type { Address, SyncArgs, Wanted } from "./request.js";
 import type { Selection } from "./selection.js";
+import { type Layout, Layouts } from "./torrent-layouts.js";
 
 // They share one budget of connections, and one that has too few finds no peer that will serve it.
 const TORRENTS_AT_ONCE = 5;
+const FILES_HASHED_AT_ONCE = 4;
 
 interface TorrentRun {
   selection: Selection;
@@ -24,12 +26,11 @@ interface TorrentRun {
 
 /** The files of a run's torrents, with no contact with a tracker or a peer. A magnet link stands for all of its own. */
 export async function torrentEntries(selection: Selection): Promise<Wanted[]> {
-  return (await readTorrents(selection)).flatMap((torrent) => {
-    const { content, name } = torrent.info;
-    const top = placeOf(selection, torrent, name);
-    if (!content) return entryOf(torrent, top, { path: "" });
-    const files = content.files.filter(({ path }) => selection.filter?.takes(path) ?? true);
-    return files.map((file) => entryOf(torrent, content.isFolder ? `${top}/${file.path}` : top, file));
+  const torrents = await readTorrents(selection);
+  const layouts = new Layouts(selection, torrents, new Folder(selection.out));
+  return torrents.flatMap(({ from, info }) => {
+    const files = info.content?.files.filter(({ path }) => selection.filter?.takes(path) ?? true);
+    return (files ?? [{ path: "" }]).map(layouts.of(from, info).entryOf);
   });
 }
 
@@ -46,95 +47,80 @@ export async function fetchTorrents(run: TorrentRun): Promise<Address[]> {
     signal,
     onEvent: (event) => network.onEvent?.(event),
   });
-  const fetch = limitFunction((torrent: Torrent) => fetchOne(torrent, client, run), { concurrency: TORRENTS_AT_ONCE });
+  const layouts = new Layouts(selection, torrents, run.folder);
+  const fetchOrNote = (torrent: Torrent): Promise<boolean> =>
+    fetchOne(torrent, client, layouts, run).catch((error: unknown) => {
+      reporter.expect(-1);
+      selection.findings.faults.push({ error: toDownloadError(error), from: torrent.from });
+      return false;
+    });
+  const fetch = limitFunction(fetchOrNote, { concurrency: TORRENTS_AT_ONCE });
   const finished = await Promise.all(torrents.map(fetch));
   await client.close();
   return torrents.filter((_, index) => !finished[index]).map(({ from }) => from);
 }
 
-async function fetchOne(torrent: Torrent, client: TorrentClient, run: TorrentRun): Promise<boolean> {
+async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layouts, run: TorrentRun): Promise<boolean> {
   const { selection, folder, sync, reporter, args } = run;
-  const { from, bytes, info } = torrent;
-  const relativeOf = (path: string): string => relative(folder.root, path).replaceAll(sep, "/");
-  const kept = args.seedRatio || args.seedTime ? new Map<string, Wanted>() : findKept(torrent, folder);
-  const [needed, spared] = [new Set<string>(), new Set<Wanted>()];
-  const select = ({ path }: TorrentFile): boolean => {
-    if (selection.filter && !selection.filter.takes(path)) return false;
-    const entry = kept.get(path);
-    if (entry) spared.add(entry);
-    else needed.add(path);
-    return !entry;
+  const { from, bytes } = torrent;
+  let layout: Layout | undefined;
+  const spared = new Map<number, Wanted>();
+  let needsAny = false;
+  const select = (file: TorrentFile, info: TorrentInfo): boolean => {
+    layout ??= layouts.of(from, info);
+    if (selection.filter && !selection.filter.takes(file.path)) return false;
+    const entry = layout.entryOf(file);
+    // A file that the record vouches for need not be read again, unless it is to be seeded.
+    const isRecorded = !args.seedRatio && !args.seedTime && folder.record.get(entry.path)?.mark === info.infoHash;
+    const isKept = isRecorded && folder.sight(entry).decision === "keep";
+    if (isKept) spared.set(file.index, entry);
+    else needsAny = true;
+    return !isKept;
   };
-  const isAllKept = (): boolean => needed.size === 0 && spared.size > 0;
+  const isAllKept = (): boolean => !needsAny && spared.size > 0;
 
-  for (const file of info.content?.files ?? []) select(file);
+  for (const file of torrent.info.content?.files ?? []) select(file, torrent.info);
   const transfer = isAllKept()
     ? undefined
     : client.add({
         url: from.address,
         torrent: bytes,
         context: { line: from.line },
-        // Without a choice of ours, a magnet link's own stands.
-        select: selection.filter || (kept.size > 0 && !/[?&]so=/.test(from.address)) ? select : undefined,
+        select,
+        checksumOf: (file) => layout?.entryOf(file).checksum,
         ifExists: selection.request.ifSingle && !selection.request.force ? "confirm" : "update",
-        beforeReplace: (old) => sync.makeWay(relativeOf(old.path), old),
-        to: ({ filename }) => {
-          const top = placeOf(selection, torrent, filename);
-          const files = transfer?.status().files.map(({ path }) => path) ?? [];
-          for (const path of ["_", ...files]) folder.routes.check(`${top}/${path}`);
+        beforeReplace: (old) => sync.makeWay(relative(folder.root, old.path).replaceAll(sep, "/"), old),
+        to: () => {
+          const { top, files } = layout as Layout;
+          for (const { path } of files) folder.routes.check(`${top}/${path}`);
           return folder.absolute(top);
         },
       });
   const outcome = await transfer?.outcome;
   reporter.expect(spared.size - (isAllKept() ? 1 : 0));
-  for (const entry of spared) await sync.add(entry);
+  for (const entry of spared.values()) await sync.add(entry);
   if (!transfer || !outcome) return true;
   if (isAllKept()) reporter.withdraw(transfer);
   else reporter.onEvent({ type: "end", transfer, outcome });
   if ("error" in outcome) return isAllKept();
-  const accepting = outcome.files.map(async (file) => {
-    const entry = entryOf(torrent, relativeOf(file.savedAs), file);
-    // So that `verify` can check it with no torrent at hand. Without it, the file is still right.
-    const hashing = folder.options.isTransient ? undefined : folder.sha256Of(entry.path, selection.inputs.signal);
-    const sha256 = await hashing?.catch(() => undefined);
-    sync.accept(entry, { status: file.status, sha256, verified: false });
-    run.onFinished?.(entry);
-  });
-  await Promise.all(accepting);
+  await acceptFiles(outcome.files, layout as Layout, run);
   return true;
 }
 
-/** By their paths in the torrent, its files that the record vouches for. They need not be read again. */
-function findKept(torrent: Torrent, folder: Folder): Map<string, Wanted> {
-  const { dir, out = "" } = torrent.from;
-  const home = dir || out ? posix.join(dir, out) : "";
-  const kept = new Map<string, Wanted>();
-  for (const { path, mark, listedAs = path, size } of folder.record.files()) {
-    if (mark !== torrent.info.infoHash || !path.startsWith(home)) continue;
-    const entry = entryOf(torrent, path, { path: listedAs, size });
-    if (folder.sight(entry).decision === "keep") kept.set(listedAs, entry);
-  }
-  return kept;
-}
-
-function entryOf({ from, info }: Torrent, path: string, file: { path: string; size?: number }): Wanted {
-  const { address: url, line } = from;
-  const key = `urn:btih:${info.infoHash}/${file.path}`;
-  return {
-    url,
-    line,
-    key,
-    path,
-    host: TORRENT_HOST,
-    isNamed: true,
-    size: file.size,
-    version: info.infoHash,
-    listedAs: file.path,
+async function acceptFiles(files: TorrentSuccess["files"], layout: Layout, run: TorrentRun): Promise<void> {
+  const { selection, folder, sync } = run;
+  const waiting = files.values();
+  const work = async (): Promise<void> => {
+    for (const file of waiting) {
+      const entry = layout.entryOf(file);
+      // So that `verify` can check it with no torrent at hand. Without it, the file is still right.
+      const hashing = folder.options.isTransient ? undefined : folder.sha256Of(entry.path, selection.inputs.signal);
+      const sha256 = await hashing?.catch(() => undefined);
+      sync.accept(entry, { status: file.status, sha256, verified: entry.checksum !== undefined });
+      run.onFinished?.(entry);
+    }
   };
-}
-
-function placeOf({ placer }: Selection, { from }: Torrent, name: string): string {
-  return placer.namer.claim(placer.disk.legalPath(`${from.dir}/${from.out ?? name}`));
+  await Promise.all(Array.from({ length: FILES_HASHED_AT_ONCE }, work));
 }
 
 /** Those of this shard, each once. One that cannot be read ends up in the selection's findings. */
@@ -142,6 +128,8 @@ async function readTorrents(selection: Selection): Promise<Torrent[]> {
   const torrents = new Map<string, Torrent>();
   for (const from of selection.torrents()) {
     try {
+      if (from.checksum)
+        throw new DownloadError("validation", "A torrent takes no digest. For its files, give --checksums.");
       const torrent = await torrentAt(from, selection.inputs.network);
       const { info } = torrent;
       const id = [info.infoHash, from.dir, from.out].join("/");
