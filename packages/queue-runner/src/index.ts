@@ -3,7 +3,7 @@ export type { TorrentStatus } from "@dl/torrent";
 export type { Limits, Progress } from "@dl/transfer";
 export { expandAddress } from "./addresses/expand.js";
 export type { AddressOptions, Expansion } from "./addresses/types.js";
-export { discardPartial } from "./partials.js";
+export { discardPartial, torrentBytesAt } from "./partials.js";
 export { openQueueRunner } from "./runner.js";
 export type {
   ItemState,

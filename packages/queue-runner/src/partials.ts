@@ -31,6 +31,16 @@ export async function discardPartial(
   }
 }
 
+/** About how many bytes a torrent's item has in partials, whoever is running it. Undefined if that cannot be told. */
+export async function torrentBytesAt(item: QueueItem, path: string): Promise<number | undefined> {
+  try {
+    const { readTorrent, torrentPartialBytes } = await import("@dl/torrent");
+    return torrentPartialBytes(path, (await readTorrent(item.url)).infoHash);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The progress of an item that is not running. */
 export function restingProgress(item: QueueItem, path: string | undefined): Progress {
   const still = { fetchedBytes: 0, bytesPerSecond: 0, etaSeconds: undefined, connections: 0 };

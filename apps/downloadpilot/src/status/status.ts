@@ -1,34 +1,39 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describeError, formatTable, plural, printLines, shortPath } from "@dl/cli-kit";
-import { inspectPartial, type PartialInfo } from "@dl/part-writer";
 import { DownloadError, isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
 import { companionsOf, ownerOf, type QueueItem, type QueueView } from "@dl/queue-store";
+import { type Held, heldAt } from "./held.js";
 
 /** From this many items on, the table does not fit a screen, so the summary comes before it too. */
 const LONG_QUEUE = 20;
 
 export async function showStatus(queue: QueueView, json: boolean): Promise<void> {
+  const partials = await partialsOf(queue);
   if (json) {
-    const items = queue.items.map((item) => shownAsJson(item, queue.pathOf(item), partialOf(queue, item)));
+    const items = queue.items.map((item) => shownAsJson(item, queue.pathOf(item), partials.get(item)));
     return printLines([JSON.stringify({ items, counts: queue.counts() })]);
   }
   const summary = [totalsOf(queue), ...groupsOf(queue), ...(await runningNotes(queue))].map(printable);
-  const rows = queue.items.map((item) => rowOf(queue, item));
+  const rows = queue.items.map((item) => rowOf(queue, item, partials.get(item)));
   if (rows.length >= LONG_QUEUE) await printLines([...summary, ""]);
   if (rows.length > 0) await printLines(formatTable([["ID", "STATUS", "SIZE", "URL", "OUT"], ...rows]));
   await printLines([...failuresOf(queue).map(printable), ...summary]);
 }
 
 // Only an item that has been started is looked for on disk, which keeps a long queue quick.
-function partialOf(queue: QueueView, item: QueueItem): PartialInfo | undefined {
-  const hasBegun = item.status === "downloading" || (item.status !== "done" && item.size !== undefined);
-  const path = hasBegun && queue.pathOf(item);
-  return path ? inspectPartial(path) : undefined;
+async function partialsOf(queue: QueueView): Promise<Map<QueueItem, Held | undefined>> {
+  const partials = new Map<QueueItem, Held | undefined>();
+  for (const item of queue.items) {
+    const hasBegun = item.status === "downloading" || (item.status !== "done" && item.size !== undefined);
+    const path = hasBegun && queue.pathOf(item);
+    if (path) partials.set(item, await heldAt(item, path));
+  }
+  return partials;
 }
 
-function shownAsJson(item: QueueItem, path: string | undefined, partial: PartialInfo | undefined): object {
+function shownAsJson(item: QueueItem, path: string | undefined, partial: Held | undefined): object {
   const { url, mirrors, resumeFrom, headers, listedBy, torrent } = item;
   const shown: Record<string, unknown> = { ...item, url: redactUrl(url), path };
   if (listedBy) shown.listedBy = { address: redactUrl(listedBy.address) };
@@ -45,8 +50,7 @@ function redactHeader([name, value]: [string, string]): [string, string] {
   return [name, isCredentialHeader(name) ? "***" : value.includes("://") ? redactUrl(value) : value];
 }
 
-function rowOf(queue: QueueView, item: QueueItem): string[] {
-  const partial = partialOf(queue, item);
+function rowOf(queue: QueueView, item: QueueItem, partial: Held | undefined): string[] {
   const path = queue.pathOf(item);
   const out = path ? shortPath(path) : shortPath(join(queue.dirOf(item), "(named by the server)"));
   const status = item.paused && item.status === "queued" ? "paused" : item.status;

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Args, createReporter, interruptSignal, type outputFlags, type Reporter } from "@dl/cli-kit";
-import { inspectPartial, partialPathOf } from "@dl/part-writer";
+import { partialPathOf } from "@dl/part-writer";
 import { DownloadError, type DownloadErrorCode } from "@dl/paths-errors";
 import { etaSeconds, SpeedMeter } from "@dl/progress";
 import { ownerOf, type QueueItem, type QueueStore, type QueueView } from "@dl/queue-store";
 import type { Job, Outcome, Progress, Transfer } from "@dl/transfer";
+import { type Held, heldAt } from "./held.js";
 
 const LOOK_MS = 500;
 
@@ -27,7 +28,7 @@ export async function watchQueue(store: QueueStore, output: Partial<Args<typeof 
     isRunning = ownerOf(store.queue.file) !== undefined;
     // An editor may be halfway through saving.
     await store.refresh().catch(() => {});
-    watcher.look(store.queue);
+    await watcher.look(store.queue);
     if (isRunning) await sleep(LOOK_MS, undefined, { signal }).catch(() => {});
   }
   reporter.finish();
@@ -41,10 +42,10 @@ class Watcher {
 
   constructor(private readonly reporter: Reporter<WatchedJob>) {}
 
-  look(queue: QueueView): void {
+  async look(queue: QueueView): Promise<void> {
     if (queue !== this.#seen) this.#compare(queue);
     this.#seen = queue;
-    for (const sighting of this.#active.values()) sighting.measure();
+    for (const sighting of this.#active.values()) await sighting.measure();
   }
 
   #compare(queue: QueueView): void {
@@ -86,7 +87,7 @@ class Sighting implements Transfer<WatchedJob> {
   readonly url: string;
   readonly outcome = new Promise<Outcome>(() => {});
   readonly #meter = new SpeedMeter(performance.now());
-  #held: Pick<Progress, "bytes" | "ranges"> | undefined;
+  #held: Held | undefined;
   #fetchedBytes = 0;
 
   constructor(
@@ -97,8 +98,9 @@ class Sighting implements Transfer<WatchedJob> {
     this.job = { url: item.url, to: path ?? "", context: { id: item.id } };
   }
 
-  measure(): void {
-    const held = this.path === undefined ? undefined : heldAt(this.path);
+  async measure(): Promise<void> {
+    const { item, path } = this;
+    const held = path === undefined ? undefined : ((await heldAt(item, path)) ?? streamedTo(path));
     if (!held) return;
     const gained = Math.max(0, held.bytes - (this.#held ?? held).bytes);
     this.#held = held;
@@ -131,9 +133,7 @@ class Sighting implements Transfer<WatchedJob> {
 }
 
 /** A download that cannot be resumed has no checkpoint, and is written from its start in one stream. */
-function heldAt(path: string): Pick<Progress, "bytes" | "ranges"> | undefined {
-  const saved = inspectPartial(path);
-  if (saved) return saved;
+function streamedTo(path: string): Held | undefined {
   const part = partialPathOf(path);
   const bytes = part && statSync(part, { throwIfNoEntry: false })?.size;
   return bytes ? { bytes, ranges: [[0, bytes]] } : undefined;

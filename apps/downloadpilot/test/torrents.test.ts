@@ -1,0 +1,23 @@
+import { cleanUp, gate, KiB, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { afterEach, expect, test } from "vitest";
+import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
+import { makeTorrent, startTracker } from "../../../packages/torrent/test/swarms.js";
+import { scene } from "./cli.js";
+
+afterEach(cleanUp);
+
+test("status and --watch show how far a running torrent has come", async () => {
+  const [{ dir, start, pilot, items }, tracker, hold] = [await scene(), await startTracker(), gate()];
+  const half = () => Buffer.from(testFile(32 * KiB).bytes());
+  const torrent = makeTorrent({ "d/a": half(), b: half() }, { tracker: tracker.url });
+  const answer = (bytes, piece) => (piece === 0 ? bytes : hold.opened.then(() => bytes));
+  tracker.ports.push((await startPeer(torrent, { answer })).port);
+  await pilot("add", writeInto(dir, "set.torrent", torrent.bytes));
+  const running = start("run", "--queue", "q.json", "--dht", "off");
+  await waitFor(() => items()[0].status === "downloading" && items()[0].size);
+  const watching = start("status", "--queue", "q.json", "--watch", "--json");
+  await waitFor(() => watching.output.stdout.includes(`"bytes":${32 * KiB}`));
+  expect((await pilot("status")).stdout).toContain("50% of 64.0 KiB");
+  hold.open();
+  expect([(await running.result).code, (await watching.result).code]).toEqual([0, 0]);
+});
