@@ -1,5 +1,6 @@
 import type { OnReadOpts, Socket } from "node:net";
 import { Duplex } from "node:stream";
+import { errnoOf } from "@dl/paths-errors";
 import { READ_AHEAD } from "./dial.js";
 
 const LARGE_CHUNK_BYTES = 256 * 1024;
@@ -28,6 +29,8 @@ export class BulkSocket extends Duplex {
   readonly onread: OnReadOpts = { buffer: () => this.#nextRoom(), callback: (count) => this.#onRead(count) };
   /** Stands between the bytes that arrive and the reader. What it throws ends the connection. */
   rewrite = (bytes: Buffer): Buffer => bytes;
+  /** Set, by the time of `end`, if that end is a reset and not the other side's word that it has sent everything. */
+  wasReset = false;
   #socket: Socket | undefined;
   /** Node reads into this from `#end` on. The bytes from `#start` up to there have not been passed on yet. */
   #area: Buffer;
@@ -54,8 +57,13 @@ export class BulkSocket extends Duplex {
   attach(socket: Socket): void {
     this.#socket = socket;
     if (this.destroyed) socket.destroy();
-    socket.on("end", () => this.#endWith(() => this.push(null)));
-    socket.on("error", (error) => this.#endWith(() => this.destroy(error)));
+    socket.on("end", () =>
+      checkForReset(socket, (wasReset) => {
+        this.wasReset = wasReset;
+        this.#endWith(() => this.push(null));
+      }),
+    );
+    socket.on("error", (error) => socket.readableEnded || this.#endWith(() => this.destroy(error)));
   }
 
   ref(): void {
@@ -126,4 +134,13 @@ export class BulkSocket extends Duplex {
     this.#pass();
     process.nextTick(step);
   }
+}
+
+/**
+ * libuv may report a reset that is waiting behind the last bytes as a clean end. An empty write brings it out. Over TLS
+ * Node drops that write's error, so there the sign is that the connection no longer has a peer.
+ */
+function checkForReset(socket: Socket, done: (wasReset: boolean) => void): void {
+  if ("encrypted" in socket) done(socket.remoteAddress === undefined);
+  else socket.write("", (error) => done(errnoOf(error) === "ECONNRESET"));
 }

@@ -128,6 +128,9 @@ export class Connection implements Channel, Carrier {
     socket.on("error", (error) => {
       this.#socketError = error;
     });
+    socket.on("end", () => {
+      if (socket.wasReset) this.#socketError = new Error("read ECONNRESET");
+    });
     return socket.on("close", () => {
       // A request that is still pending needs to know that it had been connected.
       if (this.#listeners.length > 0) return;

@@ -1,7 +1,7 @@
 import type { Transform } from "node:stream";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { EitherInflate } from "./either-inflate.js";
-import { type Head, header } from "./head.js";
+import { contentLength, type Head } from "./head.js";
 
 const CODINGS = {
   gzip: { decoder: "createGunzip", stored: /\.(gz|tgz|gzip|bgz|svgz)$/i },
@@ -13,14 +13,17 @@ const CODINGS = {
 
 export type Coding = keyof typeof CODINGS;
 
+/** `bytesWritten` is how much of its input it has used. */
+export type Decoder = Transform & { readonly bytesWritten: number };
+
 /**
  * The codings to undo, outermost first. We ask for none, but some servers apply one anyway, and others label a stored
  * archive with its own format, which is then the file itself. Labels that name no compression are ignored.
  */
 export function codingsToUndo(head: Head, names: readonly string[]): Coding[] {
-  const label = header(head, "content-encoding");
-  if (!label) return [];
-  const codings = label
+  const labels = head.headers["content-encoding"];
+  if (!labels || contentLength(head) === 0) return [];
+  const codings = String(labels)
     .toLowerCase()
     .split(",")
     .map((name) => name.trim().replace(/^x-/, ""))
@@ -35,7 +38,7 @@ export function isStoredAs(coding: Coding, names: readonly string[]): boolean {
   return names.some((name) => CODINGS[coding].stored.test(name));
 }
 
-export function createDecoder([coding, ...more]: readonly Coding[]): Transform {
+export function createDecoder([coding, ...more]: readonly Coding[]): Decoder {
   const zlib: Record<string, unknown> = process.getBuiltinModule("node:zlib");
   const create = coding && more.length === 0 && zlib[CODINGS[coding].decoder];
   const options = { chunkSize: 64 * 1024 };

@@ -1,12 +1,16 @@
-import { finished, Transform, type TransformCallback } from "node:stream";
-import type { ZlibOptions } from "node:zlib";
+import { Transform, type TransformCallback } from "node:stream";
+import type { Inflate, ZlibOptions } from "node:zlib";
 
 /** "deflate" means zlib's format (RFC 9110, 8.4.1.2), but many servers send the bare stream without its wrapper. */
 export class EitherInflate extends Transform {
-  #inflater: Transform | undefined;
+  #inflater: Inflate | undefined;
 
   constructor(private readonly options: ZlibOptions) {
     super();
+  }
+
+  get bytesWritten(): number {
+    return this.#inflater?.bytesWritten ?? 0;
   }
 
   override _transform(chunk: Buffer, _encoding: string, done: TransformCallback): void {
@@ -14,7 +18,7 @@ export class EitherInflate extends Transform {
   }
 
   override _flush(done: TransformCallback): void {
-    finished(this.#inflaterFor(Buffer.alloc(0)).end(), { writable: false }, done);
+    this.#inflaterFor(Buffer.alloc(0)).end().once("end", done);
   }
 
   override _read(size: number): void {
@@ -33,6 +37,7 @@ export class EitherInflate extends Transform {
     const create = (first & 0x8f) === 0x08 ? zlib.createInflate : zlib.createInflateRaw;
     this.#inflater ??= create(this.options)
       .on("data", (data) => this.push(data) || this.#inflater?.pause())
+      .on("end", () => this.push(null))
       .on("error", (error) => this.destroy(error));
     return this.#inflater;
   }

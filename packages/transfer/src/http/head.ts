@@ -31,7 +31,8 @@ export interface ContentRange {
 
 /** Undefined unless it is well formed, names the total, and agrees with Content-Length. */
 export function contentRange(head: Head): ContentRange | undefined {
-  const match = /^bytes[ =](\d+)-(\d+)\/(\d+)$/i.exec(header(head, "content-range")?.trim() ?? "");
+  const text = header(head, "content-range");
+  const match = text && /^bytes[ =](\d+)-(\d+)\/(\d+)$/i.exec(text.trim());
   if (!match) return undefined;
   const [start, end, size] = [Number(match[1]), Number(match[2]) + 1, Number(match[3])];
   const sound = start < end && end <= size && Number.isSafeInteger(size);

@@ -7,7 +7,7 @@ import { type StatedDigest, statedDigest } from "./stated-digest.js";
 
 /** What a response's head says about the file that a job wants. */
 export class Offer {
-  /** Of a 206, if it is well formed. */
+  /** If it is well formed. Some servers send a part of the file as a 200. */
   readonly range: ContentRange | undefined;
   /** Those to undo. */
   readonly codings: Coding[];
@@ -17,7 +17,7 @@ export class Offer {
     private readonly asked: URL,
     private readonly terms: Terms,
   ) {
-    this.range = head.status === 206 ? contentRange(head) : undefined;
+    this.range = contentRange(head);
     const isEncoded = header(head, "content-encoding") !== undefined && !this.#isListedAs(this.#length);
     this.codings = isEncoded ? codingsToUndo(head, this.#names) : [];
   }
@@ -40,7 +40,7 @@ export class Offer {
 
   get isWhole(): boolean {
     const { range } = this;
-    return this.head.status !== 206 || (range?.start === 0 && range.end === range.size);
+    return range ? range.start === 0 && range.end === range.size : this.head.status !== 206;
   }
 
   /** Of the bytes as they are sent. */
@@ -57,7 +57,7 @@ export class Offer {
     return {
       version: versionOf(head, size),
       end: isDecoded ? Infinity : (range?.end ?? size ?? Infinity),
-      ranges: isDecoded ? "unrelated" : range ? "offered" : rangesOf(head),
+      ranges: isDecoded ? "unrelated" : head.status === 206 ? "offered" : rangesOf(head),
       digest: linked ?? (isDecoded ? undefined : this.digest(hasBody)),
       name: () => offeredFilename(head, this.asked),
     };
@@ -72,8 +72,9 @@ export class Offer {
   }
 
   get partError(): DownloadError {
-    const message = `${this.head.url.host} sent part of the file (HTTP 206) when asked for all of it.`;
-    return new DownloadError("http_client", message, { httpStatus: 206 });
+    const { url, status: httpStatus } = this.head;
+    const message = `${url.host} sent part of the file (HTTP ${httpStatus}) when asked for all of it.`;
+    return new DownloadError("http_client", message, { httpStatus });
   }
 
   get #length(): number | undefined {
