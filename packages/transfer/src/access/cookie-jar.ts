@@ -1,5 +1,6 @@
 import type { Cookie, CookieJar } from "tough-cookie";
 import { parseCookieFile } from "./cookie-file.js";
+import { CookieLimit } from "./cookie-limit.js";
 import type { HeaderMap } from "./credentials.js";
 
 interface Jar {
@@ -16,13 +17,16 @@ export function createCookieJar(fileText = ""): Jar {
   const unread: Array<{ url: URL; setCookie: string[] }> = [];
   let jar: CookieJar | undefined;
   let parse: (text: string) => Cookie | undefined;
+  let limit: CookieLimit;
   let loading: Promise<void> | undefined;
 
   async function load(): Promise<void> {
-    const { Cookie, CookieJar } = await import("tough-cookie");
-    const seeded = new CookieJar(undefined, { looseMode: true });
-    for (const seed of seeds) await seeded.store.putCookie(new Cookie({ ...seed, path: asMatched(seed.path) }));
-    jar = seeded;
+    const { Cookie, CookieJar, MemoryCookieStore } = await import("tough-cookie");
+    const store = new MemoryCookieStore();
+    const given = seeds.map((seed) => new Cookie({ ...seed, path: asMatched(seed.path) }));
+    for (const cookie of given) await store.putCookie(cookie);
+    limit = new CookieLimit(store, given);
+    jar = new CookieJar(store, { looseMode: true });
     parse = (text) => Cookie.parse(text, { loose: true });
   }
 
@@ -35,7 +39,7 @@ export function createCookieJar(fileText = ""): Jar {
     for (const response of unread.splice(0)) {
       for (const cookie of response.setCookie.flatMap((text) => parse(text) ?? [])) {
         cookie.path = asMatched(cookie.path);
-        jar.setCookieSync(cookie, response.url.href, { ignoreError: true });
+        if (jar.setCookieSync(cookie, response.url.href, { ignoreError: true })) limit.count(cookie);
       }
     }
     // A cookie that the caller gave outranks one of the same name, which another job's login may have set.

@@ -36,6 +36,11 @@ export class DigestChallenge {
     return this.#isTrue("stale");
   }
 
+  /** More than one request has answered it. */
+  get isShared(): boolean {
+    return this.#uses > 1;
+  }
+
   /** The Authorization header for one request. */
   answer(login: Login, method: string, uri: string): string {
     const { realm = "", nonce = "", opaque, algorithm, qop: offered } = Object.fromEntries(this.parameters);

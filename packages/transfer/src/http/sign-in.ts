@@ -12,7 +12,6 @@ const MAX_CHALLENGES = 3;
  * later requests answer the same challenge unasked, and no longer show the password.
  */
 export class SignIn {
-  /** This request's own, since a server may take each nonce only once. */
   #challenge: DigestChallenge | undefined;
   #refusals = 0;
 
@@ -28,8 +27,13 @@ export class SignIn {
   /** Takes a 401, and says whether asking again may be answered otherwise. */
   takeRefusal({ headers }: Head): boolean {
     const answered = this.#challenge;
-    this.#challenge = this.site.challenge = DigestChallenge.in(headers["www-authenticate"]);
-    if (++this.#refusals === 1) return (this.#challenge ?? answered) !== undefined;
-    return this.#refusals <= MAX_CHALLENGES && this.#challenge?.isStale === true;
+    this.#challenge = DigestChallenge.in(headers["www-authenticate"]);
+    if (++this.#refusals === 1) {
+      this.site.challenge = this.#challenge;
+      return (this.#challenge ?? answered) !== undefined;
+    }
+    // Another request may have spent the nonce first, which not every server calls stale. This one is not shared.
+    const mayBeSpent = this.#challenge !== undefined && (this.#challenge.isStale || answered?.isShared === true);
+    return this.#refusals <= MAX_CHALLENGES && mayBeSpent;
   }
 }
