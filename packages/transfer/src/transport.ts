@@ -126,6 +126,8 @@ export interface Sink {
 
 /** A request under way. */
 export interface Flow {
+  /** Where redirects have led it so far. */
+  readonly host?: Host;
   /** Whether we, and not the server, are holding the body up. */
   readonly paused: boolean;
   /** Only from `onData`. */

@@ -23,8 +23,6 @@ export class Host {
   grants = 0;
   /** When one of our own rate limits last held its bytes back. */
   throttledAtMs = -Infinity;
-  /** Resolves when a login that one of its URLs was redirected to is over. */
-  login: Promise<void> | undefined;
   #coolUntilMs = 0;
 
   constructor(

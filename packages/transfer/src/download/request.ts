@@ -1,3 +1,4 @@
+import type { Host } from "../budget/host.js";
 import type { Clock } from "../clock.js";
 import type { Ask, Fault, Flow, Reply, Sink } from "../transport.js";
 import { Gauge } from "./gauge.js";
@@ -50,6 +51,11 @@ export class Request implements Sink {
 
   get isStopped(): boolean {
     return this.#stage === "stopped";
+  }
+
+  /** The one that it is waiting for or reading from now. */
+  get host(): Host {
+    return this.#flow.host ?? this.mirror.host;
   }
 
   /** From sending it to its reply, redirects included. */

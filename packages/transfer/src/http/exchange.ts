@@ -1,4 +1,5 @@
 import { DownloadError, parseHttpUrl, toDownloadError } from "@dl/paths-errors";
+import type { Host } from "../budget/host.js";
 import type { Fault } from "../transport.js";
 import type { Request } from "./channel.js";
 import { statusError } from "./fault.js";
@@ -9,6 +10,9 @@ import { requestedWaitMs } from "./requested-wait.js";
 import { SignIn } from "./sign-in.js";
 
 const MAX_REDIRECTS = 20;
+/** A signed target that has waited so long for a connection may have expired meanwhile. */
+const LONG_QUEUE_MS = 1000;
+const EXPIRY_STATUSES = [400, 401, 403, 410];
 
 export interface ExchangeRequest extends HopTerms {
   method: Request["method"];
@@ -42,8 +46,12 @@ export class Exchange implements HopListener {
   /** Set while the present URL is sent a user and password. */
   #signIn: SignIn | undefined;
   #redirects = 0;
+  #redirectedAtMs = 0;
+  /** From the last redirect until its target was asked. */
+  #queuedMs = 0;
   #stopped = false;
   #waitedForLogin = false;
+  #cameBack = false;
   #endLogin: (() => void) | undefined;
 
   constructor(
@@ -59,6 +67,10 @@ export class Exchange implements HopListener {
     return this.#hop?.body?.paused ?? false;
   }
 
+  get host(): Host | undefined {
+    return this.#hop?.host;
+  }
+
   holdUntil(ready: Promise<void>): void {
     this.#hop?.body?.holdUntil(ready);
   }
@@ -71,6 +83,7 @@ export class Exchange implements HopListener {
   }
 
   onSent(url: URL): void {
+    if (this.#redirects > 0) this.#queuedMs = performance.now() - this.#redirectedAtMs;
     this.listener.onSent(url);
   }
 
@@ -168,30 +181,37 @@ export class Exchange implements HopListener {
       const message = `Gave up after ${MAX_REDIRECTS} redirects, the last from ${from.host}.`;
       return this.#refuse(new DownloadError("http_client", message, { httpStatus, hint }), from);
     }
+    this.#redirectedAtMs = performance.now();
     if (!this.#waitsForLogin(target)) this.#visit(target);
   }
 
-  /** Of many requests sent off to a login host at once, one logs in; the rest then start again with its cookies. */
+  /**
+   * Of many requests sent off to a login host at once, one logs in; the rest then start again with its cookies. If it
+   * never came back, that host serves the files itself, and they go on, since their links may work only once.
+   */
   #waitsForLogin(target: URL): boolean {
     const { listedHost, url } = this.request;
-    if (this.#endLogin || this.#waitedForLogin) return false;
-    if (target.host === listedHost.name || !this.network.access.hasLogin(target)) return false;
-    if (listedHost.login) {
+    const isHome = target.host === listedHost.name;
+    if (this.#endLogin) this.#cameBack ||= isHome;
+    if (this.#endLogin || this.#waitedForLogin || isHome || !this.network.access.hasLogin(target)) return false;
+    const site = this.network.pool.siteOf(listedHost);
+    if (site.login) {
       this.#waitedForLogin = true;
-      void listedHost.login.then(() => this.#visit(url));
+      void site.login.then((cameBack) => this.#visit(cameBack ? url : target));
       return true;
     }
-    const login = new Promise<void>((resolve) => {
+    const login = new Promise<boolean>((resolve) => {
       this.#endLogin = () => {
-        if (listedHost.login === login) listedHost.login = undefined;
-        resolve();
+        if (site.login === login) site.login = undefined;
+        resolve(this.#cameBack);
       };
     });
-    listedHost.login = login;
+    site.login = login;
     return false;
   }
 
   #refuse(error: DownloadError, url: URL, waitMs?: number): void {
+    const mayHaveExpired = this.#queuedMs > LONG_QUEUE_MS && EXPIRY_STATUSES.includes(error.httpStatus ?? 0);
     this.onFault({
       error,
       phase: "status",
@@ -199,6 +219,7 @@ export class Exchange implements HopListener {
       host: this.network.hosts.of(url),
       waitMs,
       hadCompany: this.#hop?.hadCompany,
+      ...(mayHaveExpired && { isRetryable: true }),
     });
   }
 }

@@ -1,4 +1,5 @@
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
+import type { Host } from "../budget/host.js";
 import type { Ask, Fault, Flow, Mismatch, RangeAsk, Reply, Sink } from "../transport.js";
 import { Decoding } from "./decoding.js";
 import { Exchange, type ExchangeListener } from "./exchange.js";
@@ -43,6 +44,10 @@ export class HttpFlow implements Flow, ExchangeListener {
 
   get paused(): boolean {
     return this.#exchange?.paused === true || this.#decoding?.paused === true;
+  }
+
+  get host(): Host | undefined {
+    return this.#exchange?.host;
   }
 
   holdUntil(ready: Promise<void>): void {
@@ -108,7 +113,7 @@ export class HttpFlow implements Flow, ExchangeListener {
       if (status === 400 && link.capRanges()) return this.#send();
       if (this.#headers.range && (meaning.mayRejectRanges || status === 416)) return this.#sendWithoutRange();
     }
-    this.#fail({ ...fault, ...meaning });
+    this.#fail({ ...meaning, ...fault });
   }
 
   #send(): void {

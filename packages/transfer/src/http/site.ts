@@ -26,6 +26,8 @@ export class Site implements MultiplexerOwner {
   readonly heads = new HeadSupport();
   /** The last demand for Digest authentication. */
   challenge: DigestChallenge | undefined;
+  /** A login that one of its URLs was redirected to. Resolves, when that is over, with whether it led back here. */
+  login: Promise<boolean> | undefined;
 
   constructor(
     readonly line: Line,

@@ -36,9 +36,12 @@ export class Lanes {
     return this.#byHost.get(host)?.count ?? 0;
   }
 
-  /** Whether a waiting task may have one at `host`. Until it has answered well, a host that is not alone gets a single one. */
-  hasRoomAt(host: Host): boolean {
-    const count = this.at(host);
+  /**
+   * Whether a waiting task may have one at `host`, if `excused` of those in use do not count. Until it has answered
+   * well, a host that is not alone gets a single one.
+   */
+  hasRoomAt(host: Host, excused: number): boolean {
+    const count = this.at(host) - excused;
     const { hasServed, hasAnswered, isUnpromising } = host.reach;
     if (!hasServed && (!hasAnswered || isUnpromising) && this.around.hosts.count > 1) return count === 0;
     return count < host.limit.value * this.#depthAt(host) && !this.#isBookedUp(host);

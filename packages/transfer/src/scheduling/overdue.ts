@@ -13,6 +13,8 @@ const MIDWAY_PATIENCE = 5;
 export class Overdue {
   #files = new Set<Task>();
   #hosts = new Set<Host>();
+  /** By the host that they were listed under, those that it has redirected to a host that keeps them waiting. */
+  #sentAway = new Map<Host, Set<Task>>();
   /** Hosts that have been asked and have served nothing. */
   #strangers = new Set<Host>();
   /** How many of them have become overdue since one last served. */
@@ -29,8 +31,17 @@ export class Overdue {
     return this.#hosts.has(host);
   }
 
-  forget(task: Task): void {
+  /** How many of its lanes are held by another host's wait. They are capped, as each counts among all connections. */
+  sentAwayBy(host: Host): number {
+    const tasks = this.#sentAway.get(host);
+    if (!tasks) return 0;
+    const lanes = [...tasks].reduce((sum, task) => sum + task.lanes, 0);
+    return Math.min(lanes, Math.floor(this.around.settings.maxConnections / 4));
+  }
+
+  forget(task: Task, host: Host): void {
     this.#files.delete(task);
+    this.#sentAway.get(host)?.delete(task);
   }
 
   /** Looks at every task again, and returns those that should give up their connections too. */
@@ -41,6 +52,7 @@ export class Overdue {
     // Each round of misses shortens the next, or a long run of silent hosts would cost time in proportion.
     const haste = 1 + Math.floor(this.#misses / settings.maxFiles);
     [this.#files, this.#hosts, this.#strangers] = [new Set(), new Set(), new Set()];
+    this.#sentAway = new Map();
     return tasks.filter((task) => {
       const { requests } = task;
       const [first] = requests;
@@ -60,8 +72,15 @@ export class Overdue {
       if (isStranger && task.isFile && !wasOverdue) this.#misses++;
       if (task.isFile) this.#files.add(task);
       this.#hosts.add(host);
+      if (!isMidway && first.host !== host && !isMerelyBusy(first.host, nowMs))
+        this.#sentAway.set(host, (this.#sentAway.get(host) ?? new Set<Task>()).add(task));
       const losesNothing = !isMidway || task.canContinue(first.mirror);
       return task.retries > 0 && losesNothing && isPast(CONNECTION, 2 ** task.yields);
     });
   }
+}
+
+/** Requests wait there only for their turn, so sending more would gain nothing. */
+function isMerelyBusy({ reach, waitingRequests, coolUntilMs }: Host, nowMs: number): boolean {
+  return waitingRequests > 0 && reach.hasServed && !reach.isUnpromising && coolUntilMs <= nowMs;
 }

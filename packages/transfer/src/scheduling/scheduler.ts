@@ -64,7 +64,7 @@ export class Scheduler implements Schedule {
 
   returnLane(task: Task, host: Host): void {
     this.#lanes.count(task, host, -1);
-    this.#overdue.forget(task);
+    this.#overdue.forget(task, host);
     if (task instanceof Download && !task.assembly && host.reach.hasServed) this.#warm.push(host);
     this.#offer(host);
     this.wake(task);
@@ -192,7 +192,7 @@ export class Scheduler implements Schedule {
     const { clock, hosts } = this.around;
     // The tick keeps busy hosts up to date, and a timetable may have moved on while this one was not.
     if (this.#lanes.at(host) === 0) hosts.applyLimits([host]);
-    const hasRoom = this.#lanes.hasRoomAt(host) && clock.now() >= host.coolUntilMs;
+    const hasRoom = this.#lanes.hasRoomAt(host, this.#overdue.sentAwayBy(host)) && clock.now() >= host.coolUntilMs;
     if (!hasRoom) this.#blocked.add(host);
     return hasRoom;
   };
