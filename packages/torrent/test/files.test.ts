@@ -137,6 +137,13 @@ test.each([
   expectFiles(folder, { ...torrent.files, old: mine });
 });
 
+test.each(["set", "set/docs"])("a file at %s, where a folder belongs, is a conflict", async (path) => {
+  const { add, folder } = await swarmOf(sample(), []);
+  writeInto(folder, path, "mine");
+  expect(await add().outcome).toMatchObject({ error: { code: "conflict" } });
+  expectFiles(folder, { [path]: "mine" });
+});
+
 test("a right file beside missing ones is left untouched", async () => {
   const { add, folder, torrent } = await swarmOf(sample());
   const path = writeInto(folder, "set/a.bin", torrent.files["set/a.bin"]);

@@ -24,6 +24,9 @@ interface TorrentRun {
   onFinished: ((entry: Wanted) => void) | undefined;
 }
 
+const seeds = ({ seedRatio, seedTime }: SyncArgs): boolean =>
+  (seedRatio ?? seedTime) !== undefined && seedRatio !== 0 && seedTime !== 0;
+
 /** The files of a run's torrents, with no contact with a tracker or a peer. A magnet link stands for all of its own. */
 export async function torrentEntries(selection: Selection): Promise<Wanted[]> {
   const torrents = await readTorrents(selection);
@@ -56,6 +59,8 @@ export async function fetchTorrents(run: TorrentRun): Promise<Address[]> {
     });
   const fetch = limitFunction(fetchOrNote, { concurrency: TORRENTS_AT_ONCE });
   const finished = await Promise.all(torrents.map(fetch));
+  if (seeds(args) && finished.includes(true) && !signal?.aborted)
+    reporter.note("Seeding. Ctrl-C ends it, and the files stay.");
   await client.close();
   return torrents.filter((_, index) => !finished[index]).map(({ from }) => from);
 }
@@ -71,7 +76,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
     if (selection.filter && !selection.filter.takes(file.path)) return false;
     const entry = layout.entryOf(file);
     // A file that the record vouches for need not be read again, unless it is to be seeded.
-    const isRecorded = !args.seedRatio && !args.seedTime && folder.record.get(entry.path)?.mark === info.infoHash;
+    const isRecorded = !seeds(args) && folder.record.get(entry.path)?.mark === info.infoHash;
     const isKept = isRecorded && folder.sight(entry).decision === "keep";
     if (isKept) spared.set(file.index, entry);
     else needsAny = true;

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isFlushUnsupported, removeFile, renameSyncPatiently } from "@dl/file-claim";
 import { hashFile } from "@dl/part-writer";
-import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
+import { type Checksum, DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import type { TorrentJob } from "../types.js";
 import type { OpenFiles } from "./open-files.js";
 import { allocatedBytes, partialOf } from "./partials.js";
@@ -41,9 +41,7 @@ export class StoredFile {
     readonly size: number,
     private readonly around: Surroundings,
   ) {
-    const there = fs.statSync(path, { throwIfNoEntry: false });
-    if (there && !there.isFile()) throw conflict(`${path} is in the way, and is not a file.`);
-    this.#existing = there && stampOf(there);
+    this.#existing = fileAt(path);
     if (this.#existing?.size !== size) this.assertReplaceable();
     const earlier = fs.lstatSync(this.partial, { throwIfNoEntry: false });
     const isUsable = earlier?.isFile() && earlier.nlink === 1 && (around.mayReplace || !this.#existing);
@@ -214,6 +212,18 @@ export class StoredFile {
     if (partial?.ino === this.#partialInode) return;
     throw conflict(`${this.partial} was removed or replaced during the download.`, "Run it again.");
   }
+}
+
+/** Throws if anything but a file has the path, or a file has that of one of its folders. */
+function fileAt(path: string): Stamp | undefined {
+  let there: fs.Stats | undefined;
+  try {
+    there = fs.statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    throw errnoOf(error) === "ENOTDIR" ? conflict(`A file is in the way of the folder ${dirname(path)}.`) : error;
+  }
+  if (there && !there.isFile()) throw conflict(`${path} is in the way, and is not a file.`);
+  return there && stampOf(there);
 }
 
 export function conflict(message: string, hint = "Move it away, or choose another folder."): DownloadError {
