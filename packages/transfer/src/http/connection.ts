@@ -25,6 +25,7 @@ export class Connection implements Channel, Carrier {
   /** Whether the requests that are pending were sent with others. */
   #pipelined = false;
   #missingBytes = Infinity;
+  #socket: BulkSocket | undefined;
   #socketError: Error | undefined;
   #controller: Dispatcher.DispatchController | undefined;
   #connecting: AbortController | undefined;
@@ -55,6 +56,12 @@ export class Connection implements Channel, Carrier {
 
   get reused(): boolean {
     return this.connected && (this.served > 0 || this.#inherited !== undefined);
+  }
+
+  /** Right after the last response: whether undici has found more behind it. Its own hanging up has another name. */
+  get sentSurplus(): boolean {
+    const error = this.#socket?.errored;
+    return error?.name === "HTTPParserError" || error?.message === "bad response";
   }
 
   /** A second request before the first has ended is pipelined. */
@@ -123,6 +130,7 @@ export class Connection implements Channel, Carrier {
   #watch(socket: BulkSocket): BulkSocket {
     this.connected = !this.closed;
     this.served = 0;
+    this.#socket = socket;
     this.#socketError = undefined;
     socket.rewrite = (bytes) => this.#tidier.tidy(bytes);
     socket.on("error", (error) => {

@@ -5,6 +5,7 @@ import symbols from "undici/lib/core/symbols.js";
 import Client from "undici/lib/dispatcher/client.js";
 import { CLOSED, type Request } from "./channel.js";
 import { Call, type CallOwner, type StreamControl, type StreamListener } from "./http2-call.js";
+import { watchForReset } from "./reset-watch.js";
 
 const CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
 
@@ -47,6 +48,7 @@ export class Http2Client implements CallOwner {
     });
     this.#client.once("connect", () => this.#adopt(Reflect.get(this.#client, symbols.kHTTP2Session)));
     socket.once("close", () => this.#end(socket.errored ?? undefined));
+    watchForReset(socket, () => this.#end(new Error("write ECONNRESET")));
   }
 
   /** False from the moment that the connection starts to go, which is before `onClose`. */

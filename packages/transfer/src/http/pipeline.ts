@@ -46,9 +46,9 @@ class Place implements Channel {
 /**
  * Several requests in flight on one connection.
  *
- * Only their order ties responses to requests, so a server that skips one request would put every later file under
- * the wrong name. Responses are therefore held until all have come. If the batch breaks, each request is given
- * back and none gets a response.
+ * Only their order ties responses to requests, so a server that skips one request, or answers one twice, would put every
+ * later file under the wrong name. Responses are therefore held until all have come, and no more. If the batch breaks,
+ * each request is given back and none gets a response.
  */
 export class Batch {
   readonly #places: Place[] = [];
@@ -98,12 +98,20 @@ export class Batch {
         if (this.#bytes > MAX_BATCH_BYTES) this.#break("large");
       },
       onEnd: () => {
-        if (++this.#answered < this.#places.length) return;
-        this.#end();
-        for (const each of this.#places) each.deliver();
+        // The parser first goes through whatever came with the last response.
+        if (++this.#answered === this.#places.length) queueMicrotask(() => this.#isOver || this.#deliver());
       },
       onError: () => queueMicrotask(() => this.connection.closed || this.#break("broken")),
     });
+  }
+
+  #deliver(): void {
+    if (this.connection.sentSurplus) {
+      this.pipelining.giveUp();
+      return this.#break("broken");
+    }
+    this.#end();
+    for (const place of this.#places) place.deliver();
   }
 
   #watch(): () => void {
