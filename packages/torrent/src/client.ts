@@ -1,5 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import { KeyedBuckets } from "@dl/token-bucket";
+import { DiskSpace } from "@dl/transfer";
 import { type Shared, TorrentDownload } from "./torrent-download.js";
 import type { TorrentClient, TorrentJob, TorrentLimits, TorrentOptions } from "./types.js";
 
@@ -55,6 +56,7 @@ export function createTorrentClient<J extends TorrentJob = TorrentJob>(
     options,
     downloadBucket: () => budget?.bucket() ?? buckets.get("totalRate"),
     uploadBucket: () => buckets.get("uploadRate"),
+    diskSpace: new DiskSpace(),
     shareConnections,
     onListenerError: (error) => listenerErrors.push(error),
   };

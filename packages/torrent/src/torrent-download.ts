@@ -4,7 +4,7 @@ import { type Claim, claimPath } from "@dl/file-claim";
 import { DownloadError, sidecarsOf, toDownloadError } from "@dl/paths-errors";
 import { etaSeconds } from "@dl/progress";
 import { TokenBucket } from "@dl/token-bucket";
-import type { Failure, Progress, TransferEvent } from "@dl/transfer";
+import type { DiskSpace, Failure, Progress, TransferEvent } from "@dl/transfer";
 import { Storage } from "./disk/storage.js";
 import { conflict } from "./disk/stored-file.js";
 import { parseMagnet } from "./meta/magnet.js";
@@ -19,6 +19,7 @@ export interface Shared<J extends Public.TorrentJob> {
   options: Public.TorrentOptions<J>;
   downloadBucket(): TokenBucket;
   uploadBucket(): TokenBucket;
+  diskSpace: DiskSpace;
   shareConnections(): void;
   onListenerError(error: unknown): void;
 }
@@ -124,6 +125,7 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     const selected = info.content.files.filter((file) => selects(file) && (job.select?.(file, info) ?? true));
     const storage = this.#openStorage(metainfo, selected);
     const missing = await storage.check();
+    this.#reserveRoom(storage);
     this.#emit({ type: "response", size: this.#size, resumedBytes: storage.verifiedBytes });
 
     const seeds = this.#seedingGoals().every((goal) => goal > 0);
@@ -190,6 +192,14 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     this.#claim = claimPath(sidecarsOf(root).claim, { subject: this.#path });
     this.#storage = new Storage(metainfo, root, selected, job, this.#stopping.signal);
     return this.#storage;
+  }
+
+  #reserveRoom(storage: Storage): void {
+    const { diskSpace } = this.shared;
+    const evict = (error: DownloadError): void => this.#stopping.abort(error);
+    const occupant = { path: this.#path as string, progress: () => this.progress(), evict };
+    diskSpace.reserve(occupant, storage.unallocatedBytes());
+    void this.outcome.then(() => diskSpace.release(occupant));
   }
 
   /** The bytes and the seconds that end seeding. One of 0 means that there is none. */

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, statfsSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, gate, KiB, listFiles, tempFolder, waitFor, writeInto } from "@dl/test-origin";
 import { removeTorrentPartials } from "@dl/torrent";
@@ -217,6 +217,16 @@ test("a file that is named like another's partial is a file of its own", async (
   const { add, folder, torrent } = await swarmOf({ a: noise(10), "a.part": noise(20) });
   await add().outcome;
   expectFiles(folder, torrent.files);
+});
+
+test("a torrent that cannot fit on its disk fails before anything is contacted or written", async () => {
+  const { blocks, bsize } = statfsSync(tempFolder());
+  const pieceLength = 2 ** 28;
+  const count = Math.ceil((blocks * bsize) / pieceLength) + 1;
+  const info = { length: count * pieceLength, "piece length": pieceLength, pieces: Buffer.alloc(count * 20) };
+  const { add, folder, tracker } = await swarmOf(noise(1), [], { info });
+  expect(await add().outcome).toMatchObject({ error: { code: "disk_full" } });
+  expect([listFiles(folder), tracker.announces]).toEqual([[], []]);
 });
 
 test("selecting nothing is an error", async () => {

@@ -11,6 +11,7 @@ export {
 } from "@dl/part-writer";
 export { checkHeaders } from "./access/check-headers.js";
 export type { AccessOptions } from "./access/options.js";
+export { DiskSpace } from "./download/disk-space.js";
 export { createDownloader, type Downloader, type DownloadOptions, download } from "./downloader.js";
 export type {
   Destination,

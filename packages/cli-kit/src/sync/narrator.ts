@@ -42,7 +42,7 @@ export class Narrator {
         return reporter.onEvent({ type: "end", transfer: event.transfer, outcome: this.#withAccessHint(event) });
       case "kept": {
         const { entry, size, sha256 } = event;
-        const verified = event.verified || entry.host === TORRENT_HOST;
+        const verified = event.verified || (entry.host === TORRENT_HOST && sha256 !== undefined);
         const path = folder.absolute(entry.path);
         return reporter.settled({ url: entry.url, path, size, sha256, verified }, identityOf(entry));
       }
