@@ -1,10 +1,21 @@
-import { cleanUp, gate, KiB, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { cleanUp, gate, KiB, listFiles, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
 import { makeTorrent, startTracker } from "../../../packages/torrent/test/swarms.js";
 import { scene } from "./cli.js";
 
 afterEach(cleanUp);
+
+test("a digest that is edited into a torrent's item is checked", async () => {
+  const [{ dir, pilot, write, items }, tracker] = [await scene(), await startTracker()];
+  const torrent = makeTorrent(Buffer.from("seeded"), { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  write([
+    { url: torrent.magnet, torrent: { data: torrent.bytes.toString("base64") }, out: "a", sha256: "0".repeat(64) },
+  ]);
+  await pilot("run", "--dht", "off");
+  expect([items()[0].error.code, listFiles(dir).includes("a")]).toEqual(["integrity", false]);
+});
 
 test("status and --watch show how far a running torrent has come", async () => {
   const [{ dir, start, pilot, items }, tracker, hold] = [await scene(), await startTracker(), gate()];

@@ -48,12 +48,14 @@ export class Torrents {
   }
 
   /** `job` is what a file at the item's place would be fetched with. */
-  start(item: QueueItem, { to, rate, priority, context }: QueueJob): Transfer<QueueJob> {
+  start(item: QueueItem, { to, checksum, rate, priority, context }: QueueJob): Transfer<QueueJob> {
     const transfer = (this.#client as TorrentClient<QueueTorrentJob>).add({
       url: item.url,
       torrent: bytesOf(item),
       to: to as TorrentJob["to"],
       select: this.#selectorOf(item),
+      // A digest that was edited into the item is not passed over.
+      checksumOf: () => checksum,
       rate,
       priority,
       context,
