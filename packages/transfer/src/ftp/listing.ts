@@ -43,10 +43,10 @@ export async function list(conversation: Conversation): Promise<Result> {
   return { reply: { ...replyOf(conversation, {}, 0), entries } };
 }
 
-function incomplete(lastWord: Answer, { host }: URL): DownloadError {
+function incomplete(lastWord: Answer, { host, pathname }: URL): DownloadError {
   return new DownloadError(
     "forbidden",
-    `A folder was not listed in full: ${refusal(lastWord, { host, step: "other" }).message}`,
+    `${pathname} was not listed in full: ${refusal(lastWord, { host, step: "other" }).message}`,
     {
       hint: "Leave the folder out with --exclude, or give its files' own URLs.",
     },
