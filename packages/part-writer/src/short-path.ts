@@ -24,6 +24,8 @@ export interface SmallFile extends PublishOptions {
   checksums?: readonly Expected[];
   /** The caller's own claim on `sidecarsOf(path).claim`, which the caller releases. */
   claim?: Claim;
+  /** Where the name is free, `onVerified` need not be called, which saves a trip to the thread that writes. */
+  mayRenameAtOnce?: boolean;
 }
 
 interface Declined {
@@ -51,9 +53,17 @@ export async function tryShortPath(file: SmallFile): Promise<Published | Decline
   }
   const { part } = sidecarsOf(path);
   const modifiedMs = modified?.getTime() ?? null;
-  const reply = await inBatch(["stage", path, part, 0, size, modifiedMs, keepsEqual(file), replace, recipes], chunks);
+  signal?.throwIfAborted();
+  // A checksum with no recipe has no index, and so leaves the verdict to us.
+  const required = file.mayRenameAtOnce
+    ? checksums.map(({ algorithm, hex }): [number, string] => [algorithms.indexOf(algorithm), hex])
+    : null;
+  const reply = await inBatch(
+    ["stage", path, part, 0, size, modifiedMs, keepsEqual(file), replace, recipes, required],
+    chunks,
+  );
   if (reply[0] === "failed") throw Object.assign(new Error(reply[2]), { code: reply[1] });
-  if (reply[0] !== "staged" && reply[0] !== "equal") return { remaining: file };
+  if (reply[0] !== "staged" && reply[0] !== "published" && reply[0] !== "equal") return { remaining: file };
 
   const [kind, mtimeMs, hasSidecars, briefMark, ...hexes] = reply;
   for (const [index, algorithm] of algorithms.entries()) digests[algorithm] = hexes[index];
@@ -61,7 +71,7 @@ export async function tryShortPath(file: SmallFile): Promise<Published | Decline
   if (kind === "equal") {
     check(checksums, digests);
     published.kept = true;
-  } else {
+  } else if (kind === "staged") {
     let task: RenameTask = ["rename", path, part];
     try {
       check(checksums, digests);

@@ -1,7 +1,10 @@
 import type { Stats } from "node:fs";
 import type { Recipe } from "./digests.js";
 
-/** Hash a file, and write and flush it under its brief name, unless what has its final name is to stay. */
+/**
+ * Hash a file, and write and flush it under its brief name, unless what has its final name is to stay. If that name is
+ * free and the file has all the `required` digests, rename it too. Without those, the caller wants a say first.
+ */
 export type StageTask = [
   kind: "stage",
   path: string,
@@ -12,6 +15,7 @@ export type StageTask = [
   keepsEqual: boolean,
   replaces: boolean,
   recipes: Recipe[],
+  required: Array<[recipe: number, hex: string]> | null,
 ];
 /**
  * Give a staged file its name, if that is free or holds the file with the mark `over`. A rival may have cleared it
@@ -22,7 +26,13 @@ export type Task = StageTask | RenameTask;
 
 /** `briefMark` is empty if the name is free. After `declined` and `failed`, nothing of the task is left on the disk. */
 export type Reply =
-  | [kind: "staged" | "equal", mtimeMs: number, hasSidecars: boolean, briefMark: string, ...digests: string[]]
+  | [
+      kind: "staged" | "published" | "equal",
+      mtimeMs: number,
+      hasSidecars: boolean,
+      briefMark: string,
+      ...digests: string[],
+    ]
   | [kind: "renamed" | "declined"]
   | [kind: "failed", code: string | undefined, message: string];
 
@@ -90,7 +100,7 @@ export async function doSmallWork(
   }
 
   async function stage(task: StageTask): Promise<Reply> {
-    const [, path, part, start, end, modifiedMs, keepsEqual, replaces, recipes] = task;
+    const [, path, part, start, end, modifiedMs, keepsEqual, replaces, recipes, required] = task;
     const brief = nameOf(part);
     const body = bytes.subarray(start, end);
     const digests = recipes.map(([name, prefix]) =>
@@ -106,7 +116,10 @@ export async function doSmallWork(
     const descriptor = create(brief);
     try {
       const stats = await fill(descriptor, body, modifiedMs);
-      return ["staged", stats.mtimeMs, hasSidecars, (found && mark(stats)) ?? "", ...digests];
+      if (found || !required?.every(([recipe, hex]) => digests[recipe] === hex))
+        return ["staged", stats.mtimeMs, hasSidecars, (found && mark(stats)) ?? "", ...digests];
+      const reply = rename(["rename", path, part]);
+      return reply[0] === "renamed" ? ["published", stats.mtimeMs, hasSidecars, "", ...digests] : reply;
     } catch (error) {
       discard(brief);
       return ["failed", codeOf(error), (error as Error).message];

@@ -162,7 +162,7 @@ export interface Transfer<J extends Job = Job> {
   readonly outcome: Promise<Outcome>;
   /** Cheap enough to poll. */
   progress(): Progress;
-  /** Ends the transfer as `cancelled`, unless it has reached `finalizing`. */
+  /** Ends the transfer as `cancelled`, unless its file is whole and already on its way to its name. */
   cancel(): void;
   /** Reorders a transfer that is still waiting. */
   setPriority(priority: number): void;

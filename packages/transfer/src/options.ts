@@ -56,4 +56,6 @@ export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOp
   signal?: AbortSignal;
   /** Called synchronously. If it throws, the transfer that the event is about fails. */
   onEvent?: (event: TransferEvent<J>) => void;
+  /** Whether `onEvent` gets `finalizing`. Default true. Small files cost less if no rename has to wait for that. */
+  reportsFinalizing?: boolean;
 }

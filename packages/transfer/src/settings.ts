@@ -11,9 +11,10 @@ export interface Settings extends Required<Limits> {
   stallBytesPerSecond: number;
   followRedirects: boolean;
   pipeline: number;
+  reportsFinalizing: boolean;
 }
 
-type Given = Omit<DownloaderOptions, "onEvent">;
+type Given = Omit<DownloaderOptions, "onEvent"> & { onEvent?: unknown };
 
 const MOST_CONNECTIONS = 256;
 /** A connection's file takes a descriptor too, and so does one that is being published. */
@@ -37,6 +38,7 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
   stopsOnFullDisk: true,
   signal: true,
   onEvent: true,
+  reportsFinalizing: true,
   hostHeaders: true,
   netrc: true,
   cookies: true,
@@ -64,6 +66,7 @@ export function settingsFrom(options: Given): Settings {
     stallBytesPerSecond: amount("stallBytesPerSecond", options.stallBytesPerSecond ?? 1),
     followRedirects: options.followRedirects ?? true,
     pipeline: whole("pipeline", options.pipeline ?? 1, 1),
+    reportsFinalizing: options.onEvent !== undefined && options.reportsFinalizing !== false,
   };
 }
 

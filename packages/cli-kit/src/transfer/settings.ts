@@ -51,6 +51,7 @@ export async function transferSettings(
     retries: args.retries,
     pipeline: args.pipeline,
     onPipelineAdvice: args.quiet ? undefined : advise,
+    reportsFinalizing: false,
   });
   return { options, headers };
 }

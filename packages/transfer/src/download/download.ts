@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { ChecksumError, type Leftover, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { ChecksumError, type Leftover, type Published, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
 import type { CheckedJob, Urls } from "../check-job.js";
@@ -332,13 +332,15 @@ export class Download extends Task {
   /** Resolves without an outcome if the bytes are wrong and something else is still worth trying. */
   async #publish(target: Target, held: SmallBody | Assembly): Promise<void> {
     if (held.bytes !== (this.job.size ?? held.bytes)) return this.#reject(sizeMismatch(held.bytes, this.job.size));
+    const { reportsFinalizing } = this.engine.settings;
     // A signal of its own would cost a small file more than its hash does.
     const signal = this.#small ? this.engine.signal : this.#ownSignal();
+    const onVerified = ({ size, sha256 }: Published): void => {
+      if (this.isOver) throw new Error("The download has already failed.");
+      if (reportsFinalizing) this.owner.emit({ type: "finalizing", size, sha256 });
+    };
     try {
-      const published = await target.publish(held, signal, ({ size, sha256 }) => {
-        if (this.isOver) throw new Error("The download has already failed.");
-        this.owner.emit({ type: "finalizing", size, sha256 });
-      });
+      const published = await target.publish(held, { signal, onVerified, mayRenameAtOnce: !reportsFinalizing });
       this.#end(target.successOf(held, published, this.tally.fetchedBytes));
     } catch (error) {
       if (!(error instanceof ChecksumError)) throw error;

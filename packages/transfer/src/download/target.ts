@@ -3,7 +3,6 @@ import {
   hasLeftovers,
   type Leftover,
   type Published,
-  type PublishOptions,
   publishSmall,
   removePartial,
   type SmallFile,
@@ -18,6 +17,8 @@ import { type Assembly, expectedOf } from "./assembly.js";
 import { ExistingFile } from "./existing-file.js";
 import { SmallBody } from "./small-body.js";
 import { dateOf, versionText } from "./version.js";
+
+type Oversight = Required<Pick<SmallFile, "signal" | "onVerified" | "mayRenameAtOnce">>;
 
 /** Where a job's bytes go, once that is known, and what is there already. */
 export class Target {
@@ -49,11 +50,7 @@ export class Target {
   }
 
   /** Verifies the bytes and hands them over. */
-  publish(
-    held: SmallBody | Assembly,
-    signal: AbortSignal,
-    onVerified: PublishOptions["onVerified"],
-  ): Promise<Published> {
+  publish(held: SmallBody | Assembly, { signal, onVerified, mayRenameAtOnce }: Oversight): Promise<Published> {
     const { ifExists = "replace", beforePublish, beforeReplace, claim } = this.job;
     const isSmall = held instanceof SmallBody;
     const file: SmallFile = {
@@ -71,6 +68,7 @@ export class Target {
         return beforeReplace?.(old);
       },
       onVerified,
+      mayRenameAtOnce,
     };
     if (isSmall) return publishSmall(file);
     signal.addEventListener("abort", () => held.writer.interrupt());

@@ -5,7 +5,7 @@ export interface Turn {
   takeTurn(): void;
 }
 
-/** A place in line. It stays in its heap when it is withdrawn, and is dropped when it reaches the top. */
+/** A place in line. It stays there when it is withdrawn, and is dropped when it reaches the front. */
 export class Place {
   #turn: Turn | undefined;
 
@@ -33,21 +33,56 @@ export class Place {
 /** A host's first in line. An unpromising host comes after all the others. */
 interface Offer {
   place: Place;
+  line: HostLine;
   isLast: boolean;
 }
 
 const byTurn = (a: Place, b: Place): number => b.priority - a.priority || a.order - b.order;
 
-/** Who is waiting for which host. Finding the next in line costs the same however many hosts are busy. */
-export class WaitingRoom {
-  readonly #lines = new Map<Host, Heap<Place>>();
-  /** Of the hosts that may have room. */
-  readonly #offers = new Heap<Offer>((a, b) => Number(a.isLast) - Number(b.isLast) || byTurn(a.place, b.place));
-  readonly #offerOf = new Map<Host, Offer>();
+/** Those that wait for one host. */
+class HostLine {
+  /** The one that holds, of those in the heap of offers. */
+  offer: Offer | undefined;
+  /** Most come in the order in which they will leave, and need no sorting. */
+  readonly #inOrder: Place[] = [];
+  #gone = 0;
+  readonly #outOfOrder = new Heap(byTurn);
+
+  /** Withdrawn places may be counted too. */
+  get length(): number {
+    return this.#inOrder.length - this.#gone + this.#outOfOrder.length;
+  }
 
   add(place: Place): void {
-    const line = this.#lines.get(place.host) ?? new Heap(byTurn);
-    this.#lines.set(place.host, line);
+    const last = this.#inOrder.at(-1);
+    if (last && byTurn(place, last) < 0) this.#outOfOrder.add(place);
+    else this.#inOrder.push(place);
+  }
+
+  front(): Place | undefined {
+    const inOrder = this.#inOrder;
+    const outOfOrder = this.#outOfOrder;
+    while (inOrder[this.#gone]?.isWithdrawn) this.#gone++;
+    if (2 * this.#gone > inOrder.length) this.#gone -= inOrder.splice(0, this.#gone).length;
+    while (outOfOrder.peek()?.isWithdrawn) outOfOrder.pop();
+    const next = inOrder[this.#gone];
+    const rival = outOfOrder.peek();
+    return next && !(rival && byTurn(rival, next) < 0) ? next : rival;
+  }
+}
+
+/** Who is waiting for which host. Finding the next in line costs the same however many hosts are busy. */
+export class WaitingRoom {
+  readonly #lines = new Map<Host, HostLine>();
+  /** Of the hosts that may have room. */
+  readonly #offers = new Heap<Offer>((a, b) => Number(a.isLast) - Number(b.isLast) || byTurn(a.place, b.place));
+
+  add(place: Place): void {
+    let line = this.#lines.get(place.host);
+    if (!line) {
+      line = new HostLine();
+      this.#lines.set(place.host, line);
+    }
     line.add(place);
     this.offer(place.host);
   }
@@ -60,22 +95,22 @@ export class WaitingRoom {
   /** `host` may have room again, or another standing. */
   offer(host: Host): void {
     const place = this.frontAt(host);
+    const line = this.#lines.get(host);
+    if (!place || !line) return;
     const isLast = host.reach.isUnpromising;
-    const current = this.#offerOf.get(host);
-    if (!place || (current?.place === place && current.isLast === isLast)) return;
-    const offer = { place, isLast };
-    this.#offerOf.set(host, offer);
-    this.#offers.add(offer);
+    if (line.offer?.place === place && line.offer.isLast === isLast) return;
+    line.offer = { place, line, isLast };
+    this.#offers.add(line.offer);
   }
 
   /** The first in line among the hosts that have room. One that has none is passed over until its next `offer`. */
   first(hasRoom: (host: Host) => boolean): Place | undefined {
     for (let offer = this.#offers.peek(); offer; offer = this.#offers.peek()) {
-      const { place } = offer;
-      const isCurrent = this.#offerOf.get(place.host) === offer;
+      const { place, line } = offer;
+      const isCurrent = line.offer === offer;
       if (isCurrent && !place.isWithdrawn && hasRoom(place.host)) return place;
       this.#offers.pop();
-      if (isCurrent) this.#offerOf.delete(place.host);
+      if (isCurrent) line.offer = undefined;
       if (isCurrent && place.isWithdrawn) this.offer(place.host);
     }
     return undefined;
@@ -83,10 +118,8 @@ export class WaitingRoom {
 
   frontAt(host: Host): Place | undefined {
     const line = this.#lines.get(host);
-    if (!line) return undefined;
-    while (line.peek()?.isWithdrawn) line.pop();
-    const front = line.peek();
-    if (!front) this.#lines.delete(host);
+    const front = line?.front();
+    if (line && !front) this.#lines.delete(host);
     return front;
   }
 }
