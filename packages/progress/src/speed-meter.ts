@@ -7,8 +7,8 @@ const SLOTS = 12;
  */
 export class SpeedMeter {
   readonly #startMs: number;
-  /** A ring of byte counts, one for each quarter of a second. */
-  readonly #bytesBySlot: number[] = new Array(SLOTS).fill(0);
+  /** A ring of byte counts, one for each quarter of a second that has passed. */
+  readonly #bytesBySlot: number[] = [];
   #slot = 0;
   #slotEndMs: number;
   #bytesInSlot = 0;

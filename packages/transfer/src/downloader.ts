@@ -7,6 +7,7 @@ import { Hosts } from "./budget/host.js";
 import { isJobField, unknownOption } from "./check-job.js";
 import { Clock } from "./clock.js";
 import { DiskSpace } from "./download/disk-space.js";
+import { NewFiles } from "./download/new-files.js";
 import { Handle, type HandleContext } from "./handle.js";
 import type { Destination, Job, Success, Transfer } from "./job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
@@ -63,6 +64,7 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
     transports,
     schedule: scheduler,
     diskSpace: new DiskSpace(),
+    newFiles: new NewFiles(),
     signal: stop.signal,
   };
   const reads = new Reads(engine, scheduler);

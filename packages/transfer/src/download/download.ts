@@ -3,20 +3,23 @@ import { ChecksumError, type Leftover, type Published, RenameError, SMALL_FILE_B
 import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
 import type { CheckedJob, Urls } from "../check-job.js";
-import type { Outcome, Progress } from "../job.js";
+import type { Naming, Outcome, Progress } from "../job.js";
 import type { Fault, Reply } from "../transport.js";
-import { Assembly } from "./assembly.js";
-import type { DiskSpace, Occupant } from "./disk-space.js";
+import type { Assembly } from "./assembly.js";
+import type { DiskSpace } from "./disk-space.js";
+import { Gathering } from "./gathering.js";
 import type { Mirror } from "./mirror.js";
+import type { NewFiles } from "./new-files.js";
 import type { Step } from "./recovery.js";
 import type { Outlook, Request } from "./request.js";
-import { maybeSmall, SmallBody } from "./small-body.js";
+import type { SmallBody } from "./small-body.js";
 import { Tally } from "./tally.js";
 import { nameFor, Target } from "./target.js";
 import { type Engine, type Owner, type Stake, Task } from "./task.js";
 
 export interface FileEngine extends Engine {
   readonly diskSpace: DiskSpace;
+  readonly newFiles: NewFiles;
   /** Aborts when every transfer is cancelled. */
   readonly signal: AbortSignal;
 }
@@ -25,23 +28,20 @@ export interface FileOwner extends Owner {
   end(outcome: Outcome): void;
 }
 
-/** One job: it decides about an existing file, gathers the bytes in memory or in an assembly, and publishes them. */
+/** One job: it chooses each request for its file, and hands each answer to the target or to the gathering. */
 export class Download extends Task {
   readonly isFile = true;
   readonly tally = new Tally();
   #hasStarted = false;
   #path: string | undefined;
-  /** Undefined until the file has a name. */
+  /** Undefined until the file has a name, and its path has been looked at. */
   #target: Target | undefined;
-  #hasLookedForPartial = false;
-  #small: SmallBody | undefined;
-  #assembly: Assembly | undefined;
+  /** Undefined until it is known that the file has to be fetched. */
+  #gathering: Gathering | undefined;
   /** An earlier partial is being continued, and no reply has said so yet. */
   #isResuming = false;
   #hasRetriedChecksum = false;
   #interruption: AbortController | undefined;
-  #occupant: Occupant | undefined;
-  #isEvicted = false;
 
   constructor(
     readonly job: CheckedJob,
@@ -69,11 +69,11 @@ export class Download extends Task {
 
   /** Absent while the file is on the short path. */
   get assembly(): Assembly | undefined {
-    return this.#assembly;
+    return this.#gathering?.assembly;
   }
 
   progress(): Progress {
-    const [small, assembly] = [this.#small, this.#assembly];
+    const { small, assembly } = this.#gathering ?? {};
     const version = small?.reply.version ?? assembly?.version;
     return this.tally.progress({
       bytes: small?.bytes ?? assembly?.bytes ?? 0,
@@ -86,7 +86,7 @@ export class Download extends Task {
 
   /** Opens a request for a range that nothing else is reading. */
   fetchPiece(mirror: Mirror, start: number, end: number, outlook?: Outlook): void {
-    this.#assembly?.handOut(start, end, (ask) => this.open(mirror, ask, outlook));
+    this.assembly?.handOut(start, end, (ask) => this.open(mirror, ask, outlook));
     if (outlook) this.emit({ type: "split", start, end });
   }
 
@@ -97,13 +97,13 @@ export class Download extends Task {
   }
 
   override tick(sinceLastMs: number): void {
-    if (this.#small?.isTooSlow(this.engine.clock.now())) this.#leaveShortPath();
+    if (this.#gathering?.small?.isTooSlow(this.engine.clock.now())) this.#gathering?.leaveShortPath();
     super.tick(sinceLastMs);
   }
 
   override close(request: Request): void {
-    if (this.#small?.request === request && !request.isStopped) this.#leaveShortPath();
-    this.#assembly?.release(request);
+    if (this.#gathering?.small?.request === request && !request.isStopped) this.#gathering?.leaveShortPath();
+    this.assembly?.release(request);
     super.close(request);
   }
 
@@ -117,20 +117,21 @@ export class Download extends Task {
     const target = this.#target;
     if (!target) return true;
     const { existing } = target;
-    const held = this.#small ?? (this.#assembly?.isComplete ? this.#assembly : undefined);
+    const held = this.#gathering?.whole;
     if (existing?.need === "keep") this.#end(target.keep(existing));
     // The lane bounds how many existing files are read at once.
     else if (existing?.need === "hash") this.onDisk(() => existing.hash(this.#ownSignal()), SMALL_FILE_BYTES, turn);
     else if (held) this.onDisk(() => this.#publish(target, held), Math.min(held.bytes, SMALL_FILE_BYTES));
     else {
-      if ((existing?.need ?? "fetch") === "fetch") this.#prepareToFetch(target);
+      if ((existing?.need ?? "fetch") === "fetch") this.#gather(target);
       return true;
     }
     return false;
   }
 
   protected ask(mirror: Mirror): void {
-    const [existing, assembly] = [this.#target?.existing, this.#assembly];
+    const existing = this.#target?.existing;
+    const { assembly } = this;
     const gap = this.canContinue(mirror) && assembly?.freeRanges()[0];
     if (existing?.need === "facts") this.open(mirror, { kind: "facts" });
     else if (existing?.need === "sample") this.open(mirror, existing.beginSample());
@@ -140,7 +141,7 @@ export class Download extends Task {
   }
 
   override canContinue(mirror: Mirror): boolean {
-    return this.#assembly !== undefined && this.#assembly.bytes > 0 && this.#assembly.canJoin(mirror);
+    return this.assembly !== undefined && this.assembly.bytes > 0 && this.assembly.canJoin(mirror);
   }
 
   protected onReply(request: Request, reply: Reply): void {
@@ -149,18 +150,18 @@ export class Download extends Task {
     if (ask.kind === "facts") return this.#target?.existing?.sawReply(reply, false);
     mirror.sawReply(reply);
     if (ask.kind === "file") this.#takeFile(request, reply);
-    else if (this.#assembly?.pieceOf(request)) this.#takePiece(this.#assembly, request, reply);
-    if (this.#assembly?.mayBeSplit) this.engine.schedule.wake(this);
+    else if (this.assembly?.pieceOf(request)) this.#takePiece(this.assembly, request, reply);
+    if (this.assembly?.mayBeSplit) this.engine.schedule.wake(this);
   }
 
   protected onData(request: Request, chunk: Buffer): void {
-    const [small, assembly] = [this.#small, this.#assembly];
+    const { small, assembly } = this.#gathering ?? {};
     const piece = assembly?.pieceOf(request);
     if (small) {
       small.add(chunk);
       this.tally.add(chunk.length);
       this.#checkLength(small.bytes);
-      if (small.isTooLarge) this.#leaveShortPath();
+      if (small.isTooLarge) this.#gathering?.leaveShortPath();
     } else if (assembly && piece) {
       this.tally.add(assembly.write(request, chunk));
       this.#checkLength(piece.position);
@@ -170,20 +171,20 @@ export class Download extends Task {
   }
 
   protected onEnd(request: Request): void {
-    if (this.#small?.end(this.engine.clock.now())) return super.close(request);
-    this.#leaveShortPath();
-    if (!this.#assembly?.pieceOf(request)) {
+    if (this.#gathering?.small?.end(this.engine.clock.now())) return super.close(request);
+    this.#gathering?.leaveShortPath();
+    if (!this.assembly?.pieceOf(request)) {
       if (request.ask.kind === "range") this.#target?.existing?.sawSampleEnd();
       return this.close(request);
     }
-    if (this.#assembly.end(request)) return;
+    if (this.assembly.end(request)) return;
     const message = `${request.mirror.servingHost.name} sent only part of the file.`;
     this.recoverFromBody(request, new DownloadError("network", message));
   }
 
   protected closeFailed(request: Request): Stake | undefined {
-    this.#leaveShortPath();
-    const assembly = this.#assembly;
+    this.#gathering?.leaveShortPath();
+    const { assembly } = this;
     const { kind } = request.ask;
     const asked = kind === "file" || assembly?.pieceOf(request) ? kind : "check";
     const hasDelivered = assembly?.hasDelivered(request) ?? false;
@@ -195,74 +196,56 @@ export class Download extends Task {
 
   protected override changeCourse(step: Step, mirror: Mirror, { error }: Fault): void {
     if (step.action === "fetch-instead") this.#target?.existing?.sawRefusal();
-    if (step.action === "stop-ranges") this.#assembly?.stopRanges(mirror);
-    if (step.action === "fall-back") this.#assembly?.fallBack(error.message, step);
+    if (step.action === "stop-ranges") this.assembly?.stopRanges(mirror);
+    if (step.action === "fall-back") this.assembly?.fallBack(error.message, step);
   }
 
   protected onFailure(error: DownloadError): void {
     const path = this.#path;
-    const diskIsFull = path !== undefined && this.engine.diskSpace.isLeftFull(path, error) && !this.#isEvicted;
+    const diskIsFull =
+      path !== undefined && this.engine.diskSpace.isLeftFull(path, error) && !this.#gathering?.isEvicted;
     const status = error.code === "cancelled" ? "cancelled" : "failed";
     const end = ({ keptBytes, unsafe }: Leftover): void =>
       this.#end({ status, path, error, keptBytes, partialUnsafe: unsafe, ...(diskIsFull && { diskIsFull }) });
-    if (this.#assembly) void this.#target?.giveUp(this.#assembly, error, !this.#isEvicted).then(end);
+    if (this.assembly) void this.#target?.giveUp(this.assembly, error, !this.#gathering?.isEvicted).then(end);
     else end({ keptBytes: error instanceof RenameError ? error.keptBytes : 0, unsafe: false });
   }
 
   #start(): void {
     this.#hasStarted = true;
     this.emit({ type: "start" });
+    const { job } = this;
+    if (typeof job.to === "function" || this.isOver) return;
+    if (typeof job.to === "object") this.#target = new Target(job, undefined);
+    else if (!this.engine.newFiles.mayAskFirst(job)) this.#aimAt({ path: job.to });
+  }
+
+  #aimAt(naming: Naming, isTakenForNew = false): Target {
+    this.#path = naming.path;
+    this.#target = new Target(this.job, naming, isTakenForNew);
+    this.engine.newFiles.saw(this.#target.existing?.isAbsent === true);
+    return this.#target;
+  }
+
+  /** For a file that was asked for first. */
+  #aimByReply(reply: Reply): Target {
     const { to } = this.job;
-    if (typeof to !== "function" && !this.isOver)
-      this.#target = new Target(this.job, typeof to === "string" ? { path: to } : undefined);
+    const { size } = reply.version;
+    if (typeof to === "function") return this.#aimAt(nameFor({ filename: reply.name(), size }, to));
+    return this.#aimAt({ path: to as string }, (size ?? Infinity) <= SMALL_FILE_BYTES);
   }
 
-  /** Takes up an earlier partial, and makes sure of the room for a file whose size is known. Once. */
-  #prepareToFetch(target: Target): void {
-    if (this.#hasLookedForPartial) return;
-    this.#hasLookedForPartial = true;
-    const { resumeFrom = "", isSameFile = false, size } = this.job;
-    if (target.needsWriter()) this.#isResuming = this.#assemble(target).inherit(URL.parse(resumeFrom), isSameFile);
-    const knownSize = size ?? this.#assembly?.version?.size;
-    if (knownSize !== undefined) this.#reserve(knownSize);
-  }
-
-  #assemble(target: Target): Assembly {
-    this.#assembly ??= new Assembly(target.openWriter(), this.mirrors, target.checksum, {
+  #gather(target: Target): Gathering {
+    if (this.#gathering) return this.#gathering;
+    this.#gathering = new Gathering(target, this.mirrors, this.engine.diskSpace, {
       close: (request) => this.close(request),
       note: (message) => this.note(message),
-    });
-    return this.#assembly;
-  }
-
-  /** Moves a small body that has turned out large, slow or faulty into an assembly. */
-  #leaveShortPath(): void {
-    const small = this.#small;
-    if (!small) return;
-    this.#small = undefined;
-    try {
-      const assembly = this.#assemble(this.#target as Target);
-      this.#reserve(small.reply.version.size);
-      assembly.begin(small.request, small.reply);
-      for (const chunk of small.chunks) assembly.write(small.request, chunk);
-    } catch (error) {
-      this.fail(error);
-    }
-  }
-
-  #reserve(size: number | undefined): void {
-    const path = this.#path;
-    if (path === undefined || (size ?? Infinity) <= SMALL_FILE_BYTES) return;
-    this.#occupant ??= {
-      path,
+      fail: (error) => this.fail(error),
       progress: () => this.progress(),
-      evict: (error) => {
-        this.#isEvicted = true;
-        this.fail(error);
-      },
-    };
-    const heldBytes = this.#assembly?.writer.held.total ?? 0;
-    this.engine.diskSpace.reserve(this.#occupant, Math.max(0, (size ?? 0) - heldBytes));
+    });
+    this.#isResuming = this.#gathering.prepare(this.job);
+    if (this.#isResuming) this.engine.newFiles.saw(false);
+    return this.#gathering;
   }
 
   #winRace(request: Request): void {
@@ -280,26 +263,16 @@ export class Download extends Task {
       request.mirror.giveUp(sizeMismatch(size, job.size));
       return this.close(request);
     }
-    if (typeof job.to === "function" && !this.#target) {
-      const naming = nameFor({ filename: reply.name(), size }, job.to);
-      this.#path = naming.path;
-      this.#target = new Target(job, naming);
-    }
-    const target = this.#target as Target;
+    const target = this.#target ?? this.#aimByReply(reply);
     target.existing?.sawReply(reply, true);
     if ((target.existing?.need ?? "fetch") !== "fetch") return this.close(request);
     // A request that was made before the partial could be asked for must not be the end of it.
-    const isEarly = !this.#hasLookedForPartial;
-    this.#prepareToFetch(target);
+    const isEarly = !this.#gathering;
+    const gathering = this.#gather(target);
     if (isEarly && this.mirrors.some((mirror) => this.canContinue(mirror))) return this.close(request);
 
     this.#isResuming = false;
-    if (!this.#assembly && maybeSmall(reply)) {
-      this.#small = new SmallBody(request, reply, this.engine.clock.now());
-    } else {
-      this.#reserve(size);
-      this.#assemble(target).begin(request, reply);
-    }
+    gathering.begin(request, reply, this.engine.clock.now());
     this.emit({ type: "response", size, resumedBytes: 0 });
   }
 
@@ -334,7 +307,7 @@ export class Download extends Task {
     if (held.bytes !== (this.job.size ?? held.bytes)) return this.#reject(sizeMismatch(held.bytes, this.job.size));
     const { reportsFinalizing } = this.engine.settings;
     // A signal of its own would cost a small file more than its hash does.
-    const signal = this.#small ? this.engine.signal : this.#ownSignal();
+    const signal = this.#gathering?.small ? this.engine.signal : this.#ownSignal();
     const onVerified = ({ size, sha256 }: Published): void => {
       if (this.isOver) throw new Error("The download has already failed.");
       if (reportsFinalizing) this.owner.emit({ type: "finalizing", size, sha256 });
@@ -350,21 +323,19 @@ export class Download extends Task {
 
   /** Pieces get one more try as a single stream, in case the fault was in joining them. Then the mirror is given up. */
   #reject(error: DownloadError): void {
-    const [small, assembly] = [this.#small, this.#assembly];
-    this.#small = undefined;
+    const { assembly } = this;
     if (assembly?.writer.canStartOver === false) throw error;
     if (assembly?.isJoined && !this.#hasRetriedChecksum) {
       this.#hasRetriedChecksum = true;
       assembly.fallBack(error.message, { changed: true });
       return assembly.stopSplitting();
     }
-    assembly?.abandon();
-    (small?.request.mirror ?? assembly?.origin)?.giveUp(error);
+    this.#gathering?.discard(error);
   }
 
   #end(outcome: Outcome): void {
     this.markEnded();
-    if (this.#occupant) this.engine.diskSpace.release(this.#occupant);
+    this.#gathering?.releaseRoom();
     this.owner.end(outcome);
   }
 }

@@ -37,8 +37,14 @@ export class ExistingFile {
     private readonly path: string,
     private readonly job: CheckedJob,
     private readonly checksum: Checksum | undefined,
+    isTakenForNew: boolean,
   ) {
-    this.#need = this.#firstNeed();
+    this.#need = isTakenForNew ? "fetch" : this.#firstNeed();
+  }
+
+  /** As far as is known. */
+  get isAbsent(): boolean {
+    return this.#stats === undefined && this.#need === "fetch";
   }
 
   get need(): Need {

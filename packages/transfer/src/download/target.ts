@@ -27,19 +27,23 @@ export class Target {
   readonly checksum: Checksum | undefined;
   readonly existing: ExistingFile | undefined;
 
-  /** `naming` is undefined for a stream. Throws if something at the path is in the way. */
+  /**
+   * `naming` is undefined for a stream. Throws if something at the path is in the way. A file that is taken for new
+   * meets whatever is there only when it is published.
+   */
   constructor(
     private readonly job: CheckedJob,
     naming: Naming | undefined,
+    private readonly isTakenForNew = false,
   ) {
     this.path = naming?.path;
     this.checksum = naming?.checksum ?? job.checksum;
-    this.existing = naming && new ExistingFile(naming.path, job, this.checksum);
+    this.existing = naming && new ExistingFile(naming.path, job, this.checksum, isTakenForNew);
   }
 
   /** Whether its bytes have to go through a writer, however few they are. */
   needsWriter(): boolean {
-    return this.path === undefined || (this.job.resume !== false && hasLeftovers(this.path));
+    return this.path === undefined || (this.job.resume !== false && !this.isTakenForNew && hasLeftovers(this.path));
   }
 
   openWriter(): Writer {
