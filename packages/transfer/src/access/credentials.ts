@@ -1,5 +1,6 @@
 import { DownloadError, isCredentialHeader, originOf, redactUrl } from "@dl/paths-errors";
 import { checkHeaders } from "./check-headers.js";
+import { endpointOf } from "./endpoint.js";
 import { basicAuthorization, loginIn } from "./login.js";
 import { type NetrcEntry, parseNetrc } from "./netrc.js";
 import type { AccessOptions } from "./options.js";
@@ -34,7 +35,7 @@ export function createCredentials({
 
   function netrcLogin(url: URL, user?: string): NetrcEntry | undefined {
     if (machines.size === 0) return undefined;
-    const logins = machines.get(url.host) ?? machines.get(url.hostname);
+    const logins = machines.get(endpointOf(url).authority) ?? machines.get(url.hostname);
     return logins?.find((login) => (user === undefined ? login.user || login.password : login.user === user));
   }
 

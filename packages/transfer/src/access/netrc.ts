@@ -1,3 +1,5 @@
+import { isIPv6 } from "node:net";
+import { domainToASCII } from "node:url";
 import { DownloadError } from "@dl/paths-errors";
 import type { Login } from "./login.js";
 
@@ -12,7 +14,7 @@ const WORD = /"((?:[^"\\]|\\.)*)"(?!\S)|\S+/g;
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 
 /**
- * The logins of a netrc file by machine name in lower case, in the order written. Words that mean nothing are passed
+ * The logins of a netrc file by machine name, in the order written. Words that mean nothing are passed
  * over, as curl does. The `default` entry is left out: it would hand a password to whichever host a list or a redirect
  * names.
  */
@@ -29,8 +31,7 @@ export function parseNetrc(text: string): Map<string, NetrcEntry[]> {
     else if (field === "stray" && line === passwordLine) entry.doubtfulLine = line;
     passwordLine = field === "password" ? line : 0;
     if (field !== "machine" || !entry) continue;
-    // People paste a site's address where its name belongs.
-    const name = value.toLowerCase().replace(/^(ht|f)tps?:\/\/|\/$/g, "");
+    const name = asInUrls(value);
     machines.set(name, machines.get(name) ?? []);
     machines.get(name)?.push(entry);
   }
@@ -39,6 +40,14 @@ export function parseNetrc(text: string): Map<string, NetrcEntry[]> {
   throw new DownloadError("validation", `Line ${firstStrayLine} of the netrc file belongs to no "machine".`, {
     hint: 'Write "machine HOST login USER password SECRET", with double quotes round a value that holds spaces.',
   });
+}
+
+/** A machine's name, and any port, as a URL spells them. */
+function asInUrls(machine: string): string {
+  // People paste a site's address where its name belongs.
+  const name = machine.toLowerCase().replace(/^(ht|f)tps?:\/\/|\/$/g, "");
+  if (isIPv6(name)) return `[${name}]`;
+  return /[^ -~]/.test(name) ? name.replace(/^[^:]+/, domainToASCII) : name;
 }
 
 function* fieldsOf(text: string): Generator<{ field: string; value: string; line: number }> {
