@@ -64,7 +64,7 @@ export class Exchange implements HopListener {
 
   /** Whether we, and not the server, are holding the body up. */
   get paused(): boolean {
-    return this.#hop?.body?.paused ?? false;
+    return this.#hop?.paused ?? false;
   }
 
   get host(): Host | undefined {

@@ -51,6 +51,8 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #reused = false;
   #grantsWhenAlone: number | undefined;
   #discardedBytes = 0;
+  /** How long the rates need to make up for those. */
+  #debtMs = 0;
 
   constructor(
     private readonly network: Network,
@@ -64,6 +66,11 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.isUrgent = terms.isUrgent;
     this.#site = network.pool.siteOf(this.host);
     this.#site.line.join(this);
+  }
+
+  /** Whether we, and not the server, are holding it up. */
+  get paused(): boolean {
+    return this.body?.paused ?? this.#debtMs > 0;
   }
 
   get hadCompany(): boolean {
@@ -124,7 +131,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   onData(chunk: Buffer): void {
     if (this.body) return this.body.push(chunk);
-    for (const bucket of this.#buckets()) bucket.reserve(chunk.length, performance.now());
+    this.#debtMs = Math.max(...this.#buckets().map((bucket) => bucket.reserve(chunk.length, performance.now())));
     this.#discardedBytes += chunk.length;
     if (this.#discardedBytes > DISCARD_BYTES) this.onEnd();
   }
@@ -132,7 +139,10 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   onEnd(): void {
     if (this.body) return this.body.end();
     this.stop();
-    this.listener.onAnswer(this.#head as Head);
+    const { clock } = this.network;
+    const answer = (): void => this.listener.onAnswer(this.#head as Head);
+    if (this.#debtMs === 0) answer();
+    else this.#cancelAlarm = clock.alarm(clock.now() + this.#debtMs, answer);
   }
 
   onError(error: Error): void {

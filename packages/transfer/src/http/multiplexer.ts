@@ -11,6 +11,7 @@ import { Stream, type StreamOwner } from "./stream.js";
 
 /** A request that is abandoned after this long with no sign of life on its connection puts the connection in doubt. */
 const SUSPECT_SILENCE_MS = 1000;
+const VERSION_NOT_SUPPORTED = 505;
 
 export interface MultiplexerOwner {
   readonly line: Line;
@@ -95,8 +96,9 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
   sawHead(status: number): void {
     this.sawLife();
     this.hasAnswered = true;
+    if (status === VERSION_NOT_SUPPORTED) this.#policy.giveUp();
     // Servers that limit a client's connections count each stream as one.
-    if (status === 429 || status === 503) this.#policy.sawRefusal(this.#streams.length - 1);
+    else if (status === 429 || status === 503) this.#policy.sawRefusal(this.#streams.length - 1);
     else this.#policy.sawSuccess();
   }
 

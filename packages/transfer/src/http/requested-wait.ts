@@ -4,15 +4,17 @@ import { type Head, header } from "./head.js";
 const EPOCH_SECONDS = 1e9;
 const EPOCH_MS = 1e12;
 const SHORTEST_WAIT_MS = 1000;
+/** Only the time waited limits how often a file is refused, so tiny waits would go on for hours. */
+const SHORTEST_RETRY_AFTER_MS = 100;
 const IS_NUMBER = /^\s*-?[\d.]+\s*$/;
 
 /** How long the server asks us to stay away. Undefined when it does not say, or names a time that has passed. */
 export function requestedWaitMs(head: Head, nowMs: number): number | undefined {
   // A date is on the server's clock, which need not agree with ours.
   const serverNowMs = Date.parse(header(head, "date") ?? "") || nowMs;
-  const retryAfter = header(head, "retry-after") ?? "";
+  const [retryAfter = ""] = valuesOf(head, "retry-after");
   const retryAfterMs = IS_NUMBER.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - serverNowMs;
-  if (retryAfterMs > 0) return retryAfterMs;
+  if (retryAfterMs > 0) return Math.max(SHORTEST_RETRY_AFTER_MS, retryAfterMs);
   // Quotas are described on any answer, so only a refusal's count, and then only those that are spent.
   if (![403, 429, 503].includes(head.status)) return undefined;
   const quotas = quotasIn(head, serverNowMs).filter(({ resetMs }) => !Number.isNaN(resetMs));
@@ -33,9 +35,10 @@ function quotasIn(head: Head, serverNowMs: number): Quota[] {
     remaining: Number.parseFloat(remaining ?? ""),
     resetMs: waitUntil(reset ?? "", serverNowMs),
   });
-  const separate = ["ratelimit", "x-ratelimit", "x-rate-limit"].map((prefix) =>
-    quota(header(head, `${prefix}-remaining`), header(head, `${prefix}-reset`)),
-  );
+  const separate = ["ratelimit", "x-ratelimit", "x-rate-limit"].flatMap((prefix) => {
+    const remaining = valuesOf(head, `${prefix}-remaining`);
+    return valuesOf(head, `${prefix}-reset`).map((reset, index) => quota(remaining[index], reset));
+  });
   // Either `"burst";r=0;t=3, "day";r=900;t=36000`, or the earlier `limit=10, remaining=0, reset=3`.
   const field = [head.headers.ratelimit ?? []]
     .flat()
@@ -45,6 +48,11 @@ function quotasIn(head: Head, serverNowMs: number): Quota[] {
     quota(/\b(?:r|remaining)=(\d+)/.exec(policy)?.[1], /\b(?:t|reset)=(\d+)/.exec(policy)?.[1]),
   );
   return [...separate, ...combined];
+}
+
+/** Several come as repeated headers, or as numbers with commas between. */
+function valuesOf({ headers }: Head, name: string): string[] {
+  return [headers[name] ?? []].flat().flatMap((text) => (/^[-\d.,\s]+$/.test(text) ? text.split(",") : text));
 }
 
 /** Reads a number of seconds, a Unix time or a date. */
