@@ -21,7 +21,7 @@ export function requestedWaitMs(head: Head, nowMs: number): number | undefined {
   const spent = quotas.filter(({ remaining }) => remaining === 0).map(({ resetMs }) => resetMs);
   if (spent.length > 0) return Math.max(SHORTEST_WAIT_MS, ...spent);
   const unclear = quotas.filter(({ remaining, resetMs }) => !(remaining > 0) && resetMs > 0);
-  return head.status !== 403 && unclear.length > 0 ? Math.min(...unclear.map(({ resetMs }) => resetMs)) : undefined;
+  return unclear.length > 0 ? Math.min(...unclear.map(({ resetMs }) => resetMs)) : undefined;
 }
 
 /** NaN stands for what the server did not say. */

@@ -19,6 +19,8 @@ test.each([
   [429, { "x-rate-limit-remaining": "0", "x-rate-limit-reset": (NOW + 3000) * 1000 }],
   [429, { "x-ratelimit-reset": date(NOW + 3000) }],
   [429, { "ratelimit-reset": "3000" }],
+  [403, { "ratelimit-reset": "3000" }],
+  [403, { "x-ratelimit-reset": NOW + 3000 }],
   [429, { ratelimit: "limit=10, remaining=0, reset=3000" }],
   [429, { ratelimit: '"day,t=1";r=900;t=36000, "burst";r=0;t=3000' }],
   [429, { ratelimit: ['"minute";r=0;t=60', '"hour";t=3000;r=0'] }],
@@ -27,12 +29,12 @@ test.each([
   expect(expectFailure(await refusedWith(status, headers), "rate_limited")).toContain("3000 s");
 });
 
-test.each([{ "x-ratelimit-remaining": "59", "x-ratelimit-reset": NOW + 3000 }, { "x-ratelimit-reset": NOW + 3000 }])(
-  "a 403 with %o is a plain refusal",
-  async (headers) => {
-    expectFailure(await refusedWith(403, headers), "forbidden");
-  },
-);
+test("a 403 with quota left is a plain refusal", async () => {
+  expectFailure(
+    await refusedWith(403, { "x-ratelimit-remaining": "59", "x-ratelimit-reset": NOW + 3000 }),
+    "forbidden",
+  );
+});
 
 test("a 403 that names a wait is asked again after it", async () => {
   const [origin, file] = [await startOrigin(), testFile(10)];
