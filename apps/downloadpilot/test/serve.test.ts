@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
+import { unusedPort,
   cleanUp,
   filesContaining,
   gate,
@@ -120,6 +120,8 @@ test("--detach prints the link and leaves a server that stop ends, with the secr
   const started = await pilot(
     cwd,
     ...SERVE,
+    "--port",
+    String(await unusedPort()),
     "--detach",
     "--secret-file",
     "mine",

@@ -75,7 +75,9 @@ test("several arguments and a list's addresses share a folder, each host within 
 });
 
 test("a private file that failed is retried by its address, in its shard, with no token in the list", async () => {
-  const hub = await startHub(named("d/a", "d/b"), { token: "hf_secret", lfsBytes: 0 });
+  let isDown = true;
+  const connection = () => (isDown ? { dropAfterBytes: 0 } : {});
+  const hub = await startHub(named("d/a", "d/b"), { token: "hf_secret", lfsBytes: 0, connection });
   const ws = workspace();
   const env = { HF_ENDPOINT: hub.url(), HF_TOKEN: "hf_secret" };
   const runShards = (address) =>
@@ -95,10 +97,10 @@ test("a private file that failed is retried by its address, in its shard, with n
         return ws.start(["fetch", address ?? `${shard}.txt`, ...flags], { env }).result;
       }),
     );
-  await hub.store.stop();
   await runShards("hf://team/set");
   expect(ws.text("1.txt") + ws.text("2.txt")).not.toContain("hf_secret");
-  await hub.store.restart();
+  expect(ws.files()).toEqual([]);
+  isDown = false;
   expect([await runShards(), ws.contents()]).toMatchObject([[{ code: 0 }, { code: 0 }], echo("d/a", "d/b")]);
 });
 

@@ -15,8 +15,8 @@ export function isolate() {
 }
 
 /** A server, a 4 MiB file, and folders whose runners end with the tests. */
-export async function scene() {
-  const [origin, file, out] = [await startOrigin(), testFile(4 * MiB), tempFolder()];
+export async function scene(originOptions = {}) {
+  const [origin, file, out] = [await startOrigin(originOptions), testFile(4 * MiB), tempFolder()];
   const statusDir = join(tempFolder(), "downloads");
   mkdirSync(statusDir);
   onCleanUp(() => {

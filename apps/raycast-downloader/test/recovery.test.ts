@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { livenessOf } from "@dl/file-claim";
-import { cleanUp, listFiles, MiB, sha256At, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { unusedPort, cleanUp, listFiles, MiB, sha256At, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import {
   isAlive,
   killDownload,
@@ -85,7 +85,7 @@ test("another program's partial is left alone by a download, its cancelling and 
 });
 
 test("the runner rides out sleep and an outage, and is never taken for dead", async () => {
-  const { origin, file, read, settled, startHeld } = await scene();
+  const { origin, file, read, settled, startHeld } = await scene({ port: await unusedPort() });
   const { id, pid } = await startHeld();
   const outcome = settled(id);
   process.kill(pid, "SIGSTOP");

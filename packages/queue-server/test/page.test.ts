@@ -5,7 +5,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { createServer as createTlsServer } from "node:tls";
-import {
+import { startOrigin, unusedPort,
   cleanUp,
   hasPrograms,
   MiB,
@@ -114,7 +114,8 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
     });
 
     test("it asks before a pause or a removal loses progress, and says when it is retrying", async () => {
-      const { server, origin, call, stored } = await startServer();
+      const { server, call, stored } = await startServer();
+      const origin = await startOrigin({ port: await unusedPort() });
       const hold = { afterBytes: 2 * MiB, until: new Promise(() => {}) };
       await call("addUri", [origin.serve("/whole.bin", testFile(4 * MiB), { ignoreRange: true, hold })]);
       const { button, sees, answer } = await open(server.pageUrl);
@@ -193,7 +194,7 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
     test("behind a proxy, it signs in by the link, keeps its place, and tells when the server is away", async () => {
       const root = queueOf([{}, FAILED]);
       const secretFile = writeInto(root, "secret", "a+b &c#é");
-      const { server } = await startServer({ root, secretFile });
+      const { server } = await startServer({ root, secretFile, port: await unusedPort() });
       const proxy = await startProxy(server.port);
       const { page, button, sees, reads, names } = await open(proxy.url);
       await page.getByLabel("Secret").fill("wrong");

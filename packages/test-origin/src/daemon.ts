@@ -6,11 +6,15 @@ import { findProgram, type RunningProcess, startProcess } from "./processes.js";
 import { waitFor } from "./waiting.js";
 
 // Below the ephemeral range, from which a server in a parallel test could be given the same port a moment later.
-const [LOWEST_PORT, HIGHEST_PORT] = [11_000, 32_000];
+const LOWEST_PORT = 11_000;
+const [BLOCKS, PORTS_PER_BLOCK] = [21, 1000];
+// Each of vitest's workers goes round a block of its own, so that no two tests are given one port.
+const firstPort = LOWEST_PORT + PORTS_PER_BLOCK * (Number(process.env.VITEST_POOL_ID ?? 0) % BLOCKS);
+let turn = randomInt(PORTS_PER_BLOCK);
 
-/** A loopback port on which nothing listens. */
+/** A loopback port on which nothing listens, and which no other test will take. A server that stops and comes back needs one. */
 export async function unusedPort(): Promise<number> {
-  const port = randomInt(LOWEST_PORT, HIGHEST_PORT);
+  const port = firstPort + (turn++ % PORTS_PER_BLOCK);
   const server = createServer();
   try {
     await once(server.listen(port, "127.0.0.1"), "listening");

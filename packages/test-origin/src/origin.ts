@@ -45,7 +45,7 @@ export interface Origin {
   dropConnections(): void;
   /** Cuts every connection and refuses new ones, as in an outage. */
   stop(): Promise<void>;
-  /** Listens again on the same port after `stop`. */
+  /** Listens again on the same port after `stop`. Only one from `unusedPort` is sure to be free still. */
   restart(): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { cleanUp, KiB, MiB, startOrigin, testFile, waitFor } from "@dl/test-origin";
+import { unusedPort, cleanUp, KiB, MiB, startOrigin, testFile, waitFor } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import { expectFile, LARGE, runAll, runOne } from "./support.js";
 
@@ -24,7 +24,7 @@ describe("lost connections", () => {
   });
 
   test("are waited out through an outage that outlasts the retries", async () => {
-    const origin = await startOrigin();
+    const origin = await startOrigin({ port: await unusedPort() });
     const file = testFile(LARGE);
     const url = origin.serve("/a.bin", file, { stallAfterBytes: MiB });
     const small = testFile(KiB);
