@@ -37,3 +37,6 @@ export async function scene() {
 }
 
 export const HOLD_STILL = ["--per-host-concurrency", "1"];
+
+/** For a test that counts requests. With retries, one that the server is slow to answer is repeated. */
+export const ASK_ONCE = ["--retries", "0"];

@@ -2,7 +2,7 @@ import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, listFiles, runProcess, startOrigin, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
-import { BIN, scene } from "./cli.js";
+import { ASK_ONCE, BIN, scene } from "./cli.js";
 
 afterEach(cleanUp);
 
@@ -12,7 +12,7 @@ test("add, run and status take a queue from queued to done or failed, and a retr
   const { origin, pilot, small, text } = await scene();
   expect((await pilot("add", small("a"), "--out", "files/a", "--sha256", sha256("a"))).stdout).toContain("item 1");
   await pilot("add", origin.url("/b"), "--out", "files/b");
-  const first = await pilot("run");
+  const first = await pilot("run", ...ASK_ONCE);
   expect(first.code).toBe(1);
   expect(first.stderr).toMatch(/item 2: .*not_found/);
   const { stdout: table } = await pilot("status");

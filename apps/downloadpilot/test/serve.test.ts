@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { unusedPort,
+import {
   cleanUp,
   filesContaining,
   gate,
@@ -14,6 +14,7 @@ import { unusedPort,
   startProcess,
   tempFolder,
   testFile,
+  unusedPort,
   waitFor,
   writeInto,
 } from "@dl/test-origin";

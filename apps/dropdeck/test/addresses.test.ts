@@ -4,7 +4,7 @@ import { afterEach, expect, test } from "vitest";
 import { startArchive, startHub, startS3, startWebFolder } from "../../../packages/sources/test/stand-ins.js";
 import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
 import { makeTorrent, startTracker } from "../../../packages/torrent/test/swarms.js";
-import { jsonLines, workspace } from "./helpers.js";
+import { ASK_ONCE, jsonLines, workspace } from "./helpers.js";
 
 afterEach(cleanUp);
 
@@ -30,7 +30,7 @@ test("a bucket is filtered, previewed, brought up to date at the cost of its cha
     /New: 1 file, 3 B\n.*Changed: 1 file, 5 B\n.*Kept: 1 file, 4 B\n.*To delete: 1 file, 6 B\nFree/,
   );
   bucket.requests.length = 0;
-  expect((await sync(ws, ...flags)).code).toBe(0);
+  expect((await sync(ws, ...flags, ...ASK_ONCE)).code).toBe(0);
   expect(ws.contents()).toEqual({ ...echo("same", "new", "mine", "raw/hidden"), changed: "other" });
   expect(bucket.requests).toHaveLength(3);
 });

@@ -2,7 +2,7 @@ import { existsSync, statSync, utimesSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { cleanUp, gate, MiB, type Origin, runProcess, sha256At, startOrigin, testFile, waitFor } from "@dl/test-origin";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { BIN, jsonLines, workspace } from "./helpers.js";
+import { ASK_ONCE, BIN, jsonLines, workspace } from "./helpers.js";
 
 let origin: Origin;
 beforeEach(async () => {
@@ -111,7 +111,7 @@ describe("a second run", () => {
     expect(statSync(ws.path("out/a")).mtime).toEqual(new Date("2024-03-04T09:30:00Z"));
     ws.write("out/b", "b");
     origin.requests.length = 0;
-    expect((await ws.fetch()).stdout).toContain("1 downloaded, 1 skipped");
+    expect((await ws.fetch(...ASK_ONCE)).stdout).toContain("1 downloaded, 1 skipped");
     expect(origin.requests.filter(({ path }) => path === "/a").map(({ method }) => method)).toEqual(["HEAD"]);
     expect(ws.contents()).toEqual({ a: "aaa", b: "bbb" });
   });

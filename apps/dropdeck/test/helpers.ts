@@ -5,6 +5,9 @@ import { listFiles, startProcess, tempFolder, writeInto } from "@dl/test-origin"
 
 export const BIN = fileURLToPath(new URL("../dist/dropdeck.cjs", import.meta.url));
 
+/** For a test that counts requests. With retries, one that the server is slow to answer is repeated. */
+export const ASK_ONCE = ["--retries", "0"];
+
 /** A fresh folder holding `list.txt`, in which the built command runs. */
 export function workspace(...lines) {
   const cwd = tempFolder();

@@ -11,7 +11,7 @@ import {
   writeInto,
 } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
-import { workspace } from "./helpers.js";
+import { ASK_ONCE, workspace } from "./helpers.js";
 
 afterEach(cleanUp);
 
@@ -35,7 +35,7 @@ describe.skipIf(!hasPrograms("nginx", "openssl"))("a tree served by nginx behind
     expect(ws.files()).toEqual(Object.keys(TREE).sort());
     for (const [name, file] of Object.entries(TREE)) expect(await sha256At(ws.path(`out/${name}`))).toBe(file.sha256());
 
-    expect((await ws.fetch(...flags)).stdout).toContain("0 downloaded, 4 skipped");
+    expect((await ws.fetch(...flags, ...ASK_ONCE)).stdout).toContain("0 downloaded, 4 skipped");
     await waitFor(() => nginx.requests().filter(({ method }) => method === "HEAD").length === 4);
     const secondRun = nginx.requests().slice(-4);
     expect(secondRun.map(({ method, bodyBytes }) => `${method} ${bodyBytes}`)).toEqual(Array(4).fill("HEAD 0"));

@@ -2,12 +2,12 @@ import { existsSync, rmSync } from "node:fs";
 import { cleanUp, gate, testFile, waitFor } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startArchive, startHub, startS3, startWebFolder } from "../../../packages/sources/test/stand-ins.js";
-import { workspace } from "./helpers.js";
+import { ASK_ONCE, workspace } from "./helpers.js";
 
 afterEach(cleanUp);
 
 const holding = (contents) => new Map(Object.entries(contents).map(([name, text]) => [name, testFile(text)]));
-const APPLY = ["--out", "out", "--apply", "--retries", "0"];
+const APPLY = ["--out", "out", "--apply", ...ASK_ONCE];
 
 test("an address that is silent or fails holds up no other, and keeps its paths", async () => {
   const files = holding({ README: "second" });
@@ -36,7 +36,7 @@ test("a token that names no host is sent with the first service's listing, and t
 
 test("the header of a list's line is sent with its listing", async () => {
   const archive = await startArchive(holding({ a: "a" }));
-  await workspace("zenodo:7", "  header=Authorization: Bearer own").fetch("--endpoint", archive.url());
+  await workspace("zenodo:7", "  header=Authorization: Bearer own").fetch("--endpoint", archive.url(), ...ASK_ONCE);
   expect(archive.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer own", "Bearer own"]);
 });
 

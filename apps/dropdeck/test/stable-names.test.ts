@@ -1,6 +1,6 @@
 import { cleanUp, hasPrograms, type Origin, runProcess, startOrigin, testFile } from "@dl/test-origin";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { BIN, workspace } from "./helpers.js";
+import { ASK_ONCE, BIN, workspace } from "./helpers.js";
 
 let origin: Origin;
 beforeEach(async () => {
@@ -54,12 +54,12 @@ describe("shards", () => {
   }
 
   test("fetch each file once between them, under the names of an unsharded run", () =>
-    expectWholeFrom((ws) => Promise.all(["1/2", "2/2"].map((shard) => ws.fetch("--shard", shard)))));
+    expectWholeFrom((ws) => Promise.all(["1/2", "2/2"].map((shard) => ws.fetch("--shard", shard, ...ASK_ONCE)))));
 
   test.skipIf(!hasPrograms("parallel"))("can be spread by GNU parallel", () =>
     expectWholeFrom(async ({ cwd }) => {
       const command = [process.execPath, BIN, "fetch", "list.txt", "--out", "out", "--apply", "--shard", "{}/3"];
-      const result = await runProcess(["parallel", "-q", ...command, ":::", "1", "2", "3"], {
+      const result = await runProcess(["parallel", "-q", ...command, ...ASK_ONCE, ":::", "1", "2", "3"], {
         cwd,
         env: { HOME: cwd },
       });

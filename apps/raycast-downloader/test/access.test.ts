@@ -89,7 +89,9 @@ test("a rate given as text holds the download back", async () => {
 test("a silent server is a stall", async () => {
   const { origin, file, run } = await scene();
   const url = origin.serve("/a", file, { stallAfterBytes: 10 });
-  expect((await run({ url, stallSeconds: 0.3, retries: 0, connections: 1 })).error.code).toBe("stalled");
+  expect((await run({ url, stallSeconds: 0.3, timeoutSeconds: 600, retries: 0, connections: 1 })).error.code).toBe(
+    "stalled",
+  );
 });
 
 test.skipIf(!hasPrograms("nginx", "openssl", "tinyproxy"))(

@@ -1,6 +1,16 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { livenessOf } from "@dl/file-claim";
-import { unusedPort, cleanUp, listFiles, MiB, sha256At, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import {
+  cleanUp,
+  listFiles,
+  MiB,
+  sha256At,
+  tempFolder,
+  testFile,
+  unusedPort,
+  waitFor,
+  writeInto,
+} from "@dl/test-origin";
 import {
   isAlive,
   killDownload,

@@ -62,6 +62,7 @@ describe.runIf(onLinux)("on an imitation of", () => {
       notifyOnFinish: { title: "T" },
     });
     await wait(free.id);
+    await notices(1);
     await waitFor(() => read(held.id).heartbeatAt > read(held.id).lastByteAt + 1200);
     expect(read(held.id).state).toBe("finalizing");
     unlinkSync(scan);

@@ -13,7 +13,7 @@ test("a credential reaches the listed origin, but not a redirect's target or a l
   const [listed, other] = [await host(), await host()];
   listed.route("/0.txt", (exchange) => exchange.redirect(other.url("/real.txt")));
   const flags = ["--user", "ada:p:ä", "--header", "X-Api-Key: k", "--header", "Accept: a", "--header", "accept: b"];
-  const { code } = await app.run(["fetch", other.url("/later.txt"), ...flags], listOf(listed));
+  const { code } = await app.run(["fetch", other.url("/later.txt"), "--retries", "0", ...flags], listOf(listed));
   expect(code).toBe(0);
   expect(listed.requests[0].headers).toMatchObject({
     authorization: `Basic ${Buffer.from("ada:p:ä").toString("base64")}`,

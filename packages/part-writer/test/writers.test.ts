@@ -188,6 +188,9 @@ describe("a partial", () => {
     ["remove it", (writer) => writer.close({ keep: false })],
   ])("has a new owner, and a writer that was taken for dead does not %s", async (_, wake) => {
     const path = await leavePartial();
+    // Or the new owner could write a checkpoint of its own meanwhile.
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => vi.useRealTimers());
     const sleeper = new FileWriter(path);
     fillGaps(sleeper, bytes);
     rmSync(sidecarsOf(path).claim);

@@ -5,15 +5,17 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { createServer as createTlsServer } from "node:tls";
-import { startOrigin, unusedPort,
+import {
   cleanUp,
   hasPrograms,
   MiB,
   makeCertificates,
   onCleanUp,
   sha256At,
+  startOrigin,
   tempFolder,
   testFile,
+  unusedPort,
   waitFor,
   writeInto,
 } from "@dl/test-origin";

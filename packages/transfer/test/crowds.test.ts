@@ -71,16 +71,17 @@ describe.concurrent("hosts that do not answer", () => {
 
 describe.concurrent("a host that has served nothing", () => {
   test.each([
-    ["timeout", () => {}],
-    ["rate_limited", (exchange) => exchange.reply(429)],
+    ["timeout", 0.25, () => {}],
+    // These two need a timeout that a pause of the process cannot reach.
+    ["rate_limited", 1, (exchange) => exchange.reply(429)],
     // Without the delay, a fast machine would make every try of every URL within twice the timeout.
-    ["http_server", (exchange) => sleep(20).then(() => exchange.reply(500))],
-  ])("gives its %s to its other URLs", async (code, fallback) => {
+    ["http_server", 1, (exchange) => sleep(20).then(() => exchange.reply(500))],
+  ])("gives its %s to its other URLs", async (code, timeoutSeconds, fallback) => {
     const origin = await startOrigin({ fallback });
-    const results = await runAll(urlsOn(origin, 200), { connectionsPerHost: 1, timeoutSeconds: 0.25, retries: 2 });
+    const results = await runAll(urlsOn(origin, 200), { connectionsPerHost: 1, timeoutSeconds, retries: 2 });
     for (const result of results) expectFailure(result, code);
     // How many get their turn in twice the timeout depends on the machine, except for a host that makes us wait.
-    if (code !== "http_server") expect(origin.requests.length).toBeLessThan(10);
+    if (code !== "http_server") expect(origin.requests.length).toBeLessThan(code === "timeout" ? 10 : 20);
     expect(origin.requests.length).toBeLessThan(3 * 200);
   });
 

@@ -86,8 +86,9 @@ describe("a job", () => {
     await expectFile(await runOne({ url: origin.url("/a"), connections: 2 }, { connectionsPerHost: 8 }), large);
     expect(origin.connections.peak).toBe(2);
     const silent = await startOrigin({ fallback: () => {} });
-    expectFailure(await runOne({ url: silent.url("/a"), retries: 0, timeoutSeconds: 0.1 }), "timeout");
-    expect(silent.connections.total).toBe(1);
+    const result = await runOne({ url: silent.url("/a"), retries: 0, timeoutSeconds: 0.1 });
+    expect(expectFailure(result, "timeout")).toContain("0.1 s");
+    expect(result.events.filter(({ type }) => type === "request")).toHaveLength(1);
   });
 });
 

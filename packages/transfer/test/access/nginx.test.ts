@@ -30,7 +30,8 @@ describe.skipIf(!hasPrograms("nginx", "openssl"))("real nginx", () => {
 
     const second = await runAll(
       jobs.map((job, index) => ({ ...job, url: `${job.url}?again`, knownVersion: first[index].version })),
-      { ca, folder: first[0].folder },
+      // With retries, a request that nginx is slow to answer is repeated.
+      { ca, folder: first[0].folder, retries: 0 },
     );
     expect(new Set(second.map(({ status }) => status))).toEqual(new Set(["skipped"]));
     const again = () => nginx.requests().filter(({ query }) => query === "again");

@@ -1,5 +1,5 @@
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
-import { cleanUp, KiB, MiB, startOrigin, testFile } from "@dl/test-origin";
+import { cleanUp, gate, KiB, MiB, startOrigin, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import { expectFailure, expectFile, LARGE, runOne } from "./support.js";
 
@@ -38,13 +38,16 @@ describe.each([
 test("a body that only the closing of the connection ends is complete on a close, but not on a reset", async () => {
   const origin = await startOrigin();
   const file = testFile(100 * KiB);
-  const unframed = (finish) => (exchange) => {
-    const { socket } = exchange.request;
-    socket.write(Buffer.concat([Buffer.from("HTTP/1.0 200 OK\r\n\r\n"), file.bytes()]));
-    setTimeout(() => socket[finish](), 100);
-  };
-  await expectFile(await runOne(origin.route("/closed", unframed("end"))), file);
-  expectFailure(await runOne(origin.route("/reset", unframed("resetAndDestroy")), { retries: 0 }), "network");
+  function endedBy(finish) {
+    const allRead = gate();
+    const url = origin.route(`/${finish}`, ({ request: { socket } }) => {
+      socket.write(Buffer.concat([Buffer.from("HTTP/1.0 200 OK\r\n\r\n"), file.bytes()]));
+      return allRead.opened.then(() => socket[finish]());
+    });
+    return runOne({ url, onProgress: ({ bytes }) => bytes === file.size && allRead.open() }, { retries: 0 });
+  }
+  await expectFile(await endedBy("end"), file);
+  expectFailure(await endedBy("resetAndDestroy"), "network");
 });
 
 describe("a Content-Encoding that was not asked for", () => {

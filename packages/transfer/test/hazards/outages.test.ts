@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { unusedPort, cleanUp, KiB, MiB, startOrigin, testFile, waitFor } from "@dl/test-origin";
+import { cleanUp, KiB, MiB, startOrigin, testFile, unusedPort, waitFor } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import { expectFile, LARGE, runAll, runOne } from "./support.js";
 
