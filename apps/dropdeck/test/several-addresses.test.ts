@@ -11,8 +11,10 @@ const APPLY = ["--out", "out", "--apply", ...ASK_ONCE];
 
 test("an address that is silent or fails holds up no other, and keeps its paths", async () => {
   const files = holding({ README: "second" });
-  const [first, second] = [await startWebFolder(holding({ README: "first" })), await startWebFolder(files)];
   const ws = workspace();
+  // The first address has the first choice of paths only for a while.
+  const around = (answer) => waitFor(() => existsSync(ws.path("out/README"))).then(answer);
+  const [first, second] = [await startWebFolder(holding({ README: "first" })), await startWebFolder(files, { around })];
   const sync = () => ws.run("fetch", first.url("/pub/"), second.url("/pub/"), ...APPLY);
   await sync();
   files.set("new", testFile("new"));

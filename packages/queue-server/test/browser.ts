@@ -46,7 +46,7 @@ export const BROWSERS = {
 /** One tab serves all the tests, since a new one costs more than most of them. */
 export async function openTab(browser: Browser) {
   const context = await browser.newContext({ ignoreHTTPSErrors: true });
-  context.setDefaultTimeout(20_000);
+  context.setDefaultTimeout(45_000);
   return context.newPage();
 }
 

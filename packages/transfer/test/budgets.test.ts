@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { cleanUp, gate, KiB, MiB, startOrigin, tempFolder, testFile, unusedPort, waitFor } from "@dl/test-origin";
 import { createDownloader } from "@dl/transfer";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { expectFailure, expectFile, runAll } from "./hazards/support.js";
 
 afterEach(cleanUp);
@@ -79,6 +79,9 @@ test("connections are kept from one file to the next, through a 404 too", async 
 });
 
 test.each([{ maxFiles: 3 }, { maxConnections: 3 }])("%o holds across hosts", async (limit) => {
+  // With the clock stopped, no file is overdue and lets another start beside it.
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
   const seen = { now: 0, most: 0 };
   const fallback = async (exchange) => {
     seen.most = Math.max(seen.most, ++seen.now);

@@ -34,8 +34,14 @@ describe("a large file", () => {
   test("is not split while our own rate limit is the brake, and is when it is not", async () => {
     const file = testFile(3 * MiB);
     const fast = await startOrigin();
-    await expectFile(await runOne(fast.serve("/a.bin", file), { rate: 2 * MiB }), file);
+    // So low that the very first bytes meet it, however late the next ones come.
+    const downloader = createDownloader({ proxy: false, rate: 100 * KiB });
+    const braked = downloader.add({ url: fast.serve("/a.bin", file), to: join(tempFolder(), "a.bin") });
+    await waitFor(() => braked.progress().bytes > 140 * KiB);
     expect(fast.requests).toHaveLength(1);
+    downloader.setLimits({ rate: 0 });
+    await downloader.close();
+    expect(await braked.outcome).toMatchObject({ sha256: file.sha256() });
     const slow = await startOrigin(capped(MiB));
     await expectFile(await runOne(slow.serve("/a.bin", file), { rate: 100 * MiB }), file);
     expect(pieces(slow).length).toBeGreaterThan(0);
