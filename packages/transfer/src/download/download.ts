@@ -72,6 +72,11 @@ export class Download extends Task {
     return this.#gathering?.assembly;
   }
 
+  /** Whether the file at its path has been found to be the server's. */
+  get isKept(): boolean {
+    return this.#target?.existing?.need === "keep";
+  }
+
   progress(): Progress {
     const { small, assembly } = this.#gathering ?? {};
     const version = small?.reply.version ?? assembly?.version;
