@@ -24,8 +24,7 @@ export interface SyncOptions<E> extends TransferOptions<E> {
   onEvent?: (event: SyncEvent<E>) => void;
 }
 
-/** The first connection takes several turns of the event loop to open, so the first turns are short. */
-const ENTRIES_A_TURN = { first: 32, most: 512 };
+const ENTRIES_A_TURN = 512;
 
 /** Makes a folder match the entries that it is given. */
 export class FolderSync<E extends SyncEntry = SyncEntry> {
@@ -39,7 +38,6 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
   #blocked: E[] | undefined = [];
   #isHalted = false;
   #added = 0;
-  #turnEndsAt = ENTRIES_A_TURN.first;
 
   constructor(
     private readonly folder: Folder,
@@ -62,9 +60,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
   add(entry: E): Promise<void> | undefined {
     const { url } = entry;
     this.#backlog.push(url.slice(0, url.indexOf("/", "https://".length)), entry);
-    if (++this.#added < this.#turnEndsAt) return undefined;
-    this.#turnEndsAt += Math.min(ENTRIES_A_TURN.most, this.#added / 4);
-    return nextTurn().then(() => this.#backlog.hasRoom());
+    return ++this.#added % ENTRIES_A_TURN === 0 ? nextTurn().then(() => this.#backlog.hasRoom()) : undefined;
   }
 
   /** Waits for every entry and action, and deletes what is `unlisted` unless the run was stopped. */

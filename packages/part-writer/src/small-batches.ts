@@ -3,7 +3,7 @@ import { briefName } from "./partials.js";
 import { doSmallWork, markOf, type Reply, type Task } from "./small-work.js";
 
 /** Starting a thread costs about as much as this many files do. */
-const TASKS_BEFORE_THREAD = 128;
+const TASKS_BEFORE_THREAD = 512;
 /** A message costs more than a file, so tasks gather for a millisecond for each in the last batch, up to this. */
 const LONGEST_GATHER_MS = 10;
 const BATCH_TASKS = 256;

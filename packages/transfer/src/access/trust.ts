@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import net from "node:net";
 import type { ConnectionOptions, SecureContext } from "node:tls";
 import { DownloadError } from "@dl/paths-errors";
@@ -32,24 +32,30 @@ export function createTrust(ca: string | undefined): Trust {
 
 async function contextWith(given: string[]): Promise<SecureContext> {
   const tls = await import("node:tls");
-  const added = [...given, ...(await certificatesNamedBy(BUNDLE_VARIABLES))];
+  const added = [...given, ...certificatesNamedBy(BUNDLE_VARIABLES)];
   const suites = tls.DEFAULT_CIPHERS.split(":");
   const ciphers = suites.toSorted((a, b) => Number(b === QUICKEST_SUITE) - Number(a === QUICKEST_SUITE)).join(":");
   if (added.length === 0) return tls.createSecureContext({ ciphers });
   // A context that is given any `ca` loses Node's own. `getCACertificates` came with Node 22.15.
   const { getCACertificates } = tls as { getCACertificates?: () => string[] };
   const usual = getCACertificates?.() ?? tls.rootCertificates;
-  const extra = getCACertificates ? [] : await certificatesNamedBy(["NODE_EXTRA_CA_CERTS"]);
+  const extra = getCACertificates ? [] : certificatesNamedBy(["NODE_EXTRA_CA_CERTS"]);
   // A system's bundle mostly repeats Node's, and parsing is slow.
   const distinct = new Set([...certificatesIn(usual.join("\n")), ...extra, ...added]);
   return tls.createSecureContext({ ciphers, ca: [...distinct].map(toPem) });
 }
 
-/** A variable that is left over from another machine or environment names no file, and adds nothing. */
-async function certificatesNamedBy(variables: string[]): Promise<string[]> {
+/** Synchronous, since each turn of the event loop would let a long list hold up the first connection. */
+function certificatesNamedBy(variables: string[]): string[] {
   const paths = new Set(variables.flatMap((name) => process.env[name] || []));
-  const texts = await Promise.all([...paths].map((path) => readFile(path, "latin1").catch(() => "")));
-  return texts.flatMap(certificatesIn);
+  return [...paths].flatMap((path) => {
+    try {
+      return certificatesIn(readFileSync(path, "latin1"));
+    } catch {
+      // A variable that is left over from another machine or environment names no file, and adds nothing.
+      return [];
+    }
+  });
 }
 
 /** The certificates in PEM text, each in base64. */
