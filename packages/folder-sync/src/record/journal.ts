@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, fdatasyncSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, fdatasyncSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Claim, claimPath, isFlushUnsupported, liveOwner, removeFile } from "@dl/file-claim";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
@@ -19,6 +19,8 @@ export interface RawLine {
   end: number;
   file: string;
   offset: number;
+  /** The size of that file. */
+  logBytes: number;
 }
 
 /**
@@ -154,6 +156,7 @@ export class Journal {
     try {
       descriptor = openSync(file, "r");
       const buffer = this.#buffer;
+      const logBytes = fstatSync(descriptor).size;
       for (let position = this.#positions.get(name) ?? 0; ; ) {
         const bytes = buffer.subarray(0, readSync(descriptor, buffer, 0, READ_BYTES, position));
         const whole = bytes.lastIndexOf(NEWLINE) + 1;
@@ -161,7 +164,7 @@ export class Journal {
         for (let start = 0, end = 0; start < whole; start = end + 1) {
           end = bytes.indexOf(NEWLINE, start);
           if (position + start === 0) checkVersion(bytes.toString("utf8", 0, end), file);
-          else onLine({ bytes, start, end, file, offset: position + start });
+          else onLine({ bytes, start, end, file, offset: position + start, logBytes });
         }
         position += whole;
         this.#positions.set(name, position);

@@ -10,7 +10,7 @@ import { readOldRecords } from "./migration.js";
 import { Reservations } from "./reservations.js";
 
 const LOGS_BEFORE_COMPACTING = 8;
-/** About 60,000 files. */
+/** About 60,000 files. None of a longer log is held in memory, since the heap grows to four times what it holds. */
 const PARSED_LOG_BYTES = 16 * 1024 * 1024;
 
 /** What a folder's `.dropdeck/` says of its files. Opening it writes nothing. */
@@ -166,8 +166,8 @@ export class FolderRecord {
     this.refresh();
   }
 
-  #take({ bytes, start, end, file, offset }: RawLine): void {
-    const path = offset > PARSED_LOG_BYTES ? peekPath(bytes, start, end) : undefined;
+  #take({ bytes, start, end, file, offset, logBytes }: RawLine): void {
+    const path = logBytes > PARSED_LOG_BYTES ? peekPath(bytes, start, end) : undefined;
     if (path !== undefined && !this.#files.has(path)) this.#files.setPlace(path, file, offset);
     else this.#merge(parseLine(bytes.toString("utf8", start, end)));
   }
