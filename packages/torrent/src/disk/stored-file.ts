@@ -216,14 +216,16 @@ export class StoredFile {
 
 /** Throws if anything but a file has the path, or a file has that of one of its folders. */
 function fileAt(path: string): Stamp | undefined {
-  let there: fs.Stats | undefined;
+  let there: fs.Stats;
   try {
-    there = fs.statSync(path, { throwIfNoEntry: false });
+    // Not `throwIfNoEntry`, which from Node 22 on hides ENOTDIR too.
+    there = fs.statSync(path);
   } catch (error) {
+    if (errnoOf(error) === "ENOENT") return undefined;
     throw errnoOf(error) === "ENOTDIR" ? conflict(`A file is in the way of the folder ${dirname(path)}.`) : error;
   }
-  if (there && !there.isFile()) throw conflict(`${path} is in the way, and is not a file.`);
-  return there && stampOf(there);
+  if (!there.isFile()) throw conflict(`${path} is in the way, and is not a file.`);
+  return stampOf(there);
 }
 
 export function conflict(message: string, hint = "Move it away, or choose another folder."): DownloadError {
