@@ -37,8 +37,8 @@ async function listen(port: number, link: FarLink, rewrite?: Rewrite): Promise<S
     client.on("error", () => {});
     // The client's own connect returns at once, so the round trip of TCP's handshake is spent here.
     setTimeout(() => {
-      const upstream = new net.Socket({ allowHalfOpen: true }).on("error", () => {});
-      const connect = (): unknown => upstream.connect({ port, host: "127.0.0.1", noDelay: true });
+      const upstream = new net.Socket({ allowHalfOpen: true }).setNoDelay().on("error", () => {});
+      const connect = (): unknown => upstream.connect({ port, host: "127.0.0.1" });
       carry(client, upstream, link, sleep(link.roundTripMs / 2).then(connect));
       carry(upstream, client, link, Promise.resolve(), rewrite);
     }, link.roundTripMs);
