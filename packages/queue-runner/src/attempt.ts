@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { DownloadError } from "@dl/paths-errors";
-import { doneFields, type ItemFields, type QueueItem, renamed, statsOf } from "@dl/queue-store";
+import { type DownloadError, lstatOf } from "@dl/paths-errors";
+import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
 import { type Failure, type Outcome, partialIdOf, type Transfer } from "@dl/transfer";
 import { restingProgress } from "./partials.js";
 import type { QueueJob, Trouble } from "./types.js";
@@ -64,7 +64,7 @@ export class Attempt {
   foundNameTaken(outcome: Outcome): boolean {
     if (!this.isConfirming || this.isCancelled || outcome.status !== "failed") return false;
     const { code } = outcome.error;
-    const there = code === "conflict" || code === "validation" ? statsOf(this.path as string) : undefined;
+    const there = code === "conflict" || code === "validation" ? lstatOf(this.path as string) : undefined;
     return there !== undefined && (code === "conflict" || !there.isFile());
   }
 

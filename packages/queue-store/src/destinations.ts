@@ -1,6 +1,5 @@
-import { lstatSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
+import { lstatOf, numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
 import { realPathOf } from "./queue-file.js";
 
 const FOLDS_CASE = process.platform === "darwin" || process.platform === "win32";
@@ -70,7 +69,7 @@ export class Destinations {
     let real = this.#realFolders.get(folder);
     if (real === undefined) {
       const parent = dirname(folder);
-      const isPlain = parent !== folder && !statsOf(folder)?.isSymbolicLink();
+      const isPlain = parent !== folder && !lstatOf(folder)?.isSymbolicLink();
       real = isPlain ? join(this.#realFolder(parent), basename(folder)) : realPathOf(folder);
       this.#realFolders.set(folder, real);
     }
@@ -79,14 +78,5 @@ export class Destinations {
 }
 
 function isOnDisk(path: string): boolean {
-  return statsOf(path) !== undefined;
-}
-
-// A path that cannot be examined is left for the download to fail on, with the reason.
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return lstatOf(path) !== undefined;
 }

@@ -10,7 +10,6 @@ export {
   retryItems,
   setPaused,
 } from "./commands.js";
-export { statsOf } from "./destinations.js";
 export { checkDestination, checksumOf, renamed } from "./item-fields.js";
 export { claimQueue, ownerOf } from "./locks.js";
 export type { Queue, QueueView } from "./queue.js";
