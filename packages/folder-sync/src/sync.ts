@@ -107,20 +107,16 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
   }
 
   /** Undefined if the file is kept with no transfer. */
-  #attempt(given: E): Promise<Attempt<E> | undefined> | undefined {
+  async #attempt(given: E): Promise<Attempt<E> | undefined> {
     const { folder } = this;
     const entry = folder.named(given);
     folder.routes.check((entry ?? given).path);
     if (!entry) return this.#transfers.unnamed(given);
 
-    const sighting = folder.sight(entry, entry.formerPath === undefined);
-    const isInDoubt = sighting.standing === "touched" && sighting.decision !== "keep" && sighting.decision !== "fetch";
-    if (!isInDoubt) return this.#carryOut(given, entry, sighting);
-    const closer = folder.lookCloser(entry, sighting, this.options.signal);
-    return closer.then((settled) => this.#carryOut(given, entry, settled));
-  }
-
-  #carryOut(given: E, entry: E, sighting: Sighting): Promise<Attempt<E>> | undefined {
+    let sighting = folder.sight(entry, entry.formerPath === undefined);
+    if (sighting.standing === "touched" && sighting.decision !== "keep" && sighting.decision !== "fetch") {
+      sighting = await folder.lookCloser(entry, sighting, this.options.signal);
+    }
     if (sighting.decision === "keep") return void this.#keep(entry, sighting);
 
     // A checksum ties an entry to the file that it had, whatever name its server offers now.

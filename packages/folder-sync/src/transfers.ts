@@ -33,15 +33,12 @@ export class Transfers<E extends SyncEntry> {
   ) {}
 
   /** For an entry whose path is settled. */
-  named(entry: E, sighting: Sighting): Promise<Attempt<E>> {
+  async named(entry: E, sighting: Sighting): Promise<Attempt<E>> {
     const formerPath = sighting.standing === "absent" ? this.folder.formerFileOf(entry) : undefined;
-    if (!formerPath) return this.#fetch(entry, sighting);
-    return this.#bringOver(entry, sighting, formerPath).then((moved) => moved ?? this.#fetch(entry, sighting));
-  }
-
-  #fetch(entry: E, sighting: Sighting): Promise<Attempt<E>> {
+    const moved = formerPath && (await this.#bringOver(entry, sighting, formerPath));
+    if (moved) return moved;
     const transfer = this.options.downloader.add(this.#jobOf(entry, sighting));
-    return transfer.outcome.then((outcome) => ({ entry, sighting, transfer, outcome }));
+    return { entry, sighting, transfer, outcome: await transfer.outcome };
   }
 
   /** For an entry that its server names. `earlier` is the file under the name that it had last time. */

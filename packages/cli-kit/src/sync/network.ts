@@ -97,9 +97,9 @@ export class Network {
   readonly list: ListingOptions["list"] = async (url, options) => (await this.downloader()).list(url, options);
 
   /** The run's headers, overridden by an entry's own. */
-  headersFor(url: string, own?: Readonly<Headers>): Headers | undefined {
+  headersFor(url: string, own?: Readonly<Headers>): Headers {
     const isService = this.#serviceOrigin !== undefined && url.startsWith(`${this.#serviceOrigin}/`);
-    if (!own && !isService) return Object.keys(this.settings.headers).length > 0 ? this.settings.headers : undefined;
+    if (!own && !isService) return this.settings.headers;
     const lowerCase = Object.entries(own ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
     return { ...this.settings.headers, ...Object.fromEntries(lowerCase), ...(isService && this.run.unbound.headers) };
   }

@@ -57,7 +57,6 @@ export class Hosts {
   busyConnections = 0;
   readonly #byName = new Map<string, Host>();
   readonly #buckets: KeyedBuckets;
-  #last: { url: URL; host: Host } | undefined;
   #usualWaitMs = ASSUMED_WAIT_MS;
 
   constructor(private readonly settings: Settings) {
@@ -81,8 +80,6 @@ export class Hosts {
   }
 
   of(url: URL): Host {
-    // Each layer that a request goes through asks, and a URL cuts its host out anew each time.
-    if (url === this.#last?.url) return this.#last.host;
     const name = url.host;
     let host = this.#byName.get(name);
     if (!host) {
@@ -90,7 +87,6 @@ export class Hosts {
       this.#byName.set(name, host);
       this.applyLimits([host]);
     }
-    this.#last = { url, host };
     return host;
   }
 
