@@ -22,12 +22,19 @@ const MISTYPED_ADDRESS =
 // Words and then a page's URL, with no command, file name or query to show that a download is meant.
 const MENTION =
   /^(?!.*\b(wget2?|curl|aria2c)\b)(?!\S+\.\w+\s)[^/]+[\s(]https?:\/\/[^\s/]+(?!\S*\?|\S*\/[^\s/]*\.(?!html?\b)[a-z][^\s/]*(\s|$))/i;
+// No FTP file's name ends in a slash, whereas an http URL that does may well be a page.
+const OWN_SCHEME = /^(?![fhpst]*(ht|tp)[fhpst]*:)[a-z][a-z\d]+:(\/\/|\?|\d)|^ftps?:\/\/\S+\/$/i;
 const MARKDOWN_LINK = /^(?:[-*] )?\[[^\]]*\]\((\S+)\)$/;
 const WRAPPED = /^["'“”‘’`<](.*)["'“”‘’`>][,;]*$/;
 
 /** Whether a cell or a line is meant as a whole URL, supported or not. */
 export function looksLikeUrl(text: string): boolean {
   return /^[\s\u200b"'“”‘’`<]*[a-z][a-z0-9+.-]*:\/\//i.test(text);
+}
+
+/** Whether text is an FTP folder, or has a scheme that is neither http nor ftp, nor a slip for one of them. */
+export function hasOwnScheme(text: string): boolean {
+  return !text.startsWith("http") && OWN_SCHEME.test(text);
 }
 
 /** Whether text that cannot be fetched was meant as a file's address, unlike a title or a stray word. */
@@ -90,6 +97,7 @@ export class AddressReader {
 
 /** An address without what people paste round it. */
 export function unwrap(written: string): string {
+  if (written.startsWith("http") && !/[^!-~]/.test(written)) return written;
   const spaced = written
     .replace(/[\u200b\u2060\ufeff]/g, "")
     .replaceAll("\u00a0", " ")

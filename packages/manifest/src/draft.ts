@@ -1,12 +1,13 @@
-import { type Checksum, isMagnet, isSourceAddress, parseChecksum } from "@dl/paths-errors";
-import { type Address, AddressReader, explain, isMeantAsAddress, isMention, unwrap } from "./address.js";
-import type { Entry, FileRequest } from "./entry.js";
+import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { type Address, AddressReader, explain, hasOwnScheme, isMeantAsAddress, isMention, unwrap } from "./address.js";
+import type { ListEntry } from "./entry.js";
+import type { LineRequest } from "./findings.js";
 import { segmentsOf, wantedPath } from "./names/wanted-path.js";
 import type { Remarks } from "./remarks.js";
 import { checkRoom } from "./room.js";
 
 /** What a format has read for one file, before it is checked and named. */
-export interface Draft extends FileRequest {
+export interface Draft extends LineRequest {
   line: number;
   /** A name from anywhere but `out`. Unlike that, it leaves the URL's folders to `keepPaths`. */
   name?: string;
@@ -22,7 +23,7 @@ export interface Format {
 
 /** An entry with the path that it would have if no other were in its way. */
 export interface Wish {
-  entry: Entry;
+  entry: ListEntry;
   draft: Draft;
   pathname: string;
 }
@@ -31,11 +32,9 @@ export interface PathOptions {
   base: URL | undefined;
   /** How many of a URL's folders to leave out. Undefined keeps none. */
   cutDirs: number | undefined;
+  isAddress?: (text: string) => boolean;
 }
 
-const OWN_SCHEME = /^.{0,12}\b(hf|s3|gs|gh|doi|zenodo|magnet|ftps?):/i;
-/** No FTP file's name ends in a slash, whereas an http URL that does may well be a page. */
-const FTP_FOLDER = /^ftps?:\/\/\S+\/$/i;
 const FRAGMENT_DIGEST =
   /#(?:([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$|(?:[^#]*&)?((?:md5|sha-?\d+)[=:-][^&]*))/i;
 
@@ -47,7 +46,8 @@ export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "
 }
 
 /** The drafts that have a URL to fetch. The others go to `remarks`, as sources or problems. */
-export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remarks: Remarks): Generator<Wish> {
+export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<Wish> {
+  const { base, cutDirs, isAddress = hasOwnScheme } = options;
   const addresses = new AddressReader(base);
   let count = 0;
   let hasFiles = false;
@@ -63,7 +63,7 @@ export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remark
     const { line, size, headers } = draft;
     const checksum = draft.checksum ?? digestInFragment(draft);
     const { path, isNamed, change } = wantedPath(draft, pathname, cutDirs);
-    const entry: Entry =
+    const entry: ListEntry =
       checksum || size !== undefined
         ? { line, url, host, path, isNamed, checksum, size }
         : { line, url, host, path, isNamed };
@@ -71,13 +71,14 @@ export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remark
     if (mirrors?.length) entry.mirrors = mirrors;
     if (draft.key) entry.key = draft.key;
     if (headers) entry.headers = headers;
+    if (draft.unpack) entry.unpack = draft.unpack;
     if (change) remarks.noteName(change, line, path);
     return { entry, draft, pathname };
   }
 
   for (const draft of format.drafts(remarks)) {
     checkRoom(++count);
-    const isSource = !draft.url.startsWith("http") && OWN_SCHEME.test(draft.url) && addSource(draft, remarks);
+    const isSource = addSource(draft, isAddress, remarks);
     const address = isSource ? undefined : addresses.read(draft.url);
     if (typeof address !== "string" && !hasFiles) {
       hasFiles = true;
@@ -91,15 +92,18 @@ export function* wishesOf(format: Format, { base, cutDirs }: PathOptions, remark
   }
 }
 
-function addSource(draft: Draft, remarks: Remarks): boolean {
+function addSource(draft: Draft, isAddress: (text: string) => boolean, remarks: Remarks): boolean {
   const address = unwrap(draft.url);
-  if (!isSourceAddress(address) && !isMagnet(address) && !FTP_FOLDER.test(address)) return false;
-  const { line, checksum, size, headers, fault } = draft;
+  if (!draft.follow && !isAddress(address)) return false;
+  const { line, checksum, size, headers, unpack, include, exclude, follow, fault } = draft;
   const given = draft.out || draft.name || "";
   const folders = segmentsOf(`${draft.dir ?? ""}/${given}`);
   const out = segmentsOf(given).length > 0 && !given.endsWith("/") ? folders.pop() : undefined;
   if (fault) remarks.reject(line, fault, { ...draft, out: given });
-  else remarks.sources.push({ line, address, dir: folders.join("/"), out, checksum, size, headers });
+  else {
+    const dir = folders.join("/");
+    remarks.sources.push({ line, address, dir, out, checksum, size, headers, unpack, include, exclude, follow });
+  }
   return true;
 }
 

@@ -1,90 +1,70 @@
 import type { Checksum } from "@dl/paths-errors";
 
-/** One file that a list asks for. */
+/** A file to fetch, from its source to the folder's record. It is plain JSON data. */
 export interface Entry {
-  /** Where the list names it, from 1. */
-  line: number;
   url: string;
-  /** The URL's host, with its port unless that is the default. */
-  host: string;
-  /** Where it goes: relative, with forward slashes, legal on every system, and shared with no other entry. */
+  /**
+   * Where it goes: relative, with forward slashes. Once named, it is legal on every system and no other entry's. In a
+   * service's listing it is as the service spells it, and may hold `..`.
+   */
   path: string;
+  /** What stands for the file in a shard and a record, whatever the signature, commit or mirror in `url`. */
+  key?: string;
+  /** False when the name only comes from the URL, so that the server may give a better one. */
+  isNamed?: boolean;
+  /** The URL's host, with its port unless that is the default. */
+  host?: string;
+  /** Where a list names it or its address, from 1. */
+  line?: number;
   /** The path that it wanted, if another entry has that. */
   takenPath?: string;
   /** Where it went while only `out` could name a file, if that is elsewhere. Set on request. */
   formerPath?: string;
-  /** Whether the list chose the file's name. If not, it comes from the URL. */
-  isNamed: boolean;
-  /** What stands for the file in a shard and a record, where its URL is one that changes. */
-  key?: string;
-  mirrors?: readonly string[];
-  checksum?: Checksum;
-  /** In bytes. */
+  /** Exact, in bytes. */
   size?: number;
+  /** A size that may be rounded or out of date, for totals only. */
+  sizeHint?: number;
+  checksum?: Checksum;
+  mirrors?: readonly string[];
   headers?: Readonly<Record<string, string>>;
+  /** A listing's mark, which changes whenever the file does. */
+  version?: string;
+  /** `version` is only a date and a size, so it can miss a change made within the same minute. */
+  isVersionRough?: boolean;
+  /** The server is S3, where the ETag of a plain object is its MD5. */
+  etagIsMd5?: boolean;
+  /** An address of this file alone, where `url` would not do without a token. */
+  address?: string;
+  /** The listing that has it, which alone may later have it deleted. */
+  listing?: string;
+  /** Its path in that listing, if that is not `path`. */
+  listedAs?: string;
+  /** Whether its host is built for many connections, or asks for few. */
+  pace?: "bulk" | "gentle";
+  /** The same bytes at a fixed commit, generation or version, where `url` is not that already. */
+  pinnedUrl?: string;
+  /** Set for an archive whose members are wanted. */
+  unpack?: Unpacking;
 }
 
-/** A line that cannot be used. The message names the cause and is safe to show. */
-export interface Problem {
-  line: number;
-  message: string;
-  /** The line plainly asks for a file, which will be missing. Otherwise it is a title or a stray word. */
-  isDownload: boolean;
-  /** What such a line asks for, for the list of failures. It may hold secrets. */
-  request?: FileRequest;
+export interface Unpacking {
+  /** Globs that choose among the members. Without any, all are taken. */
+  members?: string[];
+  /** How many leading folders to drop from each member's path. */
+  strip?: number;
+  keepArchive?: boolean;
+  /** The files that make up the archive when joined, in order. */
+  parts?: Entry[];
+  /** What a lock says that the archive gives. Any other result is a failure. */
+  pinned?: PinnedMember[];
 }
 
-/** A file as a list of failures names it. */
-export interface FileRequest extends Pick<Entry, "url" | "key" | "mirrors" | "checksum" | "size" | "headers"> {
-  dir?: string;
-  out?: string;
-  /** What is wrong with one of its details. */
-  fault?: string;
+export interface PinnedMember {
+  /** Where it lands, relative to the same folder as `Entry.path`. */
+  path: string;
+  size: number;
+  sha256: string;
 }
 
-/** A line that names files by an address with a scheme of its own, such as `hf://`, an FTP folder or a magnet link. */
-export interface ListedSource extends Pick<Entry, "line" | "checksum" | "size" | "headers"> {
-  address: string;
-  /** The folder that it goes in: a safe relative path, or empty. */
-  dir: string;
-  /** A safe name to take the place of the address's own. */
-  out?: string;
-}
-
-/** An entry that repeats an earlier one, and is left out. */
-export interface Duplicate {
-  line: number;
-  firstLine: number;
-}
-
-/** All that a list holds besides its entries. */
-export interface Findings {
-  sources: ListedSource[];
-  problems: Problem[];
-  duplicates: Duplicate[];
-  /** What the reader ignored or decided, as sentences that are safe to show. */
-  notes: string[];
-}
-
-export interface Manifest extends Findings {
-  entries: Entry[];
-}
-
-export interface ListOptions {
-  /** The URL of the folder that relative paths start from. */
-  base?: string;
-  /** The column of a table that holds the URLs: its name, or its number from 1. */
-  urlColumn?: string;
-  /** The same for the files' names, digests and sizes. `none` uses no column. */
-  nameColumn?: string;
-  checksumColumn?: string;
-  sizeColumn?: string;
-  /** Put each file in the folders of its URL's path. */
-  keepPaths?: boolean;
-  /** The same, without this many of the first folders. */
-  cutDirs?: number;
-  /** The URL that the list came from. Its folder is the default `base`. */
-  listUrl?: string;
-  /** Nothing will be fetched, so a checksum file needs no `base`. Its URLs are then placeholders. */
-  isOffline?: boolean;
-}
+/** An entry as a list gives it. */
+export type ListEntry = Entry & Required<Pick<Entry, "line" | "host" | "isNamed">>;

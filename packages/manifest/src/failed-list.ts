@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { DownloadError, printable } from "@dl/paths-errors";
-import type { Entry, FileRequest, Findings } from "./entry.js";
+import type { Entry } from "./entry.js";
+import type { Findings, LineRequest } from "./findings.js";
 import { saveLines } from "./save-lines.js";
 
 const HEADING = "# Downloads that did not finish. Give this file as the list to try them again.\n";
@@ -17,12 +18,12 @@ export interface FailedListOptions extends Partial<Pick<Findings, "problems" | "
  */
 export async function writeFailedList(
   file: string,
-  entries: Iterable<Omit<Entry, "line" | "host">>,
+  entries: Iterable<Entry>,
   { serverNames = false, problems = [], sources = [] }: FailedListOptions = {},
 ): Promise<void> {
   const lines = [HEADING];
   for (const entry of entries) {
-    const { path, isNamed } = entry;
+    const { path, isNamed = true } = entry;
     lines.push(format({ ...entry, out: serverNames && !isNamed ? path.slice(0, path.lastIndexOf("/") + 1) : path }));
   }
   for (const source of sources) lines.push(format({ ...source, url: source.address }));
@@ -48,7 +49,7 @@ export async function checkFailedListPath(file: string): Promise<void> {
   });
 }
 
-function format({ url, key, mirrors = [], dir, out, checksum, size, headers = {}, fault }: FileRequest): string {
+function format({ url, key, mirrors = [], dir, out, checksum, size, headers = {}, fault }: LineRequest): string {
   const options = [
     dir && `dir=${dir}`,
     out && `out=${out}`,

@@ -1,8 +1,9 @@
 export { applyChecksums, type ChecksumLookup, createChecksumLookup } from "./checksums/match.js";
 export { type ChecksumFile, type ChecksumRecord, readChecksumFile } from "./checksums/read.js";
 export { checkChecksumPath, writeChecksumFile } from "./checksums/write.js";
-export type { Duplicate, Entry, Findings, ListedSource, ListOptions, Manifest, Problem } from "./entry.js";
+export type { Entry, ListEntry, PinnedMember, Unpacking } from "./entry.js";
 export { checkFailedListPath, type FailedListOptions, writeFailedList } from "./failed-list.js";
+export type { Duplicate, Findings, ListedSource, Manifest, Problem } from "./findings.js";
 export {
   checksumManifest,
   collect,
@@ -14,5 +15,6 @@ export {
   readManifest,
 } from "./list.js";
 export { fold, Namer } from "./names/namer.js";
+export type { ListOptions } from "./options.js";
 export { isInShard, parseShard, type Shard } from "./shard.js";
 export { decodeText, type Source } from "./text.js";

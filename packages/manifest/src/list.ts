@@ -2,11 +2,13 @@ import { AddressReader, parseBase } from "./address.js";
 import { withChecksums } from "./checksums/match.js";
 import { type ChecksumFile, impliedName } from "./checksums/read.js";
 import { type Format, type PathOptions, type Wish, wishesOf } from "./draft.js";
-import type { Entry, Findings, ListOptions, Manifest } from "./entry.js";
+import type { ListEntry } from "./entry.js";
+import type { Findings, Manifest } from "./findings.js";
 import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
 import { recognise } from "./formats/recognise.js";
 import { nameEntries } from "./names/name-entries.js";
 import { wantedPath } from "./names/wanted-path.js";
+import type { ListOptions } from "./options.js";
 import { Remarks } from "./remarks.js";
 import { readText, type Source } from "./text.js";
 
@@ -32,9 +34,9 @@ export interface ReadOptions {
 /** One pass over a list. Its findings grow as its entries are taken. */
 export interface Reading extends Findings {
   /** In the list's order, once. What is wrong with the list past its head is thrown when it is reached. */
-  entries: Iterable<Entry>;
+  entries: Iterable<ListEntry>;
   /** The first 10,000 of `entries`. They are read at once, so that most lists are refused before any file is fetched. */
-  head: Entry[];
+  head: ListEntry[];
   /** Whether the head is all of the list. */
   isWhole: boolean;
 }
@@ -49,7 +51,8 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const text = await readText(source, typeof source === "string" ? source : (options.listUrl ?? "the list"));
   const { format, estimatedLength, needsBase } = recognise(text, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
-  return listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs: cutDirsOf(options) });
+  const { isAddress } = options;
+  return listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs: cutDirsOf(options), isAddress });
 }
 
 /** Names URLs as a list's are. Each is one file, taken to the letter, so none is split or loses a last comma. */
@@ -113,8 +116,8 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
   };
 }
 
-function readHead(rest: Generator<Entry>): Pick<Reading, "entries" | "head" | "isWhole"> {
-  const head: Entry[] = [];
+function readHead(rest: Generator<ListEntry>): Pick<Reading, "entries" | "head" | "isWhole"> {
+  const head: ListEntry[] = [];
   while (head.length < HEAD_ENTRIES) {
     const next = rest.next();
     if (next.done) return { entries: head, head, isWhole: true };
@@ -124,6 +127,7 @@ function readHead(rest: Generator<Entry>): Pick<Reading, "entries" | "head" | "i
   }
   let taken = 0;
   // Not a generator, since each that an entry passes through costs a tenth of a second in a million.
-  const next = (): IteratorResult<Entry> => (taken < head.length ? { value: head[taken++] as Entry } : rest.next());
+  const next = (): IteratorResult<ListEntry> =>
+    taken < head.length ? { value: head[taken++] as ListEntry } : rest.next();
   return { entries: { [Symbol.iterator]: () => ({ next }) }, head, isWhole: false };
 }

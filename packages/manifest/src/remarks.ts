@@ -1,5 +1,5 @@
 import { printable } from "@dl/paths-errors";
-import type { Duplicate, FileRequest, Findings, ListedSource, Problem } from "./entry.js";
+import type { Duplicate, Findings, LineRequest, ListedSource, Problem } from "./findings.js";
 import { checkRoom } from "./room.js";
 
 const NAME_CHANGES = {
@@ -20,13 +20,13 @@ export class Remarks implements Findings {
   readonly #countByKind = new Map<string, number>();
 
   /** With a `request`, the line is a file that will be missing. */
-  reject(line: number, message: string, request?: FileRequest): void {
+  reject(line: number, message: string, request?: LineRequest): void {
     const problem = request ? { line, message, isDownload: true, request } : { line, message, isDownload: false };
     checkRoom(this.problems.push(problem));
   }
 
   /** Finds that some of the lines rejected so far ask for no file after all. */
-  excuse(isTitle: (request: FileRequest) => boolean): void {
+  excuse(isTitle: (request: LineRequest) => boolean): void {
     for (const [index, { line, message, request }] of this.problems.entries()) {
       if (request && isTitle(request)) this.problems[index] = { line, message, isDownload: false };
     }

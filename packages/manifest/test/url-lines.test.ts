@@ -161,7 +161,9 @@ test.each([
   ["Part one: https://example.com/get?id=1", true],
   ["a.zip https://example.com/1", true],
 ])("the unusable line %j stands for a missing file: %s", async (line, isDownload) => {
-  expect((await read(`${line}\nhttps://example.com/ok`)).problems).toMatchObject([{ line: 1, isDownload }]);
+  expect((await read(`${line}\nhttps://example.com/ok`, { isAddress: () => false })).problems).toMatchObject([
+    { line: 1, isDownload },
+  ]);
 });
 
 test.each(["%s, %s", "%s %s", '"%s", "%s",', "%s,\n%s,,", "- %s\n2. %s"])("%j is two files", async (form) => {
@@ -213,4 +215,15 @@ test("URLs that are given one by one are taken to the letter", () => {
       .read()
       .head.map(({ url }) => url),
   ).toEqual(urls);
+});
+
+test("the caller says which lines are addresses to be listed", async () => {
+  const isAddress = (text) => text.includes("/tree/");
+  expect(await read("<https://example.com/m/tree/main>\nhttps://example.com/a\nhf://o/m", { isAddress })).toMatchObject(
+    {
+      sources: [{ line: 1, address: "https://example.com/m/tree/main" }],
+      entries: [{ line: 2 }],
+      problems: [{ line: 3, isDownload: true }],
+    },
+  );
 });

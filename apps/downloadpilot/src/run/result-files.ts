@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } fr
 import {
   checkChecksumPath,
   checkFailedListPath,
-  type Entry,
+  type ListEntry,
   type ListedSource,
   writeChecksumFile,
   writeFailedList,
@@ -38,7 +38,7 @@ export async function writeResultFiles(
   const items = queue.items.filter(({ status }) => status === "failed");
   // A list names no path above its folder, so that is the current one, or else the nearest that holds every item.
   const root = items.map((item) => pathOrFolder(queue, item)).reduce(enclosing, process.cwd());
-  const entries: Entry[] = [];
+  const entries: ListEntry[] = [];
   const sources: ListedSource[] = [];
   for (const item of items) {
     const entry = entryOf(item, slashed(root, pathOrFolder(queue, item)));
@@ -71,7 +71,7 @@ function filesAt(path: string): string[] {
   return found.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
 }
 
-function entryOf(item: QueueItem, path: string): Entry {
+function entryOf(item: QueueItem, path: string): ListEntry {
   const { url, mirrors, headers, expectedSize: size } = item;
   return { line: 0, host: "", url, mirrors, headers, size, path, isNamed: item.out !== "", checksum: listed(item) };
 }

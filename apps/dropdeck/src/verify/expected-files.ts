@@ -6,8 +6,8 @@ import {
   applyChecksums,
   type ChecksumFile,
   checksumManifest,
-  type Entry,
   isInShard,
+  type ListEntry,
   type Manifest,
   Namer,
   parseShard,
@@ -80,7 +80,7 @@ function registerOf({ entries }: Manifest): Namer {
 
 /** With the names that servers gave, and a digest for each file from wherever there is one. */
 function completed(manifest: Manifest, checksumFiles: ChecksumFile[], folder: Folder): Manifest {
-  const entries: Entry[] = manifest.entries.map((entry) => folder.named(entry) ?? entry);
+  const entries: ListEntry[] = manifest.entries.map((entry) => folder.named(entry) ?? entry);
   const notes = [...manifest.notes, ...applyChecksums(entries, checksumFiles)];
   for (const entry of entries) entry.checksum = checksumFor(folder, entry);
   const problems = manifest.sources.map(({ line }) => ({

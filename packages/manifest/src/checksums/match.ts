@@ -30,12 +30,12 @@ export function applyChecksums(entries: readonly Entry[], files: readonly Checks
 }
 
 /** The same as the entries go by. The notes, and the error for no match, come at the end. */
-export function* withChecksums(
-  entries: Iterable<Entry>,
+export function* withChecksums<E extends Entry>(
+  entries: Iterable<E>,
   all: Located,
   files: readonly ChecksumFile[],
   notes: string[],
-): Generator<Entry> {
+): Generator<E> {
   const unused = new Set(files);
   const lookUp = createChecksumLookup(all, files, (file) => unused.delete(file));
   let first: Entry | undefined;

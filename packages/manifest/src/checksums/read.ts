@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { DownloadError, filenameFromUrl, printable, redactText } from "@dl/paths-errors";
 import { looksLikeUrl } from "../address.js";
-import type { Problem } from "../entry.js";
+import type { Problem } from "../findings.js";
 import { linesOf, readText, type Source } from "../text.js";
 import { type ChecksumRecord, checksumsOf } from "./lines.js";
 

@@ -1,6 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import type { Format } from "../draft.js";
-import type { ListOptions } from "../entry.js";
+import type { ListOptions } from "../options.js";
 import { jsonTable } from "../tables/json.js";
 import { findByHeadings, findLayout } from "../tables/layout.js";
 import { delimitedTable, type Layout } from "../tables/rows.js";

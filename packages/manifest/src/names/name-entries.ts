@@ -1,6 +1,6 @@
 import { FingerprintMap } from "@dl/paths-errors";
 import type { Wish } from "../draft.js";
-import type { Entry } from "../entry.js";
+import type { ListEntry } from "../entry.js";
 import { Remarks } from "../remarks.js";
 import { Namer } from "./namer.js";
 
@@ -23,7 +23,7 @@ interface Wishes {
  * Names that the list chose come before names from URLs. So before the first entry that has no name, the rest of the
  * list is searched for names, unless it can hold none. A list of one kind or the other is read once.
  */
-export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: boolean): Generator<Entry> {
+export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: boolean): Generator<ListEntry> {
   const namer = new Namer({ expected: wishes.estimatedLength });
   const formerNamer = hasFormerPaths && wishes.mayName() ? new Namer() : undefined;
   /** The position of the last entry of each kind that has its path. */
@@ -97,7 +97,7 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: b
   }
 }
 
-function identityOf({ url, path, mirrors, checksum, size, headers }: Entry): string {
+function identityOf({ url, path, mirrors, checksum, size, headers }: ListEntry): string {
   const rest = mirrors || headers ? JSON.stringify([mirrors, headers]) : "";
   return `${url}\n${path}\n${checksum?.hex ?? ""}\n${size ?? ""}${rest}`;
 }

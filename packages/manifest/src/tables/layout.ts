@@ -1,7 +1,7 @@
 // Whether a text is a table, what separates its cells, and where its header is.
 import { isHostAndPath, looksLikeUrl, withoutComment } from "../address.js";
-import type { ListOptions } from "../entry.js";
 import type { SampleLine } from "../formats/sample.js";
+import type { ListOptions } from "../options.js";
 import { columnKey, noSuchColumn } from "./column.js";
 import { type Layout, splitRow } from "./rows.js";
 

@@ -1,7 +1,7 @@
 // Which column of a table is for what. A header proposes a role, and the values must bear it out.
 import { type ChecksumAlgorithm, DownloadError } from "@dl/paths-errors";
 import { isHostAndPath, looksLikeUrl } from "../address.js";
-import type { ListOptions } from "../entry.js";
+import type { ListOptions } from "../options.js";
 import { type Column, chosenColumn, mostly, requireAgreement } from "./column.js";
 import { algorithmOf, DIGEST_WORDS, findDigests, mayBeDigests } from "./digest-columns.js";
 import { type Rank, ranking, SURE, surestOf, URL_WORDS } from "./ranking.js";

@@ -1,7 +1,7 @@
 import { parseChecksum } from "@dl/paths-errors";
 import { explain, isHostAndPath, looksLikeUrl } from "../address.js";
 import { type Draft, type Format, withMirrors } from "../draft.js";
-import type { ListOptions } from "../entry.js";
+import type { ListOptions } from "../options.js";
 import type { Remarks } from "../remarks.js";
 import { type Column, columnKey, listOf, type Row, sampleColumns, type Table, textOf } from "./column.js";
 import { findRoles, type Roles } from "./roles.js";

@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import { Readable } from "node:stream";
-import { type Entry, type ListedSource, type Manifest, readManifest } from "@dl/manifest";
+import { type ListEntry, type ListedSource, type Manifest, readManifest } from "@dl/manifest";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { NewItem, QueueRunner } from "@dl/queue-runner";
 import { type Add, type Additions, isTorrent } from "../additions.js";
@@ -27,7 +27,7 @@ export function createUploads(
     if (isDocument) return report([{ ...(await add(bytes, common)), line: 0 }]);
 
     const folders = new Map<string, string>();
-    async function addLine(each: Entry | ListedSource): Promise<Outcome> {
+    async function addLine(each: ListEntry | ListedSource): Promise<Outcome> {
       const { line, checksum, size, headers } = each;
       try {
         const { source, dir, ...own } = requestOf(each);
@@ -90,12 +90,12 @@ function withoutFlags(text: string): string {
 }
 
 /** A file that the list does not name is named by its server. */
-function requestOf(each: Entry | ListedSource): { source: string; dir: string } & Pick<NewItem, "out" | "mirrors"> {
-  if ("address" in each) return { source: each.address, dir: each.dir, out: each.out };
+function requestOf(each: ListEntry | ListedSource): { source: string; dir: string } & Pick<NewItem, "out" | "mirrors"> {
+  if (!("url" in each)) return { source: each.address, dir: each.dir, out: each.out };
   const { dir, base } = posix.parse(each.path);
   return { source: each.url, dir, out: each.isNamed ? base : undefined, mirrors: each.mirrors };
 }
 
-function lowerCased(headers: Entry["headers"] = {}): Record<string, string> {
+function lowerCased(headers: ListEntry["headers"] = {}): Record<string, string> {
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
