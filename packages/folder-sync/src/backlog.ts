@@ -29,6 +29,16 @@ export class Backlog<T> {
   constructor(private readonly work: (item: T) => Promise<void>) {}
 
   push(host: string, item: T): void {
+    this.#fill(this.#enqueue(host, item));
+  }
+
+  /** With every host known before any starts, each gets its true share of the window. */
+  pushAll(items: Iterable<readonly [host: string, item: T]>): void {
+    for (const [host, item] of items) this.#enqueue(host, item);
+    for (const queue of this.#queues.values()) this.#fill(queue);
+  }
+
+  #enqueue(host: string, item: T): Queue<T> {
     let queue = this.#queues.get(host);
     if (!queue) {
       queue = { host, working: 0, next: [], pages: [], last: [] };
@@ -39,7 +49,7 @@ export class Backlog<T> {
       queue.last = [];
     }
     this.#waiting++;
-    this.#fill(queue);
+    return queue;
   }
 
   /** Resolves once more items would be of use. */

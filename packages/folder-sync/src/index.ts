@@ -1,4 +1,5 @@
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
+export { Backlog } from "./backlog.js";
 export { type DiskNames, diskNamesOf } from "./disk-names.js";
 export type { SyncEntry } from "./entry.js";
 export type { SyncEvent } from "./events.js";

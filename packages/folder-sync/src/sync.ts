@@ -63,6 +63,16 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
     return ++this.#added % ENTRIES_A_TURN === 0 ? nextTurn().then(() => this.#backlog.hasRoom()) : undefined;
   }
 
+  /**
+   * Works one entry at once, for a caller that keeps its own order. `signal` stops this entry alone; its transfers are
+   * the caller's to cancel. Never rejects.
+   */
+  syncOne(entry: E, signal: AbortSignal): Promise<void> {
+    // No deletion will follow that could clear an entry's way.
+    this.#blocked = undefined;
+    return this.#work(entry, signal);
+  }
+
   /** Waits for every entry and action, and deletes what is `unlisted` unless the run was stopped. */
   async finish(unlisted: () => Iterable<Unlisted> = () => []): Promise<void> {
     await this.#backlog.isEmpty();
@@ -88,26 +98,27 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
     if (file) this.#actions?.start(file, (error) => this.#emit({ type: "action-failed", entry, error }));
   }
 
-  async #work(entry: E): Promise<void> {
+  async #work(entry: E, signal = this.options.signal): Promise<void> {
+    const isStopped = (): boolean => this.isStopped || !!signal?.aborted;
     try {
-      while (!this.isStopped) {
-        const attempt = await this.#attempt(entry);
+      while (!isStopped()) {
+        const attempt = await this.#attempt(entry, signal);
         if (!attempt) return;
         const { outcome, transfer } = attempt;
-        if (!("error" in outcome && isInUse(outcome.error))) return this.#conclude(attempt);
+        if (!("error" in outcome && isInUse(outcome.error))) return this.#conclude(attempt, signal);
         this.#emit({ type: "withdrawn", transfer });
         this.#emit({ type: "waiting", entry: attempt.entry });
-        await waitUntilFree(this.folder.absolute(attempt.entry.path), this.options.signal);
+        await waitUntilFree(this.folder.absolute(attempt.entry.path), signal);
         this.folder.record.refresh();
       }
     } catch (error) {
-      if (!this.isStopped) return this.#emit({ type: "refused", entry, error: toDownloadError(error) });
+      if (!isStopped()) return this.#emit({ type: "refused", entry, error: toDownloadError(error) });
     }
     this.#emit({ type: "stopped", entry });
   }
 
   /** Undefined if the file is kept with no transfer. */
-  async #attempt(given: E): Promise<Attempt<E> | undefined> {
+  async #attempt(given: E, signal: AbortSignal | undefined): Promise<Attempt<E> | undefined> {
     const { folder } = this;
     const entry = folder.named(given);
     folder.routes.check((entry ?? given).path);
@@ -115,7 +126,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
 
     let sighting = folder.sight(entry, entry.formerPath === undefined);
     if (sighting.standing === "touched" && sighting.decision !== "keep" && sighting.decision !== "fetch") {
-      sighting = await folder.lookCloser(entry, sighting, this.options.signal);
+      sighting = await folder.lookCloser(entry, sighting, signal);
     }
     if (sighting.decision === "keep") return void this.#keep(entry, sighting);
 
@@ -134,9 +145,10 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
     else if (standing === "untouched") this.#act(entry, recorded);
   }
 
-  #conclude({ entry, sighting, transfer, outcome }: Attempt<E>): void {
+  #conclude({ entry, sighting, transfer, outcome }: Attempt<E>, signal: AbortSignal | undefined): void {
     if ("error" in outcome) {
-      if (outcome.status === "cancelled" || outcome.diskIsFull) this.#isHalted = true;
+      if ((outcome.status === "cancelled" && signal === this.options.signal) || outcome.diskIsFull)
+        this.#isHalted = true;
       else if (this.#blocked && outcome.error.code === "validation" && this.folder.routes.isBlocked(entry.path)) {
         this.#blocked.push(entry);
         return this.#emit({ type: "withdrawn", transfer });
