@@ -19,12 +19,12 @@ const OWN_SCHEME = new RegExp(`^${KIND}${REPO}(?:@${REVISION})?${PATH}$`, "s");
 const LINK = new RegExp(`^/${KIND}${REPO}(?:/(?:tree|blob)/${REVISION}${PATH}|/)?$`);
 
 /** Reads `hf://…`, or a link to a repository's page, tree or blob. */
-export function parseHubAddress(text: string): HubAddress {
+export function parseHubAddress(text: string, usualRevision = "main"): HubAddress {
   const isLink = !/^hf:/i.test(text);
   const [root, file] = splitFileAddress(text);
   const match = isLink ? LINK.exec(new URL(text).pathname) : OWN_SCHEME.exec(root.slice("hf://".length));
   if (!match?.groups) throw malformedAddress(text, "hf://[datasets/|spaces/]owner/name[@revision][/path]");
-  const { kind = "models", repo = "", revision = "main", path = "" } = match.groups;
+  const { kind = "models", repo = "", revision = usualRevision, path = "" } = match.groups;
   return {
     kind,
     repo,

@@ -1,31 +1,48 @@
-// Which web links name a repository or a record. A link to a file's own bytes matches none of these.
-import type { Settings } from "./source.js";
+// Which web links are a service's. These run for each line of a list, so a URL is parsed only once its text looks right.
+import type { Servers } from "./source.js";
 
+export const DOI_LINK = /^(doi:|https?:\/\/(dx\.|www\.)?doi\.org\/10\.)/i;
 export const FIGSHARE_LINK = /^https?:\/\/([\w-]+\.)*figshare\.com\/articles\/([^?#]*\/)?\d+\/?([?#]|$)/i;
 export const DATAVERSE_LINK = /^https?:\/\/[^?#]*\/(dataset\.xhtml|citation)\?([^#]*&)?persistentId=/i;
 export const RECORD_PATH = /\/records?\/([\w-]+)\/?$/;
 
-const HUB_HOST = /^(www\.)?(huggingface|hf)\.co$/;
+const HUB_HOST = /^https?:\/\/(www\.)?(huggingface|hf)\.co\//i;
 const HUB_PAGE = /^\/(api|docs|blog|papers|collections|settings|organizations|learn|tasks|posts|avatars|front)\//;
-const HUB_REPO = /^\/((datasets|spaces)\/)?[\w.-]+\/[\w.-]+\/?$/;
-const HUB_TREE = /^\/((datasets|spaces)\/)?([\w.-]+\/){1,2}(tree|blob)\/./;
+const HUB_REPO = /^\/((datasets|spaces|kernels|buckets)\/)?[\w.-]+\/[\w.-]+\/?$/;
+const HUB_TREE = /^\/((datasets|spaces|kernels|buckets)\/)?([\w.-]+\/){1,2}(tree|blob)\/./;
+const HUB_FILE = /^\/((datasets|spaces|kernels|buckets)\/)?([\w.-]+\/){1,2}(resolve|raw)\/./;
 
-export function isHubLink(text: string, { endpoint, env }: Settings): boolean {
-  const url = URL.parse(text);
-  if (!url || HUB_PAGE.test(url.pathname)) return false;
-  const path = url.pathname;
-  if (HUB_HOST.test(url.host)) return HUB_TREE.test(path) || HUB_REPO.test(path);
-  if (HUB_TREE.test(path)) return isAt(url, env.HF_ENDPOINT) || isAt(url, endpoint);
+/** A link to the page of a repository, or of one of its folders or files. */
+export function isHubLink(text: string, servers: Servers): boolean {
+  const path = hubPathOf(text, servers);
+  if (path === undefined || HUB_FILE.test(path)) return false;
+  if (HUB_TREE.test(path)) return true;
   // A mirror may serve plain files and folders too.
-  return isAt(url, env.HF_ENDPOINT) && HUB_REPO.test(path) && !/(\/|\.[a-z]\w*)$/i.test(path);
+  const isBare = isAt(text, servers.env.HF_ENDPOINT) && !/(\/|\.[a-z]\w*)$/i.test(path);
+  return HUB_REPO.test(path) && (HUB_HOST.test(text) || isBare);
 }
 
-export function isZenodoLink(text: string, { endpoint }: Settings): boolean {
-  const url = URL.parse(text);
-  if (!url || !RECORD_PATH.test(url.pathname) || url.pathname.startsWith("/api/")) return false;
-  return /(^|\.)zenodo\.org$/.test(url.host) || isAt(url, endpoint);
+/** A link to the bytes of a repository's file. */
+export function isHubFileLink(text: string, servers: Servers): boolean {
+  return HUB_FILE.test(hubPathOf(text, servers) ?? "");
 }
 
-function isAt(url: URL, server: string | undefined): boolean {
-  return server !== undefined && URL.parse(server)?.host === url.host;
+function hubPathOf(text: string, { endpoint, env }: Servers): string | undefined {
+  if (!HUB_HOST.test(text) && !isAt(text, endpoint) && !isAt(text, env.HF_ENDPOINT)) return undefined;
+  const path = URL.parse(text)?.pathname;
+  return path === undefined || HUB_PAGE.test(path) ? undefined : path;
+}
+
+export function isZenodoLink(text: string, { endpoint }: Servers): boolean {
+  if (!/^https?:\/\/([\w-]+\.)*zenodo\.org\//i.test(text) && !isAt(text, endpoint)) return false;
+  const path = URL.parse(text)?.pathname ?? "";
+  return RECORD_PATH.test(path) && !path.startsWith("/api/");
+}
+
+function isAt(text: string, server: string | undefined): boolean {
+  return !!server && hostIn(text) === hostIn(server.trim());
+}
+
+function hostIn(text: string): string | undefined {
+  return /^https?:\/\/(?:[^/?#]*@)?([^/?#]*)/i.exec(text)?.[1]?.toLowerCase();
 }

@@ -1,22 +1,28 @@
-import { DownloadError, redactUrl, sanitizeFilename, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, redactUrl, sanitizeFilename, toDownloadError } from "@dl/paths-errors";
+import { authorizerFor } from "./authorizers.js";
 import { createFilter, type Filter } from "./filter.js";
 import { MAX_FILES, MAX_PAGE_BYTES, tooLarge } from "./limits.js";
-import { findSource } from "./registry.js";
-import { anonymous, headersFor, LOOKUP, noFiles, serverAt } from "./requests.js";
+import { ancestorsOf } from "./paths.js";
+import { findSource, METALINK, WEB_FOLDER } from "./registry.js";
+import { anonymous, headersFor, LOOKUP, noFiles } from "./requests.js";
+import { settingsOf } from "./settings.js";
 import type {
   Authorize,
   Context,
   Expansion,
   Fetch,
   FolderItem,
+  Repository,
   ServiceOptions,
-  Settings,
   SourceEntry,
+  Wishes,
 } from "./source.js";
 
 const BULK_CONNECTIONS = 16;
 
-export interface ListingOptions extends ServiceOptions {
+export interface ListingOptions extends ServiceOptions, Wishes {
+  /** Reads any URL as a web folder or as a Metalink, whatever it looks like. */
+  as?: "folder" | "metalink" | undefined;
   /** Needed for all but a series and a Metalink file. */
   fetch?: Fetch | undefined;
   /** Needed only for FTP folders. */
@@ -48,17 +54,21 @@ export interface Listing {
   /** The listing is complete only if this is empty when `entries` ends. */
   problems: DownloadError[];
   notes: string[];
+  /**
+   * Whether all that a folder holds is known, so that a file which was not listed there is gone from the source. The
+   * folder is spelt as entries' paths are, and is empty for the top. It is false until `entries` has ended.
+   */
+  isListed(folder: string): boolean;
+  /** The commit that a repository's files are pinned to. */
+  revision: string | undefined;
+  repository: Repository | undefined;
   authorize: Authorize;
-}
-
-/** Whether an address has to be listed, rather than fetched as one file. Makes no request. */
-export function namesManyFiles(address: string, options: ServiceOptions = {}): boolean {
-  return findSource(address, settingsOf(options)) !== undefined;
 }
 
 /** Asks the service about an address. Throws a `DownloadError` if it is malformed, missing or refused. */
 export async function openListing(address: string, options: ListingOptions): Promise<Listing> {
-  const source = await findSource(address, settingsOf(options))?.load();
+  const forced = options.as && { folder: WEB_FOLDER, metalink: METALINK }[options.as];
+  const source = await (forced ?? findSource(address, settingsOf(options)))?.load();
   if (!source) {
     throw new DownloadError(
       "validation",
@@ -77,22 +87,6 @@ export async function openMetalink(
   return listingOf(async (context) => expandDocument(document, "The Metalink document", context), anonymous, options);
 }
 
-/** A listing's `authorize`, for entries that were stored. It finds the token again, and makes no request. */
-export async function authorizerFor(address: string, options: ServiceOptions = {}): Promise<Authorize> {
-  const settings = settingsOf(options);
-  const source = await findSource(address, settings)?.load();
-  return (await source?.authorizer?.(address, settings)) ?? anonymous;
-}
-
-function settingsOf({ endpoint, env = process.env }: ServiceOptions): Settings {
-  const settings: Settings = {
-    endpoint: endpoint === undefined ? undefined : serverAt(endpoint),
-    env,
-    sourceOf: (address) => findSource(address, settings)?.load(),
-  };
-  return settings;
-}
-
 async function listingOf(
   expand: (context: Context) => Promise<Expansion>,
   authorize: Authorize,
@@ -102,12 +96,15 @@ async function listingOf(
   const problems: DownloadError[] = [];
   const notes: string[] = [];
   let asUser: Authorize | undefined;
-  const {
-    batches,
-    isBulkService = false,
-    ...found
-  } = await expand({
+  /** The folders in or below which something may have been missed. */
+  const gaps = new Set<string>();
+  let hasEnded = false;
+  const { revision, followLinks, pins } = options;
+  const { batches, pace, ...found } = await expand({
     ...settingsOf(options),
+    revision,
+    followLinks,
+    pins,
     fetch(url, request) {
       if (request !== LOOKUP) asUser ??= headersFor(url, { ...options.headers });
       const headers = { ...request?.headers, ...asUser?.(url).headers };
@@ -115,7 +112,14 @@ async function listingOf(
     },
     list: (url) => list(url, { signal }),
     filter,
-    problem: (error) => problems.push(error),
+    problem(error, folder = "") {
+      problems.push(error);
+      gaps.add(folder.replace(/\/$/, ""));
+    },
+    passOver(folder, reason) {
+      notes.push(printable(`${folder} ${reason}, and is left out.`));
+      gaps.add(folder.replace(/\/$/, ""));
+    },
     note: (message) => notes.push(message),
   });
 
@@ -126,10 +130,11 @@ async function listingOf(
         signal?.throwIfAborted();
         count += batch.length;
         if (count > MAX_FILES) throw tooLarge(`${found.name} has over ${MAX_FILES.toLocaleString("en")} files.`);
-        for (const entry of batch) if (filter.takes(entry.path)) yield entry;
+        for (const entry of batch) if (filter.takes(entry.path)) yield pace ? Object.assign(entry, { pace }) : entry;
       }
       // A filter may have kept the listing out of every folder.
       if (count + problems.length === 0 && !options.filter) throw noFiles(found.id);
+      hasEnded = true;
     } catch (error) {
       problems.push(
         signal?.aborted ? new DownloadError("cancelled", "The listing was cancelled.") : toDownloadError(error),
@@ -143,12 +148,16 @@ async function listingOf(
     origin: found.origin,
     isSingleFile: found.isSingleFile ?? false,
     isPlainUrl: found.isPlainUrl ?? false,
-    connections: isBulkService ? BULK_CONNECTIONS : undefined,
-    keepsPartials: isBulkService,
+    connections: pace === "bulk" ? BULK_CONNECTIONS : undefined,
+    keepsPartials: pace === "bulk",
     accessHint: found.accessHint,
     entries: entries(),
     problems,
     notes,
+    isListed: (folder) =>
+      hasEnded && !gaps.has("") && ancestorsOf(folder).every((each) => !gaps.has(each) && filter.entersFolder(each)),
+    revision: found.revision,
+    repository: found.repository,
     authorize,
   };
 }

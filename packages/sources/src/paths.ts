@@ -31,3 +31,9 @@ export function lastName(path: string): string {
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/") + 1);
 }
+
+/** `a/b` gives `a` and `a/b`, and the empty path gives none. */
+export function ancestorsOf(path: string): string[] {
+  const names = path === "" ? [] : path.replace(/\/$/, "").split("/");
+  return names.map((_, index) => names.slice(0, index + 1).join("/"));
+}

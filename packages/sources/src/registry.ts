@@ -1,41 +1,62 @@
-import { DATAVERSE_LINK, FIGSHARE_LINK, isHubLink, isZenodoLink } from "./links.js";
+import { DATAVERSE_LINK, DOI_LINK, FIGSHARE_LINK, isHubLink, isZenodoLink } from "./links.js";
 import { isSeries } from "./series.js";
-import type { Settings, Source } from "./source.js";
+import type { Servers, Source } from "./source.js";
 
-interface Registration {
-  matches(address: string, settings: Settings): boolean;
+export interface Registration {
+  /** What its own addresses start with. */
+  scheme?: string;
+  /** Its addresses that are URLs or paths. */
+  matches?(address: string, servers: Servers): boolean;
+  /** `matches` goes by a shape that a plain file's URL can have too, and in a list that is what such a URL is. */
+  isByShape?: boolean;
   /** A service's parsers load only when one of its addresses is given. */
   load(): Promise<Source>;
 }
 
-/** The first that matches is used. */
+export const HUB: Registration = {
+  scheme: "hf://",
+  matches: isHubLink,
+  load: () => import("./services/hugging-face.js"),
+};
+export const METALINK: Registration = {
+  matches: (text) => /^[^?#]*\.(meta4|metalink)([?#]|$)/i.test(text),
+  isByShape: true,
+  load: () => import("./services/metalink.js"),
+};
+export const WEB_FOLDER: Registration = {
+  matches: (text) => /^https?:\/\/[^?#]*\/(\?C=[^#]*)?(#.*)?$/i.test(text),
+  isByShape: true,
+  load: () => import("./services/web-folder.js"),
+};
+
+/** The first that takes an address is used. */
 const SOURCES: readonly Registration[] = [
-  { matches: isSeries, load: () => import("./services/series.js") },
-  {
-    matches: (text, settings) => /^hf:\/\//i.test(text) || isHubLink(text, settings),
-    load: () => import("./services/hugging-face.js"),
-  },
-  { matches: (text) => /^s3:\/\//i.test(text), load: () => import("./services/s3.js") },
-  { matches: (text) => /^gs:\/\//i.test(text), load: () => import("./services/google-storage.js") },
-  { matches: (text) => /^gh:\/\//i.test(text), load: () => import("./services/github.js") },
-  {
-    matches: (text) => /^(doi:|https?:\/\/(dx\.|www\.)?doi\.org\/10\.)/i.test(text),
-    load: () => import("./services/doi.js"),
-  },
-  {
-    matches: (text, settings) => /^zenodo:/i.test(text) || isZenodoLink(text, settings),
-    load: () => import("./services/zenodo.js"),
-  },
+  { matches: isSeries, isByShape: true, load: () => import("./services/series.js") },
+  HUB,
+  { scheme: "s3://", load: () => import("./services/s3.js") },
+  { scheme: "gs://", load: () => import("./services/google-storage.js") },
+  { scheme: "gh://", load: () => import("./services/github.js") },
+  { scheme: "doi:", matches: (text) => DOI_LINK.test(text), load: () => import("./services/doi.js") },
+  { scheme: "zenodo:", matches: isZenodoLink, load: () => import("./services/zenodo.js") },
   { matches: (text) => FIGSHARE_LINK.test(text), load: () => import("./services/figshare.js") },
   { matches: (text) => DATAVERSE_LINK.test(text), load: () => import("./services/dataverse.js") },
-  { matches: (text) => /^[^?#]*\.(meta4|metalink)([?#]|$)/i.test(text), load: () => import("./services/metalink.js") },
-  {
-    matches: (text) => /^https?:\/\/[^?#]*\/(\?C=[^#]*)?(#.*)?$/i.test(text),
-    load: () => import("./services/web-folder.js"),
-  },
+  METALINK,
+  WEB_FOLDER,
   { matches: (text) => /^ftps?:\/\/([^/]*|[^#]*\/)$/i.test(text), load: () => import("./services/ftp.js") },
 ];
 
-export function findSource(address: string, settings: Settings): Registration | undefined {
-  return SOURCES.find(({ matches }) => matches(address, settings));
+export const SERVICE_SCHEMES: readonly string[] = SOURCES.flatMap(({ scheme }) => scheme ?? []);
+const SERVICE_SCHEME = new RegExp(`^(${SERVICE_SCHEMES.join("|")})`, "i");
+
+/** The scheme of a service's own that an address starts with, such as `hf://` or `doi:`. */
+export function serviceSchemeOf(address: string): string | undefined {
+  return SERVICE_SCHEME.exec(address)?.[0].toLowerCase();
+}
+
+export function findSource(address: string, servers: Servers, isInList = false): Registration | undefined {
+  const own = serviceSchemeOf(address);
+  return SOURCES.find(
+    ({ scheme, matches, isByShape }) =>
+      (own !== undefined && own === scheme) || (!(isInList && isByShape) && matches?.(address, servers)),
+  );
 }

@@ -23,6 +23,8 @@ export interface SourceEntry {
   mirrors?: readonly string[];
   /** The server is S3, where the ETag of a plain object is its MD5. */
   etagIsMd5?: boolean;
+  pace?: "bulk" | "gentle";
+  pinnedUrl?: string;
 }
 
 export interface FetchOptions {
@@ -68,23 +70,54 @@ export interface ServiceOptions {
   endpoint?: string | undefined;
   /** Where tokens and endpoints are looked up. Default `process.env`. */
   env?: NodeJS.ProcessEnv | undefined;
+  /** The AWS profile. It wins over keys in the environment. */
+  profile?: string | undefined;
+  /** Ask S3 anonymously, whatever keys there are. */
+  noSignRequest?: boolean | undefined;
 }
 
-export interface Settings {
-  /** With no slash at the end. */
+/** All that it takes to tell whose a link is. */
+export interface Servers {
   endpoint: string | undefined;
   env: NodeJS.ProcessEnv;
+}
+
+/** What is wanted of a listing. A service ignores what does not bear on it. */
+export interface Wishes {
+  /** The branch, tag or commit of a hub repository whose address names none. */
+  revision?: string | undefined;
+  /** Take FTP links that lead elsewhere on the server. */
+  followLinks?: boolean | undefined;
+  /** Give entries a `pinnedUrl` even where that makes the listing slower, as S3's versions do. */
+  pins?: boolean | undefined;
+}
+
+/** Where a listing lies in a Hugging Face repository. */
+export interface Repository {
+  type: "model" | "dataset" | "space" | "kernel";
+  /** `owner/name`. */
+  id: string;
+  /** The branch, tag or commit that was asked for. */
+  revision: string;
+  /** What an entry's path lacks of its path in the repository: empty, or ending in a slash. */
+  folder: string;
+}
+
+/** Here `endpoint` has no slash at the end. */
+export interface Settings extends Servers, Pick<ServiceOptions, "profile" | "noSignRequest"> {
   /** The source of another address, if it has one. */
   sourceOf(address: string): Promise<Source> | undefined;
 }
 
-export interface Context extends Settings {
+export interface Context extends Settings, Wishes {
   fetch(url: string, options?: Omit<FetchOptions, "maxBytes" | "signal">): Promise<Reply>;
   list(url: string): Promise<FolderItem[]>;
   /** Entries are filtered for a source. It only has to keep out of the folders that this does not enter. */
   filter: Filter;
-  /** Says that part of the listing is missing. The rest goes on. */
-  problem(error: DownloadError): void;
+  /** Says that part of the listing is missing: something in or below `folder`, or else anywhere. The rest goes on. */
+  problem(error: DownloadError, folder?: string): void;
+  /** Says why a folder is left out, though no data is lost by that. */
+  passOver(folder: string, reason: string): void;
   note(message: string): void;
 }
 
@@ -99,8 +132,10 @@ export interface Expansion {
   isSingleFile?: boolean;
   /** The address turned out to be an ordinary URL of one file. */
   isPlainUrl?: boolean;
-  /** The service is built for bulk transfers of large files. */
-  isBulkService?: boolean;
+  /** `bulk` for a service that is built for large transfers, and `gentle` for a server that crawling is hard on. */
+  pace?: SourceEntry["pace"];
+  revision?: string;
+  repository?: Repository;
   /** What to do when a file is refused. */
   accessHint?: string;
   /** In batches, since awaiting each of a million entries at every layer is slow. */

@@ -42,7 +42,7 @@ export async function expandBucket(bucket: Bucket, { key, isObject }: Target, co
     name: lastName(key) || bucket.name,
     origin: bucket.origin,
     accessHint: bucket.accessHint,
-    isBulkService: true,
+    pace: "bulk",
   });
   const entryOf = ({ key: whole, ...fields }: StoredObject, root: string): SourceEntry => ({
     ...fields,

@@ -8,7 +8,7 @@ import { type HubAddress, parseHubAddress } from "../hub-address.js";
 import { jsonOf } from "../json.js";
 import { encodeName, encodePath, folderOf, lastName } from "../paths.js";
 import { bearer, fetchAs, headersFor, noFiles, refusal, serverAt, unreadable } from "../requests.js";
-import type { Authorize, Context, Expansion, Reply, Settings, SourceEntry } from "../source.js";
+import type { Authorize, Context, Expansion, Reply, Repository, Settings, SourceEntry } from "../source.js";
 import { type Found, type Step, walk } from "../walk.js";
 
 const Revision = z.object({ sha: z.string().check(z.regex(/^\w+$/)), gated: z.optional(z.unknown()) });
@@ -34,7 +34,7 @@ export function authorizer(_address: string, settings: Settings): Authorize {
 }
 
 export async function expand(text: string, context: Context): Promise<Expansion> {
-  const address = parseHubAddress(text);
+  const address = parseHubAddress(text, context.revision);
   const { path } = address;
   const repo = await pin(address, context);
   const inside = await repo.page(path, true);
@@ -76,7 +76,14 @@ export async function expand(text: string, context: Context): Promise<Expansion>
     name: lastName(path || address.repo),
     origin: new URL(hubOf(context)).origin,
     isSingleFile,
-    isBulkService: true,
+    pace: "bulk",
+    revision: repo.commit,
+    repository: {
+      type: address.kind.slice(0, -1) as Repository["type"],
+      id: address.repo,
+      revision: address.revision,
+      folder: root,
+    },
     accessHint: repo.accessHint,
     batches: walk(whole(path, first), context),
   };
@@ -85,6 +92,7 @@ export async function expand(text: string, context: Context): Promise<Expansion>
 /** A repository at one commit. */
 interface PinnedRepo {
   id: string;
+  commit: string;
   accessHint: string;
   /** Empty for a path that is not a folder. */
   page(folder: string, isRecursive: boolean): Promise<Page>;
@@ -132,6 +140,7 @@ async function pin({ kind, repo, revision }: HubAddress, context: Context): Prom
 
   return {
     id,
+    commit: sha,
     accessHint,
     page: (folder, isRecursive) =>
       pageAt(`${api}/tree/${sha}${folder && `/${encodeName(folder)}`}`, `?recursive=${isRecursive}`, new Set()),

@@ -1,6 +1,7 @@
-import { isSourceAddress, originOf, parseDownloadUrl } from "@dl/paths-errors";
+import { originOf, parseDownloadUrl } from "@dl/paths-errors";
 import { restoringLogin, withoutLogin } from "../login.js";
-import { decodePath, lastName } from "../paths.js";
+import { ancestorsOf, decodePath, lastName } from "../paths.js";
+import { serviceSchemeOf } from "../registry.js";
 import { malformedAddress, noFiles } from "../requests.js";
 import { expandSeries, splitSeries } from "../series.js";
 import type { Authorize, Context, Expansion, Settings, Source, SourceEntry } from "../source.js";
@@ -33,7 +34,7 @@ export async function authorizer(address: string, settings: Settings): Promise<A
 
 /** Folders have to be listed, and a service's listing is where its digests come from. */
 function needsListing(address: string): boolean {
-  return isSourceAddress(address) || address.endsWith("/");
+  return serviceSchemeOf(address) !== undefined || address.endsWith("/");
 }
 
 function sourceOf(folder: string, settings: Settings): Promise<Source> {
@@ -44,7 +45,7 @@ function sourceOf(folder: string, settings: Settings): Promise<Source> {
 
 /** Lists the folder that holds the series, and takes its members. One that is not there is a problem. */
 async function pickFrom(folder: string, pattern: string, paths: string[], context: Context): Promise<Expansion> {
-  const members = new Set(paths.map((path) => (isSourceAddress(folder) ? path : decodePath(path)).replace(/\/$/, "")));
+  const members = new Set(paths.map((path) => (serviceSchemeOf(folder) ? path : decodePath(path)).replace(/\/$/, "")));
   const parents = new Set([...members].flatMap(ancestorsOf));
   const memberOf = (path: string): string | undefined => ancestorsOf(path).find((each) => members.has(each));
   const entersFolder = (path: string): boolean =>
@@ -64,9 +65,4 @@ async function pickFrom(folder: string, pattern: string, paths: string[], contex
       context.problem(noFiles(unseen.size > 1 ? `${first} and ${unseen.size - 1} more of the series` : first));
   }
   return { ...whole, id: whole.id + pattern, batches: batches() };
-}
-
-/** `a/b` gives `a` and `a/b`. */
-function ancestorsOf(path: string): string[] {
-  return path.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));
 }

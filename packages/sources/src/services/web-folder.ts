@@ -46,7 +46,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     const isAlias = target !== folder.url && target.endsWith("/") && target.startsWith(root);
     const rows = isAlias ? undefined : rowsOf(reply, folder.url, "Leave it out with --exclude.");
     if (rows && !(await isLoop(folder, digestOf(rows)))) return contentsOf(folder, rows);
-    context.note(printable(`${folder.path} leads to a folder that is listed already, and is left out.`));
+    context.passOver(folder.path, "leads to a folder that is listed already");
     return { entries: [], next: [] };
   }
 
@@ -72,7 +72,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   }
 
   const rows = rowsOf(top, root, "To save the page itself, add --no-follow.");
-  return { ...described, batches: walk(contentsOf({ url: root, path: "", above: [] }, rows), context) };
+  return { ...described, pace: "gentle", batches: walk(contentsOf({ url: root, path: "", above: [] }, rows), context) };
 }
 
 function rowsOf(reply: Reply, url: string, hint: string): Row[] {

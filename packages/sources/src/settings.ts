@@ -1,0 +1,19 @@
+import { findSource } from "./registry.js";
+import { serverAt } from "./requests.js";
+import type { Servers, ServiceOptions, Settings } from "./source.js";
+
+export function serversOf({ endpoint, env = process.env }: ServiceOptions): Servers {
+  return { endpoint, env };
+}
+
+export function settingsOf(options: ServiceOptions): Settings {
+  const { endpoint, env, profile, noSignRequest } = { ...options, ...serversOf(options) };
+  const settings: Settings = {
+    endpoint: endpoint === undefined ? undefined : serverAt(endpoint),
+    env,
+    profile,
+    noSignRequest,
+    sourceOf: (address) => findSource(address, settings)?.load(),
+  };
+  return settings;
+}
