@@ -16,11 +16,19 @@ import {
   type Occupied,
   surveySlots,
 } from "./partials.js";
-import { findEqual, putInPlace, RenameError } from "./put-in-place.js";
+import { publish, RenameError } from "./publish.js";
 import { RangeSet } from "./range-set.js";
 import { tryShortPath } from "./short-path.js";
 import { Tenure } from "./tenure.js";
-import { type Content, type Leftover, OVERLAP_BYTES, type Published, type PublishOptions, Writer } from "./writer.js";
+import {
+  type Content,
+  type Leftover,
+  OVERLAP_BYTES,
+  type Published,
+  type PublishOptions,
+  Writer,
+  type Written,
+} from "./writer.js";
 
 const CHECKPOINT_EVERY_MS = 1000;
 
@@ -110,17 +118,17 @@ export class FileWriter extends Writer {
     const disk = this.#moveToDisk();
     const sha256 = await disk.seal(size, this.checksums, options.modified);
     const file = { path: this.path, partPath: disk.file.path, size, sha256 };
-    const equal = await findEqual(file, options);
-    if (equal) return { size, sha256, written: equal, kept: true };
-    const published = { size, sha256, written: disk.file.written() };
-    this.#assertOurs(disk.file);
+    const flushed = disk.file.written();
+    const assertOurs = (): void => this.#assertOurs(disk.file);
+    assertOurs();
     // A network disk reports some failures only now, and Windows lets few programs open a file that is being written.
     disk.file.close();
-    try {
+    const onReady = async (written: Written): Promise<void> => {
       await options.beforePublish?.(file);
-      options.onVerified?.(published);
-      const rivals = await putInPlace(file, options, () => this.#assertOurs(disk.file));
-      return rivals ? { size, sha256, written: rivals, kept: true } : published;
+      options.onVerified?.({ size, sha256, written });
+    };
+    try {
+      return { size, sha256, ...(await publish({ ...options, ...file, flushed, assertOurs, onReady })) };
     } catch (error) {
       if (error instanceof RenameError) this.#strandedBytes = size;
       const reopened = disk.file.hasItsName() && PartFile.reopen(file.partPath, size);

@@ -3,21 +3,16 @@ import type { ChecksumAlgorithm } from "@dl/paths-errors";
 import { recipeFor, startHash } from "./digests.js";
 import { followHash, type HashFollower, SMALL_FILE_BYTES } from "./hash-follower.js";
 
-/** The digest in hex of a file, or of its first `length` bytes. A large one does not block, and `signal` stops it. */
-export async function hashFile(
-  path: string,
-  algorithm: ChecksumAlgorithm,
-  signal?: AbortSignal,
-  length?: number,
-): Promise<string> {
+/** The digest in hex of a file. A large one does not block, and `signal` stops it. */
+export async function hashFile(path: string, algorithm: ChecksumAlgorithm, signal?: AbortSignal): Promise<string> {
   signal?.throwIfAborted();
   const descriptor = openSync(path, "r");
   let follower: HashFollower | undefined;
   const stop = (): void => follower?.stop();
   try {
-    const size = length ?? fstatSync(descriptor).size;
+    const { size } = fstatSync(descriptor);
     // In one step, so that any number of calls at once hold a single descriptor.
-    const recipe = length === undefined && size <= SMALL_FILE_BYTES && recipeFor(algorithm, size);
+    const recipe = size <= SMALL_FILE_BYTES && recipeFor(algorithm, size);
     if (recipe) return startHash(recipe).update(readFileSync(descriptor)).digest("hex");
     follower = followHash(descriptor, algorithm, size);
     signal?.addEventListener("abort", stop);

@@ -12,8 +12,8 @@ export {
   removePartial,
   waitUntilFree,
 } from "./partials.js";
+export { alreadyExists, type Placed, publish, RenameError, type StagedFile } from "./publish.js";
 export { publishSmall } from "./publish-small.js";
-export { alreadyExists, RenameError } from "./put-in-place.js";
 export { type ByteRange, RangeSet } from "./range-set.js";
 export type { SmallFile } from "./short-path.js";
 export { StreamWriter } from "./stream-writer.js";

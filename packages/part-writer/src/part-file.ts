@@ -9,6 +9,11 @@ export function makeFolderOf(path: string): void {
   fs.mkdirSync(dirname(path), { recursive: true });
 }
 
+/** Tells a file from one that has taken its name, and from itself once edited. */
+export function markOf(stats: fs.Stats | undefined): string | undefined {
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
 /** Runs `create`, and once more after making the folder if that was missing. */
 export function inFolderOf<T>(path: string, create: () => T): T {
   try {

@@ -11,10 +11,11 @@ import {
   type Recipe,
   recipeFor,
 } from "./digests.js";
+import { markOf } from "./part-file.js";
 import { briefName, clearLeftovers, removePartial } from "./partials.js";
-import { keepsEqual } from "./put-in-place.js";
+import { keepsEqual } from "./publish.js";
 import { inBatch } from "./small-batches.js";
-import { markOf, type RenameTask } from "./small-work.js";
+import type { RenameTask } from "./small-work.js";
 import type { Published, PublishOptions } from "./writer.js";
 
 /** A whole file of up to `SMALL_FILE_BYTES`, in memory. */

@@ -1,6 +1,7 @@
 import type { Worker } from "node:worker_threads";
+import { markOf } from "./part-file.js";
 import { briefName } from "./partials.js";
-import { doSmallWork, markOf, type Reply, type Task } from "./small-work.js";
+import { doSmallWork, type Reply, type Task } from "./small-work.js";
 
 /** Starting a thread costs about as much as this many files do. */
 const TASKS_BEFORE_THREAD = 512;

@@ -1,5 +1,6 @@
 import type { Stats } from "node:fs";
 import type { Recipe } from "./digests.js";
+import type { markOf } from "./part-file.js";
 
 /**
  * Hash a file, and write and flush it under its brief name, unless what has its final name is to stay. If that name is
@@ -35,11 +36,6 @@ export type Reply =
     ]
   | [kind: "renamed" | "declined"]
   | [kind: "failed", code: string | undefined, message: string];
-
-/** Tells a file from one that has taken its name, and from itself once edited. */
-export function markOf(stats: Stats | undefined): string | undefined {
-  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-}
 
 /**
  * Does a batch of tasks, whose files lie in `bytes`. It takes only the plain case and declines the rest.

@@ -9,6 +9,7 @@ import {
   inspectPartial,
   partialIdOf,
   publishSmall,
+  publish as publishStaged,
   StreamWriter,
   settlePublished,
 } from "@dl/part-writer";
@@ -188,6 +189,17 @@ describe.each([
     const older = writeInto(tempFolder(), "a.bin", bytes);
     expect([settlePublished(older, partialId), settlePublished(path, partialId, size)]).toEqual([undefined, size]);
   });
+});
+
+test("a file that was staged elsewhere is dated and named, kept if equal, and left in place if refused", async () => {
+  const folder = tempFolder();
+  const path = join(folder, "a.bin");
+  const staged = (text, options) => publishStaged({ path, partPath: writeInto(folder, "staged", text), ...options });
+  const written = { size: 3, mtimeMs: 1e12 };
+  expect(await staged("new", { modified: new Date(1e12) })).toEqual({ written });
+  expect([await staged("new", { replace: false }), beside(path)]).toEqual([{ written, kept: true }, ["a.bin"]]);
+  await expect(staged("now", { replace: false })).rejects.toMatchObject({ code: "conflict" });
+  expect([readFileSync(path, "utf8"), beside(path)]).toEqual(["new", ["a.bin", "staged"]]);
 });
 
 test("a small file that replaces another never publishes what a rival has begun under its brief name", async () => {
