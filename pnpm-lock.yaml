@@ -302,6 +302,9 @@ importers:
       '@dl/folder-sync':
         specifier: workspace:^
         version: link:../folder-sync
+      '@dl/manifest':
+        specifier: workspace:^
+        version: link:../manifest
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors
@@ -311,6 +314,9 @@ importers:
       '@dl/sources':
         specifier: workspace:^
         version: link:../sources
+      '@dl/token-bucket':
+        specifier: workspace:^
+        version: link:../token-bucket
       '@dl/torrent':
         specifier: workspace:^
         version: link:../torrent
@@ -379,6 +385,9 @@ importers:
       '@dl/file-claim':
         specifier: workspace:^
         version: link:../file-claim
+      '@dl/manifest':
+        specifier: workspace:^
+        version: link:../manifest
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors
