@@ -93,12 +93,18 @@ importers:
       '@dl/manifest':
         specifier: workspace:^
         version: link:../../packages/manifest
+      '@dl/options':
+        specifier: workspace:^
+        version: link:../../packages/options
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../../packages/paths-errors
       '@dl/progress':
         specifier: workspace:^
         version: link:../../packages/progress
+      '@dl/resolve':
+        specifier: workspace:^
+        version: link:../../packages/resolve
       '@dl/sources':
         specifier: workspace:^
         version: link:../../packages/sources
@@ -150,12 +156,18 @@ importers:
       '@dl/manifest':
         specifier: workspace:^
         version: link:../manifest
+      '@dl/options':
+        specifier: workspace:^
+        version: link:../options
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors
       '@dl/progress':
         specifier: workspace:^
         version: link:../progress
+      '@dl/resolve':
+        specifier: workspace:^
+        version: link:../resolve
       '@dl/sources':
         specifier: workspace:^
         version: link:../sources
@@ -171,9 +183,6 @@ importers:
       cli-truncate:
         specifier: ^5.1.0
         version: 5.2.0
-      leven:
-        specifier: ^4.0.0
-        version: 4.1.0
       log-update:
         specifier: ^7.0.0
         version: 7.2.0
@@ -231,12 +240,27 @@ importers:
       '@dl/file-claim':
         specifier: workspace:^
         version: link:../file-claim
+      '@dl/manifest':
+        specifier: workspace:^
+        version: link:../manifest
+      '@dl/options':
+        specifier: workspace:^
+        version: link:../options
       '@dl/part-writer':
         specifier: workspace:^
         version: link:../part-writer
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors
+      '@dl/progress':
+        specifier: workspace:^
+        version: link:../progress
+      '@dl/resolve':
+        specifier: workspace:^
+        version: link:../resolve
+      '@dl/torrent':
+        specifier: workspace:^
+        version: link:../torrent
       '@dl/transfer':
         specifier: workspace:^
         version: link:../transfer
@@ -269,6 +293,18 @@ importers:
       '@types/papaparse':
         specifier: ^5.3.0
         version: 5.5.3
+
+  packages/options:
+    dependencies:
+      '@dl/paths-errors':
+        specifier: workspace:^
+        version: link:../paths-errors
+      '@dl/token-bucket':
+        specifier: workspace:^
+        version: link:../token-bucket
+      leven:
+        specifier: ^4.0.0
+        version: 4.1.0
 
   packages/part-writer:
     dependencies:
@@ -400,6 +436,34 @@ importers:
       zod:
         specifier: ^4.6.0
         version: 4.6.7
+    devDependencies:
+      '@dl/test-origin':
+        specifier: workspace:^
+        version: link:../test-origin
+
+  packages/resolve:
+    dependencies:
+      '@dl/manifest':
+        specifier: workspace:^
+        version: link:../manifest
+      '@dl/options':
+        specifier: workspace:^
+        version: link:../options
+      '@dl/paths-errors':
+        specifier: workspace:^
+        version: link:../paths-errors
+      '@dl/sources':
+        specifier: workspace:^
+        version: link:../sources
+      '@dl/token-bucket':
+        specifier: workspace:^
+        version: link:../token-bucket
+      '@dl/torrent':
+        specifier: workspace:^
+        version: link:../torrent
+      '@dl/transfer':
+        specifier: workspace:^
+        version: link:../transfer
     devDependencies:
       '@dl/test-origin':
         specifier: workspace:^

@@ -35,13 +35,6 @@ test("a retry adds to --write-checksums, and an address that cannot be fetched s
   expect([ws.text("SUMS").match(/.$/gm), ws.text("failed.txt").match(/^\w+:/gm)]).toEqual([["a", "b"], ["sftp:"]]);
 });
 
-test("files under the names of the first release are announced and renamed, not fetched again", async () => {
-  const ws = workspace("url,filename,sha256", `${origin.url("/101")},north.csv,${testFile("one").sha256()}`);
-  ws.write("out/101", "one");
-  expect((await ws.run("fetch", "list.txt", "--out", "out")).stdout).toContain("already present as 101, to be renamed");
-  expect([(await ws.fetch()).code, ws.contents(), origin.requests]).toEqual([0, { "north.csv": "one" }, []]);
-});
-
 test.skipIf(process.platform === "win32")("a failed --exec is exit 1, and a config file can give it", async () => {
   const ws = workspace(origin.serve("/a", testFile("a")));
   expect(await ws.fetch("--exec", "exit 7")).toMatchObject({ code: 1, stderr: expect.stringContaining("status 7") });

@@ -1,23 +1,9 @@
 import type { ChecksumFile, List, ListOptions, Manifest, Source } from "@dl/manifest";
+import type { Args, checksumFlags } from "@dl/options";
 import { classifyHttpStatus, DownloadError } from "@dl/paths-errors";
 import type { ReadResult } from "@dl/transfer";
-import { type Args, inGroup, integerFlag, listFlag, switchFlag, textFlag } from "./commands/flags.js";
 
 const MAX_LIST_BYTES = 1024 ** 3;
-
-export const listFlags = inGroup("Lists", {
-  base: textFlag("URL", "The folder that relative paths in the list start from"),
-  urlColumn: textFlag("COLUMN", "The name or number of the column that holds the URLs"),
-  nameColumn: textFlag("COLUMN", "The same for the files' names, or none"),
-  checksumColumn: textFlag("COLUMN", "The same for their digests, or none"),
-  sizeColumn: textFlag("COLUMN", "The same for their sizes in bytes, or none"),
-  keepPaths: switchFlag("Keep the folders of each URL's path"),
-  cutDirs: integerFlag("N", "Keep them, but for the first N", { min: 0 }),
-});
-
-export const checksumFlags = inGroup("Lists", {
-  checksums: listFlag("FILE|URL", "Verify files against a checksum file"),
-});
 
 /** Fetches a list or a checksum file. A run passes its downloader's `read`, so that the host's budget holds. */
 export type UrlReader = (url: string, options: { maxBytes: number }) => Promise<ReadResult>;

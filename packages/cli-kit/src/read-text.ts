@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
+import { usageError } from "@dl/options";
 import { errnoOf } from "@dl/paths-errors";
-import { usageError } from "./commands/flags.js";
 
 const MAX_BYTES = 16 * 1024 * 1024;
 

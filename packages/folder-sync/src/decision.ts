@@ -1,7 +1,8 @@
 // What to do about one file. Pure, so that a dry run and a real one cannot disagree.
+
+import type { Entry } from "@dl/manifest";
 import { SMALL_FILE_BYTES } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
-import type { SyncEntry } from "./entry.js";
 import type { FileRecord, Stamp } from "./record/lines.js";
 
 /** A file as it is now. */
@@ -49,7 +50,7 @@ export function standingOf(recorded: FileRecord | undefined, found: Found | unde
   return isRounded ? "untouched" : "edited";
 }
 
-export function decide(entry: SyncEntry, key: string, recorded: FileRecord | undefined, standing: Standing): Decision {
+export function decide(entry: Entry, key: string, recorded: FileRecord | undefined, standing: Standing): Decision {
   if (standing === "absent") return "fetch";
   if (!recorded) return "compare";
   const isSameKey = recorded.key === key;

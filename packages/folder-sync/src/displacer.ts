@@ -52,7 +52,7 @@ export class Displacer {
     }
   }
 
-  async move(path: string, to: string): Promise<void> {
+  async #move(path: string, to: string): Promise<void> {
     const destination = this.folder.absolute(to);
     mkdirSync(dirname(destination), { recursive: true });
     await whenNotBusy(() => renameSync(this.folder.absolute(path), destination));
@@ -78,7 +78,7 @@ export class Displacer {
   async #setAside(path: string): Promise<void> {
     this.#shelf ??= this.#makeShelf();
     const to = `${this.#shelf}/${path}`;
-    await this.move(path, to);
+    await this.#move(path, to);
     this.emit({ type: "set-aside", path, to });
   }
 

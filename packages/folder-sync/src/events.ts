@@ -16,6 +16,8 @@ export type SyncEvent<E> =
   /** Another process is writing the file, and is waited for. */
   | { type: "waiting"; entry: E }
   | { type: "action-failed"; entry: E; error: DownloadError }
-  | { type: "set-aside" | "moved"; path: string; to: string }
+  | { type: "set-aside"; path: string; to: string }
+  /** Something that the user should know, as a sentence. */
+  | { type: "note"; message: string }
   | { type: "deleted"; path: string }
   | { type: "delete-failed"; path: string; error: DownloadError };

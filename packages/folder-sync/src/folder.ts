@@ -1,10 +1,10 @@
 import { join, resolve, sep } from "node:path";
+import type { Entry } from "@dl/manifest";
 import { hashFile } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
 import { statOf } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
 import { type Decision, decide, digestIn, type Found, type Standing, standingOf } from "./decision.js";
-import type { SyncEntry } from "./entry.js";
 import { folderOf } from "./paths.js";
 import { keyOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
@@ -27,7 +27,7 @@ export interface FolderOptions {
     /** Holds the paths of all other entries. */
     register: NameRegister;
     /** The checksum of an entry, which may depend on the name that it gets. */
-    checksumOf?: (entry: SyncEntry, path: string) => Checksum | undefined;
+    checksumOf?: (entry: Entry, path: string) => Checksum | undefined;
   };
   /** Told when the record cannot be written, which costs later runs time and this one nothing. */
   onRecordFailure?: (error: unknown) => void;
@@ -68,14 +68,14 @@ export class Folder {
   }
 
   /** The entry under the name that it is known to have. Undefined while only its server knows. */
-  named<E extends SyncEntry>(entry: E): E | undefined {
+  named<E extends Entry>(entry: E): E | undefined {
     if (!this.#names || entry.isNamed !== false) return entry;
     const path = this.#names.recall(entry);
     return path === undefined ? undefined : this.#withName(entry, path);
   }
 
   /** The entry under the name that it gets for its server's offer. Writes to disk. */
-  name<E extends SyncEntry>(entry: E, offered: string, adoptsExisting: boolean): E {
+  name<E extends Entry>(entry: E, offered: string, adoptsExisting: boolean): E {
     const names = this.options.isTransient ? undefined : this.#names;
     const path = names?.assign(entry, offered, adoptsExisting) ?? folderOf(entry.path) + offered;
     this.routes.check(path);
@@ -83,7 +83,7 @@ export class Folder {
   }
 
   /** With `isHasty`, a path on no record is left for the engine to look at, which spares a first run a call a file. */
-  sight(entry: SyncEntry, isHasty = false): Sighting {
+  sight(entry: Entry, isHasty = false): Sighting {
     const key = keyOf(entry);
     const recorded = this.record.get(entry.path);
     if (isHasty && !recorded && !this.options.skipExisting) {
@@ -94,7 +94,7 @@ export class Folder {
   }
 
   /** Settles whether a `touched` file was edited, or only copied or given another time. */
-  async lookCloser(entry: SyncEntry, sighting: Sighting, signal?: AbortSignal): Promise<Sighting> {
+  async lookCloser(entry: Entry, sighting: Sighting, signal?: AbortSignal): Promise<Sighting> {
     const { recorded, found } = sighting;
     if (!recorded || !found) return sighting;
     const at = this.record.timeFor(entry.path);
@@ -122,23 +122,17 @@ export class Folder {
     return stats?.isFile() ? { size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs } : undefined;
   }
 
-  /** The entry's `formerPath`, if a file is there that may be its own and that no other entry has. */
-  formerFileOf({ formerPath }: SyncEntry): string | undefined {
-    if (formerPath === undefined || this.options.force || this.routes.of(formerPath) !== "direct") return undefined;
-    return this.record.get(formerPath)?.size === undefined && this.fileAt(formerPath) ? formerPath : undefined;
-  }
-
   /** Writes what the record has waiting. Never throws. */
   close(): void {
     this.record.close();
   }
 
-  #withName<E extends SyncEntry>(entry: E, path: string): E {
+  #withName<E extends Entry>(entry: E, path: string): E {
     const checksum = this.options.serverNames?.checksumOf?.(entry, path) ?? entry.checksum;
     return { ...entry, path, isNamed: true, checksum };
   }
 
-  #judge(entry: SyncEntry, { key, recorded, found, standing }: Omit<Sighting, "decision">): Sighting {
+  #judge(entry: Entry, { key, recorded, found, standing }: Omit<Sighting, "decision">): Sighting {
     const { force, skipExisting } = this.options;
     const isTrusted = skipExisting && standing !== "absent";
     const decision = force ? "fetch" : isTrusted ? "keep" : decide(entry, key, recorded, standing);

@@ -1,7 +1,7 @@
+export type { Entry } from "@dl/manifest";
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
 export { Backlog } from "./backlog.js";
 export { type DiskNames, diskNamesOf } from "./disk-names.js";
-export type { SyncEntry } from "./entry.js";
 export type { SyncEvent } from "./events.js";
 export { Folder, type FolderOptions } from "./folder.js";
 export { type Preview, preview } from "./preview.js";

@@ -1,28 +1,25 @@
-import type { SyncEntry } from "./entry.js";
+import type { Entry } from "@dl/manifest";
 import type { Folder } from "./folder.js";
 
 /** What a sync would do with an entry, as far as can be told with no request and no hashing. */
 export interface Preview {
   /** Undefined while only the server knows it. */
   path: string | undefined;
-  /** `check` is fetched only if it turns out to differ, and `move` only if the file at `formerPath` does. */
-  fate: "new" | "changed" | "check" | "move" | "kept" | "refused";
-  /** The size of the file that is there, or of the one that would be moved. */
+  /** `check` is fetched only if it turns out to differ. */
+  fate: "new" | "changed" | "check" | "kept" | "refused";
+  /** The size of the file that is there. */
   presentBytes: number | undefined;
   /** The file that is there is not an untouched download, so it is set aside if it is replaced. */
   isForeign: boolean;
 }
 
-export function preview(folder: Folder, given: SyncEntry): Preview {
+export function preview(folder: Folder, given: Entry): Preview {
   const entry = folder.named(given);
   const absent = { path: entry?.path, presentBytes: undefined, isForeign: false };
   if (!entry) return { ...absent, fate: "new" };
   if (folder.routes.of(entry.path) === "outside") return { ...absent, fate: "refused" };
   const { found, recorded, standing, decision } = folder.sight(entry);
-  if (standing === "absent") {
-    const former = folder.formerFileOf(entry);
-    return former ? { ...absent, fate: "move", presentBytes: folder.fileAt(former)?.size } : { ...absent, fate: "new" };
-  }
+  if (standing === "absent") return { ...absent, fate: "new" };
   const isOtherSize = standing !== "consumed" && (entry.size ?? found?.size) !== found?.size;
   const differs = decision === "fetch" || standing === "edited" || isOtherSize;
   const fate = decision === "keep" ? "kept" : differs ? "changed" : "check";

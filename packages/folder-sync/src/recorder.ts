@@ -1,6 +1,6 @@
+import type { Entry } from "@dl/manifest";
 import type { Success } from "@dl/transfer";
 import { hasStamp } from "./decision.js";
-import type { SyncEntry } from "./entry.js";
 import type { Folder, Sighting } from "./folder.js";
 import { digestOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
@@ -21,7 +21,7 @@ export class Recorder {
   constructor(private readonly folder: Folder) {}
 
   /** Gives the file's record, which is undefined only if it has already gone again. */
-  remember(entry: SyncEntry, sighting: Sighting, result: Result): FileRecord | undefined {
+  remember(entry: Entry, sighting: Sighting, result: Result): FileRecord | undefined {
     const { record } = this.folder;
     const same = result.status === "skipped" ? this.#recordOfSameBytes(entry.path, sighting, result) : undefined;
     const file = this.#describe(entry, sighting.key, result, same);
@@ -40,7 +40,7 @@ export class Recorder {
   }
 
   /** One literal, since this runs for every file. `same` is the line that it already has. */
-  #describe(entry: SyncEntry, key: string, result: Result, same: FileRecord | undefined): FileRecord | undefined {
+  #describe(entry: Entry, key: string, result: Result, same: FileRecord | undefined): FileRecord | undefined {
     const { path, checksum, version, listing } = entry;
     const stamp = same ?? result.written ?? this.folder.fileAt(path);
     if (!stamp) return undefined;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { Entry } from "@dl/manifest";
 import { lstatOf, sanitizeFilename } from "@dl/paths-errors";
-import type { SyncEntry } from "./entry.js";
 import { folderOf, isSafePath } from "./paths.js";
 import { keyOf } from "./record/keys.js";
 import type { NameRecord } from "./record/lines.js";
@@ -30,7 +30,7 @@ export class ServerNames {
   }
 
   /** The path that the entry was last given, if any. */
-  recall(entry: SyncEntry): string | undefined {
+  recall(entry: Entry): string | undefined {
     return this.#find(entry, (key) => this.#latestByKey.get(key))?.name;
   }
 
@@ -38,7 +38,7 @@ export class ServerNames {
    * The path for the name that the server offers: the same on every run, and never another entry's. Unless
    * `adoptsExisting`, it is never that of a file which is there and on no record. Writes to disk.
    */
-  assign(entry: SyncEntry, offered: string, adoptsExisting: boolean): string {
+  assign(entry: Entry, offered: string, adoptsExisting: boolean): string {
     const folder = folderOf(entry.path);
     const wanted = folder + sanitizeFilename(offered);
     const key = keyOf(entry, folder);
@@ -59,13 +59,13 @@ export class ServerNames {
   }
 
   /** A file that another run has just reserved and fetched may be this very entry's. */
-  #isForeign(entry: SyncEntry, path: string): boolean {
+  #isForeign(entry: Entry, path: string): boolean {
     if (!lstatOf(join(this.root, path))) return false;
     return this.record.get(path)?.key !== keyOf(entry) && !this.record.isReserved(path);
   }
 
   /** The first release kept a URL's signature in its key. */
-  #find(entry: SyncEntry, lookUp: (key: string) => NameRecord | undefined): NameRecord | undefined {
+  #find(entry: Entry, lookUp: (key: string) => NameRecord | undefined): NameRecord | undefined {
     const folder = folderOf(entry.path);
     return lookUp(keyOf(entry, folder)) ?? lookUp(keyOf({ ...entry, key: entry.url }, folder));
   }

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Entry } from "@dl/manifest";
 import { isInUse, waitUntilFree } from "@dl/part-writer";
 import { toDownloadError } from "@dl/paths-errors";
 import type { OldFile } from "@dl/transfer";
@@ -6,7 +7,6 @@ import { Actions } from "./actions/actions.js";
 import { Backlog } from "./backlog.js";
 import { decide } from "./decision.js";
 import { Displacer } from "./displacer.js";
-import type { SyncEntry } from "./entry.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
 import type { FileRecord } from "./record/lines.js";
@@ -27,7 +27,7 @@ export interface SyncOptions<E> extends TransferOptions<E> {
 const ENTRIES_A_TURN = 512;
 
 /** Makes a folder match the entries that it is given. */
-export class FolderSync<E extends SyncEntry = SyncEntry> {
+export class FolderSync<E extends Entry = Entry> {
   readonly #backlog = new Backlog<E>((entry) => this.#work(entry));
   readonly #emit: (event: SyncEvent<E>) => void;
   readonly #recorder: Recorder;
@@ -124,7 +124,7 @@ export class FolderSync<E extends SyncEntry = SyncEntry> {
     folder.routes.check((entry ?? given).path);
     if (!entry) return this.#transfers.unnamed(given);
 
-    let sighting = folder.sight(entry, entry.formerPath === undefined);
+    let sighting = folder.sight(entry, true);
     if (sighting.standing === "touched" && sighting.decision !== "keep" && sighting.decision !== "fetch") {
       sighting = await folder.lookCloser(entry, sighting, signal);
     }

@@ -1,6 +1,6 @@
+import type { Entry } from "@dl/manifest";
 import type { Downloader, FinishedFile, Job, Outcome, Transfer } from "@dl/transfer";
 import type { Displacer } from "./displacer.js";
-import type { SyncEntry } from "./entry.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
 
@@ -24,7 +24,7 @@ export interface Attempt<E> {
 }
 
 /** Carries out the decisions that need the engine. */
-export class Transfers<E extends SyncEntry> {
+export class Transfers<E extends Entry> {
   constructor(
     private readonly folder: Folder,
     private readonly displacer: Displacer,
@@ -34,9 +34,6 @@ export class Transfers<E extends SyncEntry> {
 
   /** For an entry whose path is settled. */
   async named(entry: E, sighting: Sighting): Promise<Attempt<E>> {
-    const formerPath = sighting.standing === "absent" ? this.folder.formerFileOf(entry) : undefined;
-    const moved = formerPath && (await this.#bringOver(entry, sighting, formerPath));
-    if (moved) return moved;
     const transfer = this.options.downloader.add(this.#jobOf(entry, sighting));
     return { entry, sighting, transfer, outcome: await transfer.outcome };
   }
@@ -73,21 +70,6 @@ export class Transfers<E extends SyncEntry> {
     const outcome = await transfer.outcome;
     if (!("error" in outcome && outcome.error.code === "conflict")) return { entry, sighting, transfer, outcome };
     return void this.emit({ type: "withdrawn", transfer });
-  }
-
-  /** Undefined if the file at `formerPath` is of no use. */
-  async #bringOver(entry: E, sighting: Sighting, formerPath: string): Promise<Attempt<E> | undefined> {
-    const { folder } = this;
-    const former = { ...entry, path: formerPath };
-    const attempt = await this.#confirm(former, folder.sight(former));
-    if (!attempt) return undefined;
-    const { transfer, outcome } = attempt;
-    if ("error" in outcome) return { entry, sighting, transfer, outcome };
-    if (folder.fileAt(entry.path) || !folder.fileAt(formerPath)) return void this.emit({ type: "withdrawn", transfer });
-    await this.displacer.move(formerPath, entry.path);
-    if (attempt.sighting.recorded) folder.record.forget(formerPath);
-    this.emit({ type: "moved", path: formerPath, to: entry.path });
-    return { entry, sighting, transfer, outcome: { ...outcome, path: folder.absolute(entry.path) } };
   }
 
   #jobOf(entry: E, { recorded, standing, decision }: Sighting): Job {

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
+import type { Entry } from "@dl/manifest";
 import { type Checksum, errnoOf, toDownloadError } from "@dl/paths-errors";
 import { digestIn, standingOf } from "./decision.js";
-import type { SyncEntry } from "./entry.js";
 import type { Folder } from "./folder.js";
 import { keyOf } from "./record/keys.js";
 
@@ -26,7 +26,7 @@ export function recordedFiles(folder: Folder): Expectation[] {
 }
 
 /** The entry's own checksum, or else the digest that its file had when it was fetched. */
-export function checksumFor(folder: Folder, entry: SyncEntry): Checksum | undefined {
+export function checksumFor(folder: Folder, entry: Entry): Checksum | undefined {
   const recorded = entry.checksum ? undefined : folder.record.get(entry.path);
   return recorded && recorded.key === keyOf(entry) ? digestIn(recorded) : entry.checksum;
 }

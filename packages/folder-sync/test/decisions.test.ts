@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { cpSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Folder, FolderSync, preview, recordedFiles, unsignedUrl, verifyFile } from "@dl/folder-sync";
+import { Folder, FolderSync, recordedFiles, unsignedUrl, verifyFile } from "@dl/folder-sync";
 import { cleanUp, gate, listFiles, MiB, sha256At, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { scene, sha256 } from "./scene.js";
@@ -226,15 +226,6 @@ test("a corrupt file that was on no record is repaired too, though samples of it
   folder.close();
   await at.sync([{ path: "a", url: at.origin.serve("/a", file) }]);
   expect(await sha256At(at.path("a"))).toBe(file.sha256());
-});
-
-test("a file under its former name is moved if it is the server's, and otherwise left", async () => {
-  at.write("101", "one");
-  at.write("102", "own");
-  const entries = [at.serve("d/a", "one", { formerPath: "101" }), at.serve("d/b", "two", { formerPath: "102" })];
-  expect(preview(new Folder(at.root), entries[0]).fate).toBe("move");
-  expect((await at.sync(entries)).told).toEqual(["downloaded d/b", "moved 101", "skipped d/a"]);
-  expect(at.contents()).toEqual({ "102": "own", "d/a": "one", "d/b": "two" });
 });
 
 describe("deleting", () => {

@@ -48,7 +48,7 @@ export async function showDryRun(selection: Selection, args: FetchArgs): Promise
     if (args.json)
       return events.push(planEvent(entry, found, args.out)) < EVENTS_A_WRITE ? undefined : printLines(events.splice(0));
     const destination = join(args.out, found.path ?? join(dirname(entry.path), SERVER_NAME));
-    return void tables.add(entry.host, entryCells(entry, destination, stateOf(found, entry)));
+    return void tables.add(entry.host, entryCells(entry, destination, stateOf(found)));
   });
 
   const unlisted = args.delete ? findUnlisted(folder, selection.census()).filter(({ size }) => size !== undefined) : [];
@@ -91,17 +91,15 @@ function* asText(run: DryRun, tables: HostTables): Iterable<string> {
   yield "Dry run: nothing was written. Add --apply to download.";
 }
 
-function stateOf({ fate, isForeign }: Preview, { formerPath }: Wanted): string {
+function stateOf({ fate, isForeign }: Preview): string {
   if (fate === "check") return "already present";
-  if (fate === "move") return `already present as ${formerPath}, to be renamed`;
   if (fate === "refused") return "refused: it leads outside the folder";
   return fate === "changed" && isForeign ? "changed; what is there is set aside" : fate;
 }
 
 function planEvent(entry: Wanted, { path, fate, presentBytes }: Preview, out: string): string {
   const fields = entryJson(entry, path === undefined ? null : join(out, path));
-  const from = fate === "move" ? join(out, entry.formerPath ?? "") : undefined;
-  return JSON.stringify({ event: "plan", ...fields, present: !from && presentBytes !== undefined, state: fate, from });
+  return JSON.stringify({ event: "plan", ...fields, present: presentBytes !== undefined, state: fate });
 }
 
 function* lastEvents({ selection, forecast, files, doomed, freeBytes }: DryRun): Iterable<string> {

@@ -10,7 +10,6 @@ const LABELS: Record<Fate, string> = {
   new: "New",
   changed: "Changed",
   check: "Already present, and fetched again only if out of date",
-  move: "Present under an older name, and renamed if still current",
   kept: "Kept",
   refused: "Refused",
   delete: "To delete",

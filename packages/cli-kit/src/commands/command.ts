@@ -1,4 +1,4 @@
-import type { Args, Flags } from "./flags.js";
+import type { Args, Flags } from "@dl/options";
 
 export interface Command<F extends Flags = Flags, P extends Flags = Flags> {
   name: string;

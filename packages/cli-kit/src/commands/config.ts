@@ -2,11 +2,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { closest, type Flag, type Flags, flagName, inGroup, switchFlag, textFlag, usageError } from "@dl/options";
 import { expandHome } from "@dl/paths-errors";
 import { readFlagFile } from "../read-text.js";
-import { closest } from "./closest.js";
 import type { Command, Program } from "./command.js";
-import { type Flag, type Flags, flagName, inGroup, switchFlag, textFlag, usageError } from "./flags.js";
 
 /** Every command takes these. */
 export const configFlags = inGroup("Defaults", {

@@ -1,10 +1,11 @@
 // Only help and completion load yargs itself. It lays out a command's help even to run it, which would take most of
 // the start-up time, so running needs just its parser.
+
+import { type Flag, flagName } from "@dl/options";
 import type { Argv } from "yargs";
 import yargs from "yargs/yargs";
 import type { Command, Program } from "./command.js";
 import { configFlags } from "./config.js";
-import { type Flag, flagName } from "./flags.js";
 import { letterOf } from "./habits.js";
 
 const MAX_COLUMNS = 110;

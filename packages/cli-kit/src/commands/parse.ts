@@ -1,10 +1,10 @@
 // Errors here name flags but never quote a stray argument, which may be the second half of an unquoted secret.
+
+import { closest, type Flag, type Flags, flagName, usageError } from "@dl/options";
 import { toDownloadError } from "@dl/paths-errors";
 import parser from "yargs-parser";
-import { closest } from "./closest.js";
 import type { Command } from "./command.js";
 import type { Defaults } from "./config.js";
-import { type Flag, type Flags, flagName, usageError } from "./flags.js";
 import { aliasOf, answerTo } from "./habits.js";
 
 /** A command line cut into words and flags, all still text. */

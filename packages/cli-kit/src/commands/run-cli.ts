@@ -1,10 +1,9 @@
+import { closest, flagName, usageError } from "@dl/options";
 import { errnoOf, printable, toDownloadError } from "@dl/paths-errors";
 import { screen } from "../output/screen.js";
 import { describeError } from "../output/text.js";
-import { closest } from "./closest.js";
 import { type Command, type Program, product } from "./command.js";
 import { configFlags, defaultsOf } from "./config.js";
-import { flagName, usageError } from "./flags.js";
 import { readArgs, tokenize } from "./parse.js";
 
 const BUILT_IN = ["help", "version", "completion"];

@@ -1,7 +1,7 @@
 import type { Problem } from "@dl/manifest";
+import { type Args, inGroup, switchFlag, usageError } from "@dl/options";
 import { type DownloadError, printable } from "@dl/paths-errors";
 import type { Failure, Job, Outcome, Success, Transfer, TransferEvent } from "@dl/transfer";
-import { type Args, inGroup, switchFlag, usageError } from "../commands/flags.js";
 import { nameOf, renderBars } from "./bars.js";
 import { Failures } from "./failures.js";
 import { fileJson, progressJson, summaryJson } from "./json-lines.js";

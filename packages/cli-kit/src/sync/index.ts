@@ -1,5 +1,4 @@
 // From addresses and lists to a synced folder. All but the flags loads only when a command needs it.
-import { commandLineOnly, inGroup, listFlag, switchFlag, textFlag } from "../commands/flags.js";
 import type { Visit } from "./listings.js";
 import type { AddressArgs, Purpose, SelectionArgs, SyncArgs, SyncRequest, Wanted } from "./request.js";
 import type { SyncHooks, SyncReport } from "./run.js";
@@ -8,22 +7,6 @@ import type { Selection } from "./selection.js";
 export { Findings } from "./findings.js";
 export { TORRENT_HOST } from "./request.js";
 export type { Selection, SyncReport, SyncRequest, Wanted };
-
-export const filterFlags = inGroup("Addresses", {
-  include: listFlag("GLOB", "Take only the files that match; with no slash, a name at any depth"),
-  exclude: listFlag("GLOB", "Leave out the files that match"),
-});
-
-export const addressFlags = inGroup("Addresses", {
-  ...filterFlags,
-  list: commandLineOnly(listFlag("FILE|URL", "Read a list or a checksum file; a URL's folder is its base")),
-  endpoint: textFlag("URL", "Another server for the service, such as a mirror or MinIO"),
-  noFollow: switchFlag("Take each URL as one file, even a folder's, a series or a .torrent"),
-});
-
-export const execFlags = {
-  exec: textFlag("COMMAND", "Run a shell command once on each finished file, with {} for its path"),
-};
 
 /** Whether an argument is anything but the URL of one file. Makes no request. */
 export async function needsFolder(address: string, args: AddressArgs): Promise<boolean> {

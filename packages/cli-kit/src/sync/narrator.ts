@@ -9,12 +9,12 @@ import { type SyncArgs, TORRENT_HOST, type Wanted } from "./request.js";
 import type { Selection } from "./selection.js";
 
 const WORTH_RESUMING_BYTES = 32 * 1024 * 1024;
-const LABELS = { "set-aside": "set aside", moved: "moved  ", deleted: "deleted" };
+const LABELS = { "set-aside": "set aside", deleted: "deleted" };
 
 /** Tells the user what a sync does. */
 export class Narrator {
   readonly reporter: Reporter<Job>;
-  readonly #counts = { "set-aside": 0, moved: 0, deleted: 0 };
+  readonly #counts = { "set-aside": 0, deleted: 0 };
   #hasAdvisedResume = false;
 
   constructor(
@@ -56,6 +56,8 @@ export class Narrator {
         return reporter.stopped(1);
       case "withdrawn":
         return reporter.withdraw(event.transfer);
+      case "note":
+        return reporter.note(event.message);
       case "waiting":
         return reporter.note(`Another run is writing ${event.entry.path}. Waiting for it.`);
       case "delete-failed":

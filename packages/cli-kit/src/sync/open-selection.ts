@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { type List, listOfUrls, parseShard } from "@dl/manifest";
+import { usageError } from "@dl/options";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import { createFilter, type Listing } from "@dl/sources";
-import { usageError } from "../commands/flags.js";
 import { interruptSignal } from "../commands/interrupt.js";
 import { openListAt, readChecksumFiles } from "../lists.js";
 import { hasScheme, type Kind, kindOf } from "./addresses.js";

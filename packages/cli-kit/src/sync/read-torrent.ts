@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
+import { usageError } from "@dl/options";
 import { classifyHttpStatus, DownloadError, errnoOf, isMagnet, printable } from "@dl/paths-errors";
 import type { TorrentInfo } from "@dl/torrent";
-import { usageError } from "../commands/flags.js";
 import { hasScheme } from "./addresses.js";
 import type { Network } from "./network.js";
 import type { Address } from "./request.js";

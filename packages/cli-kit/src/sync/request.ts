@@ -1,11 +1,7 @@
-import type { SyncEntry } from "@dl/folder-sync";
-import type { ListedSource, ListOptions } from "@dl/manifest";
+import type { Entry, ListedSource, ListOptions } from "@dl/manifest";
+import type { Args, checksumFlags, TorrentArgs, TransferArgs } from "@dl/options";
 import type { Checksum } from "@dl/paths-errors";
-import type { Args } from "../commands/flags.js";
-import type { checksumFlags } from "../lists.js";
 import type { outputFlags } from "../output/reporter.js";
-import type { TorrentArgs } from "../torrent.js";
-import type { TransferArgs } from "../transfer/transfer-flags.js";
 
 /** Stands for the host of a torrent's files. */
 export const TORRENT_HOST = "BitTorrent";
@@ -59,7 +55,7 @@ export interface SyncArgs extends SelectionArgs, TorrentArgs, Args<typeof output
 export type Address = Omit<ListedSource, "line"> & { line?: number; mirrors?: readonly string[] };
 
 /** A file of the run. */
-export interface Wanted extends SyncEntry {
+export interface Wanted extends Entry {
   isNamed: boolean;
   host: string;
   /** Where a list names it or its address. */

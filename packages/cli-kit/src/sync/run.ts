@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { type Folder, FolderSync, findUnlisted, type JobExtras, type SyncEvent } from "@dl/folder-sync";
-import { usageError } from "../commands/flags.js";
+import { usageError } from "@dl/options";
 import { Narrator } from "./narrator.js";
 import type { Address, SyncArgs, Wanted } from "./request.js";
 import type { Selection } from "./selection.js";

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { type Census, Folder, type FolderOptions, unsignedUrl } from "@dl/folder-sync";
 import { type ChecksumFile, isInShard, type List, type Reading, type Shard } from "@dl/manifest";
+import { usageError } from "@dl/options";
 import { isMagnet, toDownloadError } from "@dl/paths-errors";
 import type { Filter } from "@dl/sources";
-import { usageError } from "../commands/flags.js";
 import { hasScheme } from "./addresses.js";
 import { Checksums } from "./checksums.js";
 import { Findings } from "./findings.js";
@@ -58,13 +57,12 @@ export class Selection {
     this.#hasServerNames = request.file ? request.file.name === undefined : !!args.contentDisposition;
     this.filter = filter;
 
-    const formerPaths = inputs.purpose !== "plan" && existsSync(this.out);
-    this.#readings = lists.map(({ name, list }) => ({ name, reading: list.read({ formerPaths }) }));
+    this.#readings = lists.map(({ name, list }) => ({ name, reading: list.read() }));
     // A lone list refuses checksums that match none of it before anything is fetched.
     const [first] = this.#readings;
     const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0;
     const appliesOwn = isLone && !this.#hasServerNames && !request.file && checksumFiles.length > 0;
-    if (appliesOwn) first.reading = (lists[0] as NamedList).list.read({ formerPaths, checksums: checksumFiles });
+    if (appliesOwn) first.reading = (lists[0] as NamedList).list.read({ checksums: checksumFiles });
     this.checksums = new Checksums(
       appliesOwn ? [] : checksumFiles,
       lists.map(({ list }) => list),

@@ -5,7 +5,7 @@ import type { TorrentClient, TorrentFile, TorrentInfo, TorrentSuccess } from "@d
 import type { Job } from "@dl/transfer";
 import { limitFunction } from "p-limit";
 import type { Reporter } from "../output/reporter.js";
-import { torrentSettings } from "../torrent.js";
+import { torrentSettings } from "../transfer/settings.js";
 import { type Torrent, torrentAt } from "./read-torrent.js";
 import type { Address, SyncArgs, Wanted } from "./request.js";
 import type { Selection } from "./selection.js";

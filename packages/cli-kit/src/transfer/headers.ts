@@ -1,9 +1,9 @@
 // No error here quotes a header's value, or a line that might be one.
+
+import type { headerFlags, TransferArgs } from "@dl/options";
+import { type Args, parseHost, usageError } from "@dl/options";
 import { basicCredentials, isCredentialHeader, originOf } from "@dl/paths-errors";
-import { type Args, usageError } from "../commands/flags.js";
 import { readFlagFile } from "../read-text.js";
-import { parseHost } from "./host.js";
-import type { headerFlags, TransferArgs } from "./transfer-flags.js";
 
 /** By lower-case name. */
 type Headers = Record<string, string>;

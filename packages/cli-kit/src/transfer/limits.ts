@@ -1,9 +1,9 @@
+import { DEFAULT_MAX_CONNECTIONS } from "@dl/options";
 import { formatSpeed } from "@dl/progress";
 import { describeRate, type Rate, scaleRate } from "@dl/token-bucket";
 import type { HostLimit } from "@dl/transfer";
 import { plural } from "../output/text.js";
 import type { EngineOptions } from "./settings.js";
-import { DEFAULT_MAX_CONNECTIONS } from "./transfer-flags.js";
 
 /** The limits of a run, one on each line, for a dry run. */
 export function describeLimits(options: EngineOptions): string[] {

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { TorrentArgs, TransferArgs } from "@dl/options";
+import type { TorrentOptions } from "@dl/torrent";
 import type { DownloaderOptions, PipelineAdvice } from "@dl/transfer";
 import { product } from "../commands/command.js";
 import { screen } from "../output/screen.js";
 import { readFlagFile } from "../read-text.js";
 import { bindHeaders } from "./headers.js";
-import type { TransferArgs } from "./transfer-flags.js";
 
 export type EngineOptions = Omit<DownloaderOptions, "signal" | "onEvent"> & {
   connectionsPerHost: number;
@@ -69,4 +70,13 @@ function advise({ host, pipeline, gain }: PipelineAdvice): void {
 // So that the result can be spread over defaults.
 function withoutUndefined<T extends object>(values: T): T {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** Plain data, for `createTorrentClient`. */
+export type TorrentSettings = Omit<TorrentOptions, "budget" | "signal" | "onEvent">;
+
+export function torrentSettings(args: TorrentArgs, engine: EngineOptions): TorrentSettings {
+  const { uploadRate, seedRatio, seedTime, dht } = args;
+  const { totalRate, maxConnections, proxy, ca, userAgent } = engine;
+  return { uploadRate, seedRatio, seedSeconds: seedTime, dht, totalRate, maxConnections, proxy, ca, userAgent };
 }

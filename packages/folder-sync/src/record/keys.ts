@@ -1,7 +1,7 @@
 // The record holds digests in place of URLs and commands, since those can hold secrets.
 import { hash } from "node:crypto";
+import type { Entry } from "@dl/manifest";
 import { isCredentialHeader } from "@dl/paths-errors";
-import type { SyncEntry } from "../entry.js";
 
 /** How to tell each kind of signed URL, and the fields that belong to its signature and not to its file. */
 const SIGNATURES: ReadonlyArray<readonly [mark: RegExp, fields: RegExp]> = [
@@ -31,7 +31,7 @@ export function unsignedUrl(url: string): string {
 }
 
 /** The digest of what an entry asks for. `scope` tells apart entries that share a URL. */
-export function keyOf({ url, key = unsignedUrl(url), headers }: SyncEntry, scope = ""): string {
+export function keyOf({ url, key = unsignedUrl(url), headers }: Entry, scope = ""): string {
   // A renewed token still asks for the same file.
   const choosing = headers && Object.entries(headers).filter(([name]) => !isCredentialHeader(name));
   return digestOf(JSON.stringify([key, scope, choosing]));

@@ -1,6 +1,5 @@
 import { isCredentialHeader } from "@dl/paths-errors";
-import { parseRate } from "@dl/token-bucket";
-import type { HostLimit } from "@dl/transfer";
+import { parseRate, type Rate } from "@dl/token-bucket";
 import {
   type Args,
   type Flag,
@@ -12,8 +11,13 @@ import {
   textFlag,
   usageError,
   valueFlag,
-} from "../commands/flags.js";
+} from "./flag.js";
 import { parseHost } from "./host.js";
+
+interface HostLimit {
+  rate?: Rate;
+  connections?: number;
+}
 
 /** The engine lowers its own default where the limit on open files is low. */
 export const DEFAULT_MAX_CONNECTIONS = 256;

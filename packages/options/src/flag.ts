@@ -1,6 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 
-/** A flag or a positional argument, and how its text becomes a `T`. */
+/** An option, as a flag, a positional argument, a key of a config file or a field for a program, and how its text becomes a `T`. */
 export interface Flag<T> {
   kind: "switch" | "value" | "list";
   /** Stands for the value in help: `FILE`. */

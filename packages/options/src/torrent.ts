@@ -1,7 +1,5 @@
 import { parseRate } from "@dl/token-bucket";
-import type { TorrentOptions } from "@dl/torrent";
-import { type Args, inGroup, usageError, valueFlag } from "./commands/flags.js";
-import type { EngineOptions } from "./transfer/settings.js";
+import { type Args, inGroup, usageError, valueFlag } from "./flag.js";
 
 export const torrentFlags = inGroup("Torrents", {
   uploadRate: valueFlag("RATE", "Bytes a second to all peers together", parseRate),
@@ -11,15 +9,6 @@ export const torrentFlags = inGroup("Torrents", {
 });
 
 export type TorrentArgs = Args<typeof torrentFlags>;
-
-/** Plain data, for `createTorrentClient`. */
-export type TorrentSettings = Omit<TorrentOptions, "budget" | "signal" | "onEvent">;
-
-export function torrentSettings(args: TorrentArgs, engine: EngineOptions): TorrentSettings {
-  const { uploadRate, seedRatio, seedTime, dht } = args;
-  const { totalRate, maxConnections, proxy, ca, userAgent } = engine;
-  return { uploadRate, seedRatio, seedSeconds: seedTime, dht, totalRate, maxConnections, proxy, ca, userAgent };
-}
 
 const NUMBER = /^(\d{1,9}(?:\.\d+)?|\.\d+)\s*([a-z]*)$/i;
 const SECONDS_IN = new Map(Object.entries({ s: 1, "": 60, m: 60, min: 60, h: 3600, d: 86_400 }));

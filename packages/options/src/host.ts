@@ -1,5 +1,5 @@
 import { originOf } from "@dl/paths-errors";
-import { usageError } from "../commands/flags.js";
+import { usageError } from "./flag.js";
 
 /**
  * Reads `example.com`, `example.com:8443` or `https://example.com`, spelled as URLs will spell it. `scope` keeps the

@@ -1,0 +1,80 @@
+// The options of a sync. A new one is added here, and so reaches the commands, config files, `sync()` and the manual.
+import { type Args, commandLineOnly, inGroup, integerFlag, listFlag, switchFlag, textFlag } from "./flag.js";
+import { torrentFlags } from "./torrent.js";
+import { transferFlags } from "./transfer.js";
+
+export const filterFlags = inGroup("Addresses", {
+  include: listFlag("GLOB", "Take only the files that match; with no slash, a name at any depth"),
+  exclude: listFlag("GLOB", "Leave out the files that match"),
+});
+
+/** Which files an address stands for. */
+export const addressFlags = inGroup("Addresses", {
+  ...filterFlags,
+  list: commandLineOnly(listFlag("FILE|URL", "Read a list or a checksum file; a URL's folder is its base")),
+  endpoint: textFlag("URL", "Another server for the service, such as a mirror or MinIO"),
+  noFollow: switchFlag("Take each URL as one file, even a folder's, a series or a .torrent"),
+});
+
+/** How a list is read. */
+export const listFlags = inGroup("Lists", {
+  base: textFlag("URL", "The folder that relative paths in the list start from"),
+  urlColumn: textFlag("COLUMN", "The name or number of the column that holds the URLs"),
+  nameColumn: textFlag("COLUMN", "The same for the files' names, or none"),
+  checksumColumn: textFlag("COLUMN", "The same for their digests, or none"),
+  sizeColumn: textFlag("COLUMN", "The same for their sizes in bytes, or none"),
+  keepPaths: switchFlag("Keep the folders of each URL's path"),
+  cutDirs: integerFlag("N", "Keep them, but for the first N", { min: 0 }),
+});
+
+export const checksumFlags = inGroup("Lists", {
+  checksums: listFlag("FILE|URL", "Verify files against a checksum file"),
+});
+
+/** Which of a list's files are meant, and what they are called. */
+export const namingFlags = {
+  ...inGroup("Lists", {
+    shard: textFlag("K/N", "Take share K of N, counting from 1, to spread the files over machines"),
+    contentDisposition: switchFlag("Name files as the server suggests, unless the list names them"),
+  }),
+  ...listFlags,
+};
+
+/** All that decides which entries some sources come to. */
+export const resolveFlags = {
+  ...addressFlags,
+  ...namingFlags,
+  ...checksumFlags,
+  ...transferFlags("2, or 16 and up for hf, s3 and gs"),
+};
+
+export const execFlags = inGroup("The folder", {
+  exec: textFlag("COMMAND", "Run a shell command once on each finished file, with {} for its path"),
+});
+
+/** What every command that fills a folder does with each file. */
+export const fillFlags = { ...execFlags };
+
+export const syncFlags = {
+  ...inGroup("The folder", {
+    delete: commandLineOnly(switchFlag("Remove the downloads that the address no longer lists")),
+    force: commandLineOnly(switchFlag("Fetch every file again, whatever is there")),
+    resume: switchFlag("Keep partial files on failure or Ctrl-C, and continue them next time"),
+    skipExisting: switchFlag("Trust files that are already there, with no request"),
+    failed: textFlag("FILE", "Write what did not finish as a list that can be fed back"),
+    writeChecksums: textFlag("FILE", "Write the files' SHA-256 digests, for sha256sum -c in the folder"),
+  }),
+  ...fillFlags,
+  ...resolveFlags,
+  ...torrentFlags,
+};
+
+export const verifyFlags = {
+  checksums: listFlag("FILE", "Check against a checksum file, not the folder's record"),
+  ...namingFlags,
+  ...filterFlags,
+};
+
+export type ResolveSettings = Args<typeof resolveFlags>;
+export type SyncSettings = Args<typeof syncFlags>;
+export type VerifySettings = Args<typeof verifyFlags>;

@@ -1,0 +1,1 @@
+export { DownloadError } from "@dl/paths-errors";
