@@ -48,6 +48,7 @@ const RULES: Record<keyof Job, Rule> = {
   claim: when("a claim", (value) => typeof value === "object"),
   rate: number("a number, 0 or more", (rate) => Number.isFinite(rate) && rate >= 0),
   priority: number("a number", (priority) => !Number.isNaN(priority)),
+  pace: when("bulk or gentle", (value) => value === "bulk" || value === "gentle"),
   connections: whole(1),
   retries: whole(0),
   timeoutSeconds: number("a number above 0", (seconds) => seconds > 0),

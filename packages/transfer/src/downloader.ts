@@ -13,7 +13,7 @@ import type { Destination, Job, Success, Transfer } from "./job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
 import { cancellation, type ListOptions, type ReadOptions, type ReadResult, Reads } from "./read.js";
 import { Scheduler } from "./scheduling/scheduler.js";
-import { OPTION_NAMES, settingsFrom, withLimits } from "./settings.js";
+import { limitsFrom, OPTION_NAMES, settingsFrom, shareOfLimits, withLimits } from "./settings.js";
 import type { FolderEntry } from "./transport.js";
 import { Transports } from "./transports.js";
 
@@ -43,7 +43,7 @@ export interface Downloader<J extends Job = Job> {
   close(): Promise<void>;
 }
 
-/** Throws a `validation` error for a bad option. */
+/** Throws a `validation` error for a bad or unknown option. */
 export function createDownloader<J extends Job = Job>(options: DownloaderOptions<J> = {}): Downloader<J> {
   const { signal, onEvent } = options;
   const settings = settingsFrom(options);
@@ -74,7 +74,8 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
   const onIdle: Array<() => void> = [];
   /** One error for all: capturing a stack for each of a million jobs would take seconds. */
   let stopError: DownloadError | undefined;
-  let limits: Required<Limits> = { ...settings };
+  let limits = limitsFrom(options);
+  let share = shareOfLimits(limits, settings.shards);
   let lent = 0;
   let added = 0;
   let busy = 0;
@@ -112,7 +113,7 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
   }
 
   function applyLimits(): void {
-    Object.assign(settings, limits, { maxConnections: Math.max(1, limits.maxConnections - lent) });
+    Object.assign(settings, share, { maxConnections: Math.max(1, share.maxConnections - lent) });
     hosts.applyLimits();
     scheduler.pumpSoon();
   }
@@ -150,6 +151,7 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
     list: (url, given = {}) => asWork(() => reads.list(url, given)),
     setLimits(changes) {
       limits = withLimits(limits, changes);
+      share = shareOfLimits(limits, settings.shards);
       applyLimits();
     },
     budget: {
@@ -158,7 +160,7 @@ export function createDownloader<J extends Job = Job>(options: DownloaderOptions
         return hosts.totalBucket;
       },
       lend(wanted) {
-        lent = Math.min(wanted, busy > 0 ? Math.floor(limits.maxConnections / 2) : limits.maxConnections);
+        lent = Math.min(wanted, busy > 0 ? Math.floor(share.maxConnections / 2) : share.maxConnections);
         applyLimits();
         return lent;
       },
@@ -176,10 +178,11 @@ export type DownloadOptions = Omit<Job, "url" | "to" | "rate"> & DownloaderOptio
 /** Downloads one file. Rejects with a `DownloadError`. */
 export async function download(url: string | URL, to: Destination, options: DownloadOptions = {}): Promise<Success> {
   // A name that both know, such as `rate`, is the downloader's, where it may be a timetable.
-  const fields = Object.entries(options).filter(([name]) => !OPTION_NAMES.includes(name));
+  const given = Object.entries(options);
+  const fields = given.filter(([name]) => !OPTION_NAMES.includes(name));
   const unknown = fields.find(([name]) => !isJobField(name));
   if (unknown) throw unknownOption(unknown[0], OPTION_NAMES);
-  const downloader = createDownloader(options);
+  const downloader = createDownloader(Object.fromEntries(given.filter(([name]) => OPTION_NAMES.includes(name))));
   const { outcome } = downloader.add({ ...Object.fromEntries(fields), url, to });
   await downloader.close();
   const result = await outcome;

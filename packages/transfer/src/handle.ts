@@ -45,7 +45,9 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
       const urls = urlsOf(this.#checked);
       if (context.unfinished.size < MOST_KEPT_PARSED) this.#urls = urls;
       for (const { protocol } of urls) context.engine.transports.for(protocol);
-      this.#queue(context.engine.hosts.of(urls[0]));
+      const { hosts } = context.engine;
+      if (this.#checked.pace) for (const url of urls) hosts.setPace(hosts.of(url), this.#checked.pace);
+      this.#queue(hosts.of(urls[0]));
     } catch (error) {
       this.#refuse(toDownloadError(error));
     }

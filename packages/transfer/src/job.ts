@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import type { Claim } from "@dl/part-writer";
 import type { Checksum, DownloadError } from "@dl/paths-errors";
+import type { Pace } from "./options.js";
 
 /** What the first response says of a file that has no name yet. */
 export interface Offer {
@@ -93,6 +94,8 @@ export interface Job {
    * below a whole priority give way to reusing a connection.
    */
   priority?: number;
+  /** For the hosts that serve it, redirect targets included, unless the limits give them a number of connections. */
+  pace?: Pace;
   /** At most so many connections for this file, within the other limits. */
   connections?: number;
   /** In place of the downloader's, for this file. */

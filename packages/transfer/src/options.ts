@@ -2,6 +2,12 @@ import type { Rate } from "@dl/token-bucket";
 import type { AccessOptions } from "./access/options.js";
 import type { Job, TransferEvent } from "./job.js";
 
+/**
+ * What a host is built for. `bulk` starts on 16 connections and gets more while they add speed; `gentle` gets 2.
+ * A host with jobs of both kinds is treated gently.
+ */
+export type Pace = "bulk" | "gentle";
+
 export interface HostLimit {
   rate?: Rate;
   connections?: number;
@@ -9,11 +15,11 @@ export interface HostLimit {
 
 /** The budgets of a downloader. A host is a URL's `host`, port included. All can be changed while it runs. */
 export interface Limits {
-  /** Open connections to each host. Spare ones split large files. Default 4. */
+  /** Open connections to each host. Spare ones split large files. By default it follows the jobs' `pace`. */
   connectionsPerHost?: number;
   /** Open connections in all. Default 256, or a quarter of the limit on open files if that is less. */
   maxConnections?: number;
-  /** Files in flight. One that is waiting for its host does not count. Default unlimited. */
+  /** Files in flight. One that is waiting for its host does not count. Default `usualFiles`. */
   maxFiles?: number;
   /** Bytes a second from each host, or a timetable of them. Default 0, which is unlimited. */
   rate?: Rate;
@@ -34,6 +40,12 @@ export interface PipelineAdvice {
 }
 
 export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOptions {
+  /** A host's connections where neither the limits nor a job's `pace` say. Default 4. */
+  usualConnections?: number;
+  /** Files in flight where `maxFiles` is not given. Jobs with a `pace` are not held to it. Default unlimited. */
+  usualFiles?: number;
+  /** How many machines share the budgets. This one takes its part of every rate and count of connections. Default 1. */
+  shards?: number;
   /** Failures in a row that a file may have without gaining a byte. Default 5; 0 leaves retrying to the caller. */
   retries?: number;
   /** How long to wait for a response's headers. Default 30. */

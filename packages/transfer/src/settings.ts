@@ -1,10 +1,17 @@
 import { DownloadError } from "@dl/paths-errors";
-import type { Rate } from "@dl/token-bucket";
+import { type Rate, scaleRate } from "@dl/token-bucket";
 import { descriptorLimit } from "./budget/descriptors.js";
+import { unknownOption } from "./check-job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
 
-/** The options with their defaults filled in, and times in milliseconds. */
-export interface Settings extends Required<Limits> {
+/** The limits in force. The two that stay undefined unless the user gave them depend on each host's pace. */
+export type FullLimits = Required<Omit<Limits, "connectionsPerHost" | "maxFiles">> & Limits;
+
+/** The options with their defaults filled in, and times in milliseconds. Limits are this shard's part. */
+export interface Settings extends FullLimits {
+  usualConnections: number;
+  usualFiles: number;
+  shards: number;
   retries: number;
   timeoutMs: number;
   stallMs: number;
@@ -28,6 +35,9 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
   totalRate: true,
   requestsPerSecond: true,
   hostLimits: true,
+  usualConnections: true,
+  usualFiles: true,
+  shards: true,
   retries: true,
   timeoutSeconds: true,
   stallSeconds: true,
@@ -48,18 +58,22 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
 };
 export const OPTION_NAMES = Object.keys(NAMES);
 
-const DEFAULT_LIMITS: Omit<Required<Limits>, "maxConnections"> = {
-  connectionsPerHost: 4,
-  maxFiles: Infinity,
-  rate: 0,
-  totalRate: 0,
-  requestsPerSecond: 0,
-  hostLimits: {},
-};
+const NO_LIMITS = { rate: 0, totalRate: 0, requestsPerSecond: 0, hostLimits: {} };
+
+/** Those of all shards together. */
+export function limitsFrom(options: Limits): FullLimits {
+  return withLimits({ ...NO_LIMITS, maxConnections: options.maxConnections ?? defaultMaxConnections() }, options);
+}
 
 export function settingsFrom(options: Given): Settings {
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(NAMES, name));
+  if (unknown !== undefined) throw unknownOption(unknown, OPTION_NAMES);
+  const shards = whole("shards", options.shards ?? 1, 1);
   return {
-    ...withLimits({ ...DEFAULT_LIMITS, maxConnections: options.maxConnections ?? defaultMaxConnections() }, options),
+    ...shareOfLimits(options, shards),
+    usualConnections: whole("usualConnections", options.usualConnections ?? 4, 1),
+    usualFiles: whole("usualFiles", options.usualFiles ?? Infinity, 1),
+    shards,
     retries: whole("retries", options.retries ?? 5, 0),
     timeoutMs: positive("timeoutSeconds", options.timeoutSeconds ?? 30) * 1000,
     stallMs: positive("stallSeconds", options.stallSeconds ?? 60) * 1000,
@@ -70,21 +84,47 @@ export function settingsFrom(options: Given): Settings {
   };
 }
 
-export function withLimits(current: Required<Limits>, changes: Limits): Required<Limits> {
+export function withLimits(current: FullLimits, changes: Limits): FullLimits {
   const hostLimits = Object.entries(changes.hostLimits ?? current.hostLimits).map(([host, limit]) => {
     if (limit.connections !== undefined) whole(`The connections of ${host}`, limit.connections, 1);
     if (limit.rate !== undefined) rate(`The rate of ${host}`, limit.rate);
     return [host.toLowerCase(), limit] as const;
   });
+  const count = (name: "connectionsPerHost" | "maxFiles"): number | undefined => {
+    const value = changes[name] ?? current[name];
+    return value === undefined ? undefined : whole(name, value, 1);
+  };
   return {
-    connectionsPerHost: whole("connectionsPerHost", changes.connectionsPerHost ?? current.connectionsPerHost, 1),
+    connectionsPerHost: count("connectionsPerHost"),
     maxConnections: whole("maxConnections", changes.maxConnections ?? current.maxConnections, 1),
-    maxFiles: whole("maxFiles", changes.maxFiles ?? current.maxFiles, 1),
+    maxFiles: count("maxFiles"),
     rate: rate("rate", changes.rate ?? current.rate),
     totalRate: rate("totalRate", changes.totalRate ?? current.totalRate),
     requestsPerSecond: amount("requestsPerSecond", changes.requestsPerSecond ?? current.requestsPerSecond),
     hostLimits: Object.assign(Object.create(null), Object.fromEntries(hostLimits)),
   };
+}
+
+/** What one of `shards` machines is held to, with the defaults filled in. */
+export function shareOfLimits(given: Limits, shards: number): FullLimits {
+  const limits = limitsFrom(given);
+  const shareOfRate = (whole: Rate): Rate => scaleRate(whole, 1 / shards);
+  const hostLimits = Object.entries(limits.hostLimits).map(([host, { rate, connections }]) => [
+    host,
+    { rate: rate && shareOfRate(rate), connections: connections && shareOfConnections(connections, shards) },
+  ]);
+  return withLimits(limits, {
+    rate: shareOfRate(limits.rate),
+    totalRate: shareOfRate(limits.totalRate),
+    requestsPerSecond: limits.requestsPerSecond / shards,
+    connectionsPerHost: limits.connectionsPerHost && shareOfConnections(limits.connectionsPerHost, shards),
+    maxConnections: shareOfConnections(limits.maxConnections, shards),
+    hostLimits: Object.fromEntries(hostLimits),
+  });
+}
+
+export function shareOfConnections(count: number, shards: number): number {
+  return Math.max(1, Math.floor(count / shards));
 }
 
 function defaultMaxConnections(): number {

@@ -1,6 +1,6 @@
 import { KeyedBuckets, type TokenBucket } from "@dl/token-bucket";
-import type { HostLimit } from "../options.js";
-import type { Settings } from "../settings.js";
+import type { HostLimit, Pace } from "../options.js";
+import { type Settings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
 import { PathEstimate } from "./path-estimate.js";
 import { Reachability } from "./reachability.js";
@@ -8,12 +8,17 @@ import { Reachability } from "./reachability.js";
 /** Until some server has replied. */
 const ASSUMED_WAIT_MS = 200;
 const WAITS_REMEMBERED = 16;
+const BULK_CONNECTIONS = 16;
+/** Crawling is hard on a web server. */
+const GENTLE_CONNECTIONS = 2;
 
 /** A host's budget and what has been learned about it, shared by everything that talks to it. */
 export class Host {
   readonly limit = new ConnectionLimit();
   readonly path = new PathEstimate();
   readonly reach = new Reachability();
+  /** Set by `Hosts`. */
+  pace: Pace | undefined;
   /** Connections that carry a request now. Kept by its line. */
   busyConnections = 0;
   /** Connections that are open and carry nothing, and requests that wait for one. Kept by its line too. */
@@ -55,6 +60,7 @@ export class Hosts {
   readonly totalBucket: TokenBucket;
   /** The sum of the hosts' own. */
   busyConnections = 0;
+  readonly paced = new Set<Host>();
   readonly #byName = new Map<string, Host>();
   readonly #buckets: KeyedBuckets;
   #usualWaitMs = ASSUMED_WAIT_MS;
@@ -90,18 +96,31 @@ export class Hosts {
     return host;
   }
 
+  setPace(host: Host, pace: Pace | undefined): void {
+    if (!pace || host.pace === pace || host.pace === "gentle") return;
+    host.pace = pace;
+    this.paced.add(host);
+    this.applyLimits([host]);
+  }
+
   /** Brings limits up to date with the settings and the time of day. */
   applyLimits(hosts: Iterable<Host> = this.#byName.values()): void {
     const [nowMs, date] = [performance.now(), new Date()];
     this.#buckets.get(ALL_HOSTS, nowMs, date);
-    for (const { name, limit } of hosts) {
-      limit.allow(this.#ownLimitOf(name)?.connections ?? this.settings.connectionsPerHost);
+    for (const { name, limit, pace } of hosts) {
+      limit.allow(this.#ownLimitOf(name)?.connections ?? this.settings.connectionsPerHost ?? this.#connectionsAt(pace));
       this.#buckets.get(name, nowMs, date);
     }
   }
 
   hasRateLimit(host: Host): boolean {
     return host.bucket.bytesPerSecond > 0 || this.totalBucket.bytesPerSecond > 0;
+  }
+
+  #connectionsAt(pace: Pace | undefined): number {
+    const { usualConnections, shards } = this.settings;
+    const gentle = Math.min(GENTLE_CONNECTIONS, usualConnections);
+    return shareOfConnections(pace === "bulk" ? BULK_CONNECTIONS : pace ? gentle : usualConnections, shards);
   }
 
   #ownLimitOf(name: string): HostLimit | undefined {

@@ -76,7 +76,12 @@ export abstract class Task {
     this.mirrors = urls.map((url) => new Mirror(url, hosts.of(url), transports.for(url.protocol).link(url, terms)));
     this.#awaited = this.mirrors[0];
     this.#listener = {
-      onSent: ({ method, url, range }) => this.emit({ type: "request", method, url: redactUrl(url.href), range }),
+      onSent: ({ method, url, range }) => {
+        // Nobody can name the hosts that a service redirects to beforehand.
+        const { pace } = (this.mirrors[0] as Mirror).host;
+        if (pace) hosts.setPace(hosts.of(url), pace);
+        this.emit({ type: "request", method, url: redactUrl(url.href), range });
+      },
       onReply: (request, reply) => {
         const { host } = request.mirror;
         hosts.sawReply(request.waitedMs);

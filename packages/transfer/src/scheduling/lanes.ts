@@ -13,7 +13,8 @@ export class Lanes {
   readonly #tasks: Task[] = [];
   /** In units of which a connection holds `pipeline`, whether it carries that many requests or only one. */
   #load = 0;
-  #files = 0;
+  /** The tasks that count as files in flight. */
+  readonly #files = new Set<Task>();
 
   constructor(private readonly around: Surroundings) {}
 
@@ -21,9 +22,19 @@ export class Lanes {
     return this.#tasks;
   }
 
-  /** Those of the tasks that are files. */
-  get files(): number {
-    return this.#files;
+  /** How many more files may be in flight. */
+  get spareWorkers(): number {
+    const { maxFiles, usualFiles } = this.around.settings;
+    return (maxFiles ?? usualFiles) - this.#files.size;
+  }
+
+  /** Whether the files of `host` count as in flight. Those of a host with a pace do only under a limit that the user gave. */
+  needsWorker(host: Host): boolean {
+    return !host.pace || this.around.settings.maxFiles !== undefined;
+  }
+
+  holdsWorker(task: Task): boolean {
+    return this.#files.has(task);
   }
 
   /** How many more connections could be used, in all. Part of one, if requests can still join it. */
@@ -74,7 +85,8 @@ export class Lanes {
     if (task.lanes !== Math.max(0, change)) return;
     if (change > 0) this.#tasks.push(task);
     else this.#tasks.splice(this.#tasks.indexOf(task), 1);
-    if (task.isFile) this.#files += change;
+    if (change < 0) this.#files.delete(task);
+    else if (task.isFile && this.needsWorker(host)) this.#files.add(task);
   }
 
   /** Where requests are spaced, more of them waiting would only keep workers from other hosts. */

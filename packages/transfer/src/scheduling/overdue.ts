@@ -1,6 +1,6 @@
 import type { Host } from "../budget/host.js";
 import type { Task } from "../download/task.js";
-import type { Surroundings } from "./lanes.js";
+import type { Lanes, Surroundings } from "./lanes.js";
 
 /** A file whose requests are silent stops counting as one in flight after this many usual waits, or this long. */
 const WORKER = { usualWaits: 2, leastMs: 400 };
@@ -20,7 +20,10 @@ export class Overdue {
   /** How many of them have become overdue since one last served. */
   #misses = 0;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(
+    private readonly around: Surroundings,
+    private readonly lanes: Lanes,
+  ) {}
 
   /** How many do not count as in flight. */
   get files(): number {
@@ -50,7 +53,7 @@ export class Overdue {
     const [nowMs, before] = [clock.now(), this.#files];
     if ([...this.#strangers].some(({ reach }) => reach.hasServed)) this.#misses = 0;
     // Each round of misses shortens the next, or a long run of silent hosts would cost time in proportion.
-    const haste = 1 + Math.floor(this.#misses / settings.maxFiles);
+    const haste = 1 + Math.floor(this.#misses / (settings.maxFiles ?? settings.usualFiles));
     [this.#files, this.#hosts, this.#strangers] = [new Set(), new Set(), new Set()];
     this.#sentAway = new Map();
     return tasks.filter((task) => {
@@ -69,8 +72,8 @@ export class Overdue {
         silentMs > patience * (isMidway ? MIDWAY_PATIENCE : 1) * Math.max(leastMs, usualWaits * usualMs);
       const wasOverdue = isStranger && before.has(task);
       if (!wasOverdue && !isPast(WORKER, isStranger ? 1 / haste : 1)) return false;
-      if (isStranger && task.isFile && !wasOverdue) this.#misses++;
-      if (task.isFile) this.#files.add(task);
+      if (isStranger && this.lanes.holdsWorker(task) && !wasOverdue) this.#misses++;
+      if (this.lanes.holdsWorker(task)) this.#files.add(task);
       this.#hosts.add(host);
       if (!isMidway && first.host !== host && !isMerelyBusy(first.host, nowMs))
         this.#sentAway.set(host, (this.#sentAway.get(host) ?? new Set<Task>()).add(task));

@@ -42,7 +42,7 @@ export class Scheduler implements Schedule {
     private onAdvice: ((advice: PipelineAdvice) => void) | undefined,
   ) {
     this.#lanes = new Lanes(around);
-    this.#overdue = new Overdue(around);
+    this.#overdue = new Overdue(around, this.#lanes);
     this.#disk = new DiskQueue(around.settings, () => this.pumpSoon());
   }
 
@@ -170,7 +170,13 @@ export class Scheduler implements Schedule {
   /** Who would be next, given a connection. */
   #firstInLine(): Place | undefined {
     const read = this.#reads.first(this.#hasRoom);
-    return read ?? (this.#hasWorker() ? this.#files.first(this.#hasRoomForFile) : undefined);
+    if (read || this.#disk.isFull) return read;
+    if (this.#hasWorker()) return this.#files.first(this.#hasRoomForFile);
+    for (const host of this.around.hosts.paced) {
+      const place = this.#files.frontAt(host);
+      if (place && this.#hasWorker(host) && this.#hasRoomForFile(host)) return place;
+    }
+    return undefined;
   }
 
   /**
@@ -185,13 +191,14 @@ export class Scheduler implements Schedule {
       const next = this.#files.frontAt(host);
       const isNear =
         next && Math.ceil(next.priority) >= Math.ceil(first.priority) && next.order - first.order < MAX_OVERTAKEN;
-      if (isNear && host.idleConnections > 0 && this.#hasRoomForFile(host)) return next;
+      if (isNear && host.idleConnections > 0 && this.#hasWorker(host) && this.#hasRoomForFile(host)) return next;
     }
     return undefined;
   }
 
-  #hasWorker(): boolean {
-    return this.#lanes.files - this.#overdue.files < this.around.settings.maxFiles && !this.#disk.isFull;
+  #hasWorker(host?: Host): boolean {
+    if (this.#disk.isFull) return false;
+    return this.#lanes.spareWorkers + this.#overdue.files > 0 || (host !== undefined && !this.#lanes.needsWorker(host));
   }
 
   readonly #hasRoom = (host: Host): boolean => {
@@ -206,7 +213,7 @@ export class Scheduler implements Schedule {
   readonly #hasRoomForFile = (host: Host): boolean => {
     const lanes = this.#lanes;
     // The worker that an overdue file leaves is for other hosts only.
-    const hasWorker = lanes.files < this.around.settings.maxFiles || !this.#overdue.hasAnyAt(host);
+    const hasWorker = lanes.spareWorkers > 0 || !lanes.needsWorker(host) || !this.#overdue.hasAnyAt(host);
     const isWorthIt =
       !lanes.isCrowded || host.idleConnections > 0 || this.#files.countAt(host) >= FILES_PER_HANDSHAKE * lanes.at(host);
     if (hasWorker && isWorthIt) return this.#hasRoom(host);
@@ -246,7 +253,7 @@ export class Scheduler implements Schedule {
   #isWanted(host: Host): boolean {
     if (host.busyConnections > host.limit.allowed) return true;
     if (this.#lanes.spareConnections <= 0 && this.#firstInLine()) return true;
-    const isAwaited = this.#reads.countAt(host) > 0 || (this.#hasWorker() && this.#files.countAt(host) > 0);
+    const isAwaited = this.#reads.countAt(host) > 0 || (this.#hasWorker(host) && this.#files.countAt(host) > 0);
     return isAwaited && this.#lanes.at(host) >= host.limit.value && this.around.clock.now() >= host.coolUntilMs;
   }
 
