@@ -25,7 +25,6 @@ export interface Format {
 export interface Wish {
   entry: ListEntry;
   draft: Draft;
-  pathname: string;
 }
 
 export interface PathOptions {
@@ -35,6 +34,8 @@ export interface PathOptions {
   isAddress?: (text: string) => boolean;
 }
 
+/** What `redactUrl` leaves of a login or a query. */
+const HIDDEN_SECRET = /\*\*\*(&|$|@)/;
 const FRAGMENT_DIGEST =
   /#(?:([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$|(?:[^#]*&)?((?:md5|sha-?\d+)[=:-][^&]*))/i;
 
@@ -72,12 +73,20 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     if (draft.key) entry.key = draft.key;
     if (headers) entry.headers = headers;
     if (draft.unpack) entry.unpack = draft.unpack;
+    if (draft.staysPacked) entry.staysPacked = true;
+    if (draft.include || draft.exclude) {
+      draft.fault ??=
+        "include= and exclude= choose among a folder's files. Add follow=true, or for an archive use members=.";
+    }
+    if (HIDDEN_SECRET.test(url))
+      draft.fault ??= "Part of its URL was hidden when it was printed. Use the URL as it was given.";
     if (change) remarks.noteName(change, line, path);
-    return { entry, draft, pathname };
+    return { entry, draft };
   }
 
   for (const draft of format.drafts(remarks)) {
     checkRoom(++count);
+    if (draft.staysPacked) draft.unpack = undefined;
     const isSource = addSource(draft, isAddress, remarks);
     const address = isSource ? undefined : addresses.read(draft.url);
     if (typeof address !== "string" && !hasFiles) {
@@ -95,14 +104,27 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
 function addSource(draft: Draft, isAddress: (text: string) => boolean, remarks: Remarks): boolean {
   const address = unwrap(draft.url);
   if (!draft.follow && !isAddress(address)) return false;
-  const { line, checksum, size, headers, unpack, include, exclude, follow, fault } = draft;
+  const { line, checksum, size, headers, unpack, staysPacked, include, exclude, follow, fault } = draft;
   const given = draft.out || draft.name || "";
   const folders = segmentsOf(`${draft.dir ?? ""}/${given}`);
   const out = segmentsOf(given).length > 0 && !given.endsWith("/") ? folders.pop() : undefined;
   if (fault) remarks.reject(line, fault, { ...draft, out: given });
   else {
     const dir = folders.join("/");
-    remarks.sources.push({ line, address, dir, out, checksum, size, headers, unpack, include, exclude, follow });
+    remarks.sources.push({
+      line,
+      address,
+      dir,
+      out,
+      checksum,
+      size,
+      headers,
+      unpack,
+      staysPacked,
+      include,
+      exclude,
+      follow,
+    });
   }
   return true;
 }

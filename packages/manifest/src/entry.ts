@@ -18,8 +18,6 @@ export interface Entry {
   line?: number;
   /** The path that it wanted, if another entry has that. */
   takenPath?: string;
-  /** Where it went while only `out` could name a file, if that is elsewhere. Set on request. */
-  formerPath?: string;
   /** Exact, in bytes. */
   size?: number;
   /** A size that may be rounded or out of date, for totals only. */
@@ -45,6 +43,8 @@ export interface Entry {
   pinnedUrl?: string;
   /** Set for an archive whose members are wanted. */
   unpack?: Unpacking;
+  /** An archive that is wanted as it is, even by a run that unpacks the others. */
+  staysPacked?: boolean;
 }
 
 export interface Unpacking {
@@ -53,6 +53,8 @@ export interface Unpacking {
   /** How many leading folders to drop from each member's path. */
   strip?: number;
   keepArchive?: boolean;
+  /** The checksum is the user's own, so all of the archive is read, and never only ranges. */
+  isWhole?: boolean;
   /** The files that make up the archive when joined, in order. */
   parts?: Entry[];
   /** What a lock says that the archive gives. Any other result is a failure. */
@@ -60,7 +62,7 @@ export interface Unpacking {
 }
 
 export interface PinnedMember {
-  /** Where it lands, relative to the same folder as `Entry.path`. */
+  /** Where it lands, relative to the archive's folder. */
   path: string;
   size: number;
   sha256: string;

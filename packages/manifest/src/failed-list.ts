@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import { DownloadError, printable } from "@dl/paths-errors";
 import type { Entry } from "./entry.js";
 import type { Findings, LineRequest } from "./findings.js";
+import { optionsOf } from "./formats/line-options.js";
 import { saveLines } from "./save-lines.js";
 
 const HEADING = "# Downloads that did not finish. Give this file as the list to try them again.\n";
@@ -22,7 +23,7 @@ export async function writeFailedList(
   { serverNames = false, problems = [], sources = [] }: FailedListOptions = {},
 ): Promise<void> {
   const lines = [HEADING];
-  for (const entry of entries) {
+  for (const entry of Array.from(entries).flatMap(partsOf)) {
     const { path, isNamed = true } = entry;
     lines.push(format({ ...entry, out: serverNames && !isNamed ? path.slice(0, path.lastIndexOf("/") + 1) : path }));
   }
@@ -31,6 +32,12 @@ export async function writeFailedList(
     if (request) lines.push(format({ ...request, url: request.url || `(the URL of line ${line})` }));
   }
   await saveLines(file, lines, 0o600);
+}
+
+/** An archive in parts is listed as those, which are joined again when they are read back. */
+function partsOf(entry: Entry): Entry[] {
+  const { parts, ...unpack } = entry.unpack ?? {};
+  return parts?.map((part) => ({ ...part, unpack })) ?? [entry];
 }
 
 /** Whether `writeFailedList` wrote the file, so that writing it again loses nobody's work. */
@@ -49,18 +56,10 @@ export async function checkFailedListPath(file: string): Promise<void> {
   });
 }
 
-function format({ url, key, mirrors = [], dir, out, checksum, size, headers = {}, fault }: LineRequest): string {
-  const options = [
-    dir && `dir=${dir}`,
-    out && `out=${out}`,
-    key && `key=${key}`,
-    checksum && `checksum=${checksum.algorithm.replace(/^sha/, "sha-")}=${checksum.hex}`,
-    size !== undefined && `size=${size}`,
-    ...Object.entries(headers).map(([name, value]) => `header=${name}: ${value}`),
-    // Without this, a retry would fetch the file and leave out the detail that could not be read.
-    fault && `unusable=${fault}`,
-  ];
+function format(request: LineRequest): string {
+  const { url, mirrors = [] } = request;
+  const options = optionsOf(request);
   // A table's cell may hold a line break, which would start an entry or an option of its own.
-  const lines = [[url, ...mirrors].join("\t"), ...options].flatMap((line) => (line ? line.replaceAll("\n", " ") : []));
+  const lines = [[url, ...mirrors].join("\t"), ...options].map((line) => line.replaceAll("\n", " "));
   return `${lines.join("\n  ")}\n`;
 }

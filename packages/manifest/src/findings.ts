@@ -21,7 +21,7 @@ interface Choices {
 
 /** What a line asks for, as it is written: not yet checked, and not yet named. */
 export interface LineRequest
-  extends Pick<Entry, "url" | "key" | "mirrors" | "checksum" | "size" | "headers" | "unpack">,
+  extends Pick<Entry, "url" | "key" | "mirrors" | "checksum" | "size" | "headers" | "unpack" | "staysPacked">,
     Choices {
   dir?: string;
   out?: string;
@@ -30,7 +30,9 @@ export interface LineRequest
 }
 
 /** A line that stands for the files at an address, such as `hf://`, an FTP folder or a magnet link. */
-export interface ListedSource extends Pick<ListEntry, "line" | "checksum" | "size" | "headers" | "unpack">, Choices {
+export interface ListedSource
+  extends Pick<ListEntry, "line" | "checksum" | "size" | "headers" | "unpack" | "staysPacked">,
+    Choices {
   address: string;
   /** The folder that it goes in: a safe relative path, or empty. */
   dir: string;

@@ -1,13 +1,12 @@
 import { AddressReader, parseBase } from "./address.js";
 import { withChecksums } from "./checksums/match.js";
 import { type ChecksumFile, impliedName } from "./checksums/read.js";
-import { type Format, type PathOptions, type Wish, wishesOf } from "./draft.js";
+import { type Format, type PathOptions, wishesOf } from "./draft.js";
 import type { ListEntry } from "./entry.js";
 import type { Findings, Manifest } from "./findings.js";
 import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
 import { recognise } from "./formats/recognise.js";
 import { nameEntries } from "./names/name-entries.js";
-import { wantedPath } from "./names/wanted-path.js";
 import type { ListOptions } from "./options.js";
 import { Remarks } from "./remarks.js";
 import { readText, type Source } from "./text.js";
@@ -27,8 +26,6 @@ export interface List {
 export interface ReadOptions {
   /** Gives entries their digests from these, as `applyChecksums` does. */
   checksums?: readonly ChecksumFile[];
-  /** Sets `Entry.formerPath`. */
-  formerPaths?: boolean;
 }
 
 /** One pass over a list. Its findings grow as its entries are taken. */
@@ -98,16 +95,15 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
     estimatedLength,
     read: (remarks: Remarks) => wishesOf(format, options, remarks),
     mayName: format.mayName,
-    unnamedPathOf: ({ draft, pathname }: Wish) => wantedPath({ ...draft, name: "" }, pathname, options.cutDirs).path,
   };
   return {
     estimatedLength,
     *urls() {
       for (const { url } of located()) yield url;
     },
-    read({ checksums = [], formerPaths = false } = {}) {
+    read({ checksums = [] } = {}) {
       const remarks = new Remarks();
-      const named = nameEntries(wishes, remarks, formerPaths);
+      const named = nameEntries(wishes, remarks);
       const all = { [Symbol.iterator]: located };
       const rest = checksums.length > 0 ? withChecksums(named, all, checksums, remarks.notes) : named;
       const { sources, problems, duplicates, notes } = remarks;

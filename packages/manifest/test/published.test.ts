@@ -1,6 +1,4 @@
 // Lists in the shapes that portals and tools publish. The values are made up.
-import { Readable } from "node:stream";
-import { openList } from "@dl/manifest";
 import { expect, test } from "vitest";
 import { A, B, pathsOf, read, urlsOf } from "./helpers.js";
 
@@ -264,10 +262,4 @@ test("a column's name goes in the URL's folders under keepPaths", async () => {
     "d/a.bin",
     "e/b.bin",
   ]);
-});
-
-test("a file that a column names can tell the name that its URL gave it", async () => {
-  const text = `url,filename\n${X}/1/content,a.bin\n${X}/2/content,b.bin\n${X}/c.bin,c.bin`;
-  const { head } = (await openList(Readable.from([Buffer.from(text)]))).read({ formerPaths: true });
-  expect(head.map(({ formerPath }) => formerPath)).toEqual(["content", "content-2", undefined]);
 });

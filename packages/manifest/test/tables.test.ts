@@ -51,7 +51,7 @@ test("a headerless TSV uses its one column of URLs, stray quotes and all", async
 test("two columns of URLs need a choice, by name or by number", async () => {
   const headerless = `a cat\t${U}\t${V}\n`;
   await expect(read(headerless)).rejects.toMatchObject({ hint: expect.stringContaining("--url-column") });
-  await expect(read(`${U},${V}`)).rejects.toThrow("Columns 1 and 2");
+  await expect(read(`${U},${V},a cat`)).rejects.toThrow("Columns 1 and 2");
   expect(await urlsOf(headerless, { urlColumn: "3" })).toEqual([V]);
   expect(await read(`page,Image URL\n${U},${V}`, { urlColumn: "image_url" })).toMatchObject({ entries: [{ url: V }] });
   expect(await read(`page,image\n${U},${V}`, { urlColumn: "2" })).toMatchObject({

@@ -157,8 +157,6 @@ test.each([
   ["curl -O https://example.com/a", true],
   ["crawl/part-0.gz", true],
   ["Taken from https://example.com/study", false],
-  ["Part one: https://example.com/a.zip", true],
-  ["Part one: https://example.com/get?id=1", true],
   ["a.zip https://example.com/1", true],
 ])("the unusable line %j stands for a missing file: %s", async (line, isDownload) => {
   expect((await read(`${line}\nhttps://example.com/ok`, { isAddress: () => false })).problems).toMatchObject([

@@ -7,6 +7,7 @@ import { delimitedTable, type Layout } from "../tables/rows.js";
 import { tableFormat } from "../tables/table.js";
 import { structureOf, type Text } from "../text.js";
 import { checksumList, isChecksumList } from "./checksum-list.js";
+import { curlConfig, isCurlConfig } from "./curl-config.js";
 import { estimateLength, sampleOf } from "./sample.js";
 import { hasFields, isOptionLine, urlLines } from "./url-lines.js";
 
@@ -44,6 +45,7 @@ export function recognise(text: Text, options: ListOptions): Recognised {
   const asChecksums = (): Recognised => as(checksumList(text, hasBase || !!options.isOffline), true);
   const isChosen = options.urlColumn !== undefined;
 
+  if (!isChosen && isCurlConfig(sample)) return as(curlConfig(text));
   if (sample.some((each) => isOptionLine(each.text) || (!isChosen && hasFields(each.text)))) {
     return as(urlLines(text, hasBase));
   }

@@ -1,14 +1,17 @@
-import { basicCredentials, parseChecksum, printable } from "@dl/paths-errors";
-import { explain, looksLikeUrl, withoutComment } from "../address.js";
+import { withoutComment } from "../address.js";
 import { type Draft, type Format, withMirrors } from "../draft.js";
 import type { Remarks } from "../remarks.js";
 import { parseSize } from "../tables/size.js";
 import { isComment, linesOf, type Text } from "../text.js";
+import { applyOption, isOption } from "./line-options.js";
+import { urlsInProse } from "./prose.js";
 
 const PLAIN_LINE = /^https?:[!-~]*[^\s,;]$/;
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
-const MISTYPED_OPTION = /^\s+(out|dir|size|checksum|header)[:\s]/i;
-const NAMING_LINE = /^[^\S\n]*out\s*=/im;
+const MISTYPED_OPTION = /^\s+(out|dir|size|checksum|header|include|exclude|follow|extract|members|strip)([:\s]|$)/i;
+/** An option on the line of its address. */
+const LAST_OPTION = /(?<!\s)\s+([a-z-]+)=("[^"]*"|'[^']*'|\S+)$/;
+const NAMING_LINE = /(^|\s)out\s*=/i;
 /** Lines that give a URL with details of its file. Each is strict enough not to be a URL with spaces in it. */
 const FIELD_LINES = [
   // BagIt's fetch.txt, whose files are all under data/.
@@ -19,29 +22,8 @@ const FIELD_LINES = [
   /^'(?<name>[^']+)' '(?<url>\w+:\/\/\S+)' '(?:MD5|SHA\d+)' '(?<digest>\w+)'$/i,
   /^(?<url>\w+:\/\/\S*[^\s,;|])(?: +(?<size>\d+))? +(?<digest>(?:[\w-]+[:=])?[\da-fA-F]{32,128})$/,
 ];
-const BETWEEN_URLS = /[,;]?(?<!\s)\s+(?=["'<]?\w+:\/\/)/;
+const MAX_LAST_OPTIONS = 100;
 const MAX_NAMES_IN_NOTE = 8;
-
-interface LineDraft extends Draft {
-  user?: string;
-  password?: string;
-}
-
-const OPTIONS = new Map<string, (draft: LineDraft, value: string) => void>([
-  ["out", (draft, value) => (draft.out = unquote(value))],
-  ["dir", (draft, value) => (draft.dir = unquote(value))],
-  ["size", (draft, value) => (draft.size = parseSize(withoutComment(value)))],
-  ["checksum", (draft, value) => (draft.checksum = parseChecksum(unquote(withoutComment(value).trim())))],
-  ["unusable", (draft, value) => (draft.fault ??= `${printable(value)} Mend that, and remove its unusable= line.`)],
-  ["http-user", loginOption("http", "user")],
-  ["http-passwd", loginOption("http", "password")],
-  ["ftp-user", loginOption("ftp", "user")],
-  ["ftp-passwd", loginOption("ftp", "password")],
-  ["key", (draft, value) => (draft.key = value)],
-  ["header", addHeader],
-  ["referer", (draft, value) => addHeader(draft, `Referer: ${value}`)],
-  ["user-agent", (draft, value) => addHeader(draft, `User-Agent: ${value}`)],
-]);
 
 /** One URL a line, with aria2's additions: mirrors after tabs, and indented `name=value` lines under it. */
 export function urlLines(text: Text, hasBase: boolean): Format {
@@ -58,7 +40,7 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
   for (const raw of linesOf(text)) {
     line++;
     // Most lines are a URL and nothing else.
-    if (PLAIN_LINE.test(raw)) {
+    if (PLAIN_LINE.test(raw) && !raw.includes("://", "https://".length)) {
       if (draft) yield draft;
       draft = { line, url: raw };
       continue;
@@ -68,16 +50,16 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
     const [, written, value = ""] = OPTION.exec(content) ?? [];
     const name = written?.toLowerCase() ?? "";
     // With a base, an unindented `dir=x/y` is a path, as partitioned datasets have them.
-    const isOption = written && (/^\s/.test(raw) || (!hasBase && OPTIONS.has(name)));
-    if (!isOption && draft && !hasBase && MISTYPED_OPTION.test(raw)) {
+    const isUnder = written && (/^\s/.test(raw) || (!hasBase && isOption(name)));
+    if (!isUnder && draft && !hasBase && MISTYPED_OPTION.test(raw)) {
       draft.fault ??= `Line ${line}, under it, is not of the form name=value.`;
-    } else if (!isOption) {
+    } else if (!isUnder) {
       if (draft) yield draft;
       const drafts = draftsOf(content, line);
       draft = drafts.pop();
       yield* drafts;
     } else if (!draft) remarks.reject(line, `${name}= has no URL above it.`);
-    else if (OPTIONS.has(name)) applyOption(draft, name, value.trim());
+    else if (isOption(name)) applyOption(draft, name, value.trim());
     else if (ignored.size <= MAX_NAMES_IN_NOTE) ignored.add(name.slice(0, 40));
   }
   if (draft) yield draft;
@@ -87,8 +69,8 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
 
 /** Whether a line is one of the options that only this format has. */
 export function isOptionLine(line: string): boolean {
-  const name = OPTION.exec(line.trim())?.[1];
-  return name !== undefined && OPTIONS.has(name) && /^\s/.test(line);
+  const name = (/^\s/.test(line) && OPTION.exec(line.trim())?.[1]) || LAST_OPTION.exec(line)?.[1];
+  return name !== undefined && isOption(name);
 }
 
 /** Whether a line has a URL and details of its file, as only this format has them. */
@@ -97,7 +79,7 @@ export function hasFields(line: string): boolean {
 }
 
 function draftsOf(content: string, line: number): Draft[] {
-  if (!/\s/.test(content)) return [{ line, url: withoutLastMark(content) }];
+  if (!/[\s,;|]/.test(content)) return [{ line, url: content }];
   const fields = FIELD_LINES.map((form) => form.exec(content)?.groups).find(Boolean);
   if (fields) {
     const { url = "", size = "", name, digest = "" } = fields;
@@ -106,49 +88,17 @@ function draftsOf(content: string, line: number): Draft[] {
     applyOption(draft, "checksum", digest);
     return [draft];
   }
-  const urls = withoutComment(content).trimEnd();
-  if (urls.includes("\t")) return [{ line, ...withMirrors(urls.split("\t").filter((each) => each.trim())) }];
-  const several = urls.split(BETWEEN_URLS);
-  return (several.every(looksLikeUrl) ? several : [urls]).map((url) => ({ line, url: withoutLastMark(url) }));
-}
-
-/** A comma or a semicolon after a URL's path parts it from the next, or from an empty cell. */
-function withoutLastMark(url: string): string {
-  let end = url.length;
-  while (url[end - 1] === "," || url[end - 1] === ";") end--;
-  return end === url.length || url.includes("?") ? url : url.slice(0, end);
-}
-
-/** aria2 has a login for each protocol, and uses the one for the URL. */
-function loginOption(scheme: string, part: "user" | "password"): (draft: LineDraft, value: string) => void {
-  return (draft, value) => {
-    if (/^\W*ftp/i.test(draft.url) !== (scheme === "ftp")) return;
-    draft[part] = value;
-    if (draft.user === undefined) return;
-    draft.headers = { ...draft.headers, Authorization: basicCredentials(draft.user, draft.password ?? "") };
-  };
-}
-
-function applyOption(draft: Draft, name: string, value: string): void {
-  if (value === "") return;
-  try {
-    OPTIONS.get(name)?.(draft, value);
-    if (value.includes("\ufffd")) draft.fault ??= `Its ${name}= is not UTF-8. Save the list as UTF-8.`;
-  } catch (error) {
-    draft.fault ??= explain(error);
+  let urls = withoutComment(content).trimEnd();
+  const options: Array<[name: string, value: string]> = [];
+  for (let found = LAST_OPTION.exec(urls); found && options.length < MAX_LAST_OPTIONS; found = LAST_OPTION.exec(urls)) {
+    const [, name = "", value = ""] = found;
+    if (!isOption(name)) break;
+    options.unshift([name, value]);
+    urls = urls.slice(0, found.index);
   }
-}
-
-function addHeader(draft: Draft, header: string): void {
-  const [, name, value] = /^([\w!#$%&'*+.^`|~-]+)\s*:(.*)$/s.exec(unquote(header)) ?? [];
-  if (name === undefined || value === undefined) {
-    // The text is not shown: it may be a token.
-    draft.fault ??= 'Its header= is not of the form "Name: value".';
-    return;
-  }
-  draft.headers = { ...draft.headers, [name]: value.trim() };
-}
-
-function unquote(value: string): string {
-  return /^"(.*)"$/s.exec(value)?.[1] ?? value;
+  const drafts: Draft[] = urls.includes("\t")
+    ? [{ line, ...withMirrors(urls.split("\t").filter((each) => each.trim())) }]
+    : urlsInProse(urls).map((url) => ({ line, url }));
+  for (const draft of drafts) for (const [name, value] of options) applyOption(draft, name, value);
+  return drafts;
 }

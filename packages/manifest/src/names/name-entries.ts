@@ -12,8 +12,6 @@ interface Wishes {
   /** Starts from the top at each call. */
   read(remarks: Remarks): Iterable<Wish>;
   mayName(): boolean;
-  /** The path that it would want without `Draft.name`. */
-  unnamedPathOf(wish: Wish): string;
 }
 
 /**
@@ -23,9 +21,8 @@ interface Wishes {
  * Names that the list chose come before names from URLs. So before the first entry that has no name, the rest of the
  * list is searched for names, unless it can hold none. A list of one kind or the other is read once.
  */
-export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: boolean): Generator<ListEntry> {
+export function* nameEntries(wishes: Wishes, remarks: Remarks): Generator<ListEntry> {
   const namer = new Namer({ expected: wishes.estimatedLength });
-  const formerNamer = hasFormerPaths && wishes.mayName() ? new Namer() : undefined;
   /** The position of the last entry of each kind that has its path. */
   const judged = { named: 0, unnamed: 0 };
   /** A repeat wants a path that is taken, so until one is, no entry needs to be remembered. */
@@ -87,17 +84,12 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks, hasFormerPaths: b
       entry.path = verdict;
       if (entry.isNamed) remarks.noteName("taken", entry.line, verdict);
     }
-    if (formerNamer) {
-      const unnamedPath = wishes.unnamedPathOf(wish);
-      const formerPath = formerNamer.claim(unnamedPath);
-      if (formerPath !== verdict && unnamedPath !== (entry.takenPath ?? verdict)) entry.formerPath = formerPath;
-    }
     if (fault === undefined) yield entry;
     else remarks.reject(entry.line, fault, { ...entry, out: verdict, fault });
   }
 }
 
-function identityOf({ url, path, mirrors, checksum, size, headers }: ListEntry): string {
-  const rest = mirrors || headers ? JSON.stringify([mirrors, headers]) : "";
+function identityOf({ url, path, mirrors, checksum, size, headers, unpack }: ListEntry): string {
+  const rest = mirrors || headers || unpack ? JSON.stringify([mirrors, headers, unpack]) : "";
   return `${url}\n${path}\n${checksum?.hex ?? ""}\n${size ?? ""}${rest}`;
 }

@@ -63,8 +63,16 @@ function strengthOf(column: Column): number {
 function lengthOf(text: string, algorithm?: string): number {
   try {
     // A number is made of hex digits too, and a CRC is often written as one.
-    return /^\d+$/.test(text) && !HEX_DIGITS[algorithm ?? ""] ? 0 : parseChecksum(text, algorithm).hex.length;
+    return /^\d+$/.test(text) && !HEX_DIGITS[algorithm ?? ""]
+      ? 0
+      : parseChecksum(withoutMultihash(text), algorithm).hex.length;
   } catch {
     return 0;
   }
+}
+
+/** STAC writes a digest as a multihash: after a code for md5, sha1, sha256 or sha512, and its length. */
+export function withoutMultihash(text: string): string {
+  if (text.length % 8 === 0) return text;
+  return /^(?:d50110(?=.{32}$)|1114(?=.{40}$)|1220(?=.{64}$)|1340(?=.{128}$))([\da-f]+)$/i.exec(text)?.[1] ?? text;
 }

@@ -69,19 +69,23 @@ function findByContent(sample: readonly SampleLine[]): Layout | undefined {
     if (rows.length === 0) continue;
     const layout = withHeader(sample, delimiter);
     const indexes = urlIndexesOf(rows[0]?.text ?? "", delimiter);
-    // After a tab, a second URL is a mirror.
-    const hasSeveral = indexes.length > 1 && delimiter !== "\t";
-    const isHeaded = layout.headerLine > 0 && (hasSeveral || speaksOfFiles(layout.names, indexes));
+    // `Hi Sam, here is the link` is no header.
+    const isSentence = layout.names.some((name) => /^ \S+ \S+ \S/.test(name));
+    const isHeaded = layout.headerLine > 0 && !isSentence && speaksOfFiles(layout.names, indexes);
     if (isHeaded || rows.filter(({ text }) => hasOtherCells(text, delimiter)).length * 2 > rows.length) return layout;
   }
   return undefined;
 }
 
-/** Whether a line holds more than a URL and its mirrors. */
+/** Whether a line holds more than URLs. */
 function hasOtherCells(text: string, delimiter: string): boolean {
   const line = looksLikeUrl(text) ? withoutComment(text) : text;
-  if (delimiter !== "\t" && /^\W{0,5}[a-z]+:\/\/[^"]*$/i.test(line)) return CELL_AFTER_URL.test(line);
-  return splitRow(line, delimiter).some((cell) => cell.trim() !== "" && !isAddress(cell));
+  const cells = splitRow(line, delimiter).filter((cell) => cell.trim() !== "");
+  if (cells.every(isAddress)) return false;
+  if (delimiter === "\t") return true;
+  if (/^\W{0,5}[a-z]+:\/\/[^"]*$/i.test(line)) return CELL_AFTER_URL.test(line);
+  // In a sentence, words and a URL share what would be a cell.
+  return line.includes('"') || !cells.some((cell) => /^[^/]*\S\s+\w+:\/\//.test(cell));
 }
 
 /**

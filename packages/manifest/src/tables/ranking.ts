@@ -21,6 +21,9 @@ export const SURE = {
 export type Rank = (column: Column, words: RegExp) => number;
 
 export const URL_WORDS = /ur[li]s?|links?|href|ftp|https?|download|src|source|address|location/;
+/** What a URL may say about a file or a dataset, without being the data. */
+export const ABOUT_WORDS =
+  /licen[cs]e|homepage|website|landing|^(home|terms|schema|context|conformsto|sameas|logo|sources|stacextensions)(url)?$|^(author|contributor|creator|maintainer|provider|publisher|citation)/;
 /** Words that do not tell one of a row's files from another. */
 const FILLER = /file|content|data|download|relative|local|output|target|expected|total|value|hex|base64|in$/g;
 const NOT_THE_FILE = /un(compressed|packed|zipped)|extracted|installed|^url/;

@@ -4,7 +4,7 @@ import { isHostAndPath, looksLikeUrl } from "../address.js";
 import type { ListOptions } from "../options.js";
 import { type Column, chosenColumn, mostly, requireAgreement } from "./column.js";
 import { algorithmOf, DIGEST_WORDS, findDigests, mayBeDigests } from "./digest-columns.js";
-import { type Rank, ranking, SURE, surestOf, URL_WORDS } from "./ranking.js";
+import { ABOUT_WORDS, type Rank, ranking, SURE, surestOf, URL_WORDS } from "./ranking.js";
 import { parseSize } from "./size.js";
 
 export interface Roles {
@@ -35,7 +35,7 @@ export function findRoles(columns: readonly Column[], urlIndex: number | undefin
   const impliesScheme = ({ key }: Column): boolean => !base && (!listUrl || URL_WORDS.test(key));
   // A caption that happens to be a URL does not make its column one of URLs.
   const holding = (test: (value: string) => boolean): Column[] =>
-    columns.filter(({ values }) => values.filter(test).length * 4 > values.length);
+    columns.filter(({ key, values }) => !ABOUT_WORDS.test(key) && values.filter(test).length * 4 > values.length);
   const whole = holding(looksLikeUrl);
   const urlColumns = whole.length > 0 ? whole : holding(isHostAndPath).filter(impliesScheme);
   const given = urlColumn === undefined ? undefined : chosenColumn(columns, "--url-column", urlColumn);
@@ -60,7 +60,7 @@ export function findRoles(columns: readonly Column[], urlIndex: number | undefin
 
 function findUrls(candidates: readonly Column[]): Column | undefined {
   const downloads = candidates.filter(({ key }) => key.includes("download"));
-  const plain = candidates.filter(({ key }) => key === "url");
+  const plain = candidates.filter(({ key }) => /^(url|href|contenturl)$/.test(key));
   const best = [downloads, plain].find(({ length }) => length === 1) ?? candidates;
   // Where each has rows that the others lack, no one of them would do.
   const full = best.map((column) => ({ ...column, cells: column.cells.map((cell) => cell || "none") }));
@@ -70,7 +70,8 @@ function findUrls(candidates: readonly Column[]): Column | undefined {
 
 /** For a table with no URL, the column to put after the base: a path, an id that is no mere row number, or a name. */
 function findPaths(columns: readonly Column[], { base, listUrl, isOffline }: ListOptions): Column {
-  const withKey = (key: RegExp): Column[] => columns.filter((column) => key.test(column.key));
+  const withKey = (key: RegExp): Column[] =>
+    columns.filter((column) => key.test(column.key) && !ABOUT_WORDS.test(column.key));
   const ids = withKey(/^(file)?(uu)?id$/).filter((column) => !mostly(column, (each) => /^\d+$/.test(each)));
   const [column] = [...withKey(/path$/), ...withKey(URL_WORDS), ...ids, ...withKey(/^(file|filename|name|key)$/)];
   const isEmpty = columns.every(({ cells }) => cells.length === 0);

@@ -4,6 +4,7 @@ import { type Draft, type Format, withMirrors } from "../draft.js";
 import type { ListOptions } from "../options.js";
 import type { Remarks } from "../remarks.js";
 import { type Column, columnKey, listOf, type Row, sampleColumns, type Table, textOf } from "./column.js";
+import { withoutMultihash } from "./digest-columns.js";
 import { findRoles, type Roles } from "./roles.js";
 import { parseSize } from "./size.js";
 
@@ -75,7 +76,7 @@ function draftOf({ cells, line, fault }: Row, url: string, roles: Roles, remarks
     remarks.note("size", () => `Sizes that are not a number of bytes, as on line ${line}, are not checked.`);
   }
   try {
-    if (digest) draft.checksum = parseChecksum(digest.text, digest.column.algorithm);
+    if (digest) draft.checksum = parseChecksum(withoutMultihash(digest.text), digest.column.algorithm);
   } catch (error) {
     // A column of no stated algorithm may hold a CRC or an ETag here and there, which is no fault.
     if (digest?.column.algorithm) draft.fault ??= explain(error);

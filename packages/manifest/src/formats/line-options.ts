@@ -1,0 +1,135 @@
+// The `name=value` options of a line: aria2's, and our own. The list of failures is written with them too.
+import { basicCredentials, DownloadError, parseChecksum, printable } from "@dl/paths-errors";
+import { explain, withoutComment } from "../address.js";
+import type { Draft } from "../draft.js";
+import type { Unpacking } from "../entry.js";
+import type { LineRequest } from "../findings.js";
+import { parseSize } from "../tables/size.js";
+
+interface LineDraft extends Draft {
+  user?: string;
+  password?: string;
+}
+
+type Option = (draft: LineDraft, value: string) => void;
+
+const OPTIONS = new Map<string, Option>([
+  ["out", (draft, value) => (draft.out = unquote(value))],
+  ["dir", (draft, value) => (draft.dir = unquote(value))],
+  ["size", (draft, value) => (draft.size = parseSize(withoutComment(value)))],
+  ["checksum", (draft, value) => (draft.checksum = parseChecksum(plain(value)))],
+  ["unusable", (draft, value) => (draft.fault ??= `${printable(value)} Mend that, and remove its unusable= line.`)],
+  ["http-user", loginOption("http", "user")],
+  ["http-passwd", loginOption("http", "password")],
+  ["ftp-user", loginOption("ftp", "user")],
+  ["ftp-passwd", loginOption("ftp", "password")],
+  ["key", (draft, value) => (draft.key = value)],
+  ["header", addHeader],
+  ["referer", (draft, value) => addHeader(draft, `Referer: ${value}`)],
+  ["user-agent", (draft, value) => addHeader(draft, `User-Agent: ${value}`)],
+  ["include", (draft, value) => (draft.include = [...(draft.include ?? []), plain(value)])],
+  ["exclude", (draft, value) => (draft.exclude = [...(draft.exclude ?? []), plain(value)])],
+  ["follow", (draft, value) => (draft.follow = isTrue("follow", value))],
+  ["extract", setExtract],
+  ["members", (draft, value) => (unpackingOf(draft).members = [...(draft.unpack?.members ?? []), plain(value)])],
+  ["strip", (draft, value) => (unpackingOf(draft).strip = countOf(value))],
+  ["keep-archive", (draft, value) => (unpackingOf(draft).keepArchive = isTrue("keep-archive", value))],
+  ["pinned", addPinned],
+]);
+
+export function isOption(name: string): boolean {
+  return OPTIONS.has(name);
+}
+
+/** A value that cannot be read becomes the draft's fault. */
+export function applyOption(draft: Draft, name: string, value: string): void {
+  if (value === "") return;
+  try {
+    OPTIONS.get(name)?.(draft, value);
+    if (value.includes("\ufffd")) draft.fault ??= `Its ${name}= is not UTF-8. Save the list as UTF-8.`;
+  } catch (error) {
+    draft.fault ??= explain(error);
+  }
+}
+
+/** The options that read back as this request. */
+export function optionsOf(request: LineRequest): string[] {
+  const { key, dir, out, checksum, size, headers = {}, include = [], exclude = [], unpack, fault } = request;
+  const { members = [], strip, keepArchive, pinned = [] } = unpack ?? {};
+  const each = (name: string, globs: string[]): string[] => globs.map((glob) => `${name}="${glob}"`);
+  return [
+    dir && `dir=${dir}`,
+    out && `out=${out}`,
+    key && `key=${key}`,
+    checksum && `checksum=${checksum.algorithm.replace(/^sha/, "sha-")}=${checksum.hex}`,
+    size !== undefined && `size=${size}`,
+    ...Object.entries(headers).map(([name, value]) => `header=${name}: ${value}`),
+    request.follow && "follow=true",
+    ...each("include", include),
+    ...each("exclude", exclude),
+    (unpack || request.staysPacked) && `extract=${!request.staysPacked}`,
+    ...each("members", members),
+    strip && `strip=${strip}`,
+    keepArchive && "keep-archive=true",
+    ...pinned.map((member) => `pinned=${member.sha256} ${member.size} ${member.path}`),
+    // Without this, a retry would fetch the file and leave out the detail that could not be read.
+    fault && `unusable=${fault}`,
+  ].flatMap((option) => option || []);
+}
+
+/** aria2 has a login for each protocol, and uses the one for the URL. */
+function loginOption(scheme: string, part: "user" | "password"): Option {
+  return (draft, value) => {
+    if (/^\W*ftp/i.test(draft.url) !== (scheme === "ftp")) return;
+    draft[part] = value;
+    if (draft.user === undefined) return;
+    draft.headers = { ...draft.headers, Authorization: basicCredentials(draft.user, draft.password ?? "") };
+  };
+}
+
+function addHeader(draft: Draft, header: string): void {
+  const [, name, value] = /^([\w!#$%&'*+.^`|~-]+)\s*:(.*)$/s.exec(unquote(header)) ?? [];
+  // The text is not shown: it may be a token.
+  if (name === undefined || value === undefined) refuse('Its header= is not of the form "Name: value".');
+  draft.headers = { ...draft.headers, [name]: value.trim() };
+}
+
+function setExtract(draft: Draft, value: string): void {
+  if (isTrue("extract", value)) unpackingOf(draft);
+  else draft.staysPacked = true;
+}
+
+function addPinned(draft: Draft, value: string): void {
+  const [, sha256, size, path] = /^([\da-f]{64}) (\d{1,15}) (.+)$/s.exec(value) ?? [];
+  if (sha256 === undefined || path === undefined) refuse("Its pinned= is not of the form SHA256 SIZE PATH.");
+  const unpack = unpackingOf(draft);
+  unpack.pinned ??= [];
+  unpack.pinned.push({ path, size: Number(size), sha256 });
+}
+
+function unpackingOf(draft: Draft): Unpacking {
+  draft.unpack ??= {};
+  return draft.unpack;
+}
+
+function isTrue(name: string, value: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(plain(value))) return true;
+  return /^(false|no|off|0)$/i.test(plain(value)) ? false : refuse(`Its ${name}= is neither true nor false.`);
+}
+
+function countOf(value: string): number {
+  return /^\d{1,3}$/.test(plain(value)) ? Number(plain(value)) : refuse("Its strip= is not a number of folders.");
+}
+
+/** Without a remark after it, or the quotes that a shell would need. */
+function plain(value: string): string {
+  return /^(["'“‘])(.*)["'”’](\s+#.*)?$/s.exec(value)?.[2] ?? withoutComment(value).trim();
+}
+
+function unquote(value: string): string {
+  return /^"(.*)"$/s.exec(value)?.[1] ?? value;
+}
+
+function refuse(message: string): never {
+  throw new DownloadError("validation", message);
+}
