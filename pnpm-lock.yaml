@@ -390,9 +390,6 @@ importers:
       range-parser:
         specifier: ^2.0.0
         version: 2.0.0
-      ws:
-        specifier: ^8.18.0
-        version: 8.23.4
       zod:
         specifier: ^4.6.0
         version: 4.6.7
@@ -415,6 +412,9 @@ importers:
       preact:
         specifier: ^11.3.0
         version: 11.3.0
+      ws:
+        specifier: ^8.18.0
+        version: 8.23.4
 
   packages/queue-store:
     dependencies:
@@ -477,9 +477,6 @@ importers:
       '@rgrove/parse-xml':
         specifier: ^4.2.0
         version: 4.2.3
-      aws4:
-        specifier: ^1.13.2
-        version: 1.13.2
       htmlparser2:
         specifier: ^12.0.0
         version: 12.0.0
@@ -508,6 +505,9 @@ importers:
       '@types/picomatch':
         specifier: ^4.0.0
         version: 4.0.3
+      aws4:
+        specifier: ^1.13.2
+        version: 1.13.2
 
   packages/test-origin: {}
 
@@ -558,28 +558,28 @@ importers:
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../token-bucket
-      basic-ftp:
-        specifier: ^6.2.8
-        version: 6.2.8
       content-disposition:
         specifier: ^2.0.0
         version: 2.0.1
       heap-js:
         specifier: ^2.6.0
         version: 2.7.3
-      socks:
-        specifier: ^2.8.0
-        version: 2.8.11
       tough-cookie:
         specifier: ^6.0.0
         version: 6.1.1
-      undici:
-        specifier: ~7.30.0
-        version: 7.30.5
     devDependencies:
       '@dl/test-origin':
         specifier: workspace:^
         version: link:../test-origin
+      basic-ftp:
+        specifier: ^6.2.8
+        version: 6.2.8
+      socks:
+        specifier: ^2.8.0
+        version: 2.8.11
+      undici:
+        specifier: ~7.30.0
+        version: 7.30.5
 
   tools:
     devDependencies:

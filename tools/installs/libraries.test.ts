@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp } from "@dl/test-origin";
+import { cleanUp, tempFolder } from "@dl/test-origin";
+import { build } from "esbuild";
 import { afterEach, expect, test } from "vitest";
 import { codeBlocks } from "../docs/markdown.ts";
 import { projectWith, published, succeed, tarballOf } from "./project.ts";
@@ -21,17 +22,25 @@ function toCommonJs(example) {
   return `(async () => {\n${body}\n})();`;
 }
 
-test.each([...libraries.keys()])("%s installs with what it declares, and its example runs both ways", async (name) => {
+/** Bundles a script with all that it imports, into a folder that has no node_modules above it. */
+async function bundled(project, code, format) {
+  const outfile = join(tempFolder(), format === "esm" ? "bundle.mjs" : "bundle.cjs");
+  await build({ stdin: { contents: code, resolveDir: project }, bundle: true, platform: "node", format, outfile });
+  return outfile;
+}
+
+test.each([...libraries.keys()])("%s installs with what it declares, and its example runs every way", async (name) => {
   const project = await projectWith("--prefer-offline", ...withDeclaredDependencies(name).map(tarballOf));
   const example = codeBlocks(join(project, "node_modules", name, "README.md")).find(({ info }) => info === "js").code;
   expect(example).toContain(`from "${name}"`);
-  for (const [script, code] of [
-    ["example.mjs", example],
-    ["example.cjs", toCommonJs(example)],
+  for (const [script, code, format] of [
+    ["example.mjs", example, "esm"],
+    ["example.cjs", toCommonJs(example), "cjs"],
   ]) {
     const folder = join(project, `${script}-run`);
     mkdirSync(folder);
     writeFileSync(join(folder, script), code);
     expect(await succeed([process.execPath, script], folder)).not.toBe("");
+    expect(await succeed([process.execPath, await bundled(project, code, format)], tempFolder())).not.toBe("");
   }
 });

@@ -1,6 +1,17 @@
 import type { Options } from "tsup";
+import { bundledLicences } from "./licences.ts";
 
-/** A publishable library: ESM and CommonJS, with types for each. */
+// Not from `import.meta.url`, which a user's CommonJS bundle lacks.
+const REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(process.execPath);';
+
+const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
+
+/**
+ * A publishable library: ESM and CommonJS, with types for each.
+ *
+ * A CommonJS package that requires Node's own modules throws inside a user's ESM bundle, which has no `require`. Such a
+ * package is listed under `devDependencies`, so that it is bundled here, where it is given one.
+ */
 export const library: Options = {
   entry: ["src/index.ts"],
   format: ["esm", "cjs"],
@@ -8,4 +19,13 @@ export const library: Options = {
   removeNodeProtocol: false,
   dts: true,
   clean: true,
+  plugins: [
+    {
+      name: "require",
+      renderChunk(code) {
+        return this.format === "esm" && code.includes("var __require =") ? { code: `${REQUIRE}\n${code}` } : undefined;
+      },
+    },
+  ],
+  esbuildPlugins: [licences],
 };

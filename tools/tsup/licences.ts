@@ -16,6 +16,7 @@ export function bundledLicences(outputPath: string): Plugin {
       build.onEnd(({ metafile }) => {
         if (!metafile) return;
         for (const folder of packageFoldersIn(metafile)) folders.add(folder);
+        if (folders.size === 0) return;
         const notices = [...folders].map(noticeOf).sort();
         mkdirSync(dirname(outputPath), { recursive: true });
         writeFileSync(outputPath, ["This bundle includes the following packages.", ...notices].join(RULE));

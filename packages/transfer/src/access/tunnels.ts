@@ -37,7 +37,7 @@ async function openConnectTunnel(socket: Socket, proxy: ProxyServer, target: End
 }
 
 async function openSocksTunnel(socket: Socket, proxy: ProxyServer, target: Endpoint): Promise<void> {
-  const { SocksClient } = await import("socks");
+  const { SocksClient } = await import("./socks.js");
   const { hostname: host, port, login } = proxy;
   await SocksClient.createConnection({
     command: "connect",
