@@ -113,6 +113,8 @@ export interface PartialInfo {
   bytes: number;
   size: number | undefined;
   ranges: ByteRange[];
+  /** What its writer recorded of where the bytes came from. */
+  provenance: Record<string, string>;
 }
 
 /** How much of the download to `path` a later attempt could continue from. Takes no claim and writes nothing. */
@@ -120,7 +122,7 @@ export function inspectPartial(path: string): PartialInfo | undefined {
   const checkpoint = hasLeftovers(path) && surveySlots(path).find(({ saved }) => saved)?.saved;
   if (!checkpoint) return undefined;
   const held = new RangeSet(checkpoint.ranges);
-  return { bytes: held.total, size: checkpoint.size, ranges: held.ranges };
+  return { bytes: held.total, size: checkpoint.size, ranges: held.ranges, provenance: checkpoint.provenance };
 }
 
 /** Where the bytes of the download to `path` are, if any have reached the disk. */

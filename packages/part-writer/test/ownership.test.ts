@@ -78,7 +78,7 @@ test("a checkpoint with a sample opens, wherever its partial has been copied to"
   const path = newPath();
   copyFileSync(join(import.meta.dirname, "fixtures/v1-sample.part.state"), `${path}.part.state`);
   writeFileSync(`${path}.part`, "hello");
-  expect(inspectPartial(path)).toEqual({ bytes: 5, size: 11, ranges: [[0, 5]] });
+  expect(inspectPartial(path)).toMatchObject({ bytes: 5, size: 11, ranges: [[0, 5]] });
 });
 
 test("our partial can be removed with no checkpoint, from a disk too full for a claim", async () => {

@@ -235,7 +235,7 @@ describe("a partial", () => {
     const path = newPath();
     copyFileSync(join(import.meta.dirname, "fixtures/v1.part.state"), `${path}.part.state`);
     writeFileSync(`${path}.part`, bytes);
-    expect(inspectPartial(path)).toEqual({
+    expect(inspectPartial(path)).toMatchObject({
       bytes: 200_000,
       size: 2 * MiB,
       ranges: [

@@ -1,4 +1,4 @@
-import { type Rate, rateAt } from "./rate.js";
+import { isPausedAt, type Rate, rateAt } from "./rate.js";
 import { TokenBucket } from "./token-bucket.js";
 
 /** One bucket for each key, such as a host. A bucket is made on first use, and follows its timetable at each `get`. */
@@ -12,10 +12,12 @@ export class KeyedBuckets<Key = string> {
   }
 
   get(key: Key, nowMs = performance.now(), date = new Date()): TokenBucket {
-    const bytesPerSecond = rateAt(this.#rateOf(key), date);
+    const rate = this.#rateOf(key);
+    const bytesPerSecond = rateAt(rate, date);
     const bucket = this.#buckets.get(key) ?? new TokenBucket(bytesPerSecond, nowMs);
     this.#buckets.set(key, bucket);
     if (bucket.bytesPerSecond !== bytesPerSecond) bucket.setRate(bytesPerSecond, nowMs);
+    bucket.isPaused = isPausedAt(rate, date);
     return bucket;
   }
 }

@@ -1,6 +1,8 @@
 import { Transform } from "node:stream";
 import type { TokenBucket } from "./token-bucket.js";
 
+const PAUSE_CHECK_MS = 1000;
+
 /**
  * A stream that passes bytes on no faster than a bucket allows, one burst at a time. Streams may share a bucket.
  * A function is asked before each burst, so `() => buckets.get(host)` follows a timetable.
@@ -14,6 +16,11 @@ export function throttle(budget: TokenBucket | (() => TokenBucket)): Transform {
       return;
     }
     const bucket = typeof budget === "function" ? budget() : budget;
+    if (bucket.isPaused) {
+      const timer = setTimeout(release, PAUSE_CHECK_MS, rest, done);
+      abandonWait = () => clearTimeout(timer);
+      return;
+    }
     const burst = rest.subarray(0, Math.min(rest.length, bucket.burstBytes));
     const pass = (): void => {
       abandonWait = undefined;

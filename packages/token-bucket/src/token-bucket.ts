@@ -9,6 +9,8 @@ const BURST_SECONDS = 0.1;
  * The bucket keeps no timer: every method takes the time, in milliseconds on a clock such as `performance.now()`.
  */
 export class TokenBucket {
+  /** Its timetable says to ask for nothing now. It still meters what is under way, so heeding this is the caller's job. */
+  isPaused = false;
   #bytesPerSecond: number;
   #tokens: number;
   #settledAtMs: number;
