@@ -13,7 +13,10 @@ export { checkHeaders } from "./access/check-headers.js";
 export type { AccessOptions } from "./access/options.js";
 export { DiskSpace } from "./download/disk-space.js";
 export { createDownloader, type Downloader, type DownloadOptions, download } from "./downloader.js";
+export { type StandIn, standInOf } from "./http/stand-in.js";
 export type {
+  Authorization,
+  Authorize,
   Destination,
   Failure,
   FinishedFile,

@@ -38,6 +38,22 @@ export interface OldFile {
   isPrefix(): Promise<boolean>;
 }
 
+/** How to ask for one URL. */
+export interface Authorization {
+  /** The URL to request in its place, such as a signed one. */
+  url: string;
+  /** They go wherever `url` leads, and win over all but the job's own. */
+  headers: Readonly<Record<string, string>>;
+  /**
+   * Told when HTTP refuses the request with a 400, 401 or 403. If it gives true, the URL is authorized and asked for
+   * once more, so that a token can be dropped or renewed.
+   */
+  onRefused?: (refusal: { status: number; reason: string | undefined }) => boolean | Promise<boolean>;
+}
+
+/** Asked as each request is made, for each hop of a redirect too, so it must judge by the URL what may be sent. */
+export type Authorize = (url: string) => Authorization | Promise<Authorization>;
+
 /** One file to fetch. */
 export interface Job {
   /** May hold `user:password@`. */
@@ -52,8 +68,16 @@ export interface Job {
   etagIsMd5?: boolean;
   /** The expected length in bytes. Any other length is an `integrity` failure. */
   size?: number;
-  /** Sent with each request, except that credentials go only to the origin of `url`. Range and If-Range are refused. */
+  /** Sent to the origin of `url`, and elsewhere only if known to be harmless. Range and If-Range are refused. */
   headers?: Readonly<Record<string, string>> | Headers;
+  authorize?: Authorize;
+  /**
+   * Takes a web page as the file. Otherwise it is that only under a name that ends in `.html`, `.htm` or `.xhtml`, as
+   * an attachment, or with the given checksum or size. See `standInOf`.
+   */
+  allowHtml?: boolean;
+  /** The same for a Metalink, whose names end in `.meta4` or `.metalink`. */
+  allowMetalink?: boolean;
   /**
    * What to do when the path already holds a file. A file that matches `checksum` is always kept, with no request.
    * - `replace` (the default) downloads, and replaces it once the new file is verified.
@@ -68,11 +92,10 @@ export interface Job {
    * is `skipped` if the server still has that version, whatever is at the path.
    */
   knownVersion?: string;
-  /**
-   * The file at the path is known to be edited, or to come from elsewhere: only all of its bytes can vouch for it.
-   * Under `replace` it is not even hashed.
-   */
+  /** The file at the path is known to be edited, or to come from elsewhere. Under `replace` it is not even hashed. */
   distrustExisting?: boolean;
+  /** The caller's word that a file at the path is the server's if it has the server's size. A checksum outranks it. */
+  adoptExisting?: boolean;
   /** Awaited before a file gets its name, with no connection held. Throwing rejects the file. */
   beforePublish?: (file: FinishedFile) => void | Promise<void>;
   /** Awaited just before a different file at the path is replaced. It may move that away; throwing leaves it there. */

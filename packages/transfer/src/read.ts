@@ -2,12 +2,14 @@ import { DownloadError, parseDownloadUrl } from "@dl/paths-errors";
 import { readHeaders } from "./check-job.js";
 import { type Order, Reading } from "./download/reading.js";
 import type { Engine } from "./download/task.js";
+import type { Authorize } from "./job.js";
 import type { Pace } from "./options.js";
 import type { Scheduler } from "./scheduling/scheduler.js";
 import type { FolderEntry, Reply } from "./transport.js";
 
 export interface ListOptions {
   headers?: Readonly<Record<string, string>> | Headers;
+  authorize?: Authorize;
   signal?: AbortSignal;
   /** As for a job. */
   pace?: Pace;
@@ -63,7 +65,7 @@ export class Reads {
     for (const reading of this.#underWay) reading.fail(error);
   }
 
-  async #run(text: string, { headers, signal, pace }: ListOptions, order: Omit<Order, "url" | "headers">) {
+  async #run(text: string, { headers, authorize, signal, pace }: ListOptions, order: Omit<Order, "url" | "headers">) {
     if (signal?.aborted) throw cancellation();
     const url = parseDownloadUrl(text);
     const host = this.engine.hosts.of(url);
@@ -74,7 +76,7 @@ export class Reads {
       return await new Promise<{ reply: Reply; body: Buffer }>((resolve, reject) => {
         const queue = (): void => this.scheduler.queueRead(reading, host);
         const owner = { queue, emit() {}, resolve, reject };
-        reading = new Reading({ ...order, url, headers: readHeaders(headers) }, this.engine, owner);
+        reading = new Reading({ ...order, url, authorize, headers: readHeaders(headers) }, this.engine, owner);
         this.#underWay.add(reading);
         signal?.addEventListener("abort", cancel);
         queue();

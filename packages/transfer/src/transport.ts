@@ -4,6 +4,7 @@ import type { Access } from "./access/access.js";
 import type { Connections } from "./budget/connections.js";
 import type { Host, Hosts } from "./budget/host.js";
 import type { Clock } from "./clock.js";
+import type { Authorize } from "./job.js";
 import type { Settings } from "./settings.js";
 
 /** What the transports of one downloader share. */
@@ -30,6 +31,9 @@ export interface Terms {
   /** The job's own URL. Its credentials go to that origin only. */
   readonly jobUrl: URL;
   readonly headers: Readonly<Record<string, string>> | undefined;
+  readonly authorize?: Authorize;
+  readonly allowHtml?: boolean;
+  readonly allowMetalink?: boolean;
   /** The job's own rate limit. */
   readonly bucket: TokenBucket | undefined;
   readonly timeoutMs: number;
@@ -46,6 +50,8 @@ export interface Link {
   readonly servingHost: Host;
   /** The sink is never called before this returns. */
   open(ask: Ask, sink: Sink): Flow;
+  /** Its bytes were wrong. Returns true, once, if they came from a cache that later requests will go past. */
+  bypassCaches?(): boolean;
 }
 
 /** Which version of a file some bytes are from. */

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, KiB, listFiles, MiB, sha256At, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { download } from "@dl/transfer";
@@ -22,28 +22,21 @@ async function arrange(file, bytes, quirks) {
 describe.each(["update", "confirm"])("under %s, a file with no record", (ifExists) => {
   test.each([
     ["small", small, {}, "GET"],
-    ["large", large, {}, "HEAD range range range range range"],
-    ["large and distrusted", large, { distrustExisting: true }, "HEAD GET"],
-    ["large and older than the server's", large, { isOlder: true }, "HEAD GET"],
-    ["large, with no ranges", large, { quirks: { ignoreRange: true } }, /GET$/],
+    ["large", large, {}, "HEAD GET"],
     ["of no stated length", small, { quirks: { chunked: true } }, "GET"],
-  ])("that is the server's is left untouched: %s", async (_, file, { quirks, isOlder, ...job }, requests) => {
+  ])("that is the server's is left untouched: %s", async (_, file, { quirks, ...job }, requests) => {
     const { url, path, origin, folder } = await arrange(file, file.bytes(), quirks);
-    if (isOlder) utimesSync(path, new Date(EARLIER), new Date(EARLIER));
     const { ino, mtimeMs, size } = statSync(path);
     const result = await download(url, path, { ifExists, connectionsPerHost: 1, ...job });
     expect(result).toMatchObject({ status: "skipped", size, version: expect.any(String), written: { size, mtimeMs } });
     expect(statSync(path)).toMatchObject({ ino, mtimeMs });
-    expect(seen(origin)).toMatch(typeof requests === "string" ? new RegExp(`^${requests}$`) : requests);
+    expect(seen(origin)).toMatch(new RegExp(`^${requests}$`));
     expect(listFiles(folder)).toEqual(["a.bin"]);
   });
 
   test.each([
     ["anywhere in a small file", small, editedAt(small, 3000), {}],
-    ["at the start", large, editedAt(large, 0), {}],
-    ["in the middle", large, editedAt(large, MiB), {}],
-    ["at the end", large, editedAt(large, 2 * MiB - 4), {}],
-    ["between the ranges, if it is distrusted", large, editedAt(large, 200 * KiB), { distrustExisting: true }],
+    ["anywhere in a large one", large, editedAt(large, 200 * KiB), {}],
     ["from its checksum", large, editedAt(large, 200 * KiB), { sha256: large.sha256() }],
     ["in size", large, large.bytes(1), {}],
   ])("is found to differ %s", async (_, file, bytes, job) => {
@@ -55,10 +48,31 @@ describe.each(["update", "confirm"])("under %s, a file with no record", (ifExist
   });
 });
 
-test("a few ranges do not vouch for a large file if the server has no validator", async () => {
-  const undated = { ...large, etag: undefined, lastModified: undefined };
-  const { url, path, folder } = await arrange(undated, editedAt(large, 200 * KiB));
-  await expectFile(await runOne({ url, to: path, ifExists: "update" }, { folder }), large);
+test.each([
+  ["its MD5", (bytes) => hash("md5", bytes)],
+  ["one part", (bytes) => `${hash("md5", hash("md5", bytes, "buffer"))}-1`],
+  [
+    "parts of 5 MiB",
+    (bytes) => {
+      const parts = [bytes.subarray(0, 5 * MiB), bytes.subarray(5 * MiB)].map((part) => hash("md5", part, "buffer"));
+      return `${hash("md5", Buffer.concat(parts))}-2`;
+    },
+  ],
+])("an ETag made from %s vouches for a file that gives it, and for no other", async (_, etagOf) => {
+  const file = testFile(6 * MiB);
+  const { url, path, origin, folder } = await arrange({ ...file, etag: `"${etagOf(file.bytes())}"` }, file.bytes());
+  expect([(await download(url, path, { ifExists: "update" })).status, seen(origin)]).toEqual(["skipped", "HEAD"]);
+  writeFileSync(path, editedAt(file, 5.5 * MiB));
+  await expectFile(await runOne({ url, to: path, ifExists: "update" }, { folder }), file);
+});
+
+test.each([small, large])("a file of $size bytes is adopted if it has the server's size", async (file) => {
+  const { url, path, origin, folder } = await arrange(file, editedAt(file, 0));
+  const job = { url, to: path, ifExists: "update", adoptExisting: true };
+  expect(await runOne(job, { folder })).toMatchObject({ status: "skipped", version: expect.any(String) });
+  expect(seen(origin)).toBe("HEAD");
+  writeFileSync(path, file.bytes(1));
+  await expectFile(await runOne(job, { folder }), file);
 });
 
 test.each([small, large])("an ETag that is checked as an MD5 verifies $size bytes", async (file) => {
@@ -66,15 +80,6 @@ test.each([small, large])("an ETag that is checked as an MD5 verifies $size byte
   expect(await download(url, path, { etagIsMd5: true })).toMatchObject({ verified: true });
   origin.serve("/a.bin", { ...file, etag: '"in-parts-2"' });
   expect(await download(url, path, { etagIsMd5: true })).toMatchObject({ verified: false });
-});
-
-test.each([
-  ["has the date of a version that the server has gone back from", (path) => utimesSync(path, 1.75e9, 1.75e9)],
-  ["another downloader has not finished", (path) => writeFileSync(`${path}.aria2`, "")],
-])("a few ranges do not vouch for a large file that %s", async (_, mark) => {
-  const { url, path, folder } = await arrange(large, editedAt(large, 200 * KiB));
-  mark(path);
-  await expectFile(await runOne({ url, to: path, ifExists: "update" }, { folder }), large);
 });
 
 describe("a known version", () => {

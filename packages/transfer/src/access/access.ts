@@ -10,9 +10,14 @@ export type { Route };
 export interface Access extends Router {
   /**
    * A fresh object with the headers for one hop, named in lower case. `listed` is the job's own URL, to whose origin
-   * its credentials are bound. A promise only while the cookie library loads, which happens once and only if needed.
+   * its credentials are bound, and `authorized` are headers meant for this very URL. A promise only while the cookie library loads, which happens once and only if needed.
    */
-  headersFor(url: URL, listed: URL, jobHeaders: Readonly<HeaderMap> | undefined): HeaderMap | Promise<HeaderMap>;
+  headersFor(
+    url: URL,
+    listed: URL,
+    jobHeaders?: Readonly<HeaderMap>,
+    authorized?: Readonly<HeaderMap>,
+  ): HeaderMap | Promise<HeaderMap>;
   /** Takes a response's Set-Cookie headers. The next `headersFor` sees them. */
   remember(url: URL, setCookie: string[]): void;
   /** Whether netrc or `hostHeaders` hold a credential for the host of `url`. */
@@ -29,7 +34,7 @@ export function createAccess(options: AccessOptions): Access {
   const jar = createCookieJar(options.cookies);
   return {
     ...createRouter(options),
-    headersFor: (url, listed, jobHeaders) => jar.addTo(credentials.headersFor(url, listed, jobHeaders), url),
+    headersFor: (url, ...rest) => jar.addTo(credentials.headersFor(url, ...rest), url),
     remember: jar.remember,
     hasLogin: credentials.hasLogin,
     loginAdvice: (url) => credentials.loginAdvice(url) ?? jar.advice,

@@ -8,7 +8,7 @@ import type { AccessOptions } from "./options.js";
 export type HeaderMap = Record<string, string>;
 
 interface Credentials {
-  headersFor(url: URL, listed: URL, jobHeaders: Readonly<HeaderMap> | undefined): HeaderMap;
+  headersFor(url: URL, listed: URL, jobHeaders?: Readonly<HeaderMap>, authorized?: Readonly<HeaderMap>): HeaderMap;
   hasLogin(url: URL): boolean;
   loginAdvice(url: URL): string | undefined;
 }
@@ -19,7 +19,7 @@ interface HostRule {
   isExact: boolean;
 }
 
-/** Decides which headers go where. Later sources win: netrc, `hostHeaders`, the URL's login, the job's headers. */
+/** Decides which headers go where. Later sources win: netrc, `hostHeaders`, the URL's login, `authorize`, the job's. */
 export function createCredentials({
   hostHeaders = {},
   netrc = "",
@@ -40,7 +40,7 @@ export function createCredentials({
   }
 
   return {
-    headersFor(url, listed, jobHeaders) {
+    headersFor(url, listed, jobHeaders, authorized) {
       const headers: HeaderMap = { "user-agent": userAgent, accept: "*/*" };
       const isHome = url.host === listed.host && (url.protocol === listed.protocol || url.protocol === "https:");
       // Someone who listed an https URL has not agreed to send secrets in clear wherever it redirects.
@@ -51,6 +51,7 @@ export function createCredentials({
       if (stored) headers.authorization = basicAuthorization(stored);
       for (const rule of rulesFor(url)) copy(rule.headers, headers, rule.isExact || !isDowngrade);
       if (given) headers.authorization = basicAuthorization(given.password ? given : (stored ?? given));
+      if (authorized) copy(authorized, headers, true);
       if (jobHeaders) copy(jobHeaders, headers, isHome);
       return headers;
     },
@@ -65,10 +66,17 @@ export function createCredentials({
   };
 }
 
+/** Whether a header, named in lower case, may go to any server. Any other may be a secret, whatever it is called. */
+export function isHarmlessHeader(name: string): boolean {
+  return /^(accept(-language|-encoding|-charset)?|user-agent|referer|cache-control|pragma|dnt|sec-(ch|fetch)-.*)$/.test(
+    name,
+  );
+}
+
 function copy(from: Readonly<HeaderMap>, to: HeaderMap, isTrusted: boolean): void {
   for (const [given, value] of Object.entries(from)) {
     const name = given.toLowerCase();
-    if (isTrusted || !(isCredentialHeader(name) || name === "host")) to[name] = value;
+    if (isTrusted || isHarmlessHeader(name)) to[name] = value;
   }
 }
 

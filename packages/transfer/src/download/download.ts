@@ -52,6 +52,9 @@ export class Download extends Task {
     const terms = {
       jobUrl: urls[0],
       headers: job.headers,
+      authorize: job.authorize,
+      allowHtml: job.allowHtml,
+      allowMetalink: job.allowMetalink,
       bucket: job.rate ? new TokenBucket(job.rate) : undefined,
       timeoutMs: job.timeoutSeconds ? job.timeoutSeconds * 1000 : engine.settings.timeoutMs,
       expectedSize: job.size,
@@ -139,7 +142,6 @@ export class Download extends Task {
     const { assembly } = this;
     const gap = this.canContinue(mirror) && assembly?.freeRanges()[0];
     if (existing?.need === "facts") this.open(mirror, { kind: "facts" });
-    else if (existing?.need === "sample") this.open(mirror, existing.beginSample());
     else if (gap) this.fetchPiece(mirror, ...gap);
     else if (assembly?.writer.canStartOver === false) throw cannotStartOver();
     else this.open(mirror, { kind: "file" });
@@ -172,16 +174,13 @@ export class Download extends Task {
       this.#checkLength(piece.position);
       const { congestion } = assembly.writer;
       if (congestion && !request.isStopped) request.holdUntil(congestion);
-    } else this.#takeSampleBytes(request, chunk);
+    }
   }
 
   protected onEnd(request: Request): void {
     if (this.#gathering?.small?.end(this.engine.clock.now())) return super.close(request);
     this.#gathering?.leaveShortPath();
-    if (!this.assembly?.pieceOf(request)) {
-      if (request.ask.kind === "range") this.#target?.existing?.sawSampleEnd();
-      return this.close(request);
-    }
+    if (!this.assembly?.pieceOf(request)) return this.close(request);
     if (this.assembly.end(request)) return;
     const message = `${request.mirror.servingHost.name} sent only part of the file.`;
     this.recoverFromBody(request, new DownloadError("network", message));
@@ -291,12 +290,6 @@ export class Download extends Task {
     this.#isResuming = false;
   }
 
-  #takeSampleBytes(request: Request, chunk: Buffer): void {
-    const existing = this.#target?.existing;
-    existing?.sawSampleBytes(chunk);
-    if (existing?.need !== "sample") this.close(request);
-  }
-
   #checkLength(bytes: number): void {
     const { size } = this.job;
     if (bytes > (size ?? Infinity)) throw sizeMismatch(`more than ${size}`, size);
@@ -326,16 +319,22 @@ export class Download extends Task {
     }
   }
 
-  /** Pieces get one more try as a single stream, in case the fault was in joining them. Then the mirror is given up. */
+  /**
+   * Pieces get one more try as a single stream, in case the fault was in joining them, and a cache's bytes get one from
+   * the origin. Then the mirror is given up.
+   */
   #reject(error: DownloadError): void {
     const { assembly } = this;
     if (assembly?.writer.canStartOver === false) throw error;
+    const mirror = this.#gathering?.small?.request.mirror ?? assembly?.origin;
+    const wasCached = mirror?.link.bypassCaches?.();
     if (assembly?.isJoined && !this.#hasRetriedChecksum) {
       this.#hasRetriedChecksum = true;
       assembly.fallBack(error.message, { changed: true });
       return assembly.stopSplitting();
     }
-    this.#gathering?.discard(error);
+    this.#gathering?.discard();
+    if (!wasCached) mirror?.giveUp(error);
   }
 
   #end(outcome: Outcome): void {

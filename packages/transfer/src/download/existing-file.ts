@@ -1,17 +1,11 @@
-import { closeSync, existsSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { alreadyExists, hashFile, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
 import type { CheckedJob } from "../check-job.js";
 import type { Success } from "../job.js";
-import type { RangeAsk, Reply, Version } from "../transport.js";
-import { dateOf, isKnownVersion, sizeInVersion, versionText } from "./version.js";
-
-const SAMPLES = 5;
-const SAMPLE_BYTES = 64 * 1024;
-/** FAT keeps times in steps of 2 s. */
-const TIME_SLACK_MS = 2000;
-/** aria2, axel and lftp give a file its name and its full size before it is whole, and keep one of these beside it. */
-const OTHERS_CONTROL_FILES = [".aria2", ".st", ".lftp-pget-status"];
+import type { Reply, Version } from "../transport.js";
+import { mayBeDigest, reproducesEtag } from "./etag-digest.js";
+import { isKnownVersion, sizeInVersion, versionText } from "./version.js";
 
 /**
  * What deciding about the file needs next.
@@ -19,9 +13,12 @@ const OTHERS_CONTROL_FILES = [".aria2", ".st", ".lftp-pget-status"];
  *   `reply` is believed when it says otherwise.
  * - `fetch`: nothing more. The download is compared with the file before it replaces it.
  */
-export type Need = "keep" | "hash" | "facts" | "reply" | "sample" | "fetch";
+export type Need = "keep" | "hash" | "facts" | "reply" | "fetch";
 
-/** Decides, as cheaply as is safe, whether what is at a job's path can stay. Throws `conflict` if it is in the way. */
+/**
+ * Decides whether what is at a job's path can stay: by a known version, a digest, or all of its bytes. Throws `conflict`
+ * if it is in the way.
+ */
 export class ExistingFile {
   #stats: Stats | undefined;
   #need: Need;
@@ -29,9 +26,6 @@ export class ExistingFile {
   #isProved = false;
   #version: Version | undefined;
   #knownVersion: string | undefined;
-  #samples = 0;
-  #sampleEnd = 0;
-  #position = 0;
 
   constructor(
     private readonly path: string,
@@ -60,19 +54,13 @@ export class ExistingFile {
     throw new DownloadError("validation", message, { hint: "Move it away, or choose another name." });
   }
 
-  /** The next range to compare. */
-  beginSample(): RangeAsk {
-    const size = this.#stats?.size ?? 0;
-    const start = Math.floor(((size - SAMPLE_BYTES) * this.#samples) / (SAMPLES - 1));
-    this.#position = start;
-    this.#sampleEnd = start + SAMPLE_BYTES;
-    return { kind: "range", start, end: this.#sampleEnd, version: { size }, bySizeOnly: true };
-  }
-
   async hash(signal: AbortSignal): Promise<void> {
-    const { algorithm, hex } = this.#digest as Checksum;
-    this.#isProved = (await hashFile(this.path, algorithm, signal)) === hex;
-    this.#need = this.#isProved ? "keep" : this.#differs();
+    const digest = this.#digest;
+    const { size = 0, tag = "" } = this.#version ?? {};
+    this.#isProved = digest
+      ? (await hashFile(this.path, digest.algorithm, signal)) === digest.hex
+      : await reproducesEtag(this.path, size, tag, signal);
+    this.#need = this.#isProved ? "keep" : digest ? this.#differs() : "fetch";
   }
 
   /** Takes the reply to a request for the facts, or for the file itself. */
@@ -80,27 +68,9 @@ export class ExistingFile {
     if (this.#need === "facts" || this.#need === "reply") this.#need = this.#judge(reply, isFile);
   }
 
-  sawSampleBytes(bytes: Buffer): void {
-    const ours = Buffer.allocUnsafe(bytes.length);
-    const descriptor = openSync(this.path, "r");
-    try {
-      if (readSync(descriptor, ours, 0, ours.length, this.#position) < ours.length || !ours.equals(bytes))
-        this.#need = this.#differs();
-    } finally {
-      closeSync(descriptor);
-    }
-    this.#position += bytes.length;
-  }
-
-  sawSampleEnd(): void {
-    if (this.#need !== "sample") return;
-    if (this.#position < this.#sampleEnd) this.#need = "fetch";
-    else if (++this.#samples === SAMPLES) this.#need = "keep";
-  }
-
-  /** The server would not give the facts, or a sample. */
+  /** The server would not give the facts. */
   sawRefusal(): void {
-    this.#need = this.#need === "facts" ? "reply" : "fetch";
+    this.#need = "reply";
   }
 
   /** The outcome once it is to be kept. */
@@ -120,7 +90,7 @@ export class ExistingFile {
   }
 
   #firstNeed(): Need {
-    const { ifExists = "replace", size, knownVersion, distrustExisting } = this.job;
+    const { ifExists = "replace", size, knownVersion, distrustExisting, adoptExisting } = this.job;
     if (distrustExisting && ifExists === "replace") return "fetch";
     const asksServer = ifExists === "update" || ifExists === "confirm";
     const isKnown =
@@ -136,10 +106,10 @@ export class ExistingFile {
     }
     if (!stats) return "fetch";
     if (!asksServer || !sizeFits) return this.#differs();
-    return stats.size <= SMALL_FILE_BYTES ? "reply" : "facts";
+    return stats.size <= SMALL_FILE_BYTES && !adoptExisting ? "reply" : "facts";
   }
 
-  #judge({ version, digest, ranges }: Reply, isFile: boolean): Need {
+  #judge({ version, digest }: Reply, isFile: boolean): Need {
     const stats = this.#stats;
     const known = this.#knownVersion;
     if (known !== undefined && isKnownVersion(known, version)) return "keep";
@@ -147,13 +117,11 @@ export class ExistingFile {
     if (!stats || known !== undefined) return this.#differs();
     if (version.size === undefined) return "fetch";
     if (version.size !== stats.size) return this.#differs();
-    if (stats.size <= SMALL_FILE_BYTES) return "fetch";
     this.#version = version;
+    if (this.job.adoptExisting) return "keep";
+    if (stats.size <= SMALL_FILE_BYTES) return "fetch";
     if (digest) return this.#toHash(digest);
-    const isDoubtful = this.job.distrustExisting || isOfAnotherDate(stats, version) || isUnfinished(this.path);
-    // With no validator, nothing shows that the server's file has not changed between the ranges since.
-    const isUndated = versionText(version, stats.size) === undefined;
-    return isDoubtful || isUndated || ranges === "refused" ? "fetch" : "sample";
+    return mayBeDigest(version.tag) ? "hash" : "fetch";
   }
 
   #toHash(digest: Checksum): Need {
@@ -166,14 +134,4 @@ export class ExistingFile {
     if (ifExists === "fail" || ifExists === "confirm") throw alreadyExists(this.path);
     return "fetch";
   }
-}
-
-/** It is older than the server's, or has a time in whole seconds, as a download that took its server's date does. */
-function isOfAnotherDate({ mtimeMs }: Stats, version: Version): boolean {
-  const leadMs = mtimeMs - (dateOf(version)?.getTime() ?? mtimeMs);
-  return leadMs < -TIME_SLACK_MS || (leadMs > TIME_SLACK_MS && mtimeMs % 1000 === 0);
-}
-
-function isUnfinished(path: string): boolean {
-  return OTHERS_CONTROL_FILES.some((suffix) => existsSync(path + suffix));
 }

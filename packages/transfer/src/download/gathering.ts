@@ -1,5 +1,4 @@
 import { SMALL_FILE_BYTES } from "@dl/part-writer";
-import type { DownloadError } from "@dl/paths-errors";
 import type { CheckedJob } from "../check-job.js";
 import type { Progress } from "../job.js";
 import type { Reply } from "../transport.js";
@@ -81,12 +80,10 @@ export class Gathering {
     }
   }
 
-  /** Drops bytes that are wrong, and gives up the mirror that sent them. */
-  discard(error: DownloadError): void {
-    const mirror = this.#small?.request.mirror;
+  /** Drops bytes that are wrong. */
+  discard(): void {
     this.#small = undefined;
     this.#assembly?.abandon();
-    (mirror ?? this.#assembly?.origin)?.giveUp(error);
   }
 
   releaseRoom(): void {

@@ -1,4 +1,5 @@
 import { DownloadError, redactUrl } from "@dl/paths-errors";
+import type { Authorize } from "../job.js";
 import type { Ask, Reply } from "../transport.js";
 import type { Mirror } from "./mirror.js";
 import type { Request } from "./request.js";
@@ -8,6 +9,7 @@ export interface Order {
   url: URL;
   ask: Ask;
   headers: Readonly<Record<string, string>> | undefined;
+  authorize?: Authorize;
   maxBytes: number;
   wantsBody(reply: Reply): boolean;
 }
@@ -29,7 +31,7 @@ export class Reading extends Task {
     engine: Engine,
     protected override readonly owner: ReadingOwner,
   ) {
-    const { url, headers } = order;
+    const { url, headers, authorize } = order;
     const { timeoutMs, retries } = engine.settings;
     const unused = {
       bucket: undefined,
@@ -38,7 +40,7 @@ export class Reading extends Task {
       etagIsMd5: false,
       filename: undefined,
     };
-    super(engine, owner, [url], { jobUrl: url, headers, timeoutMs, ...unused }, retries);
+    super(engine, owner, [url], { jobUrl: url, headers, authorize, timeoutMs, ...unused }, retries);
   }
 
   protected needsRequest(): boolean {

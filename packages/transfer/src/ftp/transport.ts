@@ -1,4 +1,4 @@
-import { originOf } from "@dl/paths-errors";
+import { originOf, parseDownloadUrl, toDownloadError } from "@dl/paths-errors";
 import type { Flow, Transport, TransportContext } from "../transport.js";
 import type { Habits } from "./habits.js";
 
@@ -15,9 +15,13 @@ export function createFtpTransport(context: TransportContext): Transport {
         open(ask, sink) {
           let flow: Flow | undefined;
           let isStopped = false;
-          void loading.then(({ FtpRequest }) => {
-            if (!isStopped) flow = new FtpRequest(context, { url, terms, habits, ask }, sink);
-          });
+          const host = context.hosts.of(url);
+          Promise.all([loading, Promise.resolve(url.href).then(terms.authorize ?? (() => undefined))])
+            .then(([{ FtpRequest }, given]) => {
+              const order = { url: given ? parseDownloadUrl(given.url) : url, terms, habits, ask };
+              if (!isStopped) flow = new FtpRequest(context, order, sink);
+            })
+            .catch((error) => isStopped || sink.onFault({ error: toDownloadError(error), phase: "status", url, host }));
           return {
             get paused() {
               return flow?.paused ?? false;

@@ -1,5 +1,7 @@
 import { DownloadError, parseHttpUrl, toDownloadError } from "@dl/paths-errors";
+import { checkHeaders } from "../access/check-headers.js";
 import type { Host } from "../budget/host.js";
+import type { Authorization, Authorize } from "../job.js";
 import type { Fault } from "../transport.js";
 import type { Request } from "./channel.js";
 import { statusError } from "./fault.js";
@@ -8,11 +10,14 @@ import { Hop, type HopListener, type HopTerms } from "./hop.js";
 import type { Network } from "./network.js";
 import { requestedWaitMs } from "./requested-wait.js";
 import { SignIn } from "./sign-in.js";
+import { statedReason } from "./stated-reason.js";
 
 const MAX_REDIRECTS = 20;
 /** A signed target that has waited so long for a connection may have expired meanwhile. */
 const LONG_QUEUE_MS = 1000;
 const EXPIRY_STATUSES = [400, 401, 403, 410];
+/** S3 answers an expired token with a 400. */
+const CREDENTIAL_STATUSES = [400, 401, 403];
 
 export interface ExchangeRequest extends HopTerms {
   method: Request["method"];
@@ -20,6 +25,7 @@ export interface ExchangeRequest extends HopTerms {
   /** The job's own URL and headers. Its credentials go to that origin only. */
   jobUrl: URL;
   jobHeaders: Readonly<Record<string, string>> | undefined;
+  authorize: Authorize | undefined;
   /** Ours, for every hop, in lower case. They win over the job's. */
   headers: Readonly<Record<string, string>>;
   /** Whether it may share a connection, as a small response may. */
@@ -45,6 +51,10 @@ export class Exchange implements HopListener {
   #hop: Hop | undefined;
   /** Set while the present URL is sent a user and password. */
   #signIn: SignIn | undefined;
+  /** The present URL, before it was authorized. */
+  #url!: URL;
+  #onRefused: Authorization["onRefused"];
+  #wasRefused = false;
   #redirects = 0;
   #redirectedAtMs = 0;
   /** From the last redirect until its target was asked. */
@@ -90,36 +100,30 @@ export class Exchange implements HopListener {
   wantsBody(head: Head): boolean {
     const { status } = head;
     if (status === 200 || status === 203 || status === 206) return true;
-    if (!this.request.takesAnyStatus || (this.request.followRedirects && redirectTarget(head))) return false;
-    if (status === 401 && this.#signIn) return false;
-    return status < 500 && status !== 408 && status !== 429 && requestedWaitMs(head, Date.now()) === undefined;
+    if (this.request.followRedirects && redirectTarget(head)) return false;
+    return !(status === 401 && this.#signIn) && !this.#hearsRefusal(status) && this.#isFinal(head);
   }
 
-  onAnswer(head: Head): void {
+  onAnswer(head: Head, body: Buffer): void {
     const { status, url } = head;
     const location = this.request.followRedirects && redirectTarget(head);
     if (location) {
       this.listener.onRedirect(head);
       return this.#follow(location, head);
     }
-    if (status === 401 && this.#signIn?.takeRefusal(head)) return this.#ask(url);
-    this.#signIn = undefined;
-    if (status === 200 || (this.request.takesAnyStatus && this.wantsBody(head))) {
-      this.onResponse(head);
-      return this.#stopped ? undefined : this.onEnd();
-    }
-    const waitMs = requestedWaitMs(head, Date.now());
-    const loginAdvice = this.network.access.loginAdvice(url);
-    this.#refuse(
-      statusError(head, { followRedirects: this.request.followRedirects, waitMs, loginAdvice }),
-      url,
-      waitMs,
-    );
+    if (status === 401 && this.#signIn?.takeRefusal(head)) return this.#ask();
+    const reason = status === 200 ? undefined : statedReason(head, body, (this.#hop as Hop).request);
+    if (!this.#hearsRefusal(status)) return this.#conclude(head, body, reason);
+    this.#wasRefused = true;
+    Promise.resolve({ status, reason })
+      .then(this.#onRefused)
+      .then((asksAgain) => (asksAgain ? this.#ask() : this.#conclude(head, body, reason)))
+      .catch((error) => this.#refuse(toDownloadError(error), url));
   }
 
   onResponse(head: Head): void {
     this.#endLogin?.();
-    this.listener.onResponse(head);
+    this.listener.onResponse(head.url === this.#url ? head : { ...head, url: this.#url });
   }
 
   onData(chunk: Buffer): void {
@@ -136,18 +140,51 @@ export class Exchange implements HopListener {
     this.listener.onFault(fault);
   }
 
-  #visit(url: URL): void {
-    this.#signIn = undefined;
-    this.#ask(url);
+  /** Whether it is an answer that the request takes, though it is not the file. */
+  #isFinal(head: Head): boolean {
+    const { status } = head;
+    if (!this.request.takesAnyStatus || status >= 500 || status === 408 || status === 429) return false;
+    return requestedWaitMs(head, Date.now()) === undefined;
   }
 
-  #ask(url: URL): void {
-    const { jobUrl, jobHeaders } = this.request;
+  #hearsRefusal(status: number): boolean {
+    return this.#onRefused !== undefined && !this.#wasRefused && CREDENTIAL_STATUSES.includes(status);
+  }
+
+  #conclude(head: Head, body: Buffer, reason: string | undefined): void {
+    if (this.#stopped) return;
+    if (head.status === 200 || this.#isFinal(head)) {
+      this.onResponse(head);
+      if (body.length > 0 && !this.#stopped) this.onData(body);
+      return this.#stopped ? undefined : this.onEnd();
+    }
+    const { followRedirects } = this.request;
+    const waitMs = requestedWaitMs(head, Date.now());
+    const loginAdvice = this.network.access.loginAdvice(head.url);
+    this.#refuse(statusError(head, { followRedirects, waitMs, loginAdvice, reason }), head.url, waitMs);
+  }
+
+  #visit(url: URL): void {
+    this.#url = url;
+    this.#signIn = undefined;
+    this.#wasRefused = false;
+    this.#ask();
+  }
+
+  #ask(): void {
+    const { jobUrl, jobHeaders, authorize } = this.request;
+    const url = this.#url;
     const fail = (error: unknown): void => this.#refuse(toDownloadError(error), url);
+    const andThen = <T>(value: T | Promise<T>, next: (value: T) => void): void =>
+      value instanceof Promise ? void value.then(next).catch(fail) : next(value);
     try {
-      const headers = this.network.access.headersFor(url, jobUrl, jobHeaders);
-      if (headers instanceof Promise) headers.then((loaded) => this.#send(url, loaded)).catch(fail);
-      else this.#send(url, headers);
+      andThen(authorize?.(url.href), (given) => {
+        const target = given && given.url !== url.href ? parseHttpUrl(given.url) : url;
+        if (given) checkHeaders(given.headers);
+        this.#onRefused = given?.onRefused;
+        const headers = this.network.access.headersFor(target, jobUrl, jobHeaders, given?.headers);
+        andThen(headers, (loaded) => this.#send(target, loaded));
+      });
     } catch (error) {
       queueMicrotask(() => fail(error));
     }
@@ -157,6 +194,8 @@ export class Exchange implements HopListener {
     if (this.#stopped) return;
     const { network, request: terms } = this;
     headers["accept-encoding"] ??= "identity";
+    // A cache may still serve its copy, but only once the origin has said that it is current (RFC 9111, 5.2.1.1).
+    headers["cache-control"] ??= "max-age=0";
     const request = { method: terms.method, url, headers: Object.assign(headers, terms.headers) };
     if (headers.authorization && /^basic /i.test(headers.authorization)) {
       this.#signIn ??= new SignIn(network.pool.siteOf(network.hosts.of(url)));

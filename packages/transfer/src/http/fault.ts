@@ -22,9 +22,14 @@ interface Circumstances {
   /** How long the response asks us to wait, which makes a 403 a rate limit. */
   waitMs: number | undefined;
   loginAdvice: string | undefined;
+  /** The server's own words. */
+  reason: string | undefined;
 }
 
-export function statusError(head: Head, { followRedirects, waitMs, loginAdvice }: Circumstances): DownloadError {
+export function statusError(
+  head: Head,
+  { followRedirects, waitMs, loginAdvice, reason }: Circumstances,
+): DownloadError {
   const { status: httpStatus, url } = head;
   if (header(head, "x-amzn-waf-action") || header(head, "cf-mitigated")) {
     const message = `${url.host} sent a bot challenge (HTTP ${httpStatus}) instead of the file.`;
@@ -35,15 +40,22 @@ export function statusError(head: Head, { followRedirects, waitMs, loginAdvice }
     const hint = "Put USER:PASSWORD@ in the proxy's URL.";
     return new DownloadError("auth", "The proxy needs a login (HTTP 407).", { httpStatus, hint });
   }
+  const phrase = reasonPhrase(httpStatus);
+  const said = reason && !`${httpStatus} ${phrase}`.toLowerCase().includes(reason.toLowerCase()) ? `: ${reason}` : "";
+  const answered = `${url.host} answered HTTP ${httpStatus} ${phrase}${said}.`;
+  // S3's and Azure's words for it. No other credentials would help.
+  if (/^(InvalidObjectState|BlobArchived)/.test(reason ?? "")) {
+    const hint = "The object is archived. Its owner must restore it before it can be read.";
+    return new DownloadError("http_client", answered, { httpStatus, hint });
+  }
   const code = httpStatus === 403 && waitMs !== undefined ? "rate_limited" : classifyHttpStatus(httpStatus);
   const message =
     !followRedirects && header(head, "location") && httpStatus >= 300 && httpStatus < 400
       ? `The server redirected (HTTP ${httpStatus}) but redirects are disabled.`
-      : `${url.host} answered HTTP ${httpStatus} ${reasonPhrase(httpStatus)}.`;
+      : answered;
   return new DownloadError(code, message, { httpStatus, hint: (code === "auth" && loginAdvice) || HINT_BY_CODE[code] });
 }
 
-// Ours and not the server's, whose text could repeat a secret.
 function reasonPhrase(status: number): string {
   return process.getBuiltinModule("node:http").STATUS_CODES[status] ?? "instead of the file";
 }

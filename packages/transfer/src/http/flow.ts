@@ -1,6 +1,7 @@
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { Host } from "../budget/host.js";
 import type { Ask, Fault, Flow, Mismatch, RangeAsk, Reply, Sink } from "../transport.js";
+import { BodyCheck } from "./body-check.js";
 import { Decoding } from "./decoding.js";
 import { Exchange, type ExchangeListener } from "./exchange.js";
 import type { Habits } from "./habits.js";
@@ -8,9 +9,11 @@ import { type Head, header } from "./head.js";
 import { judgeRange, meaningOf, validatorOf } from "./judge.js";
 import type { Network } from "./network.js";
 import { Offer } from "./offer.js";
-import { PageCheck } from "./page-check.js";
+import { isLabelledHtml, standInError } from "./stand-in.js";
 import { linkedDigest, type StatedDigest } from "./stated-digest.js";
-import { isLabelledHtml, suspectWrongPage } from "./wrong-page.js";
+
+/** How long a reply waits for the start of its body. */
+const HELD_REPLY_MS = 1000;
 
 const MISMATCHES: Record<Mismatch, string> = {
   changed: "The file changed on the server.",
@@ -26,7 +29,7 @@ export class HttpFlow implements Flow, ExchangeListener {
   #tookShortcut = false;
   #linked: StatedDigest | undefined;
   #decoding: Decoding | undefined;
-  #pageCheck: PageCheck | undefined;
+  #bodyCheck: BodyCheck | undefined;
   #cancelAlarm: (() => void) | undefined;
   #isStopped = false;
 
@@ -73,6 +76,7 @@ export class HttpFlow implements Flow, ExchangeListener {
   onResponse(head: Head): void {
     const { ask, link } = this;
     try {
+      if (head.headers.age) link.sawCache();
       const offer = new Offer(head, link.url, link.terms);
       if (offer.isUnpacked && offer.wantsStoredBytes && link.askForGzip()) this.#send();
       else if (ask.kind === "range") this.#takeRange(offer, ask);
@@ -133,6 +137,7 @@ export class HttpFlow implements Flow, ExchangeListener {
       listedHost: link.host,
       jobUrl: terms.jobUrl,
       jobHeaders: terms.headers,
+      authorize: terms.authorize,
       jobBucket: terms.bucket,
       timeoutMs: terms.timeoutMs,
       mayShare: link.mayShare(ask),
@@ -187,10 +192,7 @@ export class HttpFlow implements Flow, ExchangeListener {
     link.servedFrom(head.url);
     // It will be asked again only if this body breaks or stalls.
     link.stopSharing();
-    const isOfListedSize = reply.version.size !== undefined && reply.version.size === link.terms.expectedSize;
-    const error = isPage && !isOfListedSize && suspectWrongPage(head, link.url, offer.filename);
-    if (error) this.#checkForPage(reply, () => this.#refuse(error, head.url));
-    else this.sink.onReply(reply);
+    this.#checkBody(offer, reply);
   }
 
   #decode(offer: Offer): void {
@@ -204,33 +206,43 @@ export class HttpFlow implements Flow, ExchangeListener {
     });
   }
 
-  #checkForPage(reply: Reply, onPage: () => void): void {
+  /** A suspect reply waits for the verdict, since passing it on names the file and ends any partial. */
+  #checkBody(offer: Offer, reply: Reply): void {
     const { clock } = this.network;
-    const { checksum, timeoutMs } = this.link.terms;
-    this.#cancelAlarm = clock.alarm(clock.now() + timeoutMs, () => this.#pageCheck?.hurry());
-    this.#pageCheck = new PageCheck(checksum ?? this.#linked, {
-      onPage,
-      onFile: (chunks, isAll) => {
-        this.#pageCheck = undefined;
-        this.#cancelAlarm?.();
-        if (!this.#isStopped) this.sink.onReply(reply);
-        for (const chunk of chunks) this.#pass(chunk);
-        if (isAll) this.#finish();
+    const { checksum = this.#linked, expectedSize: size } = this.link.terms;
+    let isHeld = true;
+    const release = (): void => {
+      this.#cancelAlarm?.();
+      if (isHeld && !this.#isStopped) this.sink.onReply(reply);
+      isHeld = false;
+    };
+    this.#bodyCheck = new BodyCheck(
+      { checksum, size, refuses: (standIn) => offer.refuses(standIn) },
+      {
+        onStandIn: (standIn) => this.#refuse(standInError(standIn, offer.head, offer.filename), offer.head.url),
+        onFile: (chunks, isAll) => {
+          this.#bodyCheck = undefined;
+          release();
+          for (const chunk of chunks) this.#pass(chunk);
+          if (isAll) this.#finish();
+        },
       },
-    });
+    );
+    const limitMs = isLabelledHtml(offer.head) ? this.link.terms.timeoutMs : HELD_REPLY_MS;
+    if (offer.isSuspect) this.#cancelAlarm = clock.alarm(clock.now() + limitMs, release);
+    else release();
   }
 
   #pass(chunk: Buffer): void {
     if (this.#isStopped) return;
-    if (this.#pageCheck) this.#pageCheck.push(chunk);
+    if (this.#bodyCheck) this.#bodyCheck.push(chunk);
     else this.sink.onData(chunk);
   }
 
   #finish(): void {
     if (this.#isStopped) return;
-    if (!this.#pageCheck) return this.sink.onEnd();
-    this.#cancelAlarm?.();
-    this.#pageCheck.end().catch((error) => this.#refuse(toDownloadError(error), this.link.url));
+    if (!this.#bodyCheck) return this.sink.onEnd();
+    this.#bodyCheck.end()?.catch((error) => this.#refuse(toDownloadError(error), this.link.url));
   }
 
   #mismatch(mismatch: Mismatch, url: URL): void {

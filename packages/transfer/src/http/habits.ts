@@ -20,6 +20,7 @@ export class Habits {
   #capsRanges = false;
   #takesFirstRange = true;
   #mayShare = true;
+  #cache: "unseen" | "seen" | "bypassed" = "unseen";
   #size: number | undefined;
 
   constructor(
@@ -37,6 +38,7 @@ export class Habits {
   /** The headers that put `ask` to it. */
   headersFor(ask: Ask): Record<string, string> {
     const headers: Record<string, string> = this.#needsGzip ? { "accept-encoding": "gzip" } : {};
+    if (this.#cache === "bypassed") headers["cache-control"] = "no-cache";
     const size = this.#size ?? 0;
     if (ask.kind === "range") {
       const validator = !ask.bySizeOnly && this.#takesIfRange && validatorOf(ask.version);
@@ -65,6 +67,16 @@ export class Habits {
 
   sawLinkedSize(size: number): void {
     if (Number.isSafeInteger(size)) this.#size ??= size;
+  }
+
+  sawCache(): void {
+    if (this.#cache === "unseen") this.#cache = "seen";
+  }
+
+  bypassCaches(): boolean {
+    if (this.#cache !== "seen") return false;
+    this.#cache = "bypassed";
+    return true;
   }
 
   dropIfRange(): void {

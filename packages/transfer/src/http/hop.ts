@@ -10,7 +10,7 @@ import { contentLength, type Head, type RawHeaders } from "./head.js";
 import type { Network } from "./network.js";
 import type { Applicant, Site } from "./site.js";
 
-/** The body of a redirect or an error is read only to keep the connection, which is worth no more than this. */
+/** The body of a redirect or an error is read for its reason and to keep the connection, up to these limits. */
 const DISCARD_BYTES = 64 * 1024;
 const DISCARD_MS = 1000;
 
@@ -29,7 +29,7 @@ export interface HopListener {
   onSent(url: URL): void;
   wantsBody(head: Head): boolean;
   /** A response whose body is not wanted. Its connection is free again, and nothing follows. */
-  onAnswer(head: Head): void;
+  onAnswer(head: Head, body: Buffer): void;
   /** A response whose body is. `onData` follows, then `onEnd` or `onFault`. */
   onResponse(head: Head): void;
   onData(chunk: Buffer): void;
@@ -50,13 +50,14 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #sentAtMs = 0;
   #reused = false;
   #grantsWhenAlone: number | undefined;
+  readonly #discarded: Buffer[] = [];
   #discardedBytes = 0;
   /** How long the rates need to make up for those. */
   #debtMs = 0;
 
   constructor(
     private readonly network: Network,
-    private readonly request: Request,
+    readonly request: Request,
     private readonly terms: HopTerms,
     private readonly listener: HopListener,
     public mayShare: boolean,
@@ -132,6 +133,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   onData(chunk: Buffer): void {
     if (this.body) return this.body.push(chunk);
     this.#debtMs = Math.max(...this.#buckets().map((bucket) => bucket.reserve(chunk.length, performance.now())));
+    this.#discarded.push(Buffer.from(chunk));
     this.#discardedBytes += chunk.length;
     if (this.#discardedBytes > DISCARD_BYTES) this.onEnd();
   }
@@ -140,7 +142,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     if (this.body) return this.body.end();
     this.stop();
     const { clock } = this.network;
-    const answer = (): void => this.listener.onAnswer(this.#head as Head);
+    const answer = (): void => this.listener.onAnswer(this.#head as Head, Buffer.concat(this.#discarded));
     if (this.#debtMs === 0) answer();
     else this.#cancelAlarm = clock.alarm(clock.now() + this.#debtMs, answer);
   }

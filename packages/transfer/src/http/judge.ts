@@ -1,6 +1,6 @@
 import type { Fault, Mismatch, RangeAsk, Reply, Version } from "../transport.js";
 import { contentLength, contentRange, type Head, header } from "./head.js";
-import { isLabelledHtml } from "./wrong-page.js";
+import { isLabelledHtml } from "./stand-in.js";
 
 /** What servers say to one connection too many. */
 const CROWDING = [403, 429, 503];

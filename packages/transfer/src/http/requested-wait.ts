@@ -6,19 +6,29 @@ const EPOCH_MS = 1e12;
 const SHORTEST_WAIT_MS = 1000;
 /** Only the time waited limits how often a file is refused, so tiny waits would go on for hours. */
 const SHORTEST_RETRY_AFTER_MS = 100;
+/** Besides the server's own errors, these can mean "not yet". */
+const WAITING_STATUSES = [202, 403, 408, 413, 425, 429];
 const IS_NUMBER = /^\s*-?[\d.]+\s*$/;
 
 /** How long the server asks us to stay away. Undefined when it does not say, or names a time that has passed. */
 export function requestedWaitMs(head: Head, nowMs: number): number | undefined {
+  const { status } = head;
+  if (status < 500 && !WAITING_STATUSES.includes(status)) return undefined;
   // A date is on the server's clock, which need not agree with ours.
   const serverNowMs = Date.parse(header(head, "date") ?? "") || nowMs;
+  const quotas = quotasIn(head, serverNowMs);
+  const hasQuotaLeft =
+    quotas.some(({ remaining }) => remaining > 0) && quotas.every(({ remaining }) => remaining !== 0);
+  // InvenioRDM says on every reply when its quota is next refilled.
+  if (hasQuotaLeft && status !== 429 && status !== 503) return undefined;
   const [retryAfter = ""] = valuesOf(head, "retry-after");
   const retryAfterMs = IS_NUMBER.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - serverNowMs;
   if (retryAfterMs > 0) return Math.max(SHORTEST_RETRY_AFTER_MS, retryAfterMs);
   // Quotas are described on any answer, so only a refusal's count, and then only those that are spent.
-  if (![403, 429, 503].includes(head.status)) return undefined;
-  const quotas = quotasIn(head, serverNowMs).filter(({ resetMs }) => !Number.isNaN(resetMs));
-  const spent = quotas.filter(({ remaining }) => remaining === 0).map(({ resetMs }) => resetMs);
+  if (![403, 429, 503].includes(status)) return undefined;
+  const spent = quotas
+    .filter(({ remaining, resetMs }) => remaining === 0 && !Number.isNaN(resetMs))
+    .map(({ resetMs }) => resetMs);
   if (spent.length > 0) return Math.max(SHORTEST_WAIT_MS, ...spent);
   const unclear = quotas.filter(({ remaining, resetMs }) => !(remaining > 0) && resetMs > 0);
   return unclear.length > 0 ? Math.min(...unclear.map(({ resetMs }) => resetMs)) : undefined;
@@ -37,7 +47,8 @@ function quotasIn(head: Head, serverNowMs: number): Quota[] {
   });
   const separate = ["ratelimit", "x-ratelimit", "x-rate-limit"].flatMap((prefix) => {
     const remaining = valuesOf(head, `${prefix}-remaining`);
-    return valuesOf(head, `${prefix}-reset`).map((reset, index) => quota(remaining[index], reset));
+    const resets = valuesOf(head, `${prefix}-reset`);
+    return (resets.length > 0 ? resets : remaining).map((_, index) => quota(remaining[index], resets[index]));
   });
   // Either `"burst";r=0;t=3, "day";r=900;t=36000`, or the earlier `limit=10, remaining=0, reset=3`.
   const field = [head.headers.ratelimit ?? []]

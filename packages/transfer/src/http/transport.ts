@@ -29,6 +29,10 @@ class HttpLink implements Link {
     return shortcut ? this.network.hosts.of(shortcut) : host;
   }
 
+  bypassCaches(): boolean {
+    return this.#habits.bypassCaches();
+  }
+
   open(ask: Ask, sink: Sink): Flow {
     return new HttpFlow(this.network, this.#habits, ask, sink);
   }

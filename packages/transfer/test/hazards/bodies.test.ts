@@ -112,23 +112,6 @@ describe("a web page in place of the file", () => {
   const page = testFile("\n<!DOCTYPE html>\n<html><body><form>Please sign in</form></body></html>");
   const asHtml = { headers: { "content-type": "text/html; charset=utf-8" } };
 
-  test.each(["x.zip", "x.tar.gz", "model.safetensors", "x.mp4", "x.pdf", "X.ISO"])("fails %s", async (name) => {
-    const result = await serveAndRun(name, page, asHtml);
-    expect(expectFailure(result, result.error?.code)).toMatch(/HTML|web page/i);
-    expect(result.origin.requests).toHaveLength(1);
-  });
-
-  test.each(["/login", "/users/sign_in", "/oauth/authorize"])("fails any name after a redirect to %s", async (path) => {
-    const origin = await startOrigin();
-    origin.serve(path, page, asHtml);
-    const url = origin.route("/a.csv", (exchange) => exchange.redirect(`${path}?next=a.csv`));
-    expect(expectFailure(await runOne({ url, name: "a.csv" }), "auth")).toMatch(/log ?in|sign.?in/i);
-  });
-
-  test.each(["index.html", "report", "login.html"])("is saved as %s, which may well be a page", async (name) => {
-    await expectFile(await serveAndRun(name, page, asHtml), page);
-  });
-
   test("is recognised when its first bytes come alone", async () => {
     const origin = await startOrigin();
     const url = origin.route("/x.zip", ({ response }) => {

@@ -33,12 +33,12 @@ test("a redirect to another origin takes no credential along, in any of its piec
   const file = testFile(LARGE);
   const target = cdn.serve("/blob", file, { bytesPerSecond: 8 * MiB });
   const url = hub.route("/a.bin", (exchange) => exchange.redirect(target));
-  const secrets = { authorization: "Bearer s3cret", cookie: "id=s3cret", "x-api-key": "s3cret" };
-  await expectFile(await runOne({ url, headers: { ...secrets, "X-Trace": "7" } }), file);
+  const secrets = { authorization: "Bearer s3cret", cookie: "id=s3cret", "x-tenant": "s3cret" };
+  await expectFile(await runOne({ url, headers: { ...secrets, "Accept-Language": "de" } }), file);
   expect(hub.requests[0].headers).toMatchObject(secrets);
   expect(cdn.requests.length).toBeGreaterThan(1);
   expect(JSON.stringify(cdn.requests)).not.toContain("s3cret");
-  expect(cdn.requests[0].headers["x-trace"]).toBe("7");
+  expect(cdn.requests[0].headers["accept-language"]).toBe("de");
 });
 
 test.each([301, 302, 303, 307, 308])("a %i is followed, whatever body it has", async (status) => {

@@ -47,3 +47,16 @@ test("the bodies of refusals keep to the rate", async () => {
   // 500 ms, less the burst and some rounding.
   expect(performance.now() - startMs).toBeGreaterThan(300);
 });
+
+test.each([
+  [400, {}, '{"status":"ERROR","message":"Sign the \\"guestbook\\"."}', 'Bad Request: Sign the "guestbook". '],
+  [403, {}, "<Error><Code>InvalidObjectState</Code><Message>Cold</Message></Error>", "Cold. The object is archived"],
+  [401, { "x-error-message": "Gated\u009b" }, "", "Unauthorized: Gated\ufffd."],
+  [403, {}, "Neither t0ken-1 nor sig/n+ed is known", "Neither *** nor *** is known."],
+  [404, {}, "Not found", "HTTP 404 Not Found. Check"],
+  [404, {}, "<html><title>Oops</title></html>", "HTTP 404 Not Found. Check"],
+])("a %i shows the server's reason, and no secret (%#)", async (status, headers, body, expected) => {
+  const origin = await startOrigin({ fallback: ({ reply }) => reply(status, headers, body) });
+  const { error } = await runOne({ url: origin.url("/a?s=sig%2Fn%2Bed"), headers: { "x-pass": "Key t0ken-1" } });
+  expect(`${error.message} ${error.hint}`).toContain(expected);
+});

@@ -29,11 +29,12 @@ test.each([
   expect(expectFailure(await refusedWith(status, headers), "rate_limited")).toContain("3000 s");
 });
 
-test("a 403 with quota left is a plain refusal", async () => {
-  expectFailure(
-    await refusedWith(403, { "x-ratelimit-remaining": "59", "x-ratelimit-reset": NOW + 3000 }),
-    "forbidden",
-  );
+test.each([
+  [403, "forbidden"],
+  [404, "not_found"],
+])("a %i with quota left is a plain refusal, whatever wait it names", async (status, code) => {
+  const headers = { "retry-after": "3000", "x-ratelimit-remaining": "59", "x-ratelimit-reset": NOW + 3000 };
+  expect(expectFailure(await refusedWith(status, headers), code)).not.toContain("3000");
 });
 
 test("a 403 that names a wait is asked again after it", async () => {
