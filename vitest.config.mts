@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
+import { THREAD_CODE, threadCodeModule } from "./tools/tsup/thread-code.ts";
 
 export default defineConfig({
+  plugins: [{ name: "thread-code", load: (id) => (THREAD_CODE.test(id) ? threadCodeModule(id) : undefined) }],
   ssr: { resolve: { conditions: ["@dl/source", "node"] } },
   test: {
     include: ["{apps,packages}/*/test/**/*.test.ts", "tools/test/**/*.test.ts"],

@@ -5,6 +5,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import { defineConfig } from "tsup";
 import { bundledLicences } from "../../tools/tsup/licences.ts";
 import { quickUndici } from "../../tools/tsup/quick-undici.ts";
+import { threadCode } from "../../tools/tsup/thread-code.ts";
 
 const FROM_SOURCE = { bundle: true, write: false, platform: "node", conditions: ["@dl/source"] } satisfies BuildOptions;
 const SUBPATHS = ["paths", "errors", "progress", "history", "status", "detach", "curl"];
@@ -19,6 +20,9 @@ const withoutFtp: Plugin = {
   },
 };
 
+/** For the same reason, its connections stay on the main thread. */
+const hashingThread = threadCode([licences], /part-writer[/\\].*\.code\.ts$/);
+
 async function bundleRunner(): Promise<string> {
   const { outputFiles } = await build({
     ...FROM_SOURCE,
@@ -26,7 +30,7 @@ async function bundleRunner(): Promise<string> {
     target: "node20",
     minify: true,
     legalComments: "none",
-    plugins: [licences, quickUndici, withoutFtp],
+    plugins: [licences, quickUndici, withoutFtp, hashingThread],
     // A copy named .js is ESM or CommonJS according to the package that it lands in, so it relies on neither.
     banner: { js: "((require) => {" },
     footer: { js: '})(process.getBuiltinModule("node:module").createRequire(process.execPath));' },

@@ -3,6 +3,7 @@ import { writeLauncher } from "./bytecode.ts";
 import { bundledLicences } from "./licences.ts";
 import { compiledOnDemand } from "./on-demand.ts";
 import { quickUndici } from "./quick-undici.ts";
+import { threadCode } from "./thread-code.ts";
 
 /** Large, and used by few runs. The first is the way in to webtorrent. */
 const SELDOM_USED = /^(\.\/swarm\/connection\.js|@rgrove\/parse-xml|aws4|basic-ftp|htmlparser2|socks|tough-cookie|ws)$/;
@@ -28,7 +29,7 @@ export function cli(name: string): Options {
       options.supported = { "dynamic-import": false };
       options.legalComments = "none";
     },
-    esbuildPlugins: [quickUndici, compiledOnDemand(SELDOM_USED, [licences]), licences],
+    esbuildPlugins: [quickUndici, threadCode([licences]), compiledOnDemand(SELDOM_USED, [licences]), licences],
     plugins: [{ name: "ascii", renderChunk: (code) => ({ code: toAscii(code) }) }],
   };
 }

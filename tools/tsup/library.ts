@@ -1,5 +1,6 @@
 import type { Options } from "tsup";
 import { bundledLicences } from "./licences.ts";
+import { threadCode } from "./thread-code.ts";
 
 // Not from `import.meta.url`, which a user's CommonJS bundle lacks.
 const REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(process.execPath);';
@@ -27,5 +28,5 @@ export const library: Options = {
       },
     },
   ],
-  esbuildPlugins: [licences],
+  esbuildPlugins: [threadCode([licences]), licences],
 };

@@ -1,5 +1,5 @@
 /// <reference path="./hash-wasm.d.ts" />
-import { createHash, type Hash } from "node:crypto";
+import { createHash, type Hash, hash } from "node:crypto";
 import { type Checksum, type ChecksumAlgorithm, DownloadError } from "@dl/paths-errors";
 
 /** Digests in hex. */
@@ -31,9 +31,6 @@ export interface Hasher {
   digest(encoding: "hex"): string;
 }
 
-/** How node:crypto makes a digest: the name of its hash, and the text that goes before the file's bytes. */
-export type Recipe = readonly [name: string, prefix: string];
-
 const crc32 = () => import("hash-wasm/dist/crc32.umd.min.js").then((module) => module.default);
 const crc64 = () => import("hash-wasm/dist/crc64.umd.min.js").then((module) => module.default);
 
@@ -56,18 +53,18 @@ export function needsSize(algorithm: ChecksumAlgorithm): boolean {
   return algorithm === "git-sha1";
 }
 
-/** Undefined for a CRC, which comes from a library and so cannot be made on our other threads. */
-export function recipeFor(algorithm: ChecksumAlgorithm, size: number | undefined): Recipe | undefined {
-  if (algorithm in CRCS) return undefined;
-  return needsSize(algorithm) ? ["sha1", `blob ${size}\0`] : [algorithm, ""];
-}
-
 export async function createHasher(algorithm: ChecksumAlgorithm, size: number | undefined): Promise<Hasher> {
-  return CRCS[algorithm]?.() ?? startHash(recipeFor(algorithm, size) as Recipe);
+  return CRCS[algorithm]?.() ?? startHash(algorithm, size);
 }
 
-export function startHash([name, prefix]: Recipe): Hash {
-  return createHash(name).update(prefix);
+function startHash(algorithm: ChecksumAlgorithm, size: number | undefined): Hash {
+  return needsSize(algorithm) ? createHash("sha1").update(`blob ${size}\0`) : createHash(algorithm);
+}
+
+/** The digest in hex, unless it is a CRC, whose library has to be awaited. */
+export function digestNow(bytes: Uint8Array, algorithm: ChecksumAlgorithm): string | undefined {
+  if (algorithm in CRCS) return undefined;
+  return needsSize(algorithm) ? startHash(algorithm, bytes.length).update(bytes).digest("hex") : hash(algorithm, bytes);
 }
 
 /** The digest of bytes in memory, in hex. */

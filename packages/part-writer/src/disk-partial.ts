@@ -1,8 +1,9 @@
 import type { ChecksumAlgorithm } from "@dl/paths-errors";
 import { type Checkpoint, resetCheckpoint, sampleOf, writeCheckpoint } from "./checkpoint.js";
 import { algorithmsFor, type Expected, needsSize, verify } from "./digests.js";
-import { followHash, type HashFollower } from "./hash-follower.js";
+import { HashFollower } from "./hash-follower.js";
 import type { PartFile } from "./part-file.js";
+import { Pour } from "./pour.js";
 import { type ByteRange, RangeSet } from "./range-set.js";
 import { WriteBuffer } from "./write-buffer.js";
 
@@ -26,14 +27,30 @@ export class DiskPartial {
     readonly checkpointPath: string,
     ownsBuffers: boolean,
     private readonly describe: () => Checkpoint | undefined,
+    private readonly onPrefix: ((partPath: string, length: number) => void) | undefined,
   ) {
     this.#buffer = new WriteBuffer(file, ownsBuffers);
   }
 
   write(offset: number, bytes: Buffer): void {
-    if (this.#failure) throw this.#failure;
+    this.check();
     this.#buffer.add(offset, bytes);
-    this.#unflushedBytes += bytes.length;
+    this.sawWritten(bytes.length);
+  }
+
+  /** Throws the failure of a save in the background. */
+  check(): void {
+    if (this.#failure) throw this.#failure;
+  }
+
+  openPour(offset: number, limit: number): Pour {
+    // Nearer pieces first, as in the buffer.
+    this.#buffer.drain(offset);
+    return Pour.open(this.file.descriptor, offset, limit);
+  }
+
+  sawWritten(bytes: number): void {
+    this.#unflushedBytes += bytes;
     if (this.#unflushedBytes >= FLUSH_EVERY_BYTES) this.saveInBackground();
   }
 
@@ -50,6 +67,7 @@ export class DiskPartial {
     for (const algorithm of algorithmsFor(checksums)) {
       if (size !== undefined || !needsSize(algorithm)) this.#followerFor(algorithm, size).follow(length);
     }
+    this.onPrefix?.(this.file.path, length);
   }
 
   truncate(length: number): void {
@@ -58,6 +76,7 @@ export class DiskPartial {
     resetCheckpoint(this.checkpointPath);
     this.#buffer.drain();
     this.file.truncate(length);
+    this.onPrefix?.(this.file.path, length);
   }
 
   /** A failure is thrown by the next write. */
@@ -111,7 +130,7 @@ export class DiskPartial {
   }
 
   #followerFor(algorithm: ChecksumAlgorithm, size: number | undefined): HashFollower {
-    const follower = this.#followers.get(algorithm) ?? followHash(this.file.descriptor, algorithm, size);
+    const follower = this.#followers.get(algorithm) ?? new HashFollower(this.file.descriptor, algorithm, size);
     this.#followers.set(algorithm, follower);
     return follower;
   }

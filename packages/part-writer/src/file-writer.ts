@@ -16,6 +16,7 @@ import {
   type Occupied,
   surveySlots,
 } from "./partials.js";
+import type { Pour } from "./pour.js";
 import { publish, RenameError } from "./publish.js";
 import { RangeSet } from "./range-set.js";
 import { tryShortPath } from "./short-path.js";
@@ -43,6 +44,11 @@ export interface FileWriterOptions {
   ownsBuffers?: boolean;
   /** Default true. When false, even a small file is written to a partial. */
   startsInMemory?: boolean;
+  /**
+   * Hears, every MiB or so, that the first `length` bytes at `partPath` are written and proved to belong together. A
+   * smaller length than before means that bytes were taken back. The last ones are not announced.
+   */
+  onPrefix?: (partPath: string, length: number) => void;
 }
 
 /**
@@ -55,6 +61,7 @@ export class FileWriter extends Writer {
   readonly #resume: boolean;
   readonly #ownsBuffers: boolean;
   readonly #startsInMemory: boolean;
+  readonly #onPrefix: FileWriterOptions["onPrefix"];
   readonly #tenure: Tenure;
   #chunks: Buffer[] = [];
   #disk: DiskPartial | undefined;
@@ -69,12 +76,20 @@ export class FileWriter extends Writer {
   /** If an earlier partial was loaded, `held` and `content` describe it. Call `begin` to start over instead. */
   constructor(
     readonly path: string,
-    { resume = true, checksum = [], claim, ownsBuffers = false, startsInMemory = true }: FileWriterOptions = {},
+    {
+      resume = true,
+      checksum = [],
+      claim,
+      ownsBuffers = false,
+      startsInMemory = true,
+      onPrefix,
+    }: FileWriterOptions = {},
   ) {
     super();
     this.#resume = resume;
     this.#ownsBuffers = ownsBuffers;
     this.#startsInMemory = startsInMemory;
+    this.#onPrefix = onPrefix;
     this.#tenure = new Tenure(path, claim);
     this.checksums = [checksum].flat();
     if (!hasLeftovers(path) && !existsSync(sidecarsOf(path).claim)) return;
@@ -152,6 +167,7 @@ export class FileWriter extends Writer {
 
   /** `keep` leaves the bytes in the partial, with a checkpoint if they can be resumed. */
   close({ keep }: { keep: boolean }): Promise<Leftover> {
+    this.endPours();
     this.#closing ??= keep || this.#strandedBytes !== undefined ? this.#keep() : this.#end(() => this.#discard());
     return this.#closing;
   }
@@ -205,6 +221,20 @@ export class FileWriter extends Writer {
     else if (offset + bytes.length > SMALL_FILE_BYTES || offset !== this.held.prefix) this.#moveToDisk();
     if (this.#disk) this.#disk.write(offset, bytes);
     else this.#chunks.push(bytes);
+  }
+
+  protected override startPour(offset: number, limit: number): Pour | undefined {
+    this.checkPours();
+    return this.#disk?.openPour(offset, limit);
+  }
+
+  protected override sawPoured(bytes: number): void {
+    this.#disk?.sawWritten(bytes);
+  }
+
+  protected override checkPours(): void {
+    this.#tenure.checkAfterPause();
+    this.#disk?.check();
   }
 
   protected load(start: number, end: number): Buffer {
@@ -272,13 +302,14 @@ export class FileWriter extends Writer {
   }
 
   #diskFor(file: PartFile, checkpointPath: string): DiskPartial {
-    return new DiskPartial(file, checkpointPath, this.#ownsBuffers, (): Checkpoint | undefined => {
+    const describe = (): Checkpoint | undefined => {
       this.#tenure.check();
       const { size } = this.content;
       const provenance = this.content.provenance?.();
       const isWanted = this.#resume || this.#strandedBytes !== undefined;
       return isWanted && provenance ? { version: 1, size, ranges: this.held.ranges, provenance } : undefined;
-    });
+    };
+    return new DiskPartial(file, checkpointPath, this.#ownsBuffers, describe, this.#onPrefix);
   }
 
   #stopTimer(): void {

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import type { ChecksumAlgorithm } from "@dl/paths-errors";
-import { recipeFor, startHash } from "./digests.js";
-import { followHash, type HashFollower, SMALL_FILE_BYTES } from "./hash-follower.js";
+import { hashBytes } from "./digests.js";
+import { HashFollower, SMALL_FILE_BYTES } from "./hash-follower.js";
 
 /** The digest in hex of a file. A large one does not block, and `signal` stops it. */
 export async function hashFile(path: string, algorithm: ChecksumAlgorithm, signal?: AbortSignal): Promise<string> {
@@ -12,9 +12,8 @@ export async function hashFile(path: string, algorithm: ChecksumAlgorithm, signa
   try {
     const { size } = fstatSync(descriptor);
     // In one step, so that any number of calls at once hold a single descriptor.
-    const recipe = size <= SMALL_FILE_BYTES && recipeFor(algorithm, size);
-    if (recipe) return startHash(recipe).update(readFileSync(descriptor)).digest("hex");
-    follower = followHash(descriptor, algorithm, size);
+    if (size <= SMALL_FILE_BYTES) return hashBytes([readFileSync(descriptor)], algorithm);
+    follower = new HashFollower(descriptor, algorithm, size);
     signal?.addEventListener("abort", stop);
     return await follower.finish(size);
   } finally {

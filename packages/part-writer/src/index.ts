@@ -12,11 +12,14 @@ export {
   removePartial,
   waitUntilFree,
 } from "./partials.js";
+export { Pour } from "./pour.js";
 export { alreadyExists, type Placed, publish, RenameError, type StagedFile } from "./publish.js";
 export { publishSmall } from "./publish-small.js";
 export { type ByteRange, RangeSet } from "./range-set.js";
 export type { SmallFile } from "./short-path.js";
 export { StreamWriter } from "./stream-writer.js";
+export { areThreadsWanted, mostThreads, threadFor, useThreads } from "./threads/pool.js";
+export type { Thread } from "./threads/thread.js";
 export {
   type Content,
   type Leftover,

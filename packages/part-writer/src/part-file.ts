@@ -9,6 +9,9 @@ export function makeFolderOf(path: string): void {
   fs.mkdirSync(dirname(path), { recursive: true });
 }
 
+/** Where a small file is for the moment between its write and its rename. It has no checkpoint and no claim. */
+export const briefName = (part: string): string => `${part}.dl-new`;
+
 /** Tells a file from one that has taken its name, and from itself once edited. */
 export function markOf(stats: fs.Stats | undefined): string | undefined {
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;

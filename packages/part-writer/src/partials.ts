@@ -9,7 +9,7 @@ import {
   sampleOf,
   stagingName,
 } from "./checkpoint.js";
-import { PartFile } from "./part-file.js";
+import { briefName, PartFile } from "./part-file.js";
 import { type ByteRange, RangeSet } from "./range-set.js";
 
 /** A mark is made just before its partial, and FAT rounds times to this. */
@@ -37,9 +37,6 @@ function slotsOf(path: string): [Slot, Slot, Slot] {
   const spare = (name: string): Slot => ({ part: name, checkpoint: `${name}.state` });
   return [{ part, checkpoint }, spare(`${part}.dl-2`), spare(`${part}.dl-3`)];
 }
-
-/** Where a small file is for the moment between its write and its rename. It has no checkpoint and no claim. */
-export const briefName = (part: string): string => `${part}.dl-new`;
 
 /** Looks at every slot of the download to `path`, in order of preference. */
 export function surveySlots(path: string): Occupied[] {

@@ -72,9 +72,7 @@ export async function publish(file: StagedFile): Promise<Placed> {
     fs.renameSync(partPath, path);
     return true;
   };
-  const refused = (error: unknown): never => {
-    throw error instanceof DownloadError ? error : new RenameError(file, written.size, error);
-  };
+  const refused = (error: unknown): never => refuse(file, written.size, error);
   const isPrefix = async (): Promise<boolean> => {
     const old = lstatOf(path);
     return old?.isFile() === true && old.size <= written.size && startAlike(path, partPath, old.size, signal);
@@ -88,6 +86,10 @@ export async function publish(file: StagedFile): Promise<Placed> {
     approved = markOf(lstatOf(path));
   }
   return { written };
+}
+
+function refuse(file: StagedFile, size: number, error: unknown): never {
+  throw error instanceof DownloadError ? error : new RenameError(file, size, error);
 }
 
 async function flush({ partPath, modified }: StagedFile): Promise<Written> {
@@ -107,7 +109,10 @@ async function keepIfEqual(file: StagedFile, size: number): Promise<Placed | und
   const stats = keepsEqual(file) ? lstatOf(path) : undefined;
   if (!stats?.isFile() || stats.size !== size) return undefined;
   if (!(await startAlike(path, partPath, size, signal).catch(() => signal?.throwIfAborted()))) return undefined;
-  file.assertOurs?.();
-  await whenNotBusy(() => removeFile(partPath), signal);
+  const remove = (): void => {
+    file.assertOurs?.();
+    removeFile(partPath);
+  };
+  await whenNotBusy(remove, signal).catch((error) => refuse(file, size, error));
   return { written: { size, mtimeMs: stats.mtimeMs }, kept: true };
 }

@@ -1,21 +1,10 @@
-import { readFileSync } from "node:fs";
 import { type Claim, removeFile } from "@dl/file-claim";
-import { type ChecksumAlgorithm, lstatOf, releaseReservation, sidecarsOf } from "@dl/paths-errors";
-import {
-  algorithmsFor,
-  check,
-  type Digests,
-  type Expected,
-  hashBytes,
-  lengthOf,
-  type Recipe,
-  recipeFor,
-} from "./digests.js";
-import { markOf } from "./part-file.js";
-import { briefName, clearLeftovers, removePartial } from "./partials.js";
-import { keepsEqual } from "./publish.js";
+import { lstatOf, releaseReservation, sidecarsOf } from "@dl/paths-errors";
+import { check, type Digests, type Expected, lengthOf } from "./digests.js";
+import { briefName, markOf } from "./part-file.js";
+import { clearLeftovers, removePartial } from "./partials.js";
+import { keepsEqual, publish, RenameError } from "./publish.js";
 import { inBatch } from "./small-batches.js";
-import type { RenameTask } from "./small-work.js";
 import type { Published, PublishOptions } from "./writer.js";
 
 /** A whole file of up to `SMALL_FILE_BYTES`, in memory. */
@@ -25,7 +14,7 @@ export interface SmallFile extends PublishOptions {
   checksums?: readonly Expected[];
   /** The caller's own claim on `sidecarsOf(path).claim`, which the caller releases. */
   claim?: Claim;
-  /** Where the name is free, `onVerified` need not be called, which saves a trip to the thread that writes. */
+  /** Where the name is free, `onVerified` need not be called, so that the thread which writes can rename too. */
   mayRenameAtOnce?: boolean;
 }
 
@@ -41,62 +30,54 @@ interface Declined {
 export async function tryShortPath(file: SmallFile): Promise<Published | Declined> {
   const { path, chunks, checksums = [], modified, replace = true, signal } = file;
   if (file.beforePublish) return { remaining: file };
-  const size = lengthOf(chunks);
-  const digests: Digests = {};
-  const algorithms: ChecksumAlgorithm[] = [];
-  const recipes: Recipe[] = [];
-  for (const algorithm of algorithmsFor(checksums)) {
-    const recipe = recipeFor(algorithm, size);
-    if (recipe) {
-      algorithms.push(algorithm);
-      recipes.push(recipe);
-    } else digests[algorithm] = await hashBytes(chunks, algorithm);
-  }
-  const { part } = sidecarsOf(path);
-  const modifiedMs = modified?.getTime() ?? null;
   signal?.throwIfAborted();
-  // A checksum with no recipe has no index, and so leaves the verdict to us.
-  const required = file.mayRenameAtOnce
-    ? checksums.map(({ algorithm, hex }): [number, string] => [algorithms.indexOf(algorithm), hex])
-    : null;
-  const reply = await inBatch(
-    ["stage", path, part, 0, size, modifiedMs, keepsEqual(file), replace, recipes, required],
-    chunks,
-  );
-  if (reply[0] === "failed") throw Object.assign(new Error(reply[2]), { code: reply[1] });
-  if (reply[0] !== "staged" && reply[0] !== "published" && reply[0] !== "equal") return { remaining: file };
+  const size = lengthOf(chunks);
+  const { part } = sidecarsOf(path);
+  const task = {
+    path,
+    part,
+    start: 0,
+    end: size,
+    modifiedMs: modified?.getTime(),
+    checksums,
+    keepsEqual: keepsEqual(file),
+    replaces: replace,
+    renames: file.mayRenameAtOnce === true,
+  };
+  const reply = await inBatch(task, chunks);
+  if (reply.kind === "failed") throw Object.assign(new Error(reply.message), { code: reply.code });
+  if (reply.kind === "declined") return { remaining: file };
 
-  const [kind, mtimeMs, hasSidecars, briefMark, ...hexes] = reply;
-  for (const [index, algorithm] of algorithms.entries()) digests[algorithm] = hexes[index];
-  const published: Published = { size, sha256: digests.sha256 as string, written: { size, mtimeMs } };
-  if (kind === "equal") {
-    check(checksums, digests);
-    published.kept = true;
-  } else if (kind === "staged") {
-    let task: RenameTask = ["rename", path, part];
-    try {
-      check(checksums, digests);
-      signal?.throwIfAborted();
-      file.onVerified?.(published);
-      if (briefMark) task = ["rename", path, part, briefMark, await makeWay(file)];
-    } catch (error) {
-      removeFile(briefName(part));
-      throw error;
-    }
-    if ((await inBatch(task))[0] !== "renamed") return { remaining: { ...file, onVerified: undefined } };
-  }
-  if (hasSidecars) tidy(file);
-  return published;
+  const { kind, digests, mtimeMs } = reply;
+  let result: Published | Declined = { size, sha256: digests.sha256 as string, written: { size, mtimeMs } };
+  if (kind === "staged") result = await publishStaged(file, briefName(part), result, reply);
+  else if (kind === "equal") result = { ...result, sha256: check(checksums, digests), kept: true };
+  if (reply.hasSidecars && !("remaining" in result)) tidy(file);
+  return result;
 }
 
-/** Asks about the file that has the name, and returns the mark of what may then be replaced. */
-async function makeWay({ path, chunks, beforeReplace }: SmallFile): Promise<string | undefined> {
-  const isPrefix = async (): Promise<boolean> => {
-    const [old, bytes] = [lstatOf(path), Buffer.concat(chunks)];
-    return old?.isFile() === true && old.size <= bytes.length && readFileSync(path).equals(bytes.subarray(0, old.size));
+/** With no claim, a rival may have cleared the staged file away and begun its own there. `mark` tells them apart. */
+async function publishStaged(
+  file: SmallFile,
+  partPath: string,
+  verified: Published,
+  { digests, mark }: { digests: Digests; mark?: string },
+): Promise<Published | Declined> {
+  const { path, replace, keepEqual, beforeReplace, signal } = file;
+  const assertOurs = (): void => {
+    if (markOf(lstatOf(partPath)) !== mark) throw new Error("A rival has the brief name.");
   };
-  if (lstatOf(path)) await beforeReplace?.({ path, isPrefix });
-  return markOf(lstatOf(path));
+  try {
+    check(file.checksums ?? [], digests);
+    signal?.throwIfAborted();
+    file.onVerified?.(verified);
+    const staged = { path, partPath, flushed: verified.written, assertOurs, isPatient: false };
+    return { ...verified, ...(await publish({ ...staged, replace, keepEqual, beforeReplace, signal })) };
+  } catch (error) {
+    removeFile(partPath);
+    if (error instanceof RenameError) return { remaining: { ...file, onVerified: undefined } };
+    throw error;
+  }
 }
 
 /** Removes a reservation, or a partial that the file has made needless. */

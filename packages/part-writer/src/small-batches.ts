@@ -1,7 +1,5 @@
-import type { Worker } from "node:worker_threads";
-import { markOf } from "./part-file.js";
-import { briefName } from "./partials.js";
-import { doSmallWork, type Reply, type Task } from "./small-work.js";
+import { type Reply, stageAll, type Task } from "./small-work.js";
+import { areThreadsWanted, mostThreads, threadFor } from "./threads/pool.js";
 
 /** Starting a thread costs about as much as this many files do. */
 const TASKS_BEFORE_THREAD = 512;
@@ -9,67 +7,76 @@ const TASKS_BEFORE_THREAD = 512;
 const LONGEST_GATHER_MS = 10;
 const BATCH_TASKS = 256;
 const BATCH_BYTES = 4 * 1024 * 1024;
-
-const THREAD_SOURCE = `
-const { parentPort, workerData } = require("node:worker_threads");
-const work = (tasks) => (${doSmallWork})(tasks, workerData, true, ${markOf}, ${briefName});
-parentPort.on("message", async (tasks) => parentPort.postMessage(JSON.stringify(await work(JSON.parse(tasks)))));
-work([]).then(() => parentPort.postMessage("[]"));
-`;
+/** More would only wait for one another at the folder's lock. */
+const MOST_BATCHES = 4;
 
 interface Request {
-  /** A stage task's range counts from the start of `chunks`, until they are copied into a batch. */
+  /** Its range counts from the start of `chunks`, until they are copied into a batch. */
   task: Task;
   chunks: readonly Uint8Array[];
   resolve(reply: Reply): void;
 }
 
 const waiting: Request[] = [];
-let bytes: Buffer | undefined;
-let tasksDone = 0;
-let lastBatchLength = 0;
-let isWorking = false;
-let hasStartedThread = false;
-/** Set while a thread is ready for work. */
-let thread: Worker | undefined;
-let onReplies: ((replies: Reply[]) => void) | undefined;
+const spareBuffers: Buffer[] = [];
+let batches = 0;
+let batchesSent = 0;
+let tasksTaken = 0;
+let gatherMs = 0;
+let isDue = false;
 
-/** Does a task with the next batch: on this thread at first, and on another once there have been many. */
-export function inBatch(task: Task, chunks: readonly Uint8Array[] = []): Promise<Reply> {
+/** Does a task with the next batch: on this thread at first, and on others once there have been many. */
+export function inBatch(task: Task, chunks: readonly Uint8Array[]): Promise<Reply> {
   return new Promise((resolve) => {
     waiting.push({ task, chunks, resolve });
-    if (!isWorking) void work();
+    planBatch();
   });
 }
 
-// One batch at a time, so that the slower the disk, the more files share its flushes.
-async function work(): Promise<void> {
-  isWorking = true;
-  bytes ??= Buffer.from(new SharedArrayBuffer(BATCH_BYTES));
-  while (waiting.length > 0) {
-    const gathers = thread !== undefined && lastBatchLength > 1 && waiting.length < BATCH_TASKS / 2;
-    const gatherMs = Math.min(lastBatchLength, LONGEST_GATHER_MS);
-    await new Promise((resolve) => (gathers ? setTimeout(resolve, gatherMs) : setImmediate(resolve)));
-    if (!hasStartedThread && tasksDone + waiting.length >= TASKS_BEFORE_THREAD) startThread(bytes);
-    const batch = takeBatch(bytes);
-    const tasks = batch.map(({ task }) => task);
-    const replies = await (thread ? sendTo(thread, tasks) : doSmallWork(tasks, bytes, false, markOf, briefName));
-    tasksDone += batch.length;
-    lastBatchLength = batch.length;
-    for (const [index, { resolve }] of batch.entries()) resolve(replies[index] ?? ["declined"]);
-  }
-  isWorking = false;
+// A batch joins others only when it is well filled, so that the slower the disk, the more files share its flushes.
+function planBatch(): void {
+  const isFilled = waiting.length >= BATCH_TASKS / 2;
+  if (isDue || waiting.length === 0) return;
+  if (batches > 0 && (!isFilled || batches >= Math.min(MOST_BATCHES, mostThreads()))) return;
+  isDue = true;
+  if (gatherMs > 1 && !isFilled) setTimeout(runBatch, gatherMs);
+  else setImmediate(runBatch);
+}
+
+async function runBatch(): Promise<void> {
+  const bytes = spareBuffers.pop() ?? Buffer.from(new SharedArrayBuffer(BATCH_BYTES));
+  const batch = takeBatch(bytes);
+  const tasks = batch.map(({ task }) => task);
+  tasksTaken += batch.length;
+  isDue = false;
+  batches++;
+  planBatch();
+  const replies = await stageSomewhere(tasks, bytes);
+  batches--;
+  spareBuffers.push(bytes);
+  for (const [index, { resolve }] of batch.entries()) resolve(replies[index] ?? { kind: "declined" });
+  planBatch();
+}
+
+/** If a thread fails, its batch has no replies. */
+async function stageSomewhere(tasks: Task[], bytes: Buffer): Promise<Reply[]> {
+  const thread = threadFor("files", tasksTaken >= TASKS_BEFORE_THREAD || areThreadsWanted());
+  gatherMs = thread ? Math.min(tasks.length, LONGEST_GATHER_MS) : 0;
+  if (!thread) return stageAll(tasks, bytes, false);
+  thread.count("files", 1);
+  const answer = await thread.ask({ kind: "stage", id: -++batchesSent, tasks: JSON.stringify(tasks), bytes });
+  thread.count("files", -1);
+  return answer && !answer.error ? JSON.parse(answer.result) : [];
 }
 
 function takeBatch(into: Buffer): Request[] {
   let count = 0;
   let used = 0;
   for (const { task, chunks } of waiting) {
-    if (count === BATCH_TASKS || (task[0] === "stage" && used + task[4] > into.length)) break;
+    if (count === BATCH_TASKS || used + task.end > into.length) break;
     count++;
-    if (task[0] !== "stage") continue;
-    task[3] += used;
-    task[4] += used;
+    task.start += used;
+    task.end += used;
     for (const chunk of chunks) {
       // `set` copies into shared memory a word at a time, which is several times slower.
       if (chunk.length > 0) into.fill(chunk, used, used + chunk.length);
@@ -77,31 +84,4 @@ function takeBatch(into: Buffer): Request[] {
     }
   }
   return waiting.splice(0, count);
-}
-
-// As JSON, which is several times cheaper than a structured clone of so many small arrays.
-async function sendTo(worker: Worker, tasks: Task[]): Promise<Reply[]> {
-  worker.ref();
-  worker.postMessage(JSON.stringify(tasks));
-  const replies = await new Promise<Reply[]>((resolve) => {
-    onReplies = resolve;
-  });
-  worker.unref();
-  return replies;
-}
-
-// If the thread fails, its batch counts as declined and the rest are done here.
-function startThread(workerData: Uint8Array): void {
-  hasStartedThread = true;
-  const { Worker } = process.getBuiltinModule("node:worker_threads");
-  const worker = new Worker(THREAD_SOURCE, { eval: true, execArgv: [], workerData });
-  worker.on("message", (replies: string) => {
-    thread = worker;
-    onReplies?.(JSON.parse(replies));
-  });
-  worker.on("error", () => {
-    thread = undefined;
-    onReplies?.([]);
-  });
-  worker.unref();
 }

@@ -1,9 +1,7 @@
 import { type Claim, claimPath, waitForClaim } from "@dl/file-claim";
 import { DownloadError, printable, sidecarsOf } from "@dl/paths-errors";
 import { inFolderOf, makeFolderOf } from "./part-file.js";
-
-/** Far less than the silence after which a claim can be taken over. */
-const TRUSTED_MS = 2000;
+import { TRUSTED_MS } from "./pour.js";
 
 /** A writer's right to the partial of one download: a claim of its own, taken when needed, or one that it was lent. */
 export class Tenure {

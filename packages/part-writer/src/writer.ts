@@ -1,5 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import type { Expected } from "./digests.js";
+import type { Pour } from "./pour.js";
 import { RangeSet } from "./range-set.js";
 
 /** How many bytes neighbouring pieces should share. */
@@ -78,6 +79,8 @@ export abstract class Writer {
   protected checksums: readonly Expected[] = [];
   /** Overlaps that wait for their left neighbour, by the offset at which they end. */
   readonly #seams = new Map<number, Buffer>();
+  /** Those that are open, and how far each counts as held. */
+  readonly #pours = new Map<Pour, number>();
 
   /** Offsets from here on should not be fetched yet. */
   get horizon(): number {
@@ -113,6 +116,7 @@ export abstract class Writer {
 
   /** Forgets every byte from `length` on. */
   keepPrefix(length: number): void {
+    this.endPours();
     this.forget(length);
     this.held.truncate(length);
     this.#seams.clear();
@@ -139,6 +143,34 @@ export abstract class Writer {
     this.advanced();
   }
 
+  /**
+   * Lets any thread write the bytes from `offset` on, which nothing else may write until `endPour`. It stops a byte
+   * short of `end` and of any seam, so a piece's end always comes through `write`. Undefined if there is no file.
+   */
+  openPour(offset: number, end: number): Pour | undefined {
+    const limit = Math.min(end, ...[...this.#seams.keys()].filter((seam) => seam > offset)) - 1;
+    const pour = limit > offset ? this.startPour(offset, limit) : undefined;
+    if (pour) this.#pours.set(pour, offset);
+    return pour;
+  }
+
+  /** Counts what has been poured as held, and returns where that ends. A pour lapses without a call every second. */
+  collect(pour: Pour): number {
+    const position = this.#hold(pour);
+    this.checkPours();
+    pour.vouch();
+    this.advanced();
+    return position;
+  }
+
+  /** The same, for the last time. Never throws. */
+  endPour(pour: Pour): number {
+    pour.stop();
+    const position = this.#hold(pour);
+    this.#pours.delete(pour);
+    return position;
+  }
+
   /** Checks length and checksum, and only then hands the file over. */
   abstract publish(options?: PublishOptions): Promise<Published>;
 
@@ -154,12 +186,35 @@ export abstract class Writer {
   /** Called after `held` has grown. */
   protected abstract advanced(): void;
 
+  protected startPour(_offset: number, _limit: number): Pour | undefined {
+    return undefined;
+  }
+
+  protected sawPoured(_bytes: number): void {}
+
+  /** Throws if pouring must not go on. */
+  protected checkPours(): void {}
+
+  protected endPours(): void {
+    for (const pour of this.#pours.keys()) this.endPour(pour);
+  }
+
   /** The file's length, if every byte is here. */
   protected wholeSize(): number {
     const { prefix, total } = this.held;
     const size = this.content.size ?? total;
     if (prefix === size && total === size) return size;
     throw new DownloadError("integrity", `Got ${total} bytes of a file of ${size}.`);
+  }
+
+  #hold(pour: Pour): number {
+    const { position } = pour;
+    const from = this.#pours.get(pour) ?? position;
+    if (from === position) return position;
+    this.#pours.set(pour, position);
+    this.held.add(from, position);
+    this.sawPoured(position - from);
+    return position;
   }
 
   #compare(offset: number, overlap: Buffer, knownFrom: number): void {

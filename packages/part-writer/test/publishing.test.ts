@@ -26,6 +26,7 @@ import {
   writeInto,
 } from "@dl/test-origin";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { threadCode } from "../../../tools/tsup/thread-code.ts";
 
 afterEach(() => {
   vi.useRealTimers();
@@ -252,19 +253,20 @@ test.skipIf(process.platform === "win32")(
 test("minified programs that race for many small files all succeed, on their workers too", async () => {
   const folder = tempFolder();
   const script = await bundleScript(
-    `import { publishSmall } from "@dl/part-writer";
+    `import { publishSmall, useThreads } from "@dl/part-writer";
+     useThreads(2);
      let threads = 0, rounds = 0;
      process.on("worker", (worker) => worker.on("message", () => threads++));
      const publish = (name) => publishSmall({ path: process.argv[2] + "/" + name, chunks: [Buffer.from(name), Buffer.from("!")], replace: false });
      (async () => {
-       for (; rounds < 4 || threads < 5; rounds++) {
+       for (; rounds < 4 || threads < 3; rounds++) {
          const names = Array.from({ length: 100 }, (_, n) => rounds + "/" + n);
          const published = await Promise.all(names.map(publish));
          if (rounds === 3) console.log(published[99].sha256);
        }
      })();`,
     import.meta.dirname,
-    { minify: true },
+    { minify: true, plugins: [threadCode([])] },
   );
   const results = await Promise.all([1, 2, 3].map(() => runProcess([process.execPath, script, folder])));
   const digest = createHash("sha256").update("3/99!").digest("hex");
