@@ -43,6 +43,7 @@ const RULES: Record<keyof Job, Rule> = {
   knownVersion: when("text", (value) => typeof value === "string"),
   distrustExisting: FLAG,
   adoptExisting: FLAG,
+  onPrefix: FUNCTION,
   beforePublish: FUNCTION,
   beforeReplace: FUNCTION,
   resume: FLAG,

@@ -96,6 +96,11 @@ export interface Job {
   distrustExisting?: boolean;
   /** The caller's word that a file at the path is the server's if it has the server's size. A checksum outranks it. */
   adoptExisting?: boolean;
+  /**
+   * Hears, every MiB or so, that the first `length` bytes at `partPath` are written and proved to belong together. A
+   * smaller length than before means that bytes were taken back. The last ones, and a small file's, are not announced.
+   */
+  onPrefix?: (partPath: string, length: number) => void;
   /** Awaited before a file gets its name, with no connection held. Throwing rejects the file. */
   beforePublish?: (file: FinishedFile) => void | Promise<void>;
   /** Awaited just before a different file at the path is replaced. It may move that away; throwing leaves it there. */

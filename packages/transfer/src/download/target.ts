@@ -47,10 +47,10 @@ export class Target {
   }
 
   openWriter(): Writer {
-    const { to, resume, claim } = this.job;
+    const { to, resume, claim, onPrefix } = this.job;
     if (typeof to === "object") return new StreamWriter(to);
     this.existing?.look();
-    return new FileWriter(this.path as string, { resume, checksum: this.checksum, claim, ownsBuffers: true });
+    return new FileWriter(this.path as string, { resume, checksum: this.checksum, claim, onPrefix, ownsBuffers: true });
   }
 
   /** Verifies the bytes and hands them over. */
