@@ -1,3 +1,4 @@
+export { PACKED_AT, tarOf, zipOf } from "./archives.js";
 export { bundleScript } from "./bundle.js";
 export { type Certificates, makeCertificates } from "./certificates.js";
 export { cleanUp, onCleanUp } from "./clean-up.js";

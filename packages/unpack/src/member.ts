@@ -1,0 +1,45 @@
+/** An archive's bytes. They may still be arriving. */
+export interface Source {
+  /** Between one and `length` bytes from `start`, once there are any, or none at the end. They are the reader's to keep. */
+  read(start: number, length: number): Promise<Buffer>;
+}
+
+export type Body = Iterable<Buffer> | AsyncIterable<Buffer>;
+
+interface Placed {
+  /** What the archive calls it, with no slash or `./` before it and no slash after. It may lead anywhere. */
+  name: string;
+  /** Where it belongs: relative, with forward slashes, and never leading out. */
+  path: string;
+}
+
+export interface FileMember extends Placed {
+  kind: "file";
+  size: number;
+  modified: Date | undefined;
+  isExecutable: boolean;
+  /** To be read before the next member is asked for. It throws if the bytes fail a check. */
+  body: Body;
+}
+
+/** Of two members with one `name`, the later holds. Make links last, so that nothing is written through one. */
+export type Member =
+  | FileMember
+  | (Placed & { kind: "folder"; modified: Date | undefined })
+  /** `target` is relative, climbs only at its start, and no higher than `path` is deep. */
+  | (Placed & { kind: "link"; target: string })
+  /** A hard link: a file with the bytes of the earlier member whose name is `of`. */
+  | (Omit<FileMember, "kind" | "body" | "size"> & { kind: "copy"; of: string });
+
+export interface UnpackOptions {
+  /** Chooses members by name. Default: all. */
+  takes?: (name: string) => boolean;
+  /** How many leading folders to drop. A member that is not so deep is left out. */
+  strip?: number;
+  /** What every path starts with: a folder and its slash. Links may lead anywhere below what it is relative to. */
+  into?: string;
+  /** Makes a path safe for the disk, `..` included. Default: safe for Linux, macOS and Windows alike. */
+  legalPath?: (path: string) => string;
+  /** Told of each member that is left out or renamed for safety, in a printable sentence. */
+  onNote?: (note: string) => void;
+}

@@ -1,0 +1,111 @@
+import { promisify } from "node:util";
+import zlib from "node:zlib";
+import { CHUNK_BYTES, chunksOf } from "../byte-reader.js";
+import { bunzip2, type Decoder, inflate, unxz, unzstd } from "../decoders.js";
+import { asDamage, cutShort, damaged, refused } from "../errors.js";
+import type { Body, Source } from "../member.js";
+
+const HEADER_BYTES = 30;
+const [STORED, DEFLATED] = [0, 8];
+const DECODERS: Record<number, Decoder> = { 0: (input) => input, 8: inflate, 12: bunzip2, 93: unzstd, 95: unxz };
+const OTHER_METHODS: Record<number, string> = { 9: "Deflate64", 14: "LZMA", 98: "PPMd" };
+/** Below this, a trip to the thread pool costs more than inflating. */
+const POOLED_BYTES = 32 * 1024;
+const inflateOnPool = promisify(zlib.inflateRaw);
+
+/** What the directory says of one member's bytes. */
+export interface Stored {
+  name: string;
+  rawName: Buffer;
+  offset: number;
+  method: number;
+  packedSize: number;
+  size: number;
+  crc32: number;
+}
+
+export function checkMethod({ name, method }: Stored): void {
+  if (!DECODERS[method]) throw refused(`${name} is compressed with ${OTHER_METHODS[method] ?? `method ${method}`}`);
+}
+
+export function isSmall({ method, size, packedSize }: Stored): boolean {
+  return Math.max(size, packedSize) <= CHUNK_BYTES && (method === STORED || method === DEFLATED);
+}
+
+/** Reads members' bytes, a chunk at a time where they follow one another, and checks them. One call at a time. */
+export class Contents {
+  #start = 0;
+  #chunk: Buffer = Buffer.alloc(0);
+
+  constructor(private readonly source: Source) {}
+
+  /** For a small member. Resolves once it has been read, while it may still be inflating. */
+  async begin(stored: Stored): Promise<{ whole: Promise<Buffer> }> {
+    const packed = await this.#read(await this.#dataStart(stored), stored.packedSize);
+    const whole = unpackSmall(stored, packed);
+    // It is awaited in its turn, unless an earlier member has failed.
+    whole.catch(() => {});
+    return { whole };
+  }
+
+  async stream(stored: Stored): Promise<Body> {
+    const start = await this.#dataStart(stored);
+    return unpackLarge(stored, chunksOf(this.source, start, start + stored.packedSize));
+  }
+
+  async #dataStart({ name, rawName, offset }: Stored): Promise<number> {
+    const header = await this.#read(offset, HEADER_BYTES + rawName.length);
+    // No CRC covers a name, but it is stored twice.
+    const isItsOwn = header.readUInt16LE(26) === rawName.length && rawName.equals(header.subarray(HEADER_BYTES));
+    if (header.readUInt32LE(0) !== 0x04034b50 || !isItsOwn) throw damaged(`${name} is not where its directory says`);
+    return offset + header.length + header.readUInt16LE(28);
+  }
+
+  async #read(start: number, length: number): Promise<Buffer> {
+    const pieces: Buffer[] = [];
+    for (let at = start; at < start + length; at += (pieces.at(-1) as Buffer).length) {
+      if (at < this.#start || at >= this.#start + this.#chunk.length) {
+        // Reading ahead is wasted on members that are scattered.
+        const isNear = at >= this.#start && at < this.#start + this.#chunk.length + POOLED_BYTES;
+        this.#chunk = await this.source.read(at, isNear ? CHUNK_BYTES : Math.max(POOLED_BYTES, start + length - at));
+        this.#start = at;
+        if (this.#chunk.length === 0) throw cutShort();
+      }
+      pieces.push(this.#chunk.subarray(at - this.#start, start + length - this.#start));
+    }
+    return pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
+  }
+}
+
+async function unpackSmall(stored: Stored, packed: Buffer): Promise<Buffer> {
+  const { method, size } = stored;
+  const options = { chunkSize: Math.max(64, size + 1), maxOutputLength: size + 1 };
+  try {
+    const inflater = size < POOLED_BYTES ? zlib.inflateRawSync : inflateOnPool;
+    const bytes = method === STORED || packed.length === 0 ? packed : await inflater(packed, options);
+    check(stored, bytes.length, zlib.crc32(bytes));
+    return bytes;
+  } catch (error) {
+    throw asDamage(error);
+  }
+}
+
+async function* unpackLarge(stored: Stored, packed: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let [length, crc32] = [0, 0];
+  try {
+    for await (const chunk of (DECODERS[stored.method] as Decoder)(packed)) {
+      length += chunk.length;
+      if (length > stored.size) break;
+      if (chunk.length > 0) crc32 = zlib.crc32(chunk, crc32);
+      yield chunk;
+    }
+  } catch (error) {
+    throw asDamage(error);
+  }
+  check(stored, length, crc32);
+}
+
+function check(stored: Stored, size: number, crc32: number): void {
+  if (size !== stored.size || crc32 !== stored.crc32)
+    throw damaged(`${stored.name} does not match its size and CRC-32`);
+}

@@ -1,0 +1,165 @@
+import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import type yauzl from "yauzl";
+import { CHUNK_BYTES } from "../byte-reader.js";
+import { damaged, refused } from "../errors.js";
+import { checkExpansion, LONGEST_NAME_BYTES } from "../limits.js";
+import type { Body, Member, Source, UnpackOptions } from "../member.js";
+import { Placer, tidyName } from "../placer.js";
+import { Contents, checkMethod, isSmall, type Stored } from "./content.js";
+import { type Directory, entriesOf, nameOf, readDirectory } from "./directory.js";
+
+/** Small members that inflate side by side, ahead of their reader. */
+const MEMBERS_AHEAD = 8;
+/** The systems whose attributes hold a Unix mode. */
+const [UNIX, MACOS] = [3, 19];
+const [FIFO, CHARACTER_DEVICE, FOLDER, BLOCK_DEVICE, LINK] = [1, 2, 4, 6, 10];
+
+/** A member as the directory describes it. */
+interface Listed extends Stored {
+  kind: "file" | "folder" | "link" | "device";
+  entry: yauzl.Entry;
+  mode: number;
+}
+
+/** What some members of a zip amount to. */
+export interface Survey {
+  /** Files and links. */
+  count: number;
+  /** Once unpacked. */
+  bytes: number;
+  /** The stretches of the zip that `members` will read, in order, each as `[start, end)`. */
+  ranges: Array<[number, number]>;
+}
+
+/** A zip whose directory has been read, and is held in memory. */
+export class Zip {
+  private constructor(
+    private readonly directory: Directory,
+    private readonly size: number,
+  ) {}
+
+  /** Reads the last 128 KiB, and then the rest of the directory. */
+  static async open(source: Source, size: number): Promise<Zip> {
+    return new Zip(await readDirectory(source, size), size);
+  }
+
+  /** Whether a source has the directory that this was opened with. */
+  async isDirectoryOf(source: Source): Promise<boolean> {
+    const { start, bytes } = this.directory;
+    for (let at = 0; ; ) {
+      const chunk = await source.read(start + at, CHUNK_BYTES);
+      if (chunk.length === 0) return at === bytes.length;
+      if (!chunk.equals(bytes.subarray(at, at + chunk.length))) return false;
+      at += chunk.length;
+    }
+  }
+
+  /** The chosen files and links, from the directory alone. */
+  async *list(options: UnpackOptions = {}): AsyncGenerator<{ name: string; path: string; size: number }> {
+    const placer = new Placer(options);
+    for await (const { kind, name, size } of this.#chosen(placer)) {
+      if (kind === "file" || kind === "link") yield { name, path: placer.pathOf(name), size };
+    }
+  }
+
+  /** Throws all that the directory can show to be wrong. Ranges less than `gap` apart are joined. */
+  async survey(options: UnpackOptions = {}, gap = 0): Promise<Survey> {
+    const placer = new Placer(options);
+    // Only the next member's offset tells where one ends, since its own header may be longer than the directory's.
+    const offsets = [this.directory.start];
+    const chosen: number[] = [];
+    let bytes = 0;
+    for await (const listed of this.#chosen(placer, (offset) => offsets.push(offset))) {
+      if (listed.kind !== "file" && listed.kind !== "link") continue;
+      chosen.push(listed.offset);
+      bytes += listed.size;
+    }
+    const ranges: Survey["ranges"] = [];
+    const starts = Float64Array.from(offsets).sort();
+    let next = 0;
+    for (const start of Float64Array.from(chosen).sort()) {
+      while ((starts[next] as number) <= start) next++;
+      const [last, end] = [ranges.at(-1), starts[next] as number];
+      if (last && start - last[1] <= gap) last[1] = end;
+      else ranges.push([start, end]);
+    }
+    return { count: chosen.length, bytes, ranges };
+  }
+
+  /** The chosen members, in the directory's order. Each file is checked against its size and CRC-32. */
+  async *members(source: Source, options: UnpackOptions = {}): AsyncGenerator<Member> {
+    const placer = new Placer(options);
+    const contents = new Contents(source);
+    const ahead: Array<{ listed: Listed; whole: Promise<Buffer> }> = [];
+    async function* handOut(keep: number): AsyncGenerator<Member> {
+      while (ahead.length > keep) {
+        const { listed, whole } = ahead.shift() as (typeof ahead)[number];
+        const member = await memberOf(listed, [await whole], placer);
+        if (member) yield member;
+      }
+    }
+    for await (const listed of this.#chosen(placer)) {
+      const { kind, name, entry } = listed;
+      if (kind === "device") placer.leaveOut(name, "a device");
+      else if (kind === "folder") yield { kind, name, path: placer.pathOf(name), modified: entry.getLastModDate() };
+      else if (isSmall(listed)) {
+        ahead.push({ listed, ...(await contents.begin(listed)) });
+        if (ahead.length > MEMBERS_AHEAD) yield* handOut(MEMBERS_AHEAD / 2);
+      } else {
+        yield* handOut(0);
+        const member = await memberOf(listed, await contents.stream(listed), placer);
+        if (member) yield member;
+      }
+    }
+    yield* handOut(0);
+  }
+
+  async *#chosen(placer: Placer, onOffset?: (offset: number) => void): AsyncGenerator<Listed> {
+    let bytes = 0;
+    for await (const entry of entriesOf(this.directory)) {
+      const listed = listedOf(entry);
+      const { name, offset, packedSize, size } = listed;
+      if (offset + packedSize >= this.directory.start) throw damaged(`${name} is not where its directory says`);
+      onOffset?.(offset);
+      if (!placer.takes(name)) continue;
+      if (entry.isEncrypted()) throw refused("it is encrypted");
+      if (listed.kind === "link" && size > LONGEST_NAME_BYTES) throw refused("a link's target is over 32 KiB");
+      checkMethod(listed);
+      bytes += size;
+      checkExpansion(bytes, this.size);
+      yield listed;
+    }
+  }
+}
+
+function listedOf(entry: yauzl.Entry): Listed {
+  const stored = nameOf(entry);
+  const mode = [UNIX, MACOS].includes(entry.versionMadeBy >> 8) ? entry.externalFileAttributes >>> 16 : 0;
+  return {
+    kind: kindOf(stored, mode >> 12, entry.uncompressedSize),
+    rawName: entry.fileNameRaw,
+    name: tidyName(stored),
+    offset: entry.relativeOffsetOfLocalHeader,
+    method: entry.compressionMethod,
+    packedSize: entry.compressedSize,
+    size: entry.uncompressedSize,
+    crc32: entry.crc32,
+    entry,
+    mode,
+  };
+}
+
+function kindOf(name: string, type: number, size: number): Listed["kind"] {
+  // Whatever else has bytes is a file: `zip` gives what it read from a pipe the mode of that.
+  if (size > 0) return type === LINK ? "link" : "file";
+  if (type === FOLDER || name.endsWith("/")) return "folder";
+  return [FIFO, CHARACTER_DEVICE, BLOCK_DEVICE].includes(type) ? "device" : "file";
+}
+
+async function memberOf(listed: Listed, body: Body, placer: Placer): Promise<Member | undefined> {
+  const { kind, name, size, mode, entry } = listed;
+  if (kind === "link") return placer.link(name, await text(Readable.from(body)));
+  const isExecutable = (mode & 0o100) !== 0;
+  return { kind: "file", name, path: placer.pathOf(name), size, modified: entry.getLastModDate(), isExecutable, body };
+}
