@@ -394,8 +394,8 @@ importers:
         specifier: ^2.0.1
         version: 2.0.1
       range-parser:
-        specifier: ^2.0.0
-        version: 2.0.0
+        specifier: ^1.3.0
+        version: 1.3.0
       zod:
         specifier: ^4.6.0
         version: 4.6.7
@@ -2499,10 +2499,6 @@ packages:
   range-parser@1.3.0:
     resolution: {integrity: sha512-hek2mFQpPuI4E1BBKrSto+BU3e3x4xuarsbiwr3+lf7p44juvFMV0XFWQAP3xUyqXA4RrXLIoaSUGbSt056ZMw==}
     engines: {node: '>= 0.6'}
-
-  range-parser@2.0.0:
-    resolution: {integrity: sha512-oo1OWPM+Kr0RNsLxydqNnFjO1FJMBCK5Pv4zbtUVP5eqESF7mbhFFWkbq1Y2hoR2tQnRtB8XUhm98nJ2AXnvZg==}
-    engines: {node: '>=22'}
 
   read-yaml-file@1.1.0:
     resolution: {integrity: sha512-VIMnQi/Z4HT2Fxuwg5KrY174U1VdUIASQVWXXyqtNRtxSr9IYkn1rsI6Tb6HsrHCmB7gVpNwX6JxPTHcH6IoTA==}
@@ -4631,8 +4627,6 @@ snapshots:
       safe-buffer: 5.2.1
 
   range-parser@1.3.0: {}
-
-  range-parser@2.0.0: {}
 
   read-yaml-file@1.1.0:
     dependencies:

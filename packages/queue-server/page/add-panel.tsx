@@ -1,129 +1,105 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { AddReport } from "../src/view/types.js";
+import { type Result, useAdding } from "./adding.js";
+import { Chooser } from "./chooser.js";
 import type { Commands } from "./commands.js";
-import { upload } from "./server.js";
-import { Button, submitting } from "./widgets.js";
+import { OptionFields } from "./fields.js";
+import { Report } from "./report.js";
+import { Button, submitting, VERBATIM, valuesOf } from "./widgets.js";
 
-const MAX_REASONS = 200;
-
-/** `lines` are those of a paste. A file's are known only by number. */
-interface Result extends AddReport {
-  lines?: string[];
-  fileName?: string;
+interface AddPanelProps {
+  commands: Commands;
+  /** Whether the keyboard starts here. On a phone that opens it, so only for someone who was typing already. */
+  takesFocus: boolean;
+  onAdded(): void;
 }
 
-export function AddPanel({ commands }: { commands: Commands }): VNode {
+export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNode {
+  const { cancel, results, choices, add, choose, dismiss } = useAdding(commands, onAdded);
   const [text, setText] = useState("");
-  const [isBusy, setBusy] = useState(false);
-  const [results, setResults] = useState<Result[]>([]);
+  // Options are for one addition: a cookie that stayed would go to the next site too.
+  const [optionsKey, setOptionsKey] = useState(0);
+  const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
+  const [choice] = choices;
 
-  async function addText(): Promise<void> {
-    if (isBusy) return;
-    setBusy(true);
-    setResults([]);
-    const report = await commands.attempt(upload(text));
-    setBusy(false);
-    if (!report) return;
-    const lines = text.split("\n");
-    setResults([{ ...report, lines }]);
-    setText(faultyLines(lines, report).join("\n"));
-  }
-
-  async function addFiles(files: File[]): Promise<void> {
-    setResults([]);
-    for (const file of files) {
-      const report = await commands.attempt(upload(file));
-      if (!report) return;
-      setResults((earlier) => [...earlier, { ...report, fileName: file.name }]);
-    }
+  async function send(inputs: Array<string | File>): Promise<void> {
+    if (cancel) return;
+    const done = await add(inputs, valuesOf(box.current?.form ?? null));
+    if (done[0]?.lines) setText(faultyLines(done[0]).join("\n"));
+    const hasFault = done.some(({ skipped }) => skipped.some(({ isFault }) => isFault));
+    if (done.length === inputs.length && !hasFault) setOptionsKey((key) => key + 1);
   }
 
   function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
-    void addFiles([...(input.files ?? [])]);
+    void send([...(input.files ?? [])]);
     input.value = "";
   }
 
+  useDroppedFiles(send);
   useEffect(() => {
-    // Anywhere on the page, since the browser would otherwise leave it to open the file.
-    function onDrag(event: DragEvent): void {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      if (event.type === "drop") void addFiles([...event.dataTransfer.files]);
-    }
-    const listening = new AbortController();
-    for (const type of ["dragover", "drop"] as const) addEventListener(type, onDrag, listening);
-    return () => listening.abort();
-  }, []);
+    const isLost = document.activeElement === document.body;
+    if (isLost && (takesFocus || optionsKey > 0)) box.current?.focus({ preventScroll: true });
+  }, [optionsKey]);
 
   return (
     <>
-      <form class="card" onSubmit={submitting(addText)}>
+      <form class="card" onSubmit={submitting(() => send([text]))}>
         <label for="urls">Add downloads</label>
         <textarea
+          ref={box}
           id="urls"
           rows={3}
           placeholder="Paste URLs, magnet links, or addresses such as hf://owner/model"
-          spellcheck={false}
-          autocapitalize="off"
+          {...VERBATIM}
           required
-          readOnly={isBusy}
+          readOnly={!!cancel}
           value={text}
           onInput={({ currentTarget }) => setText(currentTarget.value)}
           onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
             if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
           }}
         />
+        <OptionFields key={optionsKey} />
         <div class="line">
-          <Button onPress={() => picker.current?.click()}>Open a torrent or list…</Button>
+          {cancel ? (
+            <Button onPress={cancel}>Cancel</Button>
+          ) : (
+            <Button onPress={() => picker.current?.click()}>Open a torrent or list…</Button>
+          )}
           <input ref={picker} type="file" multiple hidden onChange={onPick} />
           <span class="quiet grow shortcut">Ctrl+Enter</span>
-          <button type="submit" class="primary" aria-disabled={isBusy}>
-            {isBusy ? "Adding…" : "Add"}
+          <button type="submit" class="primary" aria-disabled={!!cancel}>
+            {cancel ? "Looking…" : "Add"}
           </button>
         </div>
       </form>
-      <div class="card report" role="status">
-        {results.length > 0 && (
-          <Button class="plain" label="Dismiss the report" onPress={() => setResults([])}>
-            ✕
-          </Button>
-        )}
-        {results.map(Report)}
-      </div>
+      <Report results={results} onDismiss={dismiss} />
+      {choice && <Chooser key={choice.token} choice={choice} onChoose={(picks) => choose(choice, picks)} />}
     </>
   );
 }
 
-function Report({ added, skipped, notes, lines, fileName }: Result): VNode {
-  const unshown = skipped.length - MAX_REASONS;
-  return (
-    <>
-      <p>
-        <strong class={added > 0 ? "good" : undefined}>Added {added.toLocaleString()}</strong>
-        {fileName && ` from ${fileName}`}.{skipped.length > 0 && ` Left out ${skipped.length.toLocaleString()}:`}
-      </p>
-      {skipped.slice(0, MAX_REASONS).map(({ line, reason, isFault }) => (
-        <p key={`${line} ${reason}`} class={isFault ? "reason bad" : "reason quiet"}>
-          {line > 0 && <code>{lines?.[line - 1] ?? `Line ${line}`}</code>} {reason}
-        </p>
-      ))}
-      {[...(unshown > 0 ? [`And ${unshown.toLocaleString()} more.`] : []), ...notes].map((note) => (
-        <p key={note} class="reason quiet">
-          {note}
-        </p>
-      ))}
-    </>
-  );
+/** Takes them anywhere on the page, since the browser would otherwise leave it to open the file. */
+function useDroppedFiles(take: (files: File[]) => unknown): void {
+  useEffect(() => {
+    function onDrag(event: DragEvent): void {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      if (event.type === "drop") take([...event.dataTransfer.files]);
+    }
+    const listening = new AbortController();
+    for (const type of ["dragover", "drop"] as const) addEventListener(type, onDrag, { signal: listening.signal });
+    return () => listening.abort();
+  }, [take]);
 }
 
-/** What stays in the box to be corrected: each refused line, with the indented options under it. */
-function faultyLines(lines: string[], { skipped }: AddReport): string[] {
+/** What stays in the box to be corrected: each refused line with the indented options under it, or else everything. */
+function faultyLines({ lines = [], skipped }: Result): string[] {
   const faults = new Set(skipped.filter(({ isFault }) => isFault).map(({ line }) => line));
   let isFaulty = false;
   return lines.filter((text, index) => {
-    isFaulty = faults.has(index + 1) || (isFaulty && /^\s+[\w-]+=/.test(text));
+    isFaulty = faults.has(0) || faults.has(index + 1) || (isFaulty && /^\s+[\w-]+=/.test(text));
     return isFaulty;
   });
 }

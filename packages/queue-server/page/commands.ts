@@ -1,15 +1,21 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Action, ActionResult, Target } from "../src/view/types.js";
+import type { Action, ActionResult, Question, Target } from "../src/view/types.js";
 import type { LiveView } from "./live-view.js";
 import { call, Offline } from "./server.js";
 
 const NEWS_MS = 6000;
 
+export interface Undo {
+  /** False once the progress that it would bring back is gone. */
+  isOffered(): boolean;
+  run(): void;
+}
+
 /** What came of the user's last command. */
 export interface Notice {
   text: string;
   error?: Error;
-  undo?: number | undefined;
+  undo?: Undo | undefined;
 }
 
 /** None of these rejects: a failure becomes the notice, and the result is then undefined. */
@@ -17,9 +23,9 @@ export interface Commands {
   notice: Notice | undefined;
   announce(notice: Notice | undefined): void;
   attempt<Result>(work: Promise<Result>): Promise<Result | undefined>;
-  /** Asks first if progress would be lost. */
-  act(action: Action, target: Target): Promise<{ count: number; undo?: number } | undefined>;
-  undo(token: number): Promise<unknown>;
+  /** For a call that may ask before progress is lost. Its last parameter, the user's answer, is added here. */
+  propose<Result extends object>(method: string, params: unknown[]): Promise<Result | undefined>;
+  act(action: Action, target: Target): Promise<{ count: number; undo: Undo | undefined } | undefined>;
 }
 
 export function useCommands({ error, refresh }: LiveView): Commands {
@@ -43,11 +49,22 @@ export function useCommands({ error, refresh }: LiveView): Commands {
     return result;
   }
 
-  async function act(action: Action, target: Target, isConfirmed = false): ReturnType<Commands["act"]> {
-    const result = await attempt(call<ActionResult>("queue.act", [action, target, isConfirmed]));
-    if (!result || "count" in result) return result;
-    return confirm(result.question) ? act(action, target, true) : undefined;
+  async function propose<Result extends object>(method: string, params: unknown[]): Promise<Result | undefined> {
+    const result = await attempt(call<Result | Question>(method, [...params, false]));
+    if (!result || !("question" in result)) return result;
+    return confirm(result.question) ? attempt(call<Result>(method, [...params, true])) : undefined;
   }
 
-  return { notice, announce, attempt, act, undo: (token) => attempt(call("queue.undo", [token])) };
+  function undoOf({ token, ms }: NonNullable<ActionResult["undo"]>): Undo {
+    // By the wall clock, which goes on while a phone sleeps.
+    const endMs = Date.now() + ms;
+    return { isOffered: () => Date.now() < endMs, run: () => attempt(call("queue.undo", [token])) };
+  }
+
+  async function act(action: Action, target: Target): ReturnType<Commands["act"]> {
+    const result = await propose<ActionResult>("queue.act", [action, target]);
+    return result && { count: result.count, undo: result.undo && undoOf(result.undo) };
+  }
+
+  return { notice, announce, attempt, propose, act };
 }

@@ -2,12 +2,12 @@ import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { Row } from "../src/view/types.js";
 import type { Commands } from "./commands.js";
-import { call } from "./server.js";
-import { Button, fieldOf, submitting } from "./widgets.js";
+import { CredentialFields } from "./fields.js";
+import { Button, submitting, VERBATIM } from "./widgets.js";
 
-/** What a row has no room for: its URL, which can be corrected, its folder, and the whole of its failure. */
+/** What a row has no room for: its URL and credentials, which can be corrected, its folder, and its whole failure. */
 export function Details({ row, commands }: { row: Row; commands: Commands }): VNode {
-  const { key, state, url, name, folder, detail, isEditable } = row;
+  const { key, state, url, folder, detail, isEditable, needsCredentials } = row;
   const field = useRef<HTMLInputElement>(null);
 
   function copy(): void {
@@ -16,38 +16,34 @@ export function Details({ row, commands }: { row: Row; commands: Commands }): VN
     if (document.execCommand("copy")) commands.announce({ text: "Copied." });
   }
 
-  const save = submitting(async (form) => {
-    const isSaved = await commands.attempt(call("queue.changeUrl", [key, fieldOf(form, "url").value]));
-    if (isSaved) commands.announce({ text: "URL saved." });
+  const save = submitting(async (changes) => {
+    if (isEditable && (await commands.propose("queue.edit", [key, changes]))) commands.announce({ text: "Saved." });
   });
 
   return (
-    <form class="details" onSubmit={save}>
+    <form class="details fields" onSubmit={save}>
       {state === "failed" && <p class="bad whole">{detail}</p>}
-      <label class="quiet" for={key}>
+      {needsCredentials && <CredentialFields />}
+      <label class="whole">
         URL
-      </label>
-      <div class="line">
         <input
           ref={field}
           key={url}
-          id={key}
           name="url"
-          class="grow"
           inputMode="url"
-          spellcheck={false}
-          autocapitalize="off"
+          {...VERBATIM}
           required
           readOnly={!isEditable}
           defaultValue={url}
         />
-        <Button onPress={copy}>Copy</Button>
+      </label>
+      <div class="line whole">
+        <p class="quiet grow">
+          In <bdi>{folder}</bdi>
+        </p>
+        <Button onPress={copy}>Copy URL</Button>
         {isEditable && <button type="submit">{state === "failed" ? "Save and retry" : "Save"}</button>}
       </div>
-      <span class="quiet">Name</span>
-      <bdi>{name}</bdi>
-      <span class="quiet">Folder</span>
-      <bdi>{folder}</bdi>
     </form>
   );
 }

@@ -9,6 +9,8 @@ export interface Hold {
   isHeld(): boolean;
   /** Holds them for a while: a finger cannot hover, and an Undo needs time. */
   linger(): void;
+  /** Holds them for as long as the work takes, the user's answer to a question included, and then lingers. */
+  through<Result>(work: Promise<Result>): Promise<Result>;
   release(): void;
 }
 
@@ -16,11 +18,16 @@ export function useHold(): Hold {
   const list = useRef<HTMLUListElement>(null);
   const [hold] = useState((): Hold => {
     let untilMs = 0;
+    function linger(): void {
+      untilMs = performance.now() + LINGER_MS;
+    }
     return {
       list,
       isHeld: () => performance.now() < untilMs || !!list.current?.matches(":hover, :has(:focus-visible, .details)"),
-      linger() {
-        untilMs = performance.now() + LINGER_MS;
+      linger,
+      through(work) {
+        untilMs = Infinity;
+        return work.finally(linger);
       },
       release() {
         untilMs = 0;

@@ -1,6 +1,8 @@
-import type { VNode } from "preact";
+import type { RefObject, VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { type Action, FILTERS, plural, type View } from "../src/view/types.js";
 import type { Commands } from "./commands.js";
+import { useKeptFocus } from "./focus.js";
 import type { Hold } from "./hold.js";
 import { PAGE_LENGTH } from "./live-view.js";
 import type { GoTo, Place } from "./place.js";
@@ -27,8 +29,10 @@ interface ListProps {
 /** Every control comes before the rows, where the keyboard reaches it first. */
 export function List(props: ListProps): VNode {
   const { view, isLive, place, goTo, hold, commands } = props;
+  const section = useKeptFocus<HTMLElement>();
+  useFocusAcrossGroups(view.group?.key, section);
   return (
-    <section class="card list" aria-label="Downloads">
+    <section ref={section} tabIndex={-1} class="card list" aria-label="Downloads">
       {place.group && (
         <div class="line bar opened">
           <Button onPress={() => goTo({ group: "", search: "" })}>‹ All downloads</Button>
@@ -43,7 +47,15 @@ export function List(props: ListProps): VNode {
       </div>
       <ul ref={hold.list} onTouchStart={hold.linger}>
         {view.rows.map((row) => (
-          <RowItem key={row.key} row={row} isLive={isLive} goTo={goTo} hold={hold} commands={commands} />
+          <RowItem
+            key={row.key}
+            row={row}
+            filter={place.filter}
+            isLive={isLive}
+            goTo={goTo}
+            hold={hold}
+            commands={commands}
+          />
         ))}
       </ul>
       {view.rows.length === 0 && (
@@ -53,6 +65,17 @@ export function List(props: ListProps): VNode {
       )}
     </section>
   );
+}
+
+/** Opening a group puts the focus on the way back, and leaving it puts the focus on its row. */
+function useFocusAcrossGroups(group: string | undefined, section: RefObject<HTMLElement | null>): void {
+  const previous = useRef(group);
+  useLayoutEffect(() => {
+    const target = group ? ".opened button" : `[data-key="${previous.current}"] .name`;
+    const isHere = section.current?.contains(document.activeElement);
+    if (isHere && group !== previous.current) section.current?.querySelector<HTMLElement>(target)?.focus();
+    previous.current = group;
+  }, [group]);
 }
 
 function Filters({ view, place, goTo }: ListProps): VNode {

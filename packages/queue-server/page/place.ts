@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { FILTERS, type Query } from "../src/view/types.js";
-import { signIn } from "./server.js";
+import { signIn } from "./session.js";
 
 /** Where in the queue the user is. It lives in the address, so that a reload and the Back button keep it. */
 export interface Place extends Query {
@@ -17,9 +17,11 @@ export function usePlace(): [Place, GoTo] {
     return () => removeEventListener("hashchange", follow);
   }, []);
 
+  // From the address and not from `place`, which is out of date for a caller that has waited for the server.
   function goTo(changes: Partial<Place>): void {
-    const next = { ...place, offset: 0, ...changes };
-    history[next.group === place.group ? "replaceState" : "pushState"](null, "", addressOf(next));
+    const current = placeInAddress();
+    const next = { ...current, offset: 0, ...changes };
+    history[next.group === current.group ? "replaceState" : "pushState"](null, "", addressOf(next));
     localStorage.setItem("filter", next.filter);
     setPlace(next);
   }
@@ -28,18 +30,22 @@ export function usePlace(): [Place, GoTo] {
 
 /** Also takes the secret out of the address, where it would be copied, bookmarked or seen on a shared screen. */
 function enter(): Place {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  const secret = fields.get("secret");
+  const secret = new URLSearchParams(location.hash.slice(1)).get("secret");
   if (secret) signIn(secret);
+  const place = placeInAddress();
+  history.replaceState(null, "", addressOf(place));
+  return place;
+}
+
+function placeInAddress(): Place {
+  const fields = new URLSearchParams(location.hash.slice(1));
   const filter = fields.get("filter") ?? localStorage.getItem("filter");
-  const place = {
+  return {
     filter: FILTERS.find((each) => each === filter) ?? "all",
     search: fields.get("search") ?? "",
     group: fields.get("group") ?? "",
     offset: Number(/^\d{1,9}$/.exec(fields.get("offset") ?? "") ?? 0),
   };
-  history.replaceState(null, "", addressOf(place));
-  return place;
 }
 
 function addressOf(place: Place): string {

@@ -1,11 +1,14 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Action, Row } from "../src/view/types.js";
-import type { Commands } from "./commands.js";
+import { useState } from "preact/hooks";
+import { type Action, type Filter, plural, type Row, type SavableFile } from "../src/view/types.js";
+import type { Commands, Undo } from "./commands.js";
 import { Details } from "./details.js";
+import { useKeptFocus } from "./focus.js";
 import type { Hold } from "./hold.js";
 import type { ShownRow } from "./live-view.js";
 import type { GoTo } from "./place.js";
+import { SaveLinks, save } from "./saving.js";
+import { call } from "./server.js";
 import { Button } from "./widgets.js";
 
 const STATES = { active: "Downloading", waiting: "Waiting", paused: "Paused", failed: "Failed", done: "Done" };
@@ -22,6 +25,8 @@ const STRIP_WIDTH = 1000;
 
 interface RowProps {
   row: ShownRow;
+  /** A group's buttons act only on those of its files that this lets through. */
+  filter: Filter;
   isLive: boolean;
   goTo: GoTo;
   hold: Hold;
@@ -29,17 +34,29 @@ interface RowProps {
 }
 
 /** Has one height in every state, and each button has one position, so that a click never finds another target. */
-export function RowItem({ row, isLive, goTo, hold, commands }: RowProps): VNode {
+export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps): VNode {
   const { key, name, isGroup, isGone, state, actions } = row;
   const [isOpen, setOpen] = useState(false);
-  const [undoToken, setUndoToken] = useState<number | undefined>(undefined);
-  const element = useKeptFocus();
+  const [undo, setUndo] = useState<Undo | undefined>(undefined);
+  const [files, setFiles] = useState<SavableFile[]>([]);
+  const element = useKeptFocus<HTMLLIElement>();
   const toggle = actions.find((action) => action === "pause" || action === "resume" || action === "retry");
+  const remedy = row.needsCredentials ? "Log in" : "Edit URL";
 
   async function act(action: Action): Promise<void> {
-    if (action === "remove") hold.linger();
-    const result = await commands.act(action, key);
-    if (result?.undo) setUndoToken(result.undo);
+    const work = commands.act(action, isGroup ? { filter, search: "", group: key } : key);
+    const result = await (action === "remove" ? hold.through(work) : work);
+    if (!result?.undo) return;
+    if (!isGroup || filter === "all") return setUndo(result.undo);
+    // The rest of the group may stay, and the row then has no Undo of its own.
+    commands.announce({ text: `Removed ${plural(result.count, `${filter} file`)}.`, undo: result.undo });
+  }
+
+  async function saveHere(): Promise<void> {
+    if (files.length > 0) return setFiles([]);
+    const found = (await commands.attempt(call<SavableFile[]>("queue.files", [key]))) ?? [];
+    if (found.length > 1) setFiles(found);
+    else found.forEach(save);
   }
 
   const buttonFor = (action: Action | undefined, slot: string): VNode | false =>
@@ -50,33 +67,39 @@ export function RowItem({ row, isLive, goTo, hold, commands }: RowProps): VNode 
       </Button>
     );
 
+  const title = (
+    <div class="title">
+      <button
+        type="button"
+        class={isGroup ? "name group" : "name"}
+        disabled={isGone}
+        aria-expanded={isGroup ? undefined : isOpen}
+        onClick={({ detail }) => detail < 2 && (isGroup ? goTo({ group: key }) : setOpen(!isOpen))}
+      >
+        <bdi>{name}</bdi>
+      </button>
+      <span class="host quiet">{row.host}</span>
+    </div>
+  );
+
   if (isGone) {
     return (
       <li ref={element} tabIndex={-1} class="gone">
-        <p class="title quiet">
-          Removed <bdi>{name}</bdi>
+        {title}
+        <p key="removed" class="line removed">
+          <span class="state">Removed</span>
+          {undo?.isOffered() && (
+            <Button label={`Undo removing ${name}`} onPress={undo.run}>
+              Undo
+            </Button>
+          )}
         </p>
-        {undoToken && (
-          <Button key="undo" class="undo" label={`Undo removing ${name}`} onPress={() => commands.undo(undoToken)}>
-            Undo
-          </Button>
-        )}
       </li>
     );
   }
   return (
-    <li ref={element} tabIndex={-1} data-state={row.trouble ? "troubled" : state}>
-      <div class="title">
-        <button
-          type="button"
-          class={isGroup ? "name group" : "name"}
-          aria-expanded={isGroup ? undefined : isOpen}
-          onClick={({ detail }) => detail < 2 && (isGroup ? goTo({ group: key }) : setOpen(!isOpen))}
-        >
-          <bdi>{name}</bdi>
-        </button>
-        <span class="host quiet">{row.host}</span>
-      </div>
+    <li ref={element} tabIndex={-1} data-key={key} data-state={row.trouble ? "troubled" : state}>
+      {title}
       <Strip row={row} />
       <p class="facts">
         <span class="state">{row.trouble || STATES[state]}</span>{" "}
@@ -85,27 +108,22 @@ export function RowItem({ row, isLive, goTo, hold, commands }: RowProps): VNode 
       <div class="actions">
         {buttonFor("next", "first")}
         {state === "failed" && row.isEditable && (
-          <Button class="first" label={`Edit URL of ${name}`} onPress={() => setOpen(!isOpen)}>
-            Edit URL
+          <Button class="first" label={`${remedy} for ${name}`} onPress={() => setOpen(!isOpen)}>
+            {remedy}
           </Button>
         )}
         {buttonFor(toggle, "second")}
+        {state === "done" && !isGroup && (
+          <Button class="save" label={`Save to this device: ${name}`} onPress={saveHere}>
+            Save to this device
+          </Button>
+        )}
         {buttonFor("remove", "third")}
       </div>
+      {files.length > 0 && <SaveLinks files={files} />}
       {isOpen && <Details row={row} commands={commands} />}
     </li>
   );
-}
-
-/** When the focused button goes, focus falls to its row: never to another button, which Enter would set off. */
-function useKeptFocus(): { current: HTMLLIElement | null } {
-  const element = useRef<HTMLLIElement>(null);
-  const hasFocus = (): boolean => !!element.current?.contains(document.activeElement);
-  const hadFocus = hasFocus();
-  useLayoutEffect(() => {
-    if (hadFocus && !hasFocus()) element.current?.focus({ preventScroll: true });
-  });
-  return element;
 }
 
 function Strip({ row: { name, state, bytes, size, ranges } }: { row: Row }): VNode | null {

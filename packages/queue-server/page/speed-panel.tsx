@@ -3,7 +3,7 @@ import { useMemo, useRef } from "preact/hooks";
 import type { View } from "../src/view/types.js";
 import type { Commands } from "./commands.js";
 import { call } from "./server.js";
-import { fieldOf, submitting } from "./widgets.js";
+import { submitting } from "./widgets.js";
 
 const SPAN_MS = 60_000;
 const MIB = 1024 * 1024;
@@ -16,10 +16,11 @@ export function SpeedPanel({ view, isLive, commands }: { view: View; isLive: boo
   const x = (time: number): number => 100 - ((performance.now() - time) / SPAN_MS) * 100;
   const y = (bytesPerSecond: number): number => 100 - (bytesPerSecond / (peak.bytesPerSecond || 1)) * 92;
   const points = isLive ? samples.map(({ time, bytesPerSecond }) => [x(time), y(bytesPerSecond)]) : [];
+  const headline = view.pausedUntil ? `Paused until ${view.pausedUntil}` : view.speed;
   return (
     <section class="card" aria-label="Speed">
       <div class="line">
-        <strong class="speed grow">{isLive ? view.speed : "–"}</strong>
+        <strong class="speed grow">{isLive ? headline : "–"}</strong>
         {isLive && peak.bytesPerSecond > 0 && <span class="quiet">Peak {peak.speed}</span>}
       </div>
       <svg class="graph" viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="The last minute">
@@ -43,8 +44,7 @@ function useLastMinute(view: View): Sample[] {
 /** Sends only a field that was changed, so that setting one does not round the other or replace its timetable. */
 function Limits({ view: { rateLimit, maxFiles }, commands }: { view: View; commands: Commands }): VNode {
   const rate = rateLimit ? String(Number((rateLimit / MIB).toPrecision(4))) : "";
-  const save = submitting(async (form) => {
-    const [typedRate, typedFiles] = [fieldOf(form, "rate").value, fieldOf(form, "files").value];
+  const save = submitting(async ({ rate: typedRate = "", files: typedFiles }) => {
     const options = {
       ...(typedRate !== rate && { "max-overall-download-limit": Math.ceil(Number(typedRate) * MIB) }),
       ...(typedFiles !== String(maxFiles) && { "max-concurrent-downloads": typedFiles }),

@@ -1,4 +1,7 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { ComponentChildren, RefObject, VNode } from "preact";
+
+/** For a field that takes a URL, a path or a secret, which a phone must not correct. */
+export const VERBATIM = { spellcheck: false, autocapitalize: "off", autocorrect: "off", autocomplete: "off" } as const;
 
 interface ButtonProps {
   children: ComponentChildren;
@@ -7,12 +10,14 @@ interface ButtonProps {
   label?: string;
   isIdle?: boolean;
   class?: string;
+  element?: RefObject<HTMLButtonElement | null>;
 }
 
 /** Acts once on a double click. When idle it is not `disabled`, which would drop the keyboard's focus. */
-export function Button({ children, onPress, label, isIdle, class: name }: ButtonProps): VNode {
+export function Button({ children, onPress, label, isIdle, class: name, element }: ButtonProps): VNode {
   return (
     <button
+      ref={element}
       type="button"
       class={name}
       aria-label={label}
@@ -24,14 +29,17 @@ export function Button({ children, onPress, label, isIdle, class: name }: Button
   );
 }
 
-/** A form's submit handler, which is given the form. */
-export function submitting(handle: (form: HTMLFormElement) => unknown): (event: Event) => void {
-  return (event) => {
-    event.preventDefault();
-    handle(event.currentTarget as HTMLFormElement);
-  };
+/** The fields of a form that are not blank, by name. */
+export type Values = Partial<Record<string, string>>;
+
+export function valuesOf(form: HTMLFormElement | null): Values {
+  return Object.fromEntries([...new FormData(form ?? undefined)].filter(([, value]) => value)) as Values;
 }
 
-export function fieldOf(form: HTMLFormElement, name: string): HTMLInputElement {
-  return form.elements.namedItem(name) as HTMLInputElement;
+/** A form's submit handler. */
+export function submitting(handle: (values: Values) => unknown): (event: Event) => void {
+  return (event) => {
+    event.preventDefault();
+    handle(valuesOf(event.currentTarget as HTMLFormElement));
+  };
 }

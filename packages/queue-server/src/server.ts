@@ -27,6 +27,7 @@ import { createGate } from "./rpc/gate.js";
 import { notification } from "./rpc/messages.js";
 import { loadSecret, pageUrlOf, requireStrong } from "./secret.js";
 import { viewMethods } from "./view/methods.js";
+import { createSaving } from "./view/saving.js";
 import { createUploads } from "./view/uploads.js";
 
 /** Where aria2's clients look unless told otherwise. */
@@ -97,19 +98,21 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
   const credentials = options.tls && (await loadCredentials(options.tls));
   const downloads = trackDownloads(runner, (name, gid) => sockets.broadcast(notification(name, gid)));
   const add = createAdd(runner);
+  const saving = createSaving(runner, downloads, folder.root, secret);
   const methods = {
     ...readingMethods(runner, downloads),
     ...controlMethods(runner, downloads),
     ...addingMethods(runner, downloads, add, global),
     ...downloadOptionMethods(runner, downloads, folder),
     ...global.methods,
-    ...viewMethods(runner, downloads, folder.root),
+    ...viewMethods(runner, downloads, saving, folder.root),
   };
   const service = {
     reach,
     gate: createGate(secret, reach.isExposed),
     dispatch: createDispatcher(methods),
     addUpload: createUploads(runner, add, global, folder),
+    saving,
   };
   const sockets = createSockets(service);
   const binding = { address: reach.address, port: options.port ?? DEFAULT_PORT, credentials };

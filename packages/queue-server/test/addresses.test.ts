@@ -43,7 +43,9 @@ test("an address becomes one group, by addUri or from the page, and adding it ag
       { line: 2, isFault: true },
     ],
   });
-  expect(await call("queue.act", "remove", group.key, false)).toMatchObject({ count: 2 });
+  expect(await call("queue.act", "remove", { filter: "all", search: "", group: group.key }, false)).toMatchObject({
+    count: 2,
+  });
 });
 
 test("a listing's files cannot leave the download folder through a link", async () => {
@@ -150,5 +152,7 @@ test("what the page says of a list names no flag that the page lacks", async () 
   const { upload } = await startServer();
   const { skipped } = await upload("example.com/a.zip");
   expect(skipped).toMatchObject([{ reason: expect.stringMatching(/Start it with http:.. or https:..\.$/) }]);
-  await expect(upload("a,b\nhttp://127.0.0.1:9/a,http://127.0.0.1:9/b")).rejects.toThrow("downloadpilot add --from");
+  await expect(upload("left,right,id\nhttp://127.0.0.1:9/a,http://127.0.0.1:9/b,1")).rejects.toThrow(
+    "downloadpilot add --from",
+  );
 });

@@ -47,7 +47,8 @@ export async function startServer({
   const download = async (url, given = {}) =>
     until(await call("addUri", [url].flat(), given), ({ status }) => status === "complete" || status === "error");
   /** Sends a list, a torrent or a Metalink as the page does. */
-  async function upload(body) {
+  async function upload(input, options = {}) {
+    const body = new Blob([JSON.stringify(options), "\n", input]);
     const headers = { "x-token": encodeURIComponent(token) };
     const { result, error } = await (
       await fetch(new URL("upload", server.rpcUrl), { method: "POST", headers, body })
@@ -55,9 +56,11 @@ export async function startServer({
     if (error) throw new Error(error.message);
     return result;
   }
+  const rows = async (query = {}) =>
+    (await call("queue.view", { filter: "all", search: "", group: "", offset: 0, count: 50, held: [], ...query })).rows;
   const stored = () => JSON.parse(readFileSync(queue, "utf8")).items;
 
-  return { root, queue, dir, origin, server, token, post, call, multicall, until, download, upload, stored };
+  return { root, queue, dir, origin, server, token, post, call, multicall, until, download, upload, rows, stored };
 }
 
 /** A 4 MiB file of which nothing past `held` bytes is sent until `release()`. */

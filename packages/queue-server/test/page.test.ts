@@ -105,7 +105,7 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
       const topOfB = () => button("Remove b").evaluate((element) => element.getBoundingClientRect().top + scrollY);
       const before = Math.round(await topOfB());
       await button("Remove a").dblclick({ delay: 150 });
-      await sees("Removed a");
+      await sees(/^a.*Removed/);
       expect([stored().length, Math.round(await topOfB())]).toEqual([3, before]);
       await button("Undo removing a").click();
       await button("Go next c").click();
@@ -141,14 +141,14 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
       const box = page.getByLabel("Add downloads");
       await box.fill(`${a}, ${b}\n- ${typo}\n${a}\nMy list\ngopher://127.0.0.1/x`);
       await button("Add").click();
-      for (const text of ["Added 3", "A duplicate of line 1", /"My list" is not a URL/, /gopher.* is not an http/]) {
+      for (const text of ["Added 3", "A duplicate of line 1", /"My list" is not a URL/, /gopher.* is not supported/]) {
         await reads(text);
       }
       expect(await box.inputValue()).toBe("My list\ngopher://127.0.0.1/x");
       await page.getByRole("searchbox").fill("quarterly budgt");
-      await button("Edit URL of Quarterly Budgt.xlsx").click();
-      await sees(`Folder${dir}`);
-      await button("Copy").click();
+      await button("Edit URL for Quarterly Budgt.xlsx").click();
+      await sees(`In ${dir}`);
+      await button("Copy URL").click();
       await reads("Copied.");
       const field = page.getByRole("textbox", { name: "URL", exact: true });
       expect(await field.inputValue()).toBe(typo);

@@ -1,12 +1,11 @@
-import type { QueueItem, QueueRunner } from "@dl/queue-runner";
+import type { QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
 import { type Downloads, isStopped } from "./downloads.js";
-import { gidOf } from "./gids.js";
+import { gidOf, idsOf } from "./gids.js";
 
 const gid = z.string();
-const idsOf = (items: QueueItem[]): string[] => items.map(({ id }) => id);
 
 /** The calls that pause, reorder and remove. Each answers once its change is on disk. */
 export function controlMethods(runner: QueueRunner, downloads: Downloads): Methods {

@@ -10,6 +10,10 @@ export function gidOf({ id }: QueueItem): string {
   return createHash("sha256").update(id).digest("hex").slice(0, GID_LENGTH);
 }
 
+export function idsOf(items: readonly QueueItem[]): string[] {
+  return items.map(({ id }) => id);
+}
+
 export interface GidIndex {
   add(item: QueueItem): void;
   delete(item: QueueItem): void;

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Dispatch } from "../rpc/dispatcher.js";
 import type { Caller, Gate } from "../rpc/gate.js";
+import type { Saving } from "../view/saving.js";
 import type { Reach } from "./reach.js";
 
 export const RPC_NAME = "jsonrpc";
@@ -13,7 +14,9 @@ export interface Service {
   reach: Reach;
   gate: Gate;
   dispatch: Dispatch;
-  addUpload(bytes: Buffer): Promise<unknown>;
+  /** `signal` aborts when the sender has gone. */
+  addUpload(body: Buffer, signal: AbortSignal): Promise<unknown>;
+  saving: Saving;
 }
 
 export function callerOf({ headers, socket }: IncomingMessage, reach: Reach): Caller {

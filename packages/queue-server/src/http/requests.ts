@@ -1,34 +1,30 @@
-import type { IncomingMessage, OutgoingHttpHeaders, RequestListener, ServerResponse } from "node:http";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { unescape as decode } from "node:querystring";
 import page from "#page";
 import { answer, refusal } from "../rpc/messages.js";
-import { RpcError } from "../rpc/rpc-error.js";
+import { RpcError, toFault } from "../rpc/rpc-error.js";
+import { SAVE_NAME } from "../view/saving.js";
+import { sendAttachment } from "./attachment.js";
 import { callerOf, FOREIGN_HOST, MAX_REQUEST_BYTES, RPC_NAME, routeOf, type Service } from "./guards.js";
+import { send } from "./replies.js";
 
 const MAX_UPLOAD_BYTES = 32 * 1024 * 1024;
-
-const COMMON_HEADERS = {
-  "content-security-policy": page.contentSecurityPolicy,
-  "x-content-type-options": "nosniff",
-  "referrer-policy": "no-referrer",
-  "cache-control": "no-store",
-};
 
 const JSON_HEADERS = { "content-type": "application/json; charset=utf-8" };
 // Front ends run on origins of their own. Any may ask, because nothing a browser adds by itself authorises a call.
 const RPC_HEADERS = { ...JSON_HEADERS, "access-control-allow-origin": "*" };
 
-/** Serves the page, its uploads, and JSON-RPC over POST. */
+/** Serves the page, its uploads, finished files, and JSON-RPC over POST. */
 export function createRequestListener(service: Service): RequestListener {
   return (request, response) => {
     if (!service.reach.answersTo(request.headers.host ?? "")) return send(response, 403, FOREIGN_HOST);
     const route = routeOf(request);
     if (route === RPC_NAME) return serveRpc(request, response, service);
     if (route === "upload" && request.method === "POST") return serveUpload(request, response, service);
+    const isReading = request.method === "GET" || request.method === "HEAD";
+    if (route === SAVE_NAME && isReading) return serveFile(request, response, service);
     if (route !== "") return send(response, 404, `Not found. The page is at / and JSON-RPC at /${RPC_NAME}.`);
-    if (request.method === "GET" || request.method === "HEAD") {
-      return send(response, 200, page.html, { "content-type": "text/html; charset=utf-8" });
-    }
+    if (isReading) return send(response, 200, page.html, { "content-type": "text/html; charset=utf-8" });
     send(response, 405, `Send calls to /${RPC_NAME}.`, { allow: "GET, HEAD" });
   };
 }
@@ -59,13 +55,24 @@ async function serveRpc(
 
 /** Lists and torrents can be larger than a call, so here the token comes in a header, and is checked first. */
 async function serveUpload(request: IncomingMessage, response: ServerResponse, service: Service): Promise<void> {
+  const leaving = new AbortController();
+  response.on("close", () => leaving.abort());
   try {
     await service.gate(callerOf(request, service.reach))(decode(String(request.headers["x-token"])));
     const body = await readBody(request, MAX_UPLOAD_BYTES);
     if (!body) throw new RpcError("A list or a torrent may be at most 32 MiB here. Use downloadpilot add for it.");
-    send(response, 200, JSON.stringify({ result: await service.addUpload(body) }), JSON_HEADERS);
+    send(response, 200, JSON.stringify({ result: await service.addUpload(body, leaving.signal) }), JSON_HEADERS);
   } catch (error) {
     send(response, 400, refusal(error), JSON_HEADERS);
+  }
+}
+
+async function serveFile(request: IncomingMessage, response: ServerResponse, { saving }: Service): Promise<void> {
+  try {
+    await sendAttachment(request, response, saving.pathFor(new URLSearchParams(request.url?.split("?")[1])));
+  } catch (error) {
+    if (response.headersSent) response.destroy();
+    else send(response, 404, toFault(error).message);
   }
 }
 
@@ -81,14 +88,4 @@ function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | 
     });
     request.on("end", () => resolve(Buffer.concat(chunks)));
   });
-}
-
-function send(response: ServerResponse, status: number, body: string, headers: OutgoingHttpHeaders = {}): void {
-  response.writeHead(status, {
-    ...COMMON_HEADERS,
-    "content-type": "text/plain; charset=utf-8",
-    "content-length": Buffer.byteLength(body),
-    ...headers,
-  });
-  response.end(body);
 }

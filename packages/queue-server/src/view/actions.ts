@@ -1,13 +1,16 @@
 import { basename } from "node:path";
-import { isMagnet, printable } from "@dl/paths-errors";
+import { printable } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
 import type { QueueItem, QueueRunner, Removed } from "@dl/queue-runner";
+import { idsOf } from "../aria2/gids.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import { ACTIONS, type Action, type ActionResult, plural, type RowState, STATES } from "./types.js";
+import { ACTIONS, type Action, type ActionResult, plural, type Question, type RowState, STATES } from "./types.js";
 
-/** Long enough to notice a slip, and short enough that removing something still frees the disk. */
-const KEEP_PARTIALS_MS = 20_000;
-const KEEP_UNDO_MS = 10 * 60_000;
+const UNDO_MS = 10 * 60_000;
+/** With partials: long enough to notice a slip, and short enough that removing something still frees the disk. */
+const UNDO_PROGRESS_MS = 20_000;
+/** The partials outlast their Undo, so that one pressed at the last moment finds them. */
+const MARGIN_MS = 2000;
 
 /** The states that each action changes. */
 const APPLIES_TO: Record<Action, readonly RowState[]> = {
@@ -26,7 +29,7 @@ export function actionsFor(states: readonly RowState[]): Action[] {
 
 export interface Actions {
   /** Passes over the items that the action does not apply to. */
-  act(action: Action, among: readonly QueueItem[], isConfirmed: boolean): Promise<ActionResult>;
+  act(action: Action, among: readonly QueueItem[], isConfirmed: boolean): Promise<ActionResult | Question>;
   undo(token: number): Promise<void>;
 }
 
@@ -35,37 +38,36 @@ export function createActions(runner: QueueRunner): Actions {
   // From the clock, so that a page's token from before a restart names nothing.
   let lastToken = Date.now();
 
-  async function remove(ids: string[]): Promise<number> {
-    const removed = await runner.remove(ids, { keepPartialsMs: KEEP_PARTIALS_MS });
-    const token = ++lastToken;
-    removals.set(token, removed);
-    setTimeout(() => removals.delete(token), KEEP_UNDO_MS).unref();
-    return token;
-  }
-
-  const steps: Record<Action, (ids: string[]) => Promise<unknown>> = {
+  const changes: Partial<Record<Action, (ids: string[]) => Promise<void>>> = {
     pause: runner.pause,
     resume: runner.unpause,
     retry: runner.retry,
     next: runner.moveToFront,
-    remove,
-    clearDone: remove,
-    clearFailed: remove,
   };
+
+  /** Offers an Undo only for as long as it would bring all the progress back. */
+  async function remove(items: QueueItem[]): Promise<ActionResult["undo"]> {
+    const begun = items.filter(hasProgress);
+    const isUndoable = begun.every(runner.canResume);
+    const ms = begun.length > 0 ? UNDO_PROGRESS_MS : UNDO_MS;
+    const endMs = Date.now() + ms;
+    const removed = await runner.remove(idsOf(items), { keepPartialsMs: UNDO_PROGRESS_MS + MARGIN_MS });
+    if (!isUndoable) return undefined;
+    const token = ++lastToken;
+    removals.set(token, removed);
+    setTimeout(() => removals.delete(token), endMs - Date.now()).unref();
+    return { token, ms: endMs - Date.now() };
+  }
+
+  const hasProgress = (item: QueueItem): boolean => item.status !== "done" && heldBytes(runner, item) > 0;
 
   function questionFor(action: Action, items: QueueItem[]): string | undefined {
     const isPause = action === "pause";
-    if (!isPause && steps[action] !== remove) return undefined;
-    // After a restart, a torrent's partials are not counted until it runs.
-    const hasProgress = (item: QueueItem): boolean =>
-      heldBytes(runner, item) > 0 || (isMagnet(item.url) && item.size !== undefined);
-    const losers = items.filter(
-      (item) => item.status !== "done" && !(isPause && runner.canResume(item)) && hasProgress(item),
-    );
+    if (!isPause && changes[action]) return undefined;
+    const losers = items.filter((item) => !(isPause && runner.canResume(item)) && hasProgress(item));
     const [first] = losers;
     if (!first) return undefined;
-    const bytes = losers.reduce((sum, item) => sum + heldBytes(runner, item), 0);
-    const amount = bytes > 0 ? formatBytes(bytes) : "data";
+    const amount = formatBytes(losers.reduce((sum, item) => sum + heldBytes(runner, item), 0));
     const name = basename(runner.pathOf(first) ?? "");
     const subject = losers.length === 1 && name ? printable(name) : plural(losers.length, "download");
     return isPause
@@ -76,11 +78,14 @@ export function createActions(runner: QueueRunner): Actions {
   return {
     async act(action, among, isConfirmed) {
       const items = among.filter((item) => APPLIES_TO[action].includes(runner.stateOf(item)));
-      if (items.length === 0) return { count: 0 };
+      const count = items.length;
+      if (count === 0) return { count };
       const question = isConfirmed ? undefined : questionFor(action, items);
       if (question) return { question };
-      const undo = await steps[action](items.map(({ id }) => id));
-      return { count: items.length, ...(typeof undo === "number" && { undo }) };
+      const change = changes[action];
+      if (!change) return { count, undo: await remove(items) };
+      await change(idsOf(items));
+      return { count };
     },
     async undo(token) {
       const removed = removals.get(token);

@@ -10,8 +10,20 @@ import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
 import { actionsFor, createActions } from "./actions.js";
 import { fileRow, groupRow } from "./rows.js";
-import { countByState, type Listing, listQueue } from "./selection.js";
-import { ACTIONS, FILTERS, type Query, type Row, STATES, type Target, type View, type ViewRequest } from "./types.js";
+import type { Saving } from "./saving.js";
+import { countByState, type Listing, listQueue, statesShown } from "./selection.js";
+import { credentialsSchema, headersOf } from "./typed-options.js";
+import {
+  ACTIONS,
+  type Credentials,
+  FILTERS,
+  type Query,
+  type Question,
+  type Row,
+  type Target,
+  type View,
+  type ViewRequest,
+} from "./types.js";
 
 const MAX_ROWS = 1000;
 
@@ -23,15 +35,15 @@ const viewRequest = z.extend(query, {
 });
 
 /** The page's own calls. It is sent one screenful at a time, however long the queue. */
-export function viewMethods(runner: QueueRunner, downloads: Downloads, dir: string): Methods {
+export function viewMethods(runner: QueueRunner, downloads: Downloads, saving: Saving, dir: string): Methods {
   const actions = createActions(runner);
 
   const filtered = (items: QueueItem[], { filter }: Query): QueueItem[] =>
     filter === "all" ? items : items.filter((item) => runner.stateOf(item) === filter);
 
-  function rowOf({ groups, next }: Listing, key: string): Row[] {
+  function rowOf({ groups, next }: Listing, key: string, { filter }: Query): Row[] {
     const [members, item] = [groups.get(key), downloads.queued(key)];
-    return members ? [groupRow(runner, key, members, next)] : item ? [fileRow(runner, item, next)] : [];
+    return members ? [groupRow(runner, key, members, next, filter)] : item ? [fileRow(runner, item, next)] : [];
   }
 
   function view(request: ViewRequest): View {
@@ -47,33 +59,35 @@ export function viewMethods(runner: QueueRunner, downloads: Downloads, dir: stri
     const bytesPerSecond = totalSpeed(runner);
     const { totalRate, maxFiles = 0 } = runner.limits();
     return {
-      rows: [...new Set([...held, ...keys])].slice(0, count).flatMap((key) => rowOf(listing, key)),
+      rows: [...new Set([...held, ...keys])].slice(0, count).flatMap((key) => rowOf(listing, key, request)),
       matching: lines.length,
       offset,
       counts,
       isEmpty: runner.items().length === 0,
-      group: rowOf(listing, group)[0],
-      actions: actionsFor(STATES.filter((state) => counts[state] > 0 && ["all", state].includes(request.filter))),
+      group: rowOf(listing, group, request)[0],
+      actions: actionsFor(statesShown(counts, request.filter)),
       bytesPerSecond,
       speed: formatSpeed(bytesPerSecond),
       rateLimit: rateNow(totalRate),
+      pausedUntil: "",
       maxFiles,
       dir,
     };
   }
 
   function itemsOf(target: Target): QueueItem[] {
-    const item = typeof target === "string" && downloads.queued(target);
-    if (item) return [item];
-    const listing = listQueue(runner, downloads);
-    return typeof target === "string" ? (listing.groups.get(target) ?? []) : filtered(listing.search(target), target);
+    if (typeof target !== "string") return filtered(listQueue(runner, downloads).search(target), target);
+    const item = downloads.queued(target);
+    return item ? [item] : [];
   }
 
-  function changeUrl(gid: string, url: string): Promise<string> {
+  async function edit(gid: string, { url, ...credentials }: Credentials & { url: string }): Promise<Question | object> {
     const { item } = downloads.find(gid);
     parseDownloadUrl(url);
     if (!runner.canResume(item)) throw new RpcError("A new URL would start this download over. Pause it first.");
-    return ok(runner.edit(item.id, { url }));
+    const headers = headersOf(credentials, [url]);
+    await runner.edit(item.id, { url, ...(Object.keys(headers).length > 0 && { headers }) });
+    return {};
   }
 
   return {
@@ -82,6 +96,7 @@ export function viewMethods(runner: QueueRunner, downloads: Downloads, dir: stri
       actions.act(action, itemsOf(target), isConfirmed),
     ),
     "queue.undo": method([z.number()], (token) => ok(actions.undo(token))),
-    "queue.changeUrl": method([z.string(), z.string()], changeUrl),
+    "queue.edit": method([z.string(), z.extend(credentialsSchema, { url: z.string() }), z.boolean()], edit),
+    "queue.files": method([z.string()], saving.filesOf),
   };
 }

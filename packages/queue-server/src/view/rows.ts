@@ -6,8 +6,8 @@ import { gidOf } from "../aria2/gids.js";
 import { folderOf } from "../aria2/status.js";
 import { explain } from "../rpc/rpc-error.js";
 import { actionsFor, heldBytes } from "./actions.js";
-import { countByState } from "./selection.js";
-import { plural, type Row, type RowState, STATES } from "./types.js";
+import { countByState, statesShown } from "./selection.js";
+import { type Filter, plural, type Row, type RowState } from "./types.js";
 
 const TROUBLES: Partial<Record<DownloadErrorCode, string>> = {
   network: "Connection lost",
@@ -51,22 +51,23 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     ranges: item.torrent?.files ? [[0, bytes]] : ranges,
     url: item.url,
     isEditable: state !== "done" && !isMagnet(item.url),
+    needsCredentials: state === "failed" && ["auth", "forbidden"].includes(item.error?.code ?? ""),
     folder: printable(folderOf(runner, item)),
     actions: actionsFor([state]),
   };
 }
 
-/** The files of one address, with their total. */
+/** The files of one address, with their total. Its actions are for those that the filter lets through. */
 export function groupRow(
   runner: QueueRunner,
   key: string,
   items: readonly QueueItem[],
   next: QueueItem | undefined,
+  filter: Filter,
 ): Row {
   const first = items[0] as QueueItem;
   const counts = countByState(items.map(runner.stateOf));
-  const states = STATES.filter((state) => counts[state] > 0);
-  const state = states[0] as RowState;
+  const state = statesShown(counts, "all")[0] as RowState;
   const { bytes, size, isSizeKnown, bytesPerSecond } = totalOf(runner, items);
   const troubles = items.filter((item) => runner.stateOf(item) === "active").map(runner.troubleOf);
   const [trouble] = troubles.every(Boolean) ? troubles : [];
@@ -96,8 +97,9 @@ export function groupRow(
     ranges: [[0, isSizeKnown ? bytes : counts.done]],
     url: "",
     isEditable: false,
+    needsCredentials: false,
     folder: printable(runner.dirOf(first)),
-    actions: actionsFor(states),
+    actions: actionsFor(statesShown(counts, filter)),
   };
 }
 

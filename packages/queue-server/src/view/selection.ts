@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { unescape as decode } from "node:querystring";
 import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import type { Downloads } from "../aria2/downloads.js";
-import type { Filter, Query, RowState } from "./types.js";
+import { type Filter, fold, type Query, type RowState, STATES, wordsOf } from "./types.js";
 
 /** The queue at one instant, as the page lists it. */
 export interface Listing {
@@ -35,7 +35,7 @@ export function listQueue(runner: QueueRunner, downloads: Downloads): Listing {
       return key !== undefined && (groups.get(key)?.length ?? 0) > 1 ? key : undefined;
     },
     search({ search, group }) {
-      const words = fold(search).split(/\s+/).filter(Boolean);
+      const words = wordsOf(decode(search));
       const within = group ? (groups.get(group) ?? []) : items;
       return words.length > 0
         ? within.filter((item) => words.every((word) => searchTextOf(item).includes(word)))
@@ -48,6 +48,11 @@ export function countByState(states: readonly RowState[]): Record<Filter, number
   const counts = { all: states.length, active: 0, waiting: 0, paused: 0, failed: 0, done: 0 };
   for (const state of states) counts[state]++;
   return counts;
+}
+
+/** The states that some file is in, and that the filter lets through. */
+export function statesShown(counts: Record<Filter, number>, filter: Filter): RowState[] {
+  return STATES.filter((state) => counts[state] > 0 && (filter === "all" || filter === state));
 }
 
 /** Begun items come first and in the order added, so that a row stays where it is when it is paused. */
@@ -80,11 +85,7 @@ function groupKeys(): (item: QueueItem) => string | undefined {
 }
 
 function searchTextOf(item: QueueItem): string {
-  const text = searchTexts.get(item) ?? fold(`${item.out}\n${item.url}\n${item.group ?? ""}`);
+  const text = searchTexts.get(item) ?? fold(decode(`${item.out}\n${item.url}\n${item.group ?? ""}`));
   searchTexts.set(item, text);
   return text;
-}
-
-function fold(text: string): string {
-  return decode(text).normalize().toLowerCase();
 }

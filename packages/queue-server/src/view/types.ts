@@ -43,8 +43,10 @@ export interface Row {
   /** The byte ranges held, each as `[start, end)`. */
   ranges: ReadonlyArray<readonly [number, number]>;
   url: string;
-  /** Whether `queue.changeUrl` would take another. */
+  /** Whether `queue.edit` would take another. */
   isEditable: boolean;
+  /** It failed for want of a login or a cookie. */
+  needsCredentials: boolean;
   folder: string;
   actions: Action[];
 }
@@ -66,18 +68,50 @@ export interface View {
   speed: string;
   /** In bytes a second; 0 when there is none. */
   rateLimit: number;
+  /** When the timetable ends its pause, by the server's clock, or empty. */
+  pausedUntil: string;
   maxFiles: number;
   dir: string;
 }
 
-/** An action applies to one row, by its key, or to all the files of a query. */
+/** An action applies to one file, by its key, or to all the files of a query. */
 export type Target = string | Query;
 
-export type ActionResult =
-  /** Nothing was done, because progress would be lost. Repeat the call, confirmed, if the user agrees. */
-  | { question: string }
-  /** `undo` is for `queue.undo`. */
-  | { count: number; undo?: number };
+/** Nothing was done, because progress would be lost. Repeat the call, confirmed, if the user agrees. */
+export interface Question {
+  question: string;
+}
+
+export interface ActionResult {
+  count: number;
+  /** `queue.undo` takes the token for so long. */
+  undo?: { token: number; ms: number } | undefined;
+}
+
+/** As typed. A blank field is not given. */
+export interface Credentials {
+  /** Lines of `Name: value`, or the value of a cookie. */
+  headers?: string;
+  user?: string;
+  password?: string;
+}
+
+export interface AddOptions extends Credentials {
+  subfolder?: string;
+  name?: string;
+  checksum?: string;
+  /** Any text means yes, as from a checkbox. */
+  unpack?: string;
+}
+
+/** An address or a torrent of many files, none of which is added until `queue.choose` says which. */
+export interface Choice {
+  token: string;
+  name: string;
+  files: Array<{ path: string; size?: number | undefined }>;
+  /** On the disk that they would go to. */
+  freeBytes: number | undefined;
+}
 
 /** What became of pasted text or an uploaded file. */
 export interface AddReport {
@@ -85,8 +119,25 @@ export interface AddReport {
   /** What was left out. One with `isFault` needs correcting; the others are in the queue already. */
   skipped: Array<{ line: number; reason: string; isFault: boolean }>;
   notes: string[];
+  choices: Choice[];
+}
+
+/** A finished file. `link` is relative to the page. */
+export interface SavableFile {
+  name: string;
+  size: number;
+  link: string;
 }
 
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The form in which a search compares text. */
+export function fold(text: string): string {
+  return text.normalize().toLowerCase();
+}
+
+export function wordsOf(search: string): string[] {
+  return fold(search).split(/\s+/).filter(Boolean);
 }

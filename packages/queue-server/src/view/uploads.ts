@@ -7,6 +7,7 @@ import { type Add, type Additions, isTorrent } from "../additions.js";
 import type { GlobalOptions } from "../aria2/global-options.js";
 import type { Folder } from "../folder.js";
 import { explain } from "../rpc/rpc-error.js";
+import { addOptionsSchema, headersOf } from "./typed-options.js";
 import { type AddReport, plural } from "./types.js";
 
 const METALINK_START = /<\?xml|<(\w+:)?metalink[\s>]/;
@@ -21,8 +22,11 @@ export function createUploads(
   global: GlobalOptions,
   folder: Folder,
 ): (bytes: Buffer) => Promise<AddReport> {
-  return async (bytes) => {
-    const common = global.fieldsFor([]);
+  return async (body) => {
+    const end = body.indexOf("\n");
+    const options = addOptionsSchema.parse(JSON.parse(body.toString("utf8", 0, end)));
+    const bytes = body.subarray(end + 1);
+    const common = global.fieldsFor([], { dir: options.subfolder });
     const isDocument = isTorrent(bytes) || METALINK_START.test(bytes.toString("latin1", 0, 2048));
     if (isDocument) return report([{ ...(await add(bytes, common)), line: 0 }]);
 
@@ -40,6 +44,8 @@ export function createUploads(
     }
 
     const { entries, sources, problems, duplicates, notes } = await readList(bytes);
+    const addresses = [...entries.map(({ url }) => url), ...sources.map(({ address }) => address)];
+    common.headers = { ...common.headers, ...headersOf(options, addresses) };
     const result = await report(await Promise.all([...entries, ...sources].map(addLine)));
     const skipped = result.skipped.concat(
       problems.map(({ line, message }) => ({ line, reason: withoutFlags(message), isFault: true })),
@@ -54,7 +60,7 @@ export function createUploads(
 
   /** Adding something that has failed is a way to try it again. */
   async function report(outcomes: Outcome[]): Promise<AddReport> {
-    const result: AddReport = { added: 0, skipped: [], notes: outcomes.flatMap(({ notes }) => notes) };
+    const result: AddReport = { added: 0, skipped: [], choices: [], notes: outcomes.flatMap(({ notes }) => notes) };
     const failedIds: string[] = [];
     for (const { line, additions, problems } of outcomes) {
       const errors = [...problems];
