@@ -32,8 +32,14 @@ export class Namer {
 
   readonly #fold: (name: string) => string;
 
-  /** With `isExact`, for a disk that tells them apart, names may differ by case or Unicode form alone. */
-  constructor({ isExact = false, expected = 0 } = {}) {
+  readonly #hasSidecars: boolean;
+
+  /**
+   * With `isExact`, for a disk that tells them apart, names may differ by case or Unicode form alone. Without
+   * `hasSidecars`, for files that keep their partials in another way, `a.part` may lie beside `a`.
+   */
+  constructor({ isExact = false, hasSidecars = true, expected = 0 } = {}) {
+    this.#hasSidecars = hasSidecars;
     this.#taken = new FingerprintMap(expected);
     this.#fold = isExact ? (name) => name : fold;
     this.claim(RECORD_FOLDER);
@@ -92,7 +98,7 @@ export class Namer {
     const stem = name.length < SHORT_NAME_LENGTH ? key : folder.key + this.#fold(sidecarStem(name));
     if (kind === FILE && this.#shadowed.size > 0 && this.#shadowed.has(stem)) return false;
 
-    const owner = ownerOfSidecar(key);
+    const owner = this.#hasSidecars ? ownerOfSidecar(key) : undefined;
     if (owner !== undefined) {
       if (this.#taken.get(owner) === FILE || this.#shortened.has(owner)) return false;
       this.#shadowed.add(owner);
