@@ -3,7 +3,10 @@ import type { Notification } from "./start/options.js";
 
 /** What the runner is told about one download: checked, with defaults filled in and paths made absolute. */
 export interface Order {
-  job: Pick<Job, "url" | "mirrors" | "checksum" | "size" | "headers" | "resume" | "ifExists" | "isSameFile">;
+  job: Pick<
+    Job,
+    "url" | "mirrors" | "checksum" | "size" | "headers" | "resume" | "ifExists" | "isSameFile" | "allowHtml"
+  >;
   /** A path, or a folder in which to choose one. */
   destination: string | { dir: string; filename: string | undefined };
   settings: Settings;

@@ -14,7 +14,8 @@ export function acquire(file: string, text: string): Sighting | undefined {
   return acquireAt(file, 0);
 
   function acquireAt(path: string, depth: number): Sighting | undefined {
-    while (!createExclusively(path, text)) {
+    const guardFor = (claimText: string): string => `${file}.${shortHash(`${depth} ${claimText}`)}`;
+    while (!(createExclusively(path, text) && isStillOurs(path, text, guardFor("")))) {
       const found = sight(path);
       if (!found) continue;
       if (!isAbandoned(found)) {
@@ -23,7 +24,7 @@ export function acquire(file: string, text: string): Sighting | undefined {
         sleepSync(2);
         continue;
       }
-      const guard = `${file}.${shortHash(`${depth} ${found.text}`)}`;
+      const guard = guardFor(found.text);
       const rival = acquireAt(guard, depth + 1);
       if (rival) return rival;
       let replaced = false;
@@ -58,7 +59,15 @@ function createExclusively(path: string, text: string): boolean {
   } finally {
     closeSync(descriptor);
   }
-  // Had we been suspended before the write, the empty file could have been taken for a dead owner's.
+  return true;
+}
+
+/**
+ * Had we been suspended before the write, the empty file could have been taken for a dead owner's. A rival that saw it
+ * empty on its second look holds its guard from before our write until its rename, so that is waited for.
+ */
+function isStillOurs(path: string, text: string, guard: string): boolean {
+  for (let rival = sight(guard); rival?.text && !isAbandoned(rival); rival = sight(guard)) sleepSync(2);
   return sight(path)?.text === text;
 }
 

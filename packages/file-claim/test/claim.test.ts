@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { copyFileSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -36,6 +37,22 @@ test("a claim has one owner until it is released, even within a process", () => 
   const second = claimPath(file);
   claim.release();
   expect([claim.isHeld(), second.isHeld()]).toEqual([false, true]);
+});
+
+test("one who was taken for dead while writing its claim does not own it beside its rival", async () => {
+  const file = newFile();
+  // The rival has found the claim empty twice, and has only its rename left to do.
+  const guard = `${file}.${hash("sha256", "0 ").slice(0, 16)}`;
+  const rival = await script(`import fs from "node:fs";
+    const [file, guard] = process.argv.slice(2);
+    claims.claimPath(guard);
+    while (!fs.statSync(file, { throwIfNoEntry: false })?.size) claims.sleepSync(50);
+    fs.renameSync(guard, file);
+    setInterval(() => {}, 1000);`);
+  const { child } = startProcess([process.execPath, rival, file, guard]);
+  await waitFor(() => liveOwner(guard));
+  expect(tryClaim(file)).toBeUndefined();
+  expect(liveOwner(file).pid).toBe(child.pid);
 });
 
 test("a killed owner's claim is taken over at once, and a stopped one's never", async () => {

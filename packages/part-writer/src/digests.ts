@@ -19,11 +19,15 @@ export class ChecksumError extends DownloadError {
     const { algorithm, hex, statedBy } = expected;
     const which = statedBy ? `The ${algorithm} checksum in the server's ${statedBy}` : `The ${algorithm} checksum`;
     super("integrity", `${which} does not match: expected ${hex}, got ${actual}.`, {
-      hint: statedBy
-        ? "The file was damaged on the server or on its way. Try again, or use another source."
-        : "Check that the checksum is for this version of the file.",
+      hint: hintFor(statedBy),
     });
   }
+}
+
+function hintFor(statedBy: string | undefined): string {
+  if (!statedBy) return "Check that the checksum is for this version of the file.";
+  if (statedBy === "etag") return "The file may be damaged. If this store's ETags are not MD5s, give --no-etag-check.";
+  return "The file was damaged on the server or on its way. Try again, or use another source.";
 }
 
 export interface Hasher {

@@ -26,6 +26,7 @@ function buildRules(): Record<string, Rule> {
     sha256: text,
     checksum: text,
     resume: flag,
+    allowHtml: flag,
     ifExists: oneOf("replace", "update", "confirm", "skip", "fail"),
     headers: [z.record(z.string(), z.unknown()), "a plain object of names and values"],
     user: [z.string().check(z.includes(":")), '"name:password"'],

@@ -44,13 +44,15 @@ export interface ConnectionOptions {
 export interface SharedOptions extends ConnectionOptions {
   /** In place of `outputPath`: the file gets a safe, free name in this folder, from `filename` or else the server. */
   outputDir?: string;
-  /** Credentials among them go only to the origin of `url`. Range and If-Range are refused. */
+  /** They go to the origin of `url`, and elsewhere only if known to be harmless. Range and If-Range are refused. */
   headers?: Record<string, string>;
   /** `name:password`, for basic authentication. */
   user?: string;
   referer?: string;
   /** `strict` (the default) fails a file whose size is not `expectedBytes`; `advisory` uses it only for progress. */
   sizeCheck?: "strict" | "advisory";
+  /** Take a web page as the file, although its name does not end in `.html`. Default false. */
+  allowHtml?: boolean;
   /** Continue a partial that an earlier attempt left. Default true. */
   resume?: boolean;
   /**

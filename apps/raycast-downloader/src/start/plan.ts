@@ -19,13 +19,14 @@ import { absolute } from "./settings.js";
 
 /** What to fetch. Throws `validation` for a bad URL, header or digest. */
 export function jobFor(item: BatchItem): Order["job"] {
-  const { url = "", mirrors, resume } = item;
+  const { url = "", mirrors, resume, allowHtml } = item;
   for (const source of [url, ...(mirrors ?? [])]) parseHttpUrl(source);
   const size = item.sizeCheck === "advisory" ? undefined : item.expectedBytes;
   return {
     url,
     mirrors,
     resume,
+    allowHtml,
     size,
     ifExists: ifExistsFor(item),
     headers: headersFor(item),

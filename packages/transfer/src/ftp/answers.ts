@@ -36,7 +36,20 @@ export function folderIn({ text }: Answer): string | undefined {
   return /^257[ -]+"(\/(?:[^"\r\n\0]|"")*)"/.exec(text)?.[1]?.replaceAll('""', '"');
 }
 
-export const asksForTls = ({ code, text }: Answer): boolean => code >= 500 && /ssl|tls|encrypt/i.test(text);
+/** RFC 2228 and RFC 4217 have codes for it. Other servers say it in words, under 421, 503, 530 or 550. */
+export function asksForTls({ code, text }: Answer, step: "login" | "transfer"): boolean {
+  // The answer to a transfer may quote its path.
+  const isSaid =
+    step === "login" ? /ssl|tls|encrypt/i.test(text) || /\bAUTH\b/.test(text) : /\b(ssl|tls) required/i.test(text);
+  return [521, 522, 533, 534].includes(code) || (code >= 400 && isSaid);
+}
+
+/** The two sides cannot agree on TLS, which asking again will not change. */
+export class TlsRefusal extends DownloadError {
+  constructor(message: string, hint: string) {
+    super("tls", message, { hint });
+  }
+}
 
 const CROWDED = /too many|maximum|limit|already connected|more than|try (again )?later/i;
 
@@ -60,8 +73,12 @@ export function refusal(answer: Answer, circumstances: Circumstances): DownloadE
   const { host, secrets = [] } = circumstances;
   if (answer.code === 0) return new DownloadError("network", `The connection to ${host} ended before it answered.`);
   const line = secrets.reduce((text, secret) => (secret ? text.replaceAll(secret, "***") : text), answer.text);
-  const lastLine = Buffer.from(line.slice(line.lastIndexOf("\n") + 1), "latin1").toString();
-  const quoted = printable(lastLine.slice(0, 200).replace(/\.$/, ""));
+  const joined = Buffer.from(line.replace(/\s*\n(\d{3}[ -])?\s*/g, " "), "latin1").toString();
+  // The reason comes after any banner.
+  const quoted = printable(joined.length > 200 ? `${joined.slice(0, 4)}…${joined.slice(-200)}` : joined).replace(
+    /\.$/,
+    "",
+  );
   const code = codeOf(answer, circumstances);
   return new DownloadError(code, `${host} answered "${quoted}".`, { hint: HINTS[code] });
 }

@@ -1,6 +1,6 @@
-import { DownloadError } from "@dl/paths-errors";
+import type { DownloadError } from "@dl/paths-errors";
 import type { Login } from "../access/login.js";
-import { asksForTls, folderIn, isFarewell, isPositive, refusal } from "./answers.js";
+import { asksForTls, folderIn, isFarewell, isPositive, refusal, TlsRefusal } from "./answers.js";
 import type { Answer, Control } from "./control.js";
 import type { Habits } from "./habits.js";
 import { toWire } from "./path.js";
@@ -40,14 +40,15 @@ export async function logIn(visit: Visit): Promise<Control> {
     if (answer.code === 234) {
       control.socket = await tls.shakeHands(control.socket);
       habits.upgrades = true;
-    } else if (habits.upgrades) throw noTls(url, "its login");
+    } else if (habits.upgrades) throw noTls(url, "its login", answer);
   }
   const named = control.send(`USER ${user}`);
   // A real password waits, since the server may be about to say that it would travel in the clear.
   const early = isSecret ? undefined : control.send(`PASS ${password}`);
   const answer = (await named).code === 331 ? await (early ?? control.send(`PASS ${password}`)) : await named;
   if (isPositive(answer)) return control;
-  if (control.isSecure || isSecret || !asksForTls(answer)) throw refuse(answer);
+  if (control.isSecure || !asksForTls(answer, "login")) throw refuse(answer);
+  // If it has just refused TLS, the next try says so.
   habits.upgrades = true;
   return logIn(visit);
 }
@@ -61,12 +62,13 @@ export async function setUp(control: Control, url: URL): Promise<Abilities> {
   const [type, rest, folder] = answers.slice(-3) as [Answer, Answer, Answer];
   if (!isPositive(type)) throw refusal(type, { host: url.host, step: "other" });
   const protectsData = control.isSecure && isPositive(answers[1] as Answer);
-  if (!protectsData && url.protocol === "ftps:") throw noTls(url, "its files");
+  if (!protectsData && url.protocol === "ftps:") throw noTls(url, "its files", answers[1] as Answer);
   return { home: folderIn(folder), takesRest: rest.code === 350, protectsData };
 }
 
-function noTls({ host, protocol }: URL, what: string): DownloadError {
-  return new DownloadError("tls", `${host} would not use TLS for ${what}.`, {
-    hint: protocol === "ftps:" ? "If it has no TLS, use ftp:// in place of ftps://." : undefined,
-  });
+function noTls({ host, protocol }: URL, what: string, answer: Answer): DownloadError {
+  const { message } = refusal(answer, { host, step: "other" });
+  const hint =
+    protocol === "ftps:" ? "If it has no TLS, use ftp:// in place of ftps://." : "Try ftps:// in place of ftp://.";
+  return new TlsRefusal(`${message} It would not use TLS for ${what}.`, hint);
 }

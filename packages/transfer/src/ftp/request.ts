@@ -5,7 +5,7 @@ import type { Host } from "../budget/host.js";
 import type { Carrier, Line, Waiter } from "../budget/line.js";
 import { MeteredBody } from "../budget/metered-body.js";
 import type { Ask, Fault, Flow, Phase, Sink, Terms, TransportContext } from "../transport.js";
-import { isFarewell, refusal } from "./answers.js";
+import { isFarewell, refusal, TlsRefusal } from "./answers.js";
 import type { Answer } from "./control.js";
 import type { Conversation, Result } from "./conversation.js";
 import { type DataStream, type Extent, pour } from "./data-stream.js";
@@ -200,7 +200,8 @@ export class FtpRequest implements Flow, Waiter {
     const host = this.#host;
     const stage = this.#session?.stage;
     const isCrowded = code === "rate_limited";
-    const isVerdict = ["rate_limited", "auth", "validation", "http_client"].includes(code);
+    const isFinal = fault.error instanceof TlsRefusal;
+    const isVerdict = isFinal || ["rate_limited", "auth", "validation", "http_client"].includes(code);
     const phase = isVerdict ? "status" : stage === "connecting" || code === "tls" ? "connect" : this.#phase;
     const hadCompany = this.#grantsWhenAlone !== host.grants;
     this.stop();
@@ -211,6 +212,7 @@ export class FtpRequest implements Flow, Waiter {
       isBusy: isCrowded,
       mayBeCrowding: isCrowded,
       hadCompany,
+      ...(isFinal && { isRetryable: false }),
       ...fault,
     });
   }

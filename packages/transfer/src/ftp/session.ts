@@ -4,7 +4,7 @@ import type { Access } from "../access/access.js";
 import { type Endpoint, endpointOf } from "../access/endpoint.js";
 import type { Login } from "../access/login.js";
 import type { Carrier, Line } from "../budget/line.js";
-import { isPositive, portIn, refusal } from "./answers.js";
+import { asksForTls, isPositive, portIn, refusal } from "./answers.js";
 import { type Answer, Control } from "./control.js";
 import type { DataStream } from "./data-stream.js";
 import type { Habits } from "./habits.js";
@@ -85,7 +85,7 @@ export class Session implements Carrier {
     const [answers, socket] = await Promise.all([this.ask(commands), dialing]);
     const answer = answers.at(-1) as Answer;
     // It gives files only over TLS.
-    if ([521, 522].includes(answer.code) && !this.#control?.isSecure) {
+    if (!this.#control?.isSecure && asksForTls(answer, "transfer")) {
       this.habits.upgrades = true;
       this.close();
       throw new DownloadError("network", `${this.url.host} asks for TLS.`);

@@ -161,6 +161,17 @@ test.each(["/a%0D%0ADELE%20a.bin", "/a%0ADELE%20a.bin", "/a%00"])("%s cannot smu
   expect(server.commands).toEqual([]);
 });
 
+test.each([
+  ["USER", "421-No cleartext sessions.\r\n421 Connect again with TLS."],
+  ["USER", "503 Use AUTH first."],
+  ["RETR", "534 Policy requires it."],
+  ["RETR", "550 SSL/TLS required on the data channel"],
+])("%s answered %j asks for TLS, and a refusal of that is final", async (verb, demand) => {
+  const { get, sent } = await serve(refusing([verb], demand));
+  await expect(get()).rejects.toMatchObject({ code: "tls", message: expect.stringContaining("502 Unknown") });
+  expect(sent("AUTH")).toHaveLength(1);
+});
+
 test("ftps:// sends nothing in the clear to a server without TLS", async () => {
   const { server, get, sent } = await serve();
   await expect(get({ retries: 0 }, `${server.url.replace("ftp", "ftps")}/a.bin`)).rejects.toMatchObject({
