@@ -14,7 +14,7 @@ export interface LoggedRequest {
   range: { start: number; end: number } | undefined;
   /** Which connection carried it, from 0. */
   connection: number;
-  /** By `performance.now()`. */
+  /** By the origin's time: `performance.now()`, or `virtualTime.now()`. */
   atMs: number;
   /** The bytes of a file sent in answer so far. */
   sentBytes: number;
@@ -123,7 +123,7 @@ async function sendBody(
   length: number,
   quirks: Quirks,
 ): Promise<void> {
-  const meters = [...wire.meters, new Meter(quirks.bytesPerSecond)];
+  const meters = [...wire.meters, new Meter(wire.time, quirks.bytesPerSecond)];
   const writeBytes = Math.min(...meters.map((meter) => meter.writeBytes));
   for (let sent = 0; sent < length; ) {
     const beforeHold = (quirks.hold?.afterBytes ?? Infinity) - sent;

@@ -18,6 +18,8 @@ export {
   startProcess,
 } from "./processes.js";
 export { type RunningProxy, startMicrosocks, startTinyproxy } from "./proxies.js";
+export { simulatedPlatform, simulateOrigin } from "./simulated-network.js";
+export { virtualTime } from "./time.js";
 export { gate, waitFor } from "./waiting.js";
 export type { ConnectionShape } from "./wire.js";
 

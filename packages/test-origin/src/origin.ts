@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { onCleanUp } from "./clean-up.js";
 import type { TestFile } from "./content.js";
 import { createExchange, type Exchange, type LoggedRequest, type Quirks } from "./exchange.js";
+import { realTime, type Time } from "./time.js";
 import { type ConnectionShape, Meter, Wire } from "./wire.js";
 
 export type Handler = (exchange: Exchange) => unknown;
@@ -52,9 +52,30 @@ export interface Origin {
 const HANDOVER_MS = 20;
 
 /** A scripted HTTP/1.1 server on loopback. It runs in this process, until `stop` or `cleanUp`. */
-export async function startOrigin(options: OriginOptions = {}): Promise<Origin> {
+export function startOrigin(options: OriginOptions = {}): Promise<Origin> {
+  return createOrigin(options, realTime, (server) => ({
+    async listen(port, address) {
+      await once(server.listen(port, address), "listening");
+      return (server.address() as AddressInfo).port;
+    },
+    close: () => new Promise((resolve) => server.close(resolve)),
+  }));
+}
+
+/** How connections reach an origin's server. */
+export interface Listener {
+  /** Returns the port, which is any free one in place of 0. */
+  listen(port: number, address: string): Promise<number>;
+  close(): Promise<unknown>;
+}
+
+export async function createOrigin(
+  options: OriginOptions,
+  time: Time,
+  listenerFor: (server: Server) => Listener,
+): Promise<Origin> {
   const { address = "127.0.0.1", roundTripMs = 0, fallback = (exchange: Exchange) => exchange.reply(404) } = options;
-  const link = new Meter(options.linkBytesPerSecond);
+  const link = new Meter(time, options.linkBytesPerSecond);
   const wires = new Map<Socket, Wire>();
   const routes = new Map<string, { handler: Handler; calls: number }>();
   const unrouted = { handler: fallback, calls: 0 };
@@ -65,7 +86,7 @@ export async function startOrigin(options: OriginOptions = {}): Promise<Origin> 
   function accept(socket: Socket): void {
     const index = connections.total++;
     const earlier = [...wires.keys()];
-    wires.set(socket, new Wire(socket, index, options.connection?.(index) ?? {}, link));
+    wires.set(socket, new Wire(socket, index, options.connection?.(index) ?? {}, link, time));
     connections.open++;
     socket.on("close", () => {
       wires.delete(socket);
@@ -77,18 +98,18 @@ export async function startOrigin(options: OriginOptions = {}): Promise<Origin> 
       connections.peak = Math.max(connections.peak, 1 + earlier.filter((each) => each.writable).length);
     };
     // After a busy spell timers run before sockets are read, so let the closes be seen first.
-    setTimeout(() => setImmediate(count), HANDOVER_MS).unref();
+    void time.sleep(HANDOVER_MS).then(() => setImmediate(count));
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const wire = wires.get(request.socket) as Wire;
-    const logged = describe(request, wire.index);
+    const logged = describe(request, wire.index, time.now());
     requests.push(logged);
     deepestPipeline = Math.max(deepestPipeline, ++wire.unanswered);
     response.on("prefinish", () => wire.unanswered--);
     const route = routes.get(logged.path) ?? unrouted;
     const index = route.calls++;
-    if (roundTripMs) await sleep(roundTripMs + Math.max(0, wire.openedAt + 2 * roundTripMs - logged.atMs));
+    if (roundTripMs) await time.sleep(roundTripMs + Math.max(0, wire.openedAt + 2 * roundTripMs - logged.atMs));
     // Node gives a pipelined response its socket only when the earlier ones have ended.
     if (!response.socket) await once(response, "socket");
     await route.handler(createExchange({ logged, wire, request, response, index }));
@@ -96,8 +117,8 @@ export async function startOrigin(options: OriginOptions = {}): Promise<Origin> 
 
   const server = createServer({ keepAliveTimeout: 120_000, requestTimeout: 0, maxHeaderSize: 1 << 17 }, answer);
   server.on("connection", accept);
-  await once(server.listen(options.port ?? 0, address), "listening");
-  const { port } = server.address() as AddressInfo;
+  const listener = listenerFor(server);
+  const port = await listener.listen(options.port ?? 0, address);
   const host = `${address.includes(":") ? `[${address}]` : address}:${port}`;
 
   const origin: Origin = {
@@ -117,23 +138,29 @@ export async function startOrigin(options: OriginOptions = {}): Promise<Origin> 
       routes.set(path, { handler, calls: 0 });
       return origin.url(path);
     },
-    dropConnections: () => server.closeAllConnections(),
+    dropConnections() {
+      for (const socket of wires.keys()) socket.destroy();
+    },
     async stop() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
+      const closed = listener.close();
+      origin.dropConnections();
       await closed;
     },
     async restart() {
-      await once(server.listen(port, address), "listening");
+      await listener.listen(port, address);
     },
   };
   onCleanUp(origin.stop);
   return origin;
 }
 
-function describe({ method = "GET", url: target = "/", headers }: IncomingMessage, connection: number): LoggedRequest {
+function describe(
+  { method = "GET", url: target = "/", headers }: IncomingMessage,
+  connection: number,
+  atMs: number,
+): LoggedRequest {
   const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(headers.range ?? "") ?? [];
   const range = first ? { start: Number(first), end: last ? Number(last) + 1 : Infinity } : undefined;
   const path = target.replace(/\?.*/, "");
-  return { method, target, path, headers, range, connection, atMs: performance.now(), sentBytes: 0 };
+  return { method, target, path, headers, range, connection, atMs, sentBytes: 0 };
 }

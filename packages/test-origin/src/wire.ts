@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
+import type { Time } from "./time.js";
 
 /** What goes wrong after so many body bytes. */
 export interface Faults {
@@ -28,13 +28,16 @@ export class Meter {
   #freeAt = 0;
   readonly writeBytes: number;
 
-  constructor(private readonly bytesPerSecond = Number.POSITIVE_INFINITY) {
+  constructor(
+    private readonly time: Time,
+    private readonly bytesPerSecond = Number.POSITIVE_INFINITY,
+  ) {
     this.writeBytes = Math.min(LARGEST_WRITE_BYTES, Math.ceil(bytesPerSecond / WRITES_PER_SECOND));
   }
 
   /** Books the bytes, and returns the milliseconds until they have passed. */
   book(bytes: number): number {
-    const now = performance.now();
+    const now = this.time.now();
     this.#freeAt = Math.max(this.#freeAt, now - CATCH_UP_MS) + (1000 * bytes) / this.bytesPerSecond;
     return this.#freeAt - now;
   }
@@ -51,7 +54,7 @@ export class Wire {
   sentBytes = 0;
   /** Requests received and not yet answered in full. */
   unanswered = 0;
-  readonly openedAt = performance.now();
+  readonly openedAt: number;
   readonly meters: Meter[];
 
   constructor(
@@ -59,16 +62,18 @@ export class Wire {
     readonly index: number,
     readonly shape: ConnectionShape,
     link: Meter,
+    readonly time: Time,
   ) {
-    this.meters = [new Meter(shape.bytesPerSecond), link];
+    this.openedAt = time.now();
+    this.meters = [new Meter(time, shape.bytesPerSecond), link];
   }
 
   /** Waits until `bytes` more would have crossed the network. */
   async carry(bytes: number, meters: Meter[]): Promise<void> {
     const { pause } = this.shape;
-    if (pause && (this.sentBytes % pause.everyBytes) + bytes >= pause.everyBytes) await sleep(pause.ms);
+    if (pause && (this.sentBytes % pause.everyBytes) + bytes >= pause.everyBytes) await this.time.sleep(pause.ms);
     const waitMs = Math.max(...meters.map((meter) => meter.book(bytes)));
-    if (waitMs >= 1) await sleep(waitMs);
+    if (waitMs >= 1) await this.time.sleep(waitMs);
   }
 
   /** Carries out whichever of the faults is due. */

@@ -1,4 +1,6 @@
-const TICK_MS = 25;
+import type { Platform } from "./platform.js";
+
+export const TICK_MS = 25;
 /** A longer gap between ticks is sleep, a stopped process or a blocked event loop, and none is the server's fault. */
 const LONGEST_GAP_MS = 200;
 
@@ -11,15 +13,21 @@ interface Alarm {
 /** Milliseconds during which we were awake to listen. Every timeout is measured on it, with one timer for all. */
 export class Clock {
   #elapsedMs = 0;
-  #lastTickMs = performance.now();
-  #timer: NodeJS.Timeout | undefined;
+  #lastTickMs: number;
+  /** Set while it runs. */
+  #cancelTick: (() => void) | undefined;
   #alarms: Alarm[] = [];
 
-  constructor(private readonly onTick: (sinceLastMs: number) => void) {}
+  constructor(
+    readonly platform: Platform,
+    private readonly onTick: (sinceLastMs: number) => void,
+  ) {
+    this.#lastTickMs = platform.now();
+  }
 
   now(): number {
-    const gapMs = performance.now() - this.#lastTickMs;
-    return this.#elapsedMs + (this.#timer ? Math.min(gapMs, LONGEST_GAP_MS) : gapMs);
+    const gapMs = this.platform.now() - this.#lastTickMs;
+    return this.#elapsedMs + (this.#cancelTick ? Math.min(gapMs, LONGEST_GAP_MS) : gapMs);
   }
 
   /** Calls `ring` on the first tick from `atMs` on. Returns a function that cancels it. */
@@ -33,23 +41,28 @@ export class Clock {
 
   /** A running clock keeps the process alive. */
   start(): void {
-    if (this.#timer) return;
+    if (this.#cancelTick) return;
     this.#settle();
-    this.#timer = setInterval(() => this.#tick(), TICK_MS);
+    this.#awaitTick();
   }
 
   stop(): void {
     this.#settle();
-    clearInterval(this.#timer);
-    this.#timer = undefined;
+    this.#cancelTick?.();
+    this.#cancelTick = undefined;
   }
 
   #settle(): void {
     this.#elapsedMs = this.now();
-    this.#lastTickMs = performance.now();
+    this.#lastTickMs = this.platform.now();
+  }
+
+  #awaitTick(): void {
+    this.#cancelTick = this.platform.setTimer(() => this.#tick(), TICK_MS);
   }
 
   #tick(): void {
+    this.#awaitTick();
     const before = this.#elapsedMs;
     this.#settle();
     const alarms = this.#alarms;

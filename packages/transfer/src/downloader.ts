@@ -11,6 +11,7 @@ import { NewFiles } from "./download/new-files.js";
 import { Handle, type HandleContext } from "./handle.js";
 import type { Destination, Job, Success, Transfer } from "./job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
+import { nodePlatform, type Platform } from "./platform.js";
 import { cancellation, type ListOptions, type ReadOptions, type ReadResult, Reads } from "./read.js";
 import { Scheduler } from "./scheduling/scheduler.js";
 import { limitsFrom, OPTION_NAMES, settingsFrom, shareOfLimits, withLimits } from "./settings.js";
@@ -44,13 +45,22 @@ export interface Downloader<J extends Job = Job> {
 }
 
 /** Throws a `validation` error for a bad or unknown option. */
-export function createDownloader<J extends Job = Job>(options: DownloaderOptions<J> = {}): Downloader<J> {
+export function createDownloader<J extends Job = Job>(
+  options: DownloaderOptions<J> = {},
+  platform: Platform = nodePlatform,
+): Downloader<J> {
   const { signal, onEvent } = options;
   const settings = settingsFrom(options);
-  const clock = new Clock((sinceLastMs) => scheduler.tick(sinceLastMs));
-  const hosts = new Hosts(settings);
+  const clock = new Clock(platform, (sinceLastMs) => scheduler.tick(sinceLastMs));
+  const hosts = new Hosts(settings, platform);
   const connections: Connections = new Connections(settings, hosts, clock);
-  const transports = new Transports({ settings, clock, hosts, connections, access: createAccess(options) });
+  const transports = new Transports({
+    settings,
+    clock,
+    hosts,
+    connections,
+    access: createAccess(options, platform.connect),
+  });
   const scheduler: Scheduler = new Scheduler(
     { settings, clock, hosts, connections, transports },
     options.onPipelineAdvice,

@@ -1,5 +1,6 @@
 import { createCookieJar } from "./cookie-jar.js";
 import { createCredentials, type HeaderMap } from "./credentials.js";
+import type { Connect } from "./dial.js";
 import { type Login, loginOf } from "./login.js";
 import type { AccessOptions } from "./options.js";
 import { createRouter, type Route, type Router } from "./route.js";
@@ -29,11 +30,11 @@ export interface Access extends Router {
 }
 
 /** Throws a `validation` error for a bad proxy URL, certificate, header, netrc or cookie file. */
-export function createAccess(options: AccessOptions): Access {
+export function createAccess(options: AccessOptions, connect?: Connect): Access {
   const credentials = createCredentials(options);
   const jar = createCookieJar(options.cookies);
   return {
-    ...createRouter(options),
+    ...createRouter(options, connect),
     headersFor: (url, ...rest) => jar.addTo(credentials.headersFor(url, ...rest), url),
     remember: jar.remember,
     hasLogin: credentials.hasLogin,

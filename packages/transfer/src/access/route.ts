@@ -41,7 +41,7 @@ export interface Router {
   tlsOptions: Trust;
 }
 
-export function createRouter(options: AccessOptions): Router {
+export function createRouter(options: AccessOptions, connectPlainly: Connect = net.connect): Router {
   const proxyFor = createProxyChooser(options.proxy);
   const trust = createTrust(options.ca);
   const handshakeWith = createHandshaker(trust);
@@ -52,7 +52,7 @@ export function createRouter(options: AccessOptions): Router {
   async function openDirectly(url: URL, signal: AbortSignal): Promise<BulkSocket> {
     const endpoint = endpointOf(url);
     const handshake = url.protocol === "https:" ? await handshakeWith(endpoint) : undefined;
-    const connect: Connect = handshake?.start ?? net.connect;
+    const connect: Connect = handshake?.start ?? connectPlainly;
     const bulk = newBulkSocket();
     return setUp(bulk, signal, async () => {
       const socket = await dial(endpoint, signal, (address) => connect({ ...address, onread: bulk.onread }));

@@ -1,4 +1,4 @@
-import { type Clock, soon } from "../clock.js";
+import { type Clock, soon, TICK_MS } from "../clock.js";
 import type { Settings } from "../settings.js";
 import type { Host, Hosts } from "./host.js";
 import { type Carrier, type Commons, Line, type SharedCarrier } from "./line.js";
@@ -16,7 +16,7 @@ export class Connections implements Commons {
   /** The shared connection that is closing so that another host can have one. */
   #yielding: { line: Line; carrier: SharedCarrier } | undefined;
   #scheduled = false;
-  #spacingTimer: NodeJS.Timeout | undefined;
+  #cancelSpacing: (() => void) | undefined;
 
   constructor(
     private readonly settings: Settings,
@@ -72,6 +72,7 @@ export class Connections implements Commons {
     if (host.busyConnections > host.limit.value) retireOne(line);
     for (const waiter of line.waiters) {
       if (host.coolUntilMs > this.clock.now()) return;
+      if (!waiter.isUrgent && host.busyConnections >= host.quota.remainingAt(this.clock.now())) return;
       const hostRoom = host.limit.value - host.busyConnections;
       const free = Math.max(0, Math.min(hostRoom, this.settings.maxConnections - this.hosts.busyConnections));
       if (free > 0 || (waiter.joinsShared && [...shared].some(({ room }) => room > 0))) {
@@ -97,13 +98,13 @@ export class Connections implements Commons {
   #takeTurn(host: Host): boolean {
     const { requestsPerSecond } = this.settings;
     if (requestsPerSecond === 0) return true;
-    const nowMs = performance.now();
+    const nowMs = this.clock.platform.now();
     const waitMs = (this.#nextRequestAtMs.get(host) ?? 0) - nowMs;
     if (waitMs <= 0) this.#nextRequestAtMs.set(host, nowMs + 1000 / requestsPerSecond);
-    else {
-      // The clock's tick serves everyone anyway; this is for spacings shorter than a tick.
-      clearTimeout(this.#spacingTimer);
-      this.#spacingTimer = setTimeout(() => this.serveSoon(), Math.min(waitMs, 1000)).unref();
+    else if (waitMs < TICK_MS) {
+      // The clock's tick serves everyone anyway, but would stretch a spacing that is shorter.
+      this.#cancelSpacing?.();
+      this.#cancelSpacing = this.clock.platform.setTimer(() => this.serveSoon(), waitMs);
     }
     return waitMs <= 0;
   }

@@ -1,8 +1,10 @@
 import { KeyedBuckets, type TokenBucket } from "@dl/token-bucket";
 import type { HostLimit, Pace } from "../options.js";
+import type { Platform } from "../platform.js";
 import { type Settings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
 import { PathEstimate } from "./path-estimate.js";
+import { Quota } from "./quota.js";
 import { Reachability } from "./reachability.js";
 
 /** Until some server has replied. */
@@ -16,6 +18,7 @@ const GENTLE_CONNECTIONS = 2;
 export class Host {
   readonly limit = new ConnectionLimit();
   readonly path = new PathEstimate();
+  readonly quota = new Quota();
   readonly reach = new Reachability();
   /** Set by `Hosts`. */
   pace: Pace | undefined;
@@ -65,11 +68,14 @@ export class Hosts {
   readonly #buckets: KeyedBuckets;
   #usualWaitMs = ASSUMED_WAIT_MS;
 
-  constructor(private readonly settings: Settings) {
+  constructor(
+    private readonly settings: Settings,
+    private readonly platform: Platform,
+  ) {
     this.#buckets = new KeyedBuckets((name) =>
       name === ALL_HOSTS ? settings.totalRate : (this.#ownLimitOf(name)?.rate ?? settings.rate),
     );
-    this.totalBucket = this.#buckets.get(ALL_HOSTS);
+    this.totalBucket = this.#buckets.get(ALL_HOSTS, platform.now());
   }
 
   get count(): number {
@@ -89,7 +95,7 @@ export class Hosts {
     const name = url.host;
     let host = this.#byName.get(name);
     if (!host) {
-      host = new Host(name, url.protocol, this.#buckets.get(name));
+      host = new Host(name, url.protocol, this.#buckets.get(name, this.platform.now()));
       this.#byName.set(name, host);
       this.applyLimits([host]);
     }
@@ -105,7 +111,7 @@ export class Hosts {
 
   /** Brings limits up to date with the settings and the time of day. */
   applyLimits(hosts: Iterable<Host> = this.#byName.values()): void {
-    const [nowMs, date] = [performance.now(), new Date()];
+    const [nowMs, date] = [this.platform.now(), new Date()];
     this.#buckets.get(ALL_HOSTS, nowMs, date);
     for (const { name, limit, pace } of hosts) {
       limit.allow(this.#ownLimitOf(name)?.connections ?? this.settings.connectionsPerHost ?? this.#connectionsAt(pace));

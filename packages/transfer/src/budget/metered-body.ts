@@ -1,4 +1,5 @@
 import type { TokenBucket } from "@dl/token-bucket";
+import { nodePlatform, type Platform } from "../platform.js";
 
 /** Shorter waits stay on the bucket as debt, since a timer for each would cost more than it is worth. */
 const SHORTEST_WAIT_MS = 10;
@@ -24,6 +25,7 @@ export class MeteredBody {
     private readonly source: { pause(): void; resume(): void },
     private readonly buckets: readonly TokenBucket[],
     private readonly consumer: BodyConsumer,
+    private readonly platform: Platform = nodePlatform,
   ) {}
 
   /** While true, silence is our own doing. */
@@ -71,12 +73,13 @@ export class MeteredBody {
     if (burst === Infinity) return this.consumer.onPassed(chunk);
     const slice = chunk.subarray(0, burst);
     if (slice.length < chunk.length) this.#backlog.unshift(chunk.subarray(burst));
-    const nowMs = performance.now();
+    const nowMs = this.platform.now();
     const waitMs = Math.max(...this.buckets.map((bucket) => bucket.reserve(slice.length, nowMs)));
     if (waitMs > 0) this.consumer.onThrottled();
     if (waitMs < SHORTEST_WAIT_MS) return this.consumer.onPassed(slice);
     this.#waits++;
-    const timer = setTimeout(
+    // Cancelling gives no refund: the bytes have already crossed the network.
+    this.#cancelWait = this.platform.setTimer(
       () => {
         this.consumer.onThrottled();
         this.consumer.onPassed(slice);
@@ -84,8 +87,6 @@ export class MeteredBody {
       },
       Math.max(waitMs, SHORTEST_REST_MS),
     );
-    // No refund: the bytes have already crossed the network.
-    this.#cancelWait = () => clearTimeout(timer);
   }
 
   #waited(): void {

@@ -4,6 +4,14 @@ const ROUND_TRIPS_WHEN_COLD = 3;
 const PAUSE_HALF_LIFE_MS = 60_000;
 const LONGEST_PAUSE_MS = 4000;
 const SMALL_FILES_REMEMBERED = 32;
+/** What answering a request counts for beside bytes, so that small files and large ones have one measure. */
+const REQUEST_BYTES = 64 * 1024;
+
+/** What connections have done, in bytes, and the time that they spent on it, added up. Handshakes are left out. */
+export interface Effort {
+  work: number;
+  connectionMs: number;
+}
 
 /** The longest pause seen, fading with time. */
 class LongestPause {
@@ -27,6 +35,7 @@ export class PathEstimate {
   #answeredAtMs = -Infinity;
   #repeatsLinks = false;
   readonly #smallFiles = { count: 0, waitMs: 0, totalMs: 0 };
+  readonly #effort: Effort = { work: 0, connectionMs: 0 };
   #coldMs: number | undefined;
   #warmMs: number | undefined;
   /** How long connections here have stayed silent and come back. */
@@ -58,6 +67,10 @@ export class PathEstimate {
     return this.#smallFiles;
   }
 
+  get effort(): Readonly<Effort> {
+    return this.#effort;
+  }
+
   /** From sending a request on an open connection to its response. */
   get roundTripMs(): number {
     return this.#warmMs ?? (this.#coldMs === undefined ? ASSUMED_ROUND_TRIP_MS : this.#coldMs / ROUND_TRIPS_WHEN_COLD);
@@ -70,6 +83,12 @@ export class PathEstimate {
 
   sawReply(nowMs: number): void {
     this.#answeredAtMs = nowMs;
+  }
+
+  /** One connection has brought `bytes` in the `sinceLastMs` since it was last heard from. */
+  sawBytes(bytes: number, sinceLastMs: number): void {
+    this.#effort.work += bytes;
+    this.#effort.connectionMs += sinceLastMs;
   }
 
   sawSpeed(bytesPerMs: number): void {
@@ -91,6 +110,7 @@ export class PathEstimate {
     const roundTripMs = reused ? latencyMs : latencyMs / ROUND_TRIPS_WHEN_COLD;
     const isFirst = this.#coldMs === undefined;
     this.#shortestRoundTripMs = isFirst ? roundTripMs : Math.min(this.#shortestRoundTripMs, roundTripMs);
+    if (reused) this.sawBytes(REQUEST_BYTES, latencyMs);
     if (reused) this.#warmMs = blend(this.#warmMs, latencyMs);
     else this.#coldMs = blend(this.#coldMs, latencyMs);
   }

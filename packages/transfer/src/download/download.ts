@@ -31,7 +31,7 @@ export interface FileOwner extends Owner {
 /** One job: it chooses each request for its file, and hands each answer to the target or to the gathering. */
 export class Download extends Task {
   readonly isFile = true;
-  readonly tally = new Tally();
+  readonly tally: Tally;
   #hasStarted = false;
   #path: string | undefined;
   /** Undefined until the file has a name, and its path has been looked at. */
@@ -63,6 +63,7 @@ export class Download extends Task {
       filename: typeof job.to === "string" ? basename(job.to) : undefined,
     };
     super(engine, owner, urls, terms, job.retries ?? engine.settings.retries);
+    this.tally = new Tally(engine.clock.platform);
     if (typeof job.to === "string") this.#path = job.to;
   }
 

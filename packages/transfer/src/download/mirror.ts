@@ -108,8 +108,8 @@ export class Mirror {
   }
 
   /** `forGood` lasts until one of its pieces delivers. */
-  holdOffExtras(nowMs: number, forGood: boolean): void {
-    this.#nextExtraAtMs = forGood ? Infinity : nowMs + backoffMs(this.#extraFailures, Math.random());
+  holdOffExtras(nowMs: number, forGood: boolean, random: number): void {
+    this.#nextExtraAtMs = forGood ? Infinity : nowMs + backoffMs(this.#extraFailures, random);
     this.#extraFailures++;
   }
 

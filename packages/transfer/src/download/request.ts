@@ -103,6 +103,7 @@ export class Request implements Sink {
     const { path } = this.mirror.servingHost;
     this.#noteService();
     const silentMs = this.gauge.silentMs(nowMs);
+    path.sawBytes(chunk.length, silentMs);
     if (silentMs > SHORTEST_PAUSE_MS && this.gauge.ageMs > 0) path.pause.saw(silentMs, nowMs);
     this.gauge.record(chunk.length, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
     this.#guard(() => this.listener.onData(this, chunk));

@@ -1,22 +1,27 @@
 import { etaSeconds, SpeedMeter } from "@dl/progress";
 import type { Progress } from "../job.js";
+import type { Platform } from "../platform.js";
 
 /** The bytes that one attempt has added to a file, and how fast. */
 export class Tally {
-  readonly #meter = new SpeedMeter(performance.now());
+  readonly #meter: SpeedMeter;
   #fetchedBytes = 0;
+
+  constructor(private readonly platform: Platform) {
+    this.#meter = new SpeedMeter(platform.now());
+  }
 
   get fetchedBytes(): number {
     return this.#fetchedBytes;
   }
 
   get bytesPerSecond(): number {
-    return this.#meter.bytesPerSecond(performance.now());
+    return this.#meter.bytesPerSecond(this.platform.now());
   }
 
   add(bytes: number): void {
     this.#fetchedBytes += bytes;
-    this.#meter.record(bytes, performance.now());
+    this.#meter.record(bytes, this.platform.now());
   }
 
   progress(held: Omit<Progress, "fetchedBytes" | "bytesPerSecond" | "etaSeconds">): Progress {

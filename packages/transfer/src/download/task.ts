@@ -262,7 +262,7 @@ export abstract class Task {
         graceMs: host.reach.graceLeftMs(nowMs, this.terms.timeoutMs),
       },
       retries: this.retries,
-      random: Math.random(),
+      random: this.engine.clock.platform.random(),
     });
     if (isExcused && !isExtra) mirror.excuseRefusal(host.limit.value);
     if (limit === "lower") host.limit.stepDown(host.busyConnections, nowMs);
@@ -273,7 +273,7 @@ export abstract class Task {
     else if (step.action === "leave-to-others") this.emit({ type: "retry", error: fault.error, delayMs: 0 });
     else if (step.action === "hold-off-extras") {
       host.coolUntil(nowMs + step.coolMs);
-      mirror.holdOffExtras(nowMs, step.forGood);
+      mirror.holdOffExtras(nowMs, step.forGood, this.engine.clock.platform.random());
       this.note(`An extra connection failed: ${fault.error.message}`);
     } else if (step.action !== "ask-again") this.changeCourse(step, mirror, fault);
     else if (step.isLapse) mirror.excuseLapse();

@@ -93,7 +93,7 @@ export class Exchange implements HopListener {
   }
 
   onSent(url: URL): void {
-    if (this.#redirects > 0) this.#queuedMs = performance.now() - this.#redirectedAtMs;
+    if (this.#redirects > 0) this.#queuedMs = this.network.clock.platform.now() - this.#redirectedAtMs;
     this.listener.onSent(url);
   }
 
@@ -220,7 +220,7 @@ export class Exchange implements HopListener {
       const message = `Gave up after ${MAX_REDIRECTS} redirects, the last from ${from.host}.`;
       return this.#refuse(new DownloadError("http_client", message, { httpStatus, hint }), from);
     }
-    this.#redirectedAtMs = performance.now();
+    this.#redirectedAtMs = this.network.clock.platform.now();
     if (!this.#waitsForLogin(target)) this.#visit(target);
   }
 

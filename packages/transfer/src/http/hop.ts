@@ -8,6 +8,7 @@ import type { Channel, Request, ResponseListener } from "./channel.js";
 import { socketError } from "./fault.js";
 import { contentLength, type Head, type RawHeaders } from "./head.js";
 import type { Network } from "./network.js";
+import { scarcestQuota } from "./requested-wait.js";
 import type { Applicant, Site } from "./site.js";
 
 /** The body of a redirect or an error is read for its reason and to keep the connection, up to these limits. */
@@ -120,19 +121,24 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.#cancelAlarm?.();
     this.host.reach.sawAnswer();
     if (channel.kind !== "place") this.host.path.sawResponse(clock.now() - this.#sentAtMs, this.#reused);
+    // A service counts its listings apart from its files.
+    const quota = this.host.pace === "bulk" && !this.isUrgent && scarcestQuota(head);
+    if (quota) this.host.quota.saw(quota, clock.now());
     if (headers["set-cookie"]) access.remember(url, [headers["set-cookie"]].flat());
     if (this.request.method === "HEAD" || !this.listener.wantsBody(head)) {
       this.#cancelAlarm = clock.alarm(clock.now() + DISCARD_MS, () => this.onEnd());
       return;
     }
     if (status === 200) this.#site.sawFile(contentLength(head));
-    this.body = new MeteredBody(channel, this.#buckets(), this);
+    this.body = new MeteredBody(channel, this.#buckets(), this, clock.platform);
     this.listener.onResponse(head);
   }
 
   onData(chunk: Buffer): void {
     if (this.body) return this.body.push(chunk);
-    this.#debtMs = Math.max(...this.#buckets().map((bucket) => bucket.reserve(chunk.length, performance.now())));
+    this.#debtMs = Math.max(
+      ...this.#buckets().map((bucket) => bucket.reserve(chunk.length, this.network.clock.platform.now())),
+    );
     this.#discarded.push(Buffer.from(chunk));
     this.#discardedBytes += chunk.length;
     if (this.#discardedBytes > DISCARD_BYTES) this.onEnd();

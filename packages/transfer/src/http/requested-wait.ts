@@ -1,3 +1,4 @@
+import type { StatedQuota } from "../budget/quota.js";
 import { type Head, header } from "./head.js";
 
 /** A number of seconds above these is a Unix time, in seconds or in milliseconds: as a wait it would be decades. */
@@ -8,6 +9,7 @@ const SHORTEST_WAIT_MS = 1000;
 const SHORTEST_RETRY_AFTER_MS = 100;
 /** Besides the server's own errors, these can mean "not yet". */
 const WAITING_STATUSES = [202, 403, 408, 413, 425, 429];
+const QUOTA_PREFIXES = ["ratelimit", "x-ratelimit", "x-rate-limit"];
 const IS_NUMBER = /^\s*-?[\d.]+\s*$/;
 
 /** How long the server asks us to stay away. Undefined when it does not say, or names a time that has passed. */
@@ -34,6 +36,15 @@ export function requestedWaitMs(head: Head, nowMs: number): number | undefined {
   return unclear.length > 0 ? Math.min(...unclear.map(({ resetMs }) => resetMs)) : undefined;
 }
 
+/** The quota with the fewest requests left, of those that a reply describes in full. */
+export function scarcestQuota(head: Head): StatedQuota | undefined {
+  const { headers } = head;
+  if (!headers.ratelimit && !QUOTA_PREFIXES.some((prefix) => headers[`${prefix}-remaining`])) return undefined;
+  return quotasIn(head, Date.parse(header(head, "date") ?? "") || Date.now())
+    .filter(({ remaining, resetMs }) => remaining >= 0 && resetMs >= 0)
+    .sort((a, b) => a.remaining - b.remaining)[0];
+}
+
 /** NaN stands for what the server did not say. */
 interface Quota {
   remaining: number;
@@ -45,7 +56,7 @@ function quotasIn(head: Head, serverNowMs: number): Quota[] {
     remaining: Number.parseFloat(remaining ?? ""),
     resetMs: waitUntil(reset ?? "", serverNowMs),
   });
-  const separate = ["ratelimit", "x-ratelimit", "x-rate-limit"].flatMap((prefix) => {
+  const separate = QUOTA_PREFIXES.flatMap((prefix) => {
     const remaining = valuesOf(head, `${prefix}-remaining`);
     const resets = valuesOf(head, `${prefix}-reset`);
     return (resets.length > 0 ? resets : remaining).map((_, index) => quota(remaining[index], resets[index]));

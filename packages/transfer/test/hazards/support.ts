@@ -7,9 +7,9 @@ import { expect } from "vitest";
 export const LARGE = 4 * MiB;
 
 /** Runs jobs (or bare URLs) on one downloader, into a new folder. */
-export async function runAll(jobs, { folder = tempFolder(), ...options } = {}) {
+export async function runAll(jobs, { folder = tempFolder(), platform = undefined, ...options } = {}) {
   const events = [];
-  const downloader = createDownloader({ proxy: false, onEvent: (event) => events.push(event), ...options });
+  const downloader = createDownloader({ proxy: false, onEvent: (event) => events.push(event), ...options }, platform);
   const transfers = jobs.map((each, index) => {
     const { name = `${index}.bin`, ...job } = typeof each === "string" ? { url: each } : each;
     return downloader.add({ to: join(folder, name), ...job });
