@@ -2,6 +2,7 @@ import { plural, printLines } from "@dl/cli-kit";
 import { printable } from "@dl/paths-errors";
 import {
   editItem,
+  forgetPartials,
   type ItemEdit,
   type ItemStatus,
   idsWithStatus,
@@ -62,9 +63,12 @@ export async function drop(file: string, which: { ids?: string[]; statuses?: Ite
   await printLines([`Removed ${plural(items.length, "item")}.`]);
 }
 
-async function discardPartials({ queue }: QueueStore, items: readonly QueueItem[]): Promise<void> {
+async function discardPartials(store: QueueStore, items: readonly QueueItem[]): Promise<void> {
+  const { queue } = store;
   const unfinished = items.filter(({ status }) => status !== "done");
   if (unfinished.length === 0) return;
   const { discardPartial } = await import("@dl/queue-runner");
-  for (const item of unfinished) await discardPartial(queue, item, queue.pathOf(item));
+  const cleared = new Set<string>();
+  for (const item of unfinished) if (await discardPartial(queue, item, queue.pathOf(item))) cleared.add(item.id);
+  if (queue.removedPartials.length > 0) await store.update((latest) => forgetPartials(latest, cleared));
 }

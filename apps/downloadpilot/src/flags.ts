@@ -2,6 +2,7 @@ import {
   type Args,
   commandLineOnly,
   type EngineOptions,
+  execFlags,
   fromEnvironment,
   integerFlag,
   listFlag,
@@ -44,8 +45,10 @@ export const priorityFlag = { priority: integerFlag("N", "Higher starts first (d
 
 /** For the commands that work a queue. */
 export const workFlags = {
-  workers: { ...integerFlag("N", "Files in flight", { min: 1 }), defaultText: "4" },
+  workers: { ...integerFlag("N", "Files in flight", { min: 1 }), defaultText: "4, besides those of hf, s3 and gs" },
   retryFailed: switchFlag("Also try the items that failed before"),
+  ...execFlags,
+  execOnFailure: textFlag("COMMAND", "Run a shell command for each failure, with {} for its path and $DL_ERROR"),
   detach: switchFlag("Go on in the background, until done or stopped"),
   ...transferFlags(`${DEFAULT_CONNECTIONS}, or --workers if larger`),
   ...torrentFlags,
@@ -53,10 +56,10 @@ export const workFlags = {
 };
 
 /** A runner's options as plain JSON, so that they can be handed to a detached process. */
-export type WorkOptions = EngineOptions & {
+export type WorkOptions = Partial<EngineOptions> & {
   headers: Record<string, string>;
   retryFailed: boolean;
-  raisesBulkHosts: boolean;
+  commands: { exec?: string; execOnFailure?: string };
   torrents: TorrentSettings;
 };
 
@@ -70,7 +73,9 @@ export async function workOptions(args: Args<typeof workFlags>, urls: Iterable<s
     torrents: torrentSettings(args, options),
     maxFiles: args.workers,
     retryFailed: args.retryFailed,
-    raisesBulkHosts: args.perHostConcurrency === undefined,
+    connectionsPerHost: args.perHostConcurrency,
+    usualConnections: connectionsPerHost,
+    commands: { exec: args.exec, execOnFailure: args.execOnFailure },
   };
 }
 

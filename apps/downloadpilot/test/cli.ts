@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gate, MiB, startOrigin, startProcess, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { gate, listFiles, MiB, startOrigin, startProcess, tempFolder, testFile, writeInto } from "@dl/test-origin";
 
 export const BIN = [process.execPath, join(import.meta.dirname, "../dist/downloadpilot.cjs")];
 
@@ -35,6 +35,8 @@ export async function scene() {
     },
   };
 }
+
+export const visibleFiles = (folder) => listFiles(folder).filter((path) => !path.includes(".dropdeck"));
 
 export const HOLD_STILL = ["--per-host-concurrency", "1"];
 

@@ -5,7 +5,7 @@ import { startHub } from "../../../packages/sources/test/stand-ins.js";
 import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
 import { makeTorrent, startTracker } from "../../../packages/torrent/test/swarms.js";
 import { startFtpServer } from "../../../packages/transfer/test/ftp/scripted-server.js";
-import { BIN, HOLD_STILL, scene } from "./cli.js";
+import { BIN, HOLD_STILL, scene, visibleFiles } from "./cli.js";
 
 afterEach(cleanUp);
 
@@ -94,7 +94,7 @@ test("add takes several addresses, and a failed file of a service is listed by i
   await pilot("add", origin.serve("/page/", testFile("page")), "--no-follow", "--out", "in/page");
   await pilot("edit", "2", "--sha256", "0".repeat(64));
   await pilot("run", "--failed", "failed.txt");
-  expect(listFiles(join(dir, "in"))).toEqual(["page", "set/a.json", "x"]);
+  expect(visibleFiles(join(dir, "in"))).toEqual(["page", "set/a.json", "x"]);
   expect(text("failed.txt")).toMatch(/^hf:\/\/team\/set.*\/d\/b.json\n {2}dir=in\/set\/d\n {2}out=b.json\n/m);
 });
 
@@ -130,7 +130,7 @@ test("FTP files and folders, and torrents by file or URL, work in the queue and 
   expect(ftp.commands).toContain("USER ann");
   await pilot("add", torrentUrl, "--no-follow", "--dir", "in");
   expect((await pilot("run", "--dht", "off")).code).toBe(0);
-  expect(listFiles(join(dir, "in"))).toEqual(["a.txt", "kept.torrent", "pub/a.txt", "t.bin", "t.torrent"]);
+  expect(visibleFiles(join(dir, "in"))).toEqual(["a.txt", "kept.torrent", "pub/a.txt", "t.bin", "t.torrent"]);
   await Promise.all([cli("get", file), cli("get", torrentUrl, "--out", "got/", "--dht", "off")]);
   expect(["in/t.bin", "a.txt", "got/t.bin"].map(text)).toEqual(["seeded", "a", "seeded"]);
 });

@@ -55,7 +55,6 @@ test("bad input is refused with its cause, and the queue stays as it was", async
     [["add", url, "--out", "b", "--sha256", "abc"], "64 hexadecimal"],
     [["add", `${url}?other`, "--out", "./a"], "already used by item 1"],
     [["add", url, "--out", "-"], "standard output"],
-    [["add", url], "--out is required"],
     [["add", "--from", "list.txt"], "needs --dir"],
     [["run", "--workers", "0"], "--workers"],
     [["run", "--write-checksums", "q.json"], "the queue itself"],

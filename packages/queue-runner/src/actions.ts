@@ -1,50 +1,72 @@
 import { existsSync } from "node:fs";
-import { type DownloadError, toDownloadError } from "@dl/paths-errors";
+import { type DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { QueueItem, QueueStore } from "@dl/queue-store";
-import type { QueueEvent, QueueRunnerOptions } from "./types.js";
+import type { FailureNotice, QueueEvent, QueueRunnerOptions } from "./types.js";
 
 /** More would only wait in the caller's own line, at a cost in memory. */
 const MOST_AT_ONCE = 64;
 
-interface Surroundings {
+interface ActionsParts extends Pick<QueueRunnerOptions, "afterDownload" | "afterFailure"> {
   store: QueueStore;
-  act: NonNullable<QueueRunnerOptions["afterDownload"]>;
   signal: AbortSignal;
   emit(event: QueueEvent): void;
   onIdle(): void;
   onFatal(error: DownloadError): void;
 }
 
-/** Runs the caller's action on each finished item, once in a run, and stores how it went. */
+/** Runs the caller's action on each finished item, once in a run, and stores how it went. Tells of failures too. */
 export class Actions {
   readonly #waiting: string[] = [];
   #next = 0;
   #runningCount = 0;
   #unstoredCount = 0;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly parts: ActionsParts) {}
 
   get isIdle(): boolean {
     return this.#unstoredCount === 0;
   }
 
   consider({ id, status, execStatus }: QueueItem): void {
+    if (!this.parts.afterDownload) return;
     if (status !== "done" || (execStatus !== "due" && execStatus !== "failed")) return;
     this.#waiting.push(id);
     this.#startMore();
   }
 
+  tellOf(item: QueueItem): void {
+    const { afterFailure, store, onIdle } = this.parts;
+    if (!afterFailure) return;
+    const { code = "unknown", message = "" } = item.error ?? {};
+    this.#unstoredCount++;
+    const notice = { path: store.queue.pathOf(item), url: redactUrl(item.url), code, message };
+    void this.#tell(notice).then(() => --this.#unstoredCount === 0 && onIdle());
+  }
+
+  /** The run itself has failed. */
+  tellOfEnd({ code, message }: DownloadError): Promise<void> {
+    return this.#tell({ path: this.parts.store.queue.file, url: undefined, code, message });
+  }
+
+  async #tell(notice: FailureNotice): Promise<void> {
+    try {
+      await this.parts.afterFailure?.(notice);
+    } catch (error) {
+      this.parts.emit({ type: "note", message: `A failure could not be told. ${toDownloadError(error).message}` });
+    }
+  }
+
   #startMore(): void {
-    while (this.#runningCount < MOST_AT_ONCE && this.#next < this.#waiting.length && !this.around.signal.aborted) {
+    while (this.#runningCount < MOST_AT_ONCE && this.#next < this.#waiting.length && !this.parts.signal.aborted) {
       this.#unstoredCount++;
       this.#run(this.#waiting[this.#next++] as string)
-        .catch(this.around.onFatal)
-        .finally(() => --this.#unstoredCount === 0 && this.around.onIdle());
+        .catch(this.parts.onFatal)
+        .finally(() => --this.#unstoredCount === 0 && this.parts.onIdle());
     }
   }
 
   async #run(id: string): Promise<void> {
-    const { store, signal, emit } = this.around;
+    const { store, signal, emit } = this.parts;
     const item = store.queue.get(id);
     const path = item && store.queue.pathOf(item);
     if (!path) return;
@@ -61,7 +83,7 @@ export class Actions {
   async #act({ execStatus }: QueueItem, path: string): Promise<DownloadError | undefined> {
     try {
       // An action that moves or deletes its file may have finished just before a crash.
-      if (execStatus === "failed" || existsSync(path)) await this.around.act(path, this.around.signal);
+      if (execStatus === "failed" || existsSync(path)) await this.parts.afterDownload?.(path, this.parts.signal);
       return undefined;
     } catch (error) {
       return toDownloadError(error);

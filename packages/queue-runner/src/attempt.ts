@@ -2,7 +2,8 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, lstatOf } from "@dl/paths-errors";
 import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
-import { type Failure, type Outcome, partialIdOf, type Transfer } from "@dl/transfer";
+import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer";
+import { failureOf } from "./folders.js";
 import { restingProgress } from "./partials.js";
 import type { QueueJob, Trouble } from "./types.js";
 
@@ -17,17 +18,22 @@ const SOURCE_FIELDS = [
   "timeoutSeconds",
   "torrent",
   "keepExisting",
+  "synced",
+  "entry",
 ] as const;
 
 // By then the engine has recorded the partial under the present URL, and the earlier one is of no more use.
 const CHECKPOINTED_AFTER_MS = 3000;
+
+/** A smaller file is checked by fetching it, which is one request too. */
+const SMALL_FILE_BYTES = 1024 * 1024;
 
 /** One try at an item, from when the engine is given it until its outcome is on disk. */
 export class Attempt {
   transfer!: Transfer<QueueJob>;
   /** The destination, once known. */
   path: string | undefined;
-  /** The path that the item wanted, when it took a numbered one and a crash may have left its own file in the way. */
+  /** The path that the item wanted, when it took a numbered one and what is in the way may prove to be the same file. */
   wantedPath: string | undefined;
   hasStarted = false;
   hasEnded = false;
@@ -102,7 +108,7 @@ export class Attempt {
     const requeued: ItemFields | undefined =
       item.status === "downloading" ? { status: "queued", partialId: undefined } : undefined;
     if (!this.makes(item)) return requeued;
-    if ("verified" in outcome) return { out: this.#out, ...doneFields(item, outcome) };
+    if ("verified" in outcome) return { out: this.#out, ...doneFields(item, outcome), ...recheckFields(item, outcome) };
     const { size = item.size, fetchedBytes } = this.transfer.progress();
     const held: ItemFields = { ...this.#nameFields(), size, partialId: undefined };
     // A partial that gained bytes has been recorded under this attempt's URL.
@@ -121,15 +127,21 @@ export class Attempt {
   }
 }
 
+/** Whether the file was there already, and what a later check of it can go by. A synced folder has its record for that. */
+function recheckFields(item: QueueItem, { status, version, written, size }: Success): ItemFields {
+  const alreadyHere = status === "skipped" || undefined;
+  if (item.synced || size <= SMALL_FILE_BYTES || !version) return { alreadyHere, fetchedAs: undefined };
+  return { alreadyHere, fetchedAs: written ? { version, ...written } : item.fetchedAs };
+}
+
 /** Stands for an item that cannot be given to the engine, so that it is reported like any other failure. */
 export function refusedTransfer(attempt: Attempt, error: DownloadError): Transfer<QueueJob> {
   const { item, path } = attempt;
-  const failure: Failure = { status: "failed", path, error, keptBytes: 0, partialUnsafe: false };
   return {
     job: { context: { id: item.id }, url: item.url, to: path ?? "" },
     url: item.url,
     path,
-    outcome: Promise.resolve(failure),
+    outcome: Promise.resolve(failureOf("failed", error, path)),
     progress: () => restingProgress(item, undefined),
     cancel() {},
     setPriority() {},

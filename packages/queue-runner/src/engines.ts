@@ -1,15 +1,15 @@
-import { isMagnet } from "@dl/paths-errors";
-import type { QueueItem, QueueStore } from "@dl/queue-store";
+import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
 import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
-import { widenedLimits } from "./bulk-hosts.js";
+import { Folders } from "./folders.js";
 import { Jobs } from "./jobs.js";
 import type { Names } from "./names.js";
-import { storedState } from "./order.js";
+import { rankOf, storedState } from "./order.js";
 import { Services } from "./services.js";
 import { Torrents } from "./torrents.js";
-import type { QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
+import type { QueueEvent, QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
 
+const DEFAULT_WORKERS = 4;
 const LIMIT_NAMES = [
   "connectionsPerHost",
   "maxConnections",
@@ -20,61 +20,82 @@ const LIMIT_NAMES = [
   "hostLimits",
 ] as const;
 
-interface Surroundings {
+interface EnginesParts {
   store: QueueStore;
   names: Names;
   signal: AbortSignal;
   onEvent(event: TransferEvent<QueueJob>): void;
+  emit(event: QueueEvent): void;
 }
 
-/** What moves an item's bytes: the downloader, or the torrent client. */
+/** What moves an item's bytes: the downloader, a synced folder by way of it, or the torrent client. */
 export class Engines {
   readonly downloader: Downloader<QueueJob>;
+  readonly folders: Folders;
   readonly torrents: Torrents;
   readonly hasAction: boolean;
   #limits: QueueLimits;
+  readonly #store: QueueStore;
   readonly #jobs: Jobs;
   /** A runner that stays open is asked about torrents that it does not run. */
   readonly #showsAll: boolean;
   readonly #services = new Services();
-  /** False once the user has chosen a number of connections. */
-  #mayWiden: boolean;
 
   /** Throws for bad options. */
-  constructor(options: QueueRunnerOptions, { store, names, signal, onEvent }: Surroundings) {
-    const { stayOpen, retryFailed, skipExisting, headers, afterDownload, torrents, raisesBulkHosts, ...given } =
-      options;
+  constructor(options: QueueRunnerOptions, { store, names, signal, onEvent, emit }: EnginesParts) {
+    const { stayOpen, retryFailed, skipExisting, headers, afterDownload, afterFailure, torrents, ...rest } = options;
+    const { raisesBulkHosts, ...given } = rest;
     const limits = LIMIT_NAMES.map((name) => [name, given[name]]);
-    this.#limits = { ...Object.fromEntries(limits), uploadRate: torrents?.uploadRate };
-    this.#mayWiden = raisesBulkHosts === true;
+    const connectionsPerHost = given.connectionsPerHost ?? given.usualConnections;
+    const maxFiles = given.maxFiles ?? DEFAULT_WORKERS;
+    this.#limits = { ...Object.fromEntries(limits), connectionsPerHost, maxFiles, uploadRate: torrents?.uploadRate };
+    this.#store = store;
     this.#showsAll = stayOpen === true;
     this.hasAction = afterDownload !== undefined;
-    this.downloader = createDownloader<QueueJob>({ ...given, signal, onEvent });
+    const downloader = createDownloader<QueueJob>({
+      usualFiles: DEFAULT_WORKERS,
+      ...given,
+      ...(raisesBulkHosts && { connectionsPerHost: undefined, usualConnections: connectionsPerHost }),
+      signal,
+      onEvent: (event) => {
+        const whole = this.folders.transferOf(event.transfer.job.context.id);
+        if (whole) whole.onPartEvent(event);
+        else onEvent(event);
+      },
+    });
+    const jobs = new Jobs(store, options, names, this.#services);
     const { proxy, userAgent } = given;
-    this.torrents = new Torrents({ proxy, userAgent, ...torrents, budget: this.downloader.budget, signal, onEvent });
-    this.#jobs = new Jobs(store, options, names, this.#services);
+    this.downloader = downloader;
+    this.#jobs = jobs;
+    this.folders = new Folders({ downloader, jobs, signal, skipExisting, queueFile: store.queue.file, onEvent, emit });
+    this.torrents = new Torrents({ proxy, userAgent, ...torrents, budget: downloader.budget, signal, onEvent });
   }
 
   get limits(): QueueLimits {
     return this.#limits;
   }
 
+  get workers(): number {
+    return this.#limits.maxFiles ?? DEFAULT_WORKERS;
+  }
+
   /** Loads what these items need. One whose needs cannot be met fails when it is started. */
   async prepare(items: readonly QueueItem[]): Promise<void> {
     const isDue = (item: QueueItem): boolean => storedState(item) === "waiting";
-    await this.torrents.prepare(items.filter((item) => isMagnet(item.url) && (this.#showsAll || isDue(item))));
+    await this.torrents.prepare(items.filter((item) => isTorrent(item) && (this.#showsAll || isDue(item))));
     await this.#services.prepare(items.filter((item) => item.listedBy && isDue(item)));
-  }
-
-  /** Sets the hosts' connections for these items, which are all that wait. */
-  fitLimits(waiting: readonly QueueItem[]): void {
-    if (this.#mayWiden) this.downloader.setLimits(widenedLimits(this.#limits, waiting));
   }
 
   /** Throws if the item cannot be downloaded as it stands. */
   start(attempt: Attempt): Transfer<QueueJob> {
+    const { item } = attempt;
+    const { queue } = this.#store;
+    if (item.synced && item.out) {
+      attempt.path = queue.pathOf(item);
+      return this.folders.start(item, queue.dirOf(item), rankOf(queue, item.id));
+    }
     const job = this.#jobs.jobFor(attempt);
-    return isMagnet(attempt.item.url) ? this.torrents.start(attempt.item, job) : this.downloader.add(job);
+    return isTorrent(item) ? this.torrents.start(item, job) : this.downloader.add(job);
   }
 
   setLimits(changes: QueueLimits): void {
@@ -82,13 +103,11 @@ export class Engines {
     this.downloader.setLimits(own);
     if (uploadRate !== undefined) this.torrents.setUploadRate(uploadRate);
     this.#limits = { ...this.#limits, ...withoutUndefined(changes) };
-    if (changes.connectionsPerHost === undefined) return;
-    this.#mayWiden = false;
-    this.downloader.setLimits({ hostLimits: this.#limits.hostLimits ?? {} });
   }
 
   /** Waits for seeding too. */
   async close(): Promise<void> {
+    this.folders.closeIdle();
     await this.torrents.close();
     await this.downloader.close();
   }

@@ -1,12 +1,12 @@
+import { Backlog } from "@dl/folder-sync";
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
-import type { QueueStore } from "@dl/queue-store";
+import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
 import { Attempt, refusedTransfer } from "./attempt.js";
-import { Backlog } from "./backlog.js";
 import type { Engines } from "./engines.js";
 import { byStartingOrder, rankOf, storedState } from "./order.js";
 import type { QueueEvent } from "./types.js";
 
-interface Surroundings {
+interface FeederParts {
   store: QueueStore;
   engines: Engines;
   emit(event: QueueEvent): void;
@@ -23,24 +23,31 @@ export class Feeder {
   readonly #attempts = new Map<string, Attempt>();
   /** A cancelled transfer still holds its destination, so new ones wait until all such have ended. */
   readonly #leaving = new Set<Attempt>();
-  readonly #backlog = new Backlog();
   /** Ids that stay queued, but are not tried again in this run. */
   readonly #putOff = new Set<string>();
+  /** An id costs far less memory here than a job does in the engine. Each arrangement makes a new one. */
+  #backlog: Backlog<string> | undefined;
+  #backlogCount = 0;
+  /** By id, what gives an attempt's place in the backlog's window to the next. */
+  readonly #releases = new Map<string, () => void>();
+  /** Last first. Torrents start when they are given, so none is given ahead of its turn. */
+  #waitingTorrents: string[] = [];
+  #torrentCount = 0;
   #unendedCount = 0;
   #isStale = false;
   #isArranging = false;
   /** How many transfers the listeners have been told to expect, less those that have ended. */
   #expectedCount = 0;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly parts: FeederParts) {}
 
   get isIdle(): boolean {
-    return this.#attempts.size === 0 && !this.#isArranging;
+    return this.#attempts.size === 0 && !this.#isArranging && this.isDrained;
   }
 
   /** Whether the engines have nothing left, though outcomes may still wait to be written. */
   get isDrained(): boolean {
-    return this.#unendedCount === 0;
+    return this.#unendedCount === 0 && (this.#backlogCount === 0 || !this.isOpen);
   }
 
   attemptAt(id: string): Attempt | undefined {
@@ -63,11 +70,13 @@ export class Feeder {
 
   /** Gives the attempt's place in the engine to the next item. */
   onEnd(attempt: Attempt): void {
+    const { id } = attempt.item;
     this.#retire(attempt);
     this.#expectedCount--;
-    if (attempt.isPutOff) this.#putOff.add(attempt.item.id);
-    if (this.#isStale || !this.isOpen) return;
-    this.#refill(attempt.item.url);
+    if (attempt.isPutOff) this.#putOff.add(id);
+    this.#releases.get(id)?.();
+    this.#releases.delete(id);
+    this.#startTorrents();
   }
 
   /** Starts the attempt's item again at once, under a numbered name. */
@@ -80,14 +89,14 @@ export class Feeder {
   forget(attempt: Attempt): void {
     const { id } = attempt.item;
     this.#attempts.delete(id);
-    const item = this.around.store.queue.get(id);
+    const item = this.parts.store.queue.get(id);
     this.#leaving.delete(attempt);
     if (this.#isStale || (item && storedState(item) === "waiting")) this.rearrange();
-    if (this.isIdle) this.around.onIdle();
+    if (this.isIdle) this.parts.onIdle();
   }
 
   async #arrangeOnceReady(): Promise<void> {
-    const { store, engines, onIdle, onFatal } = this.around;
+    const { store, engines, onIdle, onFatal } = this.parts;
     let seen: unknown;
     // The engine calls back in the midst of its own steps, and must have finished the one under way.
     await new Promise(setImmediate);
@@ -101,42 +110,65 @@ export class Feeder {
   }
 
   #arrange(): void {
-    const { store, engines, emit } = this.around;
+    const { store, emit } = this.parts;
     // One that has ended still waits in the file, until its outcome is written.
     const waiting = store.queue.items
-      .filter(
-        (item) =>
-          storedState(item) === "waiting" && !this.#attempts.get(item.id)?.hasEnded && !this.#putOff.has(item.id),
-      )
+      .filter((item) => this.#isDue(item) && !this.#attempts.get(item.id)?.hasEnded)
       .sort(byStartingOrder);
     this.#isStale = false;
-    engines.fitLimits(waiting);
     for (const { item, hasStarted, hasEnded, transfer } of this.#attempts.values()) {
       if (!hasStarted && !hasEnded) transfer.setPriority(rankOf(store.queue, item.id));
     }
-    const due = this.#backlog.arrange(waiting, (id) => this.#attempts.has(id));
-    const count = this.#unendedCount + due.length + this.#backlog.size - this.#expectedCount;
+    const ungivenCount = waiting.reduce((sum, { id }) => sum + Number(!this.#attempts.has(id)), 0);
+    const count = this.#unendedCount + ungivenCount - this.#expectedCount;
     this.#expectedCount += count;
     if (count !== 0) emit({ type: "expected", count });
-    for (const id of due) this.#give(id);
-    this.#refill("magnet:?");
+
+    this.#waitingTorrents = waiting
+      .filter(isTorrent)
+      .map(({ id }) => id)
+      .reverse();
+    const backlog: Backlog<string> = new Backlog((id) => this.#work(backlog, id));
+    this.#backlog = backlog;
+    this.#backlogCount = waiting.length - this.#waitingTorrents.length;
+    this.#releases.clear();
+    backlog.pushAll(filesByHost(waiting));
+    this.#startTorrents();
   }
 
-  #refill(url: string): void {
-    const { maxFiles = Infinity } = this.around.engines.limits;
-    for (let id = this.#backlog.next(url, maxFiles); id; id = this.#backlog.next(url, maxFiles)) this.#give(id);
+  /** Resolves once the item has had its attempt. For a backlog that is out of date it never does, which ends that. */
+  #work(backlog: Backlog<string>, id: string): Promise<void> {
+    return new Promise((release) => {
+      if (backlog !== this.#backlog || this.#isStale || !this.isOpen) return;
+      this.#backlogCount--;
+      this.#give(id);
+      if (this.#attempts.get(id)?.hasEnded === false) this.#releases.set(id, release);
+      else release();
+      if (this.isIdle) this.parts.onIdle();
+    });
+  }
+
+  #startTorrents(): void {
+    if (this.#isStale || !this.isOpen) return;
+    while (this.#waitingTorrents.length > 0 && this.#torrentCount < this.parts.engines.workers) {
+      this.#give(this.#waitingTorrents.pop() as string);
+    }
+  }
+
+  #isDue(item: QueueItem): boolean {
+    return storedState(item) === "waiting" && !this.#putOff.has(item.id);
   }
 
   #give(id: string): void {
-    const item = this.around.store.queue.get(id);
-    if (item && storedState(item) === "waiting") this.#start(new Attempt(item));
+    const item = this.parts.store.queue.get(id);
+    if (item && this.#isDue(item) && !this.#attempts.has(id)) this.#start(new Attempt(item));
   }
 
   #start(attempt: Attempt): void {
-    const { engines, emit, onRefused } = this.around;
+    const { engines, emit, onRefused } = this.parts;
     this.#attempts.set(attempt.item.id, attempt);
     this.#unendedCount++;
-    this.#backlog.count(attempt.item.url, 1);
+    if (isTorrent(attempt.item)) this.#torrentCount++;
     try {
       attempt.transfer = engines.start(attempt);
     } catch (error) {
@@ -149,6 +181,13 @@ export class Feeder {
   #retire(attempt: Attempt): void {
     attempt.hasEnded = true;
     this.#unendedCount--;
-    this.#backlog.count(attempt.item.url, -1);
+    if (isTorrent(attempt.item)) this.#torrentCount--;
+  }
+}
+
+// Only lines are told apart by the host, so it need not be exact, and parsing half a million URLs would be slow.
+function* filesByHost(items: readonly QueueItem[]): Iterable<[host: string, id: string]> {
+  for (const item of items) {
+    if (!isTorrent(item)) yield [item.url.slice(0, item.url.indexOf("/", "https://".length)), item.id];
   }
 }

@@ -10,7 +10,7 @@ import { withAccessHint } from "./services.js";
 import type { Trash } from "./trash.js";
 import type { QueueEvent, QueueJob } from "./types.js";
 
-interface Surroundings {
+interface FollowerParts {
   store: QueueStore;
   engines: Engines;
   names: Names;
@@ -32,10 +32,10 @@ export class Follower {
   readonly feeder: Feeder;
   readonly #started = new Set<Attempt>();
 
-  constructor(private readonly around: Surroundings) {
+  constructor(private readonly parts: FollowerParts) {
     const onRefused = (attempt: Attempt): void =>
       void attempt.transfer.outcome.then((outcome) => this.#end(attempt, outcome));
-    this.feeder = new Feeder({ ...around, onRefused });
+    this.feeder = new Feeder({ ...parts, onRefused });
   }
 
   get started(): ReadonlySet<Attempt> {
@@ -43,7 +43,7 @@ export class Follower {
   }
 
   onQueueChange(before: QueueView): void {
-    const { store, trash, emit } = this.around;
+    const { store, trash, emit } = this.parts;
     const { queue } = store;
     for (const [index, item] of before.items.entries()) {
       const now = queue.items[index] === item ? item : queue.get(item.id);
@@ -70,12 +70,12 @@ export class Follower {
     if (event.type === "start") {
       attempt.hasStarted = true;
       this.#started.add(attempt);
-      this.around.emit({ type: "active", item: attempt.item });
+      this.parts.emit({ type: "active", item: attempt.item });
     }
     if (event.type === "retry") attempt.noteTrouble(event.error, event.delayMs);
     // A name that the server chose is stored at once, or a crash would orphan its partial.
-    if (event.type === "response" && !attempt.item.out) this.#mark(attempt);
-    this.around.emit({ type: "transfer", event });
+    if (event.type === "response" && (!attempt.item.out || attempt.passesOver)) this.#mark(attempt);
+    this.parts.emit({ type: "transfer", event });
   }
 
   /** Records the transfers under way. Done now and then, so that a quick one costs a single update. */
@@ -91,7 +91,7 @@ export class Follower {
   }
 
   #mark(attempt: Attempt): void {
-    const { store, onFatal } = this.around;
+    const { store, onFatal } = this.parts;
     if (attempt.hasEnded) return;
     const fields = attempt.runningFields();
     const isDue = (item: QueueItem | undefined): boolean =>
@@ -102,7 +102,7 @@ export class Follower {
   }
 
   #end(attempt: Attempt, outcome: Outcome): void {
-    const { store, names, trash, emit, onFatal } = this.around;
+    const { store, names, trash, emit, onFatal } = this.parts;
     const { item, transfer, path } = attempt;
     if (attempt.foundNameTaken(outcome) && this.feeder.isOpen) {
       this.#started.delete(attempt);
@@ -110,11 +110,11 @@ export class Follower {
       return this.feeder.passOver(attempt);
     }
     if ("error" in outcome && outcome.diskIsFull) onFatal(outcome.error);
-    attempt.isPutOff = !this.around.staysOpen && ranOutOfRoom(attempt, outcome);
+    attempt.isPutOff = !this.parts.staysOpen && ranOutOfRoom(attempt, outcome);
     this.feeder.onEnd(attempt);
     if (attempt.hasStarted && !attempt.makes(store.queue.get(item.id))) trash.discard(item, path);
     // A run that died right after the rename left sidecars, and the engine does not look beside a file that it keeps.
-    if (outcome.status === "skipped") trash.discard(item, path, item.id);
+    if (outcome.status === "skipped" && attempt.hasStarted) trash.discard(item, path, item.id);
     this.#record(attempt, outcome)
       .catch(onFatal)
       .finally(() => {
@@ -128,14 +128,17 @@ export class Follower {
   }
 
   async #record(attempt: Attempt, given: Outcome): Promise<void> {
-    const { store, names, engines, emit } = this.around;
+    const { store, names, engines, emit } = this.parts;
     const { item, transfer } = attempt;
-    const outcome = attempt.wantedPath ? await names.reclaim(attempt, given) : withAccessHint(item, given);
+    const outcome = withAccessHint(item, attempt.wantedPath ? await names.reclaim(attempt, given) : given);
     if (attempt.hasStarted || outcome.status !== "cancelled") {
       await store.update(
         (queue) => {
           const fields = attempt.finalFields(queue.get(item.id), outcome);
-          if (fields?.status === "done") fields.execStatus = engines.hasAction ? "due" : undefined;
+          // A file that was checked and found unchanged has had its action.
+          const isActedOn = outcome.status === "skipped" && item.execStatus !== undefined;
+          if (fields?.status === "done" && !isActedOn) fields.execStatus = engines.hasAction ? "due" : undefined;
+          if (item.synced) engines.folders.saveRecord(queue.dirOf(item));
           if (fields) queue.set(item.id, fields);
         },
         this.feeder.isDrained || attempt.isCancelled ? "now" : "paced",

@@ -1,5 +1,6 @@
-import { join } from "node:path";
-import { checkDestination, checksumOf, type QueueStore } from "@dl/queue-store";
+import { dirname, join } from "node:path";
+import { statOf } from "@dl/paths-errors";
+import { checkDestination, entryOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import type { Names } from "./names.js";
@@ -17,57 +18,78 @@ export class Jobs {
     private readonly services: Services,
   ) {}
 
-  /** Throws if the item cannot be downloaded as it stands. */
+  /** For an item that is in no synced folder. Throws if it cannot be downloaded as it stands. */
   jobFor(attempt: Attempt): QueueJob {
     const { item } = attempt;
-    const { queue } = this.store;
-    const authorized = this.services.authorize(item);
-    const ifExists = this.#place(attempt);
+    const { url, mirrors, checksum, size, headers, etagIsMd5 } = entryOf(item);
+    const { to, ifExists } = this.#place(attempt);
+    const knownVersion = versionAt(item, attempt.path);
+    return this.withTermsOf(item, {
+      url,
+      to,
+      mirrors,
+      checksum,
+      size,
+      headers,
+      etagIsMd5,
+      ifExists: ifExists === "replace" && knownVersion ? "update" : ifExists,
+      knownVersion,
+      // Nothing else says that a file which is there was ever downloaded, so a sample of its bytes proves too little.
+      distrustExisting: ifExists === "confirm" && !knownVersion,
+      priority: rankOf(this.store.queue, item.id),
+    });
+  }
+
+  /** Adds what the item and the run say of how to fetch, whoever has decided what to fetch and where. */
+  withTermsOf(item: QueueItem, job: Job): QueueJob {
+    const { id, resumeFrom, rate, connections, retries, timeoutSeconds } = item;
     return {
-      context: { id: item.id },
-      url: authorized?.url ?? item.url,
-      to: attempt.path ?? this.#namer(attempt, queue.dirOf(item)),
-      mirrors: item.mirrors,
-      checksum: checksumOf(item),
-      size: item.expectedSize,
-      headers: merged(this.options.headers, authorized?.headers, item.headers),
-      etagIsMd5: item.listedBy?.etagIsMd5,
-      ifExists,
-      // Nothing says that a file which is there was ever downloaded, so a sample of its bytes proves too little.
-      distrustExisting: ifExists === "confirm",
-      resumeFrom: item.resumeFrom,
-      rate: item.rate,
-      connections: item.connections,
-      retries: item.retries,
-      timeoutSeconds: item.timeoutSeconds,
-      priority: rankOf(queue, item.id),
-      keepPartial: isWorthKeeping,
+      ...job,
+      context: { id },
+      authorize: this.services.authorizerOf(item),
+      pace: item.entry?.pace,
+      headers: merged(this.options.headers, job.headers as QueueItem["headers"]),
+      resumeFrom,
+      rate,
+      connections,
+      retries,
+      timeoutSeconds,
+      // A new URL that fails says nothing against the bytes that came from the old one.
+      keepPartial: resumeFrom ? ({ resumable }) => resumable : isWorthKeeping,
     };
   }
 
   /** Gives the attempt its path, if the item has one, and says what becomes of a file that is there. */
-  #place(attempt: Attempt): Job["ifExists"] {
+  #place(attempt: Attempt): Pick<Job, "to" | "ifExists"> {
     const { item } = attempt;
     const { queue } = this.store;
     const { skipExisting } = this.options;
     const path = queue.pathOf(item);
+    if (!path) return this.#named(attempt, queue.dirOf(item), "");
+    if (attempt.passesOver && item.freshName !== undefined) return this.#named(attempt, dirname(path), item.freshName);
     attempt.path = path;
-    if (!path) return "fail";
     if (!item.keepExisting) {
       checkDestination(queue, path, item.id);
-      return skipExisting ? "skip" : "replace";
+      return { to: path, ifExists: skipExisting ? "skip" : "replace" };
     }
     if (!attempt.passesOver && !item.wantedName && queue.destinations.rivalFor(path, item.id) === undefined) {
       attempt.isConfirming = true;
-      return skipExisting ? "skip" : "confirm";
+      return { to: path, ifExists: skipExisting ? "skip" : "confirm" };
     }
-    this.names.choose(attempt, path);
-    return "fail";
+    return { to: this.names.choose(attempt, path), ifExists: "fail" };
   }
 
-  #namer(attempt: Attempt, dir: string): Job["to"] {
-    return ({ filename }) => attempt.path ?? this.names.choose(attempt, join(dir, filename));
+  /** A free path in the folder, for this name or else the server's. */
+  #named(attempt: Attempt, dir: string, name: string): Pick<Job, "to" | "ifExists"> {
+    const choose = (filename: string): string => attempt.path ?? this.names.choose(attempt, join(dir, filename));
+    return { to: name ? choose(name) : ({ filename }) => choose(filename), ifExists: "fail" };
   }
+}
+
+/** The server's validators for an earlier download of the item, if that is still at the path as it was left. */
+function versionAt({ fetchedAs }: QueueItem, path: string | undefined): string | undefined {
+  const found = fetchedAs && path ? statOf(path) : undefined;
+  return found && found.size === fetchedAs?.size && found.mtimeMs === fetchedAs.mtimeMs ? fetchedAs.version : undefined;
 }
 
 /** Of two headers with one name, the later counts. */

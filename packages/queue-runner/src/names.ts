@@ -4,7 +4,7 @@ import type { Outcome } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import { clearFalseStart, holdsSameFile, removeCopy } from "./recovery.js";
 
-/** Chooses the names of items that replace nothing, and gives back those that a crash made them pass over. */
+/** Chooses the names of items that replace nothing, and gives back those that they passed over needlessly. */
 export class Names {
   /** Names that attempts have chosen, and that may not be in the queue file yet. */
   readonly #reserved = new Map<string, Attempt>();
@@ -32,15 +32,15 @@ export class Names {
     attempt.takePath(path);
 
     const first = wantedName ? join(dirname(wanted), basename(wantedName)) : wanted;
-    if (!isSuspect || path === first) return path;
-    attempt.wantedPath = first;
-    const passedOver = this.#passedOver.get(first) ?? new Set([first]);
+    const passedOver = this.#passedOver.get(first) ?? new Set(isSuspect ? [first] : []);
     for (const each of tried) if (each !== path) passedOver.add(each);
+    if (path === first || passedOver.size === 0) return path;
+    attempt.wantedPath = first;
     this.#passedOver.set(first, passedOver);
     return path;
   }
 
-  /** The outcome, under an earlier name if what stood there proves to be the attempt's own. No second copy stays. */
+  /** The outcome, under an earlier name if what stood there proves to be the same file. No second copy stays. */
   async reclaim(attempt: Attempt, outcome: Outcome): Promise<Outcome> {
     if (outcome.status !== "downloaded" || !attempt.path) return outcome;
     const { id } = attempt.item;
@@ -54,7 +54,7 @@ export class Names {
       this.release(attempt);
       this.#reserved.set(path, attempt);
       attempt.takePath(path);
-      return { ...outcome, path };
+      return { ...outcome, path, written: undefined, status: this.suspects.has(id) ? "downloaded" : "skipped" };
     }
     return outcome;
   }

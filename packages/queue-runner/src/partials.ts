@@ -1,5 +1,5 @@
-import { type DownloadError, isMagnet } from "@dl/paths-errors";
-import type { QueueItem, QueueView } from "@dl/queue-store";
+import type { DownloadError } from "@dl/paths-errors";
+import { isTorrent, type QueueItem, type QueueView } from "@dl/queue-store";
 import { inspectPartial, type Progress, removePartial } from "@dl/transfer";
 
 /** An expired link or an outage must not cost hours, so a failed item keeps a partial larger than this. */
@@ -10,24 +10,30 @@ export function isWorthKeeping(partial: { error: DownloadError; bytes: number; r
   return partial.resumable && (isInterruption || partial.bytes > WORTH_KEEPING_BYTES);
 }
 
+/** An item that has left a path, or the queue. */
+export type Leaver = Pick<QueueItem, "id" | "url">;
+
 /**
  * Deletes what an item left at a path that no item but `self` has. A partial that is being written is left for its
- * runner to delete, and so is anything that does not look like ours. Never rejects.
+ * runner to delete, and so is anything that does not look like ours. Never rejects, and gives false if it could not.
  */
 export async function discardPartial(
   queue: QueueView,
-  item: QueueItem,
+  item: Leaver,
   path: string | undefined,
   self?: string,
-): Promise<void> {
-  if (!path) return;
+): Promise<boolean> {
   try {
-    if (queue.destinations.rivalFor(path, self) !== undefined) return;
-    if (!isMagnet(item.url)) return removePartial(path);
-    const { readTorrent, removeTorrentPartials } = await import("@dl/torrent");
-    removeTorrentPartials(path, (await readTorrent(item.url)).infoHash);
+    if (!path || queue.destinations.rivalFor(path, self) !== undefined) return true;
+    if (!isTorrent(item)) removePartial(path);
+    else {
+      const { readTorrent, removeTorrentPartials } = await import("@dl/torrent");
+      removeTorrentPartials(path, (await readTorrent(item.url)).infoHash);
+    }
+    return true;
   } catch {
     // The item is gone either way, and a partial that stays is never taken for a finished file.
+    return false;
   }
 }
 

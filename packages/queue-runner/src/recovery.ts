@@ -10,7 +10,8 @@ export function recoverInterrupted(queue: Queue, hasAction: boolean): void {
   for (const item of queue.items) {
     if (item.status !== "downloading") continue;
     const path = queue.pathOf(item);
-    const size = path ? settlePublished(path, item.partialId, item.size) : undefined;
+    // A synced folder judges such a file itself, and has yet to record it.
+    const size = path && !item.synced ? settlePublished(path, item.partialId, item.size) : undefined;
     // Only a partial that matches its digest is ever given the final name.
     const done = size !== undefined && doneFields(item, { size, verified: Boolean(item.sha256 || item.checksum) });
     queue.set(item.id, done ? { ...done, execStatus: hasAction ? "due" : undefined } : { status: "queued" });

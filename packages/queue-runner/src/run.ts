@@ -16,7 +16,7 @@ export class Run {
   readonly finished: Promise<RunSummary>;
   readonly engines: Engines;
   readonly trash: Trash;
-  readonly #actions: Actions | undefined;
+  readonly #actions: Actions;
   readonly #stopping = new AbortController();
   readonly #summary: RunSummary = { done: 0, failed: 0, remaining: 0, error: undefined };
   #wake = (): void => {};
@@ -33,19 +33,20 @@ export class Run {
       store,
       names,
       signal,
+      emit: this.#emit,
       onEvent: (event) => this.follower.onTransferEvent(event),
     });
-    const around = { store, emit: this.#emit, onIdle: () => this.#wake(), onFatal: this.#fail };
+    const parts = { store, emit: this.#emit, onIdle: () => this.#wake(), onFatal: this.#fail };
     this.engines = engines;
     this.trash = new Trash(store);
     this.follower = new Follower({
-      ...around,
+      ...parts,
       engines,
       names,
       trash: this.trash,
       staysOpen: options.stayOpen === true,
     });
-    this.#actions = options.afterDownload && new Actions({ ...around, act: options.afterDownload, signal });
+    this.#actions = new Actions({ ...parts, ...options, signal });
     store.onChange = (before) => this.follower.onQueueChange(before);
     this.finished = this.#live();
   }
@@ -64,13 +65,14 @@ export class Run {
   async #live(): Promise<RunSummary> {
     const { store, trash } = this;
     const { feeder } = this.follower;
-    const isIdle = (): boolean => feeder.isIdle && this.#actions?.isIdle !== false;
+    const isIdle = (): boolean => feeder.isIdle && this.#actions.isIdle;
     const { signal, stayOpen } = this.options;
     signal?.addEventListener("abort", this.stop);
     if (signal?.aborted) this.stop();
     await new Promise(setImmediate);
     const timer = setInterval(() => this.#tick(), TICK_MS);
-    if (this.#actions) for (const item of store.queue.items) this.#actions.consider(item);
+    trash.sweep();
+    if (this.engines.hasAction) for (const item of store.queue.items) this.#actions.consider(item);
     feeder.rearrange();
     // The last look at the file may find that somebody has just added an item.
     do {
@@ -82,6 +84,7 @@ export class Run {
     clearInterval(timer);
     await trash.empty();
     await this.engines.close();
+    if (this.#summary.error) await this.#actions.tellOfEnd(this.#summary.error);
     signal?.removeEventListener("abort", this.stop);
     const { queued, downloading } = store.queue.counts();
     return { ...this.#summary, remaining: queued + downloading };
@@ -90,6 +93,7 @@ export class Run {
   #tick(): void {
     try {
       this.follower.markStarted();
+      this.engines.folders.closeIdle();
       // An editor may be halfway through saving. Damage that lasts stops the run when it next has to write.
       if (this.store.isStale()) this.store.update(() => {}, "paced").catch(() => {});
     } catch (error) {
@@ -99,7 +103,8 @@ export class Run {
 
   readonly #emit = (event: QueueEvent): void => {
     if (event.type === "done" || event.type === "failed") this.#summary[event.type]++;
-    if (event.type === "done") this.#actions?.consider(event.item);
+    if (event.type === "done") this.#actions.consider(event.item);
+    if (event.type === "failed") this.#actions.tellOf(event.item);
     if (event.type === "removed") this.engines.torrents.forget(event.item);
     try {
       for (const listener of this.listeners) listener(event);

@@ -11,33 +11,39 @@ import {
   addItems,
   claimQueue,
   editItem,
+  type GroupRemains,
+  type GroupTotals,
+  groupKeyOf,
+  groupTotalsOf,
   type ItemEdit,
   idsWithStatus,
+  isTorrent,
   moveToFront,
   type Queue,
   type QueueItem,
   QueueStore,
+  type QueueView,
   removeItems,
   restoreItems,
   retryItems,
   setPaused,
 } from "@dl/queue-store";
+import { pausedUntil } from "@dl/token-bucket";
 import { checkHeaders, type Progress } from "@dl/transfer";
 import { expandAddress } from "./addresses/expand.js";
+import type { AddressOptions, Listed } from "./addresses/types.js";
+import { continuesFrom } from "./new-url.js";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";
 import { recoverInterrupted } from "./recovery.js";
 import { Run } from "./run.js";
-import type { QueueRunner, QueueRunnerOptions, RunSummary } from "./types.js";
-
-const DEFAULT_WORKERS = 4;
+import type { Added, QueueRunner, QueueRunnerOptions, Removed, RunSummary } from "./types.js";
 
 /** Takes charge of a queue, given as a path or an open store, and starts on it. Throws `conflict` if it has a runner. */
 export async function openQueueRunner(
   queue: string | QueueStore,
-  given: QueueRunnerOptions = {},
+  options: QueueRunnerOptions = {},
 ): Promise<QueueRunner> {
-  const options = { ...given, maxFiles: given.maxFiles ?? DEFAULT_WORKERS };
   checkSharedHeaders(options.headers ?? {});
   const store = typeof queue === "string" ? await QueueStore.open(queue, { create: options.stayOpen }) : queue;
   let claim: ReturnType<typeof claimQueue> | undefined;
@@ -59,16 +65,58 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
   const { follower, engines, trash } = run;
   const { feeder } = follower;
   const resting = new WeakMap<QueueItem, Progress>();
+  const groups = new WeakMap<QueueView, Map<string, GroupTotals>>();
+  const remainsBefore = new WeakMap<Removed, readonly GroupRemains[]>();
   const isActive = (item: QueueItem): boolean =>
     storedState(item) === "waiting" && feeder.attemptAt(item.id)?.hasStarted === true;
 
   /** Also waits for the transfers that the change has cancelled, so that their partials are saved or gone. */
   async function interrupt<T>(ids: readonly string[], change: (queue: Queue) => T): Promise<T> {
+    follower.markStarted();
     const result = await store.update(change);
     const cancelled = ids.map((id) => feeder.attemptAt(id)).filter((attempt) => attempt?.isCancelled);
     await Promise.all(cancelled.map((attempt) => attempt?.transfer.outcome));
     await trash.settle();
     return result;
+  }
+
+  function progressOf(item: QueueItem): Progress {
+    const attempt = feeder.attemptAt(item.id);
+    if (attempt?.hasStarted && item.status !== "done") return attempt.transfer.progress();
+    const known = resting.get(item);
+    if (known) return known;
+    const path = store.queue.pathOf(item);
+    const ofFile = restingProgress(item, path);
+    const progress = isTorrent(item) ? engines.torrents.progressOf(item, path, ofFile) : ofFile;
+    if (!isTorrent(item) || engines.torrents.hasRead(item)) resting.set(item, progress);
+    return progress;
+  }
+
+  async function listAddress(address: string | Uint8Array, options: AddressOptions = {}): Promise<Listed> {
+    if (typeof address === "string" && !isSourceAddress(address) && !isMagnet(address)) parseDownloadUrl(address);
+    const expansion = await expandAddress(address, options, engines.downloader);
+    const { requests, problems } = expansion;
+    const [first] = requests;
+    if (!first) throw problems[0] ?? new DownloadError("validation", "No file matches the selection.");
+    const data = first.torrent?.data;
+    const content = data && (await (await import("@dl/torrent")).readTorrent(Buffer.from(data, "base64"))).content;
+    const files = requests.map(({ out, suggestedOut, expectedSize }) => ({
+      path: out ?? suggestedOut ?? "",
+      size: expectedSize,
+    }));
+    return { ...expansion, name: first.group ?? first.suggestedOut ?? "", files: content ? content.files : files };
+  }
+
+  async function addListed({ requests, problems, notes }: Listed, indexes?: readonly number[]): Promise<Added> {
+    const [first] = requests;
+    if (indexes && first?.torrent) requests = [{ ...first, torrent: { ...first.torrent, files: [...indexes] } }];
+    else if (indexes)
+      requests = indexes
+        .flatMap((index) => requests[index] ?? [])
+        .map((each) => ({ ...each, coverage: each.coverage === "whole" ? undefined : each.coverage }));
+    const additions = await store.update((queue) => addEach(queue, requests, checkRequest));
+    await engines.prepare(additions.flatMap((addition) => ("item" in addition ? addition.item : [])));
+    return { problems, notes, additions };
   }
 
   return {
@@ -83,34 +131,36 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       return isActive(item) && !attempt?.isCancelled ? attempt?.path : store.queue.pathOf(item);
     },
     dirOf: (item) => store.queue.dirOf(item),
-    progressOf(item) {
-      const attempt = feeder.attemptAt(item.id);
-      if (attempt?.hasStarted && item.status !== "done") return attempt.transfer.progress();
-      const progress = resting.get(item) ?? restingProgress(item, store.queue.pathOf(item));
-      resting.set(item, progress);
-      return isMagnet(item.url) ? engines.torrents.progressOf(item, progress) : progress;
-    },
+    progressOf,
     troubleOf: (item) => (isActive(item) ? feeder.attemptAt(item.id)?.trouble : undefined),
     canResume(item) {
       const progress = isActive(item) ? feeder.attemptAt(item.id)?.transfer.progress() : undefined;
-      return isMagnet(item.url) || progress?.isResumable !== false;
+      return isTorrent(item) || progress?.isResumable !== false;
     },
     torrentOf: (item) => engines.torrents.statusOf(item),
+    groupOf(item) {
+      const totals = groups.get(store.queue) ?? groupTotalsOf(store.queue);
+      groups.set(store.queue, totals);
+      return item.group === undefined ? undefined : totals.get(groupKeyOf(item));
+    },
+    pausedUntil() {
+      const { totalRate = 0, rate = 0 } = engines.limits;
+      return pausedUntil(totalRate, new Date()) ?? pausedUntil(rate, new Date());
+    },
+    async tryUrl(id, url) {
+      const item = store.queue.require(id);
+      const path = feeder.attemptAt(id)?.path ?? store.queue.pathOf(item);
+      return { lostBytes: (await continuesFrom(url, item, path, engines.downloader)) ? 0 : progressOf(item).bytes };
+    },
 
     async add(items) {
       for (const item of items) checkRequest(item);
       return store.update((queue) => addItems(queue, items));
     },
     addEach: (requests) => store.update((queue) => addEach(queue, requests, checkRequest)),
-    async addAddress(address, options = {}) {
-      if (typeof address === "string" && !isSourceAddress(address) && !isMagnet(address)) parseDownloadUrl(address);
-      const { requests, ...remarks } = await expandAddress(address, options, engines.downloader);
-      if (requests.length === 0)
-        throw remarks.problems[0] ?? new DownloadError("validation", "No file matches the selection.");
-      const additions = await store.update((queue) => addEach(queue, requests, checkRequest));
-      await engines.prepare(additions.flatMap((addition) => ("item" in addition ? addition.item : [])));
-      return { ...remarks, additions };
-    },
+    addAddress: async (address, options) => addListed(await listAddress(address, options)),
+    listAddress,
+    addListed,
     async edit(id, changes) {
       checkRequest(changes);
       return store.update((queue) => editItem(queue, id, changes));
@@ -122,10 +172,11 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       interrupt(ids, (queue) => {
         const removed = [...new Set(ids)].map((id) => [queue.require(id), queue.indexOf(id) as number] as const);
         if (keepPartialsMs) trash.spare(ids, keepPartialsMs);
+        remainsBefore.set(removed, queue.groupRemains);
         removeItems(queue, ids);
         return removed;
       }),
-    restore: (removed) => store.update((queue) => restoreItems(queue, removed)),
+    restore: (removed) => store.update((queue) => restoreItems(queue, removed, remainsBefore.get(removed))),
     clear: (statuses) => store.update((queue) => void removeItems(queue, idsWithStatus(queue, statuses))),
     move: (id, position) => store.update((queue) => moveInLine(queue, inStartingOrder(queue, isActive), id, position)),
     moveToFront: (ids) => store.update((queue) => moveToFront(queue, ids)),

@@ -16,9 +16,8 @@ export class Services {
     for (const [key, listedBy] of listings) this.#authorizers.set(key, await find(listedBy));
   }
 
-  /** The URL to ask for, with the headers that the service needs. Throws if its keys cannot be read. */
-  authorize({ url, listedBy }: QueueItem): ReturnType<Authorize> | undefined {
-    return listedBy && this.#authorizers.get(keyOf(listedBy))?.(url);
+  authorizerOf({ listedBy }: QueueItem): Authorize | undefined {
+    return listedBy && this.#authorizers.get(keyOf(listedBy));
   }
 }
 

@@ -1,5 +1,4 @@
-import { isMagnet } from "@dl/paths-errors";
-import type { QueueItem } from "@dl/queue-store";
+import { isTorrent, type QueueItem } from "@dl/queue-store";
 import type { Filter } from "@dl/sources";
 import type {
   TorrentClient,
@@ -28,6 +27,7 @@ export class Torrents {
   /** By item. They stay when they have ended, to be shown and because they may be seeding. */
   readonly #transfers = new Map<string, TorrentTransfer<QueueTorrentJob>>();
 
+  #partialBytes: ((path: string, infoHash: string) => number) | undefined;
   readonly #readings = new Map<string, Reading>();
 
   constructor(private readonly options: TorrentOptions<QueueTorrentJob>) {}
@@ -35,11 +35,12 @@ export class Torrents {
   /** Reads these items, so that they can be started or shown. One that cannot be read fails when it is started. */
   async prepare(items: readonly QueueItem[]): Promise<void> {
     if (items.length === 0) return;
-    const [{ createTorrentClient, readTorrent }, { createFilter }] = await Promise.all([
+    const [{ createTorrentClient, readTorrent, torrentPartialBytes }, { createFilter }] = await Promise.all([
       import("@dl/torrent"),
       import("@dl/sources"),
     ]);
     this.#client ??= createTorrentClient(this.options);
+    this.#partialBytes = torrentPartialBytes;
     for (const item of items) {
       const info =
         this.#readings.get(item.id)?.info ?? (await readTorrent(bytesOf(item) ?? item.url).catch(() => undefined));
@@ -66,7 +67,7 @@ export class Torrents {
 
   statusOf(item: QueueItem): TorrentStatus | undefined {
     const transfer = this.#transfers.get(item.id);
-    if (transfer || !isMagnet(item.url)) return transfer?.status();
+    if (transfer || !isTorrent(item)) return transfer?.status();
     const info = this.#readings.get(item.id)?.info;
     const isSelected = this.#selectorOf(item) ?? (() => true);
     const files = (info?.content?.files ?? []).map((file) => ({
@@ -77,12 +78,21 @@ export class Torrents {
     return { info, files, bitfield: "", peers: [], uploadedBytes: 0, uploadSpeed: 0, isSeeding: false };
   }
 
-  /** For an item that is not running. Its partials are only counted when it starts. */
-  progressOf(item: QueueItem, resting: Progress): Progress {
-    const files = this.statusOf(item)?.files.filter(({ selected }) => selected) ?? [];
-    if (files.length === 0 || item.status === "done") return resting;
-    const sum = (name: "size" | "verifiedBytes"): number => files.reduce((total, file) => total + file[name], 0);
-    return { ...resting, size: sum("size"), bytes: sum("verifiedBytes") };
+  /** For an item that is not running. Until it has run here, its progress is the room that its partials take. */
+  progressOf(item: QueueItem, path: string | undefined, resting: Progress): Progress {
+    if (item.status === "done") return resting;
+    const { info, files = [] } = this.statusOf(item) ?? {};
+    const sum = (name: "size" | "verifiedBytes"): number =>
+      files.reduce((total, file) => total + (file.selected ? file[name] : 0), 0);
+    const size = sum("size") || resting.size;
+    const stored = info && path ? (this.#partialBytes?.(path, info.infoHash) ?? 0) : 0;
+    const bytes = Math.min(stored, sum("verifiedBytes") || size || stored);
+    return { ...resting, size, bytes, ranges: bytes > 0 ? [[0, bytes]] : [] };
+  }
+
+  /** Whether `progressOf` can tell yet. */
+  hasRead({ id }: QueueItem): boolean {
+    return this.#readings.has(id);
   }
 
   /** Ends the seeding of an item that has been removed. */

@@ -1,24 +1,32 @@
-import type { QueueItem, QueueStore } from "@dl/queue-store";
-import { discardPartial } from "./partials.js";
+import { forgetPartials, type QueueStore } from "@dl/queue-store";
+import { discardPartial, type Leaver } from "./partials.js";
 
-/** Deletes the partials that items have left, except while their removal can still be undone. */
+/**
+ * Deletes the partials that items have left, except while their removal can still be undone. The queue file names a
+ * removed item's partial until it has gone, so that a kill leaves it to the next run.
+ */
 export class Trash {
   readonly #spared = new Map<string, Sparing>();
   readonly #deletions = new Set<Promise<void>>();
+  #deletedIds = new Set<string>();
 
   constructor(private readonly store: QueueStore) {}
 
   /** `self` is the id of an item that may still have the path. */
-  discard(item: QueueItem, path: string | undefined, self?: string): void {
+  discard(item: Leaver, path: string | undefined, self?: string): void {
     const sparing = self === undefined ? this.#spared.get(item.id) : undefined;
     if (sparing) {
       sparing.partials.push([item, path]);
       return;
     }
-    const deletion = discardPartial(this.store.queue, item, path, self).then(
-      () => void this.#deletions.delete(deletion),
-    );
+    const deletion = this.#delete(item, path, self).then(() => void this.#deletions.delete(deletion));
     this.#deletions.add(deletion);
+  }
+
+  /** Deletes what an earlier run was killed too soon to delete. */
+  sweep(): void {
+    const { queue } = this.store;
+    for (const partial of queue.removedPartials) this.discard(partial, queue.pathOf(partial));
   }
 
   /** Puts off discarding for these items. One that is back in the queue by then has its path again, and keeps it. */
@@ -38,6 +46,20 @@ export class Trash {
     return this.settle();
   }
 
+  async #delete(item: Leaver, path: string | undefined, self: string | undefined): Promise<void> {
+    const { store } = this;
+    const isGone = await discardPartial(store.queue, item, path, self);
+    if (!isGone || store.queue.get(item.id) || store.queue.removedPartials.length === 0) return;
+    this.#deletedIds.add(item.id);
+    // The first update of a write forgets them all. One that fails only has the next run look again.
+    await store
+      .update((queue) => {
+        if (this.#deletedIds.size > 0) forgetPartials(queue, this.#deletedIds);
+        this.#deletedIds = new Set();
+      })
+      .catch(() => {});
+  }
+
   #release(sparing: Sparing): void {
     clearTimeout(sparing.timer);
     for (const id of sparing.ids) if (this.#spared.get(id) === sparing) this.#spared.delete(id);
@@ -47,6 +69,6 @@ export class Trash {
 
 interface Sparing {
   ids: readonly string[];
-  partials: Array<[item: QueueItem, path: string | undefined]>;
+  partials: Array<[item: Leaver, path: string | undefined]>;
   timer: NodeJS.Timeout;
 }

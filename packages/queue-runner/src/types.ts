@@ -1,8 +1,8 @@
 import type { DownloadError } from "@dl/paths-errors";
-import type { Addition, AddRequest, ItemEdit, NewItem, PlacedItem, QueueItem } from "@dl/queue-store";
+import type { Addition, AddRequest, GroupTotals, ItemEdit, NewItem, PlacedItem, QueueItem } from "@dl/queue-store";
 import type { TorrentLimits, TorrentOptions, TorrentStatus } from "@dl/torrent";
 import type { DownloaderOptions, Job, Limits, Progress, Transfer, TransferEvent } from "@dl/transfer";
-import type { AddressOptions, Expansion } from "./addresses/types.js";
+import type { AddressOptions, Expansion, Listed } from "./addresses/types.js";
 
 /** The engine's job for an item. */
 export interface QueueJob extends Job {
@@ -16,6 +16,17 @@ export interface Trouble {
   error: DownloadError;
   retryAtMs: number;
 }
+
+/** An item that has failed, or else the run itself, whose `path` is the queue's. It holds no secret. */
+export interface FailureNotice {
+  path: string | undefined;
+  url: string | undefined;
+  code: string;
+  message: string;
+}
+
+/** What came of adding an address. */
+export type Added = { additions: Addition[] } & Omit<Expansion, "requests">;
 
 /** What `restore` needs to undo a removal. */
 export type Removed = readonly PlacedItem[];
@@ -34,7 +45,9 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
    * or is cut short is called again by the next run that has this option.
    */
   afterDownload?: (path: string, signal: AbortSignal) => Promise<void>;
-  /** Give the host of a bulk service, such as S3, the 16 connections that it expects, and a web folder 2, until a number is set. */
+  /** Called once for each item that fails in this run, and for a fault that ends the run. It is awaited, but not stored. */
+  afterFailure?: (notice: FailureNotice) => Promise<void>;
+  /** Takes `connectionsPerHost` as `usualConnections`, which a bulk service's host may pass. */
   raisesBulkHosts?: boolean;
   torrents?: Pick<TorrentOptions, "uploadRate" | "seedRatio" | "seedSeconds" | "dht" | "noPeersSeconds">;
 }
@@ -51,6 +64,10 @@ export type QueueEvent =
   | { type: "withdrawn"; transfer: Transfer<QueueJob> }
   /** `afterDownload` has ended for an item, and that is on disk. */
   | { type: "action"; id: string; url: string; path: string; error: DownloadError | undefined }
+  /** A file in a synced folder was not our own untouched download, and has been moved out of the way. */
+  | { type: "set-aside"; path: string; to: string }
+  /** A remark for the user. */
+  | { type: "note"; message: string }
   /** The engine has been given a job. It gets those of a long queue a few thousand at a time. */
   | { type: "scheduled"; job: QueueJob }
   /** The engine's own events, except that `end` is held back until the outcome is on disk. */
@@ -93,19 +110,26 @@ export interface QueueRunner {
   canResume(item: QueueItem): boolean;
   /** Undefined for an item that is not a torrent. */
   torrentOf(item: QueueItem): TorrentStatus | undefined;
+  /** The totals of the address that the item came from, the files whose items have been removed included. */
+  groupOf(item: QueueItem): GroupTotals | undefined;
+  /** When the timetable of the total rate, or else of every host's, lets downloads go on. Undefined while it does. */
+  pausedUntil(): Date | undefined;
+  /** Asks another URL for an item's file, and says how much progress an `edit` to it might lose. Rejects if refused. */
+  tryUrl(id: string, url: string): Promise<{ lostBytes: number }>;
 
   /** Adds all of the items or none. Ids are decimal numbers, never given twice in one queue. */
   add(items: readonly NewItem[]): Promise<QueueItem[]>;
-  /** Judges each request alone, in one write. One that repeats an unfinished or failed item is answered with that. */
+  /** Judges each request alone, in one write. One that repeats an item is answered with that, and a done one is checked. */
   addEach(requests: readonly AddRequest[]): Promise<Addition[]>;
   /**
    * Adds the files of an address, within the run's limits: a listing, a magnet link, the URL of a torrent, or the
    * bytes of a `.torrent` or Metalink file. Any other URL is one file. A path on this machine is refused.
    */
-  addAddress(
-    address: string | Uint8Array,
-    options?: AddressOptions,
-  ): Promise<{ additions: Addition[] } & Omit<Expansion, "requests">>;
+  addAddress(address: string | Uint8Array, options?: AddressOptions): Promise<Added>;
+  /** The first half of `addAddress`, which changes nothing. `options.signal` cancels it. */
+  listAddress(address: string | Uint8Array, options?: AddressOptions): Promise<Listed>;
+  /** The second half, for all of the files or for those at these indexes of `listed.files`. */
+  addListed(listed: Listed, indexes?: readonly number[]): Promise<Added>;
   /** An active item restarts with the change, keeping its progress where it can. A failed one is queued again. */
   edit(id: string, changes: ItemEdit): Promise<QueueItem>;
   /** Keeps the partial, and lasts across restarts. */
@@ -127,7 +151,7 @@ export interface QueueRunner {
   /** The caller's own options, which the queue file only stores. */
   settings(): Readonly<Record<string, string>>;
   saveSettings(all: Readonly<Record<string, string>>): Promise<void>;
-  /** The limits in force, as given. `maxFiles` defaults to 4. */
+  /** The limits in force, as given. `maxFiles` defaults to 4, to which an address's files are not held. */
   limits(): QueueLimits;
   /** Applies at once, to running transfers too. Not stored. */
   setLimits(changes: QueueLimits): void;

@@ -5,11 +5,10 @@ import { afterEach, expect, test, vi } from "vitest";
 import { startHub, startWebFolder } from "../../sources/test/stand-ins.js";
 import { startPeer } from "../../torrent/test/scripted-peer.js";
 import { makeTorrent, startTracker } from "../../torrent/test/swarms.js";
-import { scene, untilDone } from "./scene.js";
+import { filesOf, scene, untilDone, visibleFiles } from "./scene.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
-const filesOf = (...names) => new Map(names.map((name) => [name, testFile(name)]));
 const NO_DHT = { torrents: { dht: false } };
 
 test("a model's files are queued as a group with no token, which a later run finds again", async () => {
@@ -34,7 +33,7 @@ test("a model's files are queued as a group with no token, which a later run fin
   expect((await second.addAddress("hf://team/set", options)).additions.filter(({ isNew }) => isNew)).toHaveLength(1);
   await untilDone(second);
   expect(onDisk().map(({ verified }) => verified)).toEqual([true, true, true]);
-  expect(listFiles(join(dir, "set"))).toEqual(["config.json", "new.json", "onnx/m.onnx"]);
+  expect(visibleFiles(join(dir, "set"))).toEqual(["config.json", "new.json", "onnx/m.onnx"]);
 });
 
 test("a credential that the user gives goes with an address's listing too", async () => {
@@ -44,7 +43,7 @@ test("a credential that the user gives goes with an address's listing too", asyn
   const runner = await serve();
   await runner.addAddress("hf://team/set", options);
   await untilDone(runner);
-  expect(listFiles(join(dir, "set"))).toEqual(["a.txt"]);
+  expect(visibleFiles(join(dir, "set"))).toEqual(["a.txt"]);
 });
 
 test("a web folder's host gets two connections by default", async () => {
@@ -100,7 +99,29 @@ test("a torrent is stored whole, shown while paused, and fetched beside a file o
   expect(listFiles(dir).filter((name) => name.startsWith("set"))).toEqual(["set-2/d/b.bin", "set/d/b.bin"]);
   expect(readFileSync(join(dir, "set-2/d/b.bin"))).toEqual(torrent.files["set/d/b.bin"]);
   expect(text("set/d/b.bin")).toBe("mine");
-  expect(onDisk()[0].torrent).toEqual({ include: ["b.*"] });
+  expect(onDisk()[0].torrent).toEqual({ infoHash: torrent.infoHash, include: ["b.*"] });
+});
+
+test("a paused torrent shows its progress after a restart", async () => {
+  const { dir, serve } = await scene();
+  const torrent = await seeded({ has: (piece) => piece === 0 });
+  const first = await serve(NO_DHT);
+  await first.addAddress(torrent.bytes, { dir });
+  await waitFor(() => first.progressOf(first.get("1")).ranges.length > 0);
+  await first.pause(["1"]);
+  await first.stop();
+  const second = await serve(NO_DHT);
+  const bytes = await waitFor(() => second.progressOf(second.get("1")).bytes);
+  expect(second.progressOf(second.get("1")).size).toBe(131_072);
+  expect(bytes).toBeLessThan(131_072);
+});
+
+test("a bulk service's files are not held to the usual four workers", async () => {
+  const { origin, write, open } = await scene();
+  const url = origin.route("/a", () => {});
+  write([..."abcdefghijkl"].map((out, index) => ({ url, out, entry: index < 6 ? { pace: "bulk" } : undefined })));
+  const runner = await open({ connectionsPerHost: undefined, usualConnections: 16 });
+  await waitFor(() => runner.active().length >= 10);
 });
 
 test("removing a torrent deletes its partials", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openQueueRunner } from "@dl/queue-runner";
-import { cleanUp, gate, MiB, startOrigin, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { cleanUp, gate, listFiles, MiB, startOrigin, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach } from "vitest";
 
 const runners = [];
@@ -47,6 +47,10 @@ export async function scene() {
     },
   };
 }
+
+export const filesOf = (...names) => new Map(names.map((name) => [name, testFile(name)]));
+
+export const visibleFiles = (folder) => listFiles(folder).filter((path) => !path.includes(".dropdeck"));
 
 export const untilHalfway = (runner, id) =>
   waitFor(() => {

@@ -1,18 +1,32 @@
+import { basename, resolve } from "node:path";
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
-import { removeItems, requireFailed } from "./commands.js";
-import { createPlacer, type Placer, sourceFields } from "./item-fields.js";
+import { forgetPartials, removeItems, requireFailed } from "./commands.js";
+import { groupKeyOf, Remains } from "./groups.js";
+import { checkDestination, createPlacer, type Placer, sourceFields } from "./item-fields.js";
 import type { Queue } from "./queue.js";
 import type { NewItem } from "./requests.js";
-import type { QueueItem } from "./schema.js";
-import { Twins } from "./twins.js";
+import type { ItemFields, QueueItem, RemovedPartial } from "./schema.js";
+import { isRepeatable, Twins } from "./twins.js";
 
 export interface AddRequest extends NewItem {
   /** The id of a failed item, which is removed. The new one takes its path, and so its partial. */
   replaces?: string;
+  /** An item that it repeats is queued again whatever became of it, with this request's headers and other fields. */
+  renews?: boolean;
+  /**
+   * What the requests of its `group` that come with it amount to. `whole` is all that the address has, so the group's
+   * other items go. `broken` is a listing that failed in part. By default they are a choice among its files.
+   */
+  coverage?: "whole" | "broken";
 }
 
-/** What became of one request. When it is not new, `item` is the one that already stands for that download. */
-export type Addition = { item: QueueItem; isNew: boolean } | { error: DownloadError };
+/**
+ * What became of one request. When it is not new, `item` is the one that already stands for that download, and `was`
+ * is its status if the request has queued it again.
+ */
+export type Addition = { item: QueueItem; isNew: boolean; was?: "done" | "failed" } | { error: DownloadError };
+
+const UNKNOWN_CONTENT: ItemFields = { sha256: "", checksum: undefined, expectedSize: undefined, mirrors: undefined };
 
 /** Adds all of the items or none, whatever the queue already holds. */
 export function addItems(queue: Queue, requests: readonly NewItem[]): QueueItem[] {
@@ -21,58 +35,178 @@ export function addItems(queue: Queue, requests: readonly NewItem[]): QueueItem[
 }
 
 /**
- * Judges each request alone, and adds it unless an unfinished item fetches that URL into that folder. A done item
- * counts too against a `suggestedOut`, so that a list or an address can be added again once it has grown.
- * `check` may refuse a request by throwing.
+ * Judges each request alone, and adds it unless an item fetches that URL into that folder. A done one is queued again,
+ * to be checked, unless the request is a list's. `check` may refuse a request by throwing.
  */
 export function addEach(queue: Queue, requests: readonly AddRequest[], check?: (request: NewItem) => void): Addition[] {
-  const placer = createPlacer(queue);
-  const twins = new Twins(queue, requests, placer);
-  return requests.map((request) => {
+  const adding = new Adding(queue, requests);
+  const additions = requests.map((request): Addition => {
     try {
       check?.(request);
-      if (request.replaces !== undefined) return { item: replaceFailed(queue, request, request.replaces), isNew: true };
-      const twin = twins.of(request);
-      if (twin) return { item: withChecksum(queue, twin, request), isNew: false };
-      const [item] = queue.append([request], (_, id) => itemFor(request, id, placer)) as [QueueItem];
-      twins.add(item);
-      return { item, isNew: true };
+      return adding.add(request);
     } catch (error) {
       return { error: toDownloadError(error) };
     }
   });
+  adding.finish(additions);
+  return additions;
+}
+
+/** One call of `addEach`. */
+class Adding {
+  readonly #placer: Placer;
+  readonly #twins: Twins;
+  /** Items that another group has taken, as they were. */
+  readonly #takenOver: QueueItem[] = [];
+  readonly #adoptedPartials = new Set<string>();
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly requests: readonly AddRequest[],
+  ) {
+    this.#placer = createPlacer(queue);
+    this.#twins = new Twins(queue, requests, this.#placer);
+  }
+
+  add(request: AddRequest): Addition {
+    const { queue } = this;
+    if (request.replaces !== undefined) return { item: replaceFailed(queue, request, request.replaces), isNew: true };
+    if (isGroupFile(request)) return this.#addToGroup(request);
+    const twin = this.#twins.of(request);
+    if (!twin) return this.#append(request, this.#twins.partialFor(request));
+    if (request.renews || request.synced || (twin.status === "done" && !isRepeatable(request))) {
+      return renew(queue, twin, request, twin.status === "done" ? recheckFields(request) : {});
+    }
+    // A digest that comes with a repeated request must not be lost.
+    const { checksum } = request;
+    if (!checksum || twin.status === "done" || twin.sha256 || twin.checksum) return { item: twin, isNew: false };
+    return { item: queue.set(twin.id, { ...sourceFields({ checksum }), partialId: undefined }), isNew: false };
+  }
+
+  /** Brings what the queue remembers of each group's set up to date. */
+  finish(additions: readonly Addition[]): void {
+    const { queue, requests } = this;
+    forgetPartials(queue, this.#adoptedPartials);
+    const groups = new Map<string, Pick<QueueItem, "group" | "base"> & Pick<AddRequest, "coverage">>();
+    for (const { group, dir, coverage } of requests.filter(isGroupFile)) {
+      const listed = { group, base: this.#placer.baseOf(dir), coverage };
+      groups.set(groupKeyOf(listed), listed);
+    }
+    if (groups.size === 0) return;
+    const listedIds = new Set(additions.map((addition) => "item" in addition && addition.item.id));
+    const gone = queue.items.filter(
+      (item) => item.group && !listedIds.has(item.id) && groups.get(groupKeyOf(item))?.coverage === "whole",
+    );
+    removeItems(
+      queue,
+      gone.map(({ id }) => id),
+    );
+
+    const remains = new Remains(queue);
+    for (const group of groups.values()) {
+      if (group.coverage === "whole") remains.forget(group);
+      else remains.setBroken(group, group.coverage === "broken");
+    }
+    for (const item of this.#takenOver) remains.note(item, "missing");
+    for (const [index, { group, dir, suggestedOut: out = "", expectedSize }] of requests.entries()) {
+      if (group === undefined || !("error" in (additions[index] as Addition))) continue;
+      remains.note({ group, base: this.#placer.baseOf(dir), out, expectedSize }, "missing");
+    }
+    remains.save();
+  }
+
+  /** A synced folder's files are known by their paths, since a new version may have another URL and digest. */
+  #addToGroup(request: AddRequest & { suggestedOut: string }): Addition {
+    const { queue } = this;
+    const place = { out: request.suggestedOut, base: this.#placer.baseOf(request.dir) };
+    const path = resolve(queue.dirOf(place), place.out);
+    const owner = queue.get(queue.destinations.rivalFor(path) ?? "");
+    const isSameFile = owner && (owner.group === request.group || owner.url === request.url);
+    if (!owner || queue.pathOf(owner) !== path || !(isSameFile || ["done", "failed"].includes(owner.status))) {
+      checkDestination(queue, path);
+      return this.#append(request);
+    }
+    const isMoved = owner.group !== request.group || owner.base !== place.base;
+    const addition = renew(queue, owner, request, {
+      ...place,
+      ...UNKNOWN_CONTENT,
+      listedBy: undefined,
+      ...(owner.url !== request.url && { resumeFrom: undefined, headers: undefined }),
+    });
+    if (isMoved) this.#takenOver.push(owner);
+    return addition;
+  }
+
+  /** With `partial`, the item carries on where one that was removed left off. */
+  #append(request: NewItem, partial?: RemovedPartial): Addition {
+    const build = (_: NewItem, id: string): QueueItem => {
+      if (!partial) return itemFor(request, id, this.#placer);
+      const { out, base, size } = partial;
+      return { ...itemFor({ ...request, out: undefined }, id, this.#placer), out, base, size, ...flagsOf(request) };
+    };
+    const [item] = this.queue.append([request], build) as [QueueItem];
+    if (partial) this.#adoptedPartials.add(partial.id);
+    this.#twins.add(item);
+    return { item, isNew: true };
+  }
+}
+
+function isGroupFile<R extends NewItem>(request: R): request is R & { suggestedOut: string } {
+  return request.synced === true && request.group !== undefined && !!request.suggestedOut;
 }
 
 function itemFor(request: NewItem, id: string, placer: Placer): QueueItem {
   const source = sourceFields(request);
   const { out, base } = placer.place(id, request);
-  const flags = {
-    paused: request.paused || undefined,
-    keepExisting: request.keepExisting || !request.out || undefined,
+  return { id, url: request.url, out, sha256: "", status: "queued", base, ...source, ...flagsOf(request) };
+}
+
+function flagsOf({ paused, keepExisting, out, synced }: NewItem): ItemFields {
+  return { paused: paused || undefined, keepExisting: (!synced && (keepExisting || !out)) || undefined };
+}
+
+/** A file that proves to have changed is named and verified as the request says, and not as the earlier one was. */
+function recheckFields(request: NewItem): ItemFields {
+  const { keepExisting } = flagsOf(request);
+  return {
+    ...UNKNOWN_CONTENT,
+    keepExisting,
+    freshName: keepExisting ? basename(request.out || request.suggestedOut || "") : undefined,
   };
-  return { id, url: request.url, out, sha256: "", status: "queued", base, ...source, ...flags };
+}
+
+/** Queues an item again for a request that repeats it. What the request leaves out stays, but for `reset`. */
+function renew(queue: Queue, item: QueueItem, request: NewItem, reset: ItemFields): Addition {
+  const given = Object.entries(sourceFields(request)).filter(([, value]) => value !== undefined);
+  const fields: ItemFields = { ...reset, ...Object.fromEntries(given), partialId: undefined };
+  if (fields.synced) fields.keepExisting = fields.wantedName = undefined;
+  if (fields.torrent) fields.torrent = { ...fields.torrent, data: fields.torrent.data ?? item.torrent?.data };
+  const { id, status: was } = item;
+  if (was !== "done" && was !== "failed") return { item: queue.set(id, fields), isNew: false };
+  const facts = { size: undefined, actualSha256: undefined, verified: undefined, alreadyHere: undefined };
+  const requeued: ItemFields = { status: "queued", paused: request.paused || undefined, error: undefined };
+  return { item: queue.set(id, { ...fields, ...requeued, ...(was === "done" && facts) }), isNew: false, was };
 }
 
 function replaceFailed(queue: Queue, request: NewItem, oldId: string): QueueItem {
-  const { url, out, base, size, keepExisting, resumeFrom = url } = requireFailed(queue, oldId);
+  const old = requireFailed(queue, oldId);
+  const { url, out, base, size, keepExisting, resumeFrom = url, group, listedBy, entry, synced } = old;
   const source = sourceFields(request);
   const held = { out, base, size, keepExisting, resumeFrom: resumeFrom === source.url ? undefined : resumeFrom };
+  // Its digest and its place in a set came from a listing, which the request knows nothing of.
+  const { sha256, checksum, expectedSize } = old;
+  const listed = source.url === url && entry && { group, listedBy, entry, synced, sha256, checksum, expectedSize };
   const paused = request.paused || undefined;
-  removeItems(queue, [oldId]);
+  queue.replaceItems(queue.items.filter((item) => item !== old));
   const build = (_: NewItem, id: string): QueueItem => ({
     id,
     url,
     sha256: "",
     status: "queued",
     ...held,
+    ...listed,
     ...source,
     paused,
   });
   return queue.append([request], build)[0] as QueueItem;
-}
-
-/** A digest that comes with a repeated request must not be lost. */
-function withChecksum(queue: Queue, twin: QueueItem, { checksum }: NewItem): QueueItem {
-  if (!checksum || twin.status === "done" || twin.sha256 || twin.checksum) return twin;
-  return queue.set(twin.id, { ...sourceFields({ checksum }), partialId: undefined });
 }

@@ -1,8 +1,9 @@
 import { DownloadError, isCredentialHeader, originOf, printable } from "@dl/paths-errors";
+import { Remains } from "./groups.js";
 import { createPlacer, renamed, sourceFields } from "./item-fields.js";
 import type { Queue, QueueView } from "./queue.js";
 import type { ItemEdit } from "./requests.js";
-import type { ItemFields, ItemStatus, QueueItem } from "./schema.js";
+import type { GroupRemains, ItemFields, ItemStatus, QueueItem } from "./schema.js";
 
 // Each of these checks everything before it changes anything, as `QueueStore.update` requires.
 
@@ -14,12 +15,18 @@ export function editItem(queue: Queue, id: string, changes: ItemEdit): QueueItem
     fields.resumeFrom = item.resumeFrom ?? item.url;
     const isSameOrigin = URL.canParse(item.url) && originOf(item.url) === originOf(fields.url);
     if (!isSameOrigin) fields.listedBy = undefined;
+    if (!isSameOrigin && item.entry)
+      fields.entry = { ...item.entry, address: undefined, pace: undefined, etagIsMd5: undefined };
     if (!isSameOrigin && !changes.headers) fields.headers = withoutCredentials(item);
   }
   if (changes.keepExisting !== undefined) fields.keepExisting = changes.keepExisting || undefined;
   if (changes.out !== undefined || changes.dir !== undefined) {
+    if (item.entry?.unpack) throw cannotMove(id);
     const { out = item.out, dir = queue.dirOf(item), keepExisting = item.keepExisting } = changes;
     Object.assign(fields, createPlacer(queue).place(id, { out, dir, keepExisting }), { wantedName: undefined });
+    // A path that the user chose is no longer the listing's, and the earlier download's facts are not about it.
+    Object.assign(fields, { synced: undefined, fetchedAs: undefined, freshName: undefined });
+    if (item.synced) fields.keepExisting = true;
   }
   if (fields.torrent) fields.torrent = { ...item.torrent, ...fields.torrent };
   // What a dead run may have published was not checked against these.
@@ -42,24 +49,45 @@ export function setPaused(queue: Queue, ids: readonly string[], paused: boolean)
   for (const id of ids) queue.set(id, paused ? { paused, status: "queued" } : { paused: undefined });
 }
 
-/** Gives the items that were removed. Their files are the caller's to delete. */
+/** Gives the items that were removed. Their partials are the caller's to delete, and then to `forgetPartials`. */
 export function removeItems(queue: Queue, ids: readonly string[]): QueueItem[] {
   const gone = new Set(ids.map((id) => queue.require(id)));
-  if (gone.size > 0) queue.replaceItems(queue.items.filter((item) => !gone.has(item)));
+  if (gone.size === 0) return [];
+  queue.replaceItems(queue.items.filter((item) => !gone.has(item)));
+  const remains = new Remains(queue);
+  for (const item of gone) remains.note(item, item.status === "done" ? "cleared" : "missing");
+  remains.save();
+  const partials = [...gone].filter(hasBegun).map(({ id, url, out, base, size }) => ({ id, url, out, base, size }));
+  if (partials.length > 0) queue.setNotes("removedPartials", [...queue.removedPartials, ...partials]);
   return [...gone];
+}
+
+/** The partials of these removed items have been deleted, or have an item again. */
+export function forgetPartials(queue: Queue, ids: ReadonlySet<string>): void {
+  const left = queue.removedPartials.filter(({ id }) => !ids.has(id));
+  if (left.length < queue.removedPartials.length) queue.setNotes("removedPartials", left);
+}
+
+/** Whether an unfinished item may have a partial. Only these are looked for on disk, which keeps a long queue quick. */
+export function hasBegun({ out, status, size, error }: QueueItem): boolean {
+  return out !== "" && status !== "done" && (status === "downloading" || size !== undefined || !!error?.keptBytes);
 }
 
 /** An item with the index that it had in the file. */
 export type PlacedItem = readonly [item: QueueItem, index: number];
 
-/** Puts removed items back. One whose path has been taken meanwhile gets a numbered name, or is left out if done. */
-export function restoreItems(queue: Queue, removed: readonly PlacedItem[]): void {
+/**
+ * Puts removed items back. One whose path has been taken meanwhile gets a numbered name, or is left out if it is done
+ * or has been added again. `remains` are the queue's `groupRemains` from before the removal.
+ */
+export function restoreItems(queue: Queue, removed: readonly PlacedItem[], remains?: readonly GroupRemains[]): void {
   const restored = removed.flatMap(([item, index]): PlacedItem[] => {
     if (queue.get(item.id)) return [];
     const rested: QueueItem = item.status === "downloading" ? { ...item, status: "queued" } : item;
     const path = queue.pathOf(item);
-    if (!path || queue.destinations.rivalFor(path) === undefined) return [[rested, index]];
-    if (item.status === "done") return [];
+    const rival = path ? queue.destinations.rivalFor(path) : undefined;
+    if (!path || rival === undefined) return [[rested, index]];
+    if (item.status === "done" || item.synced || queue.get(rival)?.url === item.url) return [];
     return [[{ ...rested, out: renamed(item.out, queue.destinations.free(path, item.id)), keepExisting: true }, index]];
   });
   const items: QueueItem[] = [];
@@ -69,6 +97,8 @@ export function restoreItems(queue: Queue, removed: readonly PlacedItem[]): void
     items.push(item);
   }
   queue.replaceItems(items.concat(queue.items.slice(next)));
+  new Remains(queue, remains).save();
+  forgetPartials(queue, new Set(restored.map(([{ id }]) => id)));
 }
 
 /** Has these items start next, in the order given. */
@@ -98,8 +128,18 @@ export function doneFields(item: QueueItem, file: { size: number; sha256?: strin
     resumeFrom: undefined,
     partialId: undefined,
     listedBy: undefined,
+    entry: undefined,
+    freshName: undefined,
   };
-  return { status: "done", ...facts, headers, torrent, wantedName: undefined, ...spent };
+  return {
+    status: "done",
+    ...facts,
+    unpacked: item.entry?.unpack && true,
+    headers,
+    torrent,
+    wantedName: undefined,
+    ...spent,
+  };
 }
 
 function withoutCredentials({ headers }: QueueItem): QueueItem["headers"] {
@@ -113,10 +153,16 @@ export function requireFailed(queue: Queue, id: string): QueueItem {
   throw new DownloadError("conflict", `Item ${printable(id)} has not failed, so it cannot be replaced.`);
 }
 
+function cannotMove(id: string): DownloadError {
+  return new DownloadError("conflict", `Item ${printable(id)} is to be unpacked, so it has no file to move.`, {
+    hint: "Remove it, and add it again with another folder.",
+  });
+}
+
 function requireUnfinished(queue: Queue, id: string): QueueItem {
   const item = queue.require(id);
   if (item.status !== "done") return item;
   throw new DownloadError("conflict", `Item ${printable(id)} is already done.`, {
-    hint: "To download it again, remove it and add it anew.",
+    hint: "To have it checked and brought up to date, add it again.",
   });
 }

@@ -75,6 +75,7 @@ function numberItems(items: Fields[], lastId: number): number {
 
 /** People and scripts leave fields out, write `null` for them, and put numbers in quotes. */
 function fillIn(item: Fields): void {
+  if (isObject(item.listedBy) && typeof item.listedBy.address === "string") item.entry ??= entryIn(item.listedBy);
   for (const name in item) {
     const given = item[name];
     const value = typeof given === "string" && TYPED_FIELDS.has(name) ? typedValue(given) : given;
@@ -91,6 +92,14 @@ function fillIn(item: Fields): void {
   item.sha256 ??= "";
   if (typeof item.status === "string") item.status = item.status.trim().toLowerCase();
   item.status ||= "queued";
+}
+
+/** The first release kept a listed file's details with its listing. They are taken out of it. */
+function entryIn(listedBy: Fields): Fields {
+  const { address, fileAddress, etagIsMd5, hostConnections } = listedBy;
+  for (const name of ["fileAddress", "etagIsMd5", "hostConnections"]) delete listedBy[name];
+  const isWebFolder = /^https?:[^?#]*\/([?#]|$)/i.test(address as string);
+  return { address: fileAddress, etagIsMd5, pace: hostConnections ? "bulk" : isWebFolder ? "gentle" : undefined };
 }
 
 /** The number or flag that text stands for, as a spreadsheet or a shell script writes it. Blank text is absent. */

@@ -2,6 +2,8 @@ export { type Addition, type AddRequest, addEach, addItems } from "./additions.j
 export {
   doneFields,
   editItem,
+  forgetPartials,
+  hasBegun,
   idsWithStatus,
   moveToFront,
   type PlacedItem,
@@ -10,10 +12,11 @@ export {
   retryItems,
   setPaused,
 } from "./commands.js";
-export { checkDestination, checksumOf, renamed } from "./item-fields.js";
+export { type GroupTotals, groupKeyOf, groupTotalsOf } from "./groups.js";
+export { checkDestination, checksumOf, entryOf, isTorrent, renamed } from "./item-fields.js";
 export { claimQueue, ownerOf } from "./locks.js";
 export type { Queue, QueueView } from "./queue.js";
 export { companionsOf, realPathOf } from "./queue-file.js";
 export type { ItemEdit, NewItem } from "./requests.js";
-export type { ItemFields, ItemStatus, QueueItem } from "./schema.js";
+export type { GroupRemains, ItemFields, ItemStatus, QueueItem, RemovedPartial } from "./schema.js";
 export { QueueStore } from "./store.js";

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { type Checksum, DownloadError, isMagnet, parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
+import type { Entry } from "@dl/manifest";
+import { type Checksum, DownloadError, parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
 import type { Queue, QueueView } from "./queue.js";
 import { realPathOf } from "./queue-file.js";
 import type { ItemEdit, NewItem } from "./requests.js";
@@ -12,14 +13,25 @@ export function checksumOf({ sha256, checksum }: QueueItem): Checksum | undefine
   return checksum ? parseChecksum(checksum) : undefined;
 }
 
+/** The file that an item asks for, with `out` as its path. Throws as `checksumOf` does. */
+export function entryOf(item: QueueItem): Entry {
+  const { url, out: path, expectedSize: size, mirrors, headers } = item;
+  return { ...item.entry, url, path, size, mirrors, headers, checksum: checksumOf(item) };
+}
+
+/** The queue file gives every torrent a magnet link as its `url`, however it came. */
+export function isTorrent({ url }: Pick<QueueItem, "url">): boolean {
+  return /^magnet:\?/i.test(url);
+}
+
 /** Checks what a request says of the source, and gives it as stored fields. What it leaves out is left out. */
 export function sourceFields(request: ItemEdit): ItemFields {
   const { url, mirrors, checksum, headers, priority, rate, expectedSize, extra } = request;
-  const { connections, retries, timeoutSeconds, group, listedBy, torrent } = request;
+  const { connections, retries, timeoutSeconds, group, listedBy, entry, synced, torrent } = request;
   const reserved = Object.keys(extra ?? {}).find((name) => ITEM_FIELDS.includes(name));
   if (reserved) throw new DownloadError("validation", `"${reserved}" is one of the queue's own fields.`);
   const fields: ItemFields = { ...extra };
-  if (url !== undefined) fields.url = isMagnet(url.trim()) ? url.trim() : checkedUrl(url);
+  if (url !== undefined) fields.url = isTorrent({ url: url.trim() }) ? url.trim() : checkedUrl(url);
   if (mirrors) fields.mirrors = mirrors.length > 0 ? mirrors.map(checkedUrl) : undefined;
   if (headers) fields.headers = Object.keys(headers).length > 0 ? { ...headers } : undefined;
   if (priority !== undefined) fields.priority = checkedInteger("priority", priority, -1e6, 1e6) || undefined;
@@ -34,6 +46,8 @@ export function sourceFields(request: ItemEdit): ItemFields {
   }
   if (group !== undefined) fields.group = group;
   if (listedBy) fields.listedBy = listedBy;
+  if (entry) fields.entry = entry;
+  if (synced) fields.synced = true;
   if (torrent) fields.torrent = torrent;
   if (checksum) {
     const { algorithm, hex } = parseChecksum(checksum.hex, checksum.algorithm);
@@ -44,6 +58,8 @@ export function sourceFields(request: ItemEdit): ItemFields {
 }
 
 export interface Placer {
+  /** The stored form of a request's `dir`. */
+  baseOf(dir: string | undefined): string;
   /** The absolute folder that a request's `dir` stands for. */
   folderOf(dir: string | undefined): string;
   /** The stored form of a destination. Throws if the item may not have it. */
@@ -60,6 +76,7 @@ export function createPlacer(queue: Queue): Placer {
     return base;
   }
   return {
+    baseOf,
     folderOf: (dir) => queue.dirOf({ base: baseOf(dir) }),
     place(id, { out: chosen, suggestedOut, dir, keepExisting }) {
       const base = baseOf(dir);

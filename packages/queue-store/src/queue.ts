@@ -2,12 +2,22 @@ import { dirname, relative, resolve, sep } from "node:path";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { Destinations } from "./destinations.js";
 import { companionsOf } from "./queue-file.js";
-import type { ItemFields, ItemStatus, QueueDocument, QueueHead, QueueItem } from "./schema.js";
+import type { ItemFields, ItemStatus, QueueDocument, QueueHead, QueueItem, QueueNotes } from "./schema.js";
 
 /** A queue as it is on disk. */
 export type QueueView = Pick<
   Queue,
-  "file" | "items" | "get" | "indexOf" | "require" | "counts" | "dirOf" | "pathOf" | "destinations" | "settings"
+  | "file"
+  | "items"
+  | "get"
+  | "indexOf"
+  | "require"
+  | "counts"
+  | "dirOf"
+  | "pathOf"
+  | "destinations"
+  | "settings"
+  | keyof QueueNotes
 >;
 
 /**
@@ -44,6 +54,14 @@ export class Queue {
   /** What a server has stored of its own options. */
   get settings(): Readonly<Record<string, string>> {
     return this.#head.serverSettings ?? {};
+  }
+
+  get groupRemains(): QueueNotes["groupRemains"] {
+    return this.#head.groupRemains ?? [];
+  }
+
+  get removedPartials(): QueueNotes["removedPartials"] {
+    return this.#head.removedPartials ?? [];
   }
 
   get(id: string): QueueItem | undefined {
@@ -133,6 +151,12 @@ export class Queue {
 
   setSettings(settings: Readonly<Record<string, string>>): void {
     this.#head.serverSettings = { ...settings };
+    this.isChanged = true;
+  }
+
+  setNotes<Name extends keyof QueueNotes>(name: Name, notes: QueueNotes[Name]): void {
+    if (notes.length > 0) Object.assign(this.#head, { [name]: notes });
+    else delete this.#head[name];
     this.isChanged = true;
   }
 

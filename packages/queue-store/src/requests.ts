@@ -12,7 +12,7 @@ export interface NewItem {
    * kept: it counts as the download if it has the server's bytes, and otherwise the item takes a numbered name.
    */
   suggestedOut?: string;
-  /** It comes from a list that may be added again, so a done item counts as its duplicate. `suggestedOut` implies it. */
+  /** It comes from a list that may be added again, so a done item is not checked anew. `suggestedOut` implies it. */
   isListed?: boolean;
   /** The folder that `out` is relative to. Default: the current one. */
   dir?: string;
@@ -38,6 +38,13 @@ export interface NewItem {
   /** What it is shown under, together with the other files of one address. It holds no secret. */
   group?: string;
   listedBy?: QueueItem["listedBy"];
+  /** The rest of what a list or a listing says of the file. `entry.unpack` takes `synced`. */
+  entry?: QueueItem["entry"];
+  /**
+   * `dir` is a synced folder, and `suggestedOut` a path in it. The folder's record decides what becomes of a file that
+   * is there: our own is kept or updated, and any other is set aside.
+   */
+  synced?: boolean;
   /** With a magnet link as `url`. An edit replaces only the parts that it gives. */
   torrent?: QueueItem["torrent"];
   /** Fields of the caller's own, stored on the item beside ours. */

@@ -1,3 +1,4 @@
+import type { Entry } from "@dl/manifest";
 import * as z from "zod/mini";
 
 export const ITEM_STATUSES = ["queued", "downloading", "done", "failed"] as const;
@@ -49,6 +50,9 @@ const fields = {
 
 const texts = z.optional(z.array(z.string()));
 
+/** What an item has no field of its own for. */
+export type EntryDetails = Omit<Entry, "url" | "path" | "size" | "checksum" | "mirrors" | "headers">;
+
 /** A file may use one of these names for a field of its own. A value that does not fit is then only carried along. */
 export const LENIENT_FIELDS = {
   /** At most so many connections for this file. */
@@ -58,18 +62,23 @@ export const LENIENT_FIELDS = {
   /** What it is shown under, together with the other files of one address. */
   group: text,
   /** The listing that named the file. Its token is looked up on each run, and never stored. */
-  listedBy: z.optional(
-    z.object({
-      address: z.string(),
-      endpoint: text,
-      fileAddress: text,
-      hostConnections: count,
-      etagIsMd5: flag,
-      accessHint: text,
-    }),
-  ),
+  listedBy: z.optional(z.object({ address: z.string(), endpoint: text, accessHint: text })),
+  /** The rest of what its list or listing says of the file. */
+  entry: z.optional(z.custom<EntryDetails>((value) => value?.constructor === Object)),
+  /** `base` is a synced folder, whose record decides what becomes of a file at `out`. */
+  synced: flag,
   /** The `.torrent` file in base64, and which files to take: by index from 0, or by globs. */
-  torrent: z.optional(z.object({ data: text, files: z.optional(z.array(z.int())), include: texts, exclude: texts })),
+  torrent: z.optional(
+    z.object({ data: text, infoHash: text, files: z.optional(z.array(z.int())), include: texts, exclude: texts }),
+  ),
+  /** What lets a large finished file be checked with one request: the server's validators, and the file's stamp. */
+  fetchedAs: z.optional(z.object({ version: z.string(), size: z.number(), mtimeMs: z.number() })),
+  /** While a finished file is checked: the name to start from if it has changed, or empty for the server's. */
+  freshName: text,
+  /** It is done because the file was there already. */
+  alreadyHere: flag,
+  /** It is done, and its archive's members are in place. The archive itself may not be. */
+  unpacked: flag,
   /** The finished file matched its digest. */
   verified: flag,
   /** Where the command that follows the download stands. The command itself is never stored. */
@@ -92,8 +101,24 @@ export type ItemFields = Partial<Omit<Fields, "id">>;
 
 export const ITEM_FIELDS = Object.keys({ ...fields, ...LENIENT_FIELDS });
 
+const files = z.array(z.tuple([z.string(), z.number()]));
+
+/** What a group's items do not show: the paths and sizes of the files whose items have gone, done or not. */
+const groupRemains = z.object({ group: z.string(), base: text, cleared: files, missing: files, isBroken: flag });
+export type GroupRemains = z.infer<typeof groupRemains>;
+
+/** A removed item whose partial has yet to be deleted. */
+const removedPartial = z.object({ id: z.string(), url: z.string(), out: z.string(), base: text, size: count });
+export type RemovedPartial = z.infer<typeof removedPartial>;
+
+/** What outlasts the items that it is about. */
+export interface QueueNotes {
+  groupRemains: readonly GroupRemains[];
+  removedPartials: readonly RemovedPartial[];
+}
+
 /** The file's fields, other than its items. */
-export interface QueueHead {
+export interface QueueHead extends Partial<QueueNotes> {
   lastId: number;
   serverSettings?: Record<string, string>;
   [unknownField: string]: unknown;
@@ -111,5 +136,7 @@ export const queueSchema = z.object({
   /** The highest id ever given, so that the ids of removed items are not given again. */
   lastId: count,
   serverSettings: z.optional(z.record(z.string(), z.string())),
+  groupRemains: z.optional(z.array(groupRemains)),
+  removedPartials: z.optional(z.array(removedPartial)),
   items: z.array(z.unknown()),
 });

@@ -1,13 +1,21 @@
 import { dirname, resolve } from "node:path";
 import { splitExtension } from "@dl/paths-errors";
-import type { Placer } from "./item-fields.js";
+import { isTorrent, type Placer } from "./item-fields.js";
 import type { Queue } from "./queue.js";
 import type { NewItem } from "./requests.js";
-import type { QueueItem } from "./schema.js";
+import type { QueueItem, RemovedPartial } from "./schema.js";
+
+type Placed = Pick<QueueItem, "id" | "url" | "out" | "base">;
+
+/** Whether the request is a list's, which is added again for what is new in it. */
+export function isRepeatable({ suggestedOut, isListed, torrent }: NewItem): boolean {
+  return isListed === true || (suggestedOut !== undefined && !torrent);
+}
 
 /** Finds the item that a request repeats. */
 export class Twins {
-  readonly #byUrl = new Map<string, QueueItem[]>();
+  readonly #items = new Map<string, QueueItem[]>();
+  readonly #partials = new Map<string, RemovedPartial[]>();
   /** The URLs and paths that the requests suggest. An item at one of them answers for that request, and for no other. */
   #suggested: Set<string> | undefined;
 
@@ -17,38 +25,48 @@ export class Twins {
     private readonly placer: Placer,
   ) {
     for (const item of queue.items) this.add(item);
+    for (const partial of queue.removedPartials) file(this.#partials, partial);
   }
 
   add(item: QueueItem): void {
-    const others = this.#byUrl.get(item.url);
-    if (others) others.push(item);
-    else this.#byUrl.set(item.url, [item]);
+    file(this.#items, item);
   }
 
   of(request: NewItem): QueueItem | undefined {
     const { queue } = this;
-    const { url, out, suggestedOut, checksum } = request;
+    const { url, suggestedOut, checksum } = request;
     const digest = checksum && `${checksum.algorithm}:${checksum.hex}`.toLowerCase();
     const path = this.#pathFor(request);
     const owner = path === undefined ? undefined : queue.get(queue.destinations.rivalFor(path) ?? "");
     const counts = (item: QueueItem): boolean => {
       const held = digestOf(item);
-      const isOtherFile = digest && held && held !== digest && held.startsWith(`${checksum.algorithm}:`);
-      return !isOtherFile && (suggestedOut !== undefined || request.isListed || item.status !== "done");
+      return !(digest && held && held !== digest && held.startsWith(`${checksum.algorithm}:`));
     };
     // A listing may give the same file a new URL, as a new commit of a model does.
     const isSameFile = owner && (owner.url === url.trim() || (suggestedOut && digest && digestOf(owner) === digest));
     if (isSameFile && counts(owner) && queue.pathOf(owner) === path) return owner;
-
-    const folder = path === undefined ? this.placer.folderOf(request.dir) : dirname(path);
-    const twin = this.#byUrl.get(url.trim())?.find((item) => {
-      const other = queue.pathOf(item);
-      if ((other === undefined ? queue.dirOf(item) : dirname(other)) !== folder || !counts(item)) return false;
-      if (path === undefined) return true;
-      if (other !== undefined && isNumberedFrom(other, path)) return !out || request.keepExisting;
-      return !out && !this.#isSuggested(url, other);
-    });
+    const twin = this.#items.get(identityOf(request))?.findLast((item) => counts(item) && this.#serves(item, request));
     return twin && queue.get(twin.id);
+  }
+
+  /** What a removed item of the same download has left, at a path that is still free. */
+  partialFor(request: NewItem): RemovedPartial | undefined {
+    const { queue } = this;
+    return this.#partials.get(identityOf(request))?.findLast((partial) => {
+      const path = queue.pathOf(partial) as string;
+      const isWanted = path === this.#pathFor(request) || this.#serves(partial, request);
+      return isWanted && queue.destinations.rivalFor(path) === undefined;
+    });
+  }
+
+  /** Whether the place of another download of the same thing will do for the request. */
+  #serves(placed: Placed, request: NewItem): boolean {
+    const [path, other] = [this.#pathFor(request), this.queue.pathOf(placed)];
+    const folder = path === undefined ? this.placer.folderOf(request.dir) : dirname(path);
+    if ((other === undefined ? this.queue.dirOf(placed) : dirname(other)) !== folder) return false;
+    if (path === undefined || path === other) return true;
+    if (other !== undefined && isNumberedFrom(other, path)) return !request.out || request.keepExisting === true;
+    return !request.out && !this.#isSuggested(request.url, other);
   }
 
   #isSuggested(url: string, path: string | undefined): boolean {
@@ -60,6 +78,20 @@ export class Twins {
     const name = out || suggestedOut;
     return name ? resolve(this.placer.folderOf(dir), name) : undefined;
   }
+}
+
+function file<T extends Placed>(byIdentity: Map<string, T[]>, placed: T): void {
+  const identity = identityOf(placed);
+  const others = byIdentity.get(identity);
+  if (others) others.push(placed);
+  else byIdentity.set(identity, [placed]);
+}
+
+/** A torrent is its hash, whatever name and trackers come with it. */
+function identityOf(source: Pick<NewItem, "url" | "torrent">): string {
+  const url = source.url.trim();
+  if (!isTorrent({ url })) return url;
+  return source.torrent?.infoHash ?? /urn:btih:(\w+)/i.exec(url)?.[1]?.toLowerCase() ?? url;
 }
 
 function isNumberedFrom(numbered: string, path: string): boolean {

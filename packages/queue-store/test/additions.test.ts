@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { addEach, QueueStore } from "@dl/queue-store";
+import { addEach, groupTotalsOf, QueueStore } from "@dl/queue-store";
 import { cleanUp, tempFolder, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 
@@ -43,11 +43,14 @@ test.each([
   expect(await add(second)).toEqual([result]);
 });
 
-test("each request is judged alone, and a done item counts only against a list", async () => {
-  const { add, set } = await newQueue();
+test("each request is judged alone, and a done item is checked again unless a list repeats it", async () => {
+  const { store, add, set } = await newQueue();
   expect(await add({}, { url: "nonsense" }, {}, { url: other })).toEqual(["+", "validation", "=1", "+"]);
   await set("1", { status: "done", out: "report.pdf" });
-  expect(await add({ isListed: true }, { suggestedOut: "a.bin" }, {})).toEqual(["=1", "=1", "+"]);
+  expect(await add({ isListed: true }, { suggestedOut: "a.bin" })).toEqual(["=1", "=1"]);
+  expect(store.queue.get("1").status).toBe("done");
+  expect(await add({})).toEqual(["=1"]);
+  expect(store.queue.get("1")).toMatchObject({ status: "queued", out: "report.pdf" });
 });
 
 test("a grown list adds its new lines, though they shift its names or repeat a URL under another", async () => {
@@ -55,6 +58,27 @@ test("a grown list adds its new lines, though they shift its names or repeat a U
   await add({ suggestedOut: "a.bin" });
   expect(await add({ url: other, suggestedOut: "a.bin" }, { suggestedOut: "a-2.bin" })).toEqual(["+a-2.bin", "=1"]);
   expect(await add({ suggestedOut: "copy" }, { suggestedOut: "a.bin" })).toEqual(["+copy", "=1"]);
+});
+
+test("an address takes over a finished item's path, and its old group misses the file", async () => {
+  const { store, add, set } = await newQueue();
+  const fileOf = (group, name) => ({ url: `${url}/${group}/${name}`, suggestedOut: name, group, synced: true });
+  await add(fileOf("old", "a"), fileOf("old", "b"));
+  await set("1", { status: "done" });
+  expect(await add(fileOf("new", "a"), fileOf("new", "b"))).toEqual(["=1", "conflict"]);
+  expect([...groupTotalsOf(store.queue).values()]).toMatchObject([
+    { name: "new", files: 2, missing: 1 },
+    { name: "old", files: 2, missing: 1 },
+  ]);
+});
+
+test("a group whose listing failed in part is not whole until it has been listed again", async () => {
+  const { store, add, set } = await newQueue();
+  for (const coverage of ["broken", "whole"]) {
+    await add({ suggestedOut: "a", group: "set", synced: true, coverage });
+    await set("1", { status: "done" });
+    expect([...groupTotalsOf(store.queue).values()]).toMatchObject([{ done: 1, isWhole: coverage === "whole" }]);
+  }
 });
 
 test("a digest that comes with a repeated request is kept", async () => {

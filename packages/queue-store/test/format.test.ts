@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { addItems, checksumOf, QueueStore, removeItems } from "@dl/queue-store";
+import { addItems, checksumOf, entryOf, groupTotalsOf, QueueStore, removeItems } from "@dl/queue-store";
 import { cleanUp, listFiles, tempFolder, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
@@ -31,12 +31,25 @@ test("a stored queue opens, and is written back as it was", async () => {
   expect((await addOne(file))[0].id).toBe("10");
 });
 
-test("a stored queue of listed files, torrents and commands opens, and is written back as it was", async () => {
+test("a stored queue of listed files, torrents and commands opens, with each file's details as its entry", async () => {
   const stored = readFileSync(join(import.meta.dirname, "fixtures/queue-of-addresses.json"), "utf8");
   const file = saved(stored);
+  const { items } = JSON.parse(stored);
+  const { hostConnections, fileAddress, ...listedBy } = items[1].listedBy;
+  items[1] = { ...items[1], listedBy, entry: { address: fileAddress, pace: "bulk" } };
   const store = await QueueStore.open(file);
   expect(store.queue.settings).toEqual({ "max-concurrent-downloads": "2" });
-  expect(store.queue.items).toEqual(JSON.parse(stored).items);
+  expect(store.queue.items).toEqual(items);
+  await store.update((draft) => draft.set("1", {}));
+  expect((await QueueStore.open(file)).queue.items).toEqual(items);
+});
+
+test("a stored queue of synced folders opens, and is written back as it was", async () => {
+  const stored = readFileSync(join(import.meta.dirname, "fixtures/queue-of-folders.json"), "utf8");
+  const file = saved(stored);
+  const store = await QueueStore.open(file);
+  expect([...groupTotalsOf(store.queue).values()]).toMatchObject([{ files: 4, done: 2, missing: 1, bytes: 1036 }]);
+  expect(entryOf(store.queue.require("2"))).toMatchObject({ path: "data.zip", size: 900, unpack: { strip: 1 } });
   await store.update((draft) => draft.set("1", {}));
   expect(readFileSync(file, "utf8")).toBe(stored);
 });

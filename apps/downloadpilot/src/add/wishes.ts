@@ -6,6 +6,7 @@ import { isMagnet, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { AddressOptions, Expansion } from "@dl/queue-runner";
 import type { NewItem } from "@dl/queue-store";
 import { publishedChecksums } from "../checksums.js";
+import { downloadsFolder } from "../downloads-folder.js";
 import { checksumIn, queuedOut } from "../flags.js";
 import type { AddArgs } from "./flags.js";
 import { GivenHeaders } from "./headers.js";
@@ -54,11 +55,11 @@ export class Wishes {
     await this.#headers.bind(addresses);
     const path = out && dir && !isAbsolute(out) ? join(dir, out) : out;
     const place = isAlone && path ? { out: path } : { dir: path ?? dir };
-    const options = { ...place, checksum, mirrors, priority, headers: this.#headers.all };
+    const options = { ...place, checksum, mirrors, priority, headers: this.#headers.all, renews: true };
     for (const address of addresses) {
       if (await needsFolder(address, this.args)) this.#take(redactUrl(address), await this.#expand(address, options));
       else if (out || dir) this.requests.push({ ...options, url: address });
-      else throw usageError("--out is required.", "Or give --dir, and the server names the file.");
+      else this.requests.push({ ...options, dir: downloadsFolder(), url: address });
     }
   }
 

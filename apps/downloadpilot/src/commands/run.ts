@@ -1,4 +1,4 @@
-import { defineCommand, execFlags, interruptSignal, printLines, switchFlag, textFlag } from "@dl/cli-kit";
+import { defineCommand, interruptSignal, printLines, switchFlag, textFlag } from "@dl/cli-kit";
 import { queueFlag, workFlags, workOptions } from "../flags.js";
 import type { RunInput } from "../run/work.js";
 
@@ -9,7 +9,6 @@ export const run = defineCommand({
     ...queueFlag,
     ...workFlags,
     skipExisting: switchFlag("Count an item as done if there is a file at its path"),
-    ...execFlags,
     failed: textFlag("FILE", "Write the failed items as a list, for add --from"),
     writeChecksums: textFlag("FILE", "Write the SHA-256 of every done item, for sha256sum -c"),
   },
@@ -20,7 +19,7 @@ export const run = defineCommand({
     ["run --rate 2m --detach", "Go on in the background, at 2 MiB/s a host"],
   ],
   async run(args) {
-    const { queue, exec, skipExisting, failed, writeChecksums, json, quiet, verbose } = args;
+    const { queue, skipExisting, failed, writeChecksums, json, quiet, verbose } = args;
     (await import("../run/heap.js")).fitHeapTo(queue);
     const store = await (await import("@dl/queue-store")).QueueStore.open(queue);
     function* dueUrls(): Iterable<string> {
@@ -29,7 +28,7 @@ export const run = defineCommand({
     }
     const options = await workOptions(args, dueUrls());
     const output = { json, quiet, verbose };
-    const input: RunInput = { queue, options: { ...options, skipExisting }, output, exec, failed, writeChecksums };
+    const input: RunInput = { queue, options: { ...options, skipExisting }, output, failed, writeChecksums };
     if (!args.detach) {
       const { workQueue } = await import("../run/work.js");
       return workQueue(input, { signal: interruptSignal(), ready() {} }, store);

@@ -1,7 +1,7 @@
 import { defineCommand, integerFlag, interruptSignal, listFlag, textFlag, usageError, withDefault } from "@dl/cli-kit";
 import type { StoredSetting } from "@dl/queue-server";
+import { downloadsFolder } from "../downloads-folder.js";
 import { queueFlag, workFlags, workOptions } from "../flags.js";
-import { downloadsFolder } from "../serve/downloads-folder.js";
 import type { ServeInput } from "../serve/work.js";
 
 /** These flags win over what the page or a client has stored, which in turn wins over the config file. */

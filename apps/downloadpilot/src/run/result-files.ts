@@ -43,7 +43,7 @@ export async function writeResultFiles(
   for (const item of items) {
     const entry = entryOf(item, slashed(root, pathOrFolder(queue, item)));
     // The plain URL of a service's file would be refused without its token.
-    const address = isMagnet(item.url) ? item.url : item.listedBy?.fileAddress;
+    const address = isMagnet(item.url) ? item.url : item.entry?.address;
     if (address === undefined) entries.push(entry);
     else
       sources.push({ ...entry, address, dir: posix.dirname(entry.path).replace(/^\.$/, ""), out: basename(item.out) });

@@ -3,6 +3,7 @@ import { openQueueRunner } from "@dl/queue-runner";
 import { QueueStore } from "@dl/queue-store";
 import type { WorkOptions } from "../flags.js";
 import type { Session } from "../session.js";
+import { withCommands } from "./commands.js";
 import { fitHeapTo } from "./heap.js";
 import { reportQueue } from "./report.js";
 import type { ResultFiles } from "./result-files.js";
@@ -10,8 +11,6 @@ import type { ResultFiles } from "./result-files.js";
 export interface RunInput extends ResultFiles {
   queue: string;
   options: WorkOptions & { skipExisting: boolean };
-  /** The command for each finished file. */
-  exec?: string;
   output: Args<typeof outputFlags>;
 }
 
@@ -21,12 +20,8 @@ export async function workQueue(input: RunInput, { signal, ready }: Session, ope
   const store = opened ?? (await QueueStore.open(input.queue));
   const hasResultFiles = input.failed || input.writeChecksums;
   if (hasResultFiles) await (await import("./result-files.js")).checkResultFiles(store.queue, input);
-  const actionOptions = { signal, stdoutIsTaken: input.output.json };
-  const afterDownload =
-    input.exec === undefined
-      ? undefined
-      : (await import("@dl/folder-sync")).createActionRunner(input.exec, actionOptions);
-  const runner = await openQueueRunner(store, { ...input.options, afterDownload, signal });
+  const options = withCommands(input.options, signal, input.output.json);
+  const runner = await openQueueRunner(store, options);
   const { reporter, onEvent } = reportQueue(input.output);
   runner.subscribe(onEvent);
   ready();
@@ -35,7 +30,7 @@ export async function workQueue(input: RunInput, { signal, ready }: Session, ope
   const { items } = store.queue;
   const totals = reporter.finish({ checksumsExpected: items.some(({ sha256, checksum }) => sha256 || checksum) });
   const failedBefore = store.queue.counts().failed - failed;
-  const dueActions = afterDownload ? items.filter(({ execStatus }) => execStatus === "due").length : 0;
+  const dueActions = options.afterDownload ? items.filter(({ execStatus }) => execStatus === "due").length : 0;
   const wasCutShort = items.some(({ status, paused }) => (status === "queued" || status === "downloading") && !paused);
   if (failedBefore > 0) reporter.note(`${plural(failedBefore, "item")} failed earlier: see --retry-failed.`);
   if (wasCutShort) reporter.note(`${plural(remaining, "item")} still queued. Run again to continue.`);

@@ -2,6 +2,8 @@ import { resolve } from "node:path";
 import { type Args, type outputFlags, plural } from "@dl/cli-kit";
 import type { QueueEvent } from "@dl/queue-runner";
 import { type QueueServerOptions, serveQueue } from "@dl/queue-server";
+import type { WorkOptions } from "../flags.js";
+import { withCommands } from "../run/commands.js";
 import { reportQueue } from "../run/report.js";
 import type { Session } from "../session.js";
 import { type Address, announce } from "./announce.js";
@@ -9,7 +11,7 @@ import { type Address, announce } from "./announce.js";
 export interface ServeInput {
   queue: string;
   /** As plain JSON. */
-  options: QueueServerOptions;
+  options: QueueServerOptions & Pick<WorkOptions, "commands">;
   output: Args<typeof outputFlags>;
 }
 
@@ -21,7 +23,10 @@ export async function workAndServe(
   // The display starts once the address is printed, and then catches up.
   const missed: QueueEvent[] = [];
   let report = (event: QueueEvent): void => void missed.push(event);
-  const server = await serveQueue(queue, { ...options, signal, onEvent: (event) => report(event) });
+  const server = await serveQueue(queue, {
+    ...withCommands(options, signal, output.json),
+    onEvent: (event) => report(event),
+  });
   const { rpcUrl, secretFile, finished } = server;
   const address = { rpcUrl, networkUrls: server.networkUrls.join(" "), secretFile, dir: resolve(options.dir) };
   ready(address);

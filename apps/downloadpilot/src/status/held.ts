@@ -1,13 +1,12 @@
 import { inspectPartial } from "@dl/part-writer";
-import { isMagnet } from "@dl/paths-errors";
-import type { QueueItem } from "@dl/queue-store";
+import { isTorrent, type QueueItem } from "@dl/queue-store";
 import type { Progress } from "@dl/transfer";
 
 export type Held = Pick<Progress, "bytes" | "ranges"> & { size?: number | undefined };
 
 /** What an unfinished item has on disk. */
 export async function heldAt(item: QueueItem, path: string): Promise<Held | undefined> {
-  if (!isMagnet(item.url)) return inspectPartial(path);
+  if (!isTorrent(item)) return inspectPartial(path);
   const bytes = await (await import("@dl/queue-runner")).torrentBytesAt(item, path);
   return bytes ? { bytes, ranges: [] } : undefined;
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describeError, formatTable, plural, printLines, shortPath } from "@dl/cli-kit";
 import { DownloadError, isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
-import { companionsOf, ownerOf, type QueueItem, type QueueView } from "@dl/queue-store";
+import { companionsOf, groupTotalsOf, hasBegun, ownerOf, type QueueItem, type QueueView } from "@dl/queue-store";
 import { type Held, heldAt } from "./held.js";
 
 /** From this many items on, the table does not fit a screen, so the summary comes before it too. */
@@ -22,21 +22,21 @@ export async function showStatus(queue: QueueView, json: boolean): Promise<void>
   await printLines([...failuresOf(queue).map(printable), ...summary]);
 }
 
-// Only an item that has been started is looked for on disk, which keeps a long queue quick.
 async function partialsOf(queue: QueueView): Promise<Map<QueueItem, Held | undefined>> {
   const partials = new Map<QueueItem, Held | undefined>();
   for (const item of queue.items) {
-    const hasBegun = item.status === "downloading" || (item.status !== "done" && item.size !== undefined);
-    const path = hasBegun && queue.pathOf(item);
+    const path = hasBegun(item) && queue.pathOf(item);
     if (path) partials.set(item, await heldAt(item, path));
   }
   return partials;
 }
 
 function shownAsJson(item: QueueItem, path: string | undefined, partial: Held | undefined): object {
-  const { url, mirrors, resumeFrom, headers, listedBy, torrent } = item;
+  const { url, mirrors, resumeFrom, headers, listedBy, entry, torrent } = item;
   const shown: Record<string, unknown> = { ...item, url: redactUrl(url), path };
   if (listedBy) shown.listedBy = { address: redactUrl(listedBy.address) };
+  // Its URLs may be signed.
+  if (entry) shown.entry = undefined;
   // Its trackers may hold a passkey.
   if (torrent) shown.torrent = { ...torrent, data: undefined };
   if (mirrors) shown.mirrors = mirrors.map(redactUrl);
@@ -87,20 +87,16 @@ function totalsOf(queue: QueueView): string {
 }
 
 /** A line for the files of each address. */
-function groupsOf({ items }: QueueView): string[] {
-  const groups = new Map<string, { files: number; done: number; bytes: number }>();
-  for (const { group, status, size, expectedSize } of items) {
-    if (group === undefined) continue;
-    const totals = groups.get(group) ?? { files: 0, done: 0, bytes: 0 };
-    groups.set(group, totals);
-    totals.files++;
-    totals.bytes += size ?? expectedSize ?? 0;
-    if (status === "done") totals.done++;
-  }
-  return [...groups].map(
-    ([group, { files, done, bytes }]) =>
-      `  ${group}: ${done} of ${plural(files, "file")} done${bytes > 0 ? `, ${formatBytes(bytes)} in all` : ""}`,
-  );
+function groupsOf(queue: QueueView): string[] {
+  return Array.from(groupTotalsOf(queue).values(), ({ name, files, done, missing, bytes, isBroken }) => {
+    const facts = [
+      `${done} of ${plural(files, "file")} done`,
+      missing > 0 && `${missing} not in the queue`,
+      bytes > 0 && `${formatBytes(bytes)} in all`,
+      isBroken && "and others that could not be listed",
+    ];
+    return `  ${name}: ${facts.filter(Boolean).join(", ")}`;
+  });
 }
 
 async function runningNotes(queue: QueueView): Promise<string[]> {

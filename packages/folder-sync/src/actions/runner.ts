@@ -10,7 +10,7 @@ const GRACE_MS = 3000;
 const IS_WINDOWS = process.platform === "win32";
 
 /** Runs the action on a file, given by its absolute path. Rejects with a `DownloadError` unless it succeeds. */
-export type ActionRunner = (path: string) => Promise<void>;
+export type ActionRunner = (path: string, variables?: Record<string, string>) => Promise<void>;
 
 export interface ActionOptions {
   /** Aborting ends the actions that are running. They and those that wait reject as `cancelled`. */
@@ -24,11 +24,11 @@ export function createActionRunner(command: string, { signal, stdoutIsTaken }: A
   const script = IS_WINDOWS ? windowsScript(command) : posixScript(command);
   const stopped = new DownloadError("cancelled", "The command was stopped.");
 
-  async function run(path: string): Promise<void> {
+  async function run(path: string, variables?: Record<string, string>): Promise<void> {
     if (signal?.aborted) throw stopped;
     const child = start(script, path, {
       stdio: ["ignore", stdoutIsTaken ? process.stderr : "inherit", "inherit"],
-      env: { ...process.env, [PATH_VARIABLE]: path },
+      env: { ...process.env, ...variables, [PATH_VARIABLE]: path },
     });
     const stop = (): void => terminate(child);
     signal?.addEventListener("abort", stop);

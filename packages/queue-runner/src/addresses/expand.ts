@@ -19,7 +19,7 @@ export async function expandAddress(
   downloader: Pick<Downloader, "read" | "list">,
 ): Promise<Expansion> {
   const { createFilter, namesManyFiles, openListing, openMetalink } = await import("@dl/sources");
-  const { include, exclude, torrent, endpoint, signal, ...shared } = options;
+  const { include, exclude, torrent, endpoint, signal, unpack, ...shared } = options;
   const filter = createFilter({ include, exclude });
   const whole = (requests: NewItem[]): Expansion => ({ requests, problems: [], notes: [] });
   if (typeof address !== "string") {
@@ -43,6 +43,8 @@ export async function expandAddress(
   const listing = isListed && (await openListing(address, { fetch, list, filter, endpoint, headers, signal }));
   if (!listing || listing.isPlainUrl) return whole([{ ...shared, url: address }]);
   const expansion = await listedItems(listing, { address, endpoint }, shared);
+  if (include?.length || exclude?.length)
+    for (const each of expansion.requests) if (each.coverage === "whole") each.coverage = undefined;
   if (expansion.requests.length + expansion.problems.length > 0 || include?.length || exclude?.length) return expansion;
   throw new DownloadError("not_found", `${redactUrl(address)} has no files.`);
 }

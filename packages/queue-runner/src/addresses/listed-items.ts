@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
+import { diskNamesOf, unsignedUrl } from "@dl/folder-sync";
 import { DownloadError, isContained, isCredentialHeader, originOf, printable, redactUrl } from "@dl/paths-errors";
-import type { NewItem } from "@dl/queue-store";
+import type { AddRequest, NewItem } from "@dl/queue-store";
 import type { Listing } from "@dl/sources";
 import type { Expansion, SharedFields } from "./types.js";
 
@@ -10,17 +11,17 @@ export async function listedItems(
   source: { address: string; endpoint: string | undefined } | undefined,
   { dir = ".", out, suggestedOut, checksum, expectedSize, mirrors = [], ...shared }: SharedFields,
 ): Promise<Expansion> {
-  const { isSingleFile, problems, notes, accessHint, connections: hostConnections } = listing;
+  const { isSingleFile, problems, notes, accessHint } = listing;
   if (!isSingleFile && (checksum || mirrors.length > 0)) {
     throw new DownloadError("validation", `${listing.name} has many files, so it takes no digest or mirror.`);
   }
   const folder = isSingleFile ? dir : resolve(dir, out || suggestedOut || listing.name);
   const group = source ? redactUrl(source.address) : listing.name;
-  const { legalPath } = (await import("@dl/folder-sync")).diskNamesOf(folder);
+  const { legalPath } = diskNamesOf(folder);
   const staysInside = containmentIn(folder);
-  const requests: NewItem[] = [];
+  const requests: AddRequest[] = [];
   for await (const entry of listing.entries) {
-    const { url, etagIsMd5, address: fileAddress } = entry;
+    const { url, path: _, size, checksum: __, mirrors: ___, ...details } = entry;
     const path = legalPath(entry.path);
     if (!staysInside(path)) {
       problems.push(new DownloadError("validation", printable(`${path} leads outside ${folder}, by way of a link.`)));
@@ -29,16 +30,20 @@ export async function listedItems(
     if (path !== entry.path) notes.push(printable(`${entry.path} is saved as ${path}.`));
     requests.push({
       ...shared,
-      ...(isSingleFile ? { out, suggestedOut: out ? undefined : suggestedOut || path } : { suggestedOut: path, group }),
+      ...(isSingleFile
+        ? { out, suggestedOut: out ? undefined : suggestedOut || path }
+        : { suggestedOut: path, group, synced: true }),
       url,
       dir: folder,
       mirrors: [...(entry.mirrors ?? []), ...mirrors],
       checksum: checksum ?? entry.checksum,
       expectedSize: isSingleFile ? (expectedSize ?? entry.size) : entry.size,
       headers: headersFor(url, listing.origin, shared),
-      listedBy: source && { ...source, hostConnections, etagIsMd5, fileAddress, accessHint },
+      listedBy: source && { ...source, accessHint },
+      entry: { ...details, key: unsignedUrl(details.key), listing: `${listing.id}\n` },
     });
   }
+  for (const request of requests) request.coverage = problems.length > 0 ? "broken" : "whole";
   return { requests, problems, notes };
 }
 

@@ -1,5 +1,5 @@
 import { DownloadError } from "@dl/paths-errors";
-import type { NewItem } from "@dl/queue-store";
+import type { AddRequest } from "@dl/queue-store";
 import type { Filter } from "@dl/sources";
 import type { AddressOptions } from "./types.js";
 
@@ -8,8 +8,8 @@ export async function torrentItems(
   source: string | Uint8Array,
   options: AddressOptions,
   filter: Filter,
-): Promise<NewItem[]> {
-  const { include = [], exclude = [], dir, isListed, paused, priority, rate, extra } = options;
+): Promise<AddRequest[]> {
+  const { include = [], exclude = [], dir, isListed, paused, priority, rate, extra, renews } = options;
   const files = options.torrent?.files;
   if (options.checksum || options.mirrors?.length) {
     throw new DownloadError("validation", "A torrent takes no digest or mirror.");
@@ -23,10 +23,11 @@ export async function torrentItems(
   const url = isLink ? source : `magnet:?xt=urn:btih:${infoHash}&${details.join("&")}`;
   const torrent = {
     data: isLink ? undefined : Buffer.from(source).toString("base64"),
+    infoHash,
     files,
     include: include.length > 0 ? [...include] : undefined,
     exclude: exclude.length > 0 ? [...exclude] : undefined,
   };
   const suggestedOut = options.out || options.suggestedOut || (content && name);
-  return [{ url, suggestedOut, torrent, dir, isListed, paused, priority, rate, extra }];
+  return [{ url, suggestedOut, torrent, dir, isListed, paused, priority, rate, extra, renews }];
 }

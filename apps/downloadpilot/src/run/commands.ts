@@ -1,0 +1,23 @@
+import { createActionRunner } from "@dl/folder-sync";
+import type { QueueRunnerOptions } from "@dl/queue-runner";
+import type { WorkOptions } from "../flags.js";
+
+/** A runner's options, with the user's shell commands turned into its hooks. Throws for a command that is unsafe. */
+export function withCommands<Options extends Pick<WorkOptions, "commands">>(
+  { commands: { exec, execOnFailure }, ...options }: Options,
+  signal: AbortSignal,
+  stdoutIsTaken: boolean,
+): Omit<Options, "commands"> & Pick<QueueRunnerOptions, "afterDownload" | "afterFailure" | "signal"> {
+  const [onDone, onFailure] = [exec, execOnFailure].map((command) =>
+    command === undefined ? undefined : createActionRunner(command, { signal, stdoutIsTaken }),
+  );
+  return {
+    ...options,
+    signal,
+    afterDownload: onDone && ((path) => onDone(path)),
+    afterFailure:
+      onFailure &&
+      (({ path, url = "", code, message }) =>
+        onFailure(path ?? url, { DL_URL: url, DL_ERROR_CODE: code, DL_ERROR: message })),
+  };
+}
