@@ -14,7 +14,8 @@ export {
   type ReadOptions,
   readManifest,
 } from "./list.js";
+export { checkLockPath, type LockChanges, writeLock } from "./lock/write.js";
 export { fold, Namer } from "./names/namer.js";
 export type { ListOptions } from "./options.js";
-export { isInShard, parseShard, type Shard } from "./shard.js";
+export { isInShard, parseShard, type Shard, shareBySize } from "./shard.js";
 export { decodeText, type Source } from "./text.js";

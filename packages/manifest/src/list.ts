@@ -6,6 +6,8 @@ import type { ListEntry } from "./entry.js";
 import type { Findings, Manifest } from "./findings.js";
 import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
 import { recognise } from "./formats/recognise.js";
+import { startsAsLock } from "./lock/line.js";
+import { readLock } from "./lock/read.js";
 import { nameEntries } from "./names/name-entries.js";
 import type { ListOptions } from "./options.js";
 import { Remarks } from "./remarks.js";
@@ -17,6 +19,8 @@ const HEAD_ENTRIES = 10_000;
 export interface List {
   /** About how many entries it has. */
   estimatedLength: number;
+  /** Its entries have their exact paths, sizes and digests, and it is all that there is of them. */
+  isLock?: boolean;
   /** Every usable URL, at a fraction of the cost of `read`. */
   urls(): Iterable<string>;
   /** Starts a pass from the top. Each gives the same names. */
@@ -46,6 +50,7 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const given = options.base ?? (options.listUrl && new URL(".", options.listUrl).href);
   const base = given === undefined ? undefined : parseBase(given);
   const text = await readText(source, typeof source === "string" ? source : (options.listUrl ?? "the list"));
+  if (startsAsLock(text[0]?.toString("utf8", 0, 256) ?? "")) return listOfLock(readLock(text));
   const { format, estimatedLength, needsBase } = recognise(text, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
   const { isAddress } = options;
@@ -108,6 +113,20 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
       const rest = checksums.length > 0 ? withChecksums(named, all, checksums, remarks.notes) : named;
       const { sources, problems, duplicates, notes } = remarks;
       return { ...readHead(rest), sources, problems, duplicates, notes };
+    },
+  };
+}
+
+function listOfLock(locked: readonly ListEntry[]): List {
+  return {
+    estimatedLength: locked.length,
+    isLock: true,
+    urls: () => locked.flatMap(({ url, host }) => (host ? url : [])),
+    read() {
+      function* copies(): Generator<ListEntry> {
+        for (const entry of locked) yield { ...entry };
+      }
+      return { ...readHead(copies()), sources: [], problems: [], duplicates: [], notes: [] };
     },
   };
 }

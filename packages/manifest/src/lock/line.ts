@@ -1,0 +1,29 @@
+// A lock is JSON Lines: a heading with its version, and then a line for each file. docs/lock.md describes the fields.
+import type { Entry } from "../entry.js";
+
+export const LOCK_VERSION = 1;
+export const HEADING_KEY = "dropdeck-lock";
+
+export interface LockLine extends Pick<Entry, "path" | "address" | "mirrors" | "pace"> {
+  size?: number;
+  /** An archive has none if it was only read in ranges, or if it is its parts joined. */
+  sha256?: string;
+  url?: string;
+  /** Its path in the torrent at `url`. */
+  inTorrent?: string;
+  unpack?: { members?: string[]; strip?: number; keepArchive?: boolean };
+  /** The path of the archive that it comes out of. */
+  memberOf?: string;
+  /** The path of the archive that it is a part of. Parts are joined in the order of their lines. */
+  partOf?: string;
+}
+
+/** Whether a text that starts like this is a lock, of any version. */
+export function startsAsLock(start: string): boolean {
+  return new RegExp(`^\\s*\\{\\s*"${HEADING_KEY}"\\s*:`).test(start);
+}
+
+/** Ends in a slash, but for the root. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
