@@ -44,6 +44,7 @@ const RULES: Record<keyof Job, Rule> = {
   distrustExisting: FLAG,
   adoptExisting: FLAG,
   onPrefix: FUNCTION,
+  slices: when("{ ranges, version }, with no empty range", isSlices),
   beforePublish: FUNCTION,
   beforeReplace: FUNCTION,
   resume: FLAG,
@@ -122,6 +123,12 @@ function textOfUrl(value: unknown): string | undefined {
 
 function isDestination(to: unknown): boolean {
   return typeof to === "string" ? to !== "" : typeof to === "function" || typeof Object(to).write === "function";
+}
+
+function isSlices(value: unknown): boolean {
+  const { ranges, version } = Object(value);
+  const isRange = (range: unknown): boolean => Array.isArray(range) && range[0] >= 0 && range[1] > range[0];
+  return typeof version === "object" && Array.isArray(ranges) && ranges.length > 0 && ranges.every(isRange);
 }
 
 function isWhole(value: unknown): value is number {

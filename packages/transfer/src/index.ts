@@ -26,11 +26,12 @@ export type {
   OldFile,
   Outcome,
   Progress,
+  Slices,
   Success,
   Transfer,
   TransferEvent,
 } from "./job.js";
 export type { DownloaderOptions, HostLimit, Limits, Pace, PipelineAdvice } from "./options.js";
-export type { ListOptions, ReadOptions, ReadResult } from "./read.js";
+export type { ListOptions, RangeOptions, RangeResult, ReadOptions, ReadResult } from "./read.js";
 export { shareOfLimits } from "./settings.js";
 export type { FolderEntry } from "./transport.js";

@@ -2,6 +2,7 @@ import type { Writable } from "node:stream";
 import type { Claim } from "@dl/part-writer";
 import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { Pace } from "./options.js";
+import type { Version } from "./transport.js";
 
 /** What the first response says of a file that has no name yet. */
 export interface Offer {
@@ -54,6 +55,14 @@ export interface Authorization {
 /** Asked as each request is made, for each hop of a redirect too, so it must judge by the URL what may be sent. */
 export type Authorize = (url: string) => Authorization | Promise<Authorization>;
 
+/** Some ranges of one version of a file. */
+export interface Slices {
+  /** Each is `[start, end)`, and none is empty. */
+  ranges: ReadonlyArray<readonly [number, number]>;
+  /** As `readRange` gave it. */
+  version: Version;
+}
+
 /** One file to fetch. */
 export interface Job {
   /** May hold `user:password@`. */
@@ -101,6 +110,8 @@ export interface Job {
    * smaller length than before means that bytes were taken back. The last ones, and a small file's, are not announced.
    */
   onPrefix?: (partPath: string, length: number) => void;
+  /** Fetch only these, joined, as if they were the file. Any answer but those bytes is an `integrity` failure. */
+  slices?: Slices;
   /** Awaited before a file gets its name, with no connection held. Throwing rejects the file. */
   beforePublish?: (file: FinishedFile) => void | Promise<void>;
   /** Awaited just before a different file at the path is replaced. It may move that away; throwing leaves it there. */

@@ -2,10 +2,13 @@ import { DownloadError, parseDownloadUrl } from "@dl/paths-errors";
 import { readHeaders } from "./check-job.js";
 import { type Order, Reading } from "./download/reading.js";
 import type { Engine } from "./download/task.js";
+import { isProvable, versionText } from "./download/version.js";
 import type { Authorize } from "./job.js";
 import type { Pace } from "./options.js";
 import type { Scheduler } from "./scheduling/scheduler.js";
-import type { FolderEntry, Reply } from "./transport.js";
+import type { FolderEntry, Reply, Version } from "./transport.js";
+
+const RANGE_SLACK_BYTES = 1024 * 1024;
 
 export interface ListOptions {
   headers?: Readonly<Record<string, string>> | Headers;
@@ -33,6 +36,23 @@ export interface ReadResult {
   body: Buffer;
 }
 
+export interface RangeOptions extends ListOptions {
+  start: number;
+  /** The first byte that is not wanted. It may lie beyond the file. */
+  end: number;
+  /** From an earlier result. The bytes must then be proved to be of that same version. */
+  version?: Version;
+}
+
+export interface RangeResult {
+  body: Buffer;
+  /** The whole file's. */
+  size: number;
+  version: Version;
+  /** The same in the form of a job's `version` and `knownVersion`. */
+  versionText: string;
+}
+
 export const cancellation = (): DownloadError => new DownloadError("cancelled", "The download was cancelled.");
 
 /** A downloader's reads of listings and checksum files. */
@@ -54,6 +74,25 @@ export class Reads {
       wantsBody: (reply) => wantsBody?.(documentOf(reply).status, documentOf(reply).headers) ?? true,
     });
     return { ...documentOf(reply), body };
+  }
+
+  async readRange(url: string, options: RangeOptions): Promise<RangeResult> {
+    const chunks: Buffer[] = [];
+    let { start, end, version } = options;
+    // A server may send less than was asked for, or more.
+    do {
+      const ask = { kind: "range", start, end, version: version ?? {}, bySizeOnly: !version } as const;
+      const order = { ask, maxBytes: end - start + RANGE_SLACK_BYTES, wantsBody: () => true };
+      const { reply, body } = await this.#run(url, options, order);
+      version ??= reply.version;
+      if (body.length === 0 || version.size === undefined || !isProvable(version)) {
+        throw new DownloadError("integrity", "The server cannot show that its ranges are of one version of the file.");
+      }
+      chunks.push(body.subarray(0, end - start));
+      [start, end] = [start + body.length, Math.min(end, version.size)];
+    } while (start < end);
+    const size = version.size as number;
+    return { body: Buffer.concat(chunks), size, version, versionText: versionText(version, size) as string };
   }
 
   async list(url: string, options: ListOptions): Promise<FolderEntry[]> {

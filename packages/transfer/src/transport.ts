@@ -4,7 +4,7 @@ import type { Access } from "./access/access.js";
 import type { Connections } from "./budget/connections.js";
 import type { Host, Hosts } from "./budget/host.js";
 import type { Clock } from "./clock.js";
-import type { Authorize } from "./job.js";
+import type { Authorize, Slices } from "./job.js";
 import type { Settings } from "./settings.js";
 
 /** What the transports of one downloader share. */
@@ -34,6 +34,7 @@ export interface Terms {
   readonly authorize?: Authorize;
   readonly allowHtml?: boolean;
   readonly allowMetalink?: boolean;
+  readonly slices?: Slices;
   /** The job's own rate limit. */
   readonly bucket: TokenBucket | undefined;
   readonly timeoutMs: number;

@@ -51,6 +51,7 @@ export class Download extends Task {
   ) {
     const terms = {
       jobUrl: urls[0],
+      slices: job.slices,
       headers: job.headers,
       authorize: job.authorize,
       allowHtml: job.allowHtml,

@@ -1,7 +1,8 @@
 import { DownloadError, redactUrl } from "@dl/paths-errors";
 import type { Authorize } from "../job.js";
-import type { Ask, Reply } from "../transport.js";
+import type { Ask, Fault, Reply } from "../transport.js";
 import type { Mirror } from "./mirror.js";
+import type { Step } from "./recovery.js";
 import type { Request } from "./request.js";
 import { type Engine, type Owner, type Stake, Task } from "./task.js";
 
@@ -19,7 +20,7 @@ export interface ReadingOwner extends Owner {
   reject(error: DownloadError): void;
 }
 
-/** A listing or a checksum file, read whole into memory. A retry starts it again. */
+/** A listing, a checksum file or a range, read whole into memory. A retry starts it again. */
 export class Reading extends Task {
   readonly isFile = false;
   #reply: Reply | undefined;
@@ -76,6 +77,11 @@ export class Reading extends Task {
   protected closeFailed(request: Request): Stake {
     this.close(request);
     return { asked: request.ask.kind, hasDelivered: false, isOrigin: false };
+  }
+
+  /** A range that is not served as asked cannot be had in any other way. */
+  protected override changeCourse(_step: Step, _mirror: Mirror, { error }: Fault): void {
+    this.fail(error);
   }
 
   protected onFailure(error: DownloadError): void {
