@@ -54,6 +54,9 @@ importers:
       '@dl/manifest':
         specifier: workspace:^
         version: link:../../packages/manifest
+      '@dl/options':
+        specifier: workspace:^
+        version: link:../../packages/options
       '@dl/part-writer':
         specifier: workspace:^
         version: link:../../packages/part-writer
@@ -72,6 +75,9 @@ importers:
       '@dl/queue-store':
         specifier: workspace:^
         version: link:../../packages/queue-store
+      '@dl/resolve':
+        specifier: workspace:^
+        version: link:../../packages/resolve
       '@dl/sources':
         specifier: workspace:^
         version: link:../../packages/sources
@@ -105,15 +111,15 @@ importers:
       '@dl/resolve':
         specifier: workspace:^
         version: link:../../packages/resolve
-      '@dl/sources':
-        specifier: workspace:^
-        version: link:../../packages/sources
       '@dl/test-origin':
         specifier: workspace:^
         version: link:../../packages/test-origin
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../../packages/token-bucket
+      '@dl/transfer':
+        specifier: workspace:^
+        version: link:../../packages/transfer
 
   apps/raycast-downloader:
     devDependencies:
@@ -153,9 +159,6 @@ importers:
       '@dl/folder-sync':
         specifier: workspace:^
         version: link:../folder-sync
-      '@dl/manifest':
-        specifier: workspace:^
-        version: link:../manifest
       '@dl/options':
         specifier: workspace:^
         version: link:../options
@@ -168,15 +171,9 @@ importers:
       '@dl/resolve':
         specifier: workspace:^
         version: link:../resolve
-      '@dl/sources':
-        specifier: workspace:^
-        version: link:../sources
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../token-bucket
-      '@dl/torrent':
-        specifier: workspace:^
-        version: link:../torrent
       '@dl/transfer':
         specifier: workspace:^
         version: link:../transfer
@@ -186,9 +183,6 @@ importers:
       log-update:
         specifier: ^7.0.0
         version: 7.2.0
-      p-limit:
-        specifier: ^7.3.3
-        version: 7.3.3
       yargs:
         specifier: ^17.7.2
         version: 17.7.3
@@ -458,12 +452,12 @@ importers:
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors
+      '@dl/progress':
+        specifier: workspace:^
+        version: link:../progress
       '@dl/sources':
         specifier: workspace:^
         version: link:../sources
-      '@dl/token-bucket':
-        specifier: workspace:^
-        version: link:../token-bucket
       '@dl/torrent':
         specifier: workspace:^
         version: link:../torrent

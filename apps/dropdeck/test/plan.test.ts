@@ -44,7 +44,7 @@ test("plan --json is one document, read here from standard input", async () => {
 
 test.each(["records/N/content", "subset.cgi?id=N"])("a plan of %s points to --content-disposition", async (path) => {
   const ws = workspace(...["1", "2"].map((id) => `https://example.com/${path.replace("N", id)}`));
-  expect((await ws.run("plan", "list.txt")).stdout).toContain("--content-disposition");
+  expect((await ws.run("plan", "list.txt")).stderr).toContain("--content-disposition");
   expect((await ws.run("plan", "list.txt", "--content-disposition")).stdout).toContain("the server's name>");
 });
 

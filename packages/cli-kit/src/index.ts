@@ -15,30 +15,21 @@ export {
   type TransferArgs,
   textFlag,
   torrentFlags,
+  torrentSettings,
   transferFlags,
   usageError,
   valueFlag,
   withDefault,
 } from "@dl/options";
+export { plural } from "@dl/progress";
+export type { EngineOptions, TorrentSettings, UrlReader } from "@dl/resolve";
 export { defineCommand } from "./commands/command.js";
 export { interruptSignal } from "./commands/interrupt.js";
 export { runCli } from "./commands/run-cli.js";
-export {
-  loadList,
-  openListAt,
-  readChecksumFiles,
-  type UrlReader,
-} from "./lists.js";
+export { transferSettings, withAgent } from "./engine.js";
+export * from "./lazy.js";
+export { describeLimits, limitsOfHost } from "./output/limits.js";
 export { createReporter, outputFlags, type Reporter } from "./output/reporter.js";
 export { printLines } from "./output/screen.js";
-export { describeError, formatTable, plural, shortPath } from "./output/text.js";
-export * from "./sync/index.js";
-export { itemHeaders } from "./transfer/headers.js";
-export { describeLimits, limitsOfHost, shareLimits } from "./transfer/limits.js";
-export {
-  type EngineOptions,
-  type TorrentSettings,
-  type TransferSettings,
-  torrentSettings,
-  transferSettings,
-} from "./transfer/settings.js";
+export { describeError, formatTable, shortPath } from "./output/text.js";
+export { openDisplay } from "./run.js";

@@ -79,14 +79,16 @@ test("a long run shows its progress against a total that may still grow, and eac
     return written.mock.lastCall[0];
   };
 
-  const reporter = createReporter({}, { total: 3 });
-  const endListing = reporter.listing();
-  reporter.settled({ url: "https://example.com/a", path: "a", size: 1, verified: true });
+  const reporter = createReporter({});
+  reporter.expect(3);
+  reporter.take({ type: "listing" });
+  const outcome = { status: "skipped", path: "a", size: 1, fetchedBytes: 0, verified: true };
+  reporter.take({ type: "file", url: "https://example.com/a", outcome });
   expect(nextLine()).toMatch(/^1 of at least 3 files/);
-  endListing();
+  reporter.take({ type: "listed" });
   reporter.failure(new DownloadError("dns", "No such host."), { url: "https://example.org/b" });
   expect(nextLine()).toMatch(/^2 of 3 files.* 1 failed \(latest: dns at example\.org\)/);
-  reporter.listing(900);
+  reporter.take({ type: "listing", estimate: 900 });
   reporter.failure(new DownloadError("dns", "No such host."), { url: "https://example.org/c" });
   expect(nextLine()).toMatch(/^3 of about 900 files/);
   expect(written.mock.calls.join("").match(/^.*failing.*/gm)).toEqual([

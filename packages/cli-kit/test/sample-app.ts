@@ -11,19 +11,20 @@ import {
   interruptSignal,
   listFlag,
   listFlags,
-  openListAt,
   outputFlags,
   printLines,
   readChecksumFiles,
   required,
   runCli,
-  shareLimits,
   switchFlag,
   textFlag,
   transferFlags,
   transferSettings,
+  usageError,
   withDefault,
 } from "@dl/cli-kit";
+import { openListAt } from "@dl/resolve";
+import { createDownloader, shareOfLimits } from "@dl/transfer";
 
 const echo = defineCommand({
   name: "echo",
@@ -46,7 +47,7 @@ const limits = defineCommand({
   examples: [["limits --rate 1m", "Show a rate"]],
   async run(args) {
     const { options } = await transferSettings(args, { connectionsPerHost: 2, urls: [] });
-    await printLines(describeLimits(shareLimits(options, args.shares)));
+    await printLines(describeLimits({ ...options, ...shareOfLimits(options, args.shares) }));
   },
 });
 
@@ -63,7 +64,6 @@ const fetch = defineCommand({
   },
   examples: [["fetch < list.txt", "Download a list"]],
   async run(args) {
-    const { createDownloader } = await import("@dl/transfer");
     const list = await openListAt(args.from, args, (url, limit) => {
       const reader = createDownloader();
       return reader.read(url, limit).finally(() => reader.close());
@@ -78,7 +78,8 @@ const fetch = defineCommand({
       downloader.add({ url, to: resolve(path), checksum, headers, resume: false, context: line });
     }
     for (const url of args.later) downloader.add({ url, to: resolve(basename(url)), headers, resume: false });
-    for (const problem of problems) if (problem.isDownload) reporter.unusable(problem);
+    for (const { line, message, isDownload } of problems)
+      if (isDownload) reporter.failure(usageError(message), { identity: { line } });
     await downloader.close();
     const { failed, cancelled } = reporter.finish({ checksumsExpected: args.checksums.length > 0 });
     return failed + cancelled > 0 ? 1 : 0;

@@ -1,13 +1,33 @@
 export type { Entry } from "@dl/manifest";
+export { DownloadError } from "@dl/paths-errors";
+export { type Census, type DiskNames, diskNamesOf, unsignedUrl } from "@dl/resolve";
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
 export { Backlog } from "./backlog.js";
-export { type DiskNames, diskNamesOf } from "./disk-names.js";
+export {
+  type PlanOptions,
+  type PlanResult,
+  plan,
+  type Sources,
+  type SyncOptions,
+  type SyncProgress,
+  type SyncResult,
+  sync,
+} from "./calls/sync.js";
+export { SyncError, type SyncFailure } from "./calls/sync-error.js";
+export { type VerifyOptions, verify } from "./calls/verify.js";
 export type { SyncEvent } from "./events.js";
 export { Folder, type FolderOptions } from "./folder.js";
 export { type Preview, preview } from "./preview.js";
-export { unsignedUrl } from "./record/keys.js";
+export { checkOutputs } from "./run/check-outputs.js";
+export { type DryRun, dryRun } from "./run/dry-run.js";
+export type { FileEvent, RunEvent } from "./run/events.js";
+export { ResultFiles } from "./run/result-files.js";
+export { followingOf, type RunReport, runSync } from "./run/run.js";
+export { precedentOf, type RunRequest } from "./run/site.js";
+export { streamFile } from "./run/stream.js";
+export { type CheckedFile, verifyFolder } from "./run/verify-folder.js";
 export type { NameRegister } from "./server-names.js";
-export { FolderSync, type SyncOptions } from "./sync.js";
+export { FolderSync, type FolderSyncOptions } from "./sync.js";
 export type { JobExtras } from "./transfers.js";
-export { type Census, findUnlisted, type Unlisted } from "./unlisted.js";
+export { findUnlisted, type Unlisted } from "./unlisted.js";
 export { checksumFor, type Expectation, recordedFiles, type Verdict, verifyFile } from "./verify.js";

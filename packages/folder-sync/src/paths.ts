@@ -1,15 +1,10 @@
 import { readdirSync, rmdirSync } from "node:fs";
 import { errnoOf } from "@dl/paths-errors";
+import { isRecordName, RECORD_FOLDER } from "@dl/resolve";
 
-/** The hidden folder that holds the record and what was set aside. */
-export const RECORD_FOLDER = ".dropdeck";
+export { RECORD_FOLDER };
 
 const UNSAFE = process.platform === "win32" ? /(^|\/)[. ]*(\/|$)|[\0\\:]/ : /(^|\/)\.{0,2}(\/|$)|\0/;
-
-/** Whether some disk takes the name for the record's: by case, ignored characters, trailing dots or a short name. */
-export function isRecordName(name: string): boolean {
-  return /^[.d\p{Cf}]/iu.test(name) && /^(\.dropdeck|dropde~\d)[. ]*$/iu.test(name.replace(/\p{Cf}/gu, ""));
-}
 
 /** Whether a path, by its text alone, is below the folder and not in the record. */
 export function isSafePath(path: string): boolean {

@@ -14,7 +14,7 @@ import { Recorder, type Result } from "./recorder.js";
 import { type Attempt, type TransferOptions, Transfers } from "./transfers.js";
 import type { Unlisted } from "./unlisted.js";
 
-export interface SyncOptions<E> extends TransferOptions<E> {
+export interface FolderSyncOptions<E> extends TransferOptions<E> {
   /** The paths or descriptors of files that the run reads, such as its list. They are never replaced or moved. */
   inputs?: ReadonlyArray<string | number>;
   /** A shell command to run once on each file, with `{}` for its path. */
@@ -41,7 +41,7 @@ export class FolderSync<E extends Entry = Entry> {
 
   constructor(
     private readonly folder: Folder,
-    private readonly options: SyncOptions<E>,
+    private readonly options: FolderSyncOptions<E>,
   ) {
     const { inputs = [], action, signal, onEvent = () => {} } = options;
     this.#emit = onEvent;
@@ -71,6 +71,11 @@ export class FolderSync<E extends Entry = Entry> {
     // No deletion will follow that could clear an entry's way.
     this.#blocked = undefined;
     return this.#work(entry, signal);
+  }
+
+  /** Waits for the entries that have been added so far. */
+  settle(): Promise<void> {
+    return this.#backlog.isEmpty();
   }
 
   /** Waits for every entry and action, and deletes what is `unlisted` unless the run was stopped. */

@@ -4,7 +4,9 @@ import type { Displacer } from "./displacer.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
 
-export type JobExtras = Partial<Pick<Job, "url" | "headers" | "resume" | "priority">>;
+export type JobExtras = Partial<
+  Pick<Job, "url" | "headers" | "authorize" | "resume" | "priority" | "allowHtml" | "allowMetalink">
+>;
 
 export interface TransferOptions<E> {
   /** Each job's `context` is its entry. */
@@ -87,6 +89,10 @@ export class Transfers<E extends Entry> {
       headers: prepared?.headers ?? entry.headers,
       resume: prepared?.resume,
       priority: prepared?.priority,
+      authorize: prepared?.authorize,
+      allowHtml: prepared?.allowHtml,
+      allowMetalink: prepared?.allowMetalink,
+      pace: entry.pace,
       etagIsMd5: entry.etagIsMd5,
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,

@@ -1,16 +1,7 @@
+import type { Census } from "@dl/resolve";
 import type { Folder } from "./folder.js";
 import { folderOf, listFolder } from "./paths.js";
 import { digestOf } from "./record/keys.js";
-
-/** What a run has seen of its listings. */
-export interface Census {
-  /** The ids of those that were read to the end with no fault. */
-  completeListings: Iterable<string>;
-  /** The path of every entry, those of other shards included. */
-  paths: ReadonlySet<string>;
-  /** Whether the listings would have shown a path of theirs, or a filter hid it. */
-  takes: (listedPath: string) => boolean;
-}
 
 /** A file that came from a listing which no longer has it. */
 export interface Unlisted {

@@ -4,5 +4,5 @@ export * from "./flag.js";
 export { parseHost } from "./host.js";
 export { type Given, readOptions } from "./read-options.js";
 export * from "./table.js";
-export { type TorrentArgs, torrentFlags } from "./torrent.js";
+export { type TorrentArgs, torrentFlags, torrentSettings } from "./torrent.js";
 export { DEFAULT_MAX_CONNECTIONS, headerFlags, type TransferArgs, transferFlags } from "./transfer.js";

@@ -13,6 +13,10 @@ export const addressFlags = inGroup("Addresses", {
   ...filterFlags,
   list: commandLineOnly(listFlag("FILE|URL", "Read a list or a checksum file; a URL's folder is its base")),
   endpoint: textFlag("URL", "Another server for the service, such as a mirror or MinIO"),
+  revision: textFlag("REVISION", "The branch, tag or commit of an hf:// address"),
+  profile: textFlag("NAME", "The AWS profile for an s3:// address"),
+  noSignRequest: switchFlag("Use no keys for an s3:// address"),
+  followLinks: switchFlag("Take the FTP links that lead elsewhere on the server"),
   noFollow: switchFlag("Take each URL as one file, even a folder's, a series or a .torrent"),
 });
 
@@ -53,7 +57,12 @@ export const execFlags = inGroup("The folder", {
 });
 
 /** What every command that fills a folder does with each file. */
-export const fillFlags = { ...execFlags };
+export const fillFlags = {
+  ...execFlags,
+  ...inGroup("The folder", {
+    allowHtml: switchFlag("Take a web page as the file, whatever its name"),
+  }),
+};
 
 export const syncFlags = {
   ...inGroup("The folder", {

@@ -34,3 +34,13 @@ function parseDht(text: string): false | string[] {
     throw usageError(`"${node}" is not a DHT node.`, "Write off, or a name or IPv4 address and a port: HOST:PORT.");
   });
 }
+
+type Shared = "totalRate" | "maxConnections" | "proxy" | "ca" | "userAgent";
+
+/** The options of a torrent client that runs beside a downloader with these. */
+export function torrentSettings<E extends Partial<Record<Shared, unknown>>>(
+  { uploadRate, seedRatio, seedTime, dht }: TorrentArgs,
+  { totalRate, maxConnections, proxy, ca, userAgent }: E,
+): Omit<TorrentArgs, "seedTime"> & { seedSeconds: number | undefined } & { [Name in Shared]: E[Name] } {
+  return { uploadRate, seedRatio, seedSeconds: seedTime, dht, totalRate, maxConnections, proxy, ca, userAgent };
+}

@@ -53,3 +53,8 @@ export function formatProgressLine(figures: ProgressFigures): string {
   if (etaSeconds) parts.push(`${formatEta(etaSeconds)} left`);
   return parts.join(" · ");
 }
+
+/** `1 file`, `2 files`. */
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,1 +1,33 @@
 export { DownloadError } from "@dl/paths-errors";
+export { classify, createFilter, isRemote } from "@dl/sources";
+export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
+export type { Service } from "./listings.js";
+export { canBeListed, loadList, openListAt, readChecksumFiles, type UrlReader } from "./lists.js";
+export { itemHeaders } from "./network/headers.js";
+export type { Network } from "./network/network.js";
+export { readFlagFile } from "./network/read-text.js";
+export {
+  type EngineOptions,
+  type TorrentSettings,
+  type TransferSettings,
+  transferSettings,
+} from "./network/settings.js";
+export { type Fault, Notices } from "./notices.js";
+export {
+  type Address,
+  type Document,
+  type Following,
+  type GivenEntry,
+  type Input,
+  type OneFile,
+  type Precedent,
+  type ResolveRequest,
+  TORRENT_HOST,
+  type Visit,
+} from "./request.js";
+export type { Census, Resolution } from "./resolution.js";
+export { resolve } from "./resolve.js";
+export { type Layout, Layouts } from "./torrents/layouts.js";
+export { readTorrents } from "./torrents/of-run.js";
+export type { Torrent } from "./torrents/read.js";
+export { unsignedUrl } from "./unsigned-url.js";

@@ -1,23 +1,23 @@
+import { outputFlags } from "@dl/cli-kit";
 import {
   type Args,
   addressFlags,
   checksumFlags,
   commandLineOnly,
-  execFlags,
+  fillFlags,
   listFlags,
-  outputFlags,
   switchFlag,
   textFlag,
   torrentFlags,
   transferFlags,
-} from "@dl/cli-kit";
+} from "@dl/options";
 import { type addressPositionals, DEFAULT_CONNECTIONS, fileFlags } from "../flags.js";
 
 export const getFlags = {
   out: textFlag("FILE", "Where it goes: a file, a folder, or - for standard output (default: its own name, here)"),
   force: commandLineOnly(switchFlag("Replace a file that is already there")),
   ...fileFlags,
-  ...execFlags,
+  ...fillFlags,
   ...addressFlags,
   ...listFlags,
   ...checksumFlags,

@@ -1,4 +1,4 @@
-import { type Args, createReporter, type outputFlags, type Reporter, shortPath } from "@dl/cli-kit";
+import { type Args, createReporter, type outputFlags, type Reporter } from "@dl/cli-kit";
 import type { QueueEvent, QueueJob } from "@dl/queue-runner";
 
 /** The shared display, fed by a queue runner's events. An endless run tells each failure as it happens. */
@@ -14,10 +14,8 @@ export function reportQueue(
       else if (event.type === "expected") reporter.expect(event.count);
       else if (event.type === "withdrawn") reporter.withdraw(event.transfer);
       else if (event.type === "note") reporter.note(event.message);
-      else if (event.type === "set-aside") {
-        const { path, to } = event;
-        reporter.event({ event: "set-aside", path, to }, `set aside ${shortPath(path)} -> ${shortPath(to)}`, true);
-      } else if (event.type === "action" && event.error) {
+      else if (event.type === "set-aside") reporter.take(event);
+      else if (event.type === "action" && event.error) {
         reporter.expect(1);
         reporter.failure(event.error, { url: event.url, path: event.path, identity: { item: event.id } });
       }

@@ -11,5 +11,5 @@ export const verifyCommand = defineCommand({
     ["verify data --checksums SHA256SUMS", "Check every file that SHA256SUMS names"],
     ["verify files.csv --out data", "Check what was fetched from a list against its own digests"],
   ],
-  run: async (args) => (await import("../verify/verify.js")).verifyFolder(args),
+  run: async (args) => (await import("../verify/verify.js")).showVerdicts(args),
 });

@@ -1,46 +1,43 @@
 import { dirname, join } from "node:path";
-import {
-  describeLimits,
-  type EngineOptions,
-  limitsOfHost,
-  listEach,
-  plural,
-  printLines,
-  type Selection,
-  shareLimits,
-  TORRENT_HOST,
-  type Wanted,
-} from "@dl/cli-kit";
-import { findUnlisted, type Preview, preview } from "@dl/folder-sync";
+import { describeLimits, limitsOfHost, plural, printLines, withAgent } from "@dl/cli-kit";
+import { dryRun, type Preview } from "@dl/folder-sync";
+import type { Entry } from "@dl/manifest";
 import { printable } from "@dl/paths-errors";
 import { formatBytes, formatSpeed } from "@dl/progress";
+import { type Resolution, TORRENT_HOST } from "@dl/resolve";
 import { describeRate } from "@dl/token-bucket";
 import type { FetchArgs } from "../flags.js";
+import { nothingToDo, reportNotices } from "../notices.js";
 import { entryCells, entryJson, SERVER_NAME } from "../plan/entry-view.js";
 import { HostTables } from "../plan/host-tables.js";
-import { nothingToDo } from "../selecting.js";
 import { Forecast, freeBytesAt } from "./forecast.js";
+import { limitsOf } from "./limits.js";
 
 const EVENTS_A_WRITE = 1000;
 
 interface DryRun {
-  selection: Selection;
+  resolution: Resolution;
   args: FetchArgs;
   forecast: Forecast;
   files: number;
   withChecksum: number;
   doomed: string[];
+  paces: ReadonlyMap<string | undefined, Entry["pace"]>;
   freeBytes: number | undefined;
 }
 
 /** Prints what a fetch would do, for people or with `--json` for scripts. */
-export async function showDryRun(selection: Selection, args: FetchArgs): Promise<void> {
-  const folder = selection.openFolder();
+export async function showDryRun(args: FetchArgs): Promise<number> {
   const [forecast, tables] = [new Forecast(), new HostTables()];
   const events: string[] = [];
   let [files, withChecksum] = [0, 0];
-  await listEach(selection, (entry) => {
-    const found = preview(folder, entry);
+  const paces = new Map<string | undefined, Entry["pace"]>();
+  const {
+    resolution,
+    folder,
+    doomed: unlisted,
+  } = await dryRun(args.addresses, withAgent(args), (entry, found) => {
+    if (entry.pace) paces.set(entry.host, entry.pace);
     const isStaying = found.fate !== "new" && found.fate !== "changed";
     forecast.add(found.fate, (isStaying ? found.presentBytes : undefined) ?? entry.size ?? entry.sizeHint);
     files++;
@@ -48,24 +45,24 @@ export async function showDryRun(selection: Selection, args: FetchArgs): Promise
     if (args.json)
       return events.push(planEvent(entry, found, args.out)) < EVENTS_A_WRITE ? undefined : printLines(events.splice(0));
     const destination = join(args.out, found.path ?? join(dirname(entry.path), SERVER_NAME));
-    return void tables.add(entry.host, entryCells(entry, destination, stateOf(found)));
+    return void tables.add(entry, entryCells(entry, destination, stateOf(found)));
   });
 
-  const unlisted = args.delete ? findUnlisted(folder, selection.census()).filter(({ size }) => size !== undefined) : [];
   for (const { size } of unlisted) forecast.add("delete", size);
   const doomed = unlisted.map(({ path }) => join(args.out, path));
-  const run = { selection, args, forecast, files, withChecksum, doomed, freeBytes: freeBytesAt(folder.root) };
+  const run = { resolution, args, forecast, files, withChecksum, doomed, paces, freeBytes: freeBytesAt(folder.root) };
   if (args.json) await printLines([...events, ...lastEvents(run)]);
   else if (files + doomed.length > 0) await printLines(asText(run, tables));
-  else if (!args.quiet) await printLines(nothingToDo(selection));
+  else if (!args.quiet) await printLines(nothingToDo(resolution));
+  return reportNotices(resolution, args.quiet);
 }
 
 function* asText(run: DryRun, tables: HostTables): Iterable<string> {
-  const { selection, args, forecast, files, withChecksum, doomed, freeBytes } = run;
-  const { shard, network } = selection.inputs;
-  const { options } = network;
+  const { resolution, args, forecast, files, withChecksum, doomed, freeBytes } = run;
+  const { shard, network } = resolution.parts;
+  const { share: options, total } = limitsOf(network.options);
   yield* tables.lines((host, count) => {
-    const { rate, connections } = limitsOfHost(options, host);
+    const { rate, connections } = limitsOfHost(limitsOf(network.options, run.paces.get(host)).share, host);
     const limits = `; rate ${describeRate(rate, formatSpeed)}; ${plural(connections, "connection")}`;
     return `${host}: ${plural(count, "file")}${host === TORRENT_HOST ? "" : limits}`;
   });
@@ -73,10 +70,10 @@ function* asText(run: DryRun, tables: HostTables): Iterable<string> {
     yield* ["No longer listed:", ...doomed.map((path) => printable(indent(`${path}  (to delete)`))), ""];
 
   if (shard) {
-    yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(selection.count, "file")}, with this share:`;
+    yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(resolution.count, "file")}, with this share:`;
     yield* describeLimits(options).map(indent);
     yield `Total of all ${plural(shard.count, "shard")}:`;
-    yield* describeLimits(totalOf(options, shard.count)).map(indent);
+    yield* describeLimits(total).map(indent);
   } else yield* describeLimits(options);
   if (args.failed) yield printable(`Failures would be listed in ${args.failed}`);
   if (args.writeChecksums) yield printable(`Checksums would be written to ${args.writeChecksums}`);
@@ -97,16 +94,17 @@ function stateOf({ fate, isForeign }: Preview): string {
   return fate === "changed" && isForeign ? "changed; what is there is set aside" : fate;
 }
 
-function planEvent(entry: Wanted, { path, fate, presentBytes }: Preview, out: string): string {
+function planEvent(entry: Entry, { path, fate, presentBytes }: Preview, out: string): string {
   const fields = entryJson(entry, path === undefined ? null : join(out, path));
   return JSON.stringify({ event: "plan", ...fields, present: presentBytes !== undefined, state: fate });
 }
 
-function* lastEvents({ selection, forecast, files, doomed, freeBytes }: DryRun): Iterable<string> {
-  const { shard, network } = selection.inputs;
+function* lastEvents({ resolution, forecast, files, doomed, freeBytes }: DryRun): Iterable<string> {
+  const { shard, network } = resolution.parts;
   for (const path of doomed) yield JSON.stringify({ event: "delete", path });
-  const limits = limitsJson(network.options);
-  const allShards = shard && limitsJson(totalOf(network.options, shard.count));
+  const { share, total } = limitsOf(network.options);
+  const limits = limitsJson(share);
+  const allShards = shard && limitsJson(total);
   yield JSON.stringify({
     event: "dry-run",
     files,
@@ -118,16 +116,8 @@ function* lastEvents({ selection, forecast, files, doomed, freeBytes }: DryRun):
   });
 }
 
-/** From the shares and not the flags, because each shard has a connection even where there are too few to go round. */
-function totalOf(share: EngineOptions, shards: number): EngineOptions {
-  // Nudged, so that rounding down never loses a whole unit.
-  return shareLimits(share, 1 / (shards * (1 + Number.EPSILON * 4)));
-}
-
-function limitsJson(options: EngineOptions): object {
-  const { rate = 0, totalRate = 0, requestsPerSecond = 0, connectionsPerHost, hostLimits } = options;
-  // A whole share has the default filled in.
-  const { maxConnections } = shareLimits(options, 1);
+function limitsJson(options: ReturnType<typeof limitsOf>["share"]): object {
+  const { rate = 0, totalRate = 0, requestsPerSecond = 0, connectionsPerHost, maxConnections, hostLimits } = options;
   return { rate, totalRate, requestsPerSecond, connectionsPerHost, maxConnections, hostLimits };
 }
 

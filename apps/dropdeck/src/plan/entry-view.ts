@@ -1,11 +1,11 @@
 // What plans show of an entry. URLs are redacted and headers left out, since plans end up in logs.
 
-import { plural, type Wanted } from "@dl/cli-kit";
+import type { Entry } from "@dl/manifest";
 import { redactUrl } from "@dl/paths-errors";
-import { formatBytes } from "@dl/progress";
+import { formatBytes, plural } from "@dl/progress";
 
 /** The table cells for an entry that goes to `destination`. */
-export function entryCells(entry: Wanted, destination: string, state?: string): string[] {
+export function entryCells(entry: Entry, destination: string, state?: string): string[] {
   const { url, checksum, mirrors, size = entry.sizeHint } = entry;
   let details = state;
   if (size !== undefined) details = followedBy(details, formatBytes(size));
@@ -21,7 +21,7 @@ function followedBy(details: string | undefined, more: string): string {
 }
 
 /** `path` is null while only the server knows it. */
-export function entryJson({ line, url, host, mirrors, checksum, size }: Wanted, path: string | null): object {
+export function entryJson({ line, url, host, mirrors, checksum, size }: Entry, path: string | null): object {
   return { line, url: redactUrl(url), host, path, mirrors: mirrors?.map(redactUrl), checksum, size };
 }
 

@@ -18,7 +18,7 @@ export class HostTables {
     return this.#byHost.size;
   }
 
-  add(host: string, cells: readonly string[]): void {
+  add({ host = "" }: { host?: string }, cells: readonly string[]): void {
     let table = this.#byHost.get(host);
     if (!table) {
       table = { files: 0, pages: [], rows: [] };

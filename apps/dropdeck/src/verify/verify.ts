@@ -1,37 +1,29 @@
 import { join } from "node:path";
 import { printLines } from "@dl/cli-kit";
-import { type Verdict, verifyFile } from "@dl/folder-sync";
-import { printable, toDownloadError } from "@dl/paths-errors";
+import { type CheckedFile, verifyFolder } from "@dl/folder-sync";
+import { usageError } from "@dl/options";
+import { printable, statOf } from "@dl/paths-errors";
 import type { VerifyArgs } from "../flags.js";
-import { printToStderr } from "../selecting.js";
-import { findExpected } from "./expected-files.js";
-
-// Results are printed in order, so this many are started ahead of a large file, to keep the hashers busy.
-const FILES_AHEAD = 64;
+import { printToStderr } from "../notices.js";
 
 /** Returns the exit status. */
-export async function verifyFolder(args: VerifyArgs): Promise<number> {
-  const { out, folder, files, uncheckable } = await findExpected(args, (error) => {
-    const cause = toDownloadError(error).message;
-    printToStderr([
-      `The folder's record cannot be written, so delete a corrupt file to have it fetched again: ${cause}`,
-    ]);
+export async function showVerdicts(args: VerifyArgs): Promise<number> {
+  const { target, json, quiet } = args;
+  const [out, list] = args.out === undefined && target && statOf(target)?.isDirectory() ? [target] : [args.out, target];
+  if (out === undefined) throw usageError("There is no folder to check.", "Name it with --out DIR.");
+  const counts: Record<CheckedFile["status"], number> = { ok: 0, corrupt: 0, missing: 0, unreadable: 0, unverified: 0 };
+  const linesOf = ({ status, reason, line, ...file }: CheckedFile): string[] => {
+    const path = join(out, file.path);
+    counts[status]++;
+    if (quiet && (status === "ok" || status === "unverified")) return [];
+    if (json) return [JSON.stringify({ event: "file", status, line, path, reason })];
+    return [printable(`${status.padEnd(10)} ${path}${reason ? `: ${reason}` : ""}`)];
+  };
+  const isWhole = await verifyFolder({ out, list }, args, {
+    onFiles: (files) => printLines(files.flatMap(linesOf)),
+    onNote: ({ message, isUrgent }) => printToStderr(isUrgent || !quiet ? [message] : []),
   });
-  const counts: Record<Verdict["status"], number> = { ok: 0, corrupt: 0, missing: 0, unreadable: 0, unverified: 0 };
-  for (let start = 0; start < files.length; start += FILES_AHEAD) {
-    const checks = files.slice(start, start + FILES_AHEAD).map(async (file) => {
-      const path = join(out, file.path);
-      const { status, reason } = await verifyFile(folder, file);
-      counts[status]++;
-      if (args.quiet && (status === "ok" || status === "unverified")) return [];
-      if (args.json) return JSON.stringify({ event: "file", status, line: file.line, path, reason });
-      return printable(`${status.padEnd(10)} ${path}${reason ? `: ${reason}` : ""}`);
-    });
-    await printLines((await Promise.all(checks)).flat());
-  }
-  if (counts.corrupt > 0) folder.close();
-
   const summary = Object.entries(counts).map(([status, count]) => `${count} ${status}`);
-  if (!args.quiet) await printLines([args.json ? JSON.stringify({ event: "summary", ...counts }) : summary.join(", ")]);
-  return counts.ok + counts.unverified === files.length && uncheckable === 0 ? 0 : 1;
+  if (!quiet) await printLines([json ? JSON.stringify({ event: "summary", ...counts }) : summary.join(", ")]);
+  return isWhole ? 0 : 1;
 }

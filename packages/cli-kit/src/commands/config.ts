@@ -4,7 +4,6 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { closest, type Flag, type Flags, flagName, inGroup, switchFlag, textFlag, usageError } from "@dl/options";
 import { expandHome } from "@dl/paths-errors";
-import { readFlagFile } from "../read-text.js";
 import type { Command, Program } from "./command.js";
 
 /** Every command takes these. */
@@ -33,6 +32,7 @@ export async function defaultsOf(
   const isWanted = typed.get("no-config")?.at(-1) !== "true" && !command.hidden;
   if (!isWanted || (named === undefined && !existsSync(file))) return fromEnvironment;
 
+  const { readFlagFile } = await import("@dl/resolve");
   const commands = program.commands.filter(({ hidden }) => !hidden);
   const top: Record<string, unknown> = {};
   let own: Record<string, unknown> = {};

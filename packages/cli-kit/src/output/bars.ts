@@ -1,14 +1,13 @@
 import { basename } from "node:path";
 import { printable, redactUrl } from "@dl/paths-errors";
-import { formatBytes, formatEta, formatSpeed } from "@dl/progress";
-import type { Job, Progress, Transfer } from "@dl/transfer";
-import type { Snapshot } from "./tally.js";
+import { formatBytes, formatEta, formatSpeed, type Snapshot } from "@dl/progress";
+import type { Progress, Transfer } from "@dl/transfer";
 import { paletteOf } from "./text.js";
 
 const MAX_BARS = 12;
 
 /** A bar for each active file that fits on the terminal, with room left for the total. */
-export function renderBars<J extends Job>({ active }: Snapshot<J>, terminal: NodeJS.WriteStream): string[] {
+export function renderBars({ active }: Snapshot<Transfer>, terminal: NodeJS.WriteStream): string[] {
   const paint = paletteOf(terminal);
   const barWidth = Math.max(6, Math.min(30, (terminal.columns || 80) - 68));
   const shown = active.slice(0, Math.max(0, Math.min(MAX_BARS, (terminal.rows || 24) - 3)));

@@ -1,5 +1,5 @@
-import { type DownloadError, isSourceAddress, printable } from "@dl/paths-errors";
-import { plural } from "./text.js";
+import { type DownloadError, printable } from "@dl/paths-errors";
+import { plural } from "@dl/progress";
 
 type Cause = Pick<DownloadError, "code" | "httpStatus" | "message" | "hint">;
 
@@ -55,9 +55,8 @@ export class Failures {
 
 function placeOf(url: string | undefined): string {
   if (url === undefined) return "The list";
-  if (isSourceAddress(url)) return url.slice(0, url.indexOf(":") + 1);
-  const { host, protocol } = URL.parse(url) ?? {};
-  return host || (/^magnet:|\.torrent$/i.test(url) ? "BitTorrent" : (protocol ?? url));
+  const { host, protocol = url } = URL.parse(url) ?? {};
+  return host || protocol;
 }
 
 function sentences(start: string, texts: ReadonlyArray<string | false | undefined>): string {

@@ -1,8 +1,8 @@
 // The objects of `--json`. Scripts depend on these fields: add to them, and change none.
 import { redactUrl } from "@dl/paths-errors";
+import type { Totals } from "@dl/progress";
 import type { Outcome, Progress, Transfer } from "@dl/transfer";
 import type { Identity } from "./lines.js";
-import type { Totals } from "./tally.js";
 
 export function fileJson(url: string | undefined, outcome: Outcome, identity: Identity): string {
   const common = { event: "file", status: outcome.status, ...identity, url: url && redactUrl(url), path: outcome.path };

@@ -1,8 +1,8 @@
 // The words of the plain report.
 import { printable, redactUrl } from "@dl/paths-errors";
+import type { Snapshot, Totals } from "@dl/progress";
 import { formatBytes, formatEta, formatSpeed } from "@dl/progress";
-import type { Failure, Job, Success, TransferEvent } from "@dl/transfer";
-import type { Snapshot, Totals } from "./tally.js";
+import type { Failure, PipelineAdvice, Success, Transfer, TransferEvent } from "@dl/transfer";
 import { type Palette, shortPath } from "./text.js";
 
 /** How the user finds a job in their own list or queue: `{ line: 3 }`, `{ item: "7" }`. */
@@ -22,7 +22,7 @@ export function subjectOf(url: string | undefined, { keptBytes }: Failure, ident
 }
 
 /** How far a run has come, for the foot of the live area or for a log. */
-export function totalLine(snapshot: Snapshot<Job>, latestFailure: string | undefined, paint: Palette): string {
+export function totalLine(snapshot: Snapshot<Transfer>, latestFailure: string | undefined, paint: Palette): string {
   const { endedFiles, expectedFiles, total, failedFiles, fetchedBytes, bytesPerSecond, etaSeconds } = snapshot;
   const parts = [
     `${endedFiles} of ${{ exact: "", estimated: "about ", growing: "at least " }[total]}${expectedFiles} files`,
@@ -61,4 +61,9 @@ export function verboseLine(event: TransferEvent): string | undefined {
     default:
       return undefined;
   }
+}
+
+export function adviceLine({ host, pipeline, gain }: PipelineAdvice): string {
+  const remedy = `With --pipeline ${pipeline}, its files would come about ${Math.round(gain)} times as fast.`;
+  return `Most of the time goes on waiting for ${host} to answer. ${remedy}`;
 }

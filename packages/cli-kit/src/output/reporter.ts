@@ -1,14 +1,14 @@
-import type { Problem } from "@dl/manifest";
-import { type Args, inGroup, switchFlag, usageError } from "@dl/options";
+import type { FileEvent, RunEvent } from "@dl/folder-sync";
+import { type Args, inGroup, switchFlag } from "@dl/options";
 import { type DownloadError, printable } from "@dl/paths-errors";
-import type { Failure, Job, Outcome, Success, Transfer, TransferEvent } from "@dl/transfer";
+import { Tally, type Totals } from "@dl/progress";
+import type { Failure, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { nameOf, renderBars } from "./bars.js";
 import { Failures } from "./failures.js";
 import { fileJson, progressJson, summaryJson } from "./json-lines.js";
-import { type Identity, subjectOf, successLine, summaryLine, totalLine, verboseLine } from "./lines.js";
+import { adviceLine, type Identity, subjectOf, successLine, summaryLine, totalLine, verboseLine } from "./lines.js";
 import { screen } from "./screen.js";
-import { Tally, type Totals } from "./tally.js";
-import { type Colour, describeError, paletteOf } from "./text.js";
+import { type Colour, describeError, paletteOf, shortPath } from "./text.js";
 
 export const outputFlags = inGroup("Output", {
   json: switchFlag("Print one JSON object a line"),
@@ -17,8 +17,6 @@ export const outputFlags = inGroup("Output", {
 });
 
 interface ReporterOptions<J extends Job> {
-  /** How many files the run has so far. */
-  total?: number;
   identify?: (job: J) => Identity;
   /** Stdout carries a file, so the whole report goes to stderr. */
   stdoutIsData?: boolean;
@@ -27,27 +25,16 @@ interface ReporterOptions<J extends Job> {
 }
 
 /** Tells the user how a run goes. Results go to stdout; progress, notes and the list of failures to stderr. */
-export interface Reporter<J extends Job> {
+export interface Reporter<J extends Job = Job> {
+  take(event: RunEvent): void;
+  /** For a run that has no folder to accept its files first. */
   onEvent(event: TransferEvent<J>): void;
   /** Adds to the total. */
   expect(moreFiles: number): void;
-  /** Shows the total as unfinished until the result is called. `estimate` is what the listing should come to. */
-  listing(estimate?: number): () => void;
-  /** A file that was kept with no transfer. */
-  settled(
-    file: { url: string } & Pick<Success, "path" | "size" | "verified"> & Partial<Success>,
-    identity?: Identity,
-  ): void;
   /** A failure that belongs to no transfer. */
   failure(error: DownloadError, subject: { url?: string; path?: string; identity?: Identity }): void;
-  /** A line of a list that asks for a file and cannot be used. It counts as a failure. */
-  unusable(problem: Problem): void;
-  /** Files that never began because the run was stopped. */
-  stopped(count: number): void;
   /** Forgets a transfer that will be tried again, in place of its `end` event. */
   withdraw(transfer: Transfer<J>): void;
-  /** One more result: `fields` with `--json`, and otherwise `text`. Even `--quiet` shows an urgent one. */
-  event(fields: { event: string } & Record<string, unknown>, text: string, isUrgent?: boolean): void;
   /** A remark that `--quiet` leaves out. */
   note(text: string): void;
   /** Prints the failures and the summary. `checksumsExpected` has it count the unverified files. */
@@ -68,14 +55,17 @@ const ANNOUNCE_FAILURES_MS = 2000;
 
 export function createReporter<J extends Job>(
   { json, quiet, verbose }: Partial<Args<typeof outputFlags>>,
-  { total = 0, identify = () => ({}), stdoutIsData = false, isEndless = false }: ReporterOptions<J> = {},
+  {
+    identify = ({ context }) => lineOf(context as Pick<FileEvent, "line">),
+    stdoutIsData = false,
+    isEndless = false,
+  }: ReporterOptions<J> = {},
 ): Reporter<J> {
   const results = stdoutIsData ? "stderr" : "stdout";
   const paint = paletteOf(process[results]);
   const startMs = performance.now();
   const failures = new Failures();
-  const tally = new Tally<J>();
-  tally.expectedFiles = total;
+  const tally = new Tally<Transfer>();
 
   const isLive = !json && process.stderr.isTTY && process.env.TERM !== "dumb";
   if (isLive && !quiet) screen.showLive(describeProgress);
@@ -98,11 +88,11 @@ export function createReporter<J extends Job>(
   function reportProgress(): void {
     if (!json) for (const line of describeProgress()) screen.print("stderr", line);
     else
-      for (const each of tally.active) screen.print(results, progressJson(each, each.progress(), identify(each.job)));
+      for (const each of tally.active)
+        screen.print(results, progressJson(each, each.progress(), identify(each.job as J)));
   }
 
   function report(url: string | undefined, outcome: Outcome, identity: Identity): void {
-    tally.count(outcome);
     if (quiet && outcome.status !== "failed") return;
     const label = paint(...LABELS[outcome.status]);
     if (json) screen.print(results, fileJson(url, outcome, identity));
@@ -115,53 +105,53 @@ export function createReporter<J extends Job>(
     }
   }
 
-  function reportEnd(transfer: Transfer<J>, outcome: Outcome): void {
-    const hadStarted = tally.end(transfer, outcome);
+  function reportChange(event: { type: "set-aside" | "deleted"; path: string; to?: string }): void {
+    const { type, path, to } = event;
+    const isUrgent = type === "set-aside";
+    if (quiet && !isUrgent) return;
+    const text = to ? `set aside ${shortPath(path)} -> ${shortPath(to)}` : `deleted ${shortPath(path)}`;
+    if (json) screen.print(results, JSON.stringify({ event: type, path, to }));
+    else screen.print(isUrgent ? "stderr" : results, text);
+  }
+
+  function reportDetail(event: TransferEvent): void {
+    const detail = verboseLine(event);
+    const seconds = ((performance.now() - startMs) / 1000).toFixed(3);
+    if (detail) screen.print("stderr", `[${seconds}] ${nameOf(event.transfer)}: ${detail}`);
+  }
+
+  function take(event: RunEvent, identity?: Identity): void {
     // Ctrl-C on a long list would otherwise print a line for each file that never began.
-    if (outcome.status === "cancelled" && !hadStarted) tally.count(outcome);
-    else report(transfer.url, outcome, identify(transfer.job));
+    const isUnbegun =
+      event.type === "file" && event.outcome.status === "cancelled" && !tally.active.has(event.transfer as Transfer);
+    tally.take(event);
+    switch (event.type) {
+      case "file":
+        return isUnbegun ? undefined : report(event.url, event.outcome, identity ?? lineOf(event));
+      case "transfer":
+        return verbose ? reportDetail(event.event) : undefined;
+      case "set-aside":
+      case "deleted":
+        return reportChange(event);
+      case "advice":
+        return take({ type: "note", message: adviceLine(event.advice) });
+      case "note":
+        if (event.isUrgent || !quiet) screen.print("stderr", printable(event.message));
+    }
   }
 
   return {
+    take,
     onEvent(event) {
-      if (event.type === "start") tally.active.add(event.transfer);
-      if (event.type === "end") reportEnd(event.transfer, event.outcome);
-      const detail = verbose && verboseLine(event);
-      if (!detail) return;
-      const seconds = ((performance.now() - startMs) / 1000).toFixed(3);
-      screen.print("stderr", `[${seconds}] ${nameOf(event.transfer)}: ${detail}`);
+      if (event.type !== "end") return take({ type: "transfer", event });
+      const { transfer, outcome } = event;
+      take({ type: "file", url: transfer.url, line: undefined, transfer, outcome }, identify(transfer.job));
     },
-    expect(moreFiles) {
-      tally.expectedFiles += moreFiles;
-    },
-    listing(estimate) {
-      const listing = { estimate };
-      tally.listings.add(listing);
-      return () => void tally.listings.delete(listing);
-    },
-    settled({ url, path, size, sha256, verified }, identity = {}) {
-      report(url, { status: "skipped", path, size, sha256, verified, fetchedBytes: 0 }, identity);
-    },
-    failure(error, { url, path, identity = {} }) {
-      report(url, failureOf(error, path), identity);
-    },
-    unusable({ line, message }) {
-      report(undefined, failureOf(usageError(message)), { line });
-    },
-    stopped(count) {
-      tally.totals.cancelled += count;
-    },
-    withdraw(transfer) {
-      tally.active.delete(transfer);
-    },
-    event(fields, text, isUrgent = false) {
-      if (quiet && !isUrgent) return;
-      if (json) screen.print(results, JSON.stringify(fields));
-      else screen.print(isUrgent ? "stderr" : results, printable(text));
-    },
-    note(text) {
-      if (!quiet) screen.print("stderr", printable(text));
-    },
+    expect: (count) => take({ type: "expected", count }),
+    failure: (error, { url, path, identity }) =>
+      take({ type: "file", url, line: undefined, outcome: failureOf(error, path) }, identity),
+    withdraw: (transfer) => take({ type: "withdrawn", transfer }),
+    note: (message) => take({ type: "note", message }),
     finish({ checksumsExpected = false } = {}) {
       clearInterval(progressTimer);
       clearInterval(failureTimer);
@@ -179,4 +169,8 @@ export function createReporter<J extends Job>(
 
 function failureOf(error: DownloadError, path?: string): Failure {
   return { status: "failed", error, path, keptBytes: 0, partialUnsafe: false };
+}
+
+function lineOf({ line }: Pick<FileEvent, "line"> = { line: undefined }): Identity {
+  return line === undefined ? {} : { line };
 }

@@ -4,11 +4,6 @@ import { type DownloadError, printable } from "@dl/paths-errors";
 // One long URL must not pad every other row.
 const MAX_PADDED_WIDTH = 72;
 
-/** `1 file`, `2 files`. */
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Rows as lines with aligned columns. */
 export function* formatTable(rows: ReadonlyArray<readonly string[]>): Iterable<string> {
   const widths: number[] = [];

@@ -2,32 +2,10 @@
 import { hash } from "node:crypto";
 import type { Entry } from "@dl/manifest";
 import { isCredentialHeader } from "@dl/paths-errors";
-
-/** How to tell each kind of signed URL, and the fields that belong to its signature and not to its file. */
-const SIGNATURES: ReadonlyArray<readonly [mark: RegExp, fields: RegExp]> = [
-  [/[?&]x-(amz|goog)-signature=/i, /^x-(amz|goog)-(algorithm|credential|date|expires|security-token|sign\w+)=/i],
-  // CloudFront, and the older forms of S3 and Google Cloud Storage.
-  [
-    /[?&](Key-Pair-Id|AWSAccessKeyId|GoogleAccessId)=/,
-    /^(Key-Pair-Id|AWSAccessKeyId|GoogleAccessId|Signature|Expires|Policy|x-amz-security-token)=/,
-  ],
-  // Azure.
-  [/[?&]sv=\d{4}-\d\d-\d\d/, /^(sig|s[eiprstv]|s(ip|pr|rt)|sk(oid|tid|[estv]))=/],
-];
+import { unsignedUrl } from "@dl/resolve";
 
 export function digestOf(text: string): string {
   return hash("sha256", text).slice(0, 32);
-}
-
-/** What a URL asks for, without its password or signature. */
-export function unsignedUrl(url: string): string {
-  const bare = url.includes("@") ? url.replace(/^(\w+:\/\/[^/?#:]*):[^/?#]*@/, "$1@") : url;
-  const start = bare.indexOf("?");
-  const [, signing] = (start < 0 ? undefined : SIGNATURES.find(([mark]) => mark.test(bare))) ?? [];
-  if (!signing) return bare;
-  const fields = bare.slice(start + 1).split("&");
-  const kept = fields.filter((field) => !signing.test(field)).join("&");
-  return bare.slice(0, start) + (kept && `?${kept}`);
 }
 
 /** The digest of what an entry asks for. `scope` tells apart entries that share a URL. */

@@ -1,0 +1,21 @@
+import type { Entry } from "@dl/manifest";
+import type { EngineOptions } from "@dl/resolve";
+import { shareOfLimits } from "@dl/transfer";
+
+const CONNECTIONS_BY_PACE = { bulk: 16, gentle: 2 };
+
+type Held = EngineOptions & { connectionsPerHost: number };
+
+/** The limits that a host of this pace starts with, for this shard and for all together. */
+export function limitsOf(options: EngineOptions, pace?: Entry["pace"]): { share: Held; total: Held } {
+  const {
+    shards = 1,
+    pipeline,
+    connectionsPerHost = pace ? CONNECTIONS_BY_PACE[pace] : options.usualConnections,
+  } = options;
+  const share = shareOfLimits({ ...options, connectionsPerHost }, shards);
+  // From the shares and not the flags, because each shard has a connection even where there are too few to go round.
+  // Nudged, so that rounding down never loses a whole unit.
+  const total = shareOfLimits(share, 1 / (shards * (1 + Number.EPSILON * 4)));
+  return { share: { ...share, pipeline } as Held, total: { ...total, pipeline } as Held };
+}

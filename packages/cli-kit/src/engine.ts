@@ -1,0 +1,27 @@
+import type { TransferArgs } from "@dl/options";
+import type { TransferSettings } from "@dl/resolve";
+import type { PipelineAdvice } from "@dl/transfer";
+import { product } from "./commands/command.js";
+import { adviceLine } from "./output/lines.js";
+import { screen } from "./output/screen.js";
+
+/** The transfer flags in the engine's terms, for a command that makes its own downloader. */
+export async function transferSettings(
+  args: TransferArgs & { quiet?: boolean },
+  { connectionsPerHost: usualConnections, urls }: { connectionsPerHost: number; urls: Iterable<string> },
+): Promise<TransferSettings> {
+  const warn = (message: string): void => screen.print("stderr", message);
+  const advise = (advice: PipelineAdvice): void => warn(adviceLine(advice));
+  const { options, headers } = await (await import("@dl/resolve")).transferSettings(withAgent(args), {
+    usualConnections,
+    urls,
+    warn,
+  });
+  options.connectionsPerHost ??= usualConnections;
+  return { headers, options: args.quiet ? options : { ...options, onPipelineAdvice: advise } };
+}
+
+/** Has servers told which command is asking, unless the user said otherwise. */
+export function withAgent<A extends { userAgent?: string | undefined }>(args: A): A {
+  return { ...args, userAgent: args.userAgent ?? product.userAgent };
+}

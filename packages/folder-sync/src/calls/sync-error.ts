@@ -1,0 +1,34 @@
+import { DownloadError, printable, redactUrl } from "@dl/paths-errors";
+
+const NAMED_FAILURES = 5;
+
+/** A file, a source or a line of a list that failed. */
+export interface SyncFailure {
+  error: DownloadError;
+  /** Without its secrets. */
+  url?: string;
+  /** Absolute. */
+  path?: string;
+  line?: number;
+}
+
+/** The folder is not whole. Its `code` and `hint` are those of the first failure. */
+export class SyncError extends DownloadError {
+  readonly failures: readonly SyncFailure[];
+
+  constructor(failures: readonly [SyncFailure, ...SyncFailure[]]) {
+    const redacted = failures.map((each) => ({ ...each, url: each.url && redactUrl(each.url) }));
+    const lines = redacted.slice(0, NAMED_FAILURES).map(({ error, url, path, line }) => {
+      const subject = path ?? url ?? (line && `line ${line}`);
+      return printable(`${subject ? `${subject}: ` : ""}${error.message}`);
+    });
+    if (failures.length > lines.length) lines.push(`And ${failures.length - lines.length} more.`);
+    const { code, hint, httpStatus } = failures[0].error;
+    super(code, lines.join("\n"), { hint, httpStatus });
+    this.failures = redacted;
+  }
+}
+
+export function throwIfAny([first, ...others]: readonly SyncFailure[]): void {
+  if (first) throw new SyncError([first, ...others]);
+}

@@ -1,0 +1,127 @@
+import { resolve } from "node:path";
+import type { Entry } from "@dl/manifest";
+import { type Given, readOptions, syncFlags } from "@dl/options";
+import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
+import { Tally } from "@dl/progress";
+import type { Input } from "@dl/resolve";
+import type { Success, Transfer } from "@dl/transfer";
+import type { Preview } from "../preview.js";
+import { dryRun } from "../run/dry-run.js";
+import type { RunEvent } from "../run/events.js";
+import { runSync } from "../run/run.js";
+import { type SyncFailure, throwIfAny } from "./sync-error.js";
+
+const PROGRESS_MS = 250;
+
+export type Sources = Input | readonly Input[];
+
+export interface PlanOptions extends Given<typeof syncFlags> {
+  signal?: AbortSignal;
+}
+
+export interface SyncOptions extends PlanOptions {
+  /** Called a few times a second, and once at the end. */
+  onProgress?: (progress: SyncProgress) => void;
+  /** Everything that the commands show. If it throws, the run stops and rejects with that. */
+  onEvent?: (event: RunEvent) => void;
+}
+
+export interface SyncProgress {
+  endedFiles: number;
+  /** It grows while the sources are being read. */
+  expectedFiles: number;
+  failedFiles: number;
+  fetchedBytes: number;
+  bytesPerSecond: number;
+  etaSeconds: number | undefined;
+}
+
+export interface SyncResult {
+  /** Absolute, as are all the paths here. */
+  folder: string;
+  /** Every file that was asked for, by path. */
+  files: Array<Pick<Success, "size" | "sha256" | "verified"> & { path: string; status: string }>;
+  deleted: string[];
+  /** Files that may be the user's own work, and where they are now. */
+  setAside: Array<{ path: string; to: string }>;
+  notes: string[];
+}
+
+/** Makes a folder match some sources, and prints nothing. It rejects with a `DownloadError` unless the folder is whole. */
+export async function sync(sources: Sources, folder: string, options: SyncOptions = {}): Promise<SyncResult> {
+  const { signal, onProgress, onEvent, ...given } = options;
+  const result: SyncResult = { folder: resolve(folder), files: [], deleted: [], setAside: [], notes: [] };
+  const failures: SyncFailure[] = [];
+  const tally = new Tally<Transfer>();
+  const listenerFault = new AbortController();
+  const guarded = (listen: () => void): void => {
+    try {
+      if (!listenerFault.signal.aborted) listen();
+    } catch (error) {
+      listenerFault.abort(error);
+    }
+  };
+  const tellProgress = (): void => {
+    const { active, total, ...progress } = tally.snapshot(performance.now());
+    guarded(() => onProgress?.(progress));
+  };
+  const stop = AbortSignal.any([listenerFault.signal, ...(signal ? [signal] : [])]);
+  const request = { ...readOptions(syncFlags, given), out: folder, signal: stop };
+  const timer = onProgress && setInterval(tellProgress, PROGRESS_MS);
+  try {
+    const { wasStopped } = await runSync([sources].flat(), request, (event) => {
+      tally.take(event);
+      gather(event, result, failures);
+      guarded(() => onEvent?.(event));
+    }).catch((error: unknown) => Promise.reject(toDownloadError(error)));
+    tellProgress();
+    listenerFault.signal.throwIfAborted();
+    if (wasStopped && (signal?.aborted || failures.length === 0)) {
+      failures.unshift({ error: new DownloadError("cancelled", "The sync was stopped.") });
+    }
+  } finally {
+    clearInterval(timer);
+  }
+  throwIfAny(failures);
+  result.files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return result;
+}
+
+function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): void {
+  if (event.type === "note") result.notes.push(event.message);
+  else if (event.type === "deleted") result.deleted.push(event.path);
+  else if (event.type === "set-aside") result.setAside.push({ path: event.path, to: event.to });
+  if (event.type !== "file") return;
+  const { outcome, url, line } = event;
+  if (!("error" in outcome)) {
+    const { path = "", status, size, sha256, verified } = outcome;
+    result.files.push({ path, status, size, sha256, verified });
+  } else if (outcome.status === "failed") failures.push({ error: outcome.error, url, path: outcome.path, line });
+}
+
+export interface PlanResult {
+  /** `path` is absolute, and undefined while only the server knows it. `url` is without its secrets. */
+  files: Array<Pick<Entry, "url" | "size" | "checksum"> & { path: string | undefined; state: Preview["fate"] }>;
+  /** What `delete` would remove. */
+  toDelete: string[];
+  notes: string[];
+}
+
+/** What `sync` would do with the same arguments. It writes nothing, and rejects if a source cannot be read whole. */
+export async function plan(sources: Sources, folder: string, options: PlanOptions = {}): Promise<PlanResult> {
+  const { signal, ...given } = options;
+  const files: PlanResult["files"] = [];
+  const request = { ...readOptions(syncFlags, given), out: folder, signal };
+  const { resolution, doomed } = await dryRun([sources].flat(), request, ({ url, size, checksum }, { path, fate }) => {
+    return void files.push({ url: redactUrl(url), path: path && resolve(folder, path), size, checksum, state: fate });
+  });
+  const { notices } = resolution;
+  throwIfAny([
+    ...notices.faults.map(({ error, from }) => ({ error, url: from.address, line: from.line })),
+    ...notices.problems
+      .filter(({ isDownload }) => isDownload)
+      .map(({ line, message }) => ({ error: new DownloadError("validation", message), line })),
+  ]);
+  const notes = notices.take().map(({ message }) => message);
+  return { files, toDelete: doomed.map(({ path }) => resolve(folder, path)), notes };
+}

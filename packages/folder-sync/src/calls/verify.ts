@@ -1,0 +1,29 @@
+import { resolve } from "node:path";
+import { type Given, readOptions, verifyFlags } from "@dl/options";
+import { DownloadError } from "@dl/paths-errors";
+import { type CheckedFile, verifyFolder } from "../run/verify-folder.js";
+import { type SyncFailure, throwIfAny } from "./sync-error.js";
+
+export interface VerifyOptions extends Given<typeof verifyFlags> {
+  /** The path of a list or a lock to hold the folder to, in place of its own record. */
+  list?: string;
+}
+
+/** Hashes a folder's files, with no network. It rejects with a `DownloadError` unless the folder is whole. */
+export async function verify(folder: string, options: VerifyOptions = {}): Promise<{ files: CheckedFile[] }> {
+  const { list, ...given } = options;
+  const files: CheckedFile[] = [];
+  const warnings: string[] = [];
+  const isWhole = await verifyFolder({ out: folder, list }, readOptions(verifyFlags, given), {
+    onFiles: (checked) => void files.push(...checked.map((file) => ({ ...file, path: resolve(folder, file.path) }))),
+    onNote: ({ message, isUrgent }) => isUrgent && warnings.push(message),
+  });
+  if (isWhole) return { files };
+  const failures: SyncFailure[] = files
+    .filter(({ status }) => status !== "ok" && status !== "unverified")
+    .map(({ path, line, status, reason }) => {
+      return { error: new DownloadError("integrity", `It is ${status}${reason ? `: ${reason}` : ""}.`), path, line };
+    });
+  throwIfAny(failures);
+  throw new DownloadError("integrity", ["The folder cannot be shown to be whole.", ...warnings].join("\n"));
+}

@@ -1,0 +1,33 @@
+import type { Entry } from "@dl/manifest";
+import type { Outcome, PipelineAdvice, Transfer, TransferEvent } from "@dl/transfer";
+
+/** All that a run has to tell, for a terminal, a log or a program. Paths are absolute, and text is safe to show. */
+export type RunEvent =
+  /** The sources are being read, and should come to about `estimate` files. `listed` follows. */
+  | { type: "listing"; estimate: number | undefined }
+  | { type: "listed" }
+  /** There are this many more files, or fewer, than was said so far. */
+  | { type: "expected"; count: number }
+  /** What the engine says of a transfer, but for its end, which is told once the folder has accepted it. */
+  | { type: "transfer"; event: TransferEvent }
+  /** A transfer has ended without deciding its file, which gets another. */
+  | { type: "withdrawn"; transfer: Transfer }
+  | FileEvent
+  /** The run was stopped before a file's turn. */
+  | { type: "stopped" }
+  | { type: "set-aside"; path: string; to: string }
+  | { type: "deleted"; path: string }
+  | { type: "advice"; advice: PipelineAdvice }
+  /** An urgent one is for even a quiet run. */
+  | { type: "note"; message: string; isUrgent?: boolean };
+
+/** How a file ended. A source that could not be read, or a command that failed, counts as a file that failed. */
+export interface FileEvent {
+  type: "file";
+  outcome: Outcome;
+  /** It may hold a secret. A line of a list that cannot be used has none. */
+  url: string | undefined;
+  line: number | undefined;
+  entry?: Entry;
+  transfer?: Transfer;
+}

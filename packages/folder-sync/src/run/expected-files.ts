@@ -1,0 +1,113 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import {
+  applyChecksums,
+  type ChecksumFile,
+  checksumManifest,
+  isInShard,
+  type ListEntry,
+  type Manifest,
+  Namer,
+  parseShard,
+} from "@dl/manifest";
+import { usageError, type VerifySettings } from "@dl/options";
+import { createFilter, isRemote, loadList, Notices, readChecksumFiles, unsignedUrl } from "@dl/resolve";
+import { Folder } from "../folder.js";
+import { checksumFor, type Expectation, recordedFiles } from "../verify.js";
+
+/** A folder, and any list that says what it should hold. */
+export interface Subject {
+  out: string;
+  list: string | undefined;
+}
+
+interface Expected {
+  folder: Folder;
+  files: Array<Expectation & { line?: number }>;
+  /** Files that the list asks for, on lines too damaged to check them by. */
+  uncheckable: number;
+}
+
+/** What the folder should hold: by a list, by checksum files, or else by its own record. */
+export async function findExpected(
+  { out, list }: Subject,
+  args: VerifySettings,
+  onNote: (note: { message: string; isUrgent: boolean }) => void,
+  onRecordFailure: (error: unknown) => void,
+): Promise<Expected> {
+  const { checksums } = args;
+  const shard = args.shard === undefined ? undefined : parseShard(args.shard);
+  if (!isFolder(out)) throw usageError(`${out} is not a folder.`);
+  if ([list ?? "", ...checksums].some(isRemote)) {
+    throw usageError(
+      "verify uses no network, so a list and --checksums must be files.",
+      "Give only the folder, to check it by its record.",
+    );
+  }
+  if (shard && list === undefined) throw usageError("--shard needs the list that was fetched.");
+
+  const listed = list === undefined ? undefined : await loadList(list, { ...args, isOffline: true });
+  const folder = new Folder(out, {
+    onRecordFailure,
+    serverNames: args.contentDisposition && listed ? { register: registerOf(listed) } : undefined,
+  });
+  const checksumFiles = await readChecksumFiles(args);
+  const manifests = listed
+    ? [completed(listed, checksumFiles, folder)]
+    : checksumFiles.map((file) => asList(file, out));
+  const notices = new Notices();
+  for (const [index, manifest] of manifests.entries())
+    notices.addReading(list ?? checksums[index] ?? "", { ...manifest, duplicates: [] });
+  for (const note of notices.take()) onNote(note);
+
+  const entries = manifests.flatMap(({ entries }) => entries);
+  const all =
+    manifests.length > 0
+      ? entries.filter((entry) => !shard || isInShard({ url: unsignedUrl(entry.url), key: entry.key }, shard))
+      : recordedFiles(folder);
+  if (!(shard ? entries : all).some(({ checksum }) => checksum)) {
+    throw usageError(
+      "There are no checksums to verify against, on the folder's record or elsewhere.",
+      "Give --checksums FILE, or a list that has them.",
+    );
+  }
+  const { takes } = createFilter(args);
+  const files = all.filter(({ path }) => takes(path));
+  if (files.length === 0 && all.length > 0) throw usageError("No file matches --include and --exclude.");
+  const uncheckable = notices.problems.filter((each) => !list || each.isDownload).length;
+  return { folder, files, uncheckable };
+}
+
+function registerOf({ entries }: Manifest): Namer {
+  const namer = new Namer();
+  for (const { path, isNamed } of entries) if (isNamed) namer.claim(path);
+  return namer;
+}
+
+/** With the names that servers gave, and a digest for each file from wherever there is one. */
+function completed(manifest: Manifest, checksumFiles: ChecksumFile[], folder: Folder): Manifest {
+  const entries: ListEntry[] = manifest.entries.map((entry) => folder.named(entry) ?? entry);
+  const notes = [...manifest.notes, ...applyChecksums(entries, checksumFiles)];
+  for (const entry of entries) entry.checksum = checksumFor(folder, entry);
+  const problems = manifest.sources.map(({ line }) => ({
+    line,
+    message: "Its files cannot be listed with no network. Give only the folder, to check it by its record.",
+    isDownload: true,
+  }));
+  return { ...manifest, entries, notes, problems: [...manifest.problems, ...problems] };
+}
+
+function asList(file: ChecksumFile, folder: string): Manifest {
+  const manifest = checksumManifest(file);
+  for (const entry of manifest.entries.filter(({ isNamed }) => isNamed)) {
+    // A listing or another program may have filled the folder, and kept a name such as `a:b` that a list would change.
+    const literal = decodeURIComponent(new URL(entry.url).pathname).slice(1);
+    const isThere = (path: string): boolean => existsSync(join(folder, path));
+    if (literal !== entry.path && !isThere(entry.path) && isThere(literal)) entry.path = literal;
+  }
+  return manifest;
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}

@@ -1,0 +1,148 @@
+import type { Entry } from "@dl/manifest";
+import { usageError } from "@dl/options";
+import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
+import { plural } from "@dl/progress";
+import { type Address, TORRENT_HOST } from "@dl/resolve";
+import type { Failure, Outcome, Transfer, TransferEvent } from "@dl/transfer";
+import type { SyncEvent } from "../events.js";
+import type { FileEvent, RunEvent } from "./events.js";
+import type { ResultFiles } from "./result-files.js";
+import type { Site } from "./site.js";
+
+const WORTH_RESUMING_BYTES = 32 * 1024 * 1024;
+
+/** Turns what the engine, the folder and the sources say into a run's one stream of events. */
+export class Narrator {
+  /** How many files are in place, and how many things failed or were stopped. */
+  inPlace = 0;
+  unfinished = 0;
+  readonly #counts = { "set-aside": 0, deleted: 0 };
+  #hasAdvisedResume = false;
+
+  constructor(
+    private readonly site: Site,
+    private readonly results: ResultFiles,
+    private readonly emit: (event: RunEvent) => void,
+  ) {
+    const { network } = site.resolution;
+    network.onEvent = (event) => this.#onTransferEvent(event);
+    network.onPipelineAdvice = (advice) => emit({ type: "advice", advice });
+  }
+
+  expect(count: number): void {
+    this.emit({ type: "expected", count });
+  }
+
+  note(message: string): void {
+    this.emit({ type: "note", message: printable(message) });
+  }
+
+  async whileListing(estimate: number | undefined, list: () => Promise<void>): Promise<void> {
+    this.emit({ type: "listing", estimate });
+    await list();
+    this.emit({ type: "listed" });
+  }
+
+  onSyncEvent(event: SyncEvent<Entry>): void {
+    const { folder } = this.site;
+    switch (event.type) {
+      case "transferred":
+        return this.#conclude(event.entry, this.#withAccessHint(event), event.transfer);
+      case "kept": {
+        const { entry, size, sha256 } = event;
+        const verified = event.verified || (entry.host === TORRENT_HOST && sha256 !== undefined);
+        const path = folder.absolute(entry.path);
+        return this.#conclude(entry, { status: "skipped", path, size, sha256, verified, fetchedBytes: 0 });
+      }
+      case "refused":
+      case "action-failed":
+        return this.#conclude(event.entry, failureOf(event.error, folder.absolute(event.entry.path)));
+      case "stopped":
+        this.unfinished++;
+        this.results.unfinished(event.entry);
+        return this.emit({ type: "stopped" });
+      case "waiting":
+        return this.note(`Another run is writing ${event.entry.path}. Waiting for it.`);
+      case "delete-failed":
+        return this.#tellFile({}, failureOf(event.error, folder.absolute(event.path)));
+      case "set-aside":
+        this.#counts[event.type]++;
+        return this.emit({ ...event, path: folder.absolute(event.path), to: folder.absolute(event.to) });
+      case "deleted":
+        this.#counts[event.type]++;
+        return this.emit({ ...event, path: folder.absolute(event.path) });
+      default:
+        return this.emit(event);
+    }
+  }
+
+  /** A torrent is told as one file. */
+  torrentEnded({ address, line }: Address, transfer: Transfer, outcome: Outcome): void {
+    this.#tellFile({ url: address, line, transfer }, outcome);
+  }
+
+  /** For each of its files that is in place. */
+  finished(entry: Entry): void {
+    this.results.finished(entry);
+  }
+
+  tellNotices({ withFailures = false } = {}): void {
+    for (const notice of this.site.resolution.notices.take({ withFailures })) this.emit({ type: "note", ...notice });
+  }
+
+  /** All that is left to say once the work is over. */
+  tellEnding(wasStopped: boolean, recordFailure: unknown): void {
+    const { resolution, request } = this.site;
+    const { problems, faults } = resolution.notices;
+    this.tellNotices();
+    for (const { line, message, isDownload } of problems) {
+      if (isDownload) this.#tellFile({ line }, failureOf(usageError(message)));
+    }
+    for (const { error, from } of resolution.parts.signal?.aborted ? [] : faults) {
+      this.#tellFile({ url: from.address, line: from.line }, failureOf(error));
+    }
+    const strays = problems.filter(({ isDownload }) => !isDownload).length;
+    if (strays > 0) this.note(`The list has ${plural(strays, "unusable line")}, shown above.`);
+    const { deleted, "set-aside": setAside } = this.#counts;
+    if (deleted > 0) this.note(`Deleted ${plural(deleted, "file")} that the source no longer lists.`);
+    if (setAside > 0) this.note(`Set aside ${plural(setAside, "file")} that may be your own work, as shown above.`);
+    if (request.delete && deleted === 0 && (wasStopped || faults.length > 0)) {
+      this.note("Nothing was deleted, since the run was stopped or a source was not read to its end.");
+    }
+    if (recordFailure === undefined) return;
+    const { message } = toDownloadError(recordFailure);
+    this.note(`The folder's record could not be written, so the next run will be slower: ${message}`);
+  }
+
+  #onTransferEvent(event: TransferEvent): void {
+    if (event.type !== "end") this.emit({ type: "transfer", event });
+    if (event.type !== "response" || this.#hasAdvisedResume || (event.size ?? 0) < WORTH_RESUMING_BYTES) return;
+    const { resume, context } = event.transfer.job;
+    if (resume !== false) return;
+    this.#hasAdvisedResume = true;
+    this.note(`${(context as Entry).path} is large. With --resume, an interrupted download is continued.`);
+  }
+
+  #conclude(entry: Entry, outcome: Outcome, transfer?: Transfer): void {
+    if ("error" in outcome) this.results.unfinished(entry);
+    else this.results.finished(entry);
+    this.#tellFile({ url: entry.url, line: entry.line, entry, transfer }, outcome);
+  }
+
+  #tellFile({ url, line, entry, transfer }: Partial<FileEvent>, outcome: Outcome): void {
+    if ("error" in outcome) this.unfinished++;
+    else this.inPlace++;
+    this.emit({ type: "file", outcome, url, line, entry, transfer });
+  }
+
+  #withAccessHint({ entry, outcome }: { entry: Entry; outcome: Outcome }): Outcome {
+    if (!("error" in outcome) || !["auth", "forbidden"].includes(outcome.error.code)) return outcome;
+    const { code, message, httpStatus, hint: usual } = outcome.error;
+    const hint = this.site.resolution.listings.of(entry)?.accessHint ?? usual;
+    return { ...outcome, error: new DownloadError(code, message, { httpStatus, hint }) };
+  }
+}
+
+function failureOf(error: DownloadError, path?: string): Failure {
+  return { status: "failed", error, path, keptBytes: 0, partialUnsafe: false };
+}

@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import {
+  checkFailedListPath,
+  type Entry,
+  type ListedSource,
+  type Problem,
+  writeChecksumFile,
+  writeFailedList,
+} from "@dl/manifest";
+import { type Address, canBeListed } from "@dl/resolve";
+import { Folder } from "../folder.js";
+import { checkOverlap, type Outputs } from "./check-outputs.js";
+
+const REPEAT = "This was not fetched whole, and a list cannot stand for it. Repeat the first command.";
+
+type Placed = Pick<Entry, "path" | "line"> & { sha256?: string };
+
+/** What is known of a run besides its files. */
+export interface Closing {
+  isComplete: boolean;
+  wasStopped: boolean;
+  /** The addresses that failed as a whole. */
+  wholes?: readonly Address[];
+  problems?: readonly Problem[];
+  torrents?: readonly Address[];
+}
+
+/** Gathers and writes the list of failures and the checksum file. It holds nothing for one that was not asked for. */
+export class ResultFiles {
+  readonly #finished: Placed[] = [];
+  readonly #unfinished: Entry[] = [];
+
+  /** @param root What the entries' paths are relative to. */
+  constructor(
+    private readonly outputs: Outputs & { contentDisposition?: boolean },
+    private readonly root: string,
+  ) {}
+
+  /** Without `sha256`, the folder's record or the file itself gives it. */
+  finished({ path, line }: Placed, sha256?: string): void {
+    if (this.outputs.writeChecksums) this.#finished.push({ path, line, sha256 });
+  }
+
+  unfinished(entry: Entry): void {
+    if (this.outputs.failed) this.#unfinished.push(entry);
+  }
+
+  async write(closing: Closing): Promise<void> {
+    const { failed, writeChecksums } = this.outputs;
+    // A listing's files were not known when the outputs were first checked.
+    checkOverlap({ ...this.outputs, out: this.root }, this.#finished);
+    if (failed) await this.#writeFailures(failed, closing);
+    if (writeChecksums && !closing.wasStopped) await this.#writeChecksums(writeChecksums, closing);
+  }
+
+  async #writeFailures(file: string, closing: Closing): Promise<void> {
+    await checkFailedListPath(file);
+    const entries: Entry[] = [];
+    const sources: ListedSource[] = [];
+    const problems = [...(closing.problems ?? [])];
+    const wholes = new Set(closing.wholes);
+    const torrents = new Map(closing.torrents?.map((from) => [from.address, from]));
+    for (const entry of this.#unfinished.sort(inListOrder)) {
+      const { url, address, path, listedAs = path, checksum, headers, unpack, staysPacked } = entry;
+      const [dir, name] = [posix.dirname(path).replace(/^\.$/, ""), posix.basename(path)];
+      const out = name === posix.basename(listedAs) ? undefined : name;
+      const torrent = torrents.get(url);
+      if (torrent) wholes.add(torrent);
+      else if (address) sources.push({ line: 0, address, dir, out, checksum, headers, unpack, staysPacked });
+      else entries.push(entry);
+    }
+    for (const from of wholes) {
+      if (canBeListed(from)) sources.push({ line: 0, ...from });
+      // On a line of a list it would be one file, and a retry that fetched only that must not pass for success.
+      else problems.push({ line: 0, message: "", isDownload: true, request: { url: from.address, fault: REPEAT } });
+    }
+    await writeFailedList(file, entries, { serverNames: this.outputs.contentDisposition, sources, problems });
+  }
+
+  async #writeChecksums(file: string, { isComplete }: Closing): Promise<void> {
+    const folder = new Folder(this.root);
+    const digests: Array<{ path: string; sha256: string }> = [];
+    for (const { path, sha256: known } of this.#finished.sort(inListOrder)) {
+      // Its command may have removed it.
+      const sha256 = known ?? (await folder.sha256Of(path));
+      if (sha256) digests.push({ path, sha256 });
+    }
+    // A run in which everything failed has nothing to say of the folder.
+    if (digests.length === 0 && !isComplete) return;
+    await writeChecksumFile(file, digests, { keepIn: this.root });
+  }
+}
+
+function inListOrder(a: Placed, b: Placed): number {
+  return (a.line ?? 0) - (b.line ?? 0) || (a.path < b.path ? -1 : 1);
+}

@@ -1,0 +1,70 @@
+import type { SyncSettings } from "@dl/options";
+import { usageError } from "@dl/options";
+import { type Input, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
+import { createActionRunner } from "../actions/runner.js";
+import { Folder } from "../folder.js";
+import { keyOf } from "../record/keys.js";
+import { checkOutputs, checkOverlap } from "./check-outputs.js";
+
+/** A run's options once they have been read, and where its files go. */
+export interface RunRequest extends SyncSettings, ResolveRequest {
+  /** What a command prints must keep off standard output. */
+  stdoutIsTaken?: boolean;
+}
+
+/** A run's sources, and the folder that they are for. */
+export interface Site {
+  request: RunRequest;
+  resolution: Resolution;
+  folder: Folder;
+  precedent: Precedent;
+}
+
+/** Refuses all that can be refused before a file is fetched, so that a dry run does too. Close its resolution. */
+export async function openSite(
+  inputs: readonly Input[],
+  asked: RunRequest,
+  onRecordFailure?: (error: unknown) => void,
+): Promise<Site> {
+  if (asked.force && asked.skipExisting) throw usageError("--force and --skip-existing contradict each other.");
+  if (asked.exec !== undefined) createActionRunner(asked.exec);
+  const resolution = await resolve(inputs, { ...asked, takesCensus: asked.delete });
+  const request = { ...asked, ...resolution.request };
+  try {
+    if (request.delete && !resolution.mayHaveListings) {
+      throw usageError(
+        "--delete removes what an address no longer lists, and this run has no such address.",
+        "Give a folder, a repository, a bucket or --list URL.",
+      );
+    }
+    await checkOutputs(inputs, request);
+    checkOverlap(request, resolution.head);
+    const folder = openFolder(resolution, request, onRecordFailure);
+    return { request, resolution, folder, precedent: precedentOf(folder) };
+  } catch (error) {
+    await resolution.close();
+    throw error;
+  }
+}
+
+function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure?: (error: unknown) => void): Folder {
+  const { force, skipExisting, file, exec } = request;
+  return new Folder(resolution.out, {
+    force,
+    skipExisting,
+    // One file is not a synced folder, unless a command's outcome has to be stored.
+    isTransient: file !== undefined && exec === undefined,
+    serverNames: resolution.hasServerNames
+      ? { register: resolution.placer.namer, checksumOf: (entry, path) => resolution.checksums.ofListed(entry, path) }
+      : undefined,
+    onRecordFailure,
+  });
+}
+
+/** What a folder's record says of the paths that earlier runs gave. */
+export function precedentOf({ record }: Folder): Precedent {
+  return {
+    isAnothers: (entry) => (record.get(entry.path)?.key ?? keyOf(entry)) !== keyOf(entry),
+    files: () => record.files(),
+  };
+}

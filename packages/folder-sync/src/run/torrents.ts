@@ -1,0 +1,114 @@
+import { relative, sep } from "node:path";
+import type { Entry } from "@dl/manifest";
+import { type TorrentArgs, torrentSettings } from "@dl/options";
+import { toDownloadError } from "@dl/paths-errors";
+import { type Address, type Layout, Layouts, readTorrents, type Torrent } from "@dl/resolve";
+import type { TorrentClient, TorrentFile, TorrentInfo, TorrentSuccess } from "@dl/torrent";
+import { limitFunction } from "p-limit";
+import type { FolderSync } from "../sync.js";
+import type { Narrator } from "./narrator.js";
+import type { Site } from "./site.js";
+
+// They share one budget of connections, and one that has too few finds no peer that will serve it.
+const TORRENTS_AT_ONCE = 5;
+const FILES_HASHED_AT_ONCE = 4;
+
+interface TorrentRun extends Site {
+  sync: FolderSync;
+  narrator: Narrator;
+}
+
+const seeds = ({ seedRatio, seedTime }: TorrentArgs): boolean =>
+  (seedRatio ?? seedTime) !== undefined && seedRatio !== 0 && seedTime !== 0;
+
+/** Fetches the run's torrents, and waits for any seeding. Gives those that did not finish. */
+export async function fetchTorrents(run: TorrentRun): Promise<Address[]> {
+  const { resolution, narrator, request } = run;
+  const { network, signal } = resolution.parts;
+  const torrents = await readTorrents(resolution);
+  if (torrents.length === 0) return [];
+  narrator.expect(torrents.length);
+  const client = (await import("@dl/torrent")).createTorrentClient({
+    ...torrentSettings(request, network.options),
+    budget: (await network.downloader()).budget,
+    signal,
+    onEvent: (event) => network.onEvent?.(event),
+  });
+  const layouts = new Layouts(resolution, torrents, run.precedent);
+  const fetchOrNote = (torrent: Torrent): Promise<boolean> =>
+    fetchOne(torrent, client, layouts, run).catch((error: unknown) => {
+      narrator.expect(-1);
+      resolution.notices.faults.push({ error: toDownloadError(error), from: torrent.from });
+      return false;
+    });
+  const fetch = limitFunction(fetchOrNote, { concurrency: TORRENTS_AT_ONCE });
+  const finished = await Promise.all(torrents.map(fetch));
+  if (seeds(request) && finished.includes(true) && !signal?.aborted)
+    narrator.note("Seeding. Ctrl-C ends it, and the files stay.");
+  await client.close();
+  return torrents.filter((_, index) => !finished[index]).map(({ from }) => from);
+}
+
+async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layouts, run: TorrentRun): Promise<boolean> {
+  const { resolution, folder, sync, narrator, request } = run;
+  const { from, bytes } = torrent;
+  const filter = resolution.parts.opener.filterOf(from);
+  let layout: Layout | undefined;
+  const spared = new Map<number, Entry>();
+  let needsAny = false;
+  const select = (file: TorrentFile, info: TorrentInfo): boolean => {
+    layout ??= layouts.of(from, info);
+    if (filter?.takes(file.path) === false) return false;
+    const entry = layout.entryOf(file);
+    // A file that the record vouches for need not be read again, unless it is to be seeded.
+    const isRecorded = !seeds(request) && folder.record.get(entry.path)?.mark === info.infoHash;
+    const isKept = isRecorded && folder.sight(entry).decision === "keep";
+    if (isKept) spared.set(file.index, entry);
+    else needsAny = true;
+    return !isKept;
+  };
+  const isAllKept = (): boolean => !needsAny && spared.size > 0;
+
+  for (const file of torrent.info.content?.files ?? []) select(file, torrent.info);
+  const transfer = isAllKept()
+    ? undefined
+    : client.add({
+        url: from.address,
+        torrent: bytes,
+        context: { line: from.line },
+        select,
+        checksumOf: (file) => layout?.entryOf(file).checksum,
+        ifExists: request.ifSingle && !request.force ? "confirm" : "update",
+        beforeReplace: (old) => sync.makeWay(relative(folder.root, old.path).replaceAll(sep, "/"), old),
+        to: () => {
+          const { top, files } = layout as Layout;
+          for (const { path } of files) folder.routes.check(`${top}/${path}`);
+          return folder.absolute(top);
+        },
+      });
+  const outcome = await transfer?.outcome;
+  narrator.expect(spared.size - (isAllKept() ? 1 : 0));
+  for (const entry of spared.values()) await sync.add(entry);
+  if (!transfer || !outcome) return true;
+  if (isAllKept()) narrator.onSyncEvent({ type: "withdrawn", transfer });
+  else narrator.torrentEnded(from, transfer, outcome);
+  if ("error" in outcome) return isAllKept();
+  await acceptFiles(outcome.files, layout as Layout, run);
+  return true;
+}
+
+async function acceptFiles(files: TorrentSuccess["files"], layout: Layout, run: TorrentRun): Promise<void> {
+  const { resolution, folder, sync } = run;
+  const waiting = files.values();
+  const work = async (): Promise<void> => {
+    for (const file of waiting) {
+      const entry = layout.entryOf(file);
+      // So that `verify` can check it with no torrent at hand. Without it, the file is still right.
+      const hashing = folder.options.isTransient ? undefined : folder.sha256Of(entry.path, resolution.parts.signal);
+      const sha256 = await hashing?.catch(() => undefined);
+      sync.accept(entry, { status: file.status, sha256, verified: entry.checksum !== undefined });
+      run.narrator.finished(entry);
+    }
+  };
+  await Promise.all(Array.from({ length: FILES_HASHED_AT_ONCE }, work));
+}

@@ -1,0 +1,80 @@
+import { Readable } from "node:stream";
+import { type List, type ListEntry, openList, type Reading } from "@dl/manifest";
+import { usageError } from "@dl/options";
+import { parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
+import { classify, isRemote } from "@dl/sources";
+import { listOptionsOf, openListAt } from "./lists.js";
+import type { Address, Document, GivenEntry, Input, ResolveRequest } from "./request.js";
+
+/** A list, by the name that it was given. The URLs among the arguments are one too, with no name. */
+export interface NamedList {
+  name: string | undefined;
+  list: List;
+}
+
+/** A run's inputs by kind, each once. */
+export interface SortedInputs {
+  urls: string[];
+  addresses: Address[];
+  torrents: Address[];
+  /** In the order given. One that is on a server has yet to be read. */
+  lists: Array<{ name: string; list: List | undefined }>;
+}
+
+/** Reads the lists that are on this machine, and makes no request. */
+export async function sortInputs(inputs: readonly Input[], request: ResolveRequest): Promise<SortedInputs> {
+  const sorted: SortedInputs = { urls: [], addresses: [], torrents: [], lists: [] };
+  const entries: GivenEntry[] = [];
+  const addList = async (name: string): Promise<void> => {
+    if (sorted.lists.some((each) => each.name === name)) return;
+    sorted.lists.push({ name, list: isRemote(name) ? undefined : await openListAt(name, request) });
+  };
+  for (const input of new Set(inputs)) {
+    if (typeof input !== "string") {
+      if ("bytes" in input) await addDocument(sorted, input, request);
+      else entries.push(input);
+      continue;
+    }
+    const kind = request.following ? "listing" : classify(input, request);
+    if (kind === "list") await addList(input);
+    else if (kind === "url") sorted.urls.push(input);
+    else
+      sorted[kind === "torrent" ? "torrents" : "addresses"].push({
+        address: input,
+        dir: "",
+        following: request.following,
+      });
+  }
+  for (const name of request.list) await addList(name);
+  if (entries.length > 0) sorted.lists.unshift({ name: "the entries", list: listOfEntries(entries) });
+  return sorted;
+}
+
+async function addDocument(sorted: SortedInputs, document: Document, request: ResolveRequest): Promise<void> {
+  const { name, bytes, isTyped } = document;
+  const start = Buffer.from(bytes.subarray(0, 2048)).toString("latin1");
+  if (/^d\d+:/.test(start)) sorted.torrents.push({ address: name, dir: "", bytes });
+  else if (/<\?xml|<(\w+:)?metalink[\s>]/.test(start)) sorted.addresses.push({ address: name, dir: "", bytes });
+  else sorted.lists.push({ name, list: await openList(Readable.from([bytes]), listOptionsOf(request, !isTyped)) });
+}
+
+/** A program's entries keep the paths that it gave them, so two with one path are its mistake. */
+function listOfEntries(given: readonly GivenEntry[]): List {
+  const paths = new Set<string>();
+  const entries = given.map(({ checksum, ...entry }, index): ListEntry => {
+    if (typeof entry.path !== "string" || typeof entry.url !== "string") {
+      throw usageError(`Entry ${index + 1} needs a url and a path.`);
+    }
+    if (paths.size === paths.add(entry.path).size) {
+      throw usageError(printable(`Two entries have the path ${entry.path}.`), "Give each a path of its own.");
+    }
+    const { host } = parseDownloadUrl(entry.url);
+    const parsed = typeof checksum === "string" ? parseChecksum(checksum) : checksum;
+    return { isNamed: true, ...entry, line: index + 1, host, checksum: parsed };
+  });
+  const read = (): Reading => {
+    const head = entries.map((entry) => ({ ...entry }));
+    return { entries: head, head, isWhole: true, sources: [], problems: [], duplicates: [], notes: [] };
+  };
+  return { estimatedLength: entries.length, urls: () => entries.map(({ url }) => url), read };
+}

@@ -1,0 +1,152 @@
+import { posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Entry } from "@dl/manifest";
+import { toDownloadError } from "@dl/paths-errors";
+import type { Listing } from "@dl/sources";
+import type { Checksums } from "./checksums.js";
+import type { Network } from "./network/network.js";
+import type { Notices } from "./notices.js";
+import type { Opener } from "./opener.js";
+import type { Placer } from "./placer.js";
+import type { Address, Precedent, Visit } from "./request.js";
+import { unsignedUrl } from "./unsigned-url.js";
+
+// A list may have thousands of addresses of one file each, and opening one takes a round trip or two.
+const OPENED_AHEAD = 16;
+/** How long after it was asked an address may keep the next ones waiting, so as to have the first choice of paths. */
+const HEAD_START_MS = 2000;
+
+/** What is needed of a listing once it has been read. */
+export type Service = Omit<Listing, "entries" | "problems" | "notes"> & { from: Address };
+
+interface ListingsOptions {
+  opener: Opener;
+  network: Network;
+  notices: Notices;
+  checksums: Checksums;
+  signal: AbortSignal | undefined;
+}
+
+/** Turns addresses into files with paths. */
+export class Listings {
+  readonly #byId = new Map<string, Service>();
+  /** The ids of those that were read to the end with no fault, and had files. */
+  readonly complete = new Set<string>();
+
+  constructor(private readonly options: ListingsOptions) {}
+
+  /** Those that have answered so far. */
+  all(): Iterable<Service> {
+    return this.#byId.values();
+  }
+
+  /** The listing that a file came from, if any. */
+  of({ listing }: Entry): Service | undefined {
+    return listing === undefined ? undefined : this.#byId.get(listing);
+  }
+
+  async walk(addresses: readonly Address[], placing: Placing, visit: Visit): Promise<void> {
+    const { opener, signal } = this.options;
+    const headStarts: Array<Promise<void>> = [];
+    const walks: Array<Promise<LateFiles | undefined>> = [];
+    for (const [index, from] of addresses.entries()) {
+      for (const ahead of signal?.aborted ? [] : addresses.slice(headStarts.length, index + OPENED_AHEAD)) {
+        void opener.open(ahead);
+        headStarts.push(sleep(HEAD_START_MS, undefined, { ref: false }));
+      }
+      const walk = this.#noting(from, () => this.#walkOne(from, placing, visit));
+      walks.push(walk);
+      await (placing.isInOrder ? walk : Promise.race([walk, headStarts[index]]));
+    }
+    for (const late of await Promise.all(walks)) {
+      if (late) await this.#noting(late.from, () => this.#placeLate(late, placing, visit));
+    }
+  }
+
+  async #noting<T>(from: Address, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      this.options.signal?.throwIfAborted();
+      return await work();
+    } catch (error) {
+      return void this.options.notices.faults.push({ error: toDownloadError(error), from });
+    }
+  }
+
+  async #walkOne(from: Address, placing: Placing, visit: Visit): Promise<LateFiles | undefined> {
+    const { opener, network, notices, checksums } = this.options;
+    const { placer, precedent, hasOwnFolders } = placing;
+    const listing = await opener.take(from);
+    const { entries, problems, notes, ...service } = listing;
+    const { isSingleFile } = service;
+    const name = from.out ?? (hasOwnFolders && !isSingleFile ? listing.name : "");
+    const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
+    const id = `${listing.id}\n${prefix}`;
+    const own = isSingleFile ? from : undefined;
+    this.#byId.set(id, { ...service, from });
+    network.meet(from.address, listing.origin);
+
+    const files: Entry[] = [];
+    let hasFiles = false;
+    for await (const found of entries) {
+      hasFiles = true;
+      const path = isSingleFile && name ? prefix.slice(0, -1) : prefix + found.path;
+      const entry: Entry = {
+        ...found,
+        path,
+        key: unsignedUrl(found.key ?? found.url),
+        host: new URL(found.url).host,
+        isNamed: true,
+        line: from.line,
+        mirrors: own?.mirrors?.length ? [...own.mirrors, ...(found.mirrors ?? [])] : found.mirrors,
+        size: own?.size ?? found.size,
+        checksum: own?.checksum ?? checksums.ofFound(found, isSingleFile),
+        headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,
+        unpack: from.unpack,
+        staysPacked: from.staysPacked,
+        listing: id,
+        listedAs: path === found.path ? undefined : found.path,
+      };
+      if (precedent && placer.isRepeat(entry)) continue;
+      // Some tools mark a bucket's folder with an empty object of its name, which must not take that name.
+      const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || precedent?.isAnothers(entry);
+      if (!mustYield && placer.namer.claimExactly(path)) await visit(entry);
+      else files.push(entry);
+    }
+    for (const note of notes) notices.addNote(note);
+    for (const error of problems) notices.faults.push({ error, from });
+    if (hasFiles && problems.length === 0) this.complete.add(id);
+    return files.length > 0 ? { from, files } : undefined;
+  }
+
+  async #placeLate({ from, files }: LateFiles, placing: Placing, visit: Visit): Promise<void> {
+    const { notices } = this.options;
+    const { disk, namer } = placing.placer;
+    // A source that could not be read has not claimed its paths, and may still want them.
+    const isInDoubt = notices.faults.some((fault) => fault.from !== from);
+    const rankOf = ({ path, key }: Entry): string => `${Number(disk.legalPath(path) !== path)}${path}\0${key}`;
+    const ranked = files.map((entry) => ({ entry, rank: rankOf(entry) }));
+    for (const { entry } of ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1))) {
+      const { path: wanted, listedAs = wanted } = entry;
+      const isAnothers = (path: string): boolean => isInDoubt && !!placing.precedent?.isAnothers({ ...entry, path });
+      const path = namer.claim(disk.legalPath(wanted), isAnothers);
+      if (path !== wanted) notices.addRename(wanted, path);
+      await visit(path === wanted ? entry : { ...entry, path, listedAs });
+    }
+  }
+}
+
+/** The files of an address that are placed once every address is listed, so that they never take another's path. */
+interface LateFiles {
+  from: Address;
+  files: Entry[];
+}
+
+interface Placing {
+  placer: Placer;
+  /** Undefined unless another list or address may name the same file, or want the same path. */
+  precedent: Precedent | undefined;
+  /** Each address of many files gets a folder named after it. */
+  hasOwnFolders: boolean;
+  /** An address waits for the ones before it however long they take, as shards must to agree on paths. */
+  isInOrder: boolean;
+}

@@ -1,0 +1,64 @@
+import {
+  type ChecksumFile,
+  collect,
+  type List,
+  type ListOptions,
+  type Manifest,
+  openList,
+  readChecksumFile,
+  type Source,
+} from "@dl/manifest";
+import type { Args, checksumFlags } from "@dl/options";
+import { classifyHttpStatus, DownloadError } from "@dl/paths-errors";
+import { type ClassifyOptions, classify, isRemote } from "@dl/sources";
+import type { ReadResult } from "@dl/transfer";
+import type { Address } from "./request.js";
+
+const MAX_LIST_BYTES = 1024 ** 3;
+
+/** Fetches a list or a checksum file. A run passes its downloader's `read`, so that the host's budget holds. */
+export type UrlReader = (url: string, options: { maxBytes: number }) => Promise<ReadResult>;
+
+type Options = ListOptions & ClassifyOptions;
+
+/** Has a list's reader tell addresses from files as `classify` does. */
+export function listOptionsOf(options: Options, isInList = true): ListOptions {
+  const classifying = { endpoint: options.endpoint, noFollow: options.noFollow, isInList };
+  return { ...options, isAddress: (text) => isRemote(text) && classify(text, classifying) !== "url" };
+}
+
+/** Whether a line of a list can stand for an address. */
+export function canBeListed({ address, follow, bytes }: Address): boolean {
+  return !bytes && isRemote(address) && (!!follow || classify(address, { isInList: true }) !== "url");
+}
+
+/** Opens the list at a path or a URL, or on standard input for `-`. */
+export async function openListAt(name: string, options: Options, read?: UrlReader): Promise<List> {
+  const source = name === "-" ? process.stdin : sourceOf(name, read);
+  return openList(source, { ...listOptionsOf(options), listUrl: isRemote(name) ? name : undefined });
+}
+
+/** All of that list at once. */
+export async function loadList(name: string, options: Options, read?: UrlReader): Promise<Manifest> {
+  return collect((await openListAt(name, options, read)).read());
+}
+
+/** Reads every `--checksums`. */
+export async function readChecksumFiles(
+  { checksums }: Args<typeof checksumFlags>,
+  read?: UrlReader,
+): Promise<ChecksumFile[]> {
+  return Promise.all(checksums.map((name) => readChecksumFile(name, sourceOf(name, read))));
+}
+
+function sourceOf(name: string, read: UrlReader | undefined): Source {
+  return read && isRemote(name) ? fetchBytes(name, read) : name;
+}
+
+async function* fetchBytes(url: string, read: UrlReader): AsyncIterable<Buffer> {
+  const { status, body } = await read(url, { maxBytes: MAX_LIST_BYTES });
+  if (status >= 300) {
+    throw new DownloadError(classifyHttpStatus(status), `the server answered HTTP ${status}`, { httpStatus: status });
+  }
+  yield body;
+}

@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { TransferArgs } from "@dl/options";
+import type { TorrentOptions } from "@dl/torrent";
+import type { DownloaderOptions } from "@dl/transfer";
+import { bindHeaders } from "./headers.js";
+import { readFlagFile } from "./read-text.js";
+
+export type EngineOptions = Omit<DownloaderOptions, "signal" | "onEvent">;
+
+export interface TransferSettings {
+  /** For `createDownloader`. Credentials are in `hostHeaders`, each bound to its host. */
+  options: EngineOptions;
+  /** For every job. None is a credential. */
+  headers: Record<string, string>;
+}
+
+/**
+ * Turns the transfer flags into the engine's terms, reading the files they name. It throws for anything that the
+ * engine would refuse, so a dry run finds it too. `urls`, without mirrors, is read only to bind a credential.
+ */
+export async function transferSettings(
+  args: TransferArgs,
+  {
+    usualConnections,
+    urls,
+    warn,
+  }: { usualConnections: number; urls: Iterable<string>; warn: (message: string) => void },
+): Promise<TransferSettings> {
+  const { headers, hostHeaders } = await bindHeaders(args, urls, warn);
+  const netrcFile = args.netrcFile ?? (args.netrc ? usualNetrc() : undefined);
+  const access = withoutUndefined({
+    netrc: netrcFile && (await readFlagFile("--netrc", netrcFile)),
+    cookies: args.cookies && (await readFlagFile("--cookies", args.cookies)),
+    ca: args.cacert && (await readFlagFile("--cacert", args.cacert)),
+    proxy: args.proxy,
+  });
+  if (Object.keys(access).length > 0) await (await import("@dl/transfer")).createDownloader(access).close();
+  const options = withoutUndefined({
+    ...access,
+    userAgent: args.userAgent,
+    hostHeaders,
+    connectionsPerHost: args.perHostConcurrency,
+    usualConnections,
+    maxConnections: args.maxConnections,
+    rate: args.rate,
+    totalRate: args.totalRate,
+    requestsPerSecond: args.requestsPerSecond,
+    hostLimits: Object.fromEntries(args.hostLimit),
+    timeoutSeconds: args.timeout,
+    retries: args.retries,
+    pipeline: args.pipeline,
+    reportsFinalizing: false,
+  });
+  return { options, headers };
+}
+
+function usualNetrc(): string {
+  const [usual, windows] = [join(homedir(), ".netrc"), join(homedir(), "_netrc")];
+  return process.env.NETRC || (!existsSync(usual) && existsSync(windows) ? windows : usual);
+}
+
+// So that the result can be spread over defaults.
+function withoutUndefined<T extends object>(values: T): T {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** Plain data, for `createTorrentClient`. */
+export type TorrentSettings = Omit<TorrentOptions, "budget" | "signal" | "onEvent">;

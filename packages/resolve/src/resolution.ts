@@ -1,0 +1,273 @@
+import {
+  applyChecksums,
+  type ChecksumFile,
+  type Entry,
+  isInShard,
+  type ListEntry,
+  type Reading,
+  type Shard,
+} from "@dl/manifest";
+import { usageError } from "@dl/options";
+import { toDownloadError } from "@dl/paths-errors";
+import { classify, createLinkAuthorizers, type Filter, isRemote } from "@dl/sources";
+import type { Authorize } from "@dl/transfer";
+import { Checksums } from "./checksums.js";
+import type { NamedList } from "./inputs.js";
+import { Listings } from "./listings.js";
+import { namingAdvice } from "./naming-advice.js";
+import type { Network } from "./network/network.js";
+import type { Notices } from "./notices.js";
+import type { Opener } from "./opener.js";
+import { Placer } from "./placer.js";
+import {
+  type Address,
+  type Following,
+  NO_PRECEDENT,
+  type Precedent,
+  type ResolveRequest,
+  type Visit,
+} from "./request.js";
+import { torrentEntries } from "./torrents/layouts.js";
+import { unsignedUrl } from "./unsigned-url.js";
+
+interface Parts {
+  lists: NamedList[];
+  addresses: Address[];
+  torrents: Address[];
+  checksumFiles: ChecksumFile[];
+  network: Network;
+  opener: Opener;
+  notices: Notices;
+  filter: Filter | undefined;
+  shard: Shard | undefined;
+  signal: AbortSignal | undefined;
+}
+
+/** What a run has seen of its listings. */
+export interface Census {
+  /** The ids of those that were read to the end with no fault. */
+  completeListings: Iterable<string>;
+  /** The path of every entry, those of other shards included. */
+  paths: ReadonlySet<string>;
+  /** Whether the listings would have shown a path of theirs, or a filter hid it. */
+  takes: (listedPath: string) => boolean;
+}
+
+/** The files that a run's inputs name, each with a path of its own. */
+export class Resolution {
+  readonly notices: Notices;
+  readonly network: Network;
+  readonly checksums: Checksums;
+  readonly listings: Listings;
+  /** Where the files go. */
+  readonly out: string;
+  /** Whether servers name the entries whose `isNamed` is false. */
+  readonly hasServerNames: boolean;
+  /** How many files have passed the filter so far, those of other shards included. */
+  count = 0;
+  readonly #readings: Array<{ name: string | undefined; reading: Reading }>;
+  readonly #paths = new Set<string>();
+  readonly #linkAuthorizerOf: ReturnType<typeof createLinkAuthorizers>;
+  readonly #followed: Address[] = [];
+  #placer: Placer | undefined;
+
+  constructor(
+    readonly request: ResolveRequest,
+    readonly parts: Parts,
+  ) {
+    const { lists, addresses, checksumFiles, network, opener, notices, signal } = parts;
+    const { file } = request;
+    [this.notices, this.network] = [notices, network];
+    this.out = request.out ?? ".";
+    this.hasServerNames = file
+      ? file.name === undefined
+      : request.contentDisposition || (!!request.namesArguments && lists.length === 1 && !lists[0]?.name);
+    this.#linkAuthorizerOf = createLinkAuthorizers(network.serviceOptions);
+
+    this.#readings = lists.map(({ name, list }) => ({ name, reading: list.read() }));
+    // A lone list refuses checksums that match none of it before anything is fetched.
+    const [first] = this.#readings;
+    const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0;
+    const appliesOwn = isLone && (file !== undefined || !this.hasServerNames) && checksumFiles.length > 0;
+    if (file && first) this.#takeAsTheFile(first.reading.head);
+    else if (appliesOwn) first.reading = (lists[0] as NamedList).list.read({ checksums: checksumFiles });
+    this.checksums = new Checksums(
+      appliesOwn ? [] : checksumFiles,
+      lists.map(({ list }) => list),
+    );
+
+    for (const { name, reading } of this.#readings) notices.addReading(name ?? "the arguments", reading);
+    const advice = this.hasServerNames || file ? undefined : namingAdvice(this.head);
+    if (advice) notices.addNote(advice);
+    this.listings = new Listings({ opener, network, notices, checksums: this.checksums, signal });
+  }
+
+  /** The first entries of the lists, which are known before the walk. */
+  get head(): Entry[] {
+    return this.#readings.flatMap(({ reading }) => reading.head);
+  }
+
+  /** Whether the lists are known to name nothing, and there is no other input. */
+  get isEmpty(): boolean {
+    const others = this.#addresses().length + this.torrents().length;
+    return others === 0 && this.#readings.every(({ reading }) => reading.head.length === 0);
+  }
+
+  /** Whether any input is, or may turn out to be, a server's word on which files there are. */
+  get mayHaveListings(): boolean {
+    return this.#addresses().length > 0 || this.#readings.some(({ name }) => name === undefined || isRemote(name));
+  }
+
+  /** About how many files there will be, if that can be told. */
+  get estimate(): number | undefined {
+    const { lists, filter, shard } = this.parts;
+    return filter || shard ? undefined : lists.reduce((sum, { list }) => sum + list.estimatedLength, 0) || undefined;
+  }
+
+  get placer(): Placer {
+    this.#placer ??= new Placer({
+      folder: this.out,
+      mayWrite: this.request.mayWrite ?? false,
+      hasServerNames: this.hasServerNames,
+      firstList: () => this.parts.lists[0]?.list.read().entries ?? [],
+    });
+    return this.#placer;
+  }
+
+  /** Gives each file of this shard as it is found, but for torrents. What cannot be read ends up in `notices`. */
+  async walk(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
+    const take = this.#taking(visit);
+    for (const [index, { name, reading }] of this.#readings.entries()) {
+      try {
+        await this.#walkList(name, reading, index === 0, take);
+      } catch (error) {
+        this.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
+      }
+    }
+    await this.#walkAddresses(this.#addresses(), take, precedent);
+  }
+
+  /** Gives every file, a torrent's too, for a caller that only lists. It closes the resolution. */
+  async list(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
+    try {
+      await this.walk(visit, precedent);
+      for (const entry of await torrentEntries(this, precedent)) await visit(entry);
+    } finally {
+      await this.close();
+    }
+    this.checkFilterMatched();
+  }
+
+  /** Takes an argument's URL for an address after all, now that it has answered as one. Says whether it does. */
+  follow({ url, path, line, listing }: Entry, following: Following): boolean {
+    if (line !== undefined || listing !== undefined || this.request.noFollow || this.request.following) return false;
+    this.#paths.delete(path);
+    this.#followed.push({ address: url, dir: "", following });
+    return true;
+  }
+
+  /** Walks the addresses that `follow` has taken. */
+  walkFollowed(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
+    return this.#walkAddresses(this.#followed.splice(0), this.#taking(visit), precedent);
+  }
+
+  /** What adds a service's token or signature to an entry's requests, if it needs any. */
+  authorizerOf(entry: Entry): Authorize | undefined {
+    const listed = this.listings.of(entry)?.authorize;
+    const loading = listed ? undefined : this.#linkAuthorizerOf(entry.url);
+    return loading ? async (url) => (await loading)(url) : listed;
+  }
+
+  isInShard(key: string): boolean {
+    const { shard } = this.parts;
+    return !shard || isInShard({ url: key }, shard);
+  }
+
+  /** After the walk, for the lists' lines. */
+  torrents(): Address[] {
+    return [...this.parts.torrents, ...this.#sources().filter(isTorrent)];
+  }
+
+  /** After the walk, and only with `takesCensus`. */
+  census(): Census {
+    const takes = (path: string): boolean => this.parts.filter?.takes(path) ?? true;
+    // A source that failed may list what another has dropped, and a filter that takes nothing is a slip.
+    const isSound = this.notices.faults.length === 0 && this.count > 0;
+    return { completeListings: isSound ? this.listings.complete : [], paths: this.#paths, takes };
+  }
+
+  /** After the walk. Throws if the filter has taken nothing, which is nearly always a slip. */
+  checkFilterMatched(): void {
+    if (this.notices.faults.length > 0) return;
+    if (this.parts.filter && this.count === 0 && this.torrents().length === 0 && !this.isEmpty) {
+      throw usageError(
+        "No file matches --include and --exclude.",
+        "A glob with a slash starts at the address or at --out. Put quotes round it, so that the shell leaves it alone.",
+      );
+    }
+  }
+
+  /** Waits for every transfer, and closes the connections. */
+  close(): Promise<void> {
+    return this.network.close();
+  }
+
+  #takeAsTheFile(entries: ListEntry[]): void {
+    const { name, checksum, mirrors } = this.request.file ?? {};
+    for (const entry of entries) Object.assign(entry, { path: name ?? entry.path, isNamed: !!name, checksum, mirrors });
+    if (checksum || this.parts.checksumFiles.length === 0) return;
+    for (const note of applyChecksums(entries, this.parts.checksumFiles)) this.notices.addNote(note);
+  }
+
+  #taking(visit: Visit): Visit {
+    return (entry) => {
+      this.count++;
+      if (this.request.takesCensus) this.#paths.add(entry.path);
+      return !this.parts.shard || this.isInShard(entry.key ?? unsignedUrl(entry.url)) ? visit(entry) : undefined;
+    };
+  }
+
+  async #walkList(name: string | undefined, reading: Reading, isFirst: boolean, take: Visit): Promise<void> {
+    const listing = name !== undefined && isRemote(name) ? unsignedUrl(name) : undefined;
+    const { filter } = this.parts;
+    for (const entry of reading.entries as Iterable<Entry>) {
+      if (name === undefined) entry.line = undefined;
+      if (listing) entry.listing = listing;
+      const isPlaced = entry.isNamed || !this.hasServerNames;
+      if (!isFirst && this.placer.isRepeat(entry)) continue;
+      if (!isFirst && isPlaced) entry.path = this.placer.namer.claim(entry.path);
+      if (filter && !filter.takes(entry.path)) continue;
+      const checksum = isPlaced && this.checksums.ofListed(entry);
+      if (checksum) entry.checksum = checksum;
+      const taking = take(entry);
+      if (taking) await taking;
+    }
+    // A server's name is not known in time to spare its file.
+    const isWhole =
+      reading.head.length > 0 && !this.hasServerNames && !reading.problems.some((each) => each.isDownload);
+    if (listing && isWhole) this.listings.complete.add(listing);
+  }
+
+  async #walkAddresses(addresses: readonly Address[], take: Visit, precedent: Precedent): Promise<void> {
+    if (addresses.length === 0) return;
+    const placing = {
+      placer: this.placer,
+      precedent: addresses.length + this.#readings.length > 1 ? precedent : undefined,
+      hasOwnFolders: this.request.out === undefined,
+      isInOrder: this.parts.shard !== undefined,
+    };
+    await this.listings.walk(addresses, placing, take);
+  }
+
+  #sources(): Address[] {
+    return this.#readings.flatMap(({ reading }) => reading.sources);
+  }
+
+  #addresses(): Address[] {
+    return [...this.parts.addresses, ...this.#sources().filter((from) => !isTorrent(from))];
+  }
+}
+
+function isTorrent({ address }: Address): boolean {
+  return classify(address) === "torrent";
+}

@@ -1,0 +1,78 @@
+import { setMaxListeners } from "node:events";
+import { listOfUrls, parseShard } from "@dl/manifest";
+import { usageError } from "@dl/options";
+import { parseDownloadUrl } from "@dl/paths-errors";
+import { createFilter } from "@dl/sources";
+import { type NamedList, type SortedInputs, sortInputs } from "./inputs.js";
+import { openListAt, readChecksumFiles } from "./lists.js";
+import { type Network, openNetwork } from "./network/network.js";
+import { Notices } from "./notices.js";
+import { Opener } from "./opener.js";
+import type { Input, ResolveRequest } from "./request.js";
+import { Resolution } from "./resolution.js";
+import { torrentAt } from "./torrents/read.js";
+
+/** Reads a run's lists and checksum files, and throws for any bad input. Close what it gives. */
+export async function resolve(inputs: readonly Input[], asked: ResolveRequest): Promise<Resolution> {
+  if (inputs.length + asked.list.length === 0) {
+    throw usageError("There is no list or address.", "Give one, such as list.txt or hf://org/model.");
+  }
+  const shard = asked.shard === undefined ? undefined : parseShard(asked.shard);
+  const filter = asked.include.length + asked.exclude.length > 0 ? createFilter(asked) : undefined;
+  const given = await sortInputs(inputs, asked);
+  const signal = typeof asked.signal === "function" ? asked.signal() : asked.signal;
+  // Every listing request, hash and wait in flight listens to it.
+  if (signal) setMaxListeners(0, signal);
+  const notices = new Notices();
+  const network = await openNetwork(asked, given, { shard, signal, notices });
+  try {
+    const opener = new Opener(network, asked, { filter, signal });
+    const isLone = inputs.length + asked.list.length === 1;
+    const request = isLone ? await placed(asked, given, opener, network) : asked;
+    const { addresses, torrents } = given;
+    if (
+      (!request.file || torrents.length > 0) &&
+      (asked.ifSingle?.file.checksum || asked.ifSingle?.file.mirrors?.length)
+    ) {
+      throw usageError("A digest or --mirror is for the URL of one file.", "For many, give --checksums.");
+    }
+    for (const from of [...addresses, ...torrents]) Object.assign(from, request.file, { out: request.file?.name });
+
+    const lists: NamedList[] = [];
+    for (const { name, list } of given.lists) {
+      lists.push({ name, list: list ?? (await openListAt(name, asked, network.read)) });
+    }
+    const urls = given.urls.map((url) => parseDownloadUrl(url).href);
+    if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, asked) });
+    const checksumFiles = await readChecksumFiles(asked, network.read);
+    const parts = { lists, addresses, torrents, checksumFiles, network, opener, notices, filter, shard, signal };
+    return new Resolution(request, parts);
+  } catch (error) {
+    await network.close();
+    throw error;
+  }
+}
+
+/** The request, once its one input is known to be one file or many. */
+async function placed(
+  request: ResolveRequest,
+  given: SortedInputs,
+  opener: Opener,
+  network: Network,
+): Promise<ResolveRequest> {
+  const { ifSingle, out } = request;
+  const [[address], [torrent]] = [given.addresses, given.torrents];
+  const single = { ...request, ...ifSingle };
+  if (torrent && ifSingle)
+    return (await torrentAt(torrent, network)).info.content?.isFolder === false ? single : request;
+  // These ask for a selection among files, or for folders round one.
+  const isPlain =
+    request.include.length + request.exclude.length === 0 && !request.keepPaths && request.cutDirs === undefined;
+  if (!address) return given.urls.length === 1 && isPlain ? single : request;
+  // A failure is told in its turn, unless the answer is needed to know where anything goes.
+  const isNeeded = out === undefined || ifSingle !== undefined;
+  const listing = await opener.open(address).catch((error) => (isNeeded ? Promise.reject(error) : undefined));
+  if (!listing) return request;
+  if (listing.isPlainUrl) given.urls.push(...given.addresses.splice(0).map((each) => each.address));
+  return listing.isSingleFile ? single : { ...request, out: out ?? listing.name };
+}

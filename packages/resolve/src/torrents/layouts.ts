@@ -1,0 +1,77 @@
+import type { Entry } from "@dl/manifest";
+import type { TorrentFile, TorrentInfo } from "@dl/torrent";
+import { type Address, NO_PRECEDENT, type Precedent, TORRENT_HOST } from "../request.js";
+import { readTorrents } from "./of-run.js";
+import type { Torrent } from "./read.js";
+import type { TorrentScope } from "./scope.js";
+
+/** Where one torrent's files go. */
+export interface Layout {
+  /** Its folder, or its only file. */
+  top: string;
+  /** None for a magnet link whose peers have not been asked. */
+  files: readonly TorrentFile[];
+  entryOf(file: { path: string; size?: number }): Entry;
+}
+
+/** Gives each torrent of a run a path of its own. Of two with one name, each keeps the path that it had before. */
+export class Layouts {
+  /** By path, the hashes of the torrents that have recorded files at it or below it. */
+  readonly #holders = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly resolution: TorrentScope,
+    torrents: readonly Torrent[],
+    precedent: Precedent,
+  ) {
+    const hashes = new Set(torrents.map(({ info }) => info.infoHash));
+    // One that could not be read may still want its path.
+    const isInDoubt = resolution.notices.faults.length > 0;
+    if (hashes.size === 1 && !isInDoubt) return;
+    for (const { path, mark = "" } of precedent.files()) {
+      if (!hashes.has(mark) && !(isInDoubt && /^[\da-f]{40}$/.test(mark))) continue;
+      for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
+        const top = path.slice(0, end);
+        this.#holders.set(top, (this.#holders.get(top) ?? new Set<string>()).add(mark));
+      }
+    }
+  }
+
+  /** Call it once for each torrent. */
+  of({ address: url, line, dir, out }: Address, { infoHash, name, content }: TorrentInfo): Layout {
+    const { placer, checksums, parts } = this.resolution;
+    const isAnothers = (path: string): boolean => this.#holders.get(path)?.has(infoHash) === false;
+    const top = placer.namer.claim(placer.disk.legalPath(`${dir}/${out ?? name}`), isAnothers);
+    const entryOf: Layout["entryOf"] = ({ path: listedAs, size }) => {
+      const path = content?.isFolder ? `${top}/${listedAs}` : top;
+      const key = `urn:btih:${infoHash}/${listedAs}`;
+      const entry: Entry = {
+        url,
+        line,
+        key,
+        path,
+        host: TORRENT_HOST,
+        isNamed: true,
+        size,
+        version: infoHash,
+        listedAs,
+      };
+      if (parts.checksumFiles.length === 0) return entry;
+      // A checksum file may name it with the torrent's folder or without.
+      const sought = { url: `torrent:///${encodeURIComponent(path)}`, path: listedAs };
+      return { ...entry, checksum: checksums.ofFound(sought, !content?.isFolder) };
+    };
+    return { top, files: content?.files ?? [], entryOf };
+  }
+}
+
+/** The files of a run's torrents, with no contact with a tracker or a peer. A magnet link stands for all of its own. */
+export async function torrentEntries(resolution: TorrentScope, precedent = NO_PRECEDENT): Promise<Entry[]> {
+  const torrents = await readTorrents(resolution);
+  if (torrents.length === 0) return [];
+  const layouts = new Layouts(resolution, torrents, precedent);
+  return torrents.flatMap(({ from, info }) => {
+    const files = info.content?.files.filter(({ path }) => resolution.parts.opener.filterOf(from)?.takes(path) ?? true);
+    return (files ?? [{ path: "" }]).map(layouts.of(from, info).entryOf);
+  });
+}

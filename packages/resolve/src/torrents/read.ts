@@ -1,0 +1,40 @@
+import { createReadStream } from "node:fs";
+import { usageError } from "@dl/options";
+import { classifyHttpStatus, DownloadError, errnoOf, isMagnet, printable } from "@dl/paths-errors";
+import { isRemote } from "@dl/sources";
+import type { TorrentInfo } from "@dl/torrent";
+import type { Network } from "../network/network.js";
+import type { Address } from "../request.js";
+
+const MAX_TORRENT_BYTES = 64 * 1024 * 1024;
+
+export interface Torrent {
+  from: Address;
+  /** Undefined for a magnet link. */
+  bytes: Uint8Array | undefined;
+  info: TorrentInfo;
+}
+
+const alreadyRead = new WeakMap<Address, Torrent>();
+
+/** Reads a magnet link, or a `.torrent` file or URL, once. It contacts no tracker or peer. */
+export async function torrentAt(from: Address, network: Network): Promise<Torrent> {
+  const known = alreadyRead.get(from);
+  if (known) return known;
+  const bytes = from.bytes ?? (isMagnet(from.address) ? undefined : await readBytes(from.address, network));
+  const torrent = { from, bytes, info: await (await import("@dl/torrent")).readTorrent(bytes ?? from.address) };
+  alreadyRead.set(from, torrent);
+  return torrent;
+}
+
+async function readBytes(address: string, network: Network): Promise<Buffer> {
+  if (!isRemote(address)) {
+    const reading = createReadStream(address, { end: MAX_TORRENT_BYTES }).toArray();
+    return reading.then(Buffer.concat, (error: unknown) => {
+      throw usageError(printable(`Cannot read ${address} (${errnoOf(error)}).`), "Check the path and its permissions.");
+    });
+  }
+  const { status, body } = await network.read(address, { maxBytes: MAX_TORRENT_BYTES });
+  if (status < 300) return body;
+  throw new DownloadError(classifyHttpStatus(status), `The server answered HTTP ${status}.`, { httpStatus: status });
+}
