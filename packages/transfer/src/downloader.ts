@@ -61,10 +61,7 @@ export function createDownloader<J extends Job = Job>(
     connections,
     access: createAccess(options, platform.connect),
   });
-  const scheduler: Scheduler = new Scheduler(
-    { settings, clock, hosts, connections, transports },
-    options.onPipelineAdvice,
-  );
+  const scheduler: Scheduler = new Scheduler({ settings, clock, hosts, connections, transports }, options);
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const engine = {

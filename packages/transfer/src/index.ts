@@ -31,7 +31,7 @@ export type {
   Transfer,
   TransferEvent,
 } from "./job.js";
-export type { DownloaderOptions, HostLimit, Limits, Pace, PipelineAdvice } from "./options.js";
+export type { DownloaderOptions, HostLimit, Limits, Pace, PipelineAdvice, Wait } from "./options.js";
 export type { ListOptions, RangeOptions, RangeResult, ReadOptions, ReadResult } from "./read.js";
 export { shareOfLimits } from "./settings.js";
 export type { FolderEntry } from "./transport.js";

@@ -39,6 +39,14 @@ export interface PipelineAdvice {
   gain: number;
 }
 
+/** A host's files are being held back, by a pause in a timetable or because its quota of requests is spent. */
+export interface Wait {
+  reason: "timetable" | "quota";
+  host: string;
+  /** Undefined for a timetable that never goes on. */
+  until: Date | undefined;
+}
+
 export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOptions {
   /** A host's connections where neither the limits nor a job's `pace` say. Default 4. */
   usualConnections?: number;
@@ -59,6 +67,8 @@ export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOp
   pipeline?: number;
   /** Called at most once, when a host's many small files are plainly held back by round trips. */
   onPipelineAdvice?: (advice: PipelineAdvice) => void;
+  /** Called when such a wait begins. */
+  onWait?: (wait: Wait) => void;
   /**
    * Whether a disk that is found full cancels every other transfer, present and future. Default false. A file that
    * is known beforehand not to fit fails alone either way.

@@ -45,6 +45,7 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
   followRedirects: true,
   pipeline: true,
   onPipelineAdvice: true,
+  onWait: true,
   stopsOnFullDisk: true,
   signal: true,
   onEvent: true,

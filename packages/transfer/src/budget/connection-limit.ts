@@ -1,12 +1,15 @@
+import type { Growth } from "./growth.js";
+
 const FIRST_PROBE_MS = 2000;
 const LONGEST_PROBE_MS = 120_000;
 
 /**
- * How many connections a host gets: what the user allows, or fewer once it has refused some. A refusal may have been
+ * How many connections a host gets: what the user allows or its growth has found, or fewer once it has refused some. A refusal may have been
  * a passing fault, so one more is tried after a while, and less often each time that is refused too.
  */
 export class ConnectionLimit {
   #allowed = 1;
+  #growth: Growth | undefined;
   #isConfirmed = false;
   #tolerated = Infinity;
   #probeEveryMs = FIRST_PROBE_MS;
@@ -18,12 +21,22 @@ export class ConnectionLimit {
     return this.#allowed;
   }
 
-  allow(connections: number): void {
-    this.#allowed = connections;
+  /** What finds the number, where the user gave none. */
+  get growth(): Growth | undefined {
+    return this.#growth;
+  }
+
+  allow(connections: number | Growth): void {
+    this.#allowed = typeof connections === "number" ? connections : Infinity;
+    this.#growth = typeof connections === "number" ? undefined : connections;
   }
 
   get value(): number {
-    return Math.min(this.#allowed, this.#tolerated);
+    return Math.min(this.#wanted, this.#tolerated);
+  }
+
+  get #wanted(): number {
+    return this.#growth?.count ?? this.#allowed;
   }
 
   /** Whether a refusal is more likely about the count than about the URL: it has been before, or we are testing it. */
@@ -51,7 +64,7 @@ export class ConnectionLimit {
 
   /** True if the limit has just gone up. */
   probe(nowMs: number): boolean {
-    if (nowMs < this.#probeAtMs || this.#tolerated >= this.#allowed) return false;
+    if (nowMs < this.#probeAtMs || this.#tolerated >= this.#wanted) return false;
     if (this.#probing) this.#probeEveryMs = Math.max(FIRST_PROBE_MS, this.#probeEveryMs / 4);
     this.#probing = true;
     this.#tolerated++;

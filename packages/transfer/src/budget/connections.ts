@@ -72,7 +72,7 @@ export class Connections implements Commons {
     if (host.busyConnections > host.limit.value) retireOne(line);
     for (const waiter of line.waiters) {
       if (host.coolUntilMs > this.clock.now()) return;
-      if (!waiter.isUrgent && host.busyConnections >= host.quota.remainingAt(this.clock.now())) return;
+      if (!waiter.isUrgent && this.#holdsFilesBack(host)) return;
       const hostRoom = host.limit.value - host.busyConnections;
       const free = Math.max(0, Math.min(hostRoom, this.settings.maxConnections - this.hosts.busyConnections));
       if (free > 0 || (waiter.joinsShared && [...shared].some(({ room }) => room > 0))) {
@@ -84,6 +84,10 @@ export class Connections implements Commons {
       // Those behind it may use the other shared connections meanwhile.
       else retireOne(line);
     }
+  }
+
+  #holdsFilesBack(host: Host): boolean {
+    return this.hosts.isPaused(host) || host.busyConnections >= host.quota.remainingAt(this.clock.now());
   }
 
   #retireElsewhere(): void {

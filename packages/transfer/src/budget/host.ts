@@ -1,8 +1,9 @@
-import { KeyedBuckets, type TokenBucket } from "@dl/token-bucket";
+import { KeyedBuckets, pausedUntil, type Rate, type TokenBucket } from "@dl/token-bucket";
 import type { HostLimit, Pace } from "../options.js";
 import type { Platform } from "../platform.js";
 import { type Settings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
+import { Growth } from "./growth.js";
 import { PathEstimate } from "./path-estimate.js";
 import { Quota } from "./quota.js";
 import { Reachability } from "./reachability.js";
@@ -65,6 +66,7 @@ export class Hosts {
   busyConnections = 0;
   readonly paced = new Set<Host>();
   readonly #byName = new Map<string, Host>();
+  readonly #growths = new Map<Host, Growth>();
   readonly #buckets: KeyedBuckets;
   #usualWaitMs = ASSUMED_WAIT_MS;
 
@@ -72,9 +74,7 @@ export class Hosts {
     private readonly settings: Settings,
     private readonly platform: Platform,
   ) {
-    this.#buckets = new KeyedBuckets((name) =>
-      name === ALL_HOSTS ? settings.totalRate : (this.#ownLimitOf(name)?.rate ?? settings.rate),
-    );
+    this.#buckets = new KeyedBuckets((name) => this.#rateOf(name));
     this.totalBucket = this.#buckets.get(ALL_HOSTS, platform.now());
   }
 
@@ -102,10 +102,17 @@ export class Hosts {
     return host;
   }
 
-  setPace(host: Host, pace: Pace | undefined): void {
+  /** A host that `listed` has redirected to grows with it, since each of its requests is one of that host's too. */
+  setPace(host: Host, pace: Pace | undefined, listed = host): void {
     if (!pace || host.pace === pace || host.pace === "gentle") return;
     host.pace = pace;
     this.paced.add(host);
+    if (pace === "bulk") {
+      const growth =
+        this.#growths.get(listed) ?? new Growth(shareOfConnections(BULK_CONNECTIONS, this.settings.shards));
+      growth.paths.add(host.path);
+      this.#growths.set(host, growth);
+    } else this.#growths.delete(host);
     this.applyLimits([host]);
   }
 
@@ -113,20 +120,34 @@ export class Hosts {
   applyLimits(hosts: Iterable<Host> = this.#byName.values()): void {
     const [nowMs, date] = [this.platform.now(), new Date()];
     this.#buckets.get(ALL_HOSTS, nowMs, date);
-    for (const { name, limit, pace } of hosts) {
-      limit.allow(this.#ownLimitOf(name)?.connections ?? this.settings.connectionsPerHost ?? this.#connectionsAt(pace));
-      this.#buckets.get(name, nowMs, date);
+    for (const host of hosts) {
+      host.limit.allow(this.#connectionsOf(host));
+      this.#buckets.get(host.name, nowMs, date);
     }
+  }
+
+  /** By a timetable. */
+  isPaused(host: Host): boolean {
+    return host.bucket.isPaused || this.totalBucket.isPaused;
+  }
+
+  pausedUntil(host: Host): Date | undefined {
+    return pausedUntil(this.#rateOf(this.totalBucket.isPaused ? ALL_HOSTS : host.name), new Date());
   }
 
   hasRateLimit(host: Host): boolean {
     return host.bucket.bytesPerSecond > 0 || this.totalBucket.bytesPerSecond > 0;
   }
 
-  #connectionsAt(pace: Pace | undefined): number {
-    const { usualConnections, shards } = this.settings;
-    const gentle = Math.min(GENTLE_CONNECTIONS, usualConnections);
-    return shareOfConnections(pace === "bulk" ? BULK_CONNECTIONS : pace ? gentle : usualConnections, shards);
+  #connectionsOf(host: Host): number | Growth {
+    const { connectionsPerHost, usualConnections, shards } = this.settings;
+    const usual = host.pace === "gentle" ? Math.min(GENTLE_CONNECTIONS, usualConnections) : usualConnections;
+    const given = this.#ownLimitOf(host.name)?.connections ?? connectionsPerHost;
+    return given ?? this.#growths.get(host) ?? shareOfConnections(usual, shards);
+  }
+
+  #rateOf(name: string): Rate {
+    return name === ALL_HOSTS ? this.settings.totalRate : (this.#ownLimitOf(name)?.rate ?? this.settings.rate);
   }
 
   #ownLimitOf(name: string): HostLimit | undefined {

@@ -36,6 +36,7 @@ export class PathEstimate {
   #repeatsLinks = false;
   readonly #smallFiles = { count: 0, waitMs: 0, totalMs: 0 };
   readonly #effort: Effort = { work: 0, connectionMs: 0 };
+  #receivedBytes = 0;
   #coldMs: number | undefined;
   #warmMs: number | undefined;
   /** How long connections here have stayed silent and come back. */
@@ -67,6 +68,10 @@ export class PathEstimate {
     return this.#smallFiles;
   }
 
+  get receivedBytes(): number {
+    return this.#receivedBytes;
+  }
+
   get effort(): Readonly<Effort> {
     return this.#effort;
   }
@@ -87,6 +92,7 @@ export class PathEstimate {
 
   /** One connection has brought `bytes` in the `sinceLastMs` since it was last heard from. */
   sawBytes(bytes: number, sinceLastMs: number): void {
+    this.#receivedBytes += bytes;
     this.#effort.work += bytes;
     this.#effort.connectionMs += sinceLastMs;
   }
@@ -110,9 +116,11 @@ export class PathEstimate {
     const roundTripMs = reused ? latencyMs : latencyMs / ROUND_TRIPS_WHEN_COLD;
     const isFirst = this.#coldMs === undefined;
     this.#shortestRoundTripMs = isFirst ? roundTripMs : Math.min(this.#shortestRoundTripMs, roundTripMs);
-    if (reused) this.sawBytes(REQUEST_BYTES, latencyMs);
-    if (reused) this.#warmMs = blend(this.#warmMs, latencyMs);
-    else this.#coldMs = blend(this.#coldMs, latencyMs);
+    if (reused) {
+      this.#warmMs = blend(this.#warmMs, latencyMs);
+      this.#effort.work += REQUEST_BYTES;
+      this.#effort.connectionMs += latencyMs;
+    } else this.#coldMs = blend(this.#coldMs, latencyMs);
   }
 }
 

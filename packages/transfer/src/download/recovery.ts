@@ -33,6 +33,8 @@ export interface Situation {
     busyConnections: number;
     /** Whether a refusal is more likely about the count of connections than about the URL. */
     countExplainsRefusals: boolean;
+    /** Where the host finds its own number of connections, and so deals with being told to slow down. */
+    growth?: { isSlowingDown: boolean };
     hasAnswered: boolean;
     silentMs: number;
     /** How much longer it may refuse everything before that is its verdict. */
@@ -68,7 +70,8 @@ export function decideRecovery(situation: Situation): Decision {
   const { fault, asked } = situation;
   if (asked === "check" && fault.mismatch) return { step: { action: "fetch-instead" } };
   if (fault.mismatch) return { step: stepAfterMismatch(situation) };
-  const refusal = fault.mayBeCrowding ? judgeRefusal(situation) : {};
+  const isLeftToGrowth = situation.host.growth && fault.error.retryable;
+  const refusal = fault.mayBeCrowding && !isLeftToGrowth ? judgeRefusal(situation) : {};
   return { ...refusal, step: stepAfterFailure(situation, refusal.isExcused === true) };
 }
 
@@ -114,6 +117,7 @@ function stepAfterFailure(situation: Situation, isExcused: boolean): Step {
     phase,
     isRetryable,
     isBusy: fault.isBusy,
+    isOurPace: fault.mayBeCrowding && host.growth?.isSlowingDown,
     requestedWaitMs: waitMs,
     retries,
     failures: mirror.failures,

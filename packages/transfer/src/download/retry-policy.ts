@@ -14,6 +14,8 @@ export interface RetryQuestion {
   /** By default, as the error says. */
   isRetryable?: boolean;
   isBusy?: boolean;
+  /** The refusal is put down to how many connections we use, which are being cut. */
+  isOurPace?: boolean;
   requestedWaitMs: number | undefined;
   retries: number;
   /** Allowance spent, and time waited at the server's request, since the bytes held last reached a new high. */
@@ -62,6 +64,8 @@ export function decideRetry(question: RetryQuestion): Retry | GiveUp {
       ? { retry: true, delayMs: requestedWaitMs, cost: "cooling", coolsHost: true }
       : { retry: false, error: waitTooLong(error, requestedWaitMs), blame: "suspected" };
   }
+  if (question.isOurPace)
+    return { retry: true, delayMs: backoffMs(1, question.random), cost: "nothing", coolsHost: false };
   const unanswered = isUnanswered(phase);
   const blame = phase === "connect" ? "certain" : "suspected";
   if (unanswered && question.hostHasAnswered && (phase === "connect" || question.underWay)) {

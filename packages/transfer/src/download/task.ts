@@ -78,13 +78,14 @@ export abstract class Task {
     this.#listener = {
       onSent: ({ method, url, range }) => {
         // Nobody can name the hosts that a service redirects to beforehand.
-        const { pace } = (this.mirrors[0] as Mirror).host;
-        if (pace) hosts.setPace(hosts.of(url), pace);
+        const { host } = this.mirrors[0] as Mirror;
+        if (host.pace) hosts.setPace(hosts.of(url), host.pace, host);
         this.emit({ type: "request", method, url: redactUrl(url.href), range });
       },
       onReply: (request, reply) => {
         const { host } = request.mirror;
         hosts.sawReply(request.waitedMs);
+        host.limit.growth?.failures.sawAnswer();
         if (!host.reach.hasServed) engine.schedule.reconsider(host);
         if (!this.#error) this.onReply(request, reply);
       },
@@ -249,6 +250,9 @@ export abstract class Task {
     const { host } = fault;
     const nowMs = this.engine.clock.now();
     const isExtra = this.#requests.length > 0;
+    const failures = host.limit.growth?.failures;
+    if (fault.error.retryable && !fault.mismatch && fault.phase !== "verdict")
+      failures?.sawFailure({ isRefusal: fault.mayBeCrowding === true });
     const { step, limit, isExcused } = decideRecovery({
       ...stake,
       fault,
@@ -257,6 +261,7 @@ export abstract class Task {
       host: {
         busyConnections: host.busyConnections,
         countExplainsRefusals: host.limit.explainsRefusals,
+        growth: failures && { isSlowingDown: failures.isSlowingDown },
         hasAnswered: host.reach.hasAnswered,
         silentMs: isUnanswered(fault.phase) ? host.reach.sawSilence(nowMs) : 0,
         graceMs: host.reach.graceLeftMs(nowMs, this.terms.timeoutMs),

@@ -55,7 +55,7 @@ export class Lanes {
     const count = this.at(host) - excused;
     const { hasServed, hasAnswered, isUnpromising } = host.reach;
     if (!hasServed && (!hasAnswered || isUnpromising) && this.around.hosts.count > 1) return count === 0;
-    return count < host.limit.value * this.#depthAt(host) && !this.#isBookedUp(host);
+    return count < host.limit.value * this.depthAt(host) && !this.#isBookedUp(host);
   }
 
   /** Whether more hosts want a connection than can have one. */
@@ -66,7 +66,7 @@ export class Lanes {
 
   /** For pieces, which have connections of their own. */
   spareAt(host: Host): number {
-    if (this.#isBookedUp(host)) return 0;
+    if (this.#isBookedUp(host) || this.around.hosts.isPaused(host)) return 0;
     return Math.min(host.limit.value - this.at(host), Math.floor(this.spareConnections));
   }
 
@@ -78,7 +78,7 @@ export class Lanes {
       this.#byHost.set(host, here);
     }
     here.count += change;
-    const load = Math.ceil((here.count * this.around.settings.pipeline) / this.#depthAt(host));
+    const load = Math.ceil((here.count * this.around.settings.pipeline) / this.depthAt(host));
     this.#load += load - here.load;
     here.load = load;
 
@@ -95,7 +95,7 @@ export class Lanes {
     return requestsPerSecond > 0 && waitingRequests >= requestsPerSecond * BOOKED_SECONDS;
   }
 
-  #depthAt(host: Host): number {
+  depthAt(host: Host): number {
     return this.around.settings.pipeline === 1 ? 1 : this.around.transports.for(host.protocol).depth(host);
   }
 }

@@ -2,15 +2,17 @@ import type { Host } from "../budget/host.js";
 import { soon } from "../clock.js";
 import { Download } from "../download/download.js";
 import type { Schedule, Task } from "../download/task.js";
-import type { PipelineAdvice } from "../options.js";
+import type { DownloaderOptions } from "../options.js";
 import { pipelineAdviceFor } from "./advice.js";
 import { DiskQueue } from "./disk-queue.js";
+import { observeGrowth } from "./growing.js";
 import { Lanes, type Surroundings } from "./lanes.js";
 import { Overdue } from "./overdue.js";
 import { replaceLaggards } from "./replacing.js";
 import { isDivisible, shareOut } from "./sharing.js";
 import { Survey } from "./survey.js";
 import { Place, type Turn, WaitingRoom } from "./waiting-room.js";
+import { Waits } from "./waits.js";
 
 /** Files that need no request end at once, so a long run of them must still let timers and signals in. */
 const MAX_TURNS_AT_ONCE = 256;
@@ -33,14 +35,18 @@ export class Scheduler implements Schedule {
   readonly #blocked = new Set<Host>();
   /** Hosts that have finished a small file since the last pump. */
   #warm: Host[] = [];
+  readonly #waits: Waits;
+  #onAdvice: DownloaderOptions["onPipelineAdvice"];
   #isPumpDue = false;
   #turnsInARow = 0;
   #readsQueued = 0;
 
   constructor(
     private readonly around: Surroundings,
-    private onAdvice: ((advice: PipelineAdvice) => void) | undefined,
+    { onPipelineAdvice, onWait }: Pick<DownloaderOptions, "onPipelineAdvice" | "onWait">,
   ) {
+    this.#onAdvice = onPipelineAdvice;
+    this.#waits = new Waits(around, onWait);
     this.#lanes = new Lanes(around);
     this.#overdue = new Overdue(around, this.#lanes);
     this.#disk = new DiskQueue(around.settings, () => this.pumpSoon());
@@ -104,10 +110,16 @@ export class Scheduler implements Schedule {
     const inUse = new Set(this.#blocked);
     for (const task of tasks) {
       if (!task.isOver) task.tick(sinceLastMs);
-      for (const { mirror } of task.requests) inUse.add(mirror.host).add(mirror.servingHost);
+      for (const { mirror, host } of task.requests) inUse.add(host).add(mirror.host).add(mirror.servingHost);
     }
     hosts.applyLimits(inUse);
     for (const host of inUse) host.limit.probe(clock.now());
+    for (const task of tasks) this.#waits.pause(task);
+    this.#waits.announce(inUse);
+    observeGrowth(this.around, this.#lanes, {
+      isDiskFull: this.#disk.isFull,
+      hasWaiting: (host) => this.#files.countAt(host) > 0,
+    });
     const survey = this.#survey();
     for (const task of tasks) if (task instanceof Download && !task.isOver) replaceLaggards(task, survey);
     this.#takeBackPieces();
@@ -145,8 +157,8 @@ export class Scheduler implements Schedule {
   }
 
   #admit(): void {
-    while (this.#lanes.spareConnections > 0 && this.#turnsInARow < MAX_TURNS_AT_ONCE) {
-      const first = this.#firstInLine();
+    while (this.#turnsInARow < MAX_TURNS_AT_ONCE) {
+      const first = this.#lanes.spareConnections > 0 ? this.#firstInLine() : this.#readBeyondLanes();
       const turn = first && (this.#nextOnWarmConnection(first) ?? first).withdraw();
       if (!turn) return;
       if (++this.#turnsInARow === MAX_TURNS_AT_ONCE) {
@@ -169,7 +181,7 @@ export class Scheduler implements Schedule {
 
   /** Who would be next, given a connection. */
   #firstInLine(): Place | undefined {
-    const read = this.#reads.first(this.#hasRoom);
+    const read = this.#reads.first(this.#hasRoomForRead);
     if (read || this.#disk.isFull) return read;
     if (this.#hasWorker()) return this.#files.first(this.#hasRoomForFile);
     for (const host of this.around.hosts.paced) {
@@ -177,6 +189,11 @@ export class Scheduler implements Schedule {
       if (place && this.#hasWorker(host) && this.#hasRoomForFile(host)) return place;
     }
     return undefined;
+  }
+
+  #readBeyondLanes(): Place | undefined {
+    const { hosts, settings } = this.around;
+    return hosts.busyConnections < settings.maxConnections ? this.#reads.first(this.#hasRoomForRead) : undefined;
   }
 
   /**
@@ -210,13 +227,19 @@ export class Scheduler implements Schedule {
     return hasRoom;
   };
 
+  /** A read needs only a connection, since the files that hold the lanes may be waiting for what it brings. */
+  readonly #hasRoomForRead = (host: Host): boolean => {
+    const isFree = host.busyConnections + host.waitingRequests < host.limit.value;
+    return this.#hasRoom(host) || (isFree && this.around.clock.now() >= host.coolUntilMs);
+  };
+
   readonly #hasRoomForFile = (host: Host): boolean => {
     const lanes = this.#lanes;
     // The worker that an overdue file leaves is for other hosts only.
     const hasWorker = lanes.spareWorkers > 0 || !lanes.needsWorker(host) || !this.#overdue.hasAnyAt(host);
     const isWorthIt =
       !lanes.isCrowded || host.idleConnections > 0 || this.#files.countAt(host) >= FILES_PER_HANDSHAKE * lanes.at(host);
-    if (hasWorker && isWorthIt) return this.#hasRoom(host);
+    if (hasWorker && isWorthIt && this.#hasRoom(host) && !this.around.hosts.isPaused(host)) return true;
     this.#blocked.add(host);
     return false;
   };
@@ -243,7 +266,9 @@ export class Scheduler implements Schedule {
       for (const request of download.requests.toReversed()) {
         const { host } = request.mirror;
         const isExtra = download.requests.length > 1 && request.ask.kind === "range";
-        if (done.has(host) || !isExtra || !download.assembly?.hasDelivered(request) || !this.#isWanted(host)) continue;
+        // A piece gets the chance to bring something first, unless a read waits, as a person may for that.
+        const hasHadChance = download.assembly?.hasDelivered(request) || this.#reads.countAt(host) > 0;
+        if (done.has(host) || !isExtra || !hasHadChance || !this.#isWanted(host)) continue;
         done.add(host);
         download.close(request);
       }
@@ -258,13 +283,14 @@ export class Scheduler implements Schedule {
   }
 
   #advise(inUse: Iterable<Host>): void {
-    const { onAdvice } = this;
+    const onAdvice = this.#onAdvice;
     const { settings, hosts } = this.around;
     if (!onAdvice || settings.pipeline > 1 || settings.requestsPerSecond > 0) return;
     for (const host of inUse) {
-      const advice = !hosts.hasRateLimit(host) && pipelineAdviceFor(host, this.#files.countAt(host));
+      const advice =
+        !hosts.hasRateLimit(host) && !host.limit.growth && pipelineAdviceFor(host, this.#files.countAt(host));
       if (!advice) continue;
-      this.onAdvice = undefined;
+      this.#onAdvice = undefined;
       return onAdvice(advice);
     }
   }

@@ -14,6 +14,8 @@ const SMALLEST_GAIN_MS = 15;
 /** Below this speed, hashing whatever arrived out of order adds only a few percent at the end. */
 const FAST_LINK_BYTES_PER_MS = 48 * 1024;
 const SMALLEST_ORDERED_PIECE = 16 * 1024 * 1024;
+const SMALLEST_FOLLOWED_PIECE = 1024 * 1024;
+const FOLLOWER_BYTES_PER_MS = 128 * 1024;
 const HASH_BYTES_PER_MS = 1024 * 1024;
 
 export function finishMs({ remaining, bytesPerMs, delayMs }: BusyWorker): number {
@@ -96,6 +98,8 @@ export interface Pace {
   roundTripMs: number;
   /** Whether the speed of one of the host's connections is known from an earlier read. */
   isHostMeasured: boolean;
+  /** Whether something reads the file as it arrives, as an unpacker does. */
+  isFollowed?: boolean;
 }
 
 /**
@@ -103,6 +107,11 @@ export interface Pace {
  * Otherwise long ones are better: fewer requests, and none after a signed link has expired.
  */
 export function longestPiece(workers: readonly Worker[], pace: Pace): number {
+  if (pace.isFollowed) {
+    // The same sum as below, for a slower reader. Rounds shrink with what is left, so that the last is short.
+    const round = Math.sqrt(Math.max(0, pace.size - pace.fetchedBytes) * pace.roundTripMs * FOLLOWER_BYTES_PER_MS);
+    return Math.max(SMALLEST_FOLLOWED_PIECE, Math.floor(round / workers.length));
+  }
   const isMeasured = pace.isHostMeasured || pace.fetchedBytes > SMALLEST_ORDERED_PIECE;
   // On the fastest links a piece ends before its connection is measured, so only the file's own speed tells.
   const expected = workers.reduce((sum, worker) => sum + worker.bytesPerMs, 0);

@@ -21,6 +21,8 @@ const SMALLEST_STREAM_PIECE = MiB;
 /** What a request keeps when its fair share would leave the next one beyond the horizon. */
 const STRIDE_BYTES = 48 * MiB;
 const OVERDUE_MS = 100;
+/** A connection so many times slower than the rest is helped whatever that wastes, which is little. */
+const RESCUE_FACTOR = 3;
 
 /** A mirror that could be asked for one more piece of a file. */
 interface Opening {
@@ -101,12 +103,18 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
     return true;
   }
 
+  const waste = survey.wasteAt(host);
+  const bytesToCome = atWork.reduce((sum, { remaining }) => sum + remaining, freeBytes);
+  const servers = new Set(here.flatMap(({ download }) => download.mirrors.map(({ servingHost }) => servingHost)));
+  const allowance = waste.allowanceOf([...servers].reduce((sum, { path }) => sum + path.receivedBytes, bytesToCome));
   for (const { opening, request, piece, worker } of busy.sort((a, b) => finishMs(b.worker) - finishMs(a.worker))) {
     const { download, assembly, mirror } = opening;
     const thief = survey.newcomer(mirror);
     const mustLeave = bytesToLeave(opening, request, worker, thief, survey);
     const share = shareOfBusy(thief, worker, shareUntil(thief, endMs), mustLeave, roundTripMs);
     if (share === 0) continue;
+    const isRescue = worker.bytesPerMs * RESCUE_FACTOR < thief.bytesPerMs || worker.delayMs > 2 * thief.delayMs;
+    if (!isRescue && waste.costOf(request, worker.bytesPerMs) > allowance) continue;
     const longest = orderedPieceLength(opening, workers);
     const { position, end } = piece;
     const { horizon } = assembly;
@@ -118,6 +126,7 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
     if (start >= horizon) continue;
     const length = isStride && longest === Infinity ? end - start : shareOfFree(end - start, Math.min(share, longest));
     const strikes = assembly.hasDelivered(request) ? 0 : request.outlook.strikes + 1;
+    waste.charge(request, worker.bytesPerMs);
     if (start === position) download.close(request);
     else assembly.shorten(request, start);
     download.fetchPiece(mirror, start, start + length, { strikes, expectedWaitMs: thief.delayMs });
@@ -161,6 +170,7 @@ function orderedPieceLength({ download, assembly: { writer }, mirror }: Opening,
     fetchedBytes: download.tally.fetchedBytes,
     bytesPerMs: download.tally.bytesPerSecond / 1000,
     roundTripMs: path.shortestRoundTripMs,
+    isFollowed: download.job.onPrefix !== undefined,
     isHostMeasured: path.bytesPerMs !== undefined,
   });
 }

@@ -6,6 +6,7 @@ import type { Task } from "../download/task.js";
 import { typical } from "./laggards.js";
 import type { Lanes, Surroundings } from "./lanes.js";
 import type { BusyWorker, Worker } from "./shares.js";
+import { Waste } from "./waste.js";
 
 /**
  * Stands in until something has been measured. It is low, because too high a guess overloads the one connection that
@@ -23,6 +24,8 @@ interface Flock {
   speeds: number[];
   typicalAgeMs: number | undefined;
 }
+
+const wastes = new WeakMap<Host, Waste>();
 
 /** A snapshot of all open requests, as the estimates that sharing and replacing decide by. */
 export class Survey {
@@ -58,6 +61,11 @@ export class Survey {
   spare({ host, servingHost }: Mirror): number {
     const room = servingHost.limit.value - servingHost.busyConnections - servingHost.waitingRequests;
     return Math.max(0, Math.min(this.lanes.spareAt(host), room));
+  }
+
+  wasteAt(host: Host): Waste {
+    if (!wastes.has(host)) wastes.set(host, new Waste());
+    return wastes.get(host) as Waste;
   }
 
   sharesConnections(host: Host): boolean {

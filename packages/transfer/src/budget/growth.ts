@@ -1,0 +1,198 @@
+import { FailureWatch } from "./failure-watch.js";
+import type { Effort, PathEstimate } from "./path-estimate.js";
+
+/** The first step is blind. One that pays in full is followed by its square, up to the largest. */
+const STEPS = { wary: 1.25, afterRest: 1.5, first: 2, largest: 4 };
+/** A step has paid in full if it kept this much of what a full link would have taken from each connection's speed. */
+const FULL_PAY = 0.75;
+/** A smaller gain may be noise. */
+const LEAST_GAIN = 1.1;
+/** Kept beyond the connections that were of use, for the gaps between requests. */
+const MARGIN = 1.25;
+/** Speeds that change by more than this share from one window to the next have not settled. */
+const STEADY = 0.15;
+const SHORTEST_WINDOW_MS = 100;
+/** A step that does not pay at once gets this long, which covers TCP's slow start. */
+const TRIAL = { roundTrips: 10, leastMs: 600 };
+/** Doubles after each step that did not pay. */
+const FIRST_REST_MS = 1000;
+const LONGEST_REST_MS = 60_000;
+/** Beyond this share of its time, the thread has nothing left for more connections. */
+const MOST_BUSY = 0.9;
+/** With less work left, new connections would hardly get up to speed, and splitting for them would waste too much. */
+const LEAST_ROUND_TRIPS_LEFT = 20;
+/** For this long after a cut, every step is small and gets its whole trial, since a server's limit may allow bursts. */
+const WARY_MS = 30_000;
+const SAMPLES_KEPT = 200;
+
+/** How things stand at a tick. */
+export interface Observation {
+  nowMs: number;
+  /** The platform's. */
+  busyMs: number;
+  /** Requests under way. */
+  lanes: number;
+  /** Those of them whose bodies are arriving. */
+  flowing: number;
+  /** Of the files under way. Infinity while others wait. */
+  bytesLeft: number;
+  /** What `maxConnections` allows. */
+  most: number;
+  /** Whether one of our own limits, or the disk, holds the bytes back. */
+  isBraked: boolean;
+  /** To the host that serves the bytes. */
+  path: Pick<PathEstimate, "roundTripMs" | "setupMs">;
+}
+
+type Sample = Effort & Pick<Observation, "nowMs" | "busyMs">;
+
+/** Averages over a stretch of time. */
+interface Span {
+  /** Those that were at work, which leaves out any that were still being set up. */
+  connections: number;
+  /** Of each. */
+  speed: number;
+  busyShare: number;
+}
+
+/** A step that is being tried, and how things stood before it. */
+interface Trial {
+  from: number;
+  speed: number;
+  /** When its new connections should be open. */
+  joinedAtMs: number;
+}
+
+/**
+ * Finds how many connections a bulk service should get, the hosts that it redirects to included.
+ *
+ * While there is room, each connection stays as fast as it was when there were fewer, and that shows within a round
+ * trip. Once the link, the server or the machine is full they only share the same total, so the step is taken back
+ * and tried again later, in case things have changed.
+ */
+export class Growth {
+  readonly paths = new Set<PathEstimate>();
+  readonly failures = new FailureWatch();
+  #count: number;
+  #samples: Sample[] = [];
+  #trial: Trial | undefined;
+  #step = STEPS.first;
+  #hasStepped = false;
+  /** Before the first step, how it went while only a few connections were open. */
+  #early: (Pick<Trial, "from" | "speed"> & { isSteady: boolean }) | undefined;
+  #waryUntilMs = 0;
+  #restMs = FIRST_REST_MS;
+  #restsUntilMs = 0;
+
+  constructor(private readonly start: number) {
+    this.#count = start;
+  }
+
+  get count(): number {
+    return this.#count;
+  }
+
+  /** Call on every tick on which the service is in use. */
+  observe(seen: Observation): void {
+    const { nowMs, lanes, path } = seen;
+    const windowMs = Math.max(SHORTEST_WINDOW_MS, path.roundTripMs);
+    this.#record(seen, windowMs);
+    const fewer = this.failures.review({ ...seen, windowMs, count: this.#count, start: this.start });
+    if (fewer !== undefined) return this.#cutTo(fewer, nowMs);
+    const recent = this.#span(nowMs, windowMs);
+    if (!recent || nowMs < this.#restsUntilMs) return;
+    const { connections, speed } = recent;
+    const previous = this.#span(nowMs - windowMs, windowMs);
+    // In TCP's slow start connections speed up by themselves, which would pass for room.
+    const isSteady = previous !== undefined && Math.abs(speed / previous.speed - 1) <= STEADY;
+    if (!this.#hasStepped && connections >= 0.75 && connections <= this.#count / 2)
+      this.#early = { from: connections, speed, isSteady };
+
+    const isAllAtWork = lanes >= 0.9 * this.#count && lanes <= this.#count && connections >= 0.75 * lanes;
+    const hasWorkLeft = seen.bytesLeft / (lanes * speed) > LEAST_ROUND_TRIPS_LEFT * path.roundTripMs;
+    const mayGrow = isAllAtWork && isSteady && hasWorkLeft && !seen.isBraked && recent.busyShare < MOST_BUSY;
+    const [trial, early] = [this.#trial, this.#early];
+    const before = trial ?? (early?.isSteady ? early : undefined);
+    const hasJoined = !trial || nowMs >= trial.joinedAtMs + windowMs / 2;
+    if (mayGrow && before && hasJoined && nowMs >= this.#waryUntilMs && paysInFull(before, lanes, speed)) {
+      this.#step = Math.min(STEPS.largest, this.#step ** 2);
+      this.#restMs = FIRST_REST_MS;
+      this.#grow(seen, speed);
+    } else if (trial) {
+      if (nowMs >= trial.joinedAtMs + trialMs(path)) this.#judge(trial, seen);
+    } else if (mayGrow && previous.connections >= connections / 2) {
+      const isFullAlready = early !== undefined && speed < early.speed / 2;
+      if (isFullAlready) this.#rest(nowMs);
+      else this.#grow(seen, speed);
+    }
+  }
+
+  #cutTo(count: number, nowMs: number): void {
+    // It is a rise when the failures have turned out to have nothing to do with the count.
+    this.#waryUntilMs = count < this.#count ? nowMs + WARY_MS : 0;
+    this.#count = count;
+    // Further cuts for the same trouble do not make the rest longer.
+    if (nowMs >= this.#restsUntilMs) this.#rest(nowMs);
+  }
+
+  #grow({ nowMs, most, path }: Observation, speed: number): void {
+    const from = this.#count;
+    this.#count = Math.max(from, Math.min(most, Math.ceil(from * this.#step)));
+    this.#trial = this.#count > from ? { from, speed, joinedAtMs: nowMs + path.setupMs } : undefined;
+    this.#hasStepped = true;
+    this.#early = undefined;
+  }
+
+  /** Keeps as many connections as the total speed is worth. */
+  #judge({ from, speed }: Trial, { nowMs, path }: Observation): void {
+    const span = this.#span(nowMs, trialMs(path) / 2);
+    const worth = span ? (span.connections * span.speed) / speed : 0;
+    if (worth < from * LEAST_GAIN) this.#count = from;
+    else {
+      this.#count = Math.min(this.#count, Math.ceil(worth * MARGIN));
+      this.#restMs = FIRST_REST_MS;
+    }
+    this.#rest(nowMs);
+  }
+
+  #rest(nowMs: number): void {
+    this.#trial = this.#early = undefined;
+    this.#hasStepped = true;
+    this.#step = nowMs < this.#waryUntilMs ? STEPS.wary : STEPS.afterRest;
+    this.#restsUntilMs = nowMs + this.#restMs;
+    this.#restMs = Math.min(LONGEST_REST_MS, 2 * this.#restMs);
+  }
+
+  #record({ nowMs, busyMs }: Observation, windowMs: number): void {
+    const sample = { nowMs, busyMs, work: 0, connectionMs: 0 };
+    for (const { effort } of this.paths) {
+      sample.work += effort.work;
+      sample.connectionMs += effort.connectionMs;
+    }
+    const wasIdle = nowMs - (this.#samples.at(-1)?.nowMs ?? nowMs) > 4 * windowMs;
+    if (wasIdle) this.#samples = [];
+    if (this.#samples.push(sample) > SAMPLES_KEPT) this.#samples.shift();
+  }
+
+  /** Undefined if nothing was heard in it. */
+  #span(untilMs: number, lengthMs: number): Span | undefined {
+    const last = this.#samples.findLast(({ nowMs }) => nowMs <= untilMs);
+    const first = last && this.#samples.findLast(({ nowMs }) => nowMs <= last.nowMs - lengthMs);
+    if (!last || !first || last.connectionMs === first.connectionMs) return undefined;
+    const [ms, connectionMs] = [last.nowMs - first.nowMs, last.connectionMs - first.connectionMs];
+    return {
+      connections: connectionMs / ms,
+      speed: (last.work - first.work) / connectionMs,
+      busyShare: (last.busyMs - first.busyMs) / ms,
+    };
+  }
+}
+
+function paysInFull(before: Pick<Trial, "from" | "speed">, lanes: number, speed: number): boolean {
+  const onFullLink = before.from / lanes;
+  return speed / before.speed >= onFullLink + FULL_PAY * (1 - onFullLink);
+}
+
+function trialMs({ roundTripMs }: Observation["path"]): number {
+  return Math.max(TRIAL.leastMs, TRIAL.roundTrips * roundTripMs);
+}
