@@ -15,7 +15,7 @@ interface AddPanelProps {
 }
 
 export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNode {
-  const { cancel, results, choices, add, choose, dismiss } = useAdding(commands, onAdded);
+  const { cancel, results, choices, add, choose, takeAll, dismiss } = useAdding(commands, onAdded);
   const [text, setText] = useState("");
   // Options are for one addition: a cookie that stayed would go to the next site too.
   const [optionsKey, setOptionsKey] = useState(0);
@@ -75,7 +75,15 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
         </div>
       </form>
       <Report results={results} onDismiss={dismiss} />
-      {choice && <Chooser key={choice.token} choice={choice} onChoose={(picks) => choose(choice, picks)} />}
+      {choice && (
+        <Chooser
+          key={choice.token}
+          choice={choice}
+          others={choices.length - 1}
+          onChoose={(picks) => choose(choice, picks)}
+          onTakeAll={takeAll}
+        />
+      )}
     </>
   );
 }

@@ -19,6 +19,7 @@ export interface Adding {
   add(inputs: Array<string | File>, options: AddOptions): Promise<Result[]>;
   /** `picks` has a flag for each of the choice's files. */
   choose(choice: Choice, picks: boolean[]): Promise<void>;
+  takeAll(): Promise<void>;
   dismiss(): void;
 }
 
@@ -60,7 +61,23 @@ export function useAdding(commands: Commands, onAdded: () => void): Adding {
     if (picks.includes(true)) show({ ...report, source: choice.name });
   }
 
-  return { cancel: work && (() => work.abort()), results, choices, add, choose, dismiss: () => setResults([]) };
+  async function takeAll(): Promise<void> {
+    for (const choice of choices)
+      await choose(
+        choice,
+        choice.files.map(() => true),
+      );
+  }
+
+  return {
+    cancel: work && (() => work.abort()),
+    results,
+    choices,
+    add,
+    choose,
+    takeAll,
+    dismiss: () => setResults([]),
+  };
 }
 
 /** An input that is refused as a whole is reported like a bad line, and costs the others nothing. */

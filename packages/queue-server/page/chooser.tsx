@@ -7,8 +7,17 @@ import { Button, submitting, VERBATIM } from "./widgets.js";
 
 const MAX_SHOWN = 300;
 
-/** Asks which files of an address to add. `onChoose` gets a flag for each, or none if the user cancels. */
-export function Chooser({ choice, onChoose }: { choice: Choice; onChoose(picks: boolean[]): Promise<void> }): VNode {
+interface ChooserProps {
+  choice: Choice;
+  /** How many more wait behind it. */
+  others: number;
+  /** Gets a flag for each file, or none if the user cancels. */
+  onChoose(picks: boolean[]): Promise<void>;
+  onTakeAll(): Promise<void>;
+}
+
+/** Asks which files of an address to add. */
+export function Chooser({ choice, others, onChoose, onTakeAll }: ChooserProps): VNode {
   const { name, files, freeBytes } = choice;
   const [filter, setFilter] = useState("");
   const [ticks, setTicks] = useState<boolean[] | undefined>(undefined);
@@ -29,15 +38,16 @@ export function Chooser({ choice, onChoose }: { choice: Choice; onChoose(picks: 
   const tick = (isMeant: (index: number) => unknown, isOn: boolean): void =>
     setTicks(picks.map((was, index) => (isMeant(index) ? isOn : was)));
 
-  async function add(): Promise<void> {
-    if (isSending || total.count === 0) return;
+  async function send(request: () => Promise<void>): Promise<void> {
+    if (isSending) return;
     setSending(true);
-    await onChoose(picks);
+    await request();
     setSending(false);
   }
+  const add = submitting(() => total.count > 0 && send(() => onChoose(picks)));
 
   return (
-    <form ref={form} tabIndex={-1} class="card chooser" aria-label={`Choose from ${name}`} onSubmit={submitting(add)}>
+    <form ref={form} tabIndex={-1} class="card chooser" aria-label={`Choose from ${name}`} onSubmit={add}>
       <strong>
         Choose from <bdi>{name}</bdi>
       </strong>
@@ -59,7 +69,7 @@ export function Chooser({ choice, onChoose }: { choice: Choice; onChoose(picks: 
           {total.text}
           {freeBytes !== undefined && `${isTooLarge ? ", but only" : " ·"} ${formatBytes(freeBytes)} free`}
         </p>
-        <Button onPress={() => onChoose([])}>Cancel</Button>
+        <Button onPress={() => send(() => onChoose([]))}>Cancel</Button>
         <button type="submit" class="primary" aria-disabled={isSending || total.count === 0}>
           Add {plural(total.count, "file")}
         </button>
@@ -81,6 +91,9 @@ export function Chooser({ choice, onChoose }: { choice: Choice; onChoose(picks: 
           <p class="quiet">And {(found.length - MAX_SHOWN).toLocaleString()} more, which the filter can find.</p>
         )}
       </div>
+      {others > 0 && (
+        <Button onPress={() => send(onTakeAll)}>Add every file of this and the {others} more that wait</Button>
+      )}
     </form>
   );
 }

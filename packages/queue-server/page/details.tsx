@@ -7,7 +7,7 @@ import { Button, submitting, VERBATIM } from "./widgets.js";
 
 /** What a row has no room for: its URL and credentials, which can be corrected, its folder, and its whole failure. */
 export function Details({ row, commands }: { row: Row; commands: Commands }): VNode {
-  const { key, state, url, folder, detail, isEditable, needsCredentials } = row;
+  const { key, state, url, folder, detail, isEditable } = row;
   const field = useRef<HTMLInputElement>(null);
 
   function copy(): void {
@@ -23,7 +23,8 @@ export function Details({ row, commands }: { row: Row; commands: Commands }): VN
   return (
     <form class="details fields" onSubmit={save}>
       {state === "failed" && <p class="bad whole">{detail}</p>}
-      {needsCredentials && <CredentialFields />}
+      {/* For any failure: sites also answer a stranger with a login page, or with 404. */}
+      {state === "failed" && isEditable && <CredentialFields />}
       <label class="whole">
         URL
         <input

@@ -41,7 +41,7 @@ export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps)
   const [files, setFiles] = useState<SavableFile[]>([]);
   const element = useKeptFocus<HTMLLIElement>();
   const toggle = actions.find((action) => action === "pause" || action === "resume" || action === "retry");
-  const remedy = row.needsCredentials ? "Log in" : "Edit URL";
+  const remedy = row.needsCredentials ? "Log in" : "Edit";
 
   async function act(action: Action): Promise<void> {
     const work = commands.act(action, isGroup ? { filter, search: "", group: key } : key);
@@ -108,7 +108,7 @@ export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps)
       <div class="actions">
         {buttonFor("next", "first")}
         {state === "failed" && row.isEditable && (
-          <Button class="first" label={`${remedy} for ${name}`} onPress={() => setOpen(!isOpen)}>
+          <Button class="first" label={`${remedy}: ${name}`} onPress={() => setOpen(!isOpen)}>
             {remedy}
           </Button>
         )}

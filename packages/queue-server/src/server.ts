@@ -97,21 +97,21 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
   if (reach.isExposed) requireStrong(secret, secretFile);
   const credentials = options.tls && (await loadCredentials(options.tls));
   const downloads = trackDownloads(runner, (name, gid) => sockets.broadcast(notification(name, gid)));
-  const add = createAdd(runner);
   const saving = createSaving(runner, downloads, folder.root, secret);
+  const uploads = createUploads(runner, global, folder);
   const methods = {
     ...readingMethods(runner, downloads),
     ...controlMethods(runner, downloads),
-    ...addingMethods(runner, downloads, add, global),
+    ...addingMethods(runner, downloads, createAdd(runner), global),
     ...downloadOptionMethods(runner, downloads, folder),
     ...global.methods,
-    ...viewMethods(runner, downloads, saving, folder.root),
+    ...viewMethods(runner, downloads, { saving, uploads }, folder.root),
   };
   const service = {
     reach,
     gate: createGate(secret, reach.isExposed),
     dispatch: createDispatcher(methods),
-    addUpload: createUploads(runner, add, global, folder),
+    uploads,
     saving,
   };
   const sockets = createSockets(service);

@@ -77,6 +77,19 @@ export async function openPage(page: Page, url: string, viewport = { width: 900,
     button,
     row,
     answer,
+    /** Puts text in the box, and adds it. */
+    async paste(text) {
+      await page.getByLabel("Add downloads").fill(text);
+      await page.keyboard.press("Control+Enter");
+    },
+    /** Waits for the focus to be on something with this label or text. */
+    focusIsOn: (text) =>
+      page.waitForFunction((wanted) => {
+        const { labels, ariaLabel, textContent } = document.activeElement;
+        return (labels?.[0]?.textContent ?? ariaLabel ?? textContent).trim() === wanted;
+      }, text),
+    /** Whether anything is wider than the screen. */
+    overflows: () => page.evaluate(() => document.documentElement.scrollWidth > innerWidth),
     sees: (text) => row(text).waitFor(),
     reads: (text) => page.getByText(text).waitFor(),
     names: () => page.locator("li .name").allTextContents(),

@@ -12,7 +12,9 @@ import {
   waitFor,
   writeInto,
 } from "@dl/test-origin";
+import { vi } from "vitest";
 import { WebSocket } from "ws";
+import { startHub } from "../../sources/test/stand-ins.js";
 
 /** A server on a free port, with an origin to download from. Pass `root` again to restart on the same queue. */
 export async function startServer({
@@ -56,11 +58,46 @@ export async function startServer({
     if (error) throw new Error(error.message);
     return result;
   }
+  /** Uploads, and takes every file of whatever is offered. */
+  async function uploadAll(input, options = {}) {
+    const reports = [await upload(input, options)];
+    for (const { token, files } of reports[0].choices)
+      reports.push(await call("queue.choose", token, "1".repeat(files.length)));
+    return {
+      added: reports.reduce((sum, { added }) => sum + added, 0),
+      skipped: reports.flatMap(({ skipped }) => skipped),
+    };
+  }
   const rows = async (query = {}) =>
     (await call("queue.view", { filter: "all", search: "", group: "", offset: 0, count: 50, held: [], ...query })).rows;
   const stored = () => JSON.parse(readFileSync(queue, "utf8")).items;
 
-  return { root, queue, dir, origin, server, token, post, call, multicall, until, download, upload, rows, stored };
+  return {
+    root,
+    queue,
+    dir,
+    origin,
+    server,
+    token,
+    post,
+    call,
+    multicall,
+    until,
+    download,
+    upload,
+    uploadAll,
+    rows,
+    stored,
+  };
+}
+
+/** Makes `hf://team/set` a private model with these files, until the environment is unstubbed. */
+export async function startModel(files) {
+  const hub = await startHub(new Map(Object.entries(files)), { token: "hf_secret" });
+  vi.stubEnv("HF_ENDPOINT", hub.url(""));
+  vi.stubEnv("HF_TOKEN", "hf_secret");
+  vi.stubEnv("HF_HOME", tempFolder());
+  return hub;
 }
 
 /** A 4 MiB file of which nothing past `held` bytes is sent until `release()`. */

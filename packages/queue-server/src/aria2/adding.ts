@@ -36,8 +36,8 @@ export function addingMethods(runner: QueueRunner, downloads: Downloads, add: Ad
 
   /** This is how front ends retry. They expect a new GID, and may then clear the result of the old one. */
   async function takeOver(failed: QueueItem, fields: Omit<NewItem, "url">): Promise<Additions> {
-    const { id, url, group, listedBy, expectedSize } = failed;
-    const added = await add(url, { ...fields, group, listedBy, expectedSize, replaces: id });
+    const { id, url } = failed;
+    const added = await add(url, { ...fields, replaces: id });
     if (!runner.get(id)) downloads.remember(failed);
     return added;
   }

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { isMagnet, parseDownloadUrl } from "@dl/paths-errors";
-import type { ItemEdit, QueueRunner } from "@dl/queue-runner";
+import { parseDownloadUrl } from "@dl/paths-errors";
+import { type ItemEdit, isTorrent, type QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import type { Folder } from "../folder.js";
 import { type Methods, method, ok } from "../rpc/method.js";
@@ -86,7 +86,7 @@ export function downloadOptionMethods(runner: QueueRunner, downloads: Downloads,
     if (isStopped(download)) throw new RpcError(`Cannot remove URIs from GID#${id}`);
     if (file > 1) throw new RpcError("fileIndex is out of range");
     const { item } = download;
-    if (isMagnet(item.url)) throw new RpcError("A torrent has no URIs to change.");
+    if (isTorrent(item)) throw new RpcError("A torrent has no URIs to change.");
     const before = [item.url, ...(item.mirrors ?? [])];
     const leaving = new Set(gone);
     const kept = before.filter((uri) => !leaving.has(uri));

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Dispatch } from "../rpc/dispatcher.js";
 import type { Caller, Gate } from "../rpc/gate.js";
 import type { Saving } from "../view/saving.js";
+import type { Uploads } from "../view/uploads.js";
 import type { Reach } from "./reach.js";
 
 export const RPC_NAME = "jsonrpc";
@@ -14,8 +15,7 @@ export interface Service {
   reach: Reach;
   gate: Gate;
   dispatch: Dispatch;
-  /** `signal` aborts when the sender has gone. */
-  addUpload(body: Buffer, signal: AbortSignal): Promise<unknown>;
+  uploads: Uploads;
   saving: Saving;
 }
 

@@ -61,7 +61,7 @@ async function serveUpload(request: IncomingMessage, response: ServerResponse, s
     await service.gate(callerOf(request, service.reach))(decode(String(request.headers["x-token"])));
     const body = await readBody(request, MAX_UPLOAD_BYTES);
     if (!body) throw new RpcError("A list or a torrent may be at most 32 MiB here. Use downloadpilot add for it.");
-    send(response, 200, JSON.stringify({ result: await service.addUpload(body, leaving.signal) }), JSON_HEADERS);
+    send(response, 200, JSON.stringify({ result: await service.uploads.add(body, leaving.signal) }), JSON_HEADERS);
   } catch (error) {
     send(response, 400, refusal(error), JSON_HEADERS);
   }

@@ -1,5 +1,4 @@
-import { parseDownloadUrl } from "@dl/paths-errors";
-import { formatSpeed } from "@dl/progress";
+import { formatBytes, formatSpeed } from "@dl/progress";
 import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import type { Downloads } from "../aria2/downloads.js";
@@ -7,15 +6,14 @@ import { gidOf } from "../aria2/gids.js";
 import { rateNow } from "../aria2/global-options.js";
 import { totalSpeed } from "../aria2/reading.js";
 import { type Methods, method, ok } from "../rpc/method.js";
-import { RpcError } from "../rpc/rpc-error.js";
-import { actionsFor, createActions } from "./actions.js";
-import { fileRow, groupRow } from "./rows.js";
+import { actionsFor, createActions, heldBytes } from "./actions.js";
+import { fileRow } from "./file-row.js";
+import { groupRow } from "./group-row.js";
 import type { Saving } from "./saving.js";
 import { countByState, type Listing, listQueue, statesShown } from "./selection.js";
 import { credentialsSchema, headersOf } from "./typed-options.js";
 import {
   ACTIONS,
-  type Credentials,
   FILTERS,
   type Query,
   type Question,
@@ -25,7 +23,10 @@ import {
   type ViewRequest,
 } from "./types.js";
 
+import type { Uploads } from "./uploads.js";
+
 const MAX_ROWS = 1000;
+const DAY_MS = 24 * 3600_000;
 
 const query = z.object({ filter: z.enum(FILTERS), search: z.string(), group: z.string() });
 const viewRequest = z.extend(query, {
@@ -33,9 +34,16 @@ const viewRequest = z.extend(query, {
   count: z.int().check(z.gte(1), z.lte(MAX_ROWS)),
   held: z.array(z.string()).check(z.maxLength(MAX_ROWS)),
 });
+const editSchema = z.extend(credentialsSchema, { url: z.string() });
+type Edit = z.output<typeof editSchema>;
 
 /** The page's own calls. It is sent one screenful at a time, however long the queue. */
-export function viewMethods(runner: QueueRunner, downloads: Downloads, saving: Saving, dir: string): Methods {
+export function viewMethods(
+  runner: QueueRunner,
+  downloads: Downloads,
+  { saving, uploads }: { saving: Saving; uploads: Uploads },
+  dir: string,
+): Methods {
   const actions = createActions(runner);
 
   const filtered = (items: QueueItem[], { filter }: Query): QueueItem[] =>
@@ -69,7 +77,7 @@ export function viewMethods(runner: QueueRunner, downloads: Downloads, saving: S
       bytesPerSecond,
       speed: formatSpeed(bytesPerSecond),
       rateLimit: rateNow(totalRate),
-      pausedUntil: "",
+      pausedUntil: timeOf(runner.pausedUntil()),
       maxFiles,
       dir,
     };
@@ -81,12 +89,20 @@ export function viewMethods(runner: QueueRunner, downloads: Downloads, saving: S
     return item ? [item] : [];
   }
 
-  async function edit(gid: string, { url, ...credentials }: Credentials & { url: string }): Promise<Question | object> {
+  async function edit(gid: string, { url, ...credentials }: Edit, isConfirmed: boolean): Promise<Question | object> {
     const { item } = downloads.find(gid);
-    parseDownloadUrl(url);
-    if (!runner.canResume(item)) throw new RpcError("A new URL would start this download over. Pause it first.");
-    const headers = headersOf(credentials, [url]);
-    await runner.edit(item.id, { url, ...(Object.keys(headers).length > 0 && { headers }) });
+    const typed = headersOf(credentials);
+    const isMoved = url.trim() !== item.url;
+    const { lostBytes } =
+      isMoved && !isConfirmed && heldBytes(runner, item) > 0 ? await runner.tryUrl(item.id, url) : { lostBytes: 0 };
+    if (lostBytes > 0) {
+      return {
+        question: `That may be another file. Change the URL, even if the ${formatBytes(lostBytes)} downloaded so far is lost?`,
+      };
+    }
+    // Without new headers, the runner knows which of the old ones another site may have.
+    const headers = Object.keys(typed).length > 0 ? { ...(!isMoved && item.headers), ...typed } : undefined;
+    await runner.edit(item.id, { url, headers });
     return {};
   }
 
@@ -96,7 +112,15 @@ export function viewMethods(runner: QueueRunner, downloads: Downloads, saving: S
       actions.act(action, itemsOf(target), isConfirmed),
     ),
     "queue.undo": method([z.number()], (token) => ok(actions.undo(token))),
-    "queue.edit": method([z.string(), z.extend(credentialsSchema, { url: z.string() }), z.boolean()], edit),
+    "queue.edit": method([z.string(), editSchema, z.boolean()], edit),
+    "queue.choose": method([z.string(), z.string()], uploads.choose),
     "queue.files": method([z.string()], saving.filesOf),
   };
+}
+
+/** As the timetable writes it: `23:00`, or `Sat 18:00` when that is more than a day away. */
+function timeOf(date: Date | undefined): string {
+  if (!date) return "";
+  const time = date.toTimeString().slice(0, 5);
+  return date.getTime() - Date.now() < DAY_MS ? time : `${date.toDateString().slice(0, 3)} ${time}`;
 }

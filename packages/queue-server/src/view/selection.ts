@@ -32,7 +32,7 @@ export function listQueue(runner: QueueRunner, downloads: Downloads): Listing {
     groups,
     groupOf(item) {
       const key = keyOf(item);
-      return key !== undefined && (groups.get(key)?.length ?? 0) > 1 ? key : undefined;
+      return key !== undefined && runner.groupOf(item)?.files !== 1 ? key : undefined;
     },
     search({ search, group }) {
       const words = wordsOf(decode(search));

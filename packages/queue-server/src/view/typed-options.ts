@@ -1,4 +1,3 @@
-import { originOf } from "@dl/paths-errors";
 import * as z from "zod/mini";
 import { headersFrom } from "../aria2/headers.js";
 import { RpcError } from "../rpc/rpc-error.js";
@@ -14,13 +13,11 @@ export const addOptionsSchema = z.extend(credentialsSchema, {
   unpack: text,
 });
 
-/** The headers for these addresses. Throws if they are on several sites, since each would learn the other's login. */
-export function headersOf({ headers = "", user, password }: Credentials, addresses: string[]): Record<string, string> {
+export function headersOf({ headers = "", user, password }: Credentials): Record<string, string> {
   if (password && !user) throw new RpcError("Give the user that the password belongs to.");
   // A cookie is copied from a browser with or without its header's name.
   const header = headers.replace(/^[ \t]*(?=[^\s:=]+=)/gm, "Cookie: ");
-  const result = headersFrom({ header, "http-user": user?.trim(), "http-passwd": password });
-  const sites = new Set(addresses.map((address) => (URL.canParse(address) ? originOf(address) : address)));
-  if (sites.size < 2 || Object.keys(result).length === 0) return result;
-  throw new RpcError("A cookie, a header or a login is for one site. Add the links of each site by themselves.");
+  if (header.split("\n").some((line) => line.trim() && !line.includes(":")))
+    throw new RpcError('Write a cookie as "name=value", and a header as "Name: value".');
+  return headersFrom({ header, "http-user": user?.trim(), "http-passwd": password });
 }

@@ -36,7 +36,7 @@ export interface Row {
   detail: string;
   /** Speed and time left, which hold only for the moment. */
   pace: string;
-  /** Why an active row is trying again. */
+  /** Stands in for the state: why an active row is trying again, or that a group lacks files. */
   trouble: string;
   bytes: number;
   size?: number | undefined;

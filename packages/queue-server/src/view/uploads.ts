@@ -1,107 +1,96 @@
-import { join, posix } from "node:path";
-import { Readable } from "node:stream";
-import { type ListEntry, type ListedSource, type Manifest, readManifest } from "@dl/manifest";
-import { DownloadError, toDownloadError } from "@dl/paths-errors";
-import type { NewItem, QueueRunner } from "@dl/queue-runner";
-import { type Add, type Additions, isTorrent } from "../additions.js";
+import { randomUUID } from "node:crypto";
+import { statfsSync } from "node:fs";
+import { dirname } from "node:path";
+import { DownloadError, parseChecksum, printable, statOf } from "@dl/paths-errors";
+import type { AddressOptions, Listed, QueueRunner } from "@dl/queue-runner";
 import type { GlobalOptions } from "../aria2/global-options.js";
 import type { Folder } from "../folder.js";
-import { explain } from "../rpc/rpc-error.js";
+import { RpcError } from "../rpc/rpc-error.js";
+import { listDocument } from "./document.js";
+import { reportOf } from "./report.js";
 import { addOptionsSchema, headersOf } from "./typed-options.js";
-import { type AddReport, plural } from "./types.js";
+import type { AddOptions, AddReport, Choice } from "./types.js";
 
-const METALINK_START = /<\?xml|<(\w+:)?metalink[\s>]/;
+/** A listing's links may expire, and a page that was closed never answers. */
+const CHOICE_MS = 3600_000;
 
-/** What came of one line. A whole file has the line 0. */
-type Outcome = Additions & { line: number };
+export interface Uploads {
+  /**
+   * Takes a line of `AddOptions` as JSON, and then pasted text or a file. What names one file is added, and what names
+   * many becomes a choice.
+   */
+  add(body: Buffer, signal: AbortSignal): Promise<AddReport>;
+  /** `picks` has a 1 for each file that is wanted, and a 0 for each other. */
+  choose(token: string, picks: string): Promise<AddReport>;
+}
 
-/** Adds what the page sends: a list in any form that the list reader takes, a torrent or a Metalink. */
-export function createUploads(
-  runner: QueueRunner,
-  add: Add,
-  global: GlobalOptions,
-  folder: Folder,
-): (bytes: Buffer) => Promise<AddReport> {
-  return async (body) => {
-    const end = body.indexOf("\n");
-    const options = addOptionsSchema.parse(JSON.parse(body.toString("utf8", 0, end)));
-    const bytes = body.subarray(end + 1);
-    const common = global.fieldsFor([], { dir: options.subfolder });
-    const isDocument = isTorrent(bytes) || METALINK_START.test(bytes.toString("latin1", 0, 2048));
-    if (isDocument) return report([{ ...(await add(bytes, common)), line: 0 }]);
+export function createUploads(runner: QueueRunner, global: GlobalOptions, folder: Folder): Uploads {
+  const undecided = new Map<string, Listed>();
 
-    const folders = new Map<string, string>();
-    async function addLine(each: ListEntry | ListedSource): Promise<Outcome> {
-      const { line, checksum, size, headers } = each;
-      try {
-        const { source, dir, ...own } = requestOf(each);
-        if (!folders.has(dir)) folders.set(dir, folder.confine(join(common.dir ?? "", dir)).dir);
-        const facts = { checksum, expectedSize: size, headers: { ...common.headers, ...lowerCased(headers) } };
-        return { ...(await add(source, { ...common, ...own, ...facts, dir: folders.get(dir) })), line };
-      } catch (error) {
-        return { additions: [], problems: [toDownloadError(error)], notes: [], line };
-      }
-    }
-
-    const { entries, sources, problems, duplicates, notes } = await readList(bytes);
-    const addresses = [...entries.map(({ url }) => url), ...sources.map(({ address }) => address)];
-    common.headers = { ...common.headers, ...headersOf(options, addresses) };
-    const result = await report(await Promise.all([...entries, ...sources].map(addLine)));
-    const skipped = result.skipped.concat(
-      problems.map(({ line, message }) => ({ line, reason: withoutFlags(message), isFault: true })),
-      duplicates.map(({ line, firstLine }) => ({ line, reason: `A duplicate of line ${firstLine}.`, isFault: false })),
-    );
+  function fieldsOf({ subfolder = "", name, checksum, unpack, ...credentials }: AddOptions): AddressOptions {
+    const common = global.fieldsFor([], { dir: subfolder.trim(), out: name?.trim() });
     return {
-      ...result,
-      skipped: skipped.sort((a, b) => a.line - b.line),
-      notes: [...notes.map(withoutFlags), ...result.notes],
+      ...common,
+      headers: { ...common.headers, ...headersOf(credentials) },
+      checksum: checksum ? parseChecksum(checksum) : undefined,
+      unpack: unpack ? {} : undefined,
+      renews: true,
     };
+  }
+
+  function offer(listed: Listed): Choice {
+    const token = randomUUID();
+    undecided.set(token, listed);
+    setTimeout(() => undecided.delete(token), CHOICE_MS).unref();
+    const files = listed.files.map(({ path, size }) => ({ path: printable(path), size }));
+    return {
+      token,
+      name: printable(listed.name),
+      files,
+      freeBytes: freeBytesAt(listed.requests[0]?.dir ?? folder.root),
+    };
+  }
+
+  return {
+    async add(body, signal) {
+      const end = body.indexOf("\n");
+      const fields = fieldsOf(addOptionsSchema.parse(JSON.parse(body.toString("utf8", 0, end))));
+      const document = await listDocument(runner, folder, body.subarray(end + 1), { ...fields, signal }).catch(
+        withoutFlagHint,
+      );
+      signal.throwIfAborted();
+      const choices = document.parts.filter(({ files }) => files.length > 1).map(offer);
+      const lone = document.parts.filter(({ files }) => files.length <= 1);
+      const requests = lone.flatMap(({ requests }) => requests);
+      const { additions } = await runner.addListed({ name: "", files: [], problems: [], notes: [], requests });
+      const outcomes = additions.values();
+      const added = lone.map((part) => ({
+        ...part,
+        additions: part.requests.flatMap(() => outcomes.next().value ?? []),
+      }));
+      return { ...reportOf(added, document), choices };
+    },
+    async choose(token, picks) {
+      const listed = undecided.get(token);
+      undecided.delete(token);
+      if (!picks.includes("1")) return reportOf([]);
+      if (!listed) throw new RpcError("That listing has expired. Add the address again.");
+      const indexes = [...listed.files.keys()].filter((index) => picks[index] === "1");
+      return reportOf([{ ...(await runner.addListed(listed, picks.includes("0") ? indexes : undefined)), line: 0 }]);
+    },
   };
-
-  /** Adding something that has failed is a way to try it again. */
-  async function report(outcomes: Outcome[]): Promise<AddReport> {
-    const result: AddReport = { added: 0, skipped: [], choices: [], notes: outcomes.flatMap(({ notes }) => notes) };
-    const failedIds: string[] = [];
-    for (const { line, additions, problems } of outcomes) {
-      const errors = [...problems];
-      let repeats = 0;
-      for (const each of additions) {
-        if ("error" in each) errors.push(each.error);
-        else if (each.item.status === "failed") failedIds.push(each.item.id);
-        else if (each.isNew) result.added++;
-        else repeats++;
-      }
-      for (const error of errors) result.skipped.push({ line, reason: explain(error), isFault: true });
-      const subject = additions.length > 1 ? `${plural(repeats, "file")} of it: already` : "Already";
-      if (repeats > 0) result.skipped.push({ line, reason: `${subject} in the queue.`, isFault: false });
-    }
-    if (failedIds.length > 0) await runner.retry(failedIds);
-    return { ...result, added: result.added + failedIds.length };
-  }
 }
 
-async function readList(bytes: Buffer): Promise<Manifest> {
-  try {
-    return await readManifest(Readable.from([bytes]));
-  } catch (error) {
-    if (!(error instanceof DownloadError && error.hint?.includes(" --"))) throw error;
-    const hint = 'Add this list with "downloadpilot add --from", which has flags to settle that.';
-    throw new DownloadError(error.code, error.message, { hint });
-  }
+/** Of the disk that holds the folder, or will. */
+function freeBytesAt(folder: string): number | undefined {
+  if (!statOf(folder)) return folder === dirname(folder) ? undefined : freeBytesAt(dirname(folder));
+  const { bavail, bsize, blocks } = statfsSync(folder);
+  // Some network disks report no size at all.
+  return blocks > 0 ? bavail * bsize : undefined;
 }
 
-/** The list reader's advice may end in a sentence about a flag, and the page has none. */
-function withoutFlags(text: string): string {
-  return text.replace(/(?<=\.) [^."]* --[a-z][^."]*\.$/, "");
-}
-
-/** A file that the list does not name is named by its server. */
-function requestOf(each: ListEntry | ListedSource): { source: string; dir: string } & Pick<NewItem, "out" | "mirrors"> {
-  if (!("url" in each)) return { source: each.address, dir: each.dir, out: each.out };
-  const { dir, base } = posix.parse(each.path);
-  return { source: each.url, dir, out: each.isNamed ? base : undefined, mirrors: each.mirrors };
-}
-
-function lowerCased(headers: ListEntry["headers"] = {}): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+function withoutFlagHint(error: unknown): never {
+  if (!(error instanceof DownloadError && error.hint?.includes(" --"))) throw error;
+  const hint = 'Add this list with "downloadpilot add --from", which has flags to settle that.';
+  throw new DownloadError(error.code, error.message, { hint });
 }

@@ -1,0 +1,88 @@
+import { basename } from "node:path";
+import { type DownloadErrorCode, errnoOf, filenameFromUrl, printable } from "@dl/paths-errors";
+import { formatBytes, formatEta, formatProgressLine, formatSpeed } from "@dl/progress";
+import { isTorrent, type Progress, type QueueItem, type QueueRunner, type Trouble } from "@dl/queue-runner";
+import { gidOf } from "../aria2/gids.js";
+import { folderOf } from "../aria2/status.js";
+import { explain } from "../rpc/rpc-error.js";
+import { actionsFor } from "./actions.js";
+import { withoutFlags } from "./report.js";
+import { plural, type Row, type RowState } from "./types.js";
+
+const TROUBLES: Partial<Record<DownloadErrorCode, string>> = {
+  network: "Connection lost",
+  dns: "Host not found",
+  tls: "TLS failed",
+  timeout: "No answer",
+  stalled: "Stalled",
+};
+
+/** `next` is the item that will start next. */
+export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | undefined): Row {
+  const state = runner.stateOf(item);
+  const progress = runner.progressOf(item);
+  const torrent = runner.torrentOf(item);
+  const url = URL.parse(item.url);
+  const { bytes, size, ranges } = progress;
+  const fallbackName = isTorrent(item)
+    ? (torrent?.info?.name ?? url?.searchParams.get("dn"))
+    : url && filenameFromUrl(url);
+  const trouble = runner.troubleOf(item);
+  const peers = torrent && (state === "active" || torrent.isSeeding) && plural(torrent.peers.length, "peer");
+  const flow = state === "active" && !trouble && (paceOf(progress) || "waiting for data");
+  return {
+    key: gidOf(item),
+    isGroup: false,
+    state,
+    name: printable((item.group ? item.out : basename(item.out)) || fallbackName || item.id),
+    host: isTorrent(item) ? "BitTorrent" : (url?.host ?? ""),
+    detail: printable(detailOf(item, state, progress)),
+    pace: facts(
+      flow,
+      item === next && "starts next",
+      trouble && waitOf(trouble),
+      torrent?.isSeeding && "seeding",
+      peers,
+    ),
+    trouble: trouble ? troubleOf(trouble) : "",
+    bytes,
+    size,
+    // A torrent's ranges count the files that were not chosen, and its size does not.
+    ranges: item.torrent?.files ? [[0, bytes]] : ranges,
+    url: item.url,
+    isEditable: state !== "done" && !isTorrent(item),
+    needsCredentials: state === "failed" && ["auth", "forbidden"].includes(item.error?.code ?? ""),
+    folder: printable(folderOf(runner, item)),
+    actions: actionsFor([state]),
+  };
+}
+
+function detailOf(item: QueueItem, state: RowState, { bytes, size }: Progress): string {
+  if (state === "failed") return item.error ? withoutFlags(explain(item.error)) : "";
+  if (state === "done")
+    return facts(
+      size !== undefined && formatBytes(size),
+      item.verified && "checksum verified",
+      item.unpacked && "unpacked",
+      item.alreadyHere && "already here",
+    );
+  return bytes > 0 || size !== undefined ? formatProgressLine({ bytesDownloaded: bytes, totalBytes: size }) : "";
+}
+
+export function paceOf({ bytesPerSecond, etaSeconds }: Pick<Progress, "bytesPerSecond" | "etaSeconds">): string {
+  return bytesPerSecond > 0 ? facts(formatSpeed(bytesPerSecond), !!etaSeconds && `${formatEta(etaSeconds)} left`) : "";
+}
+
+export function troubleOf({ error: { code, cause, httpStatus } }: Trouble): string {
+  const isRefused = errnoOf(cause) === "ECONNREFUSED";
+  const label = isRefused ? "Connection refused" : httpStatus ? `HTTP ${httpStatus}` : TROUBLES[code];
+  return `${label ?? "Interrupted"}, retrying`;
+}
+
+function waitOf({ retryAtMs }: Trouble): string | false {
+  return retryAtMs > Date.now() && `next try in ${formatEta((retryAtMs - Date.now()) / 1000)}`;
+}
+
+export function facts(...parts: Array<string | false | undefined>): string {
+  return parts.filter(Boolean).join(" · ");
+}
