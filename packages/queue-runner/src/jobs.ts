@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { statOf } from "@dl/paths-errors";
-import { checkDestination, entryOf, type QueueItem, type QueueStore } from "@dl/queue-store";
+import { checkDestination, detailsOf, entryOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import type { Names } from "./names.js";
@@ -47,7 +47,7 @@ export class Jobs {
       ...job,
       context: { id },
       authorize: this.services.authorizerOf(item),
-      pace: item.entry?.pace,
+      pace: detailsOf(item)?.pace,
       headers: merged(this.options.headers, job.headers as QueueItem["headers"]),
       resumeFrom,
       rate,

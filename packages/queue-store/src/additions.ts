@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
 import { forgetPartials, removeItems, requireFailed } from "./commands.js";
 import { groupKeyOf, Remains } from "./groups.js";
-import { checkDestination, createPlacer, type Placer, sourceFields } from "./item-fields.js";
+import { checkDestination, createPlacer, isGroupFile, type Placer, sourceFields } from "./item-fields.js";
 import type { Queue } from "./queue.js";
 import type { NewItem } from "./requests.js";
 import type { ItemFields, QueueItem, RemovedPartial } from "./schema.js";
@@ -131,6 +131,7 @@ class Adding {
       ...place,
       ...UNKNOWN_CONTENT,
       listedBy: undefined,
+      entry: undefined,
       ...(owner.url !== request.url && { resumeFrom: undefined, headers: undefined }),
     });
     if (isMoved) this.#takenOver.push(owner);
@@ -149,10 +150,6 @@ class Adding {
     this.#twins.add(item);
     return { item, isNew: true };
   }
-}
-
-function isGroupFile<R extends NewItem>(request: R): request is R & { suggestedOut: string } {
-  return request.synced === true && request.group !== undefined && !!request.suggestedOut;
 }
 
 function itemFor(request: NewItem, id: string, placer: Placer): QueueItem {
@@ -195,7 +192,8 @@ function replaceFailed(queue: Queue, request: NewItem, oldId: string): QueueItem
   const held = { out, base, size, keepExisting, resumeFrom: resumeFrom === source.url ? undefined : resumeFrom };
   // Its digest and its place in a set came from a listing, which the request knows nothing of.
   const { sha256, checksum, expectedSize } = old;
-  const listed = source.url === url && entry && { group, listedBy, entry, synced, sha256, checksum, expectedSize };
+  const listed = source.url === url &&
+    (entry || listedBy) && { group, listedBy, entry, synced, sha256, checksum, expectedSize };
   const paused = request.paused || undefined;
   queue.replaceItems(queue.items.filter((item) => item !== old));
   const build = (_: NewItem, id: string): QueueItem => ({

@@ -1,6 +1,7 @@
 import { DownloadError, isCredentialHeader, originOf, printable } from "@dl/paths-errors";
 import { Remains } from "./groups.js";
 import { createPlacer, renamed, sourceFields } from "./item-fields.js";
+import { detailsOf } from "./listings.js";
 import type { Queue, QueueView } from "./queue.js";
 import type { ItemEdit } from "./requests.js";
 import type { GroupRemains, ItemFields, ItemStatus, QueueItem } from "./schema.js";
@@ -27,6 +28,7 @@ export function editItem(queue: Queue, id: string, changes: ItemEdit): QueueItem
     // A path that the user chose is no longer the listing's, and the earlier download's facts are not about it.
     Object.assign(fields, { synced: undefined, fetchedAs: undefined, freshName: undefined });
     if (item.synced) fields.keepExisting = true;
+    if (item.synced && !("listedBy" in fields)) fields.entry = detailsOf(item);
   }
   if (fields.torrent) fields.torrent = { ...item.torrent, ...fields.torrent };
   // What a dead run may have published was not checked against these.

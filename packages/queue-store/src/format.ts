@@ -8,6 +8,8 @@ import {
   ITEM_FIELDS,
   itemSchema,
   LENIENT_FIELDS,
+  type ListedBy,
+  listingsSchema,
   NUMBER_FIELDS,
   type QueueDocument,
   type QueueItem,
@@ -52,7 +54,11 @@ function toDocument(value: unknown): QueueDocument {
     const items = value.items.filter(isObject);
     const lastId = numberItems(items, typeof value.lastId === "number" ? value.lastId : 0);
     if (typeof (value.lastId ?? 0) === "number") value.lastId = lastId;
-    for (const item of items) fillIn(item);
+    const listings = takeListings(value);
+    for (const item of items) {
+      const shared = typeof item.listedBy === "number" ? listings[item.listedBy] : undefined;
+      fillIn(item, shared);
+    }
   }
   // The checked value is used rather than zod's copy, which would lose unknown fields and their order.
   const issue = queueSchema.safeParse(value).error?.issues[0];
@@ -60,6 +66,14 @@ function toDocument(value: unknown): QueueDocument {
   const document = value as QueueDocument;
   checkItems(document.items);
   return document;
+}
+
+/** They are written anew from the items that have them. */
+function takeListings(document: Fields): Partial<Record<number, ListedBy>> {
+  const { data, error } = listingsSchema.safeParse(document);
+  if (error?.issues[0]) throw new Error(describe(error.issues[0], error.issues[0].path));
+  delete document.sharedListings;
+  return data?.sharedListings ?? {};
 }
 
 /** Gives an id to each item that lacks one, and returns the highest id in use. */
@@ -74,9 +88,11 @@ function numberItems(items: Fields[], lastId: number): number {
 }
 
 /** People and scripts leave fields out, write `null` for them, and put numbers in quotes. */
-function fillIn(item: Fields): void {
+function fillIn(item: Fields, sharedListing: ListedBy | undefined): void {
   if (isObject(item.listedBy) && typeof item.listedBy.address === "string") item.entry ??= entryIn(item.listedBy);
+  if (sharedListing) item.listedBy = sharedListing;
   for (const name in item) {
+    if (sharedListing && name === "listedBy") continue;
     const given = item[name];
     const value = typeof given === "string" && TYPED_FIELDS.has(name) ? typedValue(given) : given;
     if (LENIENT_SCHEMAS.get(name)?.safeParse(value).success === false) {
@@ -94,7 +110,7 @@ function fillIn(item: Fields): void {
   item.status ||= "queued";
 }
 
-/** The first release kept a listed file's details with its listing. They are taken out of it. */
+/** The first release gave each item a listing of its own, with the file's details in it. They are taken out. */
 function entryIn(listedBy: Fields): Fields {
   const { address, fileAddress, etagIsMd5, hostConnections } = listedBy;
   for (const name of ["fileAddress", "etagIsMd5", "hostConnections"]) delete listedBy[name];

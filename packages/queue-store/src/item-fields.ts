@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { type Checksum, DownloadError, parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
+import { detailsOf, foldDetails } from "./listings.js";
 import type { Queue, QueueView } from "./queue.js";
 import { realPathOf } from "./queue-file.js";
 import type { ItemEdit, NewItem } from "./requests.js";
@@ -16,7 +17,7 @@ export function checksumOf({ sha256, checksum }: QueueItem): Checksum | undefine
 /** The file that an item asks for, with `out` as its path. Throws as `checksumOf` does. */
 export function entryOf(item: QueueItem): Entry {
   const { url, out: path, expectedSize: size, mirrors, headers } = item;
-  return { ...item.entry, url, path, size, mirrors, headers, checksum: checksumOf(item) };
+  return { ...detailsOf(item), url, path, size, mirrors, headers, checksum: checksumOf(item) };
 }
 
 /** The queue file gives every torrent a magnet link as its `url`, however it came. */
@@ -25,7 +26,7 @@ export function isTorrent({ url }: Pick<QueueItem, "url">): boolean {
 }
 
 /** Checks what a request says of the source, and gives it as stored fields. What it leaves out is left out. */
-export function sourceFields(request: ItemEdit): ItemFields {
+export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">): ItemFields {
   const { url, mirrors, checksum, headers, priority, rate, expectedSize, extra } = request;
   const { connections, retries, timeoutSeconds, group, listedBy, entry, synced, torrent } = request;
   const reserved = Object.keys(extra ?? {}).find((name) => ITEM_FIELDS.includes(name));
@@ -48,6 +49,8 @@ export function sourceFields(request: ItemEdit): ItemFields {
   if (listedBy) fields.listedBy = listedBy;
   if (entry) fields.entry = entry;
   if (synced) fields.synced = true;
+  if (isGroupFile(request) && listedBy && entry)
+    Object.assign(fields, foldDetails(listedBy, entry, request.suggestedOut));
   if (torrent) fields.torrent = torrent;
   if (checksum) {
     const { algorithm, hex } = parseChecksum(checksum.hex, checksum.algorithm);
@@ -55,6 +58,11 @@ export function sourceFields(request: ItemEdit): ItemFields {
     fields.checksum = algorithm === "sha256" ? undefined : `${algorithm}:${hex}`;
   }
   return fields;
+}
+
+/** Whether the request is for one of an address's files, whose path is never numbered. */
+export function isGroupFile<R extends Partial<NewItem>>(request: R): request is R & { suggestedOut: string } {
+  return request.synced === true && request.group !== undefined && !!request.suggestedOut;
 }
 
 export interface Placer {

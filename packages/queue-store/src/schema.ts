@@ -53,6 +53,24 @@ const texts = z.optional(z.array(z.string()));
 /** What an item has no field of its own for. */
 export type EntryDetails = Omit<Entry, "url" | "path" | "size" | "checksum" | "mirrors" | "headers">;
 
+const entry = z.optional(z.custom<EntryDetails>((value) => value?.constructor === Object));
+
+const listedBy = z.object({
+  address: z.string(),
+  endpoint: text,
+  profile: text,
+  noSignRequest: flag,
+  accessHint: text,
+  /** What the entries of its files share. Their `key` and `address` are these roots, followed by `out`. */
+  entry,
+  keyRoot: text,
+  addressRoot: text,
+});
+export type ListedBy = z.infer<typeof listedBy>;
+
+/** The file's `sharedListings`, which an item's `listedBy` may name by number. */
+export const listingsSchema = z.object({ sharedListings: z.optional(z.record(z.string(), listedBy)) });
+
 /** A file may use one of these names for a field of its own. A value that does not fit is then only carried along. */
 export const LENIENT_FIELDS = {
   /** At most so many connections for this file. */
@@ -62,9 +80,9 @@ export const LENIENT_FIELDS = {
   /** What it is shown under, together with the other files of one address. */
   group: text,
   /** The listing that named the file. Its token is looked up on each run, and never stored. */
-  listedBy: z.optional(z.object({ address: z.string(), endpoint: text, accessHint: text })),
+  listedBy: z.optional(listedBy),
   /** The rest of what its list or listing says of the file. */
-  entry: z.optional(z.custom<EntryDetails>((value) => value?.constructor === Object)),
+  entry,
   /** `base` is a synced folder, whose record decides what becomes of a file at `out`. */
   synced: flag,
   /** The `.torrent` file in base64, and which files to take: by index from 0, or by globs. */

@@ -49,7 +49,13 @@ test("a stored queue of synced folders opens, and is written back as it was", as
   const file = saved(stored);
   const store = await QueueStore.open(file);
   expect([...groupTotalsOf(store.queue).values()]).toMatchObject([{ files: 4, done: 2, missing: 1, bytes: 1036 }]);
-  expect(entryOf(store.queue.require("2"))).toMatchObject({ path: "data.zip", size: 900, unpack: { strip: 1 } });
+  expect(entryOf(store.queue.require("2"))).toMatchObject({
+    path: "data.zip",
+    key: "hf://org/set/data.zip",
+    pace: "bulk",
+    size: 900,
+    unpack: { strip: 1 },
+  });
   await store.update((draft) => draft.set("1", {}));
   expect(readFileSync(file, "utf8")).toBe(stored);
 });

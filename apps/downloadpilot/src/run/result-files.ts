@@ -9,7 +9,7 @@ import {
   writeFailedList,
 } from "@dl/manifest";
 import { type Checksum, isMagnet } from "@dl/paths-errors";
-import { checkDestination, checksumOf, type QueueItem, type QueueView, realPathOf } from "@dl/queue-store";
+import { checkDestination, checksumOf, detailsOf, type QueueItem, type QueueView, realPathOf } from "@dl/queue-store";
 import { hashFile } from "@dl/transfer";
 
 /** The files that a run writes at its end, if asked to. */
@@ -43,7 +43,7 @@ export async function writeResultFiles(
   for (const item of items) {
     const entry = entryOf(item, slashed(root, pathOrFolder(queue, item)));
     // The plain URL of a service's file would be refused without its token.
-    const address = isMagnet(item.url) ? item.url : item.entry?.address;
+    const address = isMagnet(item.url) ? item.url : detailsOf(item)?.address;
     if (address === undefined) entries.push(entry);
     else
       sources.push({ ...entry, address, dir: posix.dirname(entry.path).replace(/^\.$/, ""), out: basename(item.out) });
