@@ -341,12 +341,18 @@ importers:
       '@dl/manifest':
         specifier: workspace:^
         version: link:../manifest
+      '@dl/options':
+        specifier: workspace:^
+        version: link:../options
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors
       '@dl/queue-store':
         specifier: workspace:^
         version: link:../queue-store
+      '@dl/resolve':
+        specifier: workspace:^
+        version: link:../resolve
       '@dl/sources':
         specifier: workspace:^
         version: link:../sources
