@@ -1,18 +1,20 @@
 import { fstatSync, mkdirSync, mkdtempSync, renameSync, type Stats } from "node:fs";
 import { basename, dirname, posix } from "node:path";
 import { removeFile, whenNotBusy } from "@dl/file-claim";
+import type { Entry } from "@dl/manifest";
 import { removePartial } from "@dl/part-writer";
 import { DownloadError, errnoOf, lstatOf, printable, statOf, toDownloadError } from "@dl/paths-errors";
 import type { OldFile } from "@dl/transfer";
-import { standingOf } from "./decision.js";
+import { hasStamp, standingOf } from "./decision.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder } from "./folder.js";
 import { RECORD_FOLDER, removeIfEmpty } from "./paths.js";
+import { digestOf, keyOf } from "./record/keys.js";
 import type { Unlisted } from "./unlisted.js";
 
 const REPLACED_FOLDER = `${RECORD_FOLDER}/replaced`;
 
-/** All that takes a file from its path. Only our own untouched downloads are let go; the rest is set aside. */
+/** All that takes a file from its path. Only our own untouched downloads are let go, and only for their own address. */
 export class Displacer {
   readonly #inputs: Stats[];
   #shelf: string | undefined;
@@ -26,11 +28,12 @@ export class Displacer {
     this.#inputs = inputs.flatMap((input) => (typeof input === "number" ? fstatSync(input) : statOf(input)) ?? []);
   }
 
-  /** Call just before a file with other bytes takes the path. */
-  async makeWay(path: string, old: OldFile): Promise<void> {
+  /** Call just before a file with other bytes takes the path. `entry` is what that file comes from. */
+  async makeWay(path: string, old: OldFile, entry?: Entry): Promise<void> {
+    if (this.folder.routes.of(path) === "linked") this.#refuseAlias(path);
     const stats = this.#movable(path);
-    if (!stats || (await this.#isOwn(path, stats)) || (stats.isFile() && (await old.isPrefix()))) return;
-    await this.#setAside(path);
+    if (!stats || (this.#isFrom(path, entry) && (await this.#isOwn(path, stats)))) return;
+    if (!(stats.isFile() && (await old.isPrefix()))) await this.#setAside(path);
   }
 
   async delete({ path, size }: Unlisted): Promise<void> {
@@ -67,9 +70,28 @@ export class Displacer {
     });
   }
 
+  /** Two files that a link leads to one place would otherwise replace each other on every run. */
+  #refuseAlias(path: string): void {
+    const { record, routes } = this.folder;
+    const { place, others } = routes.aliasesOf(path);
+    record.refresh();
+    const rival = record.get(place) ? place : others[0];
+    if (rival === undefined) return;
+    throw new DownloadError("conflict", printable(`A link makes ${path} the same file as ${rival}, but they differ.`), {
+      hint: "Remove the link, or leave one of them out.",
+    });
+  }
+
+  #isFrom(path: string, entry: Entry | undefined): boolean {
+    const { key, listing } = this.folder.record.get(path) ?? {};
+    return !entry || key === keyOf(entry) || (entry.listing !== undefined && listing === digestOf(entry.listing));
+  }
+
   async #isOwn(path: string, stats: Stats): Promise<boolean> {
     const recorded = this.folder.record.get(path);
-    if (!recorded || recorded.adopted || !stats.isFile() || stats.size !== recorded.size) return false;
+    if (!recorded || recorded.adopted || !stats.isFile()) return false;
+    if (recorded.spoiled?.ctimeMs === stats.ctimeMs && hasStamp(stats, recorded.spoiled)) return true;
+    if (stats.size !== recorded.size) return false;
     // FAT keeps no time of an inode's last change, and gives the other in its place.
     const isUnchanged = stats.ctimeMs !== stats.mtimeMs && standingOf(recorded, stats) === "untouched";
     return isUnchanged || this.folder.holds(recorded);

@@ -20,6 +20,8 @@ export interface FolderOptions {
   force?: boolean;
   /** Trust every file that is there, with no request and no hashing. */
   skipExisting?: boolean;
+  /** Take a file that is on no record as current if it has the right size, unless its checksum says otherwise. */
+  adopt?: boolean;
   /** Add nothing to the record, as for a single file in a folder that is not synced. */
   isTransient?: boolean;
   /** Lets servers name the entries whose `isNamed` is false. */

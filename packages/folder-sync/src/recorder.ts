@@ -2,11 +2,9 @@ import type { Entry } from "@dl/manifest";
 import type { Success } from "@dl/transfer";
 import { hasStamp } from "./decision.js";
 import type { Folder, Sighting } from "./folder.js";
+import { isBorneOut } from "./mark.js";
 import { digestOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
-
-/** How old a file must be for a listing's date, which may be to the minute and from another clock, to show a change. */
-const SETTLED_MS = 5 * 60_000;
 
 export type Result = Pick<Success, "status" | "sha256" | "verified" | "version" | "written">;
 
@@ -15,7 +13,7 @@ const FACTS = ["key", "sha256", "checksum", "validators", "mark", "listing", "li
 
 /** Puts on record what a run has learned of its files. */
 export class Recorder {
-  readonly #settledBeforeMs = Date.now() - SETTLED_MS;
+  readonly #startedAtMs = Date.now();
   readonly #listingDigests = new Map<string, string>();
 
   constructor(private readonly folder: Folder) {}
@@ -24,7 +22,7 @@ export class Recorder {
   remember(entry: Entry, sighting: Sighting, result: Result): FileRecord | undefined {
     const { record } = this.folder;
     const same = result.status === "skipped" ? this.#recordOfSameBytes(entry.path, sighting, result) : undefined;
-    const file = this.#describe(entry, sighting.key, result, same);
+    const file = this.#describe(entry, sighting, result, same);
     if (same && file) return FACTS.some((name) => file[name] !== same[name]) ? record.amend(same, file) : same;
     if (file) record.put(file);
     return file;
@@ -40,13 +38,21 @@ export class Recorder {
   }
 
   /** One literal, since this runs for every file. `same` is the line that it already has. */
-  #describe(entry: Entry, key: string, result: Result, same: FileRecord | undefined): FileRecord | undefined {
+  #describe(
+    entry: Entry,
+    { key, recorded }: Sighting,
+    result: Result,
+    same: FileRecord | undefined,
+  ): FileRecord | undefined {
     const { path, checksum, version, listing } = entry;
     const stamp = same ?? result.written ?? this.folder.fileAt(path);
     if (!stamp) return undefined;
     const matched = result.verified && checksum?.algorithm !== "sha256" ? checksum : undefined;
     const ofSameKey = same?.key === key ? same : undefined;
-    const isTooFresh = entry.isVersionRough && (stamp.mtimeMs ?? Infinity) > this.#settledBeforeMs;
+    const validators = result.version ?? ofSameKey?.validators;
+    // The mark that these bytes had stays until a reply bears out another.
+    const oldMark = recorded?.key === key && (same || recorded.sha256 === result.sha256) ? recorded.mark : undefined;
+    const isNewMark = version !== undefined && version !== oldMark;
     return {
       path,
       at: same?.at ?? this.folder.record.timeFor(path),
@@ -55,8 +61,8 @@ export class Recorder {
       key,
       sha256: result.sha256 ?? same?.sha256,
       checksum: matched ? `${matched.algorithm}:${matched.hex}` : same?.checksum,
-      validators: result.version ?? ofSameKey?.validators,
-      mark: isTooFresh ? undefined : (version ?? ofSameKey?.mark),
+      validators,
+      mark: isNewMark && isBorneOut(entry, validators, recorded, this.#startedAtMs) ? version : oldMark,
       listing: listing === undefined ? undefined : this.#digestOfListing(listing),
       listedAs: entry.listedAs,
       adopted: same ? same.adopted : result.status === "skipped" || undefined,

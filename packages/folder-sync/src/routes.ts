@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
+import { join, relative, sep } from "node:path";
 import { DownloadError, isContained, lstatOf, printable, statOf } from "@dl/paths-errors";
 import { folderOf, isSafePath, RECORD_FOLDER } from "./paths.js";
 
@@ -10,6 +11,7 @@ export type Route = "direct" | "linked" | "outside";
 /** Follows relative paths through the folders that are on disk. */
 export class Routes {
   readonly #byFolder = new Map<string, Route>();
+  readonly #linkedByPlace = new Map<string, Set<string>>();
 
   constructor(private readonly root: string) {}
 
@@ -25,6 +27,18 @@ export class Routes {
     });
   }
 
+  /** Notes that a linked path is wanted. */
+  want(path: string): void {
+    const place = this.#placeOf(path);
+    this.#linkedByPlace.set(place, (this.#linkedByPlace.get(place) ?? new Set<string>()).add(path));
+  }
+
+  /** Where a linked path really is, and the other linked paths that are wanted and lead there. */
+  aliasesOf(path: string): { place: string; others: string[] } {
+    const place = this.#placeOf(path);
+    return { place, others: [...(this.#linkedByPlace.get(place) ?? [])].filter((each) => each !== path) };
+  }
+
   /** Whether a folder has the path's name, or a file has the name of one of its folders. */
   isBlocked(path: string): boolean {
     const segments = path.split("/");
@@ -32,6 +46,13 @@ export class Routes {
       const stats = statOf(join(this.root, ...segments.slice(0, index + 1)));
       return index === segments.length - 1 ? stats?.isDirectory() : stats?.isFile();
     });
+  }
+
+  #placeOf(path: string): string {
+    let known = folderOf(path);
+    while (known !== "" && !statOf(join(this.root, known))) known = folderOf(known.slice(0, -1));
+    const real = join(realpathSync(join(this.root, known)), path.slice(known.length));
+    return relative(realpathSync(this.root), real).replaceAll(sep, "/");
   }
 
   #ofFolder(folder: string): Route {

@@ -14,22 +14,45 @@ describe.skipIf(process.platform === "win32")("an action", () => {
     ["'{}'", PATH],
     ['"{}"', PATH],
     ["{}.out", `${PATH}.out`],
-    [`"it's {} here"`, `it's ${PATH} here`],
-    [`'a "{}" \\'{}`, `a "${PATH}" \\${PATH}`],
+    [`"it's{}"`, `it's${PATH}`],
+    [`'a"{}"\\'{}`, `a"${PATH}"\\${PATH}`],
     [`\\'{}\\"`, `'${PATH}"`],
-    [`"$(printf %s {}) ({})"`, `${PATH} (${PATH})`],
+    [`"$(printf %s {})({})"`, `${PATH}(${PATH})`],
     [`"$(printf %s '{}')"`, PATH],
     ['"$DL_FILE"', PATH],
+    ['"got $DL_FILE"', `got ${PATH}`],
+    ['"`printf %s {}`"', PATH],
+    [`"$(sh -c 'printf %s "$DL_FILE"')"`, PATH],
+    [`"$(sh -ec 'printf %s "$0"' {})"`, PATH],
   ])("gets the path as one word from %s", async (word, expected) => {
     const folder = tempFolder();
     await createActionRunner(`cd ${folder}; printf '[%s]' ${word} > got`)(PATH);
     expect([readFileSync(join(folder, "got"), "utf8"), readdirSync(folder)]).toEqual([`[${expected}]`, ["got"]]);
   });
 
-  test("that would hand the path to a second shell as script is refused", () => {
-    expect(() => createActionRunner("bash -c 'gzip {}'")).toThrow("second shell");
-    expect(() => createActionRunner(`bash -c 'gzip "$0"' {}`)).not.toThrow();
+  test.each([
+    "bash -c 'gzip {}'",
+    'bash -o pipefail -e -c -- "gzip {}"',
+    "sh -c 'gzip '{}",
+    "sh -c gzip\\ {}",
+    'sh -c "cat<{}"',
+    'bash -c "gzip $DL_FILE"',
+    'bash -c "gzip $1"',
+    'bash -c "echo $(basename "$DL_FILE")"',
+    'echo "gzip $DL_FILE" | sh',
+    "eval gzip {}",
+    "ssh host gzip {}",
+    `python3 -c "open('$DL_FILE', 'r')"`,
+    `python3 -c "open('{}')"`,
+    'awk "BEGIN { system({}) }"',
+  ])("that would make the path part of a script is refused: %s", (command) => {
+    expect(() => createActionRunner(command)).toThrow("second shell");
   });
+
+  test.each(["gzip -c {} > {}.gz", "sh run.sh -c {}", "python3 x.py -c {}", "sh -c 'true'; wc -c {}", "scp {} host:"])(
+    "that only passes the path on is allowed: %s",
+    (command) => expect(() => createActionRunner(command)).not.toThrow(),
+  );
 
   test("that fails rejects with its status", async () => {
     await expect(createActionRunner("exit 3")("/a")).rejects.toThrow("status 3");

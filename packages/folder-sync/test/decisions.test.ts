@@ -24,7 +24,6 @@ describe("an untouched file", () => {
     ["its checksum", { checksum: sha256("one") }],
     ["a checksum of another algorithm", { checksum: { algorithm: "md5", hex: hash("md5", "one") } }],
     ["its listing's mark", { version: "1" }],
-    ["a listing's date that was old when it was fetched", { version: "1", isVersionRough: true }],
   ])("is kept by %s, with no request", async (_, fields) => {
     const entry = at.serve("a", "one", fields);
     await at.sync([entry]);
@@ -41,16 +40,32 @@ describe("an untouched file", () => {
     expect(at.contents()).toEqual({ a: "two" });
   });
 
-  test.each([3, 2 * MiB])(
-    "of %i bytes stays, at one request, when only its listing's time zone changes",
-    async (size) => {
-      const entry = at.serve("a", size, { version: "09:30", isVersionRough: true });
-      await at.sync([entry]);
-      const { told, requests } = await at.sync([{ ...entry, version: "10:30" }]);
-      expect([told, requests.length]).toEqual([["skipped a"], 1]);
-      expect((await at.sync([{ ...entry, version: "10:30" }])).requests).toEqual([]);
-    },
-  );
+  test.each([
+    ["04-Mar-2024 09:30 3", 0],
+    ["2024-03-04 15:15  1.2K", 0],
+    ["3/3/2024 11:30 PM 3", 0],
+    ["2024-03-04T09:30:00Z 3", 0],
+    ["3 Mar 4 09:30", 0],
+    ["3 Mar 4 2024", 0],
+    ["04-Mar-2024 09:31 3", 1],
+    ["09-Mar-2024 09:30 3", 1],
+    ["04-Mar-2025 09:30 3", 1],
+  ])("dated 4 March 2024 at 09:30 and listed as %s costs %i requests", async (version, count) => {
+    const url = at.origin.serve("/a", testFile("one", { lastModified: "Mon, 04 Mar 2024 09:30:00 GMT" }));
+    await at.sync([{ path: "a", url, version, isVersionRough: true }]);
+    expect((await at.sync([{ path: "a", url, version, isVersionRough: true }])).requests).toHaveLength(count);
+  });
+
+  test.each([
+    ["date", (hour) => ({ version: `04-Mar-2024 ${hour}:00`, isVersionRough: true })],
+    ["ETag", (hour) => ({ version: `"v${hour}" 2`, etagIsMd5: true })],
+  ])("does not get a listing's new %s from a cache's old reply", async (_, markAt) => {
+    for (const [listed, served] of [[10, 10], [11, 10], [11, 10], [11, 11]]) {
+      const validators = { etag: `"v${served}"`, lastModified: `Mon, 04 Mar 2024 ${served}:00:00 GMT` };
+      await at.sync([{ path: "a", url: at.origin.serve("/a", testFile(`${served}`, validators)), ...markAt(listed) }]);
+    }
+    expect(at.contents()).toEqual({ a: "11" });
+  });
 
   test("otherwise costs one request, also under a new signature", async () => {
     const { url } = at.serve("a", "one");

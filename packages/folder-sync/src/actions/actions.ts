@@ -1,7 +1,7 @@
-import { waitForClaim } from "@dl/file-claim";
+import { liveOwner, waitForClaim } from "@dl/file-claim";
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
-import { hasStamp } from "../decision.js";
+import { hasStamp, standingOf } from "../decision.js";
 import type { Folder } from "../folder.js";
 import { digestOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
@@ -36,12 +36,29 @@ export class Actions {
     this.#running.add(running);
   }
 
+  /** Gives a promise while a command, of this run or of one that was killed, may be changing the file. */
+  whenIdle(path: string, signal: AbortSignal | undefined): Promise<void> | undefined {
+    const { record } = this.folder;
+    const claimFile = record.get(path) && this.#commandClaimOf(path);
+    if (!claimFile || !liveOwner(claimFile)) return undefined;
+    return waitForClaim(claimFile, { timeoutMs: Infinity, signal }).then((claim) => claim.release());
+  }
+
+  /** Whether another command has removed the file, so that this one cannot run on it. */
+  hasMissed({ action, left }: FileRecord): boolean {
+    return action !== this.#digest && left === "nothing";
+  }
+
   async finish(): Promise<void> {
     await Promise.all(this.#running);
   }
 
   #isDue({ action, left }: FileRecord): boolean {
     return action !== this.#digest && left !== "nothing";
+  }
+
+  #commandClaimOf(path: string): string {
+    return this.folder.record.claimFileFor(`${digestOf(path)}-command`);
   }
 
   async #actAlone(published: FileRecord): Promise<void> {
@@ -53,14 +70,24 @@ export class Actions {
       record.refresh();
       return record.get(path) ?? published;
     };
+    record.prepareToWrite();
     const claim = await waitForClaim(record.claimFileFor(digestOf(path)), { timeoutMs: Infinity, signal });
     try {
       if (!this.#isDue(latest())) return;
-      await this.#run(this.folder.absolute(path));
+      const wasOurs = standingOf(latest(), this.folder.fileAt(path)) === "untouched";
+      await this.#run(this.folder.absolute(path), {}, this.#commandClaimOf(path)).catch((error: unknown) => {
+        const [file, spoiled] = [latest(), this.folder.fileAt(path)];
+        if (wasOurs && spoiled && standingOf(file, spoiled) !== "untouched") record.amend(file, { spoiled });
+        throw error;
+      });
       const file = latest();
       const found = this.folder.fileAt(path);
       const left = found ? { size: found.size, mtimeMs: found.mtimeMs } : "nothing";
-      record.amend(file, { action: this.#digest, left: found && hasStamp(found, file) ? undefined : left });
+      record.amend(file, {
+        action: this.#digest,
+        spoiled: undefined,
+        left: found && hasStamp(found, file) ? undefined : left,
+      });
       record.refresh();
     } finally {
       claim.release();

@@ -1,6 +1,6 @@
 import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import { killProcessTree } from "@dl/file-claim";
+import { childIdentity, killProcessTree, liveOwner, removeFile, waitForClaim } from "@dl/file-claim";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
 import { PATH_VARIABLE, posixScript, windowsScript } from "./shell-script.js";
@@ -9,8 +9,13 @@ export const ACTIONS_AT_ONCE = 4;
 const GRACE_MS = 3000;
 const IS_WINDOWS = process.platform === "win32";
 
-/** Runs the action on a file, given by its absolute path. Rejects with a `DownloadError` unless it succeeds. */
-export type ActionRunner = (path: string, variables?: Record<string, string>) => Promise<void>;
+type Variables = Record<string, string>;
+
+/**
+ * Runs the action on a file, given by its absolute path. Rejects with a `DownloadError` unless it succeeds. The command
+ * itself holds `claimFile`, so that one which outlives a killed run is waited for, and not joined by a second.
+ */
+export type ActionRunner = (path: string, variables?: Variables, claimFile?: string) => Promise<void>;
 
 export interface ActionOptions {
   /** Aborting ends the actions that are running. They and those that wait reject as `cancelled`. */
@@ -24,22 +29,37 @@ export function createActionRunner(command: string, { signal, stdoutIsTaken }: A
   const script = IS_WINDOWS ? windowsScript(command) : posixScript(command);
   const stopped = new DownloadError("cancelled", "The command was stopped.");
 
-  async function run(path: string, variables?: Record<string, string>): Promise<void> {
+  async function run(path: string, variables?: Variables, claimFile?: string): Promise<void> {
+    const claim = claimFile ? await waitForClaim(claimFile, { timeoutMs: Infinity, signal }).catch(stopOr) : undefined;
+    try {
+      await runNow(path, variables, (pid) => claim?.handTo(childIdentity(pid)));
+    } finally {
+      claim?.release();
+      if (claimFile && !liveOwner(claimFile)) removeFile(claimFile);
+    }
+  }
+
+  function stopOr(error: unknown): never {
+    throw signal?.aborted ? stopped : toDownloadError(error);
+  }
+
+  async function runNow(path: string, variables: Variables | undefined, onStart: (pid: number) => void): Promise<void> {
     if (signal?.aborted) throw stopped;
     const child = start(script, path, {
       stdio: ["ignore", stdoutIsTaken ? process.stderr : "inherit", "inherit"],
       env: { ...process.env, ...variables, [PATH_VARIABLE]: path },
     });
+    if (child.pid !== undefined) onStart(child.pid);
     const stop = (): void => terminate(child);
     signal?.addEventListener("abort", stop);
     const [status, killedBy] = await once(child, "exit")
-      .catch((error: unknown) => Promise.reject(toDownloadError(error)))
+      .catch(stopOr)
       .finally(() => signal?.removeEventListener("abort", stop));
     if (status === 0) return;
     if (signal?.aborted) throw stopped;
     const ending = killedBy ? `was killed by ${killedBy}` : `exited with status ${status}`;
     throw new DownloadError("runner_failed", `The command ${ending}.`, {
-      hint: "The next run tries it again, with no new download.",
+      hint: "The next run tries it again.",
     });
   }
 

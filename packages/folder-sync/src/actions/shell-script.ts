@@ -3,35 +3,77 @@ import { DownloadError } from "@dl/paths-errors";
 /** Holds the path while an action runs. `cmd.exe` has no arguments, so there it is the only way in. */
 export const PATH_VARIABLE = "DL_FILE";
 
-const NESTED_SHELL = /\b[a-z]*sh\s+-[a-z]*c\s+(['"])(?:(?!\1).)*\{\}/s;
-const CLOSERS: Record<string, string> = { "'": "'", '"': '"', "(": ")", "$(": ")" };
+const TOKEN = /\{\}|\$\{?(?:DL_\w+|1)|\\.|\$\(|['"`()]|[^\w]|\w+/gs;
+const CLOSERS: Record<string, string> = { "'": "'", '"': '"', "`": "`", "(": ")", "$(": ")" };
+/** Programs that run an argument as a script. */
+const INTERPRETERS = String.raw`(?:ba|da|z|k|t?c|fi|a|s|pw)?sh|eval|su|watch|cmd|powershell|python[\d.]*|perl|ruby|node`;
+const INTERPRETER = new RegExp(String.raw`(^|[\s/\\;&|(\x60])(${INTERPRETERS})(\.exe)?(\s|$)`, "i");
+/** The text before a word that is such a script: an interpreter and its options, or a program that joins its words. */
+const BEFORE_SCRIPT = new RegExp(
+  String.raw`(?:^|[\s/;&|(\x60])(?:(?:${INTERPRETERS})(?:\s+(?:[-+][oO]\s+\w+|-\S+))*?\s+-[a-z]*c\s+(?:--\s+)?|(?:eval|ssh|watch)\s[^;&|]*)$`,
+);
 
-/** The command for `sh -c`, with each `{}` reading the script's first argument as one word, however it is quoted. */
+/** One word of a command, with those of any command that is substituted into it. */
+interface Word {
+  start: number;
+  hasSpace?: boolean;
+  /** How the path gets into it, if this shell puts it there. */
+  path?: "placeholder" | "variable";
+}
+
+/**
+ * The command for `sh -c`, with each `{}` reading the script's first argument as one word, however it is quoted. Throws
+ * where the path would become part of another program's script, since a server chooses it.
+ */
 export function posixScript(command: string): string {
-  if (NESTED_SHELL.test(command)) {
-    throw new DownloadError("validation", "A second shell would run the file's name as part of its script.", {
-      hint: `The command already runs in a shell. Leave out the inner one, or use "$${PATH_VARIABLE}" in it.`,
-    });
-  }
   const awaited: string[] = [];
-  return command.replace(/\{\}|\\.|\$\(|['"()]/gs, (token) => {
+  const words: Word[] = [{ start: 0 }];
+  const endWord = (): void => checkWord(words.pop() as Word, command);
+  const script = command.replace(TOKEN, (token, at: number) => {
     const closer = awaited.at(-1);
-    if (token === "{}") return closer === "'" ? `'"$1"'` : closer === '"' ? `\${1}` : '"$1"';
-    // A backslash escapes nothing between single quotes.
-    if (token === closer || (closer === "'" && token === "\\'")) awaited.pop();
-    else if (token in CLOSERS && closer !== "'" && (closer !== '"' || token === "$(")) {
-      awaited.push(CLOSERS[token] as string);
+    const isQuoted = closer === "'" || closer === '"';
+    const word = words.at(-1) as Word;
+    if (token === "{}") {
+      for (const each of words) each.path = "placeholder";
+      return closer === "'" ? `'"$1"'` : closer === '"' ? `\${1}` : '"$1"';
     }
+    // A backslash escapes nothing between single quotes.
+    if (token === closer || (closer === "'" && token === "\\'")) {
+      awaited.pop();
+      if (!isQuoted) endWord();
+    } else if (Object.hasOwn(CLOSERS, token) && closer !== "'" && (closer !== '"' || token === "$(" || token === "`")) {
+      awaited.push(CLOSERS[token] as string);
+      if (token !== "'" && token !== '"') words.push({ start: at + token.length });
+    } else if (/^\$./.test(token) && token !== "$(" && closer !== "'")
+      for (const each of words) each.path ??= "variable";
+    else if (!isQuoted && /^[\s;&|<>]$/.test(token)) {
+      endWord();
+      words.push({ start: at + 1 });
+    } else word.hasSpace ||= /\s/.test(token);
     return token;
   });
+  while (words.length > 0) endWord();
+  return script;
 }
 
 /** The same for `cmd.exe`, which expands a variable once. A name on Windows cannot hold the quote that would end it. */
 export function windowsScript(command: string): string {
+  for (const { 0: quoted, index: start } of command.matchAll(/"[^"]*"?/g)) {
+    const path = quoted.includes("{}") ? "placeholder" : /%DL_\w+%/i.test(quoted) ? "variable" : undefined;
+    checkWord({ start, hasSpace: /\s/.test(quoted), path }, command);
+  }
   let isQuoted = false;
   return command.replace(/\{\}|"/g, (token) => {
     if (token === "{}") return isQuoted ? `%${PATH_VARIABLE}%` : `"%${PATH_VARIABLE}%"`;
     isQuoted = !isQuoted;
     return token;
+  });
+}
+
+function checkWord({ start, hasSpace, path }: Word, command: string): void {
+  const mayBeScript = hasSpace && (path === "placeholder" || INTERPRETER.test(command));
+  if (!path || !(mayBeScript || BEFORE_SCRIPT.test(command.slice(0, start)))) return;
+  throw new DownloadError("validation", "A second shell could run the file's name as part of its script.", {
+    hint: `Give {} as a word of its own. In a script, use single quotes and the variable: bash -c '… "$${PATH_VARIABLE}"'.`,
   });
 }

@@ -30,6 +30,8 @@ export interface FileRecord extends Partial<Stamp> {
   action?: string;
   /** What that command left at the path, if not the file as it was. */
   left?: Stamp | "nothing";
+  /** What a command that failed left in place of our download. It is nobody's work, and is not set aside. */
+  spoiled?: Stamp & { ctimeMs: number };
 }
 
 /** The path that a key has for a name from its server. */

@@ -41,6 +41,10 @@ export class FolderRecord {
     this.#readAll();
   }
 
+  get isEmpty(): boolean {
+    return this.#files.size === 0;
+  }
+
   get(path: string): FileRecord | undefined {
     const found = this.#files.get(path);
     return found?.key === undefined ? undefined : found;
@@ -53,6 +57,10 @@ export class FolderRecord {
   /** Oldest first. */
   names(): NameRecord[] {
     return [...this.#names.values()].sort((a, b) => a.at - b.at);
+  }
+
+  flush(): void {
+    this.#journal.flush();
   }
 
   /** Takes in what any process has written since. */
@@ -119,9 +127,13 @@ export class FolderRecord {
     return holder;
   }
 
+  /** Makes the record's folder. */
+  prepareToWrite(): void {
+    this.#journal.join();
+  }
+
   /** A path for a claim that is this folder's own. */
   claimFileFor(name: string): string {
-    this.#journal.join();
     return join(this.#folder, "record", `${name}.claim`);
   }
 
