@@ -27,10 +27,8 @@ export type Decision =
   | "keep"
   /** One conditional request. */
   | "ask"
-  /** The engine compares it with its checksum, or else with enough of the server's file. */
+  /** The engine compares it with a digest, or else with all of the server's file. */
   | "compare"
-  /** The same, with all of the server's file. */
-  | "compare-whole"
   | "fetch";
 
 const FAT_TICK_MS = 2000;
@@ -52,10 +50,7 @@ export function standingOf(recorded: FileRecord | undefined, found: Found | unde
 
 export function decide(entry: Entry, key: string, recorded: FileRecord | undefined, standing: Standing): Decision {
   if (standing === "absent") return "fetch";
-  if (!recorded) return "compare";
-  const isSameKey = recorded.key === key;
-  if (standing === "unrecorded" || standing === "touched") return isSameKey ? "compare" : "compare-whole";
-  if (standing === "edited") return "compare-whole";
+  if (!recorded || (standing !== "untouched" && standing !== "consumed")) return "compare";
 
   const isComparable = standing === "untouched";
   if ((entry.size ?? recorded.size) !== recorded.size) return "fetch";
@@ -64,14 +59,13 @@ export function decide(entry: Entry, key: string, recorded: FileRecord | undefin
     if (hex === entry.checksum.hex) return "keep";
     return hex === undefined && isComparable ? "compare" : "fetch";
   }
-  if (!isSameKey) return isComparable ? "compare-whole" : "fetch";
+  if (recorded.key !== key) return isComparable ? "compare" : "fetch";
   if (entry.version !== undefined && entry.version === recorded.mark) return "keep";
   const isMarkedAsChanged = entry.version !== undefined && recorded.mark !== undefined;
   // A rough mark also changes with the server's time zone, which is worth a request to rule out unless the file is small.
   const mayBeCurrent = !isMarkedAsChanged || (entry.isVersionRough && !(isComparable && isSmall(recorded)));
   if (recorded.validators !== undefined && mayBeCurrent) return "ask";
-  if (isComparable) return "compare-whole";
-  return isMarkedAsChanged ? "fetch" : "keep";
+  return isComparable ? "compare" : "fetch";
 }
 
 function isSmall({ size = 0 }: FileRecord): boolean {

@@ -29,7 +29,7 @@ export class Displacer {
   }
 
   /** Call just before a file with other bytes takes the path. `entry` is what that file comes from. */
-  async makeWay(path: string, old: OldFile, entry?: Entry): Promise<void> {
+  async makeWay(path: string, old: OldFile, entry: Entry | undefined): Promise<void> {
     if (this.folder.routes.of(path) === "linked") this.#refuseAlias(path);
     const stats = this.#movable(path);
     if (!stats || (this.#isFrom(path, entry) && (await this.#isOwn(path, stats)))) return;
@@ -84,7 +84,7 @@ export class Displacer {
 
   #isFrom(path: string, entry: Entry | undefined): boolean {
     const { key, listing } = this.folder.record.get(path) ?? {};
-    return !entry || key === keyOf(entry) || (entry.listing !== undefined && listing === digestOf(entry.listing));
+    return !!entry && (key === keyOf(entry) || (entry.listing !== undefined && listing === digestOf(entry.listing)));
   }
 
   async #isOwn(path: string, stats: Stats): Promise<boolean> {

@@ -31,18 +31,23 @@ export function isBorneOut(
 /** Whether text shows that moment, in some time zone, in any order and to whatever precision it has. */
 function showsDate(text: string, timeMs: number): boolean {
   const [time = "", hours, minutes] = TIME.exec(text) ?? [];
-  const rest = text.replace(time, " ").toLowerCase();
-  const numbers = rest.match(/\d+/g)?.map(Number) ?? [];
+  const words =
+    text
+      .replace(time, " ")
+      .toLowerCase()
+      .match(/\d+|[a-z]+/g) ?? [];
+  const numbers = words.map((word) => MONTHS.indexOf(word.slice(0, 3)) + 1 || Number(word));
+  const hasPair = (first: number, second: number): boolean =>
+    numbers.some((number, index) => number === first && numbers[index + 1] === second);
   // Modulo half a day, since the clock may be of twelve hours.
   const leadMinutes = Number(hours) * 60 + Number(minutes) - (Math.floor(timeMs / MINUTE_MS) % HALF_DAY_MINUTES);
   const lead = time ? (leadMinutes + HALF_DAY_MINUTES) % HALF_DAY_MINUTES : 0;
   if (lead % 15 !== 0) return false;
   return [lead, lead - HALF_DAY_MINUTES, lead + HALF_DAY_MINUTES].some((zone) => {
     const date = new Date(timeMs + zone * MINUTE_MS);
-    const month = date.getUTCMonth();
-    const hasMonth = numbers.includes(month + 1) || rest.includes(MONTHS[month] as string);
+    const [month, day] = [date.getUTCMonth() + 1, date.getUTCDate()];
     // FTP leaves out the year where it gives the time.
     const hasYear = numbers.includes(date.getUTCFullYear()) || !numbers.some((each) => each >= 1970 && each < 2100);
-    return hasYear && hasMonth && numbers.includes(date.getUTCDate());
+    return hasYear && (hasPair(month, day) || hasPair(day, month));
   });
 }

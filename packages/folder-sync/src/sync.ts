@@ -5,13 +5,15 @@ import { toDownloadError } from "@dl/paths-errors";
 import type { OldFile } from "@dl/transfer";
 import { Actions } from "./actions/actions.js";
 import { Backlog } from "./backlog.js";
+import { Comparisons } from "./comparisons.js";
 import { decide } from "./decision.js";
 import { Displacer } from "./displacer.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
 import type { FileRecord } from "./record/lines.js";
+import type { SyncInProgress } from "./record/unfinished.js";
 import { Recorder, type Result } from "./recorder.js";
-import { type Attempt, type TransferOptions, Transfers } from "./transfers.js";
+import { ALREADY_CONSUMED, type Attempt, type TransferOptions, Transfers } from "./transfers.js";
 import type { Unlisted } from "./unlisted.js";
 
 export interface FolderSyncOptions<E> extends TransferOptions<E> {
@@ -19,6 +21,8 @@ export interface FolderSyncOptions<E> extends TransferOptions<E> {
   inputs?: ReadonlyArray<string | number>;
   /** A shell command to run once on each file, with `{}` for its path. */
   action?: { command: string; stdoutIsTaken?: boolean };
+  /** The sync that an entry is part of, which keeps on disk that the entry is wanted until it is in place. */
+  syncOf?: (entry: E) => SyncInProgress | undefined;
   /** Give the downloader the same one. */
   signal?: AbortSignal;
   onEvent?: (event: SyncEvent<E>) => void;
@@ -34,17 +38,27 @@ export class FolderSync<E extends Entry = Entry> {
   readonly #displacer: Displacer;
   readonly #transfers: Transfers<E>;
   readonly #actions: Actions | undefined;
-  /** Entries with a file or folder in their way, which a deletion may yet remove. Undefined once it is too late. */
+  readonly #comparisons: Comparisons;
+  /**
+   * Entries that wait for the rest: those with a file or folder in their way, which a deletion may yet remove, and those
+   * behind a link, which may lead to another's place. Undefined once it is too late.
+   */
   #blocked: E[] | undefined = [];
   #isHalted = false;
   #added = 0;
+  #hasToldOfMissed = false;
 
   constructor(
     private readonly folder: Folder,
     private readonly options: FolderSyncOptions<E>,
   ) {
     const { inputs = [], action, signal, onEvent = () => {} } = options;
-    this.#emit = onEvent;
+    this.#emit = (event) => {
+      const isInPlace = event.type === "kept" || (event.type === "transferred" && !("error" in event.outcome));
+      if (isInPlace || event.type === "refused") options.syncOf?.(event.entry)?.conclude(event.entry.path, isInPlace);
+      onEvent(event);
+    };
+    this.#comparisons = new Comparisons(folder, (message) => onEvent({ type: "note", message }));
     this.#recorder = new Recorder(folder);
     this.#displacer = new Displacer(folder, inputs, onEvent);
     this.#transfers = new Transfers(folder, this.#displacer, options, onEvent);
@@ -58,6 +72,11 @@ export class FolderSync<E extends Entry = Entry> {
 
   /** Now and then gives a promise. Awaiting it lets downloads go on while a long list is added, in bounded memory. */
   add(entry: E): Promise<void> | undefined {
+    this.#comparisons.consider(entry);
+    return this.#queue(entry);
+  }
+
+  #queue(entry: E): Promise<void> | undefined {
     const { url } = entry;
     this.#backlog.push(url.slice(0, url.indexOf("/", "https://".length)), entry);
     return ++this.#added % ENTRIES_A_TURN === 0 ? nextTurn().then(() => this.#backlog.hasRoom()) : undefined;
@@ -70,28 +89,30 @@ export class FolderSync<E extends Entry = Entry> {
   syncOne(entry: E, signal: AbortSignal): Promise<void> {
     // No deletion will follow that could clear an entry's way.
     this.#blocked = undefined;
+    this.#comparisons.consider(entry);
     return this.#work(entry, signal);
   }
 
   /** Waits for the entries that have been added so far. */
   settle(): Promise<void> {
+    this.#comparisons.tell();
     return this.#backlog.isEmpty();
   }
 
   /** Waits for every entry and action, and deletes what is `unlisted` unless the run was stopped. */
   async finish(unlisted: () => Iterable<Unlisted> = () => []): Promise<void> {
-    await this.#backlog.isEmpty();
+    await this.settle();
     for (const file of this.isStopped ? [] : unlisted()) if (!this.isStopped) await this.#displacer.delete(file);
     const blocked = this.#blocked ?? [];
     this.#blocked = undefined;
-    for (const entry of blocked) await this.add(entry);
+    for (const entry of blocked) await this.#queue(entry);
     await this.#backlog.isEmpty();
     await this.#actions?.finish();
   }
 
   /** For files that arrive by other means, such as a torrent: give it as their `beforeReplace`. */
-  makeWay(path: string, old: OldFile): Promise<void> {
-    return this.#displacer.makeWay(path, old);
+  makeWay(path: string, old: OldFile, entry: E | undefined): Promise<void> {
+    return this.#displacer.makeWay(path, old, entry);
   }
 
   /** For the same files, once they are in place or found to be current: records them, and runs their action. */
@@ -100,7 +121,12 @@ export class FolderSync<E extends Entry = Entry> {
   }
 
   #act(entry: E, file: FileRecord | undefined): void {
-    if (file) this.#actions?.start(file, (error) => this.#emit({ type: "action-failed", entry, error }));
+    if (!file || !this.#actions) return;
+    this.#actions.start(file, (error) => this.#emit({ type: "action-failed", entry, error }));
+    if (this.#hasToldOfMissed || !this.#actions.hasMissed(file)) return;
+    this.#hasToldOfMissed = true;
+    const message = `The command is not run on files that an earlier one removed, such as ${file.path}. --force fetches them again.`;
+    this.#emit({ type: "note", message });
   }
 
   async #work(entry: E, signal = this.options.signal): Promise<void> {
@@ -122,12 +148,22 @@ export class FolderSync<E extends Entry = Entry> {
     this.#emit({ type: "stopped", entry });
   }
 
-  /** Undefined if the file is kept with no transfer. */
+  /** Undefined if the file is kept with no transfer, or put off. */
   async #attempt(given: E, signal: AbortSignal | undefined): Promise<Attempt<E> | undefined> {
     const { folder } = this;
     const entry = folder.named(given);
     folder.routes.check((entry ?? given).path);
     if (!entry) return this.#transfers.unnamed(given);
+    if (folder.routes.of(entry.path) === "linked") {
+      folder.routes.want(entry.path);
+      if (this.#blocked) return void this.#blocked.push(given);
+    }
+    const idle = this.#actions?.whenIdle(entry.path, signal);
+    if (idle) {
+      this.#emit({ type: "note", message: `An earlier command is still running on ${entry.path}. Waiting for it.` });
+      await idle;
+      folder.record.refresh();
+    }
 
     let sighting = folder.sight(entry, true);
     if (sighting.standing === "touched" && sighting.decision !== "keep" && sighting.decision !== "fetch") {
@@ -135,6 +171,7 @@ export class FolderSync<E extends Entry = Entry> {
     }
     if (sighting.decision === "keep") return void this.#keep(entry, sighting);
 
+    this.options.syncOf?.(entry)?.takeOn(entry, sighting.key);
     // A checksum ties an entry to the file that it had, whatever name its server offers now.
     const isSettled = entry === given || entry.checksum !== undefined;
     return isSettled ? this.#transfers.named(entry, sighting) : this.#transfers.unnamed(given, { entry, sighting });
@@ -151,6 +188,10 @@ export class FolderSync<E extends Entry = Entry> {
   }
 
   #conclude({ entry, sighting, transfer, outcome }: Attempt<E>, signal: AbortSignal | undefined): void {
+    if ("error" in outcome && outcome.error === ALREADY_CONSUMED) {
+      this.#emit({ type: "withdrawn", transfer });
+      return this.#keep(entry, { ...sighting, decision: "keep" });
+    }
     if ("error" in outcome) {
       if ((outcome.status === "cancelled" && signal === this.options.signal) || outcome.diskIsFull)
         this.#isHalted = true;

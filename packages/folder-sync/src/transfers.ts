@@ -1,4 +1,5 @@
 import type { Entry } from "@dl/manifest";
+import { DownloadError } from "@dl/paths-errors";
 import type { Downloader, FinishedFile, Job, Outcome, Transfer } from "@dl/transfer";
 import type { Displacer } from "./displacer.js";
 import type { SyncEvent } from "./events.js";
@@ -15,7 +16,12 @@ export interface TransferOptions<E> {
   prepareJob?: (entry: E) => JobExtras;
   /** Report a different file as a `conflict`, rather than replace it. */
   neverReplaces?: boolean;
+  /** For a store whose ETags look like MD5s and are not. */
+  noEtagCheck?: boolean;
 }
+
+/** How a transfer ends that has brought the very bytes which a command has already had. */
+export const ALREADY_CONSUMED = new DownloadError("conflict", "The file has not changed since its command ran.");
 
 /** A transfer that has ended, and its entry under the name that it got. */
 export interface Attempt<E> {
@@ -47,8 +53,7 @@ export class Transfers<E extends Entry> {
     const unchanged = earlier?.sighting.decision === "ask" && (await this.#confirm(earlier.entry, earlier.sighting));
     if (unchanged) return unchanged;
 
-    const isSuspect = earlier !== undefined && earlier.sighting.decision !== "compare";
-    const decision = folder.options.force ? "fetch" : isSuspect ? "compare-whole" : "compare";
+    const decision = folder.options.force ? "fetch" : "compare";
     let entry = given;
     let sighting: Sighting = { key: "", recorded: undefined, found: undefined, standing: "unrecorded", decision };
     const transfer = options.downloader.add({
@@ -58,8 +63,8 @@ export class Transfers<E extends Entry> {
         sighting = { ...folder.sight(entry, true), decision };
         return { path: folder.absolute(entry.path), checksum: entry.checksum };
       },
-      beforePublish: (file) => this.#announceChange(entry.path, file),
-      beforeReplace: (old) => this.displacer.makeWay(entry.path, old),
+      beforePublish: (file) => this.#beforePublish(entry.path, sighting, file),
+      beforeReplace: (old) => this.displacer.makeWay(entry.path, old, entry),
     });
     const outcome = await transfer.outcome;
     return { entry, sighting, transfer, outcome };
@@ -74,7 +79,8 @@ export class Transfers<E extends Entry> {
     return void this.emit({ type: "withdrawn", transfer });
   }
 
-  #jobOf(entry: E, { recorded, standing, decision }: Sighting): Job {
+  #jobOf(entry: E, sighting: Sighting): Job {
+    const { key, recorded, standing, decision } = sighting;
     const { folder, options } = this;
     let ifExists: Job["ifExists"] = decision === "fetch" && standing !== "absent" ? "replace" : "update";
     if (options.neverReplaces && standing !== "consumed") ifExists = "confirm";
@@ -93,19 +99,24 @@ export class Transfers<E extends Entry> {
       allowHtml: prepared?.allowHtml,
       allowMetalink: prepared?.allowMetalink,
       pace: entry.pace,
-      etagIsMd5: entry.etagIsMd5,
+      etagIsMd5: entry.etagIsMd5 && !options.noEtagCheck,
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,
-      distrustExisting: decision === "compare-whole" || (decision === "fetch" && standing !== "absent"),
-      beforePublish: recorded && ((file) => this.#announceChange(entry.path, file)),
-      beforeReplace: (old) => this.displacer.makeWay(entry.path, old),
+      distrustExisting: decision === "fetch" && standing !== "absent",
+      adoptExisting: folder.options.adopt && (!recorded || (recorded.key === key && standing === "unrecorded")),
+      beforePublish: recorded && ((file) => this.#beforePublish(entry.path, sighting, file)),
+      beforeReplace: (old) => this.displacer.makeWay(entry.path, old, entry),
+      keepPartial: ({ error, resumable }) => resumable && error !== ALREADY_CONSUMED,
     };
   }
 
-  /** After a crash, a new file with the old one's size and time would pass for it, unless the record is told first. */
-  async #announceChange(path: string, { size, sha256 }: FinishedFile): Promise<void> {
-    const { record } = this.folder;
+  async #beforePublish(path: string, { key, standing }: Sighting, { size, sha256 }: FinishedFile): Promise<void> {
+    const { record, options } = this.folder;
     const recorded = record.get(path);
+    // Only the bytes can show that such a file is the same.
+    const isUnvalidated = standing === "consumed" && recorded?.key === key && recorded.validators === undefined;
+    if (isUnvalidated && recorded.sha256 === sha256 && !options.force) throw ALREADY_CONSUMED;
+    // After a crash, a new file with the old one's size and time would pass for it, unless the record is told first.
     if (recorded?.size !== size || recorded.sha256 === sha256) return;
     record.withdraw(path);
     await record.commit();

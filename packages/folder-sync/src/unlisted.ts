@@ -2,6 +2,7 @@ import type { Census } from "@dl/resolve";
 import type { Folder } from "./folder.js";
 import { folderOf, listFolder } from "./paths.js";
 import { digestOf } from "./record/keys.js";
+import { straysOf } from "./record/unfinished.js";
 
 /** A file that came from a listing which no longer has it. */
 export interface Unlisted {
@@ -12,11 +13,12 @@ export interface Unlisted {
 
 const fold = (path: string): string => path.normalize("NFD").toUpperCase().toLowerCase();
 
-export function findUnlisted(folder: Folder, { completeListings, paths, takes }: Census): Unlisted[] {
-  const listings = new Set(Array.from(completeListings, digestOf));
+export function findUnlisted(folder: Folder, { listings, paths }: Census): Unlisted[] {
+  const wouldShow = new Map(Array.from(listings, ([id, test]) => [digestOf(id), test]));
   const gone: string[] = [];
-  for (const { path, listing = "", listedAs = path } of folder.record.files()) {
-    if (listings.has(listing) && !paths.has(path) && takes(listedAs)) gone.push(path);
+  for (const files of [folder.record.files(), straysOf(folder)]) {
+    for (const { path, listing = "", listedAs = path } of files)
+      if (!paths.has(path) && wouldShow.get(listing)?.(listedAs)) gone.push(path);
   }
   if (gone.length === 0) return [];
 
@@ -24,7 +26,7 @@ export function findUnlisted(folder: Folder, { completeListings, paths, takes }:
   const twins = new Map(gone.map((path): [string, string[]] => [fold(path), []]));
   for (const path of paths) twins.get(fold(path))?.push(path);
   const isSpelled = spellingOf(folder);
-  return gone.sort().map((path) => {
+  return [...new Set(gone)].sort().map((path) => {
     const isSame = (twin: string): boolean => !!folder.fileAt(twin) && !(isSpelled(twin) && isSpelled(path));
     const isAlias = folder.routes.of(path) !== "direct" || twins.get(fold(path))?.some(isSame);
     return { path, size: isAlias ? undefined : folder.fileAt(path)?.size };

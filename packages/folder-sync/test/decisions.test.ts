@@ -60,7 +60,12 @@ describe("an untouched file", () => {
     ["date", (hour) => ({ version: `04-Mar-2024 ${hour}:00`, isVersionRough: true })],
     ["ETag", (hour) => ({ version: `"v${hour}" 2`, etagIsMd5: true })],
   ])("does not get a listing's new %s from a cache's old reply", async (_, markAt) => {
-    for (const [listed, served] of [[10, 10], [11, 10], [11, 10], [11, 11]]) {
+    for (const [listed, served] of [
+      [10, 10],
+      [11, 10],
+      [11, 10],
+      [11, 11],
+    ]) {
       const validators = { etag: `"v${served}"`, lastModified: `Mon, 04 Mar 2024 ${served}:00:00 GMT` };
       await at.sync([{ path: "a", url: at.origin.serve("/a", testFile(`${served}`, validators)), ...markAt(listed) }]);
     }

@@ -60,6 +60,8 @@ export const execFlags = inGroup("The folder", {
 export const fillFlags = {
   ...execFlags,
   ...inGroup("The folder", {
+    adopt: commandLineOnly(switchFlag("Take files that are already there as current if they have the right size")),
+    noEtagCheck: switchFlag("Do not take an S3 store's ETags for MD5s"),
     allowHtml: switchFlag("Take a web page as the file, whatever its name"),
   }),
 };

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
-import { toDownloadError } from "@dl/paths-errors";
+import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { Listing } from "@dl/sources";
 import type { Checksums } from "./checksums.js";
 import type { Network } from "./network/network.js";
@@ -30,8 +30,8 @@ interface ListingsOptions {
 /** Turns addresses into files with paths. */
 export class Listings {
   readonly #byId = new Map<string, Service>();
-  /** The ids of those that were read to the end with no fault, and had files. */
-  readonly complete = new Set<string>();
+  /** See `Census`. */
+  readonly complete = new Map<string, (listedPath: string) => boolean>();
 
   constructor(private readonly options: ListingsOptions) {}
 
@@ -106,6 +106,7 @@ export class Listings {
         listing: id,
         listedAs: path === found.path ? undefined : found.path,
       };
+      if (listing.isPlainUrl && placing.hasListed(id, entry)) throw noLongerAnIndex(from.address);
       if (precedent && placer.isRepeat(entry)) continue;
       // Some tools mark a bucket's folder with an empty object of its name, which must not take that name.
       const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || precedent?.isAnothers(entry);
@@ -114,7 +115,10 @@ export class Listings {
     }
     for (const note of notes) notices.addNote(note);
     for (const error of problems) notices.faults.push({ error, from });
-    if (hasFiles && problems.length === 0) this.complete.add(id);
+    const filter = opener.filterOf(from);
+    const wouldShow = (path: string): boolean =>
+      (filter?.takes(path) ?? true) && service.isListed(path.slice(0, Math.max(0, path.lastIndexOf("/"))));
+    if (hasFiles && problems.length === 0) this.complete.set(id, wouldShow);
     return files.length > 0 ? { from, files } : undefined;
   }
 
@@ -135,6 +139,11 @@ export class Listings {
   }
 }
 
+export function noLongerAnIndex(address: string): DownloadError {
+  const message = `${redactUrl(address)} was a folder, but has answered with something other than an index.`;
+  return new DownloadError("integrity", message, { hint: "If it is now one file, give --no-follow." });
+}
+
 /** The files of an address that are placed once every address is listed, so that they never take another's path. */
 interface LateFiles {
   from: Address;
@@ -145,6 +154,7 @@ interface Placing {
   placer: Placer;
   /** Undefined unless another list or address may name the same file, or want the same path. */
   precedent: Precedent | undefined;
+  hasListed: Precedent["hasListed"];
   /** Each address of many files gets a folder named after it. */
   hasOwnFolders: boolean;
   /** An address waits for the ones before it however long they take, as shards must to agree on paths. */

@@ -68,11 +68,13 @@ export type Visit = (entry: Entry) => Promise<void> | undefined;
 export interface Precedent {
   /** Whether the entry's path was given to a different file. */
   isAnothers(entry: Entry): boolean;
+  /** Whether a listing has given it any file, besides the one that this entry is. */
+  hasListed(listing: string, besides?: Entry): boolean;
   /** A torrent's files have its hash as their mark. */
   files(): Iterable<{ path: string; mark?: string }>;
 }
 
-export const NO_PRECEDENT: Precedent = { isAnothers: () => false, files: () => [] };
+export const NO_PRECEDENT: Precedent = { isAnothers: () => false, hasListed: () => false, files: () => [] };
 
 /** Stands for the host of a torrent's files. */
 export const TORRENT_HOST = "BitTorrent";

@@ -13,7 +13,7 @@ import { classify, createLinkAuthorizers, type Filter, isRemote } from "@dl/sour
 import type { Authorize } from "@dl/transfer";
 import { Checksums } from "./checksums.js";
 import type { NamedList } from "./inputs.js";
-import { Listings } from "./listings.js";
+import { Listings, noLongerAnIndex } from "./listings.js";
 import { namingAdvice } from "./naming-advice.js";
 import type { Network } from "./network/network.js";
 import type { Notices } from "./notices.js";
@@ -45,12 +45,10 @@ interface Parts {
 
 /** What a run has seen of its listings. */
 export interface Census {
-  /** The ids of those that were read to the end with no fault. */
-  completeListings: Iterable<string>;
+  /** Those that had files and no fault, by id, each with whether it would have shown a path of its own. */
+  listings: Iterable<readonly [id: string, wouldShow: (listedPath: string) => boolean]>;
   /** The path of every entry, those of other shards included. */
   paths: ReadonlySet<string>;
-  /** Whether the listings would have shown a path of theirs, or a filter hid it. */
-  takes: (listedPath: string) => boolean;
 }
 
 /** The files that a run's inputs name, each with a path of its own. */
@@ -166,6 +164,13 @@ export class Resolution {
     return true;
   }
 
+  /** The same, unasked, for a URL that has been a folder before: whatever else it answers is not its files. */
+  followAsBefore(entry: Entry, precedent: Precedent): boolean {
+    if (entry.line !== undefined || entry.listing !== undefined || this.request.file) return false;
+    const wasFolder = precedent.hasListed(`${new URL(entry.url).href}\n`);
+    return wasFolder && this.follow(entry, { as: "folder", error: noLongerAnIndex(entry.url) });
+  }
+
   /** Walks the addresses that `follow` has taken. */
   walkFollowed(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
     return this.#walkAddresses(this.#followed.splice(0), this.#taking(visit), precedent);
@@ -190,10 +195,9 @@ export class Resolution {
 
   /** After the walk, and only with `takesCensus`. */
   census(): Census {
-    const takes = (path: string): boolean => this.parts.filter?.takes(path) ?? true;
     // A source that failed may list what another has dropped, and a filter that takes nothing is a slip.
     const isSound = this.notices.faults.length === 0 && this.count > 0;
-    return { completeListings: isSound ? this.listings.complete : [], paths: this.#paths, takes };
+    return { listings: isSound ? this.listings.complete : [], paths: this.#paths };
   }
 
   /** After the walk. Throws if the filter has taken nothing, which is nearly always a slip. */
@@ -245,7 +249,7 @@ export class Resolution {
     // A server's name is not known in time to spare its file.
     const isWhole =
       reading.head.length > 0 && !this.hasServerNames && !reading.problems.some((each) => each.isDownload);
-    if (listing && isWhole) this.listings.complete.add(listing);
+    if (listing && isWhole) this.listings.complete.set(listing, (path) => filter?.takes(path) ?? true);
   }
 
   async #walkAddresses(addresses: readonly Address[], take: Visit, precedent: Precedent): Promise<void> {
@@ -253,6 +257,7 @@ export class Resolution {
     const placing = {
       placer: this.placer,
       precedent: addresses.length + this.#readings.length > 1 ? precedent : undefined,
+      hasListed: precedent.hasListed,
       hasOwnFolders: this.request.out === undefined,
       isInOrder: this.parts.shard !== undefined,
     };

@@ -13,6 +13,7 @@ import {
 import { usageError, type VerifySettings } from "@dl/options";
 import { createFilter, isRemote, loadList, Notices, readChecksumFiles, unsignedUrl } from "@dl/resolve";
 import { Folder } from "../folder.js";
+import { unfinishedSyncs } from "../record/unfinished.js";
 import { checksumFor, type Expectation, recordedFiles } from "../verify.js";
 
 /** A folder, and any list that says what it should hold. */
@@ -24,7 +25,7 @@ export interface Subject {
 interface Expected {
   folder: Folder;
   files: Array<Expectation & { line?: number }>;
-  /** Files that the list asks for, on lines too damaged to check them by. */
+  /** Files that the list asks for, on lines too damaged to check them by, and syncs that did not finish. */
   uncheckable: number;
 }
 
@@ -72,10 +73,26 @@ export async function findExpected(
     );
   }
   const { takes } = createFilter(args);
-  const files = all.filter(({ path }) => takes(path));
+  const files: Expected["files"] = all.filter(({ path }) => takes(path));
   if (files.length === 0 && all.length > 0) throw usageError("No file matches --include and --exclude.");
   const uncheckable = notices.problems.filter((each) => !list || each.isDownload).length;
-  return { folder, files, uncheckable };
+  const paths = new Set(files.map(({ path }) => path));
+  // A list says for itself what is wanted, so only a sync of its files bears on it.
+  const unfinished = unfinishedSyncs(folder).filter(
+    (sync) => !listed || sync.files.some(({ path }) => paths.has(path)),
+  );
+  for (const sync of unfinished) {
+    const message = "A sync of this folder did not finish, or failed in part, so files may be missing or old.";
+    onNote({
+      message: `${message} Repeat it, or if it is no longer wanted, delete ${join(out, sync.file)}.`,
+      isUrgent: true,
+    });
+    for (const { path } of listed ? [] : sync.files) {
+      if (!paths.has(path) && takes(path) && !folder.fileAt(path)) files.push({ path });
+      paths.add(path);
+    }
+  }
+  return { folder, files, uncheckable: uncheckable + unfinished.length };
 }
 
 function registerOf({ entries }: Manifest): Namer {

@@ -2,9 +2,10 @@ import { mkdirSync } from "node:fs";
 import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import type { DownloadError } from "@dl/paths-errors";
-import type { Address, Following, Input, Resolution, Visit } from "@dl/resolve";
+import { type Address, type Following, type Input, type Resolution, unsignedUrl, type Visit } from "@dl/resolve";
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
+import { SyncInProgress } from "../record/unfinished.js";
 import { FolderSync } from "../sync.js";
 import type { JobExtras } from "../transfers.js";
 import { findUnlisted } from "../unlisted.js";
@@ -64,11 +65,34 @@ interface Ending extends Pick<RunReport, "wasStopped" | "checksumsExpected"> {
 }
 
 async function fetchAll(inputs: readonly Input[], site: Site, narrator: Narrator): Promise<Ending> {
-  const { request, resolution, folder, precedent } = site;
+  const { request, resolution, folder } = site;
   narrator.tellNotices();
   refuseUnusable(resolution, narrator);
+  const sources = [...inputs, ...request.list].map((each) => (typeof each === "string" ? unsignedUrl(each) : ""));
+  const progress = folder.options.isTransient
+    ? undefined
+    : new SyncInProgress(folder, sources.join("\n"), request.shard);
+  let isWhole = false;
+  try {
+    const ending = await fetchEach(inputs, site, narrator, progress);
+    const { faults, problems } = resolution.notices;
+    const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
+    isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
+    return ending;
+  } finally {
+    progress?.end(isWhole);
+  }
+}
+
+async function fetchEach(
+  inputs: readonly Input[],
+  site: Site,
+  narrator: Narrator,
+  progress: SyncInProgress | undefined,
+): Promise<Ending> {
+  const { request, resolution, folder, precedent } = site;
   let otherwise: Following | undefined;
-  const sync = await openSync(inputs, site, (event) => {
+  const sync = await openSync(inputs, site, progress, (event) => {
     if (event.type !== "transferred") return narrator.onSyncEvent(event);
     const following = "error" in event.outcome ? followingOf(event.outcome.error) : undefined;
     if (!following || !resolution.follow(event.entry, following)) return narrator.onSyncEvent(event);
@@ -80,6 +104,7 @@ async function fetchAll(inputs: readonly Input[], site: Site, narrator: Narrator
   let checksumsExpected = request.checksums.length > 0;
   let hasFolder = false;
   const add: Visit = (entry) => {
+    if (resolution.followAsBefore(entry, precedent)) return undefined;
     if (!hasFolder) mkdirSync(folder.root, { recursive: true });
     hasFolder = true;
     checksumsExpected ||= entry.checksum !== undefined;
@@ -116,6 +141,7 @@ export function followingOf(error: DownloadError): Following | undefined {
 async function openSync(
   inputs: readonly Input[],
   { request, resolution, folder }: Site,
+  progress: SyncInProgress | undefined,
   onEvent: (event: SyncEvent<Entry>) => void,
 ): Promise<FolderSync> {
   const names = [...inputs.filter((input) => typeof input === "string"), ...request.list, ...request.checksums];
@@ -123,6 +149,8 @@ async function openSync(
     downloader: await resolution.network.downloader(),
     prepareJob: (entry) => prepareJob(entry, resolution, request),
     neverReplaces: request.file && !request.force,
+    noEtagCheck: request.noEtagCheck,
+    syncOf: () => progress,
     inputs: names.map((name) => (name === "-" ? STANDARD_INPUT : name)),
     action: request.exec === undefined ? undefined : { command: request.exec, stdoutIsTaken: request.stdoutIsTaken },
     signal: resolution.parts.signal,

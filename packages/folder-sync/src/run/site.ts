@@ -3,7 +3,7 @@ import { usageError } from "@dl/options";
 import { type Input, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
-import { keyOf } from "../record/keys.js";
+import { digestOf, keyOf } from "../record/keys.js";
 import { checkOutputs, checkOverlap } from "./check-outputs.js";
 
 /** A run's options once they have been read, and where its files go. */
@@ -48,10 +48,11 @@ export async function openSite(
 }
 
 function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure?: (error: unknown) => void): Folder {
-  const { force, skipExisting, file, exec } = request;
+  const { force, skipExisting, adopt, file, exec } = request;
   return new Folder(resolution.out, {
     force,
     skipExisting,
+    adopt,
     // One file is not a synced folder, unless a command's outcome has to be stored.
     isTransient: file !== undefined && exec === undefined,
     serverNames: resolution.hasServerNames
@@ -63,8 +64,21 @@ function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure
 
 /** What a folder's record says of the paths that earlier runs gave. */
 export function precedentOf({ record }: Folder): Precedent {
+  let keysByListing: Map<string, string[]> | undefined;
   return {
     isAnothers: (entry) => (record.get(entry.path)?.key ?? keyOf(entry)) !== keyOf(entry),
+    hasListed(id, besides) {
+      keysByListing ??= someKeysOf(record);
+      return !!keysByListing.get(digestOf(id))?.some((key) => !besides || key !== keyOf(besides));
+    },
     files: () => record.files(),
   };
+}
+
+/** Two of each listing's keys, which is enough to show that it had a file besides any one. */
+function someKeysOf(record: Folder["record"]): Map<string, string[]> {
+  const keys = new Map<string, string[]>();
+  for (const { listing, key = "" } of record.files())
+    if (listing) keys.set(listing, [key, keys.get(listing)?.[0] ?? key]);
+  return keys;
 }

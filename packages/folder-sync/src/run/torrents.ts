@@ -55,7 +55,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
   const filter = resolution.parts.opener.filterOf(from);
   let layout: Layout | undefined;
   const spared = new Map<number, Entry>();
-  let needsAny = false;
+  const wanted = new Map<string, Entry>();
   const select = (file: TorrentFile, info: TorrentInfo): boolean => {
     layout ??= layouts.of(from, info);
     if (filter?.takes(file.path) === false) return false;
@@ -64,10 +64,10 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
     const isRecorded = !seeds(request) && folder.record.get(entry.path)?.mark === info.infoHash;
     const isKept = isRecorded && folder.sight(entry).decision === "keep";
     if (isKept) spared.set(file.index, entry);
-    else needsAny = true;
+    else wanted.set(entry.path, entry);
     return !isKept;
   };
-  const isAllKept = (): boolean => !needsAny && spared.size > 0;
+  const isAllKept = (): boolean => wanted.size === 0 && spared.size > 0;
 
   for (const file of torrent.info.content?.files ?? []) select(file, torrent.info);
   const transfer = isAllKept()
@@ -79,7 +79,10 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
         select,
         checksumOf: (file) => layout?.entryOf(file).checksum,
         ifExists: request.ifSingle && !request.force ? "confirm" : "update",
-        beforeReplace: (old) => sync.makeWay(relative(folder.root, old.path).replaceAll(sep, "/"), old),
+        beforeReplace(old) {
+          const path = relative(folder.root, old.path).replaceAll(sep, "/");
+          return sync.makeWay(path, old, wanted.get(path));
+        },
         to: () => {
           const { top, files } = layout as Layout;
           for (const { path } of files) folder.routes.check(`${top}/${path}`);
