@@ -50,7 +50,7 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const given = options.base ?? (options.listUrl && new URL(".", options.listUrl).href);
   const base = given === undefined ? undefined : parseBase(given);
   const text = await readText(source, typeof source === "string" ? source : (options.listUrl ?? "the list"));
-  if (startsAsLock(text[0]?.toString("utf8", 0, 256) ?? "")) return listOfLock(readLock(text));
+  if (startsAsLock(text[0])) return listOfLock(readLock(text));
   const { format, estimatedLength, needsBase } = recognise(text, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
   const { isAddress } = options;

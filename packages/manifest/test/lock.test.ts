@@ -53,6 +53,7 @@ test.each([
   ['lock":1', 'lock":2', "not of version 1"],
   [/.{9}\n$/, "", "Line 10 of the lock is not whole JSON"],
   ['{"path":"set', '<<<<<<< HEAD\n{"path":"set', "Line 6"],
+  [/^/, "<<<<<<< HEAD\n", "Line 1"],
   ["set/a.txt", "../a.txt", '"path"'],
   ["set/a.txt", "/etc/a.txt", '"path"'],
   ["set/a.txt", "set\\\\..\\\\..\\\\a", '"path"'],

@@ -9,7 +9,7 @@ export class Opener {
 
   constructor(
     private readonly network: Network,
-    private readonly settings: ResolveSettings,
+    private readonly settings: ResolveSettings & { pins?: boolean },
     private readonly run: { filter: Filter | undefined; signal: AbortSignal | undefined },
   ) {}
 
@@ -27,7 +27,8 @@ export class Opener {
   }
 
   /** The run's filter, narrowed by a line's own. */
-  filterOf({ include, exclude }: Address): Filter | undefined {
+  filterOf({ include, exclude, pinned }: Address): Filter | undefined {
+    if (pinned) return { takes: (path) => pinned.has(path), entersFolder: () => true };
     const { filter } = this.run;
     if (!include?.length && !exclude?.length) return filter;
     const own = createFilter({ include, exclude });
@@ -47,6 +48,7 @@ export class Opener {
     return openListing(address, {
       ...network.serviceOptions,
       revision: settings.revision,
+      pins: settings.pins,
       followLinks: settings.followLinks,
       as: following?.as ?? (follow ? "folder" : undefined),
       filter,

@@ -29,6 +29,8 @@ export interface ResolveRequest extends ResolveSettings {
   namesArguments?: boolean;
   /** Whether the folder's disk may be tried, to learn which names it allows. */
   mayWrite?: boolean;
+  /** Whether entries should have a `pinnedUrl`, even where that makes a listing slower. */
+  pins?: boolean;
   /** Whether `census` will be asked for, which takes memory for every path. */
   takesCensus?: boolean;
   /** For hosts that neither the user nor a service has a number for. */
@@ -50,6 +52,8 @@ export interface OneFile {
 export type Address = Omit<ListedSource, "line"> & {
   line?: number;
   mirrors?: readonly string[];
+  /** The files that a lock wants of a torrent, by their paths in it. */
+  pinned?: ReadonlyMap<string, Entry>;
   /** A document's. `address` is then only its name. */
   bytes?: Uint8Array;
   following?: Following;

@@ -14,11 +14,13 @@ import type { Authorize } from "@dl/transfer";
 import { Checksums } from "./checksums.js";
 import type { NamedList } from "./inputs.js";
 import { Listings, noLongerAnIndex } from "./listings.js";
+import { Locks } from "./locks/locks.js";
 import { namingAdvice } from "./naming-advice.js";
 import type { Network } from "./network/network.js";
 import type { Notices } from "./notices.js";
 import type { Opener } from "./opener.js";
 import { Placer } from "./placer.js";
+import { PromisedFiles } from "./promised-files.js";
 import {
   type Address,
   type Following,
@@ -63,10 +65,12 @@ export class Resolution {
   readonly hasServerNames: boolean;
   /** How many files have passed the filter so far, those of other shards included. */
   count = 0;
-  readonly #readings: Array<{ name: string | undefined; reading: Reading }>;
+  readonly #readings: Array<{ name: string | undefined; reading: Reading; isLock?: boolean }>;
   readonly #paths = new Set<string>();
   readonly #linkAuthorizerOf: ReturnType<typeof createLinkAuthorizers>;
   readonly #followed: Address[] = [];
+  readonly #locks: Locks;
+  readonly #promised: PromisedFiles | undefined;
   #placer: Placer | undefined;
 
   constructor(
@@ -81,11 +85,16 @@ export class Resolution {
       ? file.name === undefined
       : request.contentDisposition || (!!request.namesArguments && lists.length === 1 && !lists[0]?.name);
     this.#linkAuthorizerOf = createLinkAuthorizers(network.serviceOptions);
+    const { serviceOptions } = network;
+    const { filter, shard } = parts;
+    this.#locks = new Locks({ out: this.out, mayWrite: request.mayWrite ?? false, shard, serviceOptions, notices });
+    const hasPromises = filter && request.include.length > 0 && checksumFiles.length > 0;
+    this.#promised = hasPromises ? new PromisedFiles(checksumFiles, filter) : undefined;
 
-    this.#readings = lists.map(({ name, list }) => ({ name, reading: list.read() }));
+    this.#readings = lists.map(({ name, list }) => ({ name, reading: list.read(), isLock: list.isLock }));
     // A lone list refuses checksums that match none of it before anything is fetched.
     const [first] = this.#readings;
-    const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0;
+    const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0 && !first.isLock;
     const appliesOwn = isLone && (file !== undefined || !this.hasServerNames) && checksumFiles.length > 0;
     if (file && first) this.#takeAsTheFile(first.reading.head);
     else if (appliesOwn) first.reading = (lists[0] as NamedList).list.read({ checksums: checksumFiles });
@@ -113,7 +122,8 @@ export class Resolution {
 
   /** Whether any input is, or may turn out to be, a server's word on which files there are. */
   get mayHaveListings(): boolean {
-    return this.#addresses().length > 0 || this.#readings.some(({ name }) => name === undefined || isRemote(name));
+    const isListing = ({ name, list }: NamedList): boolean => name === undefined || isRemote(name) || !!list.isLock;
+    return this.#addresses().length > 0 || this.parts.lists.some(isListing);
   }
 
   /** About how many files there will be, if that can be told. */
@@ -135,9 +145,10 @@ export class Resolution {
   /** Gives each file of this shard as it is found, but for torrents. What cannot be read ends up in `notices`. */
   async walk(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
     const take = this.#taking(visit);
-    for (const [index, { name, reading }] of this.#readings.entries()) {
+    for (const [index, { name, reading, isLock }] of this.#readings.entries()) {
       try {
-        await this.#walkList(name, reading, index === 0, take);
+        if (isLock) await this.#walkLock(name ?? "", reading, index === 0, visit);
+        else await this.#walkList(name, reading, index === 0, take);
       } catch (error) {
         this.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
       }
@@ -149,6 +160,7 @@ export class Resolution {
   async list(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
     try {
       await this.walk(visit, precedent);
+      this.checkPromises();
       for (const entry of await torrentEntries(this, precedent)) await visit(entry);
     } finally {
       await this.close();
@@ -179,7 +191,7 @@ export class Resolution {
   /** What adds a service's token or signature to an entry's requests, if it needs any. */
   authorizerOf(entry: Entry): Authorize | undefined {
     const listed = this.listings.of(entry)?.authorize;
-    const loading = listed ? undefined : this.#linkAuthorizerOf(entry.url);
+    const loading = listed ? undefined : (this.#locks.authorizerOf(entry) ?? this.#linkAuthorizerOf(entry.url));
     return loading ? async (url) => (await loading)(url) : listed;
   }
 
@@ -190,7 +202,7 @@ export class Resolution {
 
   /** After the walk, for the lists' lines. */
   torrents(): Address[] {
-    return [...this.parts.torrents, ...this.#sources().filter(isTorrent)];
+    return [...this.parts.torrents, ...this.#sources().filter(isTorrent), ...this.#locks.torrents];
   }
 
   /** After the walk, and only with `takesCensus`. */
@@ -211,6 +223,13 @@ export class Resolution {
     }
   }
 
+  /** Once, after the walk. A file that `--checksums` names and `--include` takes, but no source has, is a fault. */
+  checkPromises(): void {
+    const { faults } = this.notices;
+    if (faults.length > 0 || this.torrents().length > 0) return;
+    for (const fault of this.#promised?.faults() ?? []) faults.push(fault);
+  }
+
   /** Waits for every transfer, and closes the connections. */
   close(): Promise<void> {
     return this.network.close();
@@ -225,10 +244,33 @@ export class Resolution {
 
   #taking(visit: Visit): Visit {
     return (entry) => {
-      this.count++;
-      if (this.request.takesCensus) this.#paths.add(entry.path);
+      this.#tally(entry);
       return !this.parts.shard || this.isInShard(entry.key ?? unsignedUrl(entry.url)) ? visit(entry) : undefined;
     };
+  }
+
+  #tally(entry: Entry): void {
+    this.count++;
+    this.#promised?.see(entry);
+    if (this.request.takesCensus) this.#paths.add(entry.path);
+  }
+
+  async #walkLock(name: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
+    const listing = this.#locks.idOf(name);
+    const entries: Entry[] = [];
+    for (const entry of reading.entries) {
+      if (this.parts.filter?.takes(entry.path) === false || (!isFirst && this.placer.isRepeat(entry))) continue;
+      // It throws if a checksum file disagrees with the lock.
+      if (entry.host) this.checksums.ofListed(entry);
+      entry.listing = listing;
+      this.#tally(entry);
+      entries.push(entry);
+    }
+    for (const entry of this.#locks.share(entries, (path) => isFirst || this.placer.namer.claimExactly(path))) {
+      const visiting = visit(entry);
+      if (visiting) await visiting;
+    }
+    this.listings.complete.set(listing, (path) => this.parts.filter?.takes(path) ?? true);
   }
 
   async #walkList(name: string | undefined, reading: Reading, isFirst: boolean, take: Visit): Promise<void> {

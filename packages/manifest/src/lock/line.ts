@@ -1,10 +1,12 @@
 // A lock is JSON Lines: a heading with its version, and then a line for each file. docs/lock.md describes the fields.
 import type { Entry } from "../entry.js";
+import { decodeText } from "../text.js";
 
+export const START_BYTES = 4096;
 export const LOCK_VERSION = 1;
 export const HEADING_KEY = "dropdeck-lock";
 
-export interface LockLine extends Pick<Entry, "path" | "address" | "mirrors" | "pace"> {
+export interface LockLine extends Pick<Entry, "path" | "key" | "address" | "mirrors" | "pace"> {
   size?: number;
   /** An archive has none if it was only read in ranges, or if it is its parts joined. */
   sha256?: string;
@@ -18,9 +20,9 @@ export interface LockLine extends Pick<Entry, "path" | "address" | "mirrors" | "
   partOf?: string;
 }
 
-/** Whether a text that starts like this is a lock, of any version. */
-export function startsAsLock(start: string): boolean {
-  return new RegExp(`^\\s*\\{\\s*"${HEADING_KEY}"\\s*:`).test(start);
+/** Whether a text is a lock, of any version. It may be damaged, and must then be refused and not read as a table. */
+export function startsAsLock(start: Buffer | undefined): boolean {
+  return new RegExp(`"${HEADING_KEY}"\\s*:`).test(decodeText(start?.subarray(0, START_BYTES) ?? Buffer.of()));
 }
 
 /** Ends in a slash, but for the root. */

@@ -24,6 +24,7 @@ const FIELDS = new Map<string, Test>([
   ["size", isCount],
   ["sha256", (value) => typeof value === "string" && /^[\da-f]{64}$/.test(value)],
   ["url", isText],
+  ["key", isText],
   ["address", isText],
   ["mirrors", areTexts],
   ["pace", (value) => value === "bulk" || value === "gentle"],
@@ -77,6 +78,7 @@ export function readLock(text: Text): ListEntry[] {
       if (wrong !== undefined) refuse(`has a "${wrong.slice(0, 40)}" that cannot be used`);
       add(fields as unknown as LockLine);
     } else if (fields[HEADING_KEY] === LOCK_VERSION) hasHeading = true;
+    else if (typeof fields[HEADING_KEY] !== "number") refuse("is not its heading");
     else {
       const message = `The lock is not of version ${LOCK_VERSION}, which is the latest that this release reads.`;
       throw new DownloadError("validation", message, { hint: "Upgrade, and try again." });
@@ -86,11 +88,12 @@ export function readLock(text: Text): ListEntry[] {
 }
 
 function entryOf(fields: LockLine, line: number): ListEntry | undefined {
-  const { path, size, sha256, url = "", address, mirrors, pace, inTorrent, unpack } = fields;
+  const { path, size, sha256, url = "", key, address, mirrors, pace, inTorrent, unpack } = fields;
   const host = inTorrent !== undefined && url ? "" : URL.parse(url)?.host || undefined;
   if (host === undefined) return undefined;
   const checksum = sha256 === undefined ? undefined : ({ algorithm: "sha256", hex: sha256 } as const);
   const entry: ListEntry = { line, url, host, path, isNamed: true, size, checksum };
+  if (key) entry.key = key;
   if (address) entry.address = address;
   if (mirrors) entry.mirrors = mirrors;
   if (pace) entry.pace = pace;

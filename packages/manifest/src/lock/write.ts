@@ -3,8 +3,8 @@ import { stat } from "node:fs/promises";
 import { DownloadError, printable } from "@dl/paths-errors";
 import type { Entry } from "../entry.js";
 import { saveLines } from "../save-lines.js";
-import { decodeText, readText } from "../text.js";
-import { folderOf, HEADING_KEY, LOCK_VERSION, type LockLine, startsAsLock } from "./line.js";
+import { readText } from "../text.js";
+import { folderOf, HEADING_KEY, LOCK_VERSION, type LockLine, START_BYTES, startsAsLock } from "./line.js";
 import { readLock } from "./read.js";
 
 /** How a lock differs from the one that it replaced, by the paths of files and members, in order. */
@@ -36,7 +36,7 @@ export async function writeLock(file: string, entries: readonly Entry[]): Promis
 export async function checkLockPath(file: string): Promise<boolean> {
   const existing = await stat(file).catch(() => undefined);
   if (!existing?.isFile() || existing.size === 0) return false;
-  if (startsAsLock(decodeText(Buffer.concat(await createReadStream(file, { end: 255 }).toArray())))) return true;
+  if (startsAsLock(Buffer.concat(await createReadStream(file, { end: START_BYTES }).toArray()))) return true;
   throw new DownloadError("validation", `--write-lock would replace ${printable(file)}, which is not a lock.`, {
     hint: "Choose another name.",
   });
@@ -60,13 +60,14 @@ function linesOf(entry: Entry): LockLine[] {
   ];
 }
 
-function lineOf({ path, size, checksum, url, address, mirrors, pace, listedAs }: Entry): LockLine {
+function lineOf({ path, size, checksum, url, key, address, mirrors, pace, listedAs }: Entry): LockLine {
   const sha256 = checksum?.algorithm === "sha256" ? checksum.hex : undefined;
   return {
     path,
     size,
     sha256,
     url,
+    key,
     address,
     mirrors: mirrors?.length ? mirrors : undefined,
     pace,

@@ -38,10 +38,11 @@ export class Layouts {
   }
 
   /** Call it once for each torrent. */
-  of({ address: url, line, dir, out }: Address, { infoHash, name, content }: TorrentInfo): Layout {
+  of({ address: url, line, dir, out, pinned }: Address, { infoHash, name, content }: TorrentInfo): Layout {
     const { placer, checksums, parts } = this.resolution;
     const isAnothers = (path: string): boolean => this.#holders.get(path)?.has(infoHash) === false;
-    const top = placer.namer.claim(placer.disk.legalPath(`${dir}/${out ?? name}`), isAnothers);
+    const wanted = placer.disk.legalPath(`${dir}/${out ?? name}`);
+    const top = pinned ? wanted : placer.namer.claim(wanted, isAnothers);
     const entryOf: Layout["entryOf"] = ({ path: listedAs, size }) => {
       const path = content?.isFolder ? `${top}/${listedAs}` : top;
       const key = `urn:btih:${infoHash}/${listedAs}`;
@@ -56,6 +57,7 @@ export class Layouts {
         version: infoHash,
         listedAs,
       };
+      if (pinned) return { ...entry, checksum: pinned.get(listedAs)?.checksum, listing: pinned.get(listedAs)?.listing };
       if (parts.checksumFiles.length === 0) return entry;
       // A checksum file may name it with the torrent's folder or without.
       const sought = { url: `torrent:///${encodeURIComponent(path)}`, path: listedAs };
@@ -71,6 +73,7 @@ export async function torrentEntries(resolution: TorrentScope, precedent = NO_PR
   if (torrents.length === 0) return [];
   const layouts = new Layouts(resolution, torrents, precedent);
   return torrents.flatMap(({ from, info }) => {
+    if (from.pinned) return [...from.pinned.values()];
     const files = info.content?.files.filter(({ path }) => resolution.parts.opener.filterOf(from)?.takes(path) ?? true);
     return (files ?? [{ path: "" }]).map(layouts.of(from, info).entryOf);
   });

@@ -3,16 +3,16 @@ import { type Torrent, torrentAt } from "./read.js";
 import type { TorrentScope } from "./scope.js";
 
 /** Those of this shard, each once. One that cannot be read ends up in the resolution's notices. */
-export async function readTorrents(resolution: TorrentScope): Promise<Torrent[]> {
+export async function readTorrents(resolution: TorrentScope, addresses = resolution.torrents()): Promise<Torrent[]> {
   const torrents = new Map<string, Torrent>();
-  for (const from of resolution.torrents()) {
+  for (const from of addresses) {
     try {
       if (from.checksum)
         throw new DownloadError("validation", "A torrent takes no digest. For its files, give --checksums.");
       const torrent = await torrentAt(from, resolution.network);
       const { info } = torrent;
       const id = [info.infoHash, from.dir, from.out].join("/");
-      if (resolution.isInShard(info.infoHash) && !torrents.has(id)) torrents.set(id, torrent);
+      if ((from.pinned || resolution.isInShard(info.infoHash)) && !torrents.has(id)) torrents.set(id, torrent);
     } catch (error) {
       resolution.notices.faults.push({ error: toDownloadError(error), from });
     }

@@ -1,0 +1,66 @@
+// The addresses that a lock holds for an entry: fixed to its bytes, and without what may be a secret.
+import type { Entry } from "@dl/manifest";
+import { usageError } from "@dl/options";
+import { printable, redactUrl } from "@dl/paths-errors";
+import { isRemote } from "@dl/sources";
+import { type Torrent, torrentAt } from "../torrents/read.js";
+import type { TorrentScope } from "../torrents/scope.js";
+
+/** The fields of a query that only choose a file, a version or a format. Any other may be a secret. */
+const HARMLESS =
+  /^(alt|confirm|dl|download|export|file|filename|format|generation|inline|path|persistentid|raw|ref|rev|revision|type|version|versionid)=|^(id|v)=[\d.]{1,9}$|^(download|raw)?$/i;
+
+type Pinned = Pick<Entry, "url" | "key" | "address" | "mirrors" | "pace">;
+
+/** Throws if the URL has a query that may be a secret, unless `keepsQueries`. */
+export function pin(entry: Entry, keepsQueries: boolean): Pinned {
+  const isSafe = (url: string): boolean => keepsQueries || !mayHoldSecret(url);
+  const url = withoutLogin(entry.pinnedUrl ?? entry.url);
+  if (!isSafe(url)) throw maySpill(url, entry.line, "a query");
+  const [key, address] = [entry.key, entry.address].map((each) =>
+    each && isSafe(each) ? withoutLogin(each) : undefined,
+  );
+  const mirrors = entry.mirrors?.filter(isSafe).map(withoutLogin);
+  return { url, key: key === url ? undefined : key, address, mirrors, pace: entry.pace };
+}
+
+/** By address, the URL or magnet link of each torrent that can be read. One from a file becomes a magnet link. */
+export async function pinTorrents(scope: TorrentScope, keepsQueries: boolean): Promise<Map<string, string>> {
+  const urls = new Map<string, string>();
+  for (const from of scope.torrents()) {
+    const torrent = from.pinned ? undefined : await torrentAt(from, scope.network).catch(() => undefined);
+    if (torrent) urls.set(from.address, pinTorrent(torrent, keepsQueries));
+  }
+  return urls;
+}
+
+function pinTorrent({ from, bytes, info }: Torrent, keepsQueries: boolean): string {
+  const { address, line } = from;
+  if (bytes && isRemote(address)) return pin({ url: address, path: "", line }, keepsQueries).url;
+  const { infoHash, trackers } = info;
+  // A tracker's passkey may be in its path too.
+  const isSuspect = trackers.some((url) => !/^\w+:\/\/[^/@?]+\/?(announce(\.php)?)?$/.test(url));
+  if (!keepsQueries && isSuspect) throw maySpill(address, line, "a tracker or a web seed");
+  const peers = bytes ? [] : new URLSearchParams(address.replace(/^[^?]*/, "")).getAll("x.pe");
+  const fields = Object.entries({ tr: trackers, "x.pe": peers });
+  const query = fields.flatMap(([name, values]) => values.map((value) => `&${name}=${encodeURIComponent(value)}`));
+  return `magnet:?xt=urn:btih:${infoHash}${query.join("")}`;
+}
+
+function mayHoldSecret(url: string): boolean {
+  const start = url.indexOf("?");
+  const fields = start < 0 ? [] : url.slice(start + 1).split(/[&;?]/);
+  return !fields.every((field) => HARMLESS.test(field));
+}
+
+function withoutLogin(url: string): string {
+  return url.includes("@") ? url.replace(/^((?:ht|f)tps?:\/\/)[^/?#]*@/i, "$1") : url;
+}
+
+function maySpill(url: string, line: number | undefined, part: string): Error {
+  const subject = line === undefined ? redactUrl(url) : `Line ${line}, ${redactUrl(url)},`;
+  return usageError(
+    printable(`${subject} has ${part} that may be a secret, so no lock is written.`),
+    "Give a token with --header instead, or add --lock-queries if anyone who reads the lock may have it.",
+  );
+}
