@@ -1,7 +1,8 @@
 // What a text stands for, by the text alone. Nothing here makes a request or loads a service.
 import { isMagnet } from "@dl/paths-errors";
 import { DOI_LINK } from "./links.js";
-import { findSource, SERVICE_SCHEMES, serviceSchemeOf } from "./registry.js";
+import { findSource } from "./registry.js";
+import { isRemote, serviceSchemeOf } from "./schemes.js";
 import { serversOf } from "./settings.js";
 import type { ServiceOptions } from "./source.js";
 
@@ -15,9 +16,6 @@ export interface ClassifyOptions extends Pick<ServiceOptions, "endpoint" | "env"
   isInList?: boolean | undefined;
 }
 
-/** What an address can start with. */
-export const SCHEMES: readonly string[] = ["https://", "http://", "ftp://", "ftps://", ...SERVICE_SCHEMES, "magnet:"];
-
 /** Text with a scheme that is not among `SCHEMES` is a `url`, so that parsing it names the fault. */
 export function classify(text: string, options: ClassifyOptions = {}): Kind {
   if (isMagnet(text)) return "torrent";
@@ -25,18 +23,14 @@ export function classify(text: string, options: ClassifyOptions = {}): Kind {
   const plain = isRemote(text) ? "url" : "list";
   if (options.noFollow) return plain;
   const isTorrent = plain === "url" ? /^[^?#]*\.torrent([?#]|$)/i.test(text) : /\.torrent$/i.test(text);
-  if (isTorrent && !options.isInList) return "torrent";
-  return findSource(text, serversOf(options), options.isInList) ? "listing" : plain;
+  // A service's page about a torrent is not the torrent.
+  if (findSource(text, serversOf(options), options.isInList || isTorrent)) return "listing";
+  return isTorrent && !options.isInList ? "torrent" : plain;
 }
 
 /** Whether an address has to be listed, rather than fetched as one file. */
 export function namesManyFiles(address: string, options: ServiceOptions = {}): boolean {
   return classify(address, options) === "listing";
-}
-
-/** Whether text is an address of any scheme, rather than a path on this machine. */
-export function isRemote(text: string): boolean {
-  return /^[a-z][a-z\d+.-]+:\/\//i.test(text) || isMagnet(text) || serviceSchemeOf(text) !== undefined;
 }
 
 /** For an address that names no server, a text that is the same for addresses that are sure to share one. */

@@ -43,6 +43,7 @@ function withContents(glob: string): string[] {
 function foldersOnTheWay(glob: string): string[] {
   // Alternatives that hold a slash cannot be cut into folders.
   if (/\{[^}]*\//.test(glob)) return ["**"];
-  const names = glob.split("/");
+  // A name such as `**.csv` reaches into folders, as `**` does.
+  const names = glob.replace(/[^/]*\*\*.*/s, "**/*").split("/");
   return names.slice(0, -1).map((_, index) => names.slice(0, index + 1).join("/"));
 }

@@ -1,14 +1,15 @@
-export { authorizerFor, createLinkAuthorizers } from "./authorizers.js";
-export { type ClassifyOptions, classify, isRemote, type Kind, namesManyFiles, SCHEMES, serviceOf } from "./classify.js";
+export { type AuthorizerOptions, authorizerFor, createLinkAuthorizers } from "./authorizers.js";
+export { type ClassifyOptions, classify, type Kind, namesManyFiles, serviceOf } from "./classify.js";
 export { createFilter, type Filter, type Globs } from "./filter.js";
 export { type Listing, type ListingOptions, openListing, openMetalink } from "./listing.js";
+export { isRemote, SCHEMES } from "./schemes.js";
 export type {
   Authorize,
   Fetch,
   FetchOptions,
   FolderItem,
+  ListedEntry,
   Reply,
   Repository,
   ServiceOptions,
-  SourceEntry,
 } from "./source.js";

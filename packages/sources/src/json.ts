@@ -1,4 +1,3 @@
-import { type Checksum, parseChecksum } from "@dl/paths-errors";
 import type * as z from "zod/mini";
 import { refusal, unreadable } from "./requests.js";
 import type { Reply } from "./source.js";
@@ -7,7 +6,7 @@ export const ACCEPT_JSON = { headers: { accept: "application/json" } };
 
 /** The body of a successful reply, checked against its schema. */
 export function jsonOf<T>(reply: Reply, schema: z.ZodMiniType<T>, subject: string): T {
-  if (reply.status !== 200) throw refusal(reply, subject);
+  if (reply.status !== 200) throw refusal(reply, subject, { detail: messageIn(reply) });
   try {
     return schema.parse(JSON.parse(new TextDecoder().decode(reply.body)));
   } catch (error) {
@@ -15,7 +14,12 @@ export function jsonOf<T>(reply: Reply, schema: z.ZodMiniType<T>, subject: strin
   }
 }
 
-/** A digest that a service states. Services leave it blank while they are still working it out. */
-export function statedChecksum(digest: string | null | undefined, algorithm?: string): Checksum | undefined {
-  return digest ? parseChecksum(digest, algorithm) : undefined;
+/** The reason in a JSON error, where Google, GitHub, InvenioRDM, Figshare and Dataverse put it. */
+export function messageIn({ body }: Reply): string | undefined {
+  try {
+    const { message, error } = JSON.parse(body.toString());
+    return [message, error?.message].find((text) => typeof text === "string");
+  } catch {
+    return undefined;
+  }
 }

@@ -1,36 +1,21 @@
 import { DownloadError, printable, redactUrl, sanitizeFilename, toDownloadError } from "@dl/paths-errors";
-import { authorizerFor } from "./authorizers.js";
+import { type AuthorizerOptions, accessOf, authorizerWith, missing } from "./authorizers.js";
 import { createFilter, type Filter } from "./filter.js";
-import { MAX_FILES, MAX_PAGE_BYTES, tooLarge } from "./limits.js";
+import { MAX_FILES, tooLarge } from "./limits.js";
 import { ancestorsOf } from "./paths.js";
 import { findSource, METALINK, WEB_FOLDER } from "./registry.js";
-import { anonymous, headersFor, LOOKUP, noFiles } from "./requests.js";
+import { noFiles } from "./requests.js";
 import { settingsOf } from "./settings.js";
-import type {
-  Authorize,
-  Context,
-  Expansion,
-  Fetch,
-  FolderItem,
-  Repository,
-  ServiceOptions,
-  SourceEntry,
-  Wishes,
-} from "./source.js";
+import type { Authorize, Context, Expansion, FolderItem, ListedEntry, Repository, Wishes } from "./source.js";
 
 const BULK_CONNECTIONS = 16;
 
-export interface ListingOptions extends ServiceOptions, Wishes {
+export interface ListingOptions extends AuthorizerOptions, Wishes {
   /** Reads any URL as a web folder or as a Metalink, whatever it looks like. */
   as?: "folder" | "metalink" | undefined;
-  /** Needed for all but a series and a Metalink file. */
-  fetch?: Fetch | undefined;
   /** Needed only for FTP folders. */
-  list?: ((url: string, options: { signal?: AbortSignal }) => Promise<FolderItem[]>) | undefined;
-  /** The user's own, such as a token. They go with the listing's requests to the service's server, and to no other. */
-  headers?: Readonly<Record<string, string>> | undefined;
+  list?: ((url: string, options: { authorize?: Authorize; signal?: AbortSignal }) => Promise<FolderItem[]>) | undefined;
   filter?: Filter | undefined;
-  signal?: AbortSignal | undefined;
 }
 
 export interface Listing {
@@ -50,9 +35,10 @@ export interface Listing {
   /** What to do when a file is refused. */
   accessHint: string | undefined;
   /** The files that pass the filter, as they are found. Iterate it once. It never throws: see `problems`. */
-  entries: AsyncIterable<SourceEntry>;
+  entries: AsyncIterable<ListedEntry>;
   /** The listing is complete only if this is empty when `entries` ends. */
   problems: DownloadError[];
+  /** Empty if there is an `onNote`. */
   notes: string[];
   /**
    * Whether all that a folder holds is known, so that a file which was not listed there is gone from the source. The
@@ -75,7 +61,7 @@ export async function openListing(address: string, options: ListingOptions): Pro
       `${redactUrl(address)} is not the address of a folder, repository or record.`,
     );
   }
-  return listingOf((context) => source.expand(address, context), await authorizerFor(address, options), options);
+  return listingOf((context) => source.expand(address, context), address, options);
 }
 
 /** The listing of a Metalink document that is already in memory. */
@@ -84,46 +70,50 @@ export async function openMetalink(
   options: Pick<ListingOptions, "filter"> = {},
 ): Promise<Listing> {
   const { expandDocument } = await import("./services/metalink.js");
-  return listingOf(async (context) => expandDocument(document, "The Metalink document", context), anonymous, options);
+  return listingOf(async (context) => expandDocument(document, "The Metalink document", context), "", options);
 }
 
 async function listingOf(
   expand: (context: Context) => Promise<Expansion>,
-  authorize: Authorize,
+  address: string,
   options: ListingOptions,
 ): Promise<Listing> {
-  const { fetch = missing("fetch"), list = missing("list"), filter = createFilter({}), signal } = options;
-  const problems: DownloadError[] = [];
-  const notes: string[] = [];
-  let asUser: Authorize | undefined;
-  /** The folders in or below which something may have been missed. */
-  const gaps = new Set<string>();
-  let hasEnded = false;
-  const { revision, followLinks, pins } = options;
-  const { batches, pace, ...found } = await expand({
-    ...settingsOf(options),
+  const {
+    list = missing("list"),
+    filter = createFilter({}),
+    signal,
     revision,
     followLinks,
     pins,
-    fetch(url, request) {
-      if (request !== LOOKUP) asUser ??= headersFor(url, { ...options.headers });
-      const headers = { ...request?.headers, ...asUser?.(url).headers };
-      return fetch(url, { ...request, headers, maxBytes: MAX_PAGE_BYTES, signal });
-    },
-    list: (url) => list(url, { signal }),
+    noEtagCheck,
+  } = options;
+  const problems: DownloadError[] = [];
+  const notes: string[] = [];
+  const access = accessOf(options, notes);
+  const authorize = await authorizerWith(address, access);
+  /** The folders in or below which something may have been missed. */
+  const gaps = new Set<string>();
+  let hasEnded = false;
+  const { batches, pace, ...found } = await expand({
+    ...access,
+    revision,
+    followLinks,
+    pins,
+    noEtagCheck,
+    authorize,
+    list: (url) => list(url, { authorize, signal }),
     filter,
     problem(error, folder = "") {
       problems.push(error);
       gaps.add(folder.replace(/\/$/, ""));
     },
     passOver(folder, reason) {
-      notes.push(printable(`${folder} ${reason}, and is left out.`));
+      if (reason) access.note(printable(`${folder || "The folder"} ${reason}, and is left out.`));
       gaps.add(folder.replace(/\/$/, ""));
     },
-    note: (message) => notes.push(message),
   });
 
-  async function* entries(): AsyncIterable<SourceEntry> {
+  async function* entries(): AsyncIterable<ListedEntry> {
     let count = 0;
     try {
       for await (const batch of batches) {
@@ -134,7 +124,7 @@ async function listingOf(
       }
       // A filter may have kept the listing out of every folder.
       if (count + problems.length === 0 && !options.filter) throw noFiles(found.id);
-      hasEnded = true;
+      hasEnded = !found.isPlainUrl;
     } catch (error) {
       problems.push(
         signal?.aborted ? new DownloadError("cancelled", "The listing was cancelled.") : toDownloadError(error),
@@ -159,11 +149,5 @@ async function listingOf(
     revision: found.revision,
     repository: found.repository,
     authorize,
-  };
-}
-
-function missing(option: string): () => never {
-  return () => {
-    throw new DownloadError("validation", `This address cannot be listed without the "${option}" option.`);
   };
 }

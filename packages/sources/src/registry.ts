@@ -1,10 +1,21 @@
-import { DATAVERSE_LINK, DOI_LINK, FIGSHARE_LINK, isHubLink, isZenodoLink } from "./links.js";
+import {
+  BLOB_LINK,
+  DATAVERSE_LINK,
+  DOI_LINK,
+  DRIVE_LINK,
+  DROPBOX_LINK,
+  FIGSHARE_LINK,
+  isHubLink,
+  isZenodoLink,
+  SHAREPOINT_LINK,
+} from "./links.js";
+import { type ServiceScheme, serviceSchemeOf } from "./schemes.js";
 import { isSeries } from "./series.js";
 import type { Servers, Source } from "./source.js";
 
-export interface Registration {
+interface Registration {
   /** What its own addresses start with. */
-  scheme?: string;
+  scheme?: ServiceScheme;
   /** Its addresses that are URLs or paths. */
   matches?(address: string, servers: Servers): boolean;
   /** `matches` goes by a shape that a plain file's URL can have too, and in a list that is what such a URL is. */
@@ -40,18 +51,14 @@ const SOURCES: readonly Registration[] = [
   { scheme: "zenodo:", matches: isZenodoLink, load: () => import("./services/zenodo.js") },
   { matches: (text) => FIGSHARE_LINK.test(text), load: () => import("./services/figshare.js") },
   { matches: (text) => DATAVERSE_LINK.test(text), load: () => import("./services/dataverse.js") },
+  { matches: (text) => DRIVE_LINK.test(text), load: () => import("./services/google-drive.js") },
+  { matches: (text) => DROPBOX_LINK.test(text), load: () => import("./services/dropbox.js") },
+  { matches: (text) => SHAREPOINT_LINK.test(text), load: () => import("./services/sharepoint.js") },
+  { matches: (text) => BLOB_LINK.test(text), load: () => import("./services/git-blob.js") },
   METALINK,
   WEB_FOLDER,
   { matches: (text) => /^ftps?:\/\/([^/]*|[^#]*\/)$/i.test(text), load: () => import("./services/ftp.js") },
 ];
-
-export const SERVICE_SCHEMES: readonly string[] = SOURCES.flatMap(({ scheme }) => scheme ?? []);
-const SERVICE_SCHEME = new RegExp(`^(${SERVICE_SCHEMES.join("|")})`, "i");
-
-/** The scheme of a service's own that an address starts with, such as `hf://` or `doi:`. */
-export function serviceSchemeOf(address: string): string | undefined {
-  return SERVICE_SCHEME.exec(address)?.[0].toLowerCase();
-}
 
 export function findSource(address: string, servers: Servers, isInList = false): Registration | undefined {
   const own = serviceSchemeOf(address);

@@ -1,19 +1,18 @@
-import { classifyHttpStatus, DownloadError, parseHttpUrl, printable, redactText } from "@dl/paths-errors";
-import type { Authorize, Context, Reply } from "./source.js";
+import { createHash } from "node:crypto";
+import { classifyHttpStatus, DownloadError, originOf, parseHttpUrl, printable, redactText } from "@dl/paths-errors";
+import type { Authorization, Context, Reply, Request } from "./source.js";
 
-export const anonymous: Authorize = (url) => ({ url, headers: {} });
+export const anonymous = (url: string): Authorization => ({ url, headers: {} });
 
-/** The options of a request that only asks where the service is. It carries none of the user's headers. */
-export const LOOKUP = { followRedirects: false, wantsBody: () => false };
+/** The options of a request that only asks where the service is. */
+export const LOOKUP: Request = { isLookup: true, followRedirects: false, wantsBody: () => false };
 
-/** Sends `headers` to the origin of `server`, and to no other. */
-export function headersFor(server: string, headers: Record<string, string>): Authorize {
-  const { origin } = new URL(server);
-  return (url) => ({ url, headers: URL.parse(url)?.origin === origin ? headers : {} });
-}
-
-export function bearer(token: string | undefined): Record<string, string> {
-  return token ? { authorization: `Bearer ${token}` } : {};
+/** A listing's id for a URL. Its query tells it from others, but may be a secret. */
+export function idOf(url: URL): string {
+  const { pathname, search } = url;
+  return (
+    originOf(url) + pathname + (search && `?${createHash("sha256").update(search).digest("base64url").slice(0, 22)}`)
+  );
 }
 
 /** A server's URL as a user gives it, with no slash at the end. */
@@ -22,14 +21,9 @@ export function serverAt(text: string): string {
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
-export function fetchAs(
-  authorize: Authorize,
-  url: string,
-  context: Context,
-  options: Parameters<Context["fetch"]>[1] = {},
-): Promise<Reply> {
-  const request = authorize(url);
-  return context.fetch(request.url, { ...options, headers: { ...request.headers, ...options.headers } });
+/** Asks with the service's token, which a redirect takes along only where it belongs. */
+export function fetchAs(context: Context, url: string, options: Request = {}): Promise<Reply> {
+  return context.fetch(url, { ...options, authorize: context.authorize });
 }
 
 /** The error for a reply that is not the listing of `subject`. `detail` is the server's own explanation. */
@@ -68,4 +62,9 @@ export function unreadable(subject: string, cause?: unknown): DownloadError {
       cause,
     },
   );
+}
+
+/** The target of a reply's `Link: <…>; rel="next"`. */
+export function nextLinkOf({ headers }: Reply): string | undefined {
+  return /<([^<>]*)>[^,<]*\brel="?next\b/.exec(headers.get("link") ?? "")?.[1];
 }

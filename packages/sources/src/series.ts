@@ -16,7 +16,8 @@ export function splitSeries(address: string): [folder: string, pattern: string, 
 }
 
 export function isSeries(address: string): boolean {
-  return address.includes("{") && GROUP.test(splitSeries(address)[1]);
+  // A glob on the hub has its own braces.
+  return address.includes("{") && !/^hf:.*\*/is.test(address) && GROUP.test(splitSeries(address)[1]);
 }
 
 /** Every path that a pattern such as `{train,test}-{00..99}.tar` stands for, in a shell's order. */

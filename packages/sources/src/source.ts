@@ -1,35 +1,17 @@
-import type { Checksum, DownloadError } from "@dl/paths-errors";
+import type { Entry } from "@dl/manifest";
+import type { DownloadError } from "@dl/paths-errors";
 import type { Filter } from "./filter.js";
 
-/** One file that an address names. It holds no token, so it can be stored. */
-export interface SourceEntry {
-  /** Relative to the address, exactly as the service spells it. It may hold `..`, so make it safe before writing. */
-  path: string;
-  /** Pass it through `authorize` just before it is requested. */
-  url: string;
-  /** Identifies the file across runs, whatever the signature, commit or mirror in `url`. */
-  key: string;
-  /** An address of this file alone, where `url` would not do without a token. */
-  address?: string;
-  /** Exact, in bytes. */
-  size?: number;
-  /** A size that may be rounded or out of date, for totals only. */
-  sizeHint?: number;
-  checksum?: Checksum;
-  /** Changes whenever the file does. */
-  version?: string;
-  /** `version` is only a date and a size, so it can miss a change made within the same minute. */
-  isVersionRough?: boolean;
-  mirrors?: readonly string[];
-  /** The server is S3, where the ETag of a plain object is its MD5. */
-  etagIsMd5?: boolean;
-  pace?: "bulk" | "gentle";
-  pinnedUrl?: string;
-}
+/**
+ * One file that an address names. It holds no token, so it can be stored. Its `path` is relative to the address and
+ * exactly as the service spells it, so it may hold `..`.
+ */
+export type ListedEntry = Entry & { key: string };
 
 export interface FetchOptions {
   method?: "GET" | "HEAD";
   headers?: Record<string, string>;
+  authorize?: Authorize;
   maxBytes: number;
   followRedirects?: boolean;
   /** When it says no, the body is left empty. */
@@ -43,6 +25,8 @@ export interface Reply {
   status: number;
   headers: Headers;
   body: Buffer;
+  /** The name that a download of it would get. */
+  filename?: string;
 }
 
 /** Reads a small document. A final 3xx or 4xx is returned, not thrown. A downloader's `read` is one. */
@@ -62,8 +46,19 @@ export interface FolderItem {
   target?: string | undefined;
 }
 
-/** Adds the service's token or signature to a URL that is the service's own, and nothing to any other. */
-export type Authorize = (url: string) => { url: string; headers: Record<string, string> };
+/** How to ask for one URL. */
+export interface Authorization {
+  url: string;
+  headers: Record<string, string>;
+  /** Is told of a refusal, and says whether the URL is worth authorizing and asking for once more. */
+  onRefused?(refusal: { status: number; reason: string | undefined }): boolean;
+}
+
+/**
+ * Adds the service's token or signature to a URL that is the service's own, and nothing to any other. It is meant for a
+ * job's `authorize`, and may have to ask a program or the service first.
+ */
+export type Authorize = (url: string) => Authorization | Promise<Authorization>;
 
 export interface ServiceOptions {
   /** Takes the place of the service's usual server. */
@@ -90,11 +85,13 @@ export interface Wishes {
   followLinks?: boolean | undefined;
   /** Give entries a `pinnedUrl` even where that makes the listing slower, as S3's versions do. */
   pins?: boolean | undefined;
+  /** Take an S3 object's ETag for no digest, though it looks like an MD5. */
+  noEtagCheck?: boolean | undefined;
 }
 
 /** Where a listing lies in a Hugging Face repository. */
 export interface Repository {
-  type: "model" | "dataset" | "space" | "kernel";
+  type: "model" | "dataset" | "space";
   /** `owner/name`. */
   id: string;
   /** The branch, tag or commit that was asked for. */
@@ -109,16 +106,27 @@ export interface Settings extends Servers, Pick<ServiceOptions, "profile" | "noS
   sourceOf(address: string): Promise<Source> | undefined;
 }
 
-export interface Context extends Settings, Wishes {
-  fetch(url: string, options?: Omit<FetchOptions, "maxBytes" | "signal">): Promise<Reply>;
+export interface Request extends Omit<FetchOptions, "maxBytes" | "signal"> {
+  /** It only asks whose an address is, and so carries none of the user's headers. */
+  isLookup?: boolean;
+}
+
+/** What an authorizer has to work with. */
+export interface Access extends Settings {
+  fetch(url: string, options?: Request): Promise<Reply>;
+  note(message: string): void;
+}
+
+export interface Context extends Access, Wishes {
+  /** The same that the listing's files will have. */
+  authorize: Authorize;
   list(url: string): Promise<FolderItem[]>;
   /** Entries are filtered for a source. It only has to keep out of the folders that this does not enter. */
   filter: Filter;
   /** Says that part of the listing is missing: something in or below `folder`, or else anywhere. The rest goes on. */
   problem(error: DownloadError, folder?: string): void;
-  /** Says why a folder is left out, though no data is lost by that. */
-  passOver(folder: string, reason: string): void;
-  note(message: string): void;
+  /** Says that a folder was not listed, though that is no fault. The reason becomes a note. */
+  passOver(folder: string, reason?: string): void;
 }
 
 /** What a source knows of an address once the service has answered. */
@@ -133,18 +141,19 @@ export interface Expansion {
   /** The address turned out to be an ordinary URL of one file. */
   isPlainUrl?: boolean;
   /** `bulk` for a service that is built for large transfers, and `gentle` for a server that crawling is hard on. */
-  pace?: SourceEntry["pace"];
+  pace?: ListedEntry["pace"];
   revision?: string;
   repository?: Repository;
   /** What to do when a file is refused. */
   accessHint?: string;
   /** In batches, since awaiting each of a million entries at every layer is slow. */
-  batches: AsyncIterable<readonly SourceEntry[]> | Iterable<readonly SourceEntry[]>;
+  batches: AsyncIterable<readonly ListedEntry[]> | Iterable<readonly ListedEntry[]>;
 }
 
 /** The module of one service. */
 export interface Source {
   /** Throws if the address names nothing. */
   expand(address: string, context: Context): Promise<Expansion>;
-  authorizer?(address: string, settings: Settings): Promise<Authorize | undefined> | Authorize;
+  /** Without one, a login in the address is all that its URLs get. */
+  authorizer?(address: string, access: Access): Promise<Authorize | undefined> | Authorize;
 }

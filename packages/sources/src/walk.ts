@@ -1,10 +1,10 @@
 import { toDownloadError } from "@dl/paths-errors";
 import { MAX_REQUESTS, tooLarge } from "./limits.js";
-import type { Context, SourceEntry } from "./source.js";
+import type { Context, ListedEntry } from "./source.js";
 
 /** What one request found, and the requests that it leads to. */
 export interface Found {
-  entries: SourceEntry[];
+  entries: ListedEntry[];
   next: Step[];
 }
 
@@ -14,7 +14,7 @@ export type Step = () => Promise<Found>;
 const STEPS_AT_ONCE = 32;
 
 /** Takes steps concurrently, and no faster than their entries are used. One that fails is a problem, and the rest go on. */
-export async function* walk(first: Found, context: Pick<Context, "problem">): AsyncIterable<SourceEntry[]> {
+export async function* walk(first: Found, context: Pick<Context, "problem">): AsyncIterable<ListedEntry[]> {
   const finished = [first];
   const waiting: Step[] = [];
   let [running, taken] = [0, 0];

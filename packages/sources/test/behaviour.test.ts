@@ -1,5 +1,5 @@
 // What every source promises.
-import { namesManyFiles } from "@dl/sources";
+import { classify, serviceOf } from "@dl/sources";
 import { cleanUp, startOrigin, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import {
@@ -20,6 +20,7 @@ const PATHS = [
   "README.md",
   "Readme.md",
   "a b+c&d=e.txt",
+  ...["1", "2", "3", "4"].map((name) => `more/${name}`),
   "raw/100%.bin",
   "raw/deep/x?#'.json",
   "t 12:30/é日本.csv",
@@ -47,14 +48,17 @@ describe.each([
   ["hf://team/set", paged(startHub)],
   ["https://huggingface.co/datasets/team/set/tree/main", paged(startHub)],
   ["s3://store", paged(startS3)],
+  ["s3://store/", (files) => startS3(files, { pageSize: 2, isOld: true })],
   ["gs://store/", paged(startGoogleStorage)],
-  ["SERVER/pub/", startWebFolder],
+  ["SERVER/pub/", paged(startWebFolder)],
   ["zenodo:6", startArchive],
   ["SERVER/records/abcde-12345", startArchive],
   ["https://team.figshare.com/articles/dataset/A_title/4242/2", startArchive],
   ["SERVER/dataset.xhtml?persistentId=doi:10.5072/FK2/ABC", startArchive],
   ["doi:10.5281/zenodo.7", startArchive],
   ["doi:10.6084/m9.figshare.4242.v2", startArchive],
+  ["doi:10.1184/R1/4242", startArchive],
+  ["https://zenodo.org/doi/10.5281/zenodo.7", startArchive],
   ["https://doi.org/10.5072/FK2/ABC", startArchive],
   ["gh://team/tool", startArchive],
   ["SERVER/set.meta4", startMetalink],
@@ -96,11 +100,12 @@ describe.each([
   });
 
   test("applies the filter", async () => {
-    const { paths } = await listAt(await start(filesAt(...PATHS)), {
+    const { paths, isListed } = await listAt(await start(filesAt(...PATHS)), {
       include: ["*.json", "*.csv"],
       exclude: ["raw/**"],
     });
     expect(paths).toEqual(["t 12:30/é日本.csv", "z.json"]);
+    expect(["", "t 12:30", "gone", "raw", "raw/deep"].map(isListed)).toEqual([true, true, true, false, false]);
   });
 
   test.each([
@@ -129,7 +134,29 @@ test.each([
   "https://zenodo.org/api/records/7",
   "https://figshare.com/ndownloader/articles/4242/versions/2",
   "https://example.com/api/access/datafile/:persistentId?persistentId=doi:10.5072/A",
-  "list.txt",
-])("%s is not a listing", (address) => {
-  expect(namesManyFiles(address, { env: {} })).toBe(false);
+  "https://docs.google.com/spreadsheets/d/abc/export?format=csv",
+  "https://github.com/team/tool/releases/download/v1/blob/a.bin",
+  "https://dl.dropboxusercontent.com/s/abc/a.zip",
+  "sftp://example.com/a",
+])("%s is one file's URL", (address) => {
+  expect(classify(address, { env: {} })).toBe("url");
+});
+
+test.each([
+  ["list.txt", "list", "list"],
+  ["C:\\lists\\a.torrent", "torrent", "list"],
+  ["magnet:?xt=urn:btih:1", "torrent", "torrent"],
+  ["HF://team/set", "listing", "listing"],
+  ["https://hf.co/team/set:Q4_K_M", "listing", "listing"],
+  ["https://example.com/pub/", "listing", "url"],
+  ["https://example.com/a.torrent?key=1", "torrent", "url"],
+  ["https://github.com/team/tool/blob/main/a.torrent", "listing", "listing"],
+  ["ftp://example.com/pub/", "listing", "listing"],
+])("%s is a %s as an argument, and a %s in a list", (text, ...kinds) => {
+  expect([false, true].map((isInList) => classify(text, { isInList, env: {} }))).toEqual(kinds);
+});
+
+test("addresses are known to share a server by their scheme, and DOIs never are", () => {
+  const addresses = ["hf://a/b", "HF://c/d", "zenodo:1", "doi:10.1/a", "https://example.com/"];
+  expect(addresses.map(serviceOf)).toEqual(["hf", "hf", "zenodo", "doi:10.1/a", undefined]);
 });

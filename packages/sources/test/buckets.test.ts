@@ -1,7 +1,7 @@
 import { authorizerFor } from "@dl/sources";
-import { cleanUp, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { cleanUp, onCleanUp, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
-import { afterEach, describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { json, startGoogleStorage, startS3 } from "./stand-ins.ts";
 import { filesAt, list } from "./support.ts";
 
@@ -126,7 +126,7 @@ test.each([
   expect(authorize(entries[0].url).url).toMatch(
     /^https:\/\/store\.s3\.eu-north-1\.amazonaws\.com\/a\?.*Token=session.*eu-north-1.*Signature=\w+$/,
   );
-  expect(authorize(entries[0].url)).toEqual({
+  expect(authorize(entries[0].url)).toMatchObject({
     url: expect.stringContaining("SignedHeaders=host%3Bx-amz-checksum-mode"),
     headers: { "x-amz-checksum-mode": "ENABLED" },
   });
@@ -189,4 +189,79 @@ test("Google's digest is the CRC where there is no MD5, and none for an object t
     [undefined, undefined],
     [9, crc],
   ]);
+});
+
+const keyIdsOf = (server) => server.requests.map(({ target }) => /Credential=([^%]*)/.exec(target)?.[1]);
+
+test.each([
+  "[default]\nAWS_ACCESS_KEY_ID=ID\nAWS_Secret_Access_Key=a#b;c=d",
+  "; saved by hand\n[default] # main\n  aws_access_key_id: ID\n  aws_secret_access_key : a#b;c=d",
+  "[DEFAULT]\naws_access_key_id = ID\n[default]\naws_secret_access_key = a#b;c=d",
+])("keys are read as botocore reads them (%#)", async (text) => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onCleanUp(() => vi.useRealTimers());
+  const signed = async (env) => (await authorizerFor("s3://b", { env }))("https://b.s3.amazonaws.com/a#us-east-1").url;
+  const HOME = tempFolder();
+  writeInto(HOME, ".aws/credentials", text);
+  expect(await signed({ HOME })).toBe(
+    await signed({ HOME: tempFolder(), AWS_ACCESS_KEY_ID: "ID", AWS_SECRET_ACCESS_KEY: "a#b;c=d" }),
+  );
+});
+
+test("a chosen profile wins over the environment, and its program is run again only when its keys expire", async () => {
+  vi.useFakeTimers({ toFake: ["Date"], now: 0 });
+  onCleanUp(() => vi.useRealTimers());
+  const [server, HOME] = [await startS3(filesAt("a")), tempFolder()];
+  const program = writeInto(
+    HOME,
+    "my keys.cjs",
+    `const fs = require("fs"); fs.appendFileSync(process.argv[2], "K");
+     const AccessKeyId = fs.readFileSync(process.argv[2], "utf8");
+     console.log(JSON.stringify({ Version: 1, AccessKeyId, SecretAccessKey: "s", Expiration: "1970-01-01T01:00:00Z" }));`,
+  );
+  const command = `"${process.execPath}" "${program}" "${program}.runs"`;
+  writeInto(
+    HOME,
+    ".aws/config",
+    `[profile "my lab"]\ncredential_process = ${command}\n[profile bad]\ncredential_process = "${HOME}/none"`,
+  );
+  const options = { endpoint: server.url(), env: { HOME, ...KEYS } };
+  const { entries, bytesOf } = await list("s3://store", { ...options, profile: "my lab" });
+  await bytesOf(entries[0]);
+  vi.setSystemTime(3_500_000);
+  await bytesOf(entries[0]);
+  await list("s3://store", { ...options, noSignRequest: true });
+  expect(keyIdsOf(server)).toEqual(["K", "K", "KK", undefined]);
+  await expect(list("s3://store", { ...options, profile: "bad" })).rejects.toThrow(
+    "credential_process of the AWS profile bad failed",
+  );
+});
+
+test("a profile can put the bucket in the host's name, and such a URL is signed", async () => {
+  const [server, HOME] = [await startS3(filesAt("a")), tempFolder()];
+  writeInto(HOME, ".aws/config", "[default]\ns3 =\n  addressing_style = virtual\n");
+  const fetch = (url) => server.url(`/store/${new URL(url).search}`);
+  const { entries } = await list("s3://store", { endpoint: "https://objects.test", env: { HOME, ...KEYS }, fetch });
+  expect([entries[0].url, keyIdsOf(server)]).toEqual(["https://store.objects.test/a#us-east-1", ["KEYID"]]);
+});
+
+test.each([true, false])("objects are pinned to their versions if those can be listed (%s)", async (isAllowed) => {
+  const version = (key, id, isLatest) =>
+    `<Version><Key>${key}</Key><VersionId>${id}</VersionId><IsLatest>${isLatest}</IsLatest><Size>1</Size></Version>`;
+  const pages = {
+    undefined: `${version("a", "new+", true) + version("a", "old", false)}<IsTruncated>true</IsTruncated><NextKeyMarker>a</NextKeyMarker>`,
+    a: `${version("b", "null", true)}<DeleteMarker><Key>c</Key></DeleteMarker>${version("c", "old", false)}`,
+  };
+  const guard = (exchange, query) =>
+    "versions" in query &&
+    refuse(
+      exchange,
+      isAllowed ? 200 : 403,
+      isAllowed ? `<ListVersionsResult>${pages[query["key-marker"]]}</ListVersionsResult>` : "",
+    );
+  const server = await startS3(filesAt("a", "b"), { guard });
+  const { entries, authorize } = await list("s3://store", { endpoint: server.url(), env: KEYS, pins: true });
+  const pinned = server.url("/store/a?versionId=new%2B#us-east-1");
+  expect(entries.map(({ pinnedUrl }) => pinnedUrl)).toEqual([isAllowed ? pinned : undefined, undefined]);
+  expect(authorize(pinned).url).toMatch(/versionId=new%2B&.*Signature=/);
 });

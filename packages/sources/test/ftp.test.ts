@@ -10,9 +10,14 @@ import { startVsftpd } from "../../transfer/test/ftp/vsftpd.js";
 afterEach(cleanUp);
 
 /** With the text of each file by its path, unless `reads` is false. */
-async function listed(address, globs = {}, reads = true) {
+async function listed(address, { followLinks, ...globs } = {}, reads = true) {
   const downloader = createDownloader({ proxy: false });
-  const listing = await openListing(address, { list: downloader.list, filter: createFilter(globs) });
+  const listing = await openListing(address, {
+    list: downloader.list,
+    fetch: downloader.read,
+    filter: createFilter(globs),
+    followLinks,
+  });
   const files = {};
   for await (const { path, url } of listing.entries) {
     files[path] = reads ? `${(await downloader.read(listing.authorize(url).url, { maxBytes: 99 })).body}` : url;
@@ -39,7 +44,7 @@ describe.skipIf(!hasPrograms("vsftpd"))("a folder on vsftpd", () => {
     await expect(listed(`${url}/none/`)).rejects.toMatchObject({ code: "not_found" });
   });
 
-  test("follows a link only to what is inside it, and never in a circle", async () => {
+  test("follows a link out of it only when asked to, and never in a circle", async () => {
     const { url, root } = await startVsftpd();
     writeInto(root, "secret", "secret");
     writeInto(root, "pub/v2/a", "a");
@@ -61,8 +66,23 @@ describe.skipIf(!hasPrograms("vsftpd"))("a folder on vsftpd", () => {
     for (const top of ["pub", "alias"]) {
       const { files, problems, notes } = await listed(`${url}/${top}/`);
       expect(files).toEqual({ "v2/a": "a", a: "a", b: "a", c: "a" });
-      expect([problems.length, notes.length]).toEqual([0, 8]);
+      expect([problems.length, notes.length]).toEqual([3, 5]);
     }
+    writeInto(root, "store/deep/b", "b");
+    symlinkSync("../../pub", join(root, "store/deep/back"));
+    symlinkSync("../store", join(root, "pub/stored"));
+    expect((await listed(`${url}/pub/`, { exclude: ["out", "leak", "chain", "stored"] })).problems).toEqual([]);
+    const followed = await listed(`${url}/pub/`, { followLinks: true, exclude: ["out"] });
+    expect(followed.problems).toEqual([]);
+    expect(followed.files).toEqual({
+      "v2/a": "a",
+      a: "a",
+      b: "a",
+      c: "a",
+      leak: "secret",
+      chain: "secret",
+      "stored/deep/b": "b",
+    });
     expect((await listed(`${url}/pub/`, { include: ["latest/**"] })).files).toEqual({ "latest/a": "a" });
   });
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { authorizerFor, namesManyFiles } from "@dl/sources";
-import { cleanUp, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { authorizerFor, createLinkAuthorizers, namesManyFiles } from "@dl/sources";
+import { cleanUp, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { html, startHub } from "./stand-ins.ts";
 import { filesAt, list } from "./support.ts";
@@ -22,10 +22,14 @@ test.each([
     ["config.json", "onnx/a b.json", "onnx2/c.json", "weights.bin"],
     false,
   ],
+  ["hf://team/set/onnx*/*.json", ["onnx/a b.json", "onnx2/c.json"], false],
+  ["hf://team/set/*.{json,bin}", ["config.json", "weights.bin"], false],
+  ["hf://team/set/onnx2/[a-c].json", ["c.json"], false],
   ["hf://team/set/{onnx,onnx2}/", ["onnx/a b.json", "onnx2/c.json"], false],
 ])("%s names %j", async (address, paths, isSingleFile) => {
   const listing = await listAt(await startHub(someFiles(), { pageSize: 2 }), address);
-  expect(listing).toMatchObject({ paths, isSingleFile, problems: [], connections: 16, keepsPartials: true });
+  expect(listing).toMatchObject({ paths, isSingleFile, problems: [], keepsPartials: true });
+  expect(listing.entries[0].pace).toBe("bulk");
 });
 
 test("a mirror's link to a repository is one, but not its plain files and folders", async () => {
@@ -83,6 +87,7 @@ test.each([false, true])(
 test.each([
   ["hf://team/set@nope", "RevisionNotFound"],
   ["hf://team/set/nope", "no files at hf://team/set/nope"],
+  ["hf://buckets/team/set", "buckets are not supported"],
   ["hf://", "not a whole address"],
 ])("%s fails with its cause", async (address, cause) => {
   await expect(listAt(await startHub(someFiles()), address)).rejects.toThrow(cause);
@@ -101,4 +106,46 @@ test("a series whose member is missing is not complete", async () => {
     "hf://team/set/s-{1..3}.tar",
   );
   expect({ paths, problems }).toEqual({ paths: ["s-1.tar", "s-2.tar"], problems: ["There are no files at s-3.tar."] });
+});
+
+test("a quantisation is taken in any case, with all its parts and none of its lookalikes", async () => {
+  const parts = ["Q8_0/m-Q8_0-00001-of-00002.gguf", "Q8_0/m-Q8_0-00002-of-00002.gguf"];
+  const others = ["m-Q4_K.gguf", "m.q4_k_m.gguf", "m-UD-Q4_K.gguf", "m-IQ4_K.gguf", "mmproj-Q8_0.gguf", "Q8_0.md"];
+  const hub = await startHub(filesAt(...parts, ...others), { pageSize: 3 });
+  const picked = async (tag) => (await listAt(hub, `hf://team/set:${tag}`)).paths;
+  expect(await Promise.all(["q8_0", "Q4_K", "Q4_K_M@main"].map(picked))).toEqual([parts, [others[0]], [others[1]]]);
+  const { problems } = await listAt(hub, "hf://team/set:Q2_K");
+  expect(problems).toEqual(["There are no files at hf://team/set:Q2_K/."]);
+});
+
+test("a listing says where it lies in its repository, and takes a revision that is given apart", async () => {
+  const hub = await startHub(someFiles());
+  const { revision, repository, entries } = await listAt(hub, "hf://datasets/team/set/onnx", { revision: "refs/pr/1" });
+  expect(repository).toEqual({ type: "dataset", id: "team/set", revision: "refs/pr/1", folder: "onnx/" });
+  expect(entries[0].url).toContain(`/resolve/${revision}/`);
+  await expect(listAt(hub, "hf://team/set@main", { revision: "v2" })).rejects.toThrow(
+    "names the revision main, not v2",
+  );
+});
+
+test("a stale token is dropped once, with a note, and a public repository is still fetched", async () => {
+  const hub = await startHub(someFiles());
+  const { entries, bytesOf, notes } = await listAt(hub, "hf://team/set", { env: { HF_TOKEN: "stale" } });
+  expect(await bytesOf(entries.at(-1))).toHaveLength(2000);
+  expect(notes).toEqual(["The token in HF_TOKEN was refused, so the run goes on without it."]);
+  expect(hub.requests.filter(({ headers }) => headers.authorization)).toHaveLength(1);
+});
+
+test("a resolve link gets the token, which follows a mirror's redirect to the hub and nowhere else", async () => {
+  const [mirror, other] = [await startOrigin(), await startOrigin()];
+  const authorizerOf = createLinkAuthorizers({ env: { HF_ENDPOINT: mirror.url(), HF_TOKEN: "own" } });
+  expect(authorizerOf(other.url("/team/set/resolve/main/a"))).toBeUndefined();
+  const authorize = await authorizerOf(mirror.url("/team/set/resolve/main/a?download=true"));
+  const urls = [mirror.url("/a"), "https://huggingface.co/a", "http://huggingface.co/a", "https://cdn-lfs.hf.co/a"];
+  expect(urls.map((url) => authorize(url).headers.authorization)).toEqual([
+    "Bearer own",
+    "Bearer own",
+    undefined,
+    undefined,
+  ]);
 });

@@ -1,6 +1,11 @@
 // Real servers, each started on a loopback port until `cleanUp`.
+
+import { once } from "node:events";
 import { chmodSync } from "node:fs";
-import { startNginx, tempFolder, unusedPort, writeInto } from "@dl/test-origin";
+import { createServer } from "node:http";
+import { onCleanUp, startNginx, tempFolder, unusedPort, writeInto } from "@dl/test-origin";
+import serveIndex from "serve-index";
+import serveStatic from "serve-static";
 import { startDaemon } from "../../test-origin/src/daemon.ts";
 
 async function serve(program, argumentsFor) {
@@ -52,7 +57,30 @@ function caddy(root) {
   return serve("caddy", (port) => ["run", "--config", writeInto(folder, "caddy.json", JSON.stringify(config(port)))]);
 }
 
+function h2o(root) {
+  chmodSync(root, 0o755);
+  const config = (port) =>
+    JSON.stringify({
+      listen: { host: "127.0.0.1", port },
+      "num-threads": 1,
+      hosts: { default: { paths: { "/": { "file.dir": root, "file.dirlisting": "ON" } } } },
+    });
+  return serve("h2o", (port) => ["-c", writeInto(tempFolder(), "h2o.conf", config(port))]);
+}
+
+async function express(root) {
+  const [files, index] = [serveStatic(root), serveIndex(root)];
+  const server = createServer((request, response) =>
+    files(request, response, () => index(request, response, () => response.writeHead(404).end())),
+  ).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onCleanUp(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
 export const INDEX_SERVERS = [
+  { name: "h2o", program: "h2o", showsDates: false, start: h2o },
+  { name: "serve-index", showsDates: true, start: express },
   {
     name: "nginx",
     program: "nginx",

@@ -40,6 +40,7 @@ export async function startHub(files, { pageSize = 1000, token, isGated, lfsByte
   const hub = await start(options, (exchange, path, query) => {
     const fail = (status, code) => exchange.reply(status, { "x-error-code": code });
     const isAllowed = !token || exchange.headers.authorization === `Bearer ${token}`;
+    if (exchange.headers.authorization && !(token && isAllowed)) return fail(401, "InvalidToken");
     const [, action, rest] = /^\/(?:api\/\w+\/|datasets\/)?team\/set\/(revision|tree|resolve)\/(.*)/s.exec(path) ?? [];
     if (!action || (!isAllowed && !isGated)) return fail(401, "RepoNotFound");
     if (action === "revision") {
@@ -116,8 +117,8 @@ function pager(files, pageSize, isOrdered = true) {
   };
 }
 
-/** The bucket `store`. `guard` may answer a request in its place. */
-export function startS3(files, { pageSize = 1000, isOrdered, guard, ...options } = {}) {
+/** The bucket `store`. `guard` may answer a request in its place. An old store pages by marker, whatever it is asked. */
+export function startS3(files, { pageSize = 1000, isOrdered, isOld, guard, ...options } = {}) {
   const pageOf = pager(files, pageSize, isOrdered);
   const etag = (file) => `"${digestOf(file, "md5")}${file.size > 8e6 ? "-2" : ""}"`;
   return start(options, (exchange, path, query) => {
@@ -127,15 +128,18 @@ export function startS3(files, { pageSize = 1000, isOrdered, guard, ...options }
     if (key) return serveOr404(exchange, files.get(key), files.has(key) && { headers: { etag: etag(files.get(key)) } });
     const { objects, folders, token } = pageOf({
       ...query,
-      after: query["start-after"],
-      token: query["continuation-token"],
+      after: isOld ? query.marker : query["start-after"],
+      token: isOld ? undefined : query["continuation-token"],
     });
     const isEncoded = query["encoding-type"] === "url";
     const spell = (text) => (isEncoded ? encodePath(text).replaceAll("%20", "+") : markup(text));
     const parts = [
       isEncoded ? "<EncodingType>url</EncodingType>" : "",
       `<IsTruncated>${Boolean(token)}</IsTruncated>`,
-      token ? `<NextContinuationToken>${token}</NextContinuationToken>` : "",
+      token && !isOld ? `<NextContinuationToken>${token}</NextContinuationToken>` : "",
+      token && isOld && query.delimiter
+        ? `<NextMarker>${spell([...objects, ...folders].sort().at(-1))}</NextMarker>`
+        : "",
       ...objects.map((name) => {
         const file = files.get(name);
         const modified = `<LastModified>${new Date(file.lastModified).toISOString()}</LastModified>`;
@@ -175,8 +179,8 @@ export function startGoogleStorage(files, { pageSize = 1000, ...options } = {}) 
 }
 
 /** Indexes in the style of nginx, with `files` under /pub/. */
-export function startWebFolder(files, options = {}) {
-  return start(options, (exchange, path) => {
+export function startWebFolder(files, { pageSize = Infinity, ...options } = {}) {
+  return start(options, (exchange, path, { page = 0 }) => {
     const name = path.slice("/pub/".length);
     if (files.has(name)) return exchange.send(files.get(name));
     const below = [...files.keys()].filter((each) => each.startsWith(name)).map((each) => each.slice(name.length));
@@ -186,10 +190,12 @@ export function startWebFolder(files, options = {}) {
       const [, day, month, year, time] = new Date(file?.lastModified ?? 0).toUTCString().split(" ");
       return `<a href="${encodePath(each)}">${markup(each)}</a>   ${day}-${month}-${year} ${time.slice(0, 5)}   ${file?.size ?? "-"}\r\n`;
     });
+    const shown = rows.slice(page && page * pageSize).slice(0, pageSize);
+    if (shown.at(-1) !== rows.at(-1)) shown.push(`<a href="?page=${Number(page) + 1}">Next »</a>`);
     const heading = `Index of ${markup(path)}`;
     html(
       exchange,
-      `<html><head><title>${heading}</title></head><body><h1>${heading}</h1><hr><pre><a href="../">../</a>\r\n${rows.join("")}</pre><hr></body></html>`,
+      `<html><head><title>${heading}</title></head><body><h1>${heading}</h1><hr><pre><a href="../">../</a>\r\n${shown.join("")}</pre><hr></body></html>`,
     );
   });
 }
@@ -205,19 +211,19 @@ export function startArchive(files) {
       const fields = name.endsWith(".csv") ? table : { filename, filesize: size };
       return { directoryLabel, dataFile: { id, checksum: { type: "MD5", value: md5 }, ...fields } };
     });
+    const figshare = all.map(({ name, id, size, md5 }) => ({
+      id,
+      name,
+      size,
+      computed_md5: md5,
+      download_url: `${base}/files/${id}`,
+    }));
     const documents = {
       "/api/records/7": { id: 7, files: invenio },
       "/api/records/abcde-12345": { id: "abcde-12345", files: { enabled: true } },
       "/api/records/abcde-12345/files": { entries: invenio },
-      "/v2/articles/4242/versions/2": {
-        files: all.map(({ name, id, size, md5 }) => ({
-          id,
-          name,
-          size,
-          computed_md5: md5,
-          download_url: `${base}/files/${id}`,
-        })),
-      },
+      "/v2/articles/4242/versions/2": { doi: "10.1184/R1/4242.v2", files: figshare.slice(0, 10) },
+      "/v2/articles/4242/versions/2/files": figshare.slice((query.page - 1) * 7, query.page * 7),
       "/api/datasets/:persistentId": query.persistentId === "doi:10.5072/FK2/ABC" && {
         data: { latestVersion: { files: dataverse } },
       },
@@ -238,10 +244,14 @@ export function startArchive(files) {
       "/doi/10.5281/zenodo.7": "https://zenodo.org/records/7",
       "/10.6084/m9.figshare.4242.v2": "/articles/dataset/2024/4242/2",
       "/10.5072/FK2/ABC": "/citation?persistentId=doi:10.5072/FK2/ABC",
+      "/10.1184/R1/4242": "/articles/dataset/A_portal/4242/2",
       "/10.1000/paper": "/journal/paper",
+      "/10.7554/journal.4242": "/articles/4242/2",
     };
-    if (documents[path]) return json(exchange, documents[path]);
-    if (redirects[path]) return exchange.redirect(redirects[path]);
+    // InvenioRDM says this on every reply, with quota left.
+    const quota = { "retry-after": 58, "x-ratelimit-remaining": 129 };
+    if (documents[path]) return json(exchange, documents[path], quota);
+    if (redirects[path]) return exchange.redirect(redirects[path], quota);
     const [, name] = /^\/api\/records\/(?:7|abcde-12345)\/files\/(.*)\/content$/s.exec(path) ?? [];
     const [, kind, id] = /^\/(files|assets|api\/access\/datafile)\/(\d+)$/.exec(path) ?? [];
     if (kind === "assets" && exchange.headers.accept !== "application/octet-stream") return json(exchange, {});

@@ -10,13 +10,16 @@ vi.stubEnv("no_proxy", "127.0.0.1");
 /** Each file holds its own path, so that fetching the wrong one shows. */
 export const filesAt = (...paths) => new Map(paths.map((path) => [path, testFile(`content of ${path}\n`)]));
 
-/** Lists an address to its end. The real environment's tokens are not seen. */
-export async function list(address, { include, exclude, env, fetch, ...options } = {}) {
-  const downloader = createDownloader({ retries: 0 });
+/** Lists an address to its end. The real environment's tokens are not seen. `fetch` may send a request elsewhere. */
+export async function list(address, { include, exclude, env, fetch, proxy, ...options } = {}) {
+  const downloader = createDownloader({ retries: 0, proxy });
   onCleanUp(() => downloader.close());
-  const read = (url, request) => downloader.read(url, request);
+  async function rerouted(url, { authorize, ...request }) {
+    const { headers } = (await authorize?.(url)) ?? {};
+    return downloader.read(fetch(url), { ...request, headers: { ...headers, ...request.headers } });
+  }
   const listing = await openListing(address, {
-    fetch: fetch ? (url, request) => read(fetch(url), request) : read,
+    fetch: fetch ? rerouted : downloader.read,
     filter: createFilter({ include, exclude }),
     env: { HOME: tempFolder(), ...env },
     ...options,
@@ -24,10 +27,7 @@ export async function list(address, { include, exclude, env, fetch, ...options }
   const entries = [];
   for await (const entry of listing.entries) entries.push(entry);
   entries.sort((left, right) => (left.path < right.path ? -1 : 1));
-  async function bytesOf(entry) {
-    const { url, headers } = listing.authorize(entry.url);
-    return (await read(url, { headers, maxBytes: 1e6 })).body;
-  }
+  const bytesOf = async ({ url }) => (await downloader.read(url, { authorize: listing.authorize, maxBytes: 1e6 })).body;
   const problems = listing.problems.map(({ message }) => message);
-  return { ...listing, entries, problems, paths: entries.map(({ path }) => path), bytesOf };
+  return { ...listing, entries, problems, paths: entries.map(({ path }) => path), bytesOf, downloader };
 }

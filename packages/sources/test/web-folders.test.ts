@@ -14,10 +14,11 @@ const PATHS = [
   "same/same/same/same/x",
   "sub dir/12:30 é?#.csv",
   "sub dir/deep/y",
+  "v1.2.d/page.html/z",
 ];
 
 describe.each(INDEX_SERVERS)("the index of $name", ({ program, start, showsDates }) => {
-  test.skipIf(!hasPrograms(program))(
+  test.skipIf(program && !hasPrograms(program))(
     "is listed whole, without what is beside it or a link round in a circle",
     async () => {
       const root = tempFolder();
@@ -46,7 +47,8 @@ test.each([
   ],
   ["Go", '<!doctype html>\n<pre>\n<a href="a">a</a>\n<a href="b">b</a>\n</pre>'],
 ])("the index of %s is read, and no file gets its neighbour's date", async (_, page) => {
-  const server = await startOrigin({ fallback: (exchange) => html(exchange, page) });
+  const server = await startWebFolder(filesAt("a", "b"));
+  server.route("/pub/", (exchange) => html(exchange, page));
   const { entries } = await list(server.url("/pub/"));
   expect(entries.map(({ path, version }) => [path, version])).toEqual([
     ["a", undefined],
@@ -75,7 +77,7 @@ test("links above, beside or away from the folder are never asked for", async ()
     html(exchange, `<h1>Index of /pub</h1>${links.map((link) => `<a href="${link}">x</a>`)}`),
   );
   expect((await list(server.url("/pub/"))).paths).toEqual(["a", "b"]);
-  expect([server.requests.length, other.requests.length]).toEqual([1, 0]);
+  expect([...server.requests, ...other.requests].filter(({ path }) => !/^\/pub\/([ab]\/?)?$/.test(path))).toEqual([]);
 });
 
 test.each([
@@ -85,14 +87,19 @@ test.each([
     (exchange) => html(exchange, '<title>Index of recipes</title><a href="more/">more</a>'),
     "not the index of a folder",
   ],
-  ["a redirect out of the address", (exchange) => exchange.redirect("/login/"), "leads out of the folder"],
+  ["a redirect to the top", (exchange) => exchange.redirect("/pub/"), "redirects to"],
+  ["a page that names it", (exchange) => html(exchange, "<h1>Sign in to see /pub/bad/</h1>"), "not the index"],
+  ["a file", (exchange) => exchange.reply(200, { "content-type": "application/json" }, "{}"), "not the index"],
+  ["a redirect out of the address", (exchange) => exchange.redirect("/login/"), "redirects to"],
 ])("a folder that answers with %s is a problem, and the rest is listed", async (_, answer, cause) => {
   const server = await startWebFolder(filesAt("bad/a", "good/b"));
   server.route("/pub/bad/", answer);
-  expect(await list(server.url("/pub/"))).toMatchObject({
+  const listing = await list(server.url("/pub/"));
+  expect(listing).toMatchObject({
     paths: ["good/b"],
     problems: [expect.stringContaining(cause)],
   });
+  expect(["", "good", "bad", "bad/deep"].map(listing.isListed)).toEqual([true, true, false, false]);
   expect(server.requests).toHaveLength(3);
 });
 
@@ -146,4 +153,83 @@ test("an index with no files is a problem", async () => {
   const server = await startOrigin({ fallback: (exchange) => html(exchange, "<h1>Index of /pub</h1>") });
   const { problems } = await list(server.url("/pub/"), { filter: undefined });
   expect(problems).toEqual([expect.stringContaining("There are no files")]);
+});
+
+/** Serves `pages` by their path and query, and anything else as a file. */
+const startPages = (pages) =>
+  startOrigin({
+    fallback: (exchange) =>
+      pages[exchange.target] === undefined
+        ? exchange.reply(200, { "content-type": "application/octet-stream" }, "data")
+        : html(exchange, pages[exchange.target]),
+  });
+const row = (href, label = href) => `<tr><td><a href="${href}">${label}</a><td>2021-03-04 05:06<td>4</tr>`;
+
+test.each([
+  ["rows under any title", { "/p/": `<h1>一覧</h1>${row("a") + row("s/")}`, "/p/s/": row("/p/s/b", "b") }],
+  ["a script's folders", { "/p/": row("a") + row("?dir=s", "s"), "/p/?dir=s": row("s/b", "b") + row("?dir=.", "..") }],
+  ["folders' own pages", { "/p/": row("a?raw=1", "a") + row("s/index.html", "s"), "/p/s/": row("b") }],
+  [
+    "folders that are served with no slash",
+    { "/p/": `<pre><a href="/p/a">a</a>\n<a href="/p/s">s</a></pre>`, "/p/s": row("/p/s/b", "b"), "/p/s/": row("b") },
+  ],
+  ["a file with a folder's icon", { "/p/": row("a", '<i class="folder"></i>a') + row("s/"), "/p/s/": row("b") }],
+  [
+    "numbered pages",
+    { "/p/": `${row("a")}<a href="?p=2">2</a>`, "/p/?p=2": `${row("s/")}<a href="?p=2">2</a>`, "/p/s/": row("b") },
+  ],
+  [
+    "a next page of another name",
+    { "/p/": `${row("a")}<a rel=next href="2.html">→</a>`, "/p/2.html": row("s/"), "/p/s/": row("b") },
+  ],
+])("an index of %s is listed whole", async (_, pages) => {
+  expect(await list((await startPages(pages)).url("/p/"))).toMatchObject({ paths: ["a", "s/b"], problems: [] });
+});
+
+test.each([
+  '<nav><a href="about/">About</a> <a href="blog/">Blog</a> <a href="shop/">Shop</a></nav>',
+  '<li><a href="first-post/">My first post</a> 2021-03-04<li><a href="second/">Another</a> 2021-03-05',
+])("a site's own page is no index (%#)", async (page) => {
+  await expect(list((await startPages({ "/": page })).url("/"))).rejects.toThrow("is not the index of a folder");
+});
+
+test("a next page that fails, and a row that leads elsewhere, are problems unless they are excluded", async () => {
+  const server = await startPages({
+    "/p/": row("a") + row("s/") + row("/get.php?file=b.zip", "b.zip"),
+    "/p/s/": `${row("c")}<a href="?page=2">Next</a>`,
+  });
+  const { paths, problems, isListed } = await list(server.url("/p/"));
+  expect([paths, isListed("")]).toEqual([["a"], false]);
+  expect(problems).toEqual([
+    expect.stringContaining("b.zip is in the index"),
+    expect.stringContaining("not the index"),
+  ]);
+  expect((await list(server.url("/p/"), { exclude: ["*.zip", "s"] })).problems).toEqual([]);
+});
+
+test("a folder that redirects inside the address is left out only if its files are listed anyway", async () => {
+  const server = await startWebFolder(filesAt("closed/a", "latest/a", "v2/a"));
+  server.route("/pub/latest/", (exchange) => exchange.redirect("/pub/v2/"));
+  server.route("/pub/closed/", (exchange) => exchange.redirect("/pub/login/"));
+  server.route("/pub/login/", (exchange) => html(exchange, "<h1>Sign in</h1>"));
+  const all = await list(server.url("/pub/"));
+  expect(all).toMatchObject({ paths: ["v2/a"], problems: [expect.stringContaining("/pub/login/ is not the index")] });
+  expect(["v2", "latest", "closed"].map(all.isListed)).toEqual([true, false, false]);
+  expect((await list(server.url("/pub/"), { include: ["/latest"] })).paths).toEqual(["latest/a"]);
+});
+
+test("an address with no slash can be opened as the same folder", async () => {
+  const server = await startWebFolder(filesAt("a"));
+  server.route("/pub", (exchange) => exchange.redirect("/pub/"));
+  const { id, entries } = await list(server.url("/pub/"));
+  expect(await list(server.url("/pub"), { as: "folder" })).toMatchObject({ id, entries });
+});
+
+test("of many rows that could be folders, only a sample is asked about", async () => {
+  const names = Array.from({ length: 100 }, (_, n) => `${n}.jpg`);
+  const server = await startPages({
+    "/p/": `<pre>${names.map((name) => `<a href="${name}">${name}</a>\n`).join("")}</pre>`,
+  });
+  expect((await list(server.url("/p/"))).paths).toEqual(names.sort());
+  expect(server.requests).toHaveLength(33);
 });

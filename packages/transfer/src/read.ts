@@ -34,6 +34,8 @@ export interface ReadResult {
   status: number;
   headers: Headers;
   body: Buffer;
+  /** The safe name that the server gives it. */
+  filename: string;
 }
 
 export interface RangeOptions extends ListOptions {
@@ -73,7 +75,7 @@ export class Reads {
       maxBytes,
       wantsBody: (reply) => wantsBody?.(documentOf(reply).status, documentOf(reply).headers) ?? true,
     });
-    return { ...documentOf(reply), body };
+    return { ...documentOf(reply), body, filename: reply.name() };
   }
 
   async readRange(url: string, options: RangeOptions): Promise<RangeResult> {

@@ -2,7 +2,7 @@ import { isDownloadError, printable } from "@dl/paths-errors";
 import { fileAddress, splitFileAddress } from "../file-address.js";
 import { folderOf, lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
-import type { Context, Expansion, SourceEntry } from "../source.js";
+import type { Context, Expansion, ListedEntry } from "../source.js";
 import { walk } from "../walk.js";
 import { type ListPage, listKeys, type StoredObject } from "./key-ranges.js";
 
@@ -44,7 +44,7 @@ export async function expandBucket(bucket: Bucket, { key, isObject }: Target, co
     accessHint: bucket.accessHint,
     pace: "bulk",
   });
-  const entryOf = ({ key: whole, ...fields }: StoredObject, root: string): SourceEntry => ({
+  const entryOf = ({ key: whole, ...fields }: StoredObject, root: string): ListedEntry => ({
     ...fields,
     path: whole.slice(root.length),
     key: bucket.id + whole,
@@ -74,7 +74,7 @@ export async function expandBucket(bucket: Bucket, { key, isObject }: Target, co
     );
   }
 
-  function entriesOf(objects: StoredObject[]): SourceEntry[] {
+  function entriesOf(objects: StoredObject[]): ListedEntry[] {
     for (const { key, size } of objects) {
       if (key.endsWith("/") && size)
         context.note(printable(`${key} is named like a folder, so its ${size} bytes are left out.`));

@@ -2,11 +2,11 @@
 // long listing is instead cut into a few ranges of keys, which are paged through side by side.
 import type { Filter } from "../filter.js";
 import { unreadable } from "../requests.js";
-import type { SourceEntry } from "../source.js";
+import type { ListedEntry } from "../source.js";
 import type { Found, Step } from "../walk.js";
 
 /** An entry whose `key` is still the bucket's own. */
-export type StoredObject = Omit<SourceEntry, "path">;
+export type StoredObject = Omit<ListedEntry, "path">;
 
 export interface PageQuery {
   prefix: string;
@@ -31,7 +31,7 @@ interface Keys {
   prefix: string;
   listPage: ListPage;
   filter: Filter;
-  entriesOf(objects: StoredObject[]): SourceEntry[];
+  entriesOf(objects: StoredObject[]): ListedEntry[];
 }
 
 /** The keys above `after`, up to and including `until`. */

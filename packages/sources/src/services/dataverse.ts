@@ -1,9 +1,9 @@
-import { checksumAlgorithmOf } from "@dl/paths-errors";
 import * as z from "zod/mini";
-import { ACCEPT_JSON, jsonOf, statedChecksum } from "../json.js";
+import { statedChecksum } from "../checksums.js";
+import { ACCEPT_JSON, jsonOf } from "../json.js";
 import { encodeName, folderOf, lastName } from "../paths.js";
 import { noFiles } from "../requests.js";
-import type { Context, Expansion, SourceEntry } from "../source.js";
+import type { Context, Expansion, ListedEntry } from "../source.js";
 
 const text = z.nullish(z.string());
 const File = z.object({
@@ -33,7 +33,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const { files } = "latestVersion" in data ? data.latestVersion : data;
   if (files.length === 0) throw noFiles(dataset);
 
-  const entries = files.map(({ label, directoryLabel, dataFile: file }): SourceEntry => {
+  const entries = files.map(({ label, directoryLabel, dataFile: file }): ListedEntry => {
     // A table is served converted unless the original is asked for, but its digest is the original's.
     const isTable = Boolean(file.originalFileName);
     const name = file.originalFileName || label || file.filename;
@@ -43,7 +43,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
       url: `${server}/api/access/datafile/${file.id}${isTable ? "?format=original" : ""}`,
       key: `${dataset}/${file.id}`,
       size: isTable ? file.originalFileSize : file.filesize,
-      checksum: checksumAlgorithmOf(type) && statedChecksum(value, type),
+      checksum: statedChecksum(context, value, type),
     };
   });
   return {

@@ -25,6 +25,8 @@ export async function expand(address: string, context: Context): Promise<Expansi
     }
     if (!location) break;
     url = parseHttpUrl(location, url);
+    if (/^\/articles\/(.*\/)?\d+\/?$/.test(url.pathname) && (await figshare.hasDoi(url, doi, context)))
+      return figshare.expand(url.href, context);
     const record = expandRecord(url, context);
     if (record) return record;
   }
@@ -44,7 +46,6 @@ export async function expand(address: string, context: Context): Promise<Expansi
 }
 
 function expandRecord(url: URL, context: Context): Promise<Expansion> | undefined {
-  if (/^\/articles\/(.*\/)?\d+\/?$/.test(url.pathname)) return figshare.expand(url.href, context);
   // An endpoint stands in for Zenodo itself. Any other server is the one that the resolver has named.
   const there = url.host === "zenodo.org" ? context : { ...context, endpoint: undefined };
   if (RECORD_PATH.test(url.pathname)) return zenodo.expand(url.href, there);

@@ -1,7 +1,9 @@
 import { printable, redactUrl } from "@dl/paths-errors";
 import * as z from "zod/mini";
-import { ACCEPT_JSON, jsonOf, statedChecksum } from "../json.js";
-import { malformedAddress, noFiles } from "../requests.js";
+import { statedChecksum } from "../checksums.js";
+import { ACCEPT_JSON, jsonOf } from "../json.js";
+import { FIGSHARE_LINK } from "../links.js";
+import { malformedAddress, noFiles, unreadable } from "../requests.js";
 import type { Context, Expansion } from "../source.js";
 
 const File = z.object({
@@ -12,22 +14,54 @@ const File = z.object({
   computed_md5: z.nullish(z.string()),
   is_link_only: z.optional(z.boolean()),
 });
+type File = z.infer<typeof File>;
 const Article = z.object({
+  doi: z.nullish(z.string()),
   files: z.optional(z.array(File)),
   folder_structure: z.nullish(z.record(z.string(), z.string())),
 });
 
-export async function expand(address: string, context: Context): Promise<Expansion> {
+/** An article holds only so many of its files. */
+const EMBEDDED_FILES = 10;
+const MAX_PAGES = 1000;
+
+function articleAt(link: URL, { endpoint }: Context): { server: string; number: string; url: string } {
   // A title may be a number too, but a version is a short one.
-  const [, number, version] = /\/(\d+)(?:\/(\d{1,3}))?\/?$/.exec(new URL(address).pathname) ?? [];
-  if (!number) throw malformedAddress(address, "the link to an article");
-  const server = (context.endpoint ?? "https://api.figshare.com").replace(/\/v2$/, "");
+  const [, number, version] = /\/(\d+)(?:\/(\d{1,3}))?\/?$/.exec(link.pathname) ?? [];
+  if (!number) throw malformedAddress(link.href, "the link to an article");
+  const server = (endpoint ?? "https://api.figshare.com").replace(/\/v2$/, "");
+  return { server, number, url: `${server}/v2/articles/${number}${version ? `/versions/${version}` : ""}` };
+}
+
+/** Whether a DOI that leads to `/articles/NUMBER` is Figshare's. Its portals have any host, but so have journals. */
+export async function hasDoi(link: URL, doi: string, context: Context): Promise<boolean> {
+  if (FIGSHARE_LINK.test(link.href) || doi.startsWith("10.6084/")) return true;
+  const reply = await context.fetch(articleAt(link, context).url, { ...ACCEPT_JSON, isLookup: true });
+  const unversioned = (text: string): string => text.toLowerCase().replace(/\.v\d+$/, "");
+  return reply.status === 200 && unversioned(jsonOf(reply, Article, `doi:${doi}`).doi ?? "") === unversioned(doi);
+}
+
+/** A server may give shorter pages than it is asked for, so only one with nothing new is the last. */
+async function allFiles(article: string, subject: string, context: Context): Promise<File[]> {
+  const files = new Map<number | string, File>();
+  for (let page = 1; page <= MAX_PAGES; page++) {
+    const reply = await context.fetch(`${article}/files?page=${page}&page_size=1000`, ACCEPT_JSON);
+    const known = files.size;
+    for (const file of jsonOf(reply, z.array(File), subject)) files.set(file.id ?? file.download_url, file);
+    if (files.size === known) return [...files.values()];
+  }
+  throw unreadable(subject);
+}
+
+export async function expand(address: string, context: Context): Promise<Expansion> {
+  const { server, number, url } = articleAt(new URL(address), context);
   const subject = `article ${number}`;
-  const reply = await context.fetch(
-    `${server}/v2/articles/${number}${version ? `/versions/${version}` : ""}`,
-    ACCEPT_JSON,
+  const { files: embedded = [], folder_structure: folders } = jsonOf(
+    await context.fetch(url, ACCEPT_JSON),
+    Article,
+    subject,
   );
-  const { files = [], folder_structure: folders } = jsonOf(reply, Article, subject);
+  const files = embedded.length === EMBEDDED_FILES ? await allFiles(url, subject, context) : embedded;
 
   const id = `figshare:${number}/`;
   const entries = files.flatMap((file) => {
@@ -43,7 +77,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
       url: file.download_url,
       key: id + (file.id ?? path),
       size: file.size,
-      checksum: statedChecksum(file.computed_md5, "md5"),
+      checksum: statedChecksum(context, file.computed_md5, "md5"),
     };
   });
   if (entries.length === 0) throw noFiles(subject, "Its files are under embargo, or kept elsewhere.");

@@ -1,88 +1,115 @@
-import { DownloadError, originOf, parseDownloadUrl, printable } from "@dl/paths-errors";
+import { DownloadError, isDownloadError, originOf, parseDownloadUrl, printable } from "@dl/paths-errors";
 import { createResolver, type Target } from "../ftp/links.js";
 import { MAX_DEPTH, tooLarge } from "../limits.js";
-import { restoringLogin, withoutLogin } from "../login.js";
-import { decodeName, decodePath, lastName } from "../paths.js";
-import type { Context, Expansion, FolderItem, SourceEntry } from "../source.js";
+import { withoutLogin } from "../login.js";
+import { ancestorsOf, decodeName, decodePath, lastName } from "../paths.js";
+import { fetchAs } from "../requests.js";
+import type { Context, Expansion, FolderItem, ListedEntry } from "../source.js";
 import { type Found, walk } from "../walk.js";
-
-export const authorizer = restoringLogin;
 
 interface Folder {
   /** Relative to the address and decoded, with a slash at the end unless it is empty. */
   path: string;
-  /** The same as a URL spells it, and with no link in it. */
+  /** The same as a URL spells it. Inside the address it has no link in it. */
   place: string;
-  /** The places of the folders above it. */
+  /** Where the folders above it really are. */
   above: readonly string[];
 }
+
+const NOTHING: Found = { entries: [], next: [] };
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const url = Object.assign(withoutLogin(parseDownloadUrl(address)), { hash: "" });
   const root = url.href.replace(/\/?$/, "/");
-  const authorize = authorizer(address);
-  const list = (place: string): Promise<FolderItem[]> => context.list(authorize(root + place).url);
+  const list = (place: string): Promise<FolderItem[]> => context.list(root + place);
   const top = await list("");
   const realRoot = realPathIn(top) ?? url.pathname.replace(/\/?$/, "/");
   const resolve = createResolver(realRoot, (place) => (place ? list(place) : Promise.resolve(top)));
-  const leaveOut = (path: string, reason: string): void =>
-    context.note(printable(`${path} ${reason}, and is left out.`));
+  const isListed = (place: string): boolean => ancestorsOf(decodePath(place)).every(context.filter.entersFolder);
 
-  async function visit(folder: Folder): Promise<Found> {
-    if (folder.above.length > MAX_DEPTH) throw tooLarge(printable(`${folder.path} is over ${MAX_DEPTH} folders deep.`));
-    const items = await list(folder.place);
+  /** `isLink` says that the way to it is a link whose end is not known. */
+  function enter(folder: Folder, items: FolderItem[], isLink: boolean): Found {
+    const { path, above } = folder;
+    if (above.length > MAX_DEPTH) throw tooLarge(printable(`${path} is over ${MAX_DEPTH} folders deep.`));
     // Some servers list a link as the folder that it leads to, and only say where we have arrived.
-    const real = realPathIn(items) ?? realRoot + folder.place;
-    const place = real.slice(realRoot.length);
-    if (!real.startsWith(realRoot)) leaveOut(folder.path, "leads out of the folder");
-    else if (folder.above.includes(place)) leaveOut(folder.path, "leads round in a circle");
-    else return contentsOf({ ...folder, place }, items);
-    return { entries: [], next: [] };
+    const real = realPathIn(items) ?? (isLink ? undefined : realRoot + folder.place);
+    const inside = real?.startsWith(realRoot) ? real.slice(realRoot.length) : undefined;
+    if (real && above.includes(real)) context.passOver(path, "leads round in a circle");
+    else if (isLink && inside !== undefined && isListed(inside))
+      context.passOver(path, "is a link to a folder that is listed already");
+    else if (inside === undefined && !context.followLinks) context.problem(leadsOutside(path), path);
+    else
+      return contentsOf(
+        { ...folder, place: inside ?? folder.place, above: [...above, real ?? path] },
+        items,
+        inside !== undefined,
+      );
+    return NOTHING;
   }
 
-  function contentsOf(folder: Folder, items: FolderItem[]): Found {
+  function contentsOf(folder: Folder, items: FolderItem[], isInside: boolean): Found {
     const found: Found = { entries: [], next: [] };
     for (const item of items) {
       const path = folder.path + decodeName(item.segment);
-      if (item.kind === "unknown") context.problem(unreadableLine(folder.path, item.name));
-      else if (item.kind === "link") found.next.push(() => follow(folder, item, path));
+      if (item.kind === "unknown") context.problem(unreadableLine(folder.path, item.name), folder.path);
+      else if (item.kind === "link") found.next.push(() => follow(folder, item, path, isInside));
       else if (item.segment !== "." && item.segment !== "..")
         add(found, folder, { item, place: folder.place + item.segment }, path);
     }
     return found;
   }
 
-  async function follow(folder: Folder, link: FolderItem, path: string): Promise<Found> {
+  function add({ entries, next }: Found, { above }: Folder, { item, place }: Target, path: string): void {
+    if (item.kind === "file") entries.push(entryOf(item, path, root + place));
+    else if (context.filter.entersFolder(path))
+      next.push(async () => enter({ path: `${path}/`, place: `${place}/`, above }, await list(`${place}/`), false));
+  }
+
+  async function follow(folder: Folder, link: FolderItem, path: string, isInside: boolean): Promise<Found> {
     const found: Found = { entries: [], next: [] };
     if (!context.filter.takes(path) && !context.filter.entersFolder(path)) return found;
-    const target = await resolve(folder.place, link);
-    if (!target) leaveOut(path, "is a link to nothing inside the folder");
-    else if (target.item.kind === "folder" && isListed(target.place))
-      leaveOut(path, "is a link to a folder that is listed already");
+    const target = isInside ? await resolve(folder.place, link) : undefined;
+    if (!target) return askAbout(folder, folder.place + link.segment, path);
+    if (target.item.kind === "folder" && isListed(target.place))
+      context.passOver(path, "is a link to a folder that is listed already");
     else add(found, folder, target, path);
     return found;
   }
 
-  function isListed(place: string): boolean {
-    return place === "" || context.filter.entersFolder(decodePath(place));
-  }
-
-  function add({ entries, next }: Found, folder: Folder, { item, place }: Target, path: string): void {
-    if (item.kind === "file") entries.push(entryOf(item, path, root + place));
-    else if (context.filter.entersFolder(path)) {
-      next.push(() => visit({ path: `${path}/`, place: `${place}/`, above: [...folder.above, folder.place] }));
-    }
+  /** Only the server knows whether a link that leaves the folder leads to anything. */
+  async function askAbout(folder: Folder, place: string, path: string): Promise<Found> {
+    const items = await list(`${place}/`).catch(ifMissing);
+    if (items)
+      return context.filter.entersFolder(path)
+        ? enter({ ...folder, path: `${path}/`, place: `${place}/` }, items, true)
+        : NOTHING;
+    if (!context.filter.takes(path)) return NOTHING;
+    const file = await fetchAs(context, root + place, { method: "HEAD", wantsBody: () => false }).catch(ifMissing);
+    if (!file) context.passOver(path, "is a link to nothing");
+    else if (context.followLinks) return { entries: [{ path, url: root + place, key: root + place }], next: [] };
+    else context.problem(leadsOutside(path), folder.path);
+    return NOTHING;
   }
 
   return {
     id: root,
     name: decodeName(lastName(url.pathname)) || url.hostname,
     origin: originOf(url),
-    batches: walk(contentsOf({ path: "", place: "", above: [] }, top), context),
+    batches: walk(contentsOf({ path: "", place: "", above: [realRoot] }, top, true), context),
   };
 }
 
-function entryOf({ size, modified }: FolderItem, path: string, url: string): SourceEntry {
+function ifMissing(error: unknown): undefined {
+  if (!isDownloadError(error) || error.code !== "not_found") throw error;
+}
+
+function leadsOutside(path: string): DownloadError {
+  return new DownloadError("validation", printable(`${path} is a link to elsewhere on the server, and is left out.`), {
+    hint: "Add --follow-links to fetch it, or leave it out with --exclude.",
+  });
+}
+
+function entryOf({ size, modified }: FolderItem, path: string, url: string): ListedEntry {
   // A listing's size may be that of another moment, so it is not held against the file.
   return { path, url, key: url, sizeHint: size, version: modified && `${size} ${modified}`, isVersionRough: true };
 }

@@ -1,8 +1,10 @@
 import * as z from "zod/mini";
-import { jsonOf, statedChecksum } from "../json.js";
+import { statedChecksum } from "../checksums.js";
+import { jsonOf, messageIn } from "../json.js";
 import { decodeName, encodeName, lastName } from "../paths.js";
-import { bearer, fetchAs, headersFor, malformedAddress, noFiles, refusal } from "../requests.js";
-import type { Authorize, Context, Expansion, Settings } from "../source.js";
+import { fetchAs, malformedAddress, noFiles, refusal } from "../requests.js";
+import type { Access, Authorize, Context, Expansion, Settings } from "../source.js";
+import { sendingToken } from "../tokens.js";
 
 const PUBLIC_API = "https://api.github.com";
 const Release = z.object({
@@ -19,23 +21,28 @@ const Release = z.object({
   ),
 });
 
-export function authorizer(_address: string, settings: Settings): Authorize {
-  const { api, token } = serverOf(settings);
+export function authorizer(_address: string, access: Access): Authorize {
+  const { api, token, variable } = serverOf(access);
   // Without this Accept, an asset's API URL gives its description.
-  return headersFor(api, { ...bearer(token), accept: "application/octet-stream" });
+  return sendingToken([api], { token, place: variable }, access, { accept: "application/octet-stream" });
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const [, repo, only, tag] = /^gh:\/\/([\w.-]+\/[\w.-]+)(?:\/([^/@]*))?(?:@(.+))?$/i.exec(address) ?? [];
   if (!repo) throw malformedAddress(address, "gh://owner/repo[/asset][@tag]");
-  const { api, token, variable } = serverOf(context);
+  const { api, variable } = serverOf(context);
   const accessHint = `For a private repository, or a higher rate limit, set ${variable}.`;
   const release = `${api}/repos/${repo}/releases/${tag ? `tags/${encodeName(tag)}` : "latest"}`;
-  const reply = await fetchAs(authorizer(address, context), release, context, {
+  const reply = await fetchAs(context, release, {
     headers: { accept: "application/vnd.github+json" },
   });
-  if (reply.status !== 200) throw refusal(reply, address, { hint: `Check that it has such a release. ${accessHint}` });
+  if (reply.status !== 200)
+    throw refusal(reply, address, {
+      detail: messageIn(reply),
+      hint: `Check that it has such a release. ${accessHint}`,
+    });
 
+  const hasToken = "authorization" in (await context.authorize(release)).headers;
   const id = `gh://${repo}/`;
   const { tag_name: pinned = tag, assets: all } = jsonOf(reply, Release, address);
   const assets = all.filter(
@@ -45,11 +52,11 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const entries = assets.map(({ name, size, url, browser_download_url: link, digest }) => ({
     path: name,
     // The link is not rate-limited, but only the API takes a token.
-    url: (token && url) || link,
+    url: (hasToken && url) || link,
     key: id + name,
-    address: token ? `${id}${encodeName(name)}${pinned ? `@${pinned}` : ""}` : undefined,
+    address: hasToken ? `${id}${encodeName(name)}${pinned ? `@${pinned}` : ""}` : undefined,
     size,
-    checksum: statedChecksum(digest),
+    checksum: statedChecksum(context, digest),
     // An asset cannot be changed, only replaced by one with another number.
     version: url,
   }));

@@ -1,10 +1,12 @@
 import * as z from "zod/mini";
 import { expandBucket, parseBucketAddress } from "../buckets/bucket.js";
 import type { Page, PageQuery, StoredObject } from "../buckets/key-ranges.js";
-import { jsonOf, statedChecksum } from "../json.js";
+import { statedChecksum } from "../checksums.js";
+import { jsonOf, messageIn } from "../json.js";
 import { encodeName } from "../paths.js";
-import { bearer, fetchAs, headersFor, refusal, serverAt } from "../requests.js";
-import type { Authorize, Context, Expansion, Settings } from "../source.js";
+import { fetchAs, refusal, serverAt } from "../requests.js";
+import type { Access, Authorize, Context, Expansion, Settings } from "../source.js";
+import { sendingToken } from "../tokens.js";
 
 const text = z.optional(z.string());
 const Item = z.object({
@@ -24,14 +26,14 @@ const FIELDS = `items(${Object.keys(Item.shape)}),prefixes,nextPageToken`;
 const ACCESS_HINT =
   "For a private bucket, set CLOUDSDK_AUTH_ACCESS_TOKEN to what `gcloud auth print-access-token` prints.";
 
-export function authorizer(_address: string, settings: Settings): Authorize {
-  return headersFor(serverOf(settings), bearer(settings.env.CLOUDSDK_AUTH_ACCESS_TOKEN?.trim()));
+export function authorizer(_address: string, access: Access): Authorize {
+  const place = "CLOUDSDK_AUTH_ACCESS_TOKEN";
+  return sendingToken([serverOf(access)], { token: access.env[place]?.trim(), place }, access);
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const { bucket, ...target } = parseBucketAddress(address);
   const server = serverOf(context);
-  const authorize = authorizer(address, context);
   const subject = `gs://${bucket}/${target.key}`;
   const unlisted = (name: string): StoredObject => ({
     key: name,
@@ -49,15 +51,16 @@ export async function expand(address: string, context: Context): Promise<Expansi
     return {
       ...object,
       size: Number(size),
-      checksum: statedChecksum(md5Hash, "md5") ?? statedChecksum(crc32c, "crc32c"),
+      checksum: statedChecksum(context, md5Hash, "md5") ?? statedChecksum(context, crc32c, "crc32c"),
     };
   }
 
   async function listPage({ prefix, after, token, isShallow }: PageQuery): Promise<Page> {
     const fields = { prefix, startOffset: after, pageToken: token, delimiter: isShallow && "/", fields: FIELDS };
     const query = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}=${encodeName(value)}` : []));
-    const reply = await fetchAs(authorize, `${server}/storage/v1/b/${bucket}/o?${query.join("&")}`, context);
-    if (reply.status === 401 || reply.status === 403) throw refusal(reply, subject, { hint: ACCESS_HINT });
+    const reply = await fetchAs(context, `${server}/storage/v1/b/${bucket}/o?${query.join("&")}`);
+    if (reply.status === 401 || reply.status === 403)
+      throw refusal(reply, subject, { detail: messageIn(reply), hint: ACCESS_HINT });
     const { items = [], prefixes = [], nextPageToken } = jsonOf(reply, Objects, subject);
     return { objects: items.map(objectOf), folders: prefixes, token: nextPageToken || undefined };
   }
@@ -79,5 +82,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
 }
 
 function serverOf({ endpoint, env }: Settings): string {
-  return endpoint ?? serverAt(env.STORAGE_EMULATOR_HOST || "https://storage.googleapis.com");
+  // Google's client for Go takes an emulator's host with no scheme, so it is often set that way.
+  const emulator = env.STORAGE_EMULATOR_HOST?.trim().replace(/^(?!\w+:\/\/)(?=.)/, "http://");
+  return endpoint ?? serverAt(emulator || env.API_ENDPOINT_OVERRIDE || "https://storage.googleapis.com");
 }

@@ -1,42 +1,76 @@
-import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
-import { type DownloadError, expandHome, parseChecksum } from "@dl/paths-errors";
-import * as z from "zod/mini";
-import { fileAddress } from "../file-address.js";
-import { type HubAddress, parseHubAddress } from "../hub-address.js";
-import { jsonOf } from "../json.js";
-import { encodeName, encodePath, folderOf, lastName } from "../paths.js";
-import { bearer, fetchAs, headersFor, noFiles, refusal, serverAt, unreadable } from "../requests.js";
-import type { Authorize, Context, Expansion, Reply, Repository, Settings, SourceEntry } from "../source.js";
+import { isDownloadError } from "@dl/paths-errors";
+import { createFilter } from "../filter.js";
+import { parseHubAddress } from "../hub/address.js";
+import { pickQuantisation } from "../hub/quantisation.js";
+import { type Item, type Page, type PinnedRepo, pin } from "../hub/repository.js";
+import { hubOf } from "../hub/token.js";
+import { folderOf, lastName } from "../paths.js";
+import { noFiles } from "../requests.js";
+import type { Context, Expansion, ListedEntry } from "../source.js";
 import { type Found, type Step, walk } from "../walk.js";
 
-const Revision = z.object({ sha: z.string().check(z.regex(/^\w+$/)), gated: z.optional(z.unknown()) });
-const Item = z.object({
-  type: z.string(),
-  path: z.string(),
-  size: z.optional(z.number()),
-  oid: z.optional(z.string()),
-  lfs: z.nullish(z.object({ oid: z.string() })),
-});
-type Item = z.infer<typeof Item>;
-
-interface Page {
-  items: Item[];
-  next: (() => Promise<Page>) | undefined;
-}
+export { authorizer } from "../hub/token.js";
 
 /** The hub allows 500 API requests in five minutes, so only this many folders are worth a request each. */
 const MAX_SEPARATE_FOLDERS = 32;
 
-export function authorizer(_address: string, settings: Settings): Authorize {
-  return headersFor(hubOf(settings), bearer(tokenOf(settings.env)));
+interface Tree {
+  /** What entries' paths are relative to: empty, or ending in a slash. */
+  root: string;
+  isSingleFile: boolean;
+  batches: Expansion["batches"];
 }
 
 export async function expand(text: string, context: Context): Promise<Expansion> {
   const address = parseHubAddress(text, context.revision);
-  const { path } = address;
+  const { type, id, revision, path, mayBeGlob, quantisation } = address;
   const repo = await pin(address, context);
+  const subject = `${repo.id}${quantisation ? `:${quantisation}` : ""}/${path}`;
+  const { root, isSingleFile, batches } = await (mayBeGlob ? treeOfGlob : treeAt)(path, repo, context);
+
+  async function* picked(tag: string): AsyncIterable<ListedEntry[]> {
+    const all: ListedEntry[] = [];
+    for await (const batch of batches) all.push(...batch);
+    yield pickQuantisation(all, tag, subject);
+  }
+  return {
+    id: subject,
+    name: lastName((isSingleFile ? path : root) || id),
+    origin: new URL(hubOf(context)).origin,
+    isSingleFile,
+    pace: "bulk",
+    revision: repo.commit,
+    repository: { type, id, revision, folder: root },
+    accessHint: repo.accessHint,
+    batches: quantisation ? picked(quantisation) : batches,
+  };
+}
+
+/** The files that a glob matches, named from the last folder before it. A path that exists as typed is no glob. */
+async function treeOfGlob(glob: string, repo: PinnedRepo, context: Context): Promise<Tree> {
+  try {
+    if (!glob.includes("*")) return await treeAt(glob, repo, context);
+  } catch (error) {
+    if (!isDownloadError(error) || error.code !== "not_found") throw error;
+  }
+  const folder = folderOf(glob.slice(0, glob.search(/[*?[{]/)));
+  const matcher = createFilter({ include: [`/${glob.slice(folder.length)}`] });
+  const entersFolder = (path: string): boolean => matcher.entersFolder(path) && context.filter.entersFolder(path);
+  const tree = await treeAt(folder.slice(0, -1), repo, { ...context, filter: { ...context.filter, entersFolder } });
+
+  async function* batches(): AsyncIterable<ListedEntry[]> {
+    let count = 0;
+    for await (const batch of tree.batches) {
+      const matches = batch.filter(({ path }) => matcher.takes(path));
+      count += matches.length;
+      yield matches;
+    }
+    if (count === 0) throw noFiles(`${repo.id}/${glob}`, "A * stays within one folder, and ** reaches into all.");
+  }
+  return { ...tree, batches: batches() };
+}
+
+async function treeAt(path: string, repo: PinnedRepo, context: Context): Promise<Tree> {
   const inside = await repo.page(path, true);
   const isSingleFile = path !== "" && inside.items.every((item) => item.path === path);
   const root = isSingleFile ? folderOf(path) : path && `${path}/`;
@@ -45,7 +79,7 @@ export async function expand(text: string, context: Context): Promise<Expansion>
   await repo.checkAccess(first.items);
 
   const isEntered = (item: Item): boolean => context.filter.entersFolder(item.path.slice(root.length));
-  const entriesOf = (items: Item[]): SourceEntry[] => items.filter(isFile).map((item) => repo.entry(item, root));
+  const entriesOf = (items: Item[]): ListedEntry[] => items.filter(isFile).map((item) => repo.entry(item, root));
 
   function whole(folder: string, page: Page): Found {
     const folders = page.items.filter((item) => !isFile(item));
@@ -71,99 +105,7 @@ export async function expand(text: string, context: Context): Promise<Expansion>
     return { entries: entriesOf(children), next: next ? [...steps, async () => level(folder, await next())] : steps };
   }
 
-  return {
-    id: `${repo.id}/${path}`,
-    name: lastName(path || address.repo),
-    origin: new URL(hubOf(context)).origin,
-    isSingleFile,
-    pace: "bulk",
-    revision: repo.commit,
-    repository: {
-      type: address.kind.slice(0, -1) as Repository["type"],
-      id: address.repo,
-      revision: address.revision,
-      folder: root,
-    },
-    accessHint: repo.accessHint,
-    batches: walk(whole(path, first), context),
-  };
-}
-
-/** A repository at one commit. */
-interface PinnedRepo {
-  id: string;
-  commit: string;
-  accessHint: string;
-  /** Empty for a path that is not a folder. */
-  page(folder: string, isRecursive: boolean): Promise<Page>;
-  entry(item: Item, root: string): SourceEntry;
-  /** A gated repository lists its files to anyone. This fails once, rather than for each of them. */
-  checkAccess(items: Item[]): Promise<void>;
-}
-
-async function pin({ kind, repo, revision }: HubAddress, context: Context): Promise<PinnedRepo> {
-  const hub = hubOf(context);
-  const authorize = authorizer("", context);
-  const prefixed = kind === "models" ? repo : `${kind}/${repo}`;
-  const [id, api] = [`hf://${prefixed}`, `${hub}/api/${kind}/${repo}`];
-  const accessHint = `If it is gated, accept its terms at ${hub}/${prefixed}. If it is gated or private, set HF_TOKEN to a token that can read it.`;
-  const refused = (reply: Reply): DownloadError => {
-    const isRevision = reply.headers.get("x-error-code") === "RevisionNotFound";
-    const hint = isRevision
-      ? "Check the revision after the @."
-      : `Check the name${kind === "models" ? ", which starts with datasets/ for a dataset" : ""}. ${accessHint}`;
-    return refusal(reply, id, {
-      detail: reply.headers.get("x-error-message") ?? reply.headers.get("x-error-code"),
-      hint,
-    });
-  };
-
-  // Without `expand` the reply names every file. A space has no `gated` to ask for.
-  const fields = kind === "spaces" ? "expand=sha" : "expand=sha&expand=gated";
-  const pinned = await fetchAs(authorize, `${api}/revision/${encodeName(revision)}?${fields}`, context);
-  if (pinned.status !== 200) throw refused(pinned);
-  const { sha, gated } = jsonOf(pinned, Revision, id);
-  const urlOf = (path: string): string => `${hub}/${prefixed}/resolve/${sha}/${encodePath(path)}`;
-
-  async function pageAt(url: string, query: string, seen: Set<string>): Promise<Page> {
-    if (seen.has(query)) throw unreadable(id);
-    const reply = await fetchAs(authorize, url + query, context);
-    if (reply.status === 404 && seen.size === 0 && !url.endsWith(sha)) return { items: [], next: undefined };
-    if (reply.status !== 200) throw refused(reply);
-    // Only the link's query is used, since a mirror may name the real hub in it.
-    const link = /<[^>?]*(\?[^>]*)?>[^,<]*\brel="?next\b/.exec(reply.headers.get("link") ?? "");
-    return {
-      items: jsonOf(reply, z.array(Item), id),
-      next: link ? () => pageAt(url, link[1] ?? "", seen.add(query)) : undefined,
-    };
-  }
-
-  return {
-    id,
-    commit: sha,
-    accessHint,
-    page: (folder, isRecursive) =>
-      pageAt(`${api}/tree/${sha}${folder && `/${encodeName(folder)}`}`, `?recursive=${isRecursive}`, new Set()),
-    entry(item, root) {
-      const { path, size, oid, lfs } = item;
-      const checksum = isMasked(item) ? undefined : parseChecksum(lfs?.oid ?? oid ?? "", lfs ? "sha256" : "git-sha1");
-      return {
-        path: path.slice(root.length),
-        url: urlOf(path),
-        key: `${id}/${path}`,
-        address: encodePath(path) === path ? `${id}@${sha}/${path}` : fileAddress(`${id}@${sha}`, path),
-        size,
-        checksum,
-        version: checksum ? undefined : sha,
-      };
-    },
-    async checkAccess(items) {
-      const file = items.find(({ lfs }) => lfs);
-      if (!file || !(gated || isMasked(file))) return;
-      const reply = await fetchAs(authorize, urlOf(file.path), context, { method: "HEAD", followRedirects: false });
-      if (reply.status === 401 || reply.status === 403) throw refused(reply);
-    },
-  };
+  return { root, isSingleFile, batches: walk(whole(path, first), context) };
 }
 
 async function findFile(path: string, first: Page): Promise<Page | undefined> {
@@ -176,14 +118,3 @@ async function findFile(path: string, first: Page): Promise<Page | undefined> {
 
 const isFile = (item: Item): boolean => item.type === "file";
 const isChild = (folder: string, item: Item): boolean => folderOf(item.path) === (folder && `${folder}/`);
-const isMasked = (item: Item): boolean => item.lfs?.oid.includes("*") ?? false;
-
-function hubOf({ endpoint, env }: Settings): string {
-  return endpoint ?? serverAt(env.HF_ENDPOINT || "https://huggingface.co");
-}
-
-function tokenOf(env: NodeJS.ProcessEnv): string | undefined {
-  const cache = env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache");
-  const file = expandHome(env.HF_TOKEN_PATH || join(env.HF_HOME || join(cache, "huggingface"), "token"));
-  return (env.HF_TOKEN || env.HUGGING_FACE_HUB_TOKEN || (existsSync(file) ? readFileSync(file, "utf8") : "")).trim();
-}

@@ -1,10 +1,10 @@
 import { originOf, parseDownloadUrl } from "@dl/paths-errors";
-import { restoringLogin, withoutLogin } from "../login.js";
+import { withoutLogin } from "../login.js";
 import { ancestorsOf, decodePath, lastName } from "../paths.js";
-import { serviceSchemeOf } from "../registry.js";
 import { malformedAddress, noFiles } from "../requests.js";
+import { serviceSchemeOf } from "../schemes.js";
 import { expandSeries, splitSeries } from "../series.js";
-import type { Authorize, Context, Expansion, Settings, Source, SourceEntry } from "../source.js";
+import type { Access, Authorize, Context, Expansion, ListedEntry, Settings, Source } from "../source.js";
 
 const BATCH = 1000;
 
@@ -13,7 +13,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const paths = expandSeries(pattern);
   if (needsListing(address)) return pickFrom(folder, pattern, paths, context);
   const base = withoutLogin(parseDownloadUrl(folder));
-  function* batches(): Iterable<SourceEntry[]> {
+  function* batches(): Iterable<ListedEntry[]> {
     for (let start = 0; start < paths.length; start += BATCH) {
       yield paths.slice(start, start + BATCH).map((path) => {
         const url = base.href + path + query;
@@ -25,11 +25,9 @@ export async function expand(address: string, context: Context): Promise<Expansi
   return { id: base.href + pattern, name, origin: originOf(base), batches: batches() };
 }
 
-export async function authorizer(address: string, settings: Settings): Promise<Authorize | undefined> {
+export async function authorizer(address: string, access: Access): Promise<Authorize | undefined> {
   const [folder] = splitSeries(address);
-  return needsListing(address)
-    ? (await sourceOf(folder, settings)).authorizer?.(folder, settings)
-    : restoringLogin(folder);
+  return needsListing(address) ? (await sourceOf(folder, access)).authorizer?.(folder, access) : undefined;
 }
 
 /** Folders have to be listed, and a service's listing is where its digests come from. */
@@ -53,7 +51,7 @@ async function pickFrom(folder: string, pattern: string, paths: string[], contex
   const source = await sourceOf(folder, context);
   const whole = await source.expand(folder, { ...context, filter: { ...context.filter, entersFolder } });
 
-  async function* batches(): AsyncIterable<SourceEntry[]> {
+  async function* batches(): AsyncIterable<ListedEntry[]> {
     const unseen = new Set([...members].filter(context.filter.takes));
     for await (const batch of whole.batches) {
       const wanted = batch.filter(({ path }) => memberOf(path) !== undefined);

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { ACCEPT_JSON, jsonOf, statedChecksum } from "../json.js";
+import { statedChecksum } from "../checksums.js";
+import { ACCEPT_JSON, jsonOf } from "../json.js";
 import { RECORD_PATH } from "../links.js";
 import { encodeName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
@@ -35,7 +36,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     url: `${folder}/${encodeName(key)}/content`,
     key: id + key,
     size,
-    checksum: statedChecksum(checksum),
+    checksum: statedChecksum(context, checksum),
   }));
   return { id, name: `zenodo-${number}`, origin: new URL(server).origin, accessHint: ACCESS_HINT, batches: [entries] };
 }

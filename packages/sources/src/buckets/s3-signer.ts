@@ -1,0 +1,43 @@
+import aws4 from "aws4";
+import { anonymous } from "../requests.js";
+import type { Access, Authorization, Authorize } from "../source.js";
+import type { AwsKeys } from "./aws-keys.js";
+import type { AwsSettings } from "./aws-settings.js";
+
+/** The most that S3 allows, so that a slow clock does no harm. */
+const SIGNATURE_SECONDS = 7 * 24 * 3600;
+const BAD_KEYS = /InvalidAccessKeyId|InvalidToken|ExpiredToken/;
+export const KEYS_REFUSED = "The AWS keys were refused, so the run goes on without them.";
+
+/** A URL that needs a signature names its region in its fragment, so that a stored one can be signed later. */
+export function signer({ keys, endpoint }: AwsSettings, access: Access): Authorize {
+  const server = endpoint === undefined ? undefined : new URL(endpoint);
+  let isDropped = false;
+  function onRefused({ reason = "" }: { reason: string | undefined }): boolean {
+    if (!BAD_KEYS.test(reason)) return false;
+    if (!isDropped) access.note(KEYS_REFUSED);
+    isDropped = true;
+    return true;
+  }
+  return (text) => {
+    const [url = "", region] = text.split("#");
+    const { origin, protocol, host, pathname, search } = new URL(url);
+    const isOwn = server
+      ? protocol === server.protocol && `.${host}`.endsWith(`.${server.host}`)
+      : /^https:.*\.amazonaws\.com(\.cn)?$/.test(origin);
+    if (!isOwn) return anonymous(url);
+    // S3 states an object's checksum, the only digest of one that was uploaded in parts, only when it is asked to.
+    const headers: Record<string, string> = /^(\?versionId=[^&]*)?$/.test(search)
+      ? { "x-amz-checksum-mode": "ENABLED" }
+      : {};
+    if (!keys || !region || isDropped) return { url, headers };
+    const path = `${pathname}${search ? `${search}&` : "?"}X-Amz-Expires=${SIGNATURE_SECONDS}`;
+    const sign = (found: AwsKeys): Authorization => ({
+      url: origin + aws4.sign({ host, path, headers, service: "s3", region, signQuery: true }, found).path,
+      headers,
+      onRefused,
+    });
+    const found = keys();
+    return found instanceof Promise ? found.then(sign) : sign(found);
+  };
+}
