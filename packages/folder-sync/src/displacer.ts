@@ -8,7 +8,7 @@ import type { OldFile } from "@dl/transfer";
 import { hasStamp, standingOf } from "./decision.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder } from "./folder.js";
-import { RECORD_FOLDER, removeIfEmpty } from "./paths.js";
+import { linkTargetOf, RECORD_FOLDER, removeIfEmpty } from "./paths.js";
 import { digestOf, keyOf } from "./record/keys.js";
 import type { Unlisted } from "./unlisted.js";
 
@@ -89,6 +89,7 @@ export class Displacer {
 
   async #isOwn(path: string, stats: Stats): Promise<boolean> {
     const recorded = this.folder.record.get(path);
+    if (stats.isSymbolicLink()) return linkTargetOf(this.folder.absolute(path)) === recorded?.link;
     if (!recorded || recorded.adopted || !stats.isFile()) return false;
     if (recorded.spoiled?.ctimeMs === stats.ctimeMs && hasStamp(stats, recorded.spoiled)) return true;
     if (stats.size !== recorded.size) return false;

@@ -1,5 +1,6 @@
-import { readdirSync, rmdirSync } from "node:fs";
-import { errnoOf } from "@dl/paths-errors";
+import { readdirSync, readlinkSync, rmdirSync } from "node:fs";
+import { sep } from "node:path";
+import { errnoOf, lstatOf } from "@dl/paths-errors";
 import { isRecordName, RECORD_FOLDER } from "@dl/resolve";
 
 export { RECORD_FOLDER };
@@ -25,6 +26,11 @@ export function listFolder(folder: string): string[] {
     if (["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return [];
     throw error;
   }
+}
+
+/** With forward slashes. Undefined for anything but a link. */
+export function linkTargetOf(path: string): string | undefined {
+  return lstatOf(path)?.isSymbolicLink() ? readlinkSync(path).replaceAll(sep, "/") : undefined;
 }
 
 /** Says whether it did. */

@@ -2,14 +2,17 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
 import { isInUse, waitUntilFree } from "@dl/part-writer";
 import { toDownloadError } from "@dl/paths-errors";
+import { archiveFormatOf } from "@dl/resolve";
 import type { OldFile } from "@dl/transfer";
 import { Actions } from "./actions/actions.js";
+import type { ArchiveAttempt, Archives } from "./archives/archives.js";
 import { Backlog } from "./backlog.js";
 import { Comparisons } from "./comparisons.js";
 import { decide } from "./decision.js";
 import { Displacer } from "./displacer.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
+import { keyOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
 import type { SyncInProgress } from "./record/unfinished.js";
 import { Recorder, type Result } from "./recorder.js";
@@ -23,6 +26,8 @@ export interface FolderSyncOptions<E> extends TransferOptions<E> {
   action?: { command: string; stdoutIsTaken?: boolean };
   /** The sync that an entry is part of, which keeps on disk that the entry is wanted until it is in place. */
   syncOf?: (entry: E) => SyncInProgress | undefined;
+  /** Whether an entry stands in a path's way, which an archive's member then leaves to it. */
+  isEntryPath?: (path: string) => boolean;
   /** Give the downloader the same one. */
   signal?: AbortSignal;
   onEvent?: (event: SyncEvent<E>) => void;
@@ -44,6 +49,8 @@ export class FolderSync<E extends Entry = Entry> {
    * behind a link, which may lead to another's place. Undefined once it is too late.
    */
   #blocked: E[] | undefined = [];
+  /** Loaded for the first archive. */
+  #archives: Promise<Archives<E>> | undefined;
   #isHalted = false;
   #added = 0;
   #hasToldOfMissed = false;
@@ -78,7 +85,8 @@ export class FolderSync<E extends Entry = Entry> {
 
   #queue(entry: E): Promise<void> | undefined {
     const { url } = entry;
-    this.#backlog.push(url.slice(0, url.indexOf("/", "https://".length)), entry);
+    if (this.#mayBeArchive(entry)) void this.#unpack(entry);
+    else this.#backlog.push(url.slice(0, url.indexOf("/", "https://".length)), entry);
     return ++this.#added % ENTRIES_A_TURN === 0 ? nextTurn().then(() => this.#backlog.hasRoom()) : undefined;
   }
 
@@ -90,23 +98,30 @@ export class FolderSync<E extends Entry = Entry> {
     // No deletion will follow that could clear an entry's way.
     this.#blocked = undefined;
     this.#comparisons.consider(entry);
-    return this.#work(entry, signal);
+    return this.#mayBeArchive(entry) ? this.#unpack(entry, signal) : this.#work(entry, signal);
   }
 
   /** Waits for the entries that have been added so far. */
-  settle(): Promise<void> {
+  async settle(): Promise<void> {
     this.#comparisons.tell();
-    return this.#backlog.isEmpty();
+    await this.#backlog.isEmpty();
+    await (await this.#archives)?.ended();
   }
 
-  /** Waits for every entry and action, and deletes what is `unlisted` unless the run was stopped. */
-  async finish(unlisted: () => Iterable<Unlisted> = () => []): Promise<void> {
+  /** Once settled: whether there were archives, all sound, and not one of them had a member to give. */
+  async foundNoMembers(): Promise<boolean> {
+    return (await this.#archives)?.areAllEmpty ?? false;
+  }
+
+  /** Waits for every entry and action, and unless the run was stopped, deletes what is `unlisted` or gone from its archive. */
+  async finish(unlisted?: () => Iterable<Unlisted>): Promise<void> {
     await this.settle();
-    for (const file of this.isStopped ? [] : unlisted()) if (!this.isStopped) await this.#displacer.delete(file);
+    const doomed = unlisted && !this.isStopped ? [...unlisted(), ...((await this.#archives)?.dropped() ?? [])] : [];
+    for (const file of doomed) if (!this.isStopped) await this.#displacer.delete(file);
     const blocked = this.#blocked ?? [];
     this.#blocked = undefined;
     for (const entry of blocked) await this.#queue(entry);
-    await this.#backlog.isEmpty();
+    await this.settle();
     await this.#actions?.finish();
   }
 
@@ -129,11 +144,36 @@ export class FolderSync<E extends Entry = Entry> {
     this.#emit({ type: "note", message });
   }
 
-  async #work(entry: E, signal = this.options.signal): Promise<void> {
+  #mayBeArchive(entry: E): boolean {
+    const named = entry.unpack && this.folder.named(entry);
+    return entry.unpack !== undefined && (!named || archiveFormatOf(named.path) !== undefined);
+  }
+
+  async #unpack(entry: E, signal = this.options.signal): Promise<void> {
+    this.#archives ??= import("./archives/archives.js").then(
+      ({ Archives }) =>
+        new Archives<E>({
+          folder: this.folder,
+          transfers: this.#transfers,
+          displacer: this.#displacer,
+          recorder: this.#recorder,
+          emit: this.#emit,
+          act: this.#actions && ((archive, file) => this.#act(archive, file)),
+          isEntryPath: this.options.isEntryPath,
+        }),
+    );
+    await (await this.#archives).add(entry, signal ?? new AbortController().signal, (attempt) => {
+      const named = this.folder.named(entry);
+      if (named) this.options.syncOf?.(entry)?.takeOn(named, keyOf(entry));
+      return this.#work(entry, signal, attempt);
+    });
+  }
+
+  async #work(entry: E, signal = this.options.signal, unpack?: () => Promise<ArchiveAttempt<E>>): Promise<void> {
     const isStopped = (): boolean => this.isStopped || !!signal?.aborted;
     try {
       while (!isStopped()) {
-        const attempt = await this.#attempt(entry, signal);
+        const attempt = await (unpack ? unpack() : this.#attempt(entry, signal));
         if (!attempt) return;
         const { outcome, transfer } = attempt;
         if (!("error" in outcome && isInUse(outcome.error))) return this.#conclude(attempt, signal);
@@ -187,7 +227,10 @@ export class FolderSync<E extends Entry = Entry> {
     else if (standing === "untouched") this.#act(entry, recorded);
   }
 
-  #conclude({ entry, sighting, transfer, outcome }: Attempt<E>, signal: AbortSignal | undefined): void {
+  #conclude(
+    { entry, sighting, transfer, outcome, isRecorded }: NonNullable<ArchiveAttempt<E>>,
+    signal: AbortSignal | undefined,
+  ): void {
     if ("error" in outcome && outcome.error === ALREADY_CONSUMED) {
       this.#emit({ type: "withdrawn", transfer });
       return this.#keep(entry, { ...sighting, decision: "keep" });
@@ -199,7 +242,7 @@ export class FolderSync<E extends Entry = Entry> {
         this.#blocked.push(entry);
         return this.#emit({ type: "withdrawn", transfer });
       }
-    } else if (outcome.status === "downloaded" || !this.folder.options.skipExisting) {
+    } else if (!isRecorded && (outcome.status === "downloaded" || !this.folder.options.skipExisting)) {
       // Another run may have fetched it and run its action meanwhile.
       if (this.#actions) this.folder.record.refresh();
       this.accept(entry, outcome, sighting);

@@ -1,6 +1,6 @@
 import type { Entry } from "@dl/manifest";
 import { DownloadError } from "@dl/paths-errors";
-import type { Downloader, FinishedFile, Job, Outcome, Transfer } from "@dl/transfer";
+import type { Downloader, FinishedFile, Job, Outcome, RangeOptions, RangeResult, Transfer } from "@dl/transfer";
 import type { Displacer } from "./displacer.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
@@ -9,9 +9,17 @@ export type JobExtras = Partial<
   Pick<Job, "url" | "headers" | "authorize" | "resume" | "priority" | "allowHtml" | "allowMetalink">
 >;
 
+interface RangeSource<E> {
+  /** Without it, a zip is always fetched whole, and unpacked afterwards. */
+  readRange(url: string, options: RangeOptions, entry: E): Promise<RangeResult>;
+}
+
+/** Reads a range of one entry's file. */
+export type ReadRange = (range: Pick<RangeOptions, "start" | "end" | "version">) => Promise<RangeResult>;
+
 export interface TransferOptions<E> {
   /** Each job's `context` is its entry. */
-  downloader: Pick<Downloader, "add">;
+  downloader: Pick<Downloader, "add"> & Partial<RangeSource<E>>;
   /** What a job gets besides its entry's own fields, such as a token or `resume`. Asked just before it is added. */
   prepareJob?: (entry: E) => JobExtras;
   /** Report a different file as a `conflict`, rather than replace it. */
@@ -44,6 +52,19 @@ export class Transfers<E extends Entry> {
   async named(entry: E, sighting: Sighting): Promise<Attempt<E>> {
     const transfer = this.options.downloader.add(this.#jobOf(entry, sighting));
     return { entry, sighting, transfer, outcome: await transfer.outcome };
+  }
+
+  /** The same, for a caller that has a use for the transfer while it runs. */
+  start(entry: E, sighting: Sighting, changes: Partial<Job>): Transfer {
+    return this.options.downloader.add({ ...this.#jobOf(entry, sighting), ...changes });
+  }
+
+  rangeReader(entry: E, signal: AbortSignal): ReadRange | undefined {
+    const { downloader, prepareJob } = this.options;
+    const { url = entry.url, headers = entry.headers, authorize } = prepareJob?.(entry) ?? {};
+    const terms = { headers, authorize, pace: entry.pace, signal };
+    const readRange = downloader.readRange?.bind(downloader);
+    return readRange && ((range) => readRange(String(url), { ...range, ...terms }, entry));
   }
 
   /** For an entry that its server names. `earlier` is the file under the name that it had last time. */

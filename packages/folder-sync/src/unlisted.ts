@@ -1,3 +1,4 @@
+import { lstatOf } from "@dl/paths-errors";
 import type { Census } from "@dl/resolve";
 import type { Folder } from "./folder.js";
 import { folderOf, listFolder } from "./paths.js";
@@ -17,8 +18,8 @@ export function findUnlisted(folder: Folder, { listings, paths }: Census): Unlis
   const wouldShow = new Map(Array.from(listings, ([id, test]) => [digestOf(id), test]));
   const gone: string[] = [];
   for (const files of [folder.record.files(), straysOf(folder)]) {
-    for (const { path, listing = "", listedAs = path } of files)
-      if (!paths.has(path) && wouldShow.get(listing)?.(listedAs)) gone.push(path);
+    for (const { path, listing = "", listedAs = path, archive = path } of files)
+      if (!paths.has(path) && !paths.has(archive) && wouldShow.get(listing)?.(listedAs)) gone.push(path);
   }
   if (gone.length === 0) return [];
 
@@ -29,8 +30,13 @@ export function findUnlisted(folder: Folder, { listings, paths }: Census): Unlis
   return [...new Set(gone)].sort().map((path) => {
     const isSame = (twin: string): boolean => !!folder.fileAt(twin) && !(isSpelled(twin) && isSpelled(path));
     const isAlias = folder.routes.of(path) !== "direct" || twins.get(fold(path))?.some(isSame);
-    return { path, size: isAlias ? undefined : folder.fileAt(path)?.size };
+    return { path, size: isAlias ? undefined : sizeToDelete(folder, path) };
   });
+}
+
+export function sizeToDelete(folder: Folder, path: string): number | undefined {
+  const isOwnLink = folder.record.get(path)?.link !== undefined && lstatOf(folder.absolute(path))?.isSymbolicLink();
+  return isOwnLink ? 0 : folder.fileAt(path)?.size;
 }
 
 /**

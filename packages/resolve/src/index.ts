@@ -1,5 +1,6 @@
 export { DownloadError } from "@dl/paths-errors";
 export { classify, createFilter, isRemote } from "@dl/sources";
+export { archiveFormatOf } from "./archive-names.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export type { Service } from "./listings.js";
 export { canBeListed, loadList, openListAt, readChecksumFiles, type UrlReader } from "./lists.js";

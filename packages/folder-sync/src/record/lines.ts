@@ -32,6 +32,14 @@ export interface FileRecord extends Partial<Stamp> {
   left?: Stamp | "nothing";
   /** What a command that failed left in place of our download. It is nobody's work, and is not set aside. */
   spoiled?: Stamp & { ctimeMs: number };
+  /** For a member, its archive's path. `key`, `listing` and `listedAs` are then the archive's. */
+  archive?: string;
+  /** Its name in that archive, if that is not `path`. */
+  member?: string;
+  /** The target of a member that is a link, and so has no size. */
+  link?: string;
+  /** An archive that was fetched only to be unpacked, and goes once it has been. */
+  passing?: true;
 }
 
 /** The path that a key has for a name from its server. */

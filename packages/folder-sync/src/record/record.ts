@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { removeFile } from "@dl/file-claim";
 import { lstatOf, sidecarsOf } from "@dl/paths-errors";
+import { readArchiveRecord } from "../archives/archive-record.js";
 import { RECORD_FOLDER, removeIfEmpty } from "../paths.js";
 import { FileIndex } from "./file-index.js";
 import { Journal, type RawLine } from "./journal.js";
@@ -166,7 +167,12 @@ export class FolderRecord {
     this.refresh();
     const isUsed = ({ name }: NameRecord): boolean => {
       const path = join(this.root, name);
-      return !!(this.get(name) ?? lstatOf(path) ?? lstatOf(sidecarsOf(path).part));
+      return !!(
+        this.get(name) ??
+        lstatOf(path) ??
+        lstatOf(sidecarsOf(path).part) ??
+        readArchiveRecord(this.root, name)
+      );
     };
     this.#journal.rewrite(logs, this.names().filter(isUsed), this.files());
     this.#reservations.clear();

@@ -59,6 +59,17 @@ export class Namer {
     return folder.path === this.#last.wanted && this.#tryTake(folder, path.slice(folder.path.length), FILE);
   }
 
+  /** Whether something has the path, or a file has the name of one of its folders. It takes nothing. */
+  has(path: string): boolean {
+    let key = "";
+    for (const name of path.split("/")) {
+      const number = this.#taken.get(key + this.#fold(name));
+      if (!number) return number === FILE;
+      key = `${number}/`;
+    }
+    return true;
+  }
+
   #folderOf(path: string): Folder {
     const wanted = path.slice(0, path.lastIndexOf("/") + 1);
     if (wanted !== this.#last.wanted) {

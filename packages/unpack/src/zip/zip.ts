@@ -36,7 +36,7 @@ export interface Survey {
 export class Zip {
   private constructor(
     private readonly directory: Directory,
-    private readonly size: number,
+    readonly size: number,
   ) {}
 
   /** Reads the last 128 KiB, and then the rest of the directory. */

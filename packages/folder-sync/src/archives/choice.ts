@@ -1,0 +1,36 @@
+import type { Entry } from "@dl/manifest";
+import { DownloadError, printable } from "@dl/paths-errors";
+import type { DiskNames } from "@dl/resolve";
+import { createFilter } from "@dl/sources";
+import type { UnpackOptions } from "@dl/unpack";
+import { folderOf } from "../paths.js";
+import type { MemberRecord } from "./archive-record.js";
+
+/** Which members an entry asks for, and where they go. */
+export function unpackOptionsOf({ path, unpack }: Entry, { legalPath }: DiskNames): UnpackOptions {
+  return { takes: filterOf(unpack?.members), strip: unpack?.strip, into: folderOf(path), legalPath };
+}
+
+export function filterOf(globs: readonly string[] | undefined): ((name: string) => boolean) | undefined {
+  return globs?.length ? createFilter({ include: globs }).takes : undefined;
+}
+
+/** What a lock says that an entry gives, by paths in the folder. */
+export function pinnedOf({ path, unpack }: Entry): MemberRecord[] | undefined {
+  return unpack?.pinned?.map((member) => ({ ...member, path: folderOf(path) + member.path }));
+}
+
+/** Undefined if `found` has exactly the files that are `expected`. */
+export function differenceOf(expected: MemberRecord[], found: Iterable<MemberRecord>): DownloadError | undefined {
+  const left = new Map(expected.flatMap(({ path, sha256 }) => (sha256 ? [[path, sha256]] : [])));
+  const fault = (message: string): DownloadError =>
+    new DownloadError("integrity", printable(message), { hint: "The archive has changed since the lock was written." });
+  for (const { path, sha256 } of found) {
+    if (sha256 === undefined) continue;
+    if (!left.has(path)) return fault(`The archive gives ${path}, which the lock does not have.`);
+    if (left.get(path) !== sha256) return fault(`${path} has the SHA-256 ${sha256}, not ${left.get(path)}.`);
+    left.delete(path);
+  }
+  const [missing] = left.keys();
+  return missing === undefined ? undefined : fault(`The archive does not give ${missing}.`);
+}
