@@ -34,7 +34,8 @@ function clientOf(printed: string) {
   const link = new URL(/http:[^\s"]+#secret=[^\s"]+/.exec(printed)[0]);
   const secret = new URLSearchParams(link.hash.slice(1)).get("secret");
   async function call(method, ...params) {
-    const body = JSON.stringify({ id: 1, method: `aria2.${method}`, params: [`token:${secret}`, ...params] });
+    const name = method.includes(".") ? method : `aria2.${method}`;
+    const body = JSON.stringify({ id: 1, method: name, params: [`token:${secret}`, ...params] });
     const { result, error } = await (await fetch(new URL("/jsonrpc", link), { method: "POST", body })).json();
     if (error) throw new Error(error.message);
     return result;
@@ -61,6 +62,31 @@ test("serve prints a link to its page, and add and status work beside it, but no
   child.kill("SIGTERM");
   expect(await result).toMatchObject({ code: 0, stdout: expect.stringMatching(/done .*added\.txt/) });
   expect(listFiles(cwd)).toEqual(["added.txt", "files/a.txt", "q.json", "q.json.secret"]);
+});
+
+test.skipIf(process.platform === "win32")(
+  "serve runs a command for each file, and another for each failure",
+  async () => {
+    const [cwd, origin] = [tempFolder(), await startOrigin()];
+    const { call } = await serve(cwd, "--exec", "cat {} > done", "--exec-on-failure", 'echo "$DL_ERROR_CODE" > failed');
+    for (const url of [origin.serve("/a.txt", testFile("hello")), origin.url("/missing")]) await call("addUri", [url]);
+    const holds = (name, text) => waitFor(() => readFileSync(join(cwd, name), "utf8") === text);
+    await Promise.all([holds("done", "hello"), holds("failed", "not_found\n")]);
+  },
+);
+
+test("kill -9 just after a removal that could be undone leaves no partial", async () => {
+  const [cwd, origin] = [tempFolder(), await startOrigin()];
+  const hold = { afterBytes: 1_500_000, until: new Promise(() => {}) };
+  const { call, child, result } = await serve(cwd);
+  const gid = await call("addUri", [origin.serve("/a.iso", testFile(2_000_000), { hold })]);
+  await waitFor(async () => (await call("tellStatus", gid)).completedLength === "1500000");
+  expect(await call("queue.act", "remove", gid, true)).toHaveProperty("undo");
+  child.kill("SIGKILL");
+  await result;
+  expect(listFiles(join(cwd, "files"))).not.toEqual([]);
+  await serve(cwd);
+  await waitFor(() => listFiles(join(cwd, "files")).length === 0);
 });
 
 test("kill -9 at any instant loses no accepted item, and leaves no second copy or partial", async () => {

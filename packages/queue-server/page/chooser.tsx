@@ -64,7 +64,7 @@ export function Chooser({ choice, others, onChoose, onTakeAll }: ChooserProps): 
         <Button onPress={() => tick((index) => matches[index], true)}>All</Button>
         <Button onPress={() => tick((index) => matches[index], false)}>None</Button>
       </div>
-      <div class="line">
+      <div class="line verdict">
         <p class={isTooLarge ? "grow bad" : "grow quiet"} aria-live="polite">
           {total.text}
           {freeBytes !== undefined && `${isTooLarge ? ", but only" : " ·"} ${formatBytes(freeBytes)} free`}
@@ -91,9 +91,7 @@ export function Chooser({ choice, others, onChoose, onTakeAll }: ChooserProps): 
           <p class="quiet">And {(found.length - MAX_SHOWN).toLocaleString()} more, which the filter can find.</p>
         )}
       </div>
-      {others > 0 && (
-        <Button onPress={() => send(onTakeAll)}>Add every file of this and the {others} more that wait</Button>
-      )}
+      {others > 0 && <Button onPress={() => send(onTakeAll)}>Add every file of all {others + 1} addresses</Button>}
     </form>
   );
 }

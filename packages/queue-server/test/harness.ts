@@ -70,6 +70,10 @@ export async function startServer({
   }
   const rows = async (query = {}) =>
     (await call("queue.view", { filter: "all", search: "", group: "", offset: 0, count: 50, held: [], ...query })).rows;
+  const rowWith = (facts) =>
+    waitFor(async () =>
+      (await rows()).find((row) => Object.entries(facts).every(([name, value]) => row[name] === value)),
+    );
   const stored = () => JSON.parse(readFileSync(queue, "utf8")).items;
 
   return {
@@ -87,6 +91,7 @@ export async function startServer({
     upload,
     uploadAll,
     rows,
+    rowWith,
     stored,
   };
 }
