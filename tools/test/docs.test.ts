@@ -11,7 +11,7 @@ afterEach(cleanUp);
 
 const pages = [
   join(root, "README.md"),
-  ...readdirSync(join(root, "docs")).map((name) => join(root, "docs", name)),
+  ...readdirSync(join(root, "docs"), { recursive: true }).map((name) => join(root, "docs", name)),
   ...workspacePackages().map(({ folder }) => join(folder, "README.md")),
 ].filter((path) => path.endsWith(".md") && existsSync(path));
 
@@ -45,7 +45,8 @@ const canRun = (code) => hasPrograms(...OPTIONAL_PROGRAMS.filter((name) => code.
 const helpTexts = new Map();
 function helpOf(command, subcommand) {
   const key = `${command} ${subcommand}`;
-  if (!helpTexts.has(key)) helpTexts.set(key, runProcess([process.execPath, bundleOf(command), "help", subcommand]));
+  if (!helpTexts.has(key))
+    helpTexts.set(key, runProcess([process.execPath, bundleOf(command), subcommand, "--help-all"]));
   return helpTexts.get(key);
 }
 
@@ -65,7 +66,7 @@ describe.each(pages.map((page) => [relative(root, page), page]))("%s", (_, page)
     const shell = blocks.flatMap(({ info, code }) => (/^(sh|console)\b/.test(info) ? code : [])).join("\n");
     const lines = shell.replaceAll("\\\n", " ").replace(/(^|\s)#.*/g, "");
     const calls = lines.matchAll(
-      new RegExp(`(?<!install.*)(?<![\\w/.-])(${COMMANDS.join("|")}) ([a-z]+)([^|;&)\\n]*)`, "g"),
+      new RegExp(`(?<!install.*)(?<![\\w/.-])(${COMMANDS.join("|")}) ([a-z]+)\\b(?!:)([^|;&)\\n]*)`, "g"),
     );
     const missing = [];
     for (const [, command, subcommand, rest] of calls) {

@@ -1,12 +1,4 @@
 import { runCli } from "@dl/cli-kit";
-import { version } from "../package.json";
-import { fetchCommand } from "./commands/fetch.js";
-import { planCommand } from "./commands/plan.js";
-import { verifyCommand } from "./commands/verify.js";
+import { program } from "./program.js";
 
-void runCli({
-  name: "dropdeck",
-  version,
-  summary: "Turns an address or a list of URLs into a verified folder, within each host's budget.",
-  commands: [fetchCommand, planCommand, verifyCommand],
-});
+void runCli(program);

@@ -133,3 +133,17 @@ test("plan ends quietly when its reader leaves", async () => {
   child.stdout.once("data", () => child.stdout.destroy());
   expect(await result).toMatchObject({ code: 0, stderr: "" });
 });
+
+test.each([
+  [["list.txt", "--include", "*q4_k_m*"], "Letter case counts, and there is model-Q4_K_M.gguf."],
+  [["list.txt", "--include", "*.safetensor"], "The nearest names are weights.safetensors, "],
+  [
+    ["sftp://example.com/a"],
+    "sftp:// is not supported. An address starts with one of https:// http:// ftp:// ftps:// hf://",
+  ],
+])("plan %j says what there is", async (args, text) => {
+  const ws = workspace(
+    ...["README.md", "model-Q4_K_M.gguf", "weights.safetensors"].map((name) => `https://example.com/${name}`),
+  );
+  expect(await ws.run("plan", ...args)).toMatchObject({ code: 1, stderr: expect.stringContaining(text) });
+});

@@ -23,7 +23,7 @@ export {
 } from "@dl/options";
 export { plural } from "@dl/progress";
 export type { EngineOptions, TorrentSettings, UrlReader } from "@dl/resolve";
-export { defineCommand } from "./commands/command.js";
+export { defineCommand, type Program } from "./commands/command.js";
 export { interruptSignal } from "./commands/interrupt.js";
 export { runCli } from "./commands/run-cli.js";
 export { transferSettings, withAgent } from "./engine.js";

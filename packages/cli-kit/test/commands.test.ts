@@ -1,4 +1,5 @@
-import { hasPrograms, runProcess } from "@dl/test-origin";
+import { chmodSync } from "node:fs";
+import { hasPrograms, runProcess, tempFolder, writeInto } from "@dl/test-origin";
 import { expect, test } from "vitest";
 import { useSampleApp } from "./harness.ts";
 
@@ -50,12 +51,12 @@ test.each([
   ["limits --header-for Authorization:hunter2", "That is not a host."],
   ["limits --user hunter2", "--user: Give NAME:PASSWORD."],
   ["limits --password=hunter2", "limits has no flag --password."],
-  ["limits -x16", "no flag -x. Use --per-host-concurrency N for aria2's -x, --proxy URL for curl's"],
-  ["limits -O a", "For wget's -O, use --out FILE"],
-  ["limits -fL", "-f: Leave it out: a failure is always shown, and gives exit status 1. -L: Leave it out"],
+  ["limits -r", "has no flag -r. For a whole folder, give its URL with a / at the end"],
+  ["limits -fLk", "has no flag -k. Certificates are always checked"],
+  ["limits -rat 1m", "Did you mean --rate?"],
   ["limits --no-check-certificate", "--cacert"],
   ["limits -H hunter2", "--header: That is not a header."],
-  ["limits -uada:hunter2", "has no flag -uVALUE. Put a space after -u."],
+  ["limits -Xada:hunter2", "has no flag -X."],
 ])("%j is one line, with no secret, and exit 1", async (line, message) => {
   const { code, stdout, stderr } = await app.run(line.split(" ").filter(Boolean));
   expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
@@ -67,13 +68,13 @@ test.each([
 test.each(["help", "-h", "--help"])("%s lists the commands, with examples", async (word) => {
   const { code, stdout } = await app.run([word]);
   expect(code).toBe(0);
-  expect(stdout).toMatch(/sample limits +Describe the limits[\s\S]*sample echo a --out-dir b/);
+  expect(stdout).toMatch(/sample echo a --out-dir b[\s\S]*sample limits +Describe the limits/);
 });
 
 test.each(["help echo", "echo -h", "echo --count 0 --help"])("%s shows the command's flags", async (line) => {
   const { code, stdout } = await app.run(line.split(" "));
   expect(code).toBe(0);
-  expect(stdout).toMatch(/--count +N +Times to print \(or \$SAMPLE_COUNT, default 1\)[\s\S]*# Print a and b/);
+  expect(stdout).toMatch(/# Print a and b[\s\S]*--count +N +Times to print \(or \$SAMPLE_COUNT, default 1\)/);
 });
 
 test.each(["version", "--version"])("%s prints the version", async (word) => {
@@ -87,6 +88,17 @@ test.skipIf(!hasPrograms("bash"))("bash completes commands and flags", async () 
     offer sample li; offer sample limits --per; offer sample echo --ap`;
   const { stdout } = await runProcess(["bash", "-c", script], { env: { SHELL: "/bin/bash", ZSH_NAME: undefined } });
   expect(stdout).toBe("limits\n--per-host-concurrency\n--apply\n");
+});
+
+test.skipIf(!hasPrograms("fish"))("fish completes commands and flags", async () => {
+  const bin = tempFolder();
+  chmodSync(writeInto(bin, "sample", `#!/bin/sh\nexec "${app.command.join('" "')}" "$@"`), 0o755);
+  const script = "sample completion fish | source; complete -C 'sample li'; complete -C 'sample limits --per'";
+  const { stdout } = await runProcess(["fish", "-c", script], {
+    cwd: tempFolder(),
+    env: { PATH: `${bin}:${process.env.PATH}` },
+  });
+  expect(stdout).toBe("limits\n--per-host-concurrency\n");
 });
 
 test("a reader that leaves early is no error", async () => {

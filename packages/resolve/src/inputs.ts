@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { type List, type ListEntry, openList, type Reading } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
-import { classify, isRemote } from "@dl/sources";
+import { classify, isRemote, SCHEMES } from "@dl/sources";
 import { listOptionsOf, openListAt } from "./lists.js";
 import type { Address, Document, GivenEntry, Input, ResolveRequest } from "./request.js";
 
@@ -37,7 +37,7 @@ export async function sortInputs(inputs: readonly Input[], request: ResolveReque
     }
     const kind = request.following ? "listing" : classify(input, request);
     if (kind === "list") await addList(input);
-    else if (kind === "url") sorted.urls.push(input);
+    else if (kind === "url") sorted.urls.push(withKnownScheme(input));
     else
       sorted[kind === "torrent" ? "torrents" : "addresses"].push({
         address: input,
@@ -48,6 +48,14 @@ export async function sortInputs(inputs: readonly Input[], request: ResolveReque
   for (const name of request.list) await addList(name);
   if (entries.length > 0) sorted.lists.unshift({ name: "the entries", list: listOfEntries(entries) });
   return sorted;
+}
+
+function withKnownScheme(url: string): string {
+  if (SCHEMES.some((scheme) => url.toLowerCase().startsWith(scheme))) return url;
+  throw usageError(
+    printable(`${url.slice(0, url.indexOf(":"))}:// is not supported.`),
+    `An address starts with one of ${SCHEMES.join(" ")}`,
+  );
 }
 
 async function addDocument(sorted: SortedInputs, document: Document, request: ResolveRequest): Promise<void> {

@@ -7,15 +7,15 @@ import {
   type Reading,
   type Shard,
 } from "@dl/manifest";
-import { usageError } from "@dl/options";
 import { toDownloadError } from "@dl/paths-errors";
-import { classify, createLinkAuthorizers, type Filter, isRemote } from "@dl/sources";
+import { classify, createLinkAuthorizers, isRemote } from "@dl/sources";
 import type { Authorize } from "@dl/transfer";
 import { Checksums } from "./checksums.js";
 import type { NamedList } from "./inputs.js";
 import { Listings, noLongerAnIndex } from "./listings.js";
 import { Locks } from "./locks/locks.js";
 import { namingAdvice } from "./naming-advice.js";
+import type { WatchedFilter } from "./near-misses.js";
 import type { Network } from "./network/network.js";
 import type { Notices } from "./notices.js";
 import type { Opener } from "./opener.js";
@@ -40,7 +40,7 @@ interface Parts {
   network: Network;
   opener: Opener;
   notices: Notices;
-  filter: Filter | undefined;
+  filter: WatchedFilter | undefined;
   shard: Shard | undefined;
   signal: AbortSignal | undefined;
 }
@@ -216,10 +216,7 @@ export class Resolution {
   checkFilterMatched(): void {
     if (this.notices.faults.length > 0) return;
     if (this.parts.filter && this.count === 0 && this.torrents().length === 0 && !this.isEmpty) {
-      throw usageError(
-        "No file matches --include and --exclude.",
-        "A glob with a slash starts at the address or at --out. Put quotes round it, so that the shell leaves it alone.",
-      );
+      throw this.parts.filter.nothingMatched();
     }
   }
 

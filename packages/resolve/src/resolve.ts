@@ -2,9 +2,9 @@ import { setMaxListeners } from "node:events";
 import { listOfUrls, parseShard } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { parseDownloadUrl } from "@dl/paths-errors";
-import { createFilter } from "@dl/sources";
 import { type NamedList, type SortedInputs, sortInputs } from "./inputs.js";
 import { openListAt, readChecksumFiles } from "./lists.js";
+import { WatchedFilter } from "./near-misses.js";
 import { type Network, openNetwork } from "./network/network.js";
 import { Notices } from "./notices.js";
 import { Opener } from "./opener.js";
@@ -18,7 +18,7 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
     throw usageError("There is no list or address.", "Give one, such as list.txt or hf://org/model.");
   }
   const shard = asked.shard === undefined ? undefined : parseShard(asked.shard);
-  const filter = asked.include.length + asked.exclude.length > 0 ? createFilter(asked) : undefined;
+  const filter = asked.include.length + asked.exclude.length > 0 ? new WatchedFilter(asked) : undefined;
   const given = await sortInputs(inputs, asked);
   const signal = typeof asked.signal === "function" ? asked.signal() : asked.signal;
   // Every listing request, hash and wait in flight listens to it.

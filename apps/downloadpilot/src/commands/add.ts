@@ -7,6 +7,7 @@ export const add = defineCommand({
   summary: "Add URLs, the files of an address, or a whole list to the queue",
   positionals: addressPositionals,
   flags: addFlags,
+  everyday: ["out", "dir", "from", "sha256", "include", "extract", "priority", "header", "queue"],
   examples: [
     ["add https://example.com/a.bin --out a.bin", "Add one file, creating the queue if need be"],
     ["add https://example.com/latest --dir files", "Let the server name it"],

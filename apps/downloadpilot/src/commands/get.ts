@@ -7,6 +7,7 @@ export const get = defineCommand({
   summary: "Download a file, a folder, a model or a torrent now, with no queue",
   positionals: addressPositionals,
   flags: getFlags,
+  everyday: ["out", "force", "sha256", "checksums", "include", "extract", "hfCache", "rate", "header", "quiet"],
   examples: [
     ["get https://example.com/a.iso", "Download it here; repeat the command to resume"],
     ["get https://example.com/a.iso --out b.iso --checksums https://example.com/SHA256SUMS", "Name it and verify it"],

@@ -12,6 +12,7 @@ export const run = defineCommand({
     failed: textFlag("FILE", "Write the failed items as a list, for add --from"),
     writeChecksums: textFlag("FILE", "Write the SHA-256 of every done item, for sha256sum -c"),
   },
+  everyday: ["workers", "retryFailed", "detach", "rate", "totalRate", "exec", "failed", "queue"],
   examples: [
     ["run --workers 8", "Download eight files at a time"],
     ["run --retry-failed", "Try the failed items again too"],

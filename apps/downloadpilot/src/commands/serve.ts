@@ -28,6 +28,7 @@ export const serve = defineCommand({
     secretFile: textFlag("FILE", "Holds the secret that clients must give; made if missing (default: QUEUE.secret)"),
     ...workFlags,
   },
+  everyday: ["dir", "port", "listen", "allowHost", "detach", "totalRate", "exec", "queue"],
   examples: [
     ["serve", "Print a link to the page, and take downloads from the browser"],
     ["serve --dir files --total-rate 2m --detach", "The same in the background, at 2 MiB/s"],

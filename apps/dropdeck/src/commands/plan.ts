@@ -6,6 +6,7 @@ export const planCommand = defineCommand({
   summary: "Show what a list or an address contains, by host",
   positionals: addressArguments,
   flags: planFlags,
+  everyday: ["json", "include", "exclude", "base"],
   examples: [
     ["plan list.txt", "Each URL and the name it would get, with no network"],
     ["plan files.csv --url-column link --json", "The same for a table, as JSON"],

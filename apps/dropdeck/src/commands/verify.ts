@@ -6,6 +6,7 @@ export const verifyCommand = defineCommand({
   summary: "Check a folder against its record or checksums, with no network",
   positionals: verifyArguments,
   flags: verifyFlags,
+  everyday: ["out", "checksums", "include", "json", "quiet"],
   examples: [
     ["verify data", "Check every file that was fetched; the next fetch repairs what is corrupt"],
     ["verify data --checksums SHA256SUMS", "Check every file that SHA256SUMS names"],

@@ -6,6 +6,8 @@ export interface Command<F extends Flags = Flags, P extends Flags = Flags> {
   /** In order. A list comes last. */
   positionals?: P;
   flags: F;
+  /** The flags that its short help shows. By default, those that are in no group. */
+  everyday?: readonly string[];
   /** Command lines without the program's name, each with what it does. */
   examples: ReadonlyArray<readonly [commandLine: string, description: string]>;
   /** Left out of help, completion and suggestions. */
@@ -25,6 +27,8 @@ export interface Program {
   version: string;
   summary: string;
   commands: readonly Command[];
+  /** The command that is meant when the first argument is no plain word, such as a URL. */
+  impliedCommand?: string;
   /** Default: this process's arguments. */
   argv?: readonly string[];
 }

@@ -1,7 +1,7 @@
 // Only help and completion load yargs itself. It lays out a command's help even to run it, which would take most of
 // the start-up time, so running needs just its parser.
 
-import { type Flag, flagName } from "@dl/options";
+import { type Flag, flagName, usageError } from "@dl/options";
 import type { Argv } from "yargs";
 import yargs from "yargs/yargs";
 import type { Command, Program } from "./command.js";
@@ -9,28 +9,62 @@ import { configFlags } from "./config.js";
 import { letterOf } from "./habits.js";
 
 const MAX_COLUMNS = 110;
-const OVERVIEW_EXAMPLES = 4;
+const FEW_EXAMPLES = 4;
 
-/** Prints what `argv` asks for: `--help`, `COMMAND --help`, `completion`, or a shell's request for completions. */
-export async function explain(program: Program, argv: readonly string[]): Promise<void> {
-  const commands = program.commands.filter(({ hidden }) => !hidden);
-  const cli = yargs([...argv])
+/** Prints the list of commands, or one command's help: its everyday flags, or with `showsAll` every one. */
+export async function showHelp(program: Program, command?: Command, showsAll = false): Promise<void> {
+  const cli = command ? describe(start(program, []), program, command, showsAll) : overview(program, []);
+  // Printed as it is, since yargs would wrap a command that is meant to be copied.
+  const examples = command?.examples ?? visible(program).flatMap(({ examples }) => examples.slice(0, 1));
+  const lines = examples.slice(0, showsAll ? undefined : FEW_EXAMPLES).map(([commandLine, description]) => {
+    return `  # ${description}\n  ${program.name} ${commandLine}`;
+  });
+  const heading = `${program.name} ${command ? synopsisOf(command) : "<command>"} [options]\n${(command ?? program).summary}`;
+  console.log([heading, `Examples:\n${lines.join("\n")}`, (await cli.getHelp()).trim()].join("\n\n"));
+}
+
+/** Answers a shell's request for completions. */
+export async function complete(program: Program, argv: readonly string[]): Promise<void> {
+  await overview(program, argv).parseAsync();
+}
+
+export function showCompletionScript(
+  program: Program,
+  shell = /zsh|fish/.exec(process.env.SHELL ?? "")?.[0] ?? "bash",
+): void {
+  const { name } = program;
+  if (shell === "fish") {
+    const offers = `env SHELL=fish ${name} --get-yargs-completions (commandline -opc) (commandline -ct)`;
+    console.log(`complete -c ${name} -a '(${offers})'`);
+  } else if (shell === "bash" || shell === "zsh") {
+    // yargs chooses its script by these alone.
+    Object.assign(process.env, { SHELL: shell, ZSH_NAME: "" });
+    overview(program, []).showCompletionScript();
+  } else throw usageError("There is no completion script for that shell.", "Give bash, zsh or fish.");
+}
+
+const visible = ({ commands }: Program): Command[] => commands.filter(({ hidden }) => !hidden);
+
+function start(program: Program, argv: readonly string[]): Argv {
+  return yargs([...argv])
     .detectLocale(false)
     .exitProcess(false)
     .scriptName(program.name)
-    .usage(`$0 <command> [options]\n\n${program.summary}`)
-    .version(program.version)
-    .alias("help", "h")
+    .usage("")
+    .version(false)
+    .hide("help")
     .wrap(Math.min(process.stdout.columns || MAX_COLUMNS, MAX_COLUMNS));
-  for (const command of commands) {
-    cli.command(synopsisOf(command), command.summary, (inner) => describeCommand(inner, command));
+}
+
+function overview(program: Program, argv: readonly string[]): Argv {
+  const cli = start(program, argv);
+  for (const command of visible(program)) {
+    cli.command(synopsisOf(command), command.summary, (inner) => describe(inner, program, command, true));
   }
-  cli
-    .command("help [command]", "Show a command's flags and examples")
+  return cli
+    .command("help [command]", "Show a command's examples and flags")
     .command("version", "Print the version")
-    .completion("completion", "Print a completion script for bash or zsh");
-  for (const { examples } of commands.slice(0, OVERVIEW_EXAMPLES)) addExamples(cli, examples.slice(0, 1));
-  await cli.parseAsync();
+    .completion("completion", "Print a completion script for bash, zsh or fish");
 }
 
 function synopsisOf({ name, positionals = {} }: Command): string {
@@ -41,13 +75,18 @@ function synopsisOf({ name, positionals = {} }: Command): string {
   return [name, ...words].join(" ");
 }
 
-function describeCommand(cli: Argv, { positionals = {}, flags, examples }: Command): void {
-  for (const [key, { description }] of Object.entries(positionals)) cli.positional(flagName(key), { description });
+function describe(cli: Argv, program: Program, command: Command, showsAll: boolean): Argv {
+  const { positionals = {}, flags, everyday } = command;
   for (const [key, flag] of Object.entries({ ...flags, ...configFlags })) {
+    if (!showsAll && !(everyday?.includes(key) ?? !flag.group)) continue;
     const name = flagName(key);
-    cli.option(name, { alias: letterOf(name), description: descriptionOf(flag), group: flag.group ?? "Options:" });
+    const group = (showsAll && flag.group) || "Options:";
+    cli.option(name, { alias: letterOf(name), description: descriptionOf(flag), group });
   }
-  addExamples(cli, examples);
+  const ending = showsAll
+    ? Object.values(positionals).map(({ placeholder, description }) => `${placeholder}: ${description}.`)
+    : [`"${program.name} ${command.name} --help-all" shows every flag.`];
+  return ending.length > 0 ? cli.epilogue(ending.join("\n")) : cli;
 }
 
 function descriptionOf({ kind, placeholder, description, isRequired, defaultText, variable }: Flag<unknown>): string {
@@ -59,9 +98,4 @@ function descriptionOf({ kind, placeholder, description, isRequired, defaultText
   ];
   const remark = remarks.filter(Boolean).join(", ");
   return `${placeholder && `${placeholder}  `}${description}${remark && ` (${remark})`}`;
-}
-
-// One column, so that a command stays on one line and can be copied.
-function addExamples(cli: Argv, examples: Command["examples"]): void {
-  for (const [commandLine, description] of examples) cli.example(`# ${description}\n$0 ${commandLine}`, "");
 }

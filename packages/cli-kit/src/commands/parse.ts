@@ -3,9 +3,10 @@
 import { closest, type Flag, type Flags, flagName, usageError } from "@dl/options";
 import { toDownloadError } from "@dl/paths-errors";
 import parser from "yargs-parser";
+import { answerTo } from "./answers.js";
 import type { Command } from "./command.js";
 import type { Defaults } from "./config.js";
-import { aliasOf, answerTo } from "./habits.js";
+import { respell } from "./respell.js";
 
 /** A command line cut into words and flags, all still text. */
 export interface Tokens {
@@ -22,7 +23,7 @@ export function tokenize(typed: readonly string[], flags: Flags, defaults: reado
   const named = Object.entries(flags).map(([key, { kind }]) => ({ name: flagName(key), isSwitch: kind === "switch" }));
   const valued = named.filter(({ isSwitch }) => !isSwitch).map(({ name }) => name);
   const switches = named.filter(({ isSwitch }) => isSwitch).map(({ name }) => name);
-  const { argv, unknown } = respell(typed, [...valued, ...switches], switches);
+  const { argv, unknown, overfed } = respell(typed, valued, switches);
   // The parser would take `--resume=yes` for false.
   const misused = switches.find((name) =>
     argv.some((word) => word.startsWith(`--${name}=`) && !/=(true|false)$/.test(word)),
@@ -30,7 +31,7 @@ export function tokenize(typed: readonly string[], flags: Flags, defaults: reado
   const parsed = parser.detailed(argv, {
     // The parser's published types lack this option.
     ...({ configObjects: defaults.map(({ values }) => values) } as object),
-    boolean: ["h", "help", ...switches],
+    boolean: ["h", "help", "help-all", "version", ...switches],
     string: valued,
     narg: Object.fromEntries(valued.map((name) => [name, 1])),
     configuration: {
@@ -48,30 +49,12 @@ export function tokenize(typed: readonly string[], flags: Flags, defaults: reado
     textsByFlag: new Map(Object.entries(given).map(([name, value]) => [name, [value ?? []].flat().map(String)])),
     unknown,
     defaults,
-    problem: misused
-      ? `--${misused} takes no value.`
-      : parsed.error?.message.replace(/^Not enough arguments following: (.*)/, "--$1 needs a value."),
+    problem: overfed
+      ? `${overfed} takes one glob. For several, write ${overfed} A ${overfed} B, each in quotes.`
+      : misused
+        ? `--${misused} takes no value.`
+        : parsed.error?.message.replace(/^Not enough arguments following: (.*)/, "--$1 needs a value."),
   };
-}
-
-/** Puts other tools' spellings, and `--no-SWITCH`, into ours. */
-function respell(
-  typed: readonly string[],
-  known: readonly string[],
-  switches: readonly string[],
-): { argv: string[]; unknown: string | undefined } {
-  const end = typed.includes("--") ? typed.indexOf("--") : typed.length;
-  let unknown: string | undefined;
-  const argv = typed.map((word, index) => {
-    const [, flag, name = "", value] = (index < end && /^(--?([a-z#][^=]*))(.*)$/is.exec(word)) || [];
-    if (flag === undefined || known.includes(name)) return word;
-    const ours = aliasOf(flag, known);
-    if (ours) return `--${ours}${value}`;
-    if (switches.some((each) => word === `--no-${each}`)) return `--${name.slice("no-".length)}=false`;
-    unknown ??= flag;
-    return word;
-  });
-  return { argv, unknown };
 }
 
 /** The arguments of `command`, whose name is the first word. */
@@ -88,10 +71,9 @@ export function readArgs(
   if (unknown !== undefined) {
     const meant = closest(unknown.replace(/^-+/, ""), known);
     const slip = meant && `Did you mean --${meant}?`;
-    const { shown, answer } = answerTo(unknown, known);
-    // A word after one dash is more likely a slip than a cluster of letters.
-    const hint = (/^-\w{3}/.test(unknown) && slip) || answer || slip || seeHelp;
-    throw usageError(`${command.name} has no flag ${shown}.`, hint);
+    // What follows a flag with no space may be its value, and a secret.
+    const shown = /^--?[a-z][a-z\d-]*$/i.test(unknown) ? unknown : (/^-+.?/.exec(unknown)?.[0] ?? "");
+    throw usageError(`${command.name} has no flag ${shown}.`, answerTo(unknown) || slip || seeHelp);
   }
   if (tokens.problem) throw usageError(tokens.problem, seeHelp);
 

@@ -31,8 +31,8 @@ export async function runCli(program: Program): Promise<void> {
 }
 
 async function dispatch(program: Program, argv: readonly string[]): Promise<unknown> {
-  const explain = async (...request: string[]): Promise<void> => (await import("./help.js")).explain(program, request);
-  if (argv[0] === "--get-yargs-completions") return explain(...argv);
+  const help = (): Promise<typeof import("./help.js")> => import("./help.js");
+  if (argv[0] === "--get-yargs-completions") return (await help()).complete(program, argv);
 
   // Flags may come before the command, so finding it takes the flags of them all.
   const { words, textsByFlag } = tokenize(
@@ -40,14 +40,16 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<unkn
     Object.assign({}, configFlags, ...program.commands.map(({ flags }) => flags)),
   );
   const [name, topic] = words[0] === "help" ? words : ["", words[0]];
-  if (name === "help" || textsByFlag.has("help") || textsByFlag.has("h")) {
-    const isGeneral = topic === undefined || BUILT_IN.includes(topic);
-    return isGeneral ? explain("--help") : explain(findCommand(program, topic).name, "--help");
+  if (program.impliedCommand && /[^a-z]/i.test(words[0] ?? ""))
+    return dispatch(program, [program.impliedCommand, ...argv]);
+  if (name === "help" || ["h", "help", "help-all"].some((flag) => textsByFlag.has(flag))) {
+    const command = topic === undefined || BUILT_IN.includes(topic) ? undefined : findCommand(program, topic);
+    return (await help()).showHelp(program, command, textsByFlag.has("help-all"));
   }
   if (topic === "version" || textsByFlag.has("version")) {
     return screen.print("stdout", `${program.name} ${program.version}`);
   }
-  if (topic === "completion") return explain("completion");
+  if (topic === "completion") return (await help()).showCompletionScript(program, words[1]);
   if (topic === undefined) throw usageError("No command given.", listCommands(program));
 
   const command = findCommand(program, topic);

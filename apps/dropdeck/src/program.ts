@@ -1,0 +1,12 @@
+import type { Program } from "@dl/cli-kit";
+import { version } from "../package.json";
+import { fetchCommand } from "./commands/fetch.js";
+import { planCommand } from "./commands/plan.js";
+import { verifyCommand } from "./commands/verify.js";
+
+export const program: Program = {
+  name: "dropdeck",
+  version,
+  summary: "Turns an address or a list of URLs into a verified folder, within each host's budget.",
+  commands: [fetchCommand, planCommand, verifyCommand],
+};
