@@ -53,8 +53,8 @@ export function accessOf(options: AuthorizerOptions, notes: string[] = []): Acce
     },
     note(message) {
       if (said.size === said.add(message).size) return;
-      if (onNote) onNote(message);
-      else notes.push(message);
+      notes.push(message);
+      onNote?.(message);
     },
   };
 }

@@ -1,4 +1,11 @@
-import { DownloadError, printable, redactUrl, sanitizeFilename, toDownloadError } from "@dl/paths-errors";
+import {
+  DownloadError,
+  isDownloadError,
+  printable,
+  redactUrl,
+  sanitizeFilename,
+  toDownloadError,
+} from "@dl/paths-errors";
 import { type AuthorizerOptions, accessOf, authorizerWith, missing } from "./authorizers.js";
 import { createFilter, type Filter } from "./filter.js";
 import { MAX_FILES, tooLarge } from "./limits.js";
@@ -7,8 +14,6 @@ import { findSource, METALINK, WEB_FOLDER } from "./registry.js";
 import { noFiles } from "./requests.js";
 import { settingsOf } from "./settings.js";
 import type { Authorize, Context, Expansion, FolderItem, ListedEntry, Repository, Wishes } from "./source.js";
-
-const BULK_CONNECTIONS = 16;
 
 export interface ListingOptions extends AuthorizerOptions, Wishes {
   /** Reads any URL as a web folder or as a Metalink, whatever it looks like. */
@@ -28,8 +33,6 @@ export interface Listing {
   isSingleFile: boolean;
   /** The address looked like a folder's, but is the ordinary URL of one file. */
   isPlainUrl: boolean;
-  /** How many connections to a host the service expects, where that is more than a web server does. */
-  connections: number | undefined;
   /** Its files are so large that a partial should be kept unasked. */
   keepsPartials: boolean;
   /** What to do when a file is refused. */
@@ -38,7 +41,6 @@ export interface Listing {
   entries: AsyncIterable<ListedEntry>;
   /** The listing is complete only if this is empty when `entries` ends. */
   problems: DownloadError[];
-  /** Empty if there is an `onNote`. */
   notes: string[];
   /**
    * Whether all that a folder holds is known, so that a file which was not listed there is gone from the source. The
@@ -78,15 +80,7 @@ async function listingOf(
   address: string,
   options: ListingOptions,
 ): Promise<Listing> {
-  const {
-    list = missing("list"),
-    filter = createFilter({}),
-    signal,
-    revision,
-    followLinks,
-    pins,
-    noEtagCheck,
-  } = options;
+  const { list = missing("list"), filter = createFilter({}), signal, revision, followLinks, pins } = options;
   const problems: DownloadError[] = [];
   const notes: string[] = [];
   const access = accessOf(options, notes);
@@ -99,7 +93,6 @@ async function listingOf(
     revision,
     followLinks,
     pins,
-    noEtagCheck,
     authorize,
     list: (url) => list(url, { authorize, signal }),
     filter,
@@ -111,6 +104,11 @@ async function listingOf(
       if (reason) access.note(printable(`${folder || "The folder"} ${reason}, and is left out.`));
       gaps.add(folder.replace(/\/$/, ""));
     },
+  }).catch((error: unknown) => {
+    // A token that was dropped on the way may be the reason.
+    if (notes.length === 0 || !isDownloadError(error)) throw error;
+    const { code, message, httpStatus, hint = "" } = error;
+    throw new DownloadError(code, message, { httpStatus, hint: `${notes.join(" ")} ${hint}`.trim() });
   });
 
   async function* entries(): AsyncIterable<ListedEntry> {
@@ -138,7 +136,6 @@ async function listingOf(
     origin: found.origin,
     isSingleFile: found.isSingleFile ?? false,
     isPlainUrl: found.isPlainUrl ?? false,
-    connections: pace === "bulk" ? BULK_CONNECTIONS : undefined,
     keepsPartials: pace === "bulk",
     accessHint: found.accessHint,
     entries: entries(),

@@ -85,8 +85,6 @@ export interface Wishes {
   followLinks?: boolean | undefined;
   /** Give entries a `pinnedUrl` even where that makes the listing slower, as S3's versions do. */
   pins?: boolean | undefined;
-  /** Take an S3 object's ETag for no digest, though it looks like an MD5. */
-  noEtagCheck?: boolean | undefined;
 }
 
 /** Where a listing lies in a Hugging Face repository. */

@@ -22,7 +22,7 @@ export function sendingToken(
   const signed = { ...headers, authorization: `Bearer ${token}` };
   function onRefused({ status }: { status: number }): boolean {
     if (status !== 401) return false;
-    if (!isDropped) access.note(`The token in ${place} was refused, so the run goes on without it.`);
+    if (!isDropped) access.note(`The token in ${place} was refused, and is no longer sent.`);
     isDropped = true;
     return true;
   }

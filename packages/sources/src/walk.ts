@@ -8,6 +8,8 @@ export interface Found {
   next: Step[];
 }
 
+export const NOTHING: Found = { entries: [], next: [] };
+
 export type Step = () => Promise<Found>;
 
 /** The downloader holds these to the host's budget. This only keeps a wide tree from being asked for all at once. */

@@ -104,3 +104,19 @@ test("what cannot be read is a problem, a link shown as a folder is caught, and 
   expect(notes).toEqual(["loop/ leads round in a circle, and is left out."]);
   expect(server.commands).toContain("PASS secret");
 });
+
+test("a link out of the folder is known as one on a server that only repeats the path that it was given", async () => {
+  const server = await startFtpServer();
+  const inside = "-rw-r--r-- 1 0 0 1 Mar 04 2024 a\r\n";
+  server.listings.set("/pub/", `${inside}lrwxrwxrwx 1 0 0 1 Mar 04 2024 out -> ../store\r\n`);
+  server.listings.set("/pub/out/", "drwxr-xr-x 1 0 0 1 Mar 04 2024 sub\r\n").set("/pub/out/sub/", inside);
+  const { problems, isListed } = await listed(`${server.url}/pub/`, {}, false);
+  expect([problems.map(({ hint }) => hint), isListed("out")]).toEqual([
+    [expect.stringContaining("--follow-links")],
+    false,
+  ]);
+  expect(Object.keys((await listed(`${server.url}/pub/`, { followLinks: true }, false)).files)).toEqual([
+    "a",
+    "out/sub/a",
+  ]);
+});

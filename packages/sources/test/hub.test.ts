@@ -132,8 +132,12 @@ test("a stale token is dropped once, with a note, and a public repository is sti
   const hub = await startHub(someFiles());
   const { entries, bytesOf, notes } = await listAt(hub, "hf://team/set", { env: { HF_TOKEN: "stale" } });
   expect(await bytesOf(entries.at(-1))).toHaveLength(2000);
-  expect(notes).toEqual(["The token in HF_TOKEN was refused, so the run goes on without it."]);
+  expect(notes).toEqual(["The token in HF_TOKEN was refused, and is no longer sent."]);
   expect(hub.requests.filter(({ headers }) => headers.authorization)).toHaveLength(1);
+  const closed = await startHub(someFiles(), { token: "hf_secret" });
+  await expect(listAt(closed, "hf://team/set", { env: { HF_TOKEN: "stale" } })).rejects.toMatchObject({
+    hint: expect.stringContaining("The token in HF_TOKEN was refused"),
+  });
 });
 
 test("a resolve link gets the token, which follows a mirror's redirect to the hub and nowhere else", async () => {

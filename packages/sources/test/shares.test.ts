@@ -87,7 +87,7 @@ test.each([
   await expect(list(`http://${link}`, await startShares())).rejects.toThrow(cause);
 });
 
-test("a Drive folder is listed with its subfolders, and a stored entry is fetched later", async () => {
+test("a Drive folder is listed with its subfolders, and a stored entry is fetched later, on one connection", async () => {
   const shares = await startShares();
   const { entries, paths, name, notes, problems } = await list("http://drive.google.com/open?id=top", shares);
   expect({ paths, name, problems }).toEqual({
@@ -97,7 +97,7 @@ test("a Drive folder is listed with its subfolders, and a stored entry is fetche
   });
   expect(notes).toEqual([expect.stringContaining("Survey")]);
 
-  const downloader = createDownloader({ ...shares, connectionsPerHost: 8 });
+  const downloader = createDownloader({ ...shares, connectionsPerHost: 1 });
   onCleanUp(() => downloader.close());
   const folder = tempFolder();
   const fetched = entries.map(async ({ url, address }, index) => {

@@ -7,7 +7,7 @@ import type { AwsSettings } from "./aws-settings.js";
 /** The most that S3 allows, so that a slow clock does no harm. */
 const SIGNATURE_SECONDS = 7 * 24 * 3600;
 const BAD_KEYS = /InvalidAccessKeyId|InvalidToken|ExpiredToken/;
-export const KEYS_REFUSED = "The AWS keys were refused, so the run goes on without them.";
+export const KEYS_REFUSED = "The AWS keys were refused, and are no longer used.";
 
 /** A URL that needs a signature names its region in its fragment, so that a stored one can be signed later. */
 export function signer({ keys, endpoint }: AwsSettings, access: Access): Authorize {

@@ -5,7 +5,7 @@ import { withoutLogin } from "../login.js";
 import { ancestorsOf, decodeName, decodePath, lastName } from "../paths.js";
 import { fetchAs } from "../requests.js";
 import type { Context, Expansion, FolderItem, ListedEntry } from "../source.js";
-import { type Found, walk } from "../walk.js";
+import { type Found, NOTHING, walk } from "../walk.js";
 
 interface Folder {
   /** Relative to the address and decoded, with a slash at the end unless it is empty. */
@@ -14,9 +14,10 @@ interface Folder {
   place: string;
   /** Where the folders above it really are. */
   above: readonly string[];
+  isOutside?: boolean;
 }
 
-const NOTHING: Found = { entries: [], next: [] };
+const LISTED_ALREADY = "is a link to a folder that is listed already";
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const url = Object.assign(withoutLogin(parseDownloadUrl(address)), { hash: "" });
@@ -27,51 +28,47 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const resolve = createResolver(realRoot, (place) => (place ? list(place) : Promise.resolve(top)));
   const isListed = (place: string): boolean => ancestorsOf(decodePath(place)).every(context.filter.entersFolder);
 
-  /** `isLink` says that the way to it is a link whose end is not known. */
-  function enter(folder: Folder, items: FolderItem[], isLink: boolean): Found {
-    const { path, above } = folder;
+  /** `isAsked` says that the way to it is a link that could not be followed name by name. */
+  function enter(folder: Folder, items: FolderItem[], isAsked = false): Found {
+    const { path, place, above } = folder;
     if (above.length > MAX_DEPTH) throw tooLarge(printable(`${path} is over ${MAX_DEPTH} folders deep.`));
-    // Some servers list a link as the folder that it leads to, and only say where we have arrived.
-    const real = realPathIn(items) ?? (isLink ? undefined : realRoot + folder.place);
+    // Some servers list a link as a folder, and only say where we have arrived. Others only repeat the way we came.
+    const [reported, way] = [realPathIn(items), realRoot + place];
+    const isNews = reported !== undefined && decodePath(reported) !== decodePath(way);
+    const real = isNews ? reported : isAsked || folder.isOutside ? undefined : way;
     const inside = real?.startsWith(realRoot) ? real.slice(realRoot.length) : undefined;
+    const isOutside = inside === undefined;
     if (real && above.includes(real)) context.passOver(path, "leads round in a circle");
-    else if (isLink && inside !== undefined && isListed(inside))
-      context.passOver(path, "is a link to a folder that is listed already");
-    else if (inside === undefined && !context.followLinks) context.problem(leadsOutside(path), path);
-    else
-      return contentsOf(
-        { ...folder, place: inside ?? folder.place, above: [...above, real ?? path] },
-        items,
-        inside !== undefined,
-      );
+    else if (isAsked && !isOutside && isListed(inside)) context.passOver(path, LISTED_ALREADY);
+    else if (isOutside && !context.followLinks) context.problem(leadsOutside(path), path);
+    else return contentsOf({ path, place: inside ?? place, above: [...above, real ?? path], isOutside }, items);
     return NOTHING;
   }
 
-  function contentsOf(folder: Folder, items: FolderItem[], isInside: boolean): Found {
+  function contentsOf(folder: Folder, items: FolderItem[]): Found {
     const found: Found = { entries: [], next: [] };
     for (const item of items) {
       const path = folder.path + decodeName(item.segment);
       if (item.kind === "unknown") context.problem(unreadableLine(folder.path, item.name), folder.path);
-      else if (item.kind === "link") found.next.push(() => follow(folder, item, path, isInside));
+      else if (item.kind === "link") found.next.push(() => follow(folder, item, path));
       else if (item.segment !== "." && item.segment !== "..")
         add(found, folder, { item, place: folder.place + item.segment }, path);
     }
     return found;
   }
 
-  function add({ entries, next }: Found, { above }: Folder, { item, place }: Target, path: string): void {
+  function add({ entries, next }: Found, folder: Folder, { item, place }: Target, path: string): void {
     if (item.kind === "file") entries.push(entryOf(item, path, root + place));
     else if (context.filter.entersFolder(path))
-      next.push(async () => enter({ path: `${path}/`, place: `${place}/`, above }, await list(`${place}/`), false));
+      next.push(async () => enter({ ...folder, path: `${path}/`, place: `${place}/` }, await list(`${place}/`)));
   }
 
-  async function follow(folder: Folder, link: FolderItem, path: string, isInside: boolean): Promise<Found> {
+  async function follow(folder: Folder, link: FolderItem, path: string): Promise<Found> {
     const found: Found = { entries: [], next: [] };
     if (!context.filter.takes(path) && !context.filter.entersFolder(path)) return found;
-    const target = isInside ? await resolve(folder.place, link) : undefined;
+    const target = folder.isOutside ? undefined : await resolve(folder.place, link);
     if (!target) return askAbout(folder, folder.place + link.segment, path);
-    if (target.item.kind === "folder" && isListed(target.place))
-      context.passOver(path, "is a link to a folder that is listed already");
+    if (target.item.kind === "folder" && isListed(target.place)) context.passOver(path, LISTED_ALREADY);
     else add(found, folder, target, path);
     return found;
   }
@@ -95,7 +92,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     id: root,
     name: decodeName(lastName(url.pathname)) || url.hostname,
     origin: originOf(url),
-    batches: walk(contentsOf({ path: "", place: "", above: [realRoot] }, top, true), context),
+    batches: walk(contentsOf({ path: "", place: "", above: [realRoot] }, top), context),
   };
 }
 

@@ -26,7 +26,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const unlisted = (name: string): StoredObject => ({
     key: name,
     url: urlOf(encodePath(name)),
-    etagIsMd5: !context.noEtagCheck,
+    etagIsMd5: true,
   });
 
   async function ask(url: string, method: "GET" | "HEAD" = "GET"): Promise<Reply> {

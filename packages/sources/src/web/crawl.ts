@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { MAX_DEPTH, tooLarge } from "../limits.js";
 import type { Context, ListedEntry } from "../source.js";
-import { type Found, type Step, walk } from "../walk.js";
+import { type Found, NOTHING, type Step, walk } from "../walk.js";
 import { doubtfulRows } from "./doubtful-rows.js";
 import { asFolder, type FolderReader, type Index } from "./folder-reader.js";
 import { type Row, readIndexPage } from "./index-page.js";
@@ -19,7 +19,6 @@ interface Folder {
 
 /** A link that leads round in a circle can be followed this many times, and real folders do not repeat so often. */
 const LAPS_OF_A_LOOP = 8;
-const NOTHING: Found = { entries: [], next: [] };
 
 /** One pass down from a folder. */
 export class Crawl {
