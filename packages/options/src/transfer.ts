@@ -53,6 +53,10 @@ const limitFlags = inGroup("Limits", {
       max: 256,
     }),
   ),
+  threads: showing(
+    "the cores, up to 8, once one is busy",
+    integerFlag("N", "Threads for connections, hashing and writing", { min: 1, max: 64 }),
+  ),
 });
 
 /** As a default, a credential with no host of its own would go to whichever site the next command names. */

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { useThreads } from "@dl/part-writer";
 import type { DownloadError } from "@dl/paths-errors";
 import type { TokenBucket } from "@dl/token-bucket";
 import { createAccess } from "./access/access.js";
@@ -86,6 +87,12 @@ export function createDownloader<J extends Job = Job>(
   let lent = 0;
   let added = 0;
   let busy = 0;
+  // From the start, since a caller may hash files before it has a job to add.
+  let releaseThreads = claimThreads();
+
+  function claimThreads(): (() => void) | undefined {
+    return settings.threads === undefined ? undefined : useThreads(settings.threads);
+  }
 
   function cancelAll(): void {
     if (stopError) return;
@@ -98,6 +105,7 @@ export function createDownloader<J extends Job = Job>(
   function beginWork(): void {
     if (busy++ > 0) return;
     clock.start();
+    releaseThreads ??= claimThreads();
     if (signal?.aborted) cancelAll();
     else signal?.addEventListener("abort", cancelAll);
   }
@@ -175,6 +183,8 @@ export function createDownloader<J extends Job = Job>(
     async close() {
       while (busy > 0) await new Promise<void>((resolve) => onIdle.push(resolve));
       connections.closeIdle();
+      releaseThreads?.();
+      releaseThreads = undefined;
       if (listenerErrors.length > 0) throw listenerErrors.splice(0)[0];
     },
   };

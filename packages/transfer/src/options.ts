@@ -65,6 +65,11 @@ export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOp
   followRedirects?: boolean;
   /** Requests in flight on each connection, for many small files from far away. Default 1. */
   pipeline?: number;
+  /**
+   * Threads for connections, hashing and writing; 1 keeps everything on the caller's. By default there are as many as
+   * there are cores, up to 8, and they start only when the caller's thread is busy. A process has one set of them.
+   */
+  threads?: number;
   /** Called at most once, when a host's many small files are plainly held back by round trips. */
   onPipelineAdvice?: (advice: PipelineAdvice) => void;
   /** Called when such a wait begins. */

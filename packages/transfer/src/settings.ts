@@ -18,6 +18,7 @@ export interface Settings extends FullLimits {
   stallBytesPerSecond: number;
   followRedirects: boolean;
   pipeline: number;
+  threads: number | undefined;
   reportsFinalizing: boolean;
 }
 
@@ -44,6 +45,7 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
   stallBytesPerSecond: true,
   followRedirects: true,
   pipeline: true,
+  threads: true,
   onPipelineAdvice: true,
   onWait: true,
   stopsOnFullDisk: true,
@@ -81,6 +83,7 @@ export function settingsFrom(options: Given): Settings {
     stallBytesPerSecond: amount("stallBytesPerSecond", options.stallBytesPerSecond ?? 1),
     followRedirects: options.followRedirects ?? true,
     pipeline: whole("pipeline", options.pipeline ?? 1, 1),
+    threads: options.threads === undefined ? undefined : whole("threads", options.threads, 1),
     reportsFinalizing: options.onEvent !== undefined && options.reportsFinalizing !== false,
   };
 }

@@ -1,3 +1,4 @@
+import type { Pour } from "@dl/part-writer";
 import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { TokenBucket } from "@dl/token-bucket";
 import type { Access } from "./access/access.js";
@@ -127,6 +128,8 @@ export interface Sink {
   onReply(reply: Reply): void;
   /** The chunk is the sink's to keep. */
   onData(chunk: Buffer): void;
+  /** Between two chunks: where the next bytes may go in place of `onData`, for as long as it takes them all. */
+  openPour?(): Pour | undefined;
   onEnd(): void;
   onFault(fault: Fault): void;
 }
@@ -137,6 +140,8 @@ export interface Flow {
   readonly host?: Host;
   /** Whether we, and not the server, are holding the body up. */
   readonly paused: boolean;
+  /** Whether it is on a main thread that has become too busy, so that a new request would do better. */
+  readonly isBetterMoved?: boolean;
   /** Only from `onData`. */
   holdUntil(ready: Promise<void>): void;
   /** The sink hears no more. Safe from inside the sink, and more than once. */

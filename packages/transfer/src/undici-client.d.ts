@@ -3,8 +3,3 @@ declare module "undici/lib/dispatcher/client.js" {
   import { Client } from "undici";
   export default Client;
 }
-
-declare module "undici/lib/core/symbols.js" {
-  const symbols: { kHTTP2Session: symbol };
-  export default symbols;
-}

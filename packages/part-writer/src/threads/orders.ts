@@ -10,7 +10,7 @@ export type Order =
   | { kind: "stop"; id: number }
   /** Small files, as JSON both ways: that is several times cheaper than a structured clone of so many objects. */
   | { kind: "stage"; id: number; tasks: string; bytes: Uint8Array }
-  /** Runs another package's built module, which exports `serve(port)`. */
-  | { kind: "serve"; code: string; port: MessagePort };
+  /** Runs another package's built module, which exports `serve(port, data)`. */
+  | { kind: "serve"; code: string; port: MessagePort; data: unknown };
 
 export type Answer = { id: number; result: string; error?: undefined } | { id: number; error: Error };

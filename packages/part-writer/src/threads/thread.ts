@@ -51,10 +51,10 @@ export class Thread {
     return new Promise((resolve) => this.#awaited.set(order.id, resolve));
   }
 
-  /** Has it run a built module that exports `serve(port)`, and returns the other end, which closes if the thread goes. */
-  serve(code: string): MessagePort {
+  /** Has it run a built module that exports `serve(port, data)`. The port's other end closes if the thread goes. */
+  serve(code: string, data: unknown): MessagePort {
     const { port1, port2 } = new (process.getBuiltinModule("node:worker_threads").MessageChannel)();
-    this.#worker.postMessage({ kind: "serve", code, port: port2 } satisfies Order, [port2]);
+    this.#worker.postMessage({ kind: "serve", code, port: port2, data } satisfies Order, [port2]);
     return port1;
   }
 

@@ -16,10 +16,10 @@ function answer(id: number, work: Promise<string>): void {
   );
 }
 
-function serve(code: string, port: MessagePort): void {
-  const module = { exports: {} as { serve(port: MessagePort): void } };
+function serve(code: string, port: MessagePort, data: unknown): void {
+  const module = { exports: {} as { serve(port: MessagePort, data: unknown): void } };
   compileFunction(code, ["module", "require"])(module, require);
-  module.exports.serve(port);
+  module.exports.serve(port, data);
 }
 
 main.on("message", (order: Order) => {
@@ -37,6 +37,6 @@ main.on("message", (order: Order) => {
     case "stage":
       return answer(order.id, stageAll(JSON.parse(order.tasks), order.bytes, true).then(JSON.stringify));
     case "serve":
-      return serve(order.code, order.port);
+      return serve(order.code, order.port, order.data);
   }
 });

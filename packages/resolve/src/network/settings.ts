@@ -51,6 +51,7 @@ export async function transferSettings(
     timeoutSeconds: args.timeout,
     retries: args.retries,
     pipeline: args.pipeline,
+    threads: args.threads,
     reportsFinalizing: false,
   });
   return { options, headers };

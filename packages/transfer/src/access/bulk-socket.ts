@@ -4,10 +4,11 @@ import { errnoOf } from "@dl/paths-errors";
 import { READ_AHEAD } from "./dial.js";
 
 const LARGE_CHUNK_BYTES = 256 * 1024;
-/** A socket may hold three chunks while it waits, so those beyond this many get Node's own size. */
+/** A socket may hold two more chunks while it waits, so those beyond this many get Node's own size. */
 const MAX_LARGE_SOCKETS = 8;
 /** The most that one TLS record holds (RFC 8446, 5.1). A read of this size is likely to have another right behind it. */
 const RECORD_BYTES = 16 * 1024;
+const NOTHING = Buffer.alloc(0);
 
 /** Makes the sockets of one downloader. Each must be destroyed. */
 export function createBulkSockets(): () => BulkSocket {
@@ -19,7 +20,7 @@ export function createBulkSockets(): () => BulkSocket {
 }
 
 /**
- * A socket whose reads come in large chunks, each with memory of its own.
+ * A socket whose reads come in large chunks, all from one buffer. A chunk is only lent to the reader: see `keep`.
  *
  * Node's own are 64 KiB at most, and 16 KiB over TLS. At hundreds of MiB a second, the trip of each through the
  * stream, the parser and the engine costs more than its bytes do.
@@ -33,11 +34,13 @@ export class BulkSocket extends Duplex {
   wasReset = false;
   #socket: Socket | undefined;
   /** Node reads into this from `#end` on. The bytes from `#start` up to there have not been passed on yet. */
-  #area: Buffer;
+  readonly #area: Buffer;
   #start = 0;
   #end = 0;
   #passing: NodeJS.Immediate | undefined;
   #isWanted = true;
+  /** What `read` gives next, while the reader is being told of it. */
+  #lent: Buffer | undefined;
 
   constructor(private readonly chunkBytes: number) {
     super({ ...READ_AHEAD, decodeStrings: false, allowHalfOpen: false });
@@ -64,6 +67,22 @@ export class BulkSocket extends Duplex {
       }),
     );
     socket.on("error", (error) => socket.readableEnded || this.#endWith(() => this.destroy(error)));
+  }
+
+  /** `bytes`, or a copy if the next read would overwrite them. */
+  keep(bytes: Buffer): Buffer {
+    return bytes.buffer === this.#area.buffer ? Buffer.from(bytes) : bytes;
+  }
+
+  override read(size?: number): Buffer | null {
+    const lent = this.#lent;
+    if (!lent || size === 0) return super.read(size);
+    this.#lent = undefined;
+    return lent;
+  }
+
+  override unshift(bytes: Buffer): void {
+    super.unshift(this.keep(bytes));
   }
 
   ref(): void {
@@ -108,12 +127,7 @@ export class BulkSocket extends Duplex {
     clearImmediate(this.#passing);
     this.#passing = undefined;
     if (this.#start === this.#end) return;
-    let chunk = this.#area;
-    if (this.#end - this.#start === this.chunkBytes) this.#area = Buffer.allocUnsafeSlow(this.chunkBytes);
-    else {
-      chunk = Buffer.allocUnsafe(this.#end - this.#start);
-      this.#area.copy(chunk, 0, this.#start, this.#end);
-    }
+    const chunk = this.#area.subarray(this.#start, this.#end);
     this.#start = this.#end;
     this.#hand(chunk);
   }
@@ -122,11 +136,23 @@ export class BulkSocket extends Duplex {
   #hand(chunk: Buffer): boolean {
     try {
       const bytes = this.rewrite(chunk);
-      if (bytes.length > 0) this.#isWanted = this.push(bytes);
+      if (bytes.length > 0 && !this.#lend(bytes)) this.#isWanted = this.push(this.keep(bytes));
     } catch (error) {
       this.destroy(error as Error);
     }
     return this.#isWanted;
+  }
+
+  /** Returns whether the reader took them there and then. */
+  #lend(bytes: Buffer): boolean {
+    if (this.readableLength > 0 || this.destroyed) return false;
+    this.#lent = bytes;
+    this.emit("readable");
+    const isTaken = this.#lent === undefined;
+    this.#lent = undefined;
+    // A reader that paused may have put some back. Only after a push does a stream ask for more.
+    if (this.readableLength > 0) this.#isWanted = this.push(NOTHING);
+    return isTaken;
   }
 
   /** The reader gets a tick in which to take the last bytes. */

@@ -2,7 +2,7 @@ import net from "node:net";
 import { DownloadError, errnoOf } from "@dl/paths-errors";
 import type { Endpoint } from "./endpoint.js";
 import { isLookingUp } from "./lookup.js";
-import { createResolver, type Resolution } from "./resolver.js";
+import { createResolver, type LookUp, type Resolution } from "./resolver.js";
 
 /** Makes a socket that connects to one address. */
 export type Connect = (options: net.TcpNetConnectOpts) => net.Socket;
@@ -39,8 +39,8 @@ export function connectTimeout({ host, hostname }: URL, limitMs: number): Downlo
 }
 
 /** Opens TCP connections. `role` starts the name of the other end in messages, as in "the proxy ". */
-export function createDialer(role = ""): Dial {
-  const resolve = createResolver();
+export function createDialer(role: string, lookUp?: LookUp): Dial {
+  const resolve = createResolver(lookUp);
   return async ({ hostname, port, authority }, signal, connect = net.connect) => {
     const resolution = await resolve(hostname, signal).catch((cause) => {
       throw new DownloadError("dns", `Could not find the address of ${role}${hostname} (${errnoOf(cause)}).`, {

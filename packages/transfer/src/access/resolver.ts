@@ -1,5 +1,5 @@
 import net from "node:net";
-import { lookUp } from "./lookup.js";
+import { lookUp as lookUpHere } from "./lookup.js";
 import { setRecent } from "./recent.js";
 
 /** What is known of a name. It is shared by the connections to that name. */
@@ -18,10 +18,12 @@ interface Entry {
   abandon: AbortController;
 }
 
+export type LookUp = typeof lookUpHere;
+
 const KEEP_MS = 60_000;
 
 /** Resolves names as the system does, with one lookup for all of a name's callers. */
-export function createResolver(): (hostname: string, signal: AbortSignal) => Promise<Resolution> {
+export function createResolver(lookUp = lookUpHere): (hostname: string, signal: AbortSignal) => Promise<Resolution> {
   const cache = new Map<string, Entry>();
 
   function start(hostname: string): Entry {

@@ -6,9 +6,13 @@ import { type Connect, createDialer } from "./dial.js";
 import { type Endpoint, endpointOf } from "./endpoint.js";
 import type { AccessOptions } from "./options.js";
 import { createProxyChooser, type ProxyServer } from "./proxy-settings.js";
+import type { LookUp } from "./resolver.js";
 import { createHandshaker } from "./tls.js";
 import { createTrust, type Trust } from "./trust.js";
 import { openTunnel, proxyHeaders } from "./tunnels.js";
+
+/** A URL as it was given. Parsing its `href` again would change the escapes in it. */
+export type Address = Pick<URL, "href" | "origin" | "protocol">;
 
 /** How to reach one origin. */
 export interface Route {
@@ -17,7 +21,7 @@ export interface Route {
   protocol: string;
   host: string;
   /** The request target: the path and query as given, or the absolute form that an http proxy wants. */
-  target(url: URL): string;
+  target(url: Address): string;
   /** To add to every request. */
   headers: Record<string, string>;
   /**
@@ -33,6 +37,8 @@ const HTTP_1 = ["http/1.1"];
 
 /** The ways to servers. */
 export interface Router {
+  /** What another thread needs in order to find the same ways. */
+  readonly ways: Pick<AccessOptions, "proxy" | "ca">;
   /** How HTTP reaches the origin of `url`. */
   route(url: URL): Route;
   /** A bare connection to `endpoint`, tunnelled through the proxy for `url` if there is one. It fails as a route does. */
@@ -41,13 +47,13 @@ export interface Router {
   tlsOptions: Trust;
 }
 
-export function createRouter(options: AccessOptions, connectPlainly: Connect = net.connect): Router {
+export function createRouter(options: AccessOptions, connectPlainly: Connect = net.connect, lookUp?: LookUp): Router {
   const proxyFor = createProxyChooser(options.proxy);
   const trust = createTrust(options.ca);
   const handshakeWith = createHandshaker(trust);
   const newBulkSocket = createBulkSockets();
-  const dial = createDialer();
-  const dialProxy = createDialer("the proxy ");
+  const dial = createDialer("", lookUp);
+  const dialProxy = createDialer("the proxy ", lookUp);
 
   async function openDirectly(url: URL, signal: AbortSignal): Promise<BulkSocket> {
     const endpoint = endpointOf(url);
@@ -122,6 +128,7 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
   }
 
   return {
+    ways: { proxy: options.proxy, ca: options.ca },
     route,
     dial: (url, endpoint, signal) => unlessAborted(dialFor(url, endpoint, signal), signal),
     isProxied: (url) => proxyFor(url) !== undefined,
@@ -151,7 +158,7 @@ function forwards(proxy: ProxyServer, url: URL): boolean {
 }
 
 /** Cut from the whole URL, because `search` loses a lone "?". */
-export function pathAndQuery({ href, protocol }: URL): string {
+export function pathAndQuery({ href, protocol }: Address): string {
   const fragment = href.indexOf("#");
   return href.slice(href.indexOf("/", protocol.length + 2), fragment < 0 ? undefined : fragment);
 }

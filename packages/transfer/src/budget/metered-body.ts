@@ -13,6 +13,10 @@ export interface BodyConsumer {
   onThrottled(): void;
 }
 
+export function isAnyLimited(buckets: readonly TokenBucket[]): boolean {
+  return buckets.some(({ bytesPerSecond }) => bytesPerSecond > 0);
+}
+
 /** Passes a body on no faster than its buckets and its consumer allow, and pauses the socket meanwhile. */
 export class MeteredBody {
   readonly #backlog: Buffer[] = [];
@@ -31,6 +35,11 @@ export class MeteredBody {
   /** While true, silence is our own doing. */
   get paused(): boolean {
     return this.#waits > 0;
+  }
+
+  /** Whether the next bytes would be passed on as they come. */
+  get isClear(): boolean {
+    return !this.paused && !this.#stopped && this.#backlog.length === 0 && !isAnyLimited(this.buckets);
   }
 
   push(chunk: Buffer): void {

@@ -1,4 +1,4 @@
-import { type ByteRange, OVERLAP_BYTES, RangeSet, SeamError, type Writer } from "@dl/part-writer";
+import { type ByteRange, OVERLAP_BYTES, type Pour, RangeSet, SeamError, type Writer } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
 import type { RangeAsk, Reply, Version } from "../transport.js";
 import type { Mirror } from "./mirror.js";
@@ -29,12 +29,15 @@ interface OpenPiece {
   /** The bytes before `start` that it fetches again, to be compared with its neighbour's. */
   overlap: Buffer[];
   overlapMissing: number;
+  /** While it has one, its request may have written past `position`. Whatever depends on that ends the pour first. */
+  pour?: Pour;
 }
 
 export interface AssemblyActions {
   /** Must lead to `release`. */
   close(request: Request): void;
   note(message: string): void;
+  sawPoured(request: Request, bytes: number): void;
 }
 
 /** One version of a file being put together: what is held, who is reading what, and what may be joined to it. */
@@ -167,7 +170,11 @@ export class Assembly {
   }
 
   /** Hands out a range that nothing else is reading, to the request that `open` makes for it. */
-  handOut(start: number, end: number, open: (ask: RangeAsk) => Request): Request {
+  handOut(from: number, to: number, open: (ask: RangeAsk) => Request): Request {
+    // A pour that was ended to make way for it may have got further than was known, but never to its piece's end.
+    const [freeFrom, freeTo] = this.freeRanges().find((free) => free[1] > from) ?? [from, to];
+    const start = Math.max(from, freeFrom);
+    const end = start === from ? to : Math.min(freeTo, to + start - from);
     const held = this.#version as Version;
     const version = this.#joinsByTagOnly ? { size: held.size, tag: held.tag } : held;
     const overlapMissing = Math.min(start, OVERLAP_BYTES);
@@ -196,6 +203,7 @@ export class Assembly {
   /** Returns how many bytes were new. It may close the request, and others. */
   write(request: Request, chunk: Buffer): number {
     const piece = this.#pieces.get(request) as OpenPiece;
+    this.#endPour(request, piece);
     const before = piece.position;
     let rest = chunk;
     while (rest.length > 0 && this.#pieces.has(request)) {
@@ -210,9 +218,27 @@ export class Assembly {
     return piece.position - before;
   }
 
+  /** Lets a request write by itself, once its overlap and its first bytes have been seen here. */
+  openPour(request: Request): Pour | undefined {
+    const piece = this.#pieces.get(request);
+    if (!piece || piece.position === piece.start) return undefined;
+    this.#endPour(request, piece);
+    piece.pour = this.writer.openPour(piece.position, piece.end);
+    return piece.pour;
+  }
+
+  /** Takes note of what has been poured. Call on every tick. */
+  collect(mayGoOn: (request: Request) => boolean): void {
+    for (const [request, piece] of this.#pieces) {
+      if (piece.pour && mayGoOn(request)) this.#advance(request, piece, this.writer.collect(piece.pour));
+      else this.#endPour(request, piece);
+    }
+  }
+
   /** A request's body has ended. False, with the request left open, if that was short of its piece. */
   end(request: Request): boolean {
     const piece = this.#pieces.get(request) as OpenPiece;
+    this.#endPour(request, piece);
     if (piece.limit === Infinity && request === this.#lead) this.#setSize(piece.position);
     // A lead that stops short of a file which cannot be continued would otherwise be asked again for ever.
     const isDeadEnd = request === this.#lead && !this.canJoin(request.mirror);
@@ -223,11 +249,14 @@ export class Assembly {
 
   /** Leaves the bytes from `end` on to another request. */
   shorten(request: Request, end: number): void {
-    (this.#pieces.get(request) as OpenPiece).end = end;
+    const piece = this.#pieces.get(request) as OpenPiece;
+    this.#endPour(request, piece);
+    piece.end = Math.max(end, piece.position);
   }
 
   /** What the request had left becomes free for others. */
   release(request: Request): void {
+    this.#endPour(request, this.#pieces.get(request));
     this.#pieces.delete(request);
     if (this.#lead === request) this.#lead = undefined;
   }
@@ -278,6 +307,17 @@ export class Assembly {
     if (!stated || this.#hasStatedDigest || this.checksum) return;
     this.#hasStatedDigest = true;
     this.writer.expect(stated);
+  }
+
+  #endPour(request: Request, piece: OpenPiece | undefined): void {
+    if (!piece?.pour) return;
+    this.#advance(request, piece, this.writer.endPour(piece.pour));
+    piece.pour = undefined;
+  }
+
+  #advance(request: Request, piece: OpenPiece, position: number): void {
+    if (position > piece.position) this.actions.sawPoured(request, position - piece.position);
+    piece.position = position;
   }
 
   #takeOverlap(piece: OpenPiece, chunk: Buffer): Buffer {
@@ -331,6 +371,7 @@ export class Assembly {
     const lead = this.#lead && this.#pieces.get(this.#lead);
     if (!lead || lead.limit !== (this.#version?.size ?? Infinity)) return false;
     for (const request of this.#pieces.keys()) if (request !== this.#lead) this.actions.close(request);
+    this.#endPour(this.#lead as Request, lead);
     if (this.writer.held.total > lead.position || this.#isJoined) this.writer.keepPrefix(lead.position);
     lead.end = lead.limit;
     this.#isJoined = false;

@@ -1,5 +1,12 @@
 import { basename } from "node:path";
-import { ChecksumError, type Leftover, type Published, RenameError, SMALL_FILE_BYTES } from "@dl/part-writer";
+import {
+  ChecksumError,
+  type Leftover,
+  type Pour,
+  type Published,
+  RenameError,
+  SMALL_FILE_BYTES,
+} from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
 import type { CheckedJob, Urls } from "../check-job.js";
@@ -16,6 +23,9 @@ import type { SmallBody } from "./small-body.js";
 import { Tally } from "./tally.js";
 import { nameFor, Target } from "./target.js";
 import { type Engine, type Owner, type Stake, Task } from "./task.js";
+
+/** A new request to move a piece off the main thread is worth it with this much left. */
+const WORTH_MOVING_BYTES = 64 * 1024 * 1024;
 
 export interface FileEngine extends Engine {
   readonly diskSpace: DiskSpace;
@@ -108,6 +118,7 @@ export class Download extends Task {
 
   override tick(sinceLastMs: number): void {
     if (this.#gathering?.small?.isTooSlow(this.engine.clock.now())) this.#gathering?.leaveShortPath();
+    if (this.assembly) this.#followPieces(this.assembly);
     super.tick(sinceLastMs);
   }
 
@@ -179,6 +190,10 @@ export class Download extends Task {
     }
   }
 
+  protected override openPour(request: Request): Pour | undefined {
+    return this.assembly?.openPour(request);
+  }
+
   protected onEnd(request: Request): void {
     if (this.#gathering?.small?.end(this.engine.clock.now())) return super.close(request);
     this.#gathering?.leaveShortPath();
@@ -246,6 +261,11 @@ export class Download extends Task {
     this.#gathering = new Gathering(target, this.mirrors, this.engine.diskSpace, {
       close: (request) => this.close(request),
       note: (message) => this.note(message),
+      sawPoured: (request, bytes) => {
+        request.sawBytes(bytes);
+        this.sawBytes(bytes);
+        this.tally.add(bytes);
+      },
       fail: (error) => this.fail(error),
       progress: () => this.progress(),
     });
@@ -290,6 +310,23 @@ export class Download extends Task {
     }
     if (this.#isResuming) this.emit({ type: "response", size: assembly.version?.size, resumedBytes: assembly.bytes });
     this.#isResuming = false;
+  }
+
+  #followPieces(assembly: Assembly): void {
+    const { hosts } = this.engine;
+    try {
+      assembly.collect(({ host, mirror }) => !hosts.hasRateLimit(host) && !hosts.hasRateLimit(mirror.host));
+      this.#checkLength(assembly.bytes);
+    } catch (error) {
+      return this.fail(error);
+    }
+    const request = this.requests.find(({ isBetterMoved }) => isBetterMoved);
+    const { position = 0, end = 0 } = (request && assembly.pieceOf(request)) ?? {};
+    // A link may work only once, so nothing is closed until another request has delivered.
+    if (request?.mirror.ranges !== "proven" || !assembly.canJoin(request.mirror)) return;
+    if (end - position < WORTH_MOVING_BYTES || !assembly.hasDelivered(request)) return;
+    this.close(request);
+    this.fetchPiece(request.mirror, position, end);
   }
 
   #checkLength(bytes: number): void {

@@ -1,3 +1,4 @@
+import type { Pour } from "@dl/part-writer";
 import type { Host } from "../budget/host.js";
 import type { Clock } from "../clock.js";
 import type { Ask, Fault, Flow, Reply, Sink } from "../transport.js";
@@ -11,6 +12,7 @@ export interface RequestListener {
   onSent(sent: Parameters<Sink["onSent"]>[0]): void;
   onReply(request: Request, reply: Reply): void;
   onData(request: Request, chunk: Buffer): void;
+  openPour(request: Request): Pour | undefined;
   onEnd(request: Request): void;
   onFault(request: Request, fault: Fault): void;
   /** One of the calls above threw. */
@@ -73,6 +75,10 @@ export class Request implements Sink {
     return this.#stage === "queued" || this.#flow.paused;
   }
 
+  get isBetterMoved(): boolean {
+    return this.#flow.isBetterMoved === true;
+  }
+
   holdUntil(ready: Promise<void>): void {
     this.#flow.holdUntil(ready);
   }
@@ -99,14 +105,23 @@ export class Request implements Sink {
   }
 
   onData(chunk: Buffer): void {
+    this.sawBytes(chunk.length);
+    this.#guard(() => this.listener.onData(this, chunk));
+  }
+
+  /** For a chunk, and for what a pour has taken. */
+  sawBytes(bytes: number): void {
     const nowMs = this.clock.now();
     const { path } = this.mirror.servingHost;
     this.#noteService();
     const silentMs = this.gauge.silentMs(nowMs);
-    path.sawBytes(chunk.length, silentMs);
+    path.sawBytes(bytes, silentMs);
     if (silentMs > SHORTEST_PAUSE_MS && this.gauge.ageMs > 0) path.pause.saw(silentMs, nowMs);
-    this.gauge.record(chunk.length, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
-    this.#guard(() => this.listener.onData(this, chunk));
+    this.gauge.record(bytes, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
+  }
+
+  openPour(): Pour | undefined {
+    return this.#guard(() => this.listener.openPour(this));
   }
 
   onEnd(): void {
@@ -126,12 +141,12 @@ export class Request implements Sink {
     this.mirror.servingHost.sawService(nowMs);
   }
 
-  #guard(step: () => void): void {
-    if (this.isStopped) return;
+  #guard<T>(step: () => T): T | undefined {
     try {
-      step();
+      return this.isStopped ? undefined : step();
     } catch (error) {
       this.listener.onError(error);
+      return undefined;
     }
   }
 }

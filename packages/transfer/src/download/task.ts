@@ -1,3 +1,4 @@
+import type { Pour } from "@dl/part-writer";
 import { type DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { Host, Hosts } from "../budget/host.js";
 import type { Clock } from "../clock.js";
@@ -90,9 +91,10 @@ export abstract class Task {
         if (!this.#error) this.onReply(request, reply);
       },
       onData: (request, chunk) => {
-        this.#receivedBytes += chunk.length;
+        this.sawBytes(chunk.length);
         if (!this.#error) this.onData(request, chunk);
       },
+      openPour: (request) => (this.#error ? undefined : this.openPour(request)),
       onEnd: (request) => this.#error || this.onEnd(request),
       onFault: (request, fault) => this.#error || this.recover(request, fault),
       onError: (error) => this.fail(error),
@@ -118,6 +120,15 @@ export abstract class Task {
 
   /** Carries out a decision about ranges, which only a subclass that asks for them can meet. */
   protected changeCourse(_step: Step, _mirror: Mirror, _fault: Fault): void {}
+
+  /** Where a request may write by itself. */
+  protected openPour(_request: Request): Pour | undefined {
+    return undefined;
+  }
+
+  protected sawBytes(bytes: number): void {
+    this.#receivedBytes += bytes;
+  }
 
   get requests(): readonly Request[] {
     return this.#requests;

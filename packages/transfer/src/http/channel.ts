@@ -1,3 +1,4 @@
+import type { Pour } from "@dl/part-writer";
 import type { RawHeaders } from "./head.js";
 
 export interface Request {
@@ -9,6 +10,8 @@ export interface Request {
 export interface ResponseListener {
   onHead(status: number, headers: RawHeaders): void;
   onData(chunk: Buffer): void;
+  /** Between two chunks: where the next bytes may go in place of `onData`, for as long as it takes them all. */
+  openPour(): Pour | undefined;
   onEnd(): void;
   onError(error: Error): void;
   /** A shared connection has given the request back before its response began. That says nothing about the URL. */
@@ -23,6 +26,8 @@ export interface Channel {
   readonly reused: boolean;
   /** False while the socket is being set up. */
   readonly connected: boolean;
+  /** Whether its thread is too busy to listen. */
+  readonly isHeldUp?: boolean;
   send(request: Request, listener: ResponseListener): void;
   /** Only from `onData`. */
   pause(): void;

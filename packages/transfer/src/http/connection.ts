@@ -1,16 +1,32 @@
 /// <reference path="../undici-client.d.ts" />
 import type { Socket } from "node:net";
+import type { Pour } from "@dl/part-writer";
 import type { buildConnector, Dispatcher } from "undici";
 import Client from "undici/lib/dispatcher/client.js";
-import type { Route } from "../access/access.js";
 import type { BulkSocket } from "../access/bulk-socket.js";
-import type { Carrier, Line } from "../budget/line.js";
+import type { Address, Route } from "../access/route.js";
+import type { Carrier } from "../budget/line.js";
 import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request, type ResponseListener } from "./channel.js";
 import { contentLength, type RawHeaders } from "./head.js";
 import { MAX_HEAD_BYTES, ReplyTidier } from "./reply-tidier.js";
 
+/** A chunk of this size shows that the bytes come faster than they are taken, so that a pour is worth its while. */
+const FAST_CHUNK_BYTES = 64 * 1024;
+/** What a response costs, in bytes of a body. */
+const HEAD_COST_BYTES = 32 * 1024;
+
 /** Only a shared connection gives a request back. */
-type Listener = Omit<ResponseListener, "onReturned">;
+export type ConnectionListener = Omit<ResponseListener, "onReturned" | "openPour"> &
+  Partial<Pick<ResponseListener, "openPour">>;
+
+export interface ConnectionOwner {
+  giveBack(connection: Connection): void;
+  /** Its socket has closed, with no request pending. */
+  drop(connection: Connection): void;
+  /** A socket is being opened, or is up. */
+  onConnected?(connected: boolean): void;
+  sawBytes?(bytes: number): void;
+}
 
 /** One HTTP/1.1 socket at a time to one origin. Each has its own undici Client, so that we choose which to reuse. */
 export class Connection implements Channel, Carrier {
@@ -21,10 +37,11 @@ export class Connection implements Channel, Carrier {
   /** Responses that the present socket has completed. */
   served = 0;
   /** Of the requests that are pending, in the order in which they are answered. */
-  readonly #listeners: Listener[] = [];
+  readonly #listeners: ConnectionListener[] = [];
   /** Whether the requests that are pending were sent with others. */
   #pipelined = false;
   #missingBytes = Infinity;
+  #pour: Pour | undefined;
   #socket: BulkSocket | undefined;
   #socketError: Error | undefined;
   #controller: Dispatcher.DispatchController | undefined;
@@ -36,7 +53,7 @@ export class Connection implements Channel, Carrier {
 
   constructor(
     private readonly route: Route,
-    private readonly line: Line,
+    private readonly owner: ConnectionOwner,
     socket?: BulkSocket,
   ) {
     this.protocol = route.protocol;
@@ -65,7 +82,7 @@ export class Connection implements Channel, Carrier {
   }
 
   /** A second request before the first has ended is pipelined. */
-  send({ method, url, headers }: Request, listener: Listener): void {
+  send({ method, url, headers }: Omit<Request, "url"> & { url: Address }, listener: ConnectionListener): void {
     const pending = this.#listeners.push(listener);
     if (pending > this.#client.pipelining) this.#client.pipelining = pending;
     this.#pipelined = pending > 1;
@@ -87,13 +104,15 @@ export class Connection implements Channel, Carrier {
     this.#controller?.pause();
   }
 
-  resume(): void {
+  /** The bytes that follow go to `pour`, if there is one. */
+  resume(pour?: Pour): void {
+    this.#pour = pour ?? this.#pour;
     if (!this.closed) this.#controller?.resume();
   }
 
   release(): void {
     if (this.#listeners.length > 0 || !this.connected) this.close();
-    this.line.giveBack(this);
+    this.owner.giveBack(this);
   }
 
   close(): void {
@@ -116,6 +135,7 @@ export class Connection implements Channel, Carrier {
     this.#inherited = undefined;
     inherited?.ref();
     this.connected = inherited !== undefined;
+    this.owner.onConnected?.(this.connected);
     this.#connecting = new AbortController();
     const opening = inherited
       ? Promise.resolve(inherited)
@@ -129,10 +149,12 @@ export class Connection implements Channel, Carrier {
 
   #watch(socket: BulkSocket): BulkSocket {
     this.connected = !this.closed;
+    if (this.connected) this.owner.onConnected?.(true);
     this.served = 0;
     this.#socket = socket;
     this.#socketError = undefined;
-    socket.rewrite = (bytes) => this.#tidier.tidy(bytes);
+    // The parser holds on to the start of a head that is split between reads, which the tidier joins for a lone reply.
+    socket.rewrite = (bytes) => this.#tidier.tidy(this.#pipelined ? socket.keep(bytes) : bytes);
     socket.on("error", (error) => {
       this.#socketError = error;
     });
@@ -143,7 +165,7 @@ export class Connection implements Channel, Carrier {
       // A request that is still pending needs to know that it had been connected.
       if (this.#listeners.length > 0) return;
       this.connected = false;
-      this.line.drop(this);
+      this.owner.drop(this);
     });
   }
 
@@ -152,6 +174,8 @@ export class Connection implements Channel, Carrier {
     onResponseStart: (controller, status, headers: RawHeaders) => {
       if (status < 200) return;
       this.#controller = controller;
+      this.#pour = undefined;
+      this.owner.sawBytes?.(HEAD_COST_BYTES);
       this.#missingBytes = contentLength({ headers }) ?? Infinity;
       this.#listeners[0]?.onHead(status, headers);
     },
@@ -160,7 +184,12 @@ export class Connection implements Channel, Carrier {
       this.#missingBytes -= chunk.length;
       // Pausing on the last chunk would let a FIN overtake the end of the message.
       if (this.#missingBytes === 0) this.#controller = undefined;
-      this.#listeners[0]?.onData(chunk);
+      this.owner.sawBytes?.(chunk.length);
+      const rest = this.#pour ? chunk.subarray(this.#pour.write(chunk)) : chunk;
+      if (rest.length === 0) return;
+      this.#pour = undefined;
+      this.#listeners[0]?.onData((this.#socket as BulkSocket).keep(rest));
+      if (chunk.length >= FAST_CHUNK_BYTES && this.#missingBytes > 0) this.#pour = this.#listeners[0]?.openPour?.();
     },
     onResponseEnd: () => {
       // undici takes a reset for the end of a body that has no length.

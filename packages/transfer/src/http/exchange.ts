@@ -1,12 +1,14 @@
+import type { Pour } from "@dl/part-writer";
 import { DownloadError, parseHttpUrl, toDownloadError } from "@dl/paths-errors";
 import { checkHeaders } from "../access/check-headers.js";
 import type { Host } from "../budget/host.js";
-import type { Authorization, Authorize } from "../job.js";
-import type { Fault } from "../transport.js";
+import type { Authorization } from "../job.js";
+import type { Ask, Fault } from "../transport.js";
 import type { Request } from "./channel.js";
 import { statusError } from "./fault.js";
+import type { Habits } from "./habits.js";
 import { type Head, redirectTarget } from "./head.js";
-import { Hop, type HopListener, type HopTerms } from "./hop.js";
+import { Hop, type HopListener } from "./hop.js";
 import type { Network } from "./network.js";
 import { requestedWaitMs } from "./requested-wait.js";
 import { SignIn } from "./sign-in.js";
@@ -19,35 +21,16 @@ const EXPIRY_STATUSES = [400, 401, 403, 410];
 /** S3 answers an expired token with a 400. */
 const CREDENTIAL_STATUSES = [400, 401, 403];
 
-export interface ExchangeRequest extends HopTerms {
-  method: Request["method"];
-  url: URL;
-  /** The job's own URL and headers. Its credentials go to that origin only. */
-  jobUrl: URL;
-  jobHeaders: Readonly<Record<string, string>> | undefined;
-  authorize: Authorize | undefined;
-  /** Ours, for every hop, in lower case. They win over the job's. */
-  headers: Readonly<Record<string, string>>;
-  /** Whether it may share a connection, as a small response may. */
-  mayShare: boolean;
-  followRedirects: boolean;
-  /** Takes any final status under 500 as a response, unless it says to try again later. */
-  takesAnyStatus: boolean;
-}
-
-export interface ExchangeListener {
-  /** For each hop. */
-  onSent(url: URL): void;
-  onRedirect(head: Head): void;
-  /** A 2xx that stands for the file. `onData` follows for any body. Then `onEnd` or `onFault`. */
-  onResponse(head: Head): void;
-  onData(chunk: Buffer): void;
-  onEnd(): void;
-  onFault(fault: Fault): void;
-}
-
-/** A request followed through its redirects. The listener is never called from the constructor. */
-export class Exchange implements HopListener {
+/**
+ * A request followed through its redirects and logins. What to ask, and what the answer is worth, is the subclass's,
+ * which hears nothing before `begin` has returned.
+ */
+export abstract class Exchange implements HopListener {
+  protected isStopped = false;
+  readonly #followsRedirects: boolean;
+  /** Where it began, and our own headers for every hop, in lower case. They win over the job's. */
+  #start!: URL;
+  #headers!: Readonly<Record<string, string>>;
   #hop: Hop | undefined;
   /** Set while the present URL is sent a user and password. */
   #signIn: SignIn | undefined;
@@ -59,17 +42,30 @@ export class Exchange implements HopListener {
   #redirectedAtMs = 0;
   /** From the last redirect until its target was asked. */
   #queuedMs = 0;
-  #stopped = false;
   #waitedForLogin = false;
   #cameBack = false;
   #endLogin: (() => void) | undefined;
 
   constructor(
-    private readonly network: Network,
-    private readonly request: ExchangeRequest,
-    private readonly listener: ExchangeListener,
+    protected readonly network: Network,
+    readonly link: Habits,
+    readonly ask: Ask,
   ) {
-    this.#visit(request.url);
+    this.#followsRedirects = ask.kind === "document" ? ask.followRedirects : network.settings.followRedirects;
+  }
+
+  protected abstract onRedirect(head: Head): void;
+  /** A 2xx that stands for the file, or a document's final answer. `onData` follows for any body. */
+  protected abstract takeResponse(head: Head): void;
+  /** Nothing follows, unless it begins again. */
+  protected abstract takeFault(fault: Fault): void;
+  abstract onData(chunk: Buffer): void;
+  abstract openPour(): Pour | undefined;
+  abstract onEnd(): void;
+
+  get method(): Request["method"] {
+    const { ask } = this;
+    return ask.kind === "document" ? ask.method : ask.kind === "facts" ? "HEAD" : "GET";
   }
 
   /** Whether we, and not the server, are holding the body up. */
@@ -77,38 +73,50 @@ export class Exchange implements HopListener {
     return this.#hop?.paused ?? false;
   }
 
+  get isBetterMoved(): boolean {
+    return this.#hop?.isBetterMoved ?? false;
+  }
+
   get host(): Host | undefined {
     return this.#hop?.host;
   }
 
   holdUntil(ready: Promise<void>): void {
-    this.#hop?.body?.holdUntil(ready);
+    this.#hop?.holdUntil(ready);
   }
 
-  /** The listener hears no more. */
   stop(): void {
-    this.#stopped = true;
-    this.#hop?.stop();
-    this.#endLogin?.();
+    this.isStopped = true;
+    this.#leave();
   }
 
-  onSent(url: URL): void {
+  onSent(_url: URL): void {
     if (this.#redirects > 0) this.#queuedMs = this.network.clock.platform.now() - this.#redirectedAtMs;
-    this.listener.onSent(url);
+  }
+
+  /** Abandons whatever was under way. */
+  protected begin(url: URL, headers: Readonly<Record<string, string>>): void {
+    this.#leave();
+    this.#hop = this.#endLogin = undefined;
+    this.#redirects = this.#queuedMs = 0;
+    this.#waitedForLogin = this.#cameBack = false;
+    this.#start = url;
+    this.#headers = headers;
+    this.#visit(url);
   }
 
   wantsBody(head: Head): boolean {
     const { status } = head;
     if (status === 200 || status === 203 || status === 206) return true;
-    if (this.request.followRedirects && redirectTarget(head)) return false;
+    if (this.#followsRedirects && redirectTarget(head)) return false;
     return !(status === 401 && this.#signIn) && !this.#hearsRefusal(status) && this.#isFinal(head);
   }
 
   onAnswer(head: Head, body: Buffer): void {
     const { status, url } = head;
-    const location = this.request.followRedirects && redirectTarget(head);
+    const location = this.#followsRedirects && redirectTarget(head);
     if (location) {
-      this.listener.onRedirect(head);
+      this.onRedirect(head);
       return this.#follow(location, head);
     }
     if (status === 401 && this.#signIn?.takeRefusal(head)) return this.#ask();
@@ -123,27 +131,24 @@ export class Exchange implements HopListener {
 
   onResponse(head: Head): void {
     this.#endLogin?.();
-    this.listener.onResponse(head.url === this.#url ? head : { ...head, url: this.#url });
-  }
-
-  onData(chunk: Buffer): void {
-    this.listener.onData(chunk);
-  }
-
-  onEnd(): void {
-    this.listener.onEnd();
+    this.takeResponse(head.url === this.#url ? head : { ...head, url: this.#url });
   }
 
   onFault(fault: Fault): void {
-    if (this.#stopped) return;
-    this.stop();
-    this.listener.onFault(fault);
+    if (this.isStopped) return;
+    this.#leave();
+    this.takeFault(fault);
+  }
+
+  #leave(): void {
+    this.#hop?.stop();
+    this.#endLogin?.();
   }
 
   /** Whether it is an answer that the request takes, though it is not the file. */
   #isFinal(head: Head): boolean {
     const { status } = head;
-    if (!this.request.takesAnyStatus || status >= 500 || status === 408 || status === 429) return false;
+    if (this.ask.kind !== "document" || status >= 500 || status === 408 || status === 429) return false;
     return requestedWaitMs(head, Date.now()) === undefined;
   }
 
@@ -152,13 +157,15 @@ export class Exchange implements HopListener {
   }
 
   #conclude(head: Head, body: Buffer, reason: string | undefined): void {
-    if (this.#stopped) return;
+    if (this.isStopped) return;
     if (head.status === 200 || this.#isFinal(head)) {
+      const hop = this.#hop;
+      const goesOn = (): boolean => !this.isStopped && this.#hop === hop;
       this.onResponse(head);
-      if (body.length > 0 && !this.#stopped) this.onData(body);
-      return this.#stopped ? undefined : this.onEnd();
+      if (body.length > 0 && goesOn()) this.onData(body);
+      return goesOn() ? this.onEnd() : undefined;
     }
-    const { followRedirects } = this.request;
+    const followRedirects = this.#followsRedirects;
     const waitMs = requestedWaitMs(head, Date.now());
     const loginAdvice = this.network.access.loginAdvice(head.url);
     this.#refuse(statusError(head, { followRedirects, waitMs, loginAdvice, reason }), head.url, waitMs);
@@ -172,7 +179,8 @@ export class Exchange implements HopListener {
   }
 
   #ask(): void {
-    const { jobUrl, jobHeaders, authorize } = this.request;
+    // Its credentials go to the job's own origin only.
+    const { jobUrl, headers: jobHeaders, authorize } = this.link.terms;
     const url = this.#url;
     const fail = (error: unknown): void => this.#refuse(toDownloadError(error), url);
     const andThen = <T>(value: T | Promise<T>, next: (value: T) => void): void =>
@@ -191,19 +199,19 @@ export class Exchange implements HopListener {
   }
 
   #send(url: URL, headers: Record<string, string>): void {
-    if (this.#stopped) return;
-    const { network, request: terms } = this;
+    if (this.isStopped) return;
+    const { network, link } = this;
     headers["accept-encoding"] ??= "identity";
     // A cache may still serve its copy, but only once the origin has said that it is current (RFC 9111, 5.2.1.1).
     headers["cache-control"] ??= "max-age=0";
-    const request = { method: terms.method, url, headers: Object.assign(headers, terms.headers) };
+    const request = { method: this.method, url, headers: Object.assign(headers, this.#headers) };
     if (headers.authorization && /^basic /i.test(headers.authorization)) {
-      this.#signIn ??= new SignIn(network.pool.siteOf(network.hosts.of(url)));
+      this.#signIn ??= new SignIn(network.siteOf(network.hosts.of(url)));
       this.#signIn.sign(request);
     }
-    // A connection has one pace, and undici gives it one Host.
-    const mayShare = terms.mayShare && !terms.jobBucket && !headers.host;
-    this.#hop = new Hop(network, request, terms, this, mayShare);
+    // A connection has one pace, and one Host.
+    const mayShare = link.mayShare(this.ask) && !link.terms.bucket && !headers.host;
+    this.#hop = new Hop(network, request, this, mayShare);
   }
 
   #follow(location: string, { url: from, status: httpStatus }: Head): void {
@@ -229,14 +237,14 @@ export class Exchange implements HopListener {
    * never came back, that host serves the files itself, and they go on, since their links may work only once.
    */
   #waitsForLogin(target: URL): boolean {
-    const { listedHost, url } = this.request;
+    const listedHost = this.link.host;
     const isHome = target.host === listedHost.name;
     if (this.#endLogin) this.#cameBack ||= isHome;
     if (this.#endLogin || this.#waitedForLogin || isHome || !this.network.access.hasLogin(target)) return false;
-    const site = this.network.pool.siteOf(listedHost);
+    const site = this.network.siteOf(listedHost);
     if (site.login) {
       this.#waitedForLogin = true;
-      void site.login.then((cameBack) => this.#visit(cameBack ? url : target));
+      void site.login.then((cameBack) => this.#visit(cameBack ? this.#start : target));
       return true;
     }
     const login = new Promise<boolean>((resolve) => {

@@ -8,6 +8,8 @@ import {
 import type { Phase } from "../transport.js";
 import { type Head, header } from "./head.js";
 
+export const NOT_HTTP = "what it sent is not HTTP";
+
 const HINT_BY_CODE: Partial<Record<DownloadErrorCode, string>> = {
   auth: "Give the credentials that the server needs.",
   forbidden: "The link may have expired, or may need credentials.",
@@ -70,4 +72,9 @@ export function socketError(cause: Error, url: URL, phase: Phase): DownloadError
   if (isDownloadError(cause)) return cause;
   const when = phase === "body" ? "before the file was complete" : "before it answered";
   return new DownloadError("network", `The connection to ${url.host} ended ${when} (${printable(cause.message)}).`);
+}
+
+/** Whether a failure may mean that the server speaks only HTTP/2: a TLS alert (RFC 7301, 3.2), or frames for a reply. */
+export function refusesHttp1({ message }: Error): boolean {
+  return message.includes("NO_APPLICATION_PROTOCOL") || message === NOT_HTTP;
 }

@@ -1,9 +1,9 @@
+import type { Pour } from "@dl/part-writer";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
-import type { Host } from "../budget/host.js";
 import type { Ask, Fault, Flow, Mismatch, RangeAsk, Reply, Sink } from "../transport.js";
 import { BodyCheck } from "./body-check.js";
 import { Decoding } from "./decoding.js";
-import { Exchange, type ExchangeListener } from "./exchange.js";
+import { Exchange } from "./exchange.js";
 import type { Habits } from "./habits.js";
 import { type Head, header } from "./head.js";
 import { judgeRange, meaningOf, validatorOf } from "./judge.js";
@@ -22,58 +22,54 @@ const MISMATCHES: Record<Mismatch, string> = {
 };
 
 /** One ask, as HTTP: it makes the request, judges the response and passes on the file's own bytes. */
-export class HttpFlow implements Flow, ExchangeListener {
-  readonly #method: "GET" | "HEAD";
-  #exchange: Exchange | undefined;
-  #headers: Record<string, string> = {};
+export class HttpFlow extends Exchange implements Flow {
+  #range: string | undefined;
+  #ifRange: string | undefined;
+  #hasAsked = false;
   #tookShortcut = false;
   #linked: StatedDigest | undefined;
   #decoding: Decoding | undefined;
   #bodyCheck: BodyCheck | undefined;
   #cancelAlarm: (() => void) | undefined;
-  #isStopped = false;
 
   constructor(
-    private readonly network: Network,
-    private readonly link: Habits,
-    private readonly ask: Ask,
+    network: Network,
+    link: Habits,
+    ask: Ask,
     private readonly sink: Sink,
   ) {
+    super(network, link, ask);
     if (ask.kind === "listing") throw new DownloadError("validation", "HTTP has no folders to list.");
-    this.#method = ask.kind === "document" ? ask.method : ask.kind === "facts" ? "HEAD" : "GET";
-    if (ask.kind !== "facts" || network.pool.siteOf(link.host).heads.isWorthAsking()) this.#send();
+    if (ask.kind !== "facts" || network.siteOf(link.host).heads.isWorthAsking()) this.#send();
     else queueMicrotask(() => this.#mismatch("unserved", link.url));
   }
 
-  get paused(): boolean {
-    return this.#exchange?.paused === true || this.#decoding?.paused === true;
+  override get paused(): boolean {
+    return super.paused || this.#decoding?.paused === true;
   }
 
-  get host(): Host | undefined {
-    return this.#exchange?.host;
+  override holdUntil(ready: Promise<void>): void {
+    if (this.#decoding) this.#decoding.holdUntil(ready);
+    else super.holdUntil(ready);
   }
 
-  holdUntil(ready: Promise<void>): void {
-    (this.#decoding ?? this.#exchange)?.holdUntil(ready);
-  }
-
-  stop(): void {
-    this.#isStopped = true;
-    this.#exchange?.stop();
+  override stop(): void {
+    super.stop();
     this.#decoding?.stop();
     this.#cancelAlarm?.();
   }
 
-  onSent(url: URL): void {
-    this.sink.onSent({ method: this.#method, url, range: this.#headers.range });
+  override onSent(url: URL): void {
+    super.onSent(url);
+    this.sink.onSent({ method: this.method, url, range: this.#range });
   }
 
-  onRedirect(head: Head): void {
+  protected onRedirect(head: Head): void {
     this.#linked ??= linkedDigest(head);
     this.link.sawLinkedSize(Number(header(head, "x-linked-size")));
   }
 
-  onResponse(head: Head): void {
+  protected takeResponse(head: Head): void {
     const { ask, link } = this;
     try {
       if (head.headers.age) link.sawCache();
@@ -89,7 +85,11 @@ export class HttpFlow implements Flow, ExchangeListener {
   onData(chunk: Buffer): void {
     if (!this.#decoding) return this.#pass(chunk);
     const drained = this.#decoding.write(chunk);
-    if (drained) this.#exchange?.holdUntil(drained);
+    if (drained) super.holdUntil(drained);
+  }
+
+  openPour(): Pour | undefined {
+    return this.#decoding || this.#bodyCheck ? undefined : this.sink.openPour?.();
   }
 
   onEnd(): void {
@@ -97,7 +97,7 @@ export class HttpFlow implements Flow, ExchangeListener {
     else this.#finish();
   }
 
-  onFault(fault: Fault): void {
+  protected takeFault(fault: Fault): void {
     const { ask, link } = this;
     const status = fault.phase === "status" ? (fault.error.httpStatus ?? 0) : 0;
     const meaning = meaningOf(status, fault.waitMs);
@@ -109,43 +109,28 @@ export class HttpFlow implements Flow, ExchangeListener {
       if (isRefusal && status >= 400 && status < 500) return this.#send();
     }
     if (ask.kind === "facts" && isRefusal) {
-      this.network.pool.siteOf(link.host).heads.saw(status);
+      this.network.siteOf(link.host).heads.saw(status);
       // Many servers refuse HEAD alone, so only a GET can fail a file.
       return this.#mismatch("unserved", fault.url);
     }
     if (ask.kind === "file" && isRefusal) {
       if (status === 400 && link.capRanges()) return this.#send();
-      if (this.#headers.range && (meaning.mayRejectRanges || status === 416)) return this.#sendWithoutRange();
+      if (this.#range && (meaning.mayRejectRanges || status === 416)) return this.#sendWithoutRange();
     }
     this.#fail({ ...meaning, ...fault });
   }
 
   #send(): void {
     const { ask, link } = this;
-    const { terms } = link;
-    const document = ask.kind === "document" ? ask : undefined;
     // A flow that has been let down by the shortcut does not take another.
-    const url = (ask.kind === "range" && !this.#exchange && link.shortcut) || link.url;
-    this.#exchange?.stop();
-    this.#headers = link.headersFor(ask);
+    const url = (ask.kind === "range" && !this.#hasAsked && link.shortcut) || link.url;
+    const headers = link.headersFor(ask);
+    this.#hasAsked = true;
+    this.#range = headers.range;
+    this.#ifRange = headers["if-range"];
     this.#tookShortcut = url !== link.url;
     this.#linked = undefined;
-    const request = {
-      method: this.#method,
-      url,
-      headers: this.#headers,
-      listedHost: link.host,
-      jobUrl: terms.jobUrl,
-      jobHeaders: terms.headers,
-      authorize: terms.authorize,
-      jobBucket: terms.bucket,
-      timeoutMs: terms.timeoutMs,
-      mayShare: link.mayShare(ask),
-      isUrgent: document !== undefined,
-      takesAnyStatus: document !== undefined,
-      followRedirects: document?.followRedirects ?? this.network.settings.followRedirects,
-    };
-    this.#exchange = new Exchange(this.network, request, this);
+    this.begin(url, headers);
   }
 
   #sendWithoutRange(): void {
@@ -156,7 +141,7 @@ export class HttpFlow implements Flow, ExchangeListener {
   #takeRange(offer: Offer, ask: RangeAsk): void {
     const { link } = this;
     const { head } = offer;
-    const ifRange = this.#headers["if-range"];
+    const ifRange = this.#ifRange;
     const verdict = offer.codings.length > 0 ? "ignored" : judgeRange(head, ask, ifRange);
     if (verdict === "piece") {
       link.servedFrom(head.url);
@@ -173,16 +158,16 @@ export class HttpFlow implements Flow, ExchangeListener {
   #takeWhole(offer: Offer): void {
     const { ask, link } = this;
     const { head, codings } = offer;
-    const hasBody = this.#method === "GET";
+    const hasBody = this.method === "GET";
     const reply = offer.reply(hasBody, this.#linked);
     if (!offer.isWhole) {
       const isStart = ask.kind === "file" && offer.range?.start === 0 && codings.length === 0;
       const canGoOn = isStart && (validatorOf(reply.version) ?? link.terms.checksum);
-      if (this.#headers.range && !canGoOn) return this.#sendWithoutRange();
+      if (this.#range && !canGoOn) return this.#sendWithoutRange();
       if (!isStart) throw offer.partError;
     }
     if (hasBody && codings.length > 0) this.#decode(offer);
-    if (ask.kind === "facts") this.network.pool.siteOf(link.host).heads.saw(head.status);
+    if (ask.kind === "facts") this.network.siteOf(link.host).heads.saw(head.status);
     if (ask.kind === "document") reply.document = offer.document;
     if (ask.kind !== "file") return this.sink.onReply(reply);
 
@@ -213,7 +198,7 @@ export class HttpFlow implements Flow, ExchangeListener {
     let isHeld = true;
     const release = (): void => {
       this.#cancelAlarm?.();
-      if (isHeld && !this.#isStopped) this.sink.onReply(reply);
+      if (isHeld && !this.isStopped) this.sink.onReply(reply);
       isHeld = false;
     };
     this.#bodyCheck = new BodyCheck(
@@ -234,13 +219,13 @@ export class HttpFlow implements Flow, ExchangeListener {
   }
 
   #pass(chunk: Buffer): void {
-    if (this.#isStopped) return;
+    if (this.isStopped) return;
     if (this.#bodyCheck) this.#bodyCheck.push(chunk);
     else this.sink.onData(chunk);
   }
 
   #finish(): void {
-    if (this.#isStopped) return;
+    if (this.isStopped) return;
     if (!this.#bodyCheck) return this.sink.onEnd();
     this.#bodyCheck.end()?.catch((error) => this.#refuse(toDownloadError(error), this.link.url));
   }
@@ -254,7 +239,7 @@ export class HttpFlow implements Flow, ExchangeListener {
   }
 
   #fail(fault: Fault): void {
-    if (this.#isStopped) return;
+    if (this.isStopped) return;
     this.stop();
     this.sink.onFault(fault);
   }

@@ -1,31 +1,28 @@
+import type { Pour } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
 import type { TokenBucket } from "@dl/token-bucket";
 import { CONNECT_TIMEOUT_MS, connectTimeout } from "../access/dial.js";
 import type { Host } from "../budget/host.js";
-import { type BodyConsumer, MeteredBody } from "../budget/metered-body.js";
-import type { Fault, Phase } from "../transport.js";
+import { type BodyConsumer, isAnyLimited, MeteredBody } from "../budget/metered-body.js";
+import type { Ask, Fault, Phase } from "../transport.js";
 import type { Channel, Request, ResponseListener } from "./channel.js";
-import { socketError } from "./fault.js";
+import { Connection } from "./connection.js";
+import { refusesHttp1, socketError } from "./fault.js";
+import type { Habits } from "./habits.js";
 import { contentLength, type Head, type RawHeaders } from "./head.js";
 import type { Network } from "./network.js";
 import { scarcestQuota } from "./requested-wait.js";
+import { VERSION_NOT_SUPPORTED } from "./sharing.js";
 import type { Applicant, Site } from "./site.js";
 
 /** The body of a redirect or an error is read for its reason and to keep the connection, up to these limits. */
 const DISCARD_BYTES = 64 * 1024;
 const DISCARD_MS = 1000;
 
-/** What holds for each hop of a request. */
-export interface HopTerms {
-  /** Their budgets pay for the bytes, besides that of the host which serves them. */
-  listedHost: Host;
-  jobBucket: TokenBucket | undefined;
-  timeoutMs: number;
-  /** Goes ahead of the requests that wait for the same host. */
-  isUrgent: boolean;
-}
-
 export interface HopListener {
+  /** Its host and its job pay for the bytes, besides the host that serves them. */
+  readonly link: Habits;
+  readonly ask: Ask;
   /** The request has a connection. */
   onSent(url: URL): void;
   wantsBody(head: Head): boolean;
@@ -34,6 +31,7 @@ export interface HopListener {
   /** A response whose body is. `onData` follows, then `onEnd` or `onFault`. */
   onResponse(head: Head): void;
   onData(chunk: Buffer): void;
+  openPour(): Pour | undefined;
   onEnd(): void;
   onFault(fault: Fault): void;
 }
@@ -43,7 +41,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   readonly url: URL;
   readonly host: Host;
   readonly isUrgent: boolean;
-  body: MeteredBody | undefined;
+  #body: MeteredBody | undefined;
   readonly #site: Site;
   #channel: Channel | undefined;
   #head: Head | undefined;
@@ -59,30 +57,42 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   constructor(
     private readonly network: Network,
     readonly request: Request,
-    private readonly terms: HopTerms,
     private readonly listener: HopListener,
     public mayShare: boolean,
   ) {
     this.url = request.url;
     this.host = network.hosts.of(request.url);
-    this.isUrgent = terms.isUrgent;
-    this.#site = network.pool.siteOf(this.host);
+    this.isUrgent = listener.ask.kind === "document";
+    this.#site = network.siteOf(this.host);
     this.#site.line.join(this);
   }
 
   /** Whether we, and not the server, are holding it up. */
   get paused(): boolean {
-    return this.body?.paused ?? this.#debtMs > 0;
+    return (this.#body?.paused ?? this.#debtMs > 0) || this.#channel?.isHeldUp === true;
+  }
+
+  get isMetered(): boolean {
+    return isAnyLimited(this.#buckets());
+  }
+
+  /** Whether it is on the main thread, and would not be if it were made now. */
+  get isBetterMoved(): boolean {
+    return this.#channel instanceof Connection && this.#site.prefersThread(this) && !this.joinsShared;
   }
 
   get hadCompany(): boolean {
     return this.#grantsWhenAlone !== this.host.grants;
   }
 
+  holdUntil(ready: Promise<void>): void {
+    this.#body?.holdUntil(ready);
+  }
+
   /** The listener hears no more. */
   stop(): void {
     this.#cancelAlarm?.();
-    this.body?.stop();
+    this.#body?.stop();
     const channel = this.#channel;
     this.#channel = undefined;
     if (channel) channel.release();
@@ -106,7 +116,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     if (channel.kind !== "place") {
       const verdict = this.host.reach.verdictFor(this.url, this.#sentAtMs);
       if (verdict) return this.#fail(verdict, "verdict");
-      this.#expectHeadWithin(Math.min(this.terms.timeoutMs, CONNECT_TIMEOUT_MS));
+      this.#expectHeadWithin(Math.min(this.#timeoutMs, CONNECT_TIMEOUT_MS));
     }
     channel.send(this.request, this);
     if (this.#channel === channel) this.listener.onSent(this.url);
@@ -116,6 +126,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     const { clock, access } = this.network;
     const { url } = this;
     const channel = this.#channel as Channel;
+    if (status === VERSION_NOT_SUPPORTED && this.#turnsToHttp2()) return;
     const head = { status, headers, url };
     this.#head = head;
     this.#cancelAlarm?.();
@@ -130,12 +141,12 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
       return;
     }
     if (status === 200) this.#site.sawFile(contentLength(head));
-    this.body = new MeteredBody(channel, this.#buckets(), this, clock.platform);
+    this.#body = new MeteredBody(channel, this.#buckets(), this, clock.platform);
     this.listener.onResponse(head);
   }
 
   onData(chunk: Buffer): void {
-    if (this.body) return this.body.push(chunk);
+    if (this.#body) return this.#body.push(chunk);
     this.#debtMs = Math.max(
       ...this.#buckets().map((bucket) => bucket.reserve(chunk.length, this.network.clock.platform.now())),
     );
@@ -144,8 +155,12 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     if (this.#discardedBytes > DISCARD_BYTES) this.onEnd();
   }
 
+  openPour(): Pour | undefined {
+    return this.#body?.isClear ? this.listener.openPour() : undefined;
+  }
+
   onEnd(): void {
-    if (this.body) return this.body.end();
+    if (this.#body) return this.#body.end();
     this.stop();
     const { clock } = this.network;
     const answer = (): void => this.listener.onAnswer(this.#head as Head, Buffer.concat(this.#discarded));
@@ -154,11 +169,12 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   }
 
   onError(error: Error): void {
-    if (this.body) return this.body.end(error);
+    if (this.#body) return this.#body.end(error);
     if (this.#head) return this.onEnd();
-    const { connected } = this.#channel as Channel;
+    if (refusesHttp1(error) && this.#turnsToHttp2()) return;
+    const { connected, kind } = this.#channel as Channel;
     // A kept-alive socket that the server had dropped says nothing about this URL.
-    if (this.#reused && connected) return this.onReturned(false);
+    if (this.#reused && connected && kind !== "stream") return this.onReturned(false);
     const phase = connected ? "headers" : "connect";
     this.#fail(socketError(error, this.url, phase), phase);
   }
@@ -174,7 +190,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   }
 
   onThrottled(): void {
-    this.host.throttledAtMs = this.terms.listedHost.throttledAtMs = this.network.clock.now();
+    this.host.throttledAtMs = this.listener.link.host.throttledAtMs = this.network.clock.now();
   }
 
   onDrained(error?: Error): void {
@@ -183,11 +199,22 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.listener.onEnd();
   }
 
+  #turnsToHttp2(): boolean {
+    const turns =
+      this.#channel?.kind !== "stream" && this.url.protocol === "https:" && this.#site.multiplexing.insist();
+    if (turns) this.onReturned(this.mayShare);
+    return turns;
+  }
+
   #expectHeadWithin(limitMs: number): void {
     this.#cancelAlarm = this.network.clock.alarm(this.#sentAtMs + limitMs, () => {
-      const { connected, kind, reused } = this.#channel as Channel;
-      if (connected && limitMs < this.terms.timeoutMs) return this.#expectHeadWithin(this.terms.timeoutMs);
-      if (connected && kind === "stream" && !reused) {
+      const { connected, kind, reused, isHeldUp } = this.#channel as Channel;
+      if (isHeldUp) {
+        this.#sentAtMs = this.network.clock.now();
+        return this.#expectHeadWithin(limitMs);
+      }
+      if (connected && limitMs < this.#timeoutMs) return this.#expectHeadWithin(this.#timeoutMs);
+      if (connected && kind === "stream" && !reused && !this.#site.multiplexing.isOnly) {
         // It may be only the host's HTTP/2 that never answers.
         this.#site.multiplexing.giveUp();
         return this.onReturned(false);
@@ -199,11 +226,15 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     });
   }
 
+  get #timeoutMs(): number {
+    return this.listener.link.terms.timeoutMs;
+  }
+
   #buckets(): TokenBucket[] {
-    const { listedHost, jobBucket } = this.terms;
+    const { host: listedHost, terms } = this.listener.link;
     const buckets = [this.host.bucket, this.network.hosts.totalBucket];
     if (listedHost !== this.host) buckets.push(listedHost.bucket);
-    if (jobBucket) buckets.push(jobBucket);
+    if (terms.bucket) buckets.push(terms.bucket);
     return buckets;
   }
 

@@ -1,7 +1,8 @@
+import type { Host } from "../budget/host.js";
 import type { TransportContext } from "../transport.js";
-import type { Pool } from "./pool.js";
+import type { Site } from "./site.js";
 
 /** What all the HTTP requests of one downloader share. */
 export interface Network extends TransportContext {
-  readonly pool: Pool;
+  siteOf(host: Host): Site;
 }

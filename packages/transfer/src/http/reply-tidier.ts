@@ -1,5 +1,5 @@
 import type { DownloadError } from "@dl/paths-errors";
-import { malformedReply } from "./fault.js";
+import { malformedReply, NOT_HTTP } from "./fault.js";
 
 export const MAX_HEAD_BYTES = 256 * 1024;
 
@@ -60,6 +60,8 @@ export class ReplyTidier {
     this.#framingBytes += end - at;
     if (this.#framingBytes > MAX_HEAD_BYTES) throw this.#refusal(`its headers are over ${MAX_HEAD_BYTES / 1024} KiB`);
     this.#partialLine += bytes.toString("latin1", at, end);
+    // An HTTP/2 frame starts with a zero, and may hold no line feed.
+    if (this.#expected === "status" && this.#partialLine.startsWith("\0\0")) throw new Error(NOT_HTTP);
     if (bytes[end - 1] !== LF) return end;
     const line = this.#partialLine.replace(/\r?\r?\n$/, "").replace(/[^\t\x20-\x7e\x80-\xff]/g, " ");
     this.#partialLine = "";
@@ -90,7 +92,7 @@ export class ReplyTidier {
 
   #takeStatus(line: string): void {
     const [, version, status] = STATUS_LINE.exec(line) ?? [];
-    if (!status) throw new Error("what it sent is not HTTP");
+    if (!status) throw new Error(NOT_HTTP);
     this.#version = version === "1.0" ? version : "1.1";
     this.#status = Number(status);
     this.#lines = [];

@@ -28,6 +28,8 @@ export class Pipelining {
   }
 }
 
+export const VERSION_NOT_SUPPORTED = 505;
+
 const FIRST_CREDIT = 3;
 const MOST_CREDIT = 10;
 const SUCCESSES_PER_FAILURE = 10;
@@ -37,6 +39,9 @@ const SUCCESSES_PER_EXTRA_STREAM = 16;
 export class Multiplexing {
   /** The host has agreed to HTTP/2 on some connection. */
   isOffered = false;
+  /** The host has turned HTTP/1.1 down, so every request is a stream, whatever its size. */
+  isOnly = false;
+  #wasDeclined = false;
   /** The failures that HTTP/2 may still have here. Successes earn it back until it has run out. */
   #credit = FIRST_CREDIT;
   #toleratedStreams = Infinity;
@@ -45,6 +50,11 @@ export class Multiplexing {
 
   get allowed(): boolean {
     return this.#credit > 0 && this.#largeShare < 0.5;
+  }
+
+  /** Whether a request that HTTP/2 has failed may be sent again at no cost: over HTTP/1.1, or while credit lasts. */
+  get hasWayOut(): boolean {
+    return !this.isOnly || this.#credit > 0;
   }
 
   get streams(): number {
@@ -56,17 +66,30 @@ export class Multiplexing {
   }
 
   sawSuccess(): void {
-    if (this.#credit > 0) this.#credit = Math.min(MOST_CREDIT, this.#credit + 1 / SUCCESSES_PER_FAILURE);
+    if (this.#credit > 0 || this.isOnly) this.#credit = Math.min(MOST_CREDIT, this.#credit + 1 / SUCCESSES_PER_FAILURE);
     this.#toleratedStreams += 1 / SUCCESSES_PER_EXTRA_STREAM;
   }
 
   sawFailure(): void {
-    this.#credit--;
+    this.#credit = Math.max(0, this.#credit - 1);
   }
 
   /** The host turned a stream down while `others` were open on its connection. */
   sawRefusal(others: number): void {
     this.#toleratedStreams = Math.max(1, Math.min(this.#toleratedStreams, others));
+  }
+
+  /** The host has refused HTTP/1.1 as such. Returns whether HTTP/2 is still worth trying. */
+  insist(): boolean {
+    this.isOnly = !this.#wasDeclined;
+    return this.isOnly;
+  }
+
+  /** It was offered HTTP/2, and did not take it. */
+  sawDeclined(): void {
+    this.#wasDeclined = true;
+    this.isOnly = false;
+    this.giveUp();
   }
 
   giveUp(): void {

@@ -1,26 +1,35 @@
+import type { BulkSocket } from "../access/bulk-socket.js";
 import type { DigestChallenge } from "../access/digest-auth.js";
-import type { Line, Waiter } from "../budget/line.js";
+import type { Route } from "../access/route.js";
+import type { Carrier, Line, Waiter } from "../budget/line.js";
 import type { TransportContext } from "../transport.js";
 import type { Channel } from "./channel.js";
-import { Connection } from "./connection.js";
+import { Connection, type ConnectionOwner } from "./connection.js";
 import { HeadSupport } from "./head-support.js";
 import { Multiplexer, type MultiplexerOwner } from "./multiplexer.js";
 import { Batch } from "./pipeline.js";
 import { MAX_SHARED_BYTES, Multiplexing, Pipelining } from "./sharing.js";
+import { whenClosed } from "./threads/outpost.js";
+import { RemoteConnection } from "./threads/remote-connection.js";
+import type { Spreading } from "./threads/spreading.js";
 
 /** One full frame of HTTP/2. */
 const SMALLEST_WINDOW_BYTES = 16 * 1024;
+/** Where large files have to come as streams: 80 MiB a second on each, from 100 ms away. */
+const LARGEST_WINDOW_BYTES = 8 * 1024 * 1024;
 
 /** An HTTP request that waits in a host's line. */
 export interface Applicant extends Waiter {
   readonly url: URL;
   readonly mayShare: boolean;
+  /** Whether a rate applies to it. */
+  readonly isMetered: boolean;
   /** Must send or release the channel before it returns. */
   grant(channel: Channel): void;
 }
 
 /** What HTTP knows of one host, and so which kind of channel each request to it gets. */
-export class Site implements MultiplexerOwner {
+export class Site implements MultiplexerOwner, ConnectionOwner {
   readonly pipelining = new Pipelining();
   readonly multiplexing = new Multiplexing();
   readonly heads = new HeadSupport();
@@ -32,11 +41,13 @@ export class Site implements MultiplexerOwner {
   constructor(
     readonly line: Line,
     private readonly network: TransportContext,
+    private readonly spreading: Spreading,
   ) {}
 
   /** The requests that one connection may carry at once. */
   get depth(): number {
-    return this.multiplexing.isOffered && this.multiplexing.allowed ? this.streamDepth : this.#batchDepth;
+    const { isOnly, isOffered, allowed } = this.multiplexing;
+    return isOnly || (isOffered && allowed) ? this.streamDepth : this.#batchDepth;
   }
 
   /** Under a rate, the windows of a connection's streams together hold about a second's bytes. */
@@ -47,11 +58,36 @@ export class Site implements MultiplexerOwner {
 
   get windowBytes(): number {
     const share = Math.floor(this.#rate / this.network.settings.pipeline) || 0;
-    return Math.min(MAX_SHARED_BYTES, Math.max(SMALLEST_WINDOW_BYTES, share));
+    return Math.min(
+      this.multiplexing.isOnly ? LARGEST_WINDOW_BYTES : MAX_SHARED_BYTES,
+      Math.max(SMALLEST_WINDOW_BYTES, share),
+    );
   }
 
   mayMultiplex({ mayShare, url }: Applicant): boolean {
-    return this.network.settings.pipeline > 1 && mayShare && url.protocol === "https:" && this.multiplexing.allowed;
+    const { isOnly, allowed } = this.multiplexing;
+    return (isOnly || (this.network.settings.pipeline > 1 && mayShare && allowed)) && url.protocol === "https:";
+  }
+
+  /** A rate is kept, and a pipeline is checked, on the thread that decides. */
+  prefersThread({ isMetered, mayShare }: Applicant): boolean {
+    return this.spreading.isOn && !isMetered && !(mayShare && this.#batchDepth > 1);
+  }
+
+  giveBack(connection: Connection): void {
+    this.line.giveBack(connection);
+  }
+
+  drop(connection: Connection): void {
+    this.line.drop(connection);
+  }
+
+  sawBytes(bytes: number): void {
+    this.spreading.sawBytes(bytes);
+  }
+
+  adopt(route: Route, socket: BulkSocket): void {
+    this.line.keep(new Connection(route, this, socket));
   }
 
   sawFile(length = 0): void {
@@ -68,7 +104,7 @@ export class Site implements MultiplexerOwner {
   #takeMultiplexer(url: URL): Multiplexer {
     return this.line.take(
       (idle) => idle instanceof Multiplexer,
-      () => new Multiplexer(this.network.access.route(url), this),
+      () => new Multiplexer(this.#routeTo(url), this, this.network.clock),
     );
   }
 
@@ -80,10 +116,12 @@ export class Site implements MultiplexerOwner {
   #assignConnection(first: Applicant, free: number): void {
     const { line, network } = this;
     const { url } = first;
+    const kind = this.prefersThread(first) ? RemoteConnection : Connection;
     const connection = line.take(
-      (idle): idle is Connection => idle instanceof Connection && idle.protocol === url.protocol,
-      () => new Connection(network.access.route(url), line),
+      (idle: Carrier): idle is Connection | RemoteConnection => idle instanceof kind && idle.protocol === url.protocol,
+      () => (kind === RemoteConnection && this.spreading.open(url, line)) || new Connection(this.#routeTo(url), this),
     );
+    if (connection instanceof RemoteConnection || network.settings.pipeline === 1) return first.grant(connection);
     const size = first.mayShare ? Math.min(this.#batchDepth, Math.ceil((line.waiters.size + 1) / free)) : 1;
     const fits = (each: Partial<Applicant>): each is Applicant =>
       each.mayShare === true && each.url?.protocol === url.protocol;
@@ -94,6 +132,17 @@ export class Site implements MultiplexerOwner {
       line.leave(member);
       member.grant(batch.place());
     }
+  }
+
+  #routeTo(url: URL): Route {
+    const route = this.network.access.route(url);
+    const closed = whenClosed();
+    if (!closed) return route;
+    const afterwards =
+      <T>(open: (signal: AbortSignal) => Promise<T>) =>
+      (signal: AbortSignal): Promise<T> =>
+        closed.then(() => (signal.aborted ? Promise.reject(signal.reason) : open(signal)));
+    return { ...route, connect: afterwards(route.connect), negotiate: afterwards(route.negotiate) };
   }
 
   /** A batch arrives in one burst, which no rate allows. */

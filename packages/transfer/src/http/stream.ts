@@ -1,34 +1,44 @@
+import type { ClientHttp2Stream } from "node:http2";
 import type { Channel, Request, ResponseListener } from "./channel.js";
 import { contentLength, type RawHeaders } from "./head.js";
-import type { StreamControl, StreamListener } from "./http2-call.js";
-import { MAX_SHARED_BYTES } from "./sharing.js";
+import { MAX_SHARED_BYTES, type Multiplexing } from "./sharing.js";
+
+// RFC 9113, 7.
+const REFUSED_STREAM = 7;
+const CANCEL = 8;
 
 /** A stream's view of its connection. */
 export interface StreamOwner {
   readonly hasConnected: boolean;
   readonly hasAnswered: boolean;
   readonly isGoingAway: boolean;
-  readonly windowBytes: number;
+  readonly policy: Multiplexing;
   /** Undefined until the connection is up. */
-  request(request: Request, listener: StreamListener): StreamControl | undefined;
+  request(request: Request): ClientHttp2Stream | undefined;
   sawLife(): void;
   sawHead(status: number): void;
-  sawReset(wasRefused: boolean): void;
-  sawAbandoned(sentAtMs: number): void;
+  /** Returns false if it is the whole connection that has failed, which has then interrupted every stream. */
+  sawReset(wasRefused: boolean, error: Error): boolean;
+  sawAbandoned(stream: Stream): void;
   release(stream: Stream): void;
 }
 
 /** One request over HTTP/2. It keeps its place on the connection until it is released, which a rate may put off. */
-export class Stream implements Channel, StreamListener {
+export class Stream implements Channel {
   readonly kind = "stream";
   #request: Request | undefined;
   #listener: ResponseListener | undefined;
-  #control: StreamControl | undefined;
+  #stream: ClientHttp2Stream | undefined;
   #stage: "asking" | "receiving" | "over" = "asking";
   #missingBytes = Infinity;
-  #sentAtMs = 0;
+  #isPaused = false;
+  /** The server has said that the response is whole. */
+  #isWhole = false;
 
-  constructor(private readonly owner: StreamOwner) {}
+  constructor(
+    private readonly owner: StreamOwner,
+    readonly openedAtMs: number,
+  ) {}
 
   get connected(): boolean {
     return this.owner.hasConnected;
@@ -50,68 +60,101 @@ export class Stream implements Channel, StreamListener {
 
   /** Does nothing until the connection is up. */
   start(): void {
-    this.#sentAtMs = performance.now();
-    this.#control = this.owner.request(this.#request as Request, this);
+    try {
+      this.#stream = this.owner.request(this.#request as Request);
+    } catch (error) {
+      // Node throws for a header that HTTP/2 forbids.
+      queueMicrotask(() => this.#reset(error as Error));
+    }
+    this.#stream
+      ?.on("response", ({ ":status": status = 0, ...headers }) => this.#takeHead(status, headers))
+      .on("readable", () => this.#read())
+      .on("error", (error) => this.#reset(error))
+      .on("close", () => this.#reset());
   }
 
-  /** What fits in the window is on its way anyway, and would be lost in Node's buffer if the connection closed. */
   pause(): void {
-    if (this.#missingBytes > this.owner.windowBytes) this.#control?.pause();
+    this.#isPaused = true;
   }
 
   resume(): void {
-    this.#control?.resume();
+    this.#isPaused = false;
+    this.#read();
   }
 
   release(): void {
-    if (!this.isOver && this.#control) this.owner.sawAbandoned(this.#sentAtMs);
-    this.#stage = "over";
-    this.#control?.cancel();
+    if (!this.isOver && this.#stream) this.owner.sawAbandoned(this);
+    this.#end();
     this.owner.release(this);
-  }
-
-  onHead(status: number, headers: RawHeaders): void {
-    this.owner.sawHead(status);
-    const hasBody = this.#request?.method === "GET" && status !== 304;
-    const length = hasBody ? contentLength({ headers }) : 0;
-    if ((length ?? 0) > MAX_SHARED_BYTES) return this.giveBack(false);
-    this.#missingBytes = length ?? Infinity;
-    this.#stage = "receiving";
-    this.#listener?.onHead(status, headers);
-  }
-
-  onData(chunk: Buffer): void {
-    this.owner.sawLife();
-    this.#missingBytes -= chunk.length;
-    this.#listener?.onData(chunk);
-  }
-
-  onEnd(): void {
-    if (this.#missingBytes !== 0 && this.#missingBytes !== Infinity) {
-      return this.onReset(new Error("the HTTP/2 stream was not of its stated length"), false);
-    }
-    this.#stage = "over";
-    this.#listener?.onEnd();
-  }
-
-  onReset(error: Error, wasRefused: boolean): void {
-    // A request that crossed a GOAWAY before it had left fails with an error of Node's own.
-    const isUntouched = wasRefused || (this.#stage === "asking" && this.owner.isGoingAway);
-    if (this.#missingBytes !== 0) this.owner.sawReset(isUntouched);
-    this.interrupt(error, isUntouched);
   }
 
   interrupt(error: Error, mayShareAgain: boolean): void {
     if (this.isOver) return;
-    this.#control?.cancel();
-    if (this.#missingBytes === 0) return this.onEnd();
-    if (this.#stage === "asking" && this.connected) return this.giveBack(mayShareAgain);
-    this.#stage = "over";
-    this.#listener?.onError(error);
+    const mayReturn = this.#stage === "asking" && this.connected && this.owner.policy.hasWayOut;
+    this.#end();
+    if (this.#missingBytes === 0) this.#listener?.onEnd();
+    else if (mayReturn) this.#listener?.onReturned(mayShareAgain);
+    else this.#listener?.onError(error);
   }
 
   giveBack(mayShareAgain: boolean): void {
-    this.#stage = "over";
+    this.#end();
     this.#listener?.onReturned(mayShareAgain);
+  }
+
+  #takeHead(status: number, headers: RawHeaders): void {
+    if (this.isOver) return;
+    this.owner.sawHead(status);
+    const hasBody = this.#request?.method === "GET" && status !== 304;
+    const length = hasBody ? contentLength({ headers }) : 0;
+    if ((length ?? 0) > MAX_SHARED_BYTES && !this.owner.policy.isOnly) return this.giveBack(false);
+    this.#missingBytes = length ?? Infinity;
+    this.#stage = "receiving";
+    this.#listener?.onHead(status, headers);
+    this.#read();
+  }
+
+  // What is left unread holds the server back. Once it has sent everything, the rest is taken in any case, since it
+  // would be lost with Node's buffer if the connection closed.
+  #read(): void {
+    const stream = this.#stream as ClientHttp2Stream;
+    // Node ends a stream's data however the stream ends, but only for END_STREAM does it do so before closing it. Its
+    // "end" event comes too late to tell.
+    const hasEnded: boolean = Reflect.get(stream, "_readableState").ended;
+    this.#isWhole ||= hasEnded && !stream.closed && !stream.destroyed;
+    while (this.#stage === "receiving" && (hasEnded || !this.#isPaused)) {
+      const chunk: Buffer | null = stream.read();
+      if (!chunk) break;
+      this.owner.sawLife();
+      this.#missingBytes -= chunk.length;
+      this.#listener?.onData(chunk);
+    }
+    if (!hasEnded || this.isOver) return;
+    if (!this.#isWhole) return void setImmediate(() => this.#reset());
+    if (this.#stage === "asking") return;
+    if (this.#missingBytes !== 0 && this.#missingBytes !== Infinity)
+      return this.#reset(new Error("the HTTP/2 stream was not of its stated length"));
+    this.#end();
+    this.#listener?.onEnd();
+  }
+
+  #reset(error?: Error): void {
+    if (this.isOver) return;
+    const cause = error ?? new Error("the server reset the HTTP/2 stream");
+    // A request that crossed a GOAWAY before it had left fails with an error of Node's own.
+    const isUntouched =
+      this.#stream?.rstCode === REFUSED_STREAM || (this.#stage === "asking" && this.owner.isGoingAway);
+    if (this.#missingBytes === 0 || this.owner.sawReset(isUntouched, cause)) this.interrupt(cause, isUntouched);
+  }
+
+  #end(): void {
+    if (this.isOver) return;
+    this.#stage = "over";
+    // Servers count resets against a client, so a stream that has ended gets none.
+    if (this.#isWhole) this.#stream?.removeAllListeners("readable").resume();
+    else {
+      this.#stream?.close(CANCEL);
+      this.#stream?.destroy();
+    }
   }
 }

@@ -3,37 +3,41 @@ import type { Ask, Flow, Link, Sink, Terms, Transport, TransportContext } from "
 import { HttpFlow } from "./flow.js";
 import { Habits } from "./habits.js";
 import type { Network } from "./network.js";
-import { Pool } from "./pool.js";
+import { Site } from "./site.js";
+import { Spreading } from "./threads/spreading.js";
 
 export function createHttpTransport(context: TransportContext): Transport {
-  const network = { ...context, pool: new Pool(context) };
+  const sites = new WeakMap<Host, Site>();
+  const spreading = new Spreading(context.access.ways, context.clock.platform);
+  function siteOf(host: Host): Site {
+    let site = sites.get(host);
+    if (!site) {
+      site = new Site(context.connections.lineOf(host), context, spreading);
+      sites.set(host, site);
+    }
+    return site;
+  }
+  const network = { ...context, siteOf };
   return {
     link: (url, terms) => new HttpLink(network, url, terms),
-    depth: (host) => (context.settings.pipeline === 1 ? 1 : network.pool.siteOf(host).depth),
+    depth: (host) => (context.settings.pipeline === 1 ? 1 : siteOf(host).depth),
   };
 }
 
-class HttpLink implements Link {
-  readonly #habits: Habits;
-
+class HttpLink extends Habits implements Link {
   constructor(
     private readonly network: Network,
     url: URL,
     terms: Terms,
   ) {
-    this.#habits = new Habits(url, network.hosts.of(url), terms);
+    super(url, network.hosts.of(url), terms);
   }
 
   get servingHost(): Host {
-    const { shortcut, host } = this.#habits;
-    return shortcut ? this.network.hosts.of(shortcut) : host;
-  }
-
-  bypassCaches(): boolean {
-    return this.#habits.bypassCaches();
+    return this.shortcut ? this.network.hosts.of(this.shortcut) : this.host;
   }
 
   open(ask: Ask, sink: Sink): Flow {
-    return new HttpFlow(this.network, this.#habits, ask, sink);
+    return new HttpFlow(this.network, this, ask, sink);
   }
 }

@@ -1,6 +1,7 @@
 import dns from "node:dns";
 import { once } from "node:events";
 import net from "node:net";
+import { areThreadsWanted } from "@dl/part-writer";
 import {
   cleanUp,
   gate,
@@ -94,6 +95,9 @@ describe("reaching a host", () => {
   ];
   const resolveAs = (answer) => vi.spyOn(dns.promises, "lookup").mockImplementation(async (name) => answer(name));
 
+  // The fake does not reach other threads.
+  const testHere = test.skipIf(areThreadsWanted());
+
   /** Handshakes take this long by address, or never complete. */
   function delayHandshakes(delaysMs) {
     return vi.spyOn(net, "connect").mockImplementation((options) => {
@@ -104,7 +108,7 @@ describe("reaching a host", () => {
     });
   }
 
-  test("falls back to IPv4 when IPv6 is dead, and starts there the next time", async () => {
+  testHere("falls back to IPv4 when IPv6 is dead, and starts there the next time", async () => {
     const origin = await startOrigin();
     origin.serve("/a.bin", small, { headers: { connection: "close" } });
     resolveAs(() => BOTH_FAMILIES);
@@ -116,7 +120,7 @@ describe("reaching a host", () => {
     expect(connect.mock.results[0].value.destroyed).toBe(true);
   });
 
-  test("waits for a handshake slower than 250 ms while it tries the next address", async () => {
+  testHere("waits for a handshake slower than 250 ms while it tries the next address", async () => {
     const origin = await startOrigin();
     origin.serve("/a.bin", small);
     resolveAs(() => BOTH_FAMILIES.toReversed());
@@ -124,7 +128,7 @@ describe("reaching a host", () => {
     await expectFile(await runOne(`http://files.test:${origin.port}/a.bin`, { retries: 0 }), small);
   });
 
-  test("times out when no address answers, and leaves no attempt open", async () => {
+  testHere("times out when no address answers, and leaves no attempt open", async () => {
     resolveAs(() => BOTH_FAMILIES);
     const connect = delayHandshakes({});
     expectFailure(await runOne("http://files.test/a.bin", { retries: 0, timeoutSeconds: 0.5 }), "timeout");

@@ -225,6 +225,42 @@ describe.skipIf(!hasPrograms("openssl"))("with `pipeline`", () => {
     expect(versionsOf(39)).toEqual(["2.0"]);
   });
 
+  describe("a server that speaks only HTTP/2", () => {
+    async function startOnly(file, answer) {
+      const server = createSecureServer(identity, (request, response) => {
+        const [start = 0, last = file.size - 1] = request.headers.range?.match(/\d+/g).map(Number) ?? [];
+        const range = request.headers.range && { "content-range": `bytes ${start}-${last}/${file.size}` };
+        const headers = { etag: file.etag, "accept-ranges": "bytes", "content-length": last + 1 - start, ...range };
+        request.stream.on("error", () => {});
+        answer(response.writeHead(range ? 206 : 200, headers), file.bytes(start, last + 1));
+      });
+      return (await listen(server, [file])).urls[0];
+    }
+
+    test.each([
+      [1, 1],
+      [8, 1],
+      [1, 4],
+    ])("serves a large file through a reset, at a depth of %i on %i threads", async (pipeline, threads) => {
+      const file = testFile(6 * MiB);
+      let count = 0;
+      const url = await startOnly(file, (response, bytes) =>
+        count++ > 0 ? response.end(bytes) : response.write(bytes.subarray(0, MiB), () => response.stream.destroy()),
+      );
+      const [result] = await runAll([url], { ...options, pipeline, threads, retries: 2 });
+      await expectFile(result, file);
+      expect(result.fetchedBytes).toBe(file.size);
+    });
+
+    test("fails a file whose every stream it resets", async () => {
+      const server = createSecureServer(identity).on("stream", (stream) =>
+        stream.on("error", () => {}).close(NGHTTP2_REFUSED_STREAM),
+      );
+      const [result] = await runAll((await listen(server, filesOf(1))).urls, { ...options, pipeline: 1 });
+      expectFailure(result, "network");
+    });
+  });
+
   test("a rate holds back the server, and not only the disk", async () => {
     const files = filesOf(4, 200 * KiB);
     const site = await startSite(files, ({ start, bytes, response }) => {

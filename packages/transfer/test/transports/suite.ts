@@ -106,12 +106,12 @@ export function describeTransport(name: string, start: (bytesPerSecond?: number)
       await expectFile(await runOne(job, { folder }), fresh);
     });
 
-    test("lets a large file of unknown origin be compared by ranges", async () => {
+    test("keeps a large file of unknown origin only if all its bytes agree", async () => {
       const file = testFile(2 * MiB);
       const [{ url }, folder] = [await serving(file), tempFolder()];
       const job = { url, ifExists: "update" };
       writeInto(folder, "0.bin", file.bytes());
-      expect(await runOne(job, { folder })).toMatchObject({ status: "skipped", fetchedBytes: 0 });
+      expect(await runOne(job, { folder })).toMatchObject({ status: "skipped", fetchedBytes: 2 * MiB });
       writeInto(folder, "0.bin", Buffer.from(file.bytes()).fill("other", 2 * MiB - 10));
       await expectFile(await runOne(job, { folder }), file);
     });

@@ -1,0 +1,86 @@
+import type { MessagePort } from "node:worker_threads";
+import type { DownloadErrorCode } from "@dl/paths-errors";
+import type { AccessOptions } from "../../access/options.js";
+import type { Request } from "../channel.js";
+import type { RawHeaders } from "../head.js";
+
+/** What a thread needs in order to reach servers as one downloader does. `key` tells downloaders apart. */
+export interface Reach extends Pick<AccessOptions, "proxy" | "ca"> {
+  key: number;
+}
+
+/** An error, as far as it crosses between threads. Only a `DownloadError` has a `code`. */
+export interface Failure {
+  message: string;
+  code?: DownloadErrorCode;
+  hint?: string;
+  httpStatus?: number;
+}
+
+/** From the main thread. `id` names a connection, or in `found` a lookup. */
+export type Order =
+  | { kind: "open"; id: number; url: string; reach: Reach }
+  | { kind: "send"; id: number; method: Request["method"]; url: string; headers: Request["headers"] }
+  /** The answer to `full`. It may come with the memory of a pour. */
+  | { kind: "more"; id: number; hasPour: boolean }
+  | { kind: "close"; id: number }
+  | { kind: "found"; id: number; addresses?: string[]; errno?: string };
+
+/** To the main thread. */
+export type Report =
+  | { kind: "socket"; id: number; connected: boolean }
+  | { kind: "head"; id: number; status: number; headers: RawHeaders }
+  /** So many of the batch's bytes. */
+  | { kind: "data"; id: number; length: number }
+  /** No more of the body will come until it is asked for. */
+  | { kind: "full"; id: number }
+  | { kind: "end"; id: number }
+  | { kind: "error"; id: number; failure: Failure; connected: boolean }
+  | { kind: "closed"; id: number }
+  /** Lookups share the process's few threads for them, so one place rations and remembers them. */
+  | { kind: "look-up"; id: number; key: number; hostname: string }
+  | { kind: "give-up"; id: number };
+
+/** Messages as JSON, which is several times cheaper than a structured clone, and what JSON cannot carry. */
+export interface Batch {
+  json: string;
+  bytes?: ArrayBuffer;
+  memories?: SharedArrayBuffer[];
+}
+
+/** Sends the messages of one turn of the event loop together, since each post costs more than a small file's reply. */
+export class Outbox<Message> {
+  #messages: Message[] = [];
+  #chunks: Buffer[] = [];
+  #bytes = 0;
+  #memories: SharedArrayBuffer[] | undefined;
+
+  constructor(private readonly port: MessagePort) {}
+
+  post(message: Message): void {
+    if (this.#messages.push(message) === 1) setImmediate(this.#flush);
+  }
+
+  attach(attachment: Buffer | SharedArrayBuffer): void {
+    if (attachment instanceof SharedArrayBuffer) this.#memories = [...(this.#memories ?? []), attachment];
+    else {
+      this.#chunks.push(attachment);
+      this.#bytes += attachment.length;
+    }
+  }
+
+  readonly #flush = (): void => {
+    const batch: Batch = { json: JSON.stringify(this.#messages), memories: this.#memories };
+    if (this.#bytes > 0) {
+      const bytes = Buffer.allocUnsafeSlow(this.#bytes);
+      let at = 0;
+      for (const chunk of this.#chunks) at += chunk.copy(bytes, at);
+      batch.bytes = bytes.buffer;
+    }
+    this.#messages = [];
+    this.#chunks = [];
+    this.#bytes = 0;
+    this.#memories = undefined;
+    this.port.postMessage(batch, batch.bytes && [batch.bytes]);
+  };
+}

@@ -1,0 +1,67 @@
+// What a thread runs once it is given a connection.
+import type { LookupAddress } from "node:dns";
+import { isIP } from "node:net";
+import type { MessagePort } from "node:worker_threads";
+import { Pour } from "@dl/part-writer";
+import { createRouter, type Router } from "../../access/route.js";
+import { type Batch, type Order, Outbox, type Reach, type Report } from "./messages.js";
+import { Relay } from "./relay.js";
+
+/** A router holds all the trusted roots, and few programs have more downloaders than this at work. */
+const ROUTERS_KEPT = 4;
+const PULSE_MS = 25;
+
+/** `pulse[0]` is kept at the process's uptime for as long as this thread is free to listen. */
+export function serve(port: MessagePort, pulse: Float64Array): void {
+  const outbox = new Outbox<Report>(port);
+  const relays = new Map<number, Relay>();
+  const routers = new Map<number, Router>();
+  const lookups = new Map<number, (found: Extract<Order, { kind: "found" }>) => void>();
+  let lookupCount = 0;
+
+  function lookUp(key: number, hostname: string, signal: AbortSignal): Promise<LookupAddress[]> {
+    const id = lookupCount++;
+    outbox.post({ kind: "look-up", id, key, hostname });
+    signal.addEventListener("abort", () => outbox.post({ kind: "give-up", id }));
+    return new Promise((resolve, reject) => {
+      lookups.set(id, ({ addresses, errno }) =>
+        addresses ? resolve(addresses.map((address) => ({ address, family: isIP(address) }))) : reject({ code: errno }),
+      );
+    });
+  }
+
+  function routerFor(reach: Reach): Router {
+    const router = routers.get(reach.key) ?? createRouter(reach, undefined, (...ask) => lookUp(reach.key, ...ask));
+    routers.set(reach.key, router);
+    if (routers.size > ROUTERS_KEPT) routers.delete(routers.keys().next().value as number);
+    return router;
+  }
+
+  function obey(order: Order, memories: SharedArrayBuffer[]): unknown {
+    const { id } = order;
+    switch (order.kind) {
+      case "open":
+        return relays.set(id, new Relay(id, routerFor(order.reach).route(new URL(order.url)), outbox));
+      case "send":
+        return relays.get(id)?.send(order);
+      case "more": {
+        const pour = order.hasPour ? new Pour(memories.shift() as SharedArrayBuffer) : undefined;
+        return relays.get(id)?.more(pour);
+      }
+      case "close":
+        relays.get(id)?.close();
+        relays.delete(id);
+        return outbox.post({ kind: "closed", id });
+      case "found":
+        lookups.get(id)?.(order);
+        return lookups.delete(id);
+    }
+  }
+
+  const beat = (): void => void pulse.fill(process.uptime());
+  setInterval(beat, PULSE_MS);
+  beat();
+  port.on("message", ({ json, memories = [] }: Batch) => {
+    for (const order of JSON.parse(json) as Order[]) obey(order, memories);
+  });
+}

@@ -1,0 +1,126 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { inspectPartial } from "@dl/part-writer";
+import {
+  bundleScript,
+  cleanUp,
+  gate,
+  KiB,
+  MiB,
+  startOrigin,
+  startProcess,
+  tempFolder,
+  testFile,
+  unusedPort,
+  waitFor,
+} from "@dl/test-origin";
+import { createDownloader } from "@dl/transfer";
+import { afterEach, describe, expect, test } from "vitest";
+import { threadCode } from "../../../../tools/tsup/thread-code.ts";
+import { expectFailure, expectFile, runAll, runOne } from "../hazards/support.js";
+
+afterEach(cleanUp);
+
+describe.each([1, 4])("with threads: %i", (threads) => {
+  test("files that are split, dropped and cut at any byte are whole, and no byte is counted twice", async () => {
+    const origin = await startOrigin();
+    const files = [1, 2, 3].map((seed) => testFile(12 * MiB + seed, { seed }));
+    const urls = files.map((file, index) =>
+      origin.route(`/${index}`, (exchange) => {
+        const dropAfterBytes = exchange.index < 4 ? (exchange.index + 1) * 700_001 : undefined;
+        return exchange.send(file, { dropAfterBytes, chunked: index === 1 && exchange.index === 0 });
+      }),
+    );
+    for (const [index, result] of (await runAll(urls, { threads, connectionsPerHost: 6 })).entries()) {
+      await expectFile(result, files[index]);
+      expect(result.fetchedBytes).toBe(files[index].size);
+    }
+  });
+
+  test("a rate that is set in the middle of a file holds from then on", async () => {
+    const [origin, file, hold] = [await startOrigin(), testFile(64 * MiB), gate()];
+    const url = origin.serve("/a", file, { hold: { afterBytes: 4 * MiB, until: hold.opened } });
+    const downloader = createDownloader({ threads, proxy: false, connectionsPerHost: 1 });
+    const transfer = downloader.add({ url, to: join(tempFolder(), "a") });
+    await waitFor(() => transfer.progress().bytes === 4 * MiB);
+    downloader.setLimits({ rate: 100 * KiB });
+    // Timers fire in order, so the downloader's next tick comes first.
+    await new Promise((resolve) => setTimeout(resolve, 60));
+    const startedAtMs = performance.now();
+    hold.open();
+    await waitFor(() => transfer.progress().bytes > 4 * MiB + 20 * KiB);
+    const allowed = 100 * KiB * (1 + (performance.now() - startedAtMs) / 1000);
+    expect(transfer.progress().bytes - 4 * MiB).toBeLessThan(allowed);
+    transfer.cancel();
+    await downloader.close();
+  });
+});
+
+test("a failure on another thread keeps its code and its words", async () => {
+  const url = `http://localhost:${await unusedPort()}/a`;
+  expect(expectFailure(await runOne(url, { threads: 4, retries: 0 }), "network")).toContain("was refused");
+});
+
+test("threads must be a whole number", () => {
+  expect(() => createDownloader({ threads: 0 })).toThrow("threads must be a whole number, 1 or more");
+});
+
+describe("a bundled program", () => {
+  async function start(options, url, to) {
+    const script = await bundleScript(
+      `import { existsSync } from "node:fs";
+       import { download } from "@dl/transfer";
+       let workers = 0;
+       process.on("worker", (worker) => {
+         workers++;
+         const timer = setInterval(() => {
+           if (!existsSync(process.argv[3] + ".fail")) return;
+           clearInterval(timer);
+           worker.emit("error", new Error("out of memory"));
+         }, 10).unref();
+       });
+       download(process.argv[2], process.argv[3], ${JSON.stringify({ proxy: false, ...options })})
+         .then(({ sha256 }) => console.log(JSON.stringify({ sha256, workers })));`,
+      import.meta.dirname,
+      { plugins: [threadCode([])] },
+    );
+    return startProcess([process.execPath, script, url, to]);
+  }
+
+  test.each([
+    ["starts no thread for a short run", {}, 3 * MiB],
+    ["starts none for a large file, when told to keep to one", { threads: 1 }, 20 * MiB],
+  ])("%s", async (_, options, size) => {
+    const file = testFile(size);
+    const { result } = await start(options, (await startOrigin()).serve("/a", file), join(tempFolder(), "a"));
+    expect(JSON.parse((await result).stdout)).toEqual({ sha256: file.sha256(), workers: 0 });
+  });
+
+  async function startHeld(to) {
+    const [origin, file, hold] = [await startOrigin(), testFile(8 * MiB), gate()];
+    const url = origin.route("/a", (exchange) =>
+      exchange.send(file, exchange.index === 0 ? { hold: { afterBytes: 5 * MiB, until: hold.opened } } : {}),
+    );
+    const running = await start({ threads: 4, connectionsPerHost: 1 }, url, to);
+    await waitFor(() => inspectPartial(to)?.bytes === 5 * MiB);
+    return { ...running, url, file };
+  }
+
+  test("that is killed leaves a checkpoint of what its threads have written", async () => {
+    const folder = tempFolder();
+    const { child, result, url, file } = await startHeld(join(folder, "0.bin"));
+    child.kill("SIGKILL");
+    await result;
+    const resumed = await runOne(url, { folder });
+    await expectFile(resumed, file);
+    expect(resumed.fetchedBytes).toBe(3 * MiB);
+  });
+
+  test("whose threads fail carries on without them", async () => {
+    const to = join(tempFolder(), "a");
+    const { result, file } = await startHeld(to);
+    writeFileSync(`${to}.fail`, "");
+    expect(await result).toMatchObject({ code: 0, stderr: "", stdout: expect.stringContaining(file.sha256()) });
+    expect(readFileSync(to).equals(file.bytes())).toBe(true);
+  });
+});
