@@ -11,7 +11,8 @@ type Test = (value: unknown) => boolean;
 const isText: Test = (value) => typeof value === "string" && value !== "";
 const areTexts: Test = (value) => Array.isArray(value) && value.every(isText);
 const isCount: Test = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
-const isPath: Test = (value) => isText(value) && !/(^|[/\\])(\.{0,2})([/\\]|$)|\0/.test(value as string);
+const LEADS_OUT = /(^|\/)\.?(\/|$)|(^|[/\\])\.\.([/\\]|$)|\0/;
+const isPath: Test = (value) => isText(value) && !LEADS_OUT.test(value as string);
 
 const UNPACK_FIELDS = new Map<string, Test>([
   ["members", areTexts],
