@@ -76,7 +76,7 @@ export class Listings {
     const { opener, network, notices, checksums } = this.options;
     const { placer, precedent, hasOwnFolders } = placing;
     const listing = await opener.take(from);
-    const { entries, problems, notes, ...service } = listing;
+    const { entries, problems, ...service } = listing;
     const { isSingleFile } = service;
     const name = from.out ?? (hasOwnFolders && !isSingleFile ? listing.name : "");
     const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
@@ -113,7 +113,6 @@ export class Listings {
       if (!mustYield && placer.namer.claimExactly(path)) await visit(entry);
       else files.push(entry);
     }
-    for (const note of notes) notices.addNote(note);
     for (const error of problems) notices.faults.push({ error, from });
     const filter = opener.filterOf(from);
     const wouldShow = (path: string): boolean =>

@@ -44,7 +44,7 @@ export class Opener {
     const { network, settings, run } = this;
     const { address, bytes, follow, following } = from;
     const filter = this.filterOf(from);
-    if (bytes) return openMetalink(bytes, { filter });
+    if (bytes) return openMetalink(bytes, { filter, onNote: network.serviceOptions.onNote });
     return openListing(address, {
       ...network.serviceOptions,
       revision: settings.revision,

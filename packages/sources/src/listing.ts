@@ -69,7 +69,7 @@ export async function openListing(address: string, options: ListingOptions): Pro
 /** The listing of a Metalink document that is already in memory. */
 export async function openMetalink(
   document: Uint8Array,
-  options: Pick<ListingOptions, "filter"> = {},
+  options: Pick<ListingOptions, "filter" | "onNote"> = {},
 ): Promise<Listing> {
   const { expandDocument } = await import("./services/metalink.js");
   return listingOf(async (context) => expandDocument(document, "The Metalink document", context), "", options);

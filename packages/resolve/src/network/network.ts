@@ -1,5 +1,5 @@
 import type { Shard } from "@dl/manifest";
-import { isRemote, type ListingOptions, type ServiceOptions, serviceOf } from "@dl/sources";
+import { type AuthorizerOptions, isRemote, type ListingOptions, serviceOf } from "@dl/sources";
 import type { Downloader, PipelineAdvice, ReadOptions, ReadResult, TransferEvent } from "@dl/transfer";
 import type { SortedInputs } from "../inputs.js";
 import type { Notices } from "../notices.js";
@@ -40,7 +40,7 @@ export async function openNetwork(
   return new Network(
     { options: { ...options, hostHeaders, shards: shard?.count }, headers },
     { service: addresses.map(serviceOf).find(Boolean), headers: unbound },
-    { ...request, signal },
+    { ...request, signal, notices },
   );
 }
 
@@ -50,18 +50,19 @@ export class Network {
   onPipelineAdvice: ((advice: PipelineAdvice) => void) | undefined;
   readonly options: EngineOptions;
   /** For finding a service's server and token. */
-  readonly serviceOptions: ServiceOptions & Pick<ListingOptions, "fetch">;
+  readonly serviceOptions: AuthorizerOptions;
   #own: Downloader | undefined;
   #serviceOrigin: string | undefined;
 
   constructor(
     private readonly settings: TransferSettings,
     private readonly unbound: Unbound,
-    private readonly run: ResolveRequest & { signal: AbortSignal | undefined },
+    private readonly run: ResolveRequest & { signal: AbortSignal | undefined; notices: Notices },
   ) {
     const { endpoint, profile, noSignRequest } = run;
     this.options = settings.options;
-    this.serviceOptions = { endpoint, profile, noSignRequest, fetch: this.read };
+    const onNote = (note: string): void => run.notices.addNote(note);
+    this.serviceOptions = { endpoint, profile, noSignRequest, fetch: this.read, onNote };
   }
 
   async downloader(): Promise<Downloader> {
