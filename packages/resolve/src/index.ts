@@ -1,9 +1,11 @@
 export { DownloadError } from "@dl/paths-errors";
-export { classify, createFilter, isRemote } from "@dl/sources";
+export { authorizerFor, classify, createFilter, createLinkAuthorizers, type Filter, isRemote } from "@dl/sources";
 export { archiveFormatOf } from "./archive-names.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export type { Service } from "./listings.js";
 export { canBeListed, loadList, openListAt, readChecksumFiles, type UrlReader } from "./lists.js";
+export { pin, pinTorrents } from "./locks/pinning.js";
+export { shareOfLock } from "./locks/share.js";
 export { itemHeaders } from "./network/headers.js";
 export type { Network } from "./network/network.js";
 export { readFlagFile } from "./network/read-text.js";
