@@ -524,6 +524,9 @@ importers:
       '@dl/file-claim':
         specifier: workspace:^
         version: link:../file-claim
+      '@dl/manifest':
+        specifier: workspace:^
+        version: link:../manifest
       '@dl/part-writer':
         specifier: workspace:^
         version: link:../part-writer
@@ -543,9 +546,6 @@ importers:
       '@dl/test-origin':
         specifier: workspace:^
         version: link:../test-origin
-      bencode:
-        specifier: 4.0.1
-        version: 4.0.1(patch_hash=b0bddb70f454b1fbad56080beb9c77d14af6c2bf6df906a110d61c40c8d9dba2)
       webtorrent:
         specifier: 3.0.21
         version: 3.0.21(patch_hash=9a41e13c96b915a8814be9e62fc2904044df71e106a3030bfea1cdd8c07f926b)

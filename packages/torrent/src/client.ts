@@ -1,6 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import { KeyedBuckets } from "@dl/token-bucket";
-import { DiskSpace } from "@dl/transfer";
+import { createDownloader, DiskSpace, type Downloader } from "@dl/transfer";
 import { type Shared, TorrentDownload } from "./torrent-download.js";
 import type { TorrentClient, TorrentJob, TorrentLimits, TorrentOptions } from "./types.js";
 
@@ -19,6 +19,13 @@ export function createTorrentClient<J extends TorrentJob = TorrentJob>(
   const listenerErrors: unknown[] = [];
   let timer: NodeJS.Timeout | undefined;
   let tickedAtMs = 0;
+  let ownDownloader: Downloader | undefined;
+
+  function downloader(): Downloader {
+    const { ca, userAgent, proxy } = options;
+    ownDownloader ??= createDownloader({ ca, userAgent, proxy });
+    return ownDownloader;
+  }
 
   /** Equal shares, except that a torrent with few peers leaves the rest of its share to the others. */
   function shareConnections(): void {
@@ -56,6 +63,7 @@ export function createTorrentClient<J extends TorrentJob = TorrentJob>(
     options,
     downloadBucket: () => budget?.bucket() ?? buckets.get("totalRate"),
     uploadBucket: () => buckets.get("uploadRate"),
+    reader: () => budget?.reader ?? downloader(),
     diskSpace: new DiskSpace(),
     shareConnections,
     onListenerError: (error) => listenerErrors.push(error),
@@ -79,6 +87,7 @@ export function createTorrentClient<J extends TorrentJob = TorrentJob>(
     },
     async close() {
       for (const download of running.keys()) await download.closed;
+      await ownDownloader?.close();
       if (listenerErrors.length > 0) throw listenerErrors.splice(0)[0];
     },
   };

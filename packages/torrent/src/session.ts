@@ -1,12 +1,15 @@
+import { setMaxListeners } from "node:events";
 import { SpeedMeter } from "@dl/progress";
 import type { TokenBucket } from "@dl/token-bucket";
 import type { Storage } from "./disk/storage.js";
 import type { Metainfo } from "./meta/metainfo.js";
+import { Needs } from "./needs.js";
 import { noPeers, noWayToPeers, withoutPasskeys } from "./no-peers.js";
 import { Fetcher } from "./swarm/fetcher.js";
 import { addressOf, Swarm } from "./swarm/swarm.js";
 import { Uploader } from "./swarm/uploader.js";
-import type { TorrentInfo, TorrentOptions } from "./types.js";
+import type { Reader, TorrentInfo, TorrentOptions } from "./types.js";
+import { WebSeeds } from "./web-seeds.js";
 
 /** With no data for this long the trackers are asked again, and then after three times as long, and so on. */
 const FIRST_SEEK_MS = 5000;
@@ -15,6 +18,8 @@ const IDLE_PEER_MS = 10_000;
 export interface SessionOptions extends Pick<TorrentOptions, "dht" | "ca" | "userAgent" | "noPeersSeconds"> {
   signal: AbortSignal;
   downloadBuckets(): TokenBucket[];
+  webSeedBuckets(): TokenBucket[];
+  reader(): Reader;
   uploadBucket(): TokenBucket;
   /** Of the selected files, or undefined while that is not known. */
   missingBytes(): number | undefined;
@@ -34,6 +39,8 @@ export class Session {
   #fetcher: Fetcher | undefined;
   #leaving: Promise<void> = Promise.resolve();
   #isWaitingForData = false;
+  /** A downloader judges for itself when a server has stalled. */
+  #isReadingWebSeeds = false;
   #silentMs = 0;
   #nextSeekMs = FIRST_SEEK_MS;
   #sinceIdleCheckMs = 0;
@@ -46,7 +53,10 @@ export class Session {
   async join(info: TorrentInfo, metainfo: Metainfo | undefined, peers: string[]): Promise<void> {
     const { dht, ca, userAgent, signal, note, fail, missingBytes, onJoin } = this.options;
     const isPrivate = info.content?.isPrivate ?? false;
-    if (info.trackers.length + peers.length === 0 && (dht === false || isPrivate)) throw noWayToPeers(isPrivate);
+    if (info.trackers.length + peers.length === 0 && (dht === false || isPrivate)) {
+      if (metainfo && info.webSeeds.length > 0) return;
+      throw noWayToPeers(isPrivate);
+    }
     const { WebTorrent, agentTrusting } = await import("./swarm/connection.js");
     signal.throwIfAborted();
     this.swarm = new Swarm(WebTorrent, {
@@ -85,9 +95,10 @@ export class Session {
   /** Offers what the storage has, and resolves once it has the missing pieces too. */
   async trade(storage: Storage, missing: number[]): Promise<void> {
     const { downloadBuckets, uploadBucket, note, fail } = this.options;
-    const swarm = this.swarm as Swarm;
-    const offer = (piece: number): void => void (storage.canServe(piece) && swarm.offer(piece));
-    for (let piece = 0; piece < storage.metainfo.info.content.pieceCount; piece++) offer(piece);
+    const { swarm } = this;
+    const { metainfo } = storage;
+    const offer = (piece: number): void => void (swarm && storage.canServe(piece) && swarm.offer(piece));
+    for (let piece = 0; piece < metainfo.info.content.pieceCount; piece++) offer(piece);
     const uploader = new Uploader(storage, {
       bucket: uploadBucket,
       onBytes: (count) => {
@@ -95,33 +106,50 @@ export class Session {
         this.uploadMeter.record(count, performance.now());
       },
     });
-    if (missing.length === 0) return swarm.trade(uploader);
+    if (missing.length === 0) return swarm?.trade(uploader);
+    const finished = new AbortController();
     try {
       await this.#waitForData<void>((onDone) => {
-        this.#fetcher = new Fetcher(storage.metainfo, missing, {
+        const needs = new Needs(
+          missing,
+          (piece, bytes) => storage.write(piece, bytes).then(() => offer(piece)),
+          onDone,
+        );
+        if (metainfo.info.webSeeds.length > 0) this.#readWebSeeds(metainfo, needs, finished.signal).catch(fail);
+        if (!swarm) return;
+        this.#fetcher = new Fetcher(metainfo, needs, {
           buckets: downloadBuckets,
-          onBytes: (count) => {
-            this.fetchedBytes += count;
-            this.downloadMeter.record(count, performance.now());
-            this.#hearData();
-          },
-          store: (piece, bytes) => storage.write(piece, bytes).then(() => offer(piece)),
+          onBytes: (count) => this.#hearData(count),
           onBadPeer: (wire) => {
             swarm.ban(wire);
             this.#lastWarning = `${addressOf(wire)} sent bad pieces, and was dropped.`;
             note(this.#lastWarning);
           },
-          onDone,
           onError: fail,
         });
         swarm.trade(uploader, this.#fetcher);
       });
     } finally {
+      finished.abort();
       this.#fetcher?.stop();
       this.#fetcher = undefined;
     }
-    swarm.trade(uploader);
-    swarm.announceCompletion();
+    swarm?.trade(uploader);
+    swarm?.announceCompletion();
+  }
+
+  async #readWebSeeds(metainfo: Metainfo, needs: Needs, signal: AbortSignal): Promise<void> {
+    const { reader, webSeedBuckets: buckets, note } = this.options;
+    setMaxListeners(0, signal);
+    const onBytes = (count: number): void => this.#hearData(count);
+    const options = { reader: reader(), buckets, signal, onBytes, isPaused: () => this.#isPaused };
+    this.#isReadingWebSeeds = true;
+    const error = await new WebSeeds(metainfo, metainfo.info.webSeeds, needs, options).fetch();
+    this.#isReadingWebSeeds = false;
+    if (!error || signal.aborted) return;
+    if (!this.swarm) throw error;
+    this.#lastWarning = error.message;
+    note(`${error.message} The rest must come from peers.`);
   }
 
   /** Resolves when either has been reached. */
@@ -144,13 +172,13 @@ export class Session {
     if (!swarm) return;
     this.#onTick?.(elapsedMs);
     this.#fetcher?.wakeAll();
-    if (!mayConnect || this.#fetcher?.isHeldByRate) return;
+    if (!mayConnect || this.#isPaused || this.#fetcher?.isHeldByRate) return;
     this.#sinceIdleCheckMs += elapsedMs;
     if (this.#sinceIdleCheckMs >= IDLE_PEER_MS) {
       this.#sinceIdleCheckMs = 0;
       swarm.dropIdlePeer();
     }
-    if (!this.#isWaitingForData) return;
+    if (!this.#isWaitingForData || this.#isReadingWebSeeds) return;
     this.#silentMs += elapsedMs;
     const { noPeersSeconds = 600, fail } = this.options;
     if (this.#silentMs >= noPeersSeconds * 1000)
@@ -160,13 +188,19 @@ export class Session {
     swarm.seekPeers();
   }
 
-  #hearData(): void {
+  get #isPaused(): boolean {
+    return this.options.downloadBuckets().some(({ isPaused }) => isPaused);
+  }
+
+  #hearData(count: number): void {
+    this.fetchedBytes += count;
+    this.downloadMeter.record(count, performance.now());
     this.#silentMs = 0;
     this.#nextSeekMs = FIRST_SEEK_MS;
   }
 
   #waitForData<T>(start: (resolve: (value: T) => void) => void): Promise<T> {
-    this.#hearData();
+    this.#hearData(0);
     this.#isWaitingForData = true;
     return this.#wait(start).finally(() => {
       this.#isWaitingForData = false;

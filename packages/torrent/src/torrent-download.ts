@@ -19,6 +19,7 @@ export interface Shared<J extends Public.TorrentJob> {
   options: Public.TorrentOptions<J>;
   downloadBucket(): TokenBucket;
   uploadBucket(): TokenBucket;
+  reader(): Public.Reader;
   diskSpace: DiskSpace;
   shareConnections(): void;
   onListenerError(error: unknown): void;
@@ -51,6 +52,9 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
       ...shared.options,
       signal: this.#stopping.signal,
       downloadBuckets: () => [shared.downloadBucket(), this.#rate],
+      // A downloader keeps to its own total rate.
+      webSeedBuckets: () => (shared.options.budget?.reader ? [this.#rate] : [shared.downloadBucket(), this.#rate]),
+      reader: shared.reader,
       uploadBucket: shared.uploadBucket,
       missingBytes: () => this.#missingBytes,
       onJoin: shared.shareConnections,
@@ -138,7 +142,7 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     signal.throwIfAborted();
     if (!this.#claim?.isHeld()) throw conflict(`Another download has taken over ${this.#path}.`, "Wait for it.");
     const files = await storage.publish();
-    this.#isSeeding = seeds;
+    this.#isSeeding = seeds && session.swarm !== undefined;
     return {
       status: files.some(({ status }) => status === "downloaded") ? "downloaded" : "skipped",
       path: this.#path,
@@ -164,6 +168,7 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     await session.join(info, undefined, peers);
     const metainfo = await session.metadata();
     metainfo.info.trackers = info.trackers;
+    metainfo.info.webSeeds = info.webSeeds;
     this.#info = metainfo.info;
     const known = [...peers, ...(session.swarm?.addresses ?? [])];
     // It joins again, without the DHT and peer exchange.

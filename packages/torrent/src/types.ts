@@ -1,6 +1,6 @@
 import type { Checksum } from "@dl/paths-errors";
 import type { Rate, TokenBucket } from "@dl/token-bucket";
-import type { Failure, Job, Offer, Success, Transfer, TransferEvent } from "@dl/transfer";
+import type { Downloader, Failure, Job, Offer, Success, Transfer, TransferEvent } from "@dl/transfer";
 
 export interface TorrentFile {
   /** Its place among the torrent's files, from 0. Padding files are not counted. */
@@ -18,6 +18,8 @@ export interface TorrentInfo {
   name: string;
   /** They may hold a passkey, so they are not for logs. */
   trackers: string[];
+  /** The http and https URLs of servers that have its files. */
+  webSeeds: string[];
   comment: string | undefined;
   createdAt: Date | undefined;
   content: TorrentContent | undefined;
@@ -109,12 +111,16 @@ export interface TorrentLimits {
   maxConnections?: number;
 }
 
+export type Reader = Pick<Downloader, "read" | "readRange">;
+
 /** The total budgets of a downloader, for torrents that run beside its files. */
 export interface SharedBudget {
   /** The bucket of the total rate, as it is now. */
   bucket(): TokenBucket;
   /** Asks to hold `wanted` connections in place of those held so far, and returns how many may be held. */
   lend(wanted: number): number;
+  /** Reads from web seeds. Without it, the client makes a downloader of its own for them. */
+  reader?: Reader;
 }
 
 export interface TorrentOptions<J extends TorrentJob = TorrentJob> extends TorrentLimits {
@@ -129,7 +135,7 @@ export interface TorrentOptions<J extends TorrentJob = TorrentJob> extends Torre
   /** As for a downloader. With a proxy here or in the environment, every torrent is refused. */
   proxy?: string | false;
   userAgent?: string;
-  /** PEM certificates to trust for https trackers, beside the usual ones. */
+  /** PEM certificates to trust for https trackers and web seeds, beside the usual ones. */
   ca?: string;
   /** How long a torrent may go without data from any peer. Default 600. */
   noPeersSeconds?: number;

@@ -21,6 +21,7 @@ test("a torrent file gives its name, trackers and files, without padding", async
     infoHash: torrent.infoHash,
     name: "set",
     trackers: ["http://a.example/", "udp://b.example:1"],
+    webSeeds: [],
     comment: "hi\ufffd",
     createdAt: new Date(60_000),
     content: {
@@ -88,4 +89,34 @@ test("whatever the paths, each file gets one of its own inside the folder", asyn
     }
   });
   await fc.assert(property, { seed: 18, numRuns: 200 });
+});
+
+test.each([
+  ["GBK", "b1b1bea9", "北京"],
+  ["Shift_JIS", "938c8b9e", "東京"],
+  ["no such encoding", "c3a9", "é"],
+  [undefined, "b1b1bea9", "%B1%B1%BE%A9"],
+])("under the encoding %s, the name %s is %s", async (encoding, hex, name) => {
+  const bytes = Buffer.from(hex, "hex");
+  const files = [
+    { path: [bytes], length: 0 },
+    { path: [bytes], "path.utf-8": ["ü"], length: 0 },
+  ];
+  const info = await readTorrent(makeTorrent({}, { info: { name: bytes, files }, outer: { encoding } }).bytes);
+  expect([info.name, ...info.content.files.map(({ path }) => path)]).toEqual([name, name, "ü"]);
+});
+
+test("values that a torrent does not need are passed over, however deep or many", async () => {
+  const { bytes, infoHash } = makeTorrent(one);
+  const junk = `d1:a${"l".repeat(100_000)}${"e".repeat(100_000)}13:announce-listl${"1:x".repeat(100_000)}e`;
+  expect(await readTorrent(Buffer.concat([Buffer.from(junk), bytes.subarray(1)]))).toMatchObject({ infoHash });
+});
+
+test("a torrent with any byte damaged is read or refused", async () => {
+  const { bytes } = makeTorrent({ a: one, "d/b": one }, { tracker: "http://a.example/" });
+  const damage = fc.tuple(fc.nat(bytes.length - 1), fc.constantFrom(..."dlie:-09\0"));
+  const property = fc.asyncProperty(damage, async ([at, byte]) => {
+    await readTorrent(Buffer.from(bytes).fill(byte, at, at + 1)).catch(({ code }) => expect(code).toBe("validation"));
+  });
+  await fc.assert(property, { seed: 21, numRuns: 500 });
 });

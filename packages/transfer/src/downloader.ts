@@ -13,7 +13,15 @@ import { Handle, type HandleContext } from "./handle.js";
 import type { Destination, Job, Success, Transfer } from "./job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
 import { nodePlatform, type Platform } from "./platform.js";
-import { cancellation, type ListOptions, type ReadOptions, type ReadResult, Reads } from "./read.js";
+import {
+  cancellation,
+  type ListOptions,
+  type RangeOptions,
+  type RangeResult,
+  type ReadOptions,
+  type ReadResult,
+  Reads,
+} from "./read.js";
 import { Scheduler } from "./scheduling/scheduler.js";
 import { limitsFrom, OPTION_NAMES, settingsFrom, shareOfLimits, withLimits } from "./settings.js";
 import type { FolderEntry } from "./transport.js";
@@ -28,6 +36,8 @@ export interface SharedBudget {
    * while the downloader has work, and otherwise up to all.
    */
   lend(wanted: number): number;
+  /** The downloader's own reads, for a torrent's web seeds. */
+  reader: Pick<Downloader, "read" | "readRange">;
 }
 
 /** Runs any number of jobs within one set of budgets, with shared connections and cookies. */
@@ -36,7 +46,9 @@ export interface Downloader<J extends Job = Job> {
   add(job: J): Transfer<J>;
   /** Reads a listing or a checksum file into memory, ahead of waiting files. A final 3xx or 4xx is returned. */
   read(url: string, options: ReadOptions): Promise<ReadResult>;
-  /** The same for a folder, where the protocol has folders. */
+  /** Reads a part of a file into memory. Throws if the server does not serve ranges. */
+  readRange(url: string, options: RangeOptions): Promise<RangeResult>;
+  /** Lists a folder, where the protocol has folders. */
   list(url: string, options?: ListOptions): Promise<FolderEntry[]>;
   /** Applies to transfers under way too. Throws a `validation` error for a bad value. */
   setLimits(changes: Limits): void;
@@ -154,6 +166,11 @@ export function createDownloader<J extends Job = Job>(
     },
   };
 
+  const reader: SharedBudget["reader"] = {
+    read: (url, given) => asWork(() => reads.read(url, given)),
+    readRange: (url, given) => asWork(() => reads.readRange(url, given)),
+  };
+
   return {
     add(job) {
       beginWork();
@@ -162,7 +179,7 @@ export function createDownloader<J extends Job = Job>(
       if (stopError) handle.abort(stopError);
       return handle;
     },
-    read: (url, given) => asWork(() => reads.read(url, given)),
+    ...reader,
     list: (url, given = {}) => asWork(() => reads.list(url, given)),
     setLimits(changes) {
       limits = withLimits(limits, changes);
@@ -170,6 +187,7 @@ export function createDownloader<J extends Job = Job>(
       applyLimits();
     },
     budget: {
+      reader,
       bucket() {
         hosts.applyLimits([]);
         return hosts.totalBucket;

@@ -44,6 +44,8 @@ export interface RangeOptions extends ListOptions {
   end: number;
   /** From an earlier result. The bytes must then be proved to be of that same version. */
   version?: Version;
+  /** The caller checks the bytes against digests of its own, so the server need not tell its versions apart. */
+  isChecked?: boolean;
 }
 
 export interface RangeResult {
@@ -80,14 +82,15 @@ export class Reads {
 
   async readRange(url: string, options: RangeOptions): Promise<RangeResult> {
     const chunks: Buffer[] = [];
+    const { isChecked = false } = options;
     let { start, end, version } = options;
     // A server may send less than was asked for, or more.
     do {
-      const ask = { kind: "range", start, end, version: version ?? {}, bySizeOnly: !version } as const;
+      const ask = { kind: "range", start, end, version: version ?? {}, bySizeOnly: isChecked || !version } as const;
       const order = { ask, maxBytes: end - start + RANGE_SLACK_BYTES, wantsBody: () => true };
       const { reply, body } = await this.#run(url, options, order);
       version ??= reply.version;
-      if (body.length === 0 || version.size === undefined || !isProvable(version)) {
+      if (body.length === 0 || version.size === undefined || !(isChecked || isProvable(version))) {
         throw new DownloadError("integrity", "The server cannot show that its ranges are of one version of the file.");
       }
       chunks.push(body.subarray(0, end - start));

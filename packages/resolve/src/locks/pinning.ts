@@ -37,12 +37,13 @@ export async function pinTorrents(scope: TorrentScope, keepsQueries: boolean): P
 function pinTorrent({ from, bytes, info }: Torrent, keepsQueries: boolean): string {
   const { address, line } = from;
   if (bytes && isRemote(address)) return pin({ url: address, path: "", line }, keepsQueries).url;
-  const { infoHash, trackers } = info;
+  const { infoHash, trackers, webSeeds } = info;
   // A tracker's passkey may be in its path too.
   const isSuspect = trackers.some((url) => !/^\w+:\/\/[^/@?]+\/?(announce(\.php)?)?$/.test(url));
-  if (!keepsQueries && isSuspect) throw maySpill(address, line, "a tracker or a web seed");
+  if (!keepsQueries && (isSuspect || webSeeds.some(mayHoldSecret)))
+    throw maySpill(address, line, "a tracker or a web seed");
   const peers = bytes ? [] : new URLSearchParams(address.replace(/^[^?]*/, "")).getAll("x.pe");
-  const fields = Object.entries({ tr: trackers, "x.pe": peers });
+  const fields = Object.entries({ tr: trackers, ws: webSeeds.map(withoutLogin), "x.pe": peers });
   const query = fields.flatMap(([name, values]) => values.map((value) => `&${name}=${encodeURIComponent(value)}`));
   return `magnet:?xt=urn:btih:${infoHash}${query.join("")}`;
 }

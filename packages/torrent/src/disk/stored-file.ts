@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isFlushUnsupported, removeFile, renameSyncPatiently } from "@dl/file-claim";
-import { hashFile } from "@dl/part-writer";
+import { isFlushUnsupported, removeFile } from "@dl/file-claim";
+import { hashFile, publish } from "@dl/part-writer";
 import { type Checksum, DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import type { TorrentJob } from "../types.js";
 import type { OpenFiles } from "./open-files.js";
@@ -111,23 +111,19 @@ export class StoredFile {
 
   /** After `finish`: gives the partial the name. Returns false if the file that has it was kept. */
   async publish(): Promise<boolean> {
-    const { openFiles, beforeReplace } = this.around;
-    const old = fs.lstatSync(this.path, { throwIfNoEntry: false });
-    const isPrefix = (): Promise<boolean> => this.#startsWithOld();
-    const isKept = !this.hasPartial || (old?.size === this.size && (await isPrefix()));
-    openFiles.close(this.path);
-    openFiles.close(this.partial);
-    if (isKept) removeFile(this.partial);
-    else {
-      this.#existing = old && stampOf(old);
-      this.assertReplaceable();
-      if (old) await beforeReplace?.({ path: this.path, isPrefix });
-      this.#assertOurs(fs.lstatSync(this.partial, { throwIfNoEntry: false }));
-      renameSyncPatiently(this.partial, this.path);
-    }
+    const { openFiles, beforeReplace, mayReplace, signal } = this.around;
+    const { path, partial: partPath } = this;
+    openFiles.close(path);
+    openFiles.close(partPath);
+    if (!this.hasPartial) return false;
+    const ours = (): fs.Stats | undefined => fs.lstatSync(partPath, { throwIfNoEntry: false });
+    const assertOurs = (): void => this.#assertOurs(ours());
+    assertOurs();
+    const options = { replace: mayReplace, keepEqual: true, beforeReplace, signal, assertOurs, flushed: ours() };
+    const { kept } = await publish({ path, partPath, ...options });
     this.#partialInode = undefined;
-    this.#existing = stampOf(fs.statSync(this.path));
-    return !isKept;
+    this.#existing = stampOf(fs.statSync(path));
+    return !kept;
   }
 
   /** Resolves when nothing is using the partial. */
@@ -185,21 +181,6 @@ export class StoredFile {
       }
     });
     return this.#flushing;
-  }
-
-  async #startsWithOld(): Promise<boolean> {
-    if (!fs.lstatSync(this.path).isFile()) return false;
-    let position = 0;
-    try {
-      for await (const chunk of fs.createReadStream(this.path) as AsyncIterable<Buffer>) {
-        const ours = Buffer.allocUnsafe(chunk.length);
-        if (!this.read(position, ours) || !ours.equals(chunk)) return false;
-        position += chunk.length;
-      }
-      return true;
-    } finally {
-      this.around.openFiles.close(this.partial);
-    }
   }
 
   #assertUntouched(): void {

@@ -1,6 +1,6 @@
-import { DownloadError, isMagnet, sanitizeFilename } from "@dl/paths-errors";
+import { DownloadError, sanitizeFilename } from "@dl/paths-errors";
 import type { TorrentInfo } from "../types.js";
-import { version2Only } from "./metainfo.js";
+import { usableWebSeeds, version2Only } from "./metainfo.js";
 
 export interface Magnet {
   info: TorrentInfo;
@@ -23,7 +23,7 @@ export function parseMagnet(link: string): Magnet {
   ];
   const valuesOf = (key: string): string[] =>
     fields.flatMap(([name, value]) => (name.replace(/\.\d+$/, "").toLowerCase() === key && value.trim()) || []);
-  const topics = isMagnet(link.trim()) ? valuesOf("xt") : [];
+  const topics = /^\s*magnet:\?/i.test(link) ? valuesOf("xt") : [];
   const infoHash = topics.map(hashOf).find(Boolean);
   if (!infoHash) {
     if (topics.some((topic) => /^urn:btmh:/i.test(topic))) throw version2Only();
@@ -37,6 +37,7 @@ export function parseMagnet(link: string): Magnet {
       infoHash,
       name: sanitizeFilename(valuesOf("dn")[0] ?? "", { fallback: infoHash }),
       trackers: [...new Set(valuesOf("tr"))],
+      webSeeds: usableWebSeeds(valuesOf("ws")),
       comment: undefined,
       createdAt: undefined,
       content: undefined,

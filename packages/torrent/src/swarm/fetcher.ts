@@ -2,6 +2,7 @@ import type { TokenBucket } from "@dl/token-bucket";
 import type { Wire } from "webtorrent";
 import type { Metainfo } from "../meta/metainfo.js";
 import { isGenuine } from "../meta/pieces.js";
+import type { Needs } from "../needs.js";
 import { FIRST_DEPTH, nextDepth } from "./depth.js";
 import type { Block, OpenPiece } from "./open-piece.js";
 import { type Choice, type Holder, Picker } from "./picker.js";
@@ -24,10 +25,7 @@ export interface FetcherOptions {
   /** The rates to keep within, as they are now. */
   buckets(): TokenBucket[];
   onBytes(count: number): void;
-  /** Gets each verified piece. The bytes are reused once it resolves. */
-  store(piece: number, bytes: Buffer): Promise<void>;
   onBadPeer(wire: Wire): void;
-  onDone(): void;
   onError(error: unknown): void;
 }
 
@@ -43,10 +41,10 @@ export class Fetcher implements Trader {
 
   constructor(
     private readonly metainfo: Metainfo,
-    missing: readonly number[],
+    private readonly needs: Needs,
     private readonly options: FetcherOptions,
   ) {
-    this.#picker = new Picker(metainfo, missing);
+    this.#picker = new Picker(metainfo, needs);
   }
 
   get isHeldByRate(): boolean {
@@ -113,6 +111,8 @@ export class Fetcher implements Trader {
     const depth = typeof reqq === "number" && reqq > 0 ? Math.min(reqq, peer.depth) : peer.depth;
     if (wire.peerChoking || nowMs < peer.restsUntilMs || peer.inFlight >= depth) return;
     const buckets = this.options.buckets();
+    // Each tick wakes the peers again.
+    if (buckets.some(({ isPaused }) => isPaused)) return;
     const ask = (choices: Iterable<Choice<Peer>>, most: number): void => {
       for (const [piece, block] of choices) {
         this.#request(peer, piece, block, nowMs);
@@ -169,10 +169,9 @@ export class Fetcher implements Trader {
       peer.restsUntilMs = performance.now() + REST_AFTER_REFUSAL_MS;
     }
     if (isGood) {
-      await this.options.store(piece.index, piece.bytes);
+      await this.needs.store(piece.index, piece.bytes);
       this.#picker.close(piece);
     }
-    if (this.#picker.isDone) this.options.onDone();
-    else for (const peer of this.#peers.values()) if (peer.inFlight === 0 && !peer.wire.peerChoking) this.#wake(peer);
+    for (const peer of this.#peers.values()) if (peer.inFlight === 0 && !peer.wire.peerChoking) this.#wake(peer);
   }
 }

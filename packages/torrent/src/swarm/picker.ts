@@ -1,5 +1,6 @@
 import type { Metainfo } from "../meta/metainfo.js";
 import { pieceSize, spansOf } from "../meta/pieces.js";
+import type { Needs } from "../needs.js";
 import { type Block, OpenPiece } from "./open-piece.js";
 
 const MiB = 1024 * 1024;
@@ -28,18 +29,14 @@ export class Picker<Peer extends Holder> {
 
   constructor(
     private readonly metainfo: Metainfo,
-    missing: readonly number[],
+    private readonly needs: Needs,
   ) {
     const { pieceLength } = metainfo.info.content;
     this.#maxOpen = Math.max(MIN_OPEN_PIECES, Math.floor(MAX_OPEN_BYTES / pieceLength));
-    this.#waiting = missing
+    this.#waiting = [...needs.missing]
       .map((piece) => ({ piece, place: piece * pieceLength + Math.random() * SHUFFLE_BYTES }))
       .sort((a, b) => b.place - a.place)
       .map(({ piece }) => piece);
-  }
-
-  get isDone(): boolean {
-    return this.#open.size === 0 && this.#waiting.length === 0;
   }
 
   needsAnyOf(peer: Peer): boolean {
@@ -69,11 +66,17 @@ export class Picker<Peer extends Holder> {
 
   close(piece: OpenPiece<Peer>): void {
     this.#open.delete(piece);
+    this.needs.withPeers.delete(piece.index);
     this.#spareBuffers.push(Buffer.from(piece.bytes.buffer));
   }
 
   #nextOf(peer: Peer): number {
-    return this.#waiting.findLastIndex((piece) => peer.has(piece));
+    const { missing, withWebSeeds } = this.needs;
+    const waiting = this.#waiting;
+    while (waiting.length > 0 && !missing.has(waiting.at(-1) as number)) waiting.pop();
+    const isOnOffer = (piece: number): boolean => peer.has(piece) && missing.has(piece);
+    const place = waiting.findLastIndex((piece) => isOnOffer(piece) && !withWebSeeds.has(piece));
+    return place < 0 && withWebSeeds.size > 0 ? waiting.findLastIndex(isOnOffer) : place;
   }
 
   #openFor(peer: Peer): OpenPiece<Peer> | undefined {
@@ -91,6 +94,7 @@ export class Picker<Peer extends Holder> {
     const bytes = buffer.subarray(0, pieceSize(this.metainfo, index));
     const piece = new OpenPiece<Peer>(index, bytes, spansOf(this.metainfo, index).at(-1)?.end ?? 0);
     this.#open.add(piece);
+    this.needs.withPeers.add(index);
     return piece;
   }
 }

@@ -48,7 +48,7 @@ export class Swarm {
       natUpnp: false,
       natPmp: false,
       utp: false,
-      // They would go round the hosts' budgets.
+      // Ours go through a downloader, within the hosts' budgets.
       webSeeds: false,
       userAgent,
       // The UDP tracker throws if `socksProxy` is undefined.

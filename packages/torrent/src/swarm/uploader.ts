@@ -47,6 +47,7 @@ export class Uploader implements Trader {
       !wire.socket.destroyed && wire.peerRequests.some(({ callback }) => callback === respond);
     const isInPiece = offset >= 0 && length > 0 && offset + length <= pieceSize(storage.metainfo, piece);
     if (!isInPiece || length > MAX_REQUEST_BYTES || !storage.canServe(piece)) return respond(REFUSED);
+    if (options.bucket().isPaused) return respond(REFUSED);
     if (wire.socket.writableNeedDrain) await once(wire.socket, "drain", { signal });
     if (!isWanted()) return;
     const waitMs = options.bucket().reserve(length, performance.now());

@@ -1,11 +1,5 @@
 // The parts that we use of packages that have no types. Names with an underscore are why webtorrent is pinned.
 
-declare module "bencode" {
-  /** `next` reads the value at `position` in `data`, and moves past it. */
-  const bencode: { decode: { data: Uint8Array; position: number; next(): unknown } };
-  export default bencode;
-}
-
 declare module "webtorrent" {
   import type { EventEmitter } from "node:events";
   import type { Server, Socket } from "node:net";
