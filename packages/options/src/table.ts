@@ -8,17 +8,27 @@ export const filterFlags = inGroup("Addresses", {
   exclude: listFlag("GLOB", "Leave out the files that match"),
 });
 
-/** Which files an address stands for. */
-export const addressFlags = inGroup("Addresses", {
-  ...filterFlags,
-  list: commandLineOnly(listFlag("FILE|URL", "Read a list or a checksum file; a URL's folder is its base")),
-  endpoint: textFlag("URL", "Another server for the service, such as a mirror or MinIO"),
-  revision: textFlag("REVISION", "The branch, tag or commit of an hf:// address"),
-  profile: textFlag("NAME", "The AWS profile for an s3:// address"),
-  noSignRequest: switchFlag("Use no keys for an s3:// address"),
-  followLinks: switchFlag("Take the FTP links that lead elsewhere on the server"),
-  noFollow: switchFlag("Take each URL as one file, even a folder's, a series or a .torrent"),
+const archiveFlags = inGroup("Archives", {
+  extract: switchFlag("Unpack tar and zip archives as they arrive, in place of keeping them"),
+  members: commandLineOnly(listFlag("GLOB", "Unpack only the members that match; from a zip, fetch only those")),
+  strip: commandLineOnly(integerFlag("N", "Unpack without the first N folders of each member's path", { min: 0 })),
+  keepArchives: switchFlag("Keep an archive beside its members"),
 });
+
+/** Which files an address stands for. */
+export const addressFlags = {
+  ...inGroup("Addresses", {
+    ...filterFlags,
+    list: commandLineOnly(listFlag("FILE|URL", "Read a list or a checksum file; a URL's folder is its base")),
+    endpoint: textFlag("URL", "Another server for the service, such as a mirror or MinIO"),
+    revision: textFlag("REVISION", "The branch, tag or commit of an hf:// address"),
+    profile: textFlag("NAME", "The AWS profile for an s3:// address"),
+    noSignRequest: switchFlag("Use no keys for an s3:// address"),
+    followLinks: switchFlag("Take the FTP links that lead elsewhere on the server"),
+    noFollow: switchFlag("Take each URL as one file, even a folder's, a series or a .torrent"),
+  }),
+  ...archiveFlags,
+};
 
 /** How a list is read. */
 export const listFlags = inGroup("Lists", {
@@ -89,3 +99,8 @@ export const verifyFlags = {
 export type ResolveSettings = Args<typeof resolveFlags>;
 export type SyncSettings = Args<typeof syncFlags>;
 export type VerifySettings = Args<typeof verifyFlags>;
+
+/** Choosing or moving members implies unpacking them. */
+export function asksToUnpack({ extract, members, strip }: Args<typeof archiveFlags>): boolean {
+  return extract || members.length > 0 || strip !== undefined;
+}

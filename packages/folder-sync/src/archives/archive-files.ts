@@ -3,7 +3,7 @@ import type { Entry } from "@dl/manifest";
 import { removePartial } from "@dl/part-writer";
 import type { Job, Transfer } from "@dl/transfer";
 import { decide, digestIn, standingOf } from "../decision.js";
-import type { Sighting } from "../folder.js";
+import type { Folder, Sighting } from "../folder.js";
 import { isBorneOut } from "../mark.js";
 import { keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
@@ -16,6 +16,21 @@ export class FailedAttempt<E> extends Error {
   constructor(readonly attempt: Attempt<E>) {
     super("A transfer has failed.");
   }
+}
+
+/** An archive's entry, or one for each of its parts. */
+export function filesOf<E extends Entry>(entry: E): E[] {
+  // A caller's own fields go with each part, since a job's context is how it knows its entry.
+  const { checksum, size, sizeHint, mirrors, version, key, listedAs, address, pinnedUrl, ...shared } = entry;
+  return entry.unpack?.parts?.map((part) => ({ ...shared, ...part }) as E) ?? [entry];
+}
+
+/** What it takes to know that the version which `earlier` describes is still the source's, with no file to compare. */
+export function decisionOn(folder: Folder, entry: Entry, earlier: FileRecord | undefined): "keep" | "ask" | "fetch" {
+  if (!earlier) return "fetch";
+  if (folder.options.skipExisting) return "keep";
+  const decision = decide(entry, keyOf(entry), earlier, "untouched");
+  return decision === "keep" || decision === "ask" ? decision : "fetch";
 }
 
 export type OnPrefix = (partPath: string, length: number, transfer: Transfer) => void;
@@ -47,19 +62,10 @@ export class ArchiveFile<E extends Entry> {
     return this.isKept || this.shop.folder.fileAt(this.entry.path) !== undefined;
   }
 
-  /** What it takes to know that the version which `earlier` describes is still the source's, with no file to compare. */
-  decisionFor(earlier: FileRecord | undefined): "keep" | "ask" | "fetch" {
-    const { entry } = this;
-    if (!earlier) return "fetch";
-    if (this.shop.folder.options.skipExisting) return "keep";
-    const decision = decide(entry, keyOf(entry), earlier, "untouched");
-    return decision === "keep" || decision === "ask" ? decision : "fetch";
-  }
-
   /** Makes sure of the source's version, and says whether that is `earlier`. Only then may it not be on disk. */
   async update(earlier: FileRecord | undefined, onPrefix: OnPrefix): Promise<boolean> {
     const { folder } = this.shop;
-    const decision = this.isLocal ? "fetch" : this.decisionFor(earlier);
+    const decision = this.isLocal ? "fetch" : decisionOn(folder, this.entry, earlier);
     if (decision === "keep") this.line = earlier;
     else if (decision === "fetch") await this.#fetch(await this.#sight(), onPrefix);
     else {

@@ -86,14 +86,25 @@ export function archiveOf({ root }: { root: string }, entry: Entry): ArchiveReco
   return record?.choice === choiceOf(entry) ? record : undefined;
 }
 
-/** The regular files that such an entry gave, by their paths in the folder. Undefined for any other entry. */
-export function membersOf(
-  folder: { root: string },
-  entry: Entry,
-): Iterable<{ path: string; size: number; sha256: string }> | undefined {
-  function* files(): Generator<{ path: string; size: number; sha256: string }> {
+interface RecordedFolder {
+  root: string;
+  record: { refresh(): void; get(path: string): FileRecord | undefined };
+}
+
+export interface FolderMember {
+  /** Relative to the folder. */
+  path: string;
+  size: number;
+  sha256: string;
+}
+
+/** The regular files that an archive has given the folder. Undefined unless it was unpacked as the entry asks. */
+export function membersOf(folder: RecordedFolder, entry: Entry): Iterable<FolderMember> | undefined {
+  function* files(): Generator<FolderMember> {
+    folder.record.refresh();
     for (const { path, size = 0, sha256 } of recordedMembers(folder.root, entry.path)) {
-      if (sha256) yield { path, size, sha256 };
+      // Another input may have the path.
+      if (sha256 && folder.record.get(path)?.archive === entry.path) yield { path, size, sha256 };
     }
   }
   return archiveOf(folder, entry) && files();

@@ -2,16 +2,17 @@ import { once } from "node:events";
 import { type Claim, waitForClaim } from "@dl/file-claim";
 import { type Entry, Namer } from "@dl/manifest";
 import { isInUse } from "@dl/part-writer";
-import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { archiveFormatOf, type DiskNames, diskNamesOf } from "@dl/resolve";
 import type { Outcome } from "@dl/transfer";
 import pLimit from "p-limit";
 import { digestOf } from "../record/keys.js";
 import type { Attempt } from "../transfers.js";
-import { sizeToDelete, type Unlisted } from "../unlisted.js";
+import type { Unlisted } from "../unlisted.js";
 import { FailedAttempt } from "./archive-files.js";
 import { type ArchiveRecord, readArchiveRecord, recordedMembers } from "./archive-record.js";
-import { filterOf } from "./choice.js";
+import { checkFormat, unpinnedTest } from "./choice.js";
+import { findDropped } from "./dropped.js";
 import { Unpacking } from "./unpacking.js";
 import type { Turn, Workshop } from "./workshop.js";
 
@@ -26,8 +27,8 @@ export class Archives<E extends Entry> {
   readonly #names: DiskNames;
   readonly #limit = pLimit(ARCHIVES_AT_ONCE);
   #owners: Namer;
-  /** The archives that have had their turn, and for those that are up to date, their globs. */
-  readonly #ended = new Map<string, Pick<NonNullable<Entry["unpack"]>, "members"> | undefined>();
+  /** The archives that have had their turn, by path. One that has failed has no entry. */
+  readonly #ended = new Map<string, E | undefined>();
   #lastEnd: Promise<unknown> = Promise.resolve();
   #lastClaim: Promise<unknown> = Promise.resolve();
   #hasMembers = false;
@@ -72,18 +73,11 @@ export class Archives<E extends Entry> {
   }
 
   /** Once all have ended: the members that an archive no longer has, though its globs would take them. */
-  *dropped(): Generator<Unlisted> {
+  dropped(): Unlisted[] {
     const { folder, isEntryPath } = this.shop;
-    const filters = new Map(
-      [...this.#ended].map(([path, choice]) => [path, choice && (filterOf(choice.members) ?? (() => true))]),
-    );
-    const gone: Unlisted[] = [];
     folder.record.refresh();
-    for (const { path, archive = "", member = path } of folder.record.files()) {
-      if (!filters.get(archive)?.(member) || this.#owners.has(path) || isEntryPath?.(path)) continue;
-      gone.push({ path, size: folder.routes.of(path) === "direct" ? sizeToDelete(folder, path) : undefined });
-    }
-    yield* gone;
+    const current = [...this.#ended.values()].filter((entry) => entry !== undefined);
+    return findDropped(folder, current, (path) => this.#owners.has(path) || isEntryPath?.(path) === true);
   }
 
   async #attempt(progress: Progress<E>, turn: Turn, signal: AbortSignal): Promise<ArchiveAttempt<E>> {
@@ -98,7 +92,7 @@ export class Archives<E extends Entry> {
 
     const unpacking = new Unpacking(this.shop, entry, this.#names, turn, signal);
     try {
-      if (format !== "tar" && format !== "zip") throw cannotUnpack(entry.path, format);
+      checkFormat(entry.path);
       const record = await unpacking.run(fetched);
       progress.isCurrent = true;
       return this.#success(entry, record, unpacking);
@@ -156,11 +150,12 @@ export class Archives<E extends Entry> {
   #endTurn({ entry, isCurrent }: Progress<E>): void {
     const { root } = this.shop.folder;
     if (archiveFormatOf(entry.path) === undefined) return;
-    this.#ended.set(entry.path, isCurrent ? { members: entry.unpack?.members } : undefined);
+    this.#ended.set(entry.path, isCurrent ? entry : undefined);
     try {
-      for (const { path } of readArchiveRecord(root, entry.path) ? recordedMembers(root, entry.path) : []) {
+      const isUnpinned = unpinnedTest(entry);
+      for (const member of readArchiveRecord(root, entry.path) ? recordedMembers(root, entry.path) : []) {
         this.#hasMembers = true;
-        this.#owners.claimExactly(path);
+        if (!isUnpinned(member)) this.#owners.claimExactly(member.path);
       }
     } catch {
       // With no list to go by, nothing of it is deleted.
@@ -190,12 +185,6 @@ async function unlessAborted(promise: Promise<unknown>, signal: AbortSignal): Pr
   const done = new AbortController();
   await Promise.race([promise, once(signal, "abort", { signal: done.signal })]).finally(() => done.abort());
   signal.throwIfAborted();
-}
-
-function cannotUnpack(path: string, format: string | undefined): DownloadError {
-  return new DownloadError("validation", printable(`${path} is a ${format} archive, which cannot be unpacked.`), {
-    hint: "Only tar and zip can be. Fetch this one without unpacking, or leave it out with --exclude.",
-  });
 }
 
 function failureOf(cause: unknown, path: string, signal: AbortSignal): Outcome {

@@ -1,10 +1,18 @@
 import type { Entry } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
-import type { DiskNames } from "@dl/resolve";
+import { archiveFormatOf, type DiskNames } from "@dl/resolve";
 import { createFilter } from "@dl/sources";
 import type { UnpackOptions } from "@dl/unpack";
 import { folderOf } from "../paths.js";
 import type { MemberRecord } from "./archive-record.js";
+
+export function checkFormat(path: string): void {
+  const format = archiveFormatOf(path);
+  if (format === "tar" || format === "zip") return;
+  throw new DownloadError("validation", printable(`${path} is a ${format} archive, which cannot be unpacked.`), {
+    hint: "Only tar and zip can be. Fetch this one without unpacking, or leave it out with --exclude.",
+  });
+}
 
 /** Which members an entry asks for, and where they go. */
 export function unpackOptionsOf({ path, unpack }: Entry, { legalPath }: DiskNames): UnpackOptions {
@@ -20,14 +28,20 @@ export function pinnedOf({ path, unpack }: Entry): MemberRecord[] | undefined {
   return unpack?.pinned?.map((member) => ({ ...member, path: folderOf(path) + member.path }));
 }
 
-/** Undefined if `found` has exactly the files that are `expected`. */
+/** Under a lock, the files that it does not pin are another input's, or not wanted. */
+export function unpinnedTest(entry: Entry): (member: MemberRecord) => boolean {
+  const pinned = pinnedOf(entry);
+  const paths = new Set(pinned?.map(({ path }) => path));
+  return ({ path, sha256 }) => pinned !== undefined && sha256 !== undefined && !paths.has(path);
+}
+
+/** Undefined if `found` has all the files that are `expected`. */
 export function differenceOf(expected: MemberRecord[], found: Iterable<MemberRecord>): DownloadError | undefined {
   const left = new Map(expected.flatMap(({ path, sha256 }) => (sha256 ? [[path, sha256]] : [])));
   const fault = (message: string): DownloadError =>
     new DownloadError("integrity", printable(message), { hint: "The archive has changed since the lock was written." });
   for (const { path, sha256 } of found) {
-    if (sha256 === undefined) continue;
-    if (!left.has(path)) return fault(`The archive gives ${path}, which the lock does not have.`);
+    if (sha256 === undefined || !left.has(path)) continue;
     if (left.get(path) !== sha256) return fault(`${path} has the SHA-256 ${sha256}, not ${left.get(path)}.`);
     left.delete(path);
   }

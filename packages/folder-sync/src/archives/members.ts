@@ -11,6 +11,7 @@ import { digestOf, keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import { Routes } from "../routes.js";
 import { type MemberRecord, recordedMembers } from "./archive-record.js";
+import { unpinnedTest } from "./choice.js";
 import type { LineWriter } from "./line-file.js";
 import { makeExecutable, type Stage, type StagedMember } from "./stage.js";
 import type { Turn, Workshop } from "./workshop.js";
@@ -26,6 +27,7 @@ export class Members<E extends Entry> {
   /** The last folder that was found fit to write in. */
   #ready = "";
   #count = 0;
+  readonly #isUnpinned: (member: MemberRecord) => boolean;
 
   constructor(
     private readonly shop: Workshop<E>,
@@ -34,6 +36,7 @@ export class Members<E extends Entry> {
     private readonly signal: AbortSignal,
   ) {
     const { path, listing, listedAs = path } = entry;
+    this.#isUnpinned = unpinnedTest(entry);
     const listed = listing === undefined ? {} : { listing: digestOf(listing), listedAs };
     this.#origin = { key: keyOf(entry), archive: path, listing: undefined, listedAs: undefined, ...listed };
   }
@@ -49,6 +52,7 @@ export class Members<E extends Entry> {
     const lost: MemberRecord[] = [];
     for (const member of recordedMembers(folder.root, this.entry.path)) {
       if (++this.#count % MEMBERS_A_TURN === 0) await this.#pause();
+      if (this.#isUnpinned(member)) continue;
       const line = folder.record.get(member.path);
       if (member.isShadowed || (line && line.archive !== this.entry.path)) {
         await this.turn.come();
@@ -78,12 +82,16 @@ export class Members<E extends Entry> {
     for (const member of stage.members()) {
       if (++this.#count % MEMBERS_A_TURN === 0) await this.#pause();
       const { path, name, size, sha256, link } = member;
-      const isShadowed = !member.isFolder && this.#isAnothers(path) ? true : undefined;
+      const listed: MemberRecord = { path, name, size, sha256, link };
       if (member.isFolder) folders.push(member);
-      else if (isShadowed) stage.note(`${name ?? path} is left out: another input has ${path}.`);
-      else if (link === undefined) await this.#publishFile(member, stage);
-      else if (!(await this.#publishLink(member, link, stage))) continue;
-      if (!member.isFolder) list?.add({ path, name, size, sha256, link, isShadowed });
+      else if (this.#isUnpinned(member)) list?.add({ ...listed, isShadowed: true });
+      else if (this.#isAnothers(path)) {
+        stage.note(`${name ?? path} is left out: another input has ${path}.`);
+        list?.add({ ...listed, isShadowed: true });
+      } else if (link === undefined) {
+        await this.#publishFile(member, stage);
+        list?.add(listed);
+      } else if (await this.#publishLink(member, link, stage)) list?.add(listed);
     }
     list?.flush();
     this.#publishFolders(folders);

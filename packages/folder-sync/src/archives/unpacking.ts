@@ -9,7 +9,7 @@ import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";
 import { digestOf, keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import type { Attempt } from "../transfers.js";
-import { ArchiveFile, FailedAttempt } from "./archive-files.js";
+import { ArchiveFile, decisionOn, FailedAttempt, filesOf } from "./archive-files.js";
 import {
   type ArchiveRecord,
   archiveOf,
@@ -53,12 +53,9 @@ export class Unpacking<E extends Entry> {
     private readonly signal: AbortSignal,
   ) {
     const { folder } = shop;
-    const { parts, keepArchive = false } = entry.unpack ?? {};
-    // A caller's own fields go with each part, since a job's context is how it knows its entry.
-    const { checksum, size, sizeHint, mirrors, version, key, listedAs, address, pinnedUrl, ...shared } = entry;
-    const files = parts?.map((part) => ({ ...shared, ...part }) as E) ?? [entry];
+    const keepArchive = entry.unpack?.keepArchive === true;
     this.#work = join(folder.root, RECORD_FOLDER, "unpacking", digestOf(entry.path));
-    this.#files = files.map((file) => new ArchiveFile(shop, file, keepArchive, signal));
+    this.#files = filesOf(entry).map((file) => new ArchiveFile(shop, file, keepArchive, signal));
     this.#members = new Members(shop, entry, turn, signal);
     this.#stager = new Stager(folder, entry, names, this.#work, signal);
     this.#ranges = new ZipRanges(shop, entry, this.#stager, this.#work);
@@ -100,7 +97,8 @@ export class Unpacking<E extends Entry> {
     const intact = lost?.length === 0 ? earlier : undefined;
     const [first] = this.#files as [ArchiveFile<E>];
     const isLocal = this.#files.some((file) => file.isLocal);
-    const decision = this.#files.length === 1 ? first.decisionFor(earlier?.files[0]) : undefined;
+    const decision =
+      this.#files.length === 1 ? decisionOn(this.shop.folder, first.entry, earlier?.files[0]) : undefined;
     if (intact && !isLocal && (pinned || decision === "keep")) return this.#keep(intact, intact.files);
 
     const isChoosy = !!entry.unpack?.members?.length && !this.#needsWhole;

@@ -1,7 +1,9 @@
 import type { Entry } from "@dl/manifest";
-import type { Input } from "@dl/resolve";
+import { archiveFormatOf, type Input } from "@dl/resolve";
+import type { ArchivePreviews } from "../archives/previews.js";
 import { type Preview, preview } from "../preview.js";
 import { findUnlisted, type Unlisted } from "../unlisted.js";
+import { prepareJob } from "./run.js";
 import { openSite, type RunRequest, type Site } from "./site.js";
 
 export interface DryRun extends Site {
@@ -9,7 +11,7 @@ export interface DryRun extends Site {
   doomed: Unlisted[];
 }
 
-/** Says what a sync would do with each file. It writes nothing, and requests only listings, lists and checksum files. */
+/** Says what a sync would do with each file. It writes nothing, and requests only listings, lists, checksum files and zips' directories. */
 export async function dryRun(
   inputs: readonly Input[],
   request: RunRequest,
@@ -17,7 +19,22 @@ export async function dryRun(
 ): Promise<DryRun> {
   const site = await openSite(inputs, request);
   const { resolution, folder, precedent } = site;
-  await resolution.list((entry) => visit(entry, preview(folder, entry)), precedent);
-  const unlisted = request.delete ? findUnlisted(folder, resolution.census()) : [];
+  let archives: Promise<ArchivePreviews> | undefined;
+  await resolution.list((entry) => {
+    if (!entry.unpack || !archiveFormatOf(folder.named(entry)?.path ?? "")) return visit(entry, preview(folder, entry));
+    archives ??= openPreviews(site);
+    return archives.then((previews) => previews.show(folder.named(entry) as Entry, visit));
+  }, precedent);
+  const dropped = request.delete ? ((await archives)?.dropped() ?? []) : [];
+  const unlisted = request.delete ? [...findUnlisted(folder, resolution.census()), ...dropped] : [];
   return { ...site, doomed: unlisted.filter(({ size }) => size !== undefined) };
+}
+
+async function openPreviews({ request, resolution, folder }: Site): Promise<ArchivePreviews> {
+  const { ArchivePreviews } = await import("../archives/previews.js");
+  const downloader = await resolution.network.downloader();
+  return new ArchivePreviews(folder, resolution, (entry) => {
+    const { headers, authorize } = prepareJob(entry, resolution, request);
+    return (range) => downloader.readRange(entry.url, { ...range, headers, authorize, pace: entry.pace });
+  });
 }

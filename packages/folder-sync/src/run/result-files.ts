@@ -8,6 +8,7 @@ import {
   writeFailedList,
 } from "@dl/manifest";
 import { type Address, canBeListed } from "@dl/resolve";
+import { membersOf } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";
 import { checkOverlap, type Outputs } from "./check-outputs.js";
 
@@ -28,6 +29,7 @@ export interface Closing {
 /** Gathers and writes the list of failures and the checksum file. It holds nothing for one that was not asked for. */
 export class ResultFiles {
   readonly #finished: Placed[] = [];
+  readonly #archives: Entry[] = [];
   readonly #unfinished: Entry[] = [];
 
   /** @param root What the entries' paths are relative to. */
@@ -37,20 +39,36 @@ export class ResultFiles {
   ) {}
 
   /** Without `sha256`, the folder's record or the file itself gives it. */
-  finished({ path, line }: Placed, sha256?: string): void {
-    if (this.outputs.writeChecksums) this.#finished.push({ path, line, sha256 });
+  finished(file: Placed | Entry, sha256?: string): void {
+    if (!this.outputs.writeChecksums) return;
+    if ("unpack" in file && file.unpack) this.#archives.push(file);
+    else this.#finished.push({ path: file.path, line: file.line, sha256 });
   }
 
   unfinished(entry: Entry): void {
-    if (this.outputs.failed) this.#unfinished.push(entry);
+    if (!this.outputs.failed) return;
+    // A list names the parts of an archive, and they are joined again when it is read.
+    const { parts, ...unpack } = entry.unpack ?? {};
+    this.#unfinished.push(...(parts?.map((part) => ({ ...part, unpack })) ?? [entry]));
   }
 
   async write(closing: Closing): Promise<void> {
     const { failed, writeChecksums } = this.outputs;
+    if (this.#archives.length > 0) this.#addMembers();
     // A listing's files were not known when the outputs were first checked.
     checkOverlap({ ...this.outputs, out: this.root }, this.#finished);
     if (failed) await this.#writeFailures(failed, closing);
     if (writeChecksums && !closing.wasStopped) await this.#writeChecksums(writeChecksums, closing);
+  }
+
+  #addMembers(): void {
+    const folder = new Folder(this.root);
+    for (const entry of this.#archives.splice(0)) {
+      const { line, unpack } = entry;
+      // An archive that is gone has no digest to write.
+      const files = [...(unpack?.parts ?? [entry]), ...(membersOf(folder, entry) ?? [])];
+      for (const { path } of files) this.#finished.push({ path, line });
+    }
   }
 
   async #writeFailures(file: string, closing: Closing): Promise<void> {

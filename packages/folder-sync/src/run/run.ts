@@ -119,6 +119,13 @@ async function fetchEach(
   }
   await sync.settle();
   if (!request.file) await narrator.whileListing(undefined, () => resolution.walkFollowed(add, precedent));
+  if ((request.members.length > 0 || request.strip) && request.shard === undefined && (await sync.foundNoMembers())) {
+    await sync.finish();
+    throw usageError(
+      "No member is left by --members and --strip.",
+      "A glob with a slash starts at the top of the archive, before --strip. A dry run lists a zip's members.",
+    );
+  }
   await sync.finish(request.delete ? () => findUnlisted(folder, resolution.census()) : undefined);
   return { wasStopped: sync.isStopped, unfinishedTorrents, checksumsExpected, otherwise };
 }
@@ -151,6 +158,7 @@ async function openSync(
     neverReplaces: request.file && !request.force,
     noEtagCheck: request.noEtagCheck,
     syncOf: () => progress,
+    isEntryPath: (path) => resolution.placer.namer.has(path),
     inputs: names.map((name) => (name === "-" ? STANDARD_INPUT : name)),
     action: request.exec === undefined ? undefined : { command: request.exec, stdoutIsTaken: request.stdoutIsTaken },
     signal: resolution.parts.signal,

@@ -1,5 +1,5 @@
 import type { SyncSettings } from "@dl/options";
-import { usageError } from "@dl/options";
+import { asksToUnpack, usageError } from "@dl/options";
 import { type Input, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
@@ -53,8 +53,8 @@ function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure
     force,
     skipExisting,
     adopt,
-    // One file is not a synced folder, unless a command's outcome has to be stored.
-    isTransient: file !== undefined && exec === undefined,
+    // One file is not a synced folder, unless a command's outcome or an archive's members have to be stored.
+    isTransient: file !== undefined && exec === undefined && !asksToUnpack(request),
     serverNames: resolution.hasServerNames
       ? { register: resolution.placer.namer, checksumOf: (entry, path) => resolution.checksums.ofListed(entry, path) }
       : undefined,

@@ -9,6 +9,7 @@ import { Mirror } from "./mirror.js";
 import { decideRecovery, type Situation, type Step } from "./recovery.js";
 import { type Outlook, Request, type RequestListener } from "./request.js";
 import { type GiveUp, isUnanswered, type Retry } from "./retry-policy.js";
+import { SlicedLink } from "./sliced-link.js";
 import { StallWatch } from "./stall-watch.js";
 
 /** What a task needs of the scheduler. A lane is the right to have one request under way for a listed host. */
@@ -74,7 +75,10 @@ export abstract class Task {
     readonly retries: number,
   ) {
     const { hosts, transports } = engine;
-    this.mirrors = urls.map((url) => new Mirror(url, hosts.of(url), transports.for(url.protocol).link(url, terms)));
+    this.mirrors = urls.map((url) => {
+      const link = transports.for(url.protocol).link(url, terms);
+      return new Mirror(url, hosts.of(url), terms.slices ? new SlicedLink(link, terms.slices) : link);
+    });
     this.#awaited = this.mirrors[0];
     this.#listener = {
       onSent: ({ method, url, range }) => {

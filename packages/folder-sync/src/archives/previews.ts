@@ -1,0 +1,99 @@
+import { type Entry, Namer } from "@dl/manifest";
+import { toDownloadError } from "@dl/paths-errors";
+import { archiveFormatOf, type DiskNames, diskNamesOf, type Resolution } from "@dl/resolve";
+import { standingOf } from "../decision.js";
+import type { Folder } from "../folder.js";
+import { type Preview, preview } from "../preview.js";
+import type { ReadRange } from "../transfers.js";
+import type { Unlisted } from "../unlisted.js";
+import { decisionOn, filesOf } from "./archive-files.js";
+import { type ArchiveRecord, archiveOf, recordedMembers } from "./archive-record.js";
+import { checkFormat, unpackOptionsOf } from "./choice.js";
+import { findDropped } from "./dropped.js";
+import { RemoteZip } from "./remote-zip.js";
+
+type Visit = (entry: Entry, found: Preview) => Promise<void> | undefined;
+
+/** What a sync would do with its archives. A zip is shown as its members, which takes a few requests for its directory. */
+export class ArchivePreviews {
+  readonly #names: DiskNames;
+  readonly #owners: Namer;
+  /** Those whose members are known. */
+  readonly #known: Entry[] = [];
+
+  constructor(
+    private readonly folder: Folder,
+    private readonly resolution: Resolution,
+    private readonly rangeReader: (entry: Entry) => ReadRange,
+  ) {
+    this.#names = diskNamesOf(folder.root, false);
+    this.#owners = new Namer({ isExact: this.#names.isExact, hasSidecars: false });
+  }
+
+  async show(entry: Entry, visit: Visit): Promise<void> {
+    const { notices } = this.resolution;
+    try {
+      checkFormat(entry.path);
+      const isZip = archiveFormatOf(entry.path) === "zip" && !entry.unpack?.parts;
+      const remote = isZip ? await RemoteZip.find(this.rangeReader(entry), entry) : undefined;
+      if (remote) return await this.#showMembers(entry, remote, visit);
+      const found = this.#ofWhole(entry);
+      if (found.fate !== "kept") notices.addNote(`The members of ${entry.path} are known only once it is fetched.`);
+      await visit(entry, found);
+    } catch (error) {
+      notices.faults.push({ error: toDownloadError(error), from: { address: entry.url, dir: "", line: entry.line } });
+    }
+  }
+
+  dropped(): Unlisted[] {
+    return findDropped(this.folder, this.#known, (path) => this.#isTaken(path));
+  }
+
+  async #showMembers(entry: Entry, remote: RemoteZip, visit: Visit): Promise<void> {
+    const { folder } = this;
+    const isSame = this.#recordOf(entry)?.files[0]?.validators === remote.first.versionText;
+    const options = unpackOptionsOf(entry, this.#names);
+    const zip = await remote.open();
+    // It refuses what a real run would, before anything is shown.
+    const { count } = await zip.survey(options);
+    if (count === 0) this.resolution.notices.addNote(`No member of ${entry.path} would be unpacked.`);
+    if (entry.unpack?.keepArchive) await visit(entry, preview(folder, entry));
+    for await (const { path, size } of zip.list(options)) {
+      if (this.#isTaken(path)) continue;
+      this.#owners.claimExactly(path);
+      const member = { ...entry, path, size, sizeHint: undefined, checksum: undefined, unpack: undefined };
+      const [line, found] = [folder.record.get(path), folder.fileAt(path)];
+      const standing = line?.link === undefined ? standingOf(line, found) : "untouched";
+      const isOurs = standing === "untouched" || standing === "consumed";
+      const differs = standing === "edited" || found?.size !== size || folder.options.force;
+      const fate = standing === "absent" ? "new" : isSame && isOurs ? "kept" : differs ? "changed" : "check";
+      await visit(member, { path, fate, presentBytes: found?.size, isForeign: !isOurs || line?.adopted === true });
+    }
+    this.#known.push(entry);
+  }
+
+  #ofWhole(entry: Entry): Preview {
+    const { folder } = this;
+    const record = this.#recordOf(entry);
+    if (!record) return { ...preview(folder, entry), ...(folder.fileAt(entry.path) && { fate: "check" }) };
+    const decisions = filesOf(entry).map((file, index) => decisionOn(folder, file, record.files[index]));
+    let isIntact = true;
+    for (const { path, link } of recordedMembers(folder.root, entry.path)) {
+      this.#owners.claimExactly(path);
+      const standing = link === undefined && standingOf(folder.record.get(path), folder.fileAt(path));
+      if (standing === "absent" || standing === "edited") isIntact = false;
+    }
+    const fate = !isIntact || decisions.includes("fetch") ? "changed" : decisions.includes("ask") ? "check" : "kept";
+    if (!decisions.includes("fetch")) this.#known.push(entry);
+    const presentBytes = record.files.reduce((sum, { size = 0 }) => sum + size, 0);
+    return { path: entry.path, fate, presentBytes, isForeign: false };
+  }
+
+  #recordOf(entry: Entry): ArchiveRecord | undefined {
+    return this.folder.options.force ? undefined : archiveOf(this.folder, entry);
+  }
+
+  #isTaken(path: string): boolean {
+    return this.#owners.has(path) || this.resolution.placer.namer.has(path);
+  }
+}
