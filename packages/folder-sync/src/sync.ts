@@ -52,6 +52,8 @@ export class FolderSync<E extends Entry = Entry> {
   /** Loaded for the first archive. */
   #archives: Promise<Archives<E>> | undefined;
   #isHalted = false;
+  /** Their files may still lie under an earlier path, which is then not deleted. */
+  readonly #failedKeys = new Set<string | undefined>();
   #added = 0;
   #hasToldOfMissed = false;
 
@@ -61,8 +63,8 @@ export class FolderSync<E extends Entry = Entry> {
   ) {
     const { inputs = [], action, signal, onEvent = () => {} } = options;
     this.#emit = (event) => {
-      const isInPlace = event.type === "kept" || (event.type === "transferred" && !("error" in event.outcome));
-      if (isInPlace || event.type === "refused") options.syncOf?.(event.entry)?.conclude(event.entry.path, isInPlace);
+      if (event.type === "kept" || event.type === "refused") this.#noteEnd(event.entry, event.type === "kept");
+      if (event.type === "transferred") this.#noteEnd(event.entry, !("error" in event.outcome));
       onEvent(event);
     };
     this.#comparisons = new Comparisons(folder, (message) => onEvent({ type: "note", message }));
@@ -117,7 +119,10 @@ export class FolderSync<E extends Entry = Entry> {
   async finish(unlisted?: () => Iterable<Unlisted>): Promise<void> {
     await this.settle();
     const doomed = unlisted && !this.isStopped ? [...unlisted(), ...((await this.#archives)?.dropped() ?? [])] : [];
-    for (const file of doomed) if (!this.isStopped) await this.#displacer.delete(file);
+    for (const file of doomed) {
+      const isOnlyCopy = this.#failedKeys.has(this.folder.record.get(file.path)?.key);
+      if (!this.isStopped && !isOnlyCopy) await this.#displacer.delete(file);
+    }
     const blocked = this.#blocked ?? [];
     this.#blocked = undefined;
     for (const entry of blocked) await this.#queue(entry);
@@ -133,6 +138,11 @@ export class FolderSync<E extends Entry = Entry> {
   /** For the same files, once they are in place or found to be current: records them, and runs their action. */
   accept(entry: E, result: Result, sighting = this.folder.sight(entry)): void {
     if (!this.folder.options.isTransient) this.#act(entry, this.#recorder.remember(entry, sighting, result));
+  }
+
+  #noteEnd(entry: E, isInPlace: boolean): void {
+    this.options.syncOf?.(entry)?.conclude(entry.path, isInPlace);
+    if (!isInPlace && entry.listing !== undefined) this.#failedKeys.add(keyOf(entry));
   }
 
   #act(entry: E, file: FileRecord | undefined): void {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, tempFolder, waitFor, writeInto } from "@dl/test-origin";
+import { bundleScript, cleanUp, startProcess, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { scene, sha256 } from "./scene.js";
 
@@ -32,6 +32,47 @@ describe.skipIf(process.platform === "win32")("an action", () => {
       expect(await at.sync([entry], logging("test -e mended"))).toMatchObject({ told: ["kept a"], requests: [] });
     }
     expect(log()).toBe("11");
+  });
+
+  test("that spoils its file and fails gets a fresh one each time, and nothing is set aside", async () => {
+    const entry = at.serve("a", "1");
+    for (const _ of [1, 2, 3]) await at.sync([entry], logging("echo half >> {}; false"));
+    expect([log(), at.setAside()]).toEqual(["111", []]);
+    at.write("a", "mine");
+    await at.sync([entry]);
+    expect(at.setAside()).toEqual(["mine"]);
+  });
+
+  test("that removed a file with no validators runs again only when its bytes change", async () => {
+    for (const text of ["1", "1", "2"]) {
+      const url = at.origin.serve("/a", testFile(text, { etag: undefined, lastModified: undefined }));
+      expect((await at.sync([{ path: "a", url }], logging("rm {}"))).told.join()).not.toContain("failed");
+    }
+    expect([log(), at.contents()]).toEqual(["12", {}]);
+  });
+
+  test("that is new says why it does not run on a file that an earlier one removed", async () => {
+    const entry = at.serve("a", "1");
+    await at.sync([entry], logging("rm {}"));
+    const { events } = await at.sync([entry], logging());
+    expect(events).toContainEqual({ type: "note", message: expect.stringContaining("--force") });
+  });
+
+  test("that outlives a killed run is waited for, and what it did to the file is seen", async () => {
+    const entry = at.serve("a", "1");
+    const options = logging("until test -e go || ! test -d $PWD; do sleep 0.02; done; printf x >> {}");
+    const script = await bundleScript(
+      `import { sync } from "@dl/folder-sync"; const [url, out, exec] = process.argv.slice(2); sync(url, out, { exec });`,
+      import.meta.dirname,
+    );
+    const { child } = startProcess([process.execPath, script, entry.url, at.root, options.action.command]);
+    const holderOf = (name) => JSON.parse(readFileSync(at.path(name), "utf8") || "{}").pid ?? child.pid;
+    await waitFor(() =>
+      at.recordFiles().some((name) => name.endsWith("-command.claim") && holderOf(name) !== child.pid),
+    );
+    child.kill("SIGKILL");
+    await at.sync([entry], { ...options, onEvent: ({ type }) => type === "note" && writeInto(aside, "go", "") });
+    expect([log(), at.contents()]).toEqual(["11", { a: "1x" }]);
   });
 
   test("that was interrupted runs again", async () => {

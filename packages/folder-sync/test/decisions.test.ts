@@ -238,7 +238,7 @@ test("verifying finds a corrupt file by the record alone, and the next sync repa
   expect(at.contents()).toEqual({ a: "one", b: "two", c: "three" });
 });
 
-test("a corrupt file that was on no record is repaired too, though samples of it would agree", async () => {
+test("a corrupt file that was on no record is repaired too", async () => {
   const file = testFile(Buffer.alloc(3 * MiB));
   at.write("a", Buffer.alloc(3 * MiB).fill(1, 700_001, 700_002));
   const folder = new Folder(at.root);
@@ -260,6 +260,14 @@ describe("deleting", () => {
     expect(told).toEqual(["deleted d/e/gone", "set-aside edited", "skipped stays"]);
     expect([Object.keys(at.contents()), at.setAside()]).toEqual([["hidden", "mine", "other", "stays"], ["my edit"]]);
     expect(statSync(at.path("d"), { throwIfNoEntry: false })).toBeUndefined();
+  });
+
+  test("spares a file that is listed under a new path until it has arrived there", async () => {
+    const entry = listed("old");
+    await at.sync([entry]);
+    at.origin.route("/old", ({ reply }) => reply(403));
+    await at.sync([{ ...entry, path: "new" }], { deletes: "source" });
+    expect(at.contents()).toEqual({ old: "old" });
   });
 
   test("leaves one file when only its case changes, whether or not the disk tells the two apart", async () => {

@@ -179,7 +179,8 @@ export class Resolution {
   /** The same, unasked, for a URL that has been a folder before: whatever else it answers is not its files. */
   followAsBefore(entry: Entry, precedent: Precedent): boolean {
     if (entry.line !== undefined || entry.listing !== undefined || this.request.file) return false;
-    const wasFolder = precedent.hasListed(`${new URL(entry.url).href}\n`);
+    const { origin, pathname, search } = new URL(entry.url);
+    const wasFolder = search === "" && precedent.hasListed(`${origin}${pathname}/\n`);
     return wasFolder && this.follow(entry, { as: "folder", error: noLongerAnIndex(entry.url) });
   }
 

@@ -1,13 +1,13 @@
 import { hashBytes } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
-import { identify, type StandIn } from "./stand-in.js";
+import { identify, type Likeness, type StandIn } from "./stand-in.js";
 
 /** No error page is this long, nor the blank lines and comments before one. */
 const MOST_HELD_BYTES = 4 * 1024 * 1024;
 
 export interface Expectation {
   /** Whether such a body would be a stand-in, and not what was asked for. */
-  refuses(standIn: StandIn): boolean;
+  refuses(likeness: Likeness): boolean;
   checksum: Checksum | undefined;
   size: number | undefined;
 }
@@ -26,7 +26,7 @@ export class BodyCheck {
   readonly #chunks: Buffer[] = [];
   #bytes = 0;
   #nextLookAtBytes = 0;
-  #kind: StandIn | "other" | undefined;
+  #kind: Likeness | "other" | undefined;
 
   constructor(
     private readonly expected: Expectation,
@@ -56,7 +56,7 @@ export class BodyCheck {
     this.#nextLookAtBytes = 1.5 * this.#bytes;
     this.#kind ??= identify(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks), isAll);
     if (this.#kind === undefined || this.#kind === "other") return undefined;
-    if (this.expected.refuses(this.#kind)) return this.#kind;
+    if (this.expected.refuses(this.#kind)) return this.#kind === "markup" ? "html" : this.#kind;
     this.#kind = "other";
     return undefined;
   }

@@ -3,7 +3,7 @@ import type { Reply, Terms } from "../transport.js";
 import { type Coding, codingsToUndo, isStoredAs } from "./content-coding.js";
 import { type ContentRange, contentLength, contentRange, type Head, header, offeredFilename } from "./head.js";
 import { rangesOf, versionOf } from "./judge.js";
-import { isLabelledHtml, POINTER_BYTES, type StandIn } from "./stand-in.js";
+import { isLabelledHtml, type Likeness, POINTER_BYTES } from "./stand-in.js";
 import { type StatedDigest, statedDigest } from "./stated-digest.js";
 
 /** What a response's head says about the file that a job wants. */
@@ -50,14 +50,17 @@ export class Offer {
   }
 
   /** Whether a body of that kind is not what the job asked for. A name that a redirect gave is nobody's wish. */
-  refuses(standIn: StandIn): boolean {
+  refuses(standIn: Likeness): boolean {
     const { head, terms } = this;
     const isNamed = (ending: RegExp): boolean => ending.test(terms.filename ?? "") || ending.test(this.asked.pathname);
     if (standIn === "lfs-pointer") return true;
     if (this.#length !== undefined && this.#length === terms.expectedSize) return false;
     if (standIn === "metalink") return !terms.allowMetalink && !isNamed(/\.(meta4|metalink)$/i);
     const isAttachment = /^\s*attachment/i.test(header(head, "content-disposition") ?? "");
-    return isLabelledHtml(head) && !terms.allowHtml && !isAttachment && !isNamed(/\.(html?|xhtml)$/i);
+    // Under another type of text, it is a template or a page's source, and no browser would show it.
+    const isSource =
+      !isLabelledHtml(head) && (standIn === "markup" || /^\s*text\//i.test(header(head, "content-type") ?? ""));
+    return !isSource && !terms.allowHtml && !isAttachment && !isNamed(/\.(html?|xhtml)$/i);
   }
 
   /** Of the bytes as they are sent. */

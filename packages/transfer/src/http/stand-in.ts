@@ -4,13 +4,15 @@ import { type Head, header } from "./head.js";
 /** What servers send in place of a file, with a status that says all is well. */
 export type StandIn = "html" | "metalink" | "lfs-pointer";
 
+/** `markup` is a page only if it is labelled as one. */
+export type Likeness = StandIn | "markup";
+
 /** Git LFS's own limit. */
 export const POINTER_BYTES = 1024;
 const POINTER_START = "version https://git-lfs.github.com/spec/v1";
 const PREAMBLE = /^(?:\s+|<\?xml[^>]*>|<!--.*?-->)*/s;
 const METALINK_START = /^<(\w+:)?metalink[\s>]/;
-const HTML_START =
-  /^<(!doctype html|(html|head|body|meta|title|link|style|script|noscript|iframe|h\d|div|span|center|table|form|font|pre|br|hr|[uo]l|img|main|[abp])[\s/>])/i;
+const HTML_START = /^<(!doctype html|html[\s>])/i;
 /** The longest that those two need. */
 const TELLING_LENGTH = 20;
 /** The first bytes of white space, a byte order mark, a tag and a pointer. */
@@ -44,15 +46,17 @@ export function isLabelledHtml(head: Head): boolean {
 }
 
 /** What a body that starts so is. Undefined while too little has come to tell. */
-export function identify(start: Buffer, isAll: boolean): StandIn | "other" | undefined {
+export function identify(start: Buffer, isAll: boolean): Likeness | "other" | undefined {
   if (start.length > 0 && !FIRST_BYTES.includes(start[0] as number)) return "other";
   if (POINTER_START.startsWith(start.toString("latin1", 0, POINTER_START.length)) && start.length < POINTER_BYTES) {
     if (!isAll) return undefined;
     return /\noid sha256:[\da-f]{64}\r?\nsize \d+\s*$/.test(start.toString()) ? "lfs-pointer" : "other";
   }
-  const text = start.toString().replace(PREAMBLE, "");
+  const whole = start.toString();
+  const text = whole.replace(PREAMBLE, "");
+  if (!isAll && (/^(<\?xml|<!--|$)/.test(text) || (text[0] === "<" && text.length < TELLING_LENGTH))) return undefined;
   if (METALINK_START.test(text)) return "metalink";
-  if (HTML_START.test(text) || (isAll && text.startsWith("<!--"))) return "html";
-  const isUndecided = text === "" || /^<(\?xml|!--)/.test(text) || (text[0] === "<" && text.length < TELLING_LENGTH);
-  return isUndecided && !isAll ? undefined : "other";
+  if (HTML_START.test(text)) return "html";
+  // Scripts label whatever they print as HTML, XML too.
+  return /^<([a-z]|!--)/i.test(text) && !/^\s*<\?xml/.test(whole) ? "markup" : "other";
 }

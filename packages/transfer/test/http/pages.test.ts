@@ -29,6 +29,11 @@ test.each([
   expect(await fetchAs(name, PAGE, ...rest)).toMatchObject({ status: "downloaded" });
 });
 
+test.each([{}, { "content-type": "application/zip" }])("a whole page is refused under %o too", async (headers) => {
+  expectFailure(await fetchAs("a.zip", PAGE, {}, "/a", headers), "integrity");
+  expect(await fetchAs("a.vue", "<div>A component</div>", {}, "/a", headers)).toMatchObject({ status: "downloaded" });
+});
+
 test("a page is not asked for by the name that a redirect gives it", async () => {
   const origin = await startOrigin({ fallback: ({ reply }) => reply(200, { "content-type": "text/html" }, PAGE) });
   const url = origin.route("/data", ({ redirect }) => redirect("/login.html"));
@@ -71,6 +76,7 @@ test.each([
 test.each([
   ["after many blank lines", `${"\r\n".repeat(40_000)}${PAGE}`],
   ["after a mark and a comment", `\ufeff<!-- ${"x".repeat(2000)} -->${PAGE}`],
+  ["that starts with any element", "<section>Sign in</section>"],
   ["that is a script's warning", "<br />\n<b>Warning</b>: no such file"],
 ])("a page %s is recognised", async (_, body) => {
   expectFailure(await fetchAs("a.csv", body), "integrity");
