@@ -2,7 +2,7 @@ import type { Entry } from "@dl/manifest";
 import type { Success } from "@dl/transfer";
 import { hasStamp } from "./decision.js";
 import type { Folder, Sighting } from "./folder.js";
-import { isBorneOut } from "./mark.js";
+import { Marks } from "./mark.js";
 import { digestOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
 
@@ -13,7 +13,7 @@ const FACTS = ["key", "sha256", "checksum", "validators", "mark", "listing", "li
 
 /** Puts on record what a run has learned of its files. */
 export class Recorder {
-  readonly #startedAtMs = Date.now();
+  readonly #marks = new Marks();
   readonly #listingDigests = new Map<string, string>();
 
   constructor(private readonly folder: Folder) {}
@@ -62,7 +62,7 @@ export class Recorder {
       sha256: result.sha256 ?? same?.sha256,
       checksum: matched ? `${matched.algorithm}:${matched.hex}` : same?.checksum,
       validators,
-      mark: isNewMark && isBorneOut(entry, validators, recorded, this.#startedAtMs) ? version : oldMark,
+      mark: isNewMark && this.#marks.isBorneOut(entry, validators, recorded) ? version : oldMark,
       listing: listing === undefined ? undefined : this.#digestOfListing(listing),
       listedAs: entry.listedAs,
       adopted: same ? same.adopted : result.status === "skipped" || undefined,

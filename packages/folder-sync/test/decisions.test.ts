@@ -42,8 +42,9 @@ describe("an untouched file", () => {
 
   test.each([
     ["04-Mar-2024 09:30 3", 0],
-    ["2024-03-04 15:15  1.2K", 0],
-    ["3/3/2024 11:30 PM 3", 0],
+    ["2024-03-04 15:15  1.2K", 1],
+    ["3/4/2024 9:30 AM 3", 0],
+    ["3/4/2024 9:30 PM 3", 1],
     ["2024-03-04T09:30:00Z 3", 0],
     ["3 Mar 4 09:30", 0],
     ["3 Mar 4 2024", 0],
@@ -54,6 +55,17 @@ describe("an untouched file", () => {
     const url = at.origin.serve("/a", testFile("one", { lastModified: "Mon, 04 Mar 2024 09:30:00 GMT" }));
     await at.sync([{ path: "a", url, version, isVersionRough: true }]);
     expect((await at.sync([{ path: "a", url, version, isVersionRough: true }])).requests).toHaveLength(count);
+  });
+
+  test("is kept by a date in another time zone, once files of three dates have shown that zone", async () => {
+    const entries = [1, 2, 3, 4, 5].map((day) => ({
+      path: `${day}`,
+      url: at.origin.serve(`/${day}`, testFile("one", { lastModified: `0${day} Mar 2024 20:00:00 GMT` })),
+      version: `2024-03-0${day + 1} 01:45`,
+      isVersionRough: true,
+    }));
+    await at.sync(entries);
+    expect((await at.sync(entries)).requests).toHaveLength(2);
   });
 
   test.each([

@@ -180,7 +180,7 @@ export class Resolution {
   followAsBefore(entry: Entry, precedent: Precedent): boolean {
     if (entry.line !== undefined || entry.listing !== undefined || this.request.file) return false;
     const { origin, pathname, search } = new URL(entry.url);
-    const wasFolder = search === "" && precedent.hasListed(`${origin}${pathname}/\n`);
+    const wasFolder = search === "" && precedent.hasListed(`${origin}${pathname.replace(/\/?$/, "/")}\n`);
     return wasFolder && this.follow(entry, { as: "folder", error: noLongerAnIndex(entry.url) });
   }
 
