@@ -375,6 +375,9 @@ importers:
       '@dl/manifest':
         specifier: workspace:^
         version: link:../manifest
+      '@dl/options':
+        specifier: workspace:^
+        version: link:../options
       '@dl/paths-errors':
         specifier: workspace:^
         version: link:../paths-errors

@@ -45,7 +45,11 @@ export const priorityFlag = { priority: integerFlag("N", "Higher starts first (d
 
 /** For the commands that work a queue. */
 export const workFlags = {
-  workers: { ...integerFlag("N", "Files in flight", { min: 1 }), defaultText: "4, besides those of hf, s3 and gs" },
+  workers: {
+    ...integerFlag("N", "Files in flight", { min: 1 }),
+    rpcName: "max-concurrent-downloads",
+    defaultText: "4, besides those of hf, s3 and gs",
+  },
   retryFailed: switchFlag("Also try the items that failed before"),
   ...execFlags,
   execOnFailure: textFlag("COMMAND", "Run a shell command for each failure, with {} for its path and $DL_ERROR"),

@@ -12,6 +12,8 @@ export interface Flag<T> {
   group?: string;
   /** The environment variable that stands in for it. */
   variable?: string;
+  /** What aria2's JSON-RPC calls it. Queue files store a client's limits under these names. */
+  rpcName?: string;
   /** What to do instead, if a config file must not give it this value. */
   whyNoDefault?(text: string): string | undefined;
   /** Gets one text for each time the flag was given. Throws for a bad one. */
@@ -72,6 +74,10 @@ export function withDefault<T>(flag: Flag<T | undefined>, value: T): Flag<T> {
 /** The variable counts when the flag is not given, and wins over the config file. */
 export function fromEnvironment<T>(variable: string, flag: Flag<T>): Flag<T> {
   return { ...flag, variable };
+}
+
+export function overRpc<T, Name extends string>(rpcName: Name, flag: Flag<T>): Flag<T> & { rpcName: Name } {
+  return { ...flag, rpcName };
 }
 
 /** For a flag that makes sense for one run only, which a config file must not set. */

@@ -1,8 +1,8 @@
 import { parseRate } from "@dl/token-bucket";
-import { type Args, inGroup, usageError, valueFlag } from "./flag.js";
+import { type Args, inGroup, overRpc, usageError, valueFlag } from "./flag.js";
 
 export const torrentFlags = inGroup("Torrents", {
-  uploadRate: valueFlag("RATE", "Bytes a second to all peers together", parseRate),
+  uploadRate: overRpc("max-overall-upload-limit", valueFlag("RATE", "Bytes a second to all peers together", parseRate)),
   seedRatio: valueFlag("RATIO", "Go on uploading until this many times the size has been sent", parseRatio),
   seedTime: valueFlag("TIME", "Go on uploading for this long: 90s, 30m or 2h; a bare number is minutes", parseSeconds),
   dht: valueFlag("off|HOST:PORT", "Use no DHT, or join it by these nodes, with commas between", parseDht),

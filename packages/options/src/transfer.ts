@@ -6,6 +6,7 @@ import {
   inGroup,
   integerFlag,
   listFlag,
+  overRpc,
   parseInteger,
   switchFlag,
   textFlag,
@@ -26,7 +27,7 @@ const CONNECTIONS = { min: 1, max: 1024 };
 const MAX_TIMEOUT_SECONDS = 86_400;
 
 /** Flags whose default is the engine's: help shows it, and the value stays undefined. */
-const showing = <T>(defaultText: string | number, flag: Flag<T>): Flag<T> => ({
+const showing = <F extends Flag<unknown>>(defaultText: string | number, flag: F): F => ({
   ...flag,
   defaultText: `${defaultText}`,
 });
@@ -36,16 +37,22 @@ const limitFlags = inGroup("Limits", {
     "off",
     valueFlag("RATE", 'Bytes a second from each host: 512k, 2m, or "08:00,512k 18:00,off"', parseRate),
   ),
-  totalRate: valueFlag("RATE", "The same, for all hosts together", parseRate),
-  perHostConcurrency: integerFlag("N", "Connections to each host; spare ones split large files", CONNECTIONS),
+  totalRate: overRpc("max-overall-download-limit", valueFlag("RATE", "The same, for all hosts together", parseRate)),
+  perHostConcurrency: overRpc(
+    "max-connection-per-server",
+    integerFlag("N", "Connections to each host; spare ones split large files", CONNECTIONS),
+  ),
   maxConnections: showing(
     `${DEFAULT_MAX_CONNECTIONS}, or what the limit on open files allows`,
     integerFlag("N", "Connections in all", CONNECTIONS),
   ),
   requestsPerSecond: valueFlag("N", "Requests a second to each host; may be a fraction", parseAmount),
   hostLimit: listFlag("HOST=RATE[,CONNECTIONS]", "Other limits for one host", parseHostLimit),
-  timeout: showing(30, valueFlag("SECONDS", "How long to wait for a response's headers", parseTimeout)),
-  retries: showing(5, integerFlag("N", "Failures in a row that a file may have", { min: 0 })),
+  timeout: overRpc(
+    "timeout",
+    showing(30, valueFlag("SECONDS", "How long to wait for a response's headers", parseTimeout)),
+  ),
+  retries: overRpc("max-tries", showing(5, integerFlag("N", "Failures in a row that a file may have", { min: 0 }))),
   pipeline: showing(
     1,
     integerFlag("N", "Requests in flight on each connection, for small files; by HTTP/2 where offered", {

@@ -1,18 +1,7 @@
 import { defineCommand, integerFlag, interruptSignal, listFlag, textFlag, usageError, withDefault } from "@dl/cli-kit";
-import type { StoredSetting } from "@dl/queue-server";
 import { downloadsFolder } from "../downloads-folder.js";
 import { queueFlag, workFlags, workOptions } from "../flags.js";
 import type { ServeInput } from "../serve/work.js";
-
-/** These flags win over what the page or a client has stored, which in turn wins over the config file. */
-const SETTING_OF_FLAG: Record<string, StoredSetting> = {
-  totalRate: "totalRate",
-  uploadRate: "uploadRate",
-  workers: "maxFiles",
-  perHostConcurrency: "connectionsPerHost",
-  retries: "retries",
-  timeout: "timeoutSeconds",
-};
 
 export const serve = defineCommand({
   name: "serve",
@@ -38,7 +27,9 @@ export const serve = defineCommand({
     const { queue, dir = downloadsFolder(), port, listen, tlsCert, tlsKey, secretFile, json, quiet, verbose } = args;
     if (!tlsCert !== !tlsKey) throw usageError("--tls-cert and --tls-key go together.", "Give both, or neither.");
     const tls = tlsCert && tlsKey ? { certFile: tlsCert, keyFile: tlsKey } : undefined;
-    const fixed = [...typed].flatMap((flag) => SETTING_OF_FLAG[flag] ?? []);
+    // A flag wins over what the page or a client has stored, which in turn wins over the config file.
+    const rpcNames = Object.entries(workFlags).flatMap(([key, { rpcName }]) => (typed.has(key) && rpcName) || []);
+    const fixed = (await import("@dl/queue-server")).settingsCalled(rpcNames);
     const serving = { dir, port, listen, allowHosts: args.allowHost, tls, secretFile, fixed };
     const output = { json, quiet, verbose };
     // What is in the queue may have come from any web site, so it must not decide whose a credential is.

@@ -7,6 +7,7 @@ import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
 import { type Download, type Downloads, isStopped } from "./downloads.js";
 import { changesHeaders, headersFrom, optionsFrom } from "./headers.js";
+import { STORED } from "./names.js";
 import {
   FIXED_OPTIONS,
   type Options,
@@ -29,14 +30,17 @@ const uris = z.array(z.string());
 /** The options that say how to fetch, as fields of an item with these URLs. Those not given are left out. */
 export function transferFields(options: Options, urls: readonly string[]): ItemEdit {
   const servers = new Set(urls.map((url) => URL.parse(url)?.host)).size || 1;
-  const perServer = readOption(options, "max-connection-per-server", parseCount) ?? Infinity;
-  const connections = Math.min(readOption(options, "split", parseCount) ?? Infinity, perServer * servers);
+  const perServer = readOption(options, STORED.connectionsPerHost, parseCount) ?? Infinity;
+  const connections = Math.min(
+    readOption(options, STORED.fileConnections, parseCount) ?? Infinity,
+    perServer * servers,
+  );
   const files = readOption(options, "select-file", parseIndexes);
   return withoutUndefined({
-    rate: readOption(options, "max-download-limit", parseSpeed),
+    rate: readOption(options, STORED.fileRate, parseSpeed),
     connections: connections < Infinity ? connections : undefined,
-    retries: readOption(options, "max-tries", parseRetries),
-    timeoutSeconds: readOption(options, "timeout", parseCount),
+    retries: readOption(options, STORED.retries, parseRetries),
+    timeoutSeconds: readOption(options, STORED.timeoutSeconds, parseCount),
     checksum: readOption(options, "checksum", parseTypedDigest),
     torrent: files && { files },
   });
@@ -53,11 +57,11 @@ export function downloadOptionMethods(runner: QueueRunner, downloads: Downloads,
       dir: folderOf(runner, item),
       out: path && basename(path),
       checksum: checksum?.replace(/^sha(?=\d)/, "sha-").replace(":", "="),
-      "max-download-limit": String(item.rate ?? 0),
-      split: item.connections?.toString(),
-      "max-connection-per-server": (item.connections ?? runner.limits().connectionsPerHost)?.toString(),
-      "max-tries": item.retries === undefined ? undefined : String(item.retries + 1),
-      timeout: item.timeoutSeconds?.toFixed(),
+      [STORED.fileRate]: String(item.rate ?? 0),
+      [STORED.fileConnections]: item.connections?.toString(),
+      [STORED.connectionsPerHost]: (item.connections ?? runner.limits().connectionsPerHost)?.toString(),
+      [STORED.retries]: item.retries === undefined ? undefined : String(item.retries + 1),
+      [STORED.timeoutSeconds]: item.timeoutSeconds?.toFixed(),
       "select-file": item.torrent?.files?.map((index) => index + 1).join(),
     };
   }

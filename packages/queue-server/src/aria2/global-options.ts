@@ -7,6 +7,7 @@ import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
 import { transferFields } from "./download-options.js";
 import { headersFrom } from "./headers.js";
+import { STORED, type StoredSetting } from "./names.js";
 import {
   FIXED_OPTIONS,
   type Options,
@@ -20,30 +21,16 @@ import {
   withoutUndefined,
 } from "./options.js";
 
-/** The options that outlast a restart, by what the runner calls them. */
-const STORED = {
-  totalRate: "max-overall-download-limit",
-  uploadRate: "max-overall-upload-limit",
-  maxFiles: "max-concurrent-downloads",
-  connectionsPerHost: "max-connection-per-server",
-  retries: "max-tries",
-  timeoutSeconds: "timeout",
-  fileRate: "max-download-limit",
-  fileConnections: "split",
-} as const;
-
-export type StoredSetting = keyof typeof STORED;
-
 /** The options that later additions start from. */
 const INHERITED = [
   "dir",
   "referer",
   "user-agent",
   "header",
-  "max-download-limit",
-  "split",
-  "max-tries",
-  "timeout",
+  STORED.fileRate,
+  STORED.fileConnections,
+  STORED.retries,
+  STORED.timeoutSeconds,
   "follow-torrent",
 ];
 const LOGINS = ["http-user", "http-passwd", "ftp-user", "ftp-passwd"];
@@ -64,7 +51,7 @@ export function openGlobalOptions(
 ): GlobalOptions {
   const inherited: Record<string, string | undefined> = {
     dir: folder.root,
-    "max-download-limit": "0",
+    [STORED.fileRate]: "0",
     "follow-torrent": "false",
   };
 
@@ -103,7 +90,7 @@ export function openGlobalOptions(
     const { rate } = transferFields(defaults, []);
     const dir = given.dir === undefined ? undefined : folder.confine(given.dir).dir;
     runner.setLimits(limits);
-    Object.assign(inherited, defaults, withoutUndefined({ dir, "max-download-limit": rate?.toString() }));
+    Object.assign(inherited, defaults, withoutUndefined({ dir, [STORED.fileRate]: rate?.toString() }));
   }
 
   function change(given: Options): Promise<string> {
