@@ -19,6 +19,8 @@ export type GivenEntry = Omit<Entry, "checksum"> & { checksum?: Checksum | strin
 export interface ResolveRequest extends ResolveSettings {
   /** The folder. By default a lone address gets one named after it, and several get one each. */
   out?: string;
+  /** Each address of many files gets a folder of its own within `out`, as several do without it. */
+  hasOwnFolders?: boolean;
   /** The one address is this file. */
   file?: OneFile;
   /** In place of `out` and `file`, should the one input turn out to name one file. */

@@ -298,7 +298,7 @@ export class Resolution {
       placer: this.placer,
       precedent: addresses.length + this.#readings.length > 1 ? precedent : undefined,
       hasListed: precedent.hasListed,
-      hasOwnFolders: this.request.out === undefined,
+      hasOwnFolders: this.request.hasOwnFolders ?? this.request.out === undefined,
       isInOrder: this.parts.shard !== undefined,
     };
     await this.listings.walk(addresses, placing, take);
