@@ -76,6 +76,11 @@ export const fillFlags = {
   }),
 };
 
+export const lockFlags = inGroup("The folder", {
+  writeLock: commandLineOnly(textFlag("FILE", "Write a lock: a list that pins every file's address, size and SHA-256")),
+  lockQueries: commandLineOnly(switchFlag("Let the lock keep URLs' queries, though they may be secrets")),
+});
+
 export const syncFlags = {
   ...inGroup("The folder", {
     delete: commandLineOnly(switchFlag("Remove the downloads that the address no longer lists")),
@@ -85,6 +90,7 @@ export const syncFlags = {
     failed: textFlag("FILE", "Write what did not finish as a list that can be fed back"),
     writeChecksums: textFlag("FILE", "Write the files' SHA-256 digests, for sha256sum -c in the folder"),
   }),
+  ...lockFlags,
   ...fillFlags,
   ...resolveFlags,
   ...torrentFlags,

@@ -29,6 +29,12 @@ export function progressJson({ url, path }: Transfer, progress: Progress, identi
   });
 }
 
-export function summaryJson(totals: Totals, seconds: number): string {
-  return JSON.stringify({ event: "summary", ...totals, seconds: Number(seconds.toFixed(3)) });
+export interface Revision {
+  address: string;
+  commit: string;
+}
+
+export function summaryJson(totals: Totals, seconds: number, commits: readonly Revision[]): string {
+  const revisions = commits.length > 0 ? commits : undefined;
+  return JSON.stringify({ event: "summary", ...totals, seconds: Number(seconds.toFixed(3)), revisions });
 }

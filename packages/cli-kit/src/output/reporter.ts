@@ -5,7 +5,7 @@ import { Tally, type Totals } from "@dl/progress";
 import type { Failure, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { nameOf, renderBars } from "./bars.js";
 import { Failures } from "./failures.js";
-import { fileJson, progressJson, summaryJson } from "./json-lines.js";
+import { fileJson, progressJson, type Revision, summaryJson } from "./json-lines.js";
 import { adviceLine, type Identity, subjectOf, successLine, summaryLine, totalLine, verboseLine } from "./lines.js";
 import { screen } from "./screen.js";
 import { type Colour, describeError, paletteOf, shortPath } from "./text.js";
@@ -65,6 +65,7 @@ export function createReporter<J extends Job>(
   const paint = paletteOf(process[results]);
   const startMs = performance.now();
   const failures = new Failures();
+  const revisions: Revision[] = [];
   const tally = new Tally<Transfer>();
 
   const isLive = !json && process.stderr.isTTY && process.env.TERM !== "dumb";
@@ -133,6 +134,8 @@ export function createReporter<J extends Job>(
       case "set-aside":
       case "deleted":
         return reportChange(event);
+      case "revision":
+        return void revisions.push({ address: event.address, commit: event.commit });
       case "advice":
         return take({ type: "note", message: adviceLine(event.advice) });
       case "note":
@@ -159,7 +162,13 @@ export function createReporter<J extends Job>(
       const seconds = (performance.now() - startMs) / 1000;
       for (const line of failures.lines()) screen.print("stderr", line);
       if (!quiet) {
-        screen.print(results, json ? summaryJson(totals, seconds) : summaryLine(totals, seconds, checksumsExpected));
+        for (const { address, commit } of json ? [] : revisions) {
+          screen.print(results, printable(`${address} is at commit ${commit}.`));
+        }
+        screen.print(
+          results,
+          json ? summaryJson(totals, seconds, revisions) : summaryLine(totals, seconds, checksumsExpected),
+        );
       }
       screen.settle();
       return totals;

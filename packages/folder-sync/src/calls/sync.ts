@@ -41,6 +41,8 @@ export interface SyncResult {
   folder: string;
   /** Every file that was asked for, by path. */
   files: Array<Pick<Success, "size" | "sha256" | "verified"> & { path: string; status: string }>;
+  /** The commit that each repository was taken at. */
+  revisions: Array<{ address: string; commit: string }>;
   deleted: string[];
   /** Files that may be the user's own work, and where they are now. */
   setAside: Array<{ path: string; to: string }>;
@@ -50,7 +52,14 @@ export interface SyncResult {
 /** Makes a folder match some sources, and prints nothing. It rejects with a `DownloadError` unless the folder is whole. */
 export async function sync(sources: Sources, folder: string, options: SyncOptions = {}): Promise<SyncResult> {
   const { signal, onProgress, onEvent, ...given } = options;
-  const result: SyncResult = { folder: resolve(folder), files: [], deleted: [], setAside: [], notes: [] };
+  const result: SyncResult = {
+    folder: resolve(folder),
+    files: [],
+    revisions: [],
+    deleted: [],
+    setAside: [],
+    notes: [],
+  };
   const failures: SyncFailure[] = [];
   const tally = new Tally<Transfer>();
   const listenerFault = new AbortController();
@@ -89,6 +98,7 @@ export async function sync(sources: Sources, folder: string, options: SyncOption
 
 function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): void {
   if (event.type === "note") result.notes.push(event.message);
+  else if (event.type === "revision") result.revisions.push({ address: event.address, commit: event.commit });
   else if (event.type === "deleted") result.deleted.push(event.path);
   else if (event.type === "set-aside") result.setAside.push({ path: event.path, to: event.to });
   if (event.type !== "file") return;

@@ -1,7 +1,7 @@
 // Refuses, before the run rather than after it, an output that cannot be written or would destroy something.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { checkChecksumPath, checkFailedListPath } from "@dl/manifest";
+import { checkChecksumPath, checkFailedListPath, checkLockPath } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import type { Input } from "@dl/resolve";
 
@@ -9,6 +9,7 @@ import type { Input } from "@dl/resolve";
 export interface Outputs {
   failed?: string | undefined;
   writeChecksums?: string | undefined;
+  writeLock?: string | undefined;
 }
 
 type Placement = Outputs & { out?: string | undefined };
@@ -17,7 +18,7 @@ export async function checkOutputs(
   inputs: readonly Input[],
   args: Placement & { list?: string[]; checksums?: string[] },
 ): Promise<void> {
-  const { out = ".", failed, writeChecksums, list = [], checksums = [] } = args;
+  const { out = ".", failed, writeChecksums, writeLock, list = [], checksums = [] } = args;
   if (statOf(out)?.isDirectory() === false) throw usageError(`--out: ${out} is not a folder.`);
   for (const [flag, file] of outputsOf(args)) {
     if (statOf(file)?.isDirectory() || file.endsWith("/") || resolve(file) === resolve(out)) {
@@ -26,6 +27,11 @@ export async function checkOutputs(
   }
   // A list of failures may be fed back to itself, which is how a script retries until it is empty.
   if (failed !== undefined) await checkFailedListPath(failed);
+  if (writeLock !== undefined) {
+    const isShared = [failed, writeChecksums].some((file) => file && identify(file) === identify(writeLock));
+    if (isShared) throw inUse("--write-lock", writeLock);
+    await checkLockPath(writeLock);
+  }
   if (writeChecksums === undefined) return;
   const others = [
     ...inputs.filter((input) => typeof input === "string"),
@@ -45,8 +51,12 @@ export function checkOverlap(args: Placement, entries: ReadonlyArray<{ path: str
   }
 }
 
-function outputsOf({ failed, writeChecksums }: Placement): Array<[flag: string, file: string]> {
-  const outputs = Object.entries({ "--failed": failed, "--write-checksums": writeChecksums });
+function outputsOf({ failed, writeChecksums, writeLock }: Placement): Array<[flag: string, file: string]> {
+  const outputs = Object.entries({
+    "--failed": failed,
+    "--write-checksums": writeChecksums,
+    "--write-lock": writeLock,
+  });
   return outputs.filter((output): output is [string, string] => output[1] !== undefined);
 }
 

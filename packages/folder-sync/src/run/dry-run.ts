@@ -3,6 +3,7 @@ import { archiveFormatOf, type Input } from "@dl/resolve";
 import type { ArchivePreviews } from "../archives/previews.js";
 import { type Preview, preview } from "../preview.js";
 import { findUnlisted, type Unlisted } from "../unlisted.js";
+import { checkLockable } from "./lock-file.js";
 import { prepareJob } from "./run.js";
 import { openSite, type RunRequest, type Site } from "./site.js";
 
@@ -20,11 +21,14 @@ export async function dryRun(
   const site = await openSite(inputs, request);
   const { resolution, folder, precedent } = site;
   let archives: Promise<ArchivePreviews> | undefined;
+  const toLock: Entry[] = [];
   await resolution.list((entry) => {
+    if (request.writeLock !== undefined) toLock.push(entry);
     if (!entry.unpack || !archiveFormatOf(folder.named(entry)?.path ?? "")) return visit(entry, preview(folder, entry));
     archives ??= openPreviews(site);
     return archives.then((previews) => previews.show(folder.named(entry) as Entry, visit));
   }, precedent);
+  await checkLockable(toLock, site);
   const dropped = request.delete ? ((await archives)?.dropped() ?? []) : [];
   const unlisted = request.delete ? [...findUnlisted(folder, resolution.census()), ...dropped] : [];
   return { ...site, doomed: unlisted.filter(({ size }) => size !== undefined) };

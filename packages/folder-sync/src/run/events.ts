@@ -17,6 +17,8 @@ export type RunEvent =
   | { type: "stopped" }
   | { type: "set-aside"; path: string; to: string }
   | { type: "deleted"; path: string }
+  /** The commit that an address was taken at. */
+  | { type: "revision"; address: string; commit: string }
   | { type: "advice"; advice: PipelineAdvice }
   /** An urgent one is for even a quiet run. */
   | { type: "note"; message: string; isUrgent?: boolean };

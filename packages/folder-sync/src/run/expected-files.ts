@@ -4,6 +4,8 @@ import {
   applyChecksums,
   type ChecksumFile,
   checksumManifest,
+  collect,
+  type Entry,
   isInShard,
   type ListEntry,
   type Manifest,
@@ -11,8 +13,9 @@ import {
   parseShard,
 } from "@dl/manifest";
 import { usageError, type VerifySettings } from "@dl/options";
-import { createFilter, isRemote, loadList, Notices, readChecksumFiles, unsignedUrl } from "@dl/resolve";
+import { createFilter, isRemote, Notices, openListAt, readChecksumFiles, shareOfLock, unsignedUrl } from "@dl/resolve";
 import { Folder } from "../folder.js";
+import { folderOf } from "../paths.js";
 import { unfinishedSyncs } from "../record/unfinished.js";
 import { checksumFor, type Expectation, recordedFiles } from "../verify.js";
 
@@ -47,11 +50,18 @@ export async function findExpected(
   }
   if (shard && list === undefined) throw usageError("--shard needs the list that was fetched.");
 
-  const listed = list === undefined ? undefined : await loadList(list, { ...args, isOffline: true });
+  const opened = list === undefined ? undefined : await openListAt(list, { ...args, isOffline: true });
+  const listed = opened && collect(opened.read());
   const folder = new Folder(out, {
     onRecordFailure,
     serverNames: args.contentDisposition && listed ? { register: registerOf(listed) } : undefined,
   });
+  if (listed && opened?.isLock) {
+    const { takes } = createFilter(args);
+    const entries = listed.entries.filter(({ path }) => takes(path));
+    if (entries.length === 0 && listed.entries.length > 0) throw usageError("No file matches --include and --exclude.");
+    return { folder, files: shareOfLock(entries, shard).flatMap(filesOfLocked), uncheckable: 0 };
+  }
   const checksumFiles = await readChecksumFiles(args);
   const manifests = listed
     ? [completed(listed, checksumFiles, folder)]
@@ -93,6 +103,18 @@ export async function findExpected(
     }
   }
   return { folder, files, uncheckable: uncheckable + unfinished.length };
+}
+
+/** An archive stands for its members, and for itself only if it is kept. */
+function filesOfLocked(entry: Entry): Expected["files"] {
+  if (!entry.unpack) return [entry];
+  const { pinned = [], parts = [entry], keepArchive } = entry.unpack;
+  const members = pinned.map(({ path, size, sha256: hex }) => ({
+    path: folderOf(entry.path) + path,
+    size,
+    checksum: { algorithm: "sha256", hex } as const,
+  }));
+  return keepArchive ? [...parts, ...members] : members;
 }
 
 function registerOf({ entries }: Manifest): Namer {

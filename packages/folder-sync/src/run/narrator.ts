@@ -1,6 +1,6 @@
 import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
-import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
 import { type Address, TORRENT_HOST } from "@dl/resolve";
 import type { Failure, Outcome, Transfer, TransferEvent } from "@dl/transfer";
@@ -94,11 +94,14 @@ export class Narrator {
   tellEnding(wasStopped: boolean, recordFailure: unknown): void {
     const { resolution, request } = this.site;
     const { problems, faults } = resolution.notices;
+    for (const { from, revision } of resolution.listings.all()) {
+      if (revision) this.emit({ type: "revision", address: redactUrl(from.address), commit: revision });
+    }
     this.tellNotices();
     for (const { line, message, isDownload } of problems) {
       if (isDownload) this.#tellFile({ line }, failureOf(usageError(message)));
     }
-    for (const { error, from } of resolution.parts.signal?.aborted ? [] : faults) {
+    for (const { error, from } of wasStopped && resolution.parts.signal?.aborted ? [] : faults) {
       this.#tellFile({ url: from.address, line: from.line }, failureOf(error));
     }
     const strays = problems.filter(({ isDownload }) => !isDownload).length;

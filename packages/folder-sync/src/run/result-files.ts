@@ -28,6 +28,8 @@ export interface Closing {
 
 /** Gathers and writes the list of failures and the checksum file. It holds nothing for one that was not asked for. */
 export class ResultFiles {
+  /** The entries that are in place, if a lock is to be written. */
+  readonly toLock: Entry[] = [];
   readonly #finished: Placed[] = [];
   readonly #archives: Entry[] = [];
   readonly #unfinished: Entry[] = [];
@@ -40,6 +42,7 @@ export class ResultFiles {
 
   /** Without `sha256`, the folder's record or the file itself gives it. */
   finished(file: Placed | Entry, sha256?: string): void {
+    if (this.outputs.writeLock !== undefined && "url" in file) this.toLock.push(file);
     if (!this.outputs.writeChecksums) return;
     if ("unpack" in file && file.unpack) this.#archives.push(file);
     else this.#finished.push({ path: file.path, line: file.line, sha256 });
@@ -56,7 +59,7 @@ export class ResultFiles {
     const { failed, writeChecksums } = this.outputs;
     if (this.#archives.length > 0) this.#addMembers();
     // A listing's files were not known when the outputs were first checked.
-    checkOverlap({ ...this.outputs, out: this.root }, this.#finished);
+    checkOverlap({ ...this.outputs, out: this.root }, [...this.#finished, ...this.toLock]);
     if (failed) await this.#writeFailures(failed, closing);
     if (writeChecksums && !closing.wasStopped) await this.#writeChecksums(writeChecksums, closing);
   }

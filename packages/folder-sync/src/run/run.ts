@@ -10,6 +10,7 @@ import { FolderSync } from "../sync.js";
 import type { JobExtras } from "../transfers.js";
 import { findUnlisted } from "../unlisted.js";
 import type { RunEvent } from "./events.js";
+import { walkForLock, writeLockOf } from "./lock-file.js";
 import { Narrator } from "./narrator.js";
 import { ResultFiles } from "./result-files.js";
 import { openSite, type RunRequest, type Site } from "./site.js";
@@ -55,6 +56,9 @@ export async function runSync(
   const { faults, problems } = resolution.notices;
   const wholes = [...faults.map(({ from }) => from), ...unfinishedTorrents];
   await results.write({ isComplete, wasStopped: ending.wasStopped, wholes, problems, torrents: resolution.torrents() });
+  if (isComplete && request.writeLock !== undefined) {
+    for (const line of await writeLockOf(results.toLock, site)) narrator.note(line);
+  } else if (request.writeLock !== undefined) narrator.note("No lock is written, since the run did not succeed whole.");
   return { resolution, isComplete, ...ending };
 }
 
@@ -111,12 +115,14 @@ async function fetchEach(
     narrator.expect(1);
     return sync.add(entry);
   };
-  await narrator.whileListing(resolution.estimate, () => resolution.walk(add, precedent));
+  const walk = (): Promise<void> =>
+    request.writeLock === undefined ? resolution.walk(add, precedent) : walkForLock(site, add);
+  await narrator.whileListing(resolution.estimate, walk);
 
-  let unfinishedTorrents: Address[] = [];
-  if (resolution.torrents().length > 0) {
-    unfinishedTorrents = await (await import("./torrents.js")).fetchTorrents({ ...site, sync, narrator });
-  }
+  const hasTorrents = resolution.torrents().length > 0;
+  const torrents = hasTorrents
+    ? await (await import("./torrents.js")).fetchTorrents({ ...site, sync, narrator })
+    : undefined;
   await sync.settle();
   if (!request.file) await narrator.whileListing(undefined, () => resolution.walkFollowed(add, precedent));
   if ((request.members.length > 0 || request.strip) && request.shard === undefined && (await sync.foundNoMembers())) {
@@ -126,8 +132,12 @@ async function fetchEach(
       "A glob with a slash starts at the top of the archive, before --strip. A dry run lists a zip's members.",
     );
   }
+  resolution.checkPromises();
   await sync.finish(request.delete ? () => findUnlisted(folder, resolution.census()) : undefined);
-  return { wasStopped: sync.isStopped, unfinishedTorrents, checksumsExpected, otherwise };
+  // The folder is whole by now, whatever ends the seeding.
+  const wasStopped = sync.isStopped;
+  await torrents?.seed();
+  return { wasStopped, unfinishedTorrents: torrents?.unfinished ?? [], checksumsExpected, otherwise };
 }
 
 /** Unlike an empty list, this is the wrong file or a missing base, and a script must not take it for success. */

@@ -27,14 +27,21 @@ export async function openSite(
   onRecordFailure?: (error: unknown) => void,
 ): Promise<Site> {
   if (asked.force && asked.skipExisting) throw usageError("--force and --skip-existing contradict each other.");
+  if (asked.writeLock !== undefined && (asked.shard !== undefined || asked.skipExisting)) {
+    throw usageError("--write-lock needs a run that checks every file.", "Leave out --shard and --skip-existing.");
+  }
   if (asked.exec !== undefined) createActionRunner(asked.exec);
-  const resolution = await resolve(inputs, { ...asked, takesCensus: asked.delete });
+  const resolution = await resolve(inputs, {
+    ...asked,
+    pins: asked.writeLock !== undefined,
+    takesCensus: asked.delete,
+  });
   const request = { ...asked, ...resolution.request };
   try {
     if (request.delete && !resolution.mayHaveListings) {
       throw usageError(
         "--delete removes what an address no longer lists, and this run has no such address.",
-        "Give a folder, a repository, a bucket or --list URL.",
+        "Give a folder, a repository, a bucket, a lock or --list URL.",
       );
     }
     await checkOutputs(inputs, request);

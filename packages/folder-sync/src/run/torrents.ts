@@ -1,7 +1,7 @@
 import { relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { type TorrentArgs, torrentSettings } from "@dl/options";
-import { toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { type Address, type Layout, Layouts, readTorrents, type Torrent } from "@dl/resolve";
 import type { TorrentClient, TorrentFile, TorrentInfo, TorrentSuccess } from "@dl/torrent";
 import { limitFunction } from "p-limit";
@@ -21,12 +21,19 @@ interface TorrentRun extends Site {
 const seeds = ({ seedRatio, seedTime }: TorrentArgs): boolean =>
   (seedRatio ?? seedTime) !== undefined && seedRatio !== 0 && seedTime !== 0;
 
-/** Fetches the run's torrents, and waits for any seeding. Gives those that did not finish. */
-export async function fetchTorrents(run: TorrentRun): Promise<Address[]> {
+export interface FetchedTorrents {
+  unfinished: Address[];
+  /** Waits for any seeding, and closes their connections. */
+  seed(): Promise<void>;
+}
+
+export async function fetchTorrents(run: TorrentRun): Promise<FetchedTorrents | undefined> {
   const { resolution, narrator, request } = run;
   const { network, signal } = resolution.parts;
-  const torrents = await readTorrents(resolution);
-  if (torrents.length === 0) return [];
+  const wanted: Address[] = [];
+  for (const from of resolution.torrents()) if (!(await keepPinned(from, run))) wanted.push(from);
+  const torrents = await readTorrents(resolution, wanted);
+  if (torrents.length === 0) return undefined;
   narrator.expect(torrents.length);
   const client = (await import("@dl/torrent")).createTorrentClient({
     ...torrentSettings(request, network.options),
@@ -43,10 +50,33 @@ export async function fetchTorrents(run: TorrentRun): Promise<Address[]> {
     });
   const fetch = limitFunction(fetchOrNote, { concurrency: TORRENTS_AT_ONCE });
   const finished = await Promise.all(torrents.map(fetch));
-  if (seeds(request) && finished.includes(true) && !signal?.aborted)
-    narrator.note("Seeding. Ctrl-C ends it, and the files stay.");
-  await client.close();
-  return torrents.filter((_, index) => !finished[index]).map(({ from }) => from);
+  return {
+    unfinished: torrents.filter((_, index) => !finished[index]).map(({ from }) => from),
+    seed() {
+      const isSeeding = seeds(request) && finished.includes(true) && !signal?.aborted;
+      if (isSeeding) narrator.note("Seeding. Ctrl-C ends it, and the files stay.");
+      return client.close();
+    },
+  };
+}
+
+/** Whether all that a lock wants of a torrent is in place, which takes no peer to tell. */
+async function keepPinned(
+  { pinned }: Address,
+  { folder, sync, narrator, request, resolution }: TorrentRun,
+): Promise<boolean> {
+  if (!pinned || seeds(request)) return false;
+  for (const { path, checksum } of pinned.values()) {
+    const sha256 = await folder.sha256Of(path, resolution.parts.signal).catch(() => undefined);
+    if (sha256 !== checksum?.hex) return false;
+  }
+  narrator.expect(pinned.size);
+  for (const entry of pinned.values()) {
+    const result = { sha256: entry.checksum?.hex, verified: true };
+    sync.accept(entry, { status: "skipped", ...result });
+    narrator.onSyncEvent({ type: "kept", entry, size: entry.size ?? 0, ...result });
+  }
+  return true;
 }
 
 async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layouts, run: TorrentRun): Promise<boolean> {
@@ -57,6 +87,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
   const spared = new Map<number, Entry>();
   const wanted = new Map<string, Entry>();
   const select = (file: TorrentFile, info: TorrentInfo): boolean => {
+    if (!layout) checkPinned(from, info);
     layout ??= layouts.of(from, info);
     if (filter?.takes(file.path) === false) return false;
     const entry = layout.entryOf(file);
@@ -98,6 +129,13 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
   if ("error" in outcome) return isAllKept();
   await acceptFiles(outcome.files, layout as Layout, run);
   return true;
+}
+
+function checkPinned({ pinned }: Address, { content }: TorrentInfo): void {
+  const paths = new Set(pinned && content?.files.map(({ path }) => path));
+  for (const [listedAs, { path }] of pinned ?? []) {
+    if (!paths.has(listedAs)) throw new DownloadError("not_found", printable(`The torrent no longer has ${path}.`));
+  }
 }
 
 async function acceptFiles(files: TorrentSuccess["files"], layout: Layout, run: TorrentRun): Promise<void> {

@@ -1,0 +1,190 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { plan, sync, verify } from "@dl/folder-sync";
+import { cleanUp, listFiles, startOrigin, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { afterEach, expect, test, vi } from "vitest";
+import { startHub, startWebFolder } from "../../../packages/sources/test/stand-ins.js";
+import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
+import { makeTorrent, startTracker } from "../../../packages/torrent/test/swarms.js";
+import { workspace } from "./helpers.js";
+
+afterEach(cleanUp);
+afterEach(() => vi.unstubAllEnvs());
+
+const holding = (texts) => new Map(Object.entries(texts).map(([path, text]) => [path, testFile(text)]));
+const contents = (folder) =>
+  Object.fromEntries(
+    listFiles(folder)
+      .filter((path) => !path.startsWith(".dropdeck"))
+      .map((path) => [path, readFileSync(join(folder, path), "utf8")]),
+  );
+
+function scene() {
+  const root = tempFolder();
+  for (const name of ["HOME", "HF_HOME", "XDG_CACHE_HOME"]) vi.stubEnv(name, root);
+  return { root, lock: join(root, "data.lock"), a: join(root, "a"), b: join(root, "b") };
+}
+
+test("a lock brings a private model's old commit, with no listing, and then needs no network", async () => {
+  const { lock, a, b } = scene();
+  const first = { "config.json": "one", "d/weights": "w".repeat(2000) };
+  const files = holding(first);
+  const hub = await startHub(files, { token: "hf_secret" });
+  vi.stubEnv("HF_ENDPOINT", hub.url());
+  vi.stubEnv("HF_TOKEN", "hf_secret");
+  const { revisions } = await sync("hf://team/set", a, { writeLock: lock });
+  const text = readFileSync(lock, "utf8");
+  expect(text).toContain(`/resolve/${revisions[0].commit}/config.json`);
+  expect(text).not.toMatch(/hf_secret|signed/);
+  for (const source of ["hf://team/set", lock]) {
+    await sync(source, a, { writeLock: lock });
+    expect(readFileSync(lock, "utf8")).toBe(text);
+  }
+
+  files.set("config.json", testFile("two"));
+  hub.requests.length = 0;
+  await sync(lock, b);
+  expect(contents(b)).toEqual(first);
+  expect(hub.requests.filter(({ path }) => path.startsWith("/api"))).toEqual([]);
+  await hub.stop();
+  const copy = tempFolder();
+  for (const [path, bytes] of Object.entries(first)) writeInto(copy, path, bytes);
+  for (const folder of [a, b, copy]) await sync(lock, folder, { retries: 0 });
+});
+
+test("a newer lock says what changed, and updates and prunes only its own files", async () => {
+  const { root, lock, a, b } = scene();
+  const files = holding({ same: "1", changed: "2", gone: "3" });
+  const site = await startWebFolder(files);
+  const other = join(root, "other.lock");
+  await sync((await startWebFolder(holding({ theirs: "4" }))).url("/pub/"), b, { writeLock: other });
+  await sync(other, b);
+  await sync(site.url("/pub/"), a, { writeLock: lock });
+  await sync(lock, b);
+  writeInto(b, "mine", "5");
+
+  files.set("changed", testFile("22")).set("new", testFile("6")).delete("gone");
+  const { notes } = await sync(site.url("/pub/"), a, { writeLock: lock });
+  expect(notes.slice(-3)).toEqual(["added   new", "changed changed", "removed gone"]);
+  await expect(verify(b, { list: lock })).rejects.toThrow();
+  expect((await sync(lock, b, { delete: true })).setAside).toEqual([]);
+  expect(contents(b)).toEqual({ same: "1", changed: "22", new: "6", mine: "5", theirs: "4" });
+  await verify(b, { list: lock });
+});
+
+test("a source that has changed or gone fails by name, and a run that failed leaves the lock as it was", async () => {
+  const { lock, a, b } = scene();
+  const origin = await startOrigin();
+  const urls = ["kept", "changed", "gone"].map((name) => origin.serve(`/${name}`, testFile(name)));
+  await sync(urls, a, { writeLock: lock });
+  const text = readFileSync(lock, "utf8");
+  origin.serve("/changed", testFile("CHANGED"));
+  origin.route("/gone", (exchange) => exchange.reply(404));
+  const { failures } = await sync(lock, b, { retries: 0 }).catch((error) => error);
+  expect(failures.map(({ path }) => relative(b, path)).sort()).toEqual(["changed", "gone"]);
+  expect(contents(b)).toEqual({ kept: "kept" });
+  await expect(sync(urls, a, { writeLock: lock })).rejects.toThrow();
+  expect(readFileSync(lock, "utf8")).toBe(text);
+});
+
+test("a query that may be a secret stops the run before any download, and a login is never written", async () => {
+  const { root, lock, a } = scene();
+  const origin = await startOrigin();
+  const [one, two] = ["1", "2"].map((name) => origin.serve(`/${name}`, testFile(name)));
+  const lines = [
+    `${one.replace("//", "//me:hunter2@")}?download=1\t${one}?sig=hunter2`,
+    "  header=X-Key: hunter2",
+    `${two}?k=open`,
+  ];
+  const list = writeInto(root, "list.txt", lines.join("\n"));
+  for (const call of [plan, sync])
+    await expect(call(list, a, { writeLock: lock })).rejects.toThrow(/^Line 3, .*k=\*\*\*/);
+  expect([origin.requests, existsSync(lock)]).toEqual([[], false]);
+  await sync(list, a, { writeLock: lock, lockQueries: true });
+  expect(readFileSync(lock, "utf8")).toContain("k=open");
+  expect(readFileSync(lock, "utf8")).not.toMatch(/me:|X-Key/);
+  writeFileSync(list, lines.slice(0, 2).join("\n"));
+  await sync(list, a, { writeLock: lock });
+  expect(readFileSync(lock, "utf8")).not.toContain("hunter2");
+  await expect(sync(list, a, { writeLock: list })).rejects.toThrow("not a lock");
+});
+
+test("shards share a lock by size, and each can be verified", async () => {
+  const { root, lock, a } = scene();
+  const sizes = { a: 900_000, b: 500_000, c: 400_000, d: 10 };
+  await sync((await startWebFolder(holding(sizes))).url("/pub/"), a, { writeLock: lock });
+  for (const [shard, paths] of [
+    ["1/2", ["a", "d"]],
+    ["2/2", ["b", "c"]],
+  ]) {
+    const folder = join(root, shard[0]);
+    await sync(lock, folder, { shard });
+    expect(Object.keys(contents(folder))).toEqual(paths);
+    await verify(folder, { list: lock, shard });
+  }
+});
+
+test("a torrent's chosen files are pinned by a magnet link, and once in place need no peer", async () => {
+  const { root, lock, a, b } = scene();
+  const tracker = await startTracker();
+  const torrent = makeTorrent({ "d/x": Buffer.from("x"), y: Buffer.from("y") }, { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  const options = { dht: "off", proxy: "off" };
+  const origin = await startOrigin();
+  await sync(writeInto(root, "set.torrent", torrent.bytes), a, { ...options, include: ["x"], writeLock: lock });
+  expect(readFileSync(lock, "utf8")).toContain(`"url":"${torrent.magnet}"`);
+  await sync(lock, a, options);
+
+  await sync(origin.serve("/set.torrent", testFile(torrent.bytes)), a, { ...options, include: ["x"], writeLock: lock });
+  await sync(lock, b, options);
+  expect(contents(b)).toEqual({ "set/d/x": "x" });
+  origin.serve("/set.torrent", testFile(makeTorrent({ y: Buffer.from("y") }, { tracker: tracker.url }).bytes));
+  await sync(lock, b, options);
+  await expect(sync(lock, tempFolder(), options)).rejects.toThrow("no longer has set/d/x");
+});
+
+test("a file that the checksums name and the filter asks for, but the source lacks, is a failure", async () => {
+  const { root, a } = scene();
+  const site = await startWebFolder(holding({ "sub/a.csv": "a" }));
+  const sumsOf = (...names) => [
+    writeInto(root, "SUMS", names.map((name) => `${testFile("a").sha256()}  ${name}\n`).join("")),
+  ];
+  const run = (...names) => sync(site.url("/pub/sub/"), a, { include: ["*.csv"], checksums: sumsOf(...names) });
+  await run("a.csv", "b.txt");
+  await run("sub/a.csv", "elsewhere/b.csv");
+  await expect(run("a.csv", "b.csv")).rejects.toThrow("names b.csv");
+  await expect(run("sub/a.csv", "sub/b.csv")).rejects.toThrow("names sub/b.csv");
+});
+
+test("the summary gives a model's commit", async () => {
+  const hub = await startHub(holding({ a: "a" }));
+  const ws = workspace();
+  const run = (...flags) =>
+    ws.run("fetch", "hf://team/set", "--endpoint", hub.url(), "--out", "out", "--apply", ...flags);
+  const [{ commit }] = JSON.parse((await run("--json")).stdout.trim().split("\n").at(-1)).revisions;
+  expect((await run()).stdout).toContain(`hf://team/set is at commit ${commit}.`);
+});
+
+test.skipIf(process.platform === "win32")("Ctrl-C while a finished torrent is seeded is a success", async () => {
+  const tracker = await startTracker();
+  const torrent = makeTorrent(Buffer.from("x"), { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  const ws = workspace();
+  ws.write("a.torrent", torrent.bytes);
+  const run = ws.start([
+    "fetch",
+    "a.torrent",
+    "--out",
+    "out",
+    "--apply",
+    "--dht",
+    "off",
+    "--seed-time",
+    "1h",
+    "--write-lock",
+    "a.lock",
+  ]);
+  await waitFor(() => run.output.stderr.includes("Seeding"));
+  run.child.kill("SIGINT");
+  expect([(await run.result).code, ws.text("a.lock")]).toEqual([0, expect.stringContaining(torrent.infoHash)]);
+});

@@ -1,0 +1,108 @@
+import { type Entry, type LockChanges, type PinnedMember, writeLock } from "@dl/manifest";
+import { DownloadError, printable } from "@dl/paths-errors";
+import { plural } from "@dl/progress";
+import { pin, pinTorrents, TORRENT_HOST, type Visit } from "@dl/resolve";
+import { limitFunction } from "p-limit";
+import { type ArchiveRecord, archiveOf, recordedMembers } from "../archives/archive-record.js";
+import { standingOf } from "../decision.js";
+import { Folder } from "../folder.js";
+import { folderOf } from "../paths.js";
+import { checkOverlap } from "./check-outputs.js";
+import type { Site } from "./site.js";
+
+const FILES_HASHED_AT_ONCE = 4;
+const CHANGES_SHOWN = 100;
+
+/** Walks the sources to their end before any file is given, so that what a lock cannot hold costs no download. */
+export async function walkForLock(site: Site, visit: Visit): Promise<void> {
+  const entries: Entry[] = [];
+  await site.resolution.walk((entry) => void entries.push(entry), site.precedent);
+  await checkLockable(entries, site);
+  for (const entry of entries) await visit(entry);
+}
+
+export async function checkLockable(entries: readonly Entry[], { request, resolution }: Site): Promise<void> {
+  if (request.writeLock === undefined) return;
+  checkOverlap(request, entries);
+  for (const entry of entries.filter(({ host }) => host !== TORRENT_HOST)) {
+    for (const each of entry.unpack?.parts ?? [entry]) pin(each, request.lockQueries);
+  }
+  await pinTorrents(resolution, request.lockQueries);
+}
+
+/** After a run that succeeded whole. Gives what to tell the user. */
+export async function writeLockOf(entries: readonly Entry[], { request, resolution }: Site): Promise<string[]> {
+  const { writeLock: file = "", lockQueries } = request;
+  const folder = new Folder(resolution.out);
+  const hash = limitFunction((path: string) => folder.sha256Of(path), { concurrency: FILES_HASHED_AT_ONCE });
+  const torrentUrls = await pinTorrents(resolution, lockQueries);
+
+  function addressesOf(entry: Entry): Pick<Entry, "url" | "listedAs"> {
+    if (entry.host !== TORRENT_HOST) return pin(entry, lockQueries);
+    return { url: torrentUrls.get(entry.url) ?? entry.url, listedAs: entry.listedAs };
+  }
+
+  const hashing: Array<Promise<void>> = [];
+  function lockFile(entry: Entry): Entry {
+    const { path, checksum } = entry;
+    const [recorded, found] = [folder.record.get(path), folder.fileAt(path)];
+    const standing = standingOf(request.file && request.exec === undefined ? undefined : recorded, found);
+    // The record has the bytes as they came, whatever a command has done to them since.
+    const original = standing === "untouched" || standing === "consumed" ? recorded : undefined;
+    const size = (original ?? found)?.size;
+    const locked: Entry = { ...addressesOf(entry), path, size };
+    const take = (hex: string | undefined): void => {
+      if (hex === undefined || size === undefined) throw isGone(path);
+      locked.checksum = { algorithm: "sha256", hex };
+    };
+    const known = checksum?.algorithm === "sha256" ? checksum.hex : original?.sha256;
+    if (known !== undefined || standing === "consumed" || standing === "edited") take(known);
+    else hashing.push(hash(path).then(take));
+    return locked;
+  }
+
+  /** A zip's chosen members stand for it, however it was read, so that only their ranges need ever be fetched. */
+  function lockArchive(entry: Entry, { files, isPartial }: ArchiveRecord): Entry {
+    const { path, unpack: { members, strip, keepArchive, parts } = {} } = entry;
+    const lockPart = (part: Entry, index: number): Entry => {
+      const { size, sha256: hex } = files[index] ?? {};
+      const isPinned = hex !== undefined && !isPartial && (keepArchive || !members?.length || !/\.zip$/i.test(path));
+      return {
+        ...addressesOf(part),
+        path: part.path,
+        size,
+        checksum: isPinned ? { algorithm: "sha256", hex } : undefined,
+      };
+    };
+    const pinned: PinnedMember[] = [];
+    for (const { path: member, size = 0, sha256, isShadowed } of recordedMembers(folder.root, path)) {
+      if (sha256 && !isShadowed) pinned.push({ path: member.slice(folderOf(path).length), size, sha256 });
+    }
+    const whole = parts ? { url: addressesOf(parts[0] as Entry).url, path } : lockPart(entry, 0);
+    return { ...whole, unpack: { members, strip, keepArchive, parts: parts?.map(lockPart), pinned } };
+  }
+
+  const locked = entries.map((entry) => {
+    const archive = archiveOf(folder, entry);
+    return archive ? lockArchive(entry, archive) : lockFile(entry);
+  });
+  await Promise.all(hashing);
+  const changes = await writeLock(file, locked);
+  return changes ? describe(changes, file) : [`Wrote the lock ${file}.`];
+}
+
+function describe(changes: LockChanges, file: string): string[] {
+  const kinds = Object.entries(changes) as Array<[kind: string, paths: string[]]>;
+  const lines = kinds.flatMap(([kind, paths]) => {
+    const more = paths.length - CHANGES_SHOWN;
+    const shown = [...paths.slice(0, CHANGES_SHOWN), ...(more > 0 ? [`and ${plural(more, "more file")}`] : [])];
+    return shown.map((path) => `${kind.padEnd(7)} ${path}`);
+  });
+  const counts = kinds.map(([kind, paths]) => `${paths.length} ${kind}`);
+  return [`Wrote the lock ${file}: ${counts.join(", ")}.`, ...lines];
+}
+
+function isGone(path: string): DownloadError {
+  const message = printable(`${path} was changed or removed before its SHA-256 was known, so no lock is written.`);
+  return new DownloadError("conflict", message, { hint: "Write the lock in a run without --exec." });
+}
