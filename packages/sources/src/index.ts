@@ -3,6 +3,7 @@ export { type ClassifyOptions, classify, type Kind, namesManyFiles, serviceOf } 
 export { createFilter, type Filter, type Globs } from "./filter.js";
 export { type Listing, type ListingOptions, openListing, openMetalink } from "./listing.js";
 export { isRemote, SCHEMES } from "./schemes.js";
+export { seriesPaths } from "./series.js";
 export type {
   Authorize,
   Fetch,

@@ -1,5 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import { MAX_SERIES, tooLarge } from "./limits.js";
+import { decodePath } from "./paths.js";
 
 const GROUP = /\{(\d+\.\.\d+(?:\.\.\d+)?|[a-z]\.\.[a-z]|[A-Z]\.\.[A-Z]|[^{},]*(?:,[^{},]*)+)\}/;
 const ADDRESS = /^((?:https?|ftps?|hf|s3|gs):\/\/[^/?#{]*\/(?:[^?#{]*\/)?)([^?#]*)(.*)$/is;
@@ -18,6 +19,12 @@ export function splitSeries(address: string): [folder: string, pattern: string, 
 export function isSeries(address: string): boolean {
   // A glob on the hub has its own braces.
   return address.includes("{") && !/^hf:.*\*/is.test(address) && GROUP.test(splitSeries(address)[1]);
+}
+
+/** The paths that a listing of the address gives its files, in the series' order. Undefined if it is not a series. */
+export function seriesPaths(address: string): string[] | undefined {
+  const paths = isSeries(address) ? expandSeries(splitSeries(address)[1]) : undefined;
+  return /^(hf|s3|gs):/i.test(address) ? paths : paths?.map(decodePath);
 }
 
 /** Every path that a pattern such as `{train,test}-{00..99}.tar` stands for, in a shell's order. */

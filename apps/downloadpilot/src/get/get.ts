@@ -1,8 +1,9 @@
 import { basename, dirname } from "node:path";
 import { openDisplay } from "@dl/cli-kit";
 import { type RunEvent, runSync, streamFile } from "@dl/folder-sync";
-import { readOptions, syncFlags, usageError } from "@dl/options";
+import { asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options";
 import { parseDownloadUrl, statOf } from "@dl/paths-errors";
+import { archiveFormatOf } from "@dl/resolve";
 import { checksumIn, DEFAULT_CONNECTIONS } from "../flags.js";
 import type { GetArgs } from "./flags.js";
 
@@ -11,7 +12,12 @@ export async function getNow(args: GetArgs): Promise<number> {
   const { addresses, out, mirror: mirrors } = args;
   if (addresses.length + args.list.length === 0) throw usageError("get needs a URL.", 'See "downloadpilot help get".');
   for (const mirror of mirrors) parseDownloadUrl(mirror);
-  const place = out === undefined || isFolder(out) ? { out: out ?? "." } : { out: dirname(out), name: basename(out) };
+  // An archive's members need a folder, whether or not it is there yet.
+  const isForMembers = asksToUnpack(args) && !archiveFormatOf(out ?? "");
+  const place =
+    out === undefined || isForMembers || isFolder(out)
+      ? { out: out ?? "." }
+      : { out: dirname(out), name: basename(out) };
   const { request, onEvent, reporter } = openDisplay(
     {
       ...readOptions(syncFlags),
