@@ -10,6 +10,7 @@ import {
 import { toDownloadError } from "@dl/paths-errors";
 import { classify, createLinkAuthorizers, isRemote } from "@dl/sources";
 import type { Authorize } from "@dl/transfer";
+import { ArchiveFinder } from "./archives.js";
 import { Checksums } from "./checksums.js";
 import type { NamedList } from "./inputs.js";
 import { Listings, noLongerAnIndex } from "./listings.js";
@@ -71,6 +72,7 @@ export class Resolution {
   readonly #followed: Address[] = [];
   readonly #locks: Locks;
   readonly #promised: PromisedFiles | undefined;
+  readonly #archives: ArchiveFinder;
   #placer: Placer | undefined;
 
   constructor(
@@ -84,6 +86,7 @@ export class Resolution {
     this.hasServerNames = file
       ? file.name === undefined
       : request.contentDisposition || (!!request.namesArguments && lists.length === 1 && !lists[0]?.name);
+    this.#archives = new ArchiveFinder(this);
     this.#linkAuthorizerOf = createLinkAuthorizers(network.serviceOptions);
     const { serviceOptions } = network;
     const { filter, shard } = parts;
@@ -154,6 +157,7 @@ export class Resolution {
       }
     }
     await this.#walkAddresses(this.#addresses(), take, precedent);
+    await this.#archives.flush(this.#counting(visit));
   }
 
   /** Gives every file, a torrent's too, for a caller that only lists. It closes the resolution. */
@@ -185,8 +189,9 @@ export class Resolution {
   }
 
   /** Walks the addresses that `follow` has taken. */
-  walkFollowed(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
-    return this.#walkAddresses(this.#followed.splice(0), this.#taking(visit), precedent);
+  async walkFollowed(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
+    await this.#walkAddresses(this.#followed.splice(0), this.#taking(visit), precedent);
+    await this.#archives.flush(this.#counting(visit));
   }
 
   /** What adds a service's token or signature to an entry's requests, if it needs any. */
@@ -241,6 +246,11 @@ export class Resolution {
   }
 
   #taking(visit: Visit): Visit {
+    const counting = this.#counting(visit);
+    return (entry) => this.#archives.take(entry, counting);
+  }
+
+  #counting(visit: Visit): Visit {
     return (entry) => {
       this.#tally(entry);
       return !this.parts.shard || this.isInShard(entry.key ?? unsignedUrl(entry.url)) ? visit(entry) : undefined;
@@ -250,7 +260,7 @@ export class Resolution {
   #tally(entry: Entry): void {
     this.count++;
     this.#promised?.see(entry);
-    if (this.request.takesCensus) this.#paths.add(entry.path);
+    if (this.request.takesCensus) for (const { path } of [entry, ...(entry.unpack?.parts ?? [])]) this.#paths.add(path);
   }
 
   async #walkLock(name: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
@@ -299,7 +309,7 @@ export class Resolution {
       precedent: addresses.length + this.#readings.length > 1 ? precedent : undefined,
       hasListed: precedent.hasListed,
       hasOwnFolders: this.request.hasOwnFolders ?? this.request.out === undefined,
-      isInOrder: this.parts.shard !== undefined,
+      isInOrder: this.parts.shard !== undefined || this.#archives.isAsked,
     };
     await this.listings.walk(addresses, placing, take);
   }

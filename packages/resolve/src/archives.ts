@@ -1,0 +1,116 @@
+import type { Entry, Unpacking } from "@dl/manifest";
+import { asksToUnpack, usageError } from "@dl/options";
+import { printable } from "@dl/paths-errors";
+import { createFilter } from "@dl/sources";
+import { archiveFormatOf, type Part, partOf } from "./archive-names.js";
+import type { Visit } from "./request.js";
+import type { Resolution } from "./resolution.js";
+
+type Parts = Array<Part & { entry: Entry }>;
+
+/** Leaves `unpack` set on just the entries that are archives to unpack, and joins the parts of one into one entry. */
+export class ArchiveFinder {
+  /** What the options ask for every archive. */
+  readonly #asked: Unpacking | undefined;
+  readonly #parts = new Map<string, Parts>();
+  /** From the first part on, archives wait for the end of the walk, so that they keep their order. */
+  #held: Array<Entry | Parts> = [];
+
+  constructor(private readonly resolution: Resolution) {
+    const { members, strip } = resolution.request;
+    // A bad glob is refused before anything is fetched.
+    if (members.length > 0) createFilter({ include: members });
+    if (asksToUnpack(resolution.request))
+      this.#asked = { members: members.length > 0 ? [...members] : undefined, strip };
+  }
+
+  get isAsked(): boolean {
+    return this.#asked !== undefined;
+  }
+
+  take(entry: Entry, visit: Visit): Promise<void> | undefined {
+    // A lock has decided already.
+    if (entry.staysPacked || entry.unpack?.pinned || !(this.#asked || entry.unpack)) return visit(entry);
+    const part = entry.unpack?.parts ? undefined : partOf(entry.path);
+    const isArchive = part !== undefined || archiveFormatOf(entry.path) !== undefined;
+    const isUnnamed = this.resolution.hasServerNames && entry.isNamed === false;
+    if (!isArchive && !isUnnamed) return visit(this.#plain(entry));
+    if (isArchive && isUnnamed) this.#name(entry);
+    if (part) {
+      const id = `${entry.listing}\n${part.whole}`;
+      const parts = this.#parts.get(id) ?? [];
+      if (parts.push({ ...part, entry }) === 1) this.#held.push(parts);
+      return void this.#parts.set(id, parts);
+    }
+    const archive = { ...entry, unpack: this.#unpackingOf(entry) };
+    return this.#held.length > 0 ? void this.#held.push(archive) : visit(archive);
+  }
+
+  /** Call when no more parts can come. */
+  async flush(visit: Visit): Promise<void> {
+    this.#parts.clear();
+    for (const held of this.#held.splice(0)) {
+      for (const entry of Array.isArray(held) ? this.#joined(held) : [held]) await visit(entry);
+    }
+  }
+
+  #joined(found: Parts): Entry[] {
+    const sorted = found.toSorted((a, b) => a.index - b.index);
+    const start = sorted[0]?.index === 1 && !sorted[0].isDoubtful ? 1 : 0;
+    const gap = sorted.findIndex(({ index }, position) => index !== start + position);
+    const [parts, strays] = gap < 0 ? [sorted, []] : [sorted.slice(0, gap), sorted.slice(gap)];
+    const others = strays.map(({ entry }) => this.#plain(entry));
+    const { whole, entry: first } = sorted[0] as Parts[number];
+    // A lone one is most often a copy or a year, and bare letters beyond a gap an extension, such as `.sh`.
+    if (parts.length === 0 && (strays.length === 1 || strays.every(({ isDoubtful }) => isDoubtful))) return others;
+    if (strays.some(({ isDoubtful, index }) => !isDoubtful || index < 26)) {
+      const message = `A part of ${whole} is missing before ${strays[0]?.entry.path}, so it cannot be unpacked.`;
+      const error = usageError(printable(message), "Give every part, and let no filter leave one out.");
+      this.resolution.notices.faults.push({ error, from: { address: first.url, dir: "", line: first.line } });
+      return [];
+    }
+    const entries = parts.map(({ entry }) => ({ ...entry, unpack: undefined }));
+    const total = (sizes: Array<number | undefined>): number | undefined =>
+      sizes.includes(undefined) ? undefined : (sizes as number[]).reduce((sum, size) => sum + size, 0);
+    const { url, key, host, line, headers, listing, listedAs, pace } = first;
+    const joined: Entry = {
+      ...{ url, key, host, line, headers, listing, listedAs: listedAs ?? first.path, pace, isNamed: true },
+      path: this.resolution.placer.namer.claim(whole),
+      size: total(entries.map(({ size }) => size)),
+      sizeHint: total(entries.map(({ size, sizeHint }) => size ?? sizeHint)),
+      unpack: { ...this.#unpackingOf(first), parts: entries },
+    };
+    return [joined, ...others];
+  }
+
+  /** A line's own options come before the run's. */
+  #unpackingOf(entry: Entry): Unpacking {
+    const { request, listings, parts } = this.resolution;
+    const own = entry.unpack;
+    const service = listings.of(entry);
+    const isUsers = !service || service.from.checksum !== undefined || parts.checksumFiles.length > 0;
+    return {
+      ...own,
+      members: own?.members?.length ? own.members : this.#asked?.members,
+      strip: own?.strip ?? this.#asked?.strip,
+      keepArchive: own?.keepArchive ?? (request.keepArchives || undefined),
+      isWhole: (entry.checksum !== undefined && isUsers) || undefined,
+    };
+  }
+
+  #plain(entry: Entry): Entry {
+    if (!entry.unpack) return entry;
+    // An address's line speaks for many files, but a file's own must have meant it.
+    if (!this.resolution.listings.of(entry)) {
+      this.resolution.notices.addNote(`${entry.path} is not unpacked, since that is not the name of a tar or a zip.`);
+    }
+    return { ...entry, unpack: undefined };
+  }
+
+  /** Under its URL's name, it can be followed as it arrives, and need not be fetched to be recognised. */
+  #name(entry: Entry): void {
+    const { placer, checksums } = this.resolution;
+    Object.assign(entry, { isNamed: true, path: placer.namer.claim(entry.path) });
+    entry.checksum = checksums.ofListed(entry) ?? entry.checksum;
+  }
+}
