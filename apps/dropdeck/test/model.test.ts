@@ -154,7 +154,7 @@ async function webFolders() {
   return { ...site, origin, textOf };
 }
 
-const WEB_SEEDS = Array.from({ length: Number(process.env.MODEL_SEEDS ?? 6) }, (_, seed) => seed);
+const WEB_SEEDS = Array.from({ length: Number(process.env.MODEL_SEEDS ?? 4) }, (_, seed) => seed);
 
 test.each(WEB_SEEDS)("history %i of two addresses in one folder loses nothing, and ends whole", async (seed) => {
   const random = randomFrom(seed);

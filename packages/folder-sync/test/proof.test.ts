@@ -83,6 +83,9 @@ describe("a sync that did not finish", () => {
     const [a, b] = [at.serve("a", "one").url, at.origin.url("/b")];
     await expect(run([a, b])).rejects.toThrow();
     await run(a);
+    await run([a, b], { include: ["a"] });
+    await expect(run([a, b], { exclude: ["*"] })).rejects.toThrow("No file matches");
+    await run(a);
     await expect(verify(at.root)).rejects.toThrow("missing");
     await run(at.serve("b", "two").url);
     await verify(at.root);

@@ -111,6 +111,9 @@ export class SyncInProgress {
       // A folder with nothing on record has nothing to pass for whole.
       if (isWhole || (record.isEmpty && this.shard === undefined)) removeFile(this.#file);
       else {
+        for (const { file, lacking } of this.#earlier)
+          for (const each of file.startsWith(this.#prefix) ? lacking : [])
+            if (!hasCome(each)) this.#pending.add(each[0]);
         const lines = Array.from(this.#pending, (path) => `${JSON.stringify({ path, at: this.#startedAtMs })}\n`);
         mkdirSync(folder.absolute(UNFINISHED_FOLDER), { recursive: true });
         replaceFileSync(this.#file, lines.join(""));

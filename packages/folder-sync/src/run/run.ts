@@ -47,7 +47,6 @@ export async function runSync(
   });
   if (otherwise) return runSync(inputs, { ...asked, following: otherwise }, onEvent);
 
-  resolution.checkFilterMatched();
   narrator.tellEnding(ending.wasStopped, recordFailure);
   if (narrator.inPlace > 0 && resolution.checksums.areUnused && request.shard === undefined) {
     throw usageError("No checksum matches a file of this run, so none of them was used.", "Check --checksums.");
@@ -72,13 +71,17 @@ async function fetchAll(inputs: readonly Input[], site: Site, narrator: Narrator
   const { request, resolution, folder } = site;
   narrator.tellNotices();
   refuseUnusable(resolution, narrator);
-  const sources = [...inputs, ...request.list].map((each) => (typeof each === "string" ? unsignedUrl(each) : ""));
+  const nameOf = (input: Input): string =>
+    typeof input === "string" ? input : "url" in input ? input.url : input.name;
+  // A sync that excludes what failed takes the place of one that did not. One that includes other files does not.
+  const sources = [...inputs, ...request.list].map((input) => unsignedUrl(nameOf(input))).concat(request.include);
   const progress = folder.options.isTransient
     ? undefined
     : new SyncInProgress(folder, sources.join("\n"), request.shard);
   let isWhole = false;
   try {
     const ending = await fetchEach(inputs, site, narrator, progress);
+    resolution.checkFilterMatched();
     const { faults, problems } = resolution.notices;
     const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
     isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
