@@ -26,12 +26,6 @@ export class FailureWatch {
   #reviewedAtMs = 0;
   #cutAtMs = -Infinity;
   #countBeforeMildCuts = 0;
-  #isSlowingDown = false;
-
-  /** Whether refusals are being put down to our pace, which can still be lowered. They then cost a file no retry. */
-  get isSlowingDown(): boolean {
-    return this.#isSlowingDown;
-  }
 
   sawAnswer(): void {
     this.#answers++;
@@ -47,7 +41,6 @@ export class FailureWatch {
   review({ nowMs, windowMs, lanes, flowing, count, start }: Standing): number | undefined {
     const sinceCutMs = nowMs - this.#cutAtMs;
     const memoryMs = MEMORY_WINDOWS * windowMs;
-    this.#isSlowingDown = count > 1 && sinceCutMs < 2 * memoryMs;
     const sinceReviewMs = nowMs - this.#reviewedAtMs;
     this.#reviewedAtMs = nowMs;
     // What was sent before a cut says nothing about it.
@@ -64,7 +57,6 @@ export class FailureWatch {
     if (isNewTrouble) this.#countBeforeMildCuts = count;
     if (share > MILD_SHARE) this.#countBeforeMildCuts = 0;
     this.#cutAtMs = nowMs;
-    this.#isSlowingDown = true;
     if (count > this.#countBeforeMildCuts / 2)
       return Math.max(least, Math.min(flowing, count - 1), Math.floor(count * (1 - cut)));
     this.#toleratedShare = 2 * share;

@@ -32,7 +32,7 @@ export interface Observation {
   busyMs: number;
   /** Requests under way. */
   lanes: number;
-  /** Those of them whose bodies are arriving. */
+  /** Those of them that are bringing a large file. */
   flowing: number;
   /** Of the files under way. Infinity while others wait. */
   bytesLeft: number;
@@ -78,6 +78,7 @@ export class Growth {
   #trial: Trial | undefined;
   #step = STEPS.first;
   #hasStepped = false;
+  #isRising = true;
   /** Before the first step, how it went while only a few connections were open. */
   #early: (Pick<Trial, "from" | "speed"> & { isSteady: boolean }) | undefined;
   #waryUntilMs = 0;
@@ -90,6 +91,11 @@ export class Growth {
 
   get count(): number {
     return this.#count;
+  }
+
+  /** Whether more connections are likely soon. */
+  get isRising(): boolean {
+    return this.#isRising;
   }
 
   /** Call on every tick on which the service is in use. */
@@ -105,14 +111,15 @@ export class Growth {
     const previous = this.#span(nowMs - windowMs, windowMs);
     // In TCP's slow start connections speed up by themselves, which would pass for room.
     const isSteady = previous !== undefined && Math.abs(speed / previous.speed - 1) <= STEADY;
-    if (!this.#hasStepped && connections >= 0.75 && connections <= this.#count / 2)
+    if (!this.#hasStepped && seen.flowing > 0 && connections >= 0.75 && connections <= this.#count / 2)
       this.#early = { from: connections, speed, isSteady };
 
     const isAllAtWork = lanes >= 0.9 * this.#count && lanes <= this.#count && connections >= 0.75 * lanes;
     const hasWorkLeft = seen.bytesLeft / (lanes * speed) > LEAST_ROUND_TRIPS_LEFT * path.roundTripMs;
     const mayGrow = isAllAtWork && isSteady && hasWorkLeft && !seen.isBraked && recent.busyShare < MOST_BUSY;
     const [trial, early] = [this.#trial, this.#early];
-    const before = trial ?? (early?.isSteady ? early : undefined);
+    // A speed that had not settled is a fair standard only if it has not risen since.
+    const before = trial ?? (early && (early.isSteady || speed <= (1 + STEADY) * early.speed) ? early : undefined);
     const hasJoined = !trial || nowMs >= trial.joinedAtMs + windowMs / 2;
     if (mayGrow && before && hasJoined && nowMs >= this.#waryUntilMs && paysInFull(before, lanes, speed)) {
       this.#step = Math.min(STEPS.largest, this.#step ** 2);
@@ -140,6 +147,7 @@ export class Growth {
     this.#count = Math.max(from, Math.min(most, Math.ceil(from * this.#step)));
     this.#trial = this.#count > from ? { from, speed, joinedAtMs: nowMs + path.setupMs } : undefined;
     this.#hasStepped = true;
+    this.#isRising = this.#count < most;
     this.#early = undefined;
   }
 
@@ -158,6 +166,7 @@ export class Growth {
   #rest(nowMs: number): void {
     this.#trial = this.#early = undefined;
     this.#hasStepped = true;
+    this.#isRising = false;
     this.#step = nowMs < this.#waryUntilMs ? STEPS.wary : STEPS.afterRest;
     this.#restsUntilMs = nowMs + this.#restMs;
     this.#restMs = Math.min(LONGEST_REST_MS, 2 * this.#restMs);

@@ -66,7 +66,7 @@ export class Download extends Task {
       authorize: job.authorize,
       allowHtml: job.allowHtml,
       allowMetalink: job.allowMetalink,
-      bucket: job.rate ? new TokenBucket(job.rate) : undefined,
+      bucket: job.rate ? new TokenBucket(job.rate, engine.clock.platform.now()) : undefined,
       timeoutMs: job.timeoutSeconds ? job.timeoutSeconds * 1000 : engine.settings.timeoutMs,
       expectedSize: job.size,
       checksum: job.checksum,

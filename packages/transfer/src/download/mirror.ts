@@ -11,6 +11,7 @@ export class Mirror {
   #hasAnswered = false;
   #failures = 0;
   #cooledMs = 0;
+  #slowDowns = 0;
   #silentMs = 0;
   #limitBeforeRefusal: number | undefined;
   #readyAtMs = 0;
@@ -46,6 +47,7 @@ export class Mirror {
       hasAnswered: this.#hasAnswered,
       failures: this.#failures,
       cooledMs: this.#cooledMs,
+      slowDowns: this.#slowDowns,
       silentMs: this.#silentMs,
       limitBeforeRefusal: this.#limitBeforeRefusal,
     };
@@ -90,7 +92,7 @@ export class Mirror {
 
   /** The file holds more bytes than ever before, which refills the allowance. */
   sawProgress(): void {
-    this.#failures = this.#cooledMs = 0;
+    this.#failures = this.#cooledMs = this.#slowDowns = 0;
     this.#limitBeforeRefusal = undefined;
   }
 
@@ -116,6 +118,7 @@ export class Mirror {
   /** `silentMs` is how long the failed request went unanswered, and undefined if it was answered. */
   retryAfter({ cost, delayMs }: Retry, nowMs: number, silentMs: number | undefined): void {
     if (cost === "allowance") this.#failures++;
+    if (cost === "slow-down") this.#slowDowns++;
     if (cost === "cooling") this.#cooledMs += delayMs;
     this.#silentMs = silentMs === undefined ? 0 : this.#silentMs + Math.max(1, silentMs + delayMs);
     this.#readyAtMs = nowMs + delayMs;

@@ -12,6 +12,8 @@ export interface MirrorRecord {
   /** Allowance spent, and time waited at its request, since the bytes held last reached a new high. */
   failures: number;
   cooledMs: number;
+  /** Refusals that were put down to our pace, since then too. */
+  slowDowns?: number;
   /** Time spent on requests that got no answer, since the last that did. Its host may be answering others meanwhile. */
   silentMs: number;
   /** Set while a refusal is being put down to our other connections: the host's limit before that. */
@@ -33,8 +35,8 @@ export interface Situation {
     busyConnections: number;
     /** Whether a refusal is more likely about the count of connections than about the URL. */
     countExplainsRefusals: boolean;
-    /** Where the host finds its own number of connections, and so deals with being told to slow down. */
-    growth?: { isSlowingDown: boolean };
+    /** Whether the host finds its own number of connections, and so deals with being told to slow down. */
+    findsOwnCount?: boolean;
     hasAnswered: boolean;
     silentMs: number;
     /** How much longer it may refuse everything before that is its verdict. */
@@ -70,7 +72,7 @@ export function decideRecovery(situation: Situation): Decision {
   const { fault, asked } = situation;
   if (asked === "check" && fault.mismatch) return { step: { action: "fetch-instead" } };
   if (fault.mismatch) return { step: stepAfterMismatch(situation) };
-  const isLeftToGrowth = situation.host.growth && fault.error.retryable;
+  const isLeftToGrowth = situation.host.findsOwnCount && fault.error.retryable;
   const refusal = fault.mayBeCrowding && !isLeftToGrowth ? judgeRefusal(situation) : {};
   return { ...refusal, step: stepAfterFailure(situation, refusal.isExcused === true) };
 }
@@ -117,7 +119,8 @@ function stepAfterFailure(situation: Situation, isExcused: boolean): Step {
     phase,
     isRetryable,
     isBusy: fault.isBusy,
-    isOurPace: fault.mayBeCrowding && host.growth?.isSlowingDown,
+    isOurPace: fault.mayBeCrowding && host.findsOwnCount && host.busyConnections > 0,
+    slowDowns: mirror.slowDowns,
     requestedWaitMs: waitMs,
     retries,
     failures: mirror.failures,

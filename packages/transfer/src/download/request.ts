@@ -113,9 +113,10 @@ export class Request implements Sink {
   sawBytes(bytes: number): void {
     const nowMs = this.clock.now();
     const { path } = this.mirror.servingHost;
-    this.#noteService();
     const silentMs = this.gauge.silentMs(nowMs);
-    path.sawBytes(bytes, silentMs);
+    // The first bytes come with the reply, in no time, and a listing's are no sample of the files'.
+    if (this.#hasServed && this.ask.kind !== "document") path.sawBytes(bytes, silentMs);
+    this.#noteService();
     if (silentMs > SHORTEST_PAUSE_MS && this.gauge.ageMs > 0) path.pause.saw(silentMs, nowMs);
     this.gauge.record(bytes, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
   }

@@ -14,8 +14,9 @@ export interface RetryQuestion {
   /** By default, as the error says. */
   isRetryable?: boolean;
   isBusy?: boolean;
-  /** The refusal is put down to how many connections we use, which are being cut. */
+  /** The refusal is put down to our other connections, whose number the host is left to cut. */
   isOurPace?: boolean;
+  slowDowns?: number;
   requestedWaitMs: number | undefined;
   retries: number;
   /** Allowance spent, and time waited at the server's request, since the bytes held last reached a new high. */
@@ -34,7 +35,7 @@ export interface RetryQuestion {
 export interface Retry {
   retry: true;
   delayMs: number;
-  cost: "allowance" | "cooling" | "nothing";
+  cost: "allowance" | "cooling" | "slow-down" | "nothing";
   coolsHost: boolean;
 }
 
@@ -64,8 +65,10 @@ export function decideRetry(question: RetryQuestion): Retry | GiveUp {
       ? { retry: true, delayMs: requestedWaitMs, cost: "cooling", coolsHost: true }
       : { retry: false, error: waitTooLong(error, requestedWaitMs), blame: "suspected" };
   }
-  if (question.isOurPace)
-    return { retry: true, delayMs: backoffMs(1, question.random), cost: "nothing", coolsHost: false };
+  if (question.isOurPace) {
+    const delayMs = backoffMs((question.slowDowns ?? 0) + 1, question.random);
+    return { retry: true, delayMs, cost: "slow-down", coolsHost: false };
+  }
   const unanswered = isUnanswered(phase);
   const blame = phase === "connect" ? "certain" : "suspected";
   if (unanswered && question.hostHasAnswered && (phase === "connect" || question.underWay)) {

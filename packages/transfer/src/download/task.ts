@@ -276,7 +276,7 @@ export abstract class Task {
       host: {
         busyConnections: host.busyConnections,
         countExplainsRefusals: host.limit.explainsRefusals,
-        growth: failures && { isSlowingDown: failures.isSlowingDown },
+        findsOwnCount: failures !== undefined,
         hasAnswered: host.reach.hasAnswered,
         silentMs: isUnanswered(fault.phase) ? host.reach.sawSilence(nowMs) : 0,
         graceMs: host.reach.graceLeftMs(nowMs, this.terms.timeoutMs),

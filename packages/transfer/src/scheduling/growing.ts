@@ -29,7 +29,7 @@ export function observeGrowth(
       const use = uses.get(growth) ?? { mirror, requests: 0, flowing: 0, bytesLeft: 0 };
       uses.set(growth, use);
       use.requests++;
-      if (stage === "answered") use.flowing++;
+      if (stage === "answered" && assembly) use.flowing++;
       if (assembly && index === 0) use.bytesLeft += (assembly.version?.size ?? Infinity) - assembly.bytes;
     }
   }

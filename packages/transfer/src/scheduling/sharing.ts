@@ -20,6 +20,8 @@ const MiB = 1024 * 1024;
 const SMALLEST_STREAM_PIECE = MiB;
 /** What a request keeps when its fair share would leave the next one beyond the horizon. */
 const STRIDE_BYTES = 48 * MiB;
+/** Long enough that the round trip between two pieces costs little. */
+const RISING_PIECE = { roundTrips: 12, leastMs: 1000 };
 const OVERDUE_MS = 100;
 /** A connection so many times slower than the rest is helped whatever that wastes, which is little. */
 const RESCUE_FACTOR = 3;
@@ -98,7 +100,10 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
     const [start, end] = range;
     if (start >= opening.assembly.horizon) continue;
     const thief = survey.newcomer(opening.mirror);
-    const length = shareOfFree(end - start, Math.min(shareUntil(thief, endMs), orderedPieceLength(opening, workers)));
+    const length = shareOfFree(
+      end - start,
+      Math.min(shareUntil(thief, endMs), pieceLength(opening, workers, thief, endMs)),
+    );
     opening.download.fetchPiece(opening.mirror, start, start + length, { strikes: 0, expectedWaitMs: thief.delayMs });
     return true;
   }
@@ -115,7 +120,7 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
     if (share === 0) continue;
     const isRescue = worker.bytesPerMs * RESCUE_FACTOR < thief.bytesPerMs || worker.delayMs > 2 * thief.delayMs;
     if (!isRescue && waste.costOf(request, worker.bytesPerMs) > allowance) continue;
-    const longest = orderedPieceLength(opening, workers);
+    const longest = pieceLength(opening, workers, thief, endMs);
     const { position, end } = piece;
     const { horizon } = assembly;
     const wanted = share > longest ? Math.min(end - share, position + longest) : end - share;
@@ -158,6 +163,15 @@ function bytesToLeave(
   if (assembly.rangesAreProven && (assembly.hasDelivered(request) || isOverdue) && download.retries > 0) return 0;
   const isFlowingLead = request === assembly.lead && victim.delayMs === 0;
   return SMALLEST_PIECE / 4 + (isFlowingLead ? Math.ceil(victim.bytesPerMs * thief.delayMs) : 0);
+}
+
+/** While connections are being added, short pieces leave work free for them, which they would otherwise have to cut. */
+function pieceLength(opening: Opening, workers: readonly Worker[], thief: Worker, endMs: number): number {
+  const ordered = orderedPieceLength(opening, workers);
+  const { host, servingHost } = opening.mirror;
+  const risingMs = Math.max(RISING_PIECE.leastMs, RISING_PIECE.roundTrips * servingHost.path.roundTripMs);
+  if (!host.limit.growth?.isRising || endMs < 2 * risingMs) return ordered;
+  return Math.min(ordered, Math.max(SMALLEST_STREAM_PIECE, Math.floor(thief.bytesPerMs * risingMs)));
 }
 
 /** A stream's pieces must fit its buffer, and a file's should keep its hash close behind. */
