@@ -1,28 +1,21 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { cleanUp, gate, KiB, onCleanUp, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
-import { createDownloader } from "@dl/transfer";
-import { afterAll, describe, expect, test } from "vitest";
-import { expectFailure, expectFile, runAll } from "./hazards/support.js";
+import { cleanUp, gate, KiB, onCleanUp, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
+import { afterEach, describe, expect, test } from "vitest";
+import { expectFailure, expectFile, now, runAll, simulateDownloader, sleep, urlsOn, waitFor } from "./simulation.js";
 
-afterAll(cleanUp);
+afterEach(cleanUp);
 
 const file = testFile(KiB);
-const answeringAfter = (opened) => startOrigin({ fallback: (exchange) => opened.then(() => exchange.send(file)) });
-const urlsOn = (origin, count) => Array.from({ length: count }, (_, index) => origin.url(`/${index}`));
+const answeringAfter = (opened) => simulateOrigin({ fallback: (exchange) => opened.then(() => exchange.send(file)) });
 
-describe.concurrent("hosts that do not answer", () => {
+describe("hosts that do not answer", () => {
   test.each([{ maxFiles: 2 }, { maxConnections: 2 }])(
     "hold up no other under %o, and fail for none of it",
     async (limit) => {
       const healthyIsDone = gate();
       const slow = await Promise.all([1, 2, 3].map(() => answeringAfter(healthyIsDone.opened)));
       const healthy = await answeringAfter(Promise.resolve());
-      const running = runAll([...slow.flatMap((origin) => urlsOn(origin, 3)), ...urlsOn(healthy, 3)], {
-        ...limit,
-        retries: 1,
-        timeoutSeconds: 600,
-      });
+      const running = runAll([...slow.flatMap((origin) => urlsOn(origin, 3)), ...urlsOn(healthy, 3)], limit);
       await waitFor(() => healthy.requests.length === 3);
       expect(slow.map(({ connections }) => connections.peak)).toEqual([1, 1, 1]);
       healthyIsDone.open();
@@ -37,9 +30,9 @@ describe.concurrent("hosts that do not answer", () => {
     [100, { maxConnections: 1 }],
   ])("hold up no other by going silent after %i bytes, under %o", async (afterBytes, limit) => {
     const healthyIsDone = gate();
-    const [slow, healthy] = [await startOrigin(), await answeringAfter(Promise.resolve())];
+    const [slow, healthy] = [await simulateOrigin(), await answeringAfter(Promise.resolve())];
     const url = slow.serve("/a", file, { hold: { afterBytes, until: healthyIsDone.opened } });
-    const running = runAll([url, healthy.url("/b")], { ...limit, connectionsPerHost: 1, stallSeconds: 600 });
+    const running = runAll([url, healthy.url("/b")], { ...limit, connectionsPerHost: 1 });
     await waitFor(() => healthy.requests.length === 1);
     healthyIsDone.open();
     for (const result of await running) await expectFile(result, file);
@@ -50,7 +43,7 @@ describe.concurrent("hosts that do not answer", () => {
     slow.serve("/0", file);
     const controller = new AbortController();
     onCleanUp(() => controller.abort());
-    const options = { maxFiles: 1, retries: 0, signal: controller.signal };
+    const options = { maxFiles: 1, signal: controller.signal };
     void runAll([...urlsOn(slow, 4), ...urlsOn(other, 2)], options);
     await waitFor(() => other.requests.length === 2);
     expect(slow.requests).toHaveLength(2);
@@ -59,7 +52,7 @@ describe.concurrent("hosts that do not answer", () => {
   test("make way for a file that is added later", async () => {
     const [silent, healthy] = [await answeringAfter(gate().opened), await answeringAfter(Promise.resolve())];
     const folder = tempFolder();
-    const downloader = createDownloader({ proxy: false, maxConnections: 1, timeoutSeconds: 600 });
+    const downloader = simulateDownloader({ maxConnections: 1 });
     const stuck = downloader.add({ url: silent.url("/a"), to: join(folder, "a") });
     await waitFor(() => silent.requests.length === 1);
     expect((await downloader.add({ url: healthy.url("/b"), to: join(folder, "b") }).outcome).status).toBe("downloaded");
@@ -69,56 +62,54 @@ describe.concurrent("hosts that do not answer", () => {
   });
 });
 
-describe.concurrent("a host that has served nothing", () => {
+describe("a host that has served nothing", () => {
   test.each([
-    ["timeout", 0.25, () => {}],
-    // These two need a timeout that a pause of the process cannot reach.
-    ["rate_limited", 1, (exchange) => exchange.reply(429)],
-    // Without the delay, a fast machine would make every try of every URL within twice the timeout.
-    ["http_server", 1, (exchange) => sleep(20).then(() => exchange.reply(500))],
-  ])("gives its %s to its other URLs", async (code, timeoutSeconds, fallback) => {
-    const origin = await startOrigin({ fallback });
-    const results = await runAll(urlsOn(origin, 200), { connectionsPerHost: 1, timeoutSeconds, retries: 2 });
+    ["timeout", 10, () => {}],
+    ["rate_limited", 50, (exchange) => exchange.reply(429)],
+    ["http_server", 6 * 200, (exchange) => exchange.reply(500)],
+  ])("gives its %s to its other URLs", async (code, mostRequests, fallback) => {
+    const origin = await simulateOrigin({ roundTripMs: 100, fallback });
+    const startMs = now();
+    const results = await runAll(urlsOn(origin, 200), { connectionsPerHost: 1 });
     for (const result of results) expectFailure(result, code);
-    // How many get their turn in twice the timeout depends on the machine, except for a host that makes us wait.
-    if (code !== "http_server") expect(origin.requests.length).toBeLessThan(code === "timeout" ? 10 : 20);
-    expect(origin.requests.length).toBeLessThan(3 * 200);
+    expect(origin.requests.length).toBeLessThan(mostRequests);
+    expect(now() - startMs).toBeLessThan(120_000);
   });
 
   test("is not condemned for one URL that hangs", async () => {
     const origin = await answeringAfter(Promise.resolve());
     origin.route("/0", () => {});
-    const [, ...others] = await runAll(urlsOn(origin, 4), { connectionsPerHost: 1, timeoutSeconds: 1, retries: 1 });
+    const [, ...others] = await runAll(urlsOn(origin, 4), { connectionsPerHost: 1 });
     for (const result of others) await expectFile(result, file);
   });
 
   test("nor for the waits that it names", async () => {
-    const origin = await startOrigin({
+    const origin = await simulateOrigin({
       fallback: (exchange) =>
-        origin.requests.length < 4 ? exchange.reply(429, { "retry-after": "1" }) : exchange.send(file),
+        origin.requests.length < 8 ? exchange.reply(429, { "retry-after": "20" }) : exchange.send(file),
     });
-    const options = { connectionsPerHost: 1, timeoutSeconds: 1, retries: 1 };
+    const options = { connectionsPerHost: 1 };
     for (const result of await runAll(urlsOn(origin, 3), options)) await expectFile(result, file);
   });
 });
 
-test.concurrent("a run that waits for round trips is told once what a pipeline would gain", async () => {
-  const origin = await startOrigin({ roundTripMs: 40, fallback: (exchange) => exchange.send(file) });
+test("a run that waits for round trips is told once what a pipeline would gain", async () => {
+  const origin = await simulateOrigin({ roundTripMs: 40, fallback: (exchange) => exchange.send(file) });
   const controller = new AbortController();
   const advice = [];
-  const onPipelineAdvice = (given) => advice.push(given) && setTimeout(() => controller.abort(), 100);
+  const onPipelineAdvice = (given) => advice.push(given) && sleep(100).then(() => controller.abort());
   await runAll(urlsOn(origin, 2000), { signal: controller.signal, onPipelineAdvice });
   expect(advice).toEqual([{ host: origin.host, pipeline: 16, gain: expect.any(Number) }]);
   expect(advice[0].gain).toBeGreaterThanOrEqual(2);
 });
 
-test.concurrent("a host whose requests are spaced does not keep every worker", async () => {
+test("a host whose requests are spaced does not keep every worker", async () => {
   const [first, second] = await Promise.all([1, 2].map(() => answeringAfter(Promise.resolve())));
   await runAll([...urlsOn(first, 6), second.url("/a")], { maxFiles: 3, requestsPerSecond: 4 });
   expect(second.requests[0].atMs).toBeLessThan(first.requests[3].atMs);
 });
 
-test.concurrent("a shuffled list of more hosts than connections does not pay for a connection each file", async () => {
+test("a shuffled list of more hosts than connections does not pay for a connection each file", async () => {
   const origins = await Promise.all(Array.from({ length: 8 }, () => answeringAfter(Promise.resolve())));
   const urls = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((index) => origins.map((origin) => origin.url(`/${index}`)));
   const jobs = urls.map((url, index) => ({ url, priority: -index / 1000 }));

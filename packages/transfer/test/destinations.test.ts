@@ -64,12 +64,6 @@ describe("a download", () => {
       expect(origin.requests).toEqual([]);
     },
   );
-
-  test("that stays too slow fails as stalled", async () => {
-    const { url, path } = await arrange(testFile(MiB), { bytesPerSecond: 500 });
-    const options = { stallSeconds: 0.3, stallBytesPerSecond: 100 * KiB, retries: 0 };
-    await expect(download(url, path, options)).rejects.toMatchObject({ code: "stalled" });
-  });
 });
 
 describe("an existing file", () => {

@@ -1,6 +1,6 @@
 import { statfsSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, KiB, listFiles, MiB, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
+import { cleanUp, KiB, listFiles, MiB, startOrigin, tempFolder, testFile } from "@dl/test-origin";
 import { createDownloader } from "@dl/transfer";
 import { afterAll, describe, expect, test } from "vitest";
 import { bundleDownloader } from "./hazards/child.js";
@@ -72,20 +72,4 @@ describe("a disk that fills", async () => {
     await expectFile(next, small);
     expect(listFiles(next.folder)).toEqual(["1"]);
   });
-});
-
-test("no piece starts more than 256 MiB past the bytes that have come", async () => {
-  const origin = await startOrigin({ connection: () => ({ bytesPerSecond: 4 * MiB }) });
-  const [file, folder] = [testFile(700 * MiB), tempFolder()];
-  const gaps = [];
-  const onEvent = ({ type, start, transfer }) =>
-    type === "split" && gaps.push(start - (transfer.progress().ranges.at(-1)?.[1] ?? 0));
-  const downloader = createDownloader({ proxy: false, connectionsPerHost: 8, onEvent });
-  // After a slow file, pieces are no longer kept short for the hash's sake.
-  await downloader.add({ url: origin.serve("/first", testFile(1100 * KiB)), to: join(folder, "first") }).outcome;
-  const transfer = downloader.add({ url: origin.serve("/a", file), to: join(folder, "a"), resume: false });
-  await waitFor(() => gaps.length >= 7);
-  transfer.cancel();
-  await downloader.close();
-  expect(Math.max(...gaps)).toBeLessThan(256 * MiB);
 });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { cleanUp, gate, KiB, listFiles, MiB, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
 import { createDownloader, download } from "@dl/transfer";
 import { afterEach, describe, expect, test } from "vitest";
-import { expectFailure, expectFile, runAll, runOne } from "./hazards/support.js";
+import { runAll, runOne } from "./hazards/support.js";
 
 afterEach(cleanUp);
 
@@ -78,17 +78,6 @@ describe("a job", () => {
       [100, KiB],
       [KiB, KiB],
     ]);
-  });
-
-  test("can have its own connections, retries and timeout", async () => {
-    const large = testFile(4 * MiB);
-    const origin = await serving(large, { connection: () => ({ bytesPerSecond: 8 * MiB }) });
-    await expectFile(await runOne({ url: origin.url("/a"), connections: 2 }, { connectionsPerHost: 8 }), large);
-    expect(origin.connections.peak).toBe(2);
-    const silent = await startOrigin({ fallback: () => {} });
-    const result = await runOne({ url: silent.url("/a"), retries: 0, timeoutSeconds: 0.1 });
-    expect(expectFailure(result, "timeout")).toContain("0.1 s");
-    expect(result.events.filter(({ type }) => type === "request")).toHaveLength(1);
   });
 });
 

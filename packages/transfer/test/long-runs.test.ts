@@ -13,10 +13,10 @@ const holding = (bytes) => (path) => writeFileSync(path, bytes);
 /** Runs a job straight after hundreds of new files, as the quickest way through the engine needs. */
 async function afterManyNewFiles(origin, job) {
   const [url, scratch] = [origin.serve("/tiny", tiny), tempFolder()];
-  const downloader = createDownloader({ proxy: false, connectionsPerHost: 1 });
+  const downloader = createDownloader({ proxy: false, connectionsPerHost: 32 });
   for (let index = 0; index < 260; index++) downloader.add({ url, to: join(scratch, `${index}`) });
   await downloader.close();
-  const { outcome } = downloader.add(job);
+  const { outcome } = downloader.add({ ...job, connections: 1 });
   await downloader.close();
   return outcome;
 }

@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { cleanUp, gate, KiB, MiB, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
-import { createDownloader } from "@dl/transfer";
+import { cleanUp, gate, KiB, MiB, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
-import { expectFailure, expectFile, runAll, runOne } from "./hazards/support.js";
+import { expectFailure, expectFile, now, runAll, runOne, simulateDownloader, waitFor } from "./simulation.js";
 
 afterEach(cleanUp);
 
@@ -13,7 +12,7 @@ const checksumOf = (file) => ({ algorithm: "sha256", hex: file.sha256() });
 
 describe("a large file", () => {
   test("starts with a plain GET, and is shared among the host's connections and no more", async () => {
-    const origin = await startOrigin(capped(2 * MiB));
+    const origin = await simulateOrigin(capped(2 * MiB));
     const file = testFile(8 * MiB);
     await expectFile(await runOne(origin.serve("/a.bin", file), { connectionsPerHost: 5 }), file);
     expect(origin.requests[0]).toMatchObject({ method: "GET", range: undefined });
@@ -22,7 +21,7 @@ describe("a large file", () => {
   });
 
   test("is not split without a validator, unless it has a checksum", async () => {
-    const origin = await startOrigin(capped(8 * MiB));
+    const origin = await simulateOrigin(capped(8 * MiB));
     const file = testFile(4 * MiB);
     const url = origin.serve("/a.bin", file, { headers: { etag: undefined, "last-modified": undefined } });
     await expectFile(await runOne(url), file);
@@ -33,28 +32,29 @@ describe("a large file", () => {
 
   test("is not split while our own rate limit is the brake, and is when it is not", async () => {
     const file = testFile(3 * MiB);
-    const fast = await startOrigin();
-    // So low that the very first bytes meet it, however late the next ones come.
-    const downloader = createDownloader({ proxy: false, rate: 100 * KiB });
+    const fast = await simulateOrigin();
+    const downloader = simulateDownloader({ rate: 100 * KiB });
     const braked = downloader.add({ url: fast.serve("/a.bin", file), to: join(tempFolder(), "a.bin") });
     await waitFor(() => braked.progress().bytes > 140 * KiB);
     expect(fast.requests).toHaveLength(1);
     downloader.setLimits({ rate: 0 });
     await downloader.close();
     expect(await braked.outcome).toMatchObject({ sha256: file.sha256() });
-    const slow = await startOrigin(capped(MiB));
+    const slow = await simulateOrigin(capped(MiB));
     await expectFile(await runOne(slow.serve("/a.bin", file), { rate: 100 * MiB }), file);
     expect(pieces(slow).length).toBeGreaterThan(0);
   });
 
   test("does not wait for a connection that crawls", async () => {
-    const origin = await startOrigin({ connection: (index) => ({ bytesPerSecond: index < 2 ? 2 * KiB : 4 * MiB }) });
+    const origin = await simulateOrigin({ connection: (index) => ({ bytesPerSecond: index < 2 ? 2 * KiB : 4 * MiB }) });
     const file = testFile(8 * MiB);
+    const startMs = now();
     await expectFile(await runOne(origin.serve("/a.bin", file)), file);
+    expect(now() - startMs).toBeLessThan(2000);
   });
 
   test("is fetched again on one stream, once, when its pieces fail the checksum", async () => {
-    const origin = await startOrigin(capped(8 * MiB));
+    const origin = await simulateOrigin(capped(8 * MiB));
     const url = origin.serve("/a.bin", testFile(4 * MiB));
     const result = await runOne({ url, checksum: checksumOf(testFile("something else")) });
     expect(expectFailure(result, "integrity")).toMatch(/checksum does not match/);
@@ -64,9 +64,9 @@ describe("a large file", () => {
   });
 
   test("gives a connection back to a file that comes to wait behind it", async () => {
-    const origin = await startOrigin(capped(64 * KiB));
+    const origin = await simulateOrigin(capped(64 * KiB));
     const folder = tempFolder();
-    const downloader = createDownloader({ connectionsPerHost: 2 });
+    const downloader = simulateDownloader({ connectionsPerHost: 2 });
     const large = downloader.add({ url: origin.serve("/large", testFile(64 * MiB)), to: join(folder, "large") });
     await waitFor(() => large.progress().ranges.length === 2);
     const small = downloader.add({ url: origin.serve("/small", testFile(KiB)), to: join(folder, "small") });
@@ -78,17 +78,17 @@ describe("a large file", () => {
 });
 
 test("a file under 2 MiB is not split", async () => {
-  const origin = await startOrigin(capped(8 * MiB));
+  const origin = await simulateOrigin(capped(8 * MiB));
   const file = testFile(2 * MiB - 1);
-  await expectFile(await runOne(origin.serve("/a.bin", file), { retries: 0 }), file);
+  await expectFile(await runOne(origin.serve("/a.bin", file)), file);
   expect(origin.requests).toHaveLength(1);
 });
 
 test("waiting files get connections before any file is split", async () => {
-  const origin = await startOrigin(capped(8 * MiB));
+  const origin = await simulateOrigin(capped(8 * MiB));
   const file = testFile(3 * MiB);
   const urls = [0, 1, 2, 3].map((index) => origin.serve(`/${index}`, file));
-  for (const result of await runAll(urls, { connectionsPerHost: 2, retries: 0 })) await expectFile(result, file);
+  for (const result of await runAll(urls, { connectionsPerHost: 2 })) await expectFile(result, file);
   expect(origin.requests.slice(0, 4).map((request) => request.range)).toEqual(Array(4).fill(undefined));
 });
 
@@ -97,13 +97,14 @@ describe.each([
   ["in its body", (exchange, file) => exchange.send(file, { stallAfterBytes: 20 * KiB })],
 ])("a small file that goes silent %s", (_, goSilent) => {
   const file = testFile(64 * KiB);
-  const patient = { connectionsPerHost: 2, timeoutSeconds: 600, stallSeconds: 600 };
 
   async function among20Others(handler) {
-    const origin = await startOrigin({ fallback: (exchange) => exchange.send(file) });
+    const origin = await simulateOrigin({ fallback: (exchange) => exchange.send(file) });
     origin.route("/5", handler);
     const urls = Array.from({ length: 21 }, (_, index) => origin.url(`/${index}`));
-    for (const result of await runAll(urls, patient)) await expectFile(result, file);
+    const startMs = now();
+    for (const result of await runAll(urls, { connectionsPerHost: 2 })) await expectFile(result, file);
+    expect(now() - startMs).toBeLessThan(5000);
     expect(origin.connections.peak).toBe(2);
   }
 
@@ -114,7 +115,7 @@ describe.each([
 
 test.each([0, 20 * KiB])("a link that works once survives a long silence after %i bytes", async (afterBytes) => {
   const file = testFile(64 * KiB);
-  const origin = await startOrigin();
+  const origin = await simulateOrigin();
   const refused = gate();
   const once = origin.route("/once", async (exchange) => {
     if (exchange.index > 0) return exchange.response.on("close", refused.open) && exchange.reply(403);
@@ -129,7 +130,7 @@ describe("mirrors", () => {
   const withOwnEtag = { headers: { etag: '"mirror"' } };
 
   test("share a file under a checksum, whatever their validators", async () => {
-    const [first, second] = await Promise.all([startOrigin(capped(2 * MiB)), startOrigin(capped(2 * MiB))]);
+    const [first, second] = await Promise.all([simulateOrigin(capped(2 * MiB)), simulateOrigin(capped(2 * MiB))]);
     const job = { url: first.serve("/a", file), mirrors: [second.serve("/a", file, withOwnEtag)] };
     await expectFile(await runOne({ ...job, checksum: checksumOf(file) }, { connectionsPerHost: 2 }), file);
     expect(second.sentBytes).toBeGreaterThan(MiB / 2);
@@ -137,7 +138,7 @@ describe("mirrors", () => {
   });
 
   test("are only fallbacks from byte 0 without one", async () => {
-    const [first, second] = await Promise.all([startOrigin(), startOrigin()]);
+    const [first, second] = await Promise.all([simulateOrigin(), simulateOrigin()]);
     const url = first.route("/a", (exchange) =>
       exchange.index === 0
         ? exchange.send(testFile(6 * MiB, { seed: 99 }), { dropAfterBytes: 2 * MiB })
@@ -151,7 +152,7 @@ describe("mirrors", () => {
     ["other bytes", testFile(6 * MiB, { seed: 99 })],
     ["another size", testFile(5 * MiB, { seed: 99 })],
   ])("never spoil the file when one has %s, first or not", async (_, stale) => {
-    const [good, bad] = await Promise.all([startOrigin(capped(16 * MiB)), startOrigin(capped(16 * MiB))]);
+    const [good, bad] = await Promise.all([simulateOrigin(capped(16 * MiB)), simulateOrigin(capped(16 * MiB))]);
     const urls = [good.serve("/a", file), bad.serve("/a", stale)];
     for (const [url, mirror] of [urls, urls.toReversed()]) {
       await expectFile(await runOne({ url, mirrors: [mirror], checksum: checksumOf(file) }), file);
@@ -159,7 +160,7 @@ describe("mirrors", () => {
   });
 
   test("take over from one that goes silent", async () => {
-    const [first, second] = await Promise.all([startOrigin(), startOrigin()]);
+    const [first, second] = await Promise.all([simulateOrigin(), simulateOrigin()]);
     const url = first.serve("/a", file, { hold: { afterBytes: 64 * KiB, until: gate().opened } });
     await expectFile(await runOne({ url, mirrors: [second.serve("/a", file)], checksum: checksumOf(file) }), file);
   });
@@ -182,7 +183,7 @@ test("any mix of drops, resets, short ranges and speeds gives the right file wit
     chunked: fc.boolean(),
   });
   const arrivesWhole = fc.asyncProperty(scenario, async ({ size, connections, shapes, ...quirks }) => {
-    const origin = await startOrigin({ connection: (index) => shapes[index % shapes.length] });
+    const origin = await simulateOrigin({ connection: (index) => shapes[index % shapes.length] });
     const file = testFile(size);
     await expectFile(await runOne(origin.serve("/a", file, quirks), { connectionsPerHost: connections }), file);
     expect(origin.connections.peak).toBeLessThanOrEqual(connections);
@@ -193,4 +194,20 @@ test("any mix of drops, resets, short ranges and speeds gives the right file wit
     numRuns: Number(process.env.RUNS ?? 25),
     endOnFailure: true,
   });
+});
+
+test("no piece starts more than 256 MiB past the bytes that have come", async () => {
+  const origin = await simulateOrigin({ connection: () => ({ bytesPerSecond: 4 * MiB }) });
+  const [file, folder] = [testFile(700 * MiB), tempFolder()];
+  const gaps = [];
+  const onEvent = ({ type, start, transfer }) =>
+    type === "split" && gaps.push(start - (transfer.progress().ranges.at(-1)?.[1] ?? 0));
+  const downloader = simulateDownloader({ connectionsPerHost: 8, onEvent });
+  // After a slow file, pieces are no longer kept short for the hash's sake.
+  await downloader.add({ url: origin.serve("/first", testFile(1100 * KiB)), to: join(folder, "first") }).outcome;
+  const transfer = downloader.add({ url: origin.serve("/a", file), to: join(folder, "a"), resume: false });
+  await waitFor(() => gaps.length >= 7);
+  transfer.cancel();
+  await downloader.close();
+  expect(Math.max(...gaps)).toBeLessThan(256 * MiB);
 });

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
-import { cleanUp, KiB, MiB, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
-import { createDownloader } from "@dl/transfer";
+import { cleanUp, KiB, MiB, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import { Reachability } from "../../src/budget/reachability.js";
+import { simulateDownloader, sleep, waitFor } from "../simulation.js";
 
 afterEach(cleanUp);
 
@@ -12,12 +12,12 @@ describe.each([
   ["with every byte received", 200 * KiB, 200 * KiB],
 ])("a stream that nobody reads, %s,", (_, size, heldBytes) => {
   async function blocked() {
-    const origin = await startOrigin();
+    const origin = await simulateOrigin();
     const stream = new PassThrough();
-    const transfer = createDownloader({ proxy: false }).add({ url: origin.serve("/a", testFile(size)), to: stream });
+    const transfer = simulateDownloader().add({ url: origin.serve("/a", testFile(size)), to: stream });
     await waitFor(() => stream.writableLength > MiB || transfer.progress().bytes === size);
     expect(transfer.progress().bytes).toBeGreaterThanOrEqual(heldBytes);
-    await new Promise((resolve) => setTimeout(resolve, 50));
+    await sleep(50);
     return { stream, transfer };
   }
 
@@ -35,14 +35,14 @@ describe.each([
 });
 
 test("a URL that stays silent is asked less and less often, although its host answers the redirect to it", async () => {
-  const origin = await startOrigin();
+  const origin = await simulateOrigin();
   const target = origin.route("/b", (exchange) =>
     exchange.index === 0 ? exchange.send(testFile(MiB), { dropAfterBytes: KiB }) : exchange.request.socket.destroy(),
   );
   const url = origin.route("/a", (exchange) => exchange.redirect(target));
   const delays = [];
   const onEvent = ({ type, delayMs, transfer }) => type === "retry" && delays.push(delayMs) === 4 && transfer.cancel();
-  await createDownloader({ proxy: false, onEvent }).add({ url, to: join(tempFolder(), "a") }).outcome;
+  await simulateDownloader({ onEvent }).add({ url, to: join(tempFolder(), "a") }).outcome;
   expect(delays[2]).toBeGreaterThanOrEqual(250);
   expect(delays[3]).toBeGreaterThan(delays[2]);
 });
@@ -53,7 +53,7 @@ test("a host's silence of long ago does not count towards the next outage", () =
 });
 
 test("a pipeline whose files are all cancelled gives up its connection", async () => {
-  const origin = await startOrigin();
+  const origin = await simulateOrigin();
   let closed = false;
   const url = origin.route("/a", ({ request }) => {
     request.socket.on("close", () => {
@@ -61,7 +61,7 @@ test("a pipeline whose files are all cancelled gives up its connection", async (
     });
   });
   const controller = new AbortController();
-  const downloader = createDownloader({ proxy: false, pipeline: 4, connectionsPerHost: 1, signal: controller.signal });
+  const downloader = simulateDownloader({ pipeline: 4, connectionsPerHost: 1, signal: controller.signal });
   const folder = tempFolder();
   for (const name of "abcd") downloader.add({ url, to: join(folder, name) });
   await waitFor(() => origin.requests.length > 0);

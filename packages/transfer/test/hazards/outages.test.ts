@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { cleanUp, KiB, MiB, startOrigin, testFile, unusedPort, waitFor } from "@dl/test-origin";
+import { cleanUp, KiB, MiB, simulateOrigin, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
-import { expectFile, LARGE, runAll, runOne } from "./support.js";
+import { expectFailure, expectFile, LARGE, now, runAll, runOne, sleep, waitFor } from "../simulation.js";
 
 afterEach(cleanUp);
 
@@ -9,31 +8,31 @@ describe("lost connections", () => {
   test.each(["dropAfterBytes", "resetAfterBytes"])(
     "are resumed far more often than the retries (%s)",
     async (fault) => {
-      const origin = await startOrigin({ connection: () => ({ bytesPerSecond: 16 * MiB, [fault]: 400 * KiB }) });
+      const origin = await simulateOrigin({ connection: () => ({ bytesPerSecond: 16 * MiB, [fault]: 400 * KiB }) });
       const file = testFile(LARGE);
-      await expectFile(await runOne(origin.serve("/a.bin", file), { retries: 3, connectionsPerHost: 1 }), file);
+      await expectFile(await runOne(origin.serve("/a.bin", file), { connectionsPerHost: 1 }), file);
       expect(origin.requests.length).toBeGreaterThan(10);
     },
   );
 
   test("cost little more than the file when it is split", async () => {
-    const origin = await startOrigin({ connection: () => ({ bytesPerSecond: 4 * MiB, dropAfterBytes: 400 * KiB }) });
+    const origin = await simulateOrigin({ connection: () => ({ bytesPerSecond: 4 * MiB, dropAfterBytes: 400 * KiB }) });
     const file = testFile(LARGE);
-    await expectFile(await runOne(origin.serve("/a.bin", file), { retries: 2 }), file);
+    await expectFile(await runOne(origin.serve("/a.bin", file)), file);
     expect(origin.sentBytes).toBeLessThan(2 * LARGE);
   });
 
   test("are waited out through an outage that outlasts the retries", async () => {
-    const origin = await startOrigin({ port: await unusedPort() });
+    const origin = await simulateOrigin();
     const file = testFile(LARGE);
     const url = origin.serve("/a.bin", file, { stallAfterBytes: MiB });
     const small = testFile(KiB);
-    const running = runAll([url, origin.serve("/waiting.bin", small)], { retries: 1, connectionsPerHost: 1 });
+    const running = runAll([url, origin.serve("/waiting.bin", small)], { connectionsPerHost: 1 });
     await waitFor(() => origin.sentBytes === MiB);
     await sleep(100);
     await origin.stop();
     origin.serve("/a.bin", file);
-    await sleep(2000);
+    await sleep(100_000);
     await origin.restart();
     const [interrupted, waiting] = await running;
     await expectFile(interrupted, file);
@@ -49,10 +48,19 @@ describe("lost connections", () => {
       answered.add(exchange.connection);
       return exchange.send(file);
     };
-    const origin = await startOrigin({ fallback });
+    const origin = await simulateOrigin({ fallback });
     const urls = Array.from({ length: 20 }, (_, index) => origin.url(`/${index}`));
-    for (const result of await runAll(urls, { retries: 1 })) await expectFile(result, file);
+    for (const result of await runAll(urls)) await expectFile(result, file);
   });
+});
+
+test.each([
+  ["never answers", "timeout", 60, () => {}],
+  ["stays too slow", "stalled", 360, ({ send }) => send(testFile(KiB), { stallAfterBytes: 0 })],
+])("a server that %s fails the file as %s, after %i s", async (_, code, seconds, fallback) => {
+  const [origin, startMs] = [await simulateOrigin({ fallback }), now()];
+  expectFailure(await runOne(origin.url("/a")), code);
+  expect((now() - startMs) / 1000 / seconds).toBeCloseTo(1, 1);
 });
 
 describe("the end of a file", () => {
@@ -64,7 +72,7 @@ describe("the end of a file", () => {
     ["trickles", () => ({ bytesPerSecond: 2 * KiB })],
     ["never gets its headers", () => undefined],
   ])("is taken by another connection when its piece %s", async (_, quirksFor) => {
-    const origin = await startOrigin({ connection: () => ({ bytesPerSecond: 4 * MiB }) });
+    const origin = await simulateOrigin({ connection: () => ({ bytesPerSecond: 4 * MiB }) });
     const file = testFile(LARGE);
     let struck = false;
     const url = origin.route("/a.bin", (exchange) => {
@@ -73,8 +81,10 @@ describe("the end of a file", () => {
       const quirks = quirksFor(LARGE - exchange.range.start);
       return quirks && exchange.send(file, quirks);
     });
-    // With these limits, only the siblings' speed can show that the piece is stuck.
-    await expectFile(await runOne(url, { stallSeconds: 600, timeoutSeconds: 600 }), file);
+    const startMs = now();
+    await expectFile(await runOne(url), file);
+    // Long before any timeout: the siblings' speed shows that the piece is stuck.
+    expect(now() - startMs).toBeLessThan(3000);
     expect(struck).toBe(true);
   });
 });
@@ -84,7 +94,7 @@ describe("a server that refuses HEAD", () => {
     exchange.method === "HEAD" ? exchange.reply(status) : exchange.send(file, { bytesPerSecond: 8 * MiB });
 
   test.each([400, 403, 404, 405, 501])("with %i is re-checked by a GET that is abandoned", async (status) => {
-    const origin = await startOrigin();
+    const origin = await simulateOrigin();
     const file = testFile(LARGE);
     const job = { url: origin.route("/a.bin", refusingHead(status, file)), ifExists: "update" };
     const first = await runOne(job);
@@ -99,7 +109,7 @@ describe("a server that refuses HEAD", () => {
   });
 
   test("still replaces a file that has changed", async () => {
-    const origin = await startOrigin();
+    const origin = await simulateOrigin();
     const job = { url: origin.route("/a.bin", refusingHead(405, testFile(KiB))), ifExists: "update" };
     const { folder } = await runOne(job);
     const fresh = testFile(KiB, { lastModified: "Tue, 05 Mar 2024 09:30:00 GMT" });
@@ -109,7 +119,7 @@ describe("a server that refuses HEAD", () => {
 });
 
 test.each([401, 403, 404, 410])("a link that works once, and then gives %i, downloads", async (status) => {
-  const origin = await startOrigin();
+  const origin = await simulateOrigin();
   const file = testFile(LARGE);
   const url = origin.route("/a.bin", (exchange) =>
     exchange.index === 0 ? exchange.send(file, { bytesPerSecond: 16 * MiB }) : exchange.reply(status),

@@ -1,34 +1,32 @@
 import { once } from "node:events";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { cleanUp, gate, KiB, startOrigin, tempFolder, testFile } from "@dl/test-origin";
-import { createDownloader } from "@dl/transfer";
+import { cleanUp, gate, KiB, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
-import { expectFile, runAll } from "./support.js";
+import { expectFile, now, runAll, simulateDownloader, sleep } from "../simulation.js";
 
 afterEach(cleanUp);
 
 const file = testFile(10);
-const startServing = () => startOrigin({ fallback: ({ send }) => send(file) });
+const startServing = () => simulateOrigin({ fallback: ({ send }) => send(file) });
 
 test.each([
   ["never answers", () => {}],
   ["names a long wait", ({ reply }) => reply(429, { "retry-after": "500" })],
 ])("a redirect to a host that %s holds up no other file of the host that redirects", async (_, fallback) => {
-  const [stuck, healthy] = [await startOrigin({ fallback }), await startServing()];
-  const portal = await startOrigin({
+  const [stuck, healthy] = [await simulateOrigin({ fallback }), await startServing()];
+  const portal = await simulateOrigin({
     fallback: ({ path, redirect }) => redirect((path === "/last" ? healthy : stuck).url(path)),
   });
   const [stop, folder] = [new AbortController(), tempFolder()];
-  const downloader = createDownloader({
-    proxy: false,
+  const downloader = simulateDownloader({
     connectionsPerHost: 2,
-    timeoutSeconds: 500,
     signal: stop.signal,
   });
   const add = (name) => downloader.add({ url: portal.url(`/${name}`), to: join(folder, name) });
   for (const name of "abcde") add(name);
+  const startMs = now();
   const { status } = await add("last").outcome;
+  expect(now() - startMs).toBeLessThan(5000);
   stop.abort();
   await downloader.close();
   expect(status).toBe("downloaded");
@@ -36,21 +34,21 @@ test.each([
 
 test("links that work once may lead to a host that has a login and serves the files itself", async () => {
   const allRedirected = gate();
-  const store = await startOrigin({ fallback: ({ send }) => allRedirected.opened.then(() => send(file)) });
-  const portal = await startOrigin();
+  const store = await simulateOrigin({ fallback: ({ send }) => allRedirected.opened.then(() => send(file)) });
+  const portal = await simulateOrigin();
   const urls = ["/a", "/b", "/c"].map((path) =>
     portal.route(path, ({ index, redirect, reply }) => {
-      if (portal.requests.length === 3) setTimeout(allRedirected.open, 50);
+      if (portal.requests.length === 3) void sleep(50).then(allRedirected.open);
       return index === 0 ? redirect(store.url(path)) : reply(410);
     }),
   );
-  const options = { hostHeaders: { [store.host]: { authorization: "Bearer 1" } }, retries: 0 };
+  const options = { hostHeaders: { [store.host]: { authorization: "Bearer 1" } } };
   for (const result of await runAll(urls, options)) await expectFile(result, file);
 });
 
 test("a signed target that expires while it waits for a connection is resolved again", async () => {
   const [isTaken, hasExpired] = [gate(), gate()];
-  const [portal, store] = [await startOrigin(), await startServing()];
+  const [portal, store] = [await simulateOrigin(), await startServing()];
   store.route("/expired", ({ reply }) => reply(410));
   store.route("/slow", async ({ send }) => {
     isTaken.open();

@@ -1,16 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { cleanUp, KiB, MiB, startOrigin, testFile } from "@dl/test-origin";
-import { afterAll, describe, expect, test } from "vitest";
-import { expectFailure, expectFile, LARGE, runAll, runOne } from "./support.js";
+import { cleanUp, KiB, MiB, simulateOrigin, testFile } from "@dl/test-origin";
+import { afterEach, describe, expect, test } from "vitest";
+import { expectFailure, expectFile, LARGE, runAll, runOne, sleep } from "../simulation.js";
 
-afterAll(cleanUp);
+afterEach(cleanUp);
 
 const small = testFile(KiB);
 const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toUTCString();
 
 /** Refuses the first requests, and returns the result with the wait before the one that was served. */
 async function refuse(status, headers, { times = 1, ...options } = {}) {
-  const origin = await startOrigin();
+  const origin = await simulateOrigin();
   const url = origin.route("/a.bin", (exchange) =>
     exchange.index < times ? exchange.reply(status, headers(), "Later.") : exchange.send(small),
   );
@@ -18,7 +17,7 @@ async function refuse(status, headers, { times = 1, ...options } = {}) {
   return { ...result, origin, waitedMs: origin.requests.at(-1).atMs - origin.requests[0].atMs };
 }
 
-describe.concurrent("a busy server", () => {
+describe("a busy server", () => {
   test.each([408, 429, 500, 502, 503, 504, 520, 521, 522, 524])("is asked again after %i", async (status) => {
     await expectFile(await refuse(status, () => ({})), small);
   });
@@ -28,9 +27,9 @@ describe.concurrent("a busy server", () => {
     [503, "http_server"],
     [522, "http_server"],
   ])("that never stops answering %i fails as %s", async (status, code) => {
-    const result = await refuse(status, () => ({}), { times: Infinity, retries: 2 });
+    const result = await refuse(status, () => ({}), { times: Infinity });
     expect(expectFailure(result, code)).toContain(String(status));
-    expect(result.origin.requests).toHaveLength(3);
+    expect(result.origin.requests).toHaveLength(6);
   });
 
   test.each([
@@ -45,7 +44,7 @@ describe.concurrent("a busy server", () => {
   });
 
   test("does not use up the retries by naming a wait", async () => {
-    await expectFile(await refuse(429, () => ({ "retry-after": "1" }), { times: 2, retries: 1 }), small);
+    await expectFile(await refuse(429, () => ({ "retry-after": "1" }), { times: 10 }), small);
   });
 
   describe.each([inSeconds(-3600), "-5", "0", "soon", ""])("with Retry-After: %s", (value) => {
@@ -56,7 +55,7 @@ describe.concurrent("a busy server", () => {
     });
 
     test("is not hammered", async () => {
-      const result = await refuse(429, headers, { times: Infinity, retries: 2 });
+      const result = await refuse(429, headers, { times: Infinity });
       expectFailure(result, "rate_limited");
       expect(result.origin.requests.length).toBeLessThan(10);
     });
@@ -72,7 +71,7 @@ describe.concurrent("a busy server", () => {
 
   test("cools all of its own files, and none of another host's", async () => {
     const send = (exchange) => exchange.send(small);
-    const [busy, other] = await Promise.all([startOrigin({ fallback: send }), startOrigin({ fallback: send })]);
+    const [busy, other] = await Promise.all([simulateOrigin({ fallback: send }), simulateOrigin({ fallback: send })]);
     busy.route("/0", (exchange) =>
       exchange.index === 0 ? exchange.reply(429, { "retry-after": "3" }) : send(exchange),
     );
@@ -84,7 +83,7 @@ describe.concurrent("a busy server", () => {
   });
 });
 
-describe.concurrent.each([403, 429, 503])("a server that answers extra connections with %i", (status) => {
+describe.each([403, 429, 503])("a server that answers extra connections with %i", (status) => {
   async function startStrictOrigin(file, allowed, until) {
     const seen = { flowing: 0, refused: [] };
     const fallback = (exchange) => {
@@ -93,7 +92,7 @@ describe.concurrent.each([403, 429, 503])("a server that answers extra connectio
       exchange.response.on("close", () => seen.flowing--);
       return exchange.send(file, { bytesPerSecond: 12 * MiB, hold: { afterBytes: KiB, until } });
     };
-    return { origin: await startOrigin({ fallback }), seen };
+    return { origin: await simulateOrigin({ fallback }), seen };
   }
 
   test.each([1, 2])("beyond %i still delivers, and its limit is remembered", async (allowed) => {
@@ -107,7 +106,7 @@ describe.concurrent.each([403, 429, 503])("a server that answers extra connectio
 
   test("fails none of the files that were started together, however long they wait", async () => {
     const file = testFile(100 * KiB);
-    const { origin } = await startStrictOrigin(file, 2, sleep(3000));
+    const { origin } = await startStrictOrigin(file, 2, sleep(20_000));
     const urls = [0, 1, 2, 3, 4, 5].map((index) => origin.url(`/${index}`));
     for (const result of await runAll(urls, { connectionsPerHost: 6 })) await expectFile(result, file);
   });
