@@ -18,6 +18,8 @@ export interface Job {
   checksums?: boolean;
   /** Requests in flight on each connection, for whoever can pipeline or multiplex them. */
   pipeline?: number;
+  /** For ours, in place of the default. */
+  threads?: number;
   /** For a crowd of hosts, some of which never deliver. Every client is then expected to end with a failure. */
   crowd?: { deadUrls: string[]; maxConnections: number; timeoutSeconds: number };
   /** The path of the CA that signed the server. */

@@ -18,7 +18,7 @@ function programOf({ name }: Contender): string {
 export function lineUp(settings: Settings, { withLibraries = false } = {}): Contender[] {
   return [...OURS, ...PEERS].filter((contender) => {
     if (!settings.wantsClient(programOf(contender))) return false;
-    if (contender.kind === "library") return withLibraries && installLibrary(contender.name);
+    if (contender.kind === "library") return withLibraries && !settings.isBrief && installLibrary(contender.name);
     return contender.kind === "ours" || findProgram(programOf(contender)) !== undefined;
   });
 }

@@ -4,10 +4,11 @@ import { aria2List, type Contender, hostCount, type Job, listedItems, type Works
 import { app, clientScript } from "./places.js";
 
 // Ours run on their defaults, apart from what the job names.
-function transferFlags({ connections, pipeline, ca, crowd }: Job): string[] {
+function transferFlags({ connections, pipeline, threads, ca, crowd }: Job): string[] {
   return [
     `--per-host-concurrency=${connections}`,
     ...(pipeline ? [`--pipeline=${pipeline}`] : []),
+    ...(threads ? [`--threads=${threads}`] : []),
     ...(crowd ? [`--max-connections=${crowd.maxConnections}`, `--timeout=${crowd.timeoutSeconds}`] : []),
     ...(ca ? [`--cacert=${ca}`] : []),
   ];

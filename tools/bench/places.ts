@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 /** Where this code runs from once bundled. It is on the project's disk, and ignored by git. */
 export const CACHE = import.meta.dirname;
-const ROOT = join(CACHE, "../../..");
+export const ROOT = join(CACHE, "../../..");
 export const TMPFS = existsSync("/dev/shm") ? "/dev/shm" : tmpdir();
 
 export type App = "dropdeck" | "downloadpilot";

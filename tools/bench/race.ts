@@ -1,7 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { runProcess } from "@dl/test-origin";
+import { startProcess } from "@dl/test-origin";
+import { watchThreads } from "./busiest-thread.js";
 import { type Contender, hasArrived, type Job, type Workspace } from "./job.js";
+import type { Time } from "./results.js";
 import { median } from "./statistics.js";
 import { inWorkspace, isolatedEnvironment } from "./workspace.js";
 
@@ -17,19 +19,23 @@ export interface RaceOptions {
   limitSeconds: number;
   /** Where the files go. Default tmpfs. */
   parent?: string;
+  watchesThreads?: boolean;
 }
 
-/** A time, or why there is none. */
-export interface Result {
+export interface Result extends Time {
   contender: Contender;
-  seconds?: number;
   /** In a crowd, when the last healthy file was written. */
   lastFileSeconds?: number;
-  fault?: string;
+}
+
+export function timesOf(results: Result[]): Record<string, Time> {
+  return Object.fromEntries(
+    results.map(({ contender, seconds, fault, threadSeconds }) => [contender.name, { seconds, fault, threadSeconds }]),
+  );
 }
 
 /** A peer that takes this many times as long as another in the first round is not run again. */
-export const HOPELESS_FACTOR = 2;
+const HOPELESS_FACTOR = 2;
 
 /** Runs everyone in turn, round after round, so that a change in the machine's load falls on all alike. */
 export async function race(
@@ -63,11 +69,17 @@ function summarise(contender: Contender, results: Result[]): Result {
   const times = results.flatMap(({ seconds }) => seconds ?? []);
   const failed = results.find(({ fault }) => fault);
   if (failed && (contender.kind === "ours" || times.length === 0)) return failed;
-  const lastFiles = results.flatMap(({ lastFileSeconds }) => lastFileSeconds ?? []);
-  return { contender, seconds: median(times), lastFileSeconds: lastFiles.length > 0 ? median(lastFiles) : undefined };
+  const medianOf = (measure: "lastFileSeconds" | "threadSeconds"): number | undefined =>
+    median(results.flatMap((result) => result[measure] ?? [])) || undefined;
+  return {
+    contender,
+    seconds: median(times),
+    lastFileSeconds: medianOf("lastFileSeconds"),
+    threadSeconds: medianOf("threadSeconds"),
+  };
 }
 
-export function bestPeer(results: Result[]): Result | undefined {
+function bestPeer(results: Result[]): Result | undefined {
   const finished = results.filter(({ contender, seconds }) => contender.kind === "peer" && seconds !== undefined);
   return finished.toSorted((a, b) => Number(a.seconds) - Number(b.seconds))[0];
 }
@@ -80,7 +92,7 @@ async function heat(
 ): Promise<Result | undefined> {
   const { job } = course;
   const commands = contender.commands(job, workspace);
-  const timeAll = (): Promise<Omit<Result, "contender">> => time(commands ?? [], job, workspace, options.limitSeconds);
+  const timeAll = (): Promise<Omit<Result, "contender">> => time(commands ?? [], job, workspace, options);
   if (job.update) await timeAll();
   const startedAt = Date.now();
   const timed = await timeAll();
@@ -95,7 +107,7 @@ async function heat(
   const writtenAt = job.crowd && job.items.map(({ name }) => statSync(join(workspace.out, name)).ctimeMs);
   return {
     contender,
-    seconds: timed.seconds,
+    ...timed,
     lastFileSeconds: writtenAt && (Math.max(...writtenAt) - startedAt) / 1000,
   };
 }
@@ -104,14 +116,17 @@ async function time(
   commands: string[][],
   job: Job,
   { scratch }: Workspace,
-  limitSeconds: number,
+  { limitSeconds, watchesThreads }: RaceOptions,
 ): Promise<Omit<Result, "contender">> {
-  let seconds = 0;
+  let [seconds, threadSeconds] = [0, 0];
   for (const command of commands) {
     // Extra roots slow the start of every Node process, and only a library that takes no CA option needs them.
     const needsRoots = /(raycast|ipull|helper)\.cjs$/.test(command[1] ?? "");
     const env = { ...isolatedEnvironment(scratch), NODE_EXTRA_CA_CERTS: needsRoots ? job.ca : undefined };
-    const result = await runProcess(command, { cwd: scratch, env, timeoutMs: Math.round(limitSeconds * 1000) });
+    const running = startProcess(command, { cwd: scratch, env, timeoutMs: Math.round(limitSeconds * 1000) });
+    const busiestThread = watchesThreads ? watchThreads(running.child.pid) : undefined;
+    const result = await running.result;
+    threadSeconds += busiestThread?.() ?? 0;
     if (result.signal === "SIGKILL") return { fault: `over ${limitSeconds} s` };
     if (result.code !== 0 && !job.crowd) {
       console.error(result.stderr.slice(-500).trimEnd());
@@ -119,5 +134,5 @@ async function time(
     }
     seconds += result.seconds;
   }
-  return { seconds };
+  return { seconds, threadSeconds: threadSeconds || undefined };
 }

@@ -1,13 +1,8 @@
-import { OURS } from "./ours.js";
-import { PEERS } from "./peers.js";
-import { bestPeer, type Result } from "./race.js";
+import type { Figure, Race, Row, Time } from "./results.js";
 
-export interface Standing {
-  name: string;
-  results: Result[];
-  /** What the simulated network alone needs. */
-  floorSeconds?: number;
-}
+/** The slower of these is the time that we claim. */
+export const COMMANDS = ["dropdeck", "downloadpilot"];
+const OURS = [...COMMANDS, "raycast", "@dl/transfer"];
 
 export function table(header: string[], rows: string[][]): string {
   return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
@@ -17,36 +12,35 @@ export function counted(count: number): string {
   return count.toLocaleString("en");
 }
 
-export function times(ratio: number | undefined): string {
-  return ratio === undefined ? "" : `${ratio.toFixed(2)}x`;
+export function times(ratio: number): string {
+  return `${ratio.toFixed(2)}x`;
 }
 
-/** The slower of the two CLIs, which is the time that we claim. Infinite if either failed. */
-export function ourSeconds(results: Result[]): number | undefined {
-  const clis = results.filter(({ contender }) => ["dropdeck", "downloadpilot"].includes(contender.name));
-  return clis.length > 0 ? Math.max(...clis.map(({ seconds }) => seconds ?? Infinity)) : undefined;
+export const isRace = (row: Row): row is Race => "times" in row;
+export const isFigure = (row: Row): row is Figure => "result" in row;
+
+export function haveWeFailed(row: Row): boolean {
+  return isRace(row) && OURS.some((name) => row.times[name]?.fault);
 }
 
-/** The best peer's time over ours. */
-export function lead(results: Result[]): number | undefined {
-  const [theirs, ours] = [bestPeer(results)?.seconds, ourSeconds(results)];
-  return theirs && ours ? theirs / ours : undefined;
+/** Our slower command beside the best peer, by one measure. Undefined unless both have it. */
+export function standing(
+  race: Race,
+  measure: "seconds" | "threadSeconds" = "seconds",
+): { ours: number; peer: string; theirs: number; lead: number } | undefined {
+  const measured = Object.entries(race.times).map(([name, time]) => ({ name, value: time[measure] ?? Infinity }));
+  const ours = Math.max(...measured.filter(({ name }) => COMMANDS.includes(name)).map(({ value }) => value));
+  const [best] = measured.filter(({ name }) => !OURS.includes(name)).sort((a, b) => a.value - b.value);
+  if (!best || !Number.isFinite(ours + best.value)) return undefined;
+  return { ours, peer: best.name, theirs: best.value, lead: best.value / ours };
 }
 
-/** Seconds by case and contender, with the quickest in bold. A fault of ours makes the benchmark exit with 1. */
-export function standingsTable(standings: Standing[]): string {
-  const everyone = standings.flatMap(({ results }) => results);
-  if (everyone.some(({ contender, fault }) => contender.kind === "ours" && fault)) process.exitCode = 1;
-  const present = new Set(everyone.map(({ contender }) => contender));
-  const names = [...OURS, ...PEERS].filter((contender) => present.has(contender)).map(({ name }) => name);
-  const hasFloors = standings.some(({ floorSeconds }) => floorSeconds);
-  const rows = standings.map(({ name, results, floorSeconds }) => {
-    const quickest = Math.min(...results.map(({ seconds }) => seconds ?? Infinity));
-    const cells = names.map((column) => {
-      const { seconds, fault = "" } = results.find(({ contender }) => contender.name === column) ?? {};
-      return seconds === quickest ? `**${seconds.toFixed(2)}**` : (seconds?.toFixed(2) ?? fault);
-    });
-    return [name, ...(hasFloors ? [floorSeconds?.toFixed(2) ?? ""] : []), ...cells, times(lead(results))];
-  });
-  return table(["Case", ...(hasFloors ? ["Floor"] : []), ...names, "Lead"], rows);
+/** One line with every client's result. */
+export function describeRow(row: Row): string {
+  if (isFigure(row)) return `${row.about}: ${row.result}`;
+  const cell = ({ seconds, fault, threadSeconds }: Time): string =>
+    fault ?? `${seconds?.toFixed(2)} s${threadSeconds ? ` (busiest thread ${threadSeconds.toFixed(2)})` : ""}`;
+  const cells = Object.entries(row.times).map(([name, time]) => `${name} ${cell(time)}`);
+  const lead = standing(row)?.lead;
+  return `${row.name}: ${cells.join(", ")}${lead ? `; lead ${times(lead)}` : ""}`;
 }

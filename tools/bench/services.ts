@@ -4,11 +4,11 @@ import type { Workspace } from "./job.js";
 import { app } from "./places.js";
 import { type StartService, startHub, startS3, startWebFolder } from "./stand-ins.mjs";
 
-export type SyncCommand = (server: string, connections: number, workspace: Workspace) => string[];
+export type SyncCommand = (server: string, connections: number | undefined, workspace: Workspace) => string[];
 
 export interface Service {
   start: StartService;
-  /** By the name of the program. The first after ours is the service's usual tool. */
+  /** By the name of the program. */
   clients: Record<string, SyncCommand>;
 }
 
@@ -22,7 +22,7 @@ function ours(addressAt: (server: string) => string): Record<string, SyncCommand
     addressAt(server),
     `--endpoint=${server}`,
     `--out=${out}`,
-    `--per-host-concurrency=${connections}`,
+    ...(connections ? [`--per-host-concurrency=${connections}`] : []),
   ];
   return {
     dropdeck: (...args) => [...app("dropdeck"), "fetch", ...flags(...args), "--apply", "--quiet"],
@@ -30,7 +30,7 @@ function ours(addressAt: (server: string) => string): Record<string, SyncCommand
   };
 }
 
-function rclone(remote: string, connections: number, { out }: Workspace, flags: string): string[] {
+function rclone(remote: string, connections: number | undefined, { out }: Workspace, flags: string): string[] {
   const budget = `--transfers=${connections} --checkers=${connections} --multi-thread-cutoff=4M --multi-thread-streams=${connections}`;
   return ["rclone", "copy", remote, out, ...words(`--quiet --config= ${budget} ${flags}`)];
 }

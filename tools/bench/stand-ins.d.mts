@@ -1,8 +1,8 @@
-import type { Origin, OriginOptions, TestFile } from "@dl/test-origin";
+import type { Exchange, Origin, OriginOptions, TestFile } from "@dl/test-origin";
 
 export type StartService = (
   files: Map<string, TestFile>,
-  options: OriginOptions & { lfsBytes?: number; around?: (answer: () => unknown) => unknown },
+  options: OriginOptions & { lfsBytes?: number; around?: (answer: () => unknown, exchange: Exchange) => unknown },
 ) => Promise<Origin & { store?: Origin }>;
 
 export const startHub: StartService;

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ProcessResult, runProcess, waitFor } from "@dl/test-origin";
 import { clientScript } from "./places.js";
-import { isolatedEnvironment } from "./workspace.js";
+import { inWorkspace, isolatedEnvironment } from "./workspace.js";
 
-/** One line of a table of costs: what was measured, and the result with its unit. */
-export type Figure = [what: string, result: string];
+/** What was measured, and the result with its unit. */
+export type Figure = [about: string, result: string];
 
 export interface Usage {
   seconds: number;
@@ -13,9 +13,14 @@ export interface Usage {
   peakMiB: number;
 }
 
-/** Runs a command that has to succeed. */
+/** Runs a command that has to succeed, in an empty home folder unless `env` gives one. */
 export async function succeed(command: string[], env: Record<string, string | undefined> = {}): Promise<ProcessResult> {
-  const result = await runProcess(command, { env: { NODE_EXTRA_CA_CERTS: undefined, ...env }, timeoutMs: 600_000 });
+  const result = await inWorkspace(({ scratch }) =>
+    runProcess(command, {
+      env: { ...isolatedEnvironment(scratch), NODE_EXTRA_CA_CERTS: undefined, ...env },
+      timeoutMs: 600_000,
+    }),
+  );
   if (result.code === 0) return result;
   throw new Error(`${command.join(" ")} ended with ${result.code ?? result.signal}: ${result.stderr.slice(-500)}`);
 }

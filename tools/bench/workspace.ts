@@ -33,12 +33,14 @@ export async function inWorkspace<T>(use: (workspace: Workspace) => Promise<T>, 
   }
 }
 
-/** Keeps a client from the user's settings and tokens, and from any service but the one that it is given. */
+/** Keeps a client from the user's settings and tokens, from a cache that could spare it a download, and from any service but the one that it is given. */
 export function isolatedEnvironment(scratch: string): Record<string, string | undefined> {
-  const personal = Object.keys(process.env).filter((name) => /^(AWS|HF|XDG|RCLONE)_/.test(name));
+  const personal = Object.keys(process.env).filter((name) => /^(AWS|HF|XDG|RCLONE|DROPDECK|DOWNLOADPILOT)_/.test(name));
   return {
     ...Object.fromEntries(personal.map((name) => [name, undefined])),
     HOME: scratch,
+    XDG_CACHE_HOME: join(scratch, "cache"),
+    LOCALAPPDATA: join(scratch, "cache"),
     AWS_EC2_METADATA_DISABLED: "true",
     HF_HUB_DISABLE_TELEMETRY: "1",
     HF_HUB_DISABLE_UPDATE_CHECK: "1",

@@ -20,7 +20,10 @@ const serveOr404 = (exchange, file, quirks) => (file ? exchange.send(file, quirk
 function start({ around = (answer) => answer(), ...options }, handle) {
   const fallback = (exchange) => {
     const query = Object.fromEntries(new URLSearchParams(exchange.target.slice(exchange.path.length)));
-    return around(() => handle(exchange, decodeURIComponent(exchange.path), query, `http://${exchange.headers.host}`));
+    return around(
+      () => handle(exchange, decodeURIComponent(exchange.path), query, `http://${exchange.headers.host}`),
+      exchange,
+    );
   };
   return startOrigin({ ...options, fallback });
 }

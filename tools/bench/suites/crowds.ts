@@ -1,11 +1,10 @@
-import { cleanUp, KiB, makeCertificates, startOrigin } from "@dl/test-origin";
+import { KiB, makeCertificates, startOrigin } from "@dl/test-origin";
 import { startCdn } from "../cdn.js";
 import { filesOf, type Item, itemsAt, repeat } from "../job.js";
 import { lineUp } from "../lineup.js";
-import { type Course, race } from "../race.js";
-import { type Standing, standingsTable } from "../report.js";
+import { type Course, race, timesOf } from "../race.js";
 import type { Settings } from "../settings.js";
-import { eachCase, type Suite } from "../suite.js";
+import { casesFrom, type Suite } from "../suite.js";
 
 const CDN = { roundTripMs: 30, thinkMs: 25, connections: 3, pipeline: 24 };
 const WEB = { hosts: 240, filesEach: 6, roundTripMs: 50, connections: 2, maxConnections: 96, timeoutSeconds: 4 };
@@ -62,26 +61,21 @@ const web: SetUp =
     };
   };
 
-const CASES: Record<string, SetUp> = { "cdn-http2": cdn(3600, true), "cdn-http1": cdn(240, false), web };
+const CASES: Record<string, [about: string, SetUp]> = {
+  "cdn-http2": [`3,600 files of 12 KiB over HTTP/2, \`--pipeline ${CDN.pipeline}\``, cdn(3600, true)],
+  "cdn-http1": ["240 such files without HTTP/2", cdn(240, false)],
+  web: [`${WEB.filesEach} files on each of ${WEB.hosts} hosts, a sixth of them dead`, web],
+};
 
 export const crowds: Suite = {
-  title: "Small files from far away",
-  cases: Object.keys(CASES),
   needs: ["openssl"],
-  async run(chosen, settings) {
-    const standings = await eachCase(CASES, chosen, async (setUp, name): Promise<Standing[]> => {
-      const results = await race(lineUp(settings), setUp(settings), { runs: settings.runs, limitSeconds: 20 });
-      await cleanUp();
-      if (!results.some(({ lastFileSeconds }) => lastFileSeconds)) return [{ name, results }];
-      const arrivals = results.map((result) => ({ ...result, seconds: result.lastFileSeconds }));
-      return [
-        { name: `${name}, last file`, results: arrivals },
-        { name: `${name}, exit`, results },
-      ];
-    });
+  cases: casesFrom(CASES, async ([about, setUp], name, settings) => {
+    const results = await race(lineUp(settings), setUp(settings), { runs: settings.runs, limitSeconds: 20 });
+    if (!results.some(({ lastFileSeconds }) => lastFileSeconds)) return [{ name, about, times: timesOf(results) }];
+    const arrivals = results.map((result) => ({ ...result, seconds: result.lastFileSeconds }));
     return [
-      `Seconds. \`cdn-http2\` is 3,600 files of 12 KiB from a TLS host ${CDN.roundTripMs} ms away that takes ${CDN.thinkMs} ms over each, on ${CDN.connections} connections with up to ${CDN.pipeline} requests in flight on each (\`--pipeline\`, for ours). \`cdn-http1\` is 240 such files from a host with no HTTP/2, which works on a connection's requests in turn. \`web\` is ${WEB.filesEach} files of 20 KiB on each of ${WEB.hosts} hosts ${WEB.roundTripMs} ms away, of which a sixth are silent, closed or always busy, on ${WEB.maxConnections} connections with a timeout of ${WEB.timeoutSeconds} s. There the peers are told not to retry, and aria2 is let off the limit of ${WEB.connections} connections to a host.`,
-      standingsTable(standings.flat()),
-    ].join("\n\n");
-  },
+      { name: `${name}, last file`, about, times: timesOf(arrivals) },
+      { name: `${name}, exit`, about: "Ours retry, and the peers do not", times: timesOf(results) },
+    ];
+  }),
 };

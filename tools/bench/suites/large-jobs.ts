@@ -32,7 +32,7 @@ export function list({ scale, seed }: Settings): Promise<Figure[]> {
     const [long, whole] = [scale(1_000_000), scale(200_000)];
     const command = commandFor(long);
     const startedAt = performance.now();
-    const running = startProcess(command);
+    const running = startProcess(command, { env: isolatedEnvironment(scratch) });
     await Promise.race([asked.opened, running.result]);
     const firstRequest = (performance.now() - startedAt) / 1000;
     running.child.kill("SIGINT");

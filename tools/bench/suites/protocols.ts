@@ -1,4 +1,4 @@
-import { cleanUp, findProgram, KiB, MiB, type TestFile, tempFolder, writeInto } from "@dl/test-origin";
+import { findProgram, KiB, MiB, type TestFile, tempFolder, writeInto } from "@dl/test-origin";
 import {
   ARIA2_ON_LOOPBACK,
   makeTorrent,
@@ -9,10 +9,11 @@ import { startVsftpd } from "../../../packages/transfer/test/ftp/vsftpd.js";
 import { type FarLink, startFarFtp, startFarLink } from "../far-link.js";
 import { filesOf, hasArrived, itemsAt, repeat, type Workspace } from "../job.js";
 import { app, TMPFS } from "../places.js";
-import { table, times } from "../report.js";
+import { COMMANDS } from "../report.js";
+import type { Row } from "../results.js";
 import type { Settings } from "../settings.js";
 import { median } from "../statistics.js";
-import { eachCase, type Suite } from "../suite.js";
+import { casesFrom, type Suite } from "../suite.js";
 import { succeed, usageOf } from "../usage.js";
 import { inWorkspace } from "../workspace.js";
 
@@ -72,7 +73,7 @@ async function serveByTorrent(each: Case, files: Map<string, TestFile>, folder: 
 
 const CASES: Record<string, Case> = {
   "ftp-large": {
-    about: "One file of 120 MiB from vsftpd",
+    about: "120 MiB from vsftpd",
     roundTripMs: 30,
     connections: 4,
     bytesPerSecond: 10 * MiB,
@@ -80,7 +81,7 @@ const CASES: Record<string, Case> = {
     serve: serveByFtp,
   },
   "ftp-small": {
-    about: "A folder of 1,000 files of 20 KiB from vsftpd; aria2 is given their URLs",
+    about: "1,000 files of 20 KiB from vsftpd",
     roundTripMs: 16,
     connections: 16,
     bytesPerSecond: 10 * MiB,
@@ -88,7 +89,7 @@ const CASES: Record<string, Case> = {
     serve: serveByFtp,
   },
   torrent: {
-    about: "A torrent of 300 MB from aria2 seeders, one on each connection",
+    about: "300 MB from six aria2 seeders",
     roundTripMs: 30,
     connections: 6,
     bytesPerSecond: 12 * MiB,
@@ -97,20 +98,20 @@ const CASES: Record<string, Case> = {
   },
 };
 
-const OURS = ["dropdeck", "downloadpilot"];
-
-async function race(each: Case, name: string, { scale, seed, runs, wantsClient }: Settings): Promise<string[]> {
+async function race(each: Case, name: string, { scale, seed, runs, wantsClient }: Settings): Promise<Row[]> {
   const files = filesOf(each.sizes(scale), seed);
   const folder = tempFolder(TMPFS);
   for (const [path, file] of files) writeInto(folder, path, file.bytes());
   const commands = Object.entries(await each.serve(each, files, folder));
-  const racing = commands.filter(([client]) => wantsClient(client) && (OURS.includes(client) || findProgram(client)));
+  const racing = commands.filter(
+    ([client]) => wantsClient(client) && (COMMANDS.includes(client) || findProgram(client)),
+  );
   const heats = new Map<string, number[]>(racing.map(([client]) => [client, []]));
   let peakMiB = 0;
   for (let round = 0; round < runs; round++) {
     for (const [client, command] of racing) {
       await inWorkspace(async (workspace) => {
-        const usage = OURS.includes(client) ? await usageOf(command(workspace), workspace.scratch) : undefined;
+        const usage = COMMANDS.includes(client) ? await usageOf(command(workspace), workspace.scratch) : undefined;
         const { seconds } = usage ?? (await succeed(command(workspace)));
         if (!(await hasArrived(itemsAt("", files), workspace.out))) throw new Error(`${client} wrote wrong bytes.`);
         console.error(`  ${client}: ${seconds.toFixed(2)}`);
@@ -119,31 +120,11 @@ async function race(each: Case, name: string, { scale, seed, runs, wantsClient }
       });
     }
   }
-  await cleanUp();
-  const medians = [...heats].map(([client, seconds]) => [client, median(seconds)] as const);
-  const among = (isOurs: boolean): number[] =>
-    medians.flatMap(([client, seconds]) => (OURS.includes(client) === isOurs ? seconds : []));
-  const lead = Math.min(...among(false)) / Math.max(...among(true));
-  const shown = medians.map(([client, seconds]) => `${client} ${seconds.toFixed(2)}`).join(", ");
-  const network = `${each.connections} connections at ${each.bytesPerSecond / MiB} MiB/s, ${each.roundTripMs} ms away`;
+  const times = Object.fromEntries([...heats].map(([client, seconds]) => [client, { seconds: median(seconds) }]));
   return [
-    name,
-    shown,
-    times(lead > 0 && lead < Infinity ? lead : undefined),
-    `${peakMiB.toFixed(0)} MiB`,
-    `${each.about}. ${network}`,
+    { name, about: each.about, times },
+    { about: `Peak memory in ${name}`, result: `${peakMiB.toFixed(0)} MiB` },
   ];
 }
 
-export const protocols: Suite = {
-  title: "FTP and BitTorrent",
-  cases: Object.keys(CASES),
-  needs: ["vsftpd", "aria2c"],
-  async run(chosen, settings) {
-    const rows = await eachCase(CASES, chosen, (each, name) => race(each, name, settings));
-    return [
-      "Seconds from real servers behind a delay, with every byte checked. The lead is the best peer's time over that of our slower command, and the memory is the higher peak of ours.",
-      table(["Case", "Seconds", "Lead", "Our memory", "What it is"], rows),
-    ].join("\n\n");
-  },
-};
+export const protocols: Suite = { needs: ["vsftpd", "aria2c"], cases: casesFrom(CASES, race) };
