@@ -31,9 +31,14 @@ export class Displacer {
   /** Call just before a file with other bytes takes the path. `entry` is what that file comes from. */
   async makeWay(path: string, old: OldFile, entry: Entry | undefined): Promise<void> {
     if (this.folder.routes.of(path) === "linked") this.#refuseAlias(path);
+    if (await this.isOwnDownload(path, entry)) return;
+    if (!(lstatOf(old.path)?.isFile() && (await old.isPrefix()))) await this.#setAside(path);
+  }
+
+  /** Whether the path holds nothing, or an untouched download from the entry's own address. */
+  async isOwnDownload(path: string, entry: Entry | undefined): Promise<boolean> {
     const stats = this.#movable(path);
-    if (!stats || (this.#isFrom(path, entry) && (await this.#isOwn(path, stats)))) return;
-    if (!(stats.isFile() && (await old.isPrefix()))) await this.#setAside(path);
+    return !stats || (this.#isFrom(path, entry) && (await this.#isOwn(path, stats)));
   }
 
   async delete({ path, size }: Unlisted): Promise<void> {

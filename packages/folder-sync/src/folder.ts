@@ -9,6 +9,7 @@ import { folderOf } from "./paths.js";
 import { keyOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
 import { FolderRecord } from "./record/record.js";
+import { Copies } from "./reuse/copies.js";
 import { Routes } from "./routes.js";
 import { type NameRegister, ServerNames } from "./server-names.js";
 
@@ -22,8 +23,11 @@ export interface FolderOptions {
   skipExisting?: boolean;
   /** Take a file that is on no record as current if it has the right size, unless its checksum says otherwise. */
   adopt?: boolean;
-  /** Add nothing to the record, as for a single file in a folder that is not synced. */
+  /** The folder is not a synced one, and gets no record. What is learned of its files goes in `recordFolder`, or nowhere. */
   isTransient?: boolean;
+  recordFolder?: string;
+  /** Fetch a large file even if this machine already holds its bytes. */
+  noReuse?: boolean;
   /** Lets servers name the entries whose `isNamed` is false. */
   serverNames?: {
     /** Holds the paths of all other entries. */
@@ -49,6 +53,8 @@ export class Folder {
   readonly root: string;
   readonly record: FolderRecord;
   readonly routes: Routes;
+  /** Undefined where nothing is to be reused. */
+  readonly copies: Copies | undefined;
   readonly #prefix: string;
   readonly #names: ServerNames | undefined;
   readonly hash = limitFunction(hashFile, { concurrency: HASHES_AT_ONCE });
@@ -59,7 +65,8 @@ export class Folder {
   ) {
     this.root = resolve(path);
     this.#prefix = join(this.root, sep);
-    this.record = new FolderRecord(this.root, options.onRecordFailure);
+    this.record = new FolderRecord(this.root, options.onRecordFailure, options.recordFolder);
+    this.copies = options.force || options.noReuse ? undefined : new Copies(this);
     this.routes = new Routes(this.root);
     this.#names = options.serverNames && new ServerNames(this.root, this.record, options.serverNames.register);
   }
@@ -72,7 +79,7 @@ export class Folder {
   /** The entry under the name that it is known to have. Undefined while only its server knows. */
   named<E extends Entry>(entry: E): E | undefined {
     if (!this.#names || entry.isNamed !== false) return entry;
-    const path = this.#names.recall(entry);
+    const path = this.options.isTransient ? this.#latestPathOf(entry) : this.#names.recall(entry);
     return path === undefined ? undefined : this.#withName(entry, path);
   }
 
@@ -127,6 +134,11 @@ export class Folder {
   /** Writes what the record has waiting. Never throws. */
   close(): void {
     this.record.close();
+  }
+
+  #latestPathOf(entry: Entry): string | undefined {
+    const key = keyOf(entry);
+    return [...this.record.files()].filter((file) => file.key === key).sort((a, b) => b.at - a.at)[0]?.path;
   }
 
   #withName<E extends Entry>(entry: E, path: string): E {

@@ -20,6 +20,7 @@ export type { SyncEvent } from "./events.js";
 export { Folder, type FolderOptions } from "./folder.js";
 export { type Preview, preview } from "./preview.js";
 export { SyncInProgress } from "./record/unfinished.js";
+export { Copies } from "./reuse/copies.js";
 export { checkOutputs } from "./run/check-outputs.js";
 export { type DryRun, dryRun } from "./run/dry-run.js";
 export type { FileEvent, RunEvent } from "./run/events.js";

@@ -5,8 +5,8 @@ import type { Folder } from "./folder.js";
 export interface Preview {
   /** Undefined while only the server knows it. */
   path: string | undefined;
-  /** `check` is fetched only if it turns out to differ. */
-  fate: "new" | "changed" | "check" | "kept" | "refused";
+  /** `check` is fetched only if it turns out to differ, and `reused` only if the copy on this machine does. */
+  fate: "new" | "changed" | "reused" | "check" | "kept" | "refused";
   /** The size of the file that is there. */
   presentBytes: number | undefined;
   /** The file that is there is not an untouched download, so it is set aside if it is replaced. */
@@ -19,10 +19,11 @@ export function preview(folder: Folder, given: Entry): Preview {
   if (!entry) return { ...absent, fate: "new" };
   if (folder.routes.of(entry.path) === "outside") return { ...absent, fate: "refused" };
   const { found, recorded, standing, decision } = folder.sight(entry);
-  if (standing === "absent") return { ...absent, fate: "new" };
+  const isAtHand = (): boolean => !entry.unpack && !!folder.copies?.of(entry.checksum, entry.size).length;
+  if (standing === "absent") return { ...absent, fate: isAtHand() ? "reused" : "new" };
   const isOtherSize = standing !== "consumed" && (entry.size ?? found?.size) !== found?.size;
   const differs = decision === "fetch" || standing === "edited" || isOtherSize;
-  const fate = decision === "keep" ? "kept" : differs ? "changed" : "check";
+  const fate = decision === "keep" ? "kept" : !differs ? "check" : isAtHand() ? "reused" : "changed";
   const isForeign = standing === "edited" || standing === "unrecorded" || recorded?.adopted === true;
   return { path: entry.path, fate, presentBytes: found?.size, isForeign };
 }

@@ -137,7 +137,8 @@ export class FolderSync<E extends Entry = Entry> {
 
   /** For the same files, once they are in place or found to be current: records them, and runs their action. */
   accept(entry: E, result: Result, sighting = this.folder.sight(entry)): void {
-    if (!this.folder.options.isTransient) this.#act(entry, this.#recorder.remember(entry, sighting, result));
+    const { isTransient, recordFolder } = this.folder.options;
+    if (!isTransient || recordFolder) this.#act(entry, this.#recorder.remember(entry, sighting, result));
   }
 
   #noteEnd(entry: E, isInPlace: boolean): void {
@@ -224,7 +225,9 @@ export class FolderSync<E extends Entry = Entry> {
     this.options.syncOf?.(entry)?.takeOn(entry, sighting.key);
     // A checksum ties an entry to the file that it had, whatever name its server offers now.
     const isSettled = entry === given || entry.checksum !== undefined;
-    return isSettled ? this.#transfers.named(entry, sighting) : this.#transfers.unnamed(given, { entry, sighting });
+    return isSettled
+      ? this.#transfers.named(entry, sighting, signal)
+      : this.#transfers.unnamed(given, { entry, sighting });
   }
 
   #keep(entry: E, sighting: Sighting): void {
@@ -233,6 +236,11 @@ export class FolderSync<E extends Entry = Entry> {
     const verified = isProved && entry.checksum !== undefined;
     const sha256 = standing === "untouched" ? recorded?.sha256 : undefined;
     this.#emit({ type: "kept", entry, size: found?.size ?? recorded?.size ?? 0, sha256, verified });
+    if (standing === "untouched")
+      this.folder.copies?.remember(
+        { path: this.folder.absolute(entry.path), written: found, sha256, verified },
+        entry.checksum,
+      );
     if (isProved) this.accept(entry, { status: "skipped", sha256, verified }, sighting);
     else if (standing === "untouched") this.#act(entry, recorded);
   }

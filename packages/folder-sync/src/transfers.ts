@@ -1,9 +1,21 @@
 import type { Entry } from "@dl/manifest";
+import { alreadyExists } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
-import type { Downloader, FinishedFile, Job, Outcome, RangeOptions, RangeResult, Transfer } from "@dl/transfer";
+import type {
+  Downloader,
+  FinishedFile,
+  Job,
+  OldFile,
+  Outcome,
+  RangeOptions,
+  RangeResult,
+  Transfer,
+} from "@dl/transfer";
 import type { Displacer } from "./displacer.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Sighting } from "./folder.js";
+import { isReusable } from "./reuse/copies.js";
+import { Turns } from "./reuse/turns.js";
 
 export type JobExtras = Partial<
   Pick<Job, "url" | "headers" | "authorize" | "resume" | "priority" | "allowHtml" | "allowMetalink">
@@ -41,6 +53,8 @@ export interface Attempt<E> {
 
 /** Carries out the decisions that need the engine. */
 export class Transfers<E extends Entry> {
+  readonly #turns = new Turns();
+
   constructor(
     private readonly folder: Folder,
     private readonly displacer: Displacer,
@@ -49,9 +63,18 @@ export class Transfers<E extends Entry> {
   ) {}
 
   /** For an entry whose path is settled. */
-  async named(entry: E, sighting: Sighting): Promise<Attempt<E>> {
-    const transfer = this.options.downloader.add(this.#jobOf(entry, sighting));
-    return { entry, sighting, transfer, outcome: await transfer.outcome };
+  async named(entry: E, sighting: Sighting, signal?: AbortSignal): Promise<Attempt<E>> {
+    const digest = this.folder.copies && isReusable(entry.checksum, entry.size) ? entry.checksum.hex : undefined;
+    const turn = digest && this.#turns.begin(digest, signal);
+    if (turn) await turn;
+    let outcome: Outcome | undefined;
+    try {
+      const transfer = this.options.downloader.add(this.#jobOf(entry, sighting));
+      outcome = await transfer.outcome;
+      return this.#ended({ entry, sighting, transfer, outcome });
+    } finally {
+      if (digest) this.#turns.end(digest, outcome && "size" in outcome ? outcome.size : undefined);
+    }
   }
 
   /** The same, for a caller that has a use for the transfer while it runs. */
@@ -79,16 +102,30 @@ export class Transfers<E extends Entry> {
     let sighting: Sighting = { key: "", recorded: undefined, found: undefined, standing: "unrecorded", decision };
     const transfer = options.downloader.add({
       ...this.#jobOf(given, sighting),
+      ...(earlier && isOwn(earlier.sighting) && options.neverReplaces && { ifExists: "update" }),
       to: ({ filename }) => {
         entry = folder.name(given, filename, !!(folder.options.skipExisting || options.neverReplaces));
         sighting = { ...folder.sight(entry, true), decision };
         return { path: folder.absolute(entry.path), checksum: entry.checksum };
       },
       beforePublish: (file) => this.#beforePublish(entry.path, sighting, file),
-      beforeReplace: (old) => this.displacer.makeWay(entry.path, old, entry),
+      beforeReplace: (old) => this.#makeWay(entry, old),
     });
     const outcome = await transfer.outcome;
-    return { entry, sighting, transfer, outcome };
+    return this.#ended({ entry, sighting, transfer, outcome });
+  }
+
+  #ended(attempt: Attempt<E>): Attempt<E> {
+    if (!("error" in attempt.outcome)) this.folder.copies?.remember(attempt.outcome, attempt.entry.checksum);
+    return attempt;
+  }
+
+  /** Nothing is set aside from a lone file's path: what is there is ours, or replaced on the user's word, or stays. */
+  async #makeWay(entry: E, old: OldFile): Promise<void> {
+    const { isTransient, force } = this.folder.options;
+    if (isTransient && force) return;
+    if (!this.options.neverReplaces || !isTransient) return this.displacer.makeWay(entry.path, old, entry);
+    if (!(await this.displacer.isOwnDownload(entry.path, entry))) throw alreadyExists(old.path);
   }
 
   /** Undefined if the file is not the server's. Nothing is replaced. */
@@ -104,7 +141,7 @@ export class Transfers<E extends Entry> {
     const { key, recorded, standing, decision } = sighting;
     const { folder, options } = this;
     let ifExists: Job["ifExists"] = decision === "fetch" && standing !== "absent" ? "replace" : "update";
-    if (options.neverReplaces && standing !== "consumed") ifExists = "confirm";
+    if (options.neverReplaces && standing !== "consumed" && !isOwn(sighting)) ifExists = "confirm";
     const prepared = options.prepareJob?.(entry);
     return {
       context: entry,
@@ -124,9 +161,11 @@ export class Transfers<E extends Entry> {
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,
       distrustExisting: decision === "fetch" && standing !== "absent",
+      copiesOf:
+        folder.copies && !entry.unpack ? (checksum) => folder.copies?.of(checksum, entry.size) ?? [] : undefined,
       adoptExisting: folder.options.adopt && (!recorded || (recorded.key === key && standing === "unrecorded")),
       beforePublish: recorded && ((file) => this.#beforePublish(entry.path, sighting, file)),
-      beforeReplace: (old) => this.displacer.makeWay(entry.path, old, entry),
+      beforeReplace: (old) => this.#makeWay(entry, old),
       keepPartial: ({ error, resumable }) => resumable && error !== ALREADY_CONSUMED,
     };
   }
@@ -142,4 +181,9 @@ export class Transfers<E extends Entry> {
     record.withdraw(path);
     await record.commit();
   }
+}
+
+/** Whether the file is an untouched download from the same address. */
+function isOwn({ key, recorded, standing }: Sighting): boolean {
+  return standing === "untouched" && recorded?.key === key && !recorded.adopted;
 }

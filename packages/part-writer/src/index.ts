@@ -14,6 +14,7 @@ export {
 } from "./partials.js";
 export { Pour } from "./pour.js";
 export { alreadyExists, type Placed, publish, RenameError, type StagedFile } from "./publish.js";
+export { publishCopy } from "./publish-copy.js";
 export { publishSmall } from "./publish-small.js";
 export { type ByteRange, RangeSet } from "./range-set.js";
 export type { SmallFile } from "./short-path.js";

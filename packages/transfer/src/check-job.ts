@@ -3,7 +3,9 @@ import { checkHeaders } from "./access/check-headers.js";
 import type { Job } from "./job.js";
 
 /** A valid job, with one spelling for each thing. */
-export interface CheckedJob extends Readonly<Omit<Job, "url" | "mirrors" | "headers" | "sha256" | "resumeFrom">> {
+export interface CheckedJob
+  extends Readonly<Omit<Job, "url" | "mirrors" | "headers" | "checksum" | "sha256" | "resumeFrom">> {
+  readonly checksum?: Checksum;
   readonly url: string;
   readonly mirrors?: readonly string[];
   readonly headers?: Readonly<Record<string, string>>;
@@ -31,7 +33,7 @@ const RULES: Record<keyof Job, Rule> = {
   url: A_URL,
   to: when("a path, a function or a writable stream", isDestination),
   mirrors: ["a list of URLs", (list) => (Array.isArray(list) && list.every(textOfUrl) ? list.map(String) : undefined)],
-  checksum: ["{ algorithm, hex }", readChecksum],
+  checksum: ["a digest such as md5:HEX, or { algorithm, hex }", readChecksum],
   sha256: ["a digest", (hex) => (typeof hex === "string" ? parseChecksum(hex, "sha256") : undefined)],
   etagIsMd5: FLAG,
   size: number("a number of bytes", (size) => Number.isSafeInteger(size) && size >= 0),
@@ -43,6 +45,7 @@ const RULES: Record<keyof Job, Rule> = {
   knownVersion: when("text", (value) => typeof value === "string"),
   distrustExisting: FLAG,
   adoptExisting: FLAG,
+  copiesOf: FUNCTION,
   onPrefix: FUNCTION,
   slices: when("{ ranges, version }, with no empty range", isSlices),
   beforePublish: FUNCTION,
@@ -100,6 +103,7 @@ export function unknownOption(name: string, known: readonly string[]): DownloadE
 }
 
 export function readChecksum(value: unknown): Checksum | undefined {
+  if (typeof value === "string") return parseChecksum(value);
   const { algorithm, hex } = Object(value);
   return typeof algorithm === "string" && typeof hex === "string" ? parseChecksum(hex, algorithm) : undefined;
 }

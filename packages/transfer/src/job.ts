@@ -70,6 +70,7 @@ export interface Job {
   to: Destination;
   /** Other URLs of the same file: used together with `url` under a checksum, and otherwise as fallbacks. */
   mirrors?: ReadonlyArray<string | URL>;
+  /** As text, it is `md5:HEX` or the like, or hex whose length tells the algorithm. */
   checksum?: Checksum;
   /** Short for a `checksum` with this algorithm. */
   sha256?: string;
@@ -105,6 +106,11 @@ export interface Job {
   distrustExisting?: boolean;
   /** The caller's word that a file at the path is the server's if it has the server's size. A checksum outranks it. */
   adoptExisting?: boolean;
+  /**
+   * Files on this machine that may have the checksum. In place of a download, the first that does is copied, or cloned
+   * where the disk can.
+   */
+  copiesOf?: (checksum: Checksum) => readonly string[];
   /**
    * Hears, every MiB or so, that the first `length` bytes at `partPath` are written and proved to belong together. A
    * smaller length than before means that bytes were taken back. The last ones, and a small file's, are not announced.
@@ -149,6 +155,8 @@ export interface Job {
 export interface Success {
   /** `skipped` when the existing file was kept. */
   status: "downloaded" | "skipped";
+  /** Its bytes came from one of `copiesOf`. */
+  reused?: true;
   /** Undefined for a stream. */
   path: string | undefined;
   size: number;

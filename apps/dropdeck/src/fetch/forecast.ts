@@ -9,6 +9,7 @@ type Fate = Preview["fate"] | "delete";
 const LABELS: Record<Fate, string> = {
   new: "New",
   changed: "Changed",
+  reused: "To be reused from this machine",
   check: "Already present, and fetched again only if out of date",
   kept: "Kept",
   refused: "Refused",
@@ -29,7 +30,7 @@ export class Forecast {
   }
 
   get bytesToFetch(): number {
-    return (this.totals.new?.bytes ?? 0) + (this.totals.changed?.bytes ?? 0);
+    return (this.totals.new?.bytes ?? 0) + (this.totals.changed?.bytes ?? 0) + (this.totals.reused?.bytes ?? 0);
   }
 
   describe(): string[] {

@@ -27,16 +27,20 @@ export class FolderRecord {
   #mayReserve = false;
   #committing: Promise<void> | undefined;
 
-  /** @param onFailure Told when the record cannot be written. */
+  /**
+   * @param onFailure Told when the record cannot be written.
+   * @param elsewhere A place for it outside the folder.
+   */
   constructor(
     private readonly root: string,
     private readonly onFailure: (error: unknown) => void = () => {},
+    elsewhere?: string,
   ) {
-    this.#folder = join(root, RECORD_FOLDER);
+    this.#folder = elsewhere ?? join(root, RECORD_FOLDER);
     this.#journal = new Journal(join(this.#folder, "record"), onFailure);
     this.#reservations = new Reservations(join(this.#folder, "names"));
     // In the order in which compacting moves them, so that no line is missed on its way.
-    const old = readOldRecords(root);
+    const old = elsewhere ? { files: [], lines: [] } : readOldRecords(root);
     this.#oldFiles = old.files;
     for (const line of old.lines) this.#merge(line);
     this.#readAll();

@@ -4,13 +4,17 @@ import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
 import type { CheckedJob } from "../check-job.js";
 import type { Success } from "../job.js";
 import type { Reply, Version } from "../transport.js";
+import { copyFirst } from "./copies.js";
 import { mayBeDigest, reproducesEtag } from "./etag-digest.js";
 import { isKnownVersion, sizeInVersion, versionText } from "./version.js";
+
+const NONE: readonly string[] = [];
 
 /**
  * What deciding about the file needs next.
  * - `facts`: the server's size and validators. They can show that the file is current, but only a download's own
  *   `reply` is believed when it says otherwise.
+ * - `hash`: work on the disk, which is to read the file, or to copy one that may spare its download.
  * - `fetch`: nothing more. The download is compared with the file before it replaces it.
  */
 export type Need = "keep" | "hash" | "facts" | "reply" | "fetch";
@@ -26,6 +30,8 @@ export class ExistingFile {
   #isProved = false;
   #version: Version | undefined;
   #knownVersion: string | undefined;
+  #untriedCopies: readonly string[];
+  #copied: Success | undefined;
 
   constructor(
     private readonly path: string,
@@ -34,6 +40,7 @@ export class ExistingFile {
     isTakenForNew: boolean,
   ) {
     this.#need = isTakenForNew ? "fetch" : this.#firstNeed();
+    this.#untriedCopies = (checksum && job.copiesOf?.(checksum)) ?? NONE;
   }
 
   /** As far as is known. */
@@ -42,7 +49,7 @@ export class ExistingFile {
   }
 
   get need(): Need {
-    return this.#need;
+    return this.#need === "fetch" && this.#untriedCopies.length > 0 ? "hash" : this.#need;
   }
 
   /** Throws if something other than a file is at the path, since a rename would replace even a device. */
@@ -55,6 +62,7 @@ export class ExistingFile {
   }
 
   async hash(signal: AbortSignal): Promise<void> {
+    if (this.#need === "fetch") return this.#copy(signal);
     const digest = this.#digest;
     const { size = 0, tag = "" } = this.#version ?? {};
     this.#isProved = digest
@@ -75,6 +83,7 @@ export class ExistingFile {
 
   /** The outcome once it is to be kept. */
   kept(): Success {
+    if (this.#copied) return this.#copied;
     const stats = this.#stats;
     const size = stats?.size ?? sizeInVersion(this.#knownVersion ?? "");
     return {
@@ -87,6 +96,14 @@ export class ExistingFile {
       version: this.#version ? versionText(this.#version, size) : this.#knownVersion,
       written: stats && { size, mtimeMs: stats.mtimeMs },
     };
+  }
+
+  async #copy(signal: AbortSignal): Promise<void> {
+    this.look();
+    const file = { path: this.path, checksum: this.checksum as Checksum, signal };
+    this.#copied = await copyFirst(this.#untriedCopies, file, this.job);
+    this.#untriedCopies = NONE;
+    if (this.#copied) this.#need = "keep";
   }
 
   #firstNeed(): Need {
