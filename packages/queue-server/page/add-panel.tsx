@@ -4,6 +4,7 @@ import { type Result, useAdding } from "./adding.js";
 import { Chooser } from "./chooser.js";
 import type { Commands } from "./commands.js";
 import { OptionFields } from "./fields.js";
+import { isFocusLost } from "./focus.js";
 import { Report } from "./report.js";
 import { Button, submitting, VERBATIM, valuesOf } from "./widgets.js";
 
@@ -21,10 +22,12 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
   const [optionsKey, setOptionsKey] = useState(0);
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
+  const isInUse = useRef(takesFocus);
   const [choice] = choices;
 
   async function send(inputs: Array<string | File>): Promise<void> {
     if (cancel) return;
+    isInUse.current = true;
     const done = await add(inputs, valuesOf(box.current?.form ?? null));
     if (done[0]?.lines) setText(faultyLines(done[0]).join("\n"));
     const hasFault = done.some(({ skipped }) => skipped.some(({ isFault }) => isFault));
@@ -38,9 +41,8 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
 
   useDroppedFiles(send);
   useEffect(() => {
-    const isLost = document.activeElement === document.body;
-    if (isLost && (takesFocus || optionsKey > 0)) box.current?.focus({ preventScroll: true });
-  }, [optionsKey]);
+    if (isFocusLost() && isInUse.current) box.current?.focus({ preventScroll: true });
+  }, [optionsKey, results]);
 
   return (
     <>

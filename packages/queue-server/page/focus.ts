@@ -1,11 +1,14 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
+/** Where the focus was when it was last borrowed. One borrower may take the place of another. */
+let lender: HTMLElement | null = null;
+
 /** For something that appears and wants an answer. It takes the focus, and hands it back when it goes. */
 export function useBorrowedFocus<Target extends HTMLElement>(): RefObject<Target | null> {
   const element = useRef<Target>(null);
   useLayoutEffect(() => {
-    const lender = document.activeElement as HTMLElement | null;
+    if (!isFocusLost()) lender = document.activeElement as HTMLElement | null;
     element.current?.focus();
     // The element leaves the document only after this has run.
     return () => queueMicrotask(() => isFocusLost() && lender?.focus({ preventScroll: true }));
@@ -23,6 +26,6 @@ export function useKeptFocus<Target extends HTMLElement>(): RefObject<Target | n
   return element;
 }
 
-function isFocusLost(): boolean {
+export function isFocusLost(): boolean {
   return document.activeElement === document.body;
 }

@@ -16,11 +16,10 @@ export function SpeedPanel({ view, isLive, commands }: { view: View; isLive: boo
   const x = (time: number): number => 100 - ((performance.now() - time) / SPAN_MS) * 100;
   const y = (bytesPerSecond: number): number => 100 - (bytesPerSecond / (peak.bytesPerSecond || 1)) * 92;
   const points = isLive ? samples.map(({ time, bytesPerSecond }) => [x(time), y(bytesPerSecond)]) : [];
-  const headline = view.pausedUntil ? `Paused until ${view.pausedUntil}` : view.speed;
   return (
     <section class="card" aria-label="Speed">
       <div class="line">
-        <strong class="speed grow">{isLive ? headline : "–"}</strong>
+        <strong class="speed grow">{isLive ? view.pause || view.speed : "–"}</strong>
         {isLive && peak.bytesPerSecond > 0 && <span class="quiet">Peak {peak.speed}</span>}
       </div>
       <svg class="graph" viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="The last minute">

@@ -1,21 +1,13 @@
 import { basename } from "node:path";
-import { type DownloadErrorCode, errnoOf, filenameFromUrl, printable } from "@dl/paths-errors";
-import { formatBytes, formatEta, formatProgressLine, formatSpeed } from "@dl/progress";
+import { filenameFromUrl, printable } from "@dl/paths-errors";
+import { formatBytes, formatEta, formatProgressLine } from "@dl/progress";
 import { isTorrent, type Progress, type QueueItem, type QueueRunner, type Trouble } from "@dl/queue-runner";
 import { gidOf } from "../aria2/gids.js";
 import { folderOf } from "../aria2/status.js";
 import { explain } from "../rpc/rpc-error.js";
 import { actionsFor } from "./actions.js";
-import { withoutFlags } from "./report.js";
+import { facts, hindranceOf, paceOf, withoutFlags } from "./phrases.js";
 import { plural, type Row, type RowState } from "./types.js";
-
-const TROUBLES: Partial<Record<DownloadErrorCode, string>> = {
-  network: "Connection lost",
-  dns: "Host not found",
-  tls: "TLS failed",
-  timeout: "No answer",
-  stalled: "Stalled",
-};
 
 /** `next` is the item that will start next. */
 export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | undefined): Row {
@@ -29,7 +21,8 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     : url && filenameFromUrl(url);
   const trouble = runner.troubleOf(item);
   const peers = torrent && (state === "active" || torrent.isSeeding) && plural(torrent.peers.length, "peer");
-  const flow = state === "active" && !trouble && (paceOf(progress) || "waiting for data");
+  const hindrance = state === "active" ? hindranceOf(runner, [item]) : "";
+  const flow = state === "active" && !hindrance && (paceOf(progress) || "waiting for data");
   return {
     key: gidOf(item),
     isGroup: false,
@@ -44,7 +37,7 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
       torrent?.isSeeding && "seeding",
       peers,
     ),
-    trouble: trouble ? troubleOf(trouble) : "",
+    trouble: hindrance,
     bytes,
     size,
     // A torrent's ranges count the files that were not chosen, and its size does not.
@@ -69,20 +62,6 @@ function detailOf(item: QueueItem, state: RowState, { bytes, size }: Progress): 
   return bytes > 0 || size !== undefined ? formatProgressLine({ bytesDownloaded: bytes, totalBytes: size }) : "";
 }
 
-export function paceOf({ bytesPerSecond, etaSeconds }: Pick<Progress, "bytesPerSecond" | "etaSeconds">): string {
-  return bytesPerSecond > 0 ? facts(formatSpeed(bytesPerSecond), !!etaSeconds && `${formatEta(etaSeconds)} left`) : "";
-}
-
-export function troubleOf({ error: { code, cause, httpStatus } }: Trouble): string {
-  const isRefused = errnoOf(cause) === "ECONNREFUSED";
-  const label = isRefused ? "Connection refused" : httpStatus ? `HTTP ${httpStatus}` : TROUBLES[code];
-  return `${label ?? "Interrupted"}, retrying`;
-}
-
 function waitOf({ retryAtMs }: Trouble): string | false {
   return retryAtMs > Date.now() && `next try in ${formatEta((retryAtMs - Date.now()) / 1000)}`;
-}
-
-export function facts(...parts: Array<string | false | undefined>): string {
-  return parts.filter(Boolean).join(" · ");
 }

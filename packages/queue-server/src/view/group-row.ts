@@ -2,7 +2,7 @@ import { printable } from "@dl/paths-errors";
 import { etaSeconds, formatBytes, formatProgressLine } from "@dl/progress";
 import type { GroupTotals, QueueItem, QueueRunner } from "@dl/queue-runner";
 import { actionsFor, heldBytes } from "./actions.js";
-import { facts, paceOf, troubleOf } from "./file-row.js";
+import { facts, hindranceOf, paceOf } from "./phrases.js";
 import { countByState, statesShown } from "./selection.js";
 import { type Filter, plural, type Row, type RowState } from "./types.js";
 
@@ -24,8 +24,7 @@ export function groupRow(
   const isIncomplete = busiest === "done" && !totals.isWhole;
   const state = isIncomplete ? "failed" : busiest;
   const { bytes, size, bytesPerSecond } = progressOf(runner, items, totals);
-  const troubles = items.filter((item) => runner.stateOf(item) === "active").map(runner.troubleOf);
-  const [trouble] = troubles.every(Boolean) ? troubles : [];
+  const active = items.filter((item) => runner.stateOf(item) === "active");
   const eta = size === undefined ? undefined : etaSeconds(size - bytes, bytesPerSecond);
   const files = plural(totals.files, "file");
   const isVerified = items.length === totals.files && items.every(({ verified }) => verified);
@@ -48,7 +47,7 @@ export function groupRow(
         ),
     pace:
       state === "waiting" && next && items.includes(next) ? "starts next" : paceOf({ bytesPerSecond, etaSeconds: eta }),
-    trouble: isIncomplete ? "Incomplete" : trouble ? troubleOf(trouble) : "",
+    trouble: isIncomplete ? "Incomplete" : hindranceOf(runner, active),
     bytes: part,
     size: whole,
     ranges: [[0, part]],

@@ -9,6 +9,7 @@ import { type Methods, method, ok } from "../rpc/method.js";
 import { actionsFor, createActions, heldBytes } from "./actions.js";
 import { fileRow } from "./file-row.js";
 import { groupRow } from "./group-row.js";
+import { pauseOf } from "./phrases.js";
 import type { Saving } from "./saving.js";
 import { countByState, type Listing, listQueue, statesShown } from "./selection.js";
 import { credentialsSchema, headersOf } from "./typed-options.js";
@@ -26,7 +27,6 @@ import {
 import type { Uploads } from "./uploads.js";
 
 const MAX_ROWS = 1000;
-const DAY_MS = 24 * 3600_000;
 
 const query = z.object({ filter: z.enum(FILTERS), search: z.string(), group: z.string() });
 const viewRequest = z.extend(query, {
@@ -77,7 +77,7 @@ export function viewMethods(
       bytesPerSecond,
       speed: formatSpeed(bytesPerSecond),
       rateLimit: rateNow(totalRate),
-      pausedUntil: timeOf(runner.pausedUntil()),
+      pause: pauseOf(runner),
       maxFiles,
       dir,
     };
@@ -116,11 +116,4 @@ export function viewMethods(
     "queue.choose": method([z.string(), z.string()], uploads.choose),
     "queue.files": method([z.string()], saving.filesOf),
   };
-}
-
-/** As the timetable writes it: `23:00`, or `Sat 18:00` when that is more than a day away. */
-function timeOf(date: Date | undefined): string {
-  if (!date) return "";
-  const time = date.toTimeString().slice(0, 5);
-  return date.getTime() - Date.now() < DAY_MS ? time : `${date.toDateString().slice(0, 3)} ${time}`;
 }

@@ -1,6 +1,7 @@
 import type { Added, Addition } from "@dl/queue-runner";
 import { explain } from "../rpc/rpc-error.js";
 import type { ListedDocument } from "./document.js";
+import { withoutFlags } from "./phrases.js";
 import { type AddReport, plural } from "./types.js";
 
 type Verdict = "added" | "here" | "queued";
@@ -48,10 +49,4 @@ export function reportOf(
 /** Adding something that has failed tries it again. */
 function verdictOf({ isNew, was }: Exclude<Addition, { error: unknown }>): Verdict {
   return isNew || was === "failed" ? "added" : was === "done" ? "here" : "queued";
-}
-
-/** Leaves out the advice that is about a flag, since the page has none. */
-export function withoutFlags(text: string): string {
-  const sentences = text.split(/(?<=\.) (?=[A-Z])/);
-  return sentences.filter((sentence, index) => index === 0 || !/ --[a-z]/.test(sentence)).join(" ");
 }

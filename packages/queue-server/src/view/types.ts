@@ -36,7 +36,7 @@ export interface Row {
   detail: string;
   /** Speed and time left, which hold only for the moment. */
   pace: string;
-  /** Stands in for the state: why an active row is trying again, or that a group lacks files. */
+  /** Stands in for the state: why an active row stands still, or that a group lacks files. */
   trouble: string;
   bytes: number;
   size?: number | undefined;
@@ -68,8 +68,8 @@ export interface View {
   speed: string;
   /** In bytes a second; 0 when there is none. */
   rateLimit: number;
-  /** When the timetable ends its pause, by the server's clock, or empty. */
-  pausedUntil: string;
+  /** Until when the timetable pauses, as a sentence; empty when it does not. */
+  pause: string;
   maxFiles: number;
   dir: string;
 }
