@@ -11,9 +11,8 @@ const WITNESSES_OF_A_ZONE = 3;
 
 /** A listing and a file may come from different caches, and a new mark on old bytes would keep them for good. */
 export class Marks {
+  readonly #settledBeforeMs = Date.now() - SETTLED_MS;
   readonly #witnesses = new Map<string, Set<number>>();
-
-  constructor(private readonly listedAtMs = Date.now()) {}
 
   /**
    * Whether a listing's mark shows the ETag or the date of the reply that had these validators. Any other kind of mark
@@ -25,23 +24,13 @@ export class Marks {
     const [, seconds, ...tags] = validators?.split(" ") ?? [];
     if (!isVersionRough) return tags.some((tag) => tag !== "" && mark.includes(tag.replace(/^W\/|"/g, "")));
     const modifiedMs = Number(seconds) * 1000;
-    const zone = modifiedMs > 0 && modifiedMs < this.listedAtMs - SETTLED_MS ? zoneOf(mark, modifiedMs) : undefined;
+    const zone = modifiedMs > 0 && modifiedMs < this.#settledBeforeMs ? zoneOf(mark, modifiedMs) : undefined;
     if (zone === 0) return true;
     if (zone === undefined || (before?.mark !== undefined && before.validators === validators)) return false;
     const witnesses = this.#witnesses.get(`${zone} ${listing}`) ?? new Set();
     if (witnesses.size < WITNESSES_OF_A_ZONE) this.#witnesses.set(`${zone} ${listing}`, witnesses.add(modifiedMs));
     return witnesses.size === WITNESSES_OF_A_ZONE;
   }
-}
-
-/** The same for one file on its own. */
-export function isBorneOut(
-  entry: Entry,
-  validators: string | undefined,
-  before: FileRecord | undefined,
-  listedAtMs: number,
-): boolean {
-  return new Marks(listedAtMs).isBorneOut(entry, validators, before);
 }
 
 /** The minutes ahead of UTC in which text, in any order, shows that moment. 0 for text that shows only its day. */

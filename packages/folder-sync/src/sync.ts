@@ -131,7 +131,7 @@ export class FolderSync<E extends Entry = Entry> {
   }
 
   /** For files that arrive by other means, such as a torrent: give it as their `beforeReplace`. */
-  makeWay(path: string, old: OldFile, entry: E | undefined): Promise<void> {
+  makeWay(path: string, old: OldFile, entry?: E): Promise<void> {
     return this.#displacer.makeWay(path, old, entry);
   }
 

@@ -14,12 +14,14 @@ export interface Unlisted {
 
 const fold = (path: string): string => path.normalize("NFD").toUpperCase().toLowerCase();
 
-export function findUnlisted(folder: Folder, { listings, paths }: Census): Unlisted[] {
-  const wouldShow = new Map(Array.from(listings, ([id, test]) => [digestOf(id), test]));
+export function findUnlisted(folder: Folder, { completeListings, paths, takes }: Census): Unlisted[] {
+  const ids = new Map(Array.from(completeListings, (id) => [digestOf(id), id]));
   const gone: string[] = [];
   for (const files of [folder.record.files(), straysOf(folder)]) {
-    for (const { path, listing = "", listedAs = path, archive = path } of files)
-      if (!paths.has(path) && !paths.has(archive) && wouldShow.get(listing)?.(listedAs)) gone.push(path);
+    for (const { path, listing = "", listedAs = path, archive = path } of files) {
+      const id = ids.get(listing);
+      if (id !== undefined && !paths.has(path) && !paths.has(archive) && takes(listedAs, id)) gone.push(path);
+    }
   }
   if (gone.length === 0) return [];
 

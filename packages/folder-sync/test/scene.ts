@@ -35,7 +35,8 @@ export async function scene() {
     const run = new FolderSync(folder, { downloader, onEvent: (event) => events.push(event), ...options });
     for (const entry of entries) await run.add(entry);
     const census = {
-      listings: deletes ? [[deletes, takes]] : [],
+      completeListings: deletes ? [deletes] : [],
+      takes,
       paths: new Set(entries.map(({ path }) => path)),
     };
     await run.finish(() => findUnlisted(folder, census));

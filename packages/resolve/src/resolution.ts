@@ -48,10 +48,12 @@ interface Parts {
 
 /** What a run has seen of its listings. */
 export interface Census {
-  /** Those that had files and no fault, by id, each with whether it would have shown a path of its own. */
-  listings: Iterable<readonly [id: string, wouldShow: (listedPath: string) => boolean]>;
+  /** The ids of those that had files and no fault. */
+  completeListings: Iterable<string>;
   /** The path of every entry, those of other shards included. */
   paths: ReadonlySet<string>;
+  /** Whether a listing would have shown a path of its own: no filter hid it, and its folder was listed to the end. */
+  takes: (listedPath: string, listing: string) => boolean;
 }
 
 /** The files that a run's inputs name, each with a path of its own. */
@@ -215,7 +217,9 @@ export class Resolution {
   census(): Census {
     // A source that failed may list what another has dropped, and a filter that takes nothing is a slip.
     const isSound = this.notices.faults.length === 0 && this.count > 0;
-    return { listings: isSound ? this.listings.complete : [], paths: this.#paths };
+    const { complete } = this.listings;
+    const takes = (path: string, listing: string): boolean => complete.get(listing)?.(path) ?? false;
+    return { completeListings: isSound ? [...complete.keys()] : [], paths: this.#paths, takes };
   }
 
   /** After the walk. Throws if the filter has taken nothing, which is nearly always a slip. */

@@ -4,7 +4,7 @@ import { removePartial } from "@dl/part-writer";
 import type { Job, Transfer } from "@dl/transfer";
 import { decide, digestIn, standingOf } from "../decision.js";
 import type { Folder, Sighting } from "../folder.js";
-import { isBorneOut } from "../mark.js";
+import { Marks } from "../mark.js";
 import { keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import type { Result } from "../recorder.js";
@@ -44,7 +44,7 @@ export class ArchiveFile<E extends Entry> {
   /** Set once it is known to be the source's version. */
   line: FileRecord | undefined;
   isOnDisk = false;
-  readonly #startedAtMs = Date.now();
+  readonly #marks = new Marks();
 
   constructor(
     private readonly shop: Workshop<E>,
@@ -83,7 +83,7 @@ export class ArchiveFile<E extends Entry> {
 
   /** Its listing's mark, if a reply with these validators bears that out. */
   markFor(validators: string | undefined, earlier: FileRecord | undefined): string | undefined {
-    return isBorneOut(this.entry, validators, earlier, this.#startedAtMs) ? this.entry.version : undefined;
+    return this.#marks.isBorneOut(this.entry, validators, earlier) ? this.entry.version : undefined;
   }
 
   /** Removes it, unless it is kept or was there before. */
