@@ -50,8 +50,8 @@ export class Connections implements Commons {
       for (const line of [...this.#waiting]) {
         const { grants } = line.host;
         this.#serve(line);
-        if (line.waiters.size === 0 || line.host.grants > grants) this.#waiting.delete(line);
-        if (line.waiters.size > 0) this.#waiting.add(line);
+        if (line.waiters.length === 0 || line.host.grants > grants) this.#waiting.delete(line);
+        if (line.waiters.length > 0) this.#waiting.add(line);
       }
     });
   }
@@ -70,7 +70,7 @@ export class Connections implements Commons {
   #serve(line: Line): void {
     const { host, shared } = line;
     if (host.busyConnections > host.limit.value) retireOne(line);
-    for (const waiter of line.waiters) {
+    for (let passedOver = 0, waiter = line.waiters[0]; waiter; waiter = line.waiters[passedOver]) {
       if (host.coolUntilMs > this.clock.now()) return;
       if (!waiter.isUrgent && this.#holdsFilesBack(host)) return;
       const hostRoom = host.limit.value - host.busyConnections;
@@ -82,7 +82,10 @@ export class Connections implements Commons {
       } else if (shared.size === 0) return hostRoom > 0 ? this.#retireElsewhere() : undefined;
       else if (waiter.joinsShared) return;
       // Those behind it may use the other shared connections meanwhile.
-      else retireOne(line);
+      else {
+        retireOne(line);
+        passedOver++;
+      }
     }
   }
 

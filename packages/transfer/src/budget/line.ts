@@ -39,7 +39,9 @@ export interface Commons {
 export class Line {
   /** The shared connections that are busy. */
   readonly shared = new Set<SharedCarrier>();
-  #waiters = new Set<Waiter>();
+  // Not a Set. Once V8 has tenured a Set's table, every table that it outgrows keeps its entries alive until the next
+  // full collection, and with them all that a short request has made.
+  readonly #waiters: Waiter[] = [];
   readonly #idle: Carrier[] = [];
 
   constructor(
@@ -48,23 +50,22 @@ export class Line {
   ) {}
 
   /** In the order in which they are to be served. */
-  get waiters(): ReadonlySet<Waiter> {
+  get waiters(): readonly Waiter[] {
     return this.#waiters;
   }
 
   /** The waiter is never called before this returns. */
   join(waiter: Waiter): void {
-    if (waiter.isUrgent) {
-      const urgent = [...this.#waiters].filter((each) => each.isUrgent);
-      this.#waiters = new Set([...urgent, waiter, ...this.#waiters]);
-    } else this.#waiters.add(waiter);
-    this.host.waitingRequests = this.#waiters.size;
+    const place = waiter.isUrgent ? this.#waiters.findLastIndex((each) => each.isUrgent) + 1 : this.#waiters.length;
+    this.#waiters.splice(place, 0, waiter);
+    this.host.waitingRequests = this.#waiters.length;
     this.commons.notice(this);
   }
 
   leave(waiter: Waiter): void {
-    this.#waiters.delete(waiter);
-    this.host.waitingRequests = this.#waiters.size;
+    const place = this.#waiters.indexOf(waiter);
+    if (place >= 0) this.#waiters.splice(place, 1);
+    this.host.waitingRequests = this.#waiters.length;
   }
 
   /** Only from `onTurn`. The idle connection that fits and was used last, or else a new one. It is busy until `giveBack`. */

@@ -122,10 +122,10 @@ export class Site implements MultiplexerOwner, ConnectionOwner {
       () => (kind === RemoteConnection && this.spreading.open(url, line)) || new Connection(this.#routeTo(url), this),
     );
     if (connection instanceof RemoteConnection || network.settings.pipeline === 1) return first.grant(connection);
-    const size = first.mayShare ? Math.min(this.#batchDepth, Math.ceil((line.waiters.size + 1) / free)) : 1;
+    const size = first.mayShare ? Math.min(this.#batchDepth, Math.ceil((line.waiters.length + 1) / free)) : 1;
     const fits = (each: Partial<Applicant>): each is Applicant =>
       each.mayShare === true && each.url?.protocol === url.protocol;
-    const others = size > 1 ? [...line.waiters].filter(fits).slice(0, size - 1) : [];
+    const others = size > 1 ? line.waiters.filter(fits).slice(0, size - 1) : [];
     if (others.length === 0) return first.grant(connection);
     const batch = new Batch(connection, this.pipelining, line.host.path, network.clock, network.settings.timeoutMs);
     for (const member of [first, ...others]) {

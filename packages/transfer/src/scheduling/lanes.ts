@@ -13,8 +13,8 @@ export class Lanes {
   readonly #tasks: Task[] = [];
   /** In units of which a connection holds `pipeline`, whether it carries that many requests or only one. */
   #load = 0;
-  /** The tasks that count as files in flight. */
-  readonly #files = new Set<Task>();
+  /** The tasks that count as files in flight. Like a line's waiters, and for the same reason, not a Set. */
+  readonly #files: Task[] = [];
 
   constructor(private readonly around: Surroundings) {}
 
@@ -25,7 +25,7 @@ export class Lanes {
   /** How many more files may be in flight. */
   get spareWorkers(): number {
     const { maxFiles, usualFiles } = this.around.settings;
-    return (maxFiles ?? usualFiles) - this.#files.size;
+    return (maxFiles ?? usualFiles) - this.#files.length;
   }
 
   /** Whether the files of `host` count as in flight. Those of a host with a pace do only under a limit that the user gave. */
@@ -34,7 +34,7 @@ export class Lanes {
   }
 
   holdsWorker(task: Task): boolean {
-    return this.#files.has(task);
+    return this.#files.includes(task);
   }
 
   /** How many more connections could be used, in all. Part of one, if requests can still join it. */
@@ -84,9 +84,9 @@ export class Lanes {
 
     if (task.lanes !== Math.max(0, change)) return;
     if (change > 0) this.#tasks.push(task);
-    else this.#tasks.splice(this.#tasks.indexOf(task), 1);
-    if (change < 0) this.#files.delete(task);
-    else if (task.isFile && this.needsWorker(host)) this.#files.add(task);
+    else remove(this.#tasks, task);
+    if (change < 0) remove(this.#files, task);
+    else if (task.isFile && this.needsWorker(host)) this.#files.push(task);
   }
 
   /** Where requests are spaced, more of them waiting would only keep workers from other hosts. */
@@ -98,4 +98,9 @@ export class Lanes {
   depthAt(host: Host): number {
     return this.around.settings.pipeline === 1 ? 1 : this.around.transports.for(host.protocol).depth(host);
   }
+}
+
+function remove(tasks: Task[], task: Task): void {
+  const place = tasks.indexOf(task);
+  if (place >= 0) tasks.splice(place, 1);
 }
