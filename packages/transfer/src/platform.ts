@@ -1,4 +1,5 @@
 import net from "node:net";
+import hooks from "node:perf_hooks";
 import type { Connect } from "./access/dial.js";
 
 /** The time and the network that a downloader runs on. Tests give it virtual ones. */
@@ -21,7 +22,8 @@ export const nodePlatform: Platform = {
     const timer = setTimeout(run, ms);
     return () => clearTimeout(timer);
   },
-  busyMs: () => performance.eventLoopUtilization().active,
+  // Not from the global, which fake timers replace with one that cannot say.
+  busyMs: () => hooks.performance.eventLoopUtilization().active,
   random: Math.random,
   connect: net.connect,
 };

@@ -52,6 +52,9 @@ export function identify(start: Buffer, isAll: boolean): Likeness | "other" | un
     if (!isAll) return undefined;
     return /\noid sha256:[\da-f]{64}\r?\nsize \d+\s*$/.test(start.toString()) ? "lfs-pointer" : "other";
   }
+  // Decoding all of a chunk that is not text would cost more than its download.
+  const glance = start.length > POINTER_BYTES && identify(start.subarray(0, POINTER_BYTES), false);
+  if (glance) return glance;
   const whole = start.toString();
   const text = whole.replace(PREAMBLE, "");
   if (!isAll && (/^(<\?xml|<!--|$)/.test(text) || (text[0] === "<" && text.length < TELLING_LENGTH))) return undefined;
