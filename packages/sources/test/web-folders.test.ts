@@ -207,6 +207,19 @@ test("a next page that fails, and a row that leads elsewhere, are problems unles
   expect((await list(server.url("/p/"), { exclude: ["*.zip", "s"] })).problems).toEqual([]);
 });
 
+test.each([
+  ["ftp://elsewhere.example/b.zip", 1],
+  ["/store/b.zip", 1],
+  ["s/b.zip", 0],
+])("a plain row that leads to %s makes %i problems", async (href, count) => {
+  const heading = "<h1>Index of /p/</h1>";
+  const server = await startPages({
+    "/p/": `${heading}<li><a href="s/">s/</a><li><a href="${href}">b.zip</a>`,
+    "/p/s/": row("b.zip"),
+  });
+  expect((await list(server.url("/p/"))).problems).toHaveLength(count);
+});
+
 test("a folder that redirects inside the address is left out only if its files are listed anyway", async () => {
   const server = await startWebFolder(filesAt("closed/a", "latest/a", "v2/a"));
   server.route("/pub/latest/", (exchange) => exchange.redirect("/pub/v2/"));

@@ -5,7 +5,8 @@ import type { Context, ListedEntry } from "../source.js";
 import { type Found, NOTHING, type Step, walk } from "../walk.js";
 import { doubtfulRows } from "./doubtful-rows.js";
 import { asFolder, type FolderReader, type Index } from "./folder-reader.js";
-import { type Row, readIndexPage } from "./index-page.js";
+import { readIndexPage } from "./index-page.js";
+import type { Row } from "./rows.js";
 
 interface Folder {
   url: string;

@@ -1,4 +1,4 @@
-import type { Row } from "./index-page.js";
+import type { Row } from "./rows.js";
 
 /** How many rows with one extension are asked about before the rest are taken to be files as well. */
 const SAMPLE = 32;
@@ -11,9 +11,10 @@ export function doubtfulRows(rows: readonly Row[], writesSlashes: boolean): Arra
   const showsSizes = rows.some(({ sizeHint }) => sizeHint !== undefined);
   const groups = new Map<string, { sample: Row[]; rest: Row[] }>();
   for (const row of rows) {
-    const { name, sizeHint, folderSign, query } = row;
-    // A folder has no size, or that of its blocks on the disk.
-    const isDoubtful = sizeHint === undefined ? !writesSlashes || showsSizes : !writesSlashes && sizeHint % 512 === 0;
+    const { name, sizeHint, version, folderSign, query } = row;
+    // A folder has no size, or that of its blocks on the disk. Only beside a time is a number sure to be a size.
+    const hasFileSize = sizeHint !== undefined && sizeHint % 512 !== 0 && version !== undefined;
+    const isDoubtful = sizeHint === undefined ? !writesSlashes || showsSizes : !writesSlashes && !hasFileSize;
     if (folderSign || query || !isDoubtful) continue;
     const extension = /.\.([a-z]\w{0,7})$/i.exec(name)?.[1] ?? "";
     const group = groups.get(extension) ?? { sample: [], rest: [] };

@@ -40,7 +40,8 @@ export function scanPage(html: string, visit: (link: Link) => void, rebase: (hre
   let [lead, line, hasFolderIcon, isInLink, isInPre, isInCode] = ["", 0, false, false, false, false];
 
   function endLink(): void {
-    if (current) visit({ ...current, label: tidy(current.label), after: tidy(current.after), hasFolderIcon });
+    if (current)
+      visit(Object.assign(current, { label: tidy(current.label), after: tidy(current.after), hasFolderIcon }));
     current = undefined;
     isInLink = false;
   }
