@@ -4,7 +4,6 @@ import {
   verifyFlags as checkFlags,
   commandLineOnly,
   listFlag,
-  required,
   resolveFlags,
   switchFlag,
   syncFlags,
@@ -16,7 +15,7 @@ export const addressArguments = {
 };
 
 export const fetchFlags = {
-  out: required(textFlag("DIR", "The folder to download into")),
+  out: textFlag("DIR", "The folder to download into"),
   apply: commandLineOnly(switchFlag("Really download. Without it, print the plan and write nothing")),
   ...syncFlags,
   ...outputFlags,

@@ -130,7 +130,7 @@ test("plan lists addresses with their total, and --no-follow takes one as a file
   const archive = await startArchive(named("a.csv", "b.txt"));
   const ws = workspace();
   const listed = await ws.run("plan", "zenodo:7", "--endpoint", archive.url(), "--include", "*.csv");
-  expect(listed.stdout).toMatch(/^1 file from 1 host, 5 B\.\n[\s\S]*-> a\.csv/);
+  expect(listed.stdout).toMatch(/^1 file from 1 host, 5 B\.\n[\s\S]*\n +a\.csv +5 B/);
   const plain = await ws.run(
     "plan",
     "https://example.com/pub/",

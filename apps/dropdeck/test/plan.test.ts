@@ -18,11 +18,11 @@ test("plan groups a list by host, with each file's name and no secrets", async (
   expect(stdout).toBe(`3 files from 2 hosts.
 
 example.com: 2 files
-  https://example.com/1/a.bin  -> a.bin
-  https://example.com/2/a.bin  -> a-2.bin
+  a.bin                  https://example.com/1/a.bin
+  a-2.bin                https://example.com/2/a.bin
 
 example.org: 1 file
-  https://***@example.org/b.bin?sig=***  -> b.bin
+  b.bin                https://***@example.org/b.bin?sig=***
 
 `);
   expect(stderr).toMatch(/Unusable line 4: .*\nLine 5 is a duplicate of line 1/);

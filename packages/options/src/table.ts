@@ -76,6 +76,14 @@ export const fillFlags = {
   }),
 };
 
+export const reuseFlags = inGroup("The folder", {
+  noReuse: switchFlag("Fetch a large file even if this machine already holds its bytes"),
+});
+
+export const cacheFlags = inGroup("The folder", {
+  hfCache: commandLineOnly(switchFlag("Download into Hugging Face's cache, in place of --out")),
+});
+
 export const lockFlags = inGroup("The folder", {
   writeLock: commandLineOnly(textFlag("FILE", "Write a lock: a list that pins every file's address, size and SHA-256")),
   lockQueries: commandLineOnly(switchFlag("Let the lock keep URLs' queries, though they may be secrets")),
@@ -90,6 +98,8 @@ export const syncFlags = {
     failed: textFlag("FILE", "Write what did not finish as a list that can be fed back"),
     writeChecksums: textFlag("FILE", "Write the files' SHA-256 digests, for sha256sum -c in the folder"),
   }),
+  ...cacheFlags,
+  ...reuseFlags,
   ...lockFlags,
   ...fillFlags,
   ...resolveFlags,

@@ -8,7 +8,8 @@ interface Measured {
 }
 
 type Ending =
-  { status: "downloaded" | "skipped"; fetchedBytes: number; verified: boolean } | { status: "failed" | "cancelled" };
+  | { status: "downloaded" | "skipped"; fetchedBytes: number; verified: boolean; reused?: boolean }
+  | { status: "failed" | "cancelled" };
 
 /** The events of a run that count. */
 type Counted<T> =
@@ -21,6 +22,8 @@ type Counted<T> =
 
 export interface Totals {
   downloaded: number;
+  /** Those among the downloaded whose bytes came from this machine. */
+  reused: number;
   skipped: number;
   failed: number;
   cancelled: number;
@@ -44,7 +47,15 @@ export interface Snapshot<T extends Measured> {
 
 /** Counts a run from its events. The cost of a snapshot depends only on the transfers in flight. */
 export class Tally<T extends Measured> {
-  readonly totals: Totals = { downloaded: 0, skipped: 0, failed: 0, cancelled: 0, unverified: 0, fetchedBytes: 0 };
+  readonly totals: Totals = {
+    downloaded: 0,
+    reused: 0,
+    skipped: 0,
+    failed: 0,
+    cancelled: 0,
+    unverified: 0,
+    fetchedBytes: 0,
+  };
   readonly active = new Set<T>();
   /** Earlier snapshots, from the last that is older than the window. They may be seconds apart, as in a log. */
   readonly #samples = [{ atMs: performance.now(), fetchedBytes: 0 }];
@@ -94,6 +105,7 @@ export class Tally<T extends Measured> {
     totals[outcome.status]++;
     if ("verified" in outcome) {
       totals.fetchedBytes += outcome.fetchedBytes;
+      if (outcome.reused) totals.reused++;
       if (!outcome.verified) totals.unverified++;
     } else if (hadStarted) totals.fetchedBytes += transfer.progress().fetchedBytes;
   }

@@ -1,5 +1,14 @@
 export { DownloadError } from "@dl/paths-errors";
-export { authorizerFor, classify, createFilter, createLinkAuthorizers, type Filter, isRemote } from "@dl/sources";
+export {
+  authorizerFor,
+  classify,
+  createFilter,
+  createLinkAuthorizers,
+  type Filter,
+  isRemote,
+  parseHubAddress,
+  type Repository,
+} from "@dl/sources";
 export { archiveFormatOf } from "./archive-names.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export type { Service } from "./listings.js";

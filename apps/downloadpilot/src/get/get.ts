@@ -43,7 +43,7 @@ export async function getNow(args: GetArgs): Promise<number> {
     onEvent(event);
     advice.add(adviceOn(event, args));
   });
-  reporter().finish({ checksumsExpected: checksumsExpected && !resolution.request.file });
+  reporter().finish({ checksumsExpected: checksumsExpected && !resolution?.request.file });
   for (const text of advice) if (text) reporter().note(text);
   return isComplete ? 0 : 1;
 }

@@ -29,6 +29,8 @@ interface DryRun {
 /** Prints what a fetch would do, for people or with `--json` for scripts. */
 export async function showDryRun(args: FetchArgs): Promise<number> {
   const [forecast, tables] = [new Forecast(), new HostTables()];
+  // Paths in the cache are absolute.
+  const { out = "" } = args;
   const events: string[] = [];
   let [files, withChecksum] = [0, 0];
   const paces = new Map<string | undefined, Entry["pace"]>();
@@ -38,18 +40,18 @@ export async function showDryRun(args: FetchArgs): Promise<number> {
     doomed: unlisted,
   } = await dryRun(args.addresses, withAgent(args), (entry, found) => {
     if (entry.pace) paces.set(entry.host, entry.pace);
-    const isStaying = found.fate !== "new" && found.fate !== "changed";
+    const isStaying = !["new", "changed", "reused"].includes(found.fate);
     forecast.add(found.fate, (isStaying ? found.presentBytes : undefined) ?? entry.size ?? entry.sizeHint);
     files++;
     if (entry.checksum) withChecksum++;
     if (args.json)
-      return events.push(planEvent(entry, found, args.out)) < EVENTS_A_WRITE ? undefined : printLines(events.splice(0));
-    const destination = join(args.out, found.path ?? join(dirname(entry.path), SERVER_NAME));
+      return events.push(planEvent(entry, found, out)) < EVENTS_A_WRITE ? undefined : printLines(events.splice(0));
+    const destination = join(out, found.path ?? join(dirname(entry.path), SERVER_NAME));
     return void tables.add(entry, entryCells(entry, destination, stateOf(found)));
   });
 
   for (const { size } of unlisted) forecast.add("delete", size);
-  const doomed = unlisted.map(({ path }) => join(args.out, path));
+  const doomed = unlisted.map(({ path }) => join(out, path));
   const run = { resolution, args, forecast, files, withChecksum, doomed, paces, freeBytes: freeBytesAt(folder.root) };
   if (args.json) await printLines([...events, ...lastEvents(run)]);
   else if (files + doomed.length > 0) await printLines(asText(run, tables));

@@ -8,12 +8,14 @@ import { formatBytes, plural } from "@dl/progress";
 export function entryCells(entry: Entry, destination: string, state?: string): string[] {
   const { url, checksum, mirrors, size = entry.sizeHint } = entry;
   let details = state;
-  if (size !== undefined) details = followedBy(details, formatBytes(size));
   if (checksum) details = followedBy(details, checksum.algorithm);
   if (mirrors?.length) details = followedBy(details, plural(mirrors.length, "mirror"));
-  const cells = [redactUrl(url), `-> ${destination}`];
-  if (details) cells.push(`(${details})`);
-  return cells;
+  return [
+    destination,
+    (size === undefined ? "" : formatBytes(size)).padStart(10),
+    details ? `(${details})` : "",
+    redactUrl(url),
+  ];
 }
 
 function followedBy(details: string | undefined, more: string): string {

@@ -36,6 +36,8 @@ function barOf({ size, ranges }: Progress, width: number): string {
 }
 
 /** What to call a transfer where there is little room. */
-export function nameOf({ path, url }: Transfer): string {
-  return path === undefined ? redactUrl(url) : printable(basename(path));
+export function nameOf({ path, url, job }: Transfer): string {
+  // A blob in a cache is named by its digest, which tells people nothing.
+  const name = (job?.context as { listedAs?: string } | undefined)?.listedAs ?? path;
+  return name === undefined ? redactUrl(url) : printable(basename(name));
 }

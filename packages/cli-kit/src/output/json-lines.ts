@@ -7,8 +7,8 @@ import type { Identity } from "./lines.js";
 export function fileJson(url: string | undefined, outcome: Outcome, identity: Identity): string {
   const common = { event: "file", status: outcome.status, ...identity, url: url && redactUrl(url), path: outcome.path };
   if ("verified" in outcome) {
-    const { size, fetchedBytes, sha256, verified } = outcome;
-    return JSON.stringify({ ...common, size, fetchedBytes, sha256, verified });
+    const { size, fetchedBytes, sha256, verified, reused } = outcome;
+    return JSON.stringify({ ...common, size, fetchedBytes, sha256, verified, reused });
   }
   const { code, message, hint, httpStatus } = outcome.error;
   return JSON.stringify({ ...common, error: { code, message, hint, httpStatus }, keptBytes: outcome.keptBytes });

@@ -35,8 +35,13 @@ export function totalLine(snapshot: Snapshot<Transfer>, latestFailure: string | 
 }
 
 export function summaryLine(totals: Totals, seconds: number, checksumsExpected: boolean): string {
-  const { downloaded, skipped, failed, cancelled, unverified, fetchedBytes } = totals;
-  const counts = [`${downloaded} downloaded`, `${skipped} skipped`, `${failed} failed`];
+  const { downloaded, reused, skipped, failed, cancelled, unverified, fetchedBytes } = totals;
+  const counts = [
+    `${downloaded - reused} downloaded`,
+    ...(reused > 0 ? [`${reused} reused`] : []),
+    `${skipped} skipped`,
+    `${failed} failed`,
+  ];
   if (cancelled > 0) counts.push(`${cancelled} stopped`);
   if (checksumsExpected) counts.push(`${unverified} unverified`);
   const time = seconds < 60 ? `${seconds.toFixed(1)}s` : formatEta(seconds);

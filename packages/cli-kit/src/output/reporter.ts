@@ -41,8 +41,9 @@ export interface Reporter<J extends Job = Job> {
   finish(options?: { checksumsExpected?: boolean }): Totals;
 }
 
-const LABELS: Record<Outcome["status"], [Colour, string]> = {
+const LABELS: Record<Outcome["status"] | "reused", [Colour, string]> = {
   downloaded: ["green", "done   "],
+  reused: ["green", "reused "],
   skipped: ["cyan", "skipped"],
   failed: ["red", "failed "],
   cancelled: ["yellow", "stopped"],
@@ -66,6 +67,7 @@ export function createReporter<J extends Job>(
   const startMs = performance.now();
   const failures = new Failures();
   const revisions: Revision[] = [];
+  const snapshots: string[] = [];
   const tally = new Tally<Transfer>();
 
   const isLive = !json && process.stderr.isTTY && process.env.TERM !== "dumb";
@@ -95,7 +97,7 @@ export function createReporter<J extends Job>(
 
   function report(url: string | undefined, outcome: Outcome, identity: Identity): void {
     if (quiet && outcome.status !== "failed") return;
-    const label = paint(...LABELS[outcome.status]);
+    const label = paint(...LABELS["reused" in outcome && outcome.reused ? "reused" : outcome.status]);
     if (json) screen.print(results, fileJson(url, outcome, identity));
     else if ("verified" in outcome) screen.print(results, `${label} ${successLine(url ?? "", outcome)}`);
     else if (outcome.status === "cancelled") screen.print(results, `${label} ${subjectOf(url, outcome, identity)}`);
@@ -136,6 +138,10 @@ export function createReporter<J extends Job>(
         return reportChange(event);
       case "revision":
         return void revisions.push({ address: event.address, commit: event.commit });
+      case "snapshot":
+        return json
+          ? screen.print(results, JSON.stringify({ event: event.type, path: event.path }))
+          : void snapshots.push(event.path);
       case "advice":
         return take({ type: "note", message: adviceLine(event.advice) });
       case "note":
@@ -170,6 +176,8 @@ export function createReporter<J extends Job>(
           json ? summaryJson(totals, seconds, revisions) : summaryLine(totals, seconds, checksumsExpected),
         );
       }
+      // Last, and even in a quiet run, for a script to take.
+      for (const path of snapshots) screen.print(results, printable(path));
       screen.settle();
       return totals;
     },

@@ -1,14 +1,13 @@
 import { resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { type Given, readOptions, syncFlags } from "@dl/options";
+import { type Given, readOptions, type SyncSettings, syncFlags, usageError } from "@dl/options";
 import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import { Tally } from "@dl/progress";
 import type { Input } from "@dl/resolve";
 import type { Success, Transfer } from "@dl/transfer";
 import type { Preview } from "../preview.js";
-import { dryRun } from "../run/dry-run.js";
+import { dryRun, runSync } from "../run/destination.js";
 import type { RunEvent } from "../run/events.js";
-import { runSync } from "../run/run.js";
 import { type SyncFailure, throwIfAny } from "./sync-error.js";
 
 const PROGRESS_MS = 250;
@@ -37,10 +36,10 @@ export interface SyncProgress {
 }
 
 export interface SyncResult {
-  /** Absolute, as are all the paths here. */
+  /** Absolute, as are all the paths here. With `hfCache`, it is the snapshot's. */
   folder: string;
   /** Every file that was asked for, by path. */
-  files: Array<Pick<Success, "size" | "sha256" | "verified"> & { path: string; status: string }>;
+  files: Array<Pick<Success, "size" | "sha256" | "verified" | "status" | "reused"> & { path: string }>;
   /** The commit that each repository was taken at. */
   revisions: Array<{ address: string; commit: string }>;
   deleted: string[];
@@ -50,10 +49,14 @@ export interface SyncResult {
 }
 
 /** Makes a folder match some sources, and prints nothing. It rejects with a `DownloadError` unless the folder is whole. */
-export async function sync(sources: Sources, folder: string, options: SyncOptions = {}): Promise<SyncResult> {
+export async function sync(
+  sources: Sources,
+  folder: string | undefined,
+  options: SyncOptions = {},
+): Promise<SyncResult> {
   const { signal, onProgress, onEvent, ...given } = options;
   const result: SyncResult = {
-    folder: resolve(folder),
+    folder: resolve(folder ?? ""),
     files: [],
     revisions: [],
     deleted: [],
@@ -75,7 +78,7 @@ export async function sync(sources: Sources, folder: string, options: SyncOption
     guarded(() => onProgress?.(progress));
   };
   const stop = AbortSignal.any([listenerFault.signal, ...(signal ? [signal] : [])]);
-  const request = { ...readOptions(syncFlags, given), out: folder, signal: stop };
+  const request = { ...settingsFor(folder, given), signal: stop };
   const timer = onProgress && setInterval(tellProgress, PROGRESS_MS);
   try {
     const { wasStopped } = await runSync([sources].flat(), request, (event) => {
@@ -96,16 +99,26 @@ export async function sync(sources: Sources, folder: string, options: SyncOption
   return result;
 }
 
+function settingsFor(
+  folder: string | undefined,
+  given: Given<typeof syncFlags>,
+): SyncSettings & { out: string | undefined } {
+  const settings = readOptions(syncFlags, given);
+  if (settings.hfCache || (typeof folder === "string" && folder !== "")) return { ...settings, out: folder };
+  throw usageError("There is no folder to download into.", "Give its path as the second argument.");
+}
+
 function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): void {
   if (event.type === "note") result.notes.push(event.message);
   else if (event.type === "revision") result.revisions.push({ address: event.address, commit: event.commit });
+  else if (event.type === "snapshot") result.folder = event.path;
   else if (event.type === "deleted") result.deleted.push(event.path);
   else if (event.type === "set-aside") result.setAside.push({ path: event.path, to: event.to });
   if (event.type !== "file") return;
   const { outcome, url, line } = event;
   if (!("error" in outcome)) {
-    const { path = "", status, size, sha256, verified } = outcome;
-    result.files.push({ path, status, size, sha256, verified });
+    const { path = "", status, size, sha256, verified, reused } = outcome;
+    result.files.push({ path, status, size, sha256, verified, reused });
   } else if (outcome.status === "failed") failures.push({ error: outcome.error, url, path: outcome.path, line });
 }
 
@@ -118,12 +131,22 @@ export interface PlanResult {
 }
 
 /** What `sync` would do with the same arguments. It writes nothing, and rejects if a source cannot be read whole. */
-export async function plan(sources: Sources, folder: string, options: PlanOptions = {}): Promise<PlanResult> {
+export async function plan(
+  sources: Sources,
+  folder: string | undefined,
+  options: PlanOptions = {},
+): Promise<PlanResult> {
   const { signal, ...given } = options;
   const files: PlanResult["files"] = [];
-  const request = { ...readOptions(syncFlags, given), out: folder, signal };
+  const request = { ...settingsFor(folder, given), signal };
   const { resolution, doomed } = await dryRun([sources].flat(), request, ({ url, size, checksum }, { path, fate }) => {
-    return void files.push({ url: redactUrl(url), path: path && resolve(folder, path), size, checksum, state: fate });
+    return void files.push({
+      url: redactUrl(url),
+      path: path && resolve(folder ?? "", path),
+      size,
+      checksum,
+      state: fate,
+    });
   });
   const { notices } = resolution;
   throwIfAny([
@@ -133,5 +156,5 @@ export async function plan(sources: Sources, folder: string, options: PlanOption
       .map(({ line, message }) => ({ error: new DownloadError("validation", message), line })),
   ]);
   const notes = notices.take().map(({ message }) => message);
-  return { files, toDelete: doomed.map(({ path }) => resolve(folder, path)), notes };
+  return { files, toDelete: doomed.map(({ path }) => resolve(folder ?? "", path)), notes };
 }

@@ -12,11 +12,13 @@ export interface DryRun extends Site {
   doomed: Unlisted[];
 }
 
-/** Says what a sync would do with each file. It writes nothing, and requests only listings, lists, checksum files and zips' directories. */
-export async function dryRun(
+export type PreviewVisit = (entry: Entry, found: Preview) => Promise<void> | undefined;
+
+/** It requests only listings, lists, checksum files and zips' directories. */
+export async function previewFolder(
   inputs: readonly Input[],
   request: RunRequest,
-  visit: (entry: Entry, found: Preview) => Promise<void> | undefined,
+  visit: PreviewVisit,
 ): Promise<DryRun> {
   const site = await openSite(inputs, request);
   const { resolution, folder, precedent } = site;

@@ -19,6 +19,8 @@ export type RunEvent =
   | { type: "deleted"; path: string }
   /** The commit that an address was taken at. */
   | { type: "revision"; address: string; commit: string }
+  /** Where Hugging Face's cache now holds all that an address names. */
+  | { type: "snapshot"; path: string }
   | { type: "advice"; advice: PipelineAdvice }
   /** An urgent one is for even a quiet run. */
   | { type: "note"; message: string; isUrgent?: boolean };

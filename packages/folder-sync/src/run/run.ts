@@ -19,7 +19,8 @@ const STANDARD_INPUT = 0;
 const LARGE_BYTES = 8 * 1024 * 1024;
 
 export interface RunReport {
-  resolution: Resolution;
+  /** Undefined for the cache, which takes one for each repository. */
+  resolution?: Resolution;
   /** Every file that was asked for is in place, and every command has succeeded. */
   isComplete: boolean;
   /** By the signal or a full disk. */
@@ -28,8 +29,7 @@ export interface RunReport {
   checksumsExpected: boolean;
 }
 
-/** Makes a folder match some sources. A file's failure is an event; only a fault of the request itself is thrown. */
-export async function runSync(
+export async function fillFolder(
   inputs: readonly Input[],
   asked: RunRequest,
   onEvent: (event: RunEvent) => void,
@@ -45,7 +45,7 @@ export async function runSync(
     folder.close();
     return resolution.close();
   });
-  if (otherwise) return runSync(inputs, { ...asked, following: otherwise }, onEvent);
+  if (otherwise) return fillFolder(inputs, { ...asked, following: otherwise }, onEvent);
 
   narrator.tellEnding(ending.wasStopped, recordFailure);
   if (narrator.inPlace > 0 && resolution.checksums.areUnused && request.shard === undefined) {

@@ -1,15 +1,19 @@
+import { resolve as absolute } from "node:path";
 import type { SyncSettings } from "@dl/options";
 import { asksToUnpack, usageError } from "@dl/options";
 import { type Input, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
 import { digestOf, keyOf } from "../record/keys.js";
+import { recordFolderFor } from "../reuse/user-index.js";
 import { checkOutputs, checkOverlap } from "./check-outputs.js";
 
 /** A run's options once they have been read, and where its files go. */
 export interface RunRequest extends SyncSettings, ResolveRequest {
   /** What a command prints must keep off standard output. */
   stdoutIsTaken?: boolean;
+  /** The folder is another program's, so its record goes in the user's index. */
+  keepsRecordApart?: boolean;
 }
 
 /** A run's sources, and the folder that they are for. */
@@ -55,13 +59,16 @@ export async function openSite(
 }
 
 function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure?: (error: unknown) => void): Folder {
-  const { force, skipExisting, adopt, file, exec } = request;
+  const { force, skipExisting, adopt, noReuse, file, exec, keepsRecordApart } = request;
+  // One file is not a synced folder, unless a command's outcome or an archive's members have to be stored.
+  const isTransient = keepsRecordApart || (file !== undefined && exec === undefined && !asksToUnpack(request));
   return new Folder(resolution.out, {
     force,
     skipExisting,
     adopt,
-    // One file is not a synced folder, unless a command's outcome or an archive's members have to be stored.
-    isTransient: file !== undefined && exec === undefined && !asksToUnpack(request),
+    noReuse,
+    isTransient,
+    recordFolder: isTransient ? recordFolderFor(absolute(resolution.out), !!request.mayWrite) : undefined,
     serverNames: resolution.hasServerNames
       ? { register: resolution.placer.namer, checksumOf: (entry, path) => resolution.checksums.ofListed(entry, path) }
       : undefined,

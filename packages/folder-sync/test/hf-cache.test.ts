@@ -1,0 +1,131 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { plan, sync } from "@dl/folder-sync";
+import { cleanUp, hasPrograms, listFiles, runProcess, tempFolder, testFile } from "@dl/test-origin";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { startHub } from "../../sources/test/stand-ins.js";
+
+afterEach(() => {
+  vi.unstubAllEnvs();
+  return cleanUp();
+});
+
+async function scene() {
+  const weights = testFile("w".repeat(5000));
+  const files = new Map([
+    ["config.json", testFile("{}")],
+    ["d/model.bin", weights],
+    ["d/twin.bin", weights],
+  ]);
+  const hub = await startHub(files);
+  const env = { HF_HOME: tempFolder(), XDG_CACHE_HOME: tempFolder(), HF_ENDPOINT: hub.url("") };
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const repository = join(env.HF_HOME, "hub/models--team--set");
+  return {
+    files,
+    hub,
+    repository,
+    fetch: (address = "hf://team/set", options = {}) => sync(address, undefined, { hfCache: true, ...options }),
+    /** The files whose bytes were asked for since the last call. */
+    downloads: () =>
+      hub.requests
+        .splice(0)
+        .flatMap(({ method, path }) => (method === "GET" && /\/resolve\/\w+\/(.*)/.exec(path)?.[1]) || [])
+        .sort(),
+    async python(script, more = {}) {
+      const { code, stdout, stderr } = await runProcess(
+        ["hf-python", "-c", `from huggingface_hub import *\n${script}`],
+        {
+          env: { ...env, HF_HUB_DISABLE_TELEMETRY: "1", HF_HUB_DISABLE_XET: "1", ...more },
+        },
+      );
+      expect(code, stderr).toBe(0);
+      return stdout.trim();
+    },
+  };
+}
+
+test.skipIf(process.platform === "win32")(
+  "a revision becomes blobs, links and a ref, and the next costs its changes",
+  async () => {
+    const { files, repository, fetch, downloads } = await scene();
+    expect((await plan("hf://team/set", undefined, { hfCache: true })).files).toMatchObject([
+      { state: "new" },
+      { state: "new" },
+    ]);
+    const { folder, revisions } = await fetch();
+    const sha256 = files.get("d/model.bin").sha256();
+    expect(folder).toBe(join(repository, "snapshots", revisions[0].commit));
+    expect(readFileSync(join(repository, "refs/main"), "utf8")).toBe(basename(folder));
+    expect(readlinkSync(join(folder, "d/twin.bin"))).toBe(`../../../blobs/${sha256}`);
+    expect(readdirSync(join(repository, "blobs")).sort()).toEqual(
+      ["9e26dfeeb6e641a33dae4961196235bdb965b21b", sha256].sort(),
+    );
+    expect(downloads()).toEqual(["config.json", "d/model.bin"]);
+
+    files.set("config.json", testFile("[]"));
+    const next = await fetch();
+    expect([downloads(), readFileSync(join(repository, "refs/main"), "utf8")]).toEqual([
+      ["config.json"],
+      basename(next.folder),
+    ]);
+    expect([folder, next.folder].map((each) => readFileSync(join(each, "config.json"), "utf8"))).toEqual(["{}", "[]"]);
+  },
+);
+
+test("a folder of a repository keeps its place in the snapshot, and a run that fails names no revision", async () => {
+  const { hub, repository, fetch } = await scene();
+  const { folder } = await fetch(`hf://team/set@refs/pr/1/d`);
+  expect(readFileSync(join(folder, "d/model.bin")).length).toBe(5000);
+  hub.route(`/team/set/resolve/${basename(folder)}/config.json`, (exchange) => exchange.reply(404));
+  await expect(fetch()).rejects.toMatchObject({ code: "not_found" });
+  expect(listFiles(join(repository, "refs"))).toEqual(["refs/pr/1"]);
+});
+
+test("where links are not allowed the files are copies, and an edited one is never replaced", async () => {
+  const { fetch, downloads } = await scene();
+  vi.stubEnv("HF_HUB_DISABLE_SYMLINKS", "1");
+  const { folder } = await fetch();
+  expect([lstatSync(join(folder, "d/twin.bin")).isFile(), downloads().length]).toEqual([true, 2]);
+  expect([(await fetch()).folder, downloads()]).toEqual([folder, []]);
+  writeFileSync(join(folder, "config.json"), "mine");
+  await expect(fetch()).rejects.toMatchObject({ code: "conflict" });
+  expect(readFileSync(join(folder, "config.json"), "utf8")).toBe("mine");
+});
+
+test("HF_HUB_OFFLINE gives what the cache has, and asks nobody", async () => {
+  const { hub, fetch } = await scene();
+  const { folder } = await fetch("hf://team/set", { include: "*.json" });
+  hub.requests.length = 0;
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  expect((await fetch("hf://team/set/config.json")).folder).toBe(folder);
+  await expect(fetch("hf://team/set", { include: ["*.json", "*.bin"] })).rejects.toThrow("HF_HUB_OFFLINE is set");
+  await expect(fetch("hf://team/set@v2")).rejects.toThrow("HF_HUB_OFFLINE is set");
+  expect(hub.requests).toEqual([]);
+});
+
+test("it takes no folder, no command and no other source", async () => {
+  const { hub, fetch } = await scene();
+  await expect(sync("hf://team/set", tempFolder(), { hfCache: true })).rejects.toThrow("does not go with --out");
+  await expect(fetch("hf://team/set", { exec: "rm {}" })).rejects.toThrow("does not go with --exec");
+  await expect(fetch(hub.store.url("/a.bin"))).rejects.toThrow("only addresses of Hugging Face's hub");
+});
+
+// `hf-python` is a Python that has huggingface_hub.
+describe.skipIf(!hasPrograms("hf-python"))("beside huggingface_hub", () => {
+  test("it loads our cache offline, finds nothing wrong with it, and downloads nothing that we did", async () => {
+    const { fetch, downloads, python } = await scene();
+    const { folder } = await fetch();
+    downloads();
+    const report = 'print(snapshot_download("team/set"), scan_cache_dir().warnings, len(scan_cache_dir().repos))';
+    expect(await python(report, { HF_HUB_OFFLINE: "1" })).toBe(`${folder} [] 1`);
+    expect([await python(report), downloads()]).toEqual([`${folder} [] 1`, []]);
+  });
+
+  test("we download nothing that it did", async () => {
+    const { fetch, downloads, python } = await scene();
+    const folder = await python('print(snapshot_download("team/set"))');
+    expect(downloads()).toContain("config.json");
+    expect([(await fetch()).folder, downloads()]).toEqual([folder, []]);
+  });
+});
