@@ -1,6 +1,6 @@
 import { DownloadError, parseHttpUrl, printable } from "@dl/paths-errors";
 import { MAX_DEPTH, tooLarge } from "../limits.js";
-import { idOf, LOOKUP, malformedAddress } from "../requests.js";
+import { anonymous, idOf, LOOKUP, malformedAddress } from "../requests.js";
 import { type DriveItem, driveItemOf } from "../shares/drive-links.js";
 import { confirmationOf, type FolderView, folderViewOf, SHARING_HINT } from "../shares/drive-pages.js";
 import { isFile, notShared, oneFile, peek } from "../shares/link.js";
@@ -11,23 +11,38 @@ import { type Found, walk } from "../walk.js";
 const CONFIRMED_MS = 10 * 60_000;
 const FILE_URL = /^https?:\/\/drive\.google\.com\/uc\?export=download&id=[\w-]+(&resourcekey=[^&]*)?$/;
 
+interface Opened {
+  /** The one that gives the bytes. */
+  url: string;
+  reply: Reply;
+}
+
+interface Opening {
+  opened: Promise<Opened>;
+  until: number;
+}
+
+/** Each opening counts against a file's quota, so a listing and its authorizer, which have one `fetch`, share theirs. */
+const openings = new WeakMap<Access["fetch"], Map<string, Opening>>();
+
 /** Entries keep the URL that never changes. The one that gives a large file's bytes is found when it is needed. */
 export function authorizer(_address: string, access: Access): Authorize {
-  const confirmed = new Map<string, { url: Promise<string>; until: number }>();
-  return (url) => {
-    if (!FILE_URL.test(url)) return { url, headers: {} };
-    let known = confirmed.get(url);
-    if (!known || known.until < Date.now()) {
-      known = { url: open(url, access).then((opened) => opened.url), until: Date.now() + CONFIRMED_MS };
-      confirmed.set(url, known);
-      known.url.catch(() => confirmed.delete(url));
-    }
-    return known.url.then((target) => ({ url: target, headers: {} }));
-  };
+  return (url) => (FILE_URL.test(url) ? openOnce(url, access).then((opened) => anonymous(opened.url)) : anonymous(url));
+}
+
+function openOnce(url: string, access: Access): Promise<Opened> {
+  const known = openings.get(access.fetch) ?? new Map<string, Opening>();
+  openings.set(access.fetch, known);
+  const last = known.get(url);
+  if (last && last.until > Date.now()) return last.opened;
+  const opened = open(url, access);
+  known.set(url, { opened, until: Date.now() + CONFIRMED_MS });
+  opened.catch(() => known.delete(url));
+  return opened;
 }
 
 /** Goes past the page that Drive shows for a file that is too large to scan for viruses. */
-async function open(first: string, access: Access): Promise<{ url: string; reply: Reply }> {
+async function open(first: string, access: Access): Promise<Opened> {
   let url = first;
   for (let pages = 0; ; pages++) {
     const reply = await peek(url, access);
@@ -41,7 +56,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const item = await itemAt(parseHttpUrl(address), context);
   if (!item) throw malformedAddress(address, "https://drive.google.com/file/d/ID/view");
   if (item.kind !== "folder")
-    return oneFile({ url: item.url, address: item.url }, item.id, (await open(item.url, context)).reply);
+    return oneFile({ url: item.url, address: item.url }, item.id, (await openOnce(item.url, context)).reply);
 
   async function viewOf({ url }: DriveItem, path: string): Promise<FolderView> {
     const reply = await context.fetch(url, { followRedirects: true });
