@@ -47,7 +47,8 @@ export async function expand(address: string, context: Context): Promise<Expansi
       version: generation,
     };
     // The size and digests are of the stored bytes, and such an object is unpacked on its way.
-    if (contentEncoding === "gzip" && !/\.(gz|tgz|gzip|bgz|svgz)$/i.test(name)) return { ...object, sizeHint: Number(size) };
+    if (contentEncoding === "gzip" && !/\.(gz|tgz|gzip|bgz|svgz)$/i.test(name))
+      return { ...object, sizeHint: Number(size) };
     return {
       ...object,
       size: Number(size),
