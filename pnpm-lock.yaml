@@ -353,9 +353,6 @@ importers:
       '@dl/resolve':
         specifier: workspace:^
         version: link:../resolve
-      '@dl/sources':
-        specifier: workspace:^
-        version: link:../sources
       '@dl/token-bucket':
         specifier: workspace:^
         version: link:../token-bucket

@@ -2,7 +2,6 @@ import {
   type Args,
   commandLineOnly,
   type EngineOptions,
-  execFlags,
   fromEnvironment,
   integerFlag,
   listFlag,
@@ -18,6 +17,7 @@ import {
   valueFlag,
   withDefault,
 } from "@dl/cli-kit";
+import { fillFlags, reuseFlags } from "@dl/options";
 import { type Checksum, parseChecksum } from "@dl/paths-errors";
 import { defaultQueue } from "./default-queue.js";
 
@@ -43,6 +43,8 @@ export const addressPositionals = {
 
 export const priorityFlag = { priority: integerFlag("N", "Higher starts first (default 0)") };
 
+const { exec, adopt, allowHtml, noEtagCheck } = fillFlags;
+
 /** For the commands that work a queue. */
 export const workFlags = {
   workers: {
@@ -51,7 +53,11 @@ export const workFlags = {
     defaultText: "4, besides those of hf, s3 and gs",
   },
   retryFailed: switchFlag("Also try the items that failed before"),
-  ...execFlags,
+  exec,
+  adopt,
+  allowHtml,
+  noEtagCheck,
+  ...reuseFlags,
   execOnFailure: textFlag("COMMAND", "Run a shell command for each failure, with {} for its path and $DL_ERROR"),
   detach: switchFlag("Go on in the background, until done or stopped"),
   ...transferFlags(`${DEFAULT_CONNECTIONS}, or --workers if larger`),
@@ -60,25 +66,28 @@ export const workFlags = {
 };
 
 /** A runner's options as plain JSON, so that they can be handed to a detached process. */
-export type WorkOptions = Partial<EngineOptions> & {
-  headers: Record<string, string>;
-  retryFailed: boolean;
-  commands: { exec?: string; execOnFailure?: string };
-  torrents: TorrentSettings;
-};
+export type WorkOptions = EngineOptions &
+  Record<"adopt" | "allowHtml" | "noEtagCheck" | "noReuse", boolean> & {
+    headers: Record<string, string>;
+    retryFailed: boolean;
+    commands: { exec?: string; execOnFailure?: string };
+    torrents: TorrentSettings;
+  };
 
 /** Reads the files that the flags name. A credential is bound to the one origin of `urls`. */
 export async function workOptions(args: Args<typeof workFlags>, urls: Iterable<string>): Promise<WorkOptions> {
-  const connectionsPerHost = Math.max(DEFAULT_CONNECTIONS, args.workers ?? 0);
-  const { options, headers } = await transferSettings(args, { connectionsPerHost, urls });
+  const usualConnections = Math.max(DEFAULT_CONNECTIONS, args.workers ?? 0);
+  const { options, headers } = await transferSettings(args, { usualConnections, urls });
   return {
     ...options,
     headers,
     torrents: torrentSettings(args, options),
     maxFiles: args.workers,
     retryFailed: args.retryFailed,
-    connectionsPerHost: args.perHostConcurrency,
-    usualConnections: connectionsPerHost,
+    adopt: args.adopt,
+    noReuse: args.noReuse,
+    allowHtml: args.allowHtml,
+    noEtagCheck: args.noEtagCheck,
     commands: { exec: args.exec, execOnFailure: args.execOnFailure },
   };
 }

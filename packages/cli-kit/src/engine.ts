@@ -1,6 +1,6 @@
 import type { TransferArgs } from "@dl/options";
 import type { TransferSettings } from "@dl/resolve";
-import type { PipelineAdvice } from "@dl/transfer";
+import type { PipelineAdvice, Wait } from "@dl/transfer";
 import { product } from "./commands/command.js";
 import { adviceLine } from "./output/lines.js";
 import { screen } from "./output/screen.js";
@@ -8,7 +8,7 @@ import { screen } from "./output/screen.js";
 /** The transfer flags in the engine's terms, for a command that makes its own downloader. */
 export async function transferSettings(
   args: TransferArgs & { quiet?: boolean },
-  { connectionsPerHost: usualConnections, urls }: { connectionsPerHost: number; urls: Iterable<string> },
+  { usualConnections, urls }: { usualConnections: number; urls: Iterable<string> },
 ): Promise<TransferSettings> {
   const warn = (message: string): void => screen.print("stderr", message);
   const advise = (advice: PipelineAdvice): void => warn(adviceLine(advice));
@@ -17,8 +17,16 @@ export async function transferSettings(
     urls,
     warn,
   });
-  options.connectionsPerHost ??= usualConnections;
-  return { headers, options: args.quiet ? options : { ...options, onPipelineAdvice: advise } };
+  return {
+    headers,
+    options: args.quiet ? options : { ...options, onPipelineAdvice: advise, onWait: (wait) => warn(waitLine(wait)) },
+  };
+}
+
+function waitLine({ reason, host, until }: Wait): string {
+  const time = until?.toLocaleString("en-GB", { weekday: "short", hour: "2-digit", minute: "2-digit" });
+  const cause = reason === "timetable" ? "is paused by the timetable" : "has had its quota of requests";
+  return `${host} ${cause}${time ? `, until ${time}` : ""}.`;
 }
 
 /** Has servers told which command is asking, unless the user said otherwise. */

@@ -13,7 +13,6 @@ import {
   listFlags,
   outputFlags,
   printLines,
-  readChecksumFiles,
   required,
   runCli,
   switchFlag,
@@ -23,7 +22,7 @@ import {
   usageError,
   withDefault,
 } from "@dl/cli-kit";
-import { openListAt } from "@dl/resolve";
+import { openListAt, readChecksumFiles } from "@dl/resolve";
 import { createDownloader, shareOfLimits } from "@dl/transfer";
 
 const echo = defineCommand({
@@ -46,7 +45,7 @@ const limits = defineCommand({
   flags: { shares: commandLineOnly(withDefault(integerFlag("N", "Shards"), 1)), ...transferFlags("2") },
   examples: [["limits --rate 1m", "Show a rate"]],
   async run(args) {
-    const { options } = await transferSettings(args, { connectionsPerHost: 2, urls: [] });
+    const { options } = await transferSettings(args, { usualConnections: 2, urls: [] });
     await printLines(describeLimits({ ...options, ...shareOfLimits(options, args.shares) }));
   },
 });
@@ -68,7 +67,7 @@ const fetch = defineCommand({
       const reader = createDownloader();
       return reader.read(url, limit).finally(() => reader.close());
     });
-    const { options, headers } = await transferSettings(args, { connectionsPerHost: 2, urls: list.urls() });
+    const { options, headers } = await transferSettings(args, { usualConnections: 2, urls: list.urls() });
     const reporter = createReporter(args, { identify: ({ context }) => ({ line: Number(context) }) });
     const downloader = createDownloader({ ...options, signal: interruptSignal(), onEvent: reporter.onEvent });
     const checksums = await readChecksumFiles(args, (url, limit) => downloader.read(url, { ...limit, headers }));

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { type DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { QueueItem, QueueStore } from "@dl/queue-store";
+import { filesOf } from "./files.js";
+import type { Folders } from "./folders.js";
 import type { FailureNotice, QueueEvent, QueueRunnerOptions } from "./types.js";
 
 /** More would only wait in the caller's own line, at a cost in memory. */
@@ -8,6 +10,7 @@ const MOST_AT_ONCE = 64;
 
 interface ActionsParts extends Pick<QueueRunnerOptions, "afterDownload" | "afterFailure"> {
   store: QueueStore;
+  folders: Folders;
   signal: AbortSignal;
   emit(event: QueueEvent): void;
   onIdle(): void;
@@ -80,10 +83,15 @@ export class Actions {
     emit({ type: "action", id, url: item.url, path, error });
   }
 
-  async #act({ execStatus }: QueueItem, path: string): Promise<DownloadError | undefined> {
+  async #act(item: QueueItem, itemPath: string): Promise<DownloadError | undefined> {
+    const { store, folders, signal, afterDownload } = this.parts;
     try {
-      // An action that moves or deletes its file may have finished just before a crash.
-      if (execStatus === "failed" || existsSync(path)) await this.parts.afterDownload?.(path, this.parts.signal);
+      for (const path of item.unpacked ? filesOf(store.queue, item) : [itemPath]) {
+        // An action that moves or deletes its file may have finished just before a crash.
+        if (!existsSync(path) && (item.execStatus !== "failed" || item.unpacked)) continue;
+        await afterDownload?.(path, signal, item.id);
+        if (item.synced || item.unpacked) folders.noteAction(store.queue.dirOf(item), path);
+      }
       return undefined;
     } catch (error) {
       return toDownloadError(error);

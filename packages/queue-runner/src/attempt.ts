@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, lstatOf } from "@dl/paths-errors";
 import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
 import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer";
-import { failureOf } from "./folders.js";
+import { failureOf, isSynced } from "./folders.js";
 import { restingProgress } from "./partials.js";
+import { savedFilesOf } from "./torrents.js";
 import type { QueueJob, Trouble } from "./types.js";
 
 const CONTENT_FIELDS = ["base", "sha256", "checksum", "expectedSize"] as const;
@@ -20,6 +21,7 @@ const SOURCE_FIELDS = [
   "keepExisting",
   "synced",
   "entry",
+  "allowHtml",
 ] as const;
 
 // By then the engine has recorded the partial under the present URL, and the earlier one is of no more use.
@@ -42,6 +44,8 @@ export class Attempt {
   isConfirming = false;
   /** It ran out of room part of the way through, and stays queued for the next run. */
   isPutOff = false;
+  /** Its server has named it as an archive to unpack, so it gives way to an attempt by its folder. */
+  isArchive = false;
   #trouble: (Trouble & { fetchedBytes: number }) | undefined;
   /** The `out` that this attempt chose, or else the item's own. */
   #out: string;
@@ -108,14 +112,23 @@ export class Attempt {
     const requeued: ItemFields | undefined =
       item.status === "downloading" ? { status: "queued", partialId: undefined } : undefined;
     if (!this.makes(item)) return requeued;
-    if ("verified" in outcome) return { out: this.#out, ...doneFields(item, outcome), ...recheckFields(item, outcome) };
+    if ("verified" in outcome)
+      return {
+        out: this.#out,
+        ...doneFields(item, { ...outcome, saved: savedFilesOf(outcome) }),
+        ...recheckFields(item, outcome),
+      };
     const { size = item.size, fetchedBytes } = this.transfer.progress();
     const held: ItemFields = { ...this.#nameFields(), size, partialId: undefined };
     // A partial that gained bytes has been recorded under this attempt's URL.
     if (fetchedBytes > 0) held.resumeFrom = item.url === this.item.url ? undefined : this.item.url;
     // None of these says anything against the item.
     const isInterrupted =
-      outcome.status === "cancelled" || outcome.diskIsFull || this.isPutOff || this.foundNameTaken(outcome);
+      outcome.status === "cancelled" ||
+      outcome.diskIsFull ||
+      this.isPutOff ||
+      this.isArchive ||
+      this.foundNameTaken(outcome);
     if (isInterrupted || !this.matches(item)) return this.hasStarted ? { ...requeued, ...held } : requeued;
     const { code, message, hint } = outcome.error;
     const error = { code, message, hint, keptBytes: outcome.keptBytes || undefined };
@@ -130,7 +143,9 @@ export class Attempt {
 /** Whether the file was there already, and what a later check of it can go by. A synced folder has its record for that. */
 function recheckFields(item: QueueItem, { status, version, written, size }: Success): ItemFields {
   const alreadyHere = status === "skipped" || undefined;
-  if (item.synced || size <= SMALL_FILE_BYTES || !version) return { alreadyHere, fetchedAs: undefined };
+  if (item.entry?.unpack && isSynced(item)) return { alreadyHere, unpacked: true, fetchedAs: undefined };
+  if (item.synced || size <= SMALL_FILE_BYTES || !version)
+    return { alreadyHere, unpacked: undefined, fetchedAs: undefined };
   return { alreadyHere, fetchedAs: written ? { version, ...written } : item.fetchedAs };
 }
 

@@ -1,7 +1,7 @@
 import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
 import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
-import { Folders } from "./folders.js";
+import { Folders, isSynced } from "./folders.js";
 import { Jobs } from "./jobs.js";
 import type { Names } from "./names.js";
 import { rankOf, storedState } from "./order.js";
@@ -32,19 +32,19 @@ interface EnginesParts {
 export class Engines {
   readonly downloader: Downloader<QueueJob>;
   readonly folders: Folders;
+  readonly jobs: Jobs;
   readonly torrents: Torrents;
   readonly hasAction: boolean;
   #limits: QueueLimits;
   readonly #store: QueueStore;
-  readonly #jobs: Jobs;
   /** A runner that stays open is asked about torrents that it does not run. */
   readonly #showsAll: boolean;
-  readonly #services = new Services();
+  readonly #services = new Services((url, options) => this.downloader.read(url, options));
 
   /** Throws for bad options. */
   constructor(options: QueueRunnerOptions, { store, names, signal, onEvent, emit }: EnginesParts) {
     const { stayOpen, retryFailed, skipExisting, headers, afterDownload, afterFailure, torrents, ...rest } = options;
-    const { raisesBulkHosts, ...given } = rest;
+    const { raisesBulkHosts, adopt, allowHtml, noEtagCheck, noReuse, ...given } = rest;
     const limits = LIMIT_NAMES.map((name) => [name, given[name]]);
     const connectionsPerHost = given.connectionsPerHost ?? given.usualConnections;
     const maxFiles = given.maxFiles ?? DEFAULT_WORKERS;
@@ -66,8 +66,8 @@ export class Engines {
     const jobs = new Jobs(store, options, names, this.#services);
     const { proxy, userAgent } = given;
     this.downloader = downloader;
-    this.#jobs = jobs;
-    this.folders = new Folders({ downloader, jobs, signal, skipExisting, queueFile: store.queue.file, onEvent, emit });
+    this.jobs = jobs;
+    this.folders = new Folders({ downloader, jobs, store, options, signal, onEvent, emit });
     this.torrents = new Torrents({ proxy, userAgent, ...torrents, budget: downloader.budget, signal, onEvent });
   }
 
@@ -83,18 +83,18 @@ export class Engines {
   async prepare(items: readonly QueueItem[]): Promise<void> {
     const isDue = (item: QueueItem): boolean => storedState(item) === "waiting";
     await this.torrents.prepare(items.filter((item) => isTorrent(item) && (this.#showsAll || isDue(item))));
-    await this.#services.prepare(items.filter((item) => item.listedBy && isDue(item)));
+    this.#services.forget();
   }
 
   /** Throws if the item cannot be downloaded as it stands. */
   start(attempt: Attempt): Transfer<QueueJob> {
     const { item } = attempt;
     const { queue } = this.#store;
-    if (item.synced && item.out) {
+    if (isSynced(item)) {
       attempt.path = queue.pathOf(item);
       return this.folders.start(item, queue.dirOf(item), rankOf(queue, item.id));
     }
-    const job = this.#jobs.jobFor(attempt);
+    const job = this.jobs.jobFor(attempt);
     return isTorrent(item) ? this.torrents.start(item, job) : this.downloader.add(job);
   }
 

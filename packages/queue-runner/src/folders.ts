@@ -1,11 +1,13 @@
-import { Folder, FolderSync, type SyncEvent } from "@dl/folder-sync";
+import { relative, sep } from "node:path";
+import { Folder, FolderSync, type SyncEvent, SyncInProgress } from "@dl/folder-sync";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
-import { entryOf, type QueueItem } from "@dl/queue-store";
+import { entryOf, type GroupTotals, groupKeyOf, groupTotalsOf, type QueueItem, type QueueStore } from "@dl/queue-store";
+import { archiveFormatOf } from "@dl/resolve";
 import type { Downloader, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import type { Jobs } from "./jobs.js";
 import { SyncedTransfer } from "./synced-transfer.js";
-import type { QueueEvent, QueueJob } from "./types.js";
+import type { QueueEvent, QueueJob, QueueRunnerOptions } from "./types.js";
 
 type ItemEntry = Entry & { itemId: string };
 
@@ -13,9 +15,8 @@ interface FoldersParts {
   downloader: Downloader<QueueJob>;
   jobs: Jobs;
   signal: AbortSignal;
-  skipExisting: boolean | undefined;
-  /** Never replaced or moved. */
-  queueFile: string;
+  store: QueueStore;
+  options: Pick<QueueRunnerOptions, "skipExisting" | "adopt" | "noEtagCheck" | "noReuse">;
   onEvent(event: TransferEvent<QueueJob>): void;
   emit(event: QueueEvent): void;
 }
@@ -23,6 +24,9 @@ interface FoldersParts {
 interface OpenFolder {
   folder: Folder;
   sync: FolderSync<ItemEntry>;
+  /** By `groupKeyOf`. Each keeps on record that its address is unfinished, so that verifying the folder says so. */
+  groups: Map<string, { progress: SyncInProgress; hasGap: boolean }>;
+  /** Its items whose outcomes are not yet in the queue file. */
   workingCount: number;
   /** Its record has lines that are only in memory. */
   isAhead: boolean;
@@ -30,11 +34,17 @@ interface OpenFolder {
 
 interface Work {
   item: QueueItem;
+  open: OpenFolder;
   transfer: SyncedTransfer;
   outcome?: Outcome;
 }
 
 const CANCELLED = new DownloadError("cancelled", "The download was cancelled.");
+
+/** Whether a folder's record judges the item's file. An archive to unpack joins one once it has its name. */
+export function isSynced({ synced, entry, out }: Pick<QueueItem, "synced" | "entry" | "out">): boolean {
+  return out !== "" && (synced === true || (entry?.unpack !== undefined && archiveFormatOf(out) !== undefined));
+}
 
 /** Gives the items of synced folders to `@dl/folder-sync`, which alone judges, reuses, unpacks and records files. */
 export class Folders {
@@ -57,16 +67,37 @@ export class Folders {
     const entry = { ...entryOf(item), itemId: id };
     const open = this.#open.get(root) ?? this.#openFolder(root);
     const job = { context: { id }, url, to: open.folder.absolute(entry.path), size: entry.size, priority };
-    const work: Work = { item, transfer: new SyncedTransfer(job, this.parts.onEvent) };
+    const work: Work = { item, open, transfer: new SyncedTransfer(job, this.parts.onEvent) };
     this.#work.set(id, work);
     open.workingCount++;
+    if (item.group !== undefined && !open.groups.has(groupKeyOf(item))) {
+      const progress = new SyncInProgress(open.folder, item.listedBy?.address ?? item.group);
+      open.groups.set(groupKeyOf(item), { progress, hasGap: false });
+    }
     void open.sync.syncOne(entry, work.transfer.signal).then(() => {
-      this.#work.delete(id);
-      open.workingCount--;
       open.isAhead = true;
       work.transfer.end(work.outcome ?? failureOf("cancelled", CANCELLED, job.to));
     });
     return work.transfer;
+  }
+
+  /** The item's outcome is in the queue file. */
+  release(id: string): void {
+    const work = this.#work.get(id);
+    if (!work) return;
+    this.#work.delete(id);
+    work.open.workingCount--;
+    const group = work.open.groups.get(groupKeyOf(work.item));
+    if (group && (!work.outcome || "error" in work.outcome)) group.hasGap = true;
+  }
+
+  /** Records what an action has left of a file, so that one which it removed or rewrote is not fetched again. */
+  noteAction(root: string, absolute: string): void {
+    const { folder } = this.#open.get(root) ?? this.#openFolder(root);
+    const path = relative(root, absolute).replaceAll(sep, "/");
+    const [recorded, found] = [folder.record.get(path), folder.fileAt(path)];
+    if (!recorded || (found?.size === recorded.size && found?.mtimeMs === recorded.mtimeMs)) return;
+    folder.record.amend(recorded, { left: found ? { size: found.size, mtimeMs: found.mtimeMs } : "nothing" });
   }
 
   /** Call before the queue file says that a file is done, so that no kill leaves a done file out of its record. */
@@ -79,33 +110,51 @@ export class Folders {
 
   /** A record that stayed open would miss what other programs write to it, and keep them from tidying it. */
   closeIdle(): void {
-    for (const [root, { folder, workingCount }] of this.#open) {
+    let totals: Map<string, GroupTotals> | undefined;
+    for (const [root, { folder, groups, workingCount }] of this.#open) {
       if (workingCount > 0) continue;
       this.#open.delete(root);
+      for (const [key, { progress, hasGap }] of groups) {
+        totals ??= groupTotalsOf(this.parts.store.queue);
+        progress.end(totals.get(key)?.isWhole ?? !hasGap);
+      }
       folder.close();
     }
   }
 
   #openFolder(root: string): OpenFolder {
-    const { signal, skipExisting, queueFile, emit } = this.parts;
+    const { downloader, jobs, signal, store, emit } = this.parts;
+    const { skipExisting, adopt, noEtagCheck, noReuse } = this.parts.options;
+    const groups: OpenFolder["groups"] = new Map();
     const onRecordFailure = (error: unknown): void =>
       emit({ type: "note", message: `The record of ${root} cannot be written. ${toDownloadError(error).message}` });
-    const folder = new Folder(root, { skipExisting, onRecordFailure });
+    const folder = new Folder(root, { skipExisting, adopt, noReuse, onRecordFailure });
     const sync = new FolderSync<ItemEntry>(folder, {
-      downloader: { add: (job) => this.#addPart(job) },
-      inputs: [queueFile],
+      downloader: {
+        add: (job) => this.#addPart(job),
+        readRange: (url, range, entry) =>
+          downloader.readRange(url, { ...range, ...jobs.accessFor(this.#workOf(entry).item, entry.headers) }),
+      },
+      isEntryPath: (path) => store.queue.destinations.rivalFor(folder.absolute(path)) !== undefined,
+      inputs: [store.queue.file],
+      noEtagCheck,
+      syncOf: (entry) => groups.get(groupKeyOf(this.#workOf(entry).item))?.progress,
       signal,
       onEvent: (event) => this.#onSyncEvent(folder, event),
     });
-    const open = { folder, sync, workingCount: 0, isAhead: false };
+    const open = { folder, sync, groups, workingCount: 0, isAhead: false };
     this.#open.set(root, open);
     return open;
   }
 
+  #workOf({ itemId }: ItemEntry): Work {
+    return this.#work.get(itemId) as Work;
+  }
+
   #addPart(job: Job): Transfer<QueueJob> {
     const { downloader, jobs } = this.parts;
-    const { item, transfer } = this.#work.get((job.context as ItemEntry).itemId) as Work;
-    const part = downloader.add({ ...jobs.withTermsOf(item, job), priority: transfer.priority });
+    const { item, transfer } = this.#workOf(job.context as ItemEntry);
+    const part = downloader.add({ ...jobs.withTermsOf(item, job as QueueJob), priority: transfer.priority });
     transfer.addPart(part);
     return part;
   }

@@ -1,9 +1,11 @@
 import type { DownloadError } from "@dl/paths-errors";
 import type { ItemFields, QueueItem, QueueStore, QueueView } from "@dl/queue-store";
 import type { Outcome, TransferEvent } from "@dl/transfer";
+import { followStandIn } from "./adding/follow.js";
 import type { Attempt } from "./attempt.js";
 import type { Engines } from "./engines.js";
 import { Feeder } from "./feeder.js";
+import { isSynced } from "./folders.js";
 import type { Names } from "./names.js";
 import { isFinished, storedState } from "./order.js";
 import { withAccessHint } from "./services.js";
@@ -102,7 +104,7 @@ export class Follower {
   }
 
   #end(attempt: Attempt, outcome: Outcome): void {
-    const { store, names, trash, emit, onFatal } = this.parts;
+    const { store, engines, names, trash, emit, onFatal } = this.parts;
     const { item, transfer, path } = attempt;
     if (attempt.foundNameTaken(outcome) && this.feeder.isOpen) {
       this.#started.delete(attempt);
@@ -119,6 +121,7 @@ export class Follower {
       .catch(onFatal)
       .finally(() => {
         names.release(attempt);
+        engines.folders.release(item.id);
         this.#started.delete(attempt);
         const now = store.queue.get(item.id);
         const waitsAgain = attempt.hasStarted && now && storedState(now) === "waiting" && this.feeder.isOpen;
@@ -130,7 +133,13 @@ export class Follower {
   async #record(attempt: Attempt, given: Outcome): Promise<void> {
     const { store, names, engines, emit } = this.parts;
     const { item, transfer } = attempt;
+    if (given.status === "failed" && (await followStandIn(item, given, store, engines.downloader))) {
+      emit({ type: "withdrawn", transfer });
+      return emit({ type: "expected", count: -1 });
+    }
     const outcome = withAccessHint(item, attempt.wantedPath ? await names.reclaim(attempt, given) : given);
+    if (attempt.isArchive) emit({ type: "withdrawn", transfer });
+    if ("verified" in outcome && !isSynced(item)) engines.jobs.copies?.remember(outcome, transfer.job.checksum);
     if (attempt.hasStarted || outcome.status !== "cancelled") {
       await store.update(
         (queue) => {
@@ -138,13 +147,17 @@ export class Follower {
           // A file that was checked and found unchanged has had its action.
           const isActedOn = outcome.status === "skipped" && item.execStatus !== undefined;
           if (fields?.status === "done" && !isActedOn) fields.execStatus = engines.hasAction ? "due" : undefined;
-          if (item.synced) engines.folders.saveRecord(queue.dirOf(item));
+          if (isSynced(item)) engines.folders.saveRecord(queue.dirOf(item));
           if (fields) queue.set(item.id, fields);
         },
-        this.feeder.isDrained || attempt.isCancelled ? "now" : "paced",
+        this.feeder.isDrained || attempt.isCancelled || attempt.isArchive ? "now" : "paced",
       );
     }
-    emit({ type: "transfer", event: { type: "end", transfer, outcome } });
+    emit(
+      attempt.isArchive
+        ? { type: "expected", count: -1 }
+        : { type: "transfer", event: { type: "end", transfer, outcome } },
+    );
   }
 }
 

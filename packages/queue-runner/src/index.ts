@@ -2,12 +2,12 @@ export type { Addition, AddRequest, GroupTotals, ItemEdit, NewItem, QueueItem } 
 export { groupKeyOf, isTorrent } from "@dl/queue-store";
 export type { TorrentStatus } from "@dl/torrent";
 export type { Limits, Progress } from "@dl/transfer";
-export { expandAddress } from "./addresses/expand.js";
-export type { AddressOptions, Expansion, Listed } from "./addresses/types.js";
+export { expandAddress, isFileUrl, listInputs } from "./adding/list-inputs.js";
+export type { Added, AddressOptions, Expansion, InputOptions, Listed, ListedDocument } from "./adding/types.js";
+export { filesOf } from "./files.js";
 export { discardPartial, torrentBytesAt } from "./partials.js";
 export { openQueueRunner } from "./runner.js";
 export type {
-  Added,
   FailureNotice,
   ItemState,
   QueueEvent,

@@ -1,8 +1,10 @@
 import { dirname, join } from "node:path";
-import { statOf } from "@dl/paths-errors";
+import { Copies } from "@dl/folder-sync";
+import { DownloadError, statOf } from "@dl/paths-errors";
 import { checkDestination, detailsOf, entryOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
+import { isSynced } from "./folders.js";
 import type { Names } from "./names.js";
 import { rankOf } from "./order.js";
 import { isWorthKeeping } from "./partials.js";
@@ -11,12 +13,20 @@ import type { QueueJob, QueueRunnerOptions } from "./types.js";
 
 /** Turns items into the engine's jobs. */
 export class Jobs {
+  /** Where this machine may hold the bytes of a file that is in no synced folder. */
+  readonly copies: Copies | undefined;
+
   constructor(
     private readonly store: QueueStore,
-    private readonly options: Pick<QueueRunnerOptions, "headers" | "skipExisting">,
+    private readonly options: Pick<
+      QueueRunnerOptions,
+      "headers" | "skipExisting" | "adopt" | "allowHtml" | "noEtagCheck" | "noReuse"
+    >,
     private readonly names: Names,
     private readonly services: Services,
-  ) {}
+  ) {
+    this.copies = options.noReuse ? undefined : new Copies();
+  }
 
   /** For an item that is in no synced folder. Throws if it cannot be downloaded as it stands. */
   jobFor(attempt: Attempt): QueueJob {
@@ -31,9 +41,11 @@ export class Jobs {
       checksum,
       size,
       headers,
-      etagIsMd5,
+      etagIsMd5: etagIsMd5 && !this.options.noEtagCheck,
+      adoptExisting: this.options.adopt && ifExists === "confirm" && item.freshName === undefined,
       ifExists: ifExists === "replace" && knownVersion ? "update" : ifExists,
       knownVersion,
+      copiesOf: checksum && ((digest) => this.copies?.of(digest, size) ?? []),
       // Nothing else says that a file which is there was ever downloaded, so a sample of its bytes proves too little.
       distrustExisting: ifExists === "confirm" && !knownVersion,
       priority: rankOf(this.store.queue, item.id),
@@ -41,14 +53,14 @@ export class Jobs {
   }
 
   /** Adds what the item and the run say of how to fetch, whoever has decided what to fetch and where. */
-  withTermsOf(item: QueueItem, job: Job): QueueJob {
+  withTermsOf(item: QueueItem, job: Job & Pick<QueueJob, "checksum">): QueueJob {
     const { id, resumeFrom, rate, connections, retries, timeoutSeconds } = item;
     return {
       ...job,
       context: { id },
-      authorize: this.services.authorizerOf(item),
-      pace: detailsOf(item)?.pace,
-      headers: merged(this.options.headers, job.headers as QueueItem["headers"]),
+      ...this.accessFor(item, job.headers as QueueItem["headers"]),
+      allowHtml: item.allowHtml || this.options.allowHtml,
+      allowMetalink: item.allowMetalink,
       resumeFrom,
       rate,
       connections,
@@ -57,6 +69,12 @@ export class Jobs {
       // A new URL that fails says nothing against the bytes that came from the old one.
       keepPartial: resumeFrom ? ({ resumable }) => resumable : isWorthKeeping,
     };
+  }
+
+  /** What any request for the item's bytes needs. */
+  accessFor(item: QueueItem, headers: QueueItem["headers"]): Pick<Job, "authorize" | "pace" | "headers"> {
+    const authorize = this.services.authorizerOf(item);
+    return { authorize, pace: detailsOf(item)?.pace, headers: merged(this.options.headers, headers) };
   }
 
   /** Gives the attempt its path, if the item has one, and says what becomes of a file that is there. */
@@ -81,7 +99,12 @@ export class Jobs {
 
   /** A free path in the folder, for this name or else the server's. */
   #named(attempt: Attempt, dir: string, name: string): Pick<Job, "to" | "ifExists"> {
-    const choose = (filename: string): string => attempt.path ?? this.names.choose(attempt, join(dir, filename));
+    const choose = (filename: string): string => {
+      const path = attempt.path ?? this.names.choose(attempt, join(dir, filename));
+      attempt.isArchive = isSynced({ ...attempt.item, out: path });
+      if (attempt.isArchive) throw new DownloadError("cancelled", "The archive is left to its folder.");
+      return path;
+    };
     return { to: name ? choose(name) : ({ filename }) => choose(filename), ifExists: "fail" };
   }
 }

@@ -46,7 +46,7 @@ export class Run {
       trash: this.trash,
       staysOpen: options.stayOpen === true,
     });
-    this.#actions = new Actions({ ...parts, ...options, signal });
+    this.#actions = new Actions({ ...parts, ...options, folders: engines.folders, signal });
     store.onChange = (before) => this.follower.onQueueChange(before);
     this.finished = this.#live();
   }

@@ -1,11 +1,4 @@
-import {
-  DownloadError,
-  isCredentialHeader,
-  isMagnet,
-  isSourceAddress,
-  parseDownloadUrl,
-  toDownloadError,
-} from "@dl/paths-errors";
+import { DownloadError, isCredentialHeader, toDownloadError } from "@dl/paths-errors";
 import {
   addEach,
   addItems,
@@ -30,14 +23,15 @@ import {
 } from "@dl/queue-store";
 import { pausedUntil } from "@dl/token-bucket";
 import { checkHeaders, type Progress } from "@dl/transfer";
-import { expandAddress } from "./addresses/expand.js";
-import type { AddressOptions, Listed } from "./addresses/types.js";
+import { chosenOf, listAddress, listInputs } from "./adding/list-inputs.js";
+import type { Added, Listed } from "./adding/types.js";
+import { filesOf } from "./files.js";
 import { continuesFrom } from "./new-url.js";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";
 import { recoverInterrupted } from "./recovery.js";
 import { Run } from "./run.js";
-import type { Added, QueueRunner, QueueRunnerOptions, Removed, RunSummary } from "./types.js";
+import type { QueueRunner, QueueRunnerOptions, Removed, RunSummary } from "./types.js";
 
 /** Takes charge of a queue, given as a path or an open store, and starts on it. Throws `conflict` if it has a runner. */
 export async function openQueueRunner(
@@ -64,6 +58,7 @@ export async function openQueueRunner(
 function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>): QueueRunner {
   const { follower, engines, trash } = run;
   const { feeder } = follower;
+  const { downloader } = engines;
   const resting = new WeakMap<QueueItem, Progress>();
   const groups = new WeakMap<QueueView, Map<string, GroupTotals>>();
   const remainsBefore = new WeakMap<Removed, readonly GroupRemains[]>();
@@ -92,31 +87,11 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     return progress;
   }
 
-  async function listAddress(address: string | Uint8Array, options: AddressOptions = {}): Promise<Listed> {
-    if (typeof address === "string" && !isSourceAddress(address) && !isMagnet(address)) parseDownloadUrl(address);
-    const expansion = await expandAddress(address, options, engines.downloader);
-    const { requests, problems } = expansion;
-    const [first] = requests;
-    if (!first) throw problems[0] ?? new DownloadError("validation", "No file matches the selection.");
-    const data = first.torrent?.data;
-    const content = data && (await (await import("@dl/torrent")).readTorrent(Buffer.from(data, "base64"))).content;
-    const files = requests.map(({ out, suggestedOut, expectedSize }) => ({
-      path: out ?? suggestedOut ?? "",
-      size: expectedSize,
-    }));
-    return { ...expansion, name: first.group ?? first.suggestedOut ?? "", files: content ? content.files : files };
-  }
-
-  async function addListed({ requests, problems, notes }: Listed, indexes?: readonly number[]): Promise<Added> {
-    const [first] = requests;
-    if (indexes && first?.torrent) requests = [{ ...first, torrent: { ...first.torrent, files: [...indexes] } }];
-    else if (indexes)
-      requests = indexes
-        .flatMap((index) => requests[index] ?? [])
-        .map((each) => ({ ...each, coverage: each.coverage === "whole" ? undefined : each.coverage }));
+  async function addListed(listed: Listed, indexes?: readonly number[]): Promise<Added> {
+    const requests = indexes ? chosenOf(listed, indexes) : listed.requests;
     const additions = await store.update((queue) => addEach(queue, requests, checkRequest));
     await engines.prepare(additions.flatMap((addition) => ("item" in addition ? addition.item : [])));
-    return { problems, notes, additions };
+    return { problems: listed.problems, notes: listed.notes, additions };
   }
 
   return {
@@ -138,6 +113,7 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       return isTorrent(item) || progress?.isResumable !== false;
     },
     torrentOf: (item) => engines.torrents.statusOf(item),
+    filesOf: (item) => filesOf(store.queue, item),
     groupOf(item) {
       const totals = groups.get(store.queue) ?? groupTotalsOf(store.queue);
       groups.set(store.queue, totals);
@@ -150,7 +126,7 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     async tryUrl(id, url) {
       const item = store.queue.require(id);
       const path = feeder.attemptAt(id)?.path ?? store.queue.pathOf(item);
-      return { lostBytes: (await continuesFrom(url, item, path, engines.downloader)) ? 0 : progressOf(item).bytes };
+      return { lostBytes: (await continuesFrom(url, item, path, downloader)) ? 0 : progressOf(item).bytes };
     },
 
     async add(items) {
@@ -158,8 +134,10 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       return store.update((queue) => addItems(queue, items));
     },
     addEach: (requests) => store.update((queue) => addEach(queue, requests, checkRequest)),
-    addAddress: async (address, options) => addListed(await listAddress(address, options)),
-    listAddress,
+    addAddress: async (address, options = {}) => addListed(await listAddress(address, options, downloader)),
+    listAddress: (address, options = {}) => listAddress(address, options, downloader),
+    listDocument: (bytes, options = {}) =>
+      listInputs([{ name: "The list", bytes, isTyped: true }], options, downloader),
     addListed,
     async edit(id, changes) {
       checkRequest(changes);

@@ -1,23 +1,36 @@
-import { DownloadError, toDownloadError } from "@dl/paths-errors";
+import { DownloadError } from "@dl/paths-errors";
 import type { QueueItem } from "@dl/queue-store";
-import type { Authorize } from "@dl/sources";
-import type { Outcome } from "@dl/transfer";
+import { authorizerFor, createLinkAuthorizers } from "@dl/resolve";
+import type { Authorize, Downloader, Outcome } from "@dl/transfer";
 
-type ListedBy = NonNullable<QueueItem["listedBy"]>;
-
-/** Finds the tokens of the services that listed the items. A queue stores none of them. */
+/** Finds the tokens of the services that the items belong to. A queue stores none of them. */
 export class Services {
-  readonly #authorizers = new Map<string, Authorize>();
+  readonly #authorizers = new Map<string, Promise<Authorize>>();
+  #ofLink: ReturnType<typeof createLinkAuthorizers> | undefined;
 
-  /** Looks each token up afresh, since the user may have logged in after an item was refused. */
-  async prepare(items: readonly QueueItem[]): Promise<void> {
-    const listings = new Map<string, ListedBy>();
-    for (const { listedBy } of items) if (listedBy) listings.set(keyOf(listedBy), listedBy);
-    for (const [key, listedBy] of listings) this.#authorizers.set(key, await find(listedBy));
+  constructor(private readonly fetch: Downloader["read"]) {}
+
+  /** Has each token looked up afresh, since the user may have logged in after an item was refused. */
+  forget(): void {
+    this.#authorizers.clear();
+    this.#ofLink = undefined;
   }
 
-  authorizerOf({ listedBy }: QueueItem): Authorize | undefined {
-    return listedBy && this.#authorizers.get(keyOf(listedBy));
+  /** Undefined for a URL that needs none. Keys that cannot be read fail the item's request. */
+  authorizerOf({ url, listedBy }: QueueItem): Authorize | undefined {
+    const { fetch } = this;
+    const { address, endpoint, profile, noSignRequest } = listedBy ?? {};
+    if (address === undefined) {
+      this.#ofLink ??= createLinkAuthorizers({ fetch });
+      const loading = this.#ofLink(url);
+      return loading && (async (each) => (await loading)(each));
+    }
+    const key = JSON.stringify([address, endpoint, profile, noSignRequest]);
+    return async (each) => {
+      const loading = this.#authorizers.get(key) ?? authorizerFor(address, { endpoint, profile, noSignRequest, fetch });
+      this.#authorizers.set(key, loading);
+      return (await loading)(each);
+    };
   }
 }
 
@@ -27,18 +40,4 @@ export function withAccessHint({ listedBy }: QueueItem, outcome: Outcome): Outco
   if (!hint || !("error" in outcome) || !["auth", "forbidden"].includes(outcome.error.code)) return outcome;
   const { code, message, httpStatus } = outcome.error;
   return { ...outcome, error: new DownloadError(code, message, { httpStatus, hint }) };
-}
-
-async function find({ address, endpoint }: ListedBy): Promise<Authorize> {
-  try {
-    return await (await import("@dl/sources")).authorizerFor(address, { endpoint });
-  } catch (error) {
-    return () => {
-      throw toDownloadError(error);
-    };
-  }
-}
-
-function keyOf({ address, endpoint }: ListedBy): string {
-  return endpoint === undefined ? address : `${endpoint} ${address}`;
 }

@@ -1,5 +1,5 @@
 import { isTorrent, type QueueItem } from "@dl/queue-store";
-import type { Filter } from "@dl/sources";
+import { createFilter, type Filter } from "@dl/resolve";
 import type {
   TorrentClient,
   TorrentFile,
@@ -8,9 +8,10 @@ import type {
   TorrentLimits,
   TorrentOptions,
   TorrentStatus,
+  TorrentSuccess,
   TorrentTransfer,
 } from "@dl/torrent";
-import type { Progress, Transfer } from "@dl/transfer";
+import type { Progress, Success, Transfer } from "@dl/transfer";
 import type { QueueJob } from "./types.js";
 
 type QueueTorrentJob = TorrentJob & Pick<QueueJob, "context">;
@@ -35,10 +36,7 @@ export class Torrents {
   /** Reads these items, so that they can be started or shown. One that cannot be read fails when it is started. */
   async prepare(items: readonly QueueItem[]): Promise<void> {
     if (items.length === 0) return;
-    const [{ createTorrentClient, readTorrent, torrentPartialBytes }, { createFilter }] = await Promise.all([
-      import("@dl/torrent"),
-      import("@dl/sources"),
-    ]);
+    const { createTorrentClient, readTorrent, torrentPartialBytes } = await import("@dl/torrent");
     this.#client ??= createTorrentClient(this.options);
     this.#partialBytes = torrentPartialBytes;
     for (const item of items) {
@@ -50,13 +48,15 @@ export class Torrents {
 
   /** `job` is what a file at the item's place would be fetched with. */
   start(item: QueueItem, { to, checksum, rate, priority, context }: QueueJob): Transfer<QueueJob> {
+    const pinned = new Map(item.torrent?.pinned);
     const transfer = (this.#client as TorrentClient<QueueTorrentJob>).add({
       url: item.url,
       torrent: bytesOf(item),
       to: to as TorrentJob["to"],
       select: this.#selectorOf(item),
       // A digest that was edited into the item is not passed over.
-      checksumOf: () => checksum,
+      checksumOf: ({ path }) =>
+        pinned.has(path) ? { algorithm: "sha256", hex: pinned.get(path) as string } : checksum,
       rate,
       priority,
       context,
@@ -114,13 +114,21 @@ export class Torrents {
 
   #selectorOf({
     id,
-    torrent: { files, include, exclude } = {},
+    torrent: { files, include, exclude, pinned } = {},
   }: QueueItem): ((file: TorrentFile) => boolean) | undefined {
-    if (!files && !include && !exclude) return undefined;
+    if (!files && !include && !exclude && !pinned) return undefined;
+    const paths = pinned && new Map(pinned);
     const indexes = files && new Set(files);
     const filter = this.#readings.get(id)?.filter;
-    return ({ index, path }) => indexes?.has(index) !== false && filter?.takes(path) !== false;
+    return ({ index, path }) =>
+      indexes?.has(index) !== false && paths?.has(path) !== false && filter?.takes(path) !== false;
   }
+}
+
+/** The files within its folder, if the outcome is a torrent's that has one. */
+export function savedFilesOf(outcome: Success | TorrentSuccess): string[] | undefined {
+  if (!("files" in outcome) || outcome.files[0]?.savedAs === outcome.path) return undefined;
+  return outcome.files.map(({ path }) => path);
 }
 
 function bytesOf({ torrent }: QueueItem): Buffer | undefined {

@@ -1,12 +1,13 @@
-import type { DownloadError } from "@dl/paths-errors";
+import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { Addition, AddRequest, GroupTotals, ItemEdit, NewItem, PlacedItem, QueueItem } from "@dl/queue-store";
 import type { TorrentLimits, TorrentOptions, TorrentStatus } from "@dl/torrent";
 import type { DownloaderOptions, Job, Limits, Progress, Transfer, TransferEvent } from "@dl/transfer";
-import type { AddressOptions, Expansion, Listed } from "./addresses/types.js";
+import type { Added, AddressOptions, Listed, ListedDocument } from "./adding/types.js";
 
 /** The engine's job for an item. */
 export interface QueueJob extends Job {
   context: { id: string };
+  checksum?: Checksum;
 }
 
 export type QueueLimits = Limits & Pick<TorrentLimits, "uploadRate">;
@@ -25,9 +26,6 @@ export interface FailureNotice {
   message: string;
 }
 
-/** What came of adding an address. */
-export type Added = { additions: Addition[] } & Omit<Expansion, "requests">;
-
 /** What `restore` needs to undo a removal. */
 export type Removed = readonly PlacedItem[];
 
@@ -38,13 +36,21 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
   retryFailed?: boolean;
   /** Count an item as done, unseen, when there is a file at its `out`. By default that file is replaced. */
   skipExisting?: boolean;
+  /** Take a file that is there as current if it has the right size, where nothing else can prove it. */
+  adopt?: boolean;
+  /** Take a web page as any item's file. */
+  allowHtml?: boolean;
+  /** Do not take an S3 store's ETags for MD5s. */
+  noEtagCheck?: boolean;
+  /** Fetch a large file even if this machine already holds its bytes. */
+  noReuse?: boolean;
   /** Headers for every item, under its own. Credentials belong in `hostHeaders`, and are refused here. */
   headers?: Readonly<Record<string, string>>;
   /**
    * Called with the path of each item that finishes, and holds no connection. How it went is stored: one that rejects
    * or is cut short is called again by the next run that has this option.
    */
-  afterDownload?: (path: string, signal: AbortSignal) => Promise<void>;
+  afterDownload?: (path: string, signal: AbortSignal, id: string) => Promise<void>;
   /** Called once for each item that fails in this run, and for a fault that ends the run. It is awaited, but not stored. */
   afterFailure?: (notice: FailureNotice) => Promise<void>;
   /** Takes `connectionsPerHost` as `usualConnections`, which a bulk service's host may pass. */
@@ -110,6 +116,8 @@ export interface QueueRunner {
   canResume(item: QueueItem): boolean;
   /** Undefined for an item that is not a torrent. */
   torrentOf(item: QueueItem): TorrentStatus | undefined;
+  /** The absolute paths of what a done item gave: its file, a torrent's chosen files, or an archive's members. */
+  filesOf(item: QueueItem): string[];
   /** The totals of the address that the item came from, the files whose items have been removed included. */
   groupOf(item: QueueItem): GroupTotals | undefined;
   /** When the timetable of the total rate, or else of every host's, lets downloads go on. Undefined while it does. */
@@ -128,6 +136,8 @@ export interface QueueRunner {
   addAddress(address: string | Uint8Array, options?: AddressOptions): Promise<Added>;
   /** The first half of `addAddress`, which changes nothing. `options.signal` cancels it. */
   listAddress(address: string | Uint8Array, options?: AddressOptions): Promise<Listed>;
+  /** The same for pasted text, a list, a lock, a torrent or a Metalink, a part for each line. A bad line costs only itself. */
+  listDocument(bytes: Uint8Array, options?: AddressOptions): Promise<ListedDocument>;
   /** The second half, for all of the files or for those at these indexes of `listed.files`. */
   addListed(listed: Listed, indexes?: readonly number[]): Promise<Added>;
   /** An active item restarts with the change, keeping its progress where it can. A failed one is queued again. */

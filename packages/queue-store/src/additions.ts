@@ -167,6 +167,8 @@ function recheckFields(request: NewItem): ItemFields {
   const { keepExisting } = flagsOf(request);
   return {
     ...UNKNOWN_CONTENT,
+    synced: undefined,
+    unpacked: undefined,
     keepExisting,
     freshName: keepExisting ? basename(request.out || request.suggestedOut || "") : undefined,
   };

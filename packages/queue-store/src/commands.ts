@@ -119,11 +119,19 @@ export function idsWithStatus(queue: QueueView, statuses: readonly ItemStatus[])
 }
 
 /** The fields of an item that has finished. Cookies and other credentials were for this one download, so they go. */
-export function doneFields(item: QueueItem, file: { size: number; sha256?: string; verified: boolean }): ItemFields {
+export function doneFields(
+  item: QueueItem,
+  file: { size: number; sha256?: string; verified: boolean; saved?: string[] },
+): ItemFields {
   const headers = withoutCredentials(item);
   const facts = { size: file.size, actualSha256: file.sha256, verified: file.verified || undefined };
   // A torrent's own file is large, and is written again with every change.
-  const torrent = item.torrent && { ...item.torrent, data: undefined };
+  const torrent = (item.torrent || file.saved) && {
+    ...item.torrent,
+    data: undefined,
+    pinned: undefined,
+    saved: file.saved,
+  };
   const spent = {
     paused: undefined,
     error: undefined,
@@ -132,11 +140,12 @@ export function doneFields(item: QueueItem, file: { size: number; sha256?: strin
     listedBy: undefined,
     entry: undefined,
     freshName: undefined,
+    follows: undefined,
   };
   return {
     status: "done",
     ...facts,
-    unpacked: item.entry?.unpack && true,
+
     headers,
     torrent,
     wantedName: undefined,

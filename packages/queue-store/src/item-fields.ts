@@ -28,7 +28,7 @@ export function isTorrent({ url }: Pick<QueueItem, "url">): boolean {
 /** Checks what a request says of the source, and gives it as stored fields. What it leaves out is left out. */
 export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">): ItemFields {
   const { url, mirrors, checksum, headers, priority, rate, expectedSize, extra } = request;
-  const { connections, retries, timeoutSeconds, group, listedBy, entry, synced, torrent } = request;
+  const { connections, retries, timeoutSeconds, group, listedBy, entry, torrent } = request;
   const reserved = Object.keys(extra ?? {}).find((name) => ITEM_FIELDS.includes(name));
   if (reserved) throw new DownloadError("validation", `"${reserved}" is one of the queue's own fields.`);
   const fields: ItemFields = { ...extra };
@@ -48,7 +48,8 @@ export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">):
   if (group !== undefined) fields.group = group;
   if (listedBy) fields.listedBy = listedBy;
   if (entry) fields.entry = entry;
-  if (synced) fields.synced = true;
+  for (const name of ["synced", "allowHtml", "allowMetalink", "follows"] as const)
+    if (request[name]) fields[name] = true;
   if (isGroupFile(request) && listedBy && entry)
     Object.assign(fields, foldDetails(listedBy, entry, request.suggestedOut));
   if (torrent) fields.torrent = torrent;

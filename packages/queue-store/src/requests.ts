@@ -38,13 +38,18 @@ export interface NewItem {
   /** What it is shown under, together with the other files of one address. It holds no secret. */
   group?: string;
   listedBy?: QueueItem["listedBy"];
-  /** The rest of what a list or a listing says of the file. `entry.unpack` takes `synced`. */
+  /** The rest of what a list or a listing says of the file. An archive with `entry.unpack` is always `synced`. */
   entry?: QueueItem["entry"];
   /**
    * `dir` is a synced folder, and `suggestedOut` a path in it. The folder's record decides what becomes of a file that
    * is there: our own is kept or updated, and any other is set aside.
    */
   synced?: boolean;
+  /** Takes a web page, or a Metalink, as the file. */
+  allowHtml?: boolean;
+  allowMetalink?: boolean;
+  /** If the URL answers with a folder's index or a Metalink, the files that this names take the item's place. */
+  follows?: boolean;
   /** With a magnet link as `url`. An edit replaces only the parts that it gives. */
   torrent?: QueueItem["torrent"];
   /** Fields of the caller's own, stored on the item beside ours. */

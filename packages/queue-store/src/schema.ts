@@ -87,8 +87,23 @@ export const LENIENT_FIELDS = {
   synced: flag,
   /** The `.torrent` file in base64, and which files to take: by index from 0, or by globs. */
   torrent: z.optional(
-    z.object({ data: text, infoHash: text, files: z.optional(z.array(z.int())), include: texts, exclude: texts }),
+    z.object({
+      data: text,
+      infoHash: text,
+      files: z.optional(z.array(z.int())),
+      include: texts,
+      exclude: texts,
+      /** From a lock: the only files to take, each a path and its SHA-256. */
+      pinned: z.optional(z.array(z.tuple([z.string(), z.string()]))),
+      /** Once done, the files that its folder got. */
+      saved: texts,
+    }),
   ),
+  /** A web page, or a Metalink, is taken as the file. */
+  allowHtml: flag,
+  allowMetalink: flag,
+  /** If its URL answers with a folder's index or a Metalink, the files that this names take its place. */
+  follows: flag,
   /** What lets a large finished file be checked with one request: the server's validators, and the file's stamp. */
   fetchedAs: z.optional(z.object({ version: z.string(), size: z.number(), mtimeMs: z.number() })),
   /** While a finished file is checked: the name to start from if it has changed, or empty for the server's. */
@@ -104,7 +119,7 @@ export const LENIENT_FIELDS = {
 };
 
 export const NUMBER_FIELDS = ["expectedSize", "rate", "priority", "size", "connections", "retries", "timeoutSeconds"];
-export const FLAG_FIELDS = ["paused", "keepExisting"];
+export const FLAG_FIELDS = ["paused", "keepExisting", "allowHtml"];
 
 /** Where an item keeps the values that did not fit a lenient field. */
 export const FOREIGN = Symbol("foreign fields");

@@ -1,66 +1,74 @@
-import { basename } from "node:path";
-import { describeError, plural, printLines, shortPath } from "@dl/cli-kit";
+import { basename, resolve } from "node:path";
+import { describeError, plural, printLines, shortPath, usageError } from "@dl/cli-kit";
 import { printable, redactUrl } from "@dl/paths-errors";
+import type { ListedDocument } from "@dl/queue-runner";
 import { type Addition, addEach, type NewItem, type QueueItem, QueueStore, type QueueView } from "@dl/queue-store";
 import type { AddArgs } from "./flags.js";
-import { lazyReader } from "./reader.js";
-import { Wishes } from "./wishes.js";
+import { listArguments } from "./list.js";
 
 const RENAMINGS_SHOWN = 5;
 
 /** Adds what the arguments name in one write, and gives the exit status. */
 export async function addToQueue(args: AddArgs): Promise<number> {
-  const reader = lazyReader(args);
-  const wishes = new Wishes(args, reader);
-  const { requests, failures, notes } = wishes;
-  const warn = (): void =>
-    void process.stderr.write([...failures, ...notes].map((text) => `${printable(text)}\n`).join(""));
+  const listed = await listArguments(args);
+  const requests = listed.parts.flatMap((part) => part.requests);
+  const failures = failuresIn(listed);
+  const { notes, duplicates } = listed;
+  if (duplicates.length > 0) notes.push(`Left out ${plural(duplicates.length, "repeated line")}.`);
   try {
-    await wishes.gather();
+    if (requests.length + failures.length === 0) throw usageError("There is no URL or file to add.");
     if (requests.length === 0) return 1;
     const store = await QueueStore.open(args.queue, { create: true });
-    const isAlone = requests.length === 1 && !args.from && args.list.length === 0;
     const additions = await store.update((queue) => addEach(queue, requests));
-    if (isAlone && additions[0] && "error" in additions[0]) throw additions[0].error;
-    const renewed: QueueItem[] = [];
-    const added: QueueItem[] = [];
-    const known: QueueItem[] = [];
+    const items: Record<Fate, QueueItem[]> = { added: [], renewed: [], known: [] };
     for (const [index, addition] of additions.entries()) {
-      if ("item" in addition) (addition.isNew ? added : addition.was ? renewed : known).push(addition.item);
+      if ("item" in addition) items[addition.isNew ? "added" : addition.was ? "renewed" : "known"].push(addition.item);
+      else if (requests.length + failures.length === 1) throw addition.error;
       else failures.push(`${redactUrl(requests[index]?.url ?? "")}: ${describeError(addition.error)}`);
     }
     notes.push(...renamings(requests, additions));
-    await printLines(
-      args.json ? [asJson([...added, ...renewed], known)] : describe(store.queue, { added, renewed, known }),
-    );
+    await printLines(args.json ? [asJson(items)] : describe(store.queue, items));
     if (failures.length > 0 && !args.json) await printLines([`${failures.length} could not be added.`]);
     return failures.length > 0 ? 1 : 0;
   } finally {
-    warn();
-    await reader.close();
+    process.stderr.write([...failures, ...notes].map((text) => `${printable(text)}\n`).join(""));
   }
+}
+
+type Fate = "added" | "renewed" | "known";
+
+/** What was asked for and will be missing. */
+function failuresIn({ parts, problems }: ListedDocument): string[] {
+  const ofParts = parts.flatMap(({ line, name, problems }) =>
+    problems.map((error) => ({ line, address: name, error })),
+  );
+  return [...problems, ...ofParts].map(
+    ({ line, address, error }) => `${line > 0 ? `Line ${line}` : address}: ${describeError(error)}`,
+  );
 }
 
 /** The first few names that were taken, and what became of them. */
 function renamings(requests: readonly NewItem[], additions: readonly Addition[]): string[] {
   const changes = additions.flatMap((addition, index) => {
-    const wanted = requests[index]?.suggestedOut;
+    const { suggestedOut: wanted, dir = "." } = requests[index] ?? {};
     const given = wanted && "item" in addition && addition.isNew ? basename(addition.item.out) : undefined;
-    return wanted && given && given !== basename(wanted) ? `${wanted} is taken, so its file will be ${given}.` : [];
+    return wanted && given && given !== basename(wanted)
+      ? `${shortPath(resolve(dir, wanted))} is taken, so its file will be ${given}.`
+      : [];
   });
   const more = changes.length - RENAMINGS_SHOWN;
   return more > 0 ? [...changes.slice(0, RENAMINGS_SHOWN), `${more} more names were taken.`] : changes;
 }
 
-function asJson(added: readonly QueueItem[], known: readonly QueueItem[]): string {
+function asJson({ added, renewed, known }: Record<Fate, QueueItem[]>): string {
   const idsOf = (items: readonly QueueItem[]): string[] => items.map(({ id }) => id);
-  return JSON.stringify({ ids: idsOf(added), alreadyQueued: known.length > 0 ? idsOf(known) : undefined });
+  return JSON.stringify({
+    ids: idsOf([...added, ...renewed]),
+    alreadyQueued: known.length > 0 ? idsOf(known) : undefined,
+  });
 }
 
-function* describe(
-  queue: QueueView,
-  { added, renewed, known }: Record<"added" | "renewed" | "known", QueueItem[]>,
-): Iterable<string> {
+function* describe(queue: QueueView, { added, renewed, known }: Record<Fate, QueueItem[]>): Iterable<string> {
   const nameOf = (item: QueueItem): string => {
     const path = queue.pathOf(item);
     return `item ${printable(item.id)}: ${path ? shortPath(path) : "to be named when it starts"}`;

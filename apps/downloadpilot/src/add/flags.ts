@@ -9,6 +9,7 @@ import {
   textFlag,
   transferFlags,
 } from "@dl/cli-kit";
+import { fillFlags } from "@dl/options";
 import { type addressPositionals, fileFlags, priorityFlag, queueFlag } from "../flags.js";
 
 const { proxy, cacert } = transferFlags("");
@@ -16,11 +17,12 @@ const { proxy, cacert } = transferFlags("");
 export const addFlags = {
   ...queueFlag,
   out: commandLineOnly(textFlag("FILE", "Where the file goes, or the folder for many")),
-  dir: textFlag("DIR", "The folder for a list's files, or for what the server names"),
+  dir: textFlag("DIR", "The folder to download into (default for a URL: your Downloads folder)"),
   from: commandLineOnly(textFlag("LIST", "Add every URL in a list; - reads standard input")),
   contentDisposition: switchFlag("Let the server name the files that the list does not"),
   ...fileFlags,
   ...priorityFlag,
+  allowHtml: fillFlags.allowHtml,
   json: switchFlag("Print the ids as JSON"),
   ...addressFlags,
   ...listFlags,

@@ -10,8 +10,8 @@ export const add = defineCommand({
   everyday: ["out", "dir", "from", "sha256", "include", "extract", "priority", "header", "queue"],
   examples: [
     ["add https://example.com/a.bin --out a.bin", "Add one file, creating the queue if need be"],
-    ["add https://example.com/latest --dir files", "Let the server name it"],
-    ["add hf://org/model --include '*.safetensors'", "Add a model's weights, into ./model"],
+    ["add https://example.com/latest", "Let the server name it, in your Downloads folder"],
+    ["add hf://org/model --include '*.safetensors'", "Add a model's weights, into ./model; again, to update them"],
     ["add --from urls.txt --dir data --checksums SHA256SUMS", "Add what is new in a list, to be verified"],
   ],
   run: async (args) => (await import("../add/add.js")).addToQueue(args),

@@ -6,9 +6,9 @@ import type { Session } from "../session.js";
 import { withCommands } from "./commands.js";
 import { fitHeapTo } from "./heap.js";
 import { reportQueue } from "./report.js";
-import type { ResultFiles } from "./result-files.js";
+import type { Outputs } from "./result-files.js";
 
-export interface RunInput extends ResultFiles {
+export interface RunInput extends Outputs {
   queue: string;
   options: WorkOptions & { skipExisting: boolean };
   output: Args<typeof outputFlags>;
@@ -20,7 +20,7 @@ export async function workQueue(input: RunInput, { signal, ready }: Session, ope
   const store = opened ?? (await QueueStore.open(input.queue));
   const hasResultFiles = input.failed || input.writeChecksums;
   if (hasResultFiles) await (await import("./result-files.js")).checkResultFiles(store.queue, input);
-  const options = withCommands(input.options, signal, input.output.json);
+  const options = withCommands(input.options, input.queue, signal, input.output.json);
   const runner = await openQueueRunner(store, options);
   const { reporter, onEvent } = reportQueue(input.output);
   runner.subscribe(onEvent);

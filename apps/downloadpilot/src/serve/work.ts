@@ -24,7 +24,7 @@ export async function workAndServe(
   const missed: QueueEvent[] = [];
   let report = (event: QueueEvent): void => void missed.push(event);
   const server = await serveQueue(queue, {
-    ...withCommands(options, signal, output.json),
+    ...withCommands(options, queue, signal, output.json),
     onEvent: (event) => report(event),
   });
   const { rpcUrl, secretFile, finished } = server;

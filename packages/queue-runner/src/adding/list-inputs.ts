@@ -1,0 +1,119 @@
+import { basename } from "node:path";
+import type { Entry } from "@dl/manifest";
+import { readOptions, resolveFlags } from "@dl/options";
+import { DownloadError, parseDownloadUrl, redactUrl } from "@dl/paths-errors";
+import type { AddRequest } from "@dl/queue-store";
+import {
+  classify,
+  type Input,
+  isRemote,
+  type Resolution,
+  type ResolveRequest,
+  readTorrents,
+  resolve,
+} from "@dl/resolve";
+import { checkHeaders, type Downloader } from "@dl/transfer";
+import { Parts } from "./parts.js";
+import type { AddressOptions, Expansion, InputOptions, Listed, ListedDocument } from "./types.js";
+
+/**
+ * The items that any inputs stand for, and nothing is added. Throws for an input that cannot be read at all; a line
+ * or one address of several costs only itself. Without a downloader, one is made if there is anything to fetch.
+ */
+export async function listInputs(
+  inputs: readonly Input[],
+  options: InputOptions,
+  downloader?: Downloader,
+): Promise<ListedDocument> {
+  const resolution = await resolve(inputs, { ...requestFor(options), downloader });
+  const isTyped = inputs.some((input) => typeof input !== "string" && "isTyped" in input && input.isTyped);
+  try {
+    const parts = new Parts(resolution, options, isTyped);
+    await resolution.walk((entry) => void parts.addEntry(entry));
+    const unfiltered = urlsLeftOut(resolution);
+    for (const entry of unfiltered) parts.addEntry(entry);
+    for (const torrent of await readTorrents(resolution)) parts.addTorrent(torrent);
+    if (options.signal?.aborted) throw new DownloadError("cancelled", "The listing was cancelled.");
+    if (unfiltered.length === 0) resolution.checkFilterMatched();
+    resolution.checkPromises();
+    return parts.finish();
+  } finally {
+    await resolution.close();
+  }
+}
+
+/** One address, or the bytes of a torrent or a Metalink. Throws unless it has a file. No path here is ever read. */
+export async function listAddress(
+  address: string | Uint8Array,
+  options: InputOptions,
+  downloader: Downloader,
+): Promise<Listed> {
+  if (typeof address === "string" && !isRemote(address)) parseDownloadUrl(address);
+  const input = typeof address === "string" ? address : { name: "The file", bytes: address };
+  const { parts, problems, notes } = await listInputs([input], options, downloader);
+  const [first] = parts;
+  if (!first) {
+    const subject = typeof address === "string" ? redactUrl(address) : "The file";
+    throw problems[0]?.error ?? new DownloadError("not_found", `${subject} has no files.`);
+  }
+  return {
+    name: first.name,
+    files: parts.flatMap(({ files }) => files),
+    requests: parts.flatMap(({ requests }) => requests),
+    problems: [...parts.flatMap((part) => part.problems), ...problems.map(({ error }) => error)],
+    notes,
+  };
+}
+
+/** The items that an address stands for, without a runner. */
+export const expandAddress: (
+  address: string | Uint8Array,
+  options: AddressOptions,
+  downloader: Downloader,
+) => Promise<Expansion> = listAddress;
+
+/** Whether an address is one file wherever it stands. It makes no request. A folder's URL may be, and so counts. */
+export function isFileUrl(address: string): boolean {
+  return !isRemote(address) || classify(address, { isInList: true }) === "url";
+}
+
+/** The requests for the files at these indexes of `listed.files`. */
+export function chosenOf({ requests }: Listed, indexes: readonly number[]): AddRequest[] {
+  const [first] = requests;
+  if (first?.torrent) return [{ ...first, torrent: { ...first.torrent, files: [...indexes] } }];
+  return indexes
+    .flatMap((index) => requests[index] ?? [])
+    .map((request) => (request.coverage === "whole" ? { ...request, coverage: undefined } : request));
+}
+
+/** A filter chooses among the files of addresses and lists. A URL that was given by itself is wanted whatever it says. */
+function urlsLeftOut({ parts: { lists, filter }, checksums }: Resolution): Entry[] {
+  const given = filter && lists.find(({ name }) => name === undefined)?.list.read().entries;
+  return Array.from(given ?? [])
+    .filter(({ path }) => !filter?.takes(path))
+    .map((entry) => ({ ...entry, line: undefined, checksum: checksums.ofListed(entry) }));
+}
+
+function requestFor(options: InputOptions): ResolveRequest {
+  const { dir = ".", out, headers = {}, include, exclude, endpoint, unpack, settings, following, signal } = options;
+  // A name that is no header's could be read as "@FILE".
+  checkHeaders(headers);
+  const header = Object.entries(headers).flatMap(([name, value]) => (value.trim() ? `${name}: ${value}` : []));
+  return {
+    ...readOptions(resolveFlags, { include, exclude, endpoint, header }),
+    ...(unpack && {
+      extract: true,
+      members: unpack.members ?? [],
+      strip: unpack.strip,
+      keepArchives: !!unpack.keepArchive,
+    }),
+    ...settings,
+    // Servers name files only when they run, too late for a checksum file to be matched by those names.
+    contentDisposition: false,
+    out: dir,
+    hasOwnFolders: true,
+    ifSingle: out && settings?.checksums?.length ? { out: dir, file: { name: basename(out) } } : undefined,
+    following,
+    signal,
+  };
+}

@@ -1,0 +1,53 @@
+import type { Unpacking } from "@dl/manifest";
+import type { ResolveSettings } from "@dl/options";
+import type { DownloadError } from "@dl/paths-errors";
+import type { Addition, AddRequest } from "@dl/queue-store";
+import type { Following } from "@dl/resolve";
+
+/** What the items of an address have in common. `out` or `suggestedOut` names their folder in `dir`, or the only file. */
+export type SharedFields = Omit<AddRequest, "url" | "group" | "listedBy" | "entry" | "synced" | "coverage">;
+
+export interface AddressOptions extends SharedFields {
+  include?: readonly string[];
+  exclude?: readonly string[];
+  /** Takes the place of the service's usual server. */
+  endpoint?: string;
+  /** Unpacks the archives among its files. */
+  unpack?: Unpacking;
+  /** Is given each absolute folder that files would go in, and refuses them by throwing. */
+  checkFolder?: (folder: string) => void;
+  signal?: AbortSignal;
+}
+
+export interface InputOptions extends AddressOptions {
+  /** The rest of what `@dl/resolve` takes, as a command's flags give it. */
+  settings?: Partial<ResolveSettings>;
+  /** What the one URL has turned out to be. */
+  following?: Following;
+}
+
+export interface Expansion {
+  requests: AddRequest[];
+  /** Parts of the listing that failed, so that some files are missing. */
+  problems: DownloadError[];
+  notes: string[];
+}
+
+/** An address that has been listed and not yet added. */
+export interface Listed extends Expansion {
+  name: string;
+  /** One for each request, or else those of the one torrent. A plain URL has none. */
+  files: Array<{ path: string; size: number | undefined }>;
+}
+
+/** What some inputs name. Whatever is not on a line of a list has the line 0. */
+export interface ListedDocument {
+  parts: Array<Listed & { line: number }>;
+  /** What will be missing as a whole. `address` is safe to show. */
+  problems: Array<{ line: number; address?: string; error: DownloadError }>;
+  duplicates: Array<{ line: number; firstLine: number }>;
+  notes: string[];
+}
+
+/** What came of adding an address. */
+export type Added = { additions: Addition[] } & Omit<Expansion, "requests">;

@@ -1,0 +1,61 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { MiB, sha256At, tarOf, tempFolder, testFile, waitFor, zipOf } from "@dl/test-origin";
+import { afterEach, expect, test, vi } from "vitest";
+import { startHub } from "../../sources/test/stand-ins.js";
+import { scene, untilDone, visibleFiles } from "./scene.js";
+
+afterEach(() => vi.unstubAllEnvs());
+
+const members = { "top/a.txt": "a", "top/val/b.txt": "b" };
+
+test.each([
+  ["its URL", "/set.tar", {}],
+  ["its server", "/latest", { "content-disposition": "attachment; filename=set.tar" }],
+])("an archive that %s names is unpacked, acted on, and mended when it is added again", async (_, path, headers) => {
+  const { origin, dir, serve, events } = await scene();
+  const url = origin.serve(path, testFile(tarOf(members)), { headers });
+  const acted = [];
+  const runner = await serve({ afterDownload: async (file) => void acted.push(file) });
+  const folder = join(dir, "in");
+  const add = () => runner.addAddress(url, { dir: folder, unpack: { strip: 1 } });
+  await add();
+  await waitFor(() => runner.get("1").execStatus === "done");
+  const paths = [join(folder, "a.txt"), join(folder, "val/b.txt")];
+  expect([runner.filesOf(runner.get("1")), acted]).toEqual([paths, paths]);
+  rmSync(paths[0]);
+  await add();
+  await untilDone(runner);
+  expect(runner.items()).toMatchObject([{ unpacked: true }]);
+  expect(visibleFiles(folder)).toEqual(["a.txt", "val/b.txt"]);
+  const ends = events.filter(({ event }) => event?.type === "end");
+  expect([ends.length, events.reduce((sum, { count = 0 }) => sum + count, 0)]).toEqual([2, 2]);
+});
+
+test("a private address's archives are unpacked, from parts or by their chosen members", async () => {
+  const { dir, serve } = await scene();
+  vi.stubEnv("HF_TOKEN", "hf_mine");
+  const tar = tarOf(members);
+  const zip = zipOf({ "top/val/c.txt": "c", "top/big": "x".repeat(MiB) });
+  const contents = { "x.tar.00": tar.subarray(0, 700), "x.tar.01": tar.subarray(700), "y.zip": zip, "notes.md": "n" };
+  const files = new Map(Object.entries(contents).map(([name, content]) => [name, testFile(content)]));
+  const hub = await startHub(files, { token: "hf_mine" });
+  const runner = await serve();
+  await runner.addAddress("hf://team/set", { dir, endpoint: hub.url(""), unpack: { members: ["top/val/**"] } });
+  await waitFor(() => runner.waiting().length + runner.active().length === 0);
+  expect(runner.items().map(({ error }) => error)).toEqual([undefined, undefined, undefined]);
+  expect(visibleFiles(join(dir, "set"))).toEqual(["notes.md", "top/val/b.txt", "top/val/c.txt"]);
+});
+
+test("a plain URL with a digest is copied from where this machine has its bytes", async () => {
+  const { origin, dir, serve } = await scene();
+  vi.stubEnv("XDG_CACHE_HOME", tempFolder());
+  const content = testFile(8 * MiB);
+  const request = { url: origin.serve("/a", content), dir, checksum: { algorithm: "sha256", hex: content.sha256() } };
+  const runner = await serve();
+  for (const out of ["first", "second"]) {
+    await runner.addEach([{ ...request, out }]);
+    await untilDone(runner);
+  }
+  expect([origin.requests.length, await sha256At(join(dir, "second"))]).toEqual([1, content.sha256()]);
+});
