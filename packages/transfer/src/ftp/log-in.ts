@@ -36,6 +36,7 @@ export async function logIn(visit: Visit): Promise<Control> {
   if (!isPositive(greeting)) throw refuse(greeting);
   if (!control.isSecure && (isSecret || habits.upgrades)) {
     const answer = await control.send("AUTH TLS");
+    if (!control.isOpen && asksForTls(answer, "login")) throw noTls(url, "its login", answer);
     if (!control.isOpen) throw refuse(isFarewell(answer) ? answer : { code: 0, text: "" });
     if (answer.code === 234) {
       control.socket = await tls.shakeHands(control.socket);
