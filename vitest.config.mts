@@ -7,6 +7,8 @@ export default defineConfig({
   test: {
     include: ["{apps,packages}/*/test/**/*.test.ts", "tools/test/**/*.test.ts"],
     globalSetup: "tools/test/own-home.ts",
+    isolate: false,
+    setupFiles: "tools/test/fresh-start.ts",
     // Generous, because tests assert outcomes and never speed.
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -3,6 +3,15 @@ import { buildBinaries } from "./binaries.mjs";
 import { pack } from "./pack.mjs";
 import { build, COMMANDS, installDependencies, installPnpm, run, useNode } from "./toolchain.mjs";
 
+/** The tests that can go another way on another version of Node: those of sockets, threads, disks and processes. */
+const SOCKETS_AND_DISKS = [
+  ...["access", "ftp", "http/", "threads/threads", "transports", "pipelining", "disk-space"],
+  ...["bodies", "disks", "limits", "owners", "partials", "sockets"].map((name) => `hazards/${name}`),
+]
+  .map((name) => `packages/transfer/test/${name}`)
+  .concat(["part-writer", "file-claim", "detach-runner", "torrent", "unpack"].map((name) => `packages/${name}/`));
+const INSTALLS = ["run", "--config", "tools/installs/vitest.config.ts"];
+
 const tasks = {
   build,
   test(args) {
@@ -11,13 +20,15 @@ const tasks = {
   },
   "test-node"([version, ...args]) {
     build();
+    if (args.length === 0) pack();
     useNode(version);
-    run("vitest", ["run", ...args]);
+    run("vitest", ["run", ...(args.length > 0 ? args : SOCKETS_AND_DISKS)]);
+    if (args.length === 0) run("vitest", [...INSTALLS, "apps.test", "libraries.test", "-t", " installs "]);
   },
   "test-installs"(args) {
     pack();
     buildBinaries();
-    run("vitest", ["run", "--config", "tools/installs/vitest.config.ts", ...args]);
+    run("vitest", [...INSTALLS, ...args]);
   },
   "test-s3"(args) {
     build(["dropdeck"]);

@@ -14,7 +14,10 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        node: [20, 22, 24]
+        node: [20]
+        include:
+          - { os: ubuntu-latest, node: 22 }
+          - { os: ubuntu-latest, node: 24 }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -24,9 +27,7 @@ jobs:
           node-version: ${{ matrix.node }}
       - name: Check, test and prove the installs
         if: runner.os == 'Linux'
-        run: bash .ci/run
-        env:
-          OTHER_NODE_VERSIONS: ""
+        run: bash .ci/run ${{ matrix.node }}
       - name: Test
         if: runner.os != 'Linux'
         run: npm test

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { cleanUp, gate, KiB, listFiles, MiB, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
 import { createDownloader, download } from "@dl/transfer";
 import { afterEach, describe, expect, test } from "vitest";
-import { runAll, runOne } from "./hazards/support.js";
+import { expectFailure, runAll, runOne } from "./hazards/support.js";
 
 afterEach(cleanUp);
 
@@ -92,7 +92,11 @@ describe("a read", () => {
     );
     const url = origin.route("/a", (exchange) => exchange.redirect(target));
     const { headers, body, ...rest } = await reader().read(url, { maxBytes });
-    expect([rest, headers.get("x-why"), String(body)]).toEqual([{ url: target, status: 403 }, "key", "<Error/>"]);
+    expect([rest, headers.get("x-why"), String(body)]).toEqual([
+      { url: target, status: 403, filename: "b" },
+      "key",
+      "<Error/>",
+    ]);
     expect(await reader().read(url, { maxBytes, followRedirects: false })).toMatchObject({ url, status: 302 });
   });
 
