@@ -65,7 +65,7 @@ export class Locks {
 
   /** Finds again the token or the keys of a locked file's service. */
   authorizerOf({ listing = "", address }: Entry): Promise<Authorize> | undefined {
-    const service = address !== undefined && this.#ids.has(listing) ? serviceOf(address) : undefined;
+    const service = address !== undefined && this.#ids.has(listing) ? (serviceOf(address) ?? address) : undefined;
     if (address === undefined || service === undefined) return undefined;
     const authorizer = this.#authorizers.get(service) ?? authorizerFor(address, this.options.serviceOptions);
     // It is not awaited if every file is in place.
