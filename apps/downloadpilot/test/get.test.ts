@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { cleanUp, listFiles, MiB, sha256At, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startHub } from "../../../packages/sources/test/stand-ins.js";
-import { HOLD_STILL, scene } from "./cli.js";
+import { ASK_ONCE, HOLD_STILL, scene } from "./cli.js";
 
 afterEach(cleanUp);
 
@@ -33,6 +33,23 @@ test.each([[[]], [["--out", "a.txt"]]])(
     expect(await get(...digest)).toMatchObject({ code: 0, stdout: expect.stringContaining("skipped") });
     expect(await get()).toMatchObject({ code: 0, stdout: expect.stringContaining("skipped") });
     expect(text("a.txt")).toBe("a.txt");
+  },
+);
+
+test.each([[[]], [["--out", "a.txt"]]])(
+  "repeating it costs one request and updates our own download, but not an edited one (%j)",
+  async (out) => {
+    const { origin, dir, cli, text } = await scene();
+    const get = () => cli("get", origin.url("/a.txt"), ...out, ...ASK_ONCE);
+    origin.serve("/a.txt", testFile("one"));
+    await get();
+    expect([(await get()).code, origin.requests.map(({ method }) => method)]).toEqual([0, ["GET", "HEAD"]]);
+    origin.serve("/a.txt", testFile("second"));
+    expect([(await get()).code, text("a.txt"), listFiles(dir)]).toEqual([0, "second", ["a.txt"]]);
+    expect((await cli("get", origin.serve("/other/a.txt", testFile("other")), ...out)).code).toBe(1);
+    writeInto(dir, "a.txt", "my own");
+    origin.serve("/a.txt", testFile("my own, and more"));
+    expect([(await get()).code, text("a.txt"), listFiles(dir)]).toEqual([1, "my own", ["a.txt"]]);
   },
 );
 

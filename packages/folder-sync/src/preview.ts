@@ -19,7 +19,7 @@ export function preview(folder: Folder, given: Entry): Preview {
   if (!entry) return { ...absent, fate: "new" };
   if (folder.routes.of(entry.path) === "outside") return { ...absent, fate: "refused" };
   const { found, recorded, standing, decision } = folder.sight(entry);
-  const isAtHand = (): boolean => !entry.unpack && !!folder.copies?.of(entry.checksum, entry.size).length;
+  const isAtHand = (): boolean => !!folder.copies?.of(entry.checksum, entry.size).length;
   if (standing === "absent") return { ...absent, fate: isAtHand() ? "reused" : "new" };
   const isOtherSize = standing !== "consumed" && (entry.size ?? found?.size) !== found?.size;
   const differs = decision === "fetch" || standing === "edited" || isOtherSize;

@@ -79,7 +79,9 @@ export class Transfers<E extends Entry> {
 
   /** The same, for a caller that has a use for the transfer while it runs. */
   start(entry: E, sighting: Sighting, changes: Partial<Job>): Transfer {
-    return this.options.downloader.add({ ...this.#jobOf(entry, sighting), ...changes });
+    const transfer = this.options.downloader.add({ ...this.#jobOf(entry, sighting), ...changes });
+    void transfer.outcome.then((outcome) => this.#ended({ entry, sighting, transfer, outcome }));
+    return transfer;
   }
 
   rangeReader(entry: E, signal: AbortSignal): ReadRange | undefined {
@@ -161,8 +163,7 @@ export class Transfers<E extends Entry> {
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,
       distrustExisting: decision === "fetch" && standing !== "absent",
-      copiesOf:
-        folder.copies && !entry.unpack ? (checksum) => folder.copies?.of(checksum, entry.size) ?? [] : undefined,
+      copiesOf: folder.copies && ((checksum) => folder.copies?.of(checksum, entry.size) ?? []),
       adoptExisting: folder.options.adopt && (!recorded || (recorded.key === key && standing === "unrecorded")),
       beforePublish: recorded && ((file) => this.#beforePublish(entry.path, sighting, file)),
       beforeReplace: (old) => this.#makeWay(entry, old),

@@ -2,7 +2,17 @@ import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, statSync, utim
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { plan, sync } from "@dl/folder-sync";
-import { cleanUp, MiB, type Origin, sha256At, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import {
+  cleanUp,
+  MiB,
+  type Origin,
+  sha256At,
+  startOrigin,
+  tarOf,
+  tempFolder,
+  testFile,
+  writeInto,
+} from "@dl/test-origin";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 
 const bytes = Buffer.alloc(8 * MiB, "weights");
@@ -86,6 +96,16 @@ test.each([{ noReuse: true }, { force: true }])("%j fetches it again", async (op
   await fetched();
   await sync(entry("second.bin"), tempFolder(), options);
   expect(asked()).toEqual(["/second.bin"]);
+});
+
+test("an archive that is on this machine is unpacked from there", async () => {
+  const archive = testFile(tarOf({ "in.bin": bytes }));
+  const source = { url: origin.serve("/a.tar", archive), path: "a.tar", checksum: archive.sha256() };
+  await sync(source, tempFolder());
+  asked();
+  const folder = tempFolder();
+  await sync(source, folder, { extract: true });
+  expect([await sha256At(join(folder, "in.bin")), asked()]).toEqual([file.sha256(), []]);
 });
 
 test("a CRC never identifies a file", async () => {
