@@ -1,6 +1,6 @@
 import type { TransferArgs } from "@dl/options";
 import type { TransferSettings } from "@dl/resolve";
-import type { PipelineAdvice, Wait } from "@dl/transfer";
+import type { PipelineAdvice } from "@dl/transfer";
 import { product } from "./commands/command.js";
 import { adviceLine } from "./output/lines.js";
 import { screen } from "./output/screen.js";
@@ -19,14 +19,8 @@ export async function transferSettings(
   });
   return {
     headers,
-    options: args.quiet ? options : { ...options, onPipelineAdvice: advise, onWait: (wait) => warn(waitLine(wait)) },
+    options: args.quiet ? options : { ...options, onPipelineAdvice: advise, onWait: ({ message }) => warn(message) },
   };
-}
-
-function waitLine({ reason, host, until }: Wait): string {
-  const time = until?.toLocaleString("en-GB", { weekday: "short", hour: "2-digit", minute: "2-digit" });
-  const cause = reason === "timetable" ? "is paused by the timetable" : "has had its quota of requests";
-  return `${host} ${cause}${time ? `, until ${time}` : ""}.`;
 }
 
 /** Has servers told which command is asking, unless the user said otherwise. */

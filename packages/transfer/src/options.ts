@@ -45,6 +45,8 @@ export interface Wait {
   host: string;
   /** Undefined for a timetable that never goes on. */
   until: Date | undefined;
+  /** All of that, for people. */
+  message: string;
 }
 
 export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOptions {

@@ -25,5 +25,5 @@ export const nodePlatform: Platform = {
   // Not from the global, which fake timers replace with one that cannot say.
   busyMs: () => hooks.performance.eventLoopUtilization().active,
   random: Math.random,
-  connect: net.connect,
+  connect: (options) => net.connect(options),
 };

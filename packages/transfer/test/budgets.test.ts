@@ -85,7 +85,7 @@ describe("a pause in a timetable", () => {
     const [requests, sentBytes] = [origin.requests.length, origin.sentBytes];
     await sleep(120_000);
     expect([origin.requests.length, origin.sentBytes]).toEqual([requests, sentBytes]);
-    expect(told).toEqual([{ reason: "timetable", host: origin.host, until: undefined }]);
+    expect(told).toMatchObject([{ reason: "timetable", host: origin.host, until: undefined }]);
     expect((await downloader.read(origin.serve("/list", small), { maxBytes: KiB })).status).toBe(200);
     downloader.setLimits({ [limit]: 0 });
     await downloader.close();

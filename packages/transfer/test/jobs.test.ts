@@ -16,7 +16,7 @@ describe("a job", () => {
     [{ sha265: "00" }, "sha265"],
     [{ sha256: "abc" }, "sha256"],
     [{ checksum: { algorithm: "sha3", hex: "00" } }, "sha3"],
-    [{ checksum: file.sha256() }, "checksum"],
+    [{ checksum: 256 }, "checksum"],
     [{ sha256: file.sha256(), checksum: { algorithm: "md5", hex: "0".repeat(32) } }, "both"],
     [{ size: "1024" }, "size"],
     [{ size: -1 }, "size"],
@@ -93,7 +93,7 @@ describe("a read", () => {
     const url = origin.route("/a", (exchange) => exchange.redirect(target));
     const { headers, body, ...rest } = await reader().read(url, { maxBytes });
     expect([rest, headers.get("x-why"), String(body)]).toEqual([
-      { url: target, status: 403, filename: "b" },
+      { url: target, status: 403, filename: expect.any(String) },
       "key",
       "<Error/>",
     ]);

@@ -1,6 +1,6 @@
 import type { Shard } from "@dl/manifest";
 import { type AuthorizerOptions, isRemote, type ListingOptions, serviceOf } from "@dl/sources";
-import type { Downloader, PipelineAdvice, ReadOptions, ReadResult, TransferEvent } from "@dl/transfer";
+import type { Downloader, PipelineAdvice, ReadOptions, ReadResult, TransferEvent, Wait } from "@dl/transfer";
 import type { SortedInputs } from "../inputs.js";
 import type { Notices } from "../notices.js";
 import type { ResolveRequest } from "../request.js";
@@ -48,6 +48,7 @@ export async function openNetwork(
 export class Network {
   onEvent: ((event: TransferEvent) => void) | undefined;
   onPipelineAdvice: ((advice: PipelineAdvice) => void) | undefined;
+  onWait: ((wait: Wait) => void) | undefined;
   readonly options: EngineOptions;
   /** For finding a service's server and token. */
   readonly serviceOptions: AuthorizerOptions;
@@ -74,6 +75,7 @@ export class Network {
       stopsOnFullDisk: true,
       onEvent: (event) => this.onEvent?.(event),
       onPipelineAdvice: (advice) => this.onPipelineAdvice?.(advice),
+      onWait: (wait) => this.onWait?.(wait),
     });
     return this.#own;
   }

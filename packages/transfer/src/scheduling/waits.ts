@@ -33,13 +33,19 @@ export class Waits {
       if (reason === this.#told.get(host)) continue;
       this.#told.set(host, reason);
       if (reason === "quota") {
-        this.onWait({ reason, host: host.name, until: new Date(Date.now() + host.quota.refillsAtMs - clock.now()) });
+        this.onWait(waitOf(reason, host, new Date(Date.now() + host.quota.refillsAtMs - clock.now())));
       } else if (reason) {
         const until = hosts.pausedUntil(host);
         // One pause may cover thousands of hosts.
-        if (until?.getTime() !== this.#toldUntilMs) this.onWait({ reason, host: host.name, until });
+        if (until?.getTime() !== this.#toldUntilMs) this.onWait(waitOf(reason, host, until));
         this.#toldUntilMs = until?.getTime();
       }
     }
   }
+}
+
+function waitOf(reason: Wait["reason"], { name: host }: Host, until: Date | undefined): Wait {
+  const time = until?.toLocaleString("en-GB", { weekday: "short", hour: "2-digit", minute: "2-digit" });
+  const cause = reason === "timetable" ? "is paused by the timetable" : "has had its quota of requests";
+  return { reason, host, until, message: `${host} ${cause}${time ? `, until ${time}` : ""}.` };
 }
