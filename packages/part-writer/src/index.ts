@@ -19,7 +19,7 @@ export { publishSmall } from "./publish-small.js";
 export { type ByteRange, RangeSet } from "./range-set.js";
 export type { SmallFile } from "./short-path.js";
 export { StreamWriter } from "./stream-writer.js";
-export { areThreadsWanted, mostThreads, threadFor, useThreads } from "./threads/pool.js";
+export { areThreadsWanted, mostThreads, rankOf, threadFor, useThreads } from "./threads/pool.js";
 export type { Thread } from "./threads/thread.js";
 export {
   type Content,

@@ -7,7 +7,7 @@ const TASKS_BEFORE_THREAD = 512;
 const LONGEST_GATHER_MS = 10;
 const BATCH_TASKS = 256;
 const BATCH_BYTES = 4 * 1024 * 1024;
-/** More would only wait for one another at the folder's lock. */
+/** More would only wait for one another at the folder's lock. One thread is left for connections. */
 const MOST_BATCHES = 4;
 
 interface Request {
@@ -37,7 +37,7 @@ export function inBatch(task: Task, chunks: readonly Uint8Array[]): Promise<Repl
 function planBatch(): void {
   const isFilled = waiting.length >= BATCH_TASKS / 2;
   if (isDue || waiting.length === 0) return;
-  if (batches > 0 && (!isFilled || batches >= Math.min(MOST_BATCHES, mostThreads()))) return;
+  if (batches > 0 && (!isFilled || batches >= Math.min(MOST_BATCHES, mostThreads() - 1))) return;
   isDue = true;
   if (gatherMs > 1 && !isFilled) setTimeout(runBatch, gatherMs);
   else setImmediate(runBatch);

@@ -34,12 +34,16 @@ export function mostThreads(): number {
   return count > 1 ? count : 0;
 }
 
+/** How many of the running threads were started before it. */
+export function rankOf(thread: Thread): number {
+  return running.indexOf(thread);
+}
+
 /**
- * The thread with the least of this work, or a new one if all have some and `mayStart` allows. Undefined when it is for
- * the calling thread to do. The caller keeps the thread's `count`.
+ * Of the first `most` threads, the one with the least of this work, or a new one if none is idle and `mayStart` allows.
+ * Undefined when it is for the calling thread to do. The caller keeps the thread's `count`.
  */
-export function threadFor(work: Work, mayStart: boolean): Thread | undefined {
-  const most = mostThreads();
+export function threadFor(work: Work, mayStart: boolean, most = mostThreads()): Thread | undefined {
   let best: Thread | undefined;
   for (const thread of running.slice(0, most)) {
     if (!best || (thread.load[work] - best.load[work] || thread.totalLoad - best.totalLoad) < 0) best = thread;

@@ -87,11 +87,6 @@ export class Download extends Task {
     return this.#gathering?.assembly;
   }
 
-  /** Whether the file at its path has been found to be the server's. */
-  get isKept(): boolean {
-    return this.#target?.existing?.need === "keep";
-  }
-
   progress(): Progress {
     const { small, assembly } = this.#gathering ?? {};
     const version = small?.reply.version ?? assembly?.version;
@@ -164,7 +159,7 @@ export class Download extends Task {
     return this.assembly !== undefined && this.assembly.bytes > 0 && this.assembly.canJoin(mirror);
   }
 
-  protected onReply(request: Request, reply: Reply): void {
+  protected takeReply(request: Request, reply: Reply): void {
     const { ask, mirror } = request;
     if (ask.kind !== "range") this.#winRace(request);
     if (ask.kind === "facts") return this.#target?.existing?.sawReply(reply, false);
@@ -174,7 +169,7 @@ export class Download extends Task {
     if (this.assembly?.mayBeSplit) this.engine.schedule.wake(this);
   }
 
-  protected onData(request: Request, chunk: Buffer): void {
+  onData(request: Request, chunk: Buffer): void {
     const { small, assembly } = this.#gathering ?? {};
     const piece = assembly?.pieceOf(request);
     if (small) {
@@ -190,11 +185,11 @@ export class Download extends Task {
     }
   }
 
-  protected override openPour(request: Request): Pour | undefined {
+  override openPour(request: Request): Pour | undefined {
     return this.assembly?.openPour(request);
   }
 
-  protected onEnd(request: Request): void {
+  onEnd(request: Request): void {
     if (this.#gathering?.small?.end(this.engine.clock.now())) return super.close(request);
     this.#gathering?.leaveShortPath();
     if (!this.assembly?.pieceOf(request)) return this.close(request);
@@ -263,7 +258,6 @@ export class Download extends Task {
       note: (message) => this.note(message),
       sawPoured: (request, bytes) => {
         request.sawBytes(bytes);
-        this.sawBytes(bytes);
         this.tally.add(bytes);
       },
       fail: (error) => this.fail(error),

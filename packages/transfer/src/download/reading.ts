@@ -52,7 +52,7 @@ export class Reading extends Task {
     this.open(mirror, this.order.ask);
   }
 
-  protected onReply(request: Request, reply: Reply): void {
+  protected takeReply(request: Request, reply: Reply): void {
     request.mirror.sawReply(reply);
     this.#reply = reply;
     this.#chunks = [];
@@ -60,7 +60,7 @@ export class Reading extends Task {
     if (!this.order.wantsBody(reply)) this.onEnd(request);
   }
 
-  protected onData(_request: Request, chunk: Buffer): void {
+  onData(_request: Request, chunk: Buffer): void {
     const { url, maxBytes } = this.order;
     this.#chunks.push(chunk);
     this.#bytes += chunk.length;
@@ -68,7 +68,7 @@ export class Reading extends Task {
       throw new DownloadError("validation", `${redactUrl(url.href)} is larger than the limit of ${maxBytes} bytes.`);
   }
 
-  protected onEnd(request: Request): void {
+  onEnd(request: Request): void {
     this.close(request);
     this.markEnded();
     this.owner.resolve({ reply: this.#reply as Reply, body: Buffer.concat(this.#chunks) });

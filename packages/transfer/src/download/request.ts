@@ -8,15 +8,20 @@ import type { Mirror } from "./mirror.js";
 /** Gaps shorter than this are part of ordinary flow. */
 const SHORTEST_PAUSE_MS = 100;
 
+export type Sent = Parameters<Sink["onSent"]>[0];
+
+/** The task that a request is for. Once that is over, it hears no more. */
 export interface RequestListener {
-  onSent(sent: Parameters<Sink["onSent"]>[0]): void;
+  readonly isOver: boolean;
+  sawBytes(bytes: number): void;
+  onSent(sent: Sent): void;
   onReply(request: Request, reply: Reply): void;
   onData(request: Request, chunk: Buffer): void;
   openPour(request: Request): Pour | undefined;
   onEnd(request: Request): void;
-  onFault(request: Request, fault: Fault): void;
+  recover(request: Request, fault: Fault): void;
   /** One of the calls above threw. */
-  onError(error: unknown): void;
+  fail(error: unknown): void;
 }
 
 /** What the scheduler knew of a request when it was made. */
@@ -88,7 +93,7 @@ export class Request implements Sink {
     this.#flow.stop();
   }
 
-  onSent(sent: Parameters<Sink["onSent"]>[0]): void {
+  onSent(sent: Sent): void {
     const nowMs = this.clock.now();
     if (this.#stage === "queued") this.#sentAtMs = nowMs;
     this.#stage = "sent";
@@ -117,6 +122,7 @@ export class Request implements Sink {
     // The first bytes come with the reply, in no time, and a listing's are no sample of the files'.
     if (this.#hasServed && this.ask.kind !== "document") path.sawBytes(bytes, silentMs);
     this.#noteService();
+    this.listener.sawBytes(bytes);
     if (silentMs > SHORTEST_PAUSE_MS && this.gauge.ageMs > 0) path.pause.saw(silentMs, nowMs);
     this.gauge.record(bytes, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
   }
@@ -131,7 +137,7 @@ export class Request implements Sink {
   }
 
   onFault(fault: Fault): void {
-    this.#guard(() => this.listener.onFault(this, fault));
+    this.#guard(() => this.listener.recover(this, fault));
   }
 
   #noteService(): void {
@@ -144,9 +150,9 @@ export class Request implements Sink {
 
   #guard<T>(step: () => T): T | undefined {
     try {
-      return this.isStopped ? undefined : step();
+      return this.isStopped || this.listener.isOver ? undefined : step();
     } catch (error) {
-      this.listener.onError(error);
+      this.listener.fail(error);
       return undefined;
     }
   }

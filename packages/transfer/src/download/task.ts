@@ -7,7 +7,7 @@ import type { Settings } from "../settings.js";
 import type { Ask, Fault, Reply, Terms, Transport } from "../transport.js";
 import { Mirror } from "./mirror.js";
 import { decideRecovery, type Situation, type Step } from "./recovery.js";
-import { type Outlook, Request, type RequestListener } from "./request.js";
+import { type Outlook, Request, type RequestListener, type Sent } from "./request.js";
 import { type GiveUp, isUnanswered, type Retry } from "./retry-policy.js";
 import { SlicedLink } from "./sliced-link.js";
 import { StallWatch } from "./stall-watch.js";
@@ -50,7 +50,7 @@ const FRESH: Outlook = { strikes: 0 };
  * Something to fetch, from its first turn to its end. This is the one retry layer: it waits for turns, holds the open
  * requests and deals with their faults. What to ask for, and what the answers are for, is the subclass's.
  */
-export abstract class Task {
+export abstract class Task implements RequestListener {
   /** Whether it counts towards the limit on files in flight. */
   abstract readonly isFile: boolean;
   readonly mirrors: readonly Mirror[];
@@ -65,7 +65,6 @@ export abstract class Task {
   #stallWatch: StallWatch | undefined;
   #receivedBytes = 0;
   #yields = 0;
-  readonly #listener: RequestListener;
 
   constructor(
     protected readonly engine: Engine,
@@ -80,38 +79,15 @@ export abstract class Task {
       return new Mirror(url, hosts.of(url), terms.slices ? new SlicedLink(link, terms.slices) : link);
     });
     this.#awaited = this.mirrors[0];
-    this.#listener = {
-      onSent: ({ method, url, range }) => {
-        // Nobody can name the hosts that a service redirects to beforehand.
-        const { host } = this.mirrors[0] as Mirror;
-        if (host.pace) hosts.setPace(hosts.of(url), host.pace, host);
-        this.emit({ type: "request", method, url: redactUrl(url.href), range });
-      },
-      onReply: (request, reply) => {
-        const { host } = request.mirror;
-        hosts.sawReply(request.waitedMs);
-        host.limit.growth?.failures.sawAnswer();
-        if (!host.reach.hasServed) engine.schedule.reconsider(host);
-        if (!this.#error) this.onReply(request, reply);
-      },
-      onData: (request, chunk) => {
-        this.sawBytes(chunk.length);
-        if (!this.#error) this.onData(request, chunk);
-      },
-      openPour: (request) => (this.#error ? undefined : this.openPour(request)),
-      onEnd: (request) => this.#error || this.onEnd(request),
-      onFault: (request, fault) => this.#error || this.recover(request, fault),
-      onError: (error) => this.fail(error),
-    };
   }
 
   /** With nothing open: starts whatever needs no request, or else returns true. `turn` has a lane for us now. */
   protected abstract needsRequest(turn: Mirror | undefined): boolean;
   /** With nothing open, and a lane at the mirror's host. */
   protected abstract ask(mirror: Mirror): void;
-  protected abstract onReply(request: Request, reply: Reply): void;
-  protected abstract onData(request: Request, chunk: Buffer): void;
-  protected abstract onEnd(request: Request): void;
+  protected abstract takeReply(request: Request, reply: Reply): void;
+  abstract onData(request: Request, chunk: Buffer): void;
+  abstract onEnd(request: Request): void;
   /** Closes a request that has failed. Undefined if it has left nothing to recover. */
   protected abstract closeFailed(request: Request): Stake | undefined;
   /** Cleans up and reports. Called once, with no request open and no work on the disk. */
@@ -126,11 +102,27 @@ export abstract class Task {
   protected changeCourse(_step: Step, _mirror: Mirror, _fault: Fault): void {}
 
   /** Where a request may write by itself. */
-  protected openPour(_request: Request): Pour | undefined {
+  openPour(_request: Request): Pour | undefined {
     return undefined;
   }
 
-  protected sawBytes(bytes: number): void {
+  onSent({ method, url, range }: Sent): void {
+    const { hosts } = this.engine;
+    // Nobody can name the hosts that a service redirects to beforehand.
+    const { host } = this.mirrors[0] as Mirror;
+    if (host.pace) hosts.setPace(hosts.of(url), host.pace, host);
+    this.emit({ type: "request", method, url: redactUrl(url.href), range });
+  }
+
+  onReply(request: Request, reply: Reply): void {
+    const { host } = request.mirror;
+    this.engine.hosts.sawReply(request.waitedMs);
+    host.limit.growth?.failures.sawAnswer();
+    if (!host.reach.hasServed) this.engine.schedule.reconsider(host);
+    this.takeReply(request, reply);
+  }
+
+  sawBytes(bytes: number): void {
     this.#receivedBytes += bytes;
   }
 
@@ -229,7 +221,7 @@ export abstract class Task {
   }
 
   protected open(mirror: Mirror, ask: Ask, outlook = FRESH): Request {
-    const request = new Request(mirror, ask, outlook, this.engine.clock, this.#listener);
+    const request = new Request(mirror, ask, outlook, this.engine.clock, this);
     this.#requests = [...this.#requests, request];
     this.engine.schedule.takeLane(this, mirror.host);
     return request;
@@ -258,7 +250,7 @@ export abstract class Task {
   }
 
   /** Closes a request that has failed, and records on its mirror and host when to ask again, or that it is no use. */
-  protected recover(request: Request, fault: Fault): void {
+  recover(request: Request, fault: Fault): void {
     const stake = this.closeFailed(request);
     if (!stake) return;
     const { mirror } = request;

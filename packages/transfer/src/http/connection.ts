@@ -12,8 +12,6 @@ import { MAX_HEAD_BYTES, ReplyTidier } from "./reply-tidier.js";
 
 /** A chunk of this size shows that the bytes come faster than they are taken, so that a pour is worth its while. */
 const FAST_CHUNK_BYTES = 64 * 1024;
-/** What a response costs, in bytes of a body. */
-const HEAD_COST_BYTES = 32 * 1024;
 
 /** Only a shared connection gives a request back. */
 export type ConnectionListener = Omit<ResponseListener, "onReturned" | "openPour"> &
@@ -25,6 +23,7 @@ export interface ConnectionOwner {
   drop(connection: Connection): void;
   /** A socket is being opened, or is up. */
   onConnected?(connected: boolean): void;
+  /** None for a head. */
   sawBytes?(bytes: number): void;
 }
 
@@ -175,7 +174,7 @@ export class Connection implements Channel, Carrier {
       if (status < 200) return;
       this.#controller = controller;
       this.#pour = undefined;
-      this.owner.sawBytes?.(HEAD_COST_BYTES);
+      this.owner.sawBytes?.(0);
       this.#missingBytes = contentLength({ headers }) ?? Infinity;
       this.#listeners[0]?.onHead(status, headers);
     },

@@ -78,7 +78,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   /** Whether it is on the main thread, and would not be if it were made now. */
   get isBetterMoved(): boolean {
-    return this.#channel instanceof Connection && this.#site.prefersThread(this) && !this.joinsShared;
+    return this.#channel instanceof Connection && this.#site.prefersThread(this) && !this.#site.mayMultiplex(this);
   }
 
   get hadCompany(): boolean {
@@ -100,7 +100,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   }
 
   get joinsShared(): boolean {
-    return this.#site.mayMultiplex(this);
+    return this.#site.mayJoin(this);
   }
 
   onTurn(free: number): void {

@@ -10,13 +10,17 @@ import { Multiplexer, type MultiplexerOwner } from "./multiplexer.js";
 import { Batch } from "./pipeline.js";
 import { MAX_SHARED_BYTES, Multiplexing, Pipelining } from "./sharing.js";
 import { whenClosed } from "./threads/outpost.js";
-import { RemoteConnection } from "./threads/remote-connection.js";
+import { RemoteConnection, type RemoteOwner } from "./threads/remote-connection.js";
 import type { Spreading } from "./threads/spreading.js";
 
 /** One full frame of HTTP/2. */
 const SMALLEST_WINDOW_BYTES = 16 * 1024;
 /** Where large files have to come as streams: 80 MiB a second on each, from 100 ms away. */
 const LARGEST_WINDOW_BYTES = 8 * 1024 * 1024;
+/** So many responses in a row within so long show that messages between threads are the greater cost. */
+const QUICK = { responses: 32, ms: 20 };
+/** The requests that a host's runs hold in all, and one run at most. */
+const RUNS = { requests: 192, longest: 32 };
 
 /** An HTTP request that waits in a host's line. */
 export interface Applicant extends Waiter {
@@ -29,7 +33,7 @@ export interface Applicant extends Waiter {
 }
 
 /** What HTTP knows of one host, and so which kind of channel each request to it gets. */
-export class Site implements MultiplexerOwner, ConnectionOwner {
+export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   readonly pipelining = new Pipelining();
   readonly multiplexing = new Multiplexing();
   readonly heads = new HeadSupport();
@@ -37,6 +41,7 @@ export class Site implements MultiplexerOwner, ConnectionOwner {
   challenge: DigestChallenge | undefined;
   /** A login that one of its URLs was redirected to. Resolves, when that is over, with whether it led back here. */
   login: Promise<boolean> | undefined;
+  #quickResponses = 0;
 
   constructor(
     readonly line: Line,
@@ -47,7 +52,23 @@ export class Site implements MultiplexerOwner, ConnectionOwner {
   /** The requests that one connection may carry at once. */
   get depth(): number {
     const { isOnly, isOffered, allowed } = this.multiplexing;
-    return isOnly || (isOffered && allowed) ? this.streamDepth : this.#batchDepth;
+    return isOnly || (isOffered && allowed) ? this.streamDepth : Math.max(this.#batchDepth, this.runLength);
+  }
+
+  /** A run holds on to its connection, and its requests go out at the thread's pace, so no limit may be near. */
+  get runLength(): number {
+    if (this.#quickResponses < QUICK.responses) return 1;
+    const { settings, hosts } = this.network;
+    const { limit, quota } = this.line.host;
+    const isLimited = settings.requestsPerSecond > 0 || this.#rate < Infinity || quota.refillsAtMs > 0;
+    if (
+      isLimited ||
+      settings.pipeline > 1 ||
+      this.multiplexing.isOnly ||
+      hosts.busyConnections >= settings.maxConnections
+    )
+      return 1;
+    return Math.min(RUNS.longest, Math.ceil(RUNS.requests / limit.value));
   }
 
   /** Under a rate, the windows of a connection's streams together hold about a second's bytes. */
@@ -67,6 +88,16 @@ export class Site implements MultiplexerOwner, ConnectionOwner {
   mayMultiplex({ mayShare, url }: Applicant): boolean {
     const { isOnly, allowed } = this.multiplexing;
     return (isOnly || (this.network.settings.pipeline > 1 && mayShare && allowed)) && url.protocol === "https:";
+  }
+
+  /** Whether room on a busy connection would do. */
+  mayJoin(applicant: Applicant): boolean {
+    if (this.mayMultiplex(applicant)) return true;
+    return applicant.mayShare && this.runLength > 1 && this.#roomiestRun(applicant) !== undefined;
+  }
+
+  sawTurnaround(ms: number): void {
+    this.#quickResponses = ms <= QUICK.ms ? this.#quickResponses + 1 : 0;
   }
 
   /** A rate is kept, and a pipeline is checked, on the thread that decides. */
@@ -97,8 +128,21 @@ export class Site implements MultiplexerOwner, ConnectionOwner {
 
   /** Serves a request whose turn it is. */
   assign(applicant: Applicant, free: number): void {
-    if (!this.mayMultiplex(applicant)) return this.#assignConnection(applicant, free);
-    applicant.grant((free > 0 ? this.#takeMultiplexer(applicant.url) : this.#roomiest()).open());
+    if (this.mayMultiplex(applicant)) {
+      applicant.grant((free > 0 ? this.#takeMultiplexer(applicant.url) : this.#roomiest()).open());
+    } else if (free > 0) this.#assignConnection(applicant, free);
+    else applicant.grant((this.#roomiestRun(applicant) as RemoteConnection).open());
+  }
+
+  #roomiestRun({ url: { protocol } }: Applicant): RemoteConnection | undefined {
+    let best: RemoteConnection | undefined;
+    let least = this.runLength;
+    for (const each of this.line.shared) {
+      if (!(each instanceof RemoteConnection) || each.protocol !== protocol || each.load >= least) continue;
+      best = each;
+      least = each.load;
+    }
+    return best;
   }
 
   #takeMultiplexer(url: URL): Multiplexer {
@@ -116,12 +160,16 @@ export class Site implements MultiplexerOwner, ConnectionOwner {
   #assignConnection(first: Applicant, free: number): void {
     const { line, network } = this;
     const { url } = first;
-    const kind = this.prefersThread(first) ? RemoteConnection : Connection;
-    const connection = line.take(
-      (idle: Carrier): idle is Connection | RemoteConnection => idle instanceof kind && idle.protocol === url.protocol,
-      () => (kind === RemoteConnection && this.spreading.open(url, line)) || new Connection(this.#routeTo(url), this),
-    );
-    if (connection instanceof RemoteConnection || network.settings.pipeline === 1) return first.grant(connection);
+    const isRemote = this.prefersThread(first);
+    const suits = (idle: Carrier): idle is Connection | RemoteConnection =>
+      (isRemote
+        ? idle instanceof RemoteConnection && (idle.carriage.isAmongFirst || this.runLength === 1)
+        : idle instanceof Connection) && (idle as Connection).protocol === url.protocol;
+    const open = (): Connection | RemoteConnection =>
+      (isRemote && this.spreading.open(url, this)) || new Connection(this.#routeTo(url), this);
+    const connection = line.take(suits, open);
+    if (connection instanceof RemoteConnection) return first.grant(connection.open());
+    if (network.settings.pipeline === 1) return first.grant(connection);
     const size = first.mayShare ? Math.min(this.#batchDepth, Math.ceil((line.waiters.length + 1) / free)) : 1;
     const fits = (each: Partial<Applicant>): each is Applicant =>
       each.mayShare === true && each.url?.protocol === url.protocol;

@@ -20,7 +20,7 @@ export function createHttpTransport(context: TransportContext): Transport {
   const network = { ...context, siteOf };
   return {
     link: (url, terms) => new HttpLink(network, url, terms),
-    depth: (host) => (context.settings.pipeline === 1 ? 1 : siteOf(host).depth),
+    depth: (host) => siteOf(host).depth,
   };
 }
 

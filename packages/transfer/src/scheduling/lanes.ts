@@ -96,7 +96,7 @@ export class Lanes {
   }
 
   depthAt(host: Host): number {
-    return this.around.settings.pipeline === 1 ? 1 : this.around.transports.for(host.protocol).depth(host);
+    return this.around.transports.for(host.protocol).depth(host);
   }
 }
 

@@ -73,8 +73,6 @@ export class Scheduler implements Schedule {
     this.#overdue.forget(task, host);
     if (task instanceof Download && !task.assembly && host.reach.hasServed) this.#warm.push(host);
     this.#offer(host);
-    // Checks end in bunches, and a pump that takes a whole bunch makes a long run of them about 8% quicker.
-    if (task instanceof Download && task.isKept) this.#pumpAfter(setImmediate);
     this.wake(task);
   }
 
@@ -95,13 +93,9 @@ export class Scheduler implements Schedule {
 
   /** Deferred, so that whoever changed something can finish first. */
   pumpSoon(): void {
-    this.#pumpAfter(soon);
-  }
-
-  #pumpAfter(defer: (task: () => void) => unknown): void {
     if (this.#isPumpDue) return;
     this.#isPumpDue = true;
-    defer(() => this.#pump());
+    soon(() => this.#pump());
   }
 
   tick(sinceLastMs: number): void {

@@ -56,6 +56,31 @@ describe.each([1, 4])("with threads: %i", (threads) => {
   });
 });
 
+test("runs of small files keep their order, their connections and their one request, whatever breaks them", async () => {
+  const files = Array.from({ length: 600 }, (_, seed) =>
+    testFile(seed % 150 === 70 ? 1500 * KiB : 500 + seed, { seed }),
+  );
+  const asked = files.map(() => 0);
+  const origin = await startOrigin({
+    fallback: async (exchange) => {
+      const index = Number(exchange.target.slice(1));
+      const isFirst = asked[index]++ === 0;
+      if (index === 130) return exchange.reply(404);
+      if (index === 260 && isFirst) return exchange.reply(500);
+      if (index === 330 && isFirst) return exchange.send(files[index], { dropAfterBytes: 0 });
+      if (index === 440) await new Promise((resolve) => setTimeout(resolve, 120));
+      return exchange.send(files[index], index % 97 === 0 ? { headers: { connection: "close" } } : {});
+    },
+  });
+  const jobs = files.map((_, index) => ({ url: origin.url(`/${index}`), connections: 1 }));
+  const results = await runAll(jobs, { threads: 4, connectionsPerHost: 2 });
+  expect(results.map(({ sha256, error }) => sha256 ?? error.code)).toEqual(
+    files.map((file, index) => (index === 130 ? "not_found" : file.sha256())),
+  );
+  expect(asked.flatMap((count, index) => (count === 1 ? [] : index))).toEqual([260, 330]);
+  expect(origin.deepestPipeline).toBe(1);
+});
+
 test("a failure on another thread keeps its code and its words", async () => {
   const url = `http://localhost:${await unusedPort()}/a`;
   expect(expectFailure(await runOne(url, { threads: 4, retries: 0 }), "network")).toContain("was refused");

@@ -20,7 +20,8 @@ export interface Failure {
 /** From the main thread. `id` names a connection, or in `found` a lookup. */
 export type Order =
   | { kind: "open"; id: number; url: string; reach: Reach }
-  | { kind: "send"; id: number; method: Request["method"]; url: string; headers: Request["headers"] }
+  /** `isFirst` if the main thread knows of no other request on the connection. */
+  | { kind: "send"; id: number; method: Request["method"]; url: string; headers: Request["headers"]; isFirst: boolean }
   /** The answer to `full`. It may come with the memory of a pour. */
   | { kind: "more"; id: number; hasPour: boolean }
   | { kind: "close"; id: number }
@@ -34,7 +35,10 @@ export type Report =
   | { kind: "data"; id: number; length: number }
   /** No more of the body will come until it is asked for. */
   | { kind: "full"; id: number }
-  | { kind: "end"; id: number }
+  /** With how long it took, unless it broke a run. */
+  | { kind: "end"; id: number; ms?: number }
+  /** So many requests were not made, counting from `after` others that are not finished. */
+  | { kind: "returned"; id: number; after: number; count: number }
   | { kind: "error"; id: number; failure: Failure; connected: boolean }
   | { kind: "closed"; id: number }
   /** Lookups share the process's few threads for them, so one place rations and remembers them. */
@@ -48,17 +52,29 @@ export interface Batch {
   memories?: SharedArrayBuffer[];
 }
 
+const LONGEST_GATHER_MS = 2;
+const MOST_GATHERED = 128;
+
 /** Sends the messages of one turn of the event loop together, since each post costs more than a small file's reply. */
 export class Outbox<Message> {
   #messages: Message[] = [];
   #chunks: Buffer[] = [];
   #bytes = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #immediate: NodeJS.Immediate | undefined;
   #memories: SharedArrayBuffer[] | undefined;
 
   constructor(private readonly port: MessagePort) {}
 
-  post(message: Message): void {
-    if (this.#messages.push(message) === 1) setImmediate(this.#flush);
+  /** For the main thread, which must not leave another idle while it gets on with other work. */
+  postNow(message: Message): void {
+    if (this.#messages.push(message) === 1) queueMicrotask(this.#flush);
+  }
+
+  post(message: Message, mayWait = false): void {
+    if (this.#messages.push(message) < MOST_GATHERED && mayWait) {
+      this.#timer ??= setTimeout(this.#flush, LONGEST_GATHER_MS);
+    } else this.#immediate ??= setImmediate(this.#flush);
   }
 
   attach(attachment: Buffer | SharedArrayBuffer): void {
@@ -80,7 +96,9 @@ export class Outbox<Message> {
     this.#messages = [];
     this.#chunks = [];
     this.#bytes = 0;
-    this.#memories = undefined;
+    clearTimeout(this.#timer);
+    clearImmediate(this.#immediate);
+    this.#memories = this.#timer = this.#immediate = undefined;
     this.port.postMessage(batch, batch.bytes && [batch.bytes]);
   };
 }

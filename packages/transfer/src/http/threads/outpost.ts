@@ -1,10 +1,9 @@
-import type { Pour, Thread } from "@dl/part-writer";
+import { mostThreads, type Pour, rankOf, type Thread } from "@dl/part-writer";
 import { errnoOf } from "@dl/paths-errors";
 import { setRecent } from "../../access/recent.js";
 import { createResolver } from "../../access/resolver.js";
-import type { Line } from "../../budget/line.js";
 import { type Batch, type Order, Outbox, type Reach, type Report } from "./messages.js";
-import { type Carriage, RemoteConnection } from "./remote-connection.js";
+import { type Carriage, RemoteConnection, type RemoteOwner } from "./remote-connection.js";
 
 /** Four of its pulses. */
 const HELD_UP_SECONDS = 0.1;
@@ -23,6 +22,11 @@ const closing = new Map<number, { closed: Promise<void>; end(): void }>();
 export function whenClosed(): Promise<void> | undefined {
   if (closing.size === 0) return undefined;
   return Promise.all(Array.from(closing.values(), ({ closed }) => closed)).then(() => {});
+}
+
+/** One thread gets through more small files than the main one can decide about, and each has its code to warm up. */
+export function threadsForRuns(): number {
+  return Math.ceil(mostThreads() / 8);
 }
 
 /** The main thread's view of the connections on one other thread. */
@@ -53,9 +57,13 @@ export class Outpost implements Carriage {
     return process.uptime() - (this.#pulse[0] as number) > HELD_UP_SECONDS;
   }
 
-  open(url: URL, line: Line, reach: Reach): RemoteConnection {
+  get isAmongFirst(): boolean {
+    return rankOf(this.thread) < threadsForRuns();
+  }
+
+  open(url: URL, owner: RemoteOwner, reach: Reach): RemoteConnection {
     const id = connectionCount++;
-    const connection = new RemoteConnection(id, url.protocol, line, this, whenClosed());
+    const connection = new RemoteConnection(id, url.protocol, owner, this, whenClosed());
     this.#connections.set(id, connection);
     this.thread.count("connection", 1);
     this.post({ kind: "open", id, url: url.origin, reach });
@@ -64,7 +72,7 @@ export class Outpost implements Carriage {
 
   post(order: Order, pour?: Pour): void {
     if (pour) this.#outbox.attach(pour.memory);
-    this.#outbox.post(order);
+    this.#outbox.postNow(order);
     if (order.kind !== "close" || !this.#connections.has(order.id)) return;
     let end = (): void => {};
     const closed = new Promise<void>((resolve) => {

@@ -9,10 +9,20 @@ import type { Failure, Order, Outbox, Report } from "./messages.js";
 const WINDOW_BYTES = SMALL_FILE_BYTES + 1;
 /** Where a pour is likely: enough for a piece's overlap and its first bytes, which the main thread has to see. */
 const FIRST_WINDOW_BYTES = 16 * 1024;
+/** A response that is larger or slower than this breaks a run. */
+const LARGEST_IN_RUN = 128 * 1024;
+const SLOWEST_IN_RUN_MS = 50;
+
+type Sending = Extract<Order, { kind: "send" }>;
 
 /** A connection on its own thread. It reports what the connection hears, and no more of a body than is being taken. */
 export class Relay implements ConnectionOwner, ConnectionListener {
   #connection: Connection | undefined;
+  /** The request that is out, and then those that wait their turn. */
+  readonly #run: Sending[] = [];
+  /** Until the main thread has heard of it and begins another, what it adds to the run goes back. */
+  #isRunBroken = false;
+  #sentAtMs = 0;
   #window = 0;
   #isFull = false;
   /** Bytes followed the report of `full`, as the last before a reset do, so a pour would start in the wrong place. */
@@ -24,11 +34,10 @@ export class Relay implements ConnectionOwner, ConnectionListener {
     private readonly outbox: Outbox<Report>,
   ) {}
 
-  send({ method, url: href, headers }: Extract<Order, { kind: "send" }>): void {
-    const { origin, protocol } = this.route;
-    this.#isFull = false;
-    this.#connection ??= new Connection(this.route, this);
-    this.#connection.send({ method, url: { href, origin, protocol }, headers }, this);
+  send(sending: Sending): void {
+    if (sending.isFirst) this.#isRunBroken = false;
+    if (this.#isRunBroken) this.#post({ kind: "returned", id: this.id, after: this.#run.length, count: 1 });
+    else if (this.#run.push(sending) === 1) this.#sendFirst();
   }
 
   more(pour: Pour | undefined): void {
@@ -38,7 +47,13 @@ export class Relay implements ConnectionOwner, ConnectionListener {
     this.#connection?.resume(this.#hasOverrun ? undefined : pour);
   }
 
+  /** Call now and then. */
+  watch(): void {
+    if (this.#run.length > 0 && performance.now() - this.#sentAtMs > SLOWEST_IN_RUN_MS) this.#breakRun();
+  }
+
   close(): void {
+    this.#run.length = 0;
     this.#connection?.close();
     this.#connection = undefined;
   }
@@ -47,40 +62,69 @@ export class Relay implements ConnectionOwner, ConnectionListener {
 
   drop(connection: Connection): void {
     if (connection !== this.#connection) return;
-    this.close();
+    this.#connection = undefined;
+    connection.close();
     this.onConnected(false);
   }
 
   onConnected(connected: boolean): void {
-    this.outbox.post({ kind: "socket", id: this.id, connected });
+    this.#post({ kind: "socket", id: this.id, connected });
   }
 
   onHead(status: number, headers: RawHeaders): void {
-    const isLarge = status === 206 || (contentLength({ headers }) ?? 0) > SMALL_FILE_BYTES;
-    this.#window = isLarge ? FIRST_WINDOW_BYTES : WINDOW_BYTES;
-    this.outbox.post({ kind: "head", id: this.id, status, headers });
+    const length = this.#run[0]?.method === "HEAD" ? 0 : contentLength({ headers });
+    // A refusal may be one that the host's other requests have to heed.
+    if ((status >= 400 && status !== 404) || (length ?? Infinity) > LARGEST_IN_RUN) this.#breakRun();
+    this.#window = status === 206 || (length ?? 0) > SMALL_FILE_BYTES ? FIRST_WINDOW_BYTES : WINDOW_BYTES;
+    this.#post({ kind: "head", id: this.id, status, headers });
   }
 
   onData(chunk: Buffer): void {
     this.outbox.attach(chunk);
-    this.outbox.post({ kind: "data", id: this.id, length: chunk.length });
+    this.#post({ kind: "data", id: this.id, length: chunk.length });
     this.#hasOverrun = this.#isFull;
     this.#window -= chunk.length;
     if (this.#window > 0 || this.#isFull) return;
     this.#isFull = true;
     this.#connection?.pause();
-    this.outbox.post({ kind: "full", id: this.id });
+    this.#post({ kind: "full", id: this.id });
   }
 
   onEnd(): void {
+    const ms = this.#isRunBroken ? undefined : Math.round(performance.now() - this.#sentAtMs);
     this.#isFull = false;
-    this.outbox.post({ kind: "end", id: this.id });
+    this.#run.shift();
+    this.#post({ kind: "end", id: this.id, ms });
+    // The parser first goes through whatever came with this response.
+    if (this.#run.length > 0) queueMicrotask(() => this.#sendFirst());
   }
 
+  /** The main thread takes back the rest of the run by itself, and closes the connection. */
   onError(error: Error): void {
     const connected = this.#connection?.connected === true;
     this.close();
-    this.outbox.post({ kind: "error", id: this.id, failure: failureOf(error), connected });
+    this.#isRunBroken = true;
+    this.#post({ kind: "error", id: this.id, failure: failureOf(error), connected });
+  }
+
+  #sendFirst(): void {
+    if (!this.#run[0]) return;
+    const { method, url: href, headers } = this.#run[0];
+    const { origin, protocol } = this.route;
+    this.#sentAtMs = performance.now();
+    this.#connection ??= new Connection(this.route, this);
+    this.#connection.send({ method, url: { href, origin, protocol }, headers }, this);
+  }
+
+  #breakRun(): void {
+    this.#isRunBroken = true;
+    const count = this.#run.splice(1).length;
+    if (count > 0) this.#post({ kind: "returned", id: this.id, after: 1, count });
+  }
+
+  /** While there is more to do, reports can gather. */
+  #post(report: Report): void {
+    this.outbox.post(report, this.#run.length > 1);
   }
 }
 

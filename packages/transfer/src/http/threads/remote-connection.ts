@@ -1,109 +1,187 @@
 import type { Pour } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
-import type { Carrier, Line } from "../../budget/line.js";
+import type { Line, SharedCarrier } from "../../budget/line.js";
 import type { Channel, Request, ResponseListener } from "../channel.js";
 import type { Failure, Order, Report } from "./messages.js";
 
 /** The thread that a connection is on. */
 export interface Carriage {
   readonly isHeldUp: boolean;
+  /** Whether it is one of the few that small files should keep to. */
+  readonly isAmongFirst: boolean;
   post(order: Order, pour?: Pour): void;
 }
 
-/** The main thread's end of a `Connection` that is on another. */
-export class RemoteConnection implements Channel, Carrier {
+export interface RemoteOwner {
+  readonly line: Line;
+  /** How many requests one connection may be given at once, to make one after another. */
+  readonly runLength: number;
+  /** How long a response took on its thread. Infinity for one that would break a run. */
+  sawTurnaround(ms: number): void;
+}
+
+/** One request on a `RemoteConnection`. */
+class Call implements Channel {
   readonly kind = "connection";
+  listener: ResponseListener | undefined;
+  isPaused = false;
+  /** The thread sends no more of the body until it is asked. */
+  isFull = false;
+
+  constructor(private readonly connection: RemoteConnection) {}
+
+  get connected(): boolean {
+    return this.connection.connected;
+  }
+
+  get reused(): boolean {
+    return this.connection.reused;
+  }
+
+  get isHeldUp(): boolean {
+    return this.connection.carriage.isHeldUp;
+  }
+
+  send(request: Request, listener: ResponseListener): void {
+    this.listener = listener;
+    this.connection.send(this, request);
+  }
+
+  pause(): void {
+    this.isPaused = true;
+  }
+
+  resume(): void {
+    this.isPaused = false;
+    this.connection.askForMore(this);
+  }
+
+  release(): void {
+    this.listener = undefined;
+    this.connection.release();
+  }
+}
+
+/**
+ * The main thread's end of a `Connection` that is on another.
+ *
+ * Where a response takes less time than the messages about it, the thread is given a run of requests. That is no
+ * pipelining: each goes out when the last has been answered, and the rest come back if one is slow, large or refused.
+ */
+export class RemoteConnection implements SharedCarrier {
   connected = false;
+  isRetiring = false;
   #hasServed = false;
   #isClosed = false;
-  #listener: ResponseListener | undefined;
-  #isPaused = false;
-  #isFull = false;
-  /** Present until the connection may be opened. */
-  #gate: Promise<void> | undefined;
+  /** Those that the thread has yet to finish or to give back, in order. */
+  readonly #pending: Call[] = [];
+  #unreleased = 0;
 
+  /** `gate` is present until the connection may be opened. */
   constructor(
     private readonly id: number,
     readonly protocol: string,
-    private readonly line: Line,
-    private readonly carriage: Carriage,
-    gate: Promise<void> | undefined,
-  ) {
-    this.#gate = gate;
-  }
+    private readonly owner: RemoteOwner,
+    readonly carriage: Carriage,
+    private gate: Promise<void> | undefined,
+  ) {}
 
   get reused(): boolean {
     return this.connected && this.#hasServed;
   }
 
-  get isHeldUp(): boolean {
-    return this.carriage.isHeldUp;
+  /** How many requests it has, or Infinity if it takes no more. */
+  get load(): number {
+    return this.reused && !this.isRetiring && this.carriage.isAmongFirst ? this.#unreleased : Infinity;
   }
 
-  send({ method, url, headers }: Request, listener: ResponseListener): void {
-    const post = (): unknown =>
-      this.#isClosed || this.carriage.post({ kind: "send", id: this.id, method, url: url.href, headers });
-    this.#listener = listener;
-    this.#isPaused = this.#isFull = false;
-    if (this.#gate) void this.#gate.then(post);
-    else post();
-    this.#gate = undefined;
+  get room(): number {
+    return Math.max(0, this.owner.runLength - this.load);
   }
 
-  pause(): void {
-    this.#isPaused = true;
+  /** The channel must be used or released at once. */
+  open(): Channel {
+    this.#unreleased++;
+    return new Call(this);
   }
 
-  resume(): void {
-    this.#isPaused = false;
-    this.#askForMore();
+  send(call: Call, { method, url, headers }: Request): void {
+    const isFirst = this.#pending.push(call) === 1;
+    const order: Order = { kind: "send", id: this.id, method, url: url.href, headers, isFirst };
+    if (this.gate) void this.gate.then(() => this.#isClosed || this.carriage.post(order));
+    else this.carriage.post(order);
+    this.gate = undefined;
+  }
+
+  // Every byte so far has been taken and none is on its way, which is the moment at which a pour can begin.
+  askForMore(call: Call): void {
+    if (!call.isFull || call.isPaused || !call.listener || call !== this.#pending[0]) return;
+    call.isFull = false;
+    const pour = call.listener.openPour();
+    if (!this.#isClosed) this.carriage.post({ kind: "more", id: this.id, hasPour: pour !== undefined }, pour);
   }
 
   release(): void {
-    if (this.#listener || !this.connected) this.close();
-    this.line.giveBack(this);
+    this.#unreleased--;
+    this.#closeIfUnwanted();
+    if (this.#unreleased > 0) return this.owner.line.serveSoon();
+    if (!this.connected) this.close();
+    this.isRetiring = false;
+    this.owner.line.giveBack(this);
   }
 
   close(): void {
     if (this.#isClosed) return;
     this.#isClosed = true;
     this.connected = false;
-    this.#listener = undefined;
     this.carriage.post({ kind: "close", id: this.id });
   }
 
   /** `chunk` comes with a report of data. */
   hear(report: Report, chunk?: Buffer): void {
-    const listener = this.#listener;
+    const call = this.#pending[0];
     if (this.#isClosed) return;
     switch (report.kind) {
       case "socket":
         this.connected = report.connected;
         this.#hasServed = false;
-        return void (listener || this.line.drop(this));
+        return void (call || this.owner.line.drop(this));
       case "head":
-        return listener?.onHead(report.status, report.headers);
+        return call?.listener?.onHead(report.status, report.headers);
       case "data":
-        return listener?.onData(chunk as Buffer);
+        return call?.listener?.onData(chunk as Buffer);
       case "full":
-        this.#isFull = true;
-        return this.#askForMore();
+        if (call) call.isFull = true;
+        return call && this.askForMore(call);
       case "end":
-        this.#listener = undefined;
+        this.#pending.shift();
         this.#hasServed = true;
-        return listener?.onEnd();
-      case "error":
+        this.owner.sawTurnaround(report.ms ?? Infinity);
+        call?.listener?.onEnd();
+        return this.#closeIfUnwanted();
+      case "returned":
+        this.owner.sawTurnaround(Infinity);
+        return this.#giveBack(this.#pending.splice(report.after, report.count));
+      case "error": {
+        const others = this.#pending.splice(1);
         this.connected = report.connected;
-        return listener ? listener.onError(errorOf(report.failure)) : this.line.drop(this);
+        this.isRetiring = true;
+        if (call) call.listener?.onError(errorOf(report.failure));
+        else this.owner.line.drop(this);
+        return this.#giveBack(others);
+      }
     }
   }
 
-  // Every byte so far has been taken and none is on its way, which is the moment at which a pour can begin.
-  #askForMore(): void {
-    if (!this.#isFull || this.#isPaused || !this.#listener) return;
-    this.#isFull = false;
-    const pour = this.#listener.openPour();
-    if (!this.#isClosed) this.carriage.post({ kind: "more", id: this.id, hasPour: pour !== undefined }, pour);
+  #giveBack(calls: readonly Call[]): void {
+    this.isRetiring = true;
+    for (const { listener } of calls) listener?.onReturned(true);
+    this.#closeIfUnwanted();
+  }
+
+  /** A response that has been abandoned is still read while others wait behind it. */
+  #closeIfUnwanted(): void {
+    if (this.#pending.length > 0 && !this.#pending.some(({ listener }) => listener)) this.close();
   }
 }
 

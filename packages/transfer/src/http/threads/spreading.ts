@@ -1,10 +1,9 @@
 import { areThreadsWanted, mostThreads, threadFor } from "@dl/part-writer";
 import type { Router } from "../../access/route.js";
-import type { Line } from "../../budget/line.js";
 import { nodePlatform, type Platform } from "../../platform.js";
 import type { Reach } from "./messages.js";
-import { Outpost } from "./outpost.js";
-import type { RemoteConnection } from "./remote-connection.js";
+import { Outpost, threadsForRuns } from "./outpost.js";
+import type { RemoteConnection, RemoteOwner } from "./remote-connection.js";
 import { code } from "./worker.code.js";
 
 /** A thread takes about a third of this to start. */
@@ -12,7 +11,9 @@ const LOOK_EVERY_MS = 300;
 const BUSY_SHARE = 0.8;
 /** With less traffic than this, it is something else that keeps the main thread busy, such as a long list. */
 const LEAST_BYTES_PER_MS = 64 * 1024;
-/** With fewer, the cores are full already with the hashing and the writing. */
+/** What a response costs, in bytes of a body. */
+const HEAD_COST_BYTES = 32 * 1024;
+/** With fewer, large files fill the cores already, by their hashing. */
 const LEAST_THREADS = 3;
 
 let downloaders = 0;
@@ -22,6 +23,7 @@ export class Spreading {
   readonly #reach: Reach;
   #wasBusy = false;
   #bytes = 0;
+  #heads = 0;
   #sinceMs: number;
   #busyMs: number;
 
@@ -39,23 +41,26 @@ export class Spreading {
     return (this.#wasBusy || areThreadsWanted()) && isPossible && mostThreads() > 0;
   }
 
-  /** For what connections on the main thread receive. */
+  /** For what connections on the main thread receive. A head has no bytes. */
   sawBytes(bytes: number): void {
+    if (bytes === 0) this.#heads++;
     this.#bytes += bytes;
     if (this.#wasBusy) return;
     const elapsedMs = this.platform.now() - this.#sinceMs;
     if (elapsedMs < LOOK_EVERY_MS) return;
     const busyMs = this.platform.busyMs() - this.#busyMs;
-    const isStrained = busyMs > BUSY_SHARE * elapsedMs && this.#bytes > LEAST_BYTES_PER_MS * elapsedMs;
-    this.#wasBusy = isStrained && mostThreads() >= LEAST_THREADS;
-    this.#bytes = 0;
+    const headBytes = this.#heads * HEAD_COST_BYTES;
+    const isStrained = busyMs > BUSY_SHARE * elapsedMs && this.#bytes + headBytes > LEAST_BYTES_PER_MS * elapsedMs;
+    const isMostlyHeads = headBytes > this.#bytes;
+    this.#wasBusy = isStrained && (isMostlyHeads || mostThreads() >= LEAST_THREADS);
+    this.#bytes = this.#heads = 0;
     this.#sinceMs += elapsedMs;
     this.#busyMs += busyMs;
   }
 
   /** Undefined if no thread could be started. */
-  open(url: URL, line: Line): RemoteConnection | undefined {
-    const thread = threadFor("connection", true);
-    return thread && Outpost.on(thread, code as string).open(url, line, this.#reach);
+  open(url: URL, owner: RemoteOwner): RemoteConnection | undefined {
+    const thread = threadFor("connection", true, owner.runLength > 1 ? threadsForRuns() : undefined);
+    return thread && Outpost.on(thread, code as string).open(url, owner, this.#reach);
   }
 }

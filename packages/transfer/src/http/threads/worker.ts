@@ -58,7 +58,11 @@ export function serve(port: MessagePort, pulse: Float64Array): void {
     }
   }
 
-  const beat = (): void => void pulse.fill(process.uptime());
+  function beat(): void {
+    pulse[0] = process.uptime();
+    for (const relay of relays.values()) relay.watch();
+  }
+
   setInterval(beat, PULSE_MS);
   beat();
   port.on("message", ({ json, memories = [] }: Batch) => {
