@@ -40,6 +40,8 @@ describe.skipIf(process.platform === "win32")("an action", () => {
     'bash -c "gzip $1"',
     'bash -c "echo $(basename "$DL_FILE")"',
     'echo "gzip $DL_FILE" | sh',
+    'flock lock -c "gzip $DL_FILE"',
+    '$SHELL -c "gzip $DL_FILE"',
     "eval gzip {}",
     "ssh host gzip {}",
     `python3 -c "open('$DL_FILE', 'r')"`,

@@ -71,8 +71,11 @@ export function windowsScript(command: string): string {
 }
 
 function checkWord({ start, hasSpace, path }: Word, command: string): void {
-  const mayBeScript = hasSpace && (path === "placeholder" || INTERPRETER.test(command));
-  if (!path || !(mayBeScript || BEFORE_SCRIPT.test(command.slice(0, start)))) return;
+  if (!path) return;
+  const before = command.slice(0, start);
+  const mayBeScript =
+    hasSpace && (path === "placeholder" || INTERPRETER.test(command) || /\s-[a-z]*c\s+$/.test(before));
+  if (!mayBeScript && !BEFORE_SCRIPT.test(before)) return;
   throw new DownloadError("validation", "A second shell could run the file's name as part of its script.", {
     hint: `Give {} as a word of its own. In a script, use single quotes and the variable: bash -c '… "$${PATH_VARIABLE}"'.`,
   });

@@ -4,7 +4,7 @@ import type { Habits } from "./habits.js";
 
 /** FTP and FTPS. All else in this folder loads with the first request. */
 export function createFtpTransport(context: TransportContext): Transport {
-  const loading = import("./request.js");
+  const loading = import("./request.js").then(({ FtpRequest }) => FtpRequest);
   const habitsByOrigin = new Map<string, Habits>();
   return {
     link(url, terms) {
@@ -16,12 +16,14 @@ export function createFtpTransport(context: TransportContext): Transport {
           let flow: Flow | undefined;
           let isStopped = false;
           const host = context.hosts.of(url);
-          Promise.all([loading, Promise.resolve(url.href).then(terms.authorize ?? (() => undefined))])
-            .then(([{ FtpRequest }, given]) => {
-              const order = { url: given ? parseDownloadUrl(given.url) : url, terms, habits, ask };
-              if (!isStopped) flow = new FtpRequest(context, order, sink);
-            })
-            .catch((error) => isStopped || sink.onFault({ error: toDownloadError(error), phase: "status", url, host }));
+          const start = async (): Promise<void> => {
+            const [FtpRequest, given] = [await loading, await terms.authorize?.(url.href)];
+            const order = { url: given ? parseDownloadUrl(given.url) : url, terms, habits, ask };
+            if (!isStopped) flow = new FtpRequest(context, order, sink);
+          };
+          start().catch(
+            (error) => isStopped || sink.onFault({ error: toDownloadError(error), phase: "status", url, host }),
+          );
           return {
             get paused() {
               return flow?.paused ?? false;
