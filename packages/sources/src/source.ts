@@ -17,6 +17,8 @@ export interface FetchOptions {
   /** When it says no, the body is left empty. */
   wantsBody?: (status: number, headers: Headers) => boolean;
   signal?: AbortSignal;
+  /** That of the files, since a listing may run to its end before any of them is asked for. */
+  pace?: ListedEntry["pace"];
 }
 
 export interface Reply {

@@ -71,6 +71,9 @@ export class Reads {
   async read(url: string, options: ReadOptions): Promise<ReadResult> {
     const { method = "GET", followRedirects = this.engine.settings.followRedirects, maxBytes, wantsBody } = options;
     if (!(maxBytes >= 0)) throw new DownloadError("validation", "A read needs maxBytes, a number of bytes.");
+    // Node takes 20 ms to load `Headers`, which is better spent while the reply is on its way.
+    const { clock } = this.engine;
+    clock.alarm(clock.now(), () => void Headers);
     const documentOf = (reply: Reply) => reply.document ?? { url, status: 200, headers: new Headers() };
     const { reply, body } = await this.#run(url, options, {
       ask: { kind: "document", method, followRedirects },

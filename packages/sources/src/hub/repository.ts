@@ -55,7 +55,7 @@ export async function pin({ type, id: repo, revision }: HubAddress, context: Con
 
   // Without `expand` the reply names every file. A space has no `gated` to ask for.
   const fields = kind === "spaces" ? "expand=sha" : "expand=sha&expand=gated";
-  const pinned = await fetchAs(context, `${api}/revision/${encodeName(revision)}?${fields}`);
+  const pinned = await fetchAs(context, `${api}/revision/${encodeName(revision)}?${fields}`, { pace: "bulk" });
   if (pinned.status !== 200) throw refused(pinned);
   const { sha, gated } = jsonOf(pinned, Revision, id);
   const urlOf = (path: string): string => `${hub}/${prefixed}/resolve/${sha}/${encodePath(path)}`;

@@ -59,7 +59,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   async function listPage({ prefix, after, token, isShallow }: PageQuery): Promise<Page> {
     const fields = { prefix, startOffset: after, pageToken: token, delimiter: isShallow && "/", fields: FIELDS };
     const query = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}=${encodeName(value)}` : []));
-    const reply = await fetchAs(context, `${server}/storage/v1/b/${bucket}/o?${query.join("&")}`);
+    const reply = await fetchAs(context, `${server}/storage/v1/b/${bucket}/o?${query.join("&")}`, { pace: "bulk" });
     if (reply.status === 401 || reply.status === 403)
       throw refusal(reply, subject, { detail: messageIn(reply), hint: ACCESS_HINT });
     const { items = [], prefixes = [], nextPageToken } = jsonOf(reply, Objects, subject);

@@ -31,7 +31,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
 
   async function ask(url: string, method: "GET" | "HEAD" = "GET"): Promise<Reply> {
     const { url: signed, headers } = await context.authorize(url);
-    return context.fetch(signed, { method, headers, followRedirects: false });
+    return context.fetch(signed, { method, headers, followRedirects: false, pace: "bulk" });
   }
 
   async function settle(query: string): Promise<Reply> {

@@ -27,5 +27,9 @@ export async function expand(address: string, context: Context): Promise<Expansi
     });
   }
   const index = await reader.indexOf(top, root, "To save the page itself, add --no-follow and --allow-html.");
-  return { ...described, pace: "gentle", batches: new Crawl(reader, context, root, given).from(index) };
+  return {
+    ...described,
+    pace: "gentle",
+    batches: new Crawl(new FolderReader(context, "gentle"), context, root, given).from(index),
+  };
 }

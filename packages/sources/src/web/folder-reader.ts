@@ -13,10 +13,13 @@ const MAX_UNTYPED_BYTES = 4 * 1024 * 1024;
 
 /** Asks a web server about its folders. */
 export class FolderReader {
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly pace?: "gentle",
+  ) {}
 
   ask(url: string, followRedirects = false): Promise<Reply> {
-    return fetchAs(this.context, url, { followRedirects, wantsBody: (_, headers) => isPage(headers) });
+    return fetchAs(this.context, url, { followRedirects, pace: this.pace, wantsBody: (_, headers) => isPage(headers) });
   }
 
   /** All the pages of the index that `first` starts. Throws, with `hint`, if any is something else. */
