@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build, COMMANDS, root } from "./toolchain.mjs";
 
 const USAGE = `Usage:
-  npm start -- demo              Download a small list from a local server
+  npm start -- demo              Fetch and unpack a folder from a local server
   npm start -- dropdeck …        Fetch a list of URLs (try: dropdeck --help)
   npm start -- downloadpilot …   Work a queue that survives restarts (try: downloadpilot --help)`;
 

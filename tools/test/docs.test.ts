@@ -1,8 +1,22 @@
 // Runs the docs. docs/contributing.md gives the convention; tools/installs runs the libraries' examples.
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join, relative } from "node:path";
-import { cleanUp, hasPrograms, runProcess, startOrigin, tempFolder, testFile } from "@dl/test-origin";
+import { delimiter, dirname, extname, join, relative } from "node:path";
+import {
+  bundleScript,
+  cleanUp,
+  hasPrograms,
+  runProcess,
+  startOrigin,
+  tarOf,
+  tempFolder,
+  testFile,
+  zipOf,
+} from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
+import { program as downloadpilot } from "../../apps/downloadpilot/src/program.ts";
+import { program as dropdeck } from "../../apps/dropdeck/src/program.ts";
+import { flagName } from "../../packages/options/src/index.ts";
+import { startHub } from "../../packages/sources/test/stand-ins.ts";
 import { COMMANDS, root } from "../../scripts/toolchain.mjs";
 import { workspacePackages } from "../../scripts/workspace.mjs";
 import { codeBlocks } from "../docs/markdown.ts";
@@ -29,25 +43,57 @@ function commandsFolder() {
 /** Each example host becomes its own loopback server, which answers any path with "hello". */
 async function withLocalHosts(script) {
   const hello = testFile("hello\n");
-  const fallback = (exchange) => (exchange.path.includes("missing") ? exchange.reply(404) : exchange.send(hello));
+  const members = { "val/1.txt": "one", "train/2.txt": "two" };
+  const archives = { ".tar": testFile(tarOf(members)), ".zip": testFile(zipOf(members)) };
+  const index = '<h1>Index of /pub/</h1><a href="../">../</a> <a href="a.csv">a.csv</a> <a href="b.csv">b.csv</a>';
+  const fallback = (exchange) => {
+    if (exchange.path.includes("missing")) return exchange.reply(404);
+    if (exchange.path === "/pub/") return exchange.reply(200, { "content-type": "text/html" }, index);
+    return exchange.send(archives[extname(exchange.path)] ?? hello);
+  };
   const pattern = /(https?:\/\/)?((?:[\w-]+\.)*example\.(?:com|org|net))/g;
   const hosts = new Map();
   for (const [, , host] of script.matchAll(pattern)) {
     if (!hosts.has(host)) hosts.set(host, (await startOrigin({ fallback })).host);
   }
-  return script.replace(pattern, (_, scheme, host) => `${scheme ? "http://" : ""}${hosts.get(host)}`);
+  return script
+    .replaceAll("hf://org/model", "hf://team/set")
+    .replace(pattern, (_, scheme, host) => `${scheme ? "http://" : ""}${hosts.get(host)}`);
+}
+
+async function environment() {
+  const hub = await startHub(
+    new Map(["config.json", "model.safetensors", "README.md"].map((name) => [name, testFile(name)])),
+  );
+  return { PATH: [commandsFolder(), process.env.PATH].join(delimiter), HOME: tempFolder(), HF_ENDPOINT: hub.url("") };
 }
 
 /** Programs that an example may use, though a machine with only Node and npm lacks them. */
 const OPTIONAL_PROGRAMS = ["parallel", "curl", "jq", "sha256sum", "gzip", "gunzip", "tar", "unzip"];
 const canRun = (code) => hasPrograms(...OPTIONAL_PROGRAMS.filter((name) => code.match(/[\w-]+/g)?.includes(name)));
 
-const helpTexts = new Map();
-function helpOf(command, subcommand) {
-  const key = `${command} ${subcommand}`;
-  if (!helpTexts.has(key))
-    helpTexts.set(key, runProcess([process.execPath, bundleOf(command), subcommand, "--help-all"]));
-  return helpTexts.get(key);
+/** Undefined if there is no such command. */
+function flagsOf(name, subcommand) {
+  if (["help", "version", "completion"].includes(subcommand)) return [];
+  const command = { dropdeck, downloadpilot }[name].commands.find((each) => each.name === subcommand);
+  return (
+    command && [
+      ...Object.keys(command.flags).map((key) => `--${flagName(key)}`),
+      "--config",
+      "--no-config",
+      "--help-all",
+    ]
+  );
+}
+
+function anchorsOf(page) {
+  const headings = readFileSync(page, "utf8").match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((text) =>
+    text
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
 }
 
 describe.each(pages.map((page) => [relative(root, page), page]))("%s", (_, page) => {
@@ -56,13 +102,23 @@ describe.each(pages.map((page) => [relative(root, page), page]))("%s", (_, page)
 
   if (script) {
     test.skipIf(process.platform === "win32" || !hasPrograms("bash"))("its runnable examples succeed", async () => {
-      const env = { PATH: [commandsFolder(), process.env.PATH].join(delimiter), HOME: tempFolder() };
+      const env = await environment();
       const result = await runProcess(["bash", "-exc", await withLocalHosts(script)], { cwd: tempFolder(), env });
       expect(result.code, result.stderr).toBe(0);
     });
   }
 
-  test("its commands, flags and links exist", async () => {
+  for (const { code } of blocks.filter(({ info }) => info === "js run")) {
+    test("its program succeeds", async () => {
+      // A bundle is CommonJS, which has no await at its top.
+      const [imports, body] = (await withLocalHosts(code)).split(/\n\n(.*)/s);
+      const program = await bundleScript(`${imports}\n(async () => {${body}})();`, join(root, "apps/dropdeck"));
+      const result = await runProcess([process.execPath, program], { cwd: tempFolder(), env: await environment() });
+      expect(result.code, result.stderr).toBe(0);
+    });
+  }
+
+  test("its commands, flags and links exist", () => {
     const shell = blocks.flatMap(({ info, code }) => (/^(sh|console)\b/.test(info) ? code : [])).join("\n");
     const lines = shell.replaceAll("\\\n", " ").replace(/(^|\s)#.*/g, "");
     const calls = lines.matchAll(
@@ -70,14 +126,17 @@ describe.each(pages.map((page) => [relative(root, page), page]))("%s", (_, page)
     );
     const missing = [];
     for (const [, command, subcommand, rest] of calls) {
-      const { code, stdout } = await helpOf(command, subcommand);
-      const known = stdout.match(/--[a-z][\w-]*/g) ?? [];
+      const known = flagsOf(command, subcommand);
       const flags = rest.match(/(?<=\s)--[a-z][\w-]*/g) ?? [];
-      if (code !== 0) missing.push(`${command} ${subcommand}`);
-      missing.push(...flags.filter((flag) => !known.includes(flag)).map((flag) => `${command} ${subcommand} ${flag}`));
+      if (!known) missing.push(`${command} ${subcommand}`);
+      missing.push(...flags.filter((flag) => !known?.includes(flag)).map((flag) => `${command} ${subcommand} ${flag}`));
     }
     const links = readFileSync(page, "utf8").match(/(?<=\]\()(?![a-z]+:)[^)#\s]+/g) ?? [];
     missing.push(...links.filter((link) => !existsSync(join(dirname(page), link))));
+    for (const [, file, anchor] of readFileSync(page, "utf8").matchAll(/\]\(([\w./-]+\.md)?#([^)]+)\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      if (existsSync(target) && !anchorsOf(target).includes(anchor)) missing.push(`${file ?? ""}#${anchor}`);
+    }
     expect(missing).toEqual([]);
   });
 });

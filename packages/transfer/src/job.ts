@@ -71,7 +71,7 @@ export interface Job {
   /** Other URLs of the same file: used together with `url` under a checksum, and otherwise as fallbacks. */
   mirrors?: ReadonlyArray<string | URL>;
   /** As text, it is `md5:HEX` or the like, or hex whose length tells the algorithm. */
-  checksum?: Checksum;
+  checksum?: Checksum | string;
   /** Short for a `checksum` with this algorithm. */
   sha256?: string;
   /** Whether an ETag of 32 hex digits is the file's MD5, as on S3 unless the response shows it to be encrypted. */
