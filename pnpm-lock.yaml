@@ -369,9 +369,6 @@ importers:
 
   packages/queue-server:
     dependencies:
-      '@dl/manifest':
-        specifier: workspace:^
-        version: link:../manifest
       '@dl/options':
         specifier: workspace:^
         version: link:../options

@@ -103,7 +103,9 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
 
 function addSource(draft: Draft, isAddress: (text: string) => boolean, remarks: Remarks): boolean {
   const address = unwrap(draft.url);
-  if (!draft.follow && !isAddress(address)) return false;
+  // A list may come from anyone, so it never names a path on this machine.
+  const isFollowed = draft.follow && /^[a-z][a-z\d+.-]+:\/\//i.test(address);
+  if (!isFollowed && !isAddress(address)) return false;
   const { line, checksum, size, headers, unpack, staysPacked, include, exclude, follow, fault } = draft;
   const given = draft.out || draft.name || "";
   const folders = segmentsOf(`${draft.dir ?? ""}/${given}`);

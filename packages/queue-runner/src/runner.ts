@@ -24,6 +24,7 @@ import {
 import { pausedUntil } from "@dl/token-bucket";
 import { checkHeaders, type Progress } from "@dl/transfer";
 import { chosenOf, listAddress, listInputs } from "./adding/list-inputs.js";
+import { listMagnets } from "./adding/magnets.js";
 import type { Added, Listed } from "./adding/types.js";
 import { filesOf } from "./files.js";
 import { continuesFrom } from "./new-url.js";
@@ -136,8 +137,11 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     addEach: (requests) => store.update((queue) => addEach(queue, requests, checkRequest)),
     addAddress: async (address, options = {}) => addListed(await listAddress(address, options, downloader)),
     listAddress: (address, options = {}) => listAddress(address, options, downloader),
-    listDocument: (bytes, options = {}) =>
-      listInputs([{ name: "The list", bytes, isTyped: true }], options, downloader),
+    async listDocument(bytes, options = {}) {
+      const document = await listInputs([{ name: "The list", bytes, isTyped: true }], options, downloader);
+      await listMagnets(document.parts, engines.torrents, options.signal);
+      return document;
+    },
     addListed,
     async edit(id, changes) {
       checkRequest(changes);

@@ -16,6 +16,8 @@ import type { QueueJob } from "./types.js";
 
 type QueueTorrentJob = TorrentJob & Pick<QueueJob, "context">;
 
+const NO_ITEM = { id: "" };
+
 /** What is known of an item's torrent without the network. */
 interface Reading {
   info: TorrentInfo | undefined;
@@ -36,14 +38,28 @@ export class Torrents {
   /** Reads these items, so that they can be started or shown. One that cannot be read fails when it is started. */
   async prepare(items: readonly QueueItem[]): Promise<void> {
     if (items.length === 0) return;
-    const { createTorrentClient, readTorrent, torrentPartialBytes } = await import("@dl/torrent");
-    this.#client ??= createTorrentClient(this.options);
+    const { readTorrent, torrentPartialBytes } = await import("@dl/torrent");
+    await this.#openClient();
     this.#partialBytes = torrentPartialBytes;
     for (const item of items) {
       const info =
         this.#readings.get(item.id)?.info ?? (await readTorrent(bytesOf(item) ?? item.url).catch(() => undefined));
       this.#readings.set(item.id, { info, filter: createFilter(item.torrent ?? {}) });
     }
+  }
+
+  /** Asks a magnet link's peers for its files, and fetches none. Empty if they do not say, or the link has chosen. */
+  async askForFiles(url: string, signal: AbortSignal): Promise<TorrentFile[]> {
+    const files: TorrentFile[] = [];
+    function select(file: TorrentFile): boolean {
+      files.push(file);
+      return false;
+    }
+    const transfer = (await this.#openClient()).add({ url, to: "", select, context: NO_ITEM });
+    if (signal.aborted) transfer.cancel();
+    signal.addEventListener("abort", () => transfer.cancel());
+    await transfer.outcome;
+    return files.length === transfer.status().files.length ? files : [];
   }
 
   /** `job` is what a file at the item's place would be fetched with. */
@@ -110,6 +126,15 @@ export class Torrents {
 
   async close(): Promise<void> {
     await this.#client?.close();
+  }
+
+  async #openClient(): Promise<TorrentClient<QueueTorrentJob>> {
+    const { createTorrentClient } = await import("@dl/torrent");
+    this.#client ??= createTorrentClient<QueueTorrentJob>({
+      ...this.options,
+      onEvent: (event) => event.transfer.job.context !== NO_ITEM && this.options.onEvent?.(event),
+    });
+    return this.#client;
   }
 
   #selectorOf({

@@ -136,7 +136,10 @@ export interface QueueRunner {
   addAddress(address: string | Uint8Array, options?: AddressOptions): Promise<Added>;
   /** The first half of `addAddress`, which changes nothing. `options.signal` cancels it. */
   listAddress(address: string | Uint8Array, options?: AddressOptions): Promise<Listed>;
-  /** The same for pasted text, a list, a lock, a torrent or a Metalink, a part for each line. A bad line costs only itself. */
+  /**
+   * The same for pasted text, a list, a lock, a torrent or a Metalink, a part for each line. A bad line costs only
+   * itself. The peers of a magnet link get 20 seconds to list its files.
+   */
   listDocument(bytes: Uint8Array, options?: AddressOptions): Promise<ListedDocument>;
   /** The second half, for all of the files or for those at these indexes of `listed.files`. */
   addListed(listed: Listed, indexes?: readonly number[]): Promise<Added>;

@@ -25,7 +25,7 @@ export function OptionFields(): VNode {
           <input name="checksum" placeholder="SHA-256, MD5 or another, in hex" {...VERBATIM} />
         </label>
         <label class="whole tick">
-          <input name="unpack" type="checkbox" /> Unpack archives
+          <input name="extract" type="checkbox" /> Unpack archives
         </label>
       </div>
     </details>

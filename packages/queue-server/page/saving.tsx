@@ -1,6 +1,6 @@
 import { formatBytes } from "@dl/progress";
 import type { VNode } from "preact";
-import type { SavableFile } from "../src/view/types.js";
+import { MAX_SAVABLE, type SavableFile } from "../src/view/types.js";
 import { BASE } from "./session.js";
 
 /** Hands a file to the browser's own downloads, which show its progress and can resume it. */
@@ -18,6 +18,7 @@ export function SaveLinks({ files }: { files: SavableFile[] }): VNode {
           <span class="quiet">{formatBytes(size)}</span>
         </a>
       ))}
+      {files.length === MAX_SAVABLE && <p class="quiet">Only the first {MAX_SAVABLE.toLocaleString()} are shown.</p>}
     </div>
   );
 }

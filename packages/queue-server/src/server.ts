@@ -7,7 +7,6 @@ import {
   type QueueRunnerOptions,
   type RunSummary,
 } from "@dl/queue-runner";
-import { createAdd } from "./additions.js";
 import { addingMethods } from "./aria2/adding.js";
 import { controlMethods } from "./aria2/control.js";
 import { downloadOptionMethods } from "./aria2/download-options.js";
@@ -103,7 +102,7 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
   const methods = {
     ...readingMethods(runner, downloads),
     ...controlMethods(runner, downloads),
-    ...addingMethods(runner, downloads, createAdd(runner), global),
+    ...addingMethods(runner, downloads, global),
     ...downloadOptionMethods(runner, downloads, folder),
     ...global.methods,
     ...viewMethods(runner, downloads, { saving, uploads }, folder.root),

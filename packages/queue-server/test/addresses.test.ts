@@ -72,7 +72,7 @@ test("a pasted list keeps its names, folders and digests, and one bad line costs
   const report = await uploadAll(`${url}\n dir=x\n out=y.txt\n checksum=sha-256=${file.sha256()}\n${url}?2\n dir=exit`);
   expect(report).toMatchObject({ added: 1, skipped: [{ line: 5, reason: expect.stringContaining("outside") }] });
   await finished(call);
-  expect(stored()).toMatchObject([{ out: "y.txt", base: "downloads/x", verified: true }]);
+  expect(stored()).toMatchObject([{ out: "x/y.txt", base: "downloads", verified: true }]);
 });
 
 test("FTP gives a file by addUri, with its login, and a folder from the page", async () => {
@@ -123,10 +123,9 @@ test("a torrent is fetched from the page, and from a URL only when that is to be
 
 test("a magnet link shows its name and hash before any peer has answered", async () => {
   const { magnet, infoHash } = makeTorrent(testFile(10).bytes(), { tracker: (await startTracker()).url });
-  const { call, uploadAll, until, rows } = await startServer();
-  expect(await uploadAll(`${magnet}&dn=My+Film`)).toMatchObject({ added: 1 });
-  expect(await rows()).toMatchObject([{ name: "My Film" }]);
+  const { call, until, rows } = await startServer();
   const gid = await call("addUri", [`${magnet}&dn=My+Film`]);
+  expect(await rows()).toMatchObject([{ name: "My Film" }]);
   expect(await until(gid, (status) => status.infoHash)).toMatchObject({
     infoHash,
     files: [{ path: "[METADATA]My Film" }],

@@ -200,7 +200,7 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
     });
 
     test("on a phone, a link behind a login page asks for credentials, and the options apply once", async () => {
-      const archive = testFile(tarOf({ "notes.txt": "hello" }));
+      const archive = testFile(tarOf({ "notes.txt": "hello", "more.txt": "more" }));
       const site = await startLoginSite({ "/report.pdf": testFile("report"), "/data.tar": archive });
       const { server, origin, dir } = await startServer();
       const { page, button, row, paste, sees, overflows } = await open(site.url("/report.pdf"), PHONE);
@@ -234,7 +234,11 @@ for (const [program, launch] of Object.entries(BROWSERS)) {
       await paste(site.url("/data.tar"));
       await sees(/b.tar.*Done.*checksum verified/);
       expect(readFileSync(join(dir, "report.pdf"), "utf8")).toBe("report");
-      expect(existsSync(join(dir, "x/y"))).toBe(true);
+      const saving = page.waitForEvent("download");
+      await button("Save to this device: b.tar").click();
+      await page.getByRole("link", { name: "notes.txt" }).click();
+      expect((await saving).suggestedFilename()).toBe("notes.txt");
+      expect(readFileSync(join(dir, "x/y/notes.txt"), "utf8")).toBe("hello");
     });
 
     test("on a phone, a group's buttons follow the filter, its total stays, and the focus is never lost", async () => {

@@ -231,7 +231,9 @@ describe("JSON-RPC", () => {
       async (method, params) => {
         const reply = await (await post({ id: 1, method, params: [token, ...params] })).json();
         if (!("result" in reply))
-          expect(reply.error.message).toMatch(/parameter|GID|No such method|option|item|undone|torrent|Metalink|URL/i);
+          expect(reply.error.message).toMatch(
+            /parameter|GID|No such method|option|item|undone|expired|finished|torrent|Metalink|URL/i,
+          );
       },
     );
     await fc.assert(property, { seed: 7, numRuns: 300 });

@@ -72,9 +72,13 @@ export const expandAddress: (
   downloader: Downloader,
 ) => Promise<Expansion> = listAddress;
 
-/** Whether an address is one file wherever it stands. It makes no request. A folder's URL may be, and so counts. */
-export function isFileUrl(address: string): boolean {
-  return !isRemote(address) || classify(address, { isInList: true }) === "url";
+/**
+ * Whether an address is one file wherever it stands. It makes no request. A folder's URL may be, and so counts, as
+ * does that of a `.torrent` file unless `followsTorrents`.
+ */
+export function isFileUrl(address: string, followsTorrents = false): boolean {
+  if (!isRemote(address)) return true;
+  return classify(address, { isInList: true }) === "url" && !(followsTorrents && classify(address) === "torrent");
 }
 
 /** The requests for the files at these indexes of `listed.files`. */

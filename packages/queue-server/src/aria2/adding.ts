@@ -1,12 +1,14 @@
-import type { NewItem, QueueItem, QueueRunner } from "@dl/queue-runner";
+import { type Added, type AddressOptions, isFileUrl, type QueueItem, type QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
-import { type Add, type Additions, isOneFile, isTorrent } from "../additions.js";
 import { type Methods, method } from "../rpc/method.js";
 import { explain, RpcError } from "../rpc/rpc-error.js";
+import { createBatcher } from "./batch.js";
 import type { Downloads } from "./downloads.js";
 import { gidOf } from "./gids.js";
 import type { GlobalOptions } from "./global-options.js";
 import { type Options, optionsSchema } from "./options.js";
+
+const BENCODED = /^d\d+:/;
 
 const uris = z.array(z.string());
 const options = z.optional(optionsSchema);
@@ -17,33 +19,37 @@ const base64 = z.pipe(
 );
 
 /** The calls that add downloads. One that repeats an unfinished download is answered with that one's GID. */
-export function addingMethods(runner: QueueRunner, downloads: Downloads, add: Add, global: GlobalOptions): Methods {
+export function addingMethods(runner: QueueRunner, downloads: Downloads, global: GlobalOptions): Methods {
+  const addInBatch = createBatcher(runner.addEach);
+
   async function addUri(given: string[], own?: Options, index?: number): Promise<string | undefined> {
     const urls = [...new Set(given.map((each) => each.trim()).filter(Boolean))];
     const [url, ...mirrors] = urls;
     if (url === undefined) throw new RpcError("URI is not provided.");
-    if (mirrors.length > 0 && !urls.every(isOneFile)) {
+    if (mirrors.length > 0 && !urls.every((each) => isFileUrl(each))) {
       throw new RpcError("Only the URL of a file can have mirrors. Add each address or magnet link by itself.");
     }
     const fields = { ...global.fieldsFor(urls, own), mirrors };
-    const isFollowed = /^[^?#]*\.torrent([?#]|$)/i.test(url) && global.followsTorrents(own);
-    const added = await add(url, fields, isFollowed);
-    const [first] = added.additions;
-    const isRetry = isOneFile(url) && !isFollowed && first && "item" in first && first.item.status === "failed";
-    const [gid] = await settle(isRetry ? await takeOver(first.item, fields) : added, index);
+    // A folder's URL is one file here, since it is usually a link that a browser has captured.
+    const isFollowed = !isFileUrl(url, global.followsTorrents(own));
+    const [gid] = await settle(await (isFollowed ? runner.addAddress(url, fields) : addFile(url, fields)), index);
     return gid;
   }
 
-  /** This is how front ends retry. They expect a new GID, and may then clear the result of the old one. */
-  async function takeOver(failed: QueueItem, fields: Omit<NewItem, "url">): Promise<Additions> {
-    const { id, url } = failed;
-    const added = await add(url, { ...fields, replaces: id });
-    if (!runner.get(id)) downloads.remember(failed);
-    return added;
+  async function addFile(url: string, fields: AddressOptions): Promise<Added> {
+    const request = { ...fields, url, torrent: undefined };
+    let addition = await addInBatch(request);
+    if ("item" in addition && addition.item.status === "failed") {
+      // This is how front ends retry. They expect a new GID, and may then clear the result of the old one.
+      const failed = addition.item;
+      addition = await addInBatch({ ...request, replaces: failed.id });
+      if (!runner.get(failed.id)) downloads.remember(failed);
+    }
+    return { additions: [addition], problems: [], notes: [] };
   }
 
   /** Gives the GIDs, or throws if any file was left out. */
-  async function settle({ additions, problems }: Additions, index?: number): Promise<string[]> {
+  async function settle({ additions, problems }: Added, index?: number): Promise<string[]> {
     const items = additions.flatMap((each) => ("item" in each ? [each.item] : []));
     const failed = items.filter(({ status }) => status === "failed");
     if (failed.length > 0) await runner.retry(failed.map(({ id }) => id));
@@ -70,12 +76,13 @@ export function addingMethods(runner: QueueRunner, downloads: Downloads, add: Ad
     "aria2.addUri": method([uris, options, position], addUri),
     // The URIs are web seeds, which a torrent can do without.
     "aria2.addTorrent": method([base64, z.optional(uris), options, position], async (torrent, _, own, index) => {
-      if (!isTorrent(torrent)) throw new RpcError("That is not a .torrent file in base64.");
-      const [gid] = await settle(await add(torrent, global.fieldsFor([], own)), index);
+      if (!BENCODED.test(torrent.toString("latin1", 0, 16)))
+        throw new RpcError("That is not a .torrent file in base64.");
+      const [gid] = await settle(await runner.addAddress(torrent, global.fieldsFor([], own)), index);
       return gid;
     }),
     "aria2.addMetalink": method([base64, options, position], async (document, own, index) =>
-      settle(await add(document, global.fieldsFor([], own)), index),
+      settle(await runner.addAddress(document, global.fieldsFor([], own)), index),
     ),
   };
 }

@@ -1,6 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { isCredentialHeader } from "@dl/paths-errors";
-import type { NewItem, QueueLimits, QueueRunner } from "@dl/queue-runner";
+import type { AddressOptions, QueueLimits, QueueRunner } from "@dl/queue-runner";
 import { type Rate, rateAt } from "@dl/token-bucket";
 import type { Folder } from "../folder.js";
 import { type Methods, method, ok } from "../rpc/method.js";
@@ -37,7 +37,7 @@ const LOGINS = ["http-user", "http-passwd", "ftp-user", "ftp-passwd"];
 
 export interface GlobalOptions {
   /** The fields of a new item with these URLs, from its own options and the global ones. */
-  fieldsFor(urls: readonly string[], given?: Options): Omit<NewItem, "url">;
+  fieldsFor(urls: readonly string[], given?: Options): AddressOptions;
   /** Whether the URL of a `.torrent` file stands for the torrent. */
   followsTorrents(given?: Options): boolean;
   methods: Methods;
@@ -55,11 +55,12 @@ export function openGlobalOptions(
     "follow-torrent": "false",
   };
 
-  function fieldsFor(urls: readonly string[], given: Options = {}): Omit<NewItem, "url"> {
+  function fieldsFor(urls: readonly string[], given: Options = {}): AddressOptions {
     refuseUnsupported(given);
     const options = { ...inherited, ...given, dir: given.dir || inherited.dir };
     return {
       ...folder.confine(options.dir, given.out),
+      checkFolder: folder.confine,
       ...transferFields(options, urls),
       headers: { ...headersFrom(inherited, urls[0]), ...headersFrom(given, urls[0]) },
       paused: readOption(given, "pause", parseSwitch),

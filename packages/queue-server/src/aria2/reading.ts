@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { isMagnet, redactUrl } from "@dl/paths-errors";
-import type { QueueItem, QueueRunner } from "@dl/queue-runner";
+import { redactUrl } from "@dl/paths-errors";
+import { isTorrent, type QueueItem, type QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import { type Method, type Methods, method } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
@@ -82,7 +82,7 @@ export function totalSpeed(runner: QueueRunner): number {
 
 /** A torrent that seeds is done, and no longer active. */
 function totalUploadSpeed(runner: QueueRunner): number {
-  const torrents = runner.items().filter(({ url }) => isMagnet(url));
+  const torrents = runner.items().filter(isTorrent);
   return Math.round(torrents.reduce((sum, item) => sum + (runner.torrentOf(item)?.uploadSpeed ?? 0), 0));
 }
 

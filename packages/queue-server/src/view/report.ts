@@ -1,6 +1,5 @@
-import type { Added, Addition } from "@dl/queue-runner";
+import type { Added, Addition, ListedDocument } from "@dl/queue-runner";
 import { explain } from "../rpc/rpc-error.js";
-import type { ListedDocument } from "./document.js";
 import { withoutFlags } from "./phrases.js";
 import { type AddReport, plural } from "./types.js";
 

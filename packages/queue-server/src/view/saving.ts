@@ -5,7 +5,7 @@ import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import type { Downloads } from "../aria2/downloads.js";
 import { folderOf } from "../aria2/status.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import type { SavableFile } from "./types.js";
+import { MAX_SAVABLE, type SavableFile } from "./types.js";
 
 export const SAVE_NAME = "save";
 
@@ -28,10 +28,7 @@ export function createSaving(runner: QueueRunner, downloads: Downloads, root: st
       .update(JSON.stringify([SAVE_NAME, gid, until, path]))
       .digest("base64url");
 
-  function pathsOf(item: QueueItem | undefined): string[] {
-    const path = item?.status === "done" && runner.pathOf(item);
-    return path ? [path] : [];
-  }
+  const pathsOf = (item: QueueItem | undefined): string[] => (item ? runner.filesOf(item) : []);
 
   /** Undefined unless it is a plain file within the download folder, whatever links have been made since. */
   function sizeOf(path: string): number | undefined {
@@ -44,12 +41,14 @@ export function createSaving(runner: QueueRunner, downloads: Downloads, root: st
       const { item } = downloads.find(gid);
       if (item.status !== "done") throw new RpcError("That download has not finished.");
       const until = String(Date.now() + LINK_MS);
-      const files = pathsOf(item).flatMap((path, index) => {
-        const size = sizeOf(path);
-        const query = new URLSearchParams({ gid, file: String(index), until, proof: sign(gid, until, path) });
-        const name = printable(relative(folderOf(runner, item), path));
-        return size === undefined ? [] : { name, size, link: `${SAVE_NAME}?${query}` };
-      });
+      const files = pathsOf(item)
+        .slice(0, MAX_SAVABLE)
+        .flatMap((path, index) => {
+          const size = sizeOf(path);
+          const query = new URLSearchParams({ gid, file: String(index), until, proof: sign(gid, until, path) });
+          const name = printable(relative(folderOf(runner, item), path));
+          return size === undefined ? [] : { name, size, link: `${SAVE_NAME}?${query}` };
+        });
       if (files.length > 0) return files;
       throw new RpcError(
         printable(`${basename(item.out)} is not in ${root}, the only folder that this server shares.`),

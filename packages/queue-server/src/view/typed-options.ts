@@ -10,7 +10,7 @@ export const addOptionsSchema = z.extend(credentialsSchema, {
   subfolder: text,
   name: text,
   checksum: text,
-  unpack: text,
+  extract: z.optional(z.union([z.string(), z.boolean()])),
 });
 
 export function headersOf({ headers = "", user, password }: Credentials): Record<string, string> {

@@ -101,7 +101,7 @@ export interface AddOptions extends Credentials {
   name?: string;
   checksum?: string;
   /** Any text means yes, as from a checkbox. */
-  unpack?: string;
+  extract?: string | boolean;
 }
 
 /** An address or a torrent of many files, none of which is added until `queue.choose` says which. */
@@ -121,6 +121,9 @@ export interface AddReport {
   notes: string[];
   choices: Choice[];
 }
+
+/** The most files of one download that `queue.files` gives. */
+export const MAX_SAVABLE = 2000;
 
 /** A finished file. `link` is relative to the page. */
 export interface SavableFile {

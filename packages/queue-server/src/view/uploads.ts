@@ -6,7 +6,6 @@ import type { AddressOptions, Listed, QueueRunner } from "@dl/queue-runner";
 import type { GlobalOptions } from "../aria2/global-options.js";
 import type { Folder } from "../folder.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import { listDocument } from "./document.js";
 import { reportOf } from "./report.js";
 import { addOptionsSchema, headersOf } from "./typed-options.js";
 import type { AddOptions, AddReport, Choice } from "./types.js";
@@ -27,13 +26,13 @@ export interface Uploads {
 export function createUploads(runner: QueueRunner, global: GlobalOptions, folder: Folder): Uploads {
   const undecided = new Map<string, Listed>();
 
-  function fieldsOf({ subfolder = "", name, checksum, unpack, ...credentials }: AddOptions): AddressOptions {
+  function fieldsOf({ subfolder = "", name, checksum, extract, ...credentials }: AddOptions): AddressOptions {
     const common = global.fieldsFor([], { dir: subfolder.trim(), out: name?.trim() });
     return {
       ...common,
       headers: { ...common.headers, ...headersOf(credentials) },
       checksum: checksum ? parseChecksum(checksum) : undefined,
-      unpack: unpack ? {} : undefined,
+      unpack: extract ? {} : undefined,
       renews: true,
     };
   }
@@ -55,9 +54,7 @@ export function createUploads(runner: QueueRunner, global: GlobalOptions, folder
     async add(body, signal) {
       const end = body.indexOf("\n");
       const fields = fieldsOf(addOptionsSchema.parse(JSON.parse(body.toString("utf8", 0, end))));
-      const document = await listDocument(runner, folder, body.subarray(end + 1), { ...fields, signal }).catch(
-        withoutFlagHint,
-      );
+      const document = await runner.listDocument(body.subarray(end + 1), { ...fields, signal }).catch(withoutFlagHint);
       signal.throwIfAborted();
       const choices = document.parts.filter(({ files }) => files.length > 1).map(offer);
       const lone = document.parts.filter(({ files }) => files.length <= 1);

@@ -1,0 +1,23 @@
+import { printable } from "@dl/paths-errors";
+import type { Torrents } from "../torrents.js";
+import type { Listed } from "./types.js";
+
+/** Someone is waiting, and a torrent with few peers may take hours. */
+const PATIENCE_MS = 20_000;
+/** Each joins a swarm of its own. */
+const MOST_MAGNETS = 8;
+
+/** Fills in the `files` of the parts that are magnet links, or else notes that they could not be had. */
+export async function listMagnets(parts: readonly Listed[], torrents: Torrents, signal?: AbortSignal): Promise<void> {
+  const magnets = parts.filter(({ requests, files }) => requests[0]?.torrent && files.length === 0);
+  const waiting = new AbortController();
+  const timer = setTimeout(() => waiting.abort(), PATIENCE_MS);
+  const either = AbortSignal.any([waiting.signal, signal ?? waiting.signal]);
+  const asked = magnets.slice(0, MOST_MAGNETS).map(async (part) => {
+    part.files = await torrents.askForFiles(part.requests[0]?.url as string, either);
+  });
+  await Promise.all(asked).finally(() => clearTimeout(timer));
+  for (const { name, files, notes } of magnets) {
+    if (files.length === 0) notes.push(`The files of ${printable(name)} are not known yet, so none can be left out.`);
+  }
+}
