@@ -59,7 +59,8 @@ test("an archive that claims to expand beyond the limit is refused before any of
   for (let at = zip.indexOf("PK\x01\x02"); at >= 0; at = zip.indexOf("PK\x01\x02", at + 1)) {
     zip.writeUInt32LE(4e9, at + 24);
   }
-  await expect((await Zip.open(sourceOf(zip), zip.length)).survey()).rejects.toThrow(/expands to over 8 GiB/);
+  const opened = await Zip.open(sourceOf(zip), zip.length);
+  expect(() => opened.survey()).toThrow(/expands to over 8 GiB/);
 });
 
 test("a method that cannot be read is named", async () => {
@@ -71,8 +72,8 @@ test("a zip's chosen members need only the ranges that its survey gives", async 
   const bytes = zipOf(files, { method: 0 });
   const zip = await Zip.open(sourceOf(bytes), bytes.length);
   const takes = (name) => ["f1", "f2", "f4", "f30"].includes(name);
-  expect((await zip.survey({ takes })).ranges).toHaveLength(3);
-  const { ranges, count, bytes: total } = await zip.survey({ takes }, 20 * KiB);
+  expect(zip.survey({ takes }).ranges).toHaveLength(3);
+  const { ranges, count, bytes: total } = zip.survey({ takes }, 20 * KiB);
   expect({ joined: ranges.length, count, total }).toEqual({ joined: 2, count: 4, total: 40 * KiB });
   const only = Buffer.alloc(bytes.length);
   for (const [start, end] of ranges) bytes.copy(only, start, start, end);

@@ -1,4 +1,4 @@
-import { lutimesSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, lutimesSync, mkdirSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { removeFile } from "@dl/file-claim";
@@ -13,7 +13,7 @@ import { Routes } from "../routes.js";
 import { type MemberRecord, recordedMembers } from "./archive-record.js";
 import { unpinnedTest } from "./choice.js";
 import type { LineWriter } from "./line-file.js";
-import { makeExecutable, type Stage, type StagedMember } from "./stage.js";
+import type { Stage, StagedMember } from "./stage.js";
 import type { Turn, Workshop } from "./workshop.js";
 
 /** The work is nearly all synchronous, and other downloads must go on. */
@@ -246,4 +246,12 @@ export class Members<E extends Entry> {
     await nextTurn();
     this.signal.throwIfAborted();
   }
+}
+
+/** For whoever may read it. A disk with no modes refuses. */
+function makeExecutable(path: string): void {
+  try {
+    const { mode } = statSync(path);
+    if ((mode & 0o100) === 0) chmodSync(path, mode | ((mode & 0o444) >> 2));
+  } catch {}
 }

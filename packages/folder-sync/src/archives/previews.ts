@@ -55,10 +55,10 @@ export class ArchivePreviews {
     const options = unpackOptionsOf(entry, this.#names);
     const zip = await remote.open();
     // It refuses what a real run would, before anything is shown.
-    const { count } = await zip.survey(options);
+    const { count } = zip.survey(options);
     if (count === 0) this.resolution.notices.addNote(`No member of ${entry.path} would be unpacked.`);
     if (entry.unpack?.keepArchive) await visit(entry, preview(folder, entry));
-    for await (const { path, size } of zip.list(options)) {
+    for (const { path, size } of zip.list(options)) {
       if (this.#isTaken(path)) continue;
       this.#owners.claimExactly(path);
       const member = { ...entry, path, size, sizeHint: undefined, checksum: undefined, unpack: undefined };

@@ -5,19 +5,25 @@ import { type Source, TAIL_BYTES, Zip } from "@dl/unpack";
 import type { ReadRange } from "../transfers.js";
 
 /** A long directory comes in pieces of at least this size, side by side. */
-const PIECE_BYTES = 256 * 1024;
+const PIECE_BYTES = 128 * 1024;
 const MOST_PIECES = 8;
+/** What the directory takes of a zip whose members are of about 20 KiB. */
+const DIRECTORY_SHARE = 1 / 180;
 const LONGEST_READ_BYTES = 32 * 1024 * 1024;
 /** What a server that does not serve ranges leads to. Anything else would fail the whole file too. */
 const REFUSALS = ["integrity", "http_client", "forbidden", "validation"];
 
 /** One version of a zip on its server. */
 export class RemoteZip implements Source {
+  #held: { start: number; bytes: Buffer };
+
   private constructor(
     private readonly readRange: ReadRange,
-    private readonly firstStart: number,
+    start: number,
     readonly first: RangeResult,
-  ) {}
+  ) {
+    this.#held = { start, bytes: first.body };
+  }
 
   /** With one request. Undefined if ranges of it cannot be had, or it is not of the `size` that is expected. */
   static async find(readRange: ReadRange, { size }: Pick<Entry, "size">): Promise<RemoteZip | undefined> {
@@ -31,14 +37,24 @@ export class RemoteZip implements Source {
     }
   }
 
-  open(): Promise<Zip> {
-    return Zip.open(this, this.first.size);
+  async open(): Promise<Zip> {
+    const { size } = this.first;
+    // Where a request for the end is needed anyway, it is likely to bring the whole directory.
+    if (this.#held.start + this.#held.bytes.length < size) {
+      const start = Math.max(
+        0,
+        size - Math.max(TAIL_BYTES, Math.min(MOST_PIECES * PIECE_BYTES, Math.floor(size * DIRECTORY_SHARE))),
+      );
+      this.#held = { start, bytes: await this.read(start, size - start) };
+    }
+    return Zip.open(this, size);
   }
 
   async read(start: number, most: number): Promise<Buffer> {
-    const { body, size, version } = this.first;
+    const { size, version } = this.first;
+    const body = this.#held.bytes;
     const length = Math.min(most, size - start, LONGEST_READ_BYTES);
-    const offset = start - this.firstStart;
+    const offset = start - this.#held.start;
     if (offset >= 0 && offset + length <= body.length) return body.subarray(offset, offset + length);
     const step = Math.max(PIECE_BYTES, Math.ceil(length / MOST_PIECES));
     const pieces = Array.from({ length: Math.ceil(length / step) }, (_, index) =>

@@ -1,20 +1,22 @@
-import { chmodSync, createReadStream, mkdirSync, statSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { closeSync, createReadStream, fstatSync, futimesSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Namer } from "@dl/manifest";
-import { FileWriter, type Published, publishSmall, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { FingerprintMap, printable, statOf } from "@dl/paths-errors";
 import { DiskSpace } from "@dl/transfer";
-import { type Body, checkExpansion, type FileMember, type Member } from "@dl/unpack";
+import { checkExpansion, type FileMember, type Member } from "@dl/unpack";
 import type { Folder } from "../folder.js";
 import type { MemberRecord } from "./archive-record.js";
+import { Flusher } from "./flusher.js";
 import { LineWriter, readLines } from "./line-file.js";
 
-/** What may be on its way to the disk while later members are read. */
-const [FILES_AHEAD, BYTES_AHEAD] = [1024, 24 * 1024 * 1024];
 const FILES_A_FOLDER = 4096;
 /** The disk is asked for its free space once in so many bytes, of which a file takes at least a block. */
 const [ROOM_STEP_BYTES, BLOCK_BYTES] = [16 * 1024 * 1024, 4096];
+/** Writes are synchronous, so the sockets get a turn after so many bytes or members. */
+const [PAUSE_BYTES, PAUSE_MEMBERS] = [4 * 1024 * 1024, 128];
 const MOST_NOTES = 20;
 
 /** A member that waits for its name. A file lies whole, dated and flushed at `Stage.fileOf(index)`. */
@@ -45,8 +47,8 @@ export class Stage {
   #noteCount = 0;
   readonly #files: LineWriter<StagedMember>;
   readonly #others: LineWriter<StagedMember>;
-  readonly #writing: Array<{ done: Promise<StagedMember>; size: number }> = [];
-  #bytesAhead = 0;
+  readonly #flusher: Flusher;
+  #madeFolder = "";
   #room = 0;
   #count = 0;
   /** The first member of each name, and for the few names that come again, the last. */
@@ -59,6 +61,7 @@ export class Stage {
     private readonly terms: StageTerms,
   ) {
     mkdirSync(folder, { recursive: true });
+    this.#flusher = new Flusher(folder, (index) => this.fileOf(index));
     this.#files = new LineWriter(join(folder, "files"));
     this.#others = new LineWriter(join(folder, "others"));
   }
@@ -73,7 +76,7 @@ export class Stage {
   }
 
   fileOf(index: number): string {
-    return join(this.folder, String(Math.floor(index / FILES_A_FOLDER)), String(index));
+    return [this.folder, Math.floor(index / FILES_A_FOLDER), index].join(sep);
   }
 
   /** Throws `disk_full` unless so many more bytes fit. */
@@ -88,15 +91,15 @@ export class Stage {
     for (const path of this.terms.reserved) namer.claim(path);
     try {
       for await (const member of members) {
+        if (this.#count % PAUSE_MEMBERS === 0) await nextTurn();
         this.terms.signal.throwIfAborted();
         await this.#take(member, namer);
-        while (this.#writing.length > FILES_AHEAD || this.#bytesAhead > BYTES_AHEAD) await this.#finishOldest();
       }
-      while (this.#writing.length > 0) await this.#finishOldest();
+      await this.#flusher.finish();
       this.#files.flush();
       this.#others.flush();
     } finally {
-      await Promise.allSettled(this.#writing.map(({ done }) => done));
+      await this.#flusher.stop();
       this.#firstOfName = new FingerprintMap();
     }
   }
@@ -120,7 +123,7 @@ export class Stage {
     if (member.kind === "folder") {
       return this.#others.add({ index, path: member.path, isFolder: true, mtimeMs: member.modified?.getTime() });
     }
-    const file = member.kind === "copy" ? await this.#original(member) : member;
+    const file = member.kind === "copy" ? this.#original(member) : member;
     if (!file) return this.note(`${member.name} is left out: it is a hard link to no file in the archive.`);
     const path = this.#pathOf(member, index, namer);
     // Now, while nothing has been published.
@@ -129,15 +132,12 @@ export class Stage {
     if (file.kind === "link") return this.#others.add({ ...placed, link: file.target });
 
     this.#makeRoom(file.size);
-    const { published } = await write(this.fileOf(index), file, this.terms.signal);
-    const done = published.then(({ size, sha256, written }) => {
-      if (file.isExecutable) makeExecutable(this.fileOf(index));
-      return { ...placed, size, sha256, mtimeMs: written?.mtimeMs, isExecutable: file.isExecutable || undefined };
-    });
-    // It is awaited in its turn.
-    done.catch(() => {});
-    this.#writing.push({ done, size: file.size });
-    this.#bytesAhead += file.size;
+    const staged = this.fileOf(index);
+    if (dirname(staged) !== this.#madeFolder) mkdirSync(dirname(staged));
+    this.#madeFolder = dirname(staged);
+    const written = await write(staged, file, this.terms.signal);
+    this.#files.add({ ...placed, ...written, isExecutable: file.isExecutable || undefined });
+    this.#flusher.add(index, file.size);
   }
 
   #pathOf({ name, path: wanted }: Member, index: number, namer: Namer): string {
@@ -154,14 +154,18 @@ export class Stage {
   }
 
   /** A hard link is unpacked as a file of its own, so that editing one does not change another. */
-  async #original(copy: Extract<Member, { kind: "copy" }>): Promise<FileMember | undefined> {
+  #original(copy: Extract<Member, { kind: "copy" }>): FileMember | undefined {
     const index = this.#lastOfName.get(copy.of) ?? this.#firstOfName.get(copy.of);
     if (index === undefined) return undefined;
     const path = this.fileOf(index);
-    while (!statOf(path) && this.#writing.length > 0) await this.#finishOldest();
     const size = statOf(path)?.size;
     if (size === undefined) return undefined;
-    return { ...copy, kind: "file", size, body: createReadStream(path, { highWaterMark: SMALL_FILE_BYTES }) };
+    return {
+      ...copy,
+      kind: "file",
+      size,
+      body: createReadStream(path, { highWaterMark: Math.min(size + 1, PAUSE_BYTES) }),
+    };
   }
 
   #makeRoom(size: number): void {
@@ -173,45 +177,35 @@ export class Stage {
     this.needRoom(size);
     this.#room = ROOM_STEP_BYTES;
   }
-
-  async #finishOldest(): Promise<void> {
-    const { done, size } = this.#writing.shift() as { done: Promise<StagedMember>; size: number };
-    this.#files.add(await done);
-    this.#bytesAhead -= size;
-  }
 }
 
-/** For whoever may read it, as the user's umask has decided. A disk with no modes refuses. */
-export function makeExecutable(path: string): void {
+async function write(
+  path: string,
+  { body, modified, isExecutable }: FileMember,
+  signal: AbortSignal,
+): Promise<Pick<StagedMember, "size" | "sha256" | "mtimeMs">> {
+  const hash = createHash("sha256");
+  // The user's umask decides who may use it.
+  const descriptor = openSync(path, "wx", isExecutable ? 0o777 : 0o666);
   try {
-    const { mode } = statSync(path);
-    if ((mode & 0o100) === 0) chmodSync(path, mode | ((mode & 0o444) >> 2));
-  } catch {}
-}
-
-/** Resolves once the body has been read. Hashing and flushing go on beside the next member. */
-async function write(path: string, file: FileMember, signal: AbortSignal): Promise<{ published: Promise<Published> }> {
-  const { size, modified, body } = file;
-  if (size <= SMALL_FILE_BYTES) {
-    return { published: publishSmall({ path, chunks: await gather(body), modified, mayRenameAtOnce: true }) };
-  }
-  mkdirSync(dirname(path), { recursive: true });
-  const writer = new FileWriter(path, { resume: false });
-  try {
-    writer.begin({ size, provenance: undefined });
+    let sincePause = 0;
     for await (const chunk of body) {
-      signal.throwIfAborted();
-      if (chunk.length > 0) writer.write(writer.held.prefix, chunk);
+      hash.update(chunk);
+      writeFileSync(descriptor, chunk);
+      // The holes of a sparse file come with no read to wait for.
+      sincePause += chunk.length;
+      if (sincePause < PAUSE_BYTES) continue;
+      sincePause = 0;
+      await nextTurn(undefined, { signal });
     }
-  } catch (error) {
-    await writer.close({ keep: false });
-    throw error;
+    try {
+      if (modified) futimesSync(descriptor, new Date(), modified);
+    } catch {
+      // Some mounts refuse it, and the bytes matter more.
+    }
+    const { size, mtimeMs } = fstatSync(descriptor);
+    return { size, mtimeMs, sha256: hash.digest("hex") };
+  } finally {
+    closeSync(descriptor);
   }
-  return { published: writer.publish({ modified, signal }).finally(() => writer.close({ keep: false })) };
-}
-
-async function gather(body: Body): Promise<Buffer[]> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of body) chunks.push(chunk);
-  return chunks;
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Entry } from "@dl/manifest";
 import type { DiskNames } from "@dl/resolve";
-import { type Member, readTar, type Source, type UnpackOptions, type Zip } from "@dl/unpack";
+import { type Member, readTar, type Source, type Survey, type UnpackOptions, type Zip } from "@dl/unpack";
 import type { Folder } from "../folder.js";
 import { unpackOptionsOf } from "./choice.js";
 import { Stage } from "./stage.js";
@@ -26,9 +26,10 @@ export class Stager {
     return this.#fill(size, async (_, onNote) => readTar(source, { ...this.options, size, onNote }));
   }
 
-  zip(zip: Zip, source: Source, takes = this.options.takes): Promise<Stage> {
+  /** @param survey Of those that it `takes`, from a caller that has one already. */
+  zip(zip: Zip, source: Source, takes = this.options.takes, survey?: Survey): Promise<Stage> {
     return this.#fill(zip.size, async (stage, onNote) => {
-      stage.needRoom((await zip.survey({ ...this.options, takes })).bytes);
+      stage.needRoom((survey ?? zip.survey({ ...this.options, takes })).bytes);
       return zip.members(source, { ...this.options, takes, onNote });
     });
   }

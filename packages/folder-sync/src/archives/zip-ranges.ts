@@ -40,14 +40,15 @@ export class ZipRanges<E extends Entry> {
   async #stage(remote: RemoteZip, takes: ((name: string) => boolean) | undefined): Promise<Stage | undefined> {
     const { entry, stager, shop } = this;
     const zip = await remote.open();
-    const { ranges } = await zip.survey({ ...stager.options, takes }, GAP_BYTES);
+    const survey = zip.survey({ ...stager.options, takes }, GAP_BYTES);
+    const { ranges } = survey;
     if (ranges.reduce((sum, [start, end]) => sum + end - start, 0) > zip.size * MOST_SHARE) return undefined;
     if (ranges.length === 0) return stager.zip(zip, remote, takes);
 
     const to = join(this.workFolder, "ranges", posix.basename(entry.path));
     const arrival = new Arrival(1);
     let fault: unknown;
-    const early = stager.zip(zip, unsliced(arrival, ranges), takes).catch((error: unknown) => {
+    const early = stager.zip(zip, unsliced(arrival, ranges), takes, survey).catch((error: unknown) => {
       if (!arrival.isBroken) fault = error;
     });
     const sighting = {

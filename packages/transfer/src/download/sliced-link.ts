@@ -3,6 +3,9 @@ import type { Host } from "../budget/host.js";
 import type { Slices } from "../job.js";
 import type { Ask, Fault, Flow, Link, Reply, Sink, Version } from "../transport.js";
 
+/** The first request ends here, so that the rest can be shared out without cutting it off. */
+const FIRST_BYTES = 512 * 1024;
+
 /** Presents some ranges of one version of a file, joined, as a file of their own, which can be split and resumed. */
 export class SlicedLink implements Link {
   /** Where each range begins in the joined file, and last, where that ends. */
@@ -23,9 +26,12 @@ export class SlicedLink implements Link {
 
   open(ask: Ask, sink: Sink): Flow {
     const size = this.#version.size as number;
-    const [start, end] = ask.kind === "range" ? [ask.start, Math.min(ask.end, size)] : [0, size];
+    const [start, end] = ask.kind === "range" ? [ask.start, Math.min(ask.end, size)] : [0, Math.min(size, FIRST_BYTES)];
     const reply: Reply = { version: this.#version, end, ranges: "offered", name: () => "" };
-    return new SlicedFlow((position, next) => this.#openAt(position, end, next), start, reply, sink);
+    const flow = new SlicedFlow((position, next) => this.#openAt(position, end, next), start, reply, sink);
+    // All that its reply can say is known, so the other pieces need not wait a round trip for it.
+    if (ask.kind === "file") queueMicrotask(() => flow.announce());
+    return flow;
   }
 
   /** Asks for the bytes from `position`, up to `end` or the end of the range that it is in. */
@@ -63,7 +69,7 @@ class SlicedFlow implements Flow, Sink {
   #flow: Flow;
   #openedAt: number;
   #hasReplied = false;
-  #isBetweenRanges = false;
+  #isAwaitingRange = true;
   #isStopped = false;
 
   constructor(
@@ -81,7 +87,7 @@ class SlicedFlow implements Flow, Sink {
   }
 
   get paused(): boolean {
-    return this.#isBetweenRanges || this.#flow.paused;
+    return (this.#hasReplied && this.#isAwaitingRange) || this.#flow.paused;
   }
 
   holdUntil(ready: Promise<void>): void {
@@ -98,8 +104,12 @@ class SlicedFlow implements Flow, Sink {
   }
 
   onReply(): void {
-    this.#isBetweenRanges = false;
-    if (this.#hasReplied) return;
+    this.#isAwaitingRange = false;
+    this.announce();
+  }
+
+  announce(): void {
+    if (this.#hasReplied || this.#isStopped) return;
     this.#hasReplied = true;
     this.sink.onReply(this.reply);
   }
@@ -113,7 +123,7 @@ class SlicedFlow implements Flow, Sink {
     if (this.#isStopped) return;
     if (this.position === this.reply.end || this.position === this.#openedAt) return this.sink.onEnd();
     this.#flow.stop();
-    [this.#openedAt, this.#isBetweenRanges] = [this.position, true];
+    [this.#openedAt, this.#isAwaitingRange] = [this.position, true];
     this.#flow = this.openAt(this.position, this);
   }
 

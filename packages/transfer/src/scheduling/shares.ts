@@ -15,7 +15,7 @@ const SMALLEST_GAIN_MS = 15;
 const FAST_LINK_BYTES_PER_MS = 48 * 1024;
 const SMALLEST_ORDERED_PIECE = 16 * 1024 * 1024;
 const SMALLEST_FOLLOWED_PIECE = 1024 * 1024;
-const FOLLOWER_BYTES_PER_MS = 128 * 1024;
+const FOLLOWER_BYTES_PER_MS = 256 * 1024;
 const HASH_BYTES_PER_MS = 1024 * 1024;
 
 export function finishMs({ remaining, bytesPerMs, delayMs }: BusyWorker): number {

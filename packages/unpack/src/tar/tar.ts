@@ -1,6 +1,6 @@
 import { Header } from "tar/header";
 import { ByteReader, chunksOf } from "../byte-reader.js";
-import { bunzip2, type Decoder, gunzip, unxz, unzstd } from "../decoders.js";
+import { bunzip2, type Decoder, gunzip, unxz, unzstd } from "../decoders/index.js";
 import { asDamage, damaged, refused } from "../errors.js";
 import { checkCount, checkExpansion } from "../limits.js";
 import type { Body, FileMember, Member, Source, UnpackOptions } from "../member.js";

@@ -1,9 +1,10 @@
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { CHUNK_BYTES, chunksOf } from "../byte-reader.js";
-import { bunzip2, type Decoder, inflate, unxz, unzstd } from "../decoders.js";
+import { bunzip2, type Decoder, inflate, unxz, unzstd } from "../decoders/index.js";
 import { asDamage, cutShort, damaged, refused } from "../errors.js";
 import type { Body, Source } from "../member.js";
+import type { ZipEntry } from "./directory.js";
 
 const HEADER_BYTES = 30;
 const [STORED, DEFLATED] = [0, 8];
@@ -13,15 +14,9 @@ const OTHER_METHODS: Record<number, string> = { 9: "Deflate64", 14: "LZMA", 98: 
 const POOLED_BYTES = 32 * 1024;
 const inflateOnPool = promisify(zlib.inflateRaw);
 
-/** What the directory says of one member's bytes. */
-export interface Stored {
+export interface Stored extends ZipEntry {
+  /** For messages. */
   name: string;
-  rawName: Buffer;
-  offset: number;
-  method: number;
-  packedSize: number;
-  size: number;
-  crc32: number;
 }
 
 export function checkMethod({ name, method }: Stored): void {

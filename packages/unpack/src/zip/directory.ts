@@ -1,107 +1,152 @@
-import { isUtf8 } from "node:buffer";
+// The zip library decodes names and times. Its reader takes several times as long over each entry, most of which are
+// only passed over, and it refuses padding and a count that has wrapped round.
+import { isAscii, isUtf8 } from "node:buffer";
 import yauzl from "yauzl";
 import { ByteReader, chunksOf } from "../byte-reader.js";
-import { asDamage, damaged, refused } from "../errors.js";
+import { asDamage, cutShort, damaged, refused } from "../errors.js";
 import { checkCount } from "../limits.js";
 import type { Source } from "../member.js";
 
 /** Holds the end record with its longest comment, zip64's records before it, and any padding after it. */
 export const TAIL_BYTES = 128 * 1024;
-const END_MARK = Buffer.from("PK\x05\x06", "latin1");
-const END_BYTES = 22;
+const [END_MARK, END_BYTES] = [Buffer.from("PK\x05\x06", "latin1"), 22];
+const [LOCATOR_MARK, LOCATOR_BYTES] = [0x07064b50, 20];
+const [END64_MARK, END64_BYTES] = [Buffer.from("PK\x06\x06", "latin1"), 56];
+const [ENTRY_MARK, ENTRY_BYTES] = [0x02014b50, 46];
+/** In place of a number that is in the zip64 field. */
+const ELSEWHERE = 0xffffffff;
 const LONGEST_DIRECTORY_BYTES = 2 ** 31 - 1;
 const UTF8_FLAG = 0x800;
+/** The systems whose attributes hold a Unix mode. */
+const [UNIX, MACOS] = [3, 19];
 
-type ReadCallback = (error: Error | null, count?: number) => void;
-
-/** A zip's bytes from the start of its directory to its own end. */
+/** A zip's bytes from the start of its directory to the end of the file. */
 export interface Directory {
   start: number;
   bytes: Buffer;
-  /** Where the zip ends, short of any padding. */
-  end: number;
+  count: number;
+}
+
+/** One member as the directory has it. */
+export interface ZipEntry {
+  /** Decoded, but not yet made safe. */
+  storedName: string;
+  rawName: Buffer;
+  offset: number;
+  method: number;
+  packedSize: number;
+  size: number;
+  crc32: number;
+  mode: number;
+  isEncrypted: boolean;
+  modified(): Date;
 }
 
 export async function readDirectory(source: Source, size: number): Promise<Directory> {
   const tailStart = Math.max(0, size - TAIL_BYTES);
-  const bytes = await new ByteReader(chunksOf(source, tailStart, size)).exactly(size - tailStart);
-  const tail = { start: tailStart, bytes, end: tailStart + endIn(bytes) };
-  const { entryCount, readEntryCursor } = await open(tail);
-  const start = Number(readEntryCursor);
-  checkCount(entryCount);
-  if (start > tail.end) throw damaged("its directory is not where it says");
-  if (start >= tailStart) return { ...tail, start, bytes: bytes.subarray(start - tailStart) };
+  const tail = await new ByteReader(chunksOf(source, tailStart, size)).exactly(size - tailStart);
+  const { start, count, volume } = readEnd(tail);
+  if (volume !== 0) throw refused("it is the last of several volumes");
+  checkCount(count);
+  if (start > size - END_BYTES) throw damaged("its directory is not where it says");
+  if (start >= tailStart) return { start, count, bytes: tail.subarray(start - tailStart) };
   if (size - start > LONGEST_DIRECTORY_BYTES) throw refused("its directory is over 2 GiB");
-  const whole = Buffer.allocUnsafe(size - start);
-  bytes.copy(whole, tailStart - start);
+  const bytes = Buffer.allocUnsafe(size - start);
+  tail.copy(bytes, tailStart - start);
   for (let at = start; at < tailStart; ) {
     const chunk = await source.read(at, tailStart - at);
-    if (chunk.length === 0) throw damaged("its directory is cut short");
-    at += chunk.copy(whole, at - start);
+    if (chunk.length === 0) throw cutShort();
+    at += chunk.copy(bytes, at - start);
   }
-  return { ...tail, start, bytes: whole };
+  return { start, count, bytes };
 }
 
-export async function* entriesOf(directory: Directory): AsyncGenerator<yauzl.Entry> {
-  const zip = await open(directory);
+export function* entriesOf({ bytes, count }: Directory): Generator<ZipEntry> {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let found = 0;
   try {
-    yield* zip.eachEntry();
+    for (let at = 0; view.getUint32(at, true) === ENTRY_MARK; checkCount(++found)) {
+      yield entryAt(bytes, view, at);
+      at += ENTRY_BYTES + view.getUint16(at + 28, true) + view.getUint16(at + 30, true) + view.getUint16(at + 32, true);
+    }
   } catch (error) {
-    throw translated(error);
+    throw error instanceof RangeError ? damaged("its directory is torn") : asDamage(error);
   }
-  // A count that is too low would otherwise lose members without a word.
-  if (directory.bytes.readUInt32LE(Number(zip.readEntryCursor) - directory.start) === 0x02014b50) {
-    throw damaged("its directory holds more members than it counts");
-  }
+  // Without zip64, macOS lets the count wrap round.
+  if (found !== count && found % 2 ** 16 !== count) throw damaged(`its directory has ${found} of ${count} members`);
 }
 
-/** Info-ZIP and macOS write UTF-8 without setting its flag. Any other name is in code page 437, as the format says. */
-export function nameOf({ generalPurposeBitFlag: flags, fileNameRaw, extraFields }: yauzl.Entry): string {
-  return yauzl.getFileNameLowLevel(
-    isUtf8(fileNameRaw) ? UTF8_FLAG : flags & ~UTF8_FLAG,
-    fileNameRaw,
-    extraFields,
-    false,
-  );
+function entryAt(bytes: Buffer, view: DataView, at: number): ZipEntry {
+  const flags = view.getUint16(at + 8, true);
+  const nameEnd = at + ENTRY_BYTES + view.getUint16(at + 28, true);
+  const rawName = bytes.subarray(at + ENTRY_BYTES, nameEnd);
+  const extraFields = (): yauzl.ExtraField[] =>
+    yauzl.parseExtraFields(bytes.subarray(nameEnd, nameEnd + view.getUint16(at + 30, true)));
+  const numbers = [view.getUint32(at + 24, true), view.getUint32(at + 20, true), view.getUint32(at + 42, true)];
+  const [size = 0, packedSize = 0, offset = 0] = numbers.includes(ELSEWHERE)
+    ? widened(numbers, extraFields())
+    : numbers;
+  const system = view.getUint8(at + 5);
+  return {
+    storedName: nameOf(rawName, extraFields),
+    rawName,
+    offset,
+    method: view.getUint16(at + 10, true),
+    packedSize,
+    size,
+    crc32: view.getUint32(at + 16, true),
+    mode: system === UNIX || system === MACOS ? view.getUint16(at + 40, true) : 0,
+    isEncrypted: (flags & 1) !== 0,
+    modified() {
+      const [lastModFileTime, lastModFileDate] = [view.getUint16(at + 12, true), view.getUint16(at + 14, true)];
+      try {
+        return Object.assign(new yauzl.Entry(), {
+          lastModFileTime,
+          lastModFileDate,
+          extraFields: extraFields(),
+        }).getLastModDate();
+      } catch (error) {
+        throw asDamage(error);
+      }
+    },
+  };
 }
 
-/** Where the end record stops. bsdtar pads it with zeros when it writes to a pipe. */
-function endIn(tail: Buffer): number {
+/**
+ * Info-ZIP and macOS write UTF-8 without setting its flag. Any other name is in an extra field or else, as the format
+ * says, in code page 437. Old Windows programs put backslashes between folders.
+ */
+function nameOf(raw: Buffer, extraFields: () => yauzl.ExtraField[]): string {
+  const ascii = isAscii(raw) ? raw.toString("latin1") : undefined;
+  // A program that has no code for a character writes a question mark, and the real name in the extra field.
+  if (ascii !== undefined && !/[?\\]/.test(ascii)) return ascii;
+  return yauzl.getFileNameLowLevel(isUtf8(raw) ? UTF8_FLAG : 0, raw, extraFields(), false);
+}
+
+function widened(numbers: number[], extraFields: yauzl.ExtraField[]): number[] {
+  const field = extraFields.find(({ id }) => id === 1)?.data;
+  let next = 0;
+  return numbers.map((number) => (number === ELSEWHERE && field ? Number(field.readBigUInt64LE(8 * next++)) : number));
+}
+
+function readEnd(tail: Buffer): { start: number; count: number; volume: number } {
+  const at = findEnd(tail);
+  if (at < LOCATOR_BYTES || tail.readUInt32LE(at - LOCATOR_BYTES) !== LOCATOR_MARK) {
+    return { start: tail.readUInt32LE(at + 16), count: tail.readUInt16LE(at + 10), volume: tail.readUInt16LE(at + 4) };
+  }
+  const latest = at - LOCATOR_BYTES - END64_BYTES;
+  const wide = latest < 0 ? -1 : tail.lastIndexOf(END64_MARK, latest);
+  if (wide < 0) throw damaged("its zip64 record is missing");
+  const [count, start] = [32, 48].map((field) => Number(tail.readBigUInt64LE(wide + field))) as [number, number];
+  return { start, count, volume: tail.readUInt32LE(wide + 16) };
+}
+
+/** Only zeros may follow the end record and its comment, as they do when bsdtar writes to a pipe. */
+function findEnd(tail: Buffer): number {
   const content = tail.findLastIndex((byte) => byte !== 0) + 1;
   for (let at = tail.lastIndexOf(END_MARK); at >= 0; at = at > 0 ? tail.lastIndexOf(END_MARK, at - 1) : -1) {
     const end = at + END_BYTES <= tail.length ? at + END_BYTES + tail.readUInt16LE(at + 20) : Infinity;
-    if (end >= content && end <= tail.length) return end;
+    if (end >= content && end <= tail.length) return at;
   }
   throw damaged("it does not end as a zip does, so it may have been cut short");
-}
-
-class DirectoryReader extends yauzl.RandomAccessReader {
-  constructor(private readonly directory: Directory) {
-    super();
-  }
-
-  override read(into: Buffer, offset: number, length: number, position: number, done: ReadCallback): void {
-    const { start, bytes, end } = this.directory;
-    if (position + length > end) return done(damaged("its directory is cut short"));
-    // The library looks for the end record further back than the directory may reach.
-    const lead = Math.min(length, Math.max(0, start - position));
-    into.fill(0, offset, offset + lead);
-    if (lead < length) bytes.copy(into, offset + lead, position + lead - start, position + length - start);
-    done(null, length);
-  }
-}
-
-function open(directory: Directory): Promise<yauzl.ZipFile> {
-  const options = { decodeStrings: false, autoClose: false };
-  return yauzl
-    .fromRandomAccessReaderPromise(new DirectoryReader(directory), directory.end, options)
-    .catch((error: unknown) => {
-      throw translated(error);
-    });
-}
-
-function translated(error: unknown): unknown {
-  const message = error instanceof Error ? error.message : "";
-  if (message.includes("encryption")) return refused("it is encrypted");
-  return message.includes("multi-disk") ? refused("it is the last of several volumes") : asDamage(error);
 }

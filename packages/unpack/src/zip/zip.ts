@@ -1,25 +1,20 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import type yauzl from "yauzl";
 import { CHUNK_BYTES } from "../byte-reader.js";
 import { damaged, refused } from "../errors.js";
 import { checkExpansion, LONGEST_NAME_BYTES } from "../limits.js";
 import type { Body, Member, Source, UnpackOptions } from "../member.js";
 import { Placer, tidyName } from "../placer.js";
 import { Contents, checkMethod, isSmall, type Stored } from "./content.js";
-import { type Directory, entriesOf, nameOf, readDirectory } from "./directory.js";
+import { type Directory, entriesOf, readDirectory } from "./directory.js";
 
 /** Small members that inflate side by side, ahead of their reader. */
 const MEMBERS_AHEAD = 8;
-/** The systems whose attributes hold a Unix mode. */
-const [UNIX, MACOS] = [3, 19];
 const [FIFO, CHARACTER_DEVICE, FOLDER, BLOCK_DEVICE, LINK] = [1, 2, 4, 6, 10];
 
-/** A member as the directory describes it. */
+/** A member that is chosen. */
 interface Listed extends Stored {
   kind: "file" | "folder" | "link" | "device";
-  entry: yauzl.Entry;
-  mode: number;
 }
 
 /** What some members of a zip amount to. */
@@ -56,21 +51,21 @@ export class Zip {
   }
 
   /** The chosen files and links, from the directory alone. */
-  async *list(options: UnpackOptions = {}): AsyncGenerator<{ name: string; path: string; size: number }> {
+  *list(options: UnpackOptions = {}): Generator<{ name: string; path: string; size: number }> {
     const placer = new Placer(options);
-    for await (const { kind, name, size } of this.#chosen(placer)) {
+    for (const { kind, name, size } of this.#chosen(placer)) {
       if (kind === "file" || kind === "link") yield { name, path: placer.pathOf(name), size };
     }
   }
 
   /** Throws all that the directory can show to be wrong. Ranges less than `gap` apart are joined. */
-  async survey(options: UnpackOptions = {}, gap = 0): Promise<Survey> {
+  survey(options: UnpackOptions = {}, gap = 0): Survey {
     const placer = new Placer(options);
     // Only the next member's offset tells where one ends, since its own header may be longer than the directory's.
     const offsets = [this.directory.start];
     const chosen: number[] = [];
     let bytes = 0;
-    for await (const listed of this.#chosen(placer, (offset) => offsets.push(offset))) {
+    for (const listed of this.#chosen(placer, (offset) => offsets.push(offset))) {
       if (listed.kind !== "file" && listed.kind !== "link") continue;
       chosen.push(listed.offset);
       bytes += listed.size;
@@ -99,10 +94,10 @@ export class Zip {
         if (member) yield member;
       }
     }
-    for await (const listed of this.#chosen(placer)) {
-      const { kind, name, entry } = listed;
+    for (const listed of this.#chosen(placer)) {
+      const { kind, name } = listed;
       if (kind === "device") placer.leaveOut(name, "a device");
-      else if (kind === "folder") yield { kind, name, path: placer.pathOf(name), modified: entry.getLastModDate() };
+      else if (kind === "folder") yield { kind, name, path: placer.pathOf(name), modified: listed.modified() };
       else if (isSmall(listed)) {
         ahead.push({ listed, ...(await contents.begin(listed)) });
         if (ahead.length > MEMBERS_AHEAD) yield* handOut(MEMBERS_AHEAD / 2);
@@ -115,15 +110,16 @@ export class Zip {
     yield* handOut(0);
   }
 
-  async *#chosen(placer: Placer, onOffset?: (offset: number) => void): AsyncGenerator<Listed> {
+  *#chosen(placer: Placer, onOffset?: (offset: number) => void): Generator<Listed> {
     let bytes = 0;
-    for await (const entry of entriesOf(this.directory)) {
-      const listed = listedOf(entry);
-      const { name, offset, packedSize, size } = listed;
+    for (const entry of entriesOf(this.directory)) {
+      const { storedName, offset, packedSize, size, mode } = entry;
+      const name = tidyName(storedName);
       if (offset + packedSize >= this.directory.start) throw damaged(`${name} is not where its directory says`);
       onOffset?.(offset);
       if (!placer.takes(name)) continue;
-      if (entry.isEncrypted()) throw refused("it is encrypted");
+      if (entry.isEncrypted) throw refused("it is encrypted");
+      const listed = Object.assign(entry, { name, kind: kindOf(storedName, mode >> 12, size) });
       if (listed.kind === "link" && size > LONGEST_NAME_BYTES) throw refused("a link's target is over 32 KiB");
       checkMethod(listed);
       bytes += size;
@@ -131,23 +127,6 @@ export class Zip {
       yield listed;
     }
   }
-}
-
-function listedOf(entry: yauzl.Entry): Listed {
-  const stored = nameOf(entry);
-  const mode = [UNIX, MACOS].includes(entry.versionMadeBy >> 8) ? entry.externalFileAttributes >>> 16 : 0;
-  return {
-    kind: kindOf(stored, mode >> 12, entry.uncompressedSize),
-    rawName: entry.fileNameRaw,
-    name: tidyName(stored),
-    offset: entry.relativeOffsetOfLocalHeader,
-    method: entry.compressionMethod,
-    packedSize: entry.compressedSize,
-    size: entry.uncompressedSize,
-    crc32: entry.crc32,
-    entry,
-    mode,
-  };
 }
 
 function kindOf(name: string, type: number, size: number): Listed["kind"] {
@@ -158,8 +137,8 @@ function kindOf(name: string, type: number, size: number): Listed["kind"] {
 }
 
 async function memberOf(listed: Listed, body: Body, placer: Placer): Promise<Member | undefined> {
-  const { kind, name, size, mode, entry } = listed;
+  const { kind, name, size, mode } = listed;
   if (kind === "link") return placer.link(name, await text(Readable.from(body)));
   const isExecutable = (mode & 0o100) !== 0;
-  return { kind: "file", name, path: placer.pathOf(name), size, modified: entry.getLastModDate(), isExecutable, body };
+  return { kind: "file", name, path: placer.pathOf(name), size, modified: listed.modified(), isExecutable, body };
 }
