@@ -1,7 +1,17 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { plan, sync, verify } from "@dl/folder-sync";
-import { cleanUp, listFiles, startOrigin, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import {
+  cleanUp,
+  listFiles,
+  startOrigin,
+  tarOf,
+  tempFolder,
+  testFile,
+  waitFor,
+  writeInto,
+  zipOf,
+} from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
 import { startHub, startWebFolder } from "../../../packages/sources/test/stand-ins.js";
 import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
@@ -122,6 +132,42 @@ test("shards share a lock by size, and each can be verified", async () => {
     expect(Object.keys(contents(folder))).toEqual(paths);
     await verify(folder, { list: lock, shard });
   }
+});
+
+test("archives are pinned by their members, and of a zip only those are fetched", async () => {
+  const { root, lock, a, b } = scene();
+  const origin = await startOrigin();
+  const bulk = Buffer.from(testFile(4_000_000).bytes());
+  const serveZip = (text) =>
+    origin.serve("/z.zip", testFile(zipOf({ "top/val/1": text, "top/train": bulk }, { method: 0 })));
+  const tar = tarOf({ README: "first", t: "t" });
+  for (const [index, part] of [tar.subarray(0, 700), tar.subarray(700)].entries())
+    origin.serve(`/t.tar.0${index}`, testFile(part));
+  const lines = [
+    `${serveZip("one")} members=top/val/** strip=1 dir=z`,
+    ...["00", "01"].map((part) => `${origin.url(`/t.tar.${part}`)} extract=true`),
+    `${origin.serve("/a.tar", testFile(tarOf({ README: "second", a: "a" })))} extract=true`,
+    origin.serve("/plain.tar", testFile("not unpacked")),
+  ];
+  await sync(writeInto(root, "list.txt", lines.join("\n")), a, { writeLock: lock });
+  const text = readFileSync(lock, "utf8");
+  const expected = { "z/val/1": "one", README: "first", t: "t", a: "a", "plain.tar": "not unpacked" };
+  expect(contents(a)).toEqual(expected);
+
+  origin.requests.length = 0;
+  await sync(lock, b, { extract: true, strip: 2, writeLock: lock });
+  expect([contents(b), readFileSync(lock, "utf8")]).toEqual([expected, text]);
+  expect(origin.sentBytes).toBeLessThan(1_000_000);
+  await verify(b, { list: lock });
+  origin.requests.length = 0;
+  for (const folder of [a, b]) await sync(lock, folder);
+  expect(origin.requests).toEqual([]);
+
+  serveZip("two");
+  const c = tempFolder();
+  await expect(sync(lock, c)).rejects.toThrow("z/val/1");
+  expect(contents(c)).not.toHaveProperty("z/val/1");
+  await expect(verify(c, { list: lock })).rejects.toThrow("missing");
 });
 
 test("a torrent's chosen files are pinned by a magnet link, and once in place need no peer", async () => {
