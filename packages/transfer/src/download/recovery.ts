@@ -112,7 +112,6 @@ function stepAfterFailure(situation: Situation, isExcused: boolean): Step {
   }
   if (isExtra && retries > 0) return { action: "leave-to-others" };
   if (isExcused && waitMs === undefined && (!isRetryable || host.busyConnections > 0)) return { action: "ask-again" };
-  if (fault.mayRejectRanges && asked === "check") return { action: "fetch-instead" };
   if (fault.mayRejectRanges && asked === "range" && mirror.ranges !== "proven") return { action: "stop-ranges" };
   const answer = decideRetry({
     error,
