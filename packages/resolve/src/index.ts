@@ -9,7 +9,7 @@ export {
   parseHubAddress,
   type Repository,
 } from "@dl/sources";
-export { archiveFormatOf } from "./archive-names.js";
+export { archiveFormatOf, partOf } from "./archive-names.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export type { Service } from "./listings.js";
 export { canBeListed, loadList, openListAt, readChecksumFiles, type UrlReader } from "./lists.js";

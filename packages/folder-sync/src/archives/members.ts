@@ -22,6 +22,8 @@ const NO_PREFIX = { path: "", isPrefix: async () => false };
 
 /** One archive's members under their final names: whether they are still there, and putting them there. */
 export class Members<E extends Entry> {
+  /** The regular files that `publish` has put in place, or found there. */
+  readonly published = { count: 0, bytes: 0 };
   /** What each of their lines says of the archive. */
   readonly #origin: Pick<FileRecord, "key" | "archive" | "listing" | "listedAs">;
   /** The last folder that was found fit to write in. */
@@ -90,6 +92,8 @@ export class Members<E extends Entry> {
         list?.add({ ...listed, isShadowed: true });
       } else if (link === undefined) {
         await this.#publishFile(member, stage);
+        this.published.count++;
+        this.published.bytes += size ?? 0;
         list?.add(listed);
       } else if (await this.#publishLink(member, link, stage)) list?.add(listed);
     }

@@ -40,9 +40,7 @@ export interface StageTerms {
 
 /** One archive's members, written to a folder of their own until the archive has passed its checks. */
 export class Stage {
-  /** Of regular files. */
-  count = 0;
-  bytes = 0;
+  #bytes = 0;
   readonly #notes: string[] = [];
   #noteCount = 0;
   readonly #files: LineWriter<StagedMember>;
@@ -169,9 +167,8 @@ export class Stage {
   }
 
   #makeRoom(size: number): void {
-    this.count++;
-    this.bytes += size;
-    checkExpansion(this.bytes, this.terms.archiveSize);
+    this.#bytes += size;
+    checkExpansion(this.#bytes, this.terms.archiveSize);
     this.#room -= Math.max(size, BLOCK_BYTES);
     if (this.#room >= 0) return;
     this.needRoom(size);

@@ -227,7 +227,8 @@ export class Unpacking<E extends Entry> {
     };
   }
 
-  #tell({ notes, count, bytes }: Stage, isPartial: boolean): void {
+  #tell({ notes }: Stage, isPartial: boolean): void {
+    const { count, bytes } = this.#members.published;
     const { path } = this.entry;
     this.hasPublished = true;
     for (const note of notes) this.shop.emit({ type: "note", message: `In ${printable(path)}, ${note}` });

@@ -14,6 +14,7 @@ import {
 } from "@dl/manifest";
 import { usageError, type VerifySettings } from "@dl/options";
 import { createFilter, isRemote, Notices, openListAt, readChecksumFiles, shareOfLock, unsignedUrl } from "@dl/resolve";
+import { withMembers } from "../archives/expected-members.js";
 import { Folder } from "../folder.js";
 import { folderOf } from "../paths.js";
 import { unfinishedSyncs } from "../record/unfinished.js";
@@ -74,9 +75,12 @@ export async function findExpected(
   const entries = manifests.flatMap(({ entries }) => entries);
   const all =
     manifests.length > 0
-      ? entries.filter((entry) => !shard || isInShard({ url: unsignedUrl(entry.url), key: entry.key }, shard))
+      ? withMembers(
+          folder,
+          entries.filter((entry) => !shard || isInShard({ url: unsignedUrl(entry.url), key: entry.key }, shard)),
+        )
       : recordedFiles(folder);
-  if (!(shard ? entries : all).some(({ checksum }) => checksum)) {
+  if (![...(shard ? entries : []), ...all].some(({ checksum }) => checksum)) {
     throw usageError(
       "There are no checksums to verify against, on the folder's record or elsewhere.",
       "Give --checksums FILE, or a list that has them.",
