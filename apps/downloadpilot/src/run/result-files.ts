@@ -46,8 +46,9 @@ async function writeFailures(queue: QueueView, file: string, note: (text: string
   const results = new ResultFiles({ failed: file, contentDisposition: true }, root);
   for (const [line, item] of items.entries()) {
     const place = { line, path: slashed(root, pathOrFolder(queue, item)), isNamed: item.out !== "" };
-    const source = isTorrent(item) && { address: item.url, listedAs: "" };
-    results.unfinished({ ...listedEntryOf(item), ...place, ...source });
+    // With an empty `listedAs` its name is always written, since the user may have chosen it.
+    const source = isTorrent(item) && { address: item.url };
+    results.unfinished({ ...listedEntryOf(item), ...place, ...source, listedAs: "" });
   }
   await results.write(ENDED);
   if (items.length > 0) note(`The failed items are listed in ${file}, with paths relative to ${root}.`);
