@@ -84,6 +84,7 @@ export class Engines {
     const isDue = (item: QueueItem): boolean => storedState(item) === "waiting";
     await this.torrents.prepare(items.filter((item) => isTorrent(item) && (this.#showsAll || isDue(item))));
     this.#services.forget();
+    this.folders.refreshRecords();
   }
 
   /** Throws if the item cannot be downloaded as it stands. */

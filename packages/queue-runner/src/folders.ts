@@ -28,8 +28,6 @@ interface OpenFolder {
   groups: Map<string, { progress: SyncInProgress; hasGap: boolean }>;
   /** Its items whose outcomes are not yet in the queue file. */
   workingCount: number;
-  /** Its record has lines that are only in memory. */
-  isAhead: boolean;
 }
 
 interface Work {
@@ -75,7 +73,6 @@ export class Folders {
       open.groups.set(groupKeyOf(item), { progress, hasGap: false });
     }
     void open.sync.syncOne(entry, work.transfer.signal).then(() => {
-      open.isAhead = true;
       work.transfer.end(work.outcome ?? failureOf("cancelled", CANCELLED, job.to));
     });
     return work.transfer;
@@ -94,6 +91,7 @@ export class Folders {
   /** Records what an action has left of a file, so that one which it removed or rewrote is not fetched again. */
   noteAction(root: string, absolute: string): void {
     const { folder } = this.#open.get(root) ?? this.#openFolder(root);
+    folder.record.refresh();
     const path = relative(root, absolute).replaceAll(sep, "/");
     const [recorded, found] = [folder.record.get(path), folder.fileAt(path)];
     if (!recorded || (found?.size === recorded.size && found?.mtimeMs === recorded.mtimeMs)) return;
@@ -102,10 +100,12 @@ export class Folders {
 
   /** Call before the queue file says that a file is done, so that no kill leaves a done file out of its record. */
   saveRecord(root: string): void {
-    const open = this.#open.get(root);
-    if (!open?.isAhead) return;
-    open.isAhead = false;
-    open.folder.record.refresh();
+    this.#open.get(root)?.folder.record.flush();
+  }
+
+  /** A record holds none of its new lines in memory until it is told to, and an item that is added again needs its own. */
+  refreshRecords(): void {
+    for (const { folder } of this.#open.values()) folder.record.refresh();
   }
 
   /** A record that stayed open would miss what other programs write to it, and keep them from tidying it. */
@@ -142,7 +142,7 @@ export class Folders {
       signal,
       onEvent: (event) => this.#onSyncEvent(folder, event),
     });
-    const open = { folder, sync, groups, workingCount: 0, isAhead: false };
+    const open = { folder, sync, groups, workingCount: 0 };
     this.#open.set(root, open);
     return open;
   }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { DownloadError } from "@dl/paths-errors";
 import { isTorrent, type QueueItem, type QueueView } from "@dl/queue-store";
 import { inspectPartial, type Progress, removePartial } from "@dl/transfer";
@@ -11,7 +12,7 @@ export function isWorthKeeping(partial: { error: DownloadError; bytes: number; r
 }
 
 /** An item that has left a path, or the queue. */
-export type Leaver = Pick<QueueItem, "id" | "url">;
+export type Leaver = Pick<QueueItem, "id" | "url" | "base" | "entry">;
 
 /**
  * Deletes what an item left at a path that no item but `self` has. A partial that is being written is left for its
@@ -25,6 +26,7 @@ export async function discardPartial(
 ): Promise<boolean> {
   try {
     if (!path || queue.destinations.rivalFor(path, self) !== undefined) return true;
+    for (const part of item.entry?.unpack?.parts ?? []) removePartial(resolve(queue.dirOf(item), part.path));
     if (!isTorrent(item)) removePartial(path);
     else {
       const { readTorrent, removeTorrentPartials } = await import("@dl/torrent");

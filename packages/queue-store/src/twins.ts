@@ -45,6 +45,10 @@ export class Twins {
     // A listing may give the same file a new URL, as a new commit of a model does.
     const isSameFile = owner && (owner.url === url.trim() || (suggestedOut && digest && digestOf(owner) === digest));
     if (isSameFile && counts(owner) && queue.pathOf(owner) === path) return owner;
+    // An address of one file does so too, and the path that the user gives it is to be replaced.
+    if (owner?.status === "done" && request.listedBy && request.out && !request.keepExisting) {
+      if (queue.pathOf(owner) === path) return owner;
+    }
     const twin = this.#items.get(identityOf(request))?.findLast((item) => counts(item) && this.#serves(item, request));
     return twin && queue.get(twin.id);
   }

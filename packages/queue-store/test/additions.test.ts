@@ -81,6 +81,15 @@ test("a group whose listing failed in part is not whole until it has been listed
   }
 });
 
+test("a new version of an address's one file takes the path that the user gave the old", async () => {
+  const { store, add, set } = await newQueue();
+  const listedBy = { address: "hf://org/model/a.bin" };
+  await add({ out: "x", listedBy, checksum: md5("1") });
+  await set("1", { status: "done" });
+  expect(await add({ out: "x", listedBy, url: other, checksum: md5("2") })).toEqual(["=1"]);
+  expect(store.queue.items).toMatchObject([{ status: "queued", url: other, checksum: `md5:${md5("2").hex}` }]);
+});
+
 test("a digest that comes with a repeated request is kept", async () => {
   const { store, add } = await newQueue();
   await add({ out: "x" }, { out: "x", checksum: md5("1") });

@@ -117,10 +117,11 @@ class Sighting implements Transfer<WatchedJob> {
   }
 
   outcomeOf(
-    { status, size = 0, actualSha256: sha256, verified = false, error }: QueueItem,
+    { status, size = 0, actualSha256: sha256, verified = false, alreadyHere, error }: QueueItem,
     path: string | undefined,
   ): Outcome {
     const fetchedBytes = this.#fetchedBytes + Math.max(0, size - (this.#held?.bytes ?? 0));
+    if (status === "done" && alreadyHere) return { status: "skipped", path, size, fetchedBytes: 0, sha256, verified };
     if (status === "done") return { status: "downloaded", path, size, fetchedBytes, sha256, verified };
     const { code = "unknown", message = "It failed.", hint, keptBytes = 0 } = error ?? {};
     const cause = new DownloadError(code as DownloadErrorCode, message, { hint });
