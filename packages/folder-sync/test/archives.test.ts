@@ -310,3 +310,21 @@ describe("some members of a zip", () => {
     expect([read("c1/f10")[0], read("cx/f57")[0]]).toEqual(["n", "n"]);
   });
 });
+
+test("a list is verified by its archives' members", async () => {
+  const { serve, run, root, top, path } = await scene();
+  const list = writeInto(top, "list.txt", serve("a.zip", zipOf({ a: "1", b: "2" })));
+  await run(list);
+  expect((await verify(root, { list })).files.map((file) => file.path)).toEqual([path("a"), path("b")]);
+  fs.writeFileSync(path("b"), "3");
+  await expect(verify(root, { list })).rejects.toThrow(/corrupt/);
+});
+
+test("the first format of an archive's record spares a request", async () => {
+  const { origin, run, root, list, contents } = await scene();
+  fs.cpSync(join(import.meta.dirname, "fixtures/archives-v1"), join(root, ".dropdeck"), { recursive: true });
+  writeInto(root, "val/a.txt", "a\n");
+  const line = `${origin.url("/set.tar")}\n  checksum=sha-256=5b67114a3a31df83879151c0fd531dfc8c4d29aee5992a5831d50f348a8c2f4a`;
+  expect((await run(list(line), { strip: 1 })).requests).toEqual([]);
+  expect(contents()).toEqual({ "val/a.txt": "a\n" });
+});
