@@ -1,4 +1,5 @@
 import { DownloadError, parseDownloadUrl } from "@dl/paths-errors";
+import type { Host } from "./budget/host.js";
 import { readHeaders } from "./check-job.js";
 import { type Order, Reading } from "./download/reading.js";
 import type { Engine } from "./download/task.js";
@@ -8,6 +9,7 @@ import type { Pace } from "./options.js";
 import type { Scheduler } from "./scheduling/scheduler.js";
 import type { FolderEntry, Reply, Version } from "./transport.js";
 
+const SPARE_CONNECTIONS = 3;
 const RANGE_SLACK_BYTES = 1024 * 1024;
 
 export interface ListOptions {
@@ -73,7 +75,7 @@ export class Reads {
     if (!(maxBytes >= 0)) throw new DownloadError("validation", "A read needs maxBytes, a number of bytes.");
     // Node takes 20 ms to load `Headers`, which is better spent while the reply is on its way.
     const { clock } = this.engine;
-    clock.alarm(clock.now(), () => void Headers);
+    clock.alarm(clock.now(), () => new Headers());
     const documentOf = (reply: Reply) => reply.document ?? { url, status: 200, headers: new Headers() };
     const { reply, body } = await this.#run(url, options, {
       ask: { kind: "document", method, followRedirects },
@@ -112,11 +114,21 @@ export class Reads {
     for (const reading of this.#underWay) reading.fail(error);
   }
 
+  /** Files follow a bulk service's listing, and so the handshakes of the first few are made meanwhile. */
+  #openSpares(url: URL, host: Host): (() => void) | undefined {
+    const { settings, transports } = this.engine;
+    if (settings.pipeline > 1 || settings.requestsPerSecond > 0) return undefined;
+    const room = Math.min(host.limit.value, settings.maxConnections) - 1;
+    return transports.for(url.protocol).openSpares?.(url, Math.min(SPARE_CONNECTIONS, room));
+  }
+
   async #run(text: string, { headers, authorize, signal, pace }: ListOptions, order: Omit<Order, "url" | "headers">) {
     if (signal?.aborted) throw cancellation();
     const url = parseDownloadUrl(text);
     const host = this.engine.hosts.of(url);
+    const isFirstContact = !host.pace && !host.reach.hasAnswered;
     this.engine.hosts.setPace(host, pace);
+    const stopSpares = isFirstContact && pace === "bulk" ? this.#openSpares(url, host) : undefined;
     let reading!: Reading;
     const cancel = (): void => reading.fail(cancellation());
     try {
@@ -129,6 +141,7 @@ export class Reads {
         queue();
       });
     } finally {
+      stopSpares?.();
       this.#underWay.delete(reading);
       signal?.removeEventListener("abort", cancel);
     }

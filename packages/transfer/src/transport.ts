@@ -25,6 +25,8 @@ export interface Transport {
   link(url: URL, terms: Terms): Link;
   /** How many requests one connection to `host` may carry at once. */
   depth(host: Host): number;
+  /** Opens connections for requests to come. Returns a function that gives up those which are not open yet. */
+  openSpares?(url: URL, count: number): () => void;
 }
 
 /** What holds for every request of one job. */

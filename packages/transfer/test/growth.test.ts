@@ -1,6 +1,7 @@
-import { cleanUp, KiB, MiB, simulatedPlatform, simulateOrigin, testFile } from "@dl/test-origin";
+import { join } from "node:path";
+import { cleanUp, KiB, MiB, simulatedPlatform, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
-import { now, runAll, urlsOn } from "./simulation.js";
+import { now, runAll, simulateDownloader, urlsOn } from "./simulation.js";
 
 afterEach(cleanUp);
 
@@ -181,4 +182,17 @@ test.each([
   [12, 3 * MiB, MiB],
 ])("splitting %i of %i bytes has under 5% sent twice", async (count, size, each) => {
   expect((await fetchFrom(await service({ size, each }), count)).sent).toBeLessThan(1.05);
+});
+
+test.each([
+  [{}, 80],
+  [{ connectionsPerHost: 2 }, 160],
+])("under %j, the first files after a listing wait for no handshake", async (limits, expectedMs) => {
+  const [{ origin }, folder] = [await service({}), tempFolder()];
+  const downloader = simulateDownloader(limits);
+  await downloader.read(origin.url("/list"), { maxBytes: KiB, pace: "bulk" });
+  const startMs = now();
+  for (const [index, url] of urlsOn(origin, 4).entries()) downloader.add({ url, to: join(folder, `${index}`) });
+  await downloader.close();
+  expect([now() - startMs, origin.connections.total]).toEqual([expectedMs, limits.connectionsPerHost ?? 4]);
 });

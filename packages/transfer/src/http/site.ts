@@ -9,6 +9,7 @@ import { HeadSupport } from "./head-support.js";
 import { Multiplexer, type MultiplexerOwner } from "./multiplexer.js";
 import { Batch } from "./pipeline.js";
 import { MAX_SHARED_BYTES, Multiplexing, Pipelining } from "./sharing.js";
+import { SpareConnection } from "./spare-connection.js";
 import { whenClosed } from "./threads/outpost.js";
 import { RemoteConnection, type RemoteOwner } from "./threads/remote-connection.js";
 import type { Spreading } from "./threads/spreading.js";
@@ -119,6 +120,18 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
 
   adopt(route: Route, socket: BulkSocket): void {
     this.line.keep(new Connection(route, this, socket));
+  }
+
+  /** Returns a function that gives up those which are not open yet. */
+  openSpares(url: URL, count: number): () => void {
+    const route = this.#routeTo(url);
+    const spares = Array.from(
+      { length: count },
+      () => new SpareConnection(this.line, route, (socket) => this.adopt(route, socket)),
+    );
+    return () => {
+      for (const spare of spares) spare.close();
+    };
   }
 
   sawFile(length = 0): void {

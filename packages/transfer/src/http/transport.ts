@@ -21,6 +21,7 @@ export function createHttpTransport(context: TransportContext): Transport {
   return {
     link: (url, terms) => new HttpLink(network, url, terms),
     depth: (host) => siteOf(host).depth,
+    openSpares: (url, count) => siteOf(context.hosts.of(url)).openSpares(url, count),
   };
 }
 
