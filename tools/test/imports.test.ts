@@ -70,3 +70,21 @@ test("the engine's downloads and scheduling reach no transport, however indirect
   for (const file of reached) for (const next of graph.get(file) ?? []) reached.add(next);
   expect([...reached].filter((file) => ["http", "ftp"].includes(areaOf(file)))).toEqual([]);
 });
+
+test.each(["@dl/cli-kit", "@dl/queue-store", "@dl/queue-runner", "@dl/queue-server"])(
+  "%s does not know what an address is",
+  (name) => {
+    const { folder } = workspacePackages().find(({ manifest }) => manifest.name === name);
+    const imports = importsOf(folder);
+    expect(imports.filter(({ specifier }) => specifier === "@dl/sources")).toEqual([]);
+
+    // The queue file's own format marks a torrent by its link, and aria2's protocol has other options for FTP.
+    const formats = ["format.ts", "item-fields.ts", join("aria2", "headers.ts")].map((file) =>
+      join(folder, "src", file),
+    );
+    const judgesScheme = /[/"'`]\^?\(?(https\?|ftps\?|magnet|hf|s3|gs|doi|zenodo|\(ht\|f\))[:|t]|\\\.(torrent|meta4)/;
+    const code = (file) => readFileSync(file, "utf8").replace(/^\s*(\/\/|\/?\*).*/gm, "");
+    const judges = [...new Set(imports.map(({ file }) => file))].filter((file) => judgesScheme.test(code(file)));
+    expect(judges.filter((file) => !formats.includes(file))).toEqual([]);
+  },
+);

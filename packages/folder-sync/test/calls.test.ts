@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DownloadError, plan, SyncError, sync, verify } from "@dl/folder-sync";
-import { cleanUp, gate, MiB, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { cleanUp, gate, MiB, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
 
 afterEach(() => {
@@ -33,6 +33,17 @@ test("sync takes URLs, lists and entries together, reports its progress, and pri
   expect((await verify(folder)).files).toHaveLength(3);
   writeInto(folder, "b", "/x");
   await expect(verify(folder)).rejects.toMatchObject({ code: "integrity", failures: [{ path: join(folder, "b") }] });
+});
+
+test("an archive's members are the files, on the first call and the next", async () => {
+  const url = (await startOrigin()).serve("/set.tar", testFile(tarOf({ "d/a": "a", b: "b" })));
+  const folder = tempFolder();
+  for (const status of ["downloaded", "skipped"]) {
+    expect((await sync(url, folder, { extract: true })).files).toMatchObject([
+      { path: join(folder, "b"), status, size: 1, sha256: testFile("b").sha256() },
+      { path: join(folder, "d/a"), status },
+    ]);
+  }
 });
 
 test("a failure rejects with every cause and no secret, once the rest is in place", async () => {

@@ -15,6 +15,7 @@ export {
   readManifest,
 } from "./list.js";
 export { checkLockPath, type LockChanges, writeLock } from "./lock/write.js";
+export { FingerprintMap } from "./names/fingerprint-map.js";
 export { fold, Namer } from "./names/namer.js";
 export type { ListOptions } from "./options.js";
 export { isInShard, parseShard, type Shard, shareBySize } from "./shard.js";

@@ -10,11 +10,10 @@ export {
   isDownloadError,
 } from "./download-error.js";
 export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension } from "./filename.js";
-export { FingerprintMap } from "./fingerprint-map.js";
 export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { numberedName, ownerOfSidecar } from "./rival-names.js";
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
 export { lstatOf, statOf } from "./stats.js";
 export { isReservation, markReserved, releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
-export { isMagnet, isSourceAddress, parseDownloadUrl, parseHttpUrl } from "./url.js";
+export { parseDownloadUrl, parseHttpUrl } from "./url.js";

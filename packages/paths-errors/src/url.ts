@@ -27,12 +27,3 @@ function parseUrl(text: string, base: string | URL | undefined, schemes: readonl
       : "Give a whole URL, starting with http:// or https://.",
   });
 }
-
-/** Whether text names a service's files by a scheme of its own, such as `hf://` or `doi:`. */
-export function isSourceAddress(text: string): boolean {
-  return /^((hf|s3|gs|gh):\/\/|(doi|zenodo):)/i.test(text);
-}
-
-export function isMagnet(text: string): boolean {
-  return /^magnet:\?/i.test(text);
-}

@@ -41,5 +41,5 @@ export type { Census, Resolution } from "./resolution.js";
 export { resolve } from "./resolve.js";
 export { type Layout, Layouts } from "./torrents/layouts.js";
 export { readTorrents } from "./torrents/of-run.js";
-export type { Torrent } from "./torrents/read.js";
+export { magnetOf, type Torrent } from "./torrents/read.js";
 export { unsignedUrl } from "./unsigned-url.js";

@@ -1,8 +1,8 @@
 // What a text stands for, by the text alone. Nothing here makes a request or loads a service.
-import { isMagnet } from "@dl/paths-errors";
+
 import { DOI_LINK } from "./links.js";
 import { findSource } from "./registry.js";
-import { isRemote, serviceSchemeOf } from "./schemes.js";
+import { isMagnet, isRemote, serviceSchemeOf } from "./schemes.js";
 import { serversOf } from "./settings.js";
 import type { ServiceOptions } from "./source.js";
 

@@ -3,7 +3,7 @@ export { type ClassifyOptions, classify, type Kind, namesManyFiles, serviceOf } 
 export { createFilter, type Filter, type Globs } from "./filter.js";
 export { parseHubAddress } from "./hub/address.js";
 export { type Listing, type ListingOptions, openListing, openMetalink } from "./listing.js";
-export { isRemote, SCHEMES } from "./schemes.js";
+export { isMagnet, isRemote, SCHEMES } from "./schemes.js";
 export { seriesPaths } from "./series.js";
 export type {
   Authorize,

@@ -1,5 +1,3 @@
-import { isMagnet } from "@dl/paths-errors";
-
 const SERVICE_SCHEMES = ["hf://", "s3://", "gs://", "gh://", "doi:", "zenodo:"] as const;
 const SERVICE_SCHEME = new RegExp(`^(${SERVICE_SCHEMES.join("|")})`, "i");
 
@@ -16,4 +14,8 @@ export function serviceSchemeOf(address: string): ServiceScheme | undefined {
 /** Whether text is an address of any scheme, rather than a path on this machine. */
 export function isRemote(text: string): boolean {
   return /^[a-z][a-z\d+.-]+:\/\//i.test(text) || isMagnet(text) || serviceSchemeOf(text) !== undefined;
+}
+
+export function isMagnet(text: string): boolean {
+  return /^magnet:\?/i.test(text);
 }

@@ -3,8 +3,8 @@ import { closeSync, createReadStream, fstatSync, futimesSync, mkdirSync, openSyn
 import { rm } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Namer } from "@dl/manifest";
-import { FingerprintMap, printable, statOf } from "@dl/paths-errors";
+import { FingerprintMap, Namer } from "@dl/manifest";
+import { printable, statOf } from "@dl/paths-errors";
 import { DiskSpace } from "@dl/transfer";
 import { checkExpansion, type FileMember, type Member } from "@dl/unpack";
 import type { Folder } from "../folder.js";

@@ -4,11 +4,12 @@ import { type Given, readOptions, type SyncSettings, syncFlags, usageError } fro
 import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import { Tally } from "@dl/progress";
 import type { Input } from "@dl/resolve";
-import type { Success, Transfer } from "@dl/transfer";
+import type { Transfer } from "@dl/transfer";
 import type { Preview } from "../preview.js";
 import { dryRun, runSync } from "../run/destination.js";
 import type { RunEvent } from "../run/events.js";
 import { type SyncFailure, throwIfAny } from "./sync-error.js";
+import { type SyncedFile, SyncedFiles } from "./synced-files.js";
 
 const PROGRESS_MS = 250;
 
@@ -38,8 +39,8 @@ export interface SyncProgress {
 export interface SyncResult {
   /** Absolute, as are all the paths here. With `hfCache`, it is the snapshot's. */
   folder: string;
-  /** Every file that was asked for, by path. */
-  files: Array<Pick<Success, "size" | "sha256" | "verified" | "status" | "reused"> & { path: string }>;
+  /** Every file that was asked for, by path. An archive that was unpacked gives its members, and a torrent its files. */
+  files: SyncedFile[];
   /** The commit that each repository was taken at. */
   revisions: Array<{ address: string; commit: string }>;
   deleted: string[];
@@ -64,6 +65,7 @@ export async function sync(
     notes: [],
   };
   const failures: SyncFailure[] = [];
+  const files = new SyncedFiles(result.folder);
   const tally = new Tally<Transfer>();
   const listenerFault = new AbortController();
   const guarded = (listen: () => void): void => {
@@ -84,6 +86,7 @@ export async function sync(
     const { wasStopped } = await runSync([sources].flat(), request, (event) => {
       tally.take(event);
       gather(event, result, failures);
+      if (event.type === "file") files.add(event);
       guarded(() => onEvent?.(event));
     }).catch((error: unknown) => Promise.reject(toDownloadError(error)));
     tellProgress();
@@ -95,8 +98,7 @@ export async function sync(
     clearInterval(timer);
   }
   throwIfAny(failures);
-  result.files.sort((a, b) => (a.path < b.path ? -1 : 1));
-  return result;
+  return { ...result, files: files.all() };
 }
 
 function settingsFor(
@@ -114,12 +116,10 @@ function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): v
   else if (event.type === "snapshot") result.folder = event.path;
   else if (event.type === "deleted") result.deleted.push(event.path);
   else if (event.type === "set-aside") result.setAside.push({ path: event.path, to: event.to });
-  if (event.type !== "file") return;
-  const { outcome, url, line } = event;
-  if (!("error" in outcome)) {
-    const { path = "", status, size, sha256, verified, reused } = outcome;
-    result.files.push({ path, status, size, sha256, verified, reused });
-  } else if (outcome.status === "failed") failures.push({ error: outcome.error, url, path: outcome.path, line });
+  else if (event.type === "file" && event.outcome.status === "failed") {
+    const { outcome, url, line } = event;
+    failures.push({ error: outcome.error, url, path: outcome.path, line });
+  }
 }
 
 export interface PlanResult {

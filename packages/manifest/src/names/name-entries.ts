@@ -1,7 +1,7 @@
-import { FingerprintMap } from "@dl/paths-errors";
 import type { Wish } from "../draft.js";
 import type { ListEntry } from "../entry.js";
 import { Remarks } from "../remarks.js";
+import { FingerprintMap } from "./fingerprint-map.js";
 import { Namer } from "./namer.js";
 
 /** A path of the entry's own, or the line that the entry only repeats. */

@@ -1,4 +1,5 @@
-import { FingerprintMap, numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
+import { numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
+import { FingerprintMap } from "./fingerprint-map.js";
 
 interface Folder {
   /** Ends in a slash, but for the root. */

@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError } from "@dl/paths-errors";
 import type { AddRequest } from "@dl/queue-store";
-import { archiveFormatOf, type ResolveRequest, type Torrent } from "@dl/resolve";
+import { archiveFormatOf, magnetOf, type ResolveRequest, type Torrent } from "@dl/resolve";
 import type { InputOptions, Listed, SharedFields } from "./types.js";
 
 /** What every item gets as it was given. */
@@ -40,11 +40,10 @@ export function requestOfTorrent(
   options: InputOptions,
 ): AddRequest {
   const { infoHash, name, trackers, content } = info;
-  const details = [`dn=${encodeURIComponent(name)}`, ...trackers.map((url) => `tr=${encodeURIComponent(url)}`)];
   const include = from.include?.length ? from.include : run.include;
   const exclude = [...(from.exclude ?? []), ...run.exclude];
   return {
-    url: bytes ? `magnet:?xt=urn:btih:${infoHash}&${details.join("&")}` : from.address,
+    url: bytes ? magnetOf(infoHash, { dn: [name], tr: trackers }) : from.address,
     suggestedOut: from.out ?? (content && name),
     isListed: options.isListed ?? from.line !== undefined,
     torrent: {

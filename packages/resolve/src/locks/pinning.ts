@@ -3,7 +3,7 @@ import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { printable, redactUrl } from "@dl/paths-errors";
 import { isRemote } from "@dl/sources";
-import { type Torrent, torrentAt } from "../torrents/read.js";
+import { magnetOf, type Torrent, torrentAt } from "../torrents/read.js";
 import type { TorrentScope } from "../torrents/scope.js";
 
 /** The fields of a query that only choose a file, a version or a format. Any other may be a secret. */
@@ -43,9 +43,7 @@ function pinTorrent({ from, bytes, info }: Torrent, keepsQueries: boolean): stri
   if (!keepsQueries && (isSuspect || webSeeds.some(mayHoldSecret)))
     throw maySpill(address, line, "a tracker or a web seed");
   const peers = bytes ? [] : new URLSearchParams(address.replace(/^[^?]*/, "")).getAll("x.pe");
-  const fields = Object.entries({ tr: trackers, ws: webSeeds.map(withoutLogin), "x.pe": peers });
-  const query = fields.flatMap(([name, values]) => values.map((value) => `&${name}=${encodeURIComponent(value)}`));
-  return `magnet:?xt=urn:btih:${infoHash}${query.join("")}`;
+  return magnetOf(infoHash, { tr: trackers, ws: webSeeds.map(withoutLogin), "x.pe": peers });
 }
 
 function mayHoldSecret(url: string): boolean {

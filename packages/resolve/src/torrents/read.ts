@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { usageError } from "@dl/options";
-import { classifyHttpStatus, DownloadError, errnoOf, isMagnet, printable } from "@dl/paths-errors";
-import { isRemote } from "@dl/sources";
+import { classifyHttpStatus, DownloadError, errnoOf, printable } from "@dl/paths-errors";
+import { isMagnet, isRemote } from "@dl/sources";
 import type { TorrentInfo } from "@dl/torrent";
 import type { Network } from "../network/network.js";
 import type { Address } from "../request.js";
@@ -37,4 +37,12 @@ async function readBytes(address: string, network: Network): Promise<Buffer> {
   const { status, body } = await network.read(address, { maxBytes: MAX_TORRENT_BYTES });
   if (status < 300) return body;
   throw new DownloadError(classifyHttpStatus(status), `The server answered HTTP ${status}.`, { httpStatus: status });
+}
+
+/** A link to a torrent, with fields such as `dn` and `tr`. */
+export function magnetOf(infoHash: string, fields: Record<string, readonly string[]>): string {
+  const query = Object.entries(fields).flatMap(([name, values]) =>
+    values.map((value) => `&${name}=${encodeURIComponent(value)}`),
+  );
+  return `magnet:?xt=urn:btih:${infoHash}${query.join("")}`;
 }

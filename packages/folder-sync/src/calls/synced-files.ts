@@ -1,0 +1,41 @@
+import type { Entry } from "@dl/manifest";
+import type { TorrentSuccess } from "@dl/torrent";
+import type { Success } from "@dl/transfer";
+import { membersOf } from "../archives/archive-record.js";
+import { Folder } from "../folder.js";
+import type { FileEvent } from "../run/events.js";
+
+export type SyncedFile = Pick<Success, "status" | "size" | "sha256" | "verified" | "reused"> & { path: string };
+
+/** Gathers the files that a run leaves in place. Its events tell an archive or a torrent as one. */
+export class SyncedFiles {
+  readonly #files: SyncedFile[] = [];
+  readonly #archives: Array<[Entry, SyncedFile]> = [];
+
+  constructor(private readonly root: string) {}
+
+  add({ outcome, entry }: FileEvent): void {
+    if ("error" in outcome) return;
+    const { path = "", status, size, sha256, verified, reused, files } = outcome as Success & Partial<TorrentSuccess>;
+    const file = { path, status, size, sha256, verified, reused };
+    if (entry?.unpack) this.#archives.push([entry, file]);
+    else if (!files) this.#files.push(file);
+    for (const { savedAs, size, status } of files ?? []) this.#files.push({ ...file, path: savedAs, size, status });
+  }
+
+  /** Call once the run has ended. */
+  all(): SyncedFile[] {
+    const files = this.#archives.length > 0 ? [...this.#files, ...this.#unpacked()] : this.#files;
+    return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  *#unpacked(): Iterable<SyncedFile> {
+    const folder = new Folder(this.root);
+    for (const [entry, archive] of this.#archives) {
+      if (folder.fileAt(entry.path)) yield archive;
+      for (const member of membersOf(folder, entry) ?? [])
+        yield { ...archive, ...member, path: folder.absolute(member.path) };
+    }
+    folder.close();
+  }
+}
