@@ -84,6 +84,27 @@ describe.skipIf(!hasPrograms("aws", ...PROGRAMS))("Ceph's radosgw", () => {
     expect([code, [...files.values()].map(String)], stderr).toEqual([0, ["dots"]]);
   });
 
+  test("a lock brings the version that it pinned, after the object has changed", async () => {
+    const put = (text) => aws("s3", "cp", writeInto(tempFolder(), "a", text), "s3://versioned/a b+c");
+    await aws("s3", "mb", "s3://versioned");
+    await aws(
+      "s3api",
+      "put-bucket-versioning",
+      "--bucket",
+      "versioned",
+      "--versioning-configuration",
+      "Status=Enabled",
+    );
+    await put("old");
+    await put("pinned");
+    const lock = join(tempFolder(), "files.lock");
+    const first = await fetchInto(tempFolder(), "s3://versioned/", KEYS, "--write-lock", lock);
+    expect(first.code, first.stderr).toBe(0);
+    await put("newer");
+    const { files, stderr } = await fetchInto(tempFolder(), lock, KEYS);
+    expect(files, stderr).toEqual(new Map([["a b+c", Buffer.from("pinned")]]));
+  });
+
   test("a public bucket needs no keys", async () => {
     await aws("s3api", "create-bucket", "--bucket", "public", "--acl", "public-read");
     await aws("s3", "cp", writeInto(tempFolder(), "a", "open"), "s3://public/a", "--acl", "public-read");

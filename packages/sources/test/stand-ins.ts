@@ -126,6 +126,8 @@ export function startS3(files, { pageSize = 1000, isOrdered, isOld, guard, ...op
   const etag = (file) => `"${digestOf(file, "md5")}${file.size > 8e6 ? "-2" : ""}"`;
   return start(options, (exchange, path, query) => {
     if (guard?.(exchange, query)) return;
+    // A signature covers the method.
+    if (query["X-Amz-Signature"] && exchange.method !== "GET") return exchange.reply(403);
     const [, bucket, key] = /^\/([^/]*)\/?(.*)/s.exec(path);
     if (bucket !== "store") return exchange.reply(404, {}, "<Error><Code>NoSuchBucket</Code></Error>");
     if (key) return serveOr404(exchange, files.get(key), files.has(key) && { headers: { etag: etag(files.get(key)) } });

@@ -29,9 +29,9 @@ export async function expand(address: string, context: Context): Promise<Expansi
     etagIsMd5: true,
   });
 
-  async function ask(url: string, method: "GET" | "HEAD" = "GET"): Promise<Reply> {
+  async function ask(url: string, wantsBody = true): Promise<Reply> {
     const { url: signed, headers } = await context.authorize(url);
-    return context.fetch(signed, { method, headers, followRedirects: false, pace: "bulk" });
+    return context.fetch(signed, { headers, followRedirects: false, pace: "bulk", wantsBody: () => wantsBody });
   }
 
   async function settle(query: string): Promise<Reply> {
@@ -56,7 +56,8 @@ export async function expand(address: string, context: Context): Promise<Expansi
   async function firstPageOfVersions(query: PageQuery): Promise<Page | undefined> {
     const page = readPage((await ask(urlOf(queryOf(query, "versions")))).body, "versions", unlisted);
     const pinned = page?.objects.find(({ pinnedUrl }) => pinnedUrl)?.pinnedUrl;
-    if (!page || (pinned && (await ask(pinned, "HEAD")).status !== 200)) return undefined;
+    // A signature is for GET alone, so HEAD would be refused.
+    if (!page || (pinned && (await ask(pinned, false)).status !== 200)) return undefined;
     dialect = "versions";
     return page;
   }
