@@ -173,6 +173,14 @@ test.each([
     "folders that are served with no slash",
     { "/p/": `<pre><a href="/p/a">a</a>\n<a href="/p/s">s</a></pre>`, "/p/s": row("/p/s/b", "b"), "/p/s/": row("b") },
   ],
+  [
+    "XRootD's rows",
+    {
+      "/p/":
+        '<tr><td>---r--<td>2<td>02 Jan 2027 14:24:23<td><a href="/p//a">a</a><tr><td>d--r-x<td>4096<td>02 Jan 2027 14:24:23<td><a href="/p//s">s</a>',
+      "/p/s/": row("/p/s//b", "b"),
+    },
+  ],
   ["a file with a folder's icon", { "/p/": row("a", '<i class="folder"></i>a') + row("s/"), "/p/s/": row("b") }],
   [
     "numbered pages",

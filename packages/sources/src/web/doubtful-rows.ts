@@ -11,11 +11,11 @@ export function doubtfulRows(rows: readonly Row[], writesSlashes: boolean): Arra
   const showsSizes = rows.some(({ sizeHint }) => sizeHint !== undefined);
   const groups = new Map<string, { sample: Row[]; rest: Row[] }>();
   for (const row of rows) {
-    const { name, sizeHint, version, folderSign, query } = row;
+    const { name, sizeHint, version, folderSign, hasFileMode, query } = row;
     // A folder has no size, or that of its blocks on the disk. Only beside a time is a number sure to be a size.
     const hasFileSize = sizeHint !== undefined && sizeHint % 512 !== 0 && version !== undefined;
     const isDoubtful = sizeHint === undefined ? !writesSlashes || showsSizes : !writesSlashes && !hasFileSize;
-    if (folderSign || query || !isDoubtful) continue;
+    if (folderSign || hasFileMode || query || !isDoubtful) continue;
     const extension = /.\.([a-z]\w{0,7})$/i.exec(name)?.[1] ?? "";
     const group = groups.get(extension) ?? { sample: [], rest: [] };
     groups.set(extension, group);

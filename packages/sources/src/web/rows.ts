@@ -13,6 +13,8 @@ export interface Row {
   page?: string;
   /** What says that it is a folder: the slash of its link, which is proof, or only how the row looks. */
   folderSign: "slash" | "look" | undefined;
+  /** It shows the permissions of a file. */
+  hasFileMode: boolean;
   /** The date and size, as the page shows them. Undefined unless it shows a time of day. */
   version: string | undefined;
   sizeHint: number | undefined;
@@ -22,7 +24,8 @@ const DATE =
   /\d{4}[-/.]\w{2,3}[-/.]\d\d|\d\d?[- ][a-z]{3,9}[- ]\d{4}|\d\d?[-/.]\d\d?[-/.]\d{4}|[a-z]{3} \d\d?,? \d{4}|\d\d[a-z]{3}\d{4}/i;
 const TIME = /\d\d?:\d\d(:\d\d)?\S*( ?[AP]M)?/i;
 const SIZE = /(?:^|\s)(\d+(?:\.\d+)?) ?([KMGT]?)(?:i?B)?(?=\s|$)/i;
-const FOLDER_WORD = /<dir>|\[dir\]|\b(directory|folder)\b|(^|\s)d[r-][w-][x-][r-]/i;
+const FOLDER_WORD = /<dir>|\[dir\]|\b(directory|folder)\b|(^|\s)d[rwx-]{5}/i;
+const FILE_MODE = /(^|\s)-(?=-*r)[rwx-]{5}/;
 
 export interface Child extends Row {
   /** Its label is its name, or one word before a size, where a page's link has words. */
@@ -56,6 +59,7 @@ function rowOf(link: Link, segment: string, name: string, rest: string | undefin
     segment,
     query: "",
     folderSign: looksLikeFolder ? "look" : undefined,
+    hasFileMode: FILE_MODE.test(before),
     version: isDated && TIME.test(details) ? details : undefined,
     sizeHint,
     isNamed: rest !== undefined || (isRelative && /\d ?[KMGT]i?B?\b/.test(after) && !/\s/.test(label) && label !== ""),
@@ -99,9 +103,10 @@ function below(folder: URL, href: string, base: string): string {
   const url = URL.parse(href, base);
   // A server behind a proxy may not know that it is reached by https.
   if (url?.host !== folder.host || !url.protocol.startsWith("http")) return "";
-  const depth = folder.pathname.split("/").length - 1;
-  const names = url.pathname.split("/");
-  const isInside = decodePath(`${names.slice(0, depth).join("/")}/`) === decodePath(folder.pathname);
+  // XRootD doubles the slash before a name.
+  const [above, names] = [folder.pathname.split(/\/+/), url.pathname.split(/\/+/)];
+  const depth = above.length - 1;
+  const isInside = decodePath(`${names.slice(0, depth).join("/")}/`) === decodePath(above.join("/"));
   return isInside ? names.slice(depth).join("/") + url.search : "";
 }
 
