@@ -4,7 +4,7 @@ import { cleanUp, tempFolder } from "@dl/test-origin";
 import { build } from "esbuild";
 import { afterEach, expect, test } from "vitest";
 import { codeBlocks } from "../docs/markdown.ts";
-import { projectWith, published, succeed, tarballOf } from "./project.ts";
+import { expectThreadsToWork, projectWith, published, succeed, tarballOf } from "./project.ts";
 
 afterEach(cleanUp);
 
@@ -43,4 +43,13 @@ test.each([...libraries.keys()])("%s installs with what it declares, and its exa
     expect(await succeed([process.execPath, script], folder)).not.toBe("");
     expect(await succeed([process.execPath, await bundled(project, code, format)], tempFolder())).not.toBe("");
   }
+});
+
+test("threads work in the installed library, and in a bundle of either kind", async () => {
+  const project = await projectWith("--prefer-offline", ...withDeclaredDependencies("@dl/folder-sync").map(tarballOf));
+  const code = 'import { sync } from "@dl/folder-sync";\nsync(process.argv[2], "threads", { threads: 4 });';
+  const installed = join(project, "threads.mjs");
+  writeFileSync(installed, code);
+  for (const script of [installed, await bundled(project, code, "esm"), await bundled(project, code, "cjs")])
+    await expectThreadsToWork((url) => [process.execPath, script, url], tempFolder());
 });

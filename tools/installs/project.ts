@@ -38,12 +38,23 @@ export async function projectWith(...args) {
 
 const file = testFile(3 * MiB);
 
+/** A thread that cannot start is done without, so only Node's own log shows that they worked. */
+export async function expectThreadsToWork(command, cwd) {
+  const url = (await startOrigin()).serve("/c.bin", file);
+  const { code, stderr } = await runProcess(command(url), { cwd, env: { NODE_DEBUG: "worker" } });
+  expect(code, stderr).toBe(0);
+  expect(stderr).toContain("created Worker");
+  expect(stderr).not.toContain("uncaught exception");
+  expect(await sha256At(join(cwd, "threads", "c.bin"))).toBe(file.sha256());
+}
+
 export async function expectDropdeckToFetch(dropdeck, cwd) {
   const origin = await startOrigin();
   writeFileSync(join(cwd, "list.txt"), origin.serve("/a.bin", file));
   await succeed([...dropdeck, "fetch", "list.txt", "--out", "files", "--apply"], cwd);
   expect(listFiles(join(cwd, "files")).filter((name) => !name.startsWith(".dropdeck"))).toEqual(["a.bin"]);
   expect(await sha256At(join(cwd, "files", "a.bin"))).toBe(file.sha256());
+  await expectThreadsToWork((url) => [...dropdeck, "fetch", url, "--out", "threads", "--apply", "--threads", "4"], cwd);
 }
 
 export async function expectDownloadpilotToRun(downloadpilot, cwd) {
