@@ -35,7 +35,7 @@ test("CHECKSUMS.txt has the SHA-256 of each executable", async () => {
 
 test("the dropdeck executable explains itself and fetches a list", async () => {
   const dropdeck = copyOf("dropdeck");
-  expect(await succeed([dropdeck, "fetch", "--help"])).toContain("--per-host-concurrency");
+  expect(await succeed([dropdeck, "fetch", "--help-all"])).toContain("--per-host-concurrency");
   await expectDropdeckToFetch([dropdeck], tempFolder());
 });
 

@@ -2,7 +2,6 @@ import type { Writable } from "node:stream";
 import type { Claim } from "@dl/part-writer";
 import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { Pace } from "./options.js";
-import type { Version } from "./transport.js";
 
 /** What the first response says of a file that has no name yet. */
 export interface Offer {
@@ -54,6 +53,17 @@ export interface Authorization {
 
 /** Asked as each request is made, for each hop of a redirect too, so it must judge by the URL what may be sent. */
 export type Authorize = (url: string) => Authorization | Promise<Authorization>;
+
+/** Which version of a file some bytes are from. */
+export interface Version {
+  size?: number;
+  /** Names these exact bytes. */
+  tag?: string;
+  /** Shows a change, but proves nothing when it stays the same. */
+  weakTag?: string;
+  /** The server's date for the file, as text that `Date.parse` reads. */
+  modified?: string;
+}
 
 /** Some ranges of one version of a file. */
 export interface Slices {

@@ -4,10 +4,10 @@ import { readHeaders } from "./check-job.js";
 import { type Order, Reading } from "./download/reading.js";
 import type { Engine } from "./download/task.js";
 import { isProvable, versionText } from "./download/version.js";
-import type { Authorize } from "./job.js";
+import type { Authorize, Version } from "./job.js";
 import type { Pace } from "./options.js";
 import type { Scheduler } from "./scheduling/scheduler.js";
-import type { FolderEntry, Reply, Version } from "./transport.js";
+import type { FolderEntry, Reply } from "./transport.js";
 
 const SPARE_CONNECTIONS = 3;
 const RANGE_SLACK_BYTES = 1024 * 1024;

@@ -5,7 +5,7 @@ import type { Access } from "./access/access.js";
 import type { Connections } from "./budget/connections.js";
 import type { Host, Hosts } from "./budget/host.js";
 import type { Clock } from "./clock.js";
-import type { Authorize, Slices } from "./job.js";
+import type { Authorize, Slices, Version } from "./job.js";
 import type { Settings } from "./settings.js";
 
 /** What the transports of one downloader share. */
@@ -56,17 +56,6 @@ export interface Link {
   open(ask: Ask, sink: Sink): Flow;
   /** Its bytes were wrong. Returns true, once, if they came from a cache that later requests will go past. */
   bypassCaches?(): boolean;
-}
-
-/** Which version of a file some bytes are from. */
-export interface Version {
-  size?: number;
-  /** Names these exact bytes. */
-  tag?: string;
-  /** Shows a change, but proves nothing when it stays the same. */
-  weakTag?: string;
-  /** The server's date for the file, as text that `Date.parse` reads. */
-  modified?: string;
 }
 
 export type Ask =

@@ -1,6 +1,7 @@
 import { type ByteRange, OVERLAP_BYTES, type Pour, RangeSet, SeamError, type Writer } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
-import type { RangeAsk, Reply, Version } from "../transport.js";
+import type { Version } from "../job.js";
+import type { RangeAsk, Reply } from "../transport.js";
 import type { Mirror } from "./mirror.js";
 import type { Request } from "./request.js";
 import { isProvable, mayContinue, provenanceOf, statedIn, versionIn } from "./version.js";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Host } from "../budget/host.js";
-import type { Slices } from "../job.js";
-import type { Ask, Fault, Flow, Link, Reply, Sink, Version } from "../transport.js";
+import type { Slices, Version } from "../job.js";
+import type { Ask, Fault, Flow, Link, Reply, Sink } from "../transport.js";
 
 /** The first request ends here, so that the rest can be shared out without cutting it off. */
 const FIRST_BYTES = 512 * 1024;

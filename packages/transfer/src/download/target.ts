@@ -11,8 +11,7 @@ import {
 } from "@dl/part-writer";
 import { type Checksum, DownloadError } from "@dl/paths-errors";
 import { type CheckedJob, readChecksum } from "../check-job.js";
-import type { Naming, Offer, Success } from "../job.js";
-import type { Version } from "../transport.js";
+import type { Naming, Offer, Success, Version } from "../job.js";
 import { type Assembly, expectedOf } from "./assembly.js";
 import { ExistingFile } from "./existing-file.js";
 import { SmallBody } from "./small-body.js";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Content, Expected } from "@dl/part-writer";
 import { type Checksum, parseChecksum } from "@dl/paths-errors";
-import type { Version } from "../transport.js";
+import type { Version } from "../job.js";
 
 type Provenance = Record<string, string>;
 

@@ -1,5 +1,6 @@
 import { DownloadError, filenameFromUrl } from "@dl/paths-errors";
-import type { Mismatch, RangeAsk, Reply, Version } from "../transport.js";
+import type { Version } from "../job.js";
+import type { Mismatch, RangeAsk, Reply } from "../transport.js";
 import { announcedSizeIn, refusal, sizeIn, timeIn } from "./answers.js";
 import type { Answer } from "./control.js";
 import type { Conversation, Result } from "./conversation.js";

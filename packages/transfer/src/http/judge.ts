@@ -1,4 +1,5 @@
-import type { Fault, Mismatch, RangeAsk, Reply, Version } from "../transport.js";
+import type { Version } from "../job.js";
+import type { Fault, Mismatch, RangeAsk, Reply } from "../transport.js";
 import { contentLength, contentRange, type Head, header } from "./head.js";
 import { isLabelledHtml } from "./stand-in.js";
 

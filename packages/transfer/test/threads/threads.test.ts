@@ -91,7 +91,7 @@ test("threads must be a whole number", () => {
 });
 
 describe("a bundled program", () => {
-  async function start(options, url, to) {
+  async function start(options, url, to, launcher = []) {
     const script = await bundleScript(
       `import { existsSync } from "node:fs";
        import { download } from "@dl/transfer";
@@ -105,11 +105,12 @@ describe("a bundled program", () => {
          }, 10).unref();
        });
        download(process.argv[2], process.argv[3], ${JSON.stringify({ proxy: false, ...options })})
-         .then(({ sha256 }) => console.log(JSON.stringify({ sha256, workers })));`,
+         .then(({ sha256 }) => console.log(JSON.stringify({ sha256, workers })))
+         .catch(({ code }) => console.log(code));`,
       import.meta.dirname,
       { plugins: [threadCode([])] },
     );
-    return startProcess([process.execPath, script, url, to]);
+    return startProcess([...launcher, process.execPath, script, url, to]);
   }
 
   test.each([
@@ -120,6 +121,18 @@ describe("a bundled program", () => {
     const { result } = await start(options, (await startOrigin()).serve("/a", file), join(tempFolder(), "a"));
     expect(JSON.parse((await result).stdout)).toEqual({ sha256: file.sha256(), workers: 0 });
   });
+
+  test.skipIf(process.platform === "win32")(
+    "whose thread meets a full disk says so, and can be continued",
+    async () => {
+      const [file, folder] = [testFile(8 * MiB), tempFolder()];
+      const url = (await startOrigin()).serve("/a", file);
+      const limited = ["sh", "-c", 'ulimit -f 6000 && exec "$@"', "sh"];
+      const { result } = await start({ threads: 4, connectionsPerHost: 1 }, url, join(folder, "0.bin"), limited);
+      expect((await result).stdout.trim()).toBe("disk_full");
+      await expectFile(await runOne(url, { folder }), file);
+    },
+  );
 
   async function startHeld(to) {
     const [origin, file, hold] = [await startOrigin(), testFile(8 * MiB), gate()];
