@@ -51,9 +51,6 @@ importers:
       '@dl/folder-sync':
         specifier: workspace:^
         version: link:../../packages/folder-sync
-      '@dl/manifest':
-        specifier: workspace:^
-        version: link:../../packages/manifest
       '@dl/options':
         specifier: workspace:^
         version: link:../../packages/options
@@ -78,9 +75,6 @@ importers:
       '@dl/resolve':
         specifier: workspace:^
         version: link:../../packages/resolve
-      '@dl/sources':
-        specifier: workspace:^
-        version: link:../../packages/sources
       '@dl/test-origin':
         specifier: workspace:^
         version: link:../../packages/test-origin
