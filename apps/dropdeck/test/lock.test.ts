@@ -92,6 +92,7 @@ test("a source that has changed or gone fails by name, and a run that failed lea
   origin.route("/gone", (exchange) => exchange.reply(404));
   const { failures } = await sync(lock, b, { retries: 0 }).catch((error) => error);
   expect(failures.map(({ path }) => relative(b, path)).sort()).toEqual(["changed", "gone"]);
+  expect(failures.map(({ error }) => error.message).join()).toMatch(/gone is no longer as it was locked/);
   expect(contents(b)).toEqual({ kept: "kept" });
   await expect(sync(urls, a, { writeLock: lock })).rejects.toThrow();
   expect(readFileSync(lock, "utf8")).toBe(text);
@@ -178,7 +179,9 @@ test("a torrent's chosen files are pinned by a magnet link, and once in place ne
   const options = { dht: "off", proxy: "off" };
   const origin = await startOrigin();
   await sync(writeInto(root, "set.torrent", torrent.bytes), a, { ...options, include: ["x"], writeLock: lock });
-  expect(readFileSync(lock, "utf8")).toContain(`"url":"${torrent.magnet}"`);
+  expect(readFileSync(lock, "utf8")).toContain(`"url":"${torrent.magnet}&xs=set.torrent"`);
+  const { files } = await plan(lock, tempFolder(), options);
+  expect(files).toMatchObject([{ size: 1, state: "new" }]);
   await sync(lock, a, options);
 
   await sync(origin.serve("/set.torrent", testFile(torrent.bytes)), a, { ...options, include: ["x"], writeLock: lock });
@@ -187,6 +190,15 @@ test("a torrent's chosen files are pinned by a magnet link, and once in place ne
   origin.serve("/set.torrent", testFile(makeTorrent({ y: Buffer.from("y") }, { tracker: tracker.url }).bytes));
   await sync(lock, b, options);
   await expect(sync(lock, tempFolder(), options)).rejects.toThrow("no longer has set/d/x");
+});
+
+test("a torrent file beside its lock lets web seeds serve it with no peer", async () => {
+  const { root, lock, a, b } = scene();
+  const url = (await startOrigin()).serve("/x", testFile("x"));
+  const file = writeInto(root, "in/set.torrent", makeTorrent(Buffer.from("x"), { outer: { "url-list": url } }).bytes);
+  await sync(file, a, { dht: "off", proxy: "off", writeLock: lock });
+  await sync(lock, b, { dht: "off", proxy: "off" });
+  expect(contents(b)).toEqual({ set: "x" });
 });
 
 test("a file that the checksums name and the filter asks for, but the source lacks, is a failure", async () => {

@@ -52,3 +52,10 @@ test.each(["extract=maybe", "strip=one", "include=*.csv", "extract", "members: a
     expect(await read(`${X}/a.zip\n  ${option}`)).toMatchObject({ entries: [], problems: [{ isDownload: true }] });
   },
 );
+
+test("a caption that ends like an option leaves a table a table", async () => {
+  expect(await read(`url,caption\n${X}/a,a shoe of size=9`)).toMatchObject({
+    entries: [{ url: `${X}/a` }],
+    problems: [],
+  });
+});

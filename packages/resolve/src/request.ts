@@ -56,6 +56,8 @@ export type Address = Omit<ListedSource, "line"> & {
   mirrors?: readonly string[];
   /** The files that a lock wants of a torrent, by their paths in it. */
   pinned?: ReadonlyMap<string, Entry>;
+  /** Where the torrent of a locked magnet link may lie as a file, so that no peer need send it. */
+  nearby?: string;
   /** A document's. `address` is then only its name. */
   bytes?: Uint8Array;
   following?: Following;

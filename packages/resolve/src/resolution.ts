@@ -62,6 +62,7 @@ export class Resolution {
   readonly network: Network;
   readonly checksums: Checksums;
   readonly listings: Listings;
+  readonly locks: Locks;
   /** Where the files go. */
   readonly out: string;
   /** Whether servers name the entries whose `isNamed` is false. */
@@ -72,7 +73,6 @@ export class Resolution {
   readonly #paths = new Set<string>();
   readonly #linkAuthorizerOf: ReturnType<typeof createLinkAuthorizers>;
   readonly #followed: Address[] = [];
-  readonly #locks: Locks;
   readonly #promised: PromisedFiles | undefined;
   readonly #archives: ArchiveFinder;
   #placer: Placer | undefined;
@@ -92,7 +92,7 @@ export class Resolution {
     this.#linkAuthorizerOf = createLinkAuthorizers(network.serviceOptions);
     const { serviceOptions } = network;
     const { filter, shard } = parts;
-    this.#locks = new Locks({ out: this.out, mayWrite: request.mayWrite ?? false, shard, serviceOptions, notices });
+    this.locks = new Locks({ out: this.out, mayWrite: request.mayWrite ?? false, shard, serviceOptions, notices });
     const hasPromises = filter && request.include.length > 0 && checksumFiles.length > 0;
     this.#promised = hasPromises ? new PromisedFiles(checksumFiles, filter) : undefined;
 
@@ -199,7 +199,7 @@ export class Resolution {
   /** What adds a service's token or signature to an entry's requests, if it needs any. */
   authorizerOf(entry: Entry): Authorize | undefined {
     const listed = this.listings.of(entry)?.authorize;
-    const loading = listed ? undefined : (this.#locks.authorizerOf(entry) ?? this.#linkAuthorizerOf(entry.url));
+    const loading = listed ? undefined : (this.locks.authorizerOf(entry) ?? this.#linkAuthorizerOf(entry.url));
     return loading ? async (url) => (await loading)(url) : listed;
   }
 
@@ -210,7 +210,7 @@ export class Resolution {
 
   /** After the walk, for the lists' lines. */
   torrents(): Address[] {
-    return [...this.parts.torrents, ...this.#sources().filter(isTorrent), ...this.#locks.torrents];
+    return [...this.parts.torrents, ...this.#sources().filter(isTorrent), ...this.locks.torrents];
   }
 
   /** After the walk, and only with `takesCensus`. */
@@ -268,7 +268,7 @@ export class Resolution {
   }
 
   async #walkLock(name: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
-    const listing = this.#locks.idOf(name);
+    const listing = this.locks.idOf(name);
     const entries: Entry[] = [];
     for (const entry of reading.entries) {
       if (this.parts.filter?.takes(entry.path) === false || (!isFirst && this.placer.isRepeat(entry))) continue;
@@ -278,7 +278,7 @@ export class Resolution {
       this.#tally(entry);
       entries.push(entry);
     }
-    for (const entry of this.#locks.share(entries, (path) => isFirst || this.placer.namer.claimExactly(path))) {
+    for (const entry of this.locks.share(name, entries, (path) => isFirst || this.placer.namer.claimExactly(path))) {
       const visiting = visit(entry);
       if (visiting) await visiting;
     }

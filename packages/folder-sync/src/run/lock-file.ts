@@ -27,7 +27,7 @@ export async function checkLockable(entries: readonly Entry[], { request, resolu
   for (const entry of entries.filter(({ host }) => host !== TORRENT_HOST)) {
     for (const each of entry.unpack?.parts ?? [entry]) pin(each, request.lockQueries);
   }
-  await pinTorrents(resolution, request.lockQueries);
+  await pinTorrents(resolution, request.writeLock, request.lockQueries);
 }
 
 /** After a run that succeeded whole. Gives what to tell the user. */
@@ -35,7 +35,7 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
   const { writeLock: file = "", lockQueries } = request;
   const folder = new Folder(resolution.out);
   const hash = limitFunction((path: string) => folder.sha256Of(path), { concurrency: FILES_HASHED_AT_ONCE });
-  const torrentUrls = await pinTorrents(resolution, lockQueries);
+  const torrentUrls = await pinTorrents(resolution, file, lockQueries);
 
   function addressesOf(entry: Entry): Pick<Entry, "url" | "listedAs"> {
     if (entry.host !== TORRENT_HOST) return pin(entry, lockQueries);

@@ -48,7 +48,7 @@ export class Narrator {
     const { folder } = this.site;
     switch (event.type) {
       case "transferred":
-        return this.#conclude(event.entry, this.#withAccessHint(event), event.transfer);
+        return this.#conclude(event.entry, this.#explained(event), event.transfer);
       case "kept": {
         const { entry, size, sha256 } = event;
         const verified = event.verified || (entry.host === TORRENT_HOST && sha256 !== undefined);
@@ -139,9 +139,16 @@ export class Narrator {
     this.emit({ type: "file", outcome, url, line, entry, transfer });
   }
 
-  #withAccessHint({ entry, outcome }: { entry: Entry; outcome: Outcome }): Outcome {
-    if (!("error" in outcome) || !["auth", "forbidden"].includes(outcome.error.code)) return outcome;
+  /** Adds what the entry's lock or service knows of a failure. */
+  #explained({ entry, outcome }: { entry: Entry; outcome: Outcome }): Outcome {
+    if (!("error" in outcome)) return outcome;
     const { code, message, httpStatus, hint: usual } = outcome.error;
+    if ((code === "integrity" || code === "not_found") && this.site.resolution.locks.has(entry)) {
+      const hint = "To take what the source has now, write the lock again.";
+      const text = `${printable(entry.path)} is no longer as it was locked. ${message}`;
+      return { ...outcome, error: new DownloadError(code, text, { httpStatus, hint }) };
+    }
+    if (code !== "auth" && code !== "forbidden") return outcome;
     const hint = this.site.resolution.listings.of(entry)?.accessHint ?? usual;
     return { ...outcome, error: new DownloadError(code, message, { httpStatus, hint }) };
   }

@@ -31,8 +31,11 @@ export async function openSite(
   onRecordFailure?: (error: unknown) => void,
 ): Promise<Site> {
   if (asked.force && asked.skipExisting) throw usageError("--force and --skip-existing contradict each other.");
-  if (asked.writeLock !== undefined && (asked.shard !== undefined || asked.skipExisting)) {
-    throw usageError("--write-lock needs a run that checks every file.", "Leave out --shard and --skip-existing.");
+  if (asked.writeLock !== undefined && (asked.shard !== undefined || asked.skipExisting || asked.adopt)) {
+    throw usageError(
+      "--write-lock needs a run that checks every file.",
+      "Leave out --shard, --skip-existing and --adopt.",
+    );
   }
   if (asked.exec !== undefined) createActionRunner(asked.exec);
   const resolution = await resolve(inputs, {

@@ -69,7 +69,7 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
 
 /** Whether a line is one of the options that only this format has. */
 export function isOptionLine(line: string): boolean {
-  const name = (/^\s/.test(line) && OPTION.exec(line.trim())?.[1]) || LAST_OPTION.exec(line)?.[1];
+  const name = (/^\s/.test(line) && OPTION.exec(line.trim())?.[1]) || /^\w+:[^\s,;|]+ +([a-z-]+)=/.exec(line)?.[1];
   return name !== undefined && isOption(name);
 }
 

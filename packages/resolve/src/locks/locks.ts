@@ -36,7 +36,7 @@ export class Locks {
   }
 
   /** This shard's entries, but for those of torrents. One that cannot have its very path is a fault. */
-  share(entries: readonly Entry[], claim: (path: string) => boolean): Entry[] {
+  share(name: string, entries: readonly Entry[], claim: (path: string) => boolean): Entry[] {
     const { out, mayWrite, shard, notices } = this.options;
     const disk = diskNamesOf(out, mayWrite);
     const namer = disk.isExact ? undefined : new Namer({ hasSidecars: false });
@@ -57,15 +57,22 @@ export class Locks {
         const top = topOf(first);
         const slash = top.lastIndexOf("/");
         const place = { dir: top.slice(0, Math.max(0, slash)), out: top.slice(slash + 1) };
-        this.torrents.push({ address: first.url, line: first.line, ...place, pinned });
+        const beside = isRemote(name) ? undefined : URL.parse(first.url)?.searchParams.get("xs");
+        const nearby = beside ? join(dirname(name), beside) : undefined;
+        this.torrents.push({ address: first.url, line: first.line, ...place, pinned, nearby });
       }
     }
     return files;
   }
 
+  has({ listing = "" }: Entry): boolean {
+    return this.#ids.has(listing);
+  }
+
   /** Finds again the token or the keys of a locked file's service. */
-  authorizerOf({ listing = "", address }: Entry): Promise<Authorize> | undefined {
-    const service = address !== undefined && this.#ids.has(listing) ? (serviceOf(address) ?? address) : undefined;
+  authorizerOf(entry: Entry): Promise<Authorize> | undefined {
+    const { address } = entry;
+    const service = address !== undefined && this.has(entry) ? (serviceOf(address) ?? address) : undefined;
     if (address === undefined || service === undefined) return undefined;
     const authorizer = this.#authorizers.get(service) ?? authorizerFor(address, this.options.serviceOptions);
     // It is not awaited if every file is in place.

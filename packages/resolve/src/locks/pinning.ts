@@ -1,4 +1,5 @@
 // The addresses that a lock holds for an entry: fixed to its bytes, and without what may be a secret.
+import { dirname, isAbsolute, relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { printable, redactUrl } from "@dl/paths-errors";
@@ -25,16 +26,20 @@ export function pin(entry: Entry, keepsQueries: boolean): Pinned {
 }
 
 /** By address, the URL or magnet link of each torrent that can be read. One from a file becomes a magnet link. */
-export async function pinTorrents(scope: TorrentScope, keepsQueries: boolean): Promise<Map<string, string>> {
+export async function pinTorrents(
+  scope: TorrentScope,
+  lock: string,
+  keepsQueries: boolean,
+): Promise<Map<string, string>> {
   const urls = new Map<string, string>();
   for (const from of scope.torrents()) {
     const torrent = from.pinned ? undefined : await torrentAt(from, scope.network).catch(() => undefined);
-    if (torrent) urls.set(from.address, pinTorrent(torrent, keepsQueries));
+    if (torrent) urls.set(from.address, pinTorrent(torrent, lock, keepsQueries));
   }
   return urls;
 }
 
-function pinTorrent({ from, bytes, info }: Torrent, keepsQueries: boolean): string {
+function pinTorrent({ from, bytes, info }: Torrent, lock: string, keepsQueries: boolean): string {
   const { address, line } = from;
   if (bytes && isRemote(address)) return pin({ url: address, path: "", line }, keepsQueries).url;
   const { infoHash, trackers, webSeeds } = info;
@@ -42,8 +47,11 @@ function pinTorrent({ from, bytes, info }: Torrent, keepsQueries: boolean): stri
   const isSuspect = trackers.some((url) => !/^\w+:\/\/[^/@?]+\/?(announce(\.php)?)?$/.test(url));
   if (!keepsQueries && (isSuspect || webSeeds.some(mayHoldSecret)))
     throw maySpill(address, line, "a tracker or a web seed");
+  // A torrent file that travels with the lock spares asking a peer for it, and a web seed may be its only source.
+  const path = bytes && !from.bytes ? relative(dirname(lock), address).replaceAll(sep, "/") : "..";
+  const xs = path.startsWith("..") || isAbsolute(path) ? [] : [path];
   const peers = bytes ? [] : new URLSearchParams(address.replace(/^[^?]*/, "")).getAll("x.pe");
-  return magnetOf(infoHash, { tr: trackers, ws: webSeeds.map(withoutLogin), "x.pe": peers });
+  return magnetOf(infoHash, { tr: trackers, ws: webSeeds.map(withoutLogin), "x.pe": peers, xs });
 }
 
 function mayHoldSecret(url: string): boolean {

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { usageError } from "@dl/options";
-import { classifyHttpStatus, DownloadError, errnoOf, printable } from "@dl/paths-errors";
+import { classifyHttpStatus, DownloadError, errnoOf, printable, statOf } from "@dl/paths-errors";
 import { isMagnet, isRemote } from "@dl/sources";
 import type { TorrentInfo } from "@dl/torrent";
 import type { Network } from "../network/network.js";
@@ -22,7 +22,10 @@ export async function torrentAt(from: Address, network: Network): Promise<Torren
   const known = alreadyRead.get(from);
   if (known) return known;
   const bytes = from.bytes ?? (isMagnet(from.address) ? undefined : await readBytes(from.address, network));
-  const torrent = { from, bytes, info: await (await import("@dl/torrent")).readTorrent(bytes ?? from.address) };
+  const given = { from, bytes, info: await (await import("@dl/torrent")).readTorrent(bytes ?? from.address) };
+  const path = from.nearby && statOf(from.nearby)?.isFile() ? from.nearby : undefined;
+  const nearby = path ? await torrentAt({ address: path, dir: "" }, network).catch(() => undefined) : undefined;
+  const torrent = nearby?.info.infoHash === given.info.infoHash ? { ...nearby, from } : given;
   alreadyRead.set(from, torrent);
   return torrent;
 }
