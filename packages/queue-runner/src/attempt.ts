@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, lstatOf } from "@dl/paths-errors";
 import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
 import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer";
-import { failureOf, isSynced } from "./folders.js";
+import { isSynced } from "./is-synced.js";
 import { restingProgress } from "./partials.js";
 import { savedFilesOf } from "./torrents.js";
 import type { QueueJob, Trouble } from "./types.js";
@@ -161,4 +161,8 @@ export function refusedTransfer(attempt: Attempt, error: DownloadError): Transfe
     cancel() {},
     setPriority() {},
   };
+}
+
+export function failureOf(status: "failed" | "cancelled", error: DownloadError, path: string | undefined): Outcome {
+  return { status, path, error, keptBytes: 0, partialUnsafe: false };
 }

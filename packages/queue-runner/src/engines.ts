@@ -1,7 +1,8 @@
 import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
 import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
-import { Folders, isSynced } from "./folders.js";
+import { Folders } from "./folders.js";
+import { isSynced } from "./is-synced.js";
 import { Jobs } from "./jobs.js";
 import type { Names } from "./names.js";
 import { rankOf, storedState } from "./order.js";

@@ -3,8 +3,8 @@ import { Folder, FolderSync, type SyncEvent, SyncInProgress } from "@dl/folder-s
 import type { Entry } from "@dl/manifest";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { entryOf, type GroupTotals, groupKeyOf, groupTotalsOf, type QueueItem, type QueueStore } from "@dl/queue-store";
-import { archiveFormatOf } from "@dl/resolve";
 import type { Downloader, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
+import { failureOf } from "./attempt.js";
 import type { Jobs } from "./jobs.js";
 import { SyncedTransfer } from "./synced-transfer.js";
 import type { QueueEvent, QueueJob, QueueRunnerOptions } from "./types.js";
@@ -38,11 +38,6 @@ interface Work {
 }
 
 const CANCELLED = new DownloadError("cancelled", "The download was cancelled.");
-
-/** Whether a folder's record judges the item's file. An archive to unpack joins one once it has its name. */
-export function isSynced({ synced, entry, out }: Pick<QueueItem, "synced" | "entry" | "out">): boolean {
-  return out !== "" && (synced === true || (entry?.unpack !== undefined && archiveFormatOf(out) !== undefined));
-}
 
 /** Gives the items of synced folders to `@dl/folder-sync`, which alone judges, reuses, unpacks and records files. */
 export class Folders {
@@ -175,8 +170,4 @@ export class Folders {
       work.outcome = { status: "skipped", path, size, sha256, verified, fetchedBytes: 0 };
     }
   }
-}
-
-export function failureOf(status: "failed" | "cancelled", error: DownloadError, path: string | undefined): Outcome {
-  return { status, path, error, keptBytes: 0, partialUnsafe: false };
 }

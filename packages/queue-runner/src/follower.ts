@@ -5,7 +5,7 @@ import { followStandIn } from "./adding/follow.js";
 import type { Attempt } from "./attempt.js";
 import type { Engines } from "./engines.js";
 import { Feeder } from "./feeder.js";
-import { isSynced } from "./folders.js";
+import { isSynced } from "./is-synced.js";
 import type { Names } from "./names.js";
 import { isFinished, storedState } from "./order.js";
 import { withAccessHint } from "./services.js";

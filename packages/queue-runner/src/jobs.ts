@@ -4,7 +4,7 @@ import { DownloadError, statOf } from "@dl/paths-errors";
 import { checkDestination, detailsOf, entryOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
-import { isSynced } from "./folders.js";
+import { isSynced } from "./is-synced.js";
 import type { Names } from "./names.js";
 import { rankOf } from "./order.js";
 import { isWorthKeeping } from "./partials.js";

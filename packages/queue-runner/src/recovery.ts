@@ -1,7 +1,7 @@
 import { lstatSync, unlinkSync } from "node:fs";
 import { doneFields, type Queue } from "@dl/queue-store";
 import { hashFile, inspectPartial, removePartial, type Success, settlePublished } from "@dl/transfer";
-import { isSynced } from "./folders.js";
+import { isSynced } from "./is-synced.js";
 
 // A run can die after a file has been renamed into place and before its `done` reaches the queue. A transfer that
 // lasted any time has recorded its partial's identity, and is recognised. A quicker one is simply fetched again.

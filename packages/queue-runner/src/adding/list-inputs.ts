@@ -66,11 +66,14 @@ export async function listAddress(
 }
 
 /** The items that an address stands for, without a runner. */
-export const expandAddress: (
+export function expandAddress(
   address: string | Uint8Array,
   options: AddressOptions,
-  downloader: Downloader,
-) => Promise<Expansion> = listAddress;
+  downloader: Pick<Downloader, "read" | "list">,
+): Promise<Expansion> {
+  // Listing downloads nothing.
+  return listAddress(address, options, downloader as Downloader);
+}
 
 /**
  * Whether an address is one file wherever it stands. It makes no request. A folder's URL may be, and so counts, as
