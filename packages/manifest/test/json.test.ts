@@ -40,7 +40,10 @@ const croissant = {
   "@context": { sc: "https://schema.org/" },
   url: `${X}/d/1`,
   license: `${X}/LICENSE.txt`,
-  distribution: [{ name: "a.csv", contentUrl: "data/a.csv", license: `${X}/cc`, sha256: A, contentSize: "5 B" }],
+  distribution: [
+    { name: "a.csv", contentUrl: "data/a.csv", license: `${X}/cc`, sha256: A, contentSize: "5 B" },
+    { contentUrl: "in.csv", containedIn: { "@id": "a" } },
+  ],
 };
 const frictionless = {
   homepage: X,

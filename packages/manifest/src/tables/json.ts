@@ -31,7 +31,10 @@ export function jsonTable(text: Text, path: string | undefined): JsonTable {
   const choice = chooseFiles(document, path, second === undefined);
   const values = choice.itemsOf(document);
   function* items(): Generator<Item> {
-    for (const [index, value] of values.entries()) yield { value, line: index + 1 };
+    for (const [index, value] of values.entries()) {
+      // Croissant also describes what lies inside its archives, by paths that no server has.
+      if (!(isObject(value) && "containedIn" in value)) yield { value, line: index + 1 };
+    }
   }
   const table = tableOf(items, "Read as JSON, with a line for each item", choice);
   return { table, length: values.length, urlColumn: choice.urlColumn };
