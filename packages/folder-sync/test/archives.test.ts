@@ -1,7 +1,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import { plan, sync, verify } from "@dl/folder-sync";
+import { plan, streamFile, sync, verify } from "@dl/folder-sync";
+import { readOptions, syncFlags } from "@dl/options";
 import {
   cleanUp,
   gate,
@@ -327,4 +330,16 @@ test("the first format of an archive's record spares a request", async () => {
   const line = `${origin.url("/set.tar")}\n  checksum=sha-256=5b67114a3a31df83879151c0fd531dfc8c4d29aee5992a5831d50f348a8c2f4a`;
   expect((await run(list(line), { strip: 1 })).requests).toEqual([]);
   expect(contents()).toEqual({ "val/a.txt": "a\n" });
+});
+
+test("a series is streamed as one, in its own order, and stops at a file that fails", async () => {
+  const { origin, serve } = await scene();
+  for (const name of ["a", "b", "d"]) serve(`part-${name}`, name);
+  const stream = async (series) => {
+    const to = new PassThrough();
+    const isWhole = await streamFile([`${origin.url()}/part-${series}`], to, readOptions(syncFlags), () => {});
+    return [isWhole, await text(to.end())];
+  };
+  expect(await stream("{d,a,b}")).toEqual([true, "dab"]);
+  expect(await stream("{a..d}")).toEqual([false, "ab"]);
 });

@@ -3,8 +3,21 @@ import { asksToUnpack, usageError } from "@dl/options";
 import { printable } from "@dl/paths-errors";
 import { createFilter } from "@dl/sources";
 import { archiveFormatOf, type Part, partOf } from "./archive-names.js";
-import type { Visit } from "./request.js";
-import type { Resolution } from "./resolution.js";
+import type { Checksums } from "./checksums.js";
+import type { Listings } from "./listings.js";
+import type { Notices } from "./notices.js";
+import type { Placer } from "./placer.js";
+import type { ResolveRequest, Visit } from "./request.js";
+
+/** What it needs of the resolution that it works for. */
+interface Resolving {
+  readonly request: ResolveRequest;
+  readonly hasServerNames: boolean;
+  readonly notices: Notices;
+  readonly listings: Listings;
+  readonly checksums: Checksums;
+  readonly placer: Placer;
+}
 
 type Parts = Array<Part & { entry: Entry }>;
 
@@ -16,7 +29,7 @@ export class ArchiveFinder {
   /** From the first part on, archives wait for the end of the walk, so that they keep their order. */
   #held: Array<Entry | Parts> = [];
 
-  constructor(private readonly resolution: Resolution) {
+  constructor(private readonly resolution: Resolving) {
     const { members, strip } = resolution.request;
     // A bad glob is refused before anything is fetched.
     if (members.length > 0) createFilter({ include: members });
@@ -85,10 +98,10 @@ export class ArchiveFinder {
 
   /** A line's own options come before the run's. */
   #unpackingOf(entry: Entry): Unpacking {
-    const { request, listings, parts } = this.resolution;
+    const { request, listings } = this.resolution;
     const own = entry.unpack;
     const service = listings.of(entry);
-    const isUsers = !service || service.from.checksum !== undefined || parts.checksumFiles.length > 0;
+    const isUsers = !service || service.from.checksum !== undefined || request.checksums.length > 0;
     return {
       ...own,
       members: own?.members?.length ? own.members : this.#asked?.members,

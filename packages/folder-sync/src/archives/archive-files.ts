@@ -1,4 +1,5 @@
-import { removeFile, whenNotBusy } from "@dl/file-claim";
+import { rm } from "node:fs/promises";
+import { whenNotBusy } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { removePartial } from "@dl/part-writer";
 import type { Job, Transfer } from "@dl/transfer";
@@ -91,7 +92,7 @@ export class ArchiveFile<E extends Entry> {
     const { folder } = this.shop;
     const { line, entry } = this;
     if (!line?.passing || !this.isOnDisk || standingOf(line, folder.fileAt(entry.path)) !== "untouched") return;
-    await whenNotBusy(() => removeFile(this.path));
+    await whenNotBusy(() => rm(this.path, { force: true }));
     folder.record.put({ path: entry.path, at: Math.max(Date.now(), line.at + 1) });
   }
 

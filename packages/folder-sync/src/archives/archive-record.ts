@@ -1,7 +1,7 @@
 // What a folder remembers of each archive. docs/record-format.md describes it; add fields, and change none.
-import { mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { removeFile, replaceFileSync } from "@dl/file-claim";
+import { removeFile } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { statOf } from "@dl/paths-errors";
 import { isSafePath, RECORD_FOLDER } from "../paths.js";
@@ -76,7 +76,8 @@ export function writeArchiveRecord(
   mkdirSync(dirname(stem), { recursive: true });
   if (list) renameSync(list, `${stem}.jsonl`);
   const whole = { ...record, listBytes: statSync(`${stem}.jsonl`).size };
-  replaceFileSync(`${stem}.json`, `${JSON.stringify(whole)}\n`);
+  // A reader takes a torn one for none.
+  writeFileSync(`${stem}.json`, `${JSON.stringify(whole)}\n`);
   return whole;
 }
 

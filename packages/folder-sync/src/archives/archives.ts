@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type Claim, waitForClaim } from "@dl/file-claim";
+import { type Claim, tryClaim, waitForClaim } from "@dl/file-claim";
 import { type Entry, Namer } from "@dl/manifest";
 import { isInUse } from "@dl/part-writer";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
@@ -30,6 +30,7 @@ export class Archives<E extends Entry> {
   /** The archives that have had their turn, by path. One that has failed has no entry. */
   readonly #ended = new Map<string, E | undefined>();
   #lastEnd: Promise<unknown> = Promise.resolve();
+  #allWork: Promise<unknown> = Promise.resolve();
   #lastClaim: Promise<unknown> = Promise.resolve();
   #hasMembers = false;
 
@@ -53,23 +54,33 @@ export class Archives<E extends Entry> {
     work: (attempt: () => Promise<ArchiveAttempt<E>>) => Promise<void>,
   ): Promise<void> {
     const earlier = this.#lastEnd;
+    const progress: Progress<E> = { entry: given, isCurrent: false };
+    let endTurn = (): void => {};
+    const isOver = new Promise<void>((resolve) => {
+      endTurn = resolve;
+    });
     const turn: Turn = {
       come: () => unlessAborted(earlier, signal),
       isTaken: (path) => this.#owners.has(path),
+      pass() {
+        progress.isCurrent = true;
+        endTurn();
+      },
     };
-    const progress: Progress<E> = { entry: given, isCurrent: false };
     const worked = this.#limit(async () => {
       const claim = await this.#claim(given, signal);
       await work(() => this.#attempt(progress, turn, signal));
       claim?.release();
+      endTurn();
     });
     void earlier.then(() => this.#ended.has(given.path) && this.#startOver());
-    this.#lastEnd = Promise.all([earlier, worked]).then(() => this.#endTurn(progress));
+    this.#lastEnd = Promise.all([earlier, isOver]).then(() => this.#takePaths(progress));
+    this.#allWork = this.#allWork.then(() => worked);
     return worked;
   }
 
   async ended(): Promise<void> {
-    await this.#lastEnd;
+    await Promise.all([this.#lastEnd, this.#allWork]);
   }
 
   /** Once all have ended: the members that an archive no longer has, though its globs would take them. */
@@ -93,9 +104,7 @@ export class Archives<E extends Entry> {
     const unpacking = new Unpacking(this.shop, entry, this.#names, turn, signal);
     try {
       checkFormat(entry.path);
-      const record = await unpacking.run(fetched);
-      progress.isCurrent = true;
-      return this.#success(entry, record, unpacking);
+      return this.#success(entry, await unpacking.run(fetched), unpacking);
     } catch (error) {
       const attempts = [...new Set([...unpacking.attempts, ...(fetched ? [fetched] : [])])];
       const failed = error instanceof FailedAttempt ? (error.attempt as Attempt<E>) : undefined;
@@ -130,14 +139,14 @@ export class Archives<E extends Entry> {
    * Keeps other runs off the archive. Claims are taken in order, so that two runs cannot each wait for the turn of one
    * that the other holds. A folder that takes none cannot be written to, or the run is over: the work will say which.
    */
-  #claim({ path }: E, signal: AbortSignal): Promise<Claim | undefined> {
+  #claim(entry: E, signal: AbortSignal): Promise<Claim | undefined> {
     const { record } = this.shop.folder;
     const claim = this.#lastClaim.then(async () => {
       record.prepareToWrite();
-      const held = await waitForClaim(record.claimFileFor(digestOf(`archive ${path}`)), {
-        timeoutMs: Infinity,
-        signal,
-      });
+      const file = record.claimFileFor(digestOf(`archive ${entry.path}`));
+      let held = tryClaim(file);
+      if (!held) this.shop.emit({ type: "waiting", entry });
+      held ??= await waitForClaim(file, { timeoutMs: Infinity, signal });
       record.refresh();
       return held;
     });
@@ -147,7 +156,7 @@ export class Archives<E extends Entry> {
   }
 
   /** One that has failed still holds the paths that it had. */
-  #endTurn({ entry, isCurrent }: Progress<E>): void {
+  #takePaths({ entry, isCurrent }: Progress<E>): void {
     const { root } = this.shop.folder;
     if (archiveFormatOf(entry.path) === undefined) return;
     this.#ended.set(entry.path, isCurrent ? entry : undefined);

@@ -76,6 +76,7 @@ export class Unpacking<E extends Entry> {
       if (fetched) this.#files[0]?.adopt(fetched);
       await this.#clearStages();
       const record = await this.#bringUpToDate();
+      this.turn.pass();
       for (const file of this.#files) await file.leave();
       return record;
     } catch (error) {

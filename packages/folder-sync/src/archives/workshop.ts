@@ -25,4 +25,6 @@ export interface Turn {
   come(): Promise<void>;
   /** Once it has come: whether an earlier archive stands in a path's way. */
   isTaken(path: string): boolean;
+  /** For an archive that is up to date: lets the next one go on while this one is cleared away. */
+  pass(): void;
 }
