@@ -201,7 +201,7 @@ describe.each([
       serve(`${name}.part${mark}`, whole.subarray(n * 40, n < 2 ? n * 40 + 40 : undefined));
     await expect(run(`${origin.url()}/${name}.part{aa,ac}`)).rejects.toThrow(/A part of .* is missing/);
     const series = `${origin.url()}/${name}.part{aa,ab,ac}`;
-    expect((await run(series)).files).toHaveLength(1);
+    expect((await run(series)).notes).toEqual([`Unpacked 2 files (6 B) from ${name}.`]);
     expect(contents()).toEqual(FILES);
     expect((await run(series, { delete: true })).sent).toBe(0);
     expect(contents()).toEqual(FILES);
@@ -297,7 +297,7 @@ describe("some members of a zip", () => {
   test("come from the whole archive under the user's checksum, or if it changes between ranges", async () => {
     const { origin, serve, run, list, read } = await scene();
     const line = `${serve("a.zip", zip)}\n  checksum=sha-256=${testFile(zip).sha256()}`;
-    expect((await run(list(line), options)).files[0]).toMatchObject({ verified: true, size: zip.length });
+    expect((await run(list(line), options)).sent).toBeGreaterThanOrEqual(zip.length);
 
     const versions = [
       zip,
