@@ -30,7 +30,7 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
     isInUse.current = true;
     const done = await add(inputs, valuesOf(box.current?.form ?? null));
     if (done[0]?.lines) setText(faultyLines(done[0]).join("\n"));
-    const hasFault = done.some(({ skipped }) => skipped.some(({ isFault }) => isFault));
+    const hasFault = done.some((result) => namedNothing(result) || result.skipped.some(({ isFault }) => isFault));
     if (done.length === inputs.length && !hasFault) setOptionsKey((key) => key + 1);
   }
 
@@ -105,11 +105,17 @@ function useDroppedFiles(take: (files: File[]) => unknown): void {
 }
 
 /** What stays in the box to be corrected: each refused line with the indented options under it, or else everything. */
-function faultyLines({ lines = [], skipped }: Result): string[] {
+function faultyLines(result: Result): string[] {
+  const { lines = [], skipped } = result;
+  if (namedNothing(result)) return lines;
   const faults = new Set(skipped.filter(({ isFault }) => isFault).map(({ line }) => line));
   let isFaulty = false;
   return lines.filter((text, index) => {
     isFaulty = faults.has(0) || faults.has(index + 1) || (isFaulty && /^\s+[\w-]+=/.test(text));
     return isFaulty;
   });
+}
+
+function namedNothing({ added, skipped, choices }: Result): boolean {
+  return added + skipped.length + choices.length === 0;
 }

@@ -41,6 +41,18 @@ test("an address becomes one group, by addUri or from the page, and adding it ag
   });
 });
 
+test("a hub's page links work on the page, and a link that ends in an id takes its server's name", async () => {
+  const hub = await startModel(MODEL);
+  const { origin, call, upload, dir } = await startServer();
+  const byId = origin.serve("/123", testFile(1), {
+    headers: { "content-disposition": "attachment; filename=lora.bin" },
+  });
+  const links = [hub.url("/team/set/tree/main"), hub.url("/team/set/blob/main/config.json"), byId];
+  expect(await upload(links.join("\n"))).toMatchObject({ added: 2, notes: [], choices: [{ files: { length: 2 } }] });
+  await finished(call);
+  expect(downloadsIn(dir)).toEqual(["config.json", "lora.bin"]);
+});
+
 test("a listing's files cannot leave the download folder through a link", async () => {
   await startModel(MODEL);
   const { call, uploadAll, stored, dir } = await startServer();

@@ -37,6 +37,8 @@ export const BROWSERS = {
         "fission.autostart": false,
         "dom.ipc.processPrelaunch.enabled": false,
         "layout.frame_rate": 20,
+        // After a file is saved, this panel would take the keyboard.
+        "browser.download.alwaysOpenPanel": false,
         // Headless, it would report that there is no mouse.
         "ui.primaryPointerCapabilities": 6,
       },

@@ -33,6 +33,8 @@ export interface ResolveRequest extends ResolveSettings {
   mayWrite?: boolean;
   /** Whether entries should have a `pinnedUrl`, even where that makes a listing slower. */
   pins?: boolean;
+  /** The caller will have servers name the unnamed files, so their names here call for no advice. */
+  namesLater?: boolean;
   /** Whether `census` will be asked for, which takes memory for every path. */
   takesCensus?: boolean;
   /** For hosts that neither the user nor a service has a number for. */

@@ -109,7 +109,7 @@ export class Resolution {
     );
 
     for (const { name, reading } of this.#readings) notices.addReading(name ?? "the arguments", reading);
-    const advice = this.hasServerNames || file ? undefined : namingAdvice(this.head);
+    const advice = this.hasServerNames || file || request.namesLater ? undefined : namingAdvice(this.head);
     if (advice) notices.addNote(advice);
     this.listings = new Listings({ opener, network, notices, checksums: this.checksums, signal });
   }

@@ -25,8 +25,10 @@ export async function listInputs(
   options: InputOptions,
   downloader?: Downloader,
 ): Promise<ListedDocument> {
-  const resolution = await resolve(inputs, { ...requestFor(options), downloader });
   const isTyped = inputs.some((input) => typeof input !== "string" && "isTyped" in input && input.isTyped);
+  const isGiven = (input: Input): boolean => typeof input === "string" && classify(input) === "url";
+  const namesLater = isTyped || options.settings?.contentDisposition || (inputs.length > 0 && inputs.every(isGiven));
+  const resolution = await resolve(inputs, { ...requestFor(options), namesLater, downloader });
   try {
     const parts = new Parts(resolution, options, isTyped);
     await resolution.walk((entry) => void parts.addEntry(entry));

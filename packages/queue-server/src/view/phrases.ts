@@ -40,6 +40,6 @@ export function hindranceOf(runner: QueueRunner, active: readonly QueueItem[]): 
 
 /** Leaves out the advice that is about a flag, since the page has none. */
 export function withoutFlags(text: string): string {
-  const sentences = text.split(/(?<=\.) (?=[A-Z])/);
-  return sentences.filter((sentence, index) => index === 0 || !/ --[a-z]/.test(sentence)).join(" ");
+  const sentences = text.split(/(?<=\.) (?=[A-Z]|--)/);
+  return sentences.filter((sentence, index) => index === 0 || !/(^| )--[a-z]/.test(sentence)).join(" ");
 }
