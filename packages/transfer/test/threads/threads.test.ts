@@ -1,12 +1,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { inspectPartial } from "@dl/part-writer";
+import { inspectPartial, OVERLAP_BYTES, useThreads } from "@dl/part-writer";
 import {
   bundleScript,
   cleanUp,
   gate,
   KiB,
   MiB,
+  onCleanUp,
   startOrigin,
   startProcess,
   tempFolder,
@@ -79,6 +80,29 @@ test("runs of small files keep their order, their connections and their one requ
   );
   expect(asked.flatMap((count, index) => (count === 1 ? [] : index))).toEqual([260, 330]);
   expect(origin.deepestPipeline).toBe(1);
+});
+
+test("a large file that is under way moves to a thread, but only once its link has worked twice", async () => {
+  const [origin, file, first, never] = [await startOrigin(), testFile(1024 * MiB), gate(), gate()];
+  const url = origin.route("/a", async (exchange) => {
+    if (exchange.index === 0) void first.opened.then(() => exchange.response.destroy());
+    await exchange.send(file, { hold: { afterBytes: MiB, until: never.opened } });
+  });
+  const downloader = createDownloader({ proxy: false, connectionsPerHost: 1 });
+  const transfer = downloader.add({ url, to: join(tempFolder(), "a"), resume: false });
+  await waitFor(() => transfer.progress().bytes === MiB);
+  const release = useThreads(4);
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  release();
+  expect(origin.requests).toHaveLength(1);
+
+  first.open();
+  await waitFor(() => transfer.progress().bytes === 2 * MiB - OVERLAP_BYTES);
+  onCleanUp(useThreads(4));
+  await waitFor(() => transfer.progress().bytes === 3 * MiB - 2 * OVERLAP_BYTES);
+  expect(origin.requests).toHaveLength(3);
+  transfer.cancel();
+  await downloader.close();
 });
 
 test("a failure on another thread keeps its code and its words", async () => {
