@@ -316,8 +316,7 @@ export class Download extends Task {
     }
     const request = this.requests.find(({ isBetterMoved }) => isBetterMoved);
     const { position = 0, end = 0 } = (request && assembly.pieceOf(request)) ?? {};
-    // A link may work only once, so nothing is closed until another request has delivered.
-    if (request?.mirror.ranges !== "proven" || !assembly.canJoin(request.mirror)) return;
+    if (!request?.mirror.canBeAskedAgain || !assembly.canJoin(request.mirror)) return;
     if (end - position < WORTH_MOVING_BYTES || !assembly.hasDelivered(request)) return;
     this.close(request);
     this.fetchPiece(request.mirror, position, end);

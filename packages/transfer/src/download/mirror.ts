@@ -35,6 +35,12 @@ export class Mirror {
     return this.#ranges;
   }
 
+  /** Whether a request that is flowing can safely be closed and continued. A link may work only once. */
+  get canBeAskedAgain(): boolean {
+    const repeatsLinks = this.host.pace === "bulk" || this.servingHost.path.repeatsLinks;
+    return this.#ranges === "proven" || (this.#ranges === "offered" && repeatsLinks);
+  }
+
   /** Why it was given up. */
   get error(): DownloadError | undefined {
     return this.#error;

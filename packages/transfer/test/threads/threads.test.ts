@@ -105,6 +105,18 @@ test("a large file that is under way moves to a thread, but only once its link h
   await downloader.close();
 });
 
+test("from a bulk store, whose links all work twice, it moves at once", async () => {
+  const [origin, never] = [await startOrigin(), gate()];
+  const url = origin.serve("/a", testFile(1024 * MiB), { hold: { afterBytes: MiB, until: never.opened } });
+  const downloader = createDownloader({ proxy: false, connectionsPerHost: 1 });
+  const transfer = downloader.add({ url, to: join(tempFolder(), "a"), resume: false, pace: "bulk" });
+  await waitFor(() => transfer.progress().bytes === MiB);
+  onCleanUp(useThreads(4));
+  await waitFor(() => transfer.progress().bytes === 2 * MiB - OVERLAP_BYTES);
+  transfer.cancel();
+  await downloader.close();
+});
+
 test("a failure on another thread keeps its code and its words", async () => {
   const url = `http://localhost:${await unusedPort()}/a`;
   expect(expectFailure(await runOne(url, { threads: 4, retries: 0 }), "network")).toContain("was refused");
