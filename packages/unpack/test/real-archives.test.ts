@@ -2,11 +2,13 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
-import { cleanUp, hasPrograms, MiB, PACKED_AT, tarOf, tempFolder, writeInto } from "@dl/test-origin";
-import { afterEach, describe, expect, test } from "vitest";
+import zlib from "node:zlib";
+import { cleanUp, hasPrograms, MiB, PACKED_AT, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { unpacked } from "./unpacked.js";
 
 afterEach(cleanUp);
+afterEach(() => void vi.unstubAllEnvs());
 
 const LONG = `set/${"deep/".repeat(30)}${"n".repeat(120)}.txt`;
 const FILES = {
@@ -103,22 +105,29 @@ describe.skipIf(process.platform !== "linux")("archives made by real programs", 
     await expect(unpacked("zip", archive)).rejects.toMatchObject({ code: "validation", message: /it is encrypted/ });
   });
 
-  test.for(["gzip", "xz", "bzip2", "zstd"])(
-    "%s: joined streams are one, and damage or a cut is found",
-    async (program, { skip }) => {
-      if (!hasPrograms(program)) skip();
-      const files = { a: randomBytes(3000).toString("hex"), b: "second" };
-      const tar = tarOf(files);
-      const halves = [tar.subarray(0, 4000), tar.subarray(4000)].map((half) =>
-        shell(`${program} -1c`, undefined, half),
-      );
-      const whole = Buffer.concat(halves);
-      expect((await unpacked("tar", whole, { step: 700 })).contents).toEqual(files);
-      const flipped = Buffer.from(whole);
-      flipped[1500] ^= 4;
-      for (const bad of [flipped, halves[0], whole.subarray(0, 1000), whole.subarray(0, -2)]) {
-        await expect(unpacked("tar", bad)).rejects.toMatchObject({ code: "integrity" });
-      }
-    },
-  );
+  test.for([
+    ["gzip", "Node"],
+    ["xz", "its program"],
+    ["xz", "a library"],
+    ["bzip2", "its program"],
+    ["bzip2", "a library"],
+    ["zstd", "its program"],
+    ["zstd", "Node"],
+  ])("%s by %s: joined or padded streams are one, and damage or a cut is found", async ([program, by], { skip }) => {
+    if (!hasPrograms(program)) skip();
+    const files = { a: testFile(3000, { seed: 1 }).bytes().toString("hex"), b: "second" };
+    const tar = tarOf(files);
+    const halves = [tar.subarray(0, 4000), tar.subarray(4000)].map((half) => shell(`${program} -1c`, undefined, half));
+    const whole = Buffer.concat(halves);
+    if (by !== "its program") vi.stubEnv("PATH", tempFolder());
+    if (program === "zstd" && by === "Node" && !("createZstdDecompress" in zlib)) {
+      return expect(unpacked("tar", whole)).rejects.toThrow(/takes the zstd program/);
+    }
+    expect((await unpacked("tar", Buffer.concat([whole, Buffer.alloc(2000)]), { step: 700 })).contents).toEqual(files);
+    const flipped = Buffer.from(whole);
+    flipped[1500] ^= 4;
+    for (const bad of [flipped, halves[0], whole.subarray(0, 1000), whole.subarray(0, -2)]) {
+      await expect(unpacked("tar", bad)).rejects.toMatchObject({ code: "integrity" });
+    }
+  });
 });

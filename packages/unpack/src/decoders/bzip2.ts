@@ -16,10 +16,13 @@ export async function* decode(input: AsyncIterable<Buffer>): AsyncGenerator<Buff
   /** Null between streams. */
   let crc: number | null = null;
   let level = 0;
+  /** bsdtar pads what it writes to a pipe. */
+  let trailingZeros = 0;
 
   async function* decodeDownTo(spareBytes: number): AsyncGenerator<Buffer> {
     while (received - (bits?.bytesRead ?? 0) > spareBytes) {
       bits ??= bitsOf(() => waiting.shift());
+      if (crc === null && received - bits.bytesRead <= trailingZeros) return;
       if (crc === null) level = bzip2.header(bits);
       const full: Buffer[] = [];
       let [chunk, length] = [Buffer.allocUnsafe(CHUNK_BYTES), 0];
@@ -38,6 +41,8 @@ export async function* decode(input: AsyncIterable<Buffer>): AsyncGenerator<Buff
   for await (const chunk of input) {
     waiting.push(chunk);
     received += chunk.length;
+    const content = chunk.findLastIndex((byte) => byte !== 0) + 1;
+    trailingZeros = chunk.length - content + (content > 0 ? 0 : trailingZeros);
     yield* decodeDownTo(BZIP2_BLOCK_BYTES);
   }
   try {

@@ -10,6 +10,13 @@ export const unzstd = whenNeeded(() => import("./zstd.js"));
 export const unxz = whenNeeded(() => import("./xz.js"));
 export const bunzip2 = whenNeeded(() => import("./bzip2.js"));
 
+/** For a whole archive: the system's program is quicker, has a core of its own, and knows every setting. */
+export function preferring(program: string, decode: Decoder): Decoder {
+  return async function* (input) {
+    yield* (await import("./program.js")).throughProgram([program], input, () => decode(input));
+  };
+}
+
 function whenNeeded(load: () => Promise<{ decode: Decoder }>): Decoder {
   return async function* (input) {
     yield* (await load()).decode(input);

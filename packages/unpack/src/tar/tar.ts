@@ -1,6 +1,6 @@
 import { Header } from "tar/header";
 import { ByteReader, chunksOf } from "../byte-reader.js";
-import { bunzip2, type Decoder, gunzip, unxz, unzstd } from "../decoders/index.js";
+import { bunzip2, type Decoder, gunzip, preferring, unxz, unzstd } from "../decoders/index.js";
 import { asDamage, damaged, refused } from "../errors.js";
 import { checkCount, checkExpansion } from "../limits.js";
 import type { Body, FileMember, Member, Source, UnpackOptions } from "../member.js";
@@ -12,8 +12,8 @@ import { BLOCK_BYTES } from "./sparse.js";
 const COMPRESSIONS: ReadonlyArray<[RegExp, Decoder]> = [
   [/^1f8b/, gunzip],
   [/^(28b52ffd|5.2a4d18)/, unzstd],
-  [/^fd377a585a00/, unxz],
-  [/^425a68/, bunzip2],
+  [/^fd377a585a00/, preferring("xz", unxz)],
+  [/^425a68/, preferring("bzip2", bunzip2)],
 ];
 const FILES = ["File", "OldFile", "ContiguousFile"];
 
