@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { verify } from "@dl/folder-sync";
 import { cleanUp, listFiles, MiB, sha256At, testFile, waitFor } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
@@ -24,6 +25,7 @@ test("fifty kills at random instants lose no item, fetch no done one again, and 
       out: `files/f${index}`,
       sha256: index % 2 ? content.sha256() : "",
       status: "queued",
+      ...(index % 3 === 0 && { base: ".", group: "set", synced: true }),
     };
   };
   const checked = new Set();
@@ -69,5 +71,6 @@ test("fifty kills at random instants lose no item, fetch no done one again, and 
   expect(fetchedAgain).toEqual([]);
   expect(items().filter(({ status }) => status !== "done")).toEqual([]);
   for (const [out, content] of files) expect(await sha256At(join(dir, out))).toBe(content.sha256());
+  expect((await verify(dir)).files).toHaveLength(Math.ceil(files.size / 3));
   expect(listFiles(join(dir, "files")).filter((name) => name.includes("."))).toEqual([]);
 }, 240_000);

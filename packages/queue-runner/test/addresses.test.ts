@@ -75,6 +75,18 @@ test("a listed file does not follow a link out of its folder", async () => {
   expect(problems).toMatchObject([{ message: expect.stringContaining("away/b.txt leads outside") }]);
 });
 
+test("a client's URL that turns out to be a folder is not followed out by way of a link", async () => {
+  const { origin, dir, serve } = await scene();
+  const outside = tempFolder();
+  symlinkSync(outside, join(dir, "pub"), "junction");
+  const site = await startWebFolder(filesOf("a.txt"));
+  const url = origin.route("/pub", (exchange) => exchange.redirect(site.url("/pub/")));
+  const runner = await serve();
+  await runner.add([{ url, dir, follows: true, extra: { confined: true } }]);
+  await waitFor(() => runner.get("1")?.status === "failed");
+  expect([runner.items().length, listFiles(outside)]).toEqual([1, []]);
+});
+
 async function seeded(script) {
   const tracker = await startTracker();
   const content = { "a.bin": Buffer.alloc(65_536, 1), "d/b.bin": Buffer.alloc(65_536, 2) };

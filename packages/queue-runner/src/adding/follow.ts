@@ -1,4 +1,5 @@
 import { followingOf } from "@dl/folder-sync";
+import { DownloadError, isContained } from "@dl/paths-errors";
 import { addEach, type QueueItem, type QueueStore, removeItems } from "@dl/queue-store";
 import type { Downloader, Failure } from "@dl/transfer";
 import { listAddress } from "./list-inputs.js";
@@ -18,8 +19,12 @@ export async function followStandIn(
   const { id, url, out, keepExisting, headers, priority, rate, confined } = item;
   const place = { dir: store.queue.dirOf(item), out: keepExisting ? undefined : out };
   const options = { ...place, headers, priority, rate, extra: confined ? { confined } : undefined, following };
-  const listed = await listAddress(url, { ...options, renews: true }, downloader).catch(() => undefined);
-  if (!listed) return false;
+  // The server chooses the folder's name, which must not take a client's download out by way of a link.
+  const checkFolder = (folder: string): void => {
+    if (confined && !isContained(folder, place.dir)) throw new DownloadError("permission", "It leads out.");
+  };
+  const listed = await listAddress(url, { ...options, checkFolder, renews: true }, downloader).catch(() => undefined);
+  if (!listed?.requests.length) return false;
   return store.update((queue) => {
     if (queue.get(id)?.url !== url) return false;
     removeItems(queue, [id]);
