@@ -24,9 +24,6 @@ import { Tally } from "./tally.js";
 import { nameFor, Target } from "./target.js";
 import { type Engine, type Owner, type Stake, Task } from "./task.js";
 
-/** A new request to move a piece off the main thread is worth it with this much left. */
-const WORTH_MOVING_BYTES = 64 * 1024 * 1024;
-
 export interface FileEngine extends Engine {
   readonly diskSpace: DiskSpace;
   readonly newFiles: NewFiles;
@@ -113,7 +110,7 @@ export class Download extends Task {
 
   override tick(sinceLastMs: number): void {
     if (this.#gathering?.small?.isTooSlow(this.engine.clock.now())) this.#gathering?.leaveShortPath();
-    if (this.assembly) this.#followPieces(this.assembly);
+    if (this.assembly) this.#collectPours(this.assembly);
     super.tick(sinceLastMs);
   }
 
@@ -306,20 +303,14 @@ export class Download extends Task {
     this.#isResuming = false;
   }
 
-  #followPieces(assembly: Assembly): void {
+  #collectPours(assembly: Assembly): void {
     const { hosts } = this.engine;
     try {
       assembly.collect(({ host, mirror }) => !hosts.hasRateLimit(host) && !hosts.hasRateLimit(mirror.host));
       this.#checkLength(assembly.bytes);
     } catch (error) {
-      return this.fail(error);
+      this.fail(error);
     }
-    const request = this.requests.find(({ isBetterMoved }) => isBetterMoved);
-    const { position = 0, end = 0 } = (request && assembly.pieceOf(request)) ?? {};
-    if (!request?.mirror.canBeAskedAgain || !assembly.canJoin(request.mirror)) return;
-    if (end - position < WORTH_MOVING_BYTES || !assembly.hasDelivered(request)) return;
-    this.close(request);
-    this.fetchPiece(request.mirror, position, end);
   }
 
   #checkLength(bytes: number): void {

@@ -8,6 +8,7 @@ import { pipelineAdviceFor } from "./advice.js";
 import { DiskQueue } from "./disk-queue.js";
 import { observeGrowth } from "./growing.js";
 import { Lanes, type Surroundings } from "./lanes.js";
+import { moveToThread } from "./moving.js";
 import { Overdue } from "./overdue.js";
 import { replaceLaggards } from "./replacing.js";
 import { isDivisible, shareOut } from "./sharing.js";
@@ -108,6 +109,7 @@ export class Scheduler implements Schedule {
     });
     const survey = this.#survey();
     for (const task of tasks) if (task instanceof Download && !task.isOver) replaceLaggards(task, survey);
+    for (const download of this.#large) if (!download.isOver) moveToThread(download);
     this.#takeBackPieces();
     this.#admission.offerBlocked();
     this.#passOverOverdue(tasks);
