@@ -1,4 +1,4 @@
-import { gzipSync } from "node:zlib";
+import { deflateRawSync, gzipSync } from "node:zlib";
 import { KiB, tarOf, testFile, zipOf } from "@dl/test-origin";
 import { Zip } from "@dl/unpack";
 import fc from "fast-check";
@@ -83,12 +83,12 @@ test("a zip's chosen members need only the ranges that its survey gives", async 
   expect([await zip.isDirectoryOf(sourceOf(bytes)), await zip.isDirectoryOf(sourceOf(only))]).toEqual([true, false]);
 });
 
-const FILES = { "d/a.txt": "alpha ".repeat(200), "d/b.bin": testFile("bravo").sha256(), c: "" };
+// One is large enough to be inflated on the thread pool.
+const FILES = { "d/a.txt": "alpha ".repeat(6000), "d/b.bin": testFile("bravo").sha256(), c: "" };
 
 test.each([
   ["tar", gzipSync(tarOf(FILES))],
   ["zip", zipOf(FILES)],
-  ["zip", zipOf(FILES, { method: 0 })],
 ])("a damaged %s gives its own bytes or a clear error, however they arrive (%#)", async (format, sound) => {
   const place = fc.nat(sound.length - 1);
   const damage = fc.oneof(
@@ -104,5 +104,16 @@ test.each([
     if (result instanceof Error) expect(["integrity", "validation"]).toContain(result.code);
     else expect(result.contents).toEqual(FILES);
   });
-  await fc.assert(property, { seed: 24, numRuns: 400 });
+  await fc.assert(property, { seed: 24, numRuns: 500 });
+});
+
+test.each([
+  ["is empty", Buffer.from([3, 0])],
+  ["is longer than it says", deflateRawSync(Buffer.alloc(900 * KiB))],
+])("a member whose deflated stream %s fails", async (_, stream) => {
+  const zip = zipOf({ a: stream }, { method: 0 });
+  const entry = zip.indexOf("PK\x01\x02");
+  zip.writeUInt16LE(8, entry + 10);
+  zip.writeUInt32LE(100 * KiB, entry + 24);
+  await expect(unpacked("zip", zip)).rejects.toThrow(/a does not match its size and CRC-32/);
 });

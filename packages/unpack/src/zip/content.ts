@@ -1,4 +1,3 @@
-import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { CHUNK_BYTES, chunksOf } from "../byte-reader.js";
 import { bunzip2, type Decoder, inflate, unxz, unzstd } from "../decoders/index.js";
@@ -12,7 +11,6 @@ const DECODERS: Record<number, Decoder> = { 0: (input) => input, 8: inflate, 12:
 const OTHER_METHODS: Record<number, string> = { 9: "Deflate64", 14: "LZMA", 98: "PPMd" };
 /** Below this, a trip to the thread pool costs more than inflating. */
 const POOLED_BYTES = 32 * 1024;
-const inflateOnPool = promisify(zlib.inflateRaw);
 
 export interface Stored extends ZipEntry {
   /** For messages. */
@@ -83,6 +81,15 @@ async function unpackSmall(stored: Stored, packed: Buffer): Promise<Buffer> {
   } catch (error) {
     throw asDamage(error);
   }
+}
+
+/** In one trip, where `zlib.inflateRaw` takes two. It gives only the first chunk, so that must have room for all. */
+function inflateOnPool(packed: Buffer, options: zlib.ZlibOptions): Promise<Buffer> {
+  const stream = zlib.createInflateRaw({ ...options, flush: zlib.constants.Z_FINISH });
+  return new Promise<Buffer>((resolve, reject) => {
+    stream.on("data", resolve).on("error", reject);
+    stream.write(packed, (error) => (error ? reject(error) : resolve(stream.read() ?? Buffer.alloc(0))));
+  }).finally(() => stream.destroy());
 }
 
 async function* unpackLarge(stored: Stored, packed: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

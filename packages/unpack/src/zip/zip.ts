@@ -9,7 +9,7 @@ import { Contents, checkMethod, isSmall, type Stored } from "./content.js";
 import { type Directory, entriesOf, readDirectory } from "./directory.js";
 
 /** Small members that inflate side by side, ahead of their reader. */
-const MEMBERS_AHEAD = 8;
+const MEMBERS_AHEAD = 16;
 const [FIFO, CHARACTER_DEVICE, FOLDER, BLOCK_DEVICE, LINK] = [1, 2, 4, 6, 10];
 
 /** A member that is chosen. */
