@@ -115,6 +115,9 @@ export function heldFile(origin: Origin, path: string, held = 2 * MiB) {
   return { file, url, held, release: open };
 }
 
+export const PAUSED = { status: "queued", paused: true };
+export const FAILED = { status: "failed", error: { code: "not_found", message: "Gone." } };
+
 /** A folder with a queue of these items. Each is done, and named after its index, unless it says otherwise. */
 export function queueOf(items) {
   const root = tempFolder();

@@ -4,6 +4,10 @@ import { type Browser, chromium, firefox, type Page } from "playwright-core";
 // Anything that a browser would fetch for itself goes to a closed port. Loopback never goes through a proxy.
 const NOWHERE = { host: "127.0.0.1", port: 9 };
 
+export const PHONE = { width: 390, height: 740 };
+
+export type Open = (url: string, viewport?: typeof PHONE) => ReturnType<typeof openPage>;
+
 /** By the name of Debian's program. */
 export const BROWSERS = {
   chromium: () =>

@@ -1,0 +1,3 @@
+import { testPageIn } from "./suite.js";
+
+testPageIn("firefox-esr");
