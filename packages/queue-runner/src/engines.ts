@@ -45,7 +45,7 @@ export class Engines {
   /** Throws for bad options. */
   constructor(options: QueueRunnerOptions, { store, names, signal, onEvent, emit }: EnginesParts) {
     const { stayOpen, retryFailed, skipExisting, headers, afterDownload, afterFailure, torrents, ...rest } = options;
-    const { raisesBulkHosts, adopt, allowHtml, noEtagCheck, noReuse, ...given } = rest;
+    const { raisesBulkHosts, adopt, allowHtml, noEtagCheck, noReuse, ownFiles, ...given } = rest;
     const limits = LIMIT_NAMES.map((name) => [name, given[name]]);
     const connectionsPerHost = given.connectionsPerHost ?? given.usualConnections;
     const maxFiles = given.maxFiles ?? DEFAULT_WORKERS;

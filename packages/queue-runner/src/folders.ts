@@ -16,7 +16,7 @@ interface FoldersParts {
   jobs: Jobs;
   signal: AbortSignal;
   store: QueueStore;
-  options: Pick<QueueRunnerOptions, "skipExisting" | "adopt" | "noEtagCheck" | "noReuse">;
+  options: Pick<QueueRunnerOptions, "skipExisting" | "adopt" | "noEtagCheck" | "noReuse" | "ownFiles">;
   onEvent(event: TransferEvent<QueueJob>): void;
   emit(event: QueueEvent): void;
 }
@@ -119,7 +119,7 @@ export class Folders {
 
   #openFolder(root: string): OpenFolder {
     const { downloader, jobs, signal, store, emit } = this.parts;
-    const { skipExisting, adopt, noEtagCheck, noReuse } = this.parts.options;
+    const { skipExisting, adopt, noEtagCheck, noReuse, ownFiles = [] } = this.parts.options;
     const groups: OpenFolder["groups"] = new Map();
     const onRecordFailure = (error: unknown): void =>
       emit({ type: "note", message: `The record of ${root} cannot be written. ${toDownloadError(error).message}` });
@@ -131,7 +131,7 @@ export class Folders {
           downloader.readRange(url, { ...range, ...jobs.accessFor(this.#workOf(entry).item, entry.headers) }),
       },
       isEntryPath: (path) => store.queue.destinations.rivalFor(folder.absolute(path)) !== undefined,
-      inputs: [store.queue.file],
+      inputs: [store.queue.file, ...ownFiles],
       noEtagCheck,
       syncOf: (entry) => groups.get(groupKeyOf(this.#workOf(entry).item))?.progress,
       signal,

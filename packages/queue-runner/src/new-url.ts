@@ -1,10 +1,10 @@
 import { classifyHttpStatus, DownloadError, isCredentialHeader, originOf, redactUrl } from "@dl/paths-errors";
-import type { QueueItem } from "@dl/queue-store";
+import type { NewItem, QueueItem } from "@dl/queue-store";
 import { type Downloader, inspectPartial, type ReadResult } from "@dl/transfer";
 
 /** Asks another URL for an item's file, and says whether the item's partial could go on from it. Throws if refused. */
 export async function continuesFrom(
-  url: string,
+  { url, headers: given }: Pick<NewItem, "url" | "headers">,
   item: QueueItem,
   path: string | undefined,
   downloader: Pick<Downloader, "read">,
@@ -12,7 +12,12 @@ export async function continuesFrom(
   const isSameOrigin = URL.canParse(url) && URL.canParse(item.url) && originOf(url) === originOf(item.url);
   const headers = Object.entries(item.headers ?? {}).filter(([name]) => isSameOrigin || !isCredentialHeader(name));
   const ask = (method: "HEAD" | "GET"): Promise<ReadResult> =>
-    downloader.read(url, { method, headers: Object.fromEntries(headers), maxBytes: 0, wantsBody: () => false });
+    downloader.read(url, {
+      method,
+      headers: given ?? Object.fromEntries(headers),
+      maxBytes: 0,
+      wantsBody: () => false,
+    });
   // HEAD spares a link that works once, but a signed link is often good for GET alone.
   let reply = await ask("HEAD").catch(() => undefined);
   if (!reply || reply.status >= 300) reply = await ask("GET");

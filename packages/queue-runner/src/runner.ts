@@ -124,10 +124,12 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       const { totalRate = 0, rate = 0 } = engines.limits;
       return pausedUntil(totalRate, new Date()) ?? pausedUntil(rate, new Date());
     },
-    async tryUrl(id, url) {
+    async tryUrl(id, url, headers) {
       const item = store.queue.require(id);
       const path = feeder.attemptAt(id)?.path ?? store.queue.pathOf(item);
-      return { lostBytes: (await continuesFrom(url, item, path, downloader)) ? 0 : progressOf(item).bytes };
+      return {
+        lostBytes: (await continuesFrom({ url, headers }, item, path, downloader)) ? 0 : progressOf(item).bytes,
+      };
     },
 
     async add(items) {

@@ -36,6 +36,8 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
   retryFailed?: boolean;
   /** Count an item as done, unseen, when there is a file at its `out`. By default that file is replaced. */
   skipExisting?: boolean;
+  /** The caller's own files, such as a key, which no listing or archive may set aside. */
+  ownFiles?: readonly string[];
   /** Take a file that is there as current if it has the right size, where nothing else can prove it. */
   adopt?: boolean;
   /** Take a web page as any item's file. */
@@ -123,7 +125,7 @@ export interface QueueRunner {
   /** When the timetable of the total rate, or else of every host's, lets downloads go on. Undefined while it does. */
   pausedUntil(): Date | undefined;
   /** Asks another URL for an item's file, and says how much progress an `edit` to it might lose. Rejects if refused. */
-  tryUrl(id: string, url: string): Promise<{ lostBytes: number }>;
+  tryUrl(id: string, url: string, headers?: ItemEdit["headers"]): Promise<{ lostBytes: number }>;
 
   /** Adds all of the items or none. Ids are decimal numbers, never given twice in one queue. */
   add(items: readonly NewItem[]): Promise<QueueItem[]>;

@@ -67,7 +67,8 @@ export interface QueueServer {
 /** Works a queue file, which is made if it is missing, and serves it. Rejects with a `DownloadError`. */
 export async function serveQueue(queueFile: string, options: QueueServerOptions): Promise<QueueServer> {
   const { dir, port, listen, allowHosts, tls, secretFile, fixed, onEvent, ...runnerOptions } = options;
-  const runner = await openQueueRunner(queueFile, { ...runnerOptions, stayOpen: true });
+  const ownFiles = [options.ownFiles, secretFile, tls?.certFile, tls?.keyFile].flatMap((file) => file ?? []);
+  const runner = await openQueueRunner(queueFile, { ...runnerOptions, ownFiles, stayOpen: true });
   if (onEvent) runner.subscribe(onEvent);
   try {
     return await expose(runner, queueFile, options);

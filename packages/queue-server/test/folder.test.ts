@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join, sep } from "node:path";
-import { cleanUp, listFiles, startOrigin, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { cleanUp, listFiles, startOrigin, tarOf, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
 import { heldFile, queueOf, startServer } from "./harness.js";
@@ -157,5 +157,13 @@ describe("existing files", () => {
     expect(paths.map((path) => readFileSync(path, "utf8"))).toEqual(Array(5).fill("new"));
     expect(readFileSync(server.secretFile, "utf8").trim()).toBe(server.secret);
     expect(stored()).toHaveLength(5);
+  });
+
+  test("include a secret of another name, which an archive's member might have", async () => {
+    const root = tempFolder();
+    const { origin, upload, rowWith, server } = await startServer({ root, dir: root, secretFile: join(root, "key") });
+    await upload(origin.serve("/a.tar", testFile(tarOf({ key: "theirs" }))), { extract: true });
+    await rowWith({ state: "failed" });
+    expect(readFileSync(server.secretFile, "utf8").trim()).toBe(server.secret);
   });
 });

@@ -121,7 +121,10 @@ test("a mirror of the same file takes over with no question, and from where the 
   await call("queue.act", "pause", key, false);
   await expect(call("queue.edit", key, { url: origin.url("/typo") }, false)).rejects.toThrow("404");
   const mirror = await startOrigin();
-  expect(await call("queue.edit", key, { url: mirror.serve("/a", file) }, false)).toEqual({});
+  const guarded = mirror.route("/a", (exchange) =>
+    exchange.headers.cookie ? exchange.send(file) : exchange.reply(403),
+  );
+  expect(await call("queue.edit", key, { url: guarded, headers: "id=1" }, false)).toEqual({});
   await call("queue.act", "resume", key, false);
   await rowWith({ state: "done" });
   expect(readFileSync(join(dir, "a")).equals(file.bytes())).toBe(true);

@@ -93,15 +93,13 @@ export function viewMethods(
     const { item } = downloads.find(gid);
     const typed = headersOf(credentials);
     const isMoved = url.trim() !== item.url;
-    const { lostBytes } =
-      isMoved && !isConfirmed && heldBytes(runner, item) > 0 ? await runner.tryUrl(item.id, url) : { lostBytes: 0 };
-    if (lostBytes > 0) {
-      return {
-        question: `That may be another file. Change the URL, even if the ${formatBytes(lostBytes)} downloaded so far is lost?`,
-      };
-    }
     // Without new headers, the runner knows which of the old ones another site may have.
     const headers = Object.keys(typed).length > 0 ? { ...(!isMoved && item.headers), ...typed } : undefined;
+    if (isMoved && !isConfirmed && heldBytes(runner, item) > 0) {
+      const { lostBytes } = await runner.tryUrl(item.id, url, headers);
+      const question = `That may be another file. Change the URL, and risk the ${formatBytes(lostBytes)} downloaded so far?`;
+      if (lostBytes > 0) return { question };
+    }
     await runner.edit(item.id, { url, headers });
     return {};
   }

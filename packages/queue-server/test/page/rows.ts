@@ -96,7 +96,7 @@ export function testRows(open: Open) {
 
   test("on a phone, a group's buttons follow the filter, its total stays, and the focus is never lost", async () => {
     const long = "Some-Model-70B-Instruct-Q4_K_M-with-a-very-long-name-0000";
-    const members = [{}, {}, { ...FAILED, out: `${long}1.gguf` }, { ...PAUSED, out: `${long}2.gguf` }];
+    const members = [{}, {}, { ...FAILED, out: `${long}1.gguf` }, { ...PAUSED, out: `${long}2.gguf`, size: MiB }];
     const root = queueOf([...members.map((item) => ({ ...item, group: "hf://o/m" })), { out: "lone" }]);
     const { server, stored } = await startServer({ root, totalRate: pausedForAnHour() });
     const { page, button, row, sees, reads, focusIsOn } = await open(server.pageUrl, PHONE);
@@ -110,6 +110,7 @@ export function testRows(open: Open) {
 
     await button("hf://o/m").press("Enter");
     await focusIsOn("‹ All downloads");
+    await sees(/Paused 0% · 0 B of 1.0 MiB/);
     expect(await button(`${long}2.gguf`).evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0);
     await page.keyboard.press("Enter");
     await focusIsOn("hf://o/m");
