@@ -239,7 +239,7 @@ test("a name that comes twice has its last bytes, a hard link is a copy, and nam
   expect(contents()).toEqual({ x: "new", copy: "old", "x-2": "other" });
 });
 
-test("what cannot be unpacked, will not fit or has no chosen member is an error that says so", async () => {
+test("what cannot be unpacked, expands too far or has no chosen member is an error that says so", async () => {
   const { serve, run, names, origin } = await scene();
   await expect(run(serve("a.7z", "7z"))).rejects.toThrow(/a 7z archive, which cannot be unpacked/);
   expect(origin.requests).toEqual([]);

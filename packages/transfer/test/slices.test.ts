@@ -1,7 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, KiB, MiB, startOrigin, tempFolder, testFile } from "@dl/test-origin";
+import {
+  cleanUp,
+  KiB,
+  MiB,
+  simulatedPlatform,
+  simulateOrigin,
+  startOrigin,
+  tempFolder,
+  testFile,
+} from "@dl/test-origin";
 import { createDownloader } from "@dl/transfer";
+import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 
 afterEach(cleanUp);
@@ -44,5 +54,36 @@ test("no range is taken from another version, or from a server that cannot tell 
   ]) {
     await expect(downloader.readRange(other, { start: 5, end: 9 })).rejects.toMatchObject(failure);
   }
+  await downloader.close();
+});
+
+test("any ranges come whole through dropped connections", async () => {
+  const origin = await simulateOrigin();
+  const file = testFile(6 * MiB);
+  const url = origin.route("/a.zip", (exchange) =>
+    exchange.send(file, exchange.index % 3 === 2 ? { dropAfterBytes: 50 * KiB } : {}),
+  );
+  const downloader = createDownloader({}, simulatedPlatform());
+  const { version } = await downloader.readRange(url, { start: 0, end: 1 });
+  const cuts = fc.uniqueArray(fc.nat(file.size), { minLength: 2, maxLength: 30 });
+  const property = fc.asyncProperty(cuts, async (offsets) => {
+    const sorted = offsets.sort((a, b) => a - b);
+    const ranges = sorted.flatMap((end, index) => (index % 2 ? [[sorted[index - 1], end]] : []));
+    const outcome = await downloader.add({ url, to: join(tempFolder(), "a"), slices: { ranges, version } }).outcome;
+    expect(outcome.sha256).toBe(testFile(Buffer.concat(ranges.map((range) => file.bytes(...range)))).sha256());
+  });
+  await fc.assert(property, { seed: 24, numRuns: 15 });
+  await downloader.close();
+});
+
+test.each([503, 404, 403])("a server that answers %i from then on fails the job", async (status) => {
+  const origin = await simulateOrigin();
+  const downloader = createDownloader({}, simulatedPlatform());
+  const url = origin.serve("/a.zip", testFile(9 * MiB));
+  const { version } = await downloader.readRange(url, { start: 0, end: 1 });
+  origin.route("/a.zip", (exchange) => exchange.reply(status));
+  const job = { url, to: join(tempFolder(), "a"), slices: { ranges: RANGES, version } };
+  expect(await downloader.add(job).outcome).toMatchObject({ error: { httpStatus: status } });
+  expect(origin.requests.length).toBeLessThan(60);
   await downloader.close();
 });

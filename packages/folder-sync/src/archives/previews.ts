@@ -20,6 +20,7 @@ export class ArchivePreviews {
   readonly #owners: Namer;
   /** Those whose members are known. */
   readonly #known: Entry[] = [];
+  #hasShownWhole = false;
 
   constructor(
     private readonly folder: Folder,
@@ -38,7 +39,12 @@ export class ArchivePreviews {
       const remote = isZip ? await RemoteZip.find(this.rangeReader(entry), entry) : undefined;
       if (remote) return await this.#showMembers(entry, remote, visit);
       const found = this.#ofWhole(entry);
-      if (found.fate !== "kept") notices.addNote(`The members of ${entry.path} are known only once it is fetched.`);
+      if (found.fate === "new" && !this.#hasShownWhole) {
+        this.#hasShownWhole = true;
+        notices.addNote(
+          `An archive such as ${entry.path} is shown whole: its members are known only once it is fetched.`,
+        );
+      }
       await visit(entry, found);
     } catch (error) {
       notices.faults.push({ error: toDownloadError(error), from: { address: entry.url, dir: "", line: entry.line } });
