@@ -6,6 +6,7 @@ import { MAX_SHARED_BYTES, type Multiplexing } from "./sharing.js";
 // RFC 9113, 7.
 const REFUSED_STREAM = 7;
 const CANCEL = 8;
+const FRAME_BYTES = 16 * 1024;
 
 /** A stream's view of its connection. */
 export interface StreamOwner {
@@ -123,7 +124,8 @@ export class Stream implements Channel {
     const hasEnded: boolean = Reflect.get(stream, "_readableState").ended;
     this.#isWhole ||= hasEnded && !stream.closed && !stream.destroyed;
     while (this.#stage === "receiving" && (hasEnded || !this.#isPaused)) {
-      const chunk: Buffer | null = stream.read();
+      // A frame at a time, so that a pause leaves the rest where it holds the server back.
+      const chunk: Buffer | null = stream.read(stream.readableLength > FRAME_BYTES ? FRAME_BYTES : undefined);
       if (!chunk) break;
       this.owner.sawLife();
       this.#missingBytes -= chunk.length;
