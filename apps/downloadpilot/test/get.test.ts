@@ -13,7 +13,8 @@ test("a file is named by the server, the URL or --out", async () => {
   await cli("get", origin.serve("/content", testFile("x"), { headers }));
   await cli("get", small("a.txt"), "--out", "new/");
   await cli("get", small("a.txt"), "--out", "b.txt");
-  expect(listFiles(dir)).toEqual(["b.txt", "new/a.txt", "served.txt"]);
+  await cli("get", small("a.txt"));
+  expect(listFiles(dir)).toEqual(["a.txt", "b.txt", "new/a.txt", "served.txt"]);
   await cli("get", origin.url("/content"), small("a.txt"), "--out", "both");
   expect(listFiles(join(dir, "both")).filter((name) => !name.startsWith("."))).toEqual(["a.txt", "served.txt"]);
 });

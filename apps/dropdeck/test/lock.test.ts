@@ -186,7 +186,8 @@ test("a torrent's chosen files are pinned by a magnet link, and once in place ne
 
   await sync(origin.serve("/set.torrent", testFile(torrent.bytes)), a, { ...options, include: ["x"], writeLock: lock });
   await sync(lock, b, options);
-  expect(contents(b)).toEqual({ "set/d/x": "x" });
+  await sync([lock, origin.serve("/z", testFile("z"))], b, { ...options, exclude: "set/**", delete: true });
+  expect(contents(b)).toEqual({ "set/d/x": "x", z: "z" });
   origin.serve("/set.torrent", testFile(makeTorrent({ y: Buffer.from("y") }, { tracker: tracker.url }).bytes));
   await sync(lock, b, options);
   await expect(sync(lock, tempFolder(), options)).rejects.toThrow("no longer has set/d/x");

@@ -71,6 +71,10 @@ export class Folder {
     this.#names = options.serverNames && new ServerNames(this.root, this.record, options.serverNames.register);
   }
 
+  get keepsRecord(): boolean {
+    return !this.options.isTransient || this.options.recordFolder !== undefined;
+  }
+
   absolute(path: string): string {
     // Paths are already normal, and joining them is a cost for each file.
     return sep === "/" ? this.#prefix + path : join(this.root, path);
@@ -79,7 +83,7 @@ export class Folder {
   /** The entry under the name that it is known to have. Undefined while only its server knows. */
   named<E extends Entry>(entry: E): E | undefined {
     if (!this.#names || entry.isNamed !== false) return entry;
-    const path = this.options.isTransient ? this.#latestPathOf(entry) : this.#names.recall(entry);
+    const path = this.#names.recall(entry);
     return path === undefined ? undefined : this.#withName(entry, path);
   }
 
@@ -88,6 +92,7 @@ export class Folder {
     const names = this.options.isTransient ? undefined : this.#names;
     const path = names?.assign(entry, offered, adoptsExisting) ?? folderOf(entry.path) + offered;
     this.routes.check(path);
+    if (!names && this.keepsRecord) this.#names?.note(entry, path);
     return this.#withName(entry, path);
   }
 
@@ -134,11 +139,6 @@ export class Folder {
   /** Writes what the record has waiting. Never throws. */
   close(): void {
     this.record.close();
-  }
-
-  #latestPathOf(entry: Entry): string | undefined {
-    const key = keyOf(entry);
-    return [...this.record.files()].filter((file) => file.key === key).sort((a, b) => b.at - a.at)[0]?.path;
   }
 
   #withName<E extends Entry>(entry: E, path: string): E {

@@ -58,6 +58,12 @@ export class ServerNames {
     }
   }
 
+  /** For a lone file, which has the very name that is offered, whoever had it before. */
+  note(entry: Entry, name: string): void {
+    const key = keyOf(entry, folderOf(entry.path));
+    if (this.recall(entry) !== name) this.record.put(this.#remember({ name, at: Date.now(), key, wanted: name }));
+  }
+
   /** A file that another run has just reserved and fetched may be this very entry's. */
   #isForeign(entry: Entry, path: string): boolean {
     if (!lstatOf(join(this.root, path))) return false;

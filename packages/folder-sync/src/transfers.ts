@@ -36,6 +36,8 @@ export interface TransferOptions<E> {
   prepareJob?: (entry: E) => JobExtras;
   /** Report a different file as a `conflict`, rather than replace it. */
   neverReplaces?: boolean;
+  /** Nothing is set aside: what is there is our own download, or is replaced by `force`, or stays. */
+  isLoneFile?: boolean;
   /** For a store whose ETags look like MD5s and are not. */
   noEtagCheck?: boolean;
 }
@@ -96,7 +98,7 @@ export class Transfers<E extends Entry> {
   async unnamed(given: E, earlier?: { entry: E; sighting: Sighting }): Promise<Attempt<E>> {
     const { folder, options } = this;
     // A link such as /latest may by now offer another name, so the old one stands only for the same file.
-    const unchanged = earlier?.sighting.decision === "ask" && (await this.#confirm(earlier.entry, earlier.sighting));
+    const unchanged = earlier && canBeConfirmed(earlier) && (await this.#confirm(earlier.entry, earlier.sighting));
     if (unchanged) return unchanged;
 
     const decision = folder.options.force ? "fetch" : "compare";
@@ -122,11 +124,9 @@ export class Transfers<E extends Entry> {
     return attempt;
   }
 
-  /** Nothing is set aside from a lone file's path: what is there is ours, or replaced on the user's word, or stays. */
   async #makeWay(entry: E, old: OldFile): Promise<void> {
-    const { isTransient, force } = this.folder.options;
-    if (isTransient && force) return;
-    if (!this.options.neverReplaces || !isTransient) return this.displacer.makeWay(entry.path, old, entry);
+    if (!this.options.isLoneFile) return this.displacer.makeWay(entry.path, old, entry);
+    if (this.folder.options.force) return;
     if (!(await this.displacer.isOwnDownload(entry.path, entry))) throw alreadyExists(old.path);
   }
 
@@ -182,6 +182,11 @@ export class Transfers<E extends Entry> {
     record.withdraw(path);
     await record.commit();
   }
+}
+
+/** Whether a file can be shown to be current without fetching it. */
+function canBeConfirmed({ entry, sighting }: Pick<Attempt<Entry>, "entry" | "sighting">): boolean {
+  return sighting.decision === "ask" || (sighting.decision === "compare" && !!entry.checksum && !!sighting.found);
 }
 
 /** Whether the file is an untouched download from the same address. */

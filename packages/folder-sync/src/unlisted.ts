@@ -20,7 +20,7 @@ export function findUnlisted(folder: Folder, { completeListings, paths, takes }:
   for (const files of [folder.record.files(), straysOf(folder)]) {
     for (const { path, listing = "", listedAs = path, archive = path } of files) {
       const id = ids.get(listing);
-      if (id !== undefined && !paths.has(path) && !paths.has(archive) && takes(listedAs, id)) gone.push(path);
+      if (id !== undefined && !paths.has(path) && !paths.has(archive) && takes(listedAs, id, archive)) gone.push(path);
     }
   }
   if (gone.length === 0) return [];

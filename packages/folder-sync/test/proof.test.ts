@@ -1,4 +1,5 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { plan, sync, verify } from "@dl/folder-sync";
 import { cleanUp, gate, MiB, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
@@ -39,6 +40,54 @@ describe("a file with no record and no digest", () => {
     await run(at.serve("a", "two").url, { adopt: true });
     expect([at.contents().a, at.setAside().sort()]).toEqual(["two", ["mine", "own"]]);
   });
+});
+
+describe("an argument that reads as a file and is an address", () => {
+  const ALL = { "a.csv": "a.csv", "b.csv": "b.csv", "c.csv": "c.csv", pub: "pub" };
+  const sumsOf = (name, text) => writeInto(tempFolder(), "SUMS", `${testFile(text).sha256()}  ${name}\n`);
+  let url = "";
+  beforeEach(() => {
+    for (const name of Object.keys(ALL)) at.serve(`pub/${name}`, name);
+    serveIndex("/pub/", ...Object.keys(ALL));
+    url = at.origin.route("/pub", ({ reply }) => reply(301, { location: "/pub/" }));
+  });
+
+  test("gives every file under its own name, whichever shard finds that out", async () => {
+    for (const shard of ["1/3", "2/3", "3/3"]) await run(url, { shard });
+    expect(at.contents()).toEqual(ALL);
+  });
+
+  test("is filtered by its files, and a plan shows what a repeat would delete", async () => {
+    const other = at.serve("z.csv", "z").url;
+    await run([url, other, at.serve("README", "text").url], { include: "[abz].csv" });
+    expect(Object.keys(at.contents())).toEqual(["a.csv", "b.csv", "z.csv"]);
+    serveIndex("/pub/", "a.csv");
+    expect((await plan(url, at.root, { delete: true })).toDelete).toEqual([at.path("b.csv")]);
+    await expect(sync(url, tempFolder(), { include: "pu?" })).rejects.toThrow("No file matches");
+  });
+
+  test("has its files held to the user's checksums", async () => {
+    await expect(run(url, { checksums: sumsOf("a.csv", "other") })).rejects.toMatchObject({
+      failures: [{ path: at.path("a.csv") }],
+    });
+    const file = `<file name="d.bin"><url>${at.serve("real", "real").url}</url></file>`;
+    const xml = `<?xml version="1.0"?><metalink xmlns="urn:ietf:params:xml:ns:metalink">${file}</metalink>`;
+    const link = at.origin.route("/d.bin", ({ reply }) =>
+      reply(200, { "content-type": "application/metalink4+xml" }, xml),
+    );
+    await expect(run(link, { checksums: sumsOf("d.bin", "other") })).rejects.toMatchObject({ code: "integrity" });
+    await run(link, { checksums: sumsOf("d.bin", "real") });
+    expect(at.contents()["d.bin"]).toBe("real");
+  });
+});
+
+test("a link that offers a new name under a new checksum leaves the old file as it is", async () => {
+  for (const name of ["v1", "v2"]) {
+    const headers = { "content-disposition": `attachment; filename=${name}` };
+    const url = at.origin.serve("/latest", testFile(name), { headers });
+    await run(writeInto(tempFolder(), "list.txt", `${url} ${testFile(name).sha256()}`), { contentDisposition: true });
+  }
+  expect(at.contents()).toEqual({ v1: "v1", v2: "v2" });
 });
 
 test("a download is set aside when another address takes its path", async () => {
@@ -100,6 +149,28 @@ describe("a sync that did not finish", () => {
     for (const options of [{}, { list }]) await expect(verify(at.root, options)).rejects.toThrow("did not finish");
     writeInto(list, "", urls[0]);
     await run(list);
+    await verify(at.root);
+  });
+
+  test("fails verify until a source that it could not read has been read, by whatever command", async () => {
+    const [a, folder] = [at.serve("a", "one").url, at.origin.url("/pub/")];
+    await expect(run([a, folder])).rejects.toThrow();
+    await run(a);
+    await expect(verify(at.root)).rejects.toThrow("did not finish");
+    for (const name of ["b", "c"]) at.serve(`pub/${name}`, name);
+    await run(serveIndex("/pub/", "b", "c"), { include: "b" });
+    await expect(verify(at.root)).rejects.toThrow("did not finish");
+    await run(folder);
+    await verify(at.root);
+  });
+
+  test.each([{ contentDisposition: true }, { shard: "1/1" }])("is made up for by its failures: %j", async (options) => {
+    const failed = join(tempFolder(), "failed.txt");
+    await expect(run([at.serve("a", "one").url, at.origin.url("/get")], { ...options, failed })).rejects.toThrow();
+    await run(at.origin.url("/a"));
+    await expect(verify(at.root)).rejects.toThrow();
+    at.origin.serve("/get", testFile("two"), { headers: { "content-disposition": "attachment; filename=b" } });
+    await run(failed, options);
     await verify(at.root);
   });
 

@@ -1,5 +1,6 @@
 import { type ChecksumFile, type ChecksumLookup, createChecksumLookup, type Entry, type List } from "@dl/manifest";
-import type { Checksum } from "@dl/paths-errors";
+import { usageError } from "@dl/options";
+import type { Checksum, DownloadError } from "@dl/paths-errors";
 
 type Sought = Pick<Entry, "url" | "path" | "checksum" | "line">;
 
@@ -13,15 +14,22 @@ export class Checksums {
     this.areUnused = false;
   };
 
+  /** @param areApplied The one list has taken its checksums from the files itself. */
   constructor(
     private readonly files: readonly ChecksumFile[],
     private readonly lists: readonly List[],
+    private readonly areApplied: boolean,
   ) {
-    this.areUnused = files.length > 0;
+    this.areUnused = files.length > 0 && !areApplied;
+  }
+
+  /** What to throw if they are still unused when every file is known. */
+  noneMatched(): DownloadError {
+    return usageError("No checksum matches a file of this run, so none of them was used.", "Check --checksums.");
   }
 
   ofListed(entry: Sought, path = entry.path): Checksum | undefined {
-    if (this.files.length === 0) return entry.checksum;
+    if (this.files.length === 0 || this.areApplied) return entry.checksum;
     const { lists } = this;
     function* located(): Iterator<{ url: string }> {
       for (const list of lists) for (const url of list.urls()) yield { url };

@@ -10,6 +10,7 @@ export {
   type Repository,
 } from "@dl/sources";
 export { archiveFormatOf, partOf } from "./archive-names.js";
+export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export type { Service } from "./listings.js";
 export { canBeListed, loadList, openListAt, readChecksumFiles, type UrlReader } from "./lists.js";
@@ -37,7 +38,7 @@ export {
   TORRENT_HOST,
   type Visit,
 } from "./request.js";
-export type { Census, Resolution } from "./resolution.js";
+export type { Resolution } from "./resolution.js";
 export { resolve } from "./resolve.js";
 export { type Layout, Layouts } from "./torrents/layouts.js";
 export { readTorrents } from "./torrents/of-run.js";

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { Listing } from "@dl/sources";
+import type { CensusTaker } from "./census.js";
 import type { Checksums } from "./checksums.js";
 import type { Network } from "./network/network.js";
 import type { Notices } from "./notices.js";
@@ -24,14 +25,13 @@ interface ListingsOptions {
   network: Network;
   notices: Notices;
   checksums: Checksums;
+  census: CensusTaker;
   signal: AbortSignal | undefined;
 }
 
 /** Turns addresses into files with paths. */
 export class Listings {
   readonly #byId = new Map<string, Service>();
-  /** See `Census`. */
-  readonly complete = new Map<string, (listedPath: string) => boolean>();
 
   constructor(private readonly options: ListingsOptions) {}
 
@@ -73,9 +73,13 @@ export class Listings {
   }
 
   async #walkOne(from: Address, placing: Placing, visit: Visit): Promise<LateFiles | undefined> {
-    const { opener, network, notices, checksums } = this.options;
+    const { opener, network, notices, checksums, census } = this.options;
     const { placer, precedent, hasOwnFolders } = placing;
-    const listing = await opener.take(from);
+    const listing = await opener.take(from).catch((error: unknown) => {
+      const isNoIndex = ["validation", "not_found"].includes(toDownloadError(error).code);
+      return from.mayBeFile && isNoIndex ? undefined : Promise.reject(error);
+    });
+    if (!listing || (from.mayBeFile && listing.isPlainUrl)) return undefined;
     const { entries, problems, ...service } = listing;
     const { isSingleFile } = service;
     const name = from.out ?? (hasOwnFolders && !isSingleFile ? listing.name : "");
@@ -117,7 +121,7 @@ export class Listings {
     const filter = opener.filterOf(from);
     const wouldShow = (path: string): boolean =>
       (filter?.takes(path) ?? true) && service.isListed(path.slice(0, Math.max(0, path.lastIndexOf("/"))));
-    if (hasFiles && problems.length === 0) this.complete.set(id, wouldShow);
+    if (hasFiles && problems.length === 0) census.complete(id, wouldShow);
     return files.length > 0 ? { from, files } : undefined;
   }
 

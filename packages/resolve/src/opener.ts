@@ -42,7 +42,7 @@ export class Opener {
 
   async #ask(from: Address): Promise<Listing> {
     const { network, settings, run } = this;
-    const { address, bytes, follow, following } = from;
+    const { address, bytes, follow, following, mayBeFile } = from;
     const filter = this.filterOf(from);
     if (bytes) return openMetalink(bytes, { filter, onNote: network.serviceOptions.onNote });
     return openListing(address, {
@@ -50,7 +50,7 @@ export class Opener {
       revision: settings.revision,
       pins: settings.pins,
       followLinks: settings.followLinks,
-      as: following?.as ?? (follow ? "folder" : undefined),
+      as: following?.as ?? (follow || mayBeFile ? "folder" : undefined),
       filter,
       signal: run.signal,
       headers: { ...network.credentialsFor(address), ...from.headers },

@@ -63,6 +63,8 @@ export type Address = Omit<ListedSource, "line"> & {
   /** A document's. `address` is then only its name. */
   bytes?: Uint8Array;
   following?: Following;
+  /** It is a URL that is wanted only if it is a web folder. */
+  mayBeFile?: boolean;
 };
 
 /** How to read a URL that was taken for a file, and what to report if that fails too. */

@@ -7,7 +7,7 @@ import type { Entry } from "@dl/manifest";
 import { errnoOf, statOf } from "@dl/paths-errors";
 import type { Folder } from "../folder.js";
 import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";
-import { digestOf } from "./keys.js";
+import { digestOf, keyOf } from "./keys.js";
 import { type FileRecord, parseLine } from "./lines.js";
 
 const UNFINISHED_FOLDER = `${RECORD_FOLDER}/unfinished`;
@@ -20,15 +20,35 @@ export interface UnfinishedSync {
   file: string;
   /** The files that it took on. If it was killed, they may be in place, and have the `key` of their entries. */
   files: FileRecord[];
+  unread: Unread[];
 }
+
+/** A source whose files are not all known, or a URL whose server has yet to name its file. */
+interface Unread {
+  /** Its key. */
+  source: string;
+  /** The digest of what narrowed the sync, if anything did. */
+  scope?: string;
+}
+
+/** What a sync covers. */
+interface Extent {
+  /** Its addresses and lists, which count as unread if it is killed. */
+  sources?: readonly string[];
+  include?: readonly string[];
+  shard?: string;
+}
+
+const keyOfSource = (url: string): string => keyOf({ url, path: "" });
 
 export function unfinishedSyncs(folder: Folder): UnfinishedSync[] {
   const names = listFolder(folder.absolute(UNFINISHED_FOLDER)).filter((name) => name.endsWith(".jsonl"));
   return names.flatMap((name) => {
     const file = `${UNFINISHED_FOLDER}/${name}`;
     try {
-      const lines = readFileSync(folder.absolute(file), "utf8").split("\n").filter(Boolean).map(parseLine);
-      return { file, files: lines.filter((line) => line !== undefined && "path" in line) };
+      const lines = readFileSync(folder.absolute(file), "utf8").split("\n").filter(Boolean);
+      const files = lines.map(parseLine).filter((line) => line !== undefined && "path" in line);
+      return { file, files, unread: lines.flatMap(parseUnread) };
     } catch (error) {
       // It has just finished.
       if (errnoOf(error) === "ENOENT") return [];
@@ -36,6 +56,13 @@ export function unfinishedSyncs(folder: Folder): UnfinishedSync[] {
     }
   });
 }
+
+function parseUnread(line: string): Unread[] {
+  const [, source, scope] = /^\{"source":"(\w+)"(?:,"scope":"(\w+)")?\}$/.exec(line) ?? [];
+  return source ? [{ source, scope }] : [];
+}
+
+const textOf = (lines: readonly object[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
 /** The files that a killed sync published too late for its record. */
 export function straysOf(folder: Folder, syncs = unfinishedSyncs(folder)): FileRecord[] {
@@ -51,29 +78,35 @@ export class SyncInProgress {
   readonly #startedAtMs = Date.now();
   readonly #prefix: string;
   readonly #file: string;
-  readonly #earlier: Array<{ file: string; lacking: Map<string, number> }>;
+  readonly #earlier: Array<{ file: string; lacking: Map<string, number>; unread: Map<string, Unread> }>;
+  readonly #isShard: boolean;
+  readonly #scope: string | undefined;
   readonly #pending = new Set<string>();
+  readonly #unread = new Map<string, Unread>();
   readonly #listingDigests = new Map<string | undefined, string>();
+  #hasFiles = false;
+  #isWriteDue = false;
   #batch = "";
   #descriptor: number | undefined;
 
-  /**
-   * @param sources Names what is synced, so that a later sync of the same can take this one's place.
-   * @param shard Its share of that, if it has only one.
-   */
+  /** @param name Says what is synced, so that a later sync of the same can take this one's place. */
   constructor(
     private readonly folder: Folder,
-    sources: string,
-    private readonly shard?: string,
+    name: string,
+    { sources = [], include = [], shard }: Extent = {},
   ) {
-    this.#prefix = `${UNFINISHED_FOLDER}/${digestOf(JSON.stringify([sources, shard]))}`;
+    this.#isShard = shard !== undefined;
+    this.#scope = include.length > 0 || this.#isShard ? digestOf(JSON.stringify([include, shard])) : undefined;
+    this.#prefix = `${UNFINISHED_FOLDER}/${digestOf(JSON.stringify([name, shard]))}`;
     this.#file = folder.absolute(`${this.#prefix}-${randomBytes(6).toString("hex")}.jsonl`);
     const earlier = this.#guard(() => unfinishedSyncs(folder)) ?? [];
     for (const stray of straysOf(folder, earlier)) folder.record.put(stray);
-    this.#earlier = earlier.map(({ file, files }) => ({
+    this.#earlier = earlier.map(({ file, files, unread }) => ({
       file,
       lacking: new Map(files.map(({ path, at }) => [path, at])),
+      unread: new Map(unread.map((each) => [each.source, each])),
     }));
+    this.#batch = textOf(sources.map((source) => this.#unreadOf(source)));
     if (statOf(folder.root)) this.#write();
   }
 
@@ -81,54 +114,92 @@ export class SyncInProgress {
   takeOn({ path, listing, listedAs }: Entry, key: string): void {
     if (listing !== undefined && !this.#listingDigests.has(listing))
       this.#listingDigests.set(listing, digestOf(listing));
-    if (this.#batch === "") process.nextTick(() => this.#batch && this.#write());
+    if (!this.#isWriteDue) process.nextTick(() => this.#batch && this.#write());
+    this.#isWriteDue = true;
     this.#pending.add(path);
     const line: FileRecord = { path, at: this.#startedAtMs, key, listing: this.#listingDigests.get(listing), listedAs };
     this.#batch += `${JSON.stringify(line)}\n`;
   }
 
   /** Says how a file has ended. */
-  conclude(path: string, isInPlace: boolean): void {
-    if (!isInPlace) return void this.#pending.add(path);
-    this.#pending.delete(path);
-    for (const { lacking } of this.#earlier) lacking.delete(path);
+  conclude(entry: Entry, isInPlace: boolean): void {
+    if (isInPlace) {
+      this.#hasFiles = true;
+      this.drop(entry);
+    } else if (entry.isNamed === false && this.folder.options.serverNames) {
+      this.#unread.set(keyOf(entry), { source: keyOf(entry) });
+    } else this.#pending.add(entry.path);
+  }
+
+  /** The entry is no longer lacking: it is in place, or is no file after all. */
+  drop(entry: Entry): void {
+    this.#pending.delete(entry.path);
+    if (this.#unread.size > 0) this.#unread.delete(keyOf(entry));
+    for (const { lacking, unread } of this.#earlier) {
+      lacking.delete(entry.path);
+      if (unread.size > 0) unread.delete(keyOf(entry));
+    }
   }
 
   /**
-   * Call before the folder is closed. It takes the place of earlier syncs of the same sources. If it is whole, it also
-   * makes up for any other whose files have all come since, as after a list of failures.
+   * Call before the folder is closed, with the sources that were read to their end and those that were not. It takes the
+   * place of earlier syncs of the same name. If it is whole, it also makes up for any other whose files have all come
+   * since and whose sources have all been read, as after a list of failures.
    */
-  end(isWhole: boolean): void {
+  end(
+    isWhole: boolean,
+    { read = [], unread = [] }: { read?: readonly string[]; unread?: readonly string[] } = {},
+  ): void {
     const { folder } = this;
     const { record } = folder;
     this.#batch = "";
     if (this.#earlier.length > 0 || !isWhole) this.#guard(() => record.refresh());
     else record.flush();
-    const hasCome = ([path, at]: [string, number]): boolean => (record.get(path)?.at ?? 0) > at;
+    this.#strikeOff(read);
     this.#guard(() => {
       if (this.#descriptor !== undefined) closeSync(this.#descriptor);
       this.#descriptor = undefined;
       // A folder with nothing on record has nothing to pass for whole.
-      if (isWhole || (record.isEmpty && this.shard === undefined)) removeFile(this.#file);
-      else {
-        for (const { file, lacking } of this.#earlier)
-          for (const each of file.startsWith(this.#prefix) ? lacking : [])
-            if (!hasCome(each)) this.#pending.add(each[0]);
-        const lines = Array.from(this.#pending, (path) => `${JSON.stringify({ path, at: this.#startedAtMs })}\n`);
-        mkdirSync(folder.absolute(UNFINISHED_FOLDER), { recursive: true });
-        replaceFileSync(this.#file, lines.join(""));
-      }
-      for (const { file, lacking } of this.#earlier) {
-        const isMadeUp = isWhole && this.shard === undefined && [...lacking].every(hasCome);
+      if (isWhole || (record.isEmpty && !this.#isShard)) removeFile(this.#file);
+      // A sync that had no file at all is most often a slip in an address, which the next one puts right.
+      else this.#leaveWord(this.#hasFiles || this.#isShard ? unread : []);
+      for (const { file, lacking, unread } of this.#earlier) {
+        const isMadeUp = isWhole && lacking.size + unread.size === 0;
         if (isMadeUp || file.startsWith(this.#prefix)) removeFile(folder.absolute(file));
       }
     });
     removeIfEmpty(join(folder.root, UNFINISHED_FOLDER));
   }
 
+  /** Leaves in the earlier syncs only what still lacks. */
+  #strikeOff(read: readonly string[]): void {
+    const keys = new Set(this.#earlier.length > 0 ? read.map(keyOfSource) : []);
+    for (const { lacking, unread } of this.#earlier) {
+      for (const [path, at] of lacking) if ((this.folder.record.get(path)?.at ?? 0) > at) lacking.delete(path);
+      for (const { source, scope } of unread.values()) {
+        if (keys.has(source) && (this.#scope ?? scope) === scope) unread.delete(source);
+      }
+    }
+  }
+
+  #leaveWord(sources: readonly string[]): void {
+    for (const each of sources.map((source) => this.#unreadOf(source))) this.#unread.set(each.source, each);
+    for (const { lacking, unread } of this.#earlier.filter(({ file }) => file.startsWith(this.#prefix))) {
+      for (const path of lacking.keys()) this.#pending.add(path);
+      for (const [source, each] of unread) this.#unread.set(source, each);
+    }
+    const files = Array.from(this.#pending, (path) => ({ path, at: this.#startedAtMs }));
+    mkdirSync(this.folder.absolute(UNFINISHED_FOLDER), { recursive: true });
+    replaceFileSync(this.#file, textOf([...this.#unread.values(), ...files]));
+  }
+
+  #unreadOf(source: string): Unread {
+    return { source: keyOfSource(source), scope: this.#scope };
+  }
+
   #write(): void {
     const batch = this.#batch;
-    this.#batch = "";
+    [this.#batch, this.#isWriteDue] = ["", false];
     this.#guard(() => {
       if (this.#descriptor === undefined) mkdirSync(this.folder.absolute(UNFINISHED_FOLDER), { recursive: true });
       this.#descriptor ??= openSync(this.#file, "a");

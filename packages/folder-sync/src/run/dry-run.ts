@@ -4,7 +4,7 @@ import type { ArchivePreviews } from "../archives/previews.js";
 import { type Preview, preview } from "../preview.js";
 import { findUnlisted, type Unlisted } from "../unlisted.js";
 import { checkLockable } from "./lock-file.js";
-import { prepareJob } from "./run.js";
+import { prepareJob } from "./prepare-job.js";
 import { openSite, type RunRequest, type Site } from "./site.js";
 
 export interface DryRun extends Site {

@@ -13,10 +13,11 @@ import type { Site } from "./site.js";
 const FILES_HASHED_AT_ONCE = 4;
 const CHANGES_SHOWN = 100;
 
-/** Walks the sources to their end before any file is given, so that what a lock cannot hold costs no download. */
-export async function walkForLock(site: Site, visit: Visit): Promise<void> {
+/** If a lock is to be written, walks to the end before any file is given, so that what it cannot hold costs no download. */
+export async function checkingForLock(site: Site, visit: Visit, walk: (visit: Visit) => Promise<void>): Promise<void> {
+  if (site.request.writeLock === undefined) return walk(visit);
   const entries: Entry[] = [];
-  await site.resolution.walk((entry) => void entries.push(entry), site.precedent);
+  await walk((entry) => void entries.push(entry));
   await checkLockable(entries, site);
   for (const entry of entries) await visit(entry);
 }

@@ -4,7 +4,7 @@ import { asksToUnpack, usageError } from "@dl/options";
 import { type Input, resolve } from "@dl/resolve";
 import { seriesPaths } from "@dl/sources";
 import type { RunEvent } from "./events.js";
-import { prepareJob } from "./run.js";
+import { prepareJob } from "./prepare-job.js";
 import type { RunRequest } from "./site.js";
 
 /** Writes the one file that the inputs name, or a series' files in turn, to a stream as they arrive. Says whether it was whole. */
@@ -14,7 +14,7 @@ export async function streamFile(
   request: RunRequest,
   onEvent: (event: RunEvent) => void,
 ): Promise<boolean> {
-  if (request.exec !== undefined || asksToUnpack(request)) throw notOneFile();
+  if ((request.exec ?? request.writeLock) !== undefined || request.hfCache || asksToUnpack(request)) throw notOneFile();
   const resolution = await resolve(inputs, request);
   try {
     const series = inputs.length === 1 && typeof inputs[0] === "string" ? seriesPaths(inputs[0]) : undefined;
@@ -24,12 +24,14 @@ export async function streamFile(
     const [fault] = resolution.notices.faults;
     if (fault || entries.length === 0) throw fault?.error ?? notOneFile();
     const ordered = series && !resolution.request.file ? inOrderOf(series, entries) : entries;
+    if (resolution.checksums.areUnused) throw resolution.checksums.noneMatched();
     for (const notice of resolution.notices.take()) onEvent({ type: "note", ...notice });
 
     resolution.network.onEvent = (event) => event.type !== "end" && onEvent({ type: "transfer", event });
     onEvent({ type: "expected", count: entries.length });
     for (const entry of ordered) {
-      const { url, mirrors, checksum, size, pace, etagIsMd5 } = entry;
+      const { url, mirrors, checksum, size, pace } = entry;
+      const etagIsMd5 = entry.etagIsMd5 && !request.noEtagCheck;
       const job = { url, to, mirrors, checksum, size, pace, etagIsMd5, ...prepareJob(entry, resolution, request) };
       const transfer = (await resolution.network.downloader()).add(job);
       const outcome = await transfer.outcome;
@@ -43,7 +45,9 @@ export async function streamFile(
 }
 
 function notOneFile(): Error {
-  return usageError("--out - takes one file or one series of files, and no --exec or --extract.");
+  return usageError(
+    "--out - takes one file or one series of files, and no --exec, --extract, --write-lock or --hf-cache.",
+  );
 }
 
 /** A service lists them in an order of its own. */

@@ -25,6 +25,8 @@ export interface FetchedTorrents {
   unfinished: Address[];
   /** Waits for any seeding, and closes their connections. */
   seed(): Promise<void>;
+  /** Closes them at once. */
+  abandon(): Promise<void>;
 }
 
 export async function fetchTorrents(run: TorrentRun): Promise<FetchedTorrents | undefined> {
@@ -35,10 +37,11 @@ export async function fetchTorrents(run: TorrentRun): Promise<FetchedTorrents | 
   const torrents = await readTorrents(resolution, wanted);
   if (torrents.length === 0) return undefined;
   narrator.expect(torrents.length);
+  const stop = new AbortController();
   const client = (await import("@dl/torrent")).createTorrentClient({
     ...torrentSettings(request, network.options),
     budget: (await network.downloader()).budget,
-    signal,
+    signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]),
     onEvent: (event) => network.onEvent?.(event),
   });
   const layouts = new Layouts(resolution, torrents, run.precedent);
@@ -55,6 +58,10 @@ export async function fetchTorrents(run: TorrentRun): Promise<FetchedTorrents | 
     seed() {
       const isSeeding = seeds(request) && finished.includes(true) && !signal?.aborted;
       if (isSeeding) narrator.note("Seeding. Ctrl-C ends it, and the files stay.");
+      return client.close();
+    },
+    abandon() {
+      stop.abort();
       return client.close();
     },
   };

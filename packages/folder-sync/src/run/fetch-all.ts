@@ -1,0 +1,150 @@
+// The work of a run: its sources are walked, and their files and torrents given to the folder.
+import { mkdirSync } from "node:fs";
+import type { Entry } from "@dl/manifest";
+import { usageError } from "@dl/options";
+import type { DownloadError } from "@dl/paths-errors";
+import type { Address, Following, Input, Resolution, Visit } from "@dl/resolve";
+import { standInOf } from "@dl/transfer";
+import type { SyncEvent } from "../events.js";
+import type { SyncInProgress } from "../record/unfinished.js";
+import { FolderSync } from "../sync.js";
+import { findUnlisted } from "../unlisted.js";
+import { checkingForLock } from "./lock-file.js";
+import type { Narrator } from "./narrator.js";
+import { prepareJob } from "./prepare-job.js";
+import { beginProgress, sourcesAtEnd } from "./progress.js";
+import type { Site } from "./site.js";
+
+const STANDARD_INPUT = 0;
+
+export interface Ending {
+  /** By the signal or a full disk. */
+  wasStopped: boolean;
+  /** Some file had a checksum, so those without one are worth counting. */
+  checksumsExpected: boolean;
+  unfinishedTorrents: Address[];
+  /** What the run's one file has turned out to be. Its files need a folder of their own, and so a run of their own. */
+  otherwise: Following | undefined;
+}
+
+export async function fetchAll(inputs: readonly Input[], site: Site, narrator: Narrator): Promise<Ending> {
+  const { resolution } = site;
+  narrator.tellNotices();
+  refuseUnusable(resolution, narrator);
+  const progress = beginProgress(inputs, site);
+  try {
+    const ending = await fetchEach(inputs, site, narrator, progress);
+    resolution.checkFilterMatched();
+    const { faults, problems } = resolution.notices;
+    const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
+    const isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
+    progress?.end(isWhole, sourcesAtEnd(inputs, site, ending.unfinishedTorrents));
+    return ending;
+  } catch (error) {
+    progress?.end(false);
+    throw error;
+  }
+}
+
+async function fetchEach(
+  inputs: readonly Input[],
+  site: Site,
+  narrator: Narrator,
+  progress: SyncInProgress | undefined,
+): Promise<Ending> {
+  const { request, resolution, folder, precedent } = site;
+  let otherwise: Following | undefined;
+  const sync = await openSync(inputs, site, progress, (event) => {
+    if (event.type !== "transferred") return narrator.onSyncEvent(event);
+    const following = "error" in event.outcome ? followingOf(event.outcome.error) : undefined;
+    if (!following || !resolution.follow(event.entry, following)) return narrator.onSyncEvent(event);
+    if (request.file) otherwise = following;
+    progress?.drop(event.entry);
+    narrator.onSyncEvent({ type: "withdrawn", transfer: event.transfer });
+    narrator.expect(-1);
+  });
+
+  let checksumsExpected = request.checksums.length > 0;
+  let hasFolder = false;
+  const add: Visit = (entry) => {
+    if (!hasFolder) mkdirSync(folder.root, { recursive: true });
+    hasFolder = true;
+    checksumsExpected ||= entry.checksum !== undefined;
+    narrator.expect(1);
+    return sync.add(entry);
+  };
+  await narrator.whileListing(resolution.estimate, () =>
+    checkingForLock(site, add, (visit) => resolution.walk(visit, precedent)),
+  );
+
+  const hasTorrents = resolution.torrents().length > 0;
+  const torrents = hasTorrents
+    ? await (await import("./torrents.js")).fetchTorrents({ ...site, sync, narrator })
+    : undefined;
+  try {
+    await sync.settle();
+    if (!request.file) {
+      await narrator.whileListing(undefined, () =>
+        checkingForLock(site, add, (visit) => resolution.walkFollowed(visit, precedent)),
+      );
+    }
+    await finish(sync, site);
+  } catch (error) {
+    await torrents?.abandon();
+    throw error;
+  }
+  // The folder is whole by now, whatever ends the seeding.
+  const wasStopped = sync.isStopped;
+  await torrents?.seed();
+  return { wasStopped, unfinishedTorrents: torrents?.unfinished ?? [], checksumsExpected, otherwise };
+}
+
+async function finish(sync: FolderSync, { request, resolution, folder }: Site): Promise<void> {
+  await sync.settle();
+  if ((request.members.length > 0 || request.strip) && request.shard === undefined && (await sync.foundNoMembers())) {
+    await sync.finish();
+    throw usageError(
+      "No member is left by --members and --strip.",
+      "A glob with a slash starts at the top of the archive, before --strip. A dry run lists a zip's members.",
+    );
+  }
+  resolution.checkPromises();
+  await sync.finish(request.delete ? () => findUnlisted(folder, resolution.census()) : undefined);
+}
+
+/** Unlike an empty list, this is the wrong file or a missing base, and a script must not take it for success. */
+function refuseUnusable({ isEmpty, notices: { problems } }: Resolution, narrator: Narrator): void {
+  if (!isEmpty || problems.length === 0 || problems.some(({ request }) => request)) return;
+  narrator.tellNotices({ withFailures: true });
+  throw usageError("The list has no usable URLs, so nothing was downloaded.", "Mend the lines above.");
+}
+
+/** What a URL that has failed as a file may be read as. */
+export function followingOf(error: DownloadError): Following | undefined {
+  const standIn = standInOf(error);
+  return standIn === "html" || standIn === "metalink"
+    ? { as: standIn === "html" ? "folder" : standIn, error }
+    : undefined;
+}
+
+async function openSync(
+  inputs: readonly Input[],
+  { request, resolution, folder }: Site,
+  progress: SyncInProgress | undefined,
+  onEvent: (event: SyncEvent<Entry>) => void,
+): Promise<FolderSync> {
+  const names = [...inputs.filter((input) => typeof input === "string"), ...request.list, ...request.checksums];
+  return new FolderSync(folder, {
+    downloader: await resolution.network.downloader(),
+    prepareJob: (entry) => prepareJob(entry, resolution, request),
+    neverReplaces: request.file && !request.force,
+    isLoneFile: request.file && folder.options.isTransient,
+    noEtagCheck: request.noEtagCheck,
+    syncOf: () => progress,
+    isEntryPath: (path) => resolution.placer.namer.has(path),
+    inputs: names.map((name) => (name === "-" ? STANDARD_INPUT : name)),
+    action: request.exec === undefined ? undefined : { command: request.exec, stdoutIsTaken: request.stdoutIsTaken },
+    signal: resolution.parts.signal,
+    onEvent,
+  });
+}

@@ -1,0 +1,133 @@
+import { applyChecksums, type ChecksumFile, type Entry, type ListEntry, type Reading } from "@dl/manifest";
+import { toDownloadError } from "@dl/paths-errors";
+import { type Filter, isRemote } from "@dl/sources";
+import type { CensusTaker } from "./census.js";
+import { Checksums } from "./checksums.js";
+import { mayBeFolder } from "./followed.js";
+import type { NamedList } from "./inputs.js";
+import type { Locks } from "./locks/locks.js";
+import type { Notices } from "./notices.js";
+import type { Placer } from "./placer.js";
+import type { Address, OneFile, ResolveRequest, Visit } from "./request.js";
+import { unsignedUrl } from "./unsigned-url.js";
+
+/** What it needs of the resolution that it works for. */
+interface Resolving {
+  readonly request: ResolveRequest;
+  readonly parts: { lists: NamedList[]; addresses: Address[]; checksumFiles: ChecksumFile[]; filter?: Filter };
+  readonly hasServerNames: boolean;
+  readonly notices: Notices;
+  readonly locks: Locks;
+  readonly placer: Placer;
+}
+
+/** Where a list's entries go. */
+interface Takers {
+  listed: Visit;
+  /** A lock has decided already how its files are unpacked and shared, and they have been counted. */
+  locked: Visit;
+  leftOut(entry: Entry): void;
+}
+
+/** A run's lists and locks as they are being read. Turns their lines into files with paths and checksums. */
+export class Readings {
+  readonly checksums: Checksums;
+  readonly #all: Array<{ name: string | undefined; reading: Reading; isLock?: boolean }>;
+
+  constructor(
+    private readonly resolution: Resolving,
+    private readonly census: CensusTaker,
+  ) {
+    const { request, parts, hasServerNames, notices } = resolution;
+    const { addresses, checksumFiles } = parts;
+    const lists = parts.lists.map(({ list }) => list);
+    this.#all = parts.lists.map(({ name, list }) => ({ name, reading: list.read(), isLock: list.isLock }));
+
+    // A lone list refuses checksums that match none of it before anything is fetched, unless it may lead to more files.
+    const [first] = this.#all;
+    const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0 && !first.isLock;
+    const mayGrow = !first?.name && !request.noFollow && first?.reading.head.some(({ url }) => mayBeFolder(url));
+    const appliesOwn = isLone && checksumFiles.length > 0 && (!!request.file || !(hasServerNames || mayGrow));
+    if (request.file && first) this.#takeAsTheFile(first.reading.head, request.file);
+    else if (appliesOwn && lists[0]) first.reading = lists[0].read({ checksums: checksumFiles });
+    this.checksums = new Checksums(checksumFiles, lists, appliesOwn);
+    for (const { name, reading } of this.#all) notices.addReading(name ?? "the arguments", reading);
+  }
+
+  /** The first entries, which are known before the walk. */
+  head(): Entry[] {
+    return this.#all.flatMap(({ reading }) => reading.head);
+  }
+
+  /** The lines that are addresses or torrents, so far. */
+  sources(): Address[] {
+    return this.#all.flatMap(({ reading }) => reading.sources);
+  }
+
+  async walk(takers: Takers): Promise<void> {
+    for (const [index, { name, reading, isLock }] of this.#all.entries()) {
+      try {
+        if (isLock) await this.#walkLock(name ?? "", reading, index === 0, takers.locked);
+        else await this.#walkList(name, reading, index === 0, takers);
+      } catch (error) {
+        this.resolution.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
+      }
+    }
+  }
+
+  #takeAsTheFile(entries: ListEntry[], { name, checksum, mirrors }: OneFile): void {
+    const { parts, notices } = this.resolution;
+    for (const entry of entries) Object.assign(entry, { path: name ?? entry.path, isNamed: !!name, checksum, mirrors });
+    if (checksum || parts.checksumFiles.length === 0) return;
+    for (const note of applyChecksums(entries, parts.checksumFiles)) notices.addNote(note);
+  }
+
+  async #walkLock(name: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
+    const { resolution } = this;
+    const listing = resolution.locks.idOf(name);
+    const entries: Entry[] = [];
+    for (const entry of reading.entries) {
+      if (!this.#takes(entry.path) || (!isFirst && resolution.placer.isRepeat(entry))) continue;
+      // It throws if a checksum file disagrees with the lock.
+      if (entry.host) this.checksums.ofListed(entry);
+      entry.listing = listing;
+      this.census.add(entry);
+      entries.push(entry);
+    }
+    const claim = (path: string): boolean => isFirst || resolution.placer.namer.claimExactly(path);
+    for (const entry of resolution.locks.share(name, entries, claim)) {
+      const visiting = visit(entry);
+      if (visiting) await visiting;
+    }
+    // The filter goes by the lock's own path, and a torrent's file is listed as its path in the torrent.
+    this.census.complete(listing, (_, path) => this.#takes(path));
+  }
+
+  async #walkList(name: string | undefined, reading: Reading, isFirst: boolean, takers: Takers): Promise<void> {
+    const { resolution } = this;
+    const listing = name !== undefined && isRemote(name) ? unsignedUrl(name) : undefined;
+    for (const entry of reading.entries as Iterable<Entry>) {
+      if (name === undefined) entry.line = undefined;
+      if (listing) entry.listing = listing;
+      const isPlaced = entry.isNamed || !resolution.hasServerNames;
+      if (!isFirst && resolution.placer.isRepeat(entry)) continue;
+      if (!isFirst && isPlaced) entry.path = resolution.placer.namer.claim(entry.path);
+      if (!this.#takes(entry.path)) {
+        takers.leftOut(entry);
+        continue;
+      }
+      const checksum = isPlaced && this.checksums.ofListed(entry);
+      if (checksum) entry.checksum = checksum;
+      const taking = takers.listed(entry);
+      if (taking) await taking;
+    }
+    // A server's name is not known in time to spare its file.
+    const isWhole =
+      reading.head.length > 0 && !resolution.hasServerNames && !reading.problems.some((each) => each.isDownload);
+    if (listing && isWhole) this.census.complete(listing, (path) => this.#takes(path));
+  }
+
+  #takes(path: string): boolean {
+    return this.resolution.parts.filter?.takes(path) ?? true;
+  }
+}
