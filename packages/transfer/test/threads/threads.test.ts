@@ -7,7 +7,6 @@ import {
   gate,
   KiB,
   MiB,
-  onCleanUp,
   startOrigin,
   startProcess,
   tempFolder,
@@ -16,16 +15,16 @@ import {
   waitFor,
 } from "@dl/test-origin";
 import { createDownloader } from "@dl/transfer";
-import { afterEach, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { threadCode } from "../../../../tools/tsup/thread-code.ts";
 import { expectFailure, expectFile, runAll, runOne } from "../hazards/support.js";
 
-afterEach(cleanUp);
+afterAll(cleanUp);
 
 describe.each([1, 4])("with threads: %i", (threads) => {
   test("files that are split, dropped and cut at any byte are whole, and no byte is counted twice", async () => {
     const origin = await startOrigin();
-    const files = [1, 2, 3].map((seed) => testFile(12 * MiB + seed, { seed }));
+    const files = [1, 2, 3].map((seed) => testFile(8 * MiB + seed, { seed }));
     const urls = files.map((file, index) =>
       origin.route(`/${index}`, (exchange) => {
         const dropAfterBytes = exchange.index < 4 ? (exchange.index + 1) * 700_001 : undefined;
@@ -98,7 +97,7 @@ test("a large file that is under way moves to a thread, but only once its link h
 
   first.open();
   await waitFor(() => transfer.progress().bytes === 2 * MiB - OVERLAP_BYTES);
-  onCleanUp(useThreads(4));
+  onTestFinished(useThreads(4));
   await waitFor(() => transfer.progress().bytes === 3 * MiB - 2 * OVERLAP_BYTES);
   expect(origin.requests).toHaveLength(3);
   transfer.cancel();
@@ -111,7 +110,7 @@ test("from a bulk store, whose links all work twice, it moves at once", async ()
   const downloader = createDownloader({ proxy: false, connectionsPerHost: 1 });
   const transfer = downloader.add({ url, to: join(tempFolder(), "a"), resume: false, pace: "bulk" });
   await waitFor(() => transfer.progress().bytes === MiB);
-  onCleanUp(useThreads(4));
+  onTestFinished(useThreads(4));
   await waitFor(() => transfer.progress().bytes === 2 * MiB - OVERLAP_BYTES);
   transfer.cancel();
   await downloader.close();
@@ -127,8 +126,10 @@ test("threads must be a whole number", () => {
 });
 
 describe("a bundled program", () => {
+  let bundling: Promise<string> | undefined;
+
   async function start(options, url, to, launcher = []) {
-    const script = await bundleScript(
+    bundling ??= bundleScript(
       `import { existsSync } from "node:fs";
        import { download } from "@dl/transfer";
        let workers = 0;
@@ -140,18 +141,18 @@ describe("a bundled program", () => {
            worker.emit("error", new Error("out of memory"));
          }, 10).unref();
        });
-       download(process.argv[2], process.argv[3], ${JSON.stringify({ proxy: false, ...options })})
+       download(process.argv[2], process.argv[3], { proxy: false, ...JSON.parse(process.argv[4]) })
          .then(({ sha256 }) => console.log(JSON.stringify({ sha256, workers })))
          .catch(({ code }) => console.log(code));`,
       import.meta.dirname,
       { plugins: [threadCode([])] },
     );
-    return startProcess([...launcher, process.execPath, script, url, to]);
+    return startProcess([...launcher, process.execPath, await bundling, url, to, JSON.stringify(options)]);
   }
 
   test.each([
     ["starts no thread for a short run", {}, 3 * MiB],
-    ["starts none for a large file, when told to keep to one", { threads: 1 }, 20 * MiB],
+    ["starts none for a large file, when told to keep to one", { threads: 1 }, 17 * MiB],
   ])("%s", async (_, options, size) => {
     const file = testFile(size);
     const { result } = await start(options, (await startOrigin()).serve("/a", file), join(tempFolder(), "a"));
