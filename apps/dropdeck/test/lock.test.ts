@@ -120,6 +120,15 @@ test("a query that may be a secret stops the run before any download, and a logi
   await expect(sync(list, a, { writeLock: list })).rejects.toThrow("not a lock");
 });
 
+test("a Drive link's id is no secret, but its resource key and another site's id may be", async () => {
+  const { lock, a } = scene();
+  const planOf = (url) => plan({ url, path: "a" }, a, { writeLock: lock });
+  const drive = "https://drive.google.com/uc?export=download&id=1AbC_dEf";
+  await planOf(drive);
+  for (const url of [`${drive}&resourcekey=0-x`, "http://127.0.0.1:9/uc?id=1AbC_dEf"])
+    await expect(planOf(url)).rejects.toThrow("may be a secret");
+});
+
 test("shards share a lock by size, and each can be verified", async () => {
   const { root, lock, a } = scene();
   const sizes = { a: 900_000, b: 500_000, c: 400_000, d: 10 };
@@ -166,7 +175,9 @@ test("archives are pinned by their members, and of a zip only those are fetched"
 
   serveZip("two");
   const c = tempFolder();
-  await expect(sync(lock, c)).rejects.toThrow("z/val/1");
+  const failed = join(root, "failed.txt");
+  await expect(sync(lock, c, { failed })).rejects.toThrow("z/val/1");
+  await expect(sync(failed, c)).rejects.toThrow("Repeat the first command");
   expect(contents(c)).not.toHaveProperty("z/val/1");
   await expect(verify(c, { list: lock })).rejects.toThrow("missing");
 });
@@ -215,13 +226,23 @@ test("a file that the checksums name and the filter asks for, but the source lac
   await expect(run("sub/a.csv", "sub/b.csv")).rejects.toThrow("names sub/b.csv");
 });
 
-test("the summary gives a model's commit", async () => {
+test("the summary gives a model's commit, and a config file's folder gives way to the cache", async () => {
   const hub = await startHub(holding({ a: "a" }));
   const ws = workspace();
   const run = (...flags) =>
     ws.run("fetch", "hf://team/set", "--endpoint", hub.url(), "--out", "out", "--apply", ...flags);
   const [{ commit }] = JSON.parse((await run("--json")).stdout.trim().split("\n").at(-1)).revisions;
-  expect((await run()).stdout).toContain(`hf://team/set is at commit ${commit}.`);
+  const config = ["--config", ws.write("config.json", '{"out": "elsewhere", "exec": "rm {}"}')];
+  const { stdout } = await ws.run(
+    "fetch",
+    "hf://team/set",
+    "--endpoint",
+    hub.url(),
+    "--hf-cache",
+    "--apply",
+    ...config,
+  );
+  expect(stdout).toContain(`hf://team/set is at commit ${commit}.`);
 });
 
 test.skipIf(process.platform === "win32")("Ctrl-C while a finished torrent is seeded is a success", async () => {

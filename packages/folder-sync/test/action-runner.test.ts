@@ -43,6 +43,18 @@ describe.skipIf(process.platform === "win32")("an action", () => {
     'flock lock -c "gzip $DL_FILE"',
     '$SHELL -c "gzip $DL_FILE"',
     "eval gzip {}",
+    "echo gzip {} | sh",
+    "echo gzip {} | tee log | sudo -u me /bin/bash -e 2>&1; true",
+    "(echo gzip; echo {}) | sh -s > log",
+    "basename {} | xargs -I% sh -c 'gzip %'",
+    "echo gzip {} | ssh host",
+    "bash <<< {}",
+    "bash <(echo gzip {})",
+    'f={}; eval "gzip $f"',
+    'for f in {}; do sh -c "gzip $f"; done',
+    'basename {} | while read -r f; do sh -c "gzip $f"; done',
+    'sh -c "gzip $*"',
+    'sh -c "gzip $1_x"',
     "ssh host gzip {}",
     `python3 -c "open('$DL_FILE', 'r')"`,
     `python3 -c "open('{}')"`,
@@ -51,9 +63,23 @@ describe.skipIf(process.platform === "win32")("an action", () => {
     expect(() => createActionRunner(command)).toThrow("second shell");
   });
 
-  test.each(["gzip -c {} > {}.gz", "sh run.sh -c {}", "python3 x.py -c {}", "sh -c 'true'; wc -c {}", "scp {} host:"])(
-    "that only passes the path on is allowed: %s",
-    (command) => expect(() => createActionRunner(command)).not.toThrow(),
+  test.each([
+    "gzip -c {} > {}.gz",
+    "sh run.sh -c {}",
+    "python3 x.py -c {}",
+    "sh -c 'true'; wc -c {}",
+    "scp {} host:",
+    "gunzip < {} | sh",
+    "cat {} | python3 x.py",
+    "cat {} | python3 -mjson.tool",
+    "tar tf {} | grep sh",
+    "cat {} | sh -c 'wc -l'",
+    "cat {} | ssh host 'cat > x'",
+    "gzip {} || sh",
+    "gzip {} | sha256sum",
+    'f={}; gzip "$f" && ssh $HOST true',
+  ])("that only passes the path on is allowed: %s", (command) =>
+    expect(() => createActionRunner(command)).not.toThrow(),
   );
 
   test("that fails rejects with its status", async () => {

@@ -65,6 +65,13 @@ test.each([
   await expect(sync("http://127.0.0.1:9/a", tempFolder(), options)).rejects.toThrow(message);
 });
 
+test("whatever goes wrong, each call rejects with a DownloadError", async () => {
+  const [url, below] = ["http://127.0.0.1:9/a", join(writeInto(tempFolder(), "file", ""), "out")];
+  const calls = [sync, plan].flatMap((call) => [call(url, below), call(url, 1), call(null, "x"), call(url, "x", null)]);
+  const errors = await Promise.all([...calls, verify(below), verify()].map((call) => call.catch((error) => error)));
+  expect(errors.filter((error) => !(error instanceof DownloadError))).toEqual([]);
+});
+
 test("an entry cannot leave the folder, or share a path", async () => {
   const url = (await startOrigin()).serve("/a", testFile("a"));
   const root = tempFolder();

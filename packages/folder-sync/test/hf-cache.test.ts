@@ -10,14 +10,14 @@ afterEach(() => {
   return cleanUp();
 });
 
-async function scene() {
+async function scene(options) {
   const weights = testFile("w".repeat(5000));
   const files = new Map([
     ["config.json", testFile("{}")],
     ["d/model.bin", weights],
     ["d/twin.bin", weights],
   ]);
-  const hub = await startHub(files);
+  const hub = await startHub(files, options);
   const env = { HF_HOME: tempFolder(), XDG_CACHE_HOME: tempFolder(), HF_ENDPOINT: hub.url("") };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const repository = join(env.HF_HOME, "hub/models--team--set");
@@ -53,7 +53,8 @@ test.skipIf(process.platform === "win32")(
       { state: "new" },
       { state: "new" },
     ]);
-    const { folder, revisions } = await fetch();
+    const { folder, revisions, files: given } = await fetch();
+    expect(given.map(({ path }) => path)).toEqual([...files.keys()].map((path) => join(folder, path)));
     const sha256 = files.get("d/model.bin").sha256();
     expect(folder).toBe(join(repository, "snapshots", revisions[0].commit));
     expect(readFileSync(join(repository, "refs/main"), "utf8")).toBe(basename(folder));
@@ -93,6 +94,22 @@ test("where links are not allowed the files are copies, and an edited one is nev
   expect(readFileSync(join(folder, "config.json"), "utf8")).toBe("mine");
 });
 
+test.skipIf(process.platform === "win32")(
+  "an edited blob is set aside even by force, and an address that fails costs only itself",
+  async () => {
+    const { fetch } = await scene();
+    await expect(fetch(["hf://team/set/absent", "hf://team/set"])).rejects.toMatchObject({ failures: { length: 1 } });
+    const { folder, files } = await fetch();
+    expect(files.map(({ status }) => status)).toEqual(["skipped", "skipped", "skipped"]);
+    writeFileSync(join(folder, "config.json"), "mine");
+    const { setAside } = await fetch("hf://team/set", { force: true });
+    expect([setAside[0].to, join(folder, "config.json")].map((path) => readFileSync(path, "utf8"))).toEqual([
+      "mine",
+      "{}",
+    ]);
+  },
+);
+
 test("HF_HUB_OFFLINE gives what the cache has, and asks nobody", async () => {
   const { hub, fetch } = await scene();
   const { folder } = await fetch("hf://team/set", { include: "*.json" });
@@ -102,6 +119,13 @@ test("HF_HUB_OFFLINE gives what the cache has, and asks nobody", async () => {
   await expect(fetch("hf://team/set", { include: ["*.json", "*.bin"] })).rejects.toThrow("HF_HUB_OFFLINE is set");
   await expect(fetch("hf://team/set@v2")).rejects.toThrow("HF_HUB_OFFLINE is set");
   expect(hub.requests).toEqual([]);
+});
+
+test("a private repository's blobs are fetched with its token", async () => {
+  const { fetch } = await scene({ token: "hf_secret" });
+  expect((await fetch("hf://team/set", { header: "Authorization: Bearer hf_secret" })).files).toHaveLength(3);
+  vi.stubEnv("HF_TOKEN", "hf_secret");
+  expect((await fetch("hf://team/set", { force: true })).files[0].status).toBe("downloaded");
 });
 
 test("it takes no folder, no command and no other source", async () => {

@@ -16,6 +16,8 @@ export interface Flag<T> {
   rpcName?: string;
   /** What to do instead, if a config file must not give it this value. */
   whyNoDefault?(text: string): string | undefined;
+  /** The flags that do not go with it, by key. Giving it sets their defaults aside. */
+  displaces?: readonly string[];
   /** Gets one text for each time the flag was given. Throws for a bad one. */
   read(texts: readonly string[]): T;
 }

@@ -80,8 +80,26 @@ export const reuseFlags = inGroup("The folder", {
   noReuse: switchFlag("Fetch a large file even if this machine already holds its bytes"),
 });
 
+/** These are about a folder of the user's own, or would change files that other programs trust by their names. */
+export const NOT_FOR_THE_CACHE = [
+  "out",
+  "delete",
+  "exec",
+  "extract",
+  "strip",
+  "members",
+  "checksums",
+  "failed",
+  "writeChecksums",
+  "writeLock",
+  "shard",
+] as const;
+
 export const cacheFlags = inGroup("The folder", {
-  hfCache: commandLineOnly(switchFlag("Download into Hugging Face's cache, in place of --out")),
+  hfCache: commandLineOnly({
+    ...switchFlag("Download into Hugging Face's cache, in place of --out"),
+    displaces: NOT_FOR_THE_CACHE,
+  }),
 });
 
 export const lockFlags = inGroup("The folder", {

@@ -27,9 +27,9 @@ export function listOptionsOf(options: Options, isInList = true): ListOptions {
   return { ...options, isAddress: (text) => isRemote(text) && classify(text, classifying) !== "url" };
 }
 
-/** Whether a line of a list can stand for an address. */
-export function canBeListed({ address, follow, bytes }: Address): boolean {
-  return !bytes && isRemote(address) && (!!follow || classify(address, { isInList: true }) !== "url");
+/** Whether a line of a list can stand for an address. It cannot hold what a lock pins. */
+export function canBeListed({ address, follow, bytes, pinned }: Address): boolean {
+  return !bytes && !pinned && isRemote(address) && (!!follow || classify(address, { isInList: true }) !== "url");
 }
 
 /** Opens the list at a path or a URL, or on standard input for `-`. */

@@ -104,10 +104,13 @@ export function readArgs(
   for (const [key, flag] of positionals) {
     args[key] = read(flag.placeholder, flag, words.splice(0, flag.kind === "list" ? words.length : 1));
   }
+  const isOn = (key: string): boolean => tokens.textsByFlag.get(flagName(key))?.at(-1) !== "false";
+  const displaced = [...typed].filter(isOn).flatMap((key) => command.flags[key]?.displaces ?? []);
   for (const [key, flag] of Object.entries(command.flags)) {
     const name = flagName(key);
     const origin = typed.has(key) ? undefined : tokens.defaults.find(({ values }) => name in values)?.origin;
-    args[key] = read(`--${name}${origin ? `, from ${origin}` : ""}`, flag, tokens.textsByFlag.get(name) ?? []);
+    const texts = origin && displaced.includes(key) ? undefined : tokens.textsByFlag.get(name);
+    args[key] = read(`--${name}${origin ? `, from ${origin}` : ""}`, flag, texts ?? []);
   }
   return args;
 }

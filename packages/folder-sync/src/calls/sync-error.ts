@@ -1,4 +1,4 @@
-import { DownloadError, printable, redactUrl } from "@dl/paths-errors";
+import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
 
 const NAMED_FAILURES = 5;
 
@@ -27,6 +27,11 @@ export class SyncError extends DownloadError {
     super(code, lines.join("\n"), { hint, httpStatus });
     this.failures = redacted;
   }
+}
+
+/** For a call's `catch`, since a disk or an argument of the wrong type can throw anything. */
+export function rethrow(error: unknown): never {
+  throw toDownloadError(error);
 }
 
 export function throwIfAny([first, ...others]: readonly SyncFailure[]): void {

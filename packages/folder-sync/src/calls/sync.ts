@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { type Given, readOptions, type SyncSettings, syncFlags, usageError } from "@dl/options";
-import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, redactUrl } from "@dl/paths-errors";
 import { Tally } from "@dl/progress";
 import type { Input } from "@dl/resolve";
 import type { Transfer } from "@dl/transfer";
 import type { Preview } from "../preview.js";
 import { dryRun, runSync } from "../run/destination.js";
 import type { RunEvent } from "../run/events.js";
-import { type SyncFailure, throwIfAny } from "./sync-error.js";
+import { rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
 import { type SyncedFile, SyncedFiles } from "./synced-files.js";
 
 const PROGRESS_MS = 250;
@@ -55,7 +55,20 @@ export async function sync(
   folder: string | undefined,
   options: SyncOptions = {},
 ): Promise<SyncResult> {
-  const { signal, onProgress, onEvent, ...given } = options;
+  const listenerFault = new AbortController();
+  return syncWith(sources, folder, options, listenerFault)
+    .catch(rethrow)
+    .finally(() => listenerFault.signal.throwIfAborted());
+}
+
+/** @param listenerFault Aborted with whatever a listener throws. */
+async function syncWith(
+  sources: Sources,
+  folder: string | undefined,
+  { signal, onProgress, onEvent, ...given }: SyncOptions,
+  listenerFault: AbortController,
+): Promise<SyncResult> {
+  const settings = settingsFor(folder, given);
   const result: SyncResult = {
     folder: resolve(folder ?? ""),
     files: [],
@@ -67,7 +80,6 @@ export async function sync(
   const failures: SyncFailure[] = [];
   const files = new SyncedFiles(result.folder);
   const tally = new Tally<Transfer>();
-  const listenerFault = new AbortController();
   const guarded = (listen: () => void): void => {
     try {
       if (!listenerFault.signal.aborted) listen();
@@ -80,7 +92,7 @@ export async function sync(
     guarded(() => onProgress?.(progress));
   };
   const stop = AbortSignal.any([listenerFault.signal, ...(signal ? [signal] : [])]);
-  const request = { ...settingsFor(folder, given), signal: stop };
+  const request = { ...settings, signal: stop };
   const timer = onProgress && setInterval(tellProgress, PROGRESS_MS);
   try {
     const { wasStopped } = await runSync([sources].flat(), request, (event) => {
@@ -88,9 +100,8 @@ export async function sync(
       gather(event, result, failures);
       if (event.type === "file") files.add(event);
       guarded(() => onEvent?.(event));
-    }).catch((error: unknown) => Promise.reject(toDownloadError(error)));
+    });
     tellProgress();
-    listenerFault.signal.throwIfAborted();
     if (wasStopped && (signal?.aborted || failures.length === 0)) {
       failures.unshift({ error: new DownloadError("cancelled", "The sync was stopped.") });
     }
@@ -136,7 +147,14 @@ export async function plan(
   folder: string | undefined,
   options: PlanOptions = {},
 ): Promise<PlanResult> {
-  const { signal, ...given } = options;
+  return planWith(sources, folder, options).catch(rethrow);
+}
+
+async function planWith(
+  sources: Sources,
+  folder: string | undefined,
+  { signal, ...given }: PlanOptions,
+): Promise<PlanResult> {
   const files: PlanResult["files"] = [];
   const request = { ...settingsFor(folder, given), signal };
   const { resolution, doomed } = await dryRun([sources].flat(), request, ({ url, size, checksum }, { path, fate }) => {

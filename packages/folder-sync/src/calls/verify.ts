@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Given, readOptions, verifyFlags } from "@dl/options";
 import { DownloadError } from "@dl/paths-errors";
 import { type CheckedFile, verifyFolder } from "../run/verify-folder.js";
-import { type SyncFailure, throwIfAny } from "./sync-error.js";
+import { rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
 
 export interface VerifyOptions extends Given<typeof verifyFlags> {
   /** The path of a list or a lock to hold the folder to, in place of its own record. */
@@ -11,7 +11,10 @@ export interface VerifyOptions extends Given<typeof verifyFlags> {
 
 /** Hashes a folder's files, with no network. It rejects with a `DownloadError` unless the folder is whole. */
 export async function verify(folder: string, options: VerifyOptions = {}): Promise<{ files: CheckedFile[] }> {
-  const { list, ...given } = options;
+  return verifyWith(folder, options).catch(rethrow);
+}
+
+async function verifyWith(folder: string, { list, ...given }: VerifyOptions): Promise<{ files: CheckedFile[] }> {
   const files: CheckedFile[] = [];
   const warnings: string[] = [];
   const isWhole = await verifyFolder({ out: folder, list }, readOptions(verifyFlags, given), {

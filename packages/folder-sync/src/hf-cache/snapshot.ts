@@ -17,6 +17,8 @@ export class Snapshot {
   readonly blobsFolder: string;
   /** Each under its blob's name, with `listedAs` for its path in the snapshot. Equal files share one. */
   readonly blobs: Entry[] = [];
+  /** The files that the snapshot already holds itself, which need no blob. */
+  readonly copies: Entry[] = [];
   readonly #root: string;
   readonly #pathsByBlob = new Map<string, string[]>();
 
@@ -51,10 +53,12 @@ export class Snapshot {
     mkdirSync(this.path, { recursive: true });
   }
 
-  /** Gives the snapshot its files for a blob that is in place. */
-  async link({ path: name, checksum }: Entry): Promise<void> {
+  /** Gives the snapshot its files for a blob that is in place, and says which they are. */
+  async link({ path: name, checksum }: Entry): Promise<string[]> {
+    const paths = this.#pathsByBlob.get(name) ?? [];
     const blob = join(this.blobsFolder, name);
-    for (const path of this.#pathsByBlob.get(name) ?? []) await point(join(this.path, path), blob, checksum);
+    for (const path of paths) await point(join(this.path, path), blob, checksum);
+    return paths;
   }
 
   /** Call once it is whole: this is what an offline program finds it by. */
@@ -73,7 +77,7 @@ export class Snapshot {
     // Where links are not allowed, huggingface_hub keeps the file itself in the snapshot, and no blob.
     const pointer = join(this.path, path);
     if (checksum && lstatOf(pointer)?.isFile() && (await hashFile(pointer, checksum.algorithm)) === checksum.hex)
-      return;
+      return void this.copies.push({ ...entry, listedAs: path });
     const name = checksum?.hex ?? digestOf(entry.url);
     if (this.#pathsByBlob.get(name)?.push(path)) return;
     this.#pathsByBlob.set(name, [path]);

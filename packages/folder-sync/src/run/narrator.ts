@@ -154,6 +154,6 @@ export class Narrator {
   }
 }
 
-function failureOf(error: DownloadError, path?: string): Failure {
+export function failureOf(error: DownloadError, path?: string): Failure {
   return { status: "failed", error, path, keptBytes: 0, partialUnsafe: false };
 }

@@ -87,13 +87,15 @@ export class ResultFiles {
       const out = name === posix.basename(listedAs) ? undefined : name;
       const torrent = torrents.get(url);
       if (torrent) wholes.add(torrent);
+      // A lock may pin only its members, which a line cannot.
+      else if (unpack?.pinned && !checksum) problems.push(toRepeat(url));
       else if (address) sources.push({ line: 0, address, dir, out, checksum, headers, unpack, staysPacked });
       else entries.push(entry);
     }
     for (const from of wholes) {
       if (canBeListed(from)) sources.push({ line: 0, ...from });
       // On a line of a list it would be one file, and a retry that fetched only that must not pass for success.
-      else problems.push({ line: 0, message: "", isDownload: true, request: { url: from.address, fault: REPEAT } });
+      else problems.push(toRepeat(from.address));
     }
     await writeFailedList(file, entries, { serverNames: this.outputs.contentDisposition, sources, problems });
   }
@@ -110,6 +112,10 @@ export class ResultFiles {
     if (digests.length === 0 && !isComplete) return;
     await writeChecksumFile(file, digests, { keepIn: this.root });
   }
+}
+
+function toRepeat(url: string): Problem {
+  return { line: 0, message: "", isDownload: true, request: { url, fault: REPEAT } };
 }
 
 function inListOrder(a: Placed, b: Placed): number {

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { printable, redactUrl } from "@dl/paths-errors";
-import { isRemote } from "@dl/sources";
+import { classify, isRemote } from "@dl/sources";
 import { magnetOf, type Torrent, torrentAt } from "../torrents/read.js";
 import type { TorrentScope } from "../torrents/scope.js";
 
@@ -57,7 +57,10 @@ function pinTorrent({ from, bytes, info }: Torrent, lock: string, keepsQueries: 
 function mayHoldSecret(url: string): boolean {
   const start = url.indexOf("?");
   const fields = start < 0 ? [] : url.slice(start + 1).split(/[&;?]/);
-  return !fields.every((field) => HARMLESS.test(field));
+  // A service's own link may name its file by an id, as another's does by its path.
+  const isOwnId = (field: string): boolean =>
+    field.startsWith("id=") && classify(url, { isInList: true }) === "listing";
+  return !fields.every((field) => HARMLESS.test(field) || isOwnId(field));
 }
 
 function withoutLogin(url: string): string {
