@@ -6,7 +6,8 @@ import { quickUndici } from "./quick-undici.ts";
 import { threadCode } from "./thread-code.ts";
 
 /** Large, and used by few runs. The first is the way in to webtorrent. */
-const SELDOM_USED = /^(\.\/swarm\/connection\.js|@rgrove\/parse-xml|aws4|basic-ftp|htmlparser2|socks|tough-cookie|ws)$/;
+const SELDOM_USED =
+  /^(\.\/swarm\/connection\.js|@rgrove\/parse-xml|aws4|basic-ftp|htmlparser2|socks|tough-cookie|ws|xz-decompress|yauzl|tar\/header|unbzip2-stream\/.*)$/;
 
 /** A command-line app: `src/main.ts` and all that it uses, from source, as one bundle that `dist/<name>.cjs` starts. */
 export function cli(name: string): Options {
