@@ -17,6 +17,16 @@ test("a digest that is edited into a torrent's item is checked", async () => {
   expect([items()[0].error.code, listFiles(dir).includes("a")]).toEqual(["integrity", false]);
 });
 
+test("get leaves a file in a lone torrent's way, and among several addresses sets it aside", async () => {
+  const [{ dir, cli, small, text }, tracker] = [await scene(), await startTracker()];
+  const torrent = makeTorrent({ a: Buffer.from("seeded") }, { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  const get = (...others) => cli("get", writeInto(dir, "set.torrent", torrent.bytes), ...others, "--dht", "off");
+  writeInto(dir, "set/a", "mine");
+  expect([(await get()).code, text("set/a")]).toEqual([1, "mine"]);
+  expect([(await get(small("b.txt"))).stderr, text("set/a")]).toEqual([expect.stringContaining("set aside"), "seeded"]);
+});
+
 test("status and --watch show how far a running torrent has come", async () => {
   const [{ dir, start, pilot, items }, tracker, hold] = [await scene(), await startTracker(), gate()];
   const half = () => Buffer.from(testFile(32 * KiB).bytes());

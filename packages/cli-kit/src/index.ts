@@ -3,8 +3,6 @@ export {
   addressFlags,
   checksumFlags,
   commandLineOnly,
-  execFlags,
-  filterFlags,
   fromEnvironment,
   headerFlags,
   integerFlag,
@@ -22,7 +20,7 @@ export {
   withDefault,
 } from "@dl/options";
 export { plural } from "@dl/progress";
-export type { EngineOptions, TorrentSettings, UrlReader } from "@dl/resolve";
+export type { EngineOptions, TorrentSettings } from "@dl/resolve";
 export { defineCommand, type Program } from "./commands/command.js";
 export { interruptSignal } from "./commands/interrupt.js";
 export { runCli } from "./commands/run-cli.js";

@@ -161,6 +161,7 @@ describe("a sync that did not finish", () => {
     await run(serveIndex("/pub/", "b", "c"), { include: "b" });
     await expect(verify(at.root)).rejects.toThrow("did not finish");
     await run(folder);
+    await expect(run(folder, { include: "a-slip" })).rejects.toThrow("No file matches");
     await verify(at.root);
   });
 

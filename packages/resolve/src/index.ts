@@ -13,7 +13,7 @@ export { archiveFormatOf, partOf } from "./archive-names.js";
 export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export type { Service } from "./listings.js";
-export { canBeListed, loadList, openListAt, readChecksumFiles, type UrlReader } from "./lists.js";
+export { canBeListed, openListAt, readChecksumFiles } from "./lists.js";
 export { pin, pinTorrents } from "./locks/pinning.js";
 export { shareOfLock } from "./locks/share.js";
 export { itemHeaders } from "./network/headers.js";

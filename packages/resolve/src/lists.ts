@@ -1,13 +1,4 @@
-import {
-  type ChecksumFile,
-  collect,
-  type List,
-  type ListOptions,
-  type Manifest,
-  openList,
-  readChecksumFile,
-  type Source,
-} from "@dl/manifest";
+import { type ChecksumFile, type List, type ListOptions, openList, readChecksumFile, type Source } from "@dl/manifest";
 import type { Args, checksumFlags } from "@dl/options";
 import { classifyHttpStatus, DownloadError } from "@dl/paths-errors";
 import { type ClassifyOptions, classify, isRemote } from "@dl/sources";
@@ -17,7 +8,7 @@ import type { Address } from "./request.js";
 const MAX_LIST_BYTES = 1024 ** 3;
 
 /** Fetches a list or a checksum file. A run passes its downloader's `read`, so that the host's budget holds. */
-export type UrlReader = (url: string, options: { maxBytes: number }) => Promise<ReadResult>;
+type UrlReader = (url: string, options: { maxBytes: number }) => Promise<ReadResult>;
 
 type Options = ListOptions & ClassifyOptions;
 
@@ -36,11 +27,6 @@ export function canBeListed({ address, follow, bytes, pinned }: Address): boolea
 export async function openListAt(name: string, options: Options, read?: UrlReader): Promise<List> {
   const source = name === "-" ? process.stdin : sourceOf(name, read);
   return openList(source, { ...listOptionsOf(options), listUrl: isRemote(name) ? name : undefined });
-}
-
-/** All of that list at once. */
-export async function loadList(name: string, options: Options, read?: UrlReader): Promise<Manifest> {
-  return collect((await openListAt(name, options, read)).read());
 }
 
 /** Reads every `--checksums`. */

@@ -28,7 +28,7 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
   try {
     const opener = new Opener(network, asked, { filter, signal });
     const isLone = inputs.length + asked.list.length === 1;
-    const request = isLone ? await placed(asked, given, opener, network) : asked;
+    const request = isLone ? await placed(asked, given, opener, network) : { ...asked, ifSingle: undefined };
     const { addresses, torrents } = given;
     if (
       (!request.file || torrents.length > 0) &&

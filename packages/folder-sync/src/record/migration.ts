@@ -2,10 +2,10 @@
 
 import { hash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { statOf } from "@dl/paths-errors";
 import { isSafePath } from "../paths.js";
+import { cacheFolder } from "../reuse/user-index.js";
 import type { FileRecord, Line, NameRecord } from "./lines.js";
 
 /** What the old files of a folder say. Their lines are older than any other, and have keys of today's kind. */
@@ -23,8 +23,7 @@ export function readOldRecords(root: string): { files: string[]; lines: Line[] }
 }
 
 function sourcesFileOf(root: string): string {
-  const cache = process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(homedir(), ".cache");
-  return join(cache, "dropdeck", `${hash("sha256", existsSync(root) ? realpathSync(root) : root)}.sources`);
+  return join(cacheFolder(), `${hash("sha256", existsSync(root) ? realpathSync(root) : root)}.sources`);
 }
 
 /** The first line for a path wins. */

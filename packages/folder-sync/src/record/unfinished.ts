@@ -171,6 +171,13 @@ export class SyncInProgress {
     removeIfEmpty(join(folder.root, UNFINISHED_FOLDER));
   }
 
+  /** In place of `end`, for a request that proved bad. If it had not yet come to a file, the folder is as it was. */
+  abandon(): void {
+    const isUntouched = !this.#hasFiles && this.#pending.size + this.#unread.size === 0;
+    if (isUntouched) this.#earlier.length = 0;
+    this.end(isUntouched);
+  }
+
   /** Leaves in the earlier syncs only what still lacks. */
   #strikeOff(read: readonly string[]): void {
     const keys = new Set(this.#earlier.length > 0 ? read.map(keyOfSource) : []);

@@ -41,7 +41,7 @@ export async function fetchAll(inputs: readonly Input[], site: Site, narrator: N
     progress?.end(isWhole, sourcesAtEnd(inputs, site, ending.unfinishedTorrents));
     return ending;
   } catch (error) {
-    progress?.end(false);
+    progress?.abandon();
     throw error;
   }
 }
