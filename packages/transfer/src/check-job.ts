@@ -1,6 +1,7 @@
-import { type Checksum, DownloadError, parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
+import { type Checksum, DownloadError, parseChecksum, parseDownloadUrl } from "@dl/paths-errors";
 import { checkHeaders } from "./access/check-headers.js";
 import type { Job } from "./job.js";
+import { unknownOption } from "./unknown-option.js";
 
 /** A valid job, with one spelling for each thing. */
 export interface CheckedJob
@@ -94,12 +95,6 @@ export function urlsOf({ url, mirrors }: CheckedJob): Urls {
   const own = parseDownloadUrl(url);
   if (!mirrors) return [own];
   return [own, ...[...new Set(mirrors)].filter((text) => text !== url).map((text) => parseDownloadUrl(text))];
-}
-
-export function unknownOption(name: string, known: readonly string[]): DownloadError {
-  return new DownloadError("validation", `There is no option "${printable(name)}".`, {
-    hint: `Data of your own goes in a job's "context". The options are ${known.join(", ")}.`,
-  });
 }
 
 export function readChecksum(value: unknown): Checksum | undefined {

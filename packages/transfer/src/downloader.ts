@@ -5,7 +5,7 @@ import type { TokenBucket } from "@dl/token-bucket";
 import { createAccess } from "./access/access.js";
 import { Connections } from "./budget/connections.js";
 import { Hosts } from "./budget/host.js";
-import { isJobField, unknownOption } from "./check-job.js";
+import { isJobField } from "./check-job.js";
 import { Clock } from "./clock.js";
 import { DiskSpace } from "./download/disk-space.js";
 import { NewFiles } from "./download/new-files.js";
@@ -26,6 +26,7 @@ import { Scheduler } from "./scheduling/scheduler.js";
 import { limitsFrom, OPTION_NAMES, settingsFrom, shareOfLimits, withLimits } from "./settings.js";
 import type { FolderEntry } from "./transport.js";
 import { Transports } from "./transports.js";
+import { unknownOption } from "./unknown-option.js";
 
 /** A downloader's overall limits, for traffic that does not go through it, such as a torrent's. */
 export interface SharedBudget {

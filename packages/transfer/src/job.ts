@@ -1,7 +1,7 @@
 import type { Writable } from "node:stream";
 import type { Claim } from "@dl/part-writer";
 import type { Checksum, DownloadError } from "@dl/paths-errors";
-import type { Pace } from "./options.js";
+import type { Pace } from "./pace.js";
 
 /** What the first response says of a file that has no name yet. */
 export interface Offer {

@@ -2,12 +2,6 @@ import type { Rate } from "@dl/token-bucket";
 import type { AccessOptions } from "./access/options.js";
 import type { Job, TransferEvent } from "./job.js";
 
-/**
- * What a host is built for. `bulk` starts on 16 connections and gets more while they add speed; `gentle` gets 2.
- * A host with jobs of both kinds is treated gently.
- */
-export type Pace = "bulk" | "gentle";
-
 export interface HostLimit {
   rate?: Rate;
   connections?: number;

@@ -5,7 +5,7 @@ import { type Order, Reading } from "./download/reading.js";
 import type { Engine } from "./download/task.js";
 import { isProvable, versionText } from "./download/version.js";
 import type { Authorize, Version } from "./job.js";
-import type { Pace } from "./options.js";
+import type { Pace } from "./pace.js";
 import type { Scheduler } from "./scheduling/scheduler.js";
 import type { FolderEntry, Reply } from "./transport.js";
 

@@ -1,8 +1,8 @@
 import { DownloadError } from "@dl/paths-errors";
 import { type Rate, scaleRate } from "@dl/token-bucket";
 import { descriptorLimit } from "./budget/descriptors.js";
-import { unknownOption } from "./check-job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
+import { unknownOption } from "./unknown-option.js";
 
 /** The limits in force. The two that stay undefined unless the user gave them depend on each host's pace. */
 export type FullLimits = Required<Omit<Limits, "connectionsPerHost" | "maxFiles">> & Limits;

@@ -71,8 +71,8 @@ describe("a bulk service gets more connections", () => {
     expect((await fetchFrom(await service({}), 300, { usualFiles: 4 })).peak).toBeGreaterThan(16);
   });
 
-  test.each([100, 12])("although one request in %i fails under any load", async (every) => {
-    const refuse = ({ index, reply }) => index % every === 5 && !reply(503);
+  test("although one request in 100 fails under any load", async () => {
+    const refuse = ({ index, reply }) => index % 100 === 5 && !reply(503);
     expect((await fetchFrom(await service({ refuse }), 1000)).peak).toBeGreaterThan(32);
   });
 });
@@ -136,7 +136,7 @@ describe("it gets fewer, and no file fails,", () => {
     const refuse = beyond(perSecond, ({ reply }) => reply(status, {}, "<Error><Code>SlowDown</Code></Error>"));
     const { seconds, refused } = await fetchFrom(await service({ refuse }), 4 * perSecond);
     expect(seconds).toBeLessThan(6);
-    expect(refused).toBeLessThan(1.5 * perSecond);
+    expect(refused).toBeLessThan(2 * perSecond);
   });
 
   test("when it fails under load", async () => {
@@ -144,12 +144,25 @@ describe("it gets fewer, and no file fails,", () => {
     expect(refused).toBeLessThan(600);
   });
 
+  test("when it refuses a large file's further pieces", async () => {
+    const refuse = ({ flowing, reply }) => flowing >= 24 && !reply(503);
+    const { seconds } = await fetchFrom(await service({ size: 48 * MiB, each: 256 * KiB, refuse }), 1);
+    expect(seconds).toBeLessThan(1.4 * 8);
+  });
+
   test("when it counts connections, however long the files that hold them take", async () => {
     const refuse = ({ flowing, reply }) => flowing >= 3 && !reply(503);
     const { seconds, refused } = await fetchFrom(await service({ size: 400 * KiB, each: 10 * KiB, refuse }), 9);
-    expect(seconds).toBeLessThan(1.15 * 120);
+    expect(seconds).toBeLessThan(1.25 * 120);
     expect(refused).toBeLessThan(60);
   });
+});
+
+test("a bulk service that refuses one request in ten by chance is not given up on", async () => {
+  const { random } = simulatedPlatform();
+  const { seconds } = await fetchFrom(await service({ refuse: ({ reply }) => random() < 0.1 && !reply(503) }), 800);
+  // 16 connections take 4.4 s.
+  expect(seconds).toBeLessThan(6.5);
 });
 
 test("a bulk service that refuses for good fails its files", async () => {

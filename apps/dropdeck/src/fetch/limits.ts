@@ -1,8 +1,6 @@
 import type { Entry } from "@dl/manifest";
 import type { EngineOptions } from "@dl/resolve";
-import { shareOfLimits } from "@dl/transfer";
-
-const CONNECTIONS_BY_PACE = { bulk: 16, gentle: 2 };
+import { CONNECTIONS_BY_PACE, shareOfLimits } from "@dl/transfer";
 
 type Held = EngineOptions & { connectionsPerHost: number };
 

@@ -21,7 +21,7 @@ const LONGEST_REST_MS = 60_000;
 const MOST_BUSY = 0.9;
 /** With less work left, new connections would hardly get up to speed, and splitting for them would waste too much. */
 const LEAST_ROUND_TRIPS_LEFT = 20;
-/** For this long after a cut, every step is small and gets its whole trial, since a server's limit may allow bursts. */
+/** For this long after a cut, every step is small and is followed by a rest, since a server's limit may allow bursts. */
 const WARY_MS = 30_000;
 const SAMPLES_KEPT = 200;
 
@@ -100,7 +100,7 @@ export class Growth {
 
   /** Call on every tick on which the service is in use. */
   observe(seen: Observation): void {
-    const { nowMs, lanes, path } = seen;
+    const { nowMs, lanes, flowing, path } = seen;
     const windowMs = Math.max(SHORTEST_WINDOW_MS, path.roundTripMs);
     this.#record(seen, windowMs);
     const fewer = this.failures.review({ ...seen, windowMs, count: this.#count, start: this.start });
@@ -111,32 +111,46 @@ export class Growth {
     const previous = this.#span(nowMs - windowMs, windowMs);
     // In TCP's slow start connections speed up by themselves, which would pass for room.
     const isSteady = previous !== undefined && Math.abs(speed / previous.speed - 1) <= STEADY;
-    if (!this.#hasStepped && seen.flowing > 0 && connections >= 0.75 && connections <= this.#count / 2)
+    if (!this.#hasStepped && flowing > 0 && flowing <= this.#count / 2 && connections >= 0.75)
       this.#early = { from: connections, speed, isSteady };
 
-    const isAllAtWork = lanes >= 0.9 * this.#count && lanes <= this.#count && connections >= 0.75 * lanes;
-    const hasWorkLeft = seen.bytesLeft / (lanes * speed) > LEAST_ROUND_TRIPS_LEFT * path.roundTripMs;
-    const mayGrow = isAllAtWork && isSteady && hasWorkLeft && !seen.isBraked && recent.busyShare < MOST_BUSY;
+    const mayGrow = isSteady && this.#wantsMore(seen, recent);
     const [trial, early] = [this.#trial, this.#early];
-    // A speed that had not settled is a fair standard only if it has not risen since.
-    const before = trial ?? (early && (early.isSteady || speed <= (1 + STEADY) * early.speed) ? early : undefined);
-    const hasJoined = !trial || nowMs >= trial.joinedAtMs + windowMs / 2;
-    if (mayGrow && before && hasJoined && nowMs >= this.#waryUntilMs && paysInFull(before, lanes, speed)) {
-      this.#step = Math.min(STEPS.largest, this.#step ** 2);
-      this.#restMs = FIRST_REST_MS;
-      this.#grow(seen, speed);
-    } else if (trial) {
-      if (nowMs >= trial.joinedAtMs + trialMs(path)) this.#judge(trial, seen);
-    } else if (mayGrow && previous.connections >= connections / 2) {
-      const isFullAlready = early !== undefined && speed < early.speed / 2;
-      if (isFullAlready) this.#rest(nowMs);
-      else this.#grow(seen, speed);
-    }
+    if (trial) {
+      // The effect of a small step is too like noise to be judged at a glance.
+      const isPlain = this.#step >= STEPS.first && nowMs >= trial.joinedAtMs + windowMs / 2;
+      if (mayGrow && isPlain && paysInFull(trial, lanes, speed)) this.#growFaster(seen, speed);
+      else if (nowMs >= trial.joinedAtMs + trialMs(path)) this.#judge(trial, seen);
+    } else if (!mayGrow) return;
+    else if (this.#hasStepped) this.#grow(seen, this.#speedAtRest(nowMs) ?? speed);
+    else if (early?.isSteady && paysInFull(early, lanes, speed)) this.#growFaster(seen, speed);
+    else if (previous.connections < connections / 2) return;
+    // Where the first few were much faster, the link is full already.
+    else if (early && speed < early.speed / 2) this.#rest(nowMs);
+    else this.#grow(seen, speed);
+  }
+
+  /** Whether all the connections are at work, and nothing else is known to be the limit. */
+  #wantsMore({ lanes, bytesLeft, isBraked, path }: Observation, { connections, speed, busyShare }: Span): boolean {
+    const isAllAtWork = lanes >= 0.9 * this.#count && lanes <= this.#count && connections >= 0.75 * lanes;
+    const hasWorkLeft = bytesLeft / (lanes * speed) > LEAST_ROUND_TRIPS_LEFT * path.roundTripMs;
+    return isAllAtWork && hasWorkLeft && !isBraked && busyShare < MOST_BUSY;
+  }
+
+  /** Connections that were taken back may have been at work until just now, and their share is the others'. */
+  #speedAtRest(nowMs: number): number | undefined {
+    const span = this.#span(nowMs, FIRST_REST_MS / 2);
+    return span && span.speed * Math.max(1, span.connections / this.#count);
+  }
+
+  #growFaster(seen: Observation, speed: number): void {
+    this.#step = Math.min(STEPS.largest, this.#step ** 2);
+    this.#restMs = FIRST_REST_MS;
+    this.#grow(seen, speed);
   }
 
   #cutTo(count: number, nowMs: number): void {
-    // It is a rise when the failures have turned out to have nothing to do with the count.
-    this.#waryUntilMs = count < this.#count ? nowMs + WARY_MS : 0;
+    this.#waryUntilMs = nowMs + WARY_MS;
     this.#count = count;
     // Further cuts for the same trouble do not make the rest longer.
     if (nowMs >= this.#restsUntilMs) this.#rest(nowMs);
@@ -152,8 +166,11 @@ export class Growth {
   }
 
   /** Keeps as many connections as the total speed is worth. */
-  #judge({ from, speed }: Trial, { nowMs, path }: Observation): void {
+  #judge(trial: Trial, seen: Observation): void {
+    const [{ from, speed }, { nowMs, lanes, path }] = [trial, seen];
     const span = this.#span(nowMs, trialMs(path) / 2);
+    const mayGoOn = span && nowMs >= this.#waryUntilMs && this.#wantsMore(seen, span);
+    if (mayGoOn && paysInFull(trial, lanes, span.speed)) return this.#growFaster(seen, span.speed);
     const worth = span ? (span.connections * span.speed) / speed : 0;
     if (worth < from * LEAST_GAIN) this.#count = from;
     else {

@@ -1,5 +1,6 @@
 import { KeyedBuckets, pausedUntil, type Rate, type TokenBucket } from "@dl/token-bucket";
-import type { HostLimit, Pace } from "../options.js";
+import type { HostLimit } from "../options.js";
+import { CONNECTIONS_BY_PACE, type Pace } from "../pace.js";
 import type { Platform } from "../platform.js";
 import { type Settings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
@@ -11,9 +12,6 @@ import { Reachability } from "./reachability.js";
 /** Until some server has replied. */
 const ASSUMED_WAIT_MS = 200;
 const WAITS_REMEMBERED = 16;
-const BULK_CONNECTIONS = 16;
-/** Crawling is hard on a web server. */
-const GENTLE_CONNECTIONS = 2;
 
 /** A host's budget and what has been learned about it, shared by everything that talks to it. */
 export class Host {
@@ -109,7 +107,7 @@ export class Hosts {
     this.paced.add(host);
     if (pace === "bulk") {
       const growth =
-        this.#growths.get(listed) ?? new Growth(shareOfConnections(BULK_CONNECTIONS, this.settings.shards));
+        this.#growths.get(listed) ?? new Growth(shareOfConnections(CONNECTIONS_BY_PACE.bulk, this.settings.shards));
       growth.paths.add(host.path);
       this.#growths.set(host, growth);
     } else this.#growths.delete(host);
@@ -141,7 +139,7 @@ export class Hosts {
 
   #connectionsOf(host: Host): number | Growth {
     const { connectionsPerHost, usualConnections, shards } = this.settings;
-    const usual = host.pace === "gentle" ? Math.min(GENTLE_CONNECTIONS, usualConnections) : usualConnections;
+    const usual = host.pace === "gentle" ? Math.min(CONNECTIONS_BY_PACE.gentle, usualConnections) : usualConnections;
     const given = this.#ownLimitOf(host.name)?.connections ?? connectionsPerHost;
     return given ?? this.#growths.get(host) ?? shareOfConnections(usual, shards);
   }

@@ -1,5 +1,5 @@
 import type { TokenBucket } from "@dl/token-bucket";
-import { nodePlatform, type Platform } from "../platform.js";
+import type { Platform } from "../platform.js";
 
 /** Shorter waits stay on the bucket as debt, since a timer for each would cost more than it is worth. */
 const SHORTEST_WAIT_MS = 10;
@@ -29,7 +29,7 @@ export class MeteredBody {
     private readonly source: { pause(): void; resume(): void },
     private readonly buckets: readonly TokenBucket[],
     private readonly consumer: BodyConsumer,
-    private readonly platform: Platform = nodePlatform,
+    private readonly platform: Platform,
   ) {}
 
   /** While true, silence is our own doing. */

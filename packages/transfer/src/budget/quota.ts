@@ -1,5 +1,5 @@
-import { COOLING_MS } from "../download/retry-policy.js";
-
+/** How long a file may be kept waiting at the server's request. */
+export const COOLING_MS = 600_000;
 /** Replies overtake each other, so a higher count is believed only when the lowest is this old. */
 const REORDERING_MS = 1000;
 /** Servers name the end of a period in whole seconds, and may round down. */

@@ -117,6 +117,8 @@ export class Mirror {
 
   /** `forGood` lasts until one of its pieces delivers. */
   holdOffExtras(nowMs: number, forGood: boolean, random: number): void {
+    // Requests that were refused together are one refusal.
+    if (!forGood && nowMs < this.#nextExtraAtMs) return;
     this.#nextExtraAtMs = forGood ? Infinity : nowMs + backoffMs(this.#extraFailures, random);
     this.#extraFailures++;
   }

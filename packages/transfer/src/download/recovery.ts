@@ -1,5 +1,6 @@
+import { COOLING_MS } from "../budget/quota.js";
 import type { Ask, Fault } from "../transport.js";
-import { COOLING_MS, decideRetry, type GiveUp, type Retry } from "./retry-policy.js";
+import { decideRetry, type GiveUp, type Retry } from "./retry-policy.js";
 
 /** Times that a mirror may fail to serve a range after proving that it can, as one node of a CDN may. */
 const TOLERATED_LAPSES = 2;

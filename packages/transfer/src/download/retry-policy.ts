@@ -1,12 +1,11 @@
 import { DownloadError } from "@dl/paths-errors";
+import { COOLING_MS } from "../budget/quota.js";
 import { OUTAGE_MS } from "../budget/reachability.js";
 import type { Phase } from "../transport.js";
 
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
 const LONGEST_OUTAGE_POLL_MS = 2000;
-/** How long a file may be kept waiting at the server's request. */
-export const COOLING_MS = 600_000;
 
 export interface RetryQuestion {
   error: DownloadError;

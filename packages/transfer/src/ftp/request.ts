@@ -157,13 +157,18 @@ export class FtpRequest implements Flow, Waiter {
     const host = this.#host;
     return new Promise((resolve, reject) => {
       const buckets = [host.bucket, hosts.totalBucket, ...(terms.bucket ? [terms.bucket] : [])];
-      this.#body = new MeteredBody(stream.socket, buckets, {
-        onPassed,
-        onDrained: (error) => (error ? reject(error) : resolve()),
-        onThrottled() {
-          host.throttledAtMs = clock.now();
+      this.#body = new MeteredBody(
+        stream.socket,
+        buckets,
+        {
+          onPassed,
+          onDrained: (error) => (error ? reject(error) : resolve()),
+          onThrottled() {
+            host.throttledAtMs = clock.now();
+          },
         },
-      });
+        clock.platform,
+      );
       pour(stream, extent, this.#body, url.host);
     });
   }
