@@ -204,5 +204,9 @@ describe("a sync that did not finish", () => {
     await expect(verify(at.root)).rejects.toMatchObject({
       failures: [{ path: at.path("d/weights.bin") }, { path: at.path("failed.bin") }],
     });
+    await run(["d/weights.bin", "failed.bin"].map((path) => at.serve(path, "two")));
+    expect(at.recordFiles().filter((path) => path.includes("unfinished"))).toContainEqual(
+      expect.stringContaining("c41d8e2f"),
+    );
   });
 });
