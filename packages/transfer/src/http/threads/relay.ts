@@ -32,6 +32,8 @@ export class Relay implements ConnectionOwner, ConnectionListener {
     private readonly id: number,
     private readonly route: Route,
     private readonly outbox: Outbox<Report>,
+    /** All that are on this thread, itself included. */
+    private readonly relays: ReadonlyMap<number, Relay>,
   ) {}
 
   send(sending: Sending): void {
@@ -73,8 +75,11 @@ export class Relay implements ConnectionOwner, ConnectionListener {
 
   onHead(status: number, headers: RawHeaders): void {
     const length = this.#run[0]?.method === "HEAD" ? 0 : contentLength({ headers });
-    // A refusal may be one that the host's other requests have to heed.
-    if ((status >= 400 && status !== 404) || (length ?? Infinity) > LARGEST_IN_RUN) this.#breakRun();
+    if ((length ?? Infinity) > LARGEST_IN_RUN) this.#breakRun();
+    // A refusal may be one that all the host's requests have to heed.
+    if (status >= 400 && status !== 404) {
+      for (const relay of this.relays.values()) if (relay.route.host === this.route.host) relay.#breakRun();
+    }
     this.#window = status === 206 || (length ?? 0) > SMALL_FILE_BYTES ? FIRST_WINDOW_BYTES : WINDOW_BYTES;
     this.#post({ kind: "head", id: this.id, status, headers });
   }

@@ -41,7 +41,7 @@ export function serve(port: MessagePort, pulse: Float64Array): void {
     const { id } = order;
     switch (order.kind) {
       case "open":
-        return relays.set(id, new Relay(id, routerFor(order.reach).route(new URL(order.url)), outbox));
+        return relays.set(id, new Relay(id, routerFor(order.reach).route(new URL(order.url)), outbox, relays));
       case "send":
         return relays.get(id)?.send(order);
       case "more": {
