@@ -15,7 +15,7 @@ import {
 } from "./flag.js";
 import { parseHost } from "./host.js";
 
-interface HostLimit {
+export interface HostLimit {
   rate?: Rate;
   connections?: number;
 }
