@@ -161,7 +161,7 @@ test("a run's credential is refused when it would go to several hosts", async ()
   expect([origin, other].map(({ requests }) => requests[0].headers.authorization)).toEqual(["Basic YTpi", undefined]);
 });
 
-test("every command has help with examples", async () => {
+test("every command has help with examples, which fits on a screen", async () => {
   const { cli } = await scene();
   for (const command of [
     "add",
@@ -176,6 +176,8 @@ test("every command has help with examples", async () => {
     "clear",
     "get",
   ]) {
-    expect((await cli(command, "--help")).stdout).toMatch(new RegExp(`Examples:[^]+downloadpilot ${command}\\s`));
+    const { stdout } = await cli(command, "--help");
+    expect(stdout).toMatch(new RegExp(`Examples:[^]+downloadpilot ${command}\\s`));
+    expect(stdout).toMatch(/^(.{0,80}\n){1,23}$/);
   }
 });

@@ -7,6 +7,6 @@ import { verifyCommand } from "./commands/verify.js";
 export const program: Program = {
   name: "dropdeck",
   version,
-  summary: "Turns an address or a list of URLs into a verified folder, within each host's budget.",
+  summary: "Turns an address or a list of URLs into a verified folder",
   commands: [fetchCommand, planCommand, verifyCommand],
 };

@@ -121,7 +121,9 @@ test("a missing list, a missing --out and a mistyped command are named", async (
 test("help has examples for every command, and version is the package's", async () => {
   const ws = workspace();
   for (const command of ["fetch", "plan", "verify"]) {
-    expect(await ws.run("help", command)).toMatchObject({ code: 0, stdout: expect.stringContaining("Examples:") });
+    const { code, stdout } = await ws.run("help", command);
+    expect([code, stdout]).toEqual([0, expect.stringContaining("Examples:")]);
+    expect(stdout, "fits on a screen").toMatch(/^(.{0,80}\n){1,23}$/);
   }
   expect(await ws.run("-h")).toMatchObject({ code: 0, stdout: expect.stringContaining("verify") });
   expect((await ws.run("version")).stdout).toBe(`dropdeck ${version}\n`);

@@ -37,7 +37,10 @@ const limitFlags = inGroup("Limits", {
     "off",
     valueFlag("RATE", 'Bytes a second from each host: 512k, 2m, or "08:00,512k 18:00,off"', parseRate),
   ),
-  totalRate: overRpc("max-overall-download-limit", valueFlag("RATE", "The same, for all hosts together", parseRate)),
+  totalRate: overRpc(
+    "max-overall-download-limit",
+    valueFlag("RATE", "Bytes a second from all hosts together", parseRate),
+  ),
   perHostConcurrency: overRpc(
     "max-connection-per-server",
     integerFlag("N", "Connections to each host; spare ones split large files", CONNECTIONS),

@@ -16,7 +16,7 @@ export const run = defineCommand({
   examples: [
     ["run --workers 8", "Download eight files at a time"],
     ["run --retry-failed", "Try the failed items again too"],
-    ["run --exec 'tar xf {}'", "Unpack each file once it has arrived"],
+    ["run --exec 'gzip {}'", "Compress each file once it has arrived"],
     ["run --rate 2m --detach", "Go on in the background, at 2 MiB/s a host"],
   ],
   async run(args) {

@@ -5,7 +5,7 @@ import type { ServeInput } from "../serve/work.js";
 
 export const serve = defineCommand({
   name: "serve",
-  summary: "Keep working the queue, with a web page and aria2's JSON-RPC for browser extensions",
+  summary: "Keep working the queue, with a web page and aria2's JSON-RPC",
   flags: {
     ...queueFlag,
     dir: textFlag("DIR", "Where downloads go; clients can write nowhere else (default: your Downloads folder)"),

@@ -9,11 +9,17 @@ import { configFlags } from "./config.js";
 import { letterOf } from "./habits.js";
 
 const MAX_COLUMNS = 110;
-const FEW_EXAMPLES = 4;
+const FEW_EXAMPLES = 3;
+/** What yargs puts round a flag's name: an indent, room for a letter, two dashes and a gap. */
+const MARGINS = "  -o, --  ".length;
+
+const columns = (): number => Math.min(process.stdout.columns || 80, MAX_COLUMNS);
 
 /** Prints the list of commands, or one command's help: its everyday flags, or with `showsAll` every one. */
 export async function showHelp(program: Program, command?: Command, showsAll = false): Promise<void> {
-  const cli = command ? describe(start(program, []), program, command, showsAll) : overview(program, []);
+  const cli = command
+    ? (showsAll ? describeAll : describeEveryday)(start(program, []), command)
+    : overview(program, []);
   // Printed as it is, since yargs would wrap a command that is meant to be copied.
   const examples = command?.examples ?? visible(program).flatMap(({ examples }) => examples.slice(0, 1));
   const lines = examples.slice(0, showsAll ? undefined : FEW_EXAMPLES).map(([commandLine, description]) => {
@@ -53,13 +59,17 @@ function start(program: Program, argv: readonly string[]): Argv {
     .usage("")
     .version(false)
     .hide("help")
-    .wrap(Math.min(process.stdout.columns || MAX_COLUMNS, MAX_COLUMNS));
+    .wrap(columns());
 }
 
 function overview(program: Program, argv: readonly string[]): Argv {
   const cli = start(program, argv);
   for (const command of visible(program)) {
-    cli.command(synopsisOf(command), command.summary, (inner) => describe(inner, program, command, true));
+    cli.command(synopsisOf(command), command.summary, (inner) => {
+      for (const { name, flag } of rowsOf(command)) {
+        inner.option(name, { alias: letterOf(name), description: flag.description });
+      }
+    });
   }
   return cli
     .command("help [command]", "Show a command's examples and flags")
@@ -75,21 +85,40 @@ function synopsisOf({ name, positionals = {} }: Command): string {
   return [name, ...words].join(" ");
 }
 
-function describe(cli: Argv, program: Program, command: Command, showsAll: boolean): Argv {
-  const { positionals = {}, flags, everyday } = command;
-  for (const [key, flag] of Object.entries({ ...flags, ...configFlags })) {
-    if (!showsAll && !(everyday?.includes(key) ?? !flag.group)) continue;
+function rowsOf({ flags }: Command): Array<{ key: string; name: string; label: string; flag: Flag<unknown> }> {
+  return Object.entries({ ...flags, ...configFlags }).map(([key, flag]) => {
     const name = flagName(key);
-    const group = (showsAll && flag.group) || "Options:";
-    cli.option(name, { alias: letterOf(name), description: descriptionOf(flag), group });
+    return { key, name, label: `${name} ${flag.placeholder}`.trim(), flag };
+  });
+}
+
+/** One line for each flag, so that the help fits on a screen. */
+function describeEveryday(cli: Argv, command: Command): Argv {
+  const rows = rowsOf(command).filter(({ key, flag }) => command.everyday?.includes(key) ?? !flag.group);
+  const room = columns() - MARGINS - Math.max(...rows.map(({ label }) => label.length));
+  const group = "Options (--help-all has every one, in full):";
+  for (const { name, label, flag } of rows) {
+    cli.option(label, { alias: letterOf(name), description: clausesWithin(descriptionOf(flag), room), group });
   }
-  const ending = showsAll
-    ? Object.values(positionals).map(({ placeholder, description }) => `${placeholder}: ${description}.`)
-    : [`"${program.name} ${command.name} --help-all" shows every flag.`];
+  return cli;
+}
+
+function describeAll(cli: Argv, command: Command): Argv {
+  for (const { name, label, flag } of rowsOf(command)) {
+    cli.option(label, { alias: letterOf(name), description: descriptionOf(flag), group: flag.group ?? "Options:" });
+  }
+  const ending = Object.values(command.positionals ?? {}).map((each) => `${each.placeholder}: ${each.description}.`);
   return ending.length > 0 ? cli.epilogue(ending.join("\n")) : cli;
 }
 
-function descriptionOf({ kind, placeholder, description, isRequired, defaultText, variable }: Flag<unknown>): string {
+/** As many whole clauses as fit, or else all of the text. A comma is the last resort, and brackets are never cut. */
+function clausesWithin(text: string, room: number): string {
+  if (text.length <= room) return text;
+  const start = text.slice(0, room + 2);
+  return (/^[^(]+(?=[.;:] | \()/.exec(start) ?? /^[^(]+(?=, )/.exec(start))?.[0] ?? text;
+}
+
+function descriptionOf({ kind, description, isRequired, defaultText, variable }: Flag<unknown>): string {
   const remarks = [
     isRequired && "required",
     kind === "list" && "repeatable",
@@ -97,5 +126,5 @@ function descriptionOf({ kind, placeholder, description, isRequired, defaultText
     defaultText && `default ${defaultText}`,
   ];
   const remark = remarks.filter(Boolean).join(", ");
-  return `${placeholder && `${placeholder}  `}${description}${remark && ` (${remark})`}`;
+  return `${description}${remark && ` (${remark})`}`;
 }
