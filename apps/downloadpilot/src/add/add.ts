@@ -71,7 +71,8 @@ function asJson({ added, renewed, known }: Record<Fate, QueueItem[]>): string {
 function* describe(queue: QueueView, { added, renewed, known }: Record<Fate, QueueItem[]>): Iterable<string> {
   const nameOf = (item: QueueItem): string => {
     const path = queue.pathOf(item);
-    return `item ${printable(item.id)}: ${path ? shortPath(path) : "to be named when it starts"}`;
+    const place = path ? shortPath(path) : `${shortPath(queue.dirOf(item))}, under the server's name`;
+    return `item ${printable(item.id)}: ${place}`;
   };
   const [first, last] = [added[0], added.at(-1)];
   if (first && first === last) yield `Added ${nameOf(first)}`;

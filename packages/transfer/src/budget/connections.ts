@@ -5,7 +5,8 @@ import { type Carrier, type Commons, Line, type SharedCarrier } from "./line.js"
 
 /**
  * Gives requests their turn at a connection, in the order asked. Every request of every protocol waits here, which is
- * what keeps the promises about open connections, cooling and requests a second.
+ * what keeps the promises about open connections, cooling and requests a second. A request waits at the host that is
+ * really asked, and holds one connection at a time, so hosts that redirect to each other cannot deadlock.
  */
 export class Connections implements Commons {
   readonly idle = new Map<Carrier, Line>();

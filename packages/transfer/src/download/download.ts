@@ -35,7 +35,10 @@ export interface FileOwner extends Owner {
   end(outcome: Outcome): void;
 }
 
-/** One job: it chooses each request for its file, and hands each answer to the target or to the gathering. */
+/**
+ * One job: it chooses each request for its file, and hands each answer to the target or to the gathering. A new file's
+ * first GET is its download, with no probe before it, since a link may work only once and HEAD is often refused.
+ */
 export class Download extends Task {
   readonly isFile = true;
   readonly tally: Tally;

@@ -19,7 +19,8 @@ export async function describe(conversation: Conversation): Promise<Result> {
 export async function retrieve(conversation: Conversation, range: RangeAsk | undefined): Promise<Result> {
   const { path, url, begin } = conversation;
   const start = range?.start ?? 0;
-  // The size and time are asked just ahead of RETR, so that they are of the very file that it opens.
+  // The size and time are asked just ahead of RETR, so that they are of the very file that it opens. All go out
+  // together while the data connection opens, so a small file takes three round trips.
   const { answers, stream } = await begin(
     `SIZE ${path}`,
     `MDTM ${path}`,
