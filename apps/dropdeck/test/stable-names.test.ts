@@ -90,7 +90,7 @@ describe("--content-disposition", () => {
     expect(ws.contents()).toMatchObject({ "notes.txt": "mine", "notes-2.txt": "one", "chosen.txt": "two" });
   });
 
-  test("finds checksums by the server's names, and then needs no request", async () => {
+  test("finds checksums by the server's names, and then asks only whether the link has moved on", async () => {
     const ws = workspace(offer("one", "1.txt"), offer("two", "2.txt"));
     ws.write("SUMS", `${testFile("one").sha256()}  1.txt\n${testFile("other").sha256()}  2.txt\n`);
     const flags = ["--content-disposition", "--checksums", "SUMS"];
@@ -100,8 +100,15 @@ describe("--content-disposition", () => {
       "1 ok, 0 corrupt, 1 missing",
     );
     origin.requests.length = 0;
+    expect((await ws.fetch(...flags, "--retries", "0")).stdout).toMatch(/^skipped .*1\.txt +\(verified\)/m);
+    expect(origin.requests.filter(({ path }) => path === "/one/content")).toMatchObject([{ method: "HEAD" }]);
+
+    origin.serve("/one/content", testFile("newer"), {
+      headers: { "content-disposition": "attachment; filename=3.txt" },
+    });
+    ws.write("SUMS", `${ws.text("SUMS")}${testFile("newer").sha256()}  3.txt\n`);
     await ws.fetch(...flags);
-    expect(origin.requests.filter(({ path }) => path === "/one/content")).toEqual([]);
+    expect(ws.contents()).toEqual({ "1.txt": "one", "3.txt": "newer" });
   });
 
   test("fails when no checksum matched any name", async () => {

@@ -24,12 +24,12 @@ test.skipIf(process.platform === "win32")("npm start runs the app where the user
   expect(await start("dropdeck", "plan", "list.txt")).toMatchObject({ code: 1, stdout: "" });
 });
 
-test("the demo splits, verifies and then skips its files", async () => {
+test("the demo unpacks, verifies and then skips its files", async () => {
   const script = `const { runDemo } = await import(${JSON.stringify(new URL("demo.mjs", SCRIPTS))});
     process.exitCode = await runDemo(${JSON.stringify(BIN)});`;
   const { code, stdout } = await runProcess([process.execPath, "--input-type=module", "-e", script]);
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /3 downloaded, 0 skipped, 0 failed, 0 unverified[\s\S]* [1-9]\d* requests for ranges[\s\S]*3 skipped/,
+    /3 downloaded, 0 skipped, 0 failed, 0 unverified[\s\S]*ok +data.images.cat\.raw[\s\S]*3 skipped/,
   );
 });

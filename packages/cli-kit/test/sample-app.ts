@@ -46,7 +46,9 @@ const limits = defineCommand({
   examples: [["limits --rate 1m", "Show a rate"]],
   async run(args) {
     const { options } = await transferSettings(args, { usualConnections: 2, urls: [] });
-    await printLines(describeLimits({ ...options, ...shareOfLimits(options, args.shares) }));
+    await printLines(
+      describeLimits({ ...options, ...shareOfLimits({ connectionsPerHost: 2, ...options }, args.shares) }),
+    );
   },
 });
 

@@ -148,12 +148,25 @@ export class FileSync<E extends Entry> {
     if (sighting.standing === "touched" && sighting.decision !== "keep" && sighting.decision !== "fetch") {
       sighting = await folder.lookCloser(entry, sighting, signal);
     }
-    if (sighting.decision === "keep") return void this.#keep(entry, sighting);
+    if (sighting.decision === "keep") {
+      const isCheckedByName = entry.checksum !== undefined && given.checksum === undefined;
+      return isCheckedByName && !folder.options.skipExisting
+        ? this.#askAgain(given, entry)
+        : void this.#keep(entry, sighting);
+    }
 
     this.options.syncOf?.(entry)?.takeOn(entry, sighting.key);
     return entry === given
       ? this.#transfers.named(entry, sighting, signal)
       : this.#transfers.unnamed(given, { entry, sighting });
+  }
+
+  /** A checksum that goes with a server's name does not show that the link, such as /latest, still offers that name. */
+  async #askAgain(given: E, checked: E): Promise<Attempt<E>> {
+    const entry = { ...checked, checksum: undefined };
+    const attempt = await this.#transfers.unnamed(given, { entry, sighting: this.folder.sight(entry) });
+    if (attempt.entry !== entry || "error" in attempt.outcome) return attempt;
+    return { ...attempt, entry: checked, outcome: { ...attempt.outcome, verified: true } };
   }
 
   #keep(entry: E, sighting: Sighting): void {

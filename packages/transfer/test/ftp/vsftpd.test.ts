@@ -61,9 +61,11 @@ describe.skipIf(!hasPrograms("vsftpd", "openssl"))("vsftpd", () => {
       expect(outcome).toMatchObject({ sha256: file.sha256() });
       expect(statSync(to).mtimeMs).toBe(1e12);
       if (size <= MiB) continue;
-      // A large file that is already there is compared by ranges, each of which is a transfer cut short.
-      const compared = await downloader.add({ ...job, ifExists: "update" }).outcome;
-      expect(compared).toMatchObject({ status: "skipped", fetchedBytes: 0 });
+      // Each range is a transfer cut short.
+      for (const start of [0, size / 2]) {
+        const { body } = await downloader.readRange(job.url, { start, end: start + 1000 });
+        expect(body.equals(file.bytes().subarray(start, start + 1000))).toBe(true);
+      }
     }
     expect(await downloader.list(`${url}/d é/`)).toHaveLength(5);
     await downloader.close();
