@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, tempFolder } from "@dl/test-origin";
+import { cleanUp, listFiles, startOrigin, tarOf, tempFolder, testFile } from "@dl/test-origin";
 import { build } from "esbuild";
 import { afterEach, expect, test } from "vitest";
 import { codeBlocks } from "../docs/markdown.ts";
@@ -52,4 +52,16 @@ test("threads work in the installed library, and in a bundle of either kind", as
   writeFileSync(installed, code);
   for (const script of [installed, await bundled(project, code, "esm"), await bundled(project, code, "cjs")])
     await expectThreadsToWork((url) => [process.execPath, script, url], tempFolder());
+});
+
+test("CommonJS gets the default exports of dependencies that are only ES modules", async () => {
+  const project = await projectWith("--prefer-offline", ...withDeclaredDependencies("@dl/folder-sync").map(tarballOf));
+  const url = (await startOrigin()).serve("/a.tar", testFile(tarOf({ "one.txt": "one" })));
+  const code = `const { sync } = require("@dl/folder-sync");
+    sync(process.argv[2], "out", { extract: true })
+      .then(() => sync(process.argv[2], "out", { exlude: "*.md" }))
+      .catch(({ message, hint }) => console.log(message, hint));`;
+  writeFileSync(join(project, "unpack.cjs"), code);
+  expect(await succeed([process.execPath, "unpack.cjs", url], project)).toContain("exclude");
+  expect(listFiles(join(project, "out"))).toContain("one.txt");
 });

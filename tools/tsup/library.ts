@@ -5,6 +5,10 @@ import { threadCode } from "./thread-code.ts";
 // Not from `import.meta.url`, which a user's CommonJS bundle lacks.
 const REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(process.execPath);';
 
+// esbuild takes all of a required package for its default export, which is wrong for one that is only an ES module.
+// Without the 1, it goes by the `__esModule` that Node and bundlers give such a module.
+const TAKEN_FOR_COMMONJS = /(__toESM\(require\("[^"]+"\)), 1\)/g;
+
 const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
 
 /**
@@ -25,6 +29,12 @@ export const library: Options = {
       name: "require",
       renderChunk(code) {
         return this.format === "esm" && code.includes("var __require =") ? { code: `${REQUIRE}\n${code}` } : undefined;
+      },
+    },
+    {
+      name: "default-exports",
+      renderChunk(code) {
+        return this.format === "cjs" ? { code: code.replace(TAKEN_FOR_COMMONJS, "$1)") } : undefined;
       },
     },
   ],
