@@ -1,5 +1,5 @@
 import { FailureWatch } from "./failure-watch.js";
-import type { Effort, PathEstimate } from "./path-estimate.js";
+import { type Effort, type PathEstimate, REQUEST_BYTES } from "./path-estimate.js";
 
 /** The first step is blind. One that pays in full is followed by its square, up to the largest. */
 const STEPS = { wary: 1.25, afterRest: 1.5, first: 2, largest: 4 };
@@ -19,6 +19,7 @@ const FIRST_REST_MS = 1000;
 const LONGEST_REST_MS = 60_000;
 /** Beyond this share of its time, the thread has nothing left for more connections. */
 const MOST_BUSY = 0.9;
+const BUSY_SPELL = 0.6;
 /** With less work left, new connections would hardly get up to speed, and splitting for them would waste too much. */
 const LEAST_ROUND_TRIPS_LEFT = 20;
 /** For this long after a cut, every step is small and is followed by a rest, since a server's limit may allow bursts. */
@@ -41,7 +42,7 @@ export interface Observation {
   /** Whether one of our own limits, or the disk, holds the bytes back. */
   isBraked: boolean;
   /** To the host that serves the bytes. */
-  path: Pick<PathEstimate, "roundTripMs" | "setupMs">;
+  path: Pick<PathEstimate, "roundTripMs" | "shortestRoundTripMs" | "setupMs">;
 }
 
 type Sample = Effort & Pick<Observation, "nowMs" | "busyMs">;
@@ -124,6 +125,7 @@ export class Growth {
     } else if (!mayGrow) return;
     else if (this.#hasStepped) this.#grow(seen, this.#speedAtRest(nowMs) ?? speed);
     else if (early?.isSteady && paysInFull(early, lanes, speed)) this.#growFaster(seen, speed);
+    else if (flowing === 0 && isOnlyWaiting(speed, path)) this.#growFaster(seen, speed);
     else if (previous.connections < connections / 2) return;
     // Where the first few were much faster, the link is full already.
     else if (early && speed < early.speed / 2) this.#rest(nowMs);
@@ -169,6 +171,8 @@ export class Growth {
   #judge(trial: Trial, seen: Observation): void {
     const [{ from, speed }, { nowMs, lanes, path }] = [trial, seen];
     const span = this.#span(nowMs, trialMs(path) / 2);
+    // A busy spell, as when threads start, says nothing about the network.
+    if (span && span.busyShare > BUSY_SPELL) return;
     const mayGoOn = span && nowMs >= this.#waryUntilMs && this.#wantsMore(seen, span);
     if (mayGoOn && paysInFull(trial, lanes, span.speed)) return this.#growFaster(seen, span.speed);
     const worth = span ? (span.connections * span.speed) / speed : 0;
@@ -217,6 +221,11 @@ export class Growth {
 function paysInFull(before: Pick<Trial, "from" | "speed">, lanes: number, speed: number): boolean {
   const onFullLink = before.from / lanes;
   return speed / before.speed >= onFullLink + FULL_PAY * (1 - onFullLink);
+}
+
+/** Whether files take one empty round trip each, which shows that neither their bytes nor a queue count for anything. */
+function isOnlyWaiting(speed: number, { shortestRoundTripMs }: Observation["path"]): boolean {
+  return Math.abs((speed * shortestRoundTripMs) / REQUEST_BYTES - 1) <= STEADY;
 }
 
 function trialMs({ roundTripMs }: Observation["path"]): number {

@@ -5,7 +5,7 @@ const PAUSE_HALF_LIFE_MS = 60_000;
 const LONGEST_PAUSE_MS = 4000;
 const SMALL_FILES_REMEMBERED = 32;
 /** What answering a request counts for beside bytes, so that small files and large ones have one measure. */
-const REQUEST_BYTES = 64 * 1024;
+export const REQUEST_BYTES = 64 * 1024;
 
 /** What connections have done, in bytes, and the time that they spent on it, added up. Handshakes are left out. */
 export interface Effort {
