@@ -2,16 +2,16 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { verify } from "@dl/folder-sync";
-import { cleanUp, listFiles, MiB, sha256At, testFile, waitFor } from "@dl/test-origin";
+import { cleanUp, listFiles, MiB, rounds, sha256At, testFile, waitFor } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 import { scene } from "./cli.js";
 
 afterEach(cleanUp);
 
-const KILLS = 50;
+const KILLS = rounds(50);
 
-test("fifty kills at random instants lose no item, fetch no done one again, and leave every file right", async () => {
+test("kills at random instants lose no item, fetch no done one again, and leave every file right", async () => {
   const { origin, dir, start, pilot, write, items } = await scene();
   const files = new Map();
   const newItem = () => {

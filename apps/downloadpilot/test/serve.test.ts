@@ -8,6 +8,7 @@ import {
   listFiles,
   MiB,
   onCleanUp,
+  rounds,
   runProcess,
   sha256At,
   startOrigin,
@@ -94,7 +95,7 @@ test("kill -9 at any instant loses no accepted item, and leaves no second copy o
   const origin = await startOrigin({ fallback: (exchange) => exchange.send(testFile(exchange.path)) });
   const accepted = new Map();
   let added = 0;
-  for (const delayMs of fc.sample(fc.integer({ min: 0, max: 120 }), { seed: 7, numRuns: 8 })) {
+  for (const delayMs of fc.sample(fc.integer({ min: 0, max: 120 }), { seed: 7, numRuns: rounds(8) })) {
     const { call, child, result } = await serve(cwd);
     await waitFor(() => stored(cwd).every(({ status }) => status === "done"));
     const before = accepted.size;

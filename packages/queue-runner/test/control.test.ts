@@ -5,6 +5,7 @@ import {
   gate,
   listFiles,
   MiB,
+  rounds,
   runProcess,
   sha256At,
   startOrigin,
@@ -252,5 +253,5 @@ test("any flurry of commands ends with every remaining item done, and nothing le
     for (const { out } of runner.items()) expect(await sha256At(join(dir, out))).toBe(content.sha256());
     expect(listFiles(dir).filter((name) => name.includes("."))).toEqual(["q.json"]);
   });
-  await fc.assert(property, { seed: 7, numRuns: 12, endOnFailure: true });
+  await fc.assert(property, { seed: 7, numRuns: rounds(12), endOnFailure: true });
 });

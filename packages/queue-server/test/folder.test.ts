@@ -1,6 +1,16 @@
 import { mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join, sep } from "node:path";
-import { cleanUp, listFiles, startOrigin, tarOf, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import {
+  cleanUp,
+  listFiles,
+  rounds,
+  startOrigin,
+  tarOf,
+  tempFolder,
+  testFile,
+  waitFor,
+  writeInto,
+} from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
 import { heldFile, queueOf, startServer } from "./harness.js";
@@ -56,7 +66,7 @@ describe("the download folder", () => {
       if (gid) expect(`${(await until(gid, (status) => status.errorCode)).dir}${sep}`).toContain(dir + sep);
       expect(listFiles(outside)).toEqual([]);
     });
-    await fc.assert(property, { seed: 7, numRuns: 80 });
+    await fc.assert(property, { seed: 7, numRuns: rounds(80) });
   });
 
   test("may be a link, and may hold links to its own parts", async () => {

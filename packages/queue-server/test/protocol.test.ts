@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, listFiles, MiB, sha256At, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { cleanUp, listFiles, MiB, rounds, sha256At, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, describe, expect, test } from "vitest";
 import { heldFile, openSocket, startServer } from "./harness.js";
@@ -236,6 +236,6 @@ describe("JSON-RPC", () => {
           );
       },
     );
-    await fc.assert(property, { seed: 7, numRuns: 300 });
+    await fc.assert(property, { seed: 7, numRuns: rounds(300) });
   });
 });

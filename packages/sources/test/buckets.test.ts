@@ -1,5 +1,5 @@
 import { authorizerFor } from "@dl/sources";
-import { cleanUp, onCleanUp, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { cleanUp, onCleanUp, rounds, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { json, startGoogleStorage, startS3 } from "./stand-ins.ts";
@@ -51,7 +51,7 @@ describe.each([
         problems: [],
       });
     });
-    await fc.assert(property, { seed: 1, numRuns: 25 });
+    await fc.assert(property, { seed: 1, numRuns: rounds(25) });
   });
 
   test("an excluded folder costs one page at most", async () => {

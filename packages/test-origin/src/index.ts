@@ -19,6 +19,7 @@ export {
 } from "./processes.js";
 export { type RunningProxy, startMicrosocks, startTinyproxy } from "./proxies.js";
 export { simulatedPlatform, simulateOrigin } from "./simulated-network.js";
+export { isThorough, rounds } from "./thoroughness.js";
 export { virtualTime } from "./time.js";
 export { gate, waitFor } from "./waiting.js";
 export type { ConnectionShape } from "./wire.js";

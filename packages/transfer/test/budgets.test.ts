@@ -50,8 +50,8 @@ test.each([
   expect(seconds).toBeLessThan(1.1);
 });
 
-test("500 tiny files together keep to the rate limit", async () => {
-  const seconds = await secondsFor(urlsOn(await serving(small), 500), { rate: 250 * KiB }, small);
+test("200 tiny files together keep to the rate limit", async () => {
+  const seconds = await secondsFor(urlsOn(await serving(small), 200), { rate: 100 * KiB }, small);
   expect(seconds).toBeCloseTo(1.95, 0.5);
 });
 

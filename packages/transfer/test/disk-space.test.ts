@@ -50,10 +50,10 @@ describe("a disk that fills", async () => {
     const urls = [origin.serve("/large", testFile(8 * MiB), quirks), serveNext(origin)];
     const jobs = urls.map((url, index) => ({ url, to: join(folder, `${index}`) }));
     const options = { stopsOnFullDisk: true, connectionsPerHost: 1, proxy: false };
-    const run = (skip) =>
-      start(folder, { jobs, options, faults: { writevSync: { code: "ENOSPC", skip, times: 1 } } }).report();
-    const first = await run(12);
-    return (runs === 1 ? first : await run(0)).results;
+    const faults = { writevSync: { code: "ENOSPC", fromOffset: 3 * MiB } };
+    const run = () => start(folder, { jobs, options, faults }).report();
+    const first = await run();
+    return (runs === 1 ? first : await run()).results;
   }
 
   test("stops the run", async () => {

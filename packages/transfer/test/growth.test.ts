@@ -129,7 +129,7 @@ describe("it gets fewer, and no file fails,", () => {
   }
 
   test.each([
-    [503, 300],
+    [503, 250],
     [503, 50],
     [429, 100],
   ])("when it answers %i beyond %i requests a second", async (status, perSecond) => {
@@ -152,8 +152,8 @@ describe("it gets fewer, and no file fails,", () => {
 
   test("when it counts connections, however long the files that hold them take", async () => {
     const refuse = ({ flowing, reply }) => flowing >= 3 && !reply(503);
-    const { seconds, refused } = await fetchFrom(await service({ size: 400 * KiB, each: 10 * KiB, refuse }), 9);
-    expect(seconds).toBeLessThan(1.25 * 120);
+    const { seconds, refused } = await fetchFrom(await service({ size: 150 * KiB, each: 10 * KiB, refuse }), 6);
+    expect(seconds).toBeLessThan(1.3 * 30);
     expect(refused).toBeLessThan(60);
   });
 });

@@ -1,5 +1,5 @@
 import { deflateRawSync, gzipSync } from "node:zlib";
-import { KiB, tarOf, testFile, zipOf } from "@dl/test-origin";
+import { KiB, rounds, tarOf, testFile, zipOf } from "@dl/test-origin";
 import { Zip } from "@dl/unpack";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -104,7 +104,7 @@ test.each([
     if (result instanceof Error) expect(["integrity", "validation"]).toContain(result.code);
     else expect(result.contents).toEqual(FILES);
   });
-  await fc.assert(property, { seed: 24, numRuns: 500 });
+  await fc.assert(property, { seed: 24, numRuns: rounds(500) });
 });
 
 test.each([

@@ -1,3 +1,6 @@
+import { isThorough } from "@dl/test-origin";
+import { describe } from "vitest";
 import { testPageIn } from "./suite.js";
 
-testPageIn("firefox-esr");
+// The same tests run in Chromium every time.
+describe.runIf(isThorough)("in a thorough run", () => testPageIn("firefox-esr"));

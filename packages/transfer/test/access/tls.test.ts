@@ -11,6 +11,7 @@ import {
   MiB,
   makeCertificates,
   onCleanUp,
+  rounds,
   runProcess,
   startOrigin,
   tempFolder,
@@ -96,7 +97,7 @@ describe.skipIf(!hasPrograms("openssl"))("over TLS", () => {
         await expectFile(await runOne(origin.url(), { ca, retries: 0, rate: isLimited ? 3 * MiB : 0 }), content);
       },
     );
-    await fc.assert(arrives, { seed: 5, numRuns: 12, endOnFailure: true });
+    await fc.assert(arrives, { seed: 5, numRuns: rounds(12), endOnFailure: true });
   });
 
   test("a plain http port is named as the cause", async () => {

@@ -1,24 +1,25 @@
 import { bundleScript, startProcess, writeInto } from "@dl/test-origin";
 
-// Runs the jobs of a plan. `faults` makes a function of node:fs fail with `code`, after `skip` calls, `times` times.
+// Runs the jobs of a plan. `faults` makes a function of node:fs fail with `code`, `times` times, or `fromOffset` on.
+// That reaches no other thread, so none is started.
 const SOURCE = `
   import fs from "node:fs";
   import { createDownloader } from "@dl/transfer";
 
   const { jobs, options, faults = {} } = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
   const struck = {};
-  for (const [name, { code, skip = 0, times = Infinity }] of Object.entries(faults)) {
+  for (const [name, { code, fromOffset, times = Infinity }] of Object.entries(faults)) {
     const real = fs[name];
     let calls = 0;
     fs[name] = (...args) => {
-      if (++calls <= skip || calls > skip + times) return real(...args);
+      if (args[2] < fromOffset || ++calls > times) return real(...args);
       struck[name] = (struck[name] ?? 0) + 1;
       const error = Object.assign(new Error(code + ": injected fault"), { code });
       if (name.endsWith("Sync")) throw error;
       setImmediate(args.at(-1), error);
     };
   }
-  const downloader = createDownloader(options);
+  const downloader = createDownloader({ threads: 1, ...options });
   Promise.all(jobs.map((job) => downloader.add(job).outcome)).then(async (outcomes) => {
     await downloader.close();
     const plain = outcomes.map(({ error, ...rest }) => ({ ...rest, error: error && { ...error, message: error.message } }));

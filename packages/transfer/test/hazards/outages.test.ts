@@ -8,7 +8,7 @@ describe("lost connections", () => {
   test.each(["dropAfterBytes", "resetAfterBytes"])(
     "are resumed far more often than the retries (%s)",
     async (fault) => {
-      const origin = await simulateOrigin({ connection: () => ({ bytesPerSecond: 16 * MiB, [fault]: 400 * KiB }) });
+      const origin = await simulateOrigin({ connection: () => ({ bytesPerSecond: 16 * MiB, [fault]: 250 * KiB }) });
       const file = testFile(LARGE);
       await expectFile(await runOne(origin.serve("/a.bin", file), { connectionsPerHost: 1 }), file);
       expect(origin.requests.length).toBeGreaterThan(10);

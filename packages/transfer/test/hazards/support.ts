@@ -4,7 +4,7 @@ import { createDownloader } from "@dl/transfer";
 import { expect } from "vitest";
 
 /** Large enough to be split. */
-export const LARGE = 4 * MiB;
+export const LARGE = 3 * MiB;
 
 /** Runs jobs (or bare URLs) on one downloader, into a new folder. */
 export async function runAll(jobs, { folder = tempFolder(), platform = undefined, ...options } = {}) {

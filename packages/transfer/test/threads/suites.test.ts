@@ -1,6 +1,7 @@
 // The suites about sockets and seams once more, with every connection on another thread. Those that use a simulated
 // network, a rate or a child process would stay on one.
 import { useThreads } from "@dl/part-writer";
+import { isThorough } from "@dl/test-origin";
 import { afterAll, describe } from "vitest";
 
 afterAll(useThreads(4));
@@ -11,6 +12,6 @@ const SLOW = ["changing-files", "names", "partials", "ranges", "redirects", "sin
   (name) => `hazards/${name}`,
 );
 
-describe.each(process.env.TEST_ALL_ON_THREADS ? [...QUICK, ...SLOW] : QUICK)("%s, on 4 threads", async (suite) => {
+describe.each(isThorough ? [...QUICK, ...SLOW] : QUICK)("%s, on 4 threads", async (suite) => {
   await import(`${import.meta.dirname}/../${suite}.test.ts`);
 });
