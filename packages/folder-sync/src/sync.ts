@@ -76,6 +76,11 @@ export class FolderSync<E extends Entry = Entry> {
     return (await this.#archives)?.areAllEmpty ?? false;
   }
 
+  /** The first archives whose choice of members matches nothing stay until this is called, for a better choice. */
+  async removeEmptyArchives(): Promise<void> {
+    await (await this.#archives)?.removeEmpty();
+  }
+
   /** Waits for every entry and action, and unless the run was stopped, deletes what is `unlisted` or gone from its archive. */
   async finish(unlisted?: () => Iterable<Unlisted>): Promise<void> {
     await this.settle();

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
@@ -11,6 +12,7 @@ import {
   KiB,
   listFiles,
   MiB,
+  onCleanUp,
   PACKED_AT,
   startOrigin,
   tarOf,
@@ -20,7 +22,7 @@ import {
   writeInto,
   zipOf,
 } from "@dl/test-origin";
-import { afterEach, describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 
 afterEach(cleanUp);
 
@@ -120,17 +122,14 @@ describe.each([
 
   test("is unpacked while it arrives, gets its names at the end, and resumes after a stop", async () => {
     const { origin, run, names, under, read } = await scene();
-    const members = Array.from({ length: 30 }, (_, n) => [`f${n}`, noise(300 * KiB, n)]);
+    const members = Array.from({ length: 90 }, (_, n) => [`f${n}`, noise(100 * KiB, n)]);
     const file = testFile(pack(members));
     const held = gate();
     let isHeld = true;
     const url = origin.route(`/${name}`, (exchange) => {
+      // Only one byte is held back, so that a connection stays free for a zip's directory.
       const afterBytes = 5 * MiB - (exchange.range?.start ?? 0);
-      const isTail = (exchange.range?.start ?? 0) > file.size - 200 * KiB;
-      exchange.send(
-        file,
-        isHeld && !isTail ? { hold: { afterBytes: Math.max(0, afterBytes), until: held.opened } } : {},
-      );
+      exchange.send(file, isHeld && afterBytes >= 0 ? { hold: { afterBytes, until: held.opened } } : {});
     });
     const stop = new AbortController();
     const stopped = run(url, { resume: true, signal: stop.signal, perHostConcurrency: 4 });
@@ -143,8 +142,23 @@ describe.each([
     isHeld = false;
     const { requests } = await run(url, { resume: true });
     expect(requests.every(({ range }) => range?.start > MiB)).toBe(true);
-    expect(names()).toHaveLength(30);
+    expect(names()).toHaveLength(90);
     expect(members.every(([each, bytes]) => read(each) === bytes.toString("latin1"))).toBe(true);
+  });
+
+  test("is refused, and leaves nothing, if its members will not fit", async () => {
+    const { serve, run, names, under, top } = await scene();
+    const url = serve(name, pack({ large: "0".repeat(4 * MiB), small: "1" }));
+    const disk = fs.statfsSync(top);
+    const free = (2 * MiB) / disk.bsize;
+    const statfs = vi.spyOn(fs, "statfsSync").mockReturnValue({ ...disk, bavail: free, bfree: free });
+    syncBuiltinESMExports();
+    onCleanUp(() => {
+      statfs.mockRestore();
+      syncBuiltinESMExports();
+    });
+    await expect(run(url)).rejects.toMatchObject({ code: "disk_full" });
+    expect([names(), under("unpacking")]).toEqual([[], []]);
   });
 
   test("works from a server with no ranges", async () => {
@@ -245,8 +259,10 @@ test("what cannot be unpacked, expands too far or has no chosen member is an err
   expect(origin.requests).toEqual([]);
   await expect(run(serve("b.zip", zipOf({ a: "1" }, { flags: 1 })))).rejects.toThrow(/it is encrypted/);
   await expect(run(serve("c.tgz", tgzOf({ a: "1", b: { type: "0", size: 2 ** 35 } })))).rejects.toThrow(/expands/);
-  await expect(run(serve("d.zip", zipOf({ a: "1" })), { members: ["typo"] })).rejects.toThrow(/No member/);
   expect(names()).toEqual([]);
+  const url = serve("d.tar", tarOf({ a: "1" }));
+  await expect(run(url, { members: ["typo"] })).rejects.toThrow(/No member/);
+  expect([(await run(url, { members: ["a"] })).sent, names()]).toEqual([0, ["a"]]);
 });
 
 test("an archive that only its server names is unpacked, once", async () => {

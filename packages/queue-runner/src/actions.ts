@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { type DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { QueueItem, QueueStore } from "@dl/queue-store";
-import { filesOf } from "./files.js";
 import type { Folders } from "./folders.js";
+import { filesOf } from "./members.js";
 import type { FailureNotice, QueueEvent, QueueRunnerOptions } from "./types.js";
 
 /** More would only wait in the caller's own line, at a cost in memory. */
@@ -89,8 +89,8 @@ export class Actions {
       for (const path of item.unpacked ? filesOf(store.queue, item) : [itemPath]) {
         // An action that moves or deletes its file may have finished just before a crash.
         if (!existsSync(path) && (item.execStatus !== "failed" || item.unpacked)) continue;
-        await afterDownload?.(path, signal, item.id);
-        if (item.synced || item.unpacked) folders.noteAction(store.queue.dirOf(item), path);
+        const act = async (): Promise<void> => afterDownload?.(path, signal, item.id);
+        await (item.synced || item.unpacked ? folders.actOnce(store.queue.dirOf(item), path, act) : act());
       }
       return undefined;
     } catch (error) {

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
 import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
@@ -5,7 +6,7 @@ import { Folders } from "./folders.js";
 import { isSynced } from "./is-synced.js";
 import { Jobs } from "./jobs.js";
 import type { Names } from "./names.js";
-import { rankOf, storedState } from "./order.js";
+import { storedState } from "./order.js";
 import { Services } from "./services.js";
 import { Torrents } from "./torrents.js";
 import type { QueueEvent, QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
@@ -45,7 +46,7 @@ export class Engines {
   /** Throws for bad options. */
   constructor(options: QueueRunnerOptions, { store, names, signal, onEvent, emit }: EnginesParts) {
     const { stayOpen, retryFailed, skipExisting, headers, afterDownload, afterFailure, torrents, ...rest } = options;
-    const { raisesBulkHosts, adopt, allowHtml, noEtagCheck, noReuse, ownFiles, ...given } = rest;
+    const { raisesBulkHosts, adopt, allowHtml, noEtagCheck, noReuse, ownFiles, actionName, ...given } = rest;
     const limits = LIMIT_NAMES.map((name) => [name, given[name]]);
     const connectionsPerHost = given.connectionsPerHost ?? given.usualConnections;
     const maxFiles = given.maxFiles ?? DEFAULT_WORKERS;
@@ -94,9 +95,13 @@ export class Engines {
     const { queue } = this.#store;
     if (isSynced(item)) {
       attempt.path = queue.pathOf(item);
-      return this.folders.start(item, queue.dirOf(item), rankOf(queue, item.id));
+      return this.folders.start(item, { root: queue.dirOf(item), path: item.out, isLone: false });
     }
     const job = this.jobs.jobFor(attempt);
+    const { path } = attempt;
+    if (path && item.listedBy && item.group === undefined && item.keepExisting && !item.wantedName) {
+      return this.folders.start(item, { root: dirname(path), path: basename(path), isLone: true });
+    }
     return isTorrent(item) ? this.torrents.start(item, job) : this.downloader.add(job);
   }
 

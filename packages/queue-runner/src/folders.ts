@@ -1,11 +1,21 @@
 import { relative, sep } from "node:path";
-import { Folder, FolderSync, type SyncEvent, SyncInProgress } from "@dl/folder-sync";
+import {
+  digestOf,
+  Folder,
+  FolderSync,
+  noMemberLeft,
+  recordFolderFor,
+  type SyncEvent,
+  SyncInProgress,
+} from "@dl/folder-sync";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { entryOf, type GroupTotals, groupKeyOf, groupTotalsOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Downloader, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { failureOf } from "./attempt.js";
 import type { Jobs } from "./jobs.js";
+import { gaveNoMember, isItemPath, othersMayGiveMembers } from "./members.js";
+import { rankOf } from "./order.js";
 import { SyncedTransfer } from "./synced-transfer.js";
 import type { QueueEvent, QueueJob, QueueRunnerOptions } from "./types.js";
 
@@ -16,9 +26,17 @@ interface FoldersParts {
   jobs: Jobs;
   signal: AbortSignal;
   store: QueueStore;
-  options: Pick<QueueRunnerOptions, "skipExisting" | "adopt" | "noEtagCheck" | "noReuse" | "ownFiles">;
+  options: Pick<QueueRunnerOptions, "skipExisting" | "adopt" | "noEtagCheck" | "noReuse" | "ownFiles" | "actionName">;
   onEvent(event: TransferEvent<QueueJob>): void;
   emit(event: QueueEvent): void;
+}
+
+/** Where a file goes. */
+interface Place {
+  root: string;
+  path: string;
+  /** The folder is not a synced one. Its record is in the user's index, and only our own untouched file is replaced. */
+  isLone: boolean;
 }
 
 interface OpenFolder {
@@ -26,8 +44,10 @@ interface OpenFolder {
   sync: FolderSync<ItemEntry>;
   /** By `groupKeyOf`. Each keeps on record that its address is unfinished, so that verifying the folder says so. */
   groups: Map<string, { progress: SyncInProgress; hasGap: boolean }>;
-  /** Its items whose outcomes are not yet in the queue file. */
+  /** Its items whose outcomes are not yet in the queue file, and its actions under way. */
   workingCount: number;
+  /** Whether any archive has given it a member since it was opened. */
+  hasMembers: boolean;
 }
 
 interface Work {
@@ -55,10 +75,11 @@ export class Folders {
   }
 
   /** Throws if the item cannot be downloaded as it stands. */
-  start(item: QueueItem, root: string, priority: number): Transfer<QueueJob> {
+  start(item: QueueItem, { root, path, isLone }: Place): Transfer<QueueJob> {
     const { id, url } = item;
-    const entry = { ...entryOf(item), itemId: id };
-    const open = this.#open.get(root) ?? this.#openFolder(root);
+    const entry = { ...entryOf(item), path, itemId: id };
+    const open = this.#folderAt(root, isLone);
+    const priority = rankOf(this.parts.store.queue, id);
     const job = { context: { id }, url, to: open.folder.absolute(entry.path), size: entry.size, priority };
     const work: Work = { item, open, transfer: new SyncedTransfer(job, this.parts.onEvent) };
     this.#work.set(id, work);
@@ -67,7 +88,8 @@ export class Folders {
       const progress = new SyncInProgress(open.folder, item.listedBy?.address ?? item.group);
       open.groups.set(groupKeyOf(item), { progress, hasGap: false });
     }
-    void open.sync.syncOne(entry, work.transfer.signal).then(() => {
+    void open.sync.syncOne(entry, work.transfer.signal).then(async () => {
+      if (entry.unpack && work.outcome && "verified" in work.outcome) await this.#checkMembers(work);
       work.transfer.end(work.outcome ?? failureOf("cancelled", CANCELLED, job.to));
     });
     return work.transfer;
@@ -83,19 +105,32 @@ export class Folders {
     if (group && (!work.outcome || "error" in work.outcome)) group.hasGap = true;
   }
 
-  /** Records what an action has left of a file, so that one which it removed or rewrote is not fetched again. */
-  noteAction(root: string, absolute: string): void {
-    const { folder } = this.#open.get(root) ?? this.#openFolder(root);
-    folder.record.refresh();
+  /** Acts on a file that has not had this action, and records what that leaves, so that it is not fetched again. */
+  async actOnce(root: string, absolute: string, act: () => Promise<void>): Promise<void> {
+    const { options, store } = this.parts;
+    const action = digestOf(options.actionName ?? store.queue.file);
+    const open = this.#folderAt(root, false);
+    const { folder } = open;
     const path = relative(root, absolute).replaceAll(sep, "/");
-    const [recorded, found] = [folder.record.get(path), folder.fileAt(path)];
-    if (!recorded || (found?.size === recorded.size && found?.mtimeMs === recorded.mtimeMs)) return;
-    folder.record.amend(recorded, { left: found ? { size: found.size, mtimeMs: found.mtimeMs } : "nothing" });
+    folder.record.refresh();
+    const before = folder.record.get(path);
+    if (before?.action === action) return;
+    open.workingCount++;
+    await act().finally(() => open.workingCount--);
+    folder.record.refresh();
+    const recorded = folder.record.get(path);
+    // A new version may have come meanwhile.
+    if (!recorded || recorded.sha256 !== before?.sha256) return;
+    const found = folder.fileAt(path);
+    const isSame = found?.size === recorded.size && found?.mtimeMs === recorded.mtimeMs;
+    const left = found ? { size: found.size, mtimeMs: found.mtimeMs } : "nothing";
+    folder.record.amend(recorded, { action, left: isSame ? undefined : left });
+    folder.record.flush();
   }
 
   /** Call before the queue file says that a file is done, so that no kill leaves a done file out of its record. */
-  saveRecord(root: string): void {
-    this.#open.get(root)?.folder.record.flush();
+  saveRecord(id: string): void {
+    this.#work.get(id)?.open.folder.record.flush();
   }
 
   /** A record holds none of its new lines in memory until it is told to, and an item that is added again needs its own. */
@@ -106,9 +141,9 @@ export class Folders {
   /** A record that stayed open would miss what other programs write to it, and keep them from tidying it. */
   closeIdle(): void {
     let totals: Map<string, GroupTotals> | undefined;
-    for (const [root, { folder, groups, workingCount }] of this.#open) {
+    for (const [name, { folder, groups, workingCount }] of this.#open) {
       if (workingCount > 0) continue;
-      this.#open.delete(root);
+      this.#open.delete(name);
       for (const [key, { progress, hasGap }] of groups) {
         totals ??= groupTotalsOf(this.parts.store.queue);
         progress.end(totals.get(key)?.isWhole ?? !hasGap);
@@ -117,29 +152,50 @@ export class Folders {
     }
   }
 
-  #openFolder(root: string): OpenFolder {
+  /** Fails the last of a folder's archives to end, if its choice of members has matched nothing in any of them. */
+  async #checkMembers(work: Work): Promise<void> {
+    const { item, open, transfer } = work;
+    const { queue } = this.parts.store;
+    const isEmpty = gaveNoMember(queue, item);
+    open.hasMembers ||= isEmpty === false;
+    const hasEnded = ({ id }: QueueItem): boolean => this.#work.get(id)?.outcome !== undefined;
+    const isChoosing = item.entry?.unpack?.members?.length || item.entry?.unpack?.strip;
+    if (isEmpty && isChoosing && !open.hasMembers && !othersMayGiveMembers(queue, item, hasEnded)) {
+      work.outcome = failureOf("failed", noMemberLeft(), transfer.path);
+    } else await open.sync.removeEmptyArchives();
+  }
+
+  #folderAt(root: string, isLone: boolean): OpenFolder {
+    const name = `${isLone} ${root}`;
+    const open = this.#open.get(name) ?? this.#openFolder(root, isLone);
+    this.#open.set(name, open);
+    return open;
+  }
+
+  #openFolder(root: string, isLone: boolean): OpenFolder {
     const { downloader, jobs, signal, store, emit } = this.parts;
     const { skipExisting, adopt, noEtagCheck, noReuse, ownFiles = [] } = this.parts.options;
     const groups: OpenFolder["groups"] = new Map();
     const onRecordFailure = (error: unknown): void =>
       emit({ type: "note", message: `The record of ${root} cannot be written. ${toDownloadError(error).message}` });
-    const folder = new Folder(root, { skipExisting, adopt, noReuse, onRecordFailure });
+    const apart = isLone && { isTransient: true, recordFolder: recordFolderFor(root, true) };
+    const folder = new Folder(root, { skipExisting, adopt, noReuse, onRecordFailure, ...apart });
     const sync = new FolderSync<ItemEntry>(folder, {
       downloader: {
         add: (job) => this.#addPart(job),
         readRange: (url, range, entry) =>
           downloader.readRange(url, { ...range, ...jobs.accessFor(this.#workOf(entry).item, entry.headers) }),
       },
-      isEntryPath: (path) => store.queue.destinations.rivalFor(folder.absolute(path)) !== undefined,
+      isEntryPath: (path) => isItemPath(store.queue, folder.absolute(path)),
       inputs: [store.queue.file, ...ownFiles],
       noEtagCheck,
+      neverReplaces: isLone,
+      isLoneFile: isLone,
       syncOf: (entry) => groups.get(groupKeyOf(this.#workOf(entry).item))?.progress,
       signal,
       onEvent: (event) => this.#onSyncEvent(folder, event),
     });
-    const open = { folder, sync, groups, workingCount: 0 };
-    this.#open.set(root, open);
-    return open;
+    return { folder, sync, groups, workingCount: 0, hasMembers: false };
   }
 
   #workOf({ itemId }: ItemEntry): Work {

@@ -130,10 +130,11 @@ export class Follower {
       });
   }
 
-  async #record(attempt: Attempt, given: Outcome): Promise<void> {
+  async #record(attempt: Attempt, ended: Outcome): Promise<void> {
     const { store, names, engines, emit } = this.parts;
     const { item, transfer } = attempt;
-    if (given.status === "failed" && (await followStandIn(item, given, store, engines.downloader))) {
+    const given = ended.status === "failed" ? await followStandIn(item, ended, store, engines.downloader) : ended;
+    if (!given) {
       emit({ type: "withdrawn", transfer });
       return emit({ type: "expected", count: -1 });
     }
@@ -147,7 +148,7 @@ export class Follower {
           // A file that was checked and found unchanged has had its action.
           const isActedOn = outcome.status === "skipped" && item.execStatus !== undefined;
           if (fields?.status === "done" && !isActedOn) fields.execStatus = engines.hasAction ? "due" : undefined;
-          if (isSynced(item)) engines.folders.saveRecord(queue.dirOf(item));
+          engines.folders.saveRecord(item.id);
           if (fields) queue.set(item.id, fields);
         },
         this.feeder.isDrained || attempt.isCancelled || attempt.isArchive ? "now" : "paced",

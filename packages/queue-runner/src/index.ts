@@ -4,7 +4,7 @@ export type { TorrentStatus } from "@dl/torrent";
 export type { Limits, Progress } from "@dl/transfer";
 export { expandAddress, isFileUrl, listInputs } from "./adding/list-inputs.js";
 export type { Added, AddressOptions, Expansion, InputOptions, Listed, ListedDocument } from "./adding/types.js";
-export { filesOf } from "./files.js";
+export { filesOf } from "./members.js";
 export { discardPartial, torrentBytesAt } from "./partials.js";
 export { openQueueRunner } from "./runner.js";
 export type {

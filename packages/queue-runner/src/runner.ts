@@ -26,7 +26,7 @@ import { checkHeaders, type Progress } from "@dl/transfer";
 import { chosenOf, listAddress, listInputs } from "./adding/list-inputs.js";
 import { listMagnets } from "./adding/magnets.js";
 import type { Added, Listed } from "./adding/types.js";
-import { filesOf } from "./files.js";
+import { filesOf } from "./members.js";
 import { continuesFrom } from "./new-url.js";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";

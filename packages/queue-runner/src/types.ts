@@ -53,6 +53,8 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
    * or is cut short is called again by the next run that has this option.
    */
   afterDownload?: (path: string, signal: AbortSignal, id: string) => Promise<void>;
+  /** Such as the command. A synced folder's files get the action of one name once, from any queue or program. */
+  actionName?: string;
   /** Called once for each item that fails in this run, and for a fault that ends the run. It is awaited, but not stored. */
   afterFailure?: (notice: FailureNotice) => Promise<void>;
   /** Takes `connectionsPerHost` as `usualConnections`, which a bulk service's host may pass. */

@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Folder, recordedFiles } from "@dl/folder-sync";
 import { QueueStore, removeItems } from "@dl/queue-store";
-import { listFiles, MiB, sha256At, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { listFiles, MiB, sha256At, tarOf, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { expect, test } from "vitest";
 import { startHub } from "../../sources/test/stand-ins.js";
 import { makeTorrent } from "../../torrent/test/swarms.js";
@@ -40,6 +40,60 @@ test.each(["the same queue", "a new queue"])("an address added again to %s is br
   expect(runner.items().flatMap(({ out, alreadyHere }) => (alreadyHere ? out : []))).toEqual(["same"]);
   expect(recordedFiles(new Folder(join(dir, "set"))).map(({ path }) => path)).toEqual(names);
   if (where === "the same queue") expect(acted.filter((path) => path.endsWith("same"))).toHaveLength(1);
+});
+
+test.each(["the same queue", "a new queue"])("an address of one file, in %s, replaces only its own", async (where) => {
+  const { dir, serve, text } = await scene();
+  const files = filesOf("config.json", "other");
+  const hub = await startHub(files);
+  const runner = await serve();
+  async function add(content) {
+    files.set("config.json", testFile(content));
+    if (where === "a new queue") await runner.clear(["done"]);
+    await runner.addAddress("hf://team/set/config.json", { dir: join(dir, "in"), endpoint: hub.url("") });
+    await untilDone(runner);
+    return listFiles(join(dir, "in")).map((name) => `${name} ${text(`in/${name}`)}`);
+  }
+  await add("1");
+  expect(await add("2")).toEqual(["config.json 2"]);
+  expect(await add("2")).toEqual(["config.json 2"]);
+  writeInto(dir, "in/config.json", "mine");
+  expect(await add("3")).toEqual(["config-2.json 3", "config.json mine"]);
+  expect(runner.items()).toHaveLength(1);
+});
+
+test("an address leaves the items of another that is shown under the same name", async () => {
+  const { origin, dir, serve } = await scene();
+  const runner = await serve();
+  for (const name of ["a", "b"]) {
+    const listed = { group: "https://host/?id=***", entry: { listing: name }, coverage: "whole", synced: true };
+    await runner.addEach([{ ...listed, url: origin.url(`/${name}`), dir, suggestedOut: name, paused: true }]);
+    const file = `<file name="${name}.bin"><url>${origin.url("/1")}</url></file><file name="${name}2"><url>${origin.url("/2")}</url></file>`;
+    const metalink = `<?xml version="1.0"?><metalink xmlns="urn:ietf:params:xml:ns:metalink">${file}</metalink>`;
+    await runner.addAddress(Buffer.from(metalink), { dir, out: "m", paused: true });
+  }
+  expect(runner.items().map(({ out }) => out)).toEqual(["a", "a.bin", "a2", "b", "b.bin", "b2"]);
+});
+
+test("a URL that proves to be a folder keeps its terms, and fails while a part cannot be listed", async () => {
+  const { origin, dir, serve } = await scene();
+  const page = (title, ...names) =>
+    `<html><title>Index of ${title}</title>${names.map((n) => `<a href="${n}">${n}</a>`)}`;
+  const index = (path, ...names) =>
+    origin.serve(path, testFile(page(path, ...names)), { headers: { "content-type": "text/html" } });
+  const url = origin.route("/pub", (exchange) => exchange.redirect("/pub/"));
+  index("/pub/", "set.tar", "notes.md", "sub/");
+  origin.serve("/pub/set.tar", testFile(tarOf({ a: "a" })));
+  origin.route("/pub/sub/", (exchange) => exchange.reply(500));
+  const runner = await serve();
+  await runner.addAddress(url, { dir, unpack: {}, exclude: ["*.md"] });
+  await waitFor(() => runner.get("1").status === "failed" && runner.get("2").status === "done");
+  index("/pub/sub/", "b");
+  origin.serve("/pub/sub/b", testFile("b"));
+  await runner.retry(["1"]);
+  await waitFor(() => !runner.get("1"));
+  await untilDone(runner);
+  expect(visibleFiles(join(dir, "pub"))).toEqual(["a", "sub/b"]);
 });
 
 test("a group keeps its whole set, whichever of its items are removed", async () => {

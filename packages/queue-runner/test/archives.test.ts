@@ -25,8 +25,8 @@ test.each([
   expect([runner.filesOf(runner.get("1")), acted]).toEqual([paths, paths]);
   rmSync(paths[0]);
   await add();
-  await untilDone(runner);
-  expect(runner.items()).toMatchObject([{ unpacked: true }]);
+  await waitFor(() => runner.get("1").status === "done" && runner.get("1").execStatus === "done");
+  expect([runner.items(), acted]).toMatchObject([[{ unpacked: true }], [...paths, paths[0]]]);
   expect(visibleFiles(folder)).toEqual(["a.txt", "val/b.txt"]);
   const ends = events.filter(({ event }) => event?.type === "end");
   expect([ends.length, events.reduce((sum, { count = 0 }) => sum + count, 0)]).toEqual([2, 2]);
@@ -45,6 +45,39 @@ test("a private address's archives are unpacked, from parts or by their chosen m
   await waitFor(() => runner.waiting().length + runner.active().length === 0);
   expect(runner.items().map(({ error }) => error)).toEqual([undefined, undefined, undefined]);
   expect(visibleFiles(join(dir, "set"))).toEqual(["notes.md", "top/val/b.txt", "top/val/c.txt"]);
+});
+
+test("a choice that matches nothing fails, and keeps the archive for a better one", async () => {
+  const { origin, dir, serve } = await scene();
+  const url = origin.serve("/set.tar", testFile(tarOf({ ...members, big: "x".repeat(2 * MiB) })));
+  const runner = await serve();
+  await runner.addAddress(url, { dir, unpack: { members: ["val/**"] } });
+  await waitFor(() => runner.get("1").status === "failed");
+  expect(runner.get("1").error.message).toContain("No member");
+  await runner.addAddress(url, { dir, unpack: { members: ["top/val/**"] } });
+  await untilDone(runner);
+  await runner.stop();
+  expect(visibleFiles(dir)).toEqual(["q.json", "top/val/b.txt"]);
+  expect(origin.sentBytes).toBeLessThan(3 * MiB);
+});
+
+test("a choice need match in only one of an address's archives", async () => {
+  const { dir, serve } = await scene();
+  const tars = { "1.tar": { "train/a": "a" }, "2.tar": { "val/b": "b" }, "3.tar": { "test/c": "c" } };
+  const hub = await startHub(new Map(Object.entries(tars).map(([name, files]) => [name, testFile(tarOf(files))])));
+  const runner = await serve();
+  await runner.addAddress("hf://team/set", { dir, endpoint: hub.url(""), unpack: { members: ["val/**"] } });
+  await untilDone(runner);
+  expect(visibleFiles(join(dir, "set"))).toEqual(["val/b"]);
+});
+
+test("a member has the path of a finished item whose file has gone", async () => {
+  const { origin, dir, serve, write, text } = await scene();
+  write([{ url: origin.url("/old"), out: "top/a.txt", status: "done" }]);
+  const runner = await serve();
+  await runner.addAddress(origin.serve("/set.tar", testFile(tarOf(members))), { dir, unpack: {} });
+  await untilDone(runner);
+  expect(text("top/a.txt")).toBe("a");
 });
 
 test("a plain URL with a digest is copied from where this machine has its bytes", async () => {

@@ -3,6 +3,7 @@ import { type DownloadError, toDownloadError } from "@dl/paths-errors";
 import { forgetPartials, removeItems, requireFailed } from "./commands.js";
 import { groupKeyOf, Remains } from "./groups.js";
 import { checkDestination, createPlacer, isGroupFile, type Placer, sourceFields } from "./item-fields.js";
+import { detailsOf } from "./listings.js";
 import type { Queue } from "./queue.js";
 import type { NewItem } from "./requests.js";
 import type { ItemFields, QueueItem, RemovedPartial } from "./schema.js";
@@ -74,7 +75,7 @@ class Adding {
     if (isGroupFile(request)) return this.#addToGroup(request);
     const twin = this.#twins.of(request);
     if (!twin) return this.#append(request, this.#twins.partialFor(request));
-    if (request.renews || request.synced || (twin.status === "done" && !isRepeatable(request))) {
+    if (request.renews || request.synced || request.listedBy || (twin.status === "done" && !isRepeatable(request))) {
       return renew(queue, twin, request, twin.status === "done" ? recheckFields(request) : {});
     }
     // A digest that comes with a repeated request must not be lost.
@@ -87,15 +88,15 @@ class Adding {
   finish(additions: readonly Addition[]): void {
     const { queue, requests } = this;
     forgetPartials(queue, this.#adoptedPartials);
-    const groups = new Map<string, Pick<QueueItem, "group" | "base"> & Pick<AddRequest, "coverage">>();
-    for (const { group, dir, coverage } of requests.filter(isGroupFile)) {
-      const listed = { group, base: this.#placer.baseOf(dir), coverage };
+    const groups = new Map<string, ListedGroup>();
+    for (const { group, dir, coverage, entry } of requests.filter(isGroupFile)) {
+      const listed = { group, base: this.#placer.baseOf(dir), coverage, listing: entry?.listing };
       groups.set(groupKeyOf(listed), listed);
     }
     if (groups.size === 0) return;
     const listedIds = new Set(additions.map((addition) => "item" in addition && addition.item.id));
     const gone = queue.items.filter(
-      (item) => item.group && !listedIds.has(item.id) && groups.get(groupKeyOf(item))?.coverage === "whole",
+      (item) => item.group && !listedIds.has(item.id) && speaksFor(groups.get(groupKeyOf(item)), item),
     );
     removeItems(
       queue,
@@ -152,6 +153,13 @@ class Adding {
   }
 }
 
+type ListedGroup = Pick<QueueItem, "group" | "base"> & Pick<AddRequest, "coverage"> & { listing: string | undefined };
+
+/** A group's name hides an address's query and server, so its items may be those of another listing. */
+function speaksFor(listed: ListedGroup | undefined, item: QueueItem): boolean {
+  return listed?.coverage === "whole" && (detailsOf(item)?.listing ?? listed.listing) === listed.listing;
+}
+
 function itemFor(request: NewItem, id: string, placer: Placer): QueueItem {
   const source = sourceFields(request);
   const { out, base } = placer.place(id, request);
@@ -167,6 +175,7 @@ function recheckFields(request: NewItem): ItemFields {
   const { keepExisting } = flagsOf(request);
   return {
     ...UNKNOWN_CONTENT,
+    entry: undefined,
     synced: undefined,
     unpacked: undefined,
     keepExisting,

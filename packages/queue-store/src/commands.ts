@@ -1,6 +1,6 @@
 import { DownloadError, isCredentialHeader, originOf, printable } from "@dl/paths-errors";
 import { Remains } from "./groups.js";
-import { createPlacer, renamed, sourceFields } from "./item-fields.js";
+import { createPlacer, loneKeyOf, renamed, sourceFields } from "./item-fields.js";
 import { detailsOf } from "./listings.js";
 import type { Queue, QueueView } from "./queue.js";
 import type { ItemEdit } from "./requests.js";
@@ -132,20 +132,21 @@ export function doneFields(
     pinned: undefined,
     saved: file.saved,
   };
+  const key = item.listedBy && loneKeyOf(item);
   const spent = {
     paused: undefined,
     error: undefined,
     resumeFrom: undefined,
     partialId: undefined,
     listedBy: undefined,
-    entry: undefined,
+    entry: key === undefined ? undefined : { key },
     freshName: undefined,
     follows: undefined,
+    filter: undefined,
   };
   return {
     status: "done",
     ...facts,
-
     headers,
     torrent,
     wantedName: undefined,

@@ -28,7 +28,7 @@ export function isTorrent({ url }: Pick<QueueItem, "url">): boolean {
 /** Checks what a request says of the source, and gives it as stored fields. What it leaves out is left out. */
 export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">): ItemFields {
   const { url, mirrors, checksum, headers, priority, rate, expectedSize, extra } = request;
-  const { connections, retries, timeoutSeconds, group, listedBy, entry, torrent } = request;
+  const { connections, retries, timeoutSeconds, group, listedBy, entry, torrent, filter } = request;
   const reserved = Object.keys(extra ?? {}).find((name) => ITEM_FIELDS.includes(name));
   if (reserved) throw new DownloadError("validation", `"${reserved}" is one of the queue's own fields.`);
   const fields: ItemFields = { ...extra };
@@ -48,6 +48,7 @@ export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">):
   if (group !== undefined) fields.group = group;
   if (listedBy) fields.listedBy = listedBy;
   if (entry) fields.entry = entry;
+  if (filter) fields.filter = filter;
   for (const name of ["synced", "allowHtml", "allowMetalink", "follows"] as const)
     if (request[name]) fields[name] = true;
   if (isGroupFile(request) && listedBy && entry)
@@ -64,6 +65,11 @@ export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">):
 /** Whether the request is for one of an address's files, whose path is never numbered. */
 export function isGroupFile<R extends Partial<NewItem>>(request: R): request is R & { suggestedOut: string } {
   return request.synced === true && request.group !== undefined && !!request.suggestedOut;
+}
+
+/** What an address of one file is known by in every version, while its URL and digest change. */
+export function loneKeyOf({ group, entry }: Pick<NewItem, "group" | "entry">): string | undefined {
+  return group === undefined ? entry?.key : undefined;
 }
 
 export interface Placer {

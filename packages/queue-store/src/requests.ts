@@ -50,6 +50,7 @@ export interface NewItem {
   allowMetalink?: boolean;
   /** If the URL answers with a folder's index or a Metalink, the files that this names take the item's place. */
   follows?: boolean;
+  filter?: QueueItem["filter"];
   /** With a magnet link as `url`. An edit replaces only the parts that it gives. */
   torrent?: QueueItem["torrent"];
   /** Fields of the caller's own, stored on the item beside ours. */

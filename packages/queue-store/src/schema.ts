@@ -104,6 +104,8 @@ export const LENIENT_FIELDS = {
   allowMetalink: flag,
   /** If its URL answers with a folder's index or a Metalink, the files that this names take its place. */
   follows: flag,
+  /** The globs that then choose among them. */
+  filter: z.optional(z.strictObject({ include: texts, exclude: texts })),
   /** What lets a large finished file be checked with one request: the server's validators, and the file's stamp. */
   fetchedAs: z.optional(z.object({ version: z.string(), size: z.number(), mtimeMs: z.number() })),
   /** While a finished file is checked: the name to start from if it has changed, or empty for the server's. */

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { splitExtension } from "@dl/paths-errors";
-import { isTorrent, type Placer } from "./item-fields.js";
+import { isTorrent, loneKeyOf, type Placer } from "./item-fields.js";
 import type { Queue } from "./queue.js";
 import type { NewItem } from "./requests.js";
 import type { QueueItem, RemovedPartial } from "./schema.js";
@@ -15,6 +15,7 @@ export function isRepeatable({ suggestedOut, isListed, torrent }: NewItem): bool
 /** Finds the item that a request repeats. */
 export class Twins {
   readonly #items = new Map<string, QueueItem[]>();
+  readonly #byLoneKey = new Map<string, QueueItem[]>();
   readonly #partials = new Map<string, RemovedPartial[]>();
   /** The URLs and paths that the requests suggest. An item at one of them answers for that request, and for no other. */
   #suggested: Set<string> | undefined;
@@ -30,6 +31,8 @@ export class Twins {
 
   add(item: QueueItem): void {
     file(this.#items, item);
+    const key = loneKeyOf(item);
+    if (key !== undefined) file(this.#byLoneKey, item, key);
   }
 
   of(request: NewItem): QueueItem | undefined {
@@ -49,7 +52,10 @@ export class Twins {
     if (owner?.status === "done" && request.listedBy && request.out && !request.keepExisting) {
       if (queue.pathOf(owner) === path) return owner;
     }
-    const twin = this.#items.get(identityOf(request))?.findLast((item) => counts(item) && this.#serves(item, request));
+    const versions = request.listedBy && this.#byLoneKey.get(loneKeyOf(request) ?? "");
+    const twin =
+      versions?.findLast((item) => this.#serves(item, request)) ??
+      this.#items.get(identityOf(request))?.findLast((item) => counts(item) && this.#serves(item, request));
     return twin && queue.get(twin.id);
   }
 
@@ -84,8 +90,7 @@ export class Twins {
   }
 }
 
-function file<T extends Placed>(byIdentity: Map<string, T[]>, placed: T): void {
-  const identity = identityOf(placed);
+function file<T extends Placed>(byIdentity: Map<string, T[]>, placed: T, identity = identityOf(placed)): void {
   const others = byIdentity.get(identity);
   if (others) others.push(placed);
   else byIdentity.set(identity, [placed]);

@@ -9,7 +9,7 @@ export function withCommands<Options extends Pick<WorkOptions, "commands">>(
   queueFile: string,
   signal: AbortSignal,
   stdoutIsTaken: boolean,
-): Omit<Options, "commands"> & Pick<QueueRunnerOptions, "afterDownload" | "afterFailure" | "signal"> {
+): Omit<Options, "commands"> & Pick<QueueRunnerOptions, "afterDownload" | "actionName" | "afterFailure" | "signal"> {
   const [onDone, onFailure] = [exec, execOnFailure].map((command) =>
     command === undefined ? undefined : createActionRunner(command, { signal, stdoutIsTaken }),
   );
@@ -17,6 +17,7 @@ export function withCommands<Options extends Pick<WorkOptions, "commands">>(
     ...options,
     signal,
     afterDownload: onDone && ((path, _, id) => onDone(path, {}, claimFileOf(queueFile, id))),
+    actionName: exec,
     afterFailure:
       onFailure &&
       (({ path, url = "", code, message }) =>

@@ -29,6 +29,8 @@ export class Archives<E extends Entry> {
   #owners: Namer;
   /** The archives that have had their turn, by path. One that has failed has no entry. */
   readonly #ended = new Map<string, E | undefined>();
+  /** By path, those that are still on disk because none of their members was chosen. */
+  readonly #empty = new Map<string, Unpacking<E>>();
   #lastEnd: Promise<unknown> = Promise.resolve();
   #allWork: Promise<unknown> = Promise.resolve();
   #lastClaim: Promise<unknown> = Promise.resolve();
@@ -83,6 +85,13 @@ export class Archives<E extends Entry> {
     await Promise.all([this.#lastEnd, this.#allWork]);
   }
 
+  /** One that cannot be removed is still marked as passing, and goes with the next run. */
+  async removeEmpty(): Promise<void> {
+    const empty = [...this.#empty.values()];
+    this.#empty.clear();
+    await Promise.allSettled(empty.map((unpacking) => unpacking.leave()));
+  }
+
   /** Once all have ended: the members that an archive no longer has, though its globs would take them. */
   dropped(): Unlisted[] {
     const { folder, isEntryPath } = this.shop;
@@ -104,7 +113,12 @@ export class Archives<E extends Entry> {
     const unpacking = new Unpacking(this.shop, entry, this.#names, turn, signal);
     try {
       checkFormat(entry.path);
-      return this.#success(entry, await unpacking.run(fetched), unpacking);
+      this.#empty.delete(entry.path);
+      const record = await unpacking.run(fetched);
+      const mayBeSlip = record.listBytes === 0 && !this.#hasMembers && this.#empty.size < ARCHIVES_AT_ONCE;
+      if (mayBeSlip) this.#empty.set(entry.path, unpacking);
+      else await unpacking.leave();
+      return this.#success(entry, record, unpacking);
     } catch (error) {
       const attempts = [...new Set([...unpacking.attempts, ...(fetched ? [fetched] : [])])];
       const failed = error instanceof FailedAttempt ? (error.attempt as Attempt<E>) : undefined;

@@ -77,7 +77,6 @@ export class Unpacking<E extends Entry> {
       await this.#clearStages();
       const record = await this.#bringUpToDate();
       this.turn.pass();
-      for (const file of this.#files) await file.leave();
       return record;
     } catch (error) {
       mayResume = error instanceof FailedAttempt || !HOPELESS.includes(toDownloadError(error).code);
@@ -88,6 +87,11 @@ export class Unpacking<E extends Entry> {
       else await rm(this.#work, { recursive: true, force: true });
       for (const path of [join(this.#work, "ranges"), this.#work, dirname(this.#work)]) removeIfEmpty(path);
     }
+  }
+
+  /** Once it has run: removes the archive, unless it is kept or was there before. */
+  async leave(): Promise<void> {
+    for (const file of this.#files) await file.leave();
   }
 
   async #bringUpToDate(): Promise<ArchiveRecord> {

@@ -103,13 +103,18 @@ async function finish(sync: FolderSync, { request, resolution, folder }: Site): 
   await sync.settle();
   if ((request.members.length > 0 || request.strip) && request.shard === undefined && (await sync.foundNoMembers())) {
     await sync.finish();
-    throw usageError(
-      "No member is left by --members and --strip.",
-      "A glob with a slash starts at the top of the archive, before --strip. A dry run lists a zip's members.",
-    );
+    throw noMemberLeft();
   }
+  await sync.removeEmptyArchives();
   resolution.checkPromises();
   await sync.finish(request.delete ? () => findUnlisted(folder, resolution.census()) : undefined);
+}
+
+export function noMemberLeft(): DownloadError {
+  return usageError(
+    "No member is left by --members and --strip.",
+    "A glob with a slash starts at the top of the archive, before --strip. A dry run lists a zip's members.",
+  );
 }
 
 /** Unlike an empty list, this is the wrong file or a missing base, and a script must not take it for success. */

@@ -77,7 +77,8 @@ export class Parts {
       else this.#refuse(from, error);
     }
     for (const { part, service: { from } = {} } of this.#groups.values()) {
-      const isWhole = from ? !this.resolution.parts.opener.filterOf(from) : !this.resolution.parts.filter;
+      // Any number of locks and Metalinks may have one name, so none of them speaks for its whole group.
+      const isWhole = from && !from.bytes && !this.resolution.parts.opener.filterOf(from);
       const isBroken = part.problems.length > 0 || (!from && this.#problems.length > 0);
       const coverage = isBroken ? "broken" : isWhole ? "whole" : undefined;
       for (const each of part.requests) each.coverage = coverage;
@@ -109,7 +110,9 @@ export class Parts {
     request.isListed ??= !isGiven;
     request.follows = isGiven && !service && !this.resolution.request.noFollow;
     request.synced = unpack !== undefined;
-    const { members, strip, keepArchives } = this.resolution.request;
+    const { members, strip, keepArchives, include, exclude } = this.resolution.request;
+    if (request.follows && include.length + exclude.length > 0)
+      request.filter = { include: [...include], exclude: [...exclude] };
     if (isServerNamed && !entry.staysPacked && asksToUnpack(this.resolution.request)) {
       // Only its server's name can tell whether it is an archive.
       const asked = {

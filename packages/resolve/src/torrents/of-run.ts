@@ -1,4 +1,6 @@
+import { asksToUnpack } from "@dl/options";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
+import { archiveFormatOf } from "../archive-names.js";
 import { type Torrent, torrentAt } from "./read.js";
 import type { TorrentScope } from "./scope.js";
 
@@ -17,5 +19,12 @@ export async function readTorrents(resolution: TorrentScope, addresses = resolut
       resolution.notices.faults.push({ error: toDownloadError(error), from });
     }
   }
+  if (asksToUnpack(resolution.request) && [...torrents.values()].some(mayHaveArchive)) {
+    resolution.notices.addNote("Archives in a torrent are not unpacked: its files stay as its peers have them.");
+  }
   return [...torrents.values()];
+}
+
+function mayHaveArchive({ info }: Torrent): boolean {
+  return info.content?.files.some(({ path }) => archiveFormatOf(path) !== undefined) ?? true;
 }

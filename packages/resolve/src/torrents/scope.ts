@@ -3,10 +3,11 @@ import type { Network } from "../network/network.js";
 import type { Notices } from "../notices.js";
 import type { Opener } from "../opener.js";
 import type { Placer } from "../placer.js";
-import type { Address } from "../request.js";
+import type { Address, ResolveRequest } from "../request.js";
 
 /** What torrents need of their resolution. */
 export interface TorrentScope {
+  request: ResolveRequest;
   notices: Notices;
   network: Network;
   checksums: Checksums;
