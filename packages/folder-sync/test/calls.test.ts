@@ -15,7 +15,7 @@ test("sync takes URLs, lists and entries together, reports its progress, and pri
   const folder = join(tempFolder(), "out");
   const list = writeInto(tempFolder(), "list.txt", `${origin.url("/b")}\n${origin.url("/c.md")}\n`);
   const checksum = `md5:${createHash("md5").update("/d").digest("hex")}`;
-  const sources = [origin.url("/a"), list, { url: origin.url("/d"), path: "e/d", checksum }];
+  const sources = [new URL(origin.url("/a")), list, { url: origin.url("/d"), path: "e/d", checksum }];
   const planned = await plan(sources, folder, { exclude: "*.md" });
   expect([planned.files.map(({ state }) => state), existsSync(folder)]).toEqual([["new", "new", "new"], false]);
 

@@ -8,8 +8,16 @@ import { type Palette, shortPath } from "./text.js";
 /** How the user finds a job in their own list or queue: `{ line: 3 }`, `{ item: "7" }`. */
 export type Identity = Readonly<Record<string, string | number>>;
 
-export function successLine(url: string, { status, path, size, sha256, verified }: Success): string {
-  const remark = verified ? "  (verified)" : status === "skipped" ? "  (already there)" : "";
+export function successLine(
+  url: string,
+  { status, path, size, sha256, verified }: Success,
+  isUnpacked = false,
+): string {
+  const remarks = [
+    verified && "verified",
+    isUnpacked ? "unpacked" : !verified && status === "skipped" && "already there",
+  ];
+  const remark = remarks.some(Boolean) ? `  (${remarks.filter(Boolean).join(", ")})` : "";
   const name = path === undefined ? redactUrl(url) : shortPath(path);
   return `${(sha256?.slice(0, 12) ?? "-").padEnd(12)} ${formatBytes(size).padStart(10)}  ${name}${remark}`;
 }

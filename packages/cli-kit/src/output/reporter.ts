@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { FileEvent, RunEvent } from "@dl/folder-sync";
 import { type Args, inGroup, switchFlag } from "@dl/options";
 import { type DownloadError, printable } from "@dl/paths-errors";
@@ -95,11 +96,12 @@ export function createReporter<J extends Job>(
         screen.print(results, progressJson(each, each.progress(), identify(each.job as J)));
   }
 
-  function report(url: string | undefined, outcome: Outcome, identity: Identity): void {
+  function report({ url, outcome, entry }: FileEvent, identity: Identity): void {
     if (quiet && outcome.status !== "failed") return;
+    const isUnpacked = entry?.unpack && !existsSync(outcome.path ?? "");
     const label = paint(...LABELS["reused" in outcome && outcome.reused ? "reused" : outcome.status]);
     if (json) screen.print(results, fileJson(url, outcome, identity));
-    else if ("verified" in outcome) screen.print(results, `${label} ${successLine(url ?? "", outcome)}`);
+    else if ("verified" in outcome) screen.print(results, `${label} ${successLine(url ?? "", outcome, isUnpacked)}`);
     else if (outcome.status === "cancelled") screen.print(results, `${label} ${subjectOf(url, outcome, identity)}`);
     else if (!quiet && !isEndless) failures.add(url, subjectOf(url, outcome, identity), outcome.error);
     else {
@@ -130,7 +132,7 @@ export function createReporter<J extends Job>(
     tally.take(event);
     switch (event.type) {
       case "file":
-        return isUnbegun ? undefined : report(event.url, event.outcome, identity ?? lineOf(event));
+        return isUnbegun ? undefined : report(event, identity ?? lineOf(event));
       case "transfer":
         return verbose ? reportDetail(event.event) : undefined;
       case "set-aside":

@@ -13,7 +13,7 @@ import { type SyncedFile, SyncedFiles } from "./synced-files.js";
 
 const PROGRESS_MS = 250;
 
-export type Sources = Input | readonly Input[];
+export type Sources = Input | URL | ReadonlyArray<Input | URL>;
 
 export interface PlanOptions extends Given<typeof syncFlags> {
   signal?: AbortSignal;
@@ -95,7 +95,7 @@ async function syncWith(
   const request = { ...settings, signal: stop };
   const timer = onProgress && setInterval(tellProgress, PROGRESS_MS);
   try {
-    const { wasStopped } = await runSync([sources].flat(), request, (event) => {
+    const { wasStopped } = await runSync(inputsOf(sources), request, (event) => {
       tally.take(event);
       gather(event, result, failures);
       if (event.type === "file") files.add(event);
@@ -119,6 +119,10 @@ function settingsFor(
   const settings = readOptions(syncFlags, given);
   if (settings.hfCache || (typeof folder === "string" && folder !== "")) return { ...settings, out: folder };
   throw usageError("There is no folder to download into.", "Give its path as the second argument.");
+}
+
+function inputsOf(sources: Sources): Input[] {
+  return [sources].flat().map((source) => (source instanceof URL ? source.href : source));
 }
 
 function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): void {
@@ -157,7 +161,7 @@ async function planWith(
 ): Promise<PlanResult> {
   const files: PlanResult["files"] = [];
   const request = { ...settingsFor(folder, given), signal };
-  const { resolution, doomed } = await dryRun([sources].flat(), request, ({ url, size, checksum }, { path, fate }) => {
+  const { resolution, doomed } = await dryRun(inputsOf(sources), request, ({ url, size, checksum }, { path, fate }) => {
     return void files.push({
       url: redactUrl(url),
       path: path && resolve(folder ?? "", path),
