@@ -241,6 +241,13 @@ test("of two archives with one path the earlier keeps it, though it ends last, a
   expect(contents().shared).toBe("second");
 });
 
+test("a new version may turn a folder into a file, and a file into a folder", async () => {
+  const { serve, run, contents, root } = await scene();
+  await run(serve("a.tar", tarOf({ "x/a": "1", "x/b": "1", y: "1" })));
+  await run(serve("a.tar", tarOf({ x: "2", "y/a": "2" })));
+  expect([contents(), (await verify(root)).files.length]).toEqual([{ x: "2", "y/a": "2" }, 2]);
+});
+
 test("a name that comes twice has its last bytes, a hard link is a copy, and names that meet are numbered", async () => {
   const { serve, run, contents } = await scene();
   const members = [

@@ -61,6 +61,18 @@ test("a choice that matches nothing fails, and keeps the archive for a better on
   expect(origin.sentBytes).toBeLessThan(3 * MiB);
 });
 
+test("an unfinished archive that is added again as a file is not unpacked", async () => {
+  const { origin, dir, serve } = await scene();
+  const url = origin.serve("/set.tar", testFile(tarOf(members)));
+  const runner = await serve();
+  await runner.addAddress(url, { dir, unpack: {}, paused: true });
+  await runner.addAddress(url, { dir, renews: true });
+  await runner.unpause(["1"]);
+  await untilDone(runner);
+  await runner.stop();
+  expect(visibleFiles(dir)).toEqual(["q.json", "set.tar"]);
+});
+
 test("a choice need match in only one of an address's archives", async () => {
   const { dir, serve } = await scene();
   const tars = { "1.tar": { "train/a": "a" }, "2.tar": { "val/b": "b" }, "3.tar": { "test/c": "c" } };

@@ -76,7 +76,7 @@ class Adding {
     const twin = this.#twins.of(request);
     if (!twin) return this.#append(request, this.#twins.partialFor(request));
     if (request.renews || request.synced || request.listedBy || (twin.status === "done" && !isRepeatable(request))) {
-      return renew(queue, twin, request, twin.status === "done" ? recheckFields(request) : {});
+      return renew(queue, twin, request, twin.status === "done" ? recheckFields(request) : choiceFields(twin, request));
     }
     // A digest that comes with a repeated request must not be lost.
     const { checksum } = request;
@@ -168,6 +168,12 @@ function itemFor(request: NewItem, id: string, placer: Placer): QueueItem {
 
 function flagsOf({ paused, keepExisting, out, synced }: NewItem): ItemFields {
   return { paused: paused || undefined, keepExisting: (!synced && (keepExisting || !out)) || undefined };
+}
+
+/** An unfinished download is unpacked and filtered as the latest request says, which may be not at all. */
+function choiceFields({ entry, group }: QueueItem, request: NewItem): ItemFields {
+  if (!entry?.unpack || group !== undefined) return { filter: undefined };
+  return { filter: undefined, entry: undefined, synced: undefined, keepExisting: flagsOf(request).keepExisting };
 }
 
 /** A file that proves to have changed is named and verified as the request says, and not as the earlier one was. */

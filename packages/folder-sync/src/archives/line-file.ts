@@ -1,5 +1,5 @@
 // Lists of members stay on disk, a JSON object to a line, since an archive may have millions.
-import { appendFileSync, closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 
 const BATCH_BYTES = 256 * 1024;
@@ -25,7 +25,10 @@ export class LineWriter<T> {
 export function* readLines<T>(file: string): Generator<T> {
   const descriptor = openSync(file, "r");
   try {
-    const [buffer, decoder] = [Buffer.allocUnsafe(BATCH_BYTES), new StringDecoder()];
+    const [buffer, decoder] = [
+      Buffer.allocUnsafe(Math.min(BATCH_BYTES, fstatSync(descriptor).size)),
+      new StringDecoder(),
+    ];
     let rest = "";
     for (let length = readSync(descriptor, buffer); length > 0; length = readSync(descriptor, buffer)) {
       const lines = (rest + decoder.write(buffer.subarray(0, length))).split("\n");

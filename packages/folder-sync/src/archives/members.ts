@@ -5,6 +5,7 @@ import { removeFile } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { publish } from "@dl/part-writer";
 import { errnoOf, isContained, lstatOf } from "@dl/paths-errors";
+import type { OldFile } from "@dl/transfer";
 import { standingOf } from "../decision.js";
 import { folderOf, linkTargetOf, RECORD_FOLDER } from "../paths.js";
 import { digestOf, keyOf } from "../record/keys.js";
@@ -102,7 +103,7 @@ export class Members<E extends Entry> {
   }
 
   async #publishFile(member: StagedMember, stage: Stage): Promise<void> {
-    const { folder, displacer, act } = this.shop;
+    const { folder, act } = this.shop;
     const { path, index, size = 0, mtimeMs = 0 } = member;
     const known = folder.record.get(path);
     const final = folder.absolute(path);
@@ -114,7 +115,7 @@ export class Members<E extends Entry> {
         path: final,
         partPath: stage.fileOf(index),
         flushed: { size, mtimeMs },
-        beforeReplace: (old) => displacer.makeWay(path, old, this.entry),
+        beforeReplace: (old) => this.#makeWay(path, old),
         signal: this.signal,
       });
       if (kept && member.isExecutable) makeExecutable(final);
@@ -125,7 +126,7 @@ export class Members<E extends Entry> {
 
   /** False if it is left out. */
   async #publishLink(member: StagedMember, target: string, stage: Stage): Promise<boolean> {
-    const { folder, displacer } = this.shop;
+    const { folder } = this.shop;
     const { path, name = path } = member;
     const final = folder.absolute(path);
     await this.#makeFolderOf(path);
@@ -137,7 +138,7 @@ export class Members<E extends Entry> {
     }
     if (linkTargetOf(final) !== target) {
       if (folder.options.skipExisting && lstatOf(final)) return true;
-      await displacer.makeWay(path, NO_PREFIX, this.entry);
+      await this.#makeWay(path, NO_PREFIX);
       removeFile(final);
       try {
         symlinkSync(target, final);
@@ -170,7 +171,7 @@ export class Members<E extends Entry> {
 
   /** Moves aside a file that has the name of one of its folders, as an earlier version's may. */
   async #makeFolderOf(path: string): Promise<void> {
-    const { folder, displacer } = this.shop;
+    const { folder } = this.shop;
     const wanted = folderOf(path);
     for (let end = wanted.indexOf("/"); end >= 0; end = wanted.indexOf("/", end + 1)) {
       if (this.#ready.startsWith(wanted.slice(0, end + 1))) continue;
@@ -182,13 +183,23 @@ export class Members<E extends Entry> {
         continue;
       }
       if (stats) {
-        await displacer.makeWay(name, NO_PREFIX, this.entry);
+        await this.#makeWay(name, NO_PREFIX);
         removeFile(folder.absolute(name));
         folder.record.forget(name);
       }
       mkdirSync(folder.absolute(name), { recursive: true });
     }
     this.#ready = wanted;
+  }
+
+  /** A folder that is set aside, as an earlier version's may be, takes its files off the record. */
+  async #makeWay(path: string, old: OldFile): Promise<void> {
+    const { folder, displacer } = this.shop;
+    const isFolder = lstatOf(folder.absolute(path))?.isDirectory();
+    await displacer.makeWay(path, old, this.entry);
+    if (!isFolder) return;
+    folder.record.refresh();
+    for (const line of folder.record.files()) if (line.path.startsWith(`${path}/`)) folder.record.forget(line.path);
   }
 
   #isAnothers(path: string): boolean {
