@@ -22,8 +22,8 @@ export type Order =
   | { kind: "open"; id: number; url: string; reach: Reach }
   /** `isFirst` if the main thread knows of no other request on the connection. */
   | { kind: "send"; id: number; method: Request["method"]; url: string; headers: Request["headers"]; isFirst: boolean }
-  /** The answer to `full`. It may come with the memory of a pour. */
-  | { kind: "more"; id: number; hasPour: boolean }
+  /** The answer to the `full` of that `turn`. It may come with the memory of a pour. */
+  | { kind: "more"; id: number; turn: number; hasPour: boolean }
   | { kind: "close"; id: number }
   | { kind: "found"; id: number; addresses?: string[]; errno?: string };
 
@@ -33,8 +33,8 @@ export type Report =
   | { kind: "head"; id: number; status: number; headers: RawHeaders }
   /** So many of the batch's bytes. */
   | { kind: "data"; id: number; length: number }
-  /** No more of the body will come until it is asked for. */
-  | { kind: "full"; id: number }
+  /** No more of the body will come until it is asked for. `turn` counts these reports. */
+  | { kind: "full"; id: number; turn: number }
   /** With how long it took, unless it broke a run. */
   | { kind: "end"; id: number; ms?: number }
   /** So many requests were not made, counting from `after` others that are not finished. */

@@ -22,9 +22,11 @@ export class Relay implements ConnectionOwner, ConnectionListener {
   readonly #run: Sending[] = [];
   /** Until the main thread has heard of it and begins another, what it adds to the run goes back. */
   #isRunBroken = false;
+  #hasFailed = false;
   #sentAtMs = 0;
   #window = 0;
   #isFull = false;
+  #turn = 0;
   /** Bytes followed the report of `full`, as the last before a reset do, so a pour would start in the wrong place. */
   #hasOverrun = false;
 
@@ -37,13 +39,15 @@ export class Relay implements ConnectionOwner, ConnectionListener {
   ) {}
 
   send(sending: Sending): void {
+    if (this.#hasFailed) return;
     if (sending.isFirst) this.#isRunBroken = false;
     if (this.#isRunBroken) this.#post({ kind: "returned", id: this.id, after: this.#run.length, count: 1 });
     else if (this.#run.push(sending) === 1) this.#sendFirst();
   }
 
-  more(pour: Pour | undefined): void {
-    if (!this.#isFull) return;
+  /** A response may end while it is full. The answer to that must not set the next one going behind its pour's back. */
+  more(turn: number, pour: Pour | undefined): void {
+    if (!this.#isFull || turn !== this.#turn) return;
     this.#isFull = false;
     this.#window = pour ? FIRST_WINDOW_BYTES : WINDOW_BYTES;
     this.#connection?.resume(this.#hasOverrun ? undefined : pour);
@@ -92,7 +96,7 @@ export class Relay implements ConnectionOwner, ConnectionListener {
     if (this.#window > 0 || this.#isFull) return;
     this.#isFull = true;
     this.#connection?.pause();
-    this.#post({ kind: "full", id: this.id });
+    this.#post({ kind: "full", id: this.id, turn: ++this.#turn });
   }
 
   onEnd(): void {
@@ -104,11 +108,11 @@ export class Relay implements ConnectionOwner, ConnectionListener {
     if (this.#run.length > 0) queueMicrotask(() => this.#sendFirst());
   }
 
-  /** The main thread takes back the rest of the run by itself, and closes the connection. */
+  /** The main thread takes back the rest of the run by itself, what is still on its way here too, and closes the connection. */
   onError(error: Error): void {
     const connected = this.#connection?.connected === true;
     this.close();
-    this.#isRunBroken = true;
+    this.#hasFailed = true;
     this.#post({ kind: "error", id: this.id, failure: failureOf(error), connected });
   }
 

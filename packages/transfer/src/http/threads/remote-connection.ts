@@ -25,8 +25,8 @@ class Call implements Channel {
   readonly kind = "connection";
   listener: ResponseListener | undefined;
   isPaused = false;
-  /** The thread sends no more of the body until it is asked. */
-  isFull = false;
+  /** Present while the thread sends no more of the body until it is asked. */
+  fullTurn: number | undefined;
 
   constructor(private readonly connection: RemoteConnection) {}
 
@@ -115,10 +115,11 @@ export class RemoteConnection implements SharedCarrier {
 
   // Every byte so far has been taken and none is on its way, which is the moment at which a pour can begin.
   askForMore(call: Call): void {
-    if (!call.isFull || call.isPaused || !call.listener || call !== this.#pending[0]) return;
-    call.isFull = false;
+    const turn = call.fullTurn;
+    if (turn === undefined || call.isPaused || !call.listener || call !== this.#pending[0]) return;
+    call.fullTurn = undefined;
     const pour = call.listener.openPour();
-    if (!this.#isClosed) this.carriage.post({ kind: "more", id: this.id, hasPour: pour !== undefined }, pour);
+    if (!this.#isClosed) this.carriage.post({ kind: "more", id: this.id, turn, hasPour: pour !== undefined }, pour);
   }
 
   release(): void {
@@ -151,7 +152,7 @@ export class RemoteConnection implements SharedCarrier {
       case "data":
         return call?.listener?.onData(chunk as Buffer);
       case "full":
-        if (call) call.isFull = true;
+        if (call) call.fullTurn = report.turn;
         return call && this.askForMore(call);
       case "end":
         this.#pending.shift();

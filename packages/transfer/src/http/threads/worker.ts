@@ -46,7 +46,7 @@ export function serve(port: MessagePort, pulse: Float64Array): void {
         return relays.get(id)?.send(order);
       case "more": {
         const pour = order.hasPour ? new Pour(memories.shift() as SharedArrayBuffer) : undefined;
-        return relays.get(id)?.more(pour);
+        return relays.get(id)?.more(order.turn, pour);
       }
       case "close":
         relays.get(id)?.close();
