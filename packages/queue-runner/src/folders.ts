@@ -77,7 +77,7 @@ export class Folders {
   /** Throws if the item cannot be downloaded as it stands. */
   start(item: QueueItem, { root, path, isLone }: Place): Transfer<QueueJob> {
     const { id, url } = item;
-    const entry = { ...entryOf(item), path, itemId: id };
+    const entry = Object.assign(entryOf(item), { path, itemId: id });
     const open = this.#folderAt(root, isLone);
     const priority = rankOf(this.parts.store.queue, id);
     const job = { context: { id }, url, to: open.folder.absolute(entry.path), size: entry.size, priority };
@@ -205,7 +205,9 @@ export class Folders {
   #addPart(job: Job): Transfer<QueueJob> {
     const { downloader, jobs } = this.parts;
     const { item, transfer } = this.#workOf(job.context as ItemEntry);
-    const part = downloader.add({ ...jobs.withTermsOf(item, job as QueueJob), priority: transfer.priority });
+    const part = downloader.add(
+      Object.assign(jobs.withTermsOf(item, job as QueueJob), { priority: transfer.priority }),
+    );
     transfer.addPart(part);
     return part;
   }

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { Copies } from "@dl/folder-sync";
 import { DownloadError, statOf } from "@dl/paths-errors";
-import { checkDestination, detailsOf, entryOf, type QueueItem, type QueueStore } from "@dl/queue-store";
+import { checkDestination, entryOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Job } from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import { isSynced } from "./is-synced.js";
@@ -55,10 +55,9 @@ export class Jobs {
   /** Adds what the item and the run say of how to fetch, whoever has decided what to fetch and where. */
   withTermsOf(item: QueueItem, job: Job & Pick<QueueJob, "checksum">): QueueJob {
     const { id, resumeFrom, rate, connections, retries, timeoutSeconds } = item;
-    return {
-      ...job,
+    // Adding fields to a spread object is several times slower, and this runs for every file.
+    return Object.assign({}, job, this.accessFor(item, job.headers as QueueItem["headers"]), {
       context: { id },
-      ...this.accessFor(item, job.headers as QueueItem["headers"]),
       allowHtml: item.allowHtml || this.options.allowHtml,
       allowMetalink: item.allowMetalink,
       resumeFrom,
@@ -67,14 +66,18 @@ export class Jobs {
       retries,
       timeoutSeconds,
       // A new URL that fails says nothing against the bytes that came from the old one.
-      keepPartial: resumeFrom ? ({ resumable }) => resumable : isWorthKeeping,
-    };
+      keepPartial: resumeFrom ? ({ resumable }: { resumable: boolean }) => resumable : isWorthKeeping,
+    });
   }
 
   /** What any request for the item's bytes needs. */
   accessFor(item: QueueItem, headers: QueueItem["headers"]): Pick<Job, "authorize" | "pace" | "headers"> {
     const authorize = this.services.authorizerOf(item);
-    return { authorize, pace: detailsOf(item)?.pace, headers: merged(this.options.headers, headers) };
+    return {
+      authorize,
+      pace: item.entry?.pace ?? item.listedBy?.entry?.pace,
+      headers: merged(this.options.headers, headers),
+    };
   }
 
   /** Gives the attempt its path, if the item has one, and says what becomes of a file that is there. */

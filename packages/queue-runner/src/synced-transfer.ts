@@ -12,6 +12,8 @@ export class SyncedTransfer implements Transfer<QueueJob> {
   #resolve!: (outcome: Outcome) => void;
   #priority: number | undefined;
   #hasStarted = false;
+  /** Thousands may have ended and wait for the queue file, and none need hold on to its parts. */
+  #finalProgress: Progress | undefined;
 
   /** `job` says where it goes, and is never given to the engine. */
   constructor(
@@ -41,6 +43,7 @@ export class SyncedTransfer implements Transfer<QueueJob> {
   }
 
   progress(): Progress {
+    if (this.#finalProgress) return this.#finalProgress;
     const all = Array.from(this.#parts, (part) => part.progress());
     if (all.length === 1) return all[0] as Progress;
     const sum = (name: "bytes" | "fetchedBytes" | "size" | "bytesPerSecond" | "connections"): number =>
@@ -81,6 +84,8 @@ export class SyncedTransfer implements Transfer<QueueJob> {
   }
 
   end(outcome: Outcome): void {
+    this.#finalProgress = this.progress();
+    this.#parts.clear();
     this.#resolve(outcome);
     this.emit({ type: "end", outcome, transfer: this });
   }

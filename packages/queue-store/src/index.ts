@@ -14,7 +14,6 @@ export {
 } from "./commands.js";
 export { type GroupTotals, groupKeyOf, groupTotalsOf } from "./groups.js";
 export { checkDestination, checksumOf, entryOf, isTorrent, renamed } from "./item-fields.js";
-export { detailsOf } from "./listings.js";
 export { claimQueue, ownerOf } from "./locks.js";
 export type { Queue, QueueView } from "./queue.js";
 export { companionsOf, realPathOf } from "./queue-file.js";

@@ -17,7 +17,7 @@ export function checksumOf({ sha256, checksum }: QueueItem): Checksum | undefine
 /** The file that an item asks for, with `out` as its path. Throws as `checksumOf` does. */
 export function entryOf(item: QueueItem): Entry {
   const { url, out: path, expectedSize: size, mirrors, headers } = item;
-  return { ...detailsOf(item), url, path, size, mirrors, headers, checksum: checksumOf(item) };
+  return Object.assign({}, detailsOf(item), { url, path, size, mirrors, headers, checksum: checksumOf(item) });
 }
 
 /** The queue file gives every torrent a magnet link as its `url`, however it came. */

@@ -27,7 +27,7 @@ export function detailsOf({ entry, listedBy, out }: QueueItem): EntryDetails | u
   if (!listedBy) return entry;
   const { keyRoot, addressRoot } = listedBy;
   const rooted = (root: string | undefined): string | undefined => (root === undefined ? undefined : root + out);
-  return { ...listedBy.entry, key: rooted(keyRoot), address: rooted(addressRoot), ...entry };
+  return Object.assign({ key: rooted(keyRoot), address: rooted(addressRoot) }, listedBy.entry, entry);
 }
 
 /** Gives each listing the number by which items name it in the file. Equal ones share a number. */
