@@ -128,7 +128,7 @@ test("a mirror of the same file takes over with no question, and from where the 
   await call("queue.act", "resume", key, false);
   await rowWith({ state: "done" });
   expect(readFileSync(join(dir, "a")).equals(file.bytes())).toBe(true);
-  expect(mirror.sentBytes).toBeLessThan(3 * MiB);
+  expect(mirror.requests.filter(({ sentBytes, range }) => sentBytes > 0 && !(range?.start > MiB))).toEqual([]);
 });
 
 test("when the timetable pauses, a running file keeps its partial and says until when", async () => {
