@@ -117,8 +117,15 @@ test("HF_HUB_OFFLINE gives what the cache has, and asks nobody", async () => {
   vi.stubEnv("HF_HUB_OFFLINE", "1");
   expect((await fetch("hf://team/set/config.json")).folder).toBe(folder);
   await expect(fetch("hf://team/set", { include: ["*.json", "*.bin"] })).rejects.toThrow("HF_HUB_OFFLINE is set");
+  expect((await fetch("hf://team/set", { include: "*.json" })).folder).toBe(folder);
+  await expect(fetch()).rejects.toThrow("HF_HUB_OFFLINE is set");
   await expect(fetch("hf://team/set@v2")).rejects.toThrow("HF_HUB_OFFLINE is set");
   expect(hub.requests).toEqual([]);
+
+  vi.stubEnv("HF_HUB_OFFLINE", "0");
+  await fetch();
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  for (const address of ["hf://team/set", "hf://team/set/d"]) expect((await fetch(address)).folder).toBe(folder);
 });
 
 test("a private repository's blobs are fetched with its token", async () => {

@@ -10,6 +10,7 @@ import { fillFolder, type RunReport } from "../run/run.js";
 import type { RunRequest } from "../run/site.js";
 import { isHubOffline } from "./layout.js";
 import { cachedSnapshot } from "./offline.js";
+import { noteBegun, noteWhole, selectionOf } from "./selections.js";
 import { notOfTheHub, Snapshot } from "./snapshot.js";
 
 type Ending = Pick<RunReport, "isComplete" | "wasStopped">;
@@ -45,8 +46,10 @@ async function fillOne(address: string, request: RunRequest, onEvent: (event: Ru
   }
   const snapshot = await Snapshot.list(address, request);
   for (const message of snapshot.notes) onEvent({ type: "note", message });
+  noteBegun(snapshot.path);
   const ending = await fill(snapshot, request, onEvent);
   if (!ending.isComplete) return ending;
+  noteWhole(snapshot.path, selectionOf(address, request));
   snapshot.name();
   onEvent({ type: "revision", address: snapshot.id, commit: snapshot.commit });
   onEvent({ type: "snapshot", path: snapshot.path });

@@ -4,9 +4,10 @@ import { DownloadError, printable, statOf } from "@dl/paths-errors";
 import { classify, createFilter, parseHubAddress } from "@dl/resolve";
 import type { RunRequest } from "../run/site.js";
 import { repositoryFolder } from "./layout.js";
+import { isKnownToLack, selectionOf } from "./selections.js";
 import { notOfTheHub } from "./snapshot.js";
 
-/** The snapshot that the cache has for an address. Throws unless it holds something for each thing that was asked. */
+/** The snapshot that the cache has for an address. Throws if it is seen or known to lack part of what was asked. */
 export function cachedSnapshot(address: string, request: RunRequest): string {
   if (classify(address, request) !== "listing") throw notOfTheHub();
   const { path, mayBeGlob, quantisation, ...repository } = parseHubAddress(address, request.revision);
@@ -26,10 +27,11 @@ export function cachedSnapshot(address: string, request: RunRequest): string {
   const globs = [...include, ...(mayBeGlob ? [path] : [])];
   const filters = (globs.length > 0 ? globs : ["*"]).map((glob) => createFilter({ include: [glob], exclude }));
   const chosen = files.filter((name) => name.toLowerCase().includes(quantisation?.toLowerCase() ?? ""));
-  if (filters.every(({ takes }) => chosen.some(takes))) return snapshot;
+  const hasSomeOfEach = filters.every(({ takes }) => chosen.some(takes));
+  if (hasSomeOfEach && !isKnownToLack(snapshot, selectionOf(address, request))) return snapshot;
   throw new DownloadError(
     "not_found",
-    printable(`HF_HUB_OFFLINE is set, and ${root} does not have what was asked for.`),
+    printable(`HF_HUB_OFFLINE is set, and ${root} may not have all that was asked for.`),
     {
       hint: "Unset it to download.",
     },
