@@ -25,7 +25,7 @@ test("a bucket is filtered, previewed, brought up to date at the cost of its cha
 
   const flags = [...address, "--exclude", "raw/**", "--delete"];
   const { stdout } = await ws.run("fetch", ...flags, "--out", "out");
-  expect(stdout).toMatch(/16 connections[\s\S]*out.d.gone {2}\(to delete\)/);
+  expect(stdout).toMatch(/16 connections[\s\S]*out.d.gone {2}\(to delete\)\s+Other hosts: .*2 connections/);
   expect(stdout).toMatch(
     /New: 1 file, 3 B\n.*Changed: 1 file, 5 B\n.*Kept: 1 file, 4 B\n.*To delete: 1 file, 6 B\nFree/,
   );

@@ -71,12 +71,13 @@ function* asText(run: DryRun, tables: HostTables): Iterable<string> {
   if (doomed.length > 0)
     yield* ["No longer listed:", ...doomed.map((path) => printable(indent(`${path}  (to delete)`))), ""];
 
+  const usual = run.paces.size > 0 ? "Other hosts" : "Each host";
   if (shard) {
     yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(resolution.count, "file")}, with this share:`;
-    yield* describeLimits(options).map(indent);
+    yield* describeLimits(options, usual).map(indent);
     yield `Total of all ${plural(shard.count, "shard")}:`;
-    yield* describeLimits(total).map(indent);
-  } else yield* describeLimits(options);
+    yield* describeLimits(total, usual).map(indent);
+  } else yield* describeLimits(options, usual);
   if (args.failed) yield printable(`Failures would be listed in ${args.failed}`);
   if (args.writeChecksums) yield printable(`Checksums would be written to ${args.writeChecksums}`);
   if (args.exec) yield "The --exec command would run on each file that it has not finished with.";

@@ -6,12 +6,12 @@ import type { HostLimit } from "@dl/transfer";
 
 type HeldLimits = EngineOptions & { connectionsPerHost: number };
 
-/** The limits of a run, one on each line, for a dry run. */
-export function describeLimits(options: HeldLimits): string[] {
+/** The limits of a run, one on each line, for a dry run. `usual` names the hosts that have none of their own. */
+export function describeLimits(options: HeldLimits, usual: string): string[] {
   const { totalRate = 0, requestsPerSecond, hostLimits = {}, pipeline = 1 } = options;
   const requests = requestsPerSecond ? `; ${plural(Number(requestsPerSecond.toPrecision(3)), "request")} a second` : "";
   return [
-    `Each host: ${describeBudget(options.rate ?? 0, options.connectionsPerHost)}${requests}`,
+    `${usual}: ${describeBudget(options.rate ?? 0, options.connectionsPerHost)}${requests}`,
     ...Object.keys(hostLimits).map((host) => {
       const { rate, connections } = limitsOfHost(options, host);
       return `Host ${host}: ${describeBudget(rate, connections)}${requests}`;
