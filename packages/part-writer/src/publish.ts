@@ -108,11 +108,12 @@ async function keepIfEqual(file: StagedFile, size: number): Promise<Placed | und
   const { path, partPath, signal } = file;
   const stats = keepsEqual(file) ? lstatOf(path) : undefined;
   if (!stats?.isFile() || stats.size !== size) return undefined;
-  if (!(await startAlike(path, partPath, size, signal).catch(() => signal?.throwIfAborted()))) return undefined;
-  const remove = (): void => {
+  const isEqual = await startAlike(path, partPath, size, signal).catch(() => signal?.throwIfAborted());
+  const settle = (): void => {
+    // Either answer holds only if it was our file that was compared.
     file.assertOurs?.();
-    removeFile(partPath);
+    if (isEqual) removeFile(partPath);
   };
-  await whenNotBusy(remove, signal).catch((error) => refuse(file, size, error));
-  return { written: { size, mtimeMs: stats.mtimeMs }, kept: true };
+  await whenNotBusy(settle, signal).catch((error) => refuse(file, size, error));
+  return isEqual ? { written: { size, mtimeMs: stats.mtimeMs }, kept: true } : undefined;
 }

@@ -99,7 +99,8 @@ async function stage(task: Task, body: Uint8Array, flush: Flush): Promise<Reply>
   }
   const { mtimeMs } = stats;
   const isMet = checksums.every(({ algorithm, hex }) => digests[algorithm] === hex);
-  if (!found && task.renames && isMet && renameIfFree(brief, path))
+  // With no link left, it was cleared away, and the brief name may be a rival's by now.
+  if (!found && task.renames && isMet && stats.nlink > 0 && renameIfFree(brief, path))
     return { kind: "published", mtimeMs, digests, hasSidecars };
   return { kind: "staged", mtimeMs, digests, hasSidecars, mark: markOf(stats) };
 }

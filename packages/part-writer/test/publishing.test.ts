@@ -213,6 +213,37 @@ test("a small file that replaces another never publishes what a rival has begun 
   expect([readFileSync(path, "utf8"), beside(path)]).toEqual(["new", ["a.bin"]]);
 });
 
+test("a small file is no conflict whenever a rival publishes the same bytes, and then clears its brief name", async () => {
+  const turns = async (count) => {
+    for (let turn = 0; turn < count; turn++) await undefined;
+  };
+  for (let moment = 0; moment < 64; moment++) {
+    const path = newPath();
+    let rival;
+    const beRival = async () => {
+      await turns(moment % 8);
+      writeFileSync(path, "new");
+      await turns(moment >> 3);
+      fs.rmSync(`${path}.part.dl-new`, { force: true });
+    };
+    await publishSmall({ path, chunks: [Buffer.from("new")], replace: false, onVerified: () => (rival = beRival()) });
+    await rival;
+    expect([readFileSync(path, "utf8"), beside(path)]).toEqual(["new", ["a.bin"]]);
+  }
+});
+
+test("a small file that is flushing never gives its free name to what a rival has begun", async () => {
+  const path = newPath();
+  const { fdatasync } = fs;
+  vi.spyOn(fs, "fdatasync").mockImplementationOnce((descriptor, done) => {
+    fs.unlinkSync(`${path}.part.dl-new`);
+    writeFileSync(`${path}.part.dl-new`, "n");
+    fdatasync(descriptor, done);
+  });
+  await publishSmall({ path, chunks: [Buffer.from("new")], mayRenameAtOnce: true });
+  expect([readFileSync(path, "utf8"), beside(path)]).toEqual(["new", ["a.bin"]]);
+});
+
 test("a small file clears a reservation, and what a crash left of an earlier try", async () => {
   for (const isReserved of [true, false]) {
     const path = newPath();
