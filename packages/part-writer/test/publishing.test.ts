@@ -219,7 +219,7 @@ test("a small file is no conflict whenever a rival publishes the same bytes, and
   };
   for (let moment = 0; moment < 64; moment++) {
     const path = newPath();
-    let rival;
+    let rival = Promise.resolve();
     const beRival = async () => {
       await turns(moment % 8);
       writeFileSync(path, "new");
