@@ -71,7 +71,7 @@ function* asText(run: DryRun, tables: HostTables): Iterable<string> {
   if (doomed.length > 0)
     yield* ["No longer listed:", ...doomed.map((path) => printable(indent(`${path}  (to delete)`))), ""];
 
-  const usual = run.paces.size > 0 ? "Other hosts" : "Each host";
+  const usual = run.paces.size > 0 ? "Other hosts" : undefined;
   if (shard) {
     yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(resolution.count, "file")}, with this share:`;
     yield* describeLimits(options, usual).map(indent);

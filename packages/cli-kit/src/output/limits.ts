@@ -7,7 +7,7 @@ import type { HostLimit } from "@dl/transfer";
 type HeldLimits = EngineOptions & { connectionsPerHost: number };
 
 /** The limits of a run, one on each line, for a dry run. `usual` names the hosts that have none of their own. */
-export function describeLimits(options: HeldLimits, usual: string): string[] {
+export function describeLimits(options: HeldLimits, usual = "Each host"): string[] {
   const { totalRate = 0, requestsPerSecond, hostLimits = {}, pipeline = 1 } = options;
   const requests = requestsPerSecond ? `; ${plural(Number(requestsPerSecond.toPrecision(3)), "request")} a second` : "";
   return [
