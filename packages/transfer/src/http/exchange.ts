@@ -28,13 +28,10 @@ const CREDENTIAL_STATUSES = [400, 401, 403];
 export abstract class Exchange implements HopListener {
   protected isStopped = false;
   readonly #followsRedirects: boolean;
-  /** Where it began, and our own headers for every hop, in lower case. They win over the job's. */
   #start!: URL;
-  #headers!: Readonly<Record<string, string>>;
   #hop: Hop | undefined;
   /** Set while the present URL is sent a user and password. */
   #signIn: SignIn | undefined;
-  /** The present URL, before it was authorized. */
   #url!: URL;
   #onRefused: Authorization["onRefused"];
   #wasRefused = false;
@@ -54,6 +51,8 @@ export abstract class Exchange implements HopListener {
     this.#followsRedirects = ask.kind === "document" ? ask.followRedirects : network.settings.followRedirects;
   }
 
+  /** Our own headers for the hop to `url`, in lower case. They win over the job's. */
+  protected abstract headersFor(url: URL): Readonly<Record<string, string>>;
   protected abstract onRedirect(head: Head): void;
   /** A 2xx that stands for the file, or a document's final answer. `onData` follows for any body. */
   protected abstract takeResponse(head: Head): void;
@@ -94,14 +93,18 @@ export abstract class Exchange implements HopListener {
     if (this.#redirects > 0) this.#queuedMs = this.network.clock.platform.now() - this.#redirectedAtMs;
   }
 
+  /** The present URL, before it was authorized. */
+  protected get url(): URL {
+    return this.#url;
+  }
+
   /** Abandons whatever was under way. */
-  protected begin(url: URL, headers: Readonly<Record<string, string>>): void {
+  protected begin(url: URL): void {
     this.#leave();
     this.#hop = this.#endLogin = undefined;
     this.#redirects = this.#queuedMs = 0;
     this.#waitedForLogin = this.#cameBack = false;
     this.#start = url;
-    this.#headers = headers;
     this.#visit(url);
   }
 
@@ -204,7 +207,7 @@ export abstract class Exchange implements HopListener {
     headers["accept-encoding"] ??= "identity";
     // A cache may still serve its copy, but only once the origin has said that it is current (RFC 9111, 5.2.1.1).
     headers["cache-control"] ??= "max-age=0";
-    const request = { method: this.method, url, headers: Object.assign(headers, this.#headers) };
+    const request = { method: this.method, url, headers: Object.assign(headers, this.headersFor(this.#url)) };
     if (headers.authorization && /^basic /i.test(headers.authorization)) {
       this.#signIn ??= new SignIn(network.siteOf(network.hosts.of(url)));
       this.#signIn.sign(request);

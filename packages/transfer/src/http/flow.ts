@@ -25,6 +25,10 @@ const MISMATCHES: Record<Mismatch, string> = {
 export class HttpFlow extends Exchange implements Flow {
   #range: string | undefined;
   #ifRange: string | undefined;
+  /** The URLs that have redirected the present request. */
+  #through: string[] | undefined;
+  /** Until a URL that used to redirect has answered by itself. */
+  #expectsRedirects = true;
   #hasAsked = false;
   #tookShortcut = false;
   #linked: StatedDigest | undefined;
@@ -64,7 +68,15 @@ export class HttpFlow extends Exchange implements Flow {
     this.sink.onSent({ method: this.method, url, range: this.#range });
   }
 
+  protected headersFor(url: URL): Record<string, string> {
+    const headers = this.link.headersFor(this.ask, !(this.#expectsRedirects && this.link.isRedirector(url)));
+    this.#range = headers.range;
+    this.#ifRange = headers["if-range"];
+    return headers;
+  }
+
   protected onRedirect(head: Head): void {
+    this.#through = [...(this.#through ?? []), this.url.href];
     this.#linked ??= linkedDigest(head);
     this.link.sawLinkedSize(Number(header(head, "x-linked-size")));
   }
@@ -73,6 +85,8 @@ export class HttpFlow extends Exchange implements Flow {
     const { ask, link } = this;
     try {
       if (head.headers.age) link.sawCache();
+      if (ask.kind === "range" && !this.#range) return this.#sendWithRange();
+      this.#noteWay();
       const offer = new Offer(head, link.url, link.terms);
       if (offer.isUnpacked && offer.wantsStoredBytes && link.askForGzip()) this.#send();
       else if (ask.kind === "range") this.#takeRange(offer, ask);
@@ -113,9 +127,9 @@ export class HttpFlow extends Exchange implements Flow {
       // Many servers refuse HEAD alone, so only a GET can fail a file.
       return this.#mismatch("unserved", fault.url);
     }
-    if (ask.kind === "file" && isRefusal) {
-      if (status === 400 && link.capRanges()) return this.#send();
-      if (this.#range && (meaning.mayRejectRanges || status === 416)) return this.#sendWithoutRange();
+    if (ask.kind === "file" && isRefusal && status === 400 && link.askForLess()) {
+      this.#noteWay();
+      return this.#send();
     }
     this.#fail({ ...meaning, ...fault });
   }
@@ -124,18 +138,20 @@ export class HttpFlow extends Exchange implements Flow {
     const { ask, link } = this;
     // A flow that has been let down by the shortcut does not take another.
     const url = (ask.kind === "range" && !this.#hasAsked && link.shortcut) || link.url;
-    const headers = link.headersFor(ask);
     this.#hasAsked = true;
-    this.#range = headers.range;
-    this.#ifRange = headers["if-range"];
     this.#tookShortcut = url !== link.url;
-    this.#linked = undefined;
-    this.begin(url, headers);
+    this.#linked = this.#through = undefined;
+    this.begin(url);
   }
 
-  #sendWithoutRange(): void {
-    this.link.dropFirstRange();
+  #sendWithRange(): void {
+    this.#noteWay();
+    this.#expectsRedirects = false;
     this.#send();
+  }
+
+  #noteWay(): void {
+    if (!this.#tookShortcut) this.link.sawWay(this.#through, this.url);
   }
 
   #takeRange(offer: Offer, ask: RangeAsk): void {
@@ -160,12 +176,8 @@ export class HttpFlow extends Exchange implements Flow {
     const { head, codings } = offer;
     const hasBody = this.method === "GET";
     const reply = offer.reply(hasBody, this.#linked);
-    if (!offer.isWhole) {
-      const isStart = ask.kind === "file" && offer.range?.start === 0 && codings.length === 0;
-      const canGoOn = isStart && (validatorOf(reply.version) ?? link.terms.checksum);
-      if (this.#range && !canGoOn) return this.#sendWithoutRange();
-      if (!isStart) throw offer.partError;
-    }
+    const isStart = ask.kind === "file" && offer.range?.start === 0 && codings.length === 0;
+    if (!offer.isWhole && !isStart) throw offer.partError;
     if (hasBody && codings.length > 0) this.#decode(offer);
     if (ask.kind === "facts") this.network.siteOf(link.host).heads.saw(head.status);
     if (ask.kind === "document") reply.document = offer.document;

@@ -3,9 +3,7 @@ import type { Ask, Terms } from "../transport.js";
 import { validatorOf } from "./judge.js";
 import { MAX_SHARED_BYTES } from "./sharing.js";
 
-/** Hugging Face refuses a GET with no Range for its largest files. */
-const LARGE_BYTES = 1024 * 1024 * 1024;
-/** What it is known to serve. */
+/** Hugging Face refuses a GET with no Range for its largest files. This much it is known to serve. */
 const CAPPED_RANGE_BYTES = 64 * 1024 * 1024;
 
 /**
@@ -15,10 +13,12 @@ const CAPPED_RANGE_BYTES = 64 * 1024 * 1024;
 export class Habits {
   /** Where its redirects ended last time. Ranges go straight there, though it may have expired. */
   #shortcut: URL | undefined;
+  /** The URLs that led there. They get no Range, since a link may be signed for the one range that it was asked with. */
+  #redirectors: readonly string[] | undefined;
   #takesIfRange = true;
   #needsGzip = false;
-  #capsRanges = false;
-  #takesFirstRange = true;
+  /** How a whole file has to be asked for. */
+  #wholeAs: "plain" | "range" | "capped ranges" = "plain";
   #mayShare = true;
   #cache: "unseen" | "seen" | "bypassed" = "unseen";
   #size: number | undefined;
@@ -35,18 +35,22 @@ export class Habits {
     return this.#shortcut;
   }
 
-  /** The headers that put `ask` to it. */
-  headersFor(ask: Ask): Record<string, string> {
+  /** Whether `url` only redirected, the last time that the file was reached through it. */
+  isRedirector(url: URL): boolean {
+    return this.#redirectors?.includes(url.href) === true;
+  }
+
+  /** The headers that put `ask` to it, or without `withRange`, that only find out where the file is. */
+  headersFor(ask: Ask, withRange: boolean): Record<string, string> {
     const headers: Record<string, string> = this.#needsGzip ? { "accept-encoding": "gzip" } : {};
     if (this.#cache === "bypassed") headers["cache-control"] = "no-cache";
-    const size = this.#size ?? 0;
+    if (!withRange) return headers;
     if (ask.kind === "range") {
       const validator = !ask.bySizeOnly && this.#takesIfRange && validatorOf(ask.version);
       if (validator) headers["if-range"] = validator;
       headers.range = this.#rangeHeader(ask.start, ask.end);
-    } else if (ask.kind === "file" && this.#takesFirstRange && (size >= LARGE_BYTES || this.#capsRanges)) {
-      // All of it, since the link may work only once.
-      headers.range = this.#rangeHeader(0, size);
+    } else if (ask.kind === "file" && this.#wholeAs !== "plain") {
+      headers.range = this.#rangeHeader(0, this.#size ?? Infinity);
     }
     return headers;
   }
@@ -63,6 +67,11 @@ export class Habits {
 
   servedFrom(url: URL): void {
     this.#shortcut = url === this.url || url.href === this.url.href ? undefined : url;
+  }
+
+  /** A request for the link's own URL was redirected by each of `through`, and answered by `end`. */
+  sawWay(through: readonly string[] | undefined, end: URL): void {
+    this.#redirectors = through?.filter((href) => href !== end.href);
   }
 
   sawLinkedSize(size: number): void {
@@ -89,19 +98,15 @@ export class Habits {
     return true;
   }
 
-  /** For a 400 to a request for all of a file that is known not to be small. */
-  capRanges(): boolean {
-    if (this.#capsRanges || !this.#takesFirstRange || (this.#size ?? 0) <= MAX_SHARED_BYTES) return false;
-    this.#capsRanges = true;
+  /** For a 400 to a request for all of a file. Returns whether there is another way to ask for one that is not small. */
+  askForLess(): boolean {
+    if (this.#wholeAs === "capped ranges" || (this.#size ?? 0) <= MAX_SHARED_BYTES) return false;
+    this.#wholeAs = this.#wholeAs === "plain" ? "range" : "capped ranges";
     return true;
   }
 
-  dropFirstRange(): void {
-    this.#takesFirstRange = this.#capsRanges = false;
-  }
-
   #rangeHeader(start: number, end: number): string {
-    const last = Math.min(end, this.#capsRanges ? start + CAPPED_RANGE_BYTES : Infinity) - 1;
+    const last = Math.min(end, this.#wholeAs === "capped ranges" ? start + CAPPED_RANGE_BYTES : Infinity) - 1;
     return `bytes=${start}-${last === Infinity ? "" : last}`;
   }
 }

@@ -50,10 +50,10 @@ describe("a file that is known to be large", () => {
   const rangesAsked = (origin) => origin.requests.map(({ headers }) => headers.range);
   const refusingPlainGet = (exchange) => (exchange.range?.end < Infinity ? exchange.send(file) : exchange.reply(400));
 
-  test("is first asked for as a bounded range, and without one if that is refused", async () => {
-    const origin = await startOrigin({ fallback: (exchange) => exchange.reply(exchange.range ? 400 : 404) });
-    expectFailure(await runOne({ url: origin.url("/a.bin"), size: 1024 * MiB }), "not_found");
-    expect(rangesAsked(origin)).toEqual([`bytes=0-${1024 * MiB - 1}`, `bytes=0-${64 * MiB - 1}`, undefined]);
+  test("is asked for as one range, and then as a bounded one, while it is refused with a 400", async () => {
+    const origin = await startOrigin({ fallback: (exchange) => exchange.reply(400) });
+    expectFailure(await runOne({ url: origin.url("/a.bin"), size: 1024 * MiB }), "http_client");
+    expect(rangesAsked(origin)).toEqual([undefined, `bytes=0-${1024 * MiB - 1}`, `bytes=0-${64 * MiB - 1}`]);
   });
 
   test("is fetched from a server that refuses a plain GET", async () => {
@@ -65,6 +65,69 @@ describe("a file that is known to be large", () => {
     const origin = await startOrigin({ fallback: refusingPlainGet });
     const url = origin.route("/a.bin", ({ redirect }) => redirect("/blob", { "x-linked-size": file.size }));
     await expectFile(await runOne(url, { retries: 0 }), file);
+  });
+});
+
+describe("a link that is signed for the Range that it was asked with", () => {
+  const file = testFile(3 * MiB);
+  const oneAtATime = { connectionsPerHost: 1 };
+  const ranged = (origin) => origin.requests.filter(({ headers }) => headers.range || headers["if-range"]);
+
+  /** A mirror sends its clients to a hub, which signs links to a CDN. Each body breaks, so that ranges are needed. */
+  async function startHub(refusalOf = (_exchange) => 0) {
+    const [mirror, hub, cdn] = await Promise.all([startOrigin(), startOrigin(), startOrigin()]);
+    const refused = [];
+    const blob = cdn.route("/blob", (exchange) => {
+      const bound = new URL(exchange.target, blob).searchParams.get("for");
+      const status = bound && bound !== exchange.headers.range ? 403 : refusalOf(exchange);
+      if (!status) return exchange.send(file, { dropAfterBytes: 600 * KiB });
+      refused.push(status);
+      return exchange.reply(status);
+    });
+    const signing = hub.route("/a.bin", ({ headers, index, redirect }) =>
+      redirect(`${blob}?n=${index}&for=${headers.range ?? ""}`, { "x-linked-size": file.size }),
+    );
+    return { mirror, hub, refused, url: mirror.route("/a.bin", ({ redirect }) => redirect(signing)) };
+  }
+
+  test.each([
+    ["has expired", 403, ({ target, index }) => index > 0 && target.includes("n=0")],
+    ["refuses a plain GET", 400, ({ range }) => !range],
+  ])("is asked for with none, also after the first %s", async (_, status, isRefused) => {
+    const { mirror, hub, refused, url } = await startHub((exchange) => isRefused(exchange) && status);
+    await expectFile(await runOne(url, oneAtATime), file);
+    expect([...ranged(mirror), ...ranged(hub)]).toEqual([]);
+    expect({ links: hub.requests.length, refused }).toEqual({ links: 2, refused: [status] });
+  });
+
+  test("is replaced only once by a later run, which cannot know that its URL redirects", async () => {
+    const { hub, refused, url } = await startHub();
+    const { folder, status } = await runOne(url, { ...oneAtATime, retries: 0 });
+    expect(status).toBe("failed");
+    await expectFile(await runOne(url, { ...oneAtATime, folder }), file);
+    expect(hub.requests.map(({ headers }) => "range" in headers)).toEqual([false, true, false]);
+    expect(refused).toEqual([403]);
+  });
+
+  test("is no concern of a URL that has stopped redirecting, which gets its ranges again", async () => {
+    const origin = await startOrigin();
+    const send = (exchange) => exchange.send(file, { dropAfterBytes: 1.1 * MiB });
+    origin.route("/once", (exchange) => (exchange.index === 0 ? send(exchange) : exchange.reply(410)));
+    const url = origin.route("/a.bin", (exchange) => (exchange.index ? send(exchange) : exchange.redirect("/once")));
+    await expectFile(await runOne(url, oneAtATime), file);
+    const own = origin.requests.filter(({ target }) => target === "/a.bin");
+    expect(own.map(({ headers }) => "range" in headers)).toEqual([false, false, true, true]);
+  });
+
+  test("costs nothing to a URL that redirects to itself for a cookie", async () => {
+    const origin = await startOrigin();
+    const url = origin.route("/a.bin", (exchange) =>
+      exchange.headers.cookie
+        ? exchange.send(file, { dropAfterBytes: 2 * MiB })
+        : exchange.redirect("/a.bin", { "set-cookie": "a=1" }),
+    );
+    await expectFile(await runOne(url, oneAtATime), file);
+    expect(origin.requests.map(({ headers }) => "range" in headers)).toEqual([false, false, true]);
   });
 });
 
