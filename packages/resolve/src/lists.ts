@@ -42,9 +42,10 @@ function sourceOf(name: string, read: UrlReader | undefined): Source {
 }
 
 async function* fetchBytes(url: string, read: UrlReader): AsyncIterable<Buffer> {
-  const { status, body } = await read(url, { maxBytes: MAX_LIST_BYTES });
+  const { status, body, reason } = await read(url, { maxBytes: MAX_LIST_BYTES });
   if (status >= 300) {
-    throw new DownloadError(classifyHttpStatus(status), `the server answered HTTP ${status}`, { httpStatus: status });
+    const message = `the server answered HTTP ${status}${reason ? `: ${reason}` : ""}`;
+    throw new DownloadError(classifyHttpStatus(status), message, { httpStatus: status });
   }
   yield body;
 }

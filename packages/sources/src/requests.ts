@@ -26,11 +26,11 @@ export function fetchAs(context: Context, url: string, options: Request = {}): P
   return context.fetch(url, { ...options, authorize: context.authorize });
 }
 
-/** The error for a reply that is not the listing of `subject`. `detail` is the server's own explanation. */
+/** The error for a reply that is not the listing of `subject`. `detail` takes the place of its stated reason. */
 export function refusal(
   reply: Reply,
   subject: string,
-  { detail, hint }: { detail?: string | null; hint?: string } = {},
+  { detail = reply.reason, hint }: { detail?: string | null; hint?: string } = {},
 ): DownloadError {
   const { status } = reply;
   const said = detail ? `: ${redactText(detail.slice(0, 300)).replace(/\.$/, "")}` : "";

@@ -29,6 +29,8 @@ export interface Reply {
   body: Buffer;
   /** The name that a download of it would get. */
   filename?: string;
+  /** For a refusal, the server's own words. */
+  reason?: string | undefined;
 }
 
 /** Reads a small document. A final 3xx or 4xx is returned, not thrown. A downloader's `read` is one. */

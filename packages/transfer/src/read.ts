@@ -38,6 +38,8 @@ export interface ReadResult {
   body: Buffer;
   /** The safe name that the server gives it. */
   filename: string;
+  /** For a refusal, the server's own words, with no secret of the request's in them. */
+  reason?: string;
 }
 
 export interface RangeOptions extends ListOptions {
@@ -82,7 +84,7 @@ export class Reads {
       maxBytes,
       wantsBody: (reply) => wantsBody?.(documentOf(reply).status, documentOf(reply).headers) ?? true,
     });
-    return { ...documentOf(reply), body, filename: reply.name() };
+    return { ...documentOf(reply), body, filename: reply.name(), reason: reply.reasonIn?.(body) };
   }
 
   async readRange(url: string, options: RangeOptions): Promise<RangeResult> {

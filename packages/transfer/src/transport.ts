@@ -109,6 +109,8 @@ export interface Reply {
   /** One safe path segment. */
   name(): string;
   document?: { url: string; status: number; headers: Headers };
+  /** For a document that is a refusal: why the server says that it refused, given the body. */
+  reasonIn?(body: Buffer): string | undefined;
   entries?: FolderEntry[];
 }
 

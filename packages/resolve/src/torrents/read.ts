@@ -37,9 +37,10 @@ async function readBytes(address: string, network: Network): Promise<Buffer> {
       throw usageError(printable(`Cannot read ${address} (${errnoOf(error)}).`), "Check the path and its permissions.");
     });
   }
-  const { status, body } = await network.read(address, { maxBytes: MAX_TORRENT_BYTES });
+  const { status, body, reason } = await network.read(address, { maxBytes: MAX_TORRENT_BYTES });
   if (status < 300) return body;
-  throw new DownloadError(classifyHttpStatus(status), `The server answered HTTP ${status}.`, { httpStatus: status });
+  const message = `The server answered HTTP ${status}${reason ? `: ${reason}` : ""}.`;
+  throw new DownloadError(classifyHttpStatus(status), message, { httpStatus: status });
 }
 
 /** A link to a torrent, with fields such as `dn` and `tr`. */

@@ -48,7 +48,7 @@ export async function pin({ type, id: repo, revision }: HubAddress, context: Con
       ? "Check the revision."
       : `Check the name${kind === "models" ? ", which starts with datasets/ for a dataset" : ""}. ${accessHint}`;
     return refusal(reply, id, {
-      detail: reply.headers.get("x-error-message") ?? reply.headers.get("x-error-code"),
+      detail: reply.reason ?? reply.headers.get("x-error-code"),
       hint,
     });
   };

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { statedChecksum } from "../checksums.js";
-import { jsonOf, messageIn } from "../json.js";
+import { jsonOf } from "../json.js";
 import { decodeName, encodeName, lastName } from "../paths.js";
 import { fetchAs, malformedAddress, noFiles, refusal } from "../requests.js";
 import type { Access, Authorize, Context, Expansion, Settings } from "../source.js";
@@ -36,11 +36,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const reply = await fetchAs(context, release, {
     headers: { accept: "application/vnd.github+json" },
   });
-  if (reply.status !== 200)
-    throw refusal(reply, address, {
-      detail: messageIn(reply),
-      hint: `Check that it has such a release. ${accessHint}`,
-    });
+  if (reply.status !== 200) throw refusal(reply, address, { hint: `Check that it has such a release. ${accessHint}` });
 
   const hasToken = "authorization" in (await context.authorize(release)).headers;
   const id = `gh://${repo}/`;

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { expandBucket, parseBucketAddress } from "../buckets/bucket.js";
 import type { Page, PageQuery, StoredObject } from "../buckets/key-ranges.js";
 import { statedChecksum } from "../checksums.js";
-import { jsonOf, messageIn } from "../json.js";
+import { jsonOf } from "../json.js";
 import { encodeName } from "../paths.js";
 import { fetchAs, refusal, serverAt } from "../requests.js";
 import type { Access, Authorize, Context, Expansion, Settings } from "../source.js";
@@ -60,8 +60,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     const fields = { prefix, startOffset: after, pageToken: token, delimiter: isShallow && "/", fields: FIELDS };
     const query = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}=${encodeName(value)}` : []));
     const reply = await fetchAs(context, `${server}/storage/v1/b/${bucket}/o?${query.join("&")}`, { pace: "bulk" });
-    if (reply.status === 401 || reply.status === 403)
-      throw refusal(reply, subject, { detail: messageIn(reply), hint: ACCESS_HINT });
+    if (reply.status === 401 || reply.status === 403) throw refusal(reply, subject, { hint: ACCESS_HINT });
     const { items = [], prefixes = [], nextPageToken } = jsonOf(reply, Objects, subject);
     return { objects: items.map(objectOf), folders: prefixes, token: nextPageToken || undefined };
   }

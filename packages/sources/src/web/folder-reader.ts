@@ -19,7 +19,8 @@ export class FolderReader {
   ) {}
 
   ask(url: string, followRedirects = false): Promise<Reply> {
-    return fetchAs(this.context, url, { followRedirects, pace: this.pace, wantsBody: (_, headers) => isPage(headers) });
+    const wantsBody = (status: number, headers: Headers): boolean => status >= 400 || isPage(headers);
+    return fetchAs(this.context, url, { followRedirects, pace: this.pace, wantsBody });
   }
 
   /** All the pages of the index that `first` starts. Throws, with `hint`, if any is something else. */

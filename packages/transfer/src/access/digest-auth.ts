@@ -1,9 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
+import { challengesIn } from "./challenges.js";
 import type { Login } from "./login.js";
 
 const HASHES: Record<string, string> = { md5: "md5", "sha-256": "sha256", "sha-512-256": "sha512-256" };
-/** A scheme's name, or one of its parameters. */
-const ITEM = /([^\s,="]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?/g;
 
 /** A server's demand for Digest authentication (RFC 7616). It can be answered many times. */
 export class DigestChallenge {
@@ -16,15 +15,8 @@ export class DigestChallenge {
 
   /** The first that we can answer, of those in a response's WWW-Authenticate headers. */
   static in(header: string | string[] = ""): DigestChallenge | undefined {
-    const offers: Array<Map<string, string>> = [];
-    let current: Map<string, string> | undefined;
-    for (const [, name = "", quoted, bare] of [header].flat().join(",").matchAll(ITEM)) {
-      const value = quoted?.replace(/\\(.)/g, "$1") ?? bare;
-      if (value !== undefined) current?.set(name.toLowerCase(), value);
-      else current = name.toLowerCase() === "digest" ? new Map() : undefined;
-      if (current?.size === 0) offers.push(current);
-    }
-    for (const offer of offers) {
+    for (const { scheme, parameters: offer } of challengesIn(header)) {
+      if (scheme !== "digest") continue;
       const hashName = HASHES[(offer.get("algorithm") ?? "md5").toLowerCase().replace(/-sess$/, "")];
       if (typeof hashName === "string" && offer.has("nonce")) return new DigestChallenge(offer, hashName);
     }

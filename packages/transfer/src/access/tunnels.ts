@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { DownloadError, printable } from "@dl/paths-errors";
+import { proxyLoginError } from "./challenges.js";
 import type { Endpoint } from "./endpoint.js";
 import { basicAuthorization } from "./login.js";
 import type { ProxyServer } from "./proxy-settings.js";
@@ -25,12 +26,13 @@ async function openConnectTunnel(socket: Socket, proxy: ProxyServer, target: End
   const { request } = await import("node:http");
   const headers = { host: target.authority, connection: "keep-alive", ...proxyHeaders(proxy) };
   const asking = request({ method: "CONNECT", path: target.authority, headers, createConnection: () => socket }).end();
-  const [{ statusCode: httpStatus = 0 }, , early] = (await once(asking, "connect").catch((cause) => {
+  const [answer, , early] = (await once(asking, "connect").catch((cause) => {
     throw tunnelFailure(proxy, target, cause);
   })) as [IncomingMessage, Socket, Buffer];
+  const { statusCode: httpStatus = 0 } = answer;
   if (httpStatus >= 200 && httpStatus < 300) return keep(socket, [early]);
   // Some proxies answer a wrong password with 401.
-  if (httpStatus === 407 || httpStatus === 401) throw loginFailure(proxy, httpStatus);
+  if (httpStatus === 407 || httpStatus === 401) throw loginFailure(proxy, answer);
   const message = `The proxy ${proxy.authority} would not connect to ${target.authority}: HTTP ${httpStatus}.`;
   if (httpStatus >= 500) throw new DownloadError("network", message);
   throw new DownloadError("forbidden", message, { hint: "Use another proxy, or exempt the host with NO_PROXY." });
@@ -66,9 +68,7 @@ function tunnelFailure(proxy: ProxyServer, target: Endpoint, cause: Error): Down
   return new DownloadError("network", message, { cause });
 }
 
-function loginFailure({ authority, login }: ProxyServer, httpStatus?: number): DownloadError {
-  return new DownloadError("auth", `The proxy ${authority} ${login ? "refused the login" : "needs a login"}.`, {
-    httpStatus,
-    hint: "Put USER:PASSWORD@ before the host in the proxy's URL, percent-encoded.",
-  });
+function loginFailure({ authority, login }: ProxyServer, answer?: IncomingMessage): DownloadError {
+  const challenges = answer?.headers["proxy-authenticate"] ?? answer?.headers["www-authenticate"];
+  return proxyLoginError(`The proxy ${authority}`, login !== undefined, answer?.statusCode, challenges);
 }

@@ -20,6 +20,8 @@ const LONG_QUEUE_MS = 1000;
 const EXPIRY_STATUSES = [400, 401, 403, 410];
 /** S3 answers an expired token with a 400. */
 const CREDENTIAL_STATUSES = [400, 401, 403];
+/** They say nothing of the URL: a proxy wants a login, or the server wants to be asked again. */
+const NOT_DOCUMENTS = [407, 408, 429];
 
 /**
  * A request followed through its redirects and logins. What to ask, and what the answer is worth, is the subclass's,
@@ -98,6 +100,11 @@ export abstract class Exchange implements HopListener {
     return this.#url;
   }
 
+  /** The one that has been answered. */
+  protected get request(): Request {
+    return (this.#hop as Hop).request;
+  }
+
   /** Abandons whatever was under way. */
   protected begin(url: URL): void {
     this.#leave();
@@ -123,7 +130,7 @@ export abstract class Exchange implements HopListener {
       return this.#follow(location, head);
     }
     if (status === 401 && this.#signIn?.takeRefusal(head)) return this.#ask();
-    const reason = status === 200 ? undefined : statedReason(head, body, (this.#hop as Hop).request);
+    const reason = status === 200 ? undefined : statedReason(head, body, this.request);
     if (!this.#hearsRefusal(status)) return this.#conclude(head, body, reason);
     this.#wasRefused = true;
     Promise.resolve({ status, reason })
@@ -151,7 +158,7 @@ export abstract class Exchange implements HopListener {
   /** Whether it is an answer that the request takes, though it is not the file. */
   #isFinal(head: Head): boolean {
     const { status } = head;
-    if (this.ask.kind !== "document" || status >= 500 || status === 408 || status === 429) return false;
+    if (this.ask.kind !== "document" || status >= 500 || NOT_DOCUMENTS.includes(status)) return false;
     return requestedWaitMs(head, Date.now()) === undefined;
   }
 
@@ -171,7 +178,9 @@ export abstract class Exchange implements HopListener {
     const followRedirects = this.#followsRedirects;
     const waitMs = requestedWaitMs(head, Date.now());
     const loginAdvice = this.network.access.loginAdvice(head.url);
-    this.#refuse(statusError(head, { followRedirects, waitMs, loginAdvice, reason }), head.url, waitMs);
+    const hasProxyLogin = head.status === 407 && "proxy-authorization" in this.network.access.route(head.url).headers;
+    const error = statusError(head, { followRedirects, waitMs, loginAdvice, hasProxyLogin, reason });
+    this.#refuse(error, head.url, waitMs);
   }
 
   #visit(url: URL): void {

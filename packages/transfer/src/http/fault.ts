@@ -5,6 +5,7 @@ import {
   isDownloadError,
   printable,
 } from "@dl/paths-errors";
+import { proxyLoginError, unsupportedLoginAdvice } from "../access/challenges.js";
 import type { Phase } from "../transport.js";
 import { type Head, header } from "./head.js";
 
@@ -24,13 +25,14 @@ interface Circumstances {
   /** How long the response asks us to wait, which makes a 403 a rate limit. */
   waitMs: number | undefined;
   loginAdvice: string | undefined;
+  hasProxyLogin: boolean;
   /** The server's own words. */
   reason: string | undefined;
 }
 
 export function statusError(
   head: Head,
-  { followRedirects, waitMs, loginAdvice, reason }: Circumstances,
+  { followRedirects, waitMs, loginAdvice, hasProxyLogin, reason }: Circumstances,
 ): DownloadError {
   const { status: httpStatus, url } = head;
   if (header(head, "x-amzn-waf-action") || header(head, "cf-mitigated")) {
@@ -38,10 +40,7 @@ export function statusError(
     const hint = "Open the link in a browser, then pass on that browser's cookies and user agent.";
     return new DownloadError("forbidden", message, { httpStatus, hint });
   }
-  if (httpStatus === 407) {
-    const hint = "Put USER:PASSWORD@ in the proxy's URL.";
-    return new DownloadError("auth", "The proxy needs a login (HTTP 407).", { httpStatus, hint });
-  }
+  if (httpStatus === 407) return proxyLoginError("The proxy", hasProxyLogin, 407, head.headers["proxy-authenticate"]);
   const phrase = reasonPhrase(httpStatus);
   const said = reason && !`${httpStatus} ${phrase}`.toLowerCase().includes(reason.toLowerCase()) ? `: ${reason}` : "";
   const answered = `${url.host} answered HTTP ${httpStatus} ${phrase}${said}.`;
@@ -55,7 +54,8 @@ export function statusError(
     !followRedirects && header(head, "location") && httpStatus >= 300 && httpStatus < 400
       ? `The server redirected (HTTP ${httpStatus}) but redirects are disabled.`
       : answered;
-  return new DownloadError(code, message, { httpStatus, hint: (code === "auth" && loginAdvice) || HINT_BY_CODE[code] });
+  const advice = code === "auth" && (unsupportedLoginAdvice(head.headers["www-authenticate"]) ?? loginAdvice);
+  return new DownloadError(code, message, { httpStatus, hint: advice || HINT_BY_CODE[code] });
 }
 
 function reasonPhrase(status: number): string {

@@ -11,6 +11,7 @@ import type { Network } from "./network.js";
 import { Offer } from "./offer.js";
 import { isLabelledHtml, standInError } from "./stand-in.js";
 import { linkedDigest, type StatedDigest } from "./stated-digest.js";
+import { statedReason } from "./stated-reason.js";
 
 /** How long a reply waits for the start of its body. */
 const HELD_REPLY_MS = 1000;
@@ -181,6 +182,7 @@ export class HttpFlow extends Exchange implements Flow {
     if (hasBody && codings.length > 0) this.#decode(offer);
     if (ask.kind === "facts") this.network.siteOf(link.host).heads.saw(head.status);
     if (ask.kind === "document") reply.document = offer.document;
+    if (head.status >= 400) reply.reasonIn = (body) => statedReason(head, body, this.request);
     if (ask.kind !== "file") return this.sink.onReply(reply);
 
     // A link that works once may answer a repeat with a 200 that says so.

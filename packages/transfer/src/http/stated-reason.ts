@@ -5,12 +5,19 @@ import type { Request } from "./channel.js";
 import { type Head, header } from "./head.js";
 
 const LONGEST_REASON = 300;
+const SEARCHED_BYTES = 64 * 1024;
 /** Shorter pieces of a header or a query are ordinary words and numbers. */
 const SHORTEST_SECRET = 5;
+const JSON_STRING = /"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})+"/u;
+/** Where JSON holds a reason, the most telling first: beside a sentence, `error` or `title` only names the status. */
+const REASON_FIELDS = ["(?:error_?)?[Mm]essage|msg", "[Dd]etail|(?:error_)?description", "reason", "[Ee]rrors?|title"];
 
 /** Why the server says that it refused, from a header or a body in JSON, XML or plain text. Safe to show and store. */
 export function statedReason(head: Head, body: Buffer, request: Request): string | undefined {
-  const stated = header(head, "x-error-message") ?? reasonIn(body.toString().trim()) ?? header(head, "x-ms-error-code");
+  const stated =
+    header(head, "x-error-message") ??
+    reasonIn(body.toString("utf8", 0, SEARCHED_BYTES).trim()) ??
+    header(head, "x-ms-error-code");
   if (!stated) return undefined;
   const hidden = secretsOf(request).reduce((text, secret) => text.replaceAll(secret, "***"), stated);
   return printable(redactText(hidden).replace(/\s+/g, " ").slice(0, LONGEST_REASON)).replace(/[.\s]+$/, "");
@@ -22,10 +29,10 @@ function reasonIn(text: string): string | undefined {
     return fields.join(": ").replace(/&(apos|quot|#39|#34);/g, "'") || undefined;
   }
   if (/^[{[]/.test(text)) {
-    const [, quoted] =
-      /"(?:[Mm]essage|detail|error(?:_description)?)"\s*:\s*("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})+")/u.exec(
-        text,
-      ) ?? [];
+    // It is searched and not parsed, since the reason may be at any depth, and the body cut short.
+    const fieldOf = (names: string): string | undefined =>
+      new RegExp(String.raw`"(?:${names})"\s*:\s*(?:\[\s*)?(${JSON_STRING.source})`, "u").exec(text)?.[1];
+    const quoted = REASON_FIELDS.map(fieldOf).find(Boolean);
     return quoted && JSON.parse(quoted);
   }
   return text.length <= LONGEST_REASON && !/[\0\ufffd]/.test(text) ? text || undefined : undefined;

@@ -111,7 +111,7 @@ describe("a link that is signed for the Range that it was asked with", () => {
 
   test("is no concern of a URL that has stopped redirecting, which gets its ranges again", async () => {
     const origin = await startOrigin();
-    const send = (exchange) => exchange.send(file, { dropAfterBytes: 1.1 * MiB });
+    const send = (exchange) => exchange.send(file, { dropAfterBytes: 1100 * KiB });
     origin.route("/once", (exchange) => (exchange.index === 0 ? send(exchange) : exchange.reply(410)));
     const url = origin.route("/a.bin", (exchange) => (exchange.index ? send(exchange) : exchange.redirect("/once")));
     await expectFile(await runOne(url, oneAtATime), file);

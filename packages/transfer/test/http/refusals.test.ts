@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createSecureServer } from "node:http2";
 import { cleanUp, hasPrograms, makeCertificates, onCleanUp, startOrigin, testFile } from "@dl/test-origin";
+import { createDownloader } from "@dl/transfer";
 import { afterEach, expect, test } from "vitest";
 import { expectFailure, expectFile, runAll, runOne } from "../hazards/support.js";
 
@@ -53,10 +54,23 @@ test.each([
   [403, {}, "<Error><Code>InvalidObjectState</Code><Message>Cold</Message></Error>", "Cold. The object is archived"],
   [401, { "x-error-message": "Gated\u009b" }, "", "Unauthorized: Gated\ufffd."],
   [403, {}, "Neither t0ken-1 nor sig/n+ed is known", "Neither *** nor *** is known."],
+  [401, {}, '{"error":"Unauthorized","message":"Get a key"}', "Unauthorized: Get a key."],
+  [403, {}, '{"error":"access_denied","error_description":"Too old"}', "Forbidden: Too old."],
+  [403, {}, '{"title":"Forbidden","detail":"No credit"}', "Forbidden: No credit."],
+  [403, {}, '{"error":{"errors":[{"reason":"quota"}],"message":"Over quota"}}', "Forbidden: Over quota."],
+  [403, {}, '\ufeff{"message":"","errors":["Embargoed"],"trace":"cut sh', "Forbidden: Embargoed."],
   [404, {}, "Not found", "HTTP 404 Not Found. Check"],
   [404, {}, "<html><title>Oops</title></html>", "HTTP 404 Not Found. Check"],
 ])("a %i shows the server's reason, and no secret (%#)", async (status, headers, body, expected) => {
   const origin = await startOrigin({ fallback: ({ reply }) => reply(status, headers, body) });
   const { error } = await runOne({ url: origin.url("/a?s=sig%2Fn%2Bed"), headers: { "x-pass": "Key t0ken-1" } });
   expect(`${error.message} ${error.hint}`).toContain(expected);
+});
+
+test("a read that is refused has the reason too, and its whole body", async () => {
+  const body = JSON.stringify({ error: "Forbidden", message: "t0ken-1 is revoked", trace: "x".repeat(200_000) });
+  const origin = await startOrigin({ fallback: ({ reply }) => reply(403, {}, body) });
+  const options = { maxBytes: 1e6, headers: { authorization: "Bearer t0ken-1" } };
+  const result = await createDownloader({ proxy: false }).read(origin.url("/a"), options);
+  expect({ reason: result.reason, body: `${result.body}` }).toEqual({ reason: "*** is revoked", body });
 });
