@@ -44,7 +44,7 @@ export interface Router {
   /** A bare connection to `endpoint`, tunnelled through the proxy for `url` if there is one. It fails as a route does. */
   dial(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<net.Socket>;
   isProxied(url: URL): boolean;
-  tlsOptions: Trust;
+  trust: Trust;
 }
 
 export function createRouter(options: AccessOptions, connectPlainly: Connect = net.connect, lookUp?: LookUp): Router {
@@ -106,6 +106,10 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
       : socket;
   }
 
+  function attempt<T>(open: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    return unlessAborted(trust.withSystemStore(open), signal);
+  }
+
   function route(url: URL): Route {
     const proxy = proxyFor(url);
     const isForwarded = proxy !== undefined && forwards(proxy, url);
@@ -116,12 +120,12 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
       target: isForwarded ? (each) => each.origin + pathAndQuery(each) : pathAndQuery,
       headers: isForwarded ? proxyHeaders(proxy) : {},
       connect: (signal) =>
-        unlessAborted(
-          proxy ? openPlainly(url, signal, HTTP_1).then(BulkSocket.around) : openDirectly(url, signal),
+        attempt(
+          () => (proxy ? openPlainly(url, signal, HTTP_1).then(BulkSocket.around) : openDirectly(url, signal)),
           signal,
         ),
       async negotiate(signal) {
-        const socket = await unlessAborted(openPlainly(url, signal, ["h2", ...HTTP_1]), signal);
+        const socket = await attempt(() => openPlainly(url, signal, ["h2", ...HTTP_1]), signal);
         return (socket as TLSSocket).alpnProtocol === "h2" ? socket : BulkSocket.around(socket);
       },
     };
@@ -130,9 +134,9 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
   return {
     ways: { proxy: options.proxy, ca: options.ca },
     route,
-    dial: (url, endpoint, signal) => unlessAborted(dialFor(url, endpoint, signal), signal),
+    dial: (url, endpoint, signal) => attempt(() => dialFor(url, endpoint, signal), signal),
     isProxied: (url) => proxyFor(url) !== undefined,
-    tlsOptions: trust,
+    trust,
   };
 }
 

@@ -1,4 +1,4 @@
-import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
+import { DownloadError, errnoOf, isDownloadError, printable } from "@dl/paths-errors";
 
 type Diagnosis = [problem: string, hint: string];
 
@@ -25,6 +25,11 @@ const DIAGNOSES: Record<string, Diagnosis> = {
   ERR_SSL_WRONG_VERSION_NUMBER: NOT_TLS,
   ERR_SSL_PACKET_LENGTH_TOO_LONG: NOT_TLS,
 };
+
+/** Whether a failure from `describeHandshakeFailure` is one that trusting another certificate could mend. */
+export function isUnknownIssuer(error: unknown): boolean {
+  return isDownloadError(error) && error.hint === TRUST_IT;
+}
 
 /** Says why a handshake with `peer` failed. A connection that merely broke is a `network` failure. */
 export function describeHandshakeFailure(cause: unknown, peer: string): DownloadError {

@@ -21,7 +21,7 @@ export function createHandshaker(trust: Trust): (endpoint: Endpoint) => Promise<
 
   return async ({ hostname, authority }) => {
     const tls = await import("node:tls");
-    const verification = await trust(hostname);
+    const verification = await trust.optionsFor(hostname);
     return {
       start(options) {
         if (options.socket?.destroyed) throw describeHandshakeFailure({ code: "ECONNRESET" }, authority);

@@ -44,7 +44,7 @@ export class Session implements Carrier {
     private readonly line: Line,
   ) {
     this.#endpoint = endpointOf(url);
-    this.#tls = new SessionTls(this.#endpoint, access.tlsOptions, this.#closing.signal);
+    this.#tls = new SessionTls(this.#endpoint, access.trust, this.#closing.signal);
   }
 
   get connected(): boolean {
@@ -67,7 +67,8 @@ export class Session implements Carrier {
   /** `wantsData` saves a round trip, by asking for the first data port at once. */
   async logIn(wantsData: boolean): Promise<void> {
     const { url, login, habits } = this;
-    const control = await logIn({ url, login, habits, tls: this.#tls, connect: () => this.#connect() });
+    const visit = { url, login, habits, tls: this.#tls, connect: () => this.#connect() };
+    const control = await this.access.trust.withSystemStore(() => logIn(visit));
     const settingUp = setUp(control, url);
     if (wantsData) this.#passive = this.#askForPort();
     this.abilities = await settingUp;

@@ -17,7 +17,7 @@ export class SessionTls {
 
   /** Resolves before the handshake. No byte passes unless the certificate is good. */
   async start(plain: Socket): Promise<TLSSocket> {
-    const verification = await this.trust(this.endpoint.hostname);
+    const verification = await this.trust.optionsFor(this.endpoint.hostname);
     if (plain.destroyed) throw describeHandshakeFailure({ code: "ECONNRESET" }, this.endpoint.authority);
     return connect({ ...verification, socket: plain, session: this.#session })
       .on("error", () => {})
