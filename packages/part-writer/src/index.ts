@@ -1,5 +1,6 @@
 export { type Claim, isInUse } from "@dl/file-claim";
 export { partialIdOf, settlePublished } from "./after-crash.js";
+export { descriptorLimit } from "./descriptor-limit.js";
 export { ChecksumError, type Expected, hashBytes } from "./digests.js";
 export { FileWriter, type FileWriterOptions } from "./file-writer.js";
 export { hashFile } from "./hash-file.js";

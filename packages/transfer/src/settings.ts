@@ -1,6 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import { type Rate, scaleRate } from "@dl/token-bucket";
-import { descriptorLimit } from "./budget/descriptors.js";
+import { connectionsThatFit } from "./budget/descriptors.js";
 import type { DownloaderOptions, Limits } from "./options.js";
 import { unknownOption } from "./unknown-option.js";
 
@@ -25,8 +25,6 @@ export interface Settings extends FullLimits {
 type Given = Omit<DownloaderOptions, "onEvent"> & { onEvent?: unknown };
 
 const MOST_CONNECTIONS = 256;
-/** A connection's file takes a descriptor too, and so does one that is being published. */
-const DESCRIPTORS_PER_CONNECTION = 4;
 
 const NAMES: Record<keyof DownloaderOptions, true> = {
   connectionsPerHost: true,
@@ -64,8 +62,9 @@ export const OPTION_NAMES = Object.keys(NAMES);
 const NO_LIMITS = { rate: 0, totalRate: 0, requestsPerSecond: 0, hostLimits: {} };
 
 /** Those of all shards together. */
-export function limitsFrom(options: Limits): FullLimits {
-  return withLimits({ ...NO_LIMITS, maxConnections: options.maxConnections ?? defaultMaxConnections() }, options);
+export function limitsFrom(options: Limits & { threads?: number }): FullLimits {
+  const maxConnections = options.maxConnections ?? Math.min(MOST_CONNECTIONS, connectionsThatFit(options.threads));
+  return withLimits({ ...NO_LIMITS, maxConnections }, options);
 }
 
 export function settingsFrom(options: Given): Settings {
@@ -129,10 +128,6 @@ export function shareOfLimits(given: Limits, shards: number): FullLimits {
 
 export function shareOfConnections(count: number, shards: number): number {
   return Math.max(1, Math.floor(count / shards));
-}
-
-function defaultMaxConnections(): number {
-  return Math.max(1, Math.min(MOST_CONNECTIONS, Math.floor(descriptorLimit() / DESCRIPTORS_PER_CONNECTION)));
 }
 
 function whole(name: string, value: number, least: number): number {

@@ -1,8 +1,11 @@
+import { descriptorLimit } from "../descriptor-limit.js";
 import { Thread, type Work } from "./thread.js";
 import { code } from "./worker.code.js";
 
 /** Eight move some 4 GiB a second over TLS, and each takes about 20 MiB. */
 const MOST_BY_DEFAULT = 8;
+/** A thread holds descriptors of its own, and under a low limit connections make better use of them. */
+const DESCRIPTORS_FOR_EACH = 32;
 
 const running: Thread[] = [];
 const claims = new Set<{ count: number }>();
@@ -30,7 +33,11 @@ export function mostThreads(): number {
   if (!canStart) return 0;
   let count = 0;
   for (const claim of claims) count = Math.max(count, claim.count);
-  count ||= byDefault ??= Math.min(MOST_BY_DEFAULT, process.getBuiltinModule("node:os").availableParallelism());
+  count ||= byDefault ??= Math.min(
+    MOST_BY_DEFAULT,
+    Math.floor(descriptorLimit() / DESCRIPTORS_FOR_EACH),
+    process.getBuiltinModule("node:os").availableParallelism(),
+  );
   return count > 1 ? count : 0;
 }
 
