@@ -15,16 +15,22 @@ import {
   transferSettings,
   usageError,
   valueFlag,
-  withDefault,
 } from "@dl/cli-kit";
 import { fillFlags, reuseFlags } from "@dl/options";
-import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { type Checksum, expandHome, parseChecksum } from "@dl/paths-errors";
 import { defaultQueue } from "./default-queue.js";
 
 export const DEFAULT_CONNECTIONS = 8;
 
+const queueFile = textFlag("FILE", "The queue file");
+
 export const queueFlag = {
-  queue: fromEnvironment("DOWNLOADPILOT_QUEUE", withDefault(textFlag("FILE", "The queue file"), defaultQueue())),
+  queue: fromEnvironment("DOWNLOADPILOT_QUEUE", {
+    ...queueFile,
+    defaultText: defaultQueue(),
+    // Only a command that falls back on it needs a home folder.
+    read: (texts) => queueFile.read(texts) ?? expandHome(defaultQueue()),
+  }),
 };
 
 /** What is known of one file, besides its URL. */

@@ -1,5 +1,4 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { expandHome } from "@dl/paths-errors";
 
 /** The part of Raycast's `LocalStorage` that a history needs. */
 export interface HistoryStorage {
@@ -27,5 +26,5 @@ export function raycastApi(): RaycastApi {
 
 /** Where this package keeps its own files. */
 export function supportFolder(): string {
-  return raycastApi().environment?.supportPath ?? join(homedir(), ".raycast-downloader");
+  return raycastApi().environment?.supportPath ?? expandHome("~/.raycast-downloader");
 }

@@ -1,17 +1,12 @@
 import { mkdirSync, readlinkSync, realpathSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { errnoOf, toDownloadError } from "./classify.js";
 import { DownloadError } from "./download-error.js";
+import { expandHome, homeFolder } from "./home.js";
 import { printable } from "./redact.js";
 
 const MAX_SYMLINKS = 40;
-
-/** Replaces a leading `~` with the home folder. `~name` is left alone. */
-export function expandHome(path: string): string {
-  const startsAtHome = path === "~" || path.startsWith("~/") || path.startsWith(`~${sep}`);
-  return startsAtHome ? join(homedir(), path.slice(1)) : path;
-}
 
 /**
  * Whether `candidate` is `root` or lies inside it once symlinks are followed, dangling ones included. Neither has to
@@ -67,7 +62,7 @@ export interface ResolveDirectoryOptions {
 /** Turns a folder as a user typed or pasted it into an absolute path within the allowed roots. */
 export function resolveDirectory(input: string | null | undefined, options: ResolveDirectoryOptions = {}): string {
   const {
-    allowedRoots = [homedir(), tmpdir()],
+    allowedRoots = [homeFolder() ?? [], tmpdir()].flat(),
     onUnsafe = "fallback",
     fallback = "~/Downloads",
     create = true,

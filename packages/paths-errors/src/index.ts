@@ -1,6 +1,6 @@
 export { type Checksum, type ChecksumAlgorithm, checksumAlgorithmOf, parseChecksum } from "./checksum.js";
 export { classifyHttpStatus, errnoOf, toDownloadError } from "./classify.js";
-export { expandHome, isContained, type ResolveDirectoryOptions, resolveDirectory } from "./containment.js";
+export { isContained, type ResolveDirectoryOptions, resolveDirectory } from "./containment.js";
 export { basicCredentials } from "./credentials.js";
 export {
   DOWNLOAD_ERROR_CODES,
@@ -10,6 +10,7 @@ export {
   isDownloadError,
 } from "./download-error.js";
 export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension } from "./filename.js";
+export { expandHome, expandOptionalHome, homeFolder } from "./home.js";
 export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { numberedName, ownerOfSidecar } from "./rival-names.js";

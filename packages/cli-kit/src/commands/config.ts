@@ -1,9 +1,8 @@
 // No error here quotes a value, which may be a secret.
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { closest, type Flag, type Flags, flagName, inGroup, switchFlag, textFlag, usageError } from "@dl/options";
-import { expandHome } from "@dl/paths-errors";
+import { expandHome, expandOptionalHome } from "@dl/paths-errors";
 import type { Command, Program } from "./command.js";
 
 /** Every command takes these. */
@@ -51,7 +50,7 @@ export async function defaultsOf(
 
 function usualFileOf(programName: string): string {
   const { XDG_CONFIG_HOME, APPDATA } = process.env;
-  return join(XDG_CONFIG_HOME || APPDATA || join(homedir(), ".config"), programName, "config.json");
+  return join(XDG_CONFIG_HOME || APPDATA || expandOptionalHome("~/.config"), programName, "config.json");
 }
 
 function parseConfig(text: string, file: string): Record<string, unknown> {

@@ -1,18 +1,17 @@
 // Hugging Face's cache, as huggingface_hub reads and writes it.
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { expandHome } from "@dl/paths-errors";
+import { expandHome, expandOptionalHome } from "@dl/paths-errors";
 
-export function hubCacheFolder(): string {
+export function hubCacheFolder(expand = expandOptionalHome): string {
   const { HF_HUB_CACHE, HUGGINGFACE_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env;
-  const home = HF_HOME || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "huggingface");
-  const text = expandHome(HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(home, "hub"));
+  const home = HF_HOME || join(XDG_CACHE_HOME || "~/.cache", "huggingface");
+  const text = expand(HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(home, "hub"));
   return resolve(text.replace(/\$\{(\w+)\}|\$(\w+)/g, (all, braced, bare) => process.env[braced ?? bare] ?? all));
 }
 
 /** It holds `blobs/DIGEST`, `refs/REVISION` and `snapshots/COMMIT/PATH`. */
 export function repositoryFolder({ type, id }: { type: string; id: string }): string {
-  return join(hubCacheFolder(), [`${type}s`, ...id.split("/")].join("--"));
+  return join(hubCacheFolder(expandHome), [`${type}s`, ...id.split("/")].join("--"));
 }
 
 export function isHubOffline(): boolean {

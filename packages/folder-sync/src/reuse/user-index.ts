@@ -2,10 +2,9 @@
 // only a hint, so that losing any of it costs nothing but time.
 import { hash } from "node:crypto";
 import { accessSync, appendFileSync, constants, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { replaceFileSync } from "@dl/file-claim";
-import { type Checksum, statOf } from "@dl/paths-errors";
+import { type Checksum, expandOptionalHome, statOf } from "@dl/paths-errors";
 import { listFolder } from "../paths.js";
 import type { Stamp } from "../record/lines.js";
 
@@ -25,7 +24,7 @@ export const digestText = ({ algorithm, hex }: Checksum): string => `${algorithm
 /** The folder for this program's own cache. */
 export function cacheFolder(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  return join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache"), "dropdeck");
+  return join(XDG_CACHE_HOME || LOCALAPPDATA || expandOptionalHome("~/.cache"), "dropdeck");
 }
 
 const indexFolder = (part: string): string => join(cacheFolder(), "index-v1", part);

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import type { TransferArgs } from "@dl/options";
+import { expandHome } from "@dl/paths-errors";
 import type { TorrentOptions } from "@dl/torrent";
 import type { DownloaderOptions } from "@dl/transfer";
 import { bindHeaders } from "./headers.js";
@@ -58,8 +57,9 @@ export async function transferSettings(
 }
 
 function usualNetrc(): string {
-  const [usual, windows] = [join(homedir(), ".netrc"), join(homedir(), "_netrc")];
-  return process.env.NETRC || (!existsSync(usual) && existsSync(windows) ? windows : usual);
+  if (process.env.NETRC) return process.env.NETRC;
+  const [usual, windows] = [expandHome("~/.netrc"), expandHome("~/_netrc")];
+  return !existsSync(usual) && existsSync(windows) ? windows : usual;
 }
 
 // So that the result can be spread over defaults.

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
-import { expandHome } from "@dl/paths-errors";
+import { expandOptionalHome } from "@dl/paths-errors";
 
 /** A setting that is indented under another is named `outer.inner`, as in `s3.addressing_style`. */
 export type Section = Record<string, string | undefined>;
 
 /** Reads a file as botocore does, by Python's configparser: names in any case, `:` or `=`, and comments only on a line of their own. */
 export function readAwsFile(path: string): (section: string) => Section | undefined {
-  const file = expandHome(path);
+  const file = expandOptionalHome(path);
   const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
   const sections = new Map<string, Section>();
   let section: Section = {};

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { serverAt } from "../requests.js";
@@ -18,7 +17,7 @@ export interface AwsSettings {
 
 /** From the environment and the `aws` command's files, in its order. No metadata service is ever asked. */
 export function awsSettings({ endpoint, env, profile: chosen, noSignRequest }: Settings): AwsSettings {
-  const folder = join(env.HOME || homedir(), ".aws");
+  const folder = join(env.HOME || "~", ".aws");
   const config = readAwsFile(env.AWS_CONFIG_FILE || join(folder, "config"));
   const name = chosen || env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || "default";
   const secrets = readAwsFile(env.AWS_SHARED_CREDENTIALS_FILE || join(folder, "credentials"))(name);

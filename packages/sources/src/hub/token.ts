@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { expandHome } from "@dl/paths-errors";
+import { expandOptionalHome } from "@dl/paths-errors";
 import { serverAt } from "../requests.js";
 import type { Access, Authorize, Servers } from "../source.js";
 import { type FoundToken, sendingToken } from "../tokens.js";
@@ -21,7 +20,7 @@ function tokenOf(env: NodeJS.ProcessEnv): FoundToken {
   if (/^(1|on|yes|true)$/i.test(env.HF_HUB_DISABLE_IMPLICIT_TOKEN ?? "")) return { token: undefined, place: "" };
   const variable = ["HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"].find((name) => env[name]?.trim());
   if (variable) return { token: env[variable]?.trim(), place: variable };
-  const cache = env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache");
-  const file = expandHome(env.HF_TOKEN_PATH || join(env.HF_HOME || join(cache, "huggingface"), "token"));
+  const cache = env.XDG_CACHE_HOME || join(env.HOME || "~", ".cache");
+  const file = expandOptionalHome(env.HF_TOKEN_PATH || join(env.HF_HOME || join(cache, "huggingface"), "token"));
   return { token: existsSync(file) ? readFileSync(file, "utf8").trim() : undefined, place: file };
 }
