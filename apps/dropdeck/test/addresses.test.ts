@@ -143,7 +143,6 @@ test("plan lists addresses with their total, and --no-follow takes one as a file
 
 test.each([
   [["list.txt", "--include", "*.zip"], "No file matches"],
-  [["list.txt", "--delete"], "no such address"],
   [["list.txt", "--force", "--skip-existing"], "contradict"],
   [[], "no list or address"],
 ])("%j is refused, and nothing is written", async (args, cause) => {

@@ -156,7 +156,7 @@ test("archives are pinned by their members, and of a zip only those are fetched"
   const lines = [
     `${serveZip("one")} members=top/val/** strip=1 dir=z`,
     ...["00", "01"].map((part) => `${origin.url(`/t.tar.${part}`)} extract=true`),
-    `${origin.serve("/a.tar", testFile(tarOf({ README: "second", a: "a" })))} extract=true`,
+    `${origin.serve("/a.tar", testFile(tarOf({ README: "first", a: "a" })))} extract=true`,
     origin.serve("/plain.tar", testFile("not unpacked")),
   ];
   await sync(writeInto(root, "list.txt", lines.join("\n")), a, { writeLock: lock });

@@ -1,7 +1,8 @@
+import { opendirSync } from "node:fs";
 import type { Entry } from "@dl/manifest";
 import { formatBytes, plural } from "@dl/progress";
 import type { Folder } from "./folder.js";
-import { listFolder, RECORD_FOLDER } from "./paths.js";
+import { RECORD_FOLDER } from "./paths.js";
 
 /** Long enough to hear of a listing's first pages, and short enough to stop the run in time. */
 const GATHERING_MS = 500;
@@ -21,9 +22,8 @@ export class Comparisons {
     private readonly note: (message: string) => void,
   ) {
     const { adopt, force, skipExisting } = folder.options;
-    // A first run need not look for each file. One file's folder may be vast.
-    const hasFiles = (): boolean => listFolder(folder.root).some((name) => name !== RECORD_FOLDER);
-    this.#isPossible = !adopt && !force && !skipExisting && (folder.options.isTransient || hasFiles());
+    // A first run need not look for each file.
+    this.#isPossible = !adopt && !force && !skipExisting && hasFiles(folder.root);
   }
 
   consider({ path, size, checksum, etagIsMd5, version = "" }: Entry): void {
@@ -45,5 +45,17 @@ export class Comparisons {
     this.#toldBytes = this.#bytes;
     const cost = `Up to ${formatBytes(this.#bytes)} will be fetched to compare ${plural(this.#count, "file")}`;
     this.note(`${cost} found here with no record and no checksum. --adopt takes files of the right size as current.`);
+  }
+}
+
+/** It reads only the start of the folder, which may be vast. */
+function hasFiles(root: string): boolean {
+  try {
+    const folder = opendirSync(root, { bufferSize: 2 });
+    const names = [folder.readSync()?.name, folder.readSync()?.name];
+    folder.closeSync();
+    return names.some((name) => name !== undefined && name !== RECORD_FOLDER);
+  } catch {
+    return false;
   }
 }

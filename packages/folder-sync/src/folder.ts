@@ -4,14 +4,16 @@ import { hashFile } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
 import { statOf } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
-import { type Decision, decide, digestIn, type Found, type Standing, standingOf } from "./decision.js";
-import { folderOf } from "./paths.js";
-import { keyOf } from "./record/keys.js";
-import type { FileRecord } from "./record/lines.js";
+import { type Decision, decide, digestIn, type FileState, type Found, stateOf } from "./judge.js";
+import { linkTargetOf } from "./paths.js";
+import { type HeldEntry, holderOf } from "./record/holders.js";
+import type { FileRecord, Holder } from "./record/lines.js";
 import { FolderRecord } from "./record/record.js";
 import { Copies } from "./reuse/copies.js";
+import { recordFolderFor } from "./reuse/user-index.js";
 import { Routes } from "./routes.js";
 import { type NameRegister, ServerNames } from "./server-names.js";
+import { Wanted, type Wants } from "./wanted.js";
 
 // Enough to keep a disk busy while another file is being hashed.
 const HASHES_AT_ONCE = 4;
@@ -23,15 +25,19 @@ export interface FolderOptions {
   skipExisting?: boolean;
   /** Take a file that is on no record as current if it has the right size, unless its checksum says otherwise. */
   adopt?: boolean;
-  /** The folder is not a synced one, and gets no record. What is learned of its files goes in `recordFolder`, or nowhere. */
-  isTransient?: boolean;
-  recordFolder?: string;
+  /** The folder must hold nothing hidden, so its record is in the user's index, or nowhere if that cannot be written. */
+  isRecordApart?: boolean;
+  /** Whether a place may be made for it there. */
+  mayWrite?: boolean;
+  wants?: Wants;
   /** Fetch a large file even if this machine already holds its bytes. */
   noReuse?: boolean;
   /** Lets servers name the entries whose `isNamed` is false. */
   serverNames?: {
-    /** Holds the paths of all other entries. */
-    register: NameRegister;
+    /** Holds the paths of all other entries. With it, a name stays with the first entry that got it. */
+    register?: NameRegister;
+    /** Other machines name files here too, and this one may not see them at work. */
+    isShard?: boolean;
     /** The checksum of an entry, which may depend on the name that it gets. */
     checksumOf?: (entry: Entry, path: string) => Checksum | undefined;
   };
@@ -39,12 +45,12 @@ export interface FolderOptions {
   onRecordFailure?: (error: unknown) => void;
 }
 
-/** An entry's path, as the disk and the record have it now. */
-export interface Sighting {
-  key: string;
+/** An entry's path as the disk and the record have it now, and what to do about it. */
+export interface Judgement {
+  holder: Holder & { key: string };
   recorded: FileRecord | undefined;
   found: Found | undefined;
-  standing: Standing;
+  state: FileState;
   decision: Decision;
 }
 
@@ -52,11 +58,13 @@ export interface Sighting {
 export class Folder {
   readonly root: string;
   readonly record: FolderRecord;
+  readonly keepsRecord: boolean;
   readonly routes: Routes;
+  readonly wanted: Wanted;
   /** Undefined where nothing is to be reused. */
   readonly copies: Copies | undefined;
+  readonly names: ServerNames | undefined;
   readonly #prefix: string;
-  readonly #names: ServerNames | undefined;
   readonly hash = limitFunction(hashFile, { concurrency: HASHES_AT_ONCE });
 
   constructor(
@@ -65,14 +73,14 @@ export class Folder {
   ) {
     this.root = resolve(path);
     this.#prefix = join(this.root, sep);
-    this.record = new FolderRecord(this.root, options.onRecordFailure, options.recordFolder);
+    const apart = options.isRecordApart ? recordFolderFor(this.root, !!options.mayWrite) : undefined;
+    this.keepsRecord = !options.isRecordApart || apart !== undefined;
+    this.record = new FolderRecord(this.root, options.onRecordFailure, apart);
     this.copies = options.force || options.noReuse ? undefined : new Copies(this);
-    this.routes = new Routes(this.root);
-    this.#names = options.serverNames && new ServerNames(this.root, this.record, options.serverNames.register);
-  }
-
-  get keepsRecord(): boolean {
-    return !this.options.isTransient || this.options.recordFolder !== undefined;
+    const isMemberLink = (link: string): boolean => !!this.record.get(link)?.link && this.stateAt(link) === "untouched";
+    this.routes = new Routes(this.root, isMemberLink, !options.isRecordApart);
+    this.wanted = new Wanted(this.root, options.wants);
+    this.names = options.serverNames && new ServerNames(this.root, this.record, options.serverNames);
   }
 
   absolute(path: string): string {
@@ -82,46 +90,47 @@ export class Folder {
 
   /** The entry under the name that it is known to have. Undefined while only its server knows. */
   named<E extends Entry>(entry: E): E | undefined {
-    if (!this.#names || entry.isNamed !== false) return entry;
-    const path = this.#names.recall(entry);
-    return path === undefined ? undefined : this.#withName(entry, path);
+    if (!this.names || entry.isNamed !== false) return entry;
+    const path = this.names.recall(entry);
+    const isAnothers = path !== undefined && !this.names.areKept && this.wanted.hasFile(path, entry);
+    return path === undefined || isAnothers ? undefined : this.withName(entry, path);
   }
 
-  /** The entry under the name that it gets for its server's offer. Writes to disk. */
-  name<E extends Entry>(entry: E, offered: string, adoptsExisting: boolean): E {
-    const names = this.options.isTransient ? undefined : this.#names;
-    const path = names?.assign(entry, offered, adoptsExisting) ?? folderOf(entry.path) + offered;
-    this.routes.check(path);
-    if (!names && this.keepsRecord) this.#names?.note(entry, path);
-    return this.#withName(entry, path);
+  withName<E extends Entry>(entry: E, path: string): E {
+    const checksum = this.options.serverNames?.checksumOf?.(entry, path) ?? entry.checksum;
+    return { ...entry, path, isNamed: true, checksum };
   }
 
   /** With `isHasty`, a path on no record is left for the engine to look at, which spares a first run a call a file. */
-  sight(entry: Entry, isHasty = false): Sighting {
-    const key = keyOf(entry);
+  judge(entry: HeldEntry, isHasty = false): Judgement {
+    const holder = holderOf(entry);
     const recorded = this.record.get(entry.path);
     if (isHasty && !recorded && !this.options.skipExisting) {
-      return this.#judge(entry, { key, recorded, found: undefined, standing: "unrecorded" });
+      return this.#decide(entry, { holder, recorded, found: undefined, state: "unrecorded" });
     }
-    const found = this.fileAt(entry.path);
-    return this.#judge(entry, { key, recorded, found, standing: standingOf(recorded, found) });
+    const found = this.#foundAt(entry.path, entry.link ?? recorded?.link);
+    return this.#decide(entry, { holder, recorded, found, state: stateOf(recorded, found) });
+  }
+
+  stateAt(path: string, recorded = this.record.get(path)): FileState {
+    return stateOf(recorded, this.#foundAt(path, recorded?.link));
   }
 
   /** Settles whether a `touched` file was edited, or only copied or given another time. */
-  async lookCloser(entry: Entry, sighting: Sighting, signal?: AbortSignal): Promise<Sighting> {
-    const { recorded, found } = sighting;
-    if (!recorded || !found) return sighting;
+  async lookCloser(entry: Entry, judgement: Judgement, signal?: AbortSignal): Promise<Judgement> {
+    const { recorded, found } = judgement;
+    if (!recorded || !found) return judgement;
     const at = this.record.timeFor(entry.path);
-    if (!(await this.holds(recorded, signal))) return this.#judge(entry, { ...sighting, standing: "edited" });
+    if (!(await this.holds(recorded, signal))) return this.#decide(entry, { ...judgement, state: "edited" });
     const renewed = { ...recorded, at, mtimeMs: found.mtimeMs, left: undefined };
     this.record.put(renewed);
-    return this.#judge(entry, { ...sighting, recorded: renewed, standing: "untouched" });
+    return this.#decide(entry, { ...judgement, recorded: renewed, state: "untouched" });
   }
 
   /** A file's SHA-256, from the record if it is untouched. Undefined if there is no file. */
   async sha256Of(path: string, signal?: AbortSignal): Promise<string | undefined> {
     const [recorded, found] = [this.record.get(path), this.fileAt(path)];
-    const known = standingOf(recorded, found) === "untouched" ? recorded?.sha256 : undefined;
+    const known = stateOf(recorded, found) === "untouched" ? recorded?.sha256 : undefined;
     return found && (known ?? this.hash(this.absolute(path), "sha256", signal));
   }
 
@@ -141,15 +150,16 @@ export class Folder {
     this.record.close();
   }
 
-  #withName<E extends Entry>(entry: E, path: string): E {
-    const checksum = this.options.serverNames?.checksumOf?.(entry, path) ?? entry.checksum;
-    return { ...entry, path, isNamed: true, checksum };
+  /** A link stands for the file that it leads to, except where an archive has or had one. */
+  #foundAt(path: string, link: string | undefined): Found | undefined {
+    const target = link === undefined ? undefined : linkTargetOf(this.absolute(path));
+    return target === undefined ? this.fileAt(path) : { size: 0, mtimeMs: 0, ctimeMs: 0, link: target };
   }
 
-  #judge(entry: Entry, { key, recorded, found, standing }: Omit<Sighting, "decision">): Sighting {
+  #decide(entry: HeldEntry, { holder, recorded, found, state }: Omit<Judgement, "decision">): Judgement {
     const { force, skipExisting } = this.options;
-    const isTrusted = skipExisting && standing !== "absent";
-    const decision = force ? "fetch" : isTrusted ? "keep" : decide(entry, key, recorded, standing);
-    return { key, recorded, found, standing, decision };
+    const isTrusted = skipExisting && state !== "absent";
+    const decision = force ? "fetch" : isTrusted ? "keep" : decide(entry, holder.key, recorded, state);
+    return { holder, recorded, found, state, decision };
   }
 }

@@ -18,12 +18,12 @@ export function preview(folder: Folder, given: Entry): Preview {
   const absent = { path: entry?.path, presentBytes: undefined, isForeign: false };
   if (!entry) return { ...absent, fate: "new" };
   if (folder.routes.of(entry.path) === "outside") return { ...absent, fate: "refused" };
-  const { found, recorded, standing, decision } = folder.sight(entry);
+  const { found, recorded, state, decision } = folder.judge(entry);
   const isAtHand = (): boolean => !!folder.copies?.of(entry.checksum, entry.size).length;
-  if (standing === "absent") return { ...absent, fate: isAtHand() ? "reused" : "new" };
-  const isOtherSize = standing !== "consumed" && (entry.size ?? found?.size) !== found?.size;
-  const differs = decision === "fetch" || standing === "edited" || isOtherSize;
+  if (state === "absent") return { ...absent, fate: isAtHand() ? "reused" : "new" };
+  const isOtherSize = state !== "consumed" && (entry.size ?? found?.size) !== found?.size;
+  const differs = decision === "fetch" || state === "edited" || isOtherSize;
   const fate = decision === "keep" ? "kept" : !differs ? "check" : isAtHand() ? "reused" : "changed";
-  const isForeign = standing === "edited" || standing === "unrecorded" || recorded?.adopted === true;
+  const isForeign = state === "edited" || state === "unrecorded" || recorded?.adopted === true;
   return { path: entry.path, fate, presentBytes: found?.size, isForeign };
 }

@@ -1,51 +1,67 @@
-import type { Entry } from "@dl/manifest";
 import type { Success } from "@dl/transfer";
-import { hasStamp } from "./decision.js";
-import type { Folder, Sighting } from "./folder.js";
+import type { Folder, Judgement } from "./folder.js";
+import { hasStamp } from "./judge.js";
 import { Marks } from "./mark.js";
-import { digestOf } from "./record/keys.js";
-import type { FileRecord } from "./record/lines.js";
+import { type HeldEntry, heldBy, isSameAddress, isSharedWith, withHolder } from "./record/holders.js";
+import type { FileRecord, Stamp } from "./record/lines.js";
 
 export type Result = Pick<Success, "status" | "sha256" | "verified" | "version" | "written">;
 
-/** What a run can learn of a file whose bytes stay the same. */
-const FACTS = ["key", "sha256", "checksum", "validators", "mark", "listing", "listedAs"] as const;
+/** What a run can learn of a file whose bytes stay the same, besides who wants it. */
+const FACTS = ["key", "sha256", "checksum", "validators", "mark"] as const;
+const PLACES = ["listing", "listedAs", "archive", "member"] as const;
 
 /** Puts on record what a run has learned of its files. */
 export class Recorder {
   readonly #marks = new Marks();
-  readonly #listingDigests = new Map<string, string>();
 
   constructor(private readonly folder: Folder) {}
 
   /** Gives the file's record, which is undefined only if it has already gone again. */
-  remember(entry: Entry, sighting: Sighting, result: Result): FileRecord | undefined {
+  remember(entry: HeldEntry, judgement: Judgement, result: Result): FileRecord | undefined {
     const { record } = this.folder;
-    const same = result.status === "skipped" ? this.#recordOfSameBytes(entry.path, sighting, result) : undefined;
-    const file = this.#describe(entry, sighting, result, same);
-    if (same && file) return FACTS.some((name) => file[name] !== same[name]) ? record.amend(same, file) : same;
-    if (file) record.put(file);
+    const { holder } = judgement;
+    const same = result.status === "skipped" ? this.#recordOfSameBytes(entry.path, judgement, result) : undefined;
+    const file = this.#describe(entry, judgement, result, same);
+    if (!file) return undefined;
+    if (same && FACTS.every((name) => file[name] === same[name])) {
+      const isMoved = same.source === holder.source && PLACES.some((name) => holder[name] !== same[name]);
+      if (!isMoved) return record.share(same, holder);
+    }
+    const earlier = same ?? record.get(entry.path);
+    if (earlier) {
+      const hasSameBytes = !!same || (earlier.sha256 === file.sha256 && earlier.link === file.link);
+      const holders = withHolder(earlier, holder).filter((each) => hasSameBytes || isSameAddress(each, holder));
+      Object.assign(file, heldBy(holders), { isShared: hasSameBytes ? isSharedWith(earlier, holder) : undefined });
+    }
+    if (same) return record.amend(same, file);
+    record.put(file);
     return file;
   }
 
   /** The line that already describes a file which was left in place: the one that was sighted, or another run's since. */
-  #recordOfSameBytes(path: string, { recorded, standing, decision }: Sighting, result: Result): FileRecord | undefined {
+  #recordOfSameBytes(path: string, judgement: Judgement, result: Result): FileRecord | undefined {
+    const { holder, recorded, state, decision } = judgement;
     if (decision === "keep" || decision === "ask") return recorded;
-    const current = this.folder.record.get(path);
-    const isVouchedFor = standing === "untouched" || current?.at !== recorded?.at;
+    const { record, wanted } = this.folder;
+    const current =
+      holder.archive !== undefined || wanted.readArchives.size > 0 ? record.latest(path) : record.get(path);
+    const isVouchedFor = state === "untouched" || current?.at !== recorded?.at;
     const found = current && isVouchedFor ? (result.written ?? this.folder.fileAt(path)) : undefined;
     return current && found && hasStamp(found, current) ? current : undefined;
   }
 
   /** One literal, since this runs for every file. `same` is the line that it already has. */
   #describe(
-    entry: Entry,
-    { key, recorded }: Sighting,
+    entry: HeldEntry,
+    { holder, recorded }: Judgement,
     result: Result,
     same: FileRecord | undefined,
   ): FileRecord | undefined {
-    const { path, checksum, version, listing } = entry;
-    const stamp = same ?? result.written ?? this.folder.fileAt(path);
+    const { path, checksum, version, link } = entry;
+    const { key } = holder;
+    const stamp: Partial<Stamp> | undefined =
+      link === undefined ? (same ?? result.written ?? this.folder.fileAt(path)) : {};
     if (!stamp) return undefined;
     const matched = result.verified && checksum?.algorithm !== "sha256" ? checksum : undefined;
     const ofSameKey = same?.key === key ? same : undefined;
@@ -63,15 +79,13 @@ export class Recorder {
       checksum: matched ? `${matched.algorithm}:${matched.hex}` : same?.checksum,
       validators,
       mark: isNewMark && this.#marks.isBorneOut(entry, validators, recorded) ? version : oldMark,
-      listing: listing === undefined ? undefined : this.#digestOfListing(listing),
-      listedAs: entry.listedAs,
+      source: holder.source,
+      listing: holder.listing,
+      listedAs: holder.listedAs,
+      archive: holder.archive,
+      member: holder.member,
+      link,
       adopted: same ? same.adopted : result.status === "skipped" || undefined,
     };
-  }
-
-  #digestOfListing(id: string): string {
-    const digest = this.#listingDigests.get(id) ?? digestOf(id);
-    this.#listingDigests.set(id, digest);
-    return digest;
   }
 }

@@ -5,17 +5,31 @@ import { folderOf, isSafePath, RECORD_FOLDER } from "./paths.js";
 
 const REMEMBERED_FOLDERS = 10_000;
 
-/** How a path is reached: through real folders, through a link that stays inside, or only by leaving. */
-export type Route = "direct" | "linked" | "outside";
+/**
+ * How a path is reached: through real folders, through a link of the user's that stays inside, or only by leaving. It is
+ * `blocked` by a file or an archive's link with the name of one of its folders.
+ */
+export type Route = "direct" | "linked" | "outside" | "blocked";
 
 /** Follows relative paths through the folders that are on disk. */
 export class Routes {
   readonly #byFolder = new Map<string, Route>();
   readonly #linkedByPlace = new Map<string, Set<string>>();
 
-  constructor(private readonly root: string) {}
+  /** @param isConfining False where the user chose every path, and so any link on its way. */
+  constructor(
+    private readonly root: string,
+    private readonly isMemberLink: (path: string) => boolean,
+    private readonly isConfining = true,
+  ) {}
+
+  /** Call when a link has been made, or something in a folder's way removed. */
+  forget(): void {
+    this.#byFolder.clear();
+  }
 
   of(path: string): Route {
+    if (!this.isConfining) return "direct";
     return isSafePath(path) ? this.#ofFolder(folderOf(path)) : "outside";
   }
 
@@ -39,13 +53,15 @@ export class Routes {
     return { place, others: [...(this.#linkedByPlace.get(place) ?? [])].filter((each) => each !== path) };
   }
 
-  /** Whether a folder has the path's name, or a file has the name of one of its folders. */
-  isBlocked(path: string): boolean {
-    const segments = path.split("/");
-    return segments.some((_, index) => {
-      const stats = statOf(join(this.root, ...segments.slice(0, index + 1)));
-      return index === segments.length - 1 ? stats?.isDirectory() : stats?.isFile();
-    });
+  /** What keeps a file from the path: one of its folders that is no folder, or a folder with its name. */
+  obstacleTo(path: string): string | undefined {
+    for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) {
+      const name = path.slice(0, end);
+      const absolute = join(this.root, name);
+      if (!lstatOf(absolute)) return undefined;
+      if (!statOf(absolute)?.isDirectory() || this.isMemberLink(name)) return name;
+    }
+    return statOf(join(this.root, path))?.isDirectory() && !this.isMemberLink(path) ? path : undefined;
   }
 
   #placeOf(path: string): string {
@@ -62,7 +78,9 @@ export class Routes {
     const name = folder.slice(0, -1);
     const absolute = join(this.root, name);
     let route = this.#ofFolder(folderOf(name));
-    if (route !== "outside" && lstatOf(absolute)?.isSymbolicLink()) route = "linked";
+    const stats = route === "outside" || route === "blocked" ? undefined : lstatOf(absolute);
+    if (stats && !stats.isDirectory())
+      route = stats.isSymbolicLink() && !this.isMemberLink(name) ? "linked" : "blocked";
     if (route === "linked" && !this.#isInside(absolute)) route = "outside";
     if (this.#byFolder.size >= REMEMBERED_FOLDERS) this.#byFolder.clear();
     this.#byFolder.set(folder, route);

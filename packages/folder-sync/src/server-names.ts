@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { lstatOf, sanitizeFilename } from "@dl/paths-errors";
-import { folderOf, isSafePath } from "./paths.js";
+import { lstatOf } from "@dl/paths-errors";
+import { folderOf } from "./paths.js";
 import { keyOf } from "./record/keys.js";
 import type { NameRecord } from "./record/lines.js";
 import type { FolderRecord } from "./record/record.js";
@@ -20,67 +20,71 @@ export class ServerNames {
   readonly #latestByKey = new Map<string, NameRecord>();
   readonly #learned = new Set<string>();
 
-  /** @param register Already holds the paths that other entries have. */
+  /** `register` already holds the paths that other entries have. */
   constructor(
     private readonly root: string,
     private readonly record: FolderRecord,
-    private readonly register: NameRegister,
+    private readonly options: { register?: NameRegister; isShard?: boolean },
   ) {
     this.#catchUp();
   }
 
-  /** The path that the entry was last given, if any. */
-  recall(entry: Entry): string | undefined {
-    return this.#find(entry, (key) => this.#latestByKey.get(key))?.name;
+  /** Whether a name stays with the first entry that got it. Otherwise it is free again once its file has gone. */
+  get areKept(): boolean {
+    return this.options.register !== undefined;
   }
 
-  /**
-   * The path for the name that the server offers: the same on every run, and never another entry's. Unless
-   * `adoptsExisting`, it is never that of a file which is there and on no record. Writes to disk.
-   */
-  assign(entry: Entry, offered: string, adoptsExisting: boolean): string {
-    const folder = folderOf(entry.path);
-    const wanted = folder + sanitizeFilename(offered);
-    const key = keyOf(entry, folder);
-    const isBarred = (path: string): boolean => !isSafePath(path) || (!adoptsExisting && this.#isForeign(entry, path));
+  /** The path that the entry was last given, if any. With `wanted`, only if that is what it wanted then. */
+  recall(entry: Entry, wanted?: string): string | undefined {
+    const latest = this.#find(entry, (key) => this.#latestByKey.get(key));
+    return (wanted ?? latest?.wanted) === latest?.wanted ? latest?.name : undefined;
+  }
+
+  /** Where names are kept, the one for the `wanted` path: the same on every run, and never another entry's. */
+  assign(entry: Entry, wanted: string, isBarred: (path: string) => boolean): string {
+    const { register, isShard = false } = this.options;
+    const key = keyOf(entry, folderOf(entry.path));
     const findKnown = (): NameRecord | undefined => this.#find(entry, (each) => this.#byRequest.get(each + wanted));
 
-    if (!findKnown() && this.record.join()) this.#catchUp();
+    if (!findKnown() && this.record.prepareToName(isShard)) this.#catchUp();
     for (let known = findKnown(); ; known = findKnown()) {
       if (known) {
         if (known !== this.#latestByKey.get(key)) this.record.put(this.#remember({ ...known, key, at: Date.now() }));
         return known.name;
       }
-      const name = this.register.claim(wanted, isBarred);
+      const name = (register as NameRegister).claim(wanted, isBarred);
       this.#learned.add(name);
       const holder = this.record.reserve({ name, at: Date.now(), key, wanted });
       if (holder) this.#remember(holder);
     }
   }
 
-  /** For a lone file, which has the very name that is offered, whoever had it before. */
-  note(entry: Entry, name: string): void {
+  /** Where names are not kept: the entry has this one now, whoever had it before. */
+  note(entry: Entry, name: string, wanted: string): void {
     const key = keyOf(entry, folderOf(entry.path));
-    if (this.recall(entry) !== name) this.record.put(this.#remember({ name, at: Date.now(), key, wanted: name }));
+    if (this.recall(entry, wanted) !== name) this.record.put(this.#remember({ name, at: Date.now(), key, wanted }));
   }
 
   /** A file that another run has just reserved and fetched may be this very entry's. */
-  #isForeign(entry: Entry, path: string): boolean {
+  isForeign(entry: Entry, path: string): boolean {
     if (!lstatOf(join(this.root, path))) return false;
-    return this.record.get(path)?.key !== keyOf(entry) && !this.record.isReserved(path);
+    return this.record.get(path)?.key !== keyOf(entry) && !(this.areKept && this.record.isReserved(path));
   }
 
   /** The first release kept a URL's signature in its key. */
   #find(entry: Entry, lookUp: (key: string) => NameRecord | undefined): NameRecord | undefined {
     const folder = folderOf(entry.path);
-    return lookUp(keyOf(entry, folder)) ?? lookUp(keyOf({ ...entry, key: entry.url }, folder));
+    const mayDiffer = entry.key !== undefined || /[?@]/.test(entry.url);
+    return (
+      lookUp(keyOf(entry, folder)) ?? (mayDiffer ? lookUp(keyOf({ ...entry, key: entry.url }, folder)) : undefined)
+    );
   }
 
   #catchUp(): void {
     for (const each of this.record.names()) {
       if (this.#learned.has(each.name)) continue;
       this.#learned.add(each.name);
-      if (this.register.claimExactly(each.name)) this.#remember(each);
+      if (this.options.register?.claimExactly(each.name) ?? true) this.#remember(each);
     }
   }
 

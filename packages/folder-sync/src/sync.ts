@@ -1,30 +1,32 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
+import type { OldFile } from "@dl/part-writer";
 import { archiveFormatOf } from "@dl/resolve";
-import type { OldFile } from "@dl/transfer";
 import type { Archives } from "./archives/archives.js";
 import { Backlog } from "./backlog.js";
 import { Comparisons } from "./comparisons.js";
-import { FileSync, type FileSyncOptions } from "./file-sync.js";
+import { dropTestOf, findUnlisted, type Unlisted } from "./dropped.js";
+import { FileSync, type FileSyncOptions, type Rest } from "./file-sync.js";
 import type { Folder } from "./folder.js";
-import { keyOf } from "./record/keys.js";
 import type { Result } from "./recorder.js";
-import type { Unlisted } from "./unlisted.js";
 
-export interface FolderSyncOptions<E> extends FileSyncOptions<E> {
-  /** Whether an entry stands in a path's way, which an archive's member then leaves to it. */
-  isEntryPath?: (path: string) => boolean;
-}
+export type FolderSyncOptions<E> = FileSyncOptions<E>;
 
 const ENTRIES_A_TURN = 512;
 
 /** Makes a folder match the entries that it is given. It decides their order, and leaves each one to `FileSync`. */
 export class FolderSync<E extends Entry = Entry> {
   readonly #files: FileSync<E>;
-  readonly #backlog = new Backlog<E>((entry) => this.#files.work(entry));
+  readonly #backlog = new Backlog<E>(async (entry) => {
+    const rest = await this.#files.work(entry);
+    if (rest) this.#lateFiles.push([hostOf(entry), rest]);
+  });
+  readonly #lateFiles: Array<[host: string, rest: Rest]> = [];
+  readonly #lateArchives: Rest[] = [];
   readonly #comparisons: Comparisons;
   /** Loaded for the first archive. */
   #archives: Promise<Archives<E>> | undefined;
+  #unpacking: Promise<unknown> = Promise.resolve();
   #added = 0;
 
   constructor(
@@ -43,57 +45,63 @@ export class FolderSync<E extends Entry = Entry> {
   /** Now and then gives a promise. Awaiting it lets downloads go on while a long list is added, in bounded memory. */
   add(entry: E): Promise<void> | undefined {
     this.#comparisons.consider(entry);
-    return this.#queue(entry);
-  }
-
-  #queue(entry: E): Promise<void> | undefined {
-    const { url } = entry;
-    if (this.#mayBeArchive(entry)) void this.#unpack(entry);
-    else this.#backlog.push(url.slice(0, url.indexOf("/", "https://".length)), entry);
+    this.folder.wanted.add(entry);
+    if (this.#mayBeArchive(entry)) {
+      const unpacking = this.#unpack(entry).then((rest) => rest && this.#lateArchives.push(rest));
+      this.#unpacking = this.#unpacking.then(() => unpacking);
+    } else this.#backlog.push(hostOf(entry), entry);
     return ++this.#added % ENTRIES_A_TURN === 0 ? nextTurn().then(() => this.#backlog.hasRoom()) : undefined;
   }
 
   /**
-   * Works one entry at once, for a caller that keeps its own order. `signal` stops this entry alone; its transfers are
-   * the caller's to cancel. Never rejects.
+   * Works one entry at once, for a caller that keeps its own order. It should do the rest, if there is one, when the
+   * folder has no other work, and that of files before that of archives. `signal` stops this entry alone; its transfers
+   * are the caller's to cancel. Never rejects.
    */
-  syncOne(entry: E, signal: AbortSignal): Promise<void> {
-    // No deletion will follow that could clear an entry's way.
-    this.#files.stopPuttingOff();
+  syncOne(entry: E, signal: AbortSignal): Promise<Rest | undefined> {
     this.#comparisons.consider(entry);
     return this.#mayBeArchive(entry) ? this.#unpack(entry, signal) : this.#files.work(entry, signal);
   }
 
-  /** Waits for the entries that have been added so far. */
+  /** Waits until each entry that has been added so far has ended, or is waiting for `finish`. */
   async settle(): Promise<void> {
     this.#comparisons.tell();
     await this.#backlog.isEmpty();
-    await (await this.#archives)?.ended();
+    await this.#unpacking;
   }
 
   /** Once settled: whether there were archives, all sound, and not one of them had a member to give. */
   async foundNoMembers(): Promise<boolean> {
-    return (await this.#archives)?.areAllEmpty ?? false;
+    return (await this.#archives)?.gaveNothing ?? false;
   }
 
   /** The first archives whose choice of members matches nothing stay until this is called, for a better choice. */
-  async removeEmptyArchives(): Promise<void> {
-    await (await this.#archives)?.removeEmpty();
+  async removeUnchosenArchives(): Promise<void> {
+    await (await this.#archives)?.removeUnchosen();
   }
 
-  /** Waits for every entry and action, and unless the run was stopped, deletes what is `unlisted` or gone from its archive. */
+  /** Waits for every entry and action, and unless the run was stopped, deletes what is `unlisted`. */
   async finish(unlisted?: () => Iterable<Unlisted>): Promise<void> {
+    const { folder } = this;
     await this.settle();
-    const doomed = unlisted && !this.isStopped ? [...unlisted(), ...((await this.#archives)?.dropped() ?? [])] : [];
-    for (const file of doomed) if (!this.isStopped) await this.#files.delete(file);
-    for (const entry of this.#files.stopPuttingOff()) await this.#queue(entry);
-    await this.settle();
+    const census = this.isStopped || folder.wanted.hasUnreadArchive ? undefined : this.options.census?.();
+    if (census) this.#files.landing.isDropped = dropTestOf(folder, census);
+    const dropped = census ? findUnlisted(folder, census) : this.isStopped ? [] : [...(unlisted?.() ?? [])];
+    for (const file of dropped) if (!this.isStopped) await this.#files.delete(file);
+    folder.routes.forget();
+
+    // Files first, since an archive's record already says what it wants, and a file has to be fetched to tell.
+    const late = this.#lateFiles.splice(0);
+    const backlog = new Backlog<number>(async (index) => void (await late[index]?.[1]()));
+    backlog.pushAll(late.map(([host], index) => [host, index]));
+    await backlog.isEmpty();
+    for (const rest of this.#lateArchives.splice(0)) await rest();
     await this.#files.finishActions();
   }
 
   /** For files that arrive by other means, such as a torrent: give it as their `beforeReplace`. */
-  makeWay(path: string, old: OldFile, entry?: E): Promise<void> {
-    return this.#files.displacer.makeWay(path, old, entry);
+  async makeWay(path: string, old: OldFile, entry?: E): Promise<void> {
+    await this.#files.landing.makeWay({ url: "", ...entry, path }, old, "set-aside");
   }
 
   /** For the same files, once they are in place or found to be current: records them, and runs their action. */
@@ -106,14 +114,12 @@ export class FolderSync<E extends Entry = Entry> {
     return entry.unpack !== undefined && (!named || archiveFormatOf(named.path) !== undefined);
   }
 
-  async #unpack(entry: E, signal = this.options.signal): Promise<void> {
-    this.#archives ??= import("./archives/archives.js").then(
-      ({ Archives }) => new Archives<E>({ ...this.#files.workshop(), isEntryPath: this.options.isEntryPath }),
-    );
-    await (await this.#archives).add(entry, signal ?? new AbortController().signal, (attempt) => {
-      const named = this.folder.named(entry);
-      if (named) this.options.syncOf?.(entry)?.takeOn(named, keyOf(entry));
-      return this.#files.work(entry, signal, attempt);
-    });
+  async #unpack(entry: E, signal = this.options.signal): Promise<Rest | undefined> {
+    this.#archives ??= import("./archives/archives.js").then(({ Archives }) => new Archives(this.#files));
+    return (await this.#archives).work(entry, signal);
   }
+}
+
+function hostOf({ url }: Entry): string {
+  return url.slice(0, url.indexOf("/", "https://".length));
 }

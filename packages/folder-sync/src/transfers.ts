@@ -1,19 +1,10 @@
 import type { Entry } from "@dl/manifest";
-import { alreadyExists } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
-import type {
-  Downloader,
-  FinishedFile,
-  Job,
-  OldFile,
-  Outcome,
-  RangeOptions,
-  RangeResult,
-  Transfer,
-} from "@dl/transfer";
-import type { Displacer } from "./displacer.js";
+import type { Downloader, FinishedFile, Job, Outcome, RangeOptions, RangeResult, Transfer } from "@dl/transfer";
 import type { SyncEvent } from "./events.js";
-import type { Folder, Sighting } from "./folder.js";
+import type { Folder, Judgement } from "./folder.js";
+import type { IfTaken, Landing } from "./landing.js";
+import { holderOf } from "./record/holders.js";
 import { isReusable } from "./reuse/copies.js";
 import { Turns } from "./reuse/turns.js";
 
@@ -34,10 +25,10 @@ export interface TransferOptions<E> {
   downloader: Pick<Downloader, "add"> & Partial<RangeSource<E>>;
   /** What a job gets besides its entry's own fields, such as a token or `resume`. Asked just before it is added. */
   prepareJob?: (entry: E) => JobExtras;
-  /** Report a different file as a `conflict`, rather than replace it. */
+  /** What happens when an entry's name is taken. By default, what is there is set aside, as it always is for a member. */
+  ifTaken?: IfTaken | ((entry: E) => IfTaken);
+  /** Short for `ifTaken: "refuse"`. */
   neverReplaces?: boolean;
-  /** Nothing is set aside: what is there is our own download, or is replaced by `force`, or stays. */
-  isLoneFile?: boolean;
   /** For a store whose ETags look like MD5s and are not. */
   noEtagCheck?: boolean;
 }
@@ -45,10 +36,14 @@ export interface TransferOptions<E> {
 /** How a transfer ends that has brought the very bytes which a command has already had. */
 export const ALREADY_CONSUMED = new DownloadError("conflict", "The file has not changed since its command ran.");
 
-/** A transfer that has ended, and its entry under the name that it got. */
-export interface Attempt<E> {
+/** Where a transfer is bound. Its server's name, or a number, changes that while it runs. */
+interface Aim<E> {
   entry: E;
-  sighting: Sighting;
+  judgement: Judgement;
+}
+
+/** A transfer that has ended, and its entry under the name that it got. */
+export interface Attempt<E> extends Aim<E> {
   transfer: Transfer;
   outcome: Outcome;
 }
@@ -59,30 +54,37 @@ export class Transfers<E extends Entry> {
 
   constructor(
     private readonly folder: Folder,
-    private readonly displacer: Displacer,
+    private readonly landing: Landing,
     private readonly options: TransferOptions<E>,
     private readonly emit: (event: SyncEvent<E>) => void,
   ) {}
 
-  /** For an entry whose path is settled. */
-  async named(entry: E, sighting: Sighting, signal?: AbortSignal): Promise<Attempt<E>> {
+  ifTaken(entry: E): IfTaken {
+    const { neverReplaces, ifTaken = neverReplaces ? "refuse" : "set-aside" } = this.options;
+    return typeof ifTaken === "function" ? ifTaken(entry) : ifTaken;
+  }
+
+  /** For an entry whose path is known. */
+  async named(entry: E, judgement: Judgement, signal?: AbortSignal): Promise<Attempt<E>> {
     const digest = this.folder.copies && isReusable(entry.checksum, entry.size) ? entry.checksum.hex : undefined;
     const turn = digest && this.#turns.begin(digest, signal);
     if (turn) await turn;
     let outcome: Outcome | undefined;
     try {
-      const transfer = this.options.downloader.add(this.#jobOf(entry, sighting));
+      const aim = { entry, judgement };
+      const transfer = this.options.downloader.add(this.#jobOf(aim));
       outcome = await transfer.outcome;
-      return this.#ended({ entry, sighting, transfer, outcome });
+      return this.#ended(aim, transfer, outcome);
     } finally {
       if (digest) this.#turns.end(digest, outcome && "size" in outcome ? outcome.size : undefined);
     }
   }
 
   /** The same, for a caller that has a use for the transfer while it runs. */
-  start(entry: E, sighting: Sighting, changes: Partial<Job>): Transfer {
-    const transfer = this.options.downloader.add({ ...this.#jobOf(entry, sighting), ...changes });
-    void transfer.outcome.then((outcome) => this.#ended({ entry, sighting, transfer, outcome }));
+  start(entry: E, judgement: Judgement, changes: Partial<Job>): Transfer {
+    const aim = { entry, judgement };
+    const transfer = this.options.downloader.add(Object.assign(this.#jobOf(aim), changes));
+    void transfer.outcome.then((outcome) => this.#ended(aim, transfer, outcome));
     return transfer;
   }
 
@@ -95,56 +97,56 @@ export class Transfers<E extends Entry> {
   }
 
   /** For an entry that its server names. `earlier` is the file under the name that it had last time. */
-  async unnamed(given: E, earlier?: { entry: E; sighting: Sighting }): Promise<Attempt<E>> {
-    const { folder, options } = this;
+  async unnamed(given: E, earlier?: Aim<E>): Promise<Attempt<E>> {
+    const { folder } = this;
     // A link such as /latest may by now offer another name, so the old one stands only for the same file.
-    const unchanged = earlier && canBeConfirmed(earlier) && (await this.#confirm(earlier.entry, earlier.sighting));
+    const unchanged = earlier && canBeConfirmed(earlier) && (await this.#confirm(earlier));
     if (unchanged) return unchanged;
 
     const decision = folder.options.force ? "fetch" : "compare";
-    let entry = given;
-    let sighting: Sighting = { key: "", recorded: undefined, found: undefined, standing: "unrecorded", decision };
-    const transfer = options.downloader.add({
-      ...this.#jobOf(given, sighting),
-      ...(earlier && isOwn(earlier.sighting) && options.neverReplaces && { ifExists: "update" }),
-      to: ({ filename }) => {
-        entry = folder.name(given, filename, !!(folder.options.skipExisting || options.neverReplaces));
-        sighting = { ...folder.sight(entry, true), decision };
-        return { path: folder.absolute(entry.path), checksum: entry.checksum };
-      },
-      beforePublish: (file) => this.#beforePublish(entry.path, sighting, file),
-      beforeReplace: (old) => this.#makeWay(entry, old),
-    });
-    const outcome = await transfer.outcome;
-    return this.#ended({ entry, sighting, transfer, outcome });
+    const unseen = { holder: holderOf(given), recorded: undefined, found: undefined, state: "unrecorded" } as const;
+    const aim: Aim<E> = { entry: given, judgement: { ...unseen, decision } };
+    const job = this.#jobOf(aim, earlier?.judgement);
+    job.to = ({ filename }) => {
+      const entry = this.landing.naming.offered(given, filename, this.ifTaken(given));
+      this.#aimAt(aim, entry, true);
+      return { path: folder.absolute(entry.path), checksum: entry.checksum };
+    };
+    const transfer = this.options.downloader.add(job);
+    return this.#ended(aim, transfer, await transfer.outcome);
   }
 
-  #ended(attempt: Attempt<E>): Attempt<E> {
-    if (!("error" in attempt.outcome)) this.folder.copies?.remember(attempt.outcome, attempt.entry.checksum);
-    return attempt;
+  #aimAt(aim: Aim<E>, entry: E, isHasty: boolean): void {
+    aim.entry = entry;
+    aim.judgement = { ...this.folder.judge(entry, isHasty), decision: this.folder.options.force ? "fetch" : "compare" };
   }
 
-  async #makeWay(entry: E, old: OldFile): Promise<void> {
-    if (!this.options.isLoneFile) return this.displacer.makeWay(entry.path, old, entry);
-    if (this.folder.options.force) return;
-    if (!(await this.displacer.isOwnDownload(entry.path, entry))) throw alreadyExists(old.path);
+  #ended({ entry, judgement }: Aim<E>, transfer: Transfer, outcome: Outcome): Attempt<E> {
+    if (!("error" in outcome)) this.folder.copies?.remember(outcome, entry.checksum);
+    return { entry, judgement, transfer, outcome };
   }
 
   /** Undefined if the file is not the server's. Nothing is replaced. */
-  async #confirm(entry: E, sighting: Sighting): Promise<Attempt<E> | undefined> {
+  async #confirm(aim: Aim<E>): Promise<Attempt<E> | undefined> {
     const ifExists = this.folder.options.skipExisting ? "skip" : "confirm";
-    const transfer = this.options.downloader.add({ ...this.#jobOf(entry, sighting), ifExists });
+    const transfer = this.options.downloader.add(Object.assign(this.#jobOf(aim), { ifExists }));
     const outcome = await transfer.outcome;
-    if (!("error" in outcome && outcome.error.code === "conflict")) return { entry, sighting, transfer, outcome };
+    if (!("error" in outcome && outcome.error.code === "conflict")) return { ...aim, transfer, outcome };
     return void this.emit({ type: "withdrawn", transfer });
   }
 
-  #jobOf(entry: E, sighting: Sighting): Job {
-    const { key, recorded, standing, decision } = sighting;
-    const { folder, options } = this;
-    let ifExists: Job["ifExists"] = decision === "fetch" && standing !== "absent" ? "replace" : "update";
-    if (options.neverReplaces && standing !== "consumed" && !isOwn(sighting)) ifExists = "confirm";
+  /** Puts the judge's decision in the engine's terms. `earlier` is about the file that the job may turn out to replace. */
+  #jobOf(aim: Aim<E>, earlier = aim.judgement): Job {
+    const { entry, judgement } = aim;
+    const { holder, recorded, state, decision } = judgement;
+    const { folder, options, landing } = this;
+    const ifTaken = this.ifTaken(entry);
+    const isKnownToDiffer = decision === "fetch" && state !== "absent";
+    let ifExists: Job["ifExists"] = isKnownToDiffer ? "replace" : "update";
+    // There is no use in fetching what would be refused.
+    if (ifTaken === "refuse" && earlier.state !== "consumed" && !isOwn(earlier)) ifExists = "confirm";
     const prepared = options.prepareJob?.(entry);
+    const isUnvalidated = earlier.state === "consumed" && earlier.recorded?.validators === undefined;
     return {
       context: entry,
       url: prepared?.url ?? entry.url,
@@ -162,34 +164,33 @@ export class Transfers<E extends Entry> {
       etagIsMd5: entry.etagIsMd5 && !options.noEtagCheck,
       ifExists: folder.options.skipExisting ? "skip" : ifExists,
       knownVersion: decision === "ask" ? recorded?.validators : undefined,
-      distrustExisting: decision === "fetch" && standing !== "absent",
+      distrustExisting: isKnownToDiffer,
       copiesOf: folder.copies && ((checksum) => folder.copies?.of(checksum, entry.size) ?? []),
-      adoptExisting: folder.options.adopt && (!recorded || (recorded.key === key && standing === "unrecorded")),
-      beforePublish: recorded && ((file) => this.#beforePublish(entry.path, sighting, file)),
-      beforeReplace: (old) => this.#makeWay(entry, old),
-      keepPartial: ({ error, resumable }) => resumable && error !== ALREADY_CONSUMED,
+      adoptExisting: folder.options.adopt && (!recorded || (recorded.key === holder.key && state === "unrecorded")),
+      beforePublish: isUnvalidated && !folder.options.force ? (file) => refuseConsumed(aim.judgement, file) : undefined,
+      replaceable: landing.replaceable(judgement, ifTaken),
+      beforeReplace: async (old) => {
+        const renumbered = await landing.makeWay(aim.entry, old, ifTaken);
+        if (renumbered) this.#aimAt(aim, renumbered, false);
+      },
+      keepPartial: keepsPartial,
     };
-  }
-
-  async #beforePublish(path: string, { key, standing }: Sighting, { size, sha256 }: FinishedFile): Promise<void> {
-    const { record, options } = this.folder;
-    const recorded = record.get(path);
-    // Only the bytes can show that such a file is the same.
-    const isUnvalidated = standing === "consumed" && recorded?.key === key && recorded.validators === undefined;
-    if (isUnvalidated && recorded.sha256 === sha256 && !options.force) throw ALREADY_CONSUMED;
-    // After a crash, a new file with the old one's size and time would pass for it, unless the record is told first.
-    if (recorded?.size !== size || recorded.sha256 === sha256) return;
-    record.withdraw(path);
-    await record.commit();
   }
 }
 
+/** With no validators, only its bytes can show that a file is the one that a command has had. */
+function refuseConsumed({ holder, recorded, state }: Judgement, { sha256 }: FinishedFile): void {
+  if (state === "consumed" && recorded?.key === holder.key && recorded.sha256 === sha256) throw ALREADY_CONSUMED;
+}
+
+const keepsPartial: Job["keepPartial"] = ({ error, resumable }) => resumable && error !== ALREADY_CONSUMED;
+
 /** Whether a file can be shown to be current without fetching it. */
-function canBeConfirmed({ entry, sighting }: Pick<Attempt<Entry>, "entry" | "sighting">): boolean {
-  return sighting.decision === "ask" || (sighting.decision === "compare" && !!entry.checksum && !!sighting.found);
+function canBeConfirmed({ entry, judgement }: Aim<Entry>): boolean {
+  return judgement.decision === "ask" || (judgement.decision === "compare" && !!entry.checksum && !!judgement.found);
 }
 
 /** Whether the file is an untouched download from the same address. */
-function isOwn({ key, recorded, standing }: Sighting): boolean {
-  return standing === "untouched" && recorded?.key === key && !recorded.adopted;
+function isOwn({ holder, recorded, state }: Judgement): boolean {
+  return state === "untouched" && recorded?.key === holder.key && !recorded.adopted;
 }

@@ -1,15 +1,24 @@
 import { stat } from "node:fs/promises";
 import type { Entry } from "@dl/manifest";
-import { type Checksum, errnoOf, toDownloadError } from "@dl/paths-errors";
-import { digestIn, standingOf } from "./decision.js";
+import { type Checksum, errnoOf, lstatOf, printable, toDownloadError } from "@dl/paths-errors";
 import type { Folder } from "./folder.js";
+import { digestIn, stateOf } from "./judge.js";
+import { linkTargetOf } from "./paths.js";
 import { keyOf } from "./record/keys.js";
+import type { FileRecord } from "./record/lines.js";
 
 /** What a file is held to. */
 export interface Expectation {
   path: string;
   size?: number;
   checksum?: Checksum;
+  /** For a link from an archive, where it must lead. */
+  link?: string;
+}
+
+export function expectationOf(file: Omit<FileRecord, "at">): Expectation {
+  const { path, size, link } = file;
+  return link === undefined ? { path, size, checksum: digestIn(file) } : { path, link };
 }
 
 export interface Verdict {
@@ -18,10 +27,10 @@ export interface Verdict {
   reason?: string;
 }
 
-/** Every file on the folder's record, by path. */
+/** Every file and link on the folder's record, by path. */
 export function recordedFiles(folder: Folder): Expectation[] {
-  return Array.from(folder.record.files(), (file) => ({ path: file.path, size: file.size, checksum: digestIn(file) }))
-    .filter(({ size }) => size !== undefined)
+  return Array.from(folder.record.files(), expectationOf)
+    .filter(({ size, link }) => (size ?? link) !== undefined)
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
@@ -33,8 +42,9 @@ export function checksumFor(folder: Folder, entry: Entry): Checksum | undefined 
 
 /** Hashes a file. The record stops vouching for a corrupt one, so that the next sync repairs it. */
 export async function verifyFile(folder: Folder, expected: Expectation): Promise<Verdict> {
+  if (expected.link !== undefined) return examineLink(folder.absolute(expected.path), expected.link);
   const recorded = folder.record.get(expected.path);
-  if (recorded?.left && standingOf(recorded, folder.fileAt(expected.path)) === "consumed") {
+  if (recorded?.left && stateOf(recorded, folder.fileAt(expected.path)) === "consumed") {
     return {
       status: "unverified",
       reason: `its command has ${recorded.left === "nothing" ? "removed" : "changed"} it`,
@@ -43,6 +53,16 @@ export async function verifyFile(folder: Folder, expected: Expectation): Promise
   const verdict = await examine(folder, expected);
   if (verdict.status === "corrupt") folder.record.withdraw(expected.path);
   return verdict;
+}
+
+function examineLink(file: string, expected: string): Verdict {
+  const target = linkTargetOf(file);
+  if (target === expected) return { status: "ok" };
+  if (!lstatOf(file)) return { status: "missing" };
+  return {
+    status: "corrupt",
+    reason: printable(`it is ${target ? `a link to ${target}` : "no link"}, and should lead to ${expected}`),
+  };
 }
 
 async function examine(folder: Folder, { path, size, checksum }: Expectation): Promise<Verdict> {

@@ -222,25 +222,6 @@ describe.each([
   });
 });
 
-test("of two archives with one path the earlier keeps it, though it ends last, and a file of the run comes first", async () => {
-  const { origin, serve, run, contents, list } = await scene();
-  const slow = gate();
-  const first = serve("1.tar", tarOf({ shared: "first", plain: "1" }), {
-    hold: { afterBytes: 10, until: slow.opened },
-  });
-  const sources = list(first, serve("2.zip", zipOf({ shared: "second", own: "2" })), serve("plain", "listed"));
-  const running = run(sources);
-  await waitFor(() => origin.requests.some(({ path, sentBytes }) => path === "/2.zip" && sentBytes > 0));
-  slow.open();
-  expect((await running).notes).toContain("In 2.zip, shared is left out: another input has shared.");
-  const expected = { shared: "first", plain: "listed", own: "2" };
-  expect(contents()).toEqual(expected);
-  expect([(await run(sources)).sent, contents()]).toEqual([0, expected]);
-  serve("1.tar", tarOf({ other: "1" }));
-  await run(sources);
-  expect(contents().shared).toBe("second");
-});
-
 test("a new version may turn a folder into a file, and a file into a folder", async () => {
   const { serve, run, contents, root } = await scene();
   await run(serve("a.tar", tarOf({ "x/a": "1", "x/b": "1", y: "1" })));

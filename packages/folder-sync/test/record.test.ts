@@ -29,7 +29,7 @@ describe("a stored record", () => {
     const folder = new Folder(at.root, naming());
     // As a run does with a folder that has been copied.
     for (const entry of ["a.csv", "data.zip"].map((path) => ({ path, url: "" }))) {
-      await folder.lookCloser(entry, folder.sight(entry));
+      await folder.lookCloser(entry, folder.judge(entry));
     }
     const look = (path, fields) => preview(folder, { path, url: `https://example.com/${path}`, ...fields });
     expect([
@@ -93,7 +93,7 @@ describe("a stored record", () => {
     at.write(".dropdeck/record/a.jsonl", `{"version":1}\n${filler}${last.join("")}${line("é/a", 1, "old")}`);
     const [reader, merger] = [new Folder(at.root), new Folder(at.root)];
     for (let id = 0; id < 9; id++) at.write(`.dropdeck/record/${id}.jsonl`, "");
-    merger.record.join();
+    merger.record.prepareToWrite();
     merger.close();
     expect(at.recordFiles()).toHaveLength(1);
     for (const folder of [reader, new Folder(at.root)]) {
@@ -129,7 +129,7 @@ test("a run that keeps nothing leaves no record, and one that changes nothing wr
 
 test("logs are merged by a run that is alone, and not while another is writing", async () => {
   const other = new Folder(at.root);
-  other.record.join();
+  other.record.prepareToWrite();
   for (const text of "123") await at.sync([at.serve("a", text)]);
   expect(at.recordFiles().filter((name) => name.endsWith(".jsonl"))).toHaveLength(3);
   other.close();

@@ -33,7 +33,12 @@ export interface Entry {
   etagIsMd5?: boolean;
   /** An address of this file alone, where `url` would not do without a token. */
   address?: string;
-  /** The listing that has it, which alone may later have it deleted. */
+  /**
+   * The list that names it or its address. Absent for what was given by itself, and empty for a list that owns nothing,
+   * such as standard input.
+   */
+  source?: string;
+  /** The listing that has it, which may later have it deleted. */
   listing?: string;
   /** Its path in that listing, if that is not `path`. */
   listedAs?: string;

@@ -42,9 +42,12 @@ function partsOf(entry: Entry): Entry[] {
 
 /** Whether `writeFailedList` wrote the file, so that writing it again loses nobody's work. */
 async function isFailedList(file: string): Promise<boolean> {
+  return startsAsFailedList(Buffer.concat(await createReadStream(file, { end: HEADING.length + 2 }).toArray()));
+}
+
+export function startsAsFailedList(start: Buffer | undefined): boolean {
   // An editor may have added a byte order mark, or changed the line endings.
-  const start = Buffer.concat(await createReadStream(file, { end: HEADING.length + 2 }).toArray());
-  return start.toString().trimStart().startsWith(HEADING.trimEnd());
+  return `${start?.subarray(0, HEADING.length + 3)}`.trimStart().startsWith(HEADING.trimEnd());
 }
 
 /** Call before a run. Throws if writing the list would replace a file that is something else. */

@@ -3,6 +3,7 @@ import { withChecksums } from "./checksums/match.js";
 import { type ChecksumFile, impliedName } from "./checksums/read.js";
 import { type Format, type PathOptions, wishesOf } from "./draft.js";
 import type { ListEntry } from "./entry.js";
+import { startsAsFailedList } from "./failed-list.js";
 import type { Findings, Manifest } from "./findings.js";
 import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
 import { recognise } from "./formats/recognise.js";
@@ -21,6 +22,8 @@ export interface List {
   estimatedLength: number;
   /** Its entries have their exact paths, sizes and digests, and it is all that there is of them. */
   isLock?: boolean;
+  /** It holds what failed in an earlier run, and so only a part of what that run wanted. */
+  isOfFailures?: boolean;
   /** Every usable URL, at a fraction of the cost of `read`. */
   urls(): Iterable<string>;
   /** Starts a pass from the top. Each gives the same names. */
@@ -54,7 +57,8 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const { format, estimatedLength, needsBase } = recognise(text, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
   const { isAddress } = options;
-  return listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs: cutDirsOf(options), isAddress });
+  const list = listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs: cutDirsOf(options), isAddress });
+  return { ...list, isOfFailures: startsAsFailedList(text[0]) };
 }
 
 /** Names URLs as a list's are. Each is one file, taken to the letter, so none is split or loses a last comma. */

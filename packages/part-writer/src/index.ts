@@ -7,6 +7,7 @@ export { hashFile } from "./hash-file.js";
 export { SMALL_FILE_BYTES } from "./hash-follower.js";
 export {
   hasLeftovers,
+  hasPartial,
   inspectPartial,
   type PartialInfo,
   partialPathOf,
@@ -25,10 +26,12 @@ export type { Thread } from "./threads/thread.js";
 export {
   type Content,
   type Leftover,
+  type OldFile,
   OVERLAP_BYTES,
   type Published,
   type PublishOptions,
   SeamError,
+  type Seen,
   type VerifiedFile,
   Writer,
   type Written,

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { isFlushUnsupported, removeFile } from "@dl/file-claim";
 import { errnoOf } from "@dl/paths-errors";
 import { lengthOf } from "./digests.js";
-import type { Written } from "./writer.js";
+import type { Seen, Written } from "./writer.js";
 
 export function makeFolderOf(path: string): void {
   fs.mkdirSync(dirname(path), { recursive: true });
@@ -15,6 +15,12 @@ export const briefName = (part: string): string => `${part}.dl-new`;
 /** Tells a file from one that has taken its name, and from itself once edited. */
 export function markOf(stats: fs.Stats | undefined): string | undefined {
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+export function isAsSeen(stats: fs.Stats, seen: Seen | undefined): boolean {
+  return (
+    stats.isFile() && stats.ctimeMs === seen?.ctimeMs && stats.mtimeMs === seen.mtimeMs && stats.size === seen.size
+  );
 }
 
 /** Runs `create`, and once more after making the folder if that was missing. */

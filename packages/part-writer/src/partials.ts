@@ -106,6 +106,14 @@ export function hasLeftovers(path: string): boolean {
   return existsSync(usual.checkpoint) || existsSync(spare.checkpoint);
 }
 
+/** Whether any download, ours or another program's, would lose by a new one to `path`. Our own false start would not. */
+export function hasPartial(path: string): boolean {
+  const { part, claim } = sidecarsOf(path);
+  const stats = lstatOf(part);
+  if (!stats) return false;
+  return isReservation(stats) || surveySlots(path).some((slot) => slot.isForeign || slot.saved) || !!liveOwner(claim);
+}
+
 export interface PartialInfo {
   bytes: number;
   size: number | undefined;

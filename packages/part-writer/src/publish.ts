@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { isBusy, removeFile, whenNotBusy } from "@dl/file-claim";
 import { DownloadError, errnoOf, lstatOf, printable, toDownloadError } from "@dl/paths-errors";
-import { markOf, PartFile } from "./part-file.js";
+import { isAsSeen, markOf, PartFile } from "./part-file.js";
 import { startAlike } from "./start-alike.js";
-import type { PublishOptions, Written } from "./writer.js";
+import type { Published, PublishOptions, Written } from "./writer.js";
 
 /** A whole and verified file that lies closed at `partPath`, on the disk that `path` is on. */
 export interface StagedFile extends Omit<PublishOptions, "beforePublish" | "onVerified"> {
@@ -19,10 +19,8 @@ export interface StagedFile extends Omit<PublishOptions, "beforePublish" | "onVe
   isPatient?: boolean;
 }
 
-export interface Placed {
+export interface Placed extends Pick<Published, "kept" | "path"> {
   written: Written;
-  /** The final name already held the same bytes, and was left untouched. */
-  kept?: boolean;
 }
 
 /** A file is whole and verified, but the system would not give it its name. It stays where it is. */
@@ -67,8 +65,8 @@ export async function publish(file: StagedFile): Promise<Placed> {
   let approved: string | undefined;
   const tryRename = (): boolean => {
     file.assertOurs?.();
-    const found = replace && !beforeReplace ? undefined : markOf(lstatOf(path));
-    if (found !== undefined && found !== approved) return false;
+    const found = replace && !beforeReplace ? undefined : lstatOf(path);
+    if (found && markOf(found) !== approved && !isAsSeen(found, file.replaceable)) return false;
     fs.renameSync(partPath, path);
     return true;
   };
@@ -82,8 +80,16 @@ export async function publish(file: StagedFile): Promise<Placed> {
     const rivals = await keepIfEqual(file, written.size);
     if (rivals) return rivals;
     if (!replace) throw alreadyExists(path);
-    await beforeReplace?.({ path, isPrefix });
-    approved = markOf(lstatOf(path));
+    const asked = lstatOf(path);
+    const chosen: { path?: string } = {};
+    await beforeReplace?.({ path, isPrefix, useInstead: (other) => void Object.assign(chosen, { path: other }) });
+    if (chosen.path !== undefined) {
+      const elsewhere = { ...file, path: chosen.path, flushed: written, onReady: undefined, replaceable: undefined };
+      return { ...chosen, ...(await publish(elsewhere)) };
+    }
+    // The answer was not about a file that has taken the name meanwhile.
+    const now = lstatOf(path);
+    approved = now?.ino === asked?.ino ? markOf(now) : undefined;
   }
   return { written };
 }

@@ -19,17 +19,16 @@ export interface SmallFile extends PublishOptions {
 }
 
 interface Declined {
-  /** What is left for the long way to do: the same, without an `onVerified` that has been called. */
+  /** What is left for the long way to do: the same, without the hooks that have been called. */
   remaining: SmallFile;
 }
 
 /**
  * Publishes a small file with no claim and no checkpoint. It declines if anything is in its way, such as a rival or a
- * virus scanner, or if a `beforePublish` needs the file for longer than a moment.
+ * virus scanner.
  */
 export async function tryShortPath(file: SmallFile): Promise<Published | Declined> {
   const { path, chunks, checksums = [], modified, replace = true, signal } = file;
-  if (file.beforePublish) return { remaining: file };
   signal?.throwIfAborted();
   const size = lengthOf(chunks);
   const { part } = sidecarsOf(path);
@@ -42,7 +41,8 @@ export async function tryShortPath(file: SmallFile): Promise<Published | Decline
     checksums,
     keepsEqual: keepsEqual(file),
     replaces: replace,
-    renames: file.mayRenameAtOnce === true,
+    renames: file.mayRenameAtOnce === true && !file.beforePublish,
+    replaceable: file.replaceable,
   };
   const reply = await inBatch(task, chunks);
   if (reply.kind === "failed") throw Object.assign(new Error(reply.message), { code: reply.code });
@@ -63,19 +63,26 @@ async function publishStaged(
   verified: Published,
   { digests, mark }: { digests: Digests; mark?: string },
 ): Promise<Published | Declined> {
-  const { path, replace, keepEqual, beforeReplace, signal } = file;
+  const { path, replace, keepEqual, beforeReplace, replaceable, signal } = file;
+  let remaining = file;
   const assertOurs = (): void => {
     if (markOf(lstatOf(partPath)) !== mark) throw new Error("A rival has the brief name.");
   };
   try {
     check(file.checksums ?? [], digests);
     signal?.throwIfAborted();
+    if (file.beforePublish) {
+      await file.beforePublish({ path, partPath, size: verified.size, sha256: verified.sha256 });
+      // What it has read may have been a rival's.
+      if (markOf(lstatOf(partPath)) !== mark) return { remaining };
+    }
     file.onVerified?.(verified);
+    remaining = { ...file, beforePublish: undefined, onVerified: undefined };
     const staged = { path, partPath, flushed: verified.written, assertOurs, isPatient: false };
-    return { ...verified, ...(await publish({ ...staged, replace, keepEqual, beforeReplace, signal })) };
+    return { ...verified, ...(await publish({ ...staged, replace, keepEqual, beforeReplace, replaceable, signal })) };
   } catch (error) {
     removeFile(partPath);
-    if (error instanceof RenameError) return { remaining: { ...file, onVerified: undefined } };
+    if (error instanceof RenameError) return { remaining };
     throw error;
   }
 }

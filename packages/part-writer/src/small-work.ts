@@ -2,7 +2,8 @@ import fs from "node:fs";
 import { isFlushUnsupported } from "@dl/file-claim";
 import { type Checksum, errnoOf } from "@dl/paths-errors";
 import { algorithmsFor, type Digests, digestNow, hashBytes } from "./digests.js";
-import { briefName, inFolderOf, markOf } from "./part-file.js";
+import { briefName, inFolderOf, isAsSeen, markOf } from "./part-file.js";
+import type { Seen } from "./writer.js";
 
 /** Each holds one descriptor. */
 const FILES_AT_ONCE = 16;
@@ -18,8 +19,9 @@ export interface Task {
   checksums: readonly Checksum[];
   keepsEqual: boolean;
   replaces: boolean;
-  /** Whether to rename it too, if its name is free and its checksums are met. */
+  /** Whether to rename it too, if its checksums are met and its name is free or has the `replaceable` file. */
   renames: boolean;
+  replaceable: Seen | undefined;
 }
 
 /** After `declined` and `failed`, nothing of the task is left on the disk. */
@@ -100,7 +102,7 @@ async function stage(task: Task, body: Uint8Array, flush: Flush): Promise<Reply>
   const { mtimeMs } = stats;
   const isMet = checksums.every(({ algorithm, hex }) => digests[algorithm] === hex);
   // With no link left, it was cleared away, and the brief name may be a rival's by now.
-  if (!found && task.renames && isMet && stats.nlink > 0 && renameIfFree(brief, path))
+  if (task.renames && isMet && stats.nlink > 0 && renameIfFree(brief, task))
     return { kind: "published", mtimeMs, digests, hasSidecars };
   return { kind: "staged", mtimeMs, digests, hasSidecars, mark: markOf(stats) };
 }
@@ -115,9 +117,10 @@ function fill(descriptor: number, body: Uint8Array, modifiedMs: number | undefin
 }
 
 /** Anything else is left to `publish`. */
-function renameIfFree(brief: string, path: string): boolean {
+function renameIfFree(brief: string, { path, replaceable }: Task): boolean {
   try {
-    if (look(path)) return false;
+    const found = look(path);
+    if (found && !isAsSeen(found, replaceable)) return false;
     fs.renameSync(brief, path);
     return true;
   } catch {

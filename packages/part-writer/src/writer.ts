@@ -26,6 +26,22 @@ export interface Published {
   written?: Written;
   /** The final name already held the same bytes, and was left untouched. */
   kept?: boolean;
+  /** Present if `beforeReplace` gave it another name. */
+  path?: string;
+}
+
+/** A file as it was seen. Any edit or swap changes one of these. */
+export interface Seen extends Written {
+  ctimeMs: number;
+}
+
+/** Something other than the new file's bytes, at the name that those are about to get. */
+export interface OldFile {
+  path: string;
+  /** Whether the new file begins with all of its bytes, so that replacing it loses nothing. */
+  isPrefix(): Promise<boolean>;
+  /** Leaves it alone, and has the new file try this path in the same folder. */
+  useInstead(path: string): void;
 }
 
 /** A file that is whole, verified and flushed, but still at `partPath`. */
@@ -50,7 +66,9 @@ export interface PublishOptions {
   /** Called after that, once. If it throws, nothing is published. */
   onVerified?: (file: Published) => void;
   /** Awaited just before the rename, if something has the name. It may move that away; if it throws, that stays. */
-  beforeReplace?: (old: { path: string; isPrefix(): Promise<boolean> }) => void | Promise<void>;
+  beforeReplace?: (old: OldFile) => void | Promise<void>;
+  /** A file at the path that is still like this is replaced with no `beforeReplace`, which is quicker. */
+  replaceable?: Seen;
 }
 
 export interface Leftover {

@@ -1,13 +1,19 @@
-import { basename, dirname } from "node:path";
-import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
-import { createDownloader, type Downloader, type Transfer, type TransferEvent } from "@dl/transfer";
+import { join } from "node:path";
+import { lstatOf } from "@dl/paths-errors";
+import { checkDestination, isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
+import {
+  createDownloader,
+  type Downloader,
+  type Offer,
+  type Outcome,
+  type Transfer,
+  type TransferEvent,
+} from "@dl/transfer";
 import type { Attempt } from "./attempt.js";
 import { Folders } from "./folders.js";
-import { isSynced } from "./is-synced.js";
-import { Jobs } from "./jobs.js";
-import type { Names } from "./names.js";
-import { storedState } from "./order.js";
+import { rankOf, storedState } from "./order.js";
 import { Services } from "./services.js";
+import { Terms } from "./terms.js";
 import { Torrents } from "./torrents.js";
 import type { QueueEvent, QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
 
@@ -24,17 +30,17 @@ const LIMIT_NAMES = [
 
 interface EnginesParts {
   store: QueueStore;
-  names: Names;
   signal: AbortSignal;
   onEvent(event: TransferEvent<QueueJob>): void;
   emit(event: QueueEvent): void;
 }
 
-/** What moves an item's bytes: the downloader, a synced folder by way of it, or the torrent client. */
+/** What moves an item's bytes: its folder, by way of the downloader, or the torrent client. */
 export class Engines {
   readonly downloader: Downloader<QueueJob>;
   readonly folders: Folders;
-  readonly jobs: Jobs;
+  /** Ids by the paths that attempts have been given, and that may not be in the queue file yet. */
+  readonly chosen = new Map<string, string>();
   readonly torrents: Torrents;
   readonly hasAction: boolean;
   #limits: QueueLimits;
@@ -44,7 +50,7 @@ export class Engines {
   readonly #services = new Services((url, options) => this.downloader.read(url, options));
 
   /** Throws for bad options. */
-  constructor(options: QueueRunnerOptions, { store, names, signal, onEvent, emit }: EnginesParts) {
+  constructor(options: QueueRunnerOptions, { store, signal, onEvent, emit }: EnginesParts) {
     const { stayOpen, retryFailed, skipExisting, headers, afterDownload, afterFailure, torrents, ...rest } = options;
     const { raisesBulkHosts, adopt, allowHtml, noEtagCheck, noReuse, ownFiles, actionName, ...given } = rest;
     const limits = LIMIT_NAMES.map((name) => [name, given[name]]);
@@ -59,17 +65,12 @@ export class Engines {
       ...given,
       ...(raisesBulkHosts && { connectionsPerHost: undefined, usualConnections: connectionsPerHost }),
       signal,
-      onEvent: (event) => {
-        const whole = this.folders.transferOf(event.transfer.job.context.id);
-        if (whole) whole.onPartEvent(event);
-        else onEvent(event);
-      },
+      onEvent: (event) => this.folders.transferOf(event.transfer.job.context.id)?.onPartEvent(event),
     });
-    const jobs = new Jobs(store, options, names, this.#services);
+    const terms = new Terms(options, this.#services);
     const { proxy, userAgent } = given;
     this.downloader = downloader;
-    this.jobs = jobs;
-    this.folders = new Folders({ downloader, jobs, store, options, signal, onEvent, emit });
+    this.folders = new Folders({ downloader, terms, store, options, chosen: this.chosen, signal, onEvent, emit });
     this.torrents = new Torrents({ proxy, userAgent, ...torrents, budget: downloader.budget, signal, onEvent });
   }
 
@@ -86,23 +87,37 @@ export class Engines {
     const isDue = (item: QueueItem): boolean => storedState(item) === "waiting";
     await this.torrents.prepare(items.filter((item) => isTorrent(item) && (this.#showsAll || isDue(item))));
     this.#services.forget();
-    this.folders.refreshRecords();
+    this.folders.reconsider();
   }
 
   /** Throws if the item cannot be downloaded as it stands. */
   start(attempt: Attempt): Transfer<QueueJob> {
     const { item } = attempt;
     const { queue } = this.#store;
-    if (isSynced(item)) {
-      attempt.path = queue.pathOf(item);
-      return this.folders.start(item, { root: queue.dirOf(item), path: item.out, isLone: false });
-    }
-    const job = this.jobs.jobFor(attempt);
-    const { path } = attempt;
-    if (path && item.listedBy && item.group === undefined && item.keepExisting && !item.wantedName) {
-      return this.folders.start(item, { root: dirname(path), path: basename(path), isLone: true });
-    }
-    return isTorrent(item) ? this.torrents.start(item, job) : this.downloader.add(job);
+    const path = queue.pathOf(item);
+    attempt.path = path;
+    // Only a queue that was written by hand has two items with one path.
+    if (path && !item.keepExisting) checkDestination(queue, path, item.id);
+    else if (path && queue.destinations.rivalFor(path, item.id) !== undefined) this.#number(attempt, path);
+    if (!isTorrent(item)) return this.folders.start(attempt);
+    const to = attempt.path ?? (({ filename }: Offer) => this.#number(attempt, join(queue.dirOf(item), filename)));
+    return this.torrents.start(item, to, rankOf(queue, item.id));
+  }
+
+  /** A torrent is many files, so it cannot take a number as it lands. It starts again under one. */
+  passOverIfTaken(attempt: Attempt, outcome: Outcome): void {
+    const { item, path, isCancelled } = attempt;
+    if (outcome.status !== "failed" || !isTorrent(item) || !item.keepExisting || !path || isCancelled) return;
+    const { code } = outcome.error;
+    const there = lstatOf(path);
+    attempt.isPassedOver = !!there && (code === "conflict" || (code === "validation" && !there.isFile()));
+    if (attempt.isPassedOver) this.#number(attempt, path);
+  }
+
+  #number(attempt: Attempt, wanted: string): string {
+    return attempt.takePath(
+      this.#store.queue.destinations.free(wanted, attempt.item.id, (path) => this.chosen.has(path)),
+    );
   }
 
   setLimits(changes: QueueLimits): void {

@@ -71,7 +71,9 @@ export class Feeder {
   /** Gives the attempt's place in the engine to the next item. */
   onEnd(attempt: Attempt): void {
     const { id } = attempt.item;
-    this.#retire(attempt);
+    attempt.hasEnded = true;
+    this.#unendedCount--;
+    if (isTorrent(attempt.item)) this.#torrentCount--;
     this.#expectedCount--;
     if (attempt.isPutOff) this.#putOff.add(id);
     this.#releases.get(id)?.();
@@ -79,16 +81,11 @@ export class Feeder {
     this.#startTorrents();
   }
 
-  /** Starts the attempt's item again at once, under a numbered name. */
-  passOver(attempt: Attempt): void {
-    this.#retire(attempt);
-    this.#start(new Attempt(attempt.item, true));
-  }
-
   /** Its outcome is on disk. */
   forget(attempt: Attempt): void {
     const { id } = attempt.item;
     this.#attempts.delete(id);
+    attempt.releasePath();
     const item = this.parts.store.queue.get(id);
     this.#leaving.delete(attempt);
     if (this.#isStale || (item && storedState(item) === "waiting")) this.rearrange();
@@ -161,7 +158,7 @@ export class Feeder {
 
   #give(id: string): void {
     const item = this.parts.store.queue.get(id);
-    if (item && this.#isDue(item) && !this.#attempts.has(id)) this.#start(new Attempt(item));
+    if (item && this.#isDue(item) && !this.#attempts.has(id)) this.#start(new Attempt(item, this.parts.engines.chosen));
   }
 
   #start(attempt: Attempt): void {
@@ -176,12 +173,6 @@ export class Feeder {
       onRefused(attempt);
     }
     emit({ type: "scheduled", job: attempt.transfer.job });
-  }
-
-  #retire(attempt: Attempt): void {
-    attempt.hasEnded = true;
-    this.#unendedCount--;
-    if (isTorrent(attempt.item)) this.#torrentCount--;
   }
 }
 

@@ -1,10 +1,10 @@
-import { relative, sep } from "node:path";
+import { basename, dirname, relative, sep } from "node:path";
 import {
   digestOf,
   Folder,
   FolderSync,
+  isSafePath,
   noMemberLeft,
-  recordFolderFor,
   type SyncEvent,
   SyncInProgress,
 } from "@dl/folder-sync";
@@ -12,38 +12,35 @@ import type { Entry } from "@dl/manifest";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { entryOf, type GroupTotals, groupKeyOf, groupTotalsOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Downloader, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
-import { failureOf } from "./attempt.js";
-import type { Jobs } from "./jobs.js";
-import { gaveNoMember, isItemPath, othersMayGiveMembers } from "./members.js";
+import { type Attempt, failureOf } from "./attempt.js";
+import { ItemTransfer } from "./item-transfer.js";
+import { Lull } from "./lull.js";
+import { archivesAround, gaveNoMember, othersMayGiveMembers } from "./members.js";
 import { rankOf } from "./order.js";
-import { SyncedTransfer } from "./synced-transfer.js";
+import { ifTakenFor, isSynced } from "./policy.js";
+import type { Terms } from "./terms.js";
 import type { QueueEvent, QueueJob, QueueRunnerOptions } from "./types.js";
 
 type ItemEntry = Entry & { itemId: string };
 
 interface FoldersParts {
   downloader: Downloader<QueueJob>;
-  jobs: Jobs;
+  terms: Terms;
   signal: AbortSignal;
   store: QueueStore;
   options: Pick<QueueRunnerOptions, "skipExisting" | "adopt" | "noEtagCheck" | "noReuse" | "ownFiles" | "actionName">;
+  /** Ids by the paths that attempts have been given, and that may not be in the queue file yet. */
+  chosen: Map<string, string>;
   onEvent(event: TransferEvent<QueueJob>): void;
   emit(event: QueueEvent): void;
-}
-
-/** Where a file goes. */
-interface Place {
-  root: string;
-  path: string;
-  /** The folder is not a synced one. Its record is in the user's index, and only our own untouched file is replaced. */
-  isLone: boolean;
 }
 
 interface OpenFolder {
   folder: Folder;
   sync: FolderSync<ItemEntry>;
-  /** By `groupKeyOf`. Each keeps on record that its address is unfinished, so that verifying the folder says so. */
-  groups: Map<string, { progress: SyncInProgress; hasGap: boolean }>;
+  lull: Lull;
+  /** By `groupKeyOf`. Each keeps on record that it is unfinished, so that verifying the folder says so. */
+  groups: Map<string, { progress: SyncInProgress; item: QueueItem; hasGap: boolean }>;
   /** Its items whose outcomes are not yet in the queue file, and its actions under way. */
   workingCount: number;
   /** Whether any archive has given it a member since it was opened. */
@@ -51,17 +48,19 @@ interface OpenFolder {
 }
 
 interface Work {
-  item: QueueItem;
+  attempt: Attempt;
   open: OpenFolder;
-  transfer: SyncedTransfer;
+  transfer: ItemTransfer;
   outcome?: Outcome;
 }
 
 const CANCELLED = new DownloadError("cancelled", "The download was cancelled.");
 
-/** Gives the items of synced folders to `@dl/folder-sync`, which alone judges, reuses, unpacks and records files. */
+/** Gives items to `@dl/folder-sync`, which alone judges, names, reuses, unpacks and records files. */
 export class Folders {
-  readonly #open = new Map<string, OpenFolder>();
+  /** By root. One folder may have files that are synced, and others whose record is apart. */
+  readonly #synced = new Map<string, OpenFolder>();
+  readonly #apart = new Map<string, OpenFolder>();
   readonly #work = new Map<string, Work>();
 
   constructor(private readonly parts: FoldersParts) {
@@ -70,28 +69,33 @@ export class Folders {
     });
   }
 
-  transferOf(id: string): SyncedTransfer | undefined {
+  transferOf(id: string): ItemTransfer | undefined {
     return this.#work.get(id)?.transfer;
   }
 
   /** Throws if the item cannot be downloaded as it stands. */
-  start(item: QueueItem, { root, path, isLone }: Place): Transfer<QueueJob> {
-    const { id, url } = item;
-    const entry = Object.assign(entryOf(item), { path, itemId: id });
-    const open = this.#folderAt(root, isLone);
-    const priority = rankOf(this.parts.store.queue, id);
-    const job = { context: { id }, url, to: open.folder.absolute(entry.path), size: entry.size, priority };
-    const work: Work = { item, open, transfer: new SyncedTransfer(job, this.parts.onEvent) };
+  start(attempt: Attempt): Transfer<QueueJob> {
+    const { item, out } = attempt;
+    const { id, url, freshName } = item;
+    const { queue } = this.parts.store;
+    const isBelowBase = isSynced(item) || !out || isSafePath(out);
+    const root = isBelowBase ? queue.dirOf(item) : dirname(attempt.path as string);
+    const entry = entryOf(item) as ItemEntry;
+    entry.itemId = id;
+    entry.path = (isBelowBase ? out : basename(out)) || "unnamed";
+    entry.isNamed = out !== "" && (freshName !== "" || isSynced(item));
+    if (freshName) entry.takenPath = entry.path.replace(/[^/]*$/, () => freshName);
+
+    const open = this.#folderAt(root, isSynced(item));
+    const job = { context: { id }, url, to: attempt.path ?? "", size: entry.size, priority: rankOf(queue, id) };
+    const work: Work = { attempt, open, transfer: new ItemTransfer(job, this.parts.onEvent) };
     this.#work.set(id, work);
     open.workingCount++;
-    if (item.group !== undefined && !open.groups.has(groupKeyOf(item))) {
-      const progress = new SyncInProgress(open.folder, item.listedBy?.address ?? item.group);
-      open.groups.set(groupKeyOf(item), { progress, hasGap: false });
+    if (isSynced(item) && !open.groups.has(groupKeyOf(item))) {
+      const name = item.group === undefined ? queue.file : (item.listedBy?.address ?? item.group);
+      open.groups.set(groupKeyOf(item), { progress: new SyncInProgress(open.folder, name), item, hasGap: false });
     }
-    void open.sync.syncOne(entry, work.transfer.signal).then(async () => {
-      if (entry.unpack && work.outcome && "verified" in work.outcome) await this.#checkMembers(work);
-      work.transfer.end(work.outcome ?? failureOf("cancelled", CANCELLED, job.to));
-    });
+    void this.#sync(work, entry);
     return work.transfer;
   }
 
@@ -101,15 +105,16 @@ export class Folders {
     if (!work) return;
     this.#work.delete(id);
     work.open.workingCount--;
-    const group = work.open.groups.get(groupKeyOf(work.item));
-    if (group && (!work.outcome || "error" in work.outcome)) group.hasGap = true;
+    if (work.outcome && !("error" in work.outcome)) return;
+    const group = work.open.groups.get(groupKeyOf(work.attempt.item));
+    if (group) group.hasGap = true;
   }
 
   /** Acts on a file that has not had this action, and records what that leaves, so that it is not fetched again. */
   async actOnce(root: string, absolute: string, act: () => Promise<void>): Promise<void> {
     const { options, store } = this.parts;
     const action = digestOf(options.actionName ?? store.queue.file);
-    const open = this.#folderAt(root, false);
+    const open = this.#folderAt(root, true);
     const { folder } = open;
     const path = relative(root, absolute).replaceAll(sep, "/");
     folder.record.refresh();
@@ -133,28 +138,48 @@ export class Folders {
     this.#work.get(id)?.open.folder.record.flush();
   }
 
-  /** A record holds none of its new lines in memory until it is told to, and an item that is added again needs its own. */
-  refreshRecords(): void {
-    for (const { folder } of this.#open.values()) folder.record.refresh();
+  /** Call when the queue's items have changed. One that is added again needs its line, which is not held in memory. */
+  reconsider(): void {
+    for (const { folder } of [...this.#synced.values(), ...this.#apart.values()]) {
+      folder.record.refresh();
+      folder.wanted.reconsider();
+    }
   }
 
   /** A record that stayed open would miss what other programs write to it, and keep them from tidying it. */
   closeIdle(): void {
+    const { queue } = this.parts.store;
     let totals: Map<string, GroupTotals> | undefined;
-    for (const [name, { folder, groups, workingCount }] of this.#open) {
-      if (workingCount > 0) continue;
-      this.#open.delete(name);
-      for (const [key, { progress, hasGap }] of groups) {
-        totals ??= groupTotalsOf(this.parts.store.queue);
-        progress.end(totals.get(key)?.isWhole ?? !hasGap);
+    for (const folders of [this.#synced, this.#apart]) {
+      for (const [root, { folder, groups, workingCount }] of folders) {
+        if (workingCount > 0) continue;
+        folders.delete(root);
+        for (const [key, { progress, item, hasGap }] of groups) {
+          totals ??= groupTotalsOf(queue);
+          const isLacking = (each: QueueItem): boolean =>
+            each.status !== "done" && isSynced(each) && each.base === item.base && each.group === undefined;
+          const isWhole = item.group === undefined ? !queue.items.some(isLacking) : totals.get(key)?.isWhole;
+          progress.end(isWhole ?? !hasGap);
+        }
+        folder.close();
       }
-      folder.close();
     }
+  }
+
+  async #sync(work: Work, entry: ItemEntry): Promise<void> {
+    const { open, transfer } = work;
+    open.lull.begin();
+    const rest = await open.sync.syncOne(entry, transfer.signal);
+    if (rest) await open.lull.wait(transfer.signal, !entry.unpack).then(rest);
+    open.lull.end();
+    if (entry.unpack && work.outcome && "verified" in work.outcome) await this.#checkMembers(work);
+    transfer.end(work.outcome ?? failureOf("cancelled", CANCELLED, transfer.path));
   }
 
   /** Fails the last of a folder's archives to end, if its choice of members has matched nothing in any of them. */
   async #checkMembers(work: Work): Promise<void> {
-    const { item, open, transfer } = work;
+    const { attempt, open, transfer } = work;
+    const item = { ...attempt.item, out: attempt.out };
     const { queue } = this.parts.store;
     const isEmpty = gaveNoMember(queue, item);
     open.hasMembers ||= isEmpty === false;
@@ -162,40 +187,57 @@ export class Folders {
     const isChoosing = item.entry?.unpack?.members?.length || item.entry?.unpack?.strip;
     if (isEmpty && isChoosing && !open.hasMembers && !othersMayGiveMembers(queue, item, hasEnded)) {
       work.outcome = failureOf("failed", noMemberLeft(), transfer.path);
-    } else await open.sync.removeEmptyArchives();
+    } else await open.sync.removeUnchosenArchives();
   }
 
-  #folderAt(root: string, isLone: boolean): OpenFolder {
-    const name = `${isLone} ${root}`;
-    const open = this.#open.get(name) ?? this.#openFolder(root, isLone);
-    this.#open.set(name, open);
+  #folderAt(root: string, isSynced: boolean): OpenFolder {
+    const [folders, twins] = isSynced ? [this.#synced, this.#apart] : [this.#apart, this.#synced];
+    const open = folders.get(root) ?? this.#open(root, isSynced, twins.get(root)?.lull ?? new Lull());
+    folders.set(root, open);
     return open;
   }
 
-  #openFolder(root: string, isLone: boolean): OpenFolder {
-    const { downloader, jobs, signal, store, emit } = this.parts;
+  #open(root: string, isSynced: boolean, lull: Lull): OpenFolder {
+    const { downloader, terms, signal, store, chosen, emit } = this.parts;
     const { skipExisting, adopt, noEtagCheck, noReuse, ownFiles = [] } = this.parts.options;
     const groups: OpenFolder["groups"] = new Map();
-    const onRecordFailure = (error: unknown): void =>
-      emit({ type: "note", message: `The record of ${root} cannot be written. ${toDownloadError(error).message}` });
-    const apart = isLone && { isTransient: true, recordFolder: recordFolderFor(root, true) };
-    const folder = new Folder(root, { skipExisting, adopt, noReuse, onRecordFailure, ...apart });
+    const itemOf = (entry: ItemEntry): QueueItem => this.#workOf(entry).attempt.item;
+    const folder: Folder = new Folder(root, {
+      skipExisting,
+      adopt,
+      noReuse,
+      isRecordApart: !isSynced,
+      mayWrite: true,
+      serverNames: {},
+      wants: {
+        hasFile(path, asker) {
+          const absolute = folder.absolute(path);
+          const owners = [chosen.get(absolute), store.queue.destinations.rivalFor(absolute)];
+          return owners.some((id) => id !== undefined && id !== (asker as ItemEntry).itemId);
+        },
+        archives: () => archivesAround(store.queue, root),
+        onNamed: (path, entry) => {
+          const { attempt, transfer } = this.#workOf(entry as ItemEntry);
+          transfer.job.to = attempt.takePath(folder.absolute(path));
+        },
+      },
+      onRecordFailure: (error) =>
+        emit({ type: "note", message: `The record of ${root} cannot be written. ${toDownloadError(error).message}` }),
+    });
     const sync = new FolderSync<ItemEntry>(folder, {
       downloader: {
         add: (job) => this.#addPart(job),
         readRange: (url, range, entry) =>
-          downloader.readRange(url, { ...range, ...jobs.accessFor(this.#workOf(entry).item, entry.headers) }),
+          downloader.readRange(url, { ...range, ...terms.accessFor(itemOf(entry), entry.headers) }),
       },
-      isEntryPath: (path) => isItemPath(store.queue, folder.absolute(path)),
       inputs: [store.queue.file, ...ownFiles],
       noEtagCheck,
-      neverReplaces: isLone,
-      isLoneFile: isLone,
-      syncOf: (entry) => groups.get(groupKeyOf(this.#workOf(entry).item))?.progress,
+      ifTaken: (entry) => ifTakenFor(itemOf(entry)),
+      syncOf: isSynced ? (entry) => groups.get(groupKeyOf(itemOf(entry)))?.progress : undefined,
       signal,
       onEvent: (event) => this.#onSyncEvent(folder, event),
     });
-    return { folder, sync, groups, workingCount: 0, hasMembers: false };
+    return { folder, sync, lull, groups, workingCount: 0, hasMembers: false };
   }
 
   #workOf({ itemId }: ItemEntry): Work {
@@ -203,11 +245,10 @@ export class Folders {
   }
 
   #addPart(job: Job): Transfer<QueueJob> {
-    const { downloader, jobs } = this.parts;
-    const { item, transfer } = this.#workOf(job.context as ItemEntry);
-    const part = downloader.add(
-      Object.assign(jobs.withTermsOf(item, job as QueueJob), { priority: transfer.priority }),
-    );
+    const { downloader, terms } = this.parts;
+    const { attempt, transfer } = this.#workOf(job.context as ItemEntry);
+    job.priority = transfer.priority;
+    const part = downloader.add(terms.apply(attempt.item, job));
     transfer.addPart(part);
     return part;
   }
@@ -220,12 +261,16 @@ export class Folders {
     }
     const work = "entry" in event && this.#work.get(event.entry.itemId);
     if (!work) return;
-    const { path } = work.transfer;
+    const { attempt, transfer } = work;
     if (event.type === "transferred") work.outcome = event.outcome;
-    else if (event.type === "refused") work.outcome = failureOf("failed", event.error, path);
+    else if (event.type === "refused") work.outcome = failureOf("failed", event.error, transfer.path);
     else if (event.type === "kept") {
       const { size, sha256, verified } = event;
+      const path = folder.absolute(event.entry.path);
       work.outcome = { status: "skipped", path, size, sha256, verified, fetchedBytes: 0 };
     }
+    // A name that its server gave before is known with no word from it now.
+    const path = work.outcome && "verified" in work.outcome ? work.outcome.path : undefined;
+    if (path !== undefined && path !== attempt.path) transfer.job.to = attempt.takePath(path);
   }
 }

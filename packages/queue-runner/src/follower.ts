@@ -5,8 +5,6 @@ import { followStandIn } from "./adding/follow.js";
 import type { Attempt } from "./attempt.js";
 import type { Engines } from "./engines.js";
 import { Feeder } from "./feeder.js";
-import { isSynced } from "./is-synced.js";
-import type { Names } from "./names.js";
 import { isFinished, storedState } from "./order.js";
 import { withAccessHint } from "./services.js";
 import type { Trash } from "./trash.js";
@@ -15,7 +13,6 @@ import type { QueueEvent, QueueJob } from "./types.js";
 interface FollowerParts {
   store: QueueStore;
   engines: Engines;
-  names: Names;
   trash: Trash;
   /** There may be no next run to leave an item for. */
   staysOpen: boolean;
@@ -76,7 +73,7 @@ export class Follower {
     }
     if (event.type === "retry") attempt.noteTrouble(event.error, event.delayMs);
     // A name that the server chose is stored at once, or a crash would orphan its partial.
-    if (event.type === "response" && (!attempt.item.out || attempt.passesOver)) this.#mark(attempt);
+    if (event.type === "response" && attempt.out !== attempt.item.out) this.#mark(attempt);
     this.parts.emit({ type: "transfer", event });
   }
 
@@ -104,13 +101,9 @@ export class Follower {
   }
 
   #end(attempt: Attempt, outcome: Outcome): void {
-    const { store, engines, names, trash, emit, onFatal } = this.parts;
-    const { item, transfer, path } = attempt;
-    if (attempt.foundNameTaken(outcome) && this.feeder.isOpen) {
-      this.#started.delete(attempt);
-      emit({ type: "withdrawn", transfer });
-      return this.feeder.passOver(attempt);
-    }
+    const { store, engines, trash, emit, onFatal } = this.parts;
+    const { item, path } = attempt;
+    engines.passOverIfTaken(attempt, outcome);
     if ("error" in outcome && outcome.diskIsFull) onFatal(outcome.error);
     attempt.isPutOff = !this.parts.staysOpen && ranOutOfRoom(attempt, outcome);
     this.feeder.onEnd(attempt);
@@ -120,7 +113,6 @@ export class Follower {
     this.#record(attempt, outcome)
       .catch(onFatal)
       .finally(() => {
-        names.release(attempt);
         engines.folders.release(item.id);
         this.#started.delete(attempt);
         const now = store.queue.get(item.id);
@@ -131,16 +123,15 @@ export class Follower {
   }
 
   async #record(attempt: Attempt, ended: Outcome): Promise<void> {
-    const { store, names, engines, emit } = this.parts;
+    const { store, engines, emit } = this.parts;
     const { item, transfer } = attempt;
     const given = ended.status === "failed" ? await followStandIn(item, ended, store, engines.downloader) : ended;
     if (!given) {
       emit({ type: "withdrawn", transfer });
       return emit({ type: "expected", count: -1 });
     }
-    const outcome = withAccessHint(item, attempt.wantedPath ? await names.reclaim(attempt, given) : given);
-    if (attempt.isArchive) emit({ type: "withdrawn", transfer });
-    if ("verified" in outcome && !isSynced(item)) engines.jobs.copies?.remember(outcome, transfer.job.checksum);
+    const outcome = withAccessHint(item, given);
+    if (attempt.isPassedOver) emit({ type: "withdrawn", transfer });
     if (attempt.hasStarted || outcome.status !== "cancelled") {
       await store.update(
         (queue) => {
@@ -151,11 +142,11 @@ export class Follower {
           engines.folders.saveRecord(item.id);
           if (fields) queue.set(item.id, fields);
         },
-        this.feeder.isDrained || attempt.isCancelled || attempt.isArchive ? "now" : "paced",
+        this.feeder.isDrained || attempt.isCancelled || attempt.isPassedOver ? "now" : "paced",
       );
     }
     emit(
-      attempt.isArchive
+      attempt.isPassedOver
         ? { type: "expected", count: -1 }
         : { type: "transfer", event: { type: "end", transfer, outcome } },
     );

@@ -1,7 +1,7 @@
 // What the items of archives give their folders.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { readArchiveRecord, recordedMembers } from "@dl/folder-sync";
+import { join, sep } from "node:path";
+import { readArchiveRecord, recordedMembers, type WantedArchive } from "@dl/folder-sync";
 import type { QueueItem, QueueView } from "@dl/queue-store";
 import { archiveFormatOf } from "@dl/resolve";
 import { isFinished } from "./order.js";
@@ -13,7 +13,7 @@ export function filesOf(queue: QueueView, item: QueueItem): string[] {
   if (!item.unpacked) return item.torrent?.saved?.map((name) => join(path, name)) ?? [path];
   const root = queue.dirOf(item);
   const files = existsSync(path) ? [path] : [];
-  for (const member of readArchiveRecord(root, item.out) ? recordedMembers(root, item.out) : []) {
+  for (const member of recordedMembers(root, item.out)) {
     if (member.sha256 && !member.isShadowed) files.push(join(root, member.path));
   }
   return files;
@@ -40,8 +40,11 @@ export function othersMayGiveMembers(
   return queue.items.findLast(mayGive) !== undefined;
 }
 
-/** Whether a member must leave a path to the queue or an item. A finished item whose file has gone has no claim. */
-export function isItemPath(queue: QueueView, path: string): boolean {
-  const id = queue.destinations.rivalFor(path);
-  return id !== undefined && (queue.get(id)?.status !== "done" || existsSync(path));
+/** The archives that items want, and whose members may lie in a folder. */
+export function archivesAround(queue: QueueView, folder: string): WantedArchive[] {
+  const isWithin = (inner: string, outer: string): boolean => join(inner, sep).startsWith(join(outer, sep));
+  return queue.items
+    .filter(({ out, unpacked, entry }) => out !== "" && (unpacked || entry?.unpack))
+    .map((item) => ({ root: queue.dirOf(item), path: item.out, unpack: item.entry?.unpack }))
+    .filter(({ root }) => isWithin(root, folder) || isWithin(folder, root));
 }

@@ -3,7 +3,6 @@ import type { QueueStore } from "@dl/queue-store";
 import { Actions } from "./actions.js";
 import { Engines } from "./engines.js";
 import { Follower } from "./follower.js";
-import { Names } from "./names.js";
 import { Trash } from "./trash.js";
 import type { QueueEvent, QueueRunnerOptions, RunSummary } from "./types.js";
 
@@ -25,13 +24,10 @@ export class Run {
   constructor(
     private readonly store: QueueStore,
     private readonly options: QueueRunnerOptions,
-    suspects: ReadonlySet<string>,
   ) {
     const { signal } = this.#stopping;
-    const names = new Names(store, suspects);
     const engines = new Engines(options, {
       store,
-      names,
       signal,
       emit: this.#emit,
       onEvent: (event) => this.follower.onTransferEvent(event),
@@ -42,7 +38,6 @@ export class Run {
     this.follower = new Follower({
       ...parts,
       engines,
-      names,
       trash: this.trash,
       staysOpen: options.stayOpen === true,
     });

@@ -48,7 +48,7 @@ export async function openQueueRunner(
       recoverInterrupted(draft, options.afterDownload !== undefined);
       if (options.retryFailed) retryItems(draft, idsWithStatus(draft, ["failed"]));
     });
-    const run = new Run(store, options, new Set(claim.followsCrash ? idsWithStatus(store.queue, ["queued"]) : []));
+    const run = new Run(store, options);
     return controlsOf(store, run, run.finished.finally(claim.release));
   } catch (error) {
     claim?.release();

@@ -1,4 +1,4 @@
-import { isTorrent, type QueueItem } from "@dl/queue-store";
+import { checksumOf, isTorrent, type QueueItem } from "@dl/queue-store";
 import { createFilter, type Filter } from "@dl/resolve";
 import type {
   TorrentClient,
@@ -62,20 +62,21 @@ export class Torrents {
     return files.length === transfer.status().files.length ? files : [];
   }
 
-  /** `job` is what a file at the item's place would be fetched with. */
-  start(item: QueueItem, { to, checksum, rate, priority, context }: QueueJob): Transfer<QueueJob> {
+  /** Throws for a digest that is malformed. */
+  start(item: QueueItem, to: TorrentJob["to"], priority: number): Transfer<QueueJob> {
+    const checksum = checksumOf(item);
     const pinned = new Map(item.torrent?.pinned);
     const transfer = (this.#client as TorrentClient<QueueTorrentJob>).add({
       url: item.url,
       torrent: bytesOf(item),
-      to: to as TorrentJob["to"],
+      to,
       select: this.#selectorOf(item),
       // A digest that was edited into the item is not passed over.
       checksumOf: ({ path }) =>
         pinned.has(path) ? { algorithm: "sha256", hex: pinned.get(path) as string } : checksum,
-      rate,
+      rate: item.rate,
       priority,
-      context,
+      context: { id: item.id },
     });
     this.#transfers.set(item.id, transfer);
     return transfer;

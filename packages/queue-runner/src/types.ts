@@ -34,7 +34,7 @@ export interface QueueRunnerOptions extends Omit<DownloaderOptions<QueueJob>, "o
   stayOpen?: boolean;
   /** Queue the failed items again before starting. */
   retryFailed?: boolean;
-  /** Count an item as done, unseen, when there is a file at its `out`. By default that file is replaced. */
+  /** Count an item as done, unseen, when there is a file at its `out`. By default it is compared. */
   skipExisting?: boolean;
   /** The caller's own files, such as a key, which no listing or archive may set aside. */
   ownFiles?: readonly string[];
@@ -70,11 +70,11 @@ export type QueueEvent =
   | { type: ItemState | "removed"; item: QueueItem }
   /** The run has this many more transfers before it than it last said. It may be fewer. */
   | { type: "expected"; count: number }
-  /** This transfer found its name taken, and will have no `end`. Another follows, under a numbered name. */
+  /** This transfer will have no `end`. Another follows under a numbered name, or those of the files that it listed. */
   | { type: "withdrawn"; transfer: Transfer<QueueJob> }
   /** `afterDownload` has ended for an item, and that is on disk. */
   | { type: "action"; id: string; url: string; path: string; error: DownloadError | undefined }
-  /** A file in a synced folder was not our own untouched download, and has been moved out of the way. */
+  /** A file was not our own untouched download, and has been moved out of the way. */
   | { type: "set-aside"; path: string; to: string }
   /** A remark for the user. */
   | { type: "note"; message: string }

@@ -145,7 +145,7 @@ test.each([
   ["large", 2 * MiB, "kept"],
   ["small", 10, "cleared"],
 ])("a finished %s URL of %d bytes whose item was %s is checked when it is added again", async (_, size, fate) => {
-  const { origin, dir, serve } = await scene();
+  const { origin, dir, serve, text } = await scene();
   let content = testFile(size, { seed: 1 });
   const url = origin.route("/a.bin", (exchange) => exchange.send(content));
   const runner = await serve();
@@ -161,11 +161,17 @@ test.each([
   expect(origin.sentBytes - sent).toBeLessThan(MiB);
   for (const seed of [2, 3]) {
     content = testFile(size, { seed });
-    expect(await add()).toEqual([[`a-${seed}.bin`, undefined]]);
-    expect(await sha256At(join(dir, `a-${seed}.bin`))).toBe(content.sha256());
+    expect(await add()).toEqual([["a.bin", undefined]]);
+    expect(await sha256At(join(dir, "a.bin"))).toBe(content.sha256());
+  }
+  writeInto(dir, "a.bin", "my edit");
+  for (const seed of [4, 5]) {
+    content = testFile(size, { seed });
+    expect(await add()).toEqual([["a-2.bin", undefined]]);
+    expect(await sha256At(join(dir, "a-2.bin"))).toBe(content.sha256());
   }
   await runner.stop();
-  expect(listFiles(dir)).toEqual(["a-2.bin", "a-3.bin", "a.bin", "q.json"]);
+  expect([listFiles(dir), text("a.bin")]).toEqual([["a-2.bin", "a.bin", "q.json"], "my edit"]);
 });
 
 test("a path that the user chose is updated in place, though the first download had a digest", async () => {

@@ -178,7 +178,7 @@ test("the file that a crash left is taken back even two runs later", async () =>
   writeInto(dir, "a.bin", "the whole file");
   await crashAt(file, "start", "die()");
   const second = await open();
-  await waitFor(() => onDisk()[0].out === "a-2.bin");
+  await waitFor(() => onDisk()[0].out === "a.bin");
   await second.stop();
   await run();
   expect(onDisk()[0]).toMatchObject({ status: "done", out: "a.bin" });

@@ -52,7 +52,7 @@ test("items start by priority, and then in the order of the file", async () => {
   expect(origin.requests.map(({ path }) => path)).toEqual(["/a", "/b", "/c", "/d"]);
 });
 
-test("an existing file is replaced, unless it matches the checksum or is trusted", async () => {
+test("an existing file is kept under a number, unless it matches the checksum or is trusted", async () => {
   const { origin, dir, write, small, run, text } = await scene();
   for (const name of ["a", "c"]) writeInto(dir, name, "X");
   writeInto(dir, "b", "b");
@@ -61,8 +61,8 @@ test("an existing file is replaced, unless it matches the checksum or is trusted
   await run();
   write([small("c")]);
   expect((await run({ skipExisting: true })).done).toBe(1);
-  expect(["a", "b", "c"].map(text)).toEqual(["a", "b", "X"]);
-  expect(listFiles(dir)).toEqual(["a", "b", "c", "q.json"]);
+  expect(["a", "a-2", "b", "c"].map(text)).toEqual(["a", "X", "b", "X"]);
+  expect(listFiles(dir)).toEqual(["a", "a-2", "b", "c", "q.json"]);
   expect(origin.requests.map(({ method, path }) => `${method} ${path}`)).toEqual(["GET /a"]);
 });
 

@@ -1,5 +1,6 @@
 import { basename, resolve } from "node:path";
-import { type DownloadError, toDownloadError } from "@dl/paths-errors";
+import type { Unpacking } from "@dl/manifest";
+import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { forgetPartials, removeItems, requireFailed } from "./commands.js";
 import { groupKeyOf, Remains } from "./groups.js";
 import { checkDestination, createPlacer, isGroupFile, type Placer, sourceFields } from "./item-fields.js";
@@ -193,13 +194,29 @@ function recheckFields(request: NewItem): ItemFields {
 function renew(queue: Queue, item: QueueItem, request: NewItem, reset: ItemFields): Addition {
   const given = Object.entries(sourceFields(request)).filter(([, value]) => value !== undefined);
   const fields: ItemFields = { ...reset, ...Object.fromEntries(given), partialId: undefined };
-  if (fields.synced) fields.keepExisting = fields.wantedName = undefined;
+  if (fields.synced) fields.keepExisting = undefined;
   if (fields.torrent) fields.torrent = { ...fields.torrent, data: fields.torrent.data ?? item.torrent?.data };
   const { id, status: was } = item;
-  if (was !== "done" && was !== "failed") return { item: queue.set(id, fields), isNew: false };
+  if (was !== "done" && was !== "failed") {
+    if (fields.entry?.unpack) fields.entry = { ...fields.entry, unpack: withEarlierChoice(fields.entry.unpack, item) };
+    return { item: queue.set(id, fields), isNew: false };
+  }
   const facts = { size: undefined, actualSha256: undefined, verified: undefined, alreadyHere: undefined };
   const requeued: ItemFields = { status: "queued", paused: request.paused || undefined, error: undefined };
   return { item: queue.set(id, { ...fields, ...requeued, ...(was === "done" && facts) }), isNew: false, was };
+}
+
+/** An archive that has yet to be unpacked gives the members of every request for it. */
+function withEarlierChoice(unpack: Unpacking, { id, entry }: QueueItem): Unpacking {
+  const earlier = entry?.unpack;
+  if (!earlier || earlier.pinned || unpack.pinned) return unpack;
+  if ((earlier.strip ?? 0) !== (unpack.strip ?? 0)) {
+    throw new DownloadError("conflict", `Item ${printable(id)} is waiting to unpack it there with another --strip.`, {
+      hint: "Let it finish first, remove it, or choose another folder.",
+    });
+  }
+  const members = earlier.members && unpack.members && [...new Set([...earlier.members, ...unpack.members])];
+  return { ...unpack, members, keepArchive: unpack.keepArchive || earlier.keepArchive };
 }
 
 function replaceFailed(queue: Queue, request: NewItem, oldId: string): QueueItem {

@@ -24,9 +24,9 @@ export function editItem(queue: Queue, id: string, changes: ItemEdit): QueueItem
   if (changes.out !== undefined || changes.dir !== undefined) {
     if (item.entry?.unpack) throw cannotMove(id);
     const { out = item.out, dir = queue.dirOf(item), keepExisting = item.keepExisting } = changes;
-    Object.assign(fields, createPlacer(queue).place(id, { out, dir, keepExisting }), { wantedName: undefined });
-    // A path that the user chose is no longer the listing's, and the earlier download's facts are not about it.
-    Object.assign(fields, { synced: undefined, fetchedAs: undefined, freshName: undefined });
+    Object.assign(fields, createPlacer(queue).place(id, { out, dir, keepExisting }));
+    // A path that the user chose is no longer the listing's, or the server's.
+    Object.assign(fields, { synced: undefined, freshName: undefined });
     if (item.synced) fields.keepExisting = true;
     if (item.synced && !("listedBy" in fields)) fields.entry = detailsOf(item);
   }
@@ -149,7 +149,6 @@ export function doneFields(
     ...facts,
     headers,
     torrent,
-    wantedName: undefined,
     ...spent,
   };
 }

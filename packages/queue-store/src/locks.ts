@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { type Claim, claimPath, liveOwner, waitForClaim } from "@dl/file-claim";
 import type { QueueView } from "./queue.js";
 import { companionsOf } from "./queue-file.js";
@@ -8,15 +7,9 @@ export function lockForWriting(file: string): Promise<Claim> {
   return waitForClaim(companionsOf(file).lock);
 }
 
-/**
- * Becomes the one process that works a queue, or throws a `conflict` that says who does. Others may still edit it.
- * `followsCrash` tells that the last owner died without releasing it.
- */
-export function claimQueue({ file }: QueueView): { release(): void; followsCrash: boolean } {
-  const { owner } = companionsOf(file);
-  const followsCrash = existsSync(owner);
-  const { release } = claimPath(owner, { subject: `The queue ${file}`, label: "another run" });
-  return { release, followsCrash };
+/** Becomes the one process that works a queue, or throws a `conflict` that says who does. Others may still edit it. */
+export function claimQueue({ file }: QueueView): { release(): void } {
+  return claimPath(companionsOf(file).owner, { subject: `The queue ${file}`, label: "another run" });
 }
 
 /** The process that is working the queue, if there is one. */

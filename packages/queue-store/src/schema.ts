@@ -38,8 +38,6 @@ const fields = {
   resumeFrom: text,
   /** Identifies the partial on its disk, so that it is recognised under the final name after a crash. */
   partialId: text,
-  /** The file name that it wanted, while what a crash left under that name may yet prove to be its own. */
-  wantedName: text,
   /** The file's length, once known. */
   size: count,
   /** The SHA-256 of the finished file. */
@@ -106,8 +104,6 @@ export const LENIENT_FIELDS = {
   follows: flag,
   /** The globs that then choose among them. */
   filter: z.optional(z.strictObject({ include: texts, exclude: texts })),
-  /** What lets a large finished file be checked with one request: the server's validators, and the file's stamp. */
-  fetchedAs: z.optional(z.object({ version: z.string(), size: z.number(), mtimeMs: z.number() })),
   /** While a finished file is checked: the name to start from if it has changed, or empty for the server's. */
   freshName: text,
   /** It is done because the file was there already. */

@@ -172,7 +172,6 @@ test("writers killed at any instant lose nothing they reported, and their locks 
     expect(onDisk().map(({ id, out }) => `${id} ${out}`)).toEqual(expect.arrayContaining(reported));
   }
   const claim = claimQueue(store.queue);
-  expect(claim.followsCrash).toBe(true);
   claim.release();
   await store.update((queue) => removeItems(queue, ["1"]));
   expect(new Set(onDisk().map(({ id }) => id)).size).toBe(onDisk().length);

@@ -26,8 +26,6 @@ export class ArchiveFinder {
   /** What the options ask for every archive. */
   readonly #asked: Unpacking | undefined;
   readonly #parts = new Map<string, Parts>();
-  /** From the first part on, archives wait for the end of the walk, so that they keep their order. */
-  #held: Array<Entry | Parts> = [];
 
   constructor(private readonly resolution: Resolving) {
     const { members, strip } = resolution.request;
@@ -35,10 +33,6 @@ export class ArchiveFinder {
     if (members.length > 0) createFilter({ include: members });
     if (asksToUnpack(resolution.request))
       this.#asked = { members: members.length > 0 ? [...members] : undefined, strip };
-  }
-
-  get isAsked(): boolean {
-    return this.#asked !== undefined;
   }
 
   take(entry: Entry, visit: Visit): Promise<void> | undefined {
@@ -52,19 +46,17 @@ export class ArchiveFinder {
     if (part) {
       const id = `${entry.listing}\n${part.whole}`;
       const parts = this.#parts.get(id) ?? [];
-      if (parts.push({ ...part, entry }) === 1) this.#held.push(parts);
+      parts.push({ ...part, entry });
       return void this.#parts.set(id, parts);
     }
-    const archive = { ...entry, unpack: this.#unpackingOf(entry) };
-    return this.#held.length > 0 ? void this.#held.push(archive) : visit(archive);
+    return visit({ ...entry, unpack: this.#unpackingOf(entry) });
   }
 
   /** Call when no more parts can come. */
   async flush(visit: Visit): Promise<void> {
+    const found = [...this.#parts.values()];
     this.#parts.clear();
-    for (const held of this.#held.splice(0)) {
-      for (const entry of Array.isArray(held) ? this.#joined(held) : [held]) await visit(entry);
-    }
+    for (const entry of found.flatMap((parts) => this.#joined(parts))) await visit(entry);
   }
 
   #joined(found: Parts): Entry[] {
@@ -85,9 +77,9 @@ export class ArchiveFinder {
     const entries = parts.map(({ entry }) => ({ ...entry, unpack: undefined }));
     const total = (sizes: Array<number | undefined>): number | undefined =>
       sizes.includes(undefined) ? undefined : (sizes as number[]).reduce((sum, size) => sum + size, 0);
-    const { url, key, host, line, headers, listing, listedAs, pace } = first;
+    const { url, key, host, line, headers, source, listing, listedAs, pace } = first;
     const joined: Entry = {
-      ...{ url, key, host, line, headers, listing, listedAs: listedAs ?? first.path, pace, isNamed: true },
+      ...{ url, key, host, line, headers, source, listing, listedAs: listedAs ?? first.path, pace, isNamed: true },
       path: this.resolution.placer.namer.claim(whole),
       size: total(entries.map(({ size }) => size)),
       sizeHint: total(entries.map(({ size, sizeHint }) => size ?? sizeHint)),

@@ -10,6 +10,8 @@ import type { Address, Document, GivenEntry, Input, ResolveRequest } from "./req
 export interface NamedList {
   name: string | undefined;
   list: List;
+  /** As in an entry. */
+  source: string | undefined;
 }
 
 /** A run's inputs by kind, each once. */
@@ -18,7 +20,7 @@ export interface SortedInputs {
   addresses: Address[];
   torrents: Address[];
   /** In the order given. One that is on a server has yet to be read. */
-  lists: Array<{ name: string; list: List | undefined }>;
+  lists: Array<{ name: string; list: List | undefined; isInMemory?: boolean }>;
 }
 
 /** Reads the lists that are on this machine, and makes no request. */
@@ -46,7 +48,7 @@ export async function sortInputs(inputs: readonly Input[], request: ResolveReque
       });
   }
   for (const name of request.list) await addList(name);
-  if (entries.length > 0) sorted.lists.unshift({ name: "the entries", list: listOfEntries(entries) });
+  if (entries.length > 0) sorted.lists.unshift({ name: "the entries", list: listOfEntries(entries), isInMemory: true });
   return sorted;
 }
 
@@ -63,7 +65,10 @@ async function addDocument(sorted: SortedInputs, document: Document, request: Re
   const start = Buffer.from(bytes.subarray(0, 2048)).toString("latin1");
   if (/^d\d+:/.test(start)) sorted.torrents.push({ address: name, dir: "", bytes });
   else if (/<\?xml|<(\w+:)?metalink[\s>]/.test(start)) sorted.addresses.push({ address: name, dir: "", bytes });
-  else sorted.lists.push({ name, list: await openList(Readable.from([bytes]), listOptionsOf(request, !isTyped)) });
+  else {
+    const list = await openList(Readable.from([bytes]), listOptionsOf(request, !isTyped));
+    sorted.lists.push({ name, list, isInMemory: true });
+  }
 }
 
 /** A program's entries keep the paths that it gave them, so two with one path are its mistake. */

@@ -87,6 +87,7 @@ export class Listings {
     const id = `${listing.id}\n${prefix}`;
     const own = isSingleFile ? from : undefined;
     this.#byId.set(id, { ...service, from });
+    census.listings.add(id);
     network.meet(from.address, listing.origin);
 
     const files: Entry[] = [];
@@ -107,11 +108,12 @@ export class Listings {
         headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,
         unpack: from.unpack,
         staysPacked: from.staysPacked,
+        source: from.source,
         listing: id,
         listedAs: path === found.path ? undefined : found.path,
       };
       if (listing.isPlainUrl && placing.hasListed(id, entry)) throw noLongerAnIndex(from.address);
-      if (precedent && placer.isRepeat(entry)) continue;
+      if (precedent && placer.isRepeat(entry) && census.repeats.push(entry)) continue;
       // Some tools mark a bucket's folder with an empty object of its name, which must not take that name.
       const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || precedent?.isAnothers(entry);
       if (!mustYield && placer.namer.claimExactly(path)) await visit(entry);

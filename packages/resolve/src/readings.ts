@@ -9,7 +9,6 @@ import type { Locks } from "./locks/locks.js";
 import type { Notices } from "./notices.js";
 import type { Placer } from "./placer.js";
 import type { Address, OneFile, ResolveRequest, Visit } from "./request.js";
-import { unsignedUrl } from "./unsigned-url.js";
 
 /** What it needs of the resolution that it works for. */
 interface Resolving {
@@ -32,7 +31,7 @@ interface Takers {
 /** A run's lists and locks as they are being read. Turns their lines into files with paths and checksums. */
 export class Readings {
   readonly checksums: Checksums;
-  readonly #all: Array<{ name: string | undefined; reading: Reading; isLock?: boolean }>;
+  readonly #all: Array<NamedList & { reading: Reading }>;
 
   constructor(
     private readonly resolution: Resolving,
@@ -41,11 +40,11 @@ export class Readings {
     const { request, parts, hasServerNames, notices } = resolution;
     const { addresses, checksumFiles } = parts;
     const lists = parts.lists.map(({ list }) => list);
-    this.#all = parts.lists.map(({ name, list }) => ({ name, reading: list.read(), isLock: list.isLock }));
+    this.#all = parts.lists.map((named) => ({ ...named, reading: named.list.read() }));
 
     // A lone list refuses checksums that match none of it before anything is fetched, unless it may lead to more files.
     const [first] = this.#all;
-    const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0 && !first.isLock;
+    const isLone = lists.length + addresses.length === 1 && first?.reading.sources.length === 0 && !first.list.isLock;
     const mayGrow = !first?.name && !request.noFollow && first?.reading.head.some(({ url }) => mayBeFolder(url));
     const appliesOwn = isLone && checksumFiles.length > 0 && (!!request.file || !(hasServerNames || mayGrow));
     if (request.file && first) this.#takeAsTheFile(first.reading.head, request.file);
@@ -59,16 +58,24 @@ export class Readings {
     return this.#all.flatMap(({ reading }) => reading.head);
   }
 
+  /** After the walk. Any such line may have named a file before, but for a title above them all. */
+  get hasUnusableLine(): boolean {
+    return this.#all.some(({ reading: { head, sources, problems } }) => {
+      const firstLine = Math.min(head[0]?.line ?? Infinity, sources[0]?.line ?? Infinity);
+      return problems.some(({ line, isDownload }) => isDownload || line > firstLine);
+    });
+  }
+
   /** The lines that are addresses or torrents, so far. */
   sources(): Address[] {
-    return this.#all.flatMap(({ reading }) => reading.sources);
+    return this.#all.flatMap(({ reading, source }) => reading.sources.map((from) => Object.assign(from, { source })));
   }
 
   async walk(takers: Takers): Promise<void> {
-    for (const [index, { name, reading, isLock }] of this.#all.entries()) {
+    for (const [index, { name, reading, list, source }] of this.#all.entries()) {
       try {
-        if (isLock) await this.#walkLock(name ?? "", reading, index === 0, takers.locked);
-        else await this.#walkList(name, reading, index === 0, takers);
+        if (list.isLock) await this.#walkLock(name ?? "", source ?? "", reading, index === 0, takers.locked);
+        else await this.#walkList(name, source, reading, index === 0, takers);
       } catch (error) {
         this.resolution.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
       }
@@ -82,15 +89,15 @@ export class Readings {
     for (const note of applyChecksums(entries, parts.checksumFiles)) notices.addNote(note);
   }
 
-  async #walkLock(name: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
+  async #walkLock(name: string, listing: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
     const { resolution } = this;
-    const listing = resolution.locks.idOf(name);
     const entries: Entry[] = [];
     for (const entry of reading.entries) {
-      if (!this.#takes(entry.path) || (!isFirst && resolution.placer.isRepeat(entry))) continue;
+      entry.listing = listing;
+      if (!this.#takes(entry.path)) this.census.hide(entry);
+      if (!this.#takes(entry.path) || (!isFirst && this.#isRepeat(entry))) continue;
       // It throws if a checksum file disagrees with the lock.
       if (entry.host) this.checksums.ofListed(entry);
-      entry.listing = listing;
       this.census.add(entry);
       entries.push(entry);
     }
@@ -103,16 +110,24 @@ export class Readings {
     this.census.complete(listing, (_, path) => this.#takes(path));
   }
 
-  async #walkList(name: string | undefined, reading: Reading, isFirst: boolean, takers: Takers): Promise<void> {
+  async #walkList(
+    name: string | undefined,
+    source: string | undefined,
+    reading: Reading,
+    isFirst: boolean,
+    takers: Takers,
+  ): Promise<void> {
     const { resolution } = this;
-    const listing = name !== undefined && isRemote(name) ? unsignedUrl(name) : undefined;
+    const listing = name !== undefined && isRemote(name) ? source : undefined;
     for (const entry of reading.entries as Iterable<Entry>) {
       if (name === undefined) entry.line = undefined;
+      else entry.source = source;
       if (listing) entry.listing = listing;
       const isPlaced = entry.isNamed || !resolution.hasServerNames;
-      if (!isFirst && resolution.placer.isRepeat(entry)) continue;
+      if (!isFirst && this.#isRepeat(entry)) continue;
       if (!isFirst && isPlaced) entry.path = resolution.placer.namer.claim(entry.path);
       if (!this.#takes(entry.path)) {
+        this.census.hide(entry);
         takers.leftOut(entry);
         continue;
       }
@@ -121,10 +136,12 @@ export class Readings {
       const taking = takers.listed(entry);
       if (taking) await taking;
     }
-    // A server's name is not known in time to spare its file.
-    const isWhole =
-      reading.head.length > 0 && !resolution.hasServerNames && !reading.problems.some((each) => each.isDownload);
-    if (listing && isWhole) this.census.complete(listing, (path) => this.#takes(path));
+    const hasLines = reading.head.length + reading.sources.length > 0;
+    if (source && hasLines) this.census.complete(source, (path) => this.#takes(path));
+  }
+
+  #isRepeat(entry: Entry): boolean {
+    return this.resolution.placer.isRepeat(entry) && this.census.repeats.push(entry) > 0;
   }
 
   #takes(path: string): boolean {

@@ -55,6 +55,8 @@ export interface OneFile {
 /** An argument, a document or a list's line that names files by an address. */
 export type Address = Omit<ListedSource, "line"> & {
   line?: number;
+  /** As in an entry. */
+  source?: string;
   mirrors?: readonly string[];
   /** The files that a lock wants of a torrent, by their paths in it. */
   pinned?: ReadonlyMap<string, Entry>;

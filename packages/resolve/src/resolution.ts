@@ -1,5 +1,5 @@
 import { type ChecksumFile, type Entry, isInShard, type Shard } from "@dl/manifest";
-import { classify, createLinkAuthorizers, isRemote } from "@dl/sources";
+import { classify, createLinkAuthorizers } from "@dl/sources";
 import type { Authorize } from "@dl/transfer";
 import { ArchiveFinder } from "./archives.js";
 import { type Census, CensusTaker } from "./census.js";
@@ -73,7 +73,7 @@ export class Resolution {
     this.#linkAuthorizerOf = createLinkAuthorizers(serviceOptions);
     this.locks = new Locks({ out: this.out, mayWrite: request.mayWrite ?? false, shard, serviceOptions, notices });
     this.#followed = new Followed(request);
-    this.#census = new CensusTaker(request, checksumFiles, filter);
+    this.#census = new CensusTaker(request, this.hasServerNames, checksumFiles, filter);
     this.#readings = new Readings(this, this.#census);
     this.checksums = this.#readings.checksums;
     const advice = this.hasServerNames || file || request.namesLater ? undefined : namingAdvice(this.head);
@@ -96,10 +96,35 @@ export class Resolution {
     return this.addresses().length + this.torrents().length + this.head.length === 0;
   }
 
-  /** Whether any input is, or may turn out to be, a server's word on which files there are. */
+  /** Whether any input can say that it no longer has a file. */
   get mayHaveListings(): boolean {
-    const isListing = ({ name, list }: NamedList): boolean => name === undefined || isRemote(name) || !!list.isLock;
+    const isListing = ({ source }: NamedList): boolean => source !== "";
     return this.addresses().length > 0 || this.parts.lists.some(isListing);
+  }
+
+  /** Whether a list of failures is among the inputs. */
+  get isRetry(): boolean {
+    return this.parts.lists.some(({ list }) => list.isOfFailures);
+  }
+
+  /** The archives that are to be unpacked so far, those of other shards included. */
+  get archives(): readonly Entry[] {
+    return this.#census.archives;
+  }
+
+  /** The entries that were not given, since an earlier source had asked for the same file at the same path. */
+  get repeats(): readonly Entry[] {
+    return this.#census.repeats;
+  }
+
+  /** Whether an entry of any shard has the path so far. */
+  hasFile(path: string): boolean {
+    return this.placer.namer.has(path) && !this.#census.isHidden(path);
+  }
+
+  /** A torrent is named by the run, whichever shard has it. */
+  noteListing(id: string): void {
+    this.#census.listings.add(id);
   }
 
   /** About how many files there will be, if that can be told. */
@@ -182,9 +207,11 @@ export class Resolution {
     return [...this.parts.torrents, ...this.#readings.sources().filter(isTorrent), ...this.locks.torrents];
   }
 
-  /** After the walk, and only with `takesCensus`. */
-  census(): Census {
-    return this.#census.result(this.notices.faults.length > 0);
+  /** After the walk, and only with `takesCensus`. Undefined if a source or a line could not be read. */
+  census(): Census | undefined {
+    const isAllRead = this.notices.faults.length === 0 && !this.#readings.hasUnusableLine;
+    // A filter that takes nothing is a slip.
+    return isAllRead && this.count + this.torrents().length > 0 ? this.#census.result() : undefined;
   }
 
   /** After the walk. Throws if the filter has taken nothing, which is nearly always a slip. */
@@ -233,7 +260,7 @@ export class Resolution {
         precedent: addresses.length + this.parts.lists.length > 1 ? precedent : undefined,
         hasListed: precedent.hasListed,
         hasOwnFolders: this.request.hasOwnFolders ?? this.request.out === undefined,
-        isInOrder: this.parts.shard !== undefined || this.#archives.isAsked,
+        isInOrder: this.parts.shard !== undefined,
       };
       await this.listings.walk(addresses, placing, (entry) => this.#archives.take(entry, visit));
     }

@@ -10,6 +10,7 @@ import { Notices } from "./notices.js";
 import { Opener } from "./opener.js";
 import type { Input, ResolveRequest } from "./request.js";
 import { Resolution } from "./resolution.js";
+import { sourceIdOf } from "./source-id.js";
 import { torrentAt } from "./torrents/read.js";
 
 /** Reads a run's lists and checksum files, and throws for any bad input. Close what it gives. */
@@ -39,11 +40,12 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
     for (const from of [...addresses, ...torrents]) Object.assign(from, request.file, { out: request.file?.name });
 
     const lists: NamedList[] = [];
-    for (const { name, list } of given.lists) {
-      lists.push({ name, list: list ?? (await openListAt(name, asked, network.read)) });
+    for (const { name, list: opened, isInMemory } of given.lists) {
+      const list = opened ?? (await openListAt(name, asked, network.read));
+      lists.push({ name, list, source: isInMemory && !list.isLock ? "" : sourceIdOf(name, list, request.out ?? ".") });
     }
     const urls = given.urls.map((url) => parseDownloadUrl(url).href);
-    if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, asked) });
+    if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, asked), source: undefined });
     const checksumFiles = await readChecksumFiles(asked, network.read);
     const parts = { lists, addresses, torrents, checksumFiles, network, opener, notices, filter, shard, signal };
     return new Resolution(request, parts);

@@ -51,6 +51,7 @@ const RULES: Record<keyof Job, Rule> = {
   slices: when("{ ranges, version }, with no empty range", isSlices),
   beforePublish: FUNCTION,
   beforeReplace: FUNCTION,
+  replaceable: when("{ size, mtimeMs, ctimeMs }", (value) => typeof value === "object"),
   resume: FLAG,
   keepPartial: FUNCTION,
   resumeFrom: A_URL,

@@ -8,7 +8,7 @@ import { Hosts } from "./budget/host.js";
 import { isJobField } from "./check-job.js";
 import { Clock } from "./clock.js";
 import { DiskSpace } from "./download/disk-space.js";
-import { NewFiles } from "./download/new-files.js";
+import { RecentFiles } from "./download/recent-files.js";
 import { Handle, type HandleContext } from "./handle.js";
 import type { Destination, Job, Success, Transfer } from "./job.js";
 import type { DownloaderOptions, Limits } from "./options.js";
@@ -85,7 +85,7 @@ export function createDownloader<J extends Job = Job>(
     transports,
     schedule: scheduler,
     diskSpace: new DiskSpace(),
-    newFiles: new NewFiles(),
+    recentFiles: new RecentFiles(),
     signal: stop.signal,
   };
   const reads = new Reads(engine, scheduler);

@@ -1,5 +1,5 @@
 import type { Writable } from "node:stream";
-import type { Claim } from "@dl/part-writer";
+import type { Claim, OldFile, Seen } from "@dl/part-writer";
 import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { Pace } from "./pace.js";
 
@@ -29,13 +29,6 @@ export interface FinishedFile {
   partPath: string;
   size: number;
   sha256: string;
-}
-
-/** A file that is about to be replaced by one with other bytes. */
-export interface OldFile {
-  path: string;
-  /** Whether the new file begins with all of its bytes, so that replacing it loses nothing. */
-  isPrefix(): Promise<boolean>;
 }
 
 /** How to ask for one URL. */
@@ -132,6 +125,8 @@ export interface Job {
   beforePublish?: (file: FinishedFile) => void | Promise<void>;
   /** Awaited just before a different file at the path is replaced. It may move that away; throwing leaves it there. */
   beforeReplace?: (old: OldFile) => void | Promise<void>;
+  /** A file at the path that is still like this is replaced with no `beforeReplace`, which is quicker. */
+  replaceable?: Seen;
   /** Continue a partial that an earlier attempt left, and write checkpoints for a later one. Default true. */
   resume?: boolean;
   /** Whether the partial stays after a failure or a cancellation. Default: when `resume` is on and it can be resumed. */

@@ -25,7 +25,7 @@ export class Placer {
   }
 
   takes(name: string): boolean {
-    return this.#stripped(name) !== "" && (this.options.takes?.(name) ?? true);
+    return (this.options.takes?.(name) ?? true) && this.#stripped(name) !== "";
   }
 
   /** For a name that it takes. */

@@ -1,8 +1,8 @@
 import { liveOwner, waitForClaim } from "@dl/file-claim";
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
-import { hasStamp, standingOf } from "../decision.js";
 import type { Folder } from "../folder.js";
+import { hasStamp, stateOf } from "../judge.js";
 import { digestOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import { ACTIONS_AT_ONCE, type ActionOptions, type ActionRunner, createActionRunner } from "./runner.js";
@@ -74,10 +74,10 @@ export class Actions {
     const claim = await waitForClaim(record.claimFileFor(digestOf(path)), { timeoutMs: Infinity, signal });
     try {
       if (!this.#isDue(latest())) return;
-      const wasOurs = standingOf(latest(), this.folder.fileAt(path)) === "untouched";
+      const wasOurs = stateOf(latest(), this.folder.fileAt(path)) === "untouched";
       await this.#run(this.folder.absolute(path), {}, this.#commandClaimOf(path)).catch((error: unknown) => {
         const [file, spoiled] = [latest(), this.folder.fileAt(path)];
-        if (wasOurs && spoiled && standingOf(file, spoiled) !== "untouched") record.amend(file, { spoiled });
+        if (wasOurs && spoiled && stateOf(file, spoiled) !== "untouched") record.amend(file, { spoiled });
         throw error;
       });
       const file = latest();

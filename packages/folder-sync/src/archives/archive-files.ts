@@ -3,14 +3,14 @@ import { whenNotBusy } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { removePartial } from "@dl/part-writer";
 import type { Job, Transfer } from "@dl/transfer";
-import { decide, digestIn, standingOf } from "../decision.js";
-import type { Folder, Sighting } from "../folder.js";
+import type { FileSync } from "../file-sync.js";
+import type { Folder, Judgement } from "../folder.js";
+import { decide, digestIn, stateOf } from "../judge.js";
 import { Marks } from "../mark.js";
 import { keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import type { Result } from "../recorder.js";
 import type { Attempt } from "../transfers.js";
-import type { Workshop } from "./workshop.js";
 
 /** A transfer has failed, and is all that there is to say of its archive. */
 export class FailedAttempt<E> extends Error {
@@ -48,30 +48,30 @@ export class ArchiveFile<E extends Entry> {
   readonly #marks = new Marks();
 
   constructor(
-    private readonly shop: Workshop<E>,
+    private readonly sync: FileSync<E>,
     readonly entry: E,
     private readonly isKept: boolean,
     private readonly signal: AbortSignal,
   ) {}
 
   get path(): string {
-    return this.shop.folder.absolute(this.entry.path);
+    return this.sync.folder.absolute(this.entry.path);
   }
 
   /** Whether it has to be on disk, or is anyway. */
   get isLocal(): boolean {
-    return this.isKept || this.shop.folder.fileAt(this.entry.path) !== undefined;
+    return this.isKept || this.sync.folder.fileAt(this.entry.path) !== undefined;
   }
 
   /** Makes sure of the source's version, and says whether that is `earlier`. Only then may it not be on disk. */
   async update(earlier: FileRecord | undefined, onPrefix: OnPrefix): Promise<boolean> {
-    const { folder } = this.shop;
+    const { folder } = this.sync;
     const decision = this.isLocal ? "fetch" : decisionOn(folder, this.entry, earlier);
     if (decision === "keep") this.line = earlier;
     else if (decision === "fetch") await this.#fetch(await this.#sight(), onPrefix);
     else {
-      const sighting = folder.sight(this.entry);
-      await this.#fetch({ ...sighting, recorded: earlier, standing: "consumed", decision }, onPrefix);
+      const judgement = folder.judge(this.entry);
+      await this.#fetch({ ...judgement, recorded: earlier, state: "consumed", decision }, onPrefix);
     }
     const [was, is] = [earlier, this.line].map((line) => line && digestIn(line)?.hex);
     return !this.isOnDisk || (was !== undefined && was === is);
@@ -79,7 +79,7 @@ export class ArchiveFile<E extends Entry> {
 
   /** For one that its server has had to name, and that has been fetched for that. */
   adopt(attempt: Attempt<E>): void {
-    this.#take(attempt, attempt.sighting.standing === "unrecorded" || attempt.sighting.recorded?.passing === true);
+    this.#take(attempt, attempt.judgement.state === "unrecorded" || attempt.judgement.recorded?.passing === true);
   }
 
   /** Its listing's mark, if a reply with these validators bears that out. */
@@ -89,9 +89,9 @@ export class ArchiveFile<E extends Entry> {
 
   /** Removes it, unless it is kept or was there before. */
   async leave(): Promise<void> {
-    const { folder } = this.shop;
+    const { folder } = this.sync;
     const { line, entry } = this;
-    if (!line?.passing || !this.isOnDisk || standingOf(line, folder.fileAt(entry.path)) !== "untouched") return;
+    if (!line?.passing || !this.isOnDisk || stateOf(line, folder.fileAt(entry.path)) !== "untouched") return;
     await whenNotBusy(() => rm(this.path, { force: true }));
     folder.record.put({ path: entry.path, at: Math.max(Date.now(), line.at + 1) });
   }
@@ -102,39 +102,40 @@ export class ArchiveFile<E extends Entry> {
     removePartial(this.path);
   }
 
-  async #sight(): Promise<Sighting> {
-    const { folder } = this.shop;
-    const sighting = folder.sight(this.entry);
-    if (!sighting.found) return { ...sighting, standing: "absent", decision: "fetch" };
-    return sighting.standing === "touched" ? folder.lookCloser(this.entry, sighting, this.signal) : sighting;
+  async #sight(): Promise<Judgement> {
+    const { folder } = this.sync;
+    const judgement = folder.judge(this.entry);
+    if (!judgement.found) return { ...judgement, state: "absent", decision: "fetch" };
+    return judgement.state === "touched" ? folder.lookCloser(this.entry, judgement, this.signal) : judgement;
   }
 
-  async #fetch(sighting: Sighting, onPrefix: OnPrefix): Promise<void> {
+  async #fetch(judgement: Judgement, onPrefix: OnPrefix): Promise<void> {
     const { entry } = this;
-    const isPassing = !sighting.found || sighting.recorded?.passing === true;
-    if (sighting.decision === "keep") {
-      const isRecorded = sighting.standing === "untouched";
+    const isPassing = !judgement.found || judgement.recorded?.passing === true;
+    if (judgement.decision === "keep") {
+      const isRecorded = judgement.state === "untouched";
       const result = { status: "skipped", sha256: undefined, verified: false } as const;
-      return isRecorded ? this.#record(sighting, result, isPassing) : this.#trust(sighting);
+      return isRecorded ? this.#record(judgement, result, isPassing) : this.#trust(judgement);
     }
     const extras: Partial<Job> = { onPrefix: (partPath, length) => onPrefix(partPath, length, transfer) };
-    const transfer: Transfer = this.shop.transfers.start(entry, sighting, extras);
-    this.#take({ entry, sighting, transfer, outcome: await transfer.outcome }, isPassing);
+    const transfer: Transfer = this.sync.transfers.start(entry, judgement, extras);
+    const attempt = { entry, judgement, transfer, outcome: await transfer.outcome };
+    this.attempts.push(attempt);
+    this.#take(attempt, isPassing);
   }
 
   #take(attempt: Attempt<E>, isPassing: boolean): void {
-    const { sighting, outcome } = attempt;
-    this.attempts.push(attempt);
+    const { judgement, outcome } = attempt;
     if ("error" in outcome) throw new FailedAttempt(attempt);
-    if (outcome.status === "skipped" && sighting.standing === "consumed" && !sighting.found) {
-      const earlier = sighting.recorded as FileRecord;
+    if (outcome.status === "skipped" && judgement.state === "consumed" && !judgement.found) {
+      const earlier = judgement.recorded as FileRecord;
       this.line = { ...earlier, mark: this.markFor(earlier.validators, earlier) };
-    } else this.#record(sighting, outcome, isPassing && (outcome.status === "downloaded" || !!sighting.recorded));
+    } else this.#record(judgement, outcome, isPassing && (outcome.status === "downloaded" || !!judgement.recorded));
   }
 
-  #record(sighting: Sighting, result: Result, isPassing: boolean): void {
-    const { folder, recorder } = this.shop;
-    const line = recorder.remember(this.entry, sighting, result) as FileRecord;
+  #record(judgement: Judgement, result: Result, isPassing: boolean): void {
+    const { folder, recorder } = this.sync;
+    const line = recorder.remember(this.entry, judgement, result) as FileRecord;
     const passing = (isPassing && !this.isKept) || undefined;
     this.line = line.passing === passing ? line : folder.record.amend(line, { passing });
     // A kill before this is written would leave the archive for good, as if it were the user's.
@@ -143,7 +144,7 @@ export class ArchiveFile<E extends Entry> {
   }
 
   /** For a file that is trusted unseen, and so goes on no record. */
-  #trust({ found }: Sighting): void {
+  #trust({ found }: Judgement): void {
     this.line = { path: this.entry.path, at: Date.now(), size: found?.size, key: "" };
     this.isOnDisk = true;
   }

@@ -1,22 +1,20 @@
 // What a folder remembers of each archive. docs/record-format.md describes it; add fields, and change none.
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { removeFile } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { statOf } from "@dl/paths-errors";
-import { isSafePath, RECORD_FOLDER } from "../paths.js";
+import { isSafePath, listFolder, RECORD_FOLDER } from "../paths.js";
 import { digestOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import { readLines } from "./line-file.js";
 
-/** An archive whose members were all published. */
+/** An archive that was read to its end. It is written before any member is placed, and does not say that one has been. */
 export interface ArchiveRecord {
   version: 1;
   path: string;
   /** The digest of the globs and the strip that it was unpacked with. */
   choice: string;
-  /** The digest of what its members' lines say of it. */
-  origin: string;
   /** The line that the archive had while it was on disk, or one for each of its parts. */
   files: FileRecord[];
   /** Only ranges of it were read, so its `checksum` is its listing's word. */
@@ -33,11 +31,12 @@ export interface MemberRecord {
   size?: number;
   sha256?: string;
   link?: string;
-  /** Another input had the path. */
+  /** It was left out: a lock did not pin it, or in an older record, another input had the path. */
   isShadowed?: true;
 }
 
-const stemOf = (root: string, path: string): string => join(root, RECORD_FOLDER, "archives", digestOf(path));
+const folderIn = (root: string): string => join(root, RECORD_FOLDER, "archives");
+const stemOf = (root: string, path: string): string => join(folderIn(root), digestOf(path));
 
 export function choiceOf({ unpack }: Entry): string {
   return digestOf(JSON.stringify([unpack?.members ?? [], unpack?.strip ?? 0]));
@@ -45,7 +44,15 @@ export function choiceOf({ unpack }: Entry): string {
 
 /** Undefined for one that is missing, torn or of a later version, which costs only time. */
 export function readArchiveRecord(root: string, path: string): ArchiveRecord | undefined {
-  const stem = stemOf(root, path);
+  return readAt(stemOf(root, path));
+}
+
+export function archiveRecords(root: string): ArchiveRecord[] {
+  const names = listFolder(folderIn(root)).filter((name) => name.endsWith(".json"));
+  return names.flatMap((name) => readAt(join(folderIn(root), basename(name, ".json"))) ?? []);
+}
+
+function readAt(stem: string): ArchiveRecord | undefined {
   try {
     const record: ArchiveRecord = JSON.parse(readFileSync(`${stem}.json`, "utf8"));
     const isWhole = record.files.length > 0 && statOf(`${stem}.jsonl`)?.size === record.listBytes;
@@ -55,8 +62,9 @@ export function readArchiveRecord(root: string, path: string): ArchiveRecord | u
   }
 }
 
-/** For an archive that has a record. That may have come from anywhere, so no path that leads out is believed. */
+/** None for an archive that has no record. That may have come from anywhere, so no path that leads out is believed. */
 export function* recordedMembers(root: string, path: string): Generator<MemberRecord> {
+  if (!readArchiveRecord(root, path)) return;
   for (const member of readLines<MemberRecord>(`${stemOf(root, path)}.jsonl`)) {
     if (isSafePath(member.path)) yield member;
   }
@@ -74,10 +82,14 @@ export function writeArchiveRecord(
 ): ArchiveRecord {
   const stem = stemOf(root, record.path);
   mkdirSync(dirname(stem), { recursive: true });
-  if (list) renameSync(list, `${stem}.jsonl`);
+  if (list) {
+    removeFile(`${stem}.json`);
+    renameSync(list, `${stem}.jsonl`);
+  }
   const whole = { ...record, listBytes: statSync(`${stem}.jsonl`).size };
-  // A reader takes a torn one for none.
-  writeFileSync(`${stem}.json`, `${JSON.stringify(whole)}\n`);
+  // Another shard may be reading it. One that a power cut tears is taken for none.
+  writeFileSync(`${stem}.${process.pid}.new`, `${JSON.stringify(whole)}\n`);
+  renameSync(`${stem}.${process.pid}.new`, `${stem}.json`);
   return whole;
 }
 
@@ -104,8 +116,7 @@ export function membersOf(folder: RecordedFolder, entry: Entry): Iterable<Folder
   function* files(): Generator<FolderMember> {
     folder.record.refresh();
     for (const { path, size = 0, sha256 } of recordedMembers(folder.root, entry.path)) {
-      // Another input may have the path.
-      if (sha256 && folder.record.get(path)?.archive === entry.path) yield { path, size, sha256 };
+      if (sha256 && folder.record.get(path)?.sha256 === sha256) yield { path, size, sha256 };
     }
   }
   return archiveOf(folder, entry) && files();

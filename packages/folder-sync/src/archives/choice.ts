@@ -24,12 +24,12 @@ export function filterOf(globs: readonly string[] | undefined): ((name: string) 
 }
 
 /** What a lock says that an entry gives, by paths in the folder. */
-export function pinnedOf({ path, unpack }: Entry): MemberRecord[] | undefined {
+export function pinnedOf({ path, unpack }: Pick<Entry, "path" | "unpack">): MemberRecord[] | undefined {
   return unpack?.pinned?.map((member) => ({ ...member, path: folderOf(path) + member.path }));
 }
 
 /** Under a lock, the files that it does not pin are another input's, or not wanted. */
-export function unpinnedTest(entry: Entry): (member: MemberRecord) => boolean {
+export function unpinnedTest(entry: Pick<Entry, "path" | "unpack">): (member: MemberRecord) => boolean {
   const pinned = pinnedOf(entry);
   const paths = new Set(pinned?.map(({ path }) => path));
   return ({ path, sha256 }) => pinned !== undefined && sha256 !== undefined && !paths.has(path);

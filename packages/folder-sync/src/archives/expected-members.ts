@@ -1,13 +1,13 @@
 import type { Entry } from "@dl/manifest";
 import { archiveFormatOf, partOf } from "@dl/resolve";
-import { digestIn } from "../decision.js";
 import type { Folder } from "../folder.js";
-import type { Expectation } from "../verify.js";
+import { digestIn } from "../judge.js";
+import { type Expectation, expectationOf } from "../verify.js";
 import { readArchiveRecord, recordedMembers } from "./archive-record.js";
 
 type Listed = Expectation & Pick<Entry, "line">;
 
-/** A list's files, with each archive that the folder has unpacked standing for its members, and for itself if it is there. */
+/** A list's files, with each archive that the folder has unpacked state for its members, and for itself if it is there. */
 export function withMembers(folder: Folder, files: readonly Listed[]): Listed[] {
   const expanded = new Set<string>();
   return files.flatMap((file) => {
@@ -19,10 +19,7 @@ export function withMembers(folder: Folder, files: readonly Listed[]): Listed[] 
     if (!own || (had && had.hex !== file.checksum?.hex)) return file;
     const found: Listed[] = folder.fileAt(file.path) ? [file] : [];
     for (const member of expanded.has(path) ? [] : recordedMembers(folder.root, path)) {
-      const isAnothers = member.isShadowed || (folder.record.get(member.path)?.archive ?? path) !== path;
-      if (member.sha256 === undefined || isAnothers) continue;
-      const checksum = { algorithm: "sha256", hex: member.sha256 } as const;
-      found.push({ path: member.path, size: member.size, checksum, line: file.line });
+      if (!member.isShadowed) found.push({ ...expectationOf(member), line: file.line });
     }
     expanded.add(path);
     return found;

@@ -1,162 +1,220 @@
-import { chmodSync, lutimesSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lutimesSync, mkdirSync, statSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { removeFile } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { publish } from "@dl/part-writer";
-import { errnoOf, isContained, lstatOf } from "@dl/paths-errors";
-import type { OldFile } from "@dl/transfer";
-import { standingOf } from "../decision.js";
-import { folderOf, linkTargetOf, RECORD_FOLDER } from "../paths.js";
-import { digestOf, keyOf } from "../record/keys.js";
-import type { FileRecord } from "../record/lines.js";
-import { Routes } from "../routes.js";
+import { DownloadError, isDownloadError, lstatOf, ownerOfSidecar, statOf } from "@dl/paths-errors";
+import { plural } from "@dl/progress";
+import type { FileSync } from "../file-sync.js";
+import type { Judgement } from "../folder.js";
+import { folderOf, linkTargetOf } from "../paths.js";
+import { type HeldEntry, holderOf, memberHolderOf } from "../record/holders.js";
+import type { FileRecord, Holder, Stamp } from "../record/lines.js";
 import { type MemberRecord, recordedMembers } from "./archive-record.js";
 import { unpinnedTest } from "./choice.js";
-import type { LineWriter } from "./line-file.js";
+import { LineWriter, readLines } from "./line-file.js";
 import type { Stage, StagedMember } from "./stage.js";
-import type { Turn, Workshop } from "./workshop.js";
 
 /** The work is nearly all synchronous, and other downloads must go on. */
 const MEMBERS_A_TURN = 256;
-const NO_PREFIX = { path: "", isPrefix: async () => false };
+const NOT_YET = new DownloadError("conflict", "The name is taken.");
 
-/** One archive's members under their final names: whether they are still there, and putting them there. */
+/** One archive's members as entries: each is judged, given its name and recorded as any file is. */
 export class Members<E extends Entry> {
-  /** The regular files that `publish` has put in place, or found there. */
+  /** The regular files that have been put in place, or found there. */
   readonly published = { count: 0, bytes: 0 };
-  /** What each of their lines says of the archive. */
-  readonly #origin: Pick<FileRecord, "key" | "archive" | "listing" | "listedAs">;
-  /** The last folder that was found fit to write in. */
-  #ready = "";
-  #count = 0;
+  readonly #holder: Holder;
   readonly #isUnpinned: (member: MemberRecord) => boolean;
+  /** Those whose paths something else may want. */
+  #deferred: LineWriter<StagedMember> | undefined;
+  readonly #folders: StagedMember[] = [];
+  #madeFolder = "";
 
   constructor(
-    private readonly shop: Workshop<E>,
-    private readonly entry: E,
-    private readonly turn: Turn,
+    private readonly files: FileSync<E>,
+    private readonly archive: E,
     private readonly signal: AbortSignal,
   ) {
-    const { path, listing, listedAs = path } = entry;
-    this.#isUnpinned = unpinnedTest(entry);
-    const listed = listing === undefined ? {} : { listing: digestOf(listing), listedAs };
-    this.#origin = { key: keyOf(entry), archive: path, listing: undefined, listedAs: undefined, ...listed };
+    this.#holder = holderOf(archive);
+    this.#isUnpinned = unpinnedTest(archive);
   }
 
-  /** Changes when the members' lines have to. */
-  get origin(): string {
-    return digestOf(JSON.stringify(this.#origin));
+  get hasDeferred(): boolean {
+    return this.#deferred !== undefined;
   }
 
-  /** Those on the archive's record that are gone or edited. It stops looking after `most`. */
-  async lost(most: number): Promise<MemberRecord[]> {
-    const { folder } = this.shop;
+  /**
+   * Those on the archive's record that are gone or edited. It stops looking after `most`.
+   * @param onThere Gets each of the others, on the folder's record as this archive's.
+   */
+  async lost(most: number, onThere?: (line: FileRecord) => void): Promise<MemberRecord[]> {
+    const { folder, recorder } = this.files;
     const lost: MemberRecord[] = [];
-    for (const member of recordedMembers(folder.root, this.entry.path)) {
-      if (++this.#count % MEMBERS_A_TURN === 0) await this.#pause();
-      if (this.#isUnpinned(member)) continue;
-      const line = folder.record.get(member.path);
-      if (member.isShadowed || (line && line.archive !== this.entry.path)) {
-        await this.turn.come();
-        if (this.#isAnothers(member.path)) continue;
+    for await (const batch of this.#inTurns(recordedMembers(folder.root, this.archive.path))) {
+      for (const member of batch.filter((each) => !this.#isUnpinned(each))) {
+        const entry = this.#entryOf(member);
+        let judgement = folder.judge(entry);
+        if (judgement.state === "touched") judgement = await folder.lookCloser(entry, judgement, this.signal);
+        const { decision, recorded, holder, found } = judgement;
+        if (decision === "keep") {
+          if (onThere && recorded && isVouchedFor(member, judgement)) onThere(folder.record.share(recorded, holder));
+        } else if (decision === "compare" && (await this.#isEqual(member, judgement))) {
+          const result = { status: "skipped", sha256: member.sha256, verified: true, written: found } as const;
+          onThere?.(recorder.remember(entry, judgement, result) as FileRecord);
+        } else if (lost.push(member) === most) return lost;
       }
-      if (this.#isVouchedFor(member, line) || (await this.#isThere(member, line))) continue;
-      if (lost.push(member) === most) break;
     }
     return lost;
   }
 
-  /** For an archive that has not changed, though its address or the action may have. */
-  async renew(): Promise<void> {
-    const { folder, act } = this.shop;
-    for (const member of recordedMembers(folder.root, this.entry.path)) {
-      if (++this.#count % MEMBERS_A_TURN === 0) await this.#pause();
-      const line = folder.record.get(member.path);
-      if (line?.archive !== this.entry.path) continue;
-      const renewed = this.#withOrigin(line);
-      if (line.sha256) act?.(this.entry, renewed);
-    }
-  }
-
-  /** Gives staged members their names, and adds them to `list`. The archive's turn must have come. */
-  async publish(stage: Stage, list: LineWriter<MemberRecord> | undefined): Promise<void> {
-    const folders: StagedMember[] = [];
-    for (const member of stage.members()) {
-      if (++this.#count % MEMBERS_A_TURN === 0) await this.#pause();
-      const { path, name, size, sha256, link } = member;
-      const listed: MemberRecord = { path, name, size, sha256, link };
-      if (member.isFolder) folders.push(member);
-      else if (this.#isUnpinned(member)) list?.add({ ...listed, isShadowed: true });
-      else if (this.#isAnothers(path)) {
-        stage.note(`${name ?? path} is left out: another input has ${path}.`);
-        list?.add({ ...listed, isShadowed: true });
-      } else if (link === undefined) {
-        await this.#publishFile(member, stage);
-        this.published.count++;
-        this.published.bytes += size ?? 0;
-        list?.add(listed);
-      } else if (await this.#publishLink(member, link, stage)) list?.add(listed);
-    }
-    list?.flush();
-    this.#publishFolders(folders);
-  }
-
-  async #publishFile(member: StagedMember, stage: Stage): Promise<void> {
-    const { folder, act } = this.shop;
-    const { path, index, size = 0, mtimeMs = 0 } = member;
-    const known = folder.record.get(path);
-    const final = folder.absolute(path);
-    if (folder.options.skipExisting && lstatOf(final)) return;
-    let line = known && !folder.options.force && this.#isVouchedFor(member, known) && this.#withOrigin(known);
-    if (!line) {
-      await this.#makeFolderOf(path);
-      const { written, kept } = await publish({
-        path: final,
-        partPath: stage.fileOf(index),
-        flushed: { size, mtimeMs },
-        beforeReplace: (old) => this.#makeWay(path, old),
-        signal: this.signal,
-      });
-      if (kept && member.isExecutable) makeExecutable(final);
-      line = this.#record(member, written.mtimeMs, kept ? (known ?? "found") : undefined);
-    }
-    act?.(this.entry, line);
-  }
-
-  /** False if it is left out. */
-  async #publishLink(member: StagedMember, target: string, stage: Stage): Promise<boolean> {
-    const { folder } = this.shop;
-    const { path, name = path } = member;
-    const final = folder.absolute(path);
-    await this.#makeFolderOf(path);
-    // The archive's own links cannot lead it out, but one of the user's can.
-    const end = dirname(final) + sep + target;
-    if (!isContained(end, folder.root) || isContained(end, join(folder.root, RECORD_FOLDER))) {
-      stage.note(`${name} is left out: it is a link to ${target}, which is outside the folder.`);
-      return false;
-    }
-    if (linkTargetOf(final) !== target) {
-      if (folder.options.skipExisting && lstatOf(final)) return true;
-      await this.#makeWay(path, NO_PREFIX);
-      removeFile(final);
-      try {
-        symlinkSync(target, final);
-      } catch (error) {
-        if (!["EPERM", "ENOTSUP", "ENOSYS"].includes(errnoOf(error) ?? "")) throw error;
-        stage.note(`${name} is left out: it is a link, and none can be made here.`);
-        return false;
+  /** Writes a stage's list for the archive's record, and gives its file. */
+  async list(stage: Stage): Promise<string> {
+    const list = new LineWriter<MemberRecord>(join(stage.folder, "members"));
+    for await (const batch of this.#inTurns(stage.members())) {
+      for (const member of batch.filter(({ isFolder }) => !isFolder)) {
+        const { path, name, size, sha256, link } = member;
+        list.add({ path, name, size, sha256, link, isShadowed: this.#isUnpinned(member) || undefined });
       }
     }
-    this.#record(member, undefined, undefined);
-    return true;
+    list.flush();
+    return list.file;
+  }
+
+  /** Gives their names to the staged members that need not wait for the rest of the run. */
+  async placeEarly(stage: Stage): Promise<void> {
+    await this.#placeEach(stage.members(), async (member, entry, judgement) => {
+      if (judgement.decision === "keep" || !this.#mayBeWanted(entry, judgement)) {
+        try {
+          return await this.#place(stage, member, entry, judgement, false);
+        } catch (error) {
+          if (error !== NOT_YET) throw error;
+        }
+      }
+      this.#deferred ??= new LineWriter(join(stage.folder, "deferred"));
+      this.#deferred.add(member);
+    });
+    this.#deferred?.flush();
+  }
+
+  /** Places the others, once it is known what else is wanted. Throws for any that cannot have its path. */
+  async placeLate(stage: Stage): Promise<void> {
+    const { landing } = this.files;
+    let failure: DownloadError | undefined;
+    let moreFailures = 0;
+    await this.#placeEach(this.#deferred ? readLines(this.#deferred.file) : [], async (member, entry, judgement) => {
+      try {
+        await landing.clearWay(entry);
+        if (judgement.state === "consumed" && judgement.decision !== "keep") await landing.refuseClash(entry);
+        await this.#place(stage, member, entry, judgement, true);
+      } catch (error) {
+        if (!isDownloadError(error) || !["conflict", "validation"].includes(error.code)) throw error;
+        if (failure) moreFailures++;
+        failure ??= error;
+      }
+    });
+    this.#placeFolders();
+    if (!failure) return;
+    const more = moreFailures > 0 ? ` ${plural(moreFailures, "more member")} could not be placed either.` : "";
+    throw new DownloadError(failure.code, failure.message + more, { hint: failure.hint });
+  }
+
+  /** Notes the intent for a batch at a time, so that a killed run leaves no member that is not known to be ours. */
+  async #placeEach(
+    members: Iterable<StagedMember>,
+    place: (member: StagedMember, entry: HeldEntry, judgement: Judgement) => Promise<void>,
+  ): Promise<void> {
+    const { folder, options } = this.files;
+    const progress = options.syncOf?.(this.archive);
+    const noteIntent = (batch: StagedMember[]): void => {
+      for (const member of batch.filter((each) => !each.isFolder)) {
+        const { path, size, mtimeMs, sha256, link } = member;
+        progress?.takeOn(path, this.#holderOf(member), { size, mtimeMs, sha256, link });
+      }
+    };
+    for await (const batch of this.#inTurns(members, noteIntent)) {
+      for (const member of batch) {
+        if (member.isFolder) this.#folders.push(member);
+        if (member.isFolder || this.#isUnpinned(member)) continue;
+        const entry = this.#entryOf(member);
+        const judgement = folder.judge(entry, member.link === undefined);
+        const isTouched = judgement.state === "touched";
+        await place(member, entry, isTouched ? await folder.lookCloser(entry, judgement, this.signal) : judgement);
+      }
+    }
+  }
+
+  /** Whether the path, or what is there, may be for something else, or that is in the way. */
+  #mayBeWanted(entry: HeldEntry, judgement: Judgement): boolean {
+    const { wanted, routes } = this.files.folder;
+    const { path } = entry;
+    if (judgement.recorded && judgement.state !== "absent" && !isOwnAlone(judgement)) return true;
+    // Its name may also be that of another file's partial.
+    const owner = ownerOfSidecar(path);
+    const isFile = wanted.hasFile(path, this.archive) || (owner !== undefined && wanted.hasFile(owner, this.archive));
+    return isFile || routes.of(path) !== "direct";
+  }
+
+  /** Unless `isLate`, it throws `NOT_YET` if anything but its own earlier version is in the way. */
+  async #place(
+    stage: Stage,
+    member: StagedMember,
+    entry: HeldEntry,
+    judgement: Judgement,
+    isLate: boolean,
+  ): Promise<void> {
+    const { folder, landing, recorder } = this.files;
+    const { index, size = 0, mtimeMs = 0, sha256, link } = member;
+    const [path, partPath] = [folder.absolute(member.path), stage.fileOf(index)];
+    let placed: { written?: Stamp; kept?: boolean } = { kept: true };
+    if (judgement.decision === "keep") {
+      if (!isVouchedFor(member, judgement)) return;
+    } else if (link === undefined || linkTargetOf(path) !== link) {
+      this.#makeFolderOf(member.path, isLate);
+      if (link !== undefined) setKindOfLink(partPath, link, path);
+      placed = await publish({
+        path,
+        partPath,
+        flushed: { size, mtimeMs },
+        keepEqual: link === undefined,
+        replaceable: landing.replaceable(judgement, "set-aside"),
+        async beforeReplace(old) {
+          if (!isLate && !(isOwnAlone(judgement) && judgement.found)) throw NOT_YET;
+          const isPrefix = link === undefined ? old.isPrefix : async () => false;
+          await landing.makeWay(entry, { ...old, isPrefix }, "set-aside");
+        },
+        signal: this.signal,
+      });
+      if (link !== undefined) folder.routes.forget();
+    }
+    if (placed.kept && member.isExecutable && judgement.state !== "consumed") makeExecutable(path);
+    const status = placed.kept ? "skipped" : "downloaded";
+    const line = recorder.remember(entry, judgement, { status, sha256, verified: true, written: placed.written });
+    this.published.count += Number(link === undefined);
+    this.published.bytes += size;
+    this.files.act(this.archive, line);
+  }
+
+  #makeFolderOf(path: string, isLate: boolean): void {
+    const { folder } = this.files;
+    const wanted = folderOf(path);
+    if (wanted === this.#madeFolder && !isLate) return;
+    try {
+      mkdirSync(folder.absolute(wanted), { recursive: true });
+    } catch (error) {
+      throw isLate ? error : NOT_YET;
+    }
+    this.#madeFolder = wanted;
+    // A file that had one of these names may have gone by itself.
+    for (let end = wanted.indexOf("/"); end >= 0; end = wanted.indexOf("/", end + 1)) {
+      const name = wanted.slice(0, end);
+      if (folder.record.get(name)) folder.record.forget(name);
+    }
   }
 
   /** Empty ones included. Their times come last, since every new name in a folder changes its time. */
-  #publishFolders(folders: readonly StagedMember[]): void {
-    const { folder } = this.shop;
-    const routes = new Routes(folder.root);
-    const direct = folders.filter(({ path }) => routes.of(`${path}/_`) === "direct");
+  #placeFolders(): void {
+    const { folder } = this.files;
+    const direct = this.#folders.filter(({ path }) => folder.routes.of(`${path}/_`) === "direct");
     try {
       for (const { path } of direct)
         if (!lstatOf(folder.absolute(path))) mkdirSync(folder.absolute(path), { recursive: true });
@@ -169,98 +227,56 @@ export class Members<E extends Entry> {
     }
   }
 
-  /** Moves aside a file that has the name of one of its folders, as an earlier version's may. */
-  async #makeFolderOf(path: string): Promise<void> {
-    const { folder } = this.shop;
-    const wanted = folderOf(path);
-    for (let end = wanted.indexOf("/"); end >= 0; end = wanted.indexOf("/", end + 1)) {
-      if (this.#ready.startsWith(wanted.slice(0, end + 1))) continue;
-      const name = wanted.slice(0, end);
-      const stats = lstatOf(folder.absolute(name));
-      if (stats?.isDirectory()) continue;
-      if (stats?.isSymbolicLink() && folder.record.get(name)?.link === undefined) {
-        new Routes(folder.root).check(path);
-        continue;
-      }
-      if (stats) {
-        await this.#makeWay(name, NO_PREFIX);
-        removeFile(folder.absolute(name));
-        folder.record.forget(name);
-      }
-      mkdirSync(folder.absolute(name), { recursive: true });
-    }
-    this.#ready = wanted;
+  /** By its bytes, for one that no line vouches for. */
+  async #isEqual({ path, size, sha256, link }: MemberRecord, { found }: Judgement): Promise<boolean> {
+    const { folder } = this.files;
+    if ((link ?? found?.link) !== undefined) return link === found?.link;
+    return found?.size === size && (await folder.hash(folder.absolute(path), "sha256", this.signal)) === sha256;
   }
 
-  /** A folder that is set aside, as an earlier version's may be, takes its files off the record. */
-  async #makeWay(path: string, old: OldFile): Promise<void> {
-    const { folder, displacer } = this.shop;
-    const isFolder = lstatOf(folder.absolute(path))?.isDirectory();
-    await displacer.makeWay(path, old, this.entry);
-    if (!isFolder) return;
-    folder.record.refresh();
-    for (const line of folder.record.files()) if (line.path.startsWith(`${path}/`)) folder.record.forget(line.path);
+  #entryOf(member: MemberRecord): HeldEntry {
+    const { path, size, sha256: hex, link } = member;
+    const checksum = hex === undefined ? undefined : ({ algorithm: "sha256", hex } as const);
+    return { url: this.archive.url, path, size, checksum, link, holder: this.#holderOf(member) };
   }
 
-  #isAnothers(path: string): boolean {
-    return this.turn.isTaken(path) || this.shop.isEntryPath?.(path) === true;
+  #holderOf({ name }: MemberRecord): Holder {
+    return memberHolderOf(this.#holder, this.archive.path, name);
   }
 
-  #isVouchedFor({ path, sha256, link }: MemberRecord, line: FileRecord | undefined): boolean {
-    const { folder } = this.shop;
-    if (link !== undefined) return linkTargetOf(folder.absolute(path)) === link;
-    const standing = line && line.sha256 === sha256 && standingOf(line, folder.fileAt(path));
-    return standing === "untouched" || standing === "consumed";
-  }
-
-  /** By its bytes, for one that was copied or given another time, or whose line a crash has lost. */
-  async #isThere(member: MemberRecord, line: FileRecord | undefined): Promise<boolean> {
-    const { folder } = this.shop;
-    const found = folder.fileAt(member.path);
-    if (!found || folder.options.skipExisting) return found !== undefined;
-    if (found.size !== member.size) return false;
-    const at = folder.record.timeFor(member.path);
-    if ((await folder.hash(folder.absolute(member.path), "sha256", this.signal)) !== member.sha256) return false;
-    this.#record(member, found.mtimeMs, line ?? "found", at);
-    return true;
-  }
-
-  /** @param before For a file that was there already: the line that its path had, if any. */
-  #record(
-    { path, name, size, sha256, link }: MemberRecord,
-    mtimeMs: number | undefined,
-    before: FileRecord | "found" | undefined,
-    at = this.shop.folder.record.timeFor(path),
-  ): FileRecord {
-    const same = typeof before === "object" && before.sha256 === sha256 ? before : undefined;
-    const adopted = same ? same.adopted : before && true;
-    const line = {
-      path,
-      at,
-      size,
-      mtimeMs,
-      sha256,
-      link,
-      member: name,
-      ...this.#origin,
-      adopted,
-      action: same?.action,
+  /** @param prepare Gets each batch a turn of the event loop before it is given. */
+  async *#inTurns<T>(items: Iterable<T>, prepare?: (batch: T[]) => void): AsyncGenerator<T[]> {
+    let batch: T[] = [];
+    const ready = async (): Promise<T[]> => {
+      prepare?.(batch);
+      await nextTurn();
+      this.signal.throwIfAborted();
+      return batch;
     };
-    this.shop.folder.record.put(line);
-    return line;
+    for (const item of items) {
+      if (batch.push(item) < MEMBERS_A_TURN) continue;
+      yield await ready();
+      batch = [];
+    }
+    if (batch.length > 0) yield await ready();
   }
+}
 
-  #withOrigin(line: FileRecord): FileRecord {
-    const { key, archive, listing, listedAs } = this.#origin;
-    const isSame =
-      line.key === key && line.archive === archive && line.listing === listing && line.listedAs === listedAs;
-    return isSame ? line : this.shop.folder.record.amend(line, this.#origin);
-  }
+/** Whether the path's line is this archive's, and nothing else has had the same bytes there. */
+function isOwnAlone({ recorded, holder }: Judgement): boolean {
+  return recorded?.key === holder.key && recorded.archive === holder.archive && !recorded.isShared;
+}
 
-  async #pause(): Promise<void> {
-    await nextTurn();
-    this.signal.throwIfAborted();
-  }
+/** A file that is trusted unseen is kept too, but goes on no record. */
+function isVouchedFor({ sha256, link }: MemberRecord, { recorded, state }: Judgement): boolean {
+  return (state === "untouched" || state === "consumed") && recorded?.sha256 === sha256 && recorded?.link === link;
+}
+
+/** Windows has one kind of link for files and one for folders, and a staged link led to neither. */
+function setKindOfLink(staged: string, target: string, final: string): void {
+  if (process.platform !== "win32" || !statOf(dirname(final) + sep + target)?.isDirectory()) return;
+  unlinkSync(staged);
+  symlinkSync(target, staged, "dir");
 }
 
 /** For whoever may read it. A disk with no modes refuses. */

@@ -1,15 +1,12 @@
-import { type Entry, Namer } from "@dl/manifest";
+import type { Entry } from "@dl/manifest";
 import { toDownloadError } from "@dl/paths-errors";
 import { archiveFormatOf, type DiskNames, diskNamesOf, type Resolution } from "@dl/resolve";
-import { standingOf } from "../decision.js";
 import type { Folder } from "../folder.js";
 import { type Preview, preview } from "../preview.js";
 import type { ReadRange } from "../transfers.js";
-import type { Unlisted } from "../unlisted.js";
 import { decisionOn, filesOf } from "./archive-files.js";
 import { type ArchiveRecord, archiveOf, recordedMembers } from "./archive-record.js";
 import { checkFormat, unpackOptionsOf } from "./choice.js";
-import { findDropped } from "./dropped.js";
 import { RemoteZip } from "./remote-zip.js";
 
 type Visit = (entry: Entry, found: Preview) => Promise<void> | undefined;
@@ -17,9 +14,7 @@ type Visit = (entry: Entry, found: Preview) => Promise<void> | undefined;
 /** What a sync would do with its archives. A zip is shown as its members, which takes a few requests for its directory. */
 export class ArchivePreviews {
   readonly #names: DiskNames;
-  readonly #owners: Namer;
-  /** Those whose members are known. */
-  readonly #known: Entry[] = [];
+  readonly #shown = new Set<string>();
   #hasShownWhole = false;
 
   constructor(
@@ -28,7 +23,6 @@ export class ArchivePreviews {
     private readonly rangeReader: (entry: Entry) => ReadRange,
   ) {
     this.#names = diskNamesOf(folder.root, false);
-    this.#owners = new Namer({ isExact: this.#names.isExact, hasSidecars: false });
   }
 
   async show(entry: Entry, visit: Visit): Promise<void> {
@@ -51,10 +45,6 @@ export class ArchivePreviews {
     }
   }
 
-  dropped(): Unlisted[] {
-    return findDropped(this.folder, this.#known, (path) => this.#isTaken(path));
-  }
-
   async #showMembers(entry: Entry, remote: RemoteZip, visit: Visit): Promise<void> {
     const { folder } = this;
     const isSame = this.#recordOf(entry)?.files[0]?.validators === remote.first.versionText;
@@ -64,18 +54,18 @@ export class ArchivePreviews {
     const { count } = zip.survey(options);
     if (count === 0) this.resolution.notices.addNote(`No member of ${entry.path} would be unpacked.`);
     if (entry.unpack?.keepArchive) await visit(entry, preview(folder, entry));
-    for (const { path, size } of zip.list(options)) {
-      if (this.#isTaken(path)) continue;
-      this.#owners.claimExactly(path);
+    const members = Array.from(zip.list(options), ({ path, size }) => ({ path, size }));
+    folder.wanted.sawRead({ ...entry, members });
+    for (const { path, size } of members) {
+      if (folder.wanted.hasFile(path, entry) || this.#shown.size === this.#shown.add(path).size) continue;
       const member = { ...entry, path, size, sizeHint: undefined, checksum: undefined, unpack: undefined };
       const [line, found] = [folder.record.get(path), folder.fileAt(path)];
-      const standing = line?.link === undefined ? standingOf(line, found) : "untouched";
-      const isOurs = standing === "untouched" || standing === "consumed";
-      const differs = standing === "edited" || found?.size !== size || folder.options.force;
-      const fate = standing === "absent" ? "new" : isSame && isOurs ? "kept" : differs ? "changed" : "check";
+      const state = folder.stateAt(path, line);
+      const isOurs = state === "untouched" || state === "consumed";
+      const differs = state === "edited" || found?.size !== size || folder.options.force;
+      const fate = state === "absent" ? "new" : isSame && isOurs ? "kept" : differs ? "changed" : "check";
       await visit(member, { path, fate, presentBytes: found?.size, isForeign: !isOurs || line?.adopted === true });
     }
-    this.#known.push(entry);
   }
 
   #ofWhole(entry: Entry): Preview {
@@ -84,22 +74,17 @@ export class ArchivePreviews {
     if (!record) return { ...preview(folder, entry), ...(folder.fileAt(entry.path) && { fate: "check" }) };
     const decisions = filesOf(entry).map((file, index) => decisionOn(folder, file, record.files[index]));
     let isIntact = true;
-    for (const { path, link } of recordedMembers(folder.root, entry.path)) {
-      this.#owners.claimExactly(path);
-      const standing = link === undefined && standingOf(folder.record.get(path), folder.fileAt(path));
-      if (standing === "absent" || standing === "edited") isIntact = false;
+    for (const { path } of recordedMembers(folder.root, entry.path)) {
+      const state = folder.stateAt(path);
+      if (state === "absent" || state === "edited") isIntact = false;
     }
     const fate = !isIntact || decisions.includes("fetch") ? "changed" : decisions.includes("ask") ? "check" : "kept";
-    if (!decisions.includes("fetch")) this.#known.push(entry);
+    if (!decisions.includes("fetch")) folder.wanted.sawRead(entry);
     const presentBytes = record.files.reduce((sum, { size = 0 }) => sum + size, 0);
     return { path: entry.path, fate, presentBytes, isForeign: false };
   }
 
   #recordOf(entry: Entry): ArchiveRecord | undefined {
     return this.folder.options.force ? undefined : archiveOf(this.folder, entry);
-  }
-
-  #isTaken(path: string): boolean {
-    return this.#owners.has(path) || this.resolution.placer.namer.has(path);
   }
 }

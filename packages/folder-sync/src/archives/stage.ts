@@ -1,13 +1,24 @@
 import { createHash } from "node:crypto";
-import { closeSync, createReadStream, fstatSync, futimesSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  createReadStream,
+  fstatSync,
+  futimesSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FingerprintMap, Namer } from "@dl/manifest";
-import { printable, statOf } from "@dl/paths-errors";
+import { DownloadError, errnoOf, isContained, lstatOf, printable } from "@dl/paths-errors";
 import { DiskSpace } from "@dl/transfer";
 import { checkExpansion, type FileMember, type Member } from "@dl/unpack";
 import type { Folder } from "../folder.js";
+import { RECORD_FOLDER } from "../paths.js";
 import type { MemberRecord } from "./archive-record.js";
 import { Flusher } from "./flusher.js";
 import { LineWriter, readLines } from "./line-file.js";
@@ -18,8 +29,10 @@ const [ROOM_STEP_BYTES, BLOCK_BYTES] = [16 * 1024 * 1024, 4096];
 /** Writes are synchronous, so the sockets get a turn after so many bytes or members. */
 const [PAUSE_BYTES, PAUSE_MEMBERS] = [4 * 1024 * 1024, 128];
 const MOST_NOTES = 20;
+/** Too short to be refused by any system, whatever its characters. */
+const SHORT_PATH_LENGTH = 200;
 
-/** A member that waits for its name. A file lies whole, dated and flushed at `Stage.fileOf(index)`. */
+/** A member that waits for its name. A link, or a file that is whole, dated and flushed, lies at `Stage.fileOf(index)`. */
 export interface StagedMember extends MemberRecord {
   index: number;
   mtimeMs?: number;
@@ -126,16 +139,33 @@ export class Stage {
     const path = this.#pathOf(member, index, namer);
     // Now, while nothing has been published.
     this.terms.folder.routes.check(path);
+    if (path.length > SHORT_PATH_LENGTH) checkLength(this.terms.folder.absolute(path));
     const placed = { index, path, name: member.name === path ? undefined : member.name };
-    if (file.kind === "link") return this.#others.add({ ...placed, link: file.target });
-
-    this.#makeRoom(file.size);
     const staged = this.fileOf(index);
     if (dirname(staged) !== this.#madeFolder) mkdirSync(dirname(staged));
     this.#madeFolder = dirname(staged);
+    if (file.kind === "link") return this.#link({ ...placed, link: file.target }, staged);
+
+    this.#makeRoom(file.size);
     const written = await write(staged, file, this.terms.signal);
     this.#files.add({ ...placed, ...written, isExecutable: file.isExecutable || undefined });
     this.#flusher.add(index, file.size);
+  }
+
+  #link(member: StagedMember & { link: string }, staged: string): void {
+    const { folder } = this.terms;
+    const { path, name = path, link } = member;
+    // The archive's own links cannot lead it out, but one of the user's can.
+    const end = dirname(folder.absolute(path)) + sep + link;
+    if (!isContained(end, folder.root) || isContained(end, join(folder.root, RECORD_FOLDER)))
+      return this.note(`${name} is left out: it is a link to ${link}, which is outside the folder.`);
+    try {
+      symlinkSync(link, staged);
+      this.#others.add(member);
+    } catch (error) {
+      if (!["EPERM", "ENOTSUP", "ENOSYS"].includes(errnoOf(error) ?? "")) throw error;
+      this.note(`${name} is left out: it is a link, and none can be made here.`);
+    }
   }
 
   #pathOf({ name, path: wanted }: Member, index: number, namer: Namer): string {
@@ -156,8 +186,9 @@ export class Stage {
     const index = this.#lastOfName.get(copy.of) ?? this.#firstOfName.get(copy.of);
     if (index === undefined) return undefined;
     const path = this.fileOf(index);
-    const size = statOf(path)?.size;
-    if (size === undefined) return undefined;
+    const stats = lstatOf(path);
+    if (!stats?.isFile()) return undefined;
+    const { size } = stats;
     return {
       ...copy,
       kind: "file",
@@ -173,6 +204,16 @@ export class Stage {
     if (this.#room >= 0) return;
     this.needRoom(size);
     this.#room = ROOM_STEP_BYTES;
+  }
+}
+
+function checkLength(path: string): void {
+  try {
+    lstatSync(path);
+  } catch (error) {
+    if (errnoOf(error) !== "ENAMETOOLONG") return;
+    const message = `The path that starts with ${path.slice(0, SHORT_PATH_LENGTH)} is too long for this system.`;
+    throw new DownloadError("validation", printable(message), { hint: "Leave it out with --members." });
   }
 }
 

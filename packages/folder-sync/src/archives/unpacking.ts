@@ -1,11 +1,13 @@
 import { rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { printable, toDownloadError } from "@dl/paths-errors";
 import { formatBytes, plural } from "@dl/progress";
 import { archiveFormatOf, type DiskNames } from "@dl/resolve";
 import { TAIL_BYTES, type Zip } from "@dl/unpack";
-import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";
+import type { FileSync } from "../file-sync.js";
+import { RECORD_FOLDER, removeIfEmpty } from "../paths.js";
+import { heldBy, holderOf, withHolder } from "../record/holders.js";
 import { digestOf, keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import type { Attempt } from "../transfers.js";
@@ -14,19 +16,17 @@ import {
   type ArchiveRecord,
   archiveOf,
   choiceOf,
-  forgetArchive,
   type MemberRecord,
+  readArchiveRecord,
   recordedMembers,
   writeArchiveRecord,
 } from "./archive-record.js";
 import { differenceOf, pinnedOf } from "./choice.js";
 import { Follower } from "./follower.js";
-import { LineWriter } from "./line-file.js";
 import { Members } from "./members.js";
 import { RemoteZip } from "./remote-zip.js";
 import type { Stage } from "./stage.js";
 import { Stager } from "./stager.js";
-import type { Turn, Workshop } from "./workshop.js";
 import { ZipRanges } from "./zip-ranges.js";
 
 /** With more members lost, the archive is unpacked afresh. */
@@ -42,54 +42,73 @@ export class Unpacking<E extends Entry> {
   readonly #stager: Stager;
   readonly #ranges: ZipRanges<E>;
   readonly #isZip: boolean;
-  /** Whether any member was given its name. */
-  hasPublished = false;
+  /** The members that are to be placed, if any are, and whether only their ranges were fetched. */
+  #staged: { stage: Stage; isPartial: boolean } | undefined;
 
+  /** @param fetched The transfer that gave it its name, if its server had to. */
   constructor(
-    private readonly shop: Workshop<E>,
-    private readonly entry: E,
+    private readonly sync: FileSync<E>,
+    readonly entry: E,
     names: DiskNames,
-    private readonly turn: Turn,
     private readonly signal: AbortSignal,
+    private readonly fetched: Attempt<E> | undefined,
   ) {
-    const { folder } = shop;
+    const { folder } = sync;
     const keepArchive = entry.unpack?.keepArchive === true;
     this.#work = join(folder.root, RECORD_FOLDER, "unpacking", digestOf(entry.path));
-    this.#files = filesOf(entry).map((file) => new ArchiveFile(shop, file, keepArchive, signal));
-    this.#members = new Members(shop, entry, turn, signal);
-    this.#stager = new Stager(folder, entry, names, this.#work, signal);
-    this.#ranges = new ZipRanges(shop, entry, this.#stager, this.#work);
+    this.#files = filesOf(entry).map((file) => new ArchiveFile(sync, file, keepArchive, signal));
+    this.#members = new Members(sync, entry, signal);
+    this.#stager = new Stager(folder, entry, names, signal);
+    this.#ranges = new ZipRanges(sync, entry, this.#stager, this.#work);
     this.#isZip = archiveFormatOf(entry.path) === "zip";
   }
 
   /** Every transfer that was made for it. */
   get attempts(): Array<Attempt<E>> {
-    return [...this.#ranges.attempts, ...this.#files.flatMap(({ attempts }) => attempts)];
+    const ofFiles = this.#files.flatMap(({ attempts }) => attempts);
+    return [...(this.fetched ? [this.fetched] : []), ...this.#ranges.attempts, ...ofFiles];
   }
 
-  /** @param fetched The transfer that gave it its name, if its server had to. */
-  async run(fetched: Attempt<E> | undefined): Promise<ArchiveRecord> {
-    const { folder } = this.shop;
+  /** Whether `finish` has to wait until the run's other entries have had their turn. */
+  get hasDeferred(): boolean {
+    return this.#members.hasDeferred;
+  }
+
+  /** Brings its record up to date, and places the members whose paths nothing else can want. */
+  async read(): Promise<ArchiveRecord> {
+    const { folder } = this.sync;
+    const record = await this.#readOrDiscard();
+    folder.wanted.sawRead(this.entry);
+    if (this.#staged) await this.#members.placeEarly(this.#staged.stage);
+    return record;
+  }
+
+  /** Places the rest, and says whether anything had to be unpacked. If it throws, the archive stays for a better try. */
+  async finish(): Promise<boolean> {
+    if (!this.#staged) return false;
+    const { stage, isPartial } = this.#staged;
+    await this.#members.placeLate(stage).finally(() => stage.remove());
+    this.#tell(stage, isPartial);
+    return true;
+  }
+
+  async #readOrDiscard(): Promise<ArchiveRecord> {
     let mayResume = false;
     try {
-      for (const { entry } of this.#files) folder.routes.check(entry.path);
-      if (fetched) this.#files[0]?.adopt(fetched);
-      await this.#clearStages();
-      const record = await this.#bringUpToDate();
-      this.turn.pass();
-      return record;
+      for (const { entry } of this.#files) this.sync.folder.routes.check(entry.path);
+      if (this.fetched) this.#files[0]?.adopt(this.fetched);
+      return await this.#bringUpToDate();
     } catch (error) {
       mayResume = error instanceof FailedAttempt || !HOPELESS.includes(toDownloadError(error).code);
       for (const file of mayResume ? [] : this.#files) await file.discard();
       throw error;
     } finally {
-      if (mayResume) await this.#clearStages();
-      else await rm(this.#work, { recursive: true, force: true });
-      for (const path of [join(this.#work, "ranges"), this.#work, dirname(this.#work)]) removeIfEmpty(path);
+      if (!mayResume) await rm(this.#work, { recursive: true, force: true });
+      for (const path of [join(this.#work, "ranges"), this.#work]) removeIfEmpty(path);
     }
   }
 
-  /** Once it has run: removes the archive, unless it is kept or was there before. */
+  /** Once it has finished: removes the archive, unless it is kept or was there before. */
   async leave(): Promise<void> {
     for (const file of this.#files) await file.leave();
   }
@@ -98,12 +117,12 @@ export class Unpacking<E extends Entry> {
     const { entry } = this;
     const pinned = pinnedOf(entry);
     const earlier = this.#earlier(pinned);
-    const lost = earlier && (await this.#members.lost(MOST_REPAIRS));
+    const lost = earlier && (await this.#members.lost(MOST_REPAIRS, this.#isOwn(earlier) ? () => {} : undefined));
     const intact = lost?.length === 0 ? earlier : undefined;
     const [first] = this.#files as [ArchiveFile<E>];
     const isLocal = this.#files.some((file) => file.isLocal);
     const decision =
-      this.#files.length === 1 ? decisionOn(this.shop.folder, first.entry, earlier?.files[0]) : undefined;
+      this.#files.length === 1 ? decisionOn(this.sync.folder, first.entry, earlier?.files[0]) : undefined;
     if (intact && !isLocal && (pinned || decision === "keep")) return this.#keep(intact, intact.files);
 
     const isChoosy = !!entry.unpack?.members?.length && !this.#needsWhole;
@@ -116,7 +135,7 @@ export class Unpacking<E extends Entry> {
       if (earlier && isRepair && isUnchanged && (await this.#repair(remote, lost)))
         return this.#keep(earlier, earlier.files);
       const stage = isChoosy && (await this.#ranges.stage(remote));
-      if (stage) return this.#publish(stage, { files: [this.#lineOf(remote, earlier?.files[0])], isPartial: true });
+      if (stage) return this.#record(stage, { files: [this.#lineOf(remote, earlier?.files[0])], isPartial: true });
     }
     return this.#fromWhole(intact);
   }
@@ -127,7 +146,7 @@ export class Unpacking<E extends Entry> {
 
   /** What is on record of this archive, if that is for the same request. */
   #earlier(pinned: MemberRecord[] | undefined): ArchiveRecord | undefined {
-    const { folder } = this.shop;
+    const { folder } = this.sync;
     const record = folder.options.force ? undefined : archiveOf(folder, this.entry);
     if (record?.files.length !== this.#files.length || (record.isPartial && this.#needsWhole)) return undefined;
     return pinned && differenceOf(pinned, recordedMembers(folder.root, this.entry.path)) ? undefined : record;
@@ -155,7 +174,7 @@ export class Unpacking<E extends Entry> {
       if (intact && !sameness?.includes(false)) return await this.#keep(intact, lines());
       await allEnded(files.map((file, index) => update(file, index)));
       stopReading.abort();
-      return await this.#publish(await follower.finish(), { files: lines() });
+      return await this.#record(await follower.finish(), { files: lines() });
     } catch (error) {
       throw follower.fault ?? error;
     } finally {
@@ -172,50 +191,63 @@ export class Unpacking<E extends Entry> {
   }
 
   async #findRemote(entry: E, signal = this.signal): Promise<RemoteZip | undefined> {
-    const readRange = this.shop.transfers.rangeReader(entry, signal);
+    const readRange = this.sync.transfers.rangeReader(entry, signal);
     return readRange && RemoteZip.find(readRange, entry);
   }
 
-  /** Says whether the members that were lost have come back as they were. */
+  /** Says whether the members that were lost have been staged as they were. */
   async #repair(remote: RemoteZip, lost: MemberRecord[]): Promise<boolean> {
-    const names = new Set(lost.map(({ path, name = path }) => name));
-    const stage = await this.#ranges.stage(remote, (name) => names.has(name));
-    if (!stage || differenceOf(lost, stage.members())) return false;
-    await this.turn.come();
-    await this.#members.publish(stage, undefined);
-    this.#tell(stage, true);
-    return true;
+    const byName = new Map(lost.map((member) => [member.name ?? member.path, member]));
+    const stage = await this.#ranges.stage(remote, (name) => byName.has(name));
+    // By itself, one that was numbered would not get its number.
+    const isAsLost = ({ path, name = path, sha256, link }: MemberRecord): boolean =>
+      byName.get(name)?.path === path && byName.get(name)?.sha256 === sha256 && byName.get(name)?.link === link;
+    const staged = stage ? [...stage.members()] : [];
+    if (stage && staged.length === byName.size && staged.every(isAsLost)) this.#staged = { stage, isPartial: true };
+    else await stage?.remove();
+    return this.#staged !== undefined;
   }
 
+  /** For an archive that has not changed, though its address or the action may have. */
   async #keep(record: ArchiveRecord, files: FileRecord[]): Promise<ArchiveRecord> {
-    const { folder, act } = this.shop;
-    const origin = this.#members.origin;
-    const renewed = { ...record, files, origin };
-    if (act || origin !== record.origin) await this.#members.renew();
-    if (JSON.stringify(renewed) !== JSON.stringify(record)) writeArchiveRecord(folder.root, renewed);
+    const { sync, entry } = this;
+    if (sync.options.action || !this.#isOwn(record))
+      await this.#members.lost(Infinity, (line) => sync.act(entry, line));
+    const renewed = { ...record, files: this.#withHolders(files, record) };
+    if (JSON.stringify(renewed) !== JSON.stringify(record)) writeArchiveRecord(sync.folder.root, renewed);
     return renewed;
   }
 
-  async #publish(stage: Stage, source: Pick<ArchiveRecord, "files" | "isPartial">): Promise<ArchiveRecord> {
+  async #record(
+    stage: Stage,
+    { files, isPartial }: Pick<ArchiveRecord, "files" | "isPartial">,
+  ): Promise<ArchiveRecord> {
     const { entry } = this;
-    const { root } = this.shop.folder;
+    const { root } = this.sync.folder;
     const pinned = pinnedOf(entry);
     const difference = pinned && differenceOf(pinned, stage.members());
     if (difference) throw difference;
-    await this.turn.come();
-    // Cut short from here on, the folder has members of two versions, and nothing may vouch for it.
-    forgetArchive(root, entry.path);
-    const list = new LineWriter<MemberRecord>(join(stage.folder, "members"));
-    await this.#members.publish(stage, list);
-    const record = {
-      version: 1,
-      path: entry.path,
-      choice: choiceOf(entry),
-      origin: this.#members.origin,
-      ...source,
-    } as const;
-    this.#tell(stage, source.isPartial === true);
-    return writeArchiveRecord(root, record, list.file);
+    const list = await this.#members.list(stage);
+    const held = this.#withHolders(files, readArchiveRecord(root, entry.path));
+    this.#staged = { stage, isPartial: isPartial === true };
+    return writeArchiveRecord(
+      root,
+      { version: 1, path: entry.path, choice: choiceOf(entry), files: held, isPartial },
+      list,
+    );
+  }
+
+  /** Its lines, for this source and for the others that have wanted it from the same address. */
+  #withHolders(files: FileRecord[], earlier: ArchiveRecord | undefined): FileRecord[] {
+    const holder = holderOf(this.entry);
+    const before = earlier?.files[0];
+    const others = before && before.key === holder.key ? withHolder(before, holder).slice(1) : [];
+    return files.map((line) => ({ ...line, ...heldBy([{ ...holder, key: line.key }, ...others]) }));
+  }
+
+  /** Another address's archive may have had the same name. */
+  #isOwn({ files }: ArchiveRecord): boolean {
+    return files[0]?.key === keyOf(this.entry);
   }
 
   /** For a zip that was never on disk. */
@@ -235,21 +267,13 @@ export class Unpacking<E extends Entry> {
   #tell({ notes }: Stage, isPartial: boolean): void {
     const { count, bytes } = this.#members.published;
     const { path } = this.entry;
-    this.hasPublished = true;
-    for (const note of notes) this.shop.emit({ type: "note", message: `In ${printable(path)}, ${note}` });
+    for (const note of notes) this.sync.emit({ type: "note", message: `In ${printable(path)}, ${note}` });
     const how =
       isPartial && count > 0
         ? " Only their ranges were fetched, so they are checked by CRC-32 and not by the archive's digest."
         : "";
     const message = `Unpacked ${plural(count, "file")} (${formatBytes(bytes)}) from ${printable(path)}.${how}`;
-    this.shop.emit({ type: "note", message });
-  }
-
-  /** Those of a run that was killed. */
-  async #clearStages(): Promise<void> {
-    for (const name of listFolder(this.#work)) {
-      if (name !== "ranges") await rm(join(this.#work, name), { recursive: true, force: true });
-    }
+    this.sync.emit({ type: "note", message });
   }
 }
 

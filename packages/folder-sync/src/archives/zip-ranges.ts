@@ -1,13 +1,13 @@
 import { join, posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { isDownloadError } from "@dl/paths-errors";
+import type { FileSync } from "../file-sync.js";
 import type { Attempt } from "../transfers.js";
 import { FailedAttempt } from "./archive-files.js";
 import { Arrival } from "./arrival.js";
 import { type RemoteZip, unsliced } from "./remote-zip.js";
 import type { Stage } from "./stage.js";
 import type { Stager } from "./stager.js";
-import type { Workshop } from "./workshop.js";
 
 /** Services count requests, so one is worth this many bytes that are not needed. */
 const GAP_BYTES = 1024 * 1024;
@@ -19,7 +19,7 @@ export class ZipRanges<E extends Entry> {
   readonly attempts: Array<Attempt<E>> = [];
 
   constructor(
-    private readonly shop: Workshop<E>,
+    private readonly sync: FileSync<E>,
     private readonly entry: E,
     private readonly stager: Stager,
     private readonly workFolder: string,
@@ -38,7 +38,7 @@ export class ZipRanges<E extends Entry> {
   }
 
   async #stage(remote: RemoteZip, takes: ((name: string) => boolean) | undefined): Promise<Stage | undefined> {
-    const { entry, stager, shop } = this;
+    const { entry, stager, sync } = this;
     const zip = await remote.open();
     const survey = zip.survey({ ...stager.options, takes }, GAP_BYTES);
     const { ranges } = survey;
@@ -51,13 +51,13 @@ export class ZipRanges<E extends Entry> {
     const early = stager.zip(zip, unsliced(arrival, ranges), takes, survey).catch((error: unknown) => {
       if (!arrival.isBroken) fault = error;
     });
-    const sighting = {
-      ...shop.folder.sight(entry),
+    const judgement = {
+      ...sync.folder.judge(entry),
       recorded: undefined,
-      standing: "absent",
+      state: "absent",
       decision: "fetch",
     } as const;
-    const transfer = shop.transfers.start(entry, sighting, {
+    const transfer = sync.transfers.start(entry, judgement, {
       ...WHOLE_FILE_ONLY,
       to,
       ifExists: "replace",
@@ -67,7 +67,7 @@ export class ZipRanges<E extends Entry> {
         arrival.grow(0, partPath, length);
       },
     });
-    const attempt = { entry, sighting, transfer, outcome: await transfer.outcome };
+    const attempt = { entry, judgement, transfer, outcome: await transfer.outcome };
     this.attempts.push(attempt);
     if ("error" in attempt.outcome) arrival.break();
     else arrival.complete(0, to);

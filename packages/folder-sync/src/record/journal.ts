@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, fdatasyncSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type Claim, claimPath, isFlushUnsupported, liveOwner, removeFile } from "@dl/file-claim";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import { listFolder } from "../paths.js";
@@ -35,6 +35,7 @@ export class Journal {
   #log: { name: string; descriptor: number } | undefined;
   #batch = "";
   #timer: NodeJS.Timeout | undefined;
+  #urgentWrite: NodeJS.Immediate | undefined;
 
   /** @param onFailure Told when a batch cannot be written, which costs later runs time and this one nothing. */
   constructor(
@@ -52,8 +53,8 @@ export class Journal {
     while (!this.logs().every((name) => this.#readLog(name, onLine)));
   }
 
-  /** Makes the folder, and tells others that this process is writing. */
-  join(): void {
+  /** Makes the folder, and tells others that this process is writing. Gives the name of its claim. */
+  join(): string {
     for (let attempt = 1; !this.#claim; attempt++) {
       try {
         mkdirSync(this.folder, { recursive: true });
@@ -63,10 +64,13 @@ export class Journal {
         if (errnoOf(error) !== "ENOENT" || attempt === JOIN_ATTEMPTS) throw error;
       }
     }
+    return basename(this.#claim.file, ".claim");
   }
 
-  append(line: object): void {
+  /** An urgent line is written in this turn of the event loop. */
+  append(line: object, isUrgent = false): void {
     this.#batch += `${JSON.stringify(line)}\n`;
+    if (isUrgent) this.#urgentWrite ??= setImmediate(() => this.flush());
     if (this.#batch.length >= BATCH_LENGTH) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), BATCH_MS).unref();
   }
@@ -124,8 +128,9 @@ export class Journal {
 
   #write(): void {
     clearTimeout(this.#timer);
+    clearImmediate(this.#urgentWrite);
     const batch = this.#batch;
-    [this.#timer, this.#batch] = [undefined, ""];
+    [this.#timer, this.#urgentWrite, this.#batch] = [undefined, undefined, ""];
     if (batch === "") return;
     this.join();
     try {

@@ -7,13 +7,32 @@ export interface Stamp {
   mtimeMs: number;
 }
 
-/** What is known of the file at a path. Without `mtimeMs`, only its bytes can show that this still holds. */
-export interface FileRecord extends Partial<Stamp> {
+/** How one source came to want a file. Ids and keys are digests. */
+export interface Holder {
+  /** Its entry's key, or its archive's. Empty when that is not known, and absent once the file is deleted. */
+  key?: string;
+  /** What the user gave: an address, a list or a lock. Absent for one that owns nothing, or that is not known. */
+  source?: string;
+  /** The listing that has it or its archive, and the path there if that is another. */
+  listing?: string;
+  listedAs?: string;
+  /** For a member, its archive's path, and its name in that archive if that is not its own path. */
+  archive?: string;
+  member?: string;
+}
+
+/**
+ * What is known of the file at a path, with the holder that its validators are for. Without `mtimeMs`, only its bytes
+ * can show that this still holds.
+ */
+export interface FileRecord extends Partial<Stamp>, Holder {
   path: string;
   /** When its bytes were last known, in milliseconds. Of two lines for a path, the later holds. */
   at: number;
-  /** The digest of its entry's key. Empty when that is not known, and absent once the file is deleted. */
-  key?: string;
+  /** The other sources that want it. */
+  others?: Holder[];
+  /** An archive has had these bytes here, and so has something else. */
+  isShared?: true;
   sha256?: string;
   /** A checksum of another algorithm that it matched, as `algorithm:hex`. */
   checksum?: string;
@@ -21,9 +40,6 @@ export interface FileRecord extends Partial<Stamp> {
   validators?: string;
   /** The version mark that its listing gave. */
   mark?: string;
-  /** The digest of its listing's id. */
-  listing?: string;
-  listedAs?: string;
   /** It was found there and not downloaded, so it may be the user's only copy. */
   adopted?: true;
   /** The digest of the command that has run on it. */
@@ -32,10 +48,6 @@ export interface FileRecord extends Partial<Stamp> {
   left?: Stamp | "nothing";
   /** What a command that failed left in place of our download. It is nobody's work, and is not set aside. */
   spoiled?: Stamp & { ctimeMs: number };
-  /** For a member, its archive's path. `key`, `listing` and `listedAs` are then the archive's. */
-  archive?: string;
-  /** Its name in that archive, if that is not `path`. */
-  member?: string;
   /** The target of a member that is a link, and so has no size. */
   link?: string;
   /** An archive that was fetched only to be unpacked, and goes once it has been. */

@@ -1,16 +1,19 @@
-import { join } from "node:path";
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { removeFile } from "@dl/file-claim";
+import { liveOwner, removeFile, sleepSync } from "@dl/file-claim";
 import { lstatOf, sidecarsOf } from "@dl/paths-errors";
 import { readArchiveRecord } from "../archives/archive-record.js";
-import { RECORD_FOLDER, removeIfEmpty } from "../paths.js";
+import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";
 import { FileIndex } from "./file-index.js";
+import { joinedBy } from "./holders.js";
 import { Journal, type RawLine } from "./journal.js";
-import { type FileRecord, type Line, type NameRecord, parseLine, peekPath } from "./lines.js";
+import { type FileRecord, type Holder, type Line, type NameRecord, parseLine, peekPath } from "./lines.js";
 import { readOldRecords } from "./migration.js";
 import { Reservations } from "./reservations.js";
 
 const LOGS_BEFORE_COMPACTING = 8;
+const ALONE_MS = 50;
 /** About 60,000 files. None of a longer log is held in memory, since the heap grows to four times what it holds. */
 const PARSED_LOG_BYTES = 16 * 1024 * 1024;
 
@@ -23,9 +26,14 @@ export class FolderRecord {
   readonly #journal: Journal;
   readonly #reservations: Reservations;
   readonly #oldFiles: string[];
+  /** Those that this process has given, and whose files have not come. */
+  readonly #unusedNames = new Set<string>();
   #supersededLines = 0;
-  #mayReserve = false;
+  #aloneUntilMs = 0;
+  #hasCompany = false;
+  #logsSeen = 0;
   #committing: Promise<void> | undefined;
+  #scratch: string | undefined;
 
   /**
    * @param onFailure Told when the record cannot be written.
@@ -79,9 +87,22 @@ export class FolderRecord {
     return Math.max(Date.now(), (this.#files.get(path)?.at ?? 0) + 1);
   }
 
+  /** Looks again for a path that has no line, since this process or another may just have given it one. */
+  latest(path: string): FileRecord | undefined {
+    if (!this.#files.has(path)) this.refresh();
+    return this.get(path);
+  }
+
   put(line: Line): void {
-    if ("name" in line || this.#files.has(line.path)) this.#merge(line);
+    if ("name" in line || line.link !== undefined || this.#files.has(line.path)) this.#merge(line);
+    if (this.#unusedNames.size > 0 && "path" in line) this.#unusedNames.delete(line.path);
     this.#journal.append(line);
+  }
+
+  /** Notes that one more source wants the file as it is. */
+  share(file: FileRecord, holder: Holder): FileRecord {
+    const changes = joinedBy(file, holder);
+    return changes ? this.amend(file, changes) : file;
   }
 
   /** Changes a line without vouching anew for the file's bytes. */
@@ -112,22 +133,35 @@ export class FolderRecord {
     return this.#committing;
   }
 
-  /** Call before reserving. Says whether this was the first call, after which `names` may have more. */
-  join(): boolean {
-    if (this.#mayReserve) return false;
+  /**
+   * Call before reserving a name, and if it says so, look at `names` again. A process that is alone with the record, and
+   * is no shard, spares itself a file for each name. It checks every so often, and a newcomer waits for that.
+   */
+  prepareToName(isShard: boolean): boolean {
+    const nowMs = Date.now();
+    if (nowMs < this.#aloneUntilMs || this.#hasCompany) return false;
+    const isFirst = this.#aloneUntilMs === 0;
     this.#journal.join();
-    this.#readAll();
-    this.#mayReserve = true;
-    return true;
+    this.#hasCompany = isShard || !this.#journal.isAlone();
+    this.#aloneUntilMs = nowMs + ALONE_MS;
+    if (this.#hasCompany && isFirst) sleepSync(2 * ALONE_MS);
+    // One that has come and gone meanwhile has left its names in a log.
+    const logs = this.#journal.logs().length;
+    const hasNews = isFirst || this.#hasCompany || logs !== this.#logsSeen;
+    this.#logsSeen = logs;
+    if (hasNews) this.#readAll();
+    return hasNews;
   }
 
   isReserved(name: string): boolean {
-    return this.#reservations.has(name);
+    return this.#names.has(name) || this.#reservations.has(name);
   }
 
   /** Gives whoever has the name, which is `wish` unless another process was first. */
   reserve(wish: NameRecord): NameRecord | undefined {
-    const holder = this.#names.get(wish.name) ?? this.#reservations.make(wish);
+    const holder = this.#names.get(wish.name) ?? (this.#hasCompany ? this.#reservations.make(wish) : wish);
+    if (holder === wish) this.#unusedNames.add(wish.name);
+    if (holder === wish && !this.#hasCompany) this.#journal.append(wish, true);
     this.#merge(holder);
     return holder;
   }
@@ -135,6 +169,18 @@ export class FolderRecord {
   /** Makes the record's folder. */
   prepareToWrite(): void {
     this.#journal.join();
+  }
+
+  /** A folder for this process's unpublished files. It goes with `close`, or with the next run after a kill. */
+  scratchFolder(): string {
+    const parent = join(this.#folder, "unpacking");
+    if (this.#scratch) return this.#scratch;
+    this.#scratch = join(parent, `${this.#journal.join()}.staged`);
+    for (const name of listFolder(parent).filter((each) => each.endsWith(".staged"))) {
+      const claim = this.claimFileFor(basename(name, ".staged"));
+      if (!liveOwner(claim)) rmSync(join(parent, name), { recursive: true, force: true });
+    }
+    return this.#scratch;
   }
 
   /** A path for a claim that is this folder's own. */
@@ -146,6 +192,7 @@ export class FolderRecord {
   close(): void {
     try {
       this.#journal.flush();
+      if (this.#scratch) rmSync(this.#scratch, { recursive: true, force: true });
       if (this.#oldFiles.length + this.#reservations.count > 0) this.#journal.join();
       if (this.#journal.hasJoined && this.#isUntidy()) this.#compact();
     } catch (error) {
@@ -153,11 +200,11 @@ export class FolderRecord {
     }
     this.#journal.close();
     this.#files.close();
-    for (const name of ["record", ""]) removeIfEmpty(join(this.#folder, name));
+    for (const name of ["record", "unpacking", ""]) removeIfEmpty(join(this.#folder, name));
   }
 
   #isUntidy(): boolean {
-    const strays = this.#oldFiles.length + this.#reservations.count;
+    const strays = this.#oldFiles.length + this.#reservations.count + this.#unusedNames.size;
     return (
       strays > 0 || this.#supersededLines * 4 > this.#files.size || this.#journal.logs().length > LOGS_BEFORE_COMPACTING
     );

@@ -4,11 +4,12 @@ import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { removeFile, replaceFileSync } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
-import { errnoOf, statOf } from "@dl/paths-errors";
+import { errnoOf, lstatOf, statOf } from "@dl/paths-errors";
 import type { Folder } from "../folder.js";
 import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";
+import { holderOf } from "./holders.js";
 import { digestOf, keyOf } from "./keys.js";
-import { type FileRecord, parseLine } from "./lines.js";
+import { type FileRecord, type Holder, parseLine } from "./lines.js";
 
 const UNFINISHED_FOLDER = `${RECORD_FOLDER}/unfinished`;
 /** Disks keep time by a coarser clock than ours, or by another machine's. */
@@ -21,6 +22,15 @@ export interface UnfinishedSync {
   /** The files that it took on. If it was killed, they may be in place, and have the `key` of their entries. */
   files: FileRecord[];
   unread: Unread[];
+  /** What it named in all, so that a list of its failures can speak for it. */
+  named: Named | undefined;
+}
+
+export interface Named {
+  /** The sources of its files. */
+  sources: string[];
+  /** The paths of its archives. */
+  archives: string[];
 }
 
 /** A source whose files are not all known, or a URL whose server has yet to name its file. */
@@ -39,6 +49,8 @@ interface Extent {
   shard?: string;
 }
 
+const sourceOf = ({ source, listing, listedAs }: Holder): Holder => ({ source, listing, listedAs });
+
 const keyOfSource = (url: string): string => keyOf({ url, path: "" });
 
 export function unfinishedSyncs(folder: Folder): UnfinishedSync[] {
@@ -48,7 +60,8 @@ export function unfinishedSyncs(folder: Folder): UnfinishedSync[] {
     try {
       const lines = readFileSync(folder.absolute(file), "utf8").split("\n").filter(Boolean);
       const files = lines.map(parseLine).filter((line) => line !== undefined && "path" in line);
-      return { file, files, unread: lines.flatMap(parseUnread) };
+      const named = lines.find((line) => line.startsWith('{"named":'));
+      return { file, files, unread: lines.flatMap(parseUnread), named: parseNamed(named) };
     } catch (error) {
       // It has just finished.
       if (errnoOf(error) === "ENOENT") return [];
@@ -62,14 +75,26 @@ function parseUnread(line: string): Unread[] {
   return source ? [{ source, scope }] : [];
 }
 
+function parseNamed(line = ""): Named | undefined {
+  try {
+    const { sources, archives } = JSON.parse(line).named;
+    return { sources: sources.map(String), archives: archives.map(String) };
+  } catch {
+    return undefined;
+  }
+}
+
 const textOf = (lines: readonly object[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
 /** The files that a killed sync published too late for its record. */
 export function straysOf(folder: Folder, syncs = unfinishedSyncs(folder)): FileRecord[] {
-  const isStray = ({ path, key, at }: FileRecord): boolean =>
-    key !== undefined &&
-    !folder.record.get(path) &&
-    (statOf(folder.absolute(path))?.ctimeMs ?? 0) >= at - CLOCK_SLACK_MS;
+  function isStray(intent: FileRecord): boolean {
+    const line = folder.record.get(intent.path);
+    const hasContent = (intent.sha256 ?? intent.link) !== undefined;
+    if (intent.key === undefined || (line && (!hasContent || line.at >= intent.at))) return false;
+    const isRecent = (lstatOf(folder.absolute(intent.path))?.ctimeMs ?? 0) >= intent.at - CLOCK_SLACK_MS;
+    return isRecent && (!hasContent || ["untouched", "touched"].includes(folder.stateAt(intent.path, intent)));
+  }
   return syncs.flatMap(({ files }) => files.filter(isStray));
 }
 
@@ -78,12 +103,13 @@ export class SyncInProgress {
   readonly #startedAtMs = Date.now();
   readonly #prefix: string;
   readonly #file: string;
-  readonly #earlier: Array<{ file: string; lacking: Map<string, number>; unread: Map<string, Unread> }>;
+  readonly #earlier: Array<{ file: string; lacking: Map<string, FileRecord>; unread: Map<string, Unread> }>;
   readonly #isShard: boolean;
   readonly #scope: string | undefined;
-  readonly #pending = new Set<string>();
+  readonly #pending = new Map<string, Holder>();
+  readonly #sources = new Set<string | undefined>();
+
   readonly #unread = new Map<string, Unread>();
-  readonly #listingDigests = new Map<string | undefined, string>();
   #hasFiles = false;
   #isWriteDue = false;
   #batch = "";
@@ -100,25 +126,37 @@ export class SyncInProgress {
     this.#prefix = `${UNFINISHED_FOLDER}/${digestOf(JSON.stringify([name, shard]))}`;
     this.#file = folder.absolute(`${this.#prefix}-${randomBytes(6).toString("hex")}.jsonl`);
     const earlier = this.#guard(() => unfinishedSyncs(folder)) ?? [];
-    for (const stray of straysOf(folder, earlier)) folder.record.put(stray);
+    const strays = straysOf(folder, earlier);
+    for (const stray of strays) folder.record.put(stray);
+    if (strays.length > 0) this.#guard(() => folder.record.refresh());
     this.#earlier = earlier.map(({ file, files, unread }) => ({
       file,
-      lacking: new Map(files.map(({ path, at }) => [path, at])),
+      lacking: new Map(files.filter(({ archive }) => archive === undefined).map((line) => [line.path, line])),
       unread: new Map(unread.map((each) => [each.source, each])),
     }));
     this.#batch = textOf(sources.map((source) => this.#unreadOf(source)));
     if (statOf(folder.root)) this.#write();
   }
 
-  /** Call before the file is asked for. It is on disk before any answer can come. */
-  takeOn({ path, listing, listedAs }: Entry, key: string): void {
-    if (listing !== undefined && !this.#listingDigests.has(listing))
-      this.#listingDigests.set(listing, digestOf(listing));
+  sawSource({ source }: Holder): void {
+    this.#sources.add(source);
+  }
+
+  /** The source that an earlier sync failed to get the path's file for. */
+  sourceLacking(path: string): Holder | undefined {
+    const line = this.#earlier.find(({ lacking }) => lacking.has(path))?.lacking.get(path);
+    return line?.source === undefined ? undefined : sourceOf(line);
+  }
+
+  /**
+   * Notes the intent to give a path a file. It is on disk by the next turn of the event loop, and so before any answer
+   * can come. A member comes with its `content`, and its archive answers for how it ends.
+   */
+  takeOn(path: string, holder: Holder, content?: Partial<FileRecord>): void {
     if (!this.#isWriteDue) process.nextTick(() => this.#batch && this.#write());
     this.#isWriteDue = true;
-    this.#pending.add(path);
-    const line: FileRecord = { path, at: this.#startedAtMs, key, listing: this.#listingDigests.get(listing), listedAs };
-    this.#batch += `${JSON.stringify(line)}\n`;
+    if (!content) this.#pending.set(path, holder);
+    this.#batch += `${JSON.stringify({ path, at: this.#startedAtMs, ...holder, ...content })}\n`;
   }
 
   /** Says how a file has ended. */
@@ -128,7 +166,7 @@ export class SyncInProgress {
       this.drop(entry);
     } else if (entry.isNamed === false && this.folder.options.serverNames) {
       this.#unread.set(keyOf(entry), { source: keyOf(entry) });
-    } else this.#pending.add(entry.path);
+    } else this.#pending.set(entry.path, holderOf(entry));
   }
 
   /** The entry is no longer lacking: it is in place, or is no file after all. */
@@ -148,7 +186,7 @@ export class SyncInProgress {
    */
   end(
     isWhole: boolean,
-    { read = [], unread = [] }: { read?: readonly string[]; unread?: readonly string[] } = {},
+    { read = [], unread = [], archives = [] }: Partial<Record<"read" | "unread" | "archives", readonly string[]>> = {},
   ): void {
     const { folder } = this;
     const { record } = folder;
@@ -162,7 +200,7 @@ export class SyncInProgress {
       // A folder with nothing on record has nothing to pass for whole.
       if (isWhole || (record.isEmpty && !this.#isShard)) removeFile(this.#file);
       // A sync that had no file at all is most often a slip in an address, which the next one puts right.
-      else this.#leaveWord(this.#hasFiles || this.#isShard ? unread : []);
+      else this.#leaveWord(this.#hasFiles || this.#isShard ? unread : [], archives);
       for (const { file, lacking, unread } of this.#earlier) {
         const isMadeUp = isWhole && lacking.size + unread.size === 0;
         if (isMadeUp || file.startsWith(this.#prefix)) removeFile(folder.absolute(file));
@@ -182,22 +220,27 @@ export class SyncInProgress {
   #strikeOff(read: readonly string[]): void {
     const keys = new Set(this.#earlier.length > 0 ? read.map(keyOfSource) : []);
     for (const { lacking, unread } of this.#earlier) {
-      for (const [path, at] of lacking) if ((this.folder.record.get(path)?.at ?? 0) > at) lacking.delete(path);
+      for (const [path, { at }] of lacking) if ((this.folder.record.get(path)?.at ?? 0) > at) lacking.delete(path);
       for (const { source, scope } of unread.values()) {
         if (keys.has(source) && (this.#scope ?? scope) === scope) unread.delete(source);
       }
     }
   }
 
-  #leaveWord(sources: readonly string[]): void {
+  #leaveWord(sources: readonly string[], archives: readonly string[]): void {
     for (const each of sources.map((source) => this.#unreadOf(source))) this.#unread.set(each.source, each);
     for (const { lacking, unread } of this.#earlier.filter(({ file }) => file.startsWith(this.#prefix))) {
-      for (const path of lacking.keys()) this.#pending.add(path);
+      for (const [path, line] of lacking) if (!this.#pending.has(path)) this.#pending.set(path, line);
       for (const [source, each] of unread) this.#unread.set(source, each);
     }
-    const files = Array.from(this.#pending, (path) => ({ path, at: this.#startedAtMs }));
+    // With no key, since none of them has been published.
+    const files = Array.from(this.#pending, ([path, holder]) => ({ path, at: this.#startedAtMs, ...sourceOf(holder) }));
+    const named = { sources: [...this.#sources].filter(Boolean), archives };
     mkdirSync(this.folder.absolute(UNFINISHED_FOLDER), { recursive: true });
-    replaceFileSync(this.#file, textOf([...this.#unread.values(), ...files]));
+    replaceFileSync(
+      this.#file,
+      textOf([...this.#unread.values(), ...files, ...(archives.length > 0 ? [{ named }] : [])]),
+    );
   }
 
   #unreadOf(source: string): Unread {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type Checksum, statOf } from "@dl/paths-errors";
 import type { Success } from "@dl/transfer";
-import { hasStamp } from "../decision.js";
 import { hubCacheFolder } from "../hf-cache/layout.js";
+import { hasStamp } from "../judge.js";
 import { listFolder } from "../paths.js";
 import type { FileRecord, Stamp } from "../record/lines.js";
 import { digestText, PlaceIndex } from "./user-index.js";

@@ -1,8 +1,8 @@
 import type { Entry } from "@dl/manifest";
 import { archiveFormatOf, type Input } from "@dl/resolve";
 import type { ArchivePreviews } from "../archives/previews.js";
+import { findUnlisted, type Unlisted } from "../dropped.js";
 import { type Preview, preview } from "../preview.js";
-import { findUnlisted, type Unlisted } from "../unlisted.js";
 import { checkLockable } from "./lock-file.js";
 import { prepareJob } from "./prepare-job.js";
 import { openSite, type RunRequest, type Site } from "./site.js";
@@ -31,8 +31,8 @@ export async function previewFolder(
     return archives.then((previews) => previews.show(folder.named(entry) as Entry, visit));
   }, precedent);
   await checkLockable(toLock, site);
-  const dropped = request.delete ? ((await archives)?.dropped() ?? []) : [];
-  const unlisted = request.delete ? [...findUnlisted(folder, resolution.census()), ...dropped] : [];
+  const census = request.delete ? resolution.census() : undefined;
+  const unlisted = census ? findUnlisted(folder, census) : [];
   return { ...site, doomed: unlisted.filter(({ size }) => size !== undefined) };
 }
 

@@ -14,11 +14,12 @@ import {
 } from "@dl/manifest";
 import { usageError, type VerifySettings } from "@dl/options";
 import { createFilter, isRemote, Notices, openListAt, readChecksumFiles, shareOfLock, unsignedUrl } from "@dl/resolve";
+import { archiveOf, recordedMembers } from "../archives/archive-record.js";
 import { withMembers } from "../archives/expected-members.js";
 import { Folder } from "../folder.js";
 import { folderOf } from "../paths.js";
 import { unfinishedSyncs } from "../record/unfinished.js";
-import { checksumFor, type Expectation, recordedFiles } from "../verify.js";
+import { checksumFor, type Expectation, expectationOf, recordedFiles } from "../verify.js";
 
 /** A folder, and any list that says what it should hold. */
 export interface Subject {
@@ -61,7 +62,11 @@ export async function findExpected(
     const { takes } = createFilter(args);
     const entries = listed.entries.filter(({ path }) => takes(path));
     if (entries.length === 0 && listed.entries.length > 0) throw usageError("No file matches --include and --exclude.");
-    return { folder, files: shareOfLock(entries, shard).flatMap(filesOfLocked), uncheckable: 0 };
+    return {
+      folder,
+      files: shareOfLock(entries, shard).flatMap((entry) => filesOfLocked(entry, folder)),
+      uncheckable: 0,
+    };
   }
   const checksumFiles = await readChecksumFiles(args);
   const manifests = listed
@@ -101,7 +106,7 @@ export async function findExpected(
       message: `${message} Repeat it, or if it is no longer wanted, delete ${join(out, sync.file)}.`,
       isUrgent: true,
     });
-    for (const { path } of listed ? [] : sync.files) {
+    for (const { path } of listed ? [] : sync.files.filter(({ archive }) => archive === undefined)) {
       if (!paths.has(path) && takes(path) && !folder.fileAt(path)) files.push({ path });
       paths.add(path);
     }
@@ -110,7 +115,7 @@ export async function findExpected(
 }
 
 /** An archive stands for its members, and for itself only if it is kept. */
-function filesOfLocked(entry: Entry): Expected["files"] {
+function filesOfLocked(entry: Entry, folder: Folder): Expected["files"] {
   if (!entry.unpack) return [entry];
   const { pinned = [], parts = [entry], keepArchive } = entry.unpack;
   const members = pinned.map(({ path, size, sha256: hex }) => ({
@@ -118,7 +123,10 @@ function filesOfLocked(entry: Entry): Expected["files"] {
     size,
     checksum: { algorithm: "sha256", hex } as const,
   }));
-  return keepArchive ? [...parts, ...members] : members;
+  // A lock pins no link, so those are held to what the archive had when it was unpacked.
+  const recorded = archiveOf(folder, entry) ? [...recordedMembers(folder.root, entry.path)] : [];
+  const links = recorded.filter(({ link, isShadowed }) => link !== undefined && !isShadowed).map(expectationOf);
+  return [...(keepArchive ? parts : []), ...members, ...links];
 }
 
 function registerOf({ entries }: Manifest): Namer {

@@ -6,14 +6,16 @@ import type { DownloadError } from "@dl/paths-errors";
 import type { Address, Following, Input, Resolution, Visit } from "@dl/resolve";
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
+import type { Folder } from "../folder.js";
+import type { IfTaken } from "../landing.js";
+import { recordRepeats } from "../record/repeats.js";
 import type { SyncInProgress } from "../record/unfinished.js";
 import { FolderSync } from "../sync.js";
-import { findUnlisted } from "../unlisted.js";
 import { checkingForLock } from "./lock-file.js";
 import type { Narrator } from "./narrator.js";
 import { prepareJob } from "./prepare-job.js";
 import { beginProgress, sourcesAtEnd } from "./progress.js";
-import type { Site } from "./site.js";
+import type { RunRequest, Site } from "./site.js";
 
 const STANDARD_INPUT = 0;
 
@@ -38,7 +40,11 @@ export async function fetchAll(inputs: readonly Input[], site: Site, narrator: N
     const { faults, problems } = resolution.notices;
     const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
     const isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
-    progress?.end(isWhole, sourcesAtEnd(inputs, site, ending.unfinishedTorrents));
+    const archives = [...resolution.archives.map(({ path }) => path), ...site.folder.wanted.readArchives.keys()];
+    progress?.end(isWhole, {
+      ...sourcesAtEnd(inputs, site, ending.unfinishedTorrents),
+      archives: [...new Set(archives)],
+    });
     return ending;
   } catch (error) {
     progress?.abandon();
@@ -71,7 +77,9 @@ async function fetchEach(
     hasFolder = true;
     checksumsExpected ||= entry.checksum !== undefined;
     narrator.expect(1);
-    return sync.add(entry);
+    // What is fetched again belongs to the source that it failed for.
+    const holder = entry.source === "" && resolution.isRetry ? progress?.sourceLacking(entry.path) : undefined;
+    return sync.add(holder ? Object.assign(entry, { holder }) : entry);
   };
   await narrator.whileListing(resolution.estimate, () =>
     checkingForLock(site, add, (visit) => resolution.walk(visit, precedent)),
@@ -102,12 +110,14 @@ async function fetchEach(
 async function finish(sync: FolderSync, { request, resolution, folder }: Site): Promise<void> {
   await sync.settle();
   if ((request.members.length > 0 || request.strip) && request.shard === undefined && (await sync.foundNoMembers())) {
+    folder.wanted.hasUnreadArchive = true;
     await sync.finish();
     throw noMemberLeft();
   }
-  await sync.removeEmptyArchives();
+  await sync.removeUnchosenArchives();
   resolution.checkPromises();
-  await sync.finish(request.delete ? () => findUnlisted(folder, resolution.census()) : undefined);
+  await sync.finish();
+  if (folder.keepsRecord) recordRepeats(folder, resolution.repeats);
 }
 
 export function noMemberLeft(): DownloadError {
@@ -132,6 +142,12 @@ export function followingOf(error: DownloadError): Following | undefined {
     : undefined;
 }
 
+/** One file by itself replaces nothing of the user's unless it is told to, and has nowhere to set that aside. */
+function ifTakenOf({ file, force }: RunRequest, { options }: Folder): IfTaken {
+  if (!file) return "set-aside";
+  return !force ? "refuse" : options.isRecordApart ? "replace" : "set-aside";
+}
+
 async function openSync(
   inputs: readonly Input[],
   { request, resolution, folder }: Site,
@@ -142,11 +158,10 @@ async function openSync(
   return new FolderSync(folder, {
     downloader: await resolution.network.downloader(),
     prepareJob: (entry) => prepareJob(entry, resolution, request),
-    neverReplaces: request.file && !request.force,
-    isLoneFile: request.file && folder.options.isTransient,
+    ifTaken: ifTakenOf(request, folder),
+    census: request.delete ? () => resolution.census() : undefined,
     noEtagCheck: request.noEtagCheck,
     syncOf: () => progress,
-    isEntryPath: (path) => resolution.placer.namer.has(path),
     inputs: names.map((name) => (name === "-" ? STANDARD_INPUT : name)),
     action: request.exec === undefined ? undefined : { command: request.exec, stdoutIsTaken: request.stdoutIsTaken },
     signal: resolution.parts.signal,

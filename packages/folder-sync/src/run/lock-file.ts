@@ -3,9 +3,9 @@ import { DownloadError, printable } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
 import { pin, pinTorrents, TORRENT_HOST, type Visit } from "@dl/resolve";
 import { limitFunction } from "p-limit";
-import { type ArchiveRecord, archiveOf, recordedMembers } from "../archives/archive-record.js";
-import { standingOf } from "../decision.js";
+import { type ArchiveRecord, archiveOf, membersOf } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";
+import { stateOf } from "../judge.js";
 import { folderOf } from "../paths.js";
 import { checkOverlap } from "./check-outputs.js";
 import type { Site } from "./site.js";
@@ -47,9 +47,9 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
   function lockFile(entry: Entry): Entry {
     const { path, checksum } = entry;
     const [recorded, found] = [folder.record.get(path), folder.fileAt(path)];
-    const standing = standingOf(request.file && request.exec === undefined ? undefined : recorded, found);
+    const state = stateOf(request.file && request.exec === undefined ? undefined : recorded, found);
     // The record has the bytes as they came, whatever a command has done to them since.
-    const original = standing === "untouched" || standing === "consumed" ? recorded : undefined;
+    const original = state === "untouched" || state === "consumed" ? recorded : undefined;
     const size = (original ?? found)?.size;
     const locked: Entry = { ...addressesOf(entry), path, size };
     const take = (hex: string | undefined): void => {
@@ -57,7 +57,7 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
       locked.checksum = { algorithm: "sha256", hex };
     };
     const known = checksum?.algorithm === "sha256" ? checksum.hex : original?.sha256;
-    if (known !== undefined || standing === "consumed" || standing === "edited") take(known);
+    if (known !== undefined || state === "consumed" || state === "edited") take(known);
     else hashing.push(hash(path).then(take));
     return locked;
   }
@@ -76,17 +76,21 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
       };
     };
     const pinned: PinnedMember[] = [];
-    for (const { path: member, size = 0, sha256, isShadowed } of recordedMembers(folder.root, path)) {
-      if (sha256 && !isShadowed) pinned.push({ path: member.slice(folderOf(path).length), size, sha256 });
+    for (const { path: member, size = 0, sha256 } of membersOf(folder, entry) ?? []) {
+      // A lock has one line for a path, whoever else shares its file.
+      if (taken.size < taken.add(member).size) pinned.push({ path: member.slice(folderOf(path).length), size, sha256 });
     }
     const whole = parts ? { url: addressesOf(parts[0] as Entry).url, path } : lockPart(entry, 0);
     return { ...whole, unpack: { members, strip, keepArchive, parts: parts?.map(lockPart), pinned } };
   }
 
-  const locked = entries.map((entry) => {
-    const archive = archiveOf(folder, entry);
-    return archive ? lockArchive(entry, archive) : lockFile(entry);
-  });
+  const taken = new Set(entries.map(({ path }) => path));
+  const locked = entries
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1))
+    .map((entry) => {
+      const archive = archiveOf(folder, entry);
+      return archive ? lockArchive(entry, archive) : lockFile(entry);
+    });
   await Promise.all(hashing);
   const changes = await writeLock(file, locked);
   return changes ? describe(changes, file) : [`Wrote the lock ${file}.`];

@@ -6,7 +6,7 @@ import type { Site } from "./site.js";
 
 /** Undefined for a folder that keeps no record of its own. */
 export function beginProgress(inputs: readonly Input[], { request, folder }: Site): SyncInProgress | undefined {
-  if (folder.options.isTransient) return undefined;
+  if (folder.options.isRecordApart) return undefined;
   const { list, include, shard } = request;
   const names = [...inputs, ...list].map((input) => (isEntry(input) ? unsignedUrl(input.url) : nameOf(input)));
   // A sync that excludes what failed takes the place of one that did not. One that includes other files does not.

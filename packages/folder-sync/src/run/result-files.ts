@@ -43,9 +43,11 @@ export class ResultFiles {
   /** Without `sha256`, the folder's record or the file itself gives it. */
   finished(file: Placed | Entry, sha256?: string): void {
     if (this.outputs.writeLock !== undefined && "url" in file) this.toLock.push(file);
-    if (!this.outputs.writeChecksums) return;
-    if ("unpack" in file && file.unpack) this.#archives.push(file);
-    else this.#finished.push({ path: file.path, line: file.line, sha256 });
+    const { failed, writeChecksums, writeLock } = this.outputs;
+    // No result file may take a member's place.
+    if ("unpack" in file && file.unpack && (failed ?? writeChecksums ?? writeLock) !== undefined)
+      this.#archives.push(file);
+    else if (writeChecksums) this.#finished.push({ path: file.path, line: file.line, sha256 });
   }
 
   unfinished(entry: Entry): void {

@@ -1,11 +1,13 @@
-import { resolve as absolute } from "node:path";
 import type { SyncSettings } from "@dl/options";
 import { asksToUnpack, usageError } from "@dl/options";
 import { type Input, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
+import { holdersOf } from "../record/holders.js";
 import { digestOf, keyOf } from "../record/keys.js";
-import { recordFolderFor } from "../reuse/user-index.js";
+import type { Holder } from "../record/lines.js";
+import { type Named, unfinishedSyncs } from "../record/unfinished.js";
+import type { Wants } from "../wanted.js";
 import { checkOutputs, checkOverlap } from "./check-outputs.js";
 
 /** A run's options once they have been read, and where its files go. */
@@ -47,8 +49,8 @@ export async function openSite(
   try {
     if (request.delete && !resolution.mayHaveListings) {
       throw usageError(
-        "--delete removes what an address no longer lists, and this run has no such address.",
-        "Give a folder, a repository, a bucket, a lock or --list URL.",
+        "--delete removes what a source no longer has, which standard input and a list of failures cannot tell.",
+        "Give a folder, a repository, a bucket, a lock or a list's file.",
       );
     }
     await checkOutputs(inputs, request);
@@ -64,19 +66,47 @@ export async function openSite(
 function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure?: (error: unknown) => void): Folder {
   const { force, skipExisting, adopt, noReuse, file, exec, keepsRecordApart } = request;
   // One file is not a synced folder, unless a command's outcome or an archive's members have to be stored.
-  const isTransient = keepsRecordApart || (file !== undefined && exec === undefined && !asksToUnpack(request));
-  return new Folder(resolution.out, {
+  const isRecordApart = keepsRecordApart || (file !== undefined && exec === undefined && !asksToUnpack(request));
+  const folder: Folder = new Folder(resolution.out, {
     force,
     skipExisting,
     adopt,
     noReuse,
-    isTransient,
-    recordFolder: isTransient ? recordFolderFor(absolute(resolution.out), !!request.mayWrite) : undefined,
+    isRecordApart,
+    mayWrite: request.mayWrite,
+    wants: wantsOf(resolution, () => folder),
     serverNames: resolution.hasServerNames
-      ? { register: resolution.placer.namer, checksumOf: (entry, path) => resolution.checksums.ofListed(entry, path) }
+      ? {
+          register: isRecordApart ? undefined : resolution.placer.namer,
+          isShard: request.shard !== undefined,
+          checksumOf: (entry, path) => resolution.checksums.ofListed(entry, path),
+        }
       : undefined,
     onRecordFailure,
   });
+  return folder;
+}
+
+/** What a run's sources name in all of its shards. A list of failures speaks for the runs that left the folder unfinished. */
+function wantsOf(resolution: Resolution, folderOf: () => Folder): Wants {
+  let named: Named[] | undefined;
+  function earlier(): Named[] {
+    named ??= resolution.isRetry ? unfinishedSyncs(folderOf()).flatMap((sync) => sync.named ?? []) : [];
+    return named;
+  }
+  function wasWanted(path: string): boolean {
+    const line = earlier().length > 0 ? folderOf().record.get(path) : undefined;
+    const isNamed = ({ source = "", archive }: Holder): boolean =>
+      archive === undefined && earlier().some(({ sources }) => sources.includes(source));
+    return !!line && holdersOf(line).some(isNamed);
+  }
+  return {
+    hasFile: (path) => resolution.hasFile(path) || wasWanted(path),
+    archives: () => [
+      ...earlier().flatMap(({ archives }) => archives.map((path) => ({ path }))),
+      ...resolution.archives,
+    ],
+  };
 }
 
 /** What a folder's record says of the paths that earlier runs gave. */

@@ -100,7 +100,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
     const entry = layout.entryOf(file);
     // A file that the record vouches for need not be read again, unless it is to be seeded.
     const isRecorded = !seeds(request) && folder.record.get(entry.path)?.mark === info.infoHash;
-    const isKept = isRecorded && folder.sight(entry).decision === "keep";
+    const isKept = isRecorded && folder.judge(entry).decision === "keep";
     if (isKept) spared.set(file.index, entry);
     else wanted.set(entry.path, entry);
     return !isKept;
@@ -152,7 +152,7 @@ async function acceptFiles(files: TorrentSuccess["files"], layout: Layout, run: 
     for (const file of waiting) {
       const entry = layout.entryOf(file);
       // So that `verify` can check it with no torrent at hand. Without it, the file is still right.
-      const hashing = folder.options.isTransient ? undefined : folder.sha256Of(entry.path, resolution.parts.signal);
+      const hashing = folder.options.isRecordApart ? undefined : folder.sha256Of(entry.path, resolution.parts.signal);
       const sha256 = await hashing?.catch(() => undefined);
       sync.accept(entry, { status: file.status, sha256, verified: entry.checksum !== undefined });
       run.narrator.finished(entry);

@@ -60,15 +60,14 @@ export class Namer {
     return folder.path === this.#last.wanted && this.#tryTake(folder, path.slice(folder.path.length), FILE);
   }
 
-  /** Whether something has the path, or a file has the name of one of its folders. It takes nothing. */
+  /** Whether a file has the path. It takes nothing. */
   has(path: string): boolean {
-    let key = "";
+    let number: number | undefined;
     for (const name of path.split("/")) {
-      const number = this.#taken.get(key + this.#fold(name));
-      if (!number) return number === FILE;
-      key = `${number}/`;
+      number = this.#taken.get((number === undefined ? "" : `${number}/`) + this.#fold(name));
+      if (number === undefined) return false;
     }
-    return true;
+    return number === FILE;
   }
 
   #folderOf(path: string): Folder {

@@ -110,6 +110,7 @@ export class Parts {
     request.isListed ??= !isGiven;
     request.follows = isGiven && !service && !this.resolution.request.noFollow;
     request.synced = unpack !== undefined;
+    if (unpack) request.entry = { ...request.entry, source: entry.source };
     const { members, strip, keepArchives, include, exclude } = this.resolution.request;
     if (request.follows && include.length + exclude.length > 0)
       request.filter = { include: [...include], exclude: [...exclude] };

@@ -1,5 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { type Entry, Namer, type Shard } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { authorizerFor, isRemote, type ServiceOptions, serviceOf } from "@dl/sources";
@@ -7,7 +6,6 @@ import type { Authorize } from "@dl/transfer";
 import { diskNamesOf } from "../disk-names.js";
 import type { Notices } from "../notices.js";
 import { type Address, TORRENT_HOST } from "../request.js";
-import { unsignedUrl } from "../unsigned-url.js";
 import { groupsOf, shareOfLock, topOf } from "./share.js";
 
 interface LocksOptions {
@@ -22,18 +20,9 @@ interface LocksOptions {
 export class Locks {
   /** Those of this shard, each with the files that are pinned. */
   readonly torrents: Address[] = [];
-  readonly #ids = new Set<string>();
   readonly #authorizers = new Map<string, Promise<Authorize>>();
 
   constructor(private readonly options: LocksOptions) {}
-
-  /** Stays the same when the lock is rewritten, or moves with its folder, so that `--delete` knows its files. */
-  idOf(name: string): string {
-    const place = isRemote(name) ? unsignedUrl(name) : relative(realPathOf(this.options.out), realPathOf(name));
-    const id = `lock:${place.replaceAll(sep, "/")}`;
-    this.#ids.add(id);
-    return id;
-  }
 
   /** This shard's entries, but for those of torrents. One that cannot have its very path is a fault. */
   share(name: string, entries: readonly Entry[], claim: (path: string) => boolean): Entry[] {
@@ -66,7 +55,7 @@ export class Locks {
   }
 
   has({ listing = "" }: Entry): boolean {
-    return this.#ids.has(listing);
+    return listing.startsWith("lock:");
   }
 
   /** Finds again the token or the keys of a locked file's service. */
@@ -86,11 +75,4 @@ function cannotPlace({ path }: Entry): DownloadError {
   return new DownloadError("conflict", printable(`The lock's ${path} cannot have that path here.`), {
     hint: "This disk does not allow the name, or another file has it. Use another folder, or --exclude.",
   });
-}
-
-/** Of a path that need not exist yet. */
-function realPathOf(path: string): string {
-  const whole = resolve(path);
-  if (existsSync(whole)) return realpathSync(whole);
-  return dirname(whole) === whole ? whole : join(realPathOf(dirname(whole)), basename(whole));
 }

@@ -3,6 +3,7 @@ import type { TorrentFile, TorrentInfo } from "@dl/torrent";
 import { type Address, NO_PRECEDENT, type Precedent, TORRENT_HOST } from "../request.js";
 import { readTorrents } from "./of-run.js";
 import type { Torrent } from "./read.js";
+import { listingOfTorrent } from "./read.js";
 import type { TorrentScope } from "./scope.js";
 
 /** Where one torrent's files go. */
@@ -38,7 +39,10 @@ export class Layouts {
   }
 
   /** Call it once for each torrent. */
-  of({ address: url, line, dir, out, pinned }: Address, { infoHash, name, content }: TorrentInfo): Layout {
+  of(from: Address, info: TorrentInfo): Layout {
+    const { address: url, line, source, dir, out, pinned } = from;
+    const { infoHash, name, content } = info;
+    const listing = listingOfTorrent(info, from);
     const { placer, checksums, parts } = this.resolution;
     const isAnothers = (path: string): boolean => this.#holders.get(path)?.has(infoHash) === false;
     const wanted = placer.disk.legalPath(`${dir}/${out ?? name}`);
@@ -55,6 +59,8 @@ export class Layouts {
         isNamed: true,
         size,
         version: infoHash,
+        source,
+        listing,
         listedAs,
       };
       if (pinned) return { ...entry, checksum: pinned.get(listedAs)?.checksum, listing: pinned.get(listedAs)?.listing };

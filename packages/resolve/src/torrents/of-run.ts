@@ -1,7 +1,7 @@
 import { asksToUnpack } from "@dl/options";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { archiveFormatOf } from "../archive-names.js";
-import { type Torrent, torrentAt } from "./read.js";
+import { listingOfTorrent, type Torrent, torrentAt } from "./read.js";
 import type { TorrentScope } from "./scope.js";
 
 /** Those of this shard, each once. One that cannot be read ends up in the resolution's notices. */
@@ -13,7 +13,8 @@ export async function readTorrents(resolution: TorrentScope, addresses = resolut
         throw new DownloadError("validation", "A torrent takes no digest. For its files, give --checksums.");
       const torrent = await torrentAt(from, resolution.network);
       const { info } = torrent;
-      const id = [info.infoHash, from.dir, from.out].join("/");
+      const id = listingOfTorrent(info, from);
+      resolution.noteListing(id);
       if ((from.pinned || resolution.isInShard(info.infoHash)) && !torrents.has(id)) torrents.set(id, torrent);
     } catch (error) {
       resolution.notices.faults.push({ error: toDownloadError(error), from });

@@ -50,3 +50,8 @@ export function magnetOf(infoHash: string, fields: Record<string, readonly strin
   );
   return `magnet:?xt=urn:btih:${infoHash}${query.join("")}`;
 }
+
+/** Stands for a torrent at one place, as the `listing` of its files. */
+export function listingOfTorrent({ infoHash }: TorrentInfo, { dir, out = "" }: Address): string {
+  return `urn:btih:${infoHash}\n${dir}/${out}`;
+}

@@ -14,5 +14,6 @@ export interface TorrentScope {
   placer: Placer;
   parts: { opener: Opener; checksumFiles: readonly unknown[] };
   torrents(): Address[];
+  noteListing(id: string): void;
   isInShard(key: string): boolean;
 }

@@ -15,7 +15,7 @@ export async function copyFirst(
     if (!copy) continue;
     const { kept, ...facts } = copy;
     const how = kept ? ({ status: "skipped" } as const) : ({ status: "downloaded", reused: true } as const);
-    return { ...how, ...facts, path: file.path, fetchedBytes: 0, verified: true };
+    return { path: file.path, ...how, ...facts, fetchedBytes: 0, verified: true };
   }
   return undefined;
 }

@@ -16,7 +16,7 @@ import type { Assembly } from "./assembly.js";
 import type { DiskSpace } from "./disk-space.js";
 import { Gathering } from "./gathering.js";
 import type { Mirror } from "./mirror.js";
-import type { NewFiles } from "./new-files.js";
+import type { RecentFiles } from "./recent-files.js";
 import type { Step } from "./recovery.js";
 import type { Outlook, Request } from "./request.js";
 import type { SmallBody } from "./small-body.js";
@@ -26,7 +26,7 @@ import { type Engine, type Owner, type Stake, Task } from "./task.js";
 
 export interface FileEngine extends Engine {
   readonly diskSpace: DiskSpace;
-  readonly newFiles: NewFiles;
+  readonly recentFiles: RecentFiles;
   /** Aborts when every transfer is cancelled. */
   readonly signal: AbortSignal;
 }
@@ -162,7 +162,7 @@ export class Download extends Task {
   protected takeReply(request: Request, reply: Reply): void {
     const { ask, mirror } = request;
     if (ask.kind !== "range") this.#winRace(request);
-    if (ask.kind === "facts") return this.#target?.existing?.sawReply(reply, false);
+    if (ask.kind === "facts") return this.#takeFacts(reply);
     mirror.sawReply(reply);
     if (ask.kind === "file") this.#takeFile(request, reply);
     else if (this.assembly?.pieceOf(request)) this.#takePiece(this.assembly, request, reply);
@@ -211,7 +211,7 @@ export class Download extends Task {
   }
 
   protected override changeCourse(step: Step, mirror: Mirror, { error }: Fault): void {
-    if (step.action === "fetch-instead") this.#target?.existing?.sawRefusal();
+    if (step.action === "fetch-instead") this.#target?.existing?.skipFacts();
     if (step.action === "stop-ranges") this.assembly?.stopRanges(mirror);
     if (step.action === "fall-back") this.assembly?.fallBack(error.message, step);
   }
@@ -233,13 +233,15 @@ export class Download extends Task {
     const { job } = this;
     if (typeof job.to === "function" || this.isOver) return;
     if (typeof job.to === "object") this.#target = new Target(job, undefined);
-    else if (!this.engine.newFiles.mayAskFirst(job)) this.#aimAt({ path: job.to });
+    else if (!this.engine.recentFiles.expectsNew(job)) this.#aimAt({ path: job.to });
   }
 
   #aimAt(naming: Naming, isTakenForNew = false): Target {
     this.#path = naming.path;
     this.#target = new Target(this.job, naming, isTakenForNew);
-    this.engine.newFiles.saw(this.#target.existing?.isAbsent === true);
+    const { existing } = this.#target;
+    this.engine.recentFiles.sawPath(existing?.isAbsent === true);
+    if (existing?.need === "facts" && this.engine.recentFiles.expectsChange(this.job)) existing.skipFacts();
     return this.#target;
   }
 
@@ -264,7 +266,7 @@ export class Download extends Task {
       progress: () => this.progress(),
     });
     this.#isResuming = this.#gathering.prepare(this.job);
-    if (this.#isResuming) this.engine.newFiles.saw(false);
+    if (this.#isResuming) this.engine.recentFiles.sawPath(false);
     return this.#gathering;
   }
 
@@ -276,6 +278,12 @@ export class Download extends Task {
     }
   }
 
+  #takeFacts(reply: Reply): void {
+    const existing = this.#target?.existing;
+    existing?.sawReply(reply, false);
+    if (existing?.need === "keep") this.engine.recentFiles.sawVersion(this.job, false);
+  }
+
   #takeFile(request: Request, reply: Reply): void {
     const { job } = this;
     const { size } = reply.version;
@@ -285,7 +293,9 @@ export class Download extends Task {
     }
     const target = this.#target ?? this.#aimByReply(reply);
     target.existing?.sawReply(reply, true);
-    if ((target.existing?.need ?? "fetch") !== "fetch") return this.close(request);
+    const isNeeded = (target.existing?.need ?? "fetch") === "fetch";
+    this.engine.recentFiles.sawVersion(job, isNeeded);
+    if (!isNeeded) return this.close(request);
     // A request that was made before the partial could be asked for must not be the end of it.
     const isEarly = !this.#gathering;
     const gathering = this.#gather(target);

@@ -76,8 +76,8 @@ export class ExistingFile {
     if (this.#need === "facts" || this.#need === "reply") this.#need = this.#judge(reply, isFile);
   }
 
-  /** The server would not give the facts. */
-  sawRefusal(): void {
+  /** The server will not give the facts, or they are not worth a request. */
+  skipFacts(): void {
     this.#need = "reply";
   }
 

@@ -54,7 +54,7 @@ export class Target {
 
   /** Verifies the bytes and hands them over. */
   publish(held: SmallBody | Assembly, { signal, onVerified, mayRenameAtOnce }: Oversight): Promise<Published> {
-    const { ifExists = "replace", beforePublish, beforeReplace, claim } = this.job;
+    const { ifExists = "replace", beforePublish, beforeReplace, replaceable, claim } = this.job;
     const isSmall = held instanceof SmallBody;
     const file: SmallFile = {
       path: this.path as string,
@@ -67,9 +67,10 @@ export class Target {
       signal,
       beforePublish,
       beforeReplace: (old) => {
-        this.existing?.look();
+        if (old.path === this.path) this.existing?.look();
         return beforeReplace?.(old);
       },
+      replaceable,
       onVerified,
       mayRenameAtOnce,
     };
@@ -78,12 +79,13 @@ export class Target {
     return held.writer.publish(file);
   }
 
-  successOf(held: SmallBody | Assembly, { size, sha256, written, kept }: Published, fetchedBytes: number): Success {
+  successOf(held: SmallBody | Assembly, published: Published, fetchedBytes: number): Success {
+    const { size, sha256, written, kept, path = this.path } = published;
     const { ifExists = "replace", etagIsMd5 = false } = this.job;
     const hasStatedDigest = held instanceof SmallBody ? held.reply.digest !== undefined : held.hasStatedDigest;
     return {
       status: kept && ifExists !== "replace" ? "skipped" : "downloaded",
-      path: this.path,
+      path,
       size,
       fetchedBytes,
       sha256,

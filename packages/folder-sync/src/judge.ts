@@ -1,17 +1,17 @@
 // What to do about one file. Pure, so that a dry run and a real one cannot disagree.
 
-import type { Entry } from "@dl/manifest";
-import { SMALL_FILE_BYTES } from "@dl/part-writer";
+import { type Seen, SMALL_FILE_BYTES } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
+import type { HeldEntry } from "./record/holders.js";
 import type { FileRecord, Stamp } from "./record/lines.js";
 
-/** A file as it is now. */
-export interface Found extends Stamp {
-  ctimeMs: number;
+/** A file as it is now, or a link where one is on record. */
+export interface Found extends Seen {
+  link?: string;
 }
 
 /** How the disk compares with the record. */
-export type Standing =
+export type FileState =
   | "absent"
   /** There is a file, of which the record has at most the key. */
   | "unrecorded"
@@ -33,9 +33,10 @@ export type Decision =
 
 const FAT_TICK_MS = 2000;
 
-export function standingOf(recorded: FileRecord | undefined, found: Found | undefined): Standing {
+export function stateOf(recorded: FileRecord | undefined, found: Found | undefined): FileState {
   const left = recorded?.left;
   if (!found) return left === "nothing" ? "consumed" : "absent";
+  if (recorded?.link !== undefined) return found.link === recorded.link ? "untouched" : "edited";
   if (recorded?.size === undefined) return "unrecorded";
   if (typeof left === "object" && hasStamp(found, left)) return "consumed";
   // An edit or a swap can keep the size and the time, but not the time of the inode's last change.
@@ -48,11 +49,12 @@ export function standingOf(recorded: FileRecord | undefined, found: Found | unde
   return isRounded ? "untouched" : "edited";
 }
 
-export function decide(entry: Entry, key: string, recorded: FileRecord | undefined, standing: Standing): Decision {
-  if (standing === "absent") return "fetch";
-  if (!recorded || (standing !== "untouched" && standing !== "consumed")) return "compare";
+export function decide(entry: HeldEntry, key: string, recorded: FileRecord | undefined, state: FileState): Decision {
+  if (state === "absent") return "fetch";
+  if (!recorded || (state !== "untouched" && state !== "consumed")) return "compare";
 
-  const isComparable = standing === "untouched";
+  const isComparable = state === "untouched";
+  if ((entry.link ?? recorded.link) !== undefined) return entry.link === recorded.link ? "keep" : "fetch";
   if ((entry.size ?? recorded.size) !== recorded.size) return "fetch";
   if (entry.checksum) {
     const hex = digestIn(recorded, entry.checksum.algorithm)?.hex;
@@ -68,6 +70,16 @@ export function decide(entry: Entry, key: string, recorded: FileRecord | undefin
   return isComparable ? "compare" : "fetch";
 }
 
+/** FAT keeps no time of an inode's last change, and gives the other in its place. */
+export function hasChangeTime({ ctimeMs, mtimeMs }: Seen): boolean {
+  return ctimeMs !== mtimeMs || !Number.isInteger(mtimeMs);
+}
+
+/** Whether a file that took this one's place, with its size and time, would not pass for it. */
+export function showsChanges(recorded: FileRecord, found: Seen): boolean {
+  return digestIn(recorded) !== undefined && hasChangeTime(found);
+}
+
 function isSmall({ size = 0 }: FileRecord): boolean {
   return size <= SMALL_FILE_BYTES;
 }
@@ -78,7 +90,10 @@ export function hasStamp(found: Stamp, { size, mtimeMs = Number.NaN }: Partial<S
 }
 
 /** The recorded digest of one algorithm, or else the best that there is. */
-export function digestIn({ sha256, checksum }: FileRecord, wanted?: Checksum["algorithm"]): Checksum | undefined {
+export function digestIn(
+  { sha256, checksum }: Pick<FileRecord, "sha256" | "checksum">,
+  wanted?: Checksum["algorithm"],
+): Checksum | undefined {
   if (sha256 && (wanted ?? "sha256") === "sha256") return { algorithm: "sha256", hex: sha256 };
   const [algorithm, hex] = checksum?.split(":") ?? [];
   return hex && (wanted ?? algorithm) === algorithm ? ({ algorithm, hex } as Checksum) : undefined;

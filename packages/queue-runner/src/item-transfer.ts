@@ -2,10 +2,10 @@ import type { Outcome, Progress, Transfer, TransferEvent } from "@dl/transfer";
 import type { QueueJob } from "./types.js";
 
 /**
- * An item of a synced folder, shown as one transfer. The folder may keep its file with no request, copy it from
+ * An item, shown as one transfer. Its folder may keep its file with no request, copy it from
  * elsewhere, or take several transfers over it, as for the parts of an archive.
  */
-export class SyncedTransfer implements Transfer<QueueJob> {
+export class ItemTransfer implements Transfer<QueueJob> {
   readonly outcome: Promise<Outcome>;
   readonly #stopping = new AbortController();
   readonly #parts = new Set<Transfer<QueueJob>>();
@@ -15,7 +15,7 @@ export class SyncedTransfer implements Transfer<QueueJob> {
   /** Thousands may have ended and wait for the queue file, and none need hold on to its parts. */
   #finalProgress: Progress | undefined;
 
-  /** `job` says where it goes, and is never given to the engine. */
+  /** `job` says where it goes, once that is known, and is never given to the engine. */
   constructor(
     readonly job: QueueJob & { url: string; to: string },
     private readonly emit: (event: TransferEvent<QueueJob>) => void,
@@ -30,8 +30,8 @@ export class SyncedTransfer implements Transfer<QueueJob> {
     return this.job.url;
   }
 
-  get path(): string {
-    return this.job.to;
+  get path(): string | undefined {
+    return this.job.to || undefined;
   }
 
   get signal(): AbortSignal {
