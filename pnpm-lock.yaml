@@ -614,6 +614,12 @@ importers:
       '@changesets/cli':
         specifier: ~2.31.0
         version: 2.31.1(@types/node@20.19.43)
+      '@dl/folder-sync':
+        specifier: workspace:^
+        version: link:../packages/folder-sync
+      '@dl/queue-server':
+        specifier: workspace:^
+        version: link:../packages/queue-server
       '@dl/test-origin':
         specifier: workspace:^
         version: link:../packages/test-origin

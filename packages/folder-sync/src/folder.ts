@@ -12,7 +12,7 @@ import { FolderRecord } from "./record/record.js";
 import { Copies } from "./reuse/copies.js";
 import { recordFolderFor } from "./reuse/user-index.js";
 import { Routes } from "./routes.js";
-import { type NameRegister, ServerNames } from "./server-names.js";
+import { ServerNames, type ServerNamesOptions } from "./server-names.js";
 import { Wanted, type Wants } from "./wanted.js";
 
 // Enough to keep a disk busy while another file is being hashed.
@@ -33,11 +33,7 @@ export interface FolderOptions {
   /** Fetch a large file even if this machine already holds its bytes. */
   noReuse?: boolean;
   /** Lets servers name the entries whose `isNamed` is false. */
-  serverNames?: {
-    /** Holds the paths of all other entries. With it, a name stays with the first entry that got it. */
-    register?: NameRegister;
-    /** Other machines name files here too, and this one may not see them at work. */
-    isShard?: boolean;
+  serverNames?: ServerNamesOptions & {
     /** The checksum of an entry, which may depend on the name that it gets. */
     checksumOf?: (entry: Entry, path: string) => Checksum | undefined;
   };

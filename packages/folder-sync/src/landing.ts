@@ -119,11 +119,13 @@ export class Landing {
     const obstacle = folder.routes.obstacleTo(entry.path);
     if (obstacle === undefined) return;
     const absolute = folder.absolute(obstacle);
+    // One link can take another's place as a file can.
+    if (obstacle === entry.path && entry.link !== undefined && linkTargetOf(absolute) !== undefined) return;
     const stats = lstatOf(absolute) as Stats;
     const paths = stats.isDirectory() ? filesUnder(absolute).map((name) => `${obstacle}/${name}`) : [obstacle];
     const lines = paths.map((path) => folder.record.latest(path));
     // A server's choice of a name must not move a folder that is all the user's.
-    if (obstacle === entry.path && paths.length > 0 && !lines.some(Boolean)) {
+    if (stats.isDirectory() && paths.length > 0 && !lines.some(Boolean)) {
       throw new DownloadError("validation", printable(`${absolute} is a folder.`), { hint: "Move it away." });
     }
     let areAllOwn = true;

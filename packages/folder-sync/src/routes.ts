@@ -61,7 +61,7 @@ export class Routes {
       if (!lstatOf(absolute)) return undefined;
       if (!statOf(absolute)?.isDirectory() || this.isMemberLink(name)) return name;
     }
-    return statOf(join(this.root, path))?.isDirectory() && !this.isMemberLink(path) ? path : undefined;
+    return statOf(join(this.root, path))?.isDirectory() ? path : undefined;
   }
 
   #placeOf(path: string): string {

@@ -14,17 +14,25 @@ export interface NameRegister {
   claimExactly(path: string): boolean;
 }
 
+export interface ServerNamesOptions {
+  /** Holds the paths of all other entries. With it, a name stays with the first entry that got it. */
+  register?: NameRegister;
+  /** Other machines name files here too, and this one may not see them at work. */
+  isShard?: boolean;
+  /** The file must have the very name that is offered, even if it once took a number. */
+  isExact?: boolean;
+}
+
 /** Paths for entries that their servers name. Servers answer in any order, so who was first has to be remembered. */
 export class ServerNames {
   readonly #byRequest = new Map<string, NameRecord>();
   readonly #latestByKey = new Map<string, NameRecord>();
   readonly #learned = new Set<string>();
 
-  /** `register` already holds the paths that other entries have. */
   constructor(
     private readonly root: string,
     private readonly record: FolderRecord,
-    private readonly options: { register?: NameRegister; isShard?: boolean },
+    private readonly options: ServerNamesOptions,
   ) {
     this.#catchUp();
   }
@@ -37,7 +45,8 @@ export class ServerNames {
   /** The path that the entry was last given, if any. With `wanted`, only if that is what it wanted then. */
   recall(entry: Entry, wanted?: string): string | undefined {
     const latest = this.#find(entry, (key) => this.#latestByKey.get(key));
-    return (wanted ?? latest?.wanted) === latest?.wanted ? latest?.name : undefined;
+    if (!latest || (this.options.isExact && latest.name !== latest.wanted)) return undefined;
+    return (wanted ?? latest.wanted) === latest.wanted ? latest.name : undefined;
   }
 
   /** Where names are kept, the one for the `wanted` path: the same on every run, and never another entry's. */

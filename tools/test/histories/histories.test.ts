@@ -132,7 +132,7 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
         ),
       );
       const meetsFolder = wanted.some(({ path }) => Object.keys(after).some((each) => each.startsWith(`${path}/`)));
-      const mayFail = hasClash || meetsFolder || route === "killed" || wanted.some(({ isFaulty }) => isFaulty);
+      const mayFail = hasClash || meetsFolder || hadFault || route === "killed";
       // A retry takes a file for wanted if its source has ever had it.
       if (!mayFail && route !== "retried") expect(isWhole, "the run ends well").toBe(true);
 
@@ -143,10 +143,9 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
           (each) => /^\.dropdeck\/replaced\/[^/]+\/(.*)/.exec(each)?.[1] === path && after[each] === content,
         );
       for (const { source, origin, path, content } of held.filter((each) => after[each.path] !== each.content)) {
-        const mayBeDeleted =
-          options.delete &&
-          sources.includes(source) &&
-          !named.some((each) => each.origin === origin && each.path === path);
+        const isRead = sources.includes(source) || wanted.some((each) => each.origin === origin);
+        const isNamed = named.some((each) => each.origin === origin && each.path === path);
+        const mayBeDeleted = options.delete && isRead && !isNamed;
         if (!isReplaced(path)) expect(mayBeDeleted, `${path} of ${source} may be deleted`).toBe(true);
         const isSameAddress = sources.includes(source) || named.some((each) => each.origin === origin);
         if (!isSameAddress) expect(isSetAside(path, content), `${path} of ${source} is set aside`).toBe(true);
@@ -267,12 +266,14 @@ describe("a folder of lone downloads", () => {
         gone.filter((text) => route === "rpc" || text[0] !== name[1]),
         "files that are lost",
       ).toEqual([]);
-      const isOwn = last[name]?.route === route && before[last[name].path] === last[name].text && last[name].isNew;
+      const isOwn = last[name]?.route === route && last[name].isNew;
       if (isOwn && ["get", "dir", "out"].includes(route))
         expect(path, "the same file is updated").toBe(last[name].path);
       const wasKilled = story.some((line) => line.includes(": null"));
       last[name] = path && { route, path, text: after[path], isNew: !wasKilled && before[path] !== after[path] };
       if (random.oneIn(3)) story.push(`the user ${user.meddle(random.pick(["a.txt", "a-2.txt"]))}`);
+      for (const [each, download] of Object.entries(last))
+        if (treeOf(out)[download?.path] !== download?.text) delete last[each];
     }
   });
 });

@@ -120,13 +120,11 @@ export async function startSources(cwd, random) {
         [...named[source]].flatMap(([path, origin]) => {
           if (path === excluded) return [];
           const files = isArchive(path) ? Object.entries(objects.get(origin)) : [[path, objects.get(origin)]];
-          const isFaulty = faults.has(origin);
           return files.map(([path, each]) => ({
             source,
             origin,
             path,
-            isFaulty,
-            content: each.link ? `-> ${each.link}` : each,
+            content: typeof each === "string" ? each : `-> ${each.link}`,
           }));
         }),
       );

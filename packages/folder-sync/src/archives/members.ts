@@ -103,7 +103,7 @@ export class Members<E extends Entry> {
     let moreFailures = 0;
     await this.#placeEach(this.#deferred ? readLines(this.#deferred.file) : [], async (member, entry, judgement) => {
       try {
-        await landing.clearWay(entry);
+        if (judgement.decision !== "keep") await landing.clearWay(entry);
         if (judgement.state === "consumed" && judgement.decision !== "keep") await landing.refuseClash(entry);
         await this.#place(stage, member, entry, judgement, true);
       } catch (error) {
@@ -127,8 +127,8 @@ export class Members<E extends Entry> {
     const progress = options.syncOf?.(this.archive);
     const noteIntent = (batch: StagedMember[]): void => {
       for (const member of batch.filter((each) => !each.isFolder)) {
-        const { path, size, mtimeMs, sha256, link } = member;
-        progress?.takeOn(path, this.#holderOf(member), { size, mtimeMs, sha256, link });
+        const { path, size, sha256, link } = member;
+        progress?.takeOn(path, this.#holderOf(member), { size, sha256, link });
       }
     };
     for await (const batch of this.#inTurns(members, noteIntent)) {

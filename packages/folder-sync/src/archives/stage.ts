@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { rm } from "node:fs/promises";
-import { dirname, join, sep } from "node:path";
+import { dirname, join, posix, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FingerprintMap, Namer } from "@dl/manifest";
 import { DownloadError, errnoOf, isContained, lstatOf, printable } from "@dl/paths-errors";
@@ -153,11 +153,8 @@ export class Stage {
   }
 
   #link(member: StagedMember & { link: string }, staged: string): void {
-    const { folder } = this.terms;
     const { path, name = path, link } = member;
-    // The archive's own links cannot lead it out, but one of the user's can.
-    const end = dirname(folder.absolute(path)) + sep + link;
-    if (!isContained(end, folder.root) || isContained(end, join(folder.root, RECORD_FOLDER)))
+    if (leadsOut(this.terms.folder, path, link))
       return this.note(`${name} is left out: it is a link to ${link}, which is outside the folder.`);
     try {
       symlinkSync(link, staged);
@@ -205,6 +202,16 @@ export class Stage {
     this.needRoom(size);
     this.#room = ROOM_STEP_BYTES;
   }
+}
+
+/** An archive's links cannot lead one out, but the user's can: on the way to it, or on the way to its target. */
+function leadsOut(folder: Folder, path: string, target: string): boolean {
+  const { root, routes } = folder;
+  if (routes.of(path) === "linked") {
+    const end = dirname(folder.absolute(path)) + sep + target;
+    return !isContained(end, root) || isContained(end, join(root, RECORD_FOLDER));
+  }
+  return routes.of(posix.join(path, "..", target, "_")) === "outside";
 }
 
 function checkLength(path: string): void {

@@ -19,6 +19,7 @@ const CLOCK_SLACK_MS = 2000;
 export interface UnfinishedSync {
   /** Relative to the folder. */
   file: string;
+  bytes: number;
   /** The files that it took on. If it was killed, they may be in place, and have the `key` of their entries. */
   files: FileRecord[];
   unread: Unread[];
@@ -58,10 +59,11 @@ export function unfinishedSyncs(folder: Folder): UnfinishedSync[] {
   return names.flatMap((name) => {
     const file = `${UNFINISHED_FOLDER}/${name}`;
     try {
-      const lines = readFileSync(folder.absolute(file), "utf8").split("\n").filter(Boolean);
+      const text = readFileSync(folder.absolute(file));
+      const lines = text.toString().split("\n").filter(Boolean);
       const files = lines.map(parseLine).filter((line) => line !== undefined && "path" in line);
       const named = lines.find((line) => line.startsWith('{"named":'));
-      return { file, files, unread: lines.flatMap(parseUnread), named: parseNamed(named) };
+      return { file, bytes: text.length, files, unread: lines.flatMap(parseUnread), named: parseNamed(named) };
     } catch (error) {
       // It has just finished.
       if (errnoOf(error) === "ENOENT") return [];
@@ -86,13 +88,14 @@ function parseNamed(line = ""): Named | undefined {
 
 const textOf = (lines: readonly object[]): string => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
-/** The files that a killed sync published too late for its record. */
+/** The files that a killed sync may have published too late for its record. They have no time, so only their bytes can tell. */
 export function straysOf(folder: Folder, syncs = unfinishedSyncs(folder)): FileRecord[] {
   function isStray(intent: FileRecord): boolean {
     const line = folder.record.get(intent.path);
     const hasContent = (intent.sha256 ?? intent.link) !== undefined;
     if (intent.key === undefined || (line && (!hasContent || line.at >= intent.at))) return false;
-    const isRecent = (lstatOf(folder.absolute(intent.path))?.ctimeMs ?? 0) >= intent.at - CLOCK_SLACK_MS;
+    const changedAtMs = lstatOf(folder.absolute(intent.path))?.ctimeMs ?? 0;
+    const isRecent = changedAtMs >= Math.max(intent.at - CLOCK_SLACK_MS, (line?.at ?? 0) + 1);
     return isRecent && (!hasContent || ["untouched", "touched"].includes(folder.stateAt(intent.path, intent)));
   }
   return syncs.flatMap(({ files }) => files.filter(isStray));
@@ -103,7 +106,12 @@ export class SyncInProgress {
   readonly #startedAtMs = Date.now();
   readonly #prefix: string;
   readonly #file: string;
-  readonly #earlier: Array<{ file: string; lacking: Map<string, FileRecord>; unread: Map<string, Unread> }>;
+  readonly #earlier: Array<{
+    file: string;
+    bytes: number;
+    lacking: Map<string, FileRecord>;
+    unread: Map<string, Unread>;
+  }>;
   readonly #isShard: boolean;
   readonly #scope: string | undefined;
   readonly #pending = new Map<string, Holder>();
@@ -129,8 +137,9 @@ export class SyncInProgress {
     const strays = straysOf(folder, earlier);
     for (const stray of strays) folder.record.put(stray);
     if (strays.length > 0) this.#guard(() => folder.record.refresh());
-    this.#earlier = earlier.map(({ file, files, unread }) => ({
+    this.#earlier = earlier.map(({ file, bytes, files, unread }) => ({
       file,
+      bytes,
       lacking: new Map(files.filter(({ archive }) => archive === undefined).map((line) => [line.path, line])),
       unread: new Map(unread.map((each) => [each.source, each])),
     }));
@@ -201,8 +210,9 @@ export class SyncInProgress {
       if (isWhole || (record.isEmpty && !this.#isShard)) removeFile(this.#file);
       // A sync that had no file at all is most often a slip in an address, which the next one puts right.
       else this.#leaveWord(this.#hasFiles || this.#isShard ? unread : [], archives);
-      for (const { file, lacking, unread } of this.#earlier) {
-        const isMadeUp = isWhole && lacking.size + unread.size === 0;
+      for (const { file, bytes, lacking, unread } of this.#earlier) {
+        // One that was still under way may have taken on more since, or failed.
+        const isMadeUp = isWhole && lacking.size + unread.size === 0 && statOf(folder.absolute(file))?.size === bytes;
         if (isMadeUp || file.startsWith(this.#prefix)) removeFile(folder.absolute(file));
       }
     });

@@ -78,6 +78,7 @@ function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure
     serverNames: resolution.hasServerNames
       ? {
           register: isRecordApart ? undefined : resolution.placer.namer,
+          isExact: isRecordApart,
           isShard: request.shard !== undefined,
           checksumOf: (entry, path) => resolution.checksums.ofListed(entry, path),
         }
