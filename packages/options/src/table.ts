@@ -109,7 +109,7 @@ export const lockFlags = inGroup("The folder", {
 
 export const syncFlags = {
   ...inGroup("The folder", {
-    delete: commandLineOnly(switchFlag("Remove the downloads that the address no longer lists")),
+    delete: commandLineOnly(switchFlag("Remove the downloads that their source no longer names")),
     force: commandLineOnly(switchFlag("Fetch every file again, whatever is there")),
     resume: switchFlag("Keep partial files on failure or Ctrl-C, and continue them next time"),
     skipExisting: switchFlag("Trust files that are already there, with no request"),
