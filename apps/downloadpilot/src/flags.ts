@@ -43,7 +43,7 @@ export const fileFlags = {
 export const addressPositionals = {
   addresses: listFlag(
     "ADDRESS",
-    "A URL, a web folder, hf://, s3://, gs://, gh://, doi:, zenodo:, a magnet link or a torrent",
+    "A URL, a web folder, an address such as hf://, s3:// or doi:, a magnet link or a torrent",
   ),
 };
 

@@ -1,4 +1,11 @@
-import { DownloadError, parseDownloadUrl, redactUrl } from "@dl/paths-errors";
+import {
+  DownloadError,
+  parseDownloadUrl,
+  redactUrl,
+  SCHEME_PATTERNS,
+  TRANSPORT_SCHEMES,
+  transportOf,
+} from "@dl/paths-errors";
 
 /** A URL from a list: `text` is what to request. */
 export interface Address {
@@ -10,20 +17,29 @@ export interface Address {
 /** Why some text is no usable URL. Not an Error: a list can hold a million of these, and a stack is slow to capture. */
 export type Refusal = string;
 
-const CLEAN_URL = /^(ht|f)tps?:\/\/[!$-;=?-~]+$/;
+const { transport, withFolders, bare } = SCHEME_PATTERNS;
+const CLEAN_URL = new RegExp(`^${transport}://[!$-;=?-~]+$`);
 // A URL that parsing would leave as it is: no credentials, no dot segments, nothing to encode.
-const SIMPLE_URL = /^(?:ht|f)tps?:\/\/[\w.:-]+(?:\/(?!\.|%2[eE])[\w.~%+=,@:!$&()*;-]*)+(?:\?[!$-;=?-~]*)?$/;
+const SIMPLE_URL = new RegExp(
+  String.raw`^${transport}://[\w.:-]+(?:/(?!\.|%2[eE])[\w.~%+=,@:!$&()*;-]*)+(?:\?[!$-;=?-~]*)?$`,
+);
+const TEXT_BEFORE_URL = new RegExp(String.raw`\s["'<]?${transport}://`, "i");
 const SIMPLE_PATH = /^[\w-][\w./=-]*$/;
-const BULLET = /^\s*([-*•]|\d+[.)])\s+(?=\W?(\w+:\/\/|doi:|zenodo:|magnet:))/i;
+const BULLET = new RegExp(String.raw`^\s*([-*\u2022]|\d+[.)])\s+(?=\W?(\w+://|${bare}:))`, "i");
 const HOST_AND_PATH = /^(([a-z\d-]+\.)+[a-z]{2,}|localhost|\d+(\.\d+){3})(:\d+)?\//i;
 // Any URL, one with a slip in its `://`, an address with no slashes, or a path to a file.
-const MISTYPED_ADDRESS =
-  /\w:\/\/|^\W*((h?t+ps?|ftps?)[:;/\\]+\w|www\.\w|(doi|zenodo|magnet):\S)|^[^\s/]*\/\S*\.\w{1,8}$/i;
+const MISTYPED_ADDRESS = new RegExp(
+  String.raw`\w://|^\W*((h?t+ps?|${transport})[:;/\\]+\w|www\.\w|${bare}:\S)|^[^\s/]*/\S*\.\w{1,8}$`,
+  "i",
+);
 // Words and then a page's URL, with no command, file name or query to show that a download is meant.
 const MENTION =
   /^(?!.*\b(wget2?|curl|aria2c)\b)(?!\S+\.\w+\s)[^/]+[\s(]https?:\/\/[^\s/]+(?!\S*\?|\S*\/[^\s/]*\.(?!html?\b)[a-z][^\s/]*(\s|$))/i;
 // No FTP file's name ends in a slash, whereas an http URL that does may well be a page.
-const OWN_SCHEME = /^(?![fhpst]*(ht|tp)[fhpst]*:)[a-z][a-z\d]+:(\/\/|\?|\d)|^ftps?:\/\/\S+\/$/i;
+const OWN_SCHEME = new RegExp(
+  String.raw`^(?!([fhpst]*(ht|tp)[fhpst]*|${transport}):)[a-z][a-z\d]+:(//|\?|\d)|^${withFolders}://\S+/$`,
+  "i",
+);
 const MARKDOWN_LINK = /^(?:[-*] )?\[[^\]]*\]\((\S+)\)$/;
 const WRAPPED = /^["'“”‘’`<](.*)["'“”‘’`>][,;]*$/;
 
@@ -32,7 +48,7 @@ export function looksLikeUrl(text: string): boolean {
   return /^[\s\u200b"'“”‘’`<]*[a-z][a-z0-9+.-]*:\/\//i.test(text);
 }
 
-/** Whether text is an FTP folder, or has a scheme that is neither http nor ftp, nor a slip for one of them. */
+/** Whether text is an FTP folder, or has a scheme that is neither a transport's nor a slip for one. */
 export function hasOwnScheme(text: string): boolean {
   return !text.startsWith("http") && OWN_SCHEME.test(text);
 }
@@ -111,7 +127,7 @@ function readPasted(written: string, base: URL | undefined): Address | Refusal {
   const text = unwrap(written);
   if (text === "") return "There is no URL here.";
   if (text.includes("\ufffd")) return "This line is not UTF-8. Save the list as UTF-8.";
-  if (/\s["'<]?(ht|f)tps?:\/\//i.test(text))
+  if (TEXT_BEFORE_URL.test(text))
     return `${quote(text)} has text before a URL. Put each URL on its own line, or a # before a remark.`;
   if (looksLikeUrl(text)) return readAbsolute(text);
   if (!base) {
@@ -139,7 +155,7 @@ export function explain(error: unknown): string {
 }
 
 function readAbsolute(text: string): Address | Refusal {
-  if (!/^(ht|f)tps?:/i.test(text)) return `${quote(text)} is not an http, https, ftp or ftps URL.`;
+  if (!transportOf(text)) return `${quote(text)} has none of the schemes ${TRANSPORT_SCHEMES.join(", ")}.`;
   const address = addressOf(text);
   if (!address) return `${quote(text)} is not a valid URL. Check its host and port.`;
   // Kept exactly as written where possible, since a signature covers the very characters.

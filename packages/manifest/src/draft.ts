@@ -1,4 +1,4 @@
-import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { type Checksum, parseChecksum, transportOf } from "@dl/paths-errors";
 import { type Address, AddressReader, explain, hasOwnScheme, isMeantAsAddress, isMention, unwrap } from "./address.js";
 import type { ListEntry } from "./entry.js";
 import type { LineRequest } from "./findings.js";
@@ -39,10 +39,11 @@ const HIDDEN_SECRET = /\*\*\*(&|$|@)/;
 const FRAGMENT_DIGEST =
   /#(?:([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$|(?:[^#]*&)?((?:md5|sha-?\d+)[=:-][^&]*))/i;
 
-/** Several addresses of one file. The first that HTTP can fetch leads, and failing that the first that FTP can. */
+/** Several addresses of one file. The first that HTTP can fetch leads, and failing that the first that anything can. */
 export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "mirrors"> {
-  const firstOf = (scheme: RegExp): string | undefined => addresses.find((each) => scheme.test(each));
-  const url = firstOf(/^\W*https?:\/\//i) ?? firstOf(/^\W*ftps?:\/\//i) ?? addresses[0] ?? "";
+  const schemes = addresses.map((each) => transportOf(unwrap(each)));
+  const overHttp = schemes.findIndex((scheme) => scheme?.startsWith("http"));
+  const url = addresses[overHttp] ?? addresses[schemes.findIndex(Boolean)] ?? addresses[0] ?? "";
   return { url, mirrors: addresses.toSpliced(addresses.indexOf(url), 1) };
 }
 

@@ -37,12 +37,12 @@ test("an entry's host and name agree with the URL standard", async () => {
 
 test("unusable lines are reported with their numbers and causes, and the rest is read", async () => {
   const { entries, problems } = await read(
-    "My files\nsftp://me:secret@example.com/a\nexample.com/x\nhttps://example.com/ok\nwget https://a.com/2\nhttp://",
+    "My files\nhtps://me:secret@example.com/a\nexample.com/x\nhttps://example.com/ok\nwget https://a.com/2\nhttp://",
   );
   expect(entries).toMatchObject([{ line: 4, path: "ok" }]);
   expect(problems.map(({ line, message }) => `${line} ${message}`)).toEqual([
     expect.stringMatching(/^1 "My files" is not a URL/),
-    '2 "sftp://***@example.com/a" is not an http, https, ftp or ftps URL.',
+    '2 "htps://***@example.com/a" has none of the schemes https, http, ftp, ftps.',
     expect.stringMatching(/^3 .*Start it with http:\/\/ or https:\/\//),
     expect.stringMatching(/^5 .*own line/),
     expect.stringMatching(/^6 .*not a valid URL/),
@@ -87,7 +87,7 @@ test("a list that aria2 rewrote is read as meant, with one note", async () => {
 });
 
 test("the options of an unusable line do not land on the entry before it", async () => {
-  expect(await pathsOf("https://example.com/a\nsftp://example.com/b\n  out=b.bin")).toEqual(["a"]);
+  expect(await pathsOf("https://example.com/a\nhtps://example.com/b\n  out=b.bin")).toEqual(["a"]);
 });
 
 test.each(["checksum=sha-256=abc", `checksum=crc32=${A}`, `checksum: ${A}`, "header=secret-token"])(

@@ -1,4 +1,4 @@
-import { originOf } from "@dl/paths-errors";
+import { originOf, transportOf } from "@dl/paths-errors";
 import { usageError } from "./flag.js";
 
 /**
@@ -6,7 +6,7 @@ import { usageError } from "./flag.js";
  * scheme if there was one. The error quotes nothing, since a misplaced header may be what was given.
  */
 export function parseHost(text: string): { host: string; scope: string } {
-  const hasScheme = /^(ht|f)tps?:\/\//i.test(text.trim());
+  const hasScheme = transportOf(text.trim()) !== undefined;
   const url = URL.parse(hasScheme ? text : `http://${text.trim()}`);
   if (!url || url.href.replace(/\/$/, "") !== originOf(url) || url.hostname.includes("*")) {
     throw usageError("That is not a host.", "Give one name, such as example.com or example.com:8443, with no path.");

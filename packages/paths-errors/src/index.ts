@@ -14,6 +14,17 @@ export { expandHome, expandOptionalHome, homeFolder } from "./home.js";
 export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { numberedName, ownerOfSidecar } from "./rival-names.js";
+export {
+  defaultPortOf,
+  SCHEME_PATTERNS,
+  SCHEMES,
+  type ServiceScheme,
+  serviceSchemeOf,
+  TRANSPORT_SCHEMES,
+  type TransportScheme,
+  transportOf,
+  withoutLogin,
+} from "./schemes.js";
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
 export { lstatOf, statOf } from "./stats.js";
 export { isReservation, markReserved, releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";

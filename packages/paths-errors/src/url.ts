@@ -1,24 +1,25 @@
 import { DownloadError } from "./download-error.js";
 import { keepAsWritten } from "./exact-url.js";
 import { redactUrl } from "./redact.js";
+import { TRANSPORT_SCHEMES } from "./schemes.js";
 
 /** Parses an http or https URL, or throws a `validation` error that says what is wrong with it. */
 export function parseHttpUrl(text: string, base?: string | URL): URL {
-  return parseUrl(text, base, ["http:", "https:"], "Use an http or https URL.");
+  return parseUrl(text, base, ["http", "https"]);
 }
 
-/** The same for the URL of a file, which may be ftp or ftps too. */
+/** The same for the URL of a file, which may have the scheme of any transport. */
 export function parseDownloadUrl(text: string, base?: string | URL): URL {
-  return parseUrl(text, base, ["http:", "https:", "ftp:", "ftps:"], "Use an http, https, ftp or ftps URL.");
+  return parseUrl(text, base, TRANSPORT_SCHEMES);
 }
 
-function parseUrl(text: string, base: string | URL | undefined, schemes: readonly string[], hint: string): URL {
+function parseUrl(text: string, base: string | URL | undefined, schemes: readonly string[]): URL {
   const url = URL.parse(text, base?.toString());
-  if (url?.host && schemes.includes(url.protocol)) return keepAsWritten(url, text, base?.toString());
+  if (url?.host && schemes.includes(url.protocol.slice(0, -1))) return keepAsWritten(url, text, base?.toString());
   const shown = redactUrl(text).slice(0, 200);
   if (url?.host) {
     throw new DownloadError("validation", `${shown} uses ${url.protocol.slice(0, -1)}, which is not supported.`, {
-      hint,
+      hint: `Use a URL with one of the schemes ${schemes.join(", ")}.`,
     });
   }
   throw new DownloadError("validation", `"${shown}" is not a URL.`, {

@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import { type List, type ListEntry, openList, type Reading } from "@dl/manifest";
 import { usageError } from "@dl/options";
-import { parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
-import { classify, isRemote, SCHEMES } from "@dl/sources";
+import { parseChecksum, parseDownloadUrl, printable, SCHEMES } from "@dl/paths-errors";
+import { classify, isRemote } from "@dl/sources";
 import { listOptionsOf, openListAt } from "./lists.js";
 import type { Address, Document, GivenEntry, Input, ResolveRequest } from "./request.js";
 

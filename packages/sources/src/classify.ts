@@ -1,8 +1,9 @@
 // What a text stands for, by the text alone. Nothing here makes a request or loads a service.
 
+import { serviceSchemeOf } from "@dl/paths-errors";
 import { DOI_LINK } from "./links.js";
 import { findSource } from "./registry.js";
-import { isMagnet, isRemote, serviceSchemeOf } from "./schemes.js";
+import { isMagnet, isRemote } from "./schemes.js";
 import { serversOf } from "./settings.js";
 import type { ServiceOptions } from "./source.js";
 
@@ -35,5 +36,5 @@ export function namesManyFiles(address: string, options: ServiceOptions = {}): b
 
 /** For an address that names no server, a text that is the same for addresses that are sure to share one. */
 export function serviceOf(address: string): string | undefined {
-  return DOI_LINK.test(address) ? address : serviceSchemeOf(address)?.replace(/:.*/, "");
+  return DOI_LINK.test(address) ? address : serviceSchemeOf(address);
 }

@@ -1,9 +1,10 @@
+export { SCHEMES } from "@dl/paths-errors";
 export { type AuthorizerOptions, authorizerFor, createLinkAuthorizers } from "./authorizers.js";
 export { type ClassifyOptions, classify, type Kind, namesManyFiles, serviceOf } from "./classify.js";
 export { createFilter, type Filter, type Globs } from "./filter.js";
 export { parseHubAddress } from "./hub/address.js";
 export { type Listing, type ListingOptions, openListing, openMetalink } from "./listing.js";
-export { isMagnet, isRemote, SCHEMES } from "./schemes.js";
+export { isMagnet, isRemote } from "./schemes.js";
 export { seriesPaths } from "./series.js";
 export type {
   Authorize,

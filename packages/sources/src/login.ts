@@ -1,8 +1,9 @@
+import { withoutLogin as textWithoutLogin } from "@dl/paths-errors";
 import { anonymous } from "./requests.js";
 import type { Authorize } from "./source.js";
 
 export function withoutLogin(url: URL): URL {
-  return Object.assign(new URL(url), { username: "", password: "" });
+  return new URL(textWithoutLogin(url.href));
 }
 
 /** Puts the `user:password@` of an address back into the URLs of its own server, whose entries leave it out. */

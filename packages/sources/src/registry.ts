@@ -1,3 +1,4 @@
+import { SCHEME_PATTERNS, type ServiceScheme, serviceSchemeOf } from "@dl/paths-errors";
 import {
   BLOB_LINK,
   DATAVERSE_LINK,
@@ -9,12 +10,11 @@ import {
   isZenodoLink,
   SHAREPOINT_LINK,
 } from "./links.js";
-import { type ServiceScheme, serviceSchemeOf } from "./schemes.js";
 import { isSeries } from "./series.js";
 import type { Servers, Source } from "./source.js";
 
 interface Registration {
-  /** What its own addresses start with. */
+  /** That of its own addresses. */
   scheme?: ServiceScheme;
   /** Its addresses that are URLs or paths. */
   matches?(address: string, servers: Servers): boolean;
@@ -24,8 +24,10 @@ interface Registration {
   load(): Promise<Source>;
 }
 
+const FOLDER_URL = new RegExp(`^${SCHEME_PATTERNS.withFolders}://([^/]*|[^#]*/)$`, "i");
+
 export const HUB: Registration = {
-  scheme: "hf://",
+  scheme: "hf",
   matches: isHubLink,
   load: () => import("./services/hugging-face.js"),
 };
@@ -44,11 +46,11 @@ export const WEB_FOLDER: Registration = {
 const SOURCES: readonly Registration[] = [
   { matches: isSeries, isByShape: true, load: () => import("./services/series.js") },
   HUB,
-  { scheme: "s3://", load: () => import("./services/s3.js") },
-  { scheme: "gs://", load: () => import("./services/google-storage.js") },
-  { scheme: "gh://", load: () => import("./services/github.js") },
-  { scheme: "doi:", matches: (text) => DOI_LINK.test(text), load: () => import("./services/doi.js") },
-  { scheme: "zenodo:", matches: isZenodoLink, load: () => import("./services/zenodo.js") },
+  { scheme: "s3", load: () => import("./services/s3.js") },
+  { scheme: "gs", load: () => import("./services/google-storage.js") },
+  { scheme: "gh", load: () => import("./services/github.js") },
+  { scheme: "doi", matches: (text) => DOI_LINK.test(text), load: () => import("./services/doi.js") },
+  { scheme: "zenodo", matches: isZenodoLink, load: () => import("./services/zenodo.js") },
   { matches: (text) => FIGSHARE_LINK.test(text), load: () => import("./services/figshare.js") },
   { matches: (text) => DATAVERSE_LINK.test(text), load: () => import("./services/dataverse.js") },
   { matches: (text) => DRIVE_LINK.test(text), load: () => import("./services/google-drive.js") },
@@ -57,7 +59,7 @@ const SOURCES: readonly Registration[] = [
   { matches: (text) => BLOB_LINK.test(text), load: () => import("./services/git-blob.js") },
   METALINK,
   WEB_FOLDER,
-  { matches: (text) => /^ftps?:\/\/([^/]*|[^#]*\/)$/i.test(text), load: () => import("./services/ftp.js") },
+  { matches: (text) => FOLDER_URL.test(text), load: () => import("./services/remote-folder.js") },
 ];
 
 export function findSource(address: string, servers: Servers, isInList = false): Registration | undefined {

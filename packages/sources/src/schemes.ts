@@ -1,15 +1,4 @@
-const SERVICE_SCHEMES = ["hf://", "s3://", "gs://", "gh://", "doi:", "zenodo:"] as const;
-const SERVICE_SCHEME = new RegExp(`^(${SERVICE_SCHEMES.join("|")})`, "i");
-
-export type ServiceScheme = (typeof SERVICE_SCHEMES)[number];
-
-/** What an address can start with. */
-export const SCHEMES: readonly string[] = ["https://", "http://", "ftp://", "ftps://", ...SERVICE_SCHEMES, "magnet:"];
-
-/** The scheme of a service's own that an address starts with. */
-export function serviceSchemeOf(address: string): ServiceScheme | undefined {
-  return SERVICE_SCHEME.exec(address)?.[0].toLowerCase() as ServiceScheme | undefined;
-}
+import { serviceSchemeOf } from "@dl/paths-errors";
 
 /** Whether text is an address of any scheme, rather than a path on this machine. */
 export function isRemote(text: string): boolean {

@@ -1,9 +1,10 @@
-import { DownloadError } from "@dl/paths-errors";
+import { DownloadError, SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors";
 import { MAX_SERIES, tooLarge } from "./limits.js";
 import { decodePath } from "./paths.js";
 
+const { transport, withPaths } = SCHEME_PATTERNS;
 const GROUP = /\{(\d+\.\.\d+(?:\.\.\d+)?|[a-z]\.\.[a-z]|[A-Z]\.\.[A-Z]|[^{},]*(?:,[^{},]*)+)\}/;
-const ADDRESS = /^((?:https?|ftps?|hf|s3|gs):\/\/[^/?#{]*\/(?:[^?#{]*\/)?)([^?#]*)(.*)$/is;
+const ADDRESS = new RegExp(`^((?:${transport}|${withPaths})://[^/?#{]*/(?:[^?#{]*/)?)([^?#]*)(.*)$`, "is");
 
 interface Choices {
   count: number;
@@ -24,7 +25,7 @@ export function isSeries(address: string): boolean {
 /** The paths that a listing of the address gives its files, in the series' order. Undefined if it is not a series. */
 export function seriesPaths(address: string): string[] | undefined {
   const paths = isSeries(address) ? expandSeries(splitSeries(address)[1]) : undefined;
-  return /^(hf|s3|gs):/i.test(address) ? paths : paths?.map(decodePath);
+  return serviceSchemeOf(address) ? paths : paths?.map(decodePath);
 }
 
 /** Every path that a pattern such as `{train,test}-{00..99}.tar` stands for, in a shell's order. */

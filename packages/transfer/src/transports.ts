@@ -1,16 +1,16 @@
-import { DownloadError } from "@dl/paths-errors";
+import { DownloadError, type TransportScheme } from "@dl/paths-errors";
 import { createFtpTransport } from "./ftp/transport.js";
 import { createHttpTransport } from "./http/transport.js";
 import type { Transport, TransportContext } from "./transport.js";
 
 type Factory = (context: TransportContext) => Transport;
 
-/** Every scheme that can be fetched. Those with the same factory share one transport. */
-const FACTORIES: Readonly<Record<string, Factory>> = {
-  "http:": createHttpTransport,
-  "https:": createHttpTransport,
-  "ftp:": createFtpTransport,
-  "ftps:": createFtpTransport,
+/** Schemes with the same factory share one transport. */
+const FACTORIES: Readonly<Record<TransportScheme, Factory>> = {
+  http: createHttpTransport,
+  https: createHttpTransport,
+  ftp: createFtpTransport,
+  ftps: createFtpTransport,
 };
 
 /** A downloader's transports, each made when it is first needed. */
@@ -21,8 +21,9 @@ export class Transports {
 
   /** Takes a URL's `protocol`. */
   for(protocol: string): Transport {
-    const create = FACTORIES[protocol];
-    if (!create) throw new DownloadError("validation", `${protocol.slice(0, -1)} is not supported.`);
+    const scheme = protocol.slice(0, -1);
+    const create: Factory | undefined = FACTORIES[scheme as TransportScheme];
+    if (!create) throw new DownloadError("validation", `${scheme} is not supported.`);
     let transport = this.#made.get(create);
     if (!transport) {
       transport = create(this.context);

@@ -2,7 +2,7 @@
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
-import { printable, redactUrl } from "@dl/paths-errors";
+import { printable, redactUrl, withoutLogin } from "@dl/paths-errors";
 import { classify, isRemote } from "@dl/sources";
 import { magnetOf, type Torrent, torrentAt } from "../torrents/read.js";
 import type { TorrentScope } from "../torrents/scope.js";
@@ -61,10 +61,6 @@ function mayHoldSecret(url: string): boolean {
   const isOwnId = (field: string): boolean =>
     field.startsWith("id=") && classify(url, { isInList: true }) === "listing";
   return !fields.every((field) => HARMLESS.test(field) || isOwnId(field));
-}
-
-function withoutLogin(url: string): string {
-  return url.includes("@") ? url.replace(/^((?:ht|f)tps?:\/\/)[^/?#]*@/i, "$1") : url;
 }
 
 function maySpill(url: string, line: number | undefined, part: string): Error {

@@ -2,7 +2,7 @@
 
 import type { headerFlags, TransferArgs } from "@dl/options";
 import { type Args, parseHost, usageError } from "@dl/options";
-import { basicCredentials, isCredentialHeader, originOf } from "@dl/paths-errors";
+import { basicCredentials, isCredentialHeader, originOf, transportOf } from "@dl/paths-errors";
 import { readFlagFile } from "./read-text.js";
 
 /** By lower-case name. */
@@ -66,7 +66,7 @@ function soleOrigin(urls: Iterable<string>, hint: string): string | undefined {
   let first: string | undefined;
   for (const url of urls) {
     if (first && url.startsWith(`${first}/`)) continue;
-    if (!/^(ht|f)tps?:/i.test(url) || !URL.canParse(url)) continue;
+    if (!transportOf(url) || !URL.canParse(url)) continue;
     const origin = originOf(url);
     first ??= origin;
     if (origin !== first) throw usageError(`A credential would go to several hosts (${first} and ${origin}).`, hint);

@@ -11,6 +11,7 @@ import {
   printable,
   redactUrl,
   toDownloadError,
+  transportOf,
 } from "@dl/paths-errors";
 import { statedChecksum } from "../checksums.js";
 import { MAX_PAGE_BYTES, tooLarge } from "../limits.js";
@@ -85,12 +86,11 @@ function entryOf(file: XmlElement, context: Context): ListedEntry {
     throw new DownloadError("validation", "Its name leads out of the folder.");
   const [url, ...mirrors] = childrenOf(childrenOf(file, "resources")[0] ?? file, "url")
     .filter(
-      ({ text, attributes }) =>
-        /^\s*(https?|ftps?):/i.test(text) && URL.canParse(text) && attributes.type !== "bittorrent",
+      ({ text, attributes }) => transportOf(text.trim()) && URL.canParse(text) && attributes.type !== "bittorrent",
     )
     .sort((left, right) => rankOf(left) - rankOf(right))
     .map(({ text }) => text.trim());
-  if (!url) throw new DownloadError("validation", "It has no http or ftp URL.");
+  if (!url) throw new DownloadError("validation", "It has no URL that can be fetched.");
   const size = textOf(file, "size")?.trim();
   if (size && !/^\d+$/.test(size))
     throw new DownloadError("validation", `Its size, "${size}", is not a number of bytes.`);

@@ -1,8 +1,7 @@
-import { originOf, parseDownloadUrl } from "@dl/paths-errors";
+import { originOf, parseDownloadUrl, serviceSchemeOf } from "@dl/paths-errors";
 import { withoutLogin } from "../login.js";
 import { ancestorsOf, decodePath, lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
-import { serviceSchemeOf } from "../schemes.js";
 import { expandSeries, splitSeries } from "../series.js";
 import type { Access, Authorize, Context, Expansion, ListedEntry, Settings, Source } from "../source.js";
 

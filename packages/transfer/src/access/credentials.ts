@@ -1,4 +1,11 @@
-import { DownloadError, isCredentialHeader, originOf, redactUrl } from "@dl/paths-errors";
+import {
+  DownloadError,
+  isCredentialHeader,
+  originOf,
+  redactUrl,
+  TRANSPORT_SCHEMES,
+  transportOf,
+} from "@dl/paths-errors";
 import { checkHeaders } from "./check-headers.js";
 import { endpointOf } from "./endpoint.js";
 import { basicAuthorization, loginIn } from "./login.js";
@@ -89,17 +96,16 @@ function indexByOrigin(hostHeaders: NonNullable<AccessOptions["hostHeaders"]>): 
   };
   for (const [key, headers] of Object.entries(hostHeaders)) {
     checkHeaders(headers);
-    const isOrigin = /^(ht|f)tps?:\/\//i.test(key);
+    const isOrigin = transportOf(key) !== undefined;
     const url = URL.parse(isOrigin ? key : `http://${key}`);
     if (!url || url.href.replace(/\/$/, "") !== originOf(url) || url.hostname.includes("*")) {
       throw new DownloadError("validation", `Headers are given for "${redactUrl(key)}", which is not a host.`, {
         hint: "Name it as example.com, example.com:8443 or https://example.com.",
       });
     }
-    add(url, { headers, isExact: isOrigin });
-    if (url.protocol === "http:") add(new URL(`https://${isOrigin ? url.host : key}`), { headers, isExact: false });
-    if (!isOrigin)
-      for (const scheme of ["ftp", "ftps"]) add(new URL(`${scheme}://${key}`), { headers, isExact: false });
+    if (isOrigin) add(url, { headers, isExact: true });
+    const others = isOrigin ? (url.protocol === "http:" ? ["https"] : []) : TRANSPORT_SCHEMES;
+    for (const scheme of others) add(new URL(`${scheme}://${isOrigin ? url.host : key}`), { headers, isExact: false });
   }
   return rulesByOrigin;
 }

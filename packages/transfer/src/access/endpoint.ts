@@ -1,3 +1,5 @@
+import { defaultPortOf } from "@dl/paths-errors";
+
 /** Where a socket goes. */
 export interface Endpoint {
   /** A name or an address; IPv6 has no brackets. */
@@ -7,10 +9,9 @@ export interface Endpoint {
   authority: string;
 }
 
-const DEFAULT_PORTS: Record<string, number> = { "http:": 80, "https:": 443, "ftp:": 21, "ftps:": 990 };
 const SOCKS_PORT = 1080;
 
 export function endpointOf(url: URL): Endpoint {
-  const port = Number(url.port) || (DEFAULT_PORTS[url.protocol] ?? SOCKS_PORT);
+  const port = Number(url.port) || (defaultPortOf(url) ?? SOCKS_PORT);
   return { hostname: url.hostname.replace(/^\[|\]$/g, ""), port, authority: `${url.hostname}:${port}` };
 }

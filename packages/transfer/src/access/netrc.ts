@@ -45,7 +45,7 @@ export function parseNetrc(text: string): Map<string, NetrcEntry[]> {
 /** A machine's name, and any port, as a URL spells them. */
 function asInUrls(machine: string): string {
   // People paste a site's address where its name belongs.
-  const name = machine.toLowerCase().replace(/^(ht|f)tps?:\/\/|\/$/g, "");
+  const name = machine.toLowerCase().replace(/^\w+:\/\/|\/$/g, "");
   if (isIPv6(name)) return `[${name}]`;
   return /[^ -~]/.test(name) ? name.replace(/^[^:]+/, domainToASCII) : name;
 }

@@ -1,0 +1,80 @@
+// Every scheme that an address can have. Lists, locks, credentials and messages all go by these tables.
+
+interface Transport {
+  port: number;
+  /** It lists folders itself, so a URL that ends in a slash is never a file. */
+  hasFolders?: boolean;
+}
+
+interface Service {
+  /** Its addresses have no `//`. */
+  isBare?: boolean;
+  /** Its addresses end in a file's path, as typed, which may be a series. */
+  hasPaths?: boolean;
+}
+
+/** Those of one file's URL. */
+const TRANSPORTS = {
+  https: { port: 443 },
+  http: { port: 80 },
+  ftp: { port: 21, hasFolders: true },
+  ftps: { port: 990, hasFolders: true },
+} satisfies Record<string, Transport>;
+
+/** Those of an address that is listed, and gives URLs. */
+const SERVICES = {
+  hf: { hasPaths: true },
+  s3: { hasPaths: true },
+  gs: { hasPaths: true },
+  gh: {},
+  doi: { isBare: true },
+  zenodo: { isBare: true },
+} satisfies Record<string, Service>;
+
+export type TransportScheme = keyof typeof TRANSPORTS;
+export type ServiceScheme = keyof typeof SERVICES;
+
+function namesIn<T>(table: Record<string, T>, isWanted: (scheme: T) => unknown = () => true): string[] {
+  return Object.keys(table).filter((name) => isWanted(table[name] as T));
+}
+
+const group = (names: readonly string[]): string => `(?:${names.join("|")})`;
+const BARE = [...namesIn<Service>(SERVICES, ({ isBare }) => isBare), "magnet"];
+const startOf = (name: string): string => (BARE.includes(name) ? `${name}:` : `${name}://`);
+
+export const TRANSPORT_SCHEMES = namesIn(TRANSPORTS) as readonly TransportScheme[];
+
+/** What an address can start with. */
+export const SCHEMES: readonly string[] = [...TRANSPORT_SCHEMES, ...namesIn(SERVICES), "magnet"].map(startOf);
+
+/** Groups for a regular expression, each of which matches the names of one kind of scheme. */
+export const SCHEME_PATTERNS = {
+  transport: group(TRANSPORT_SCHEMES),
+  withFolders: group(namesIn<Transport>(TRANSPORTS, ({ hasFolders }) => hasFolders)),
+  withPaths: group(namesIn<Service>(SERVICES, ({ hasPaths }) => hasPaths)),
+  bare: group(BARE),
+} as const;
+
+const TRANSPORT = new RegExp(`^(${SCHEME_PATTERNS.transport})://`, "i");
+const SERVICE = new RegExp(`^${group(namesIn(SERVICES).map(startOf))}`, "i");
+const LOGIN = new RegExp(`^(${SCHEME_PATTERNS.transport}://)[^/?#]*@`, "i");
+
+/** The scheme of a file's URL, in lower case. Undefined for any other text. */
+export function transportOf(text: string): TransportScheme | undefined {
+  return TRANSPORT.exec(text)?.[1]?.toLowerCase() as TransportScheme | undefined;
+}
+
+/** The same for a service's own address. */
+export function serviceSchemeOf(text: string): ServiceScheme | undefined {
+  return SERVICE.exec(text)?.[0].replace(/:.*/, "").toLowerCase() as ServiceScheme | undefined;
+}
+
+export function defaultPortOf(url: URL): number | undefined {
+  const scheme = transportOf(url.href);
+  return scheme && TRANSPORTS[scheme].port;
+}
+
+/** A URL that can be stored. The user's name goes with the password, since tokens are often given in its place. */
+export function withoutLogin(url: string): string {
+  return url.includes("@") ? url.replace(LOGIN, "$1") : url;
+}
