@@ -28,7 +28,7 @@ export type IfTaken = "set-aside" | "number-old" | "number-new" | "number-always
 export class Clash extends DownloadError {
   constructor(path: string, rival: string) {
     super("conflict", printable(`${path} is also wanted by ${rival}, with other bytes, so it stays as it is.`), {
-      hint: "Give each a folder of its own, as with dir= in a list, or leave one out with --members or --exclude.",
+      hint: "Give each archive a folder of its own with --subfolders, or leave one out with --members or --exclude.",
     });
   }
 }

@@ -222,6 +222,25 @@ describe.each([
   });
 });
 
+test("a clash advises subfolders, which then needs no download, and is locked like any choice", async () => {
+  const { serve, run, contents, top, root, list } = await scene();
+  const sources = [serve("a.tar.gz", tgzOf({ x: "1", junk: "j" })), serve("b.zip", zipOf({ x: "2" }))];
+  await expect(run(sources, { keepArchives: true })).rejects.toMatchObject({
+    failures: [{ error: { hint: expect.stringContaining("--subfolders") } }],
+  });
+  const writeLock = join(top, "set.lock");
+  const options = { extract: false, subfolders: true, members: ["!junk"] };
+  expect((await run(sources, { ...options, writeLock })).sent).toBe(0);
+  expect(contents()).toMatchObject({ "a/x": "1", "b/x": "2" });
+  const lines = list(...sources.map((url) => `${url}\n  subfolders=true\n  members=!junk`));
+  for (const source of [writeLock, lines]) {
+    fs.rmSync(root, { recursive: true });
+    await run(source, { extract: false });
+    expect(contents()).toEqual({ "a/x": "1", "b/x": "2" });
+  }
+  await verify(root, { list: writeLock });
+});
+
 test("a new version may turn a folder into a file, and a file into a folder", async () => {
   const { serve, run, contents, root } = await scene();
   await run(serve("a.tar", tarOf({ "x/a": "1", "x/b": "1", y: "1" })));

@@ -1,4 +1,5 @@
 import type { Checksum } from "@dl/paths-errors";
+import type { UnpackSettings } from "./unpack-settings.js";
 
 /** A file to fetch, from its source to the folder's record. It is plain JSON data. */
 export interface Entry {
@@ -52,12 +53,7 @@ export interface Entry {
   staysPacked?: boolean;
 }
 
-export interface Unpacking {
-  /** Globs that choose among the members. Without any, all are taken. */
-  members?: string[];
-  /** How many leading folders to drop from each member's path. */
-  strip?: number;
-  keepArchive?: boolean;
+export interface Unpacking extends UnpackSettings {
   /** The checksum is the user's own, so all of the archive is read, and never only ranges. */
   isWhole?: boolean;
   /** The files that make up the archive when joined, in order. */

@@ -8,10 +8,17 @@ export const filterFlags = inGroup("Addresses", {
   exclude: listFlag("GLOB", "Leave out the files that match"),
 });
 
-const archiveFlags = inGroup("Archives", {
-  extract: switchFlag("Unpack tar and zip archives as they arrive, in place of keeping them"),
-  members: commandLineOnly(listFlag("GLOB", "Unpack only the members that match; from a zip, fetch only those")),
+/** Each says how to unpack, and so implies `--extract`. They have the names that lines, locks and queue items use. */
+const unpackFlags = {
+  members: commandLineOnly(listFlag("GLOB", "Unpack only the members that match, or with !GLOB, that do not")),
   strip: commandLineOnly(integerFlag("N", "Unpack without the first N folders of each member's path", { min: 0 })),
+  subfolders: commandLineOnly(switchFlag("Unpack each archive into a folder named after it")),
+};
+const UNPACK_NAMES = Object.keys(unpackFlags) as Array<keyof typeof unpackFlags>;
+
+const archiveFlags = inGroup("Archives", {
+  extract: switchFlag("Unpack archives as they arrive, in place of keeping them"),
+  ...unpackFlags,
   keepArchives: switchFlag("Keep an archive beside its members"),
 });
 
@@ -86,8 +93,7 @@ export const NOT_FOR_THE_CACHE = [
   "delete",
   "exec",
   "extract",
-  "strip",
-  "members",
+  ...UNPACK_NAMES,
   "checksums",
   "failed",
   "writeChecksums",
@@ -134,7 +140,7 @@ export type ResolveSettings = Args<typeof resolveFlags>;
 export type SyncSettings = Args<typeof syncFlags>;
 export type VerifySettings = Args<typeof verifyFlags>;
 
-/** Choosing or moving members implies unpacking them. */
-export function asksToUnpack({ extract, members, strip }: Args<typeof archiveFlags>): boolean {
-  return extract || members.length > 0 || strip !== undefined;
+export function asksToUnpack(args: Args<typeof archiveFlags>): boolean {
+  const isGiven = (value: unknown): boolean => [value].flat().some((each) => each !== undefined && each !== false);
+  return args.extract || UNPACK_NAMES.some((name) => isGiven(args[name]));
 }

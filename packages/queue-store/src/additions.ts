@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import type { Unpacking } from "@dl/manifest";
+import { type Unpacking, unpackSettingsOf } from "@dl/manifest";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { forgetPartials, removeItems, requireFailed } from "./commands.js";
 import { groupKeyOf, Remains } from "./groups.js";
@@ -210,12 +210,16 @@ function renew(queue: Queue, item: QueueItem, request: NewItem, reset: ItemField
 function withEarlierChoice(unpack: Unpacking, { id, entry }: QueueItem): Unpacking {
   const earlier = entry?.unpack;
   if (!earlier || earlier.pinned || unpack.pinned) return unpack;
-  if ((earlier.strip ?? 0) !== (unpack.strip ?? 0)) {
-    throw new DownloadError("conflict", `Item ${printable(id)} is waiting to unpack it there with another --strip.`, {
+  // Only the globs that take members add up.
+  const termsOf = ({ members, keepArchive, ...rest }: Unpacking): string =>
+    JSON.stringify(unpackSettingsOf({ ...rest, members: members?.filter((glob) => glob.startsWith("!")) }));
+  if (termsOf(earlier) !== termsOf(unpack)) {
+    throw new DownloadError("conflict", `Item ${printable(id)} is waiting to unpack it there in another way.`, {
       hint: "Let it finish first, remove it, or choose another folder.",
     });
   }
-  const members = earlier.members && unpack.members && [...new Set([...earlier.members, ...unpack.members])];
+  const takesAll = [earlier, unpack].find(({ members = [] }) => members.every((glob) => glob.startsWith("!")));
+  const members = takesAll ? takesAll.members : [...new Set([earlier, unpack].flatMap((each) => each.members ?? []))];
   return { ...unpack, members, keepArchive: unpack.keepArchive || earlier.keepArchive };
 }
 

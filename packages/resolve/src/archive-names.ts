@@ -10,6 +10,11 @@ export function archiveFormatOf(path: string): string | undefined {
   return TAR.test(path) ? "tar" : /\.zip$/i.test(path) ? "zip" : OTHERS.exec(path)?.[1];
 }
 
+/** The path without the ending that makes it an archive's. */
+export function stemOf(path: string): string {
+  return path.replace(TAR.test(path) ? TAR : OTHERS.test(path) ? OTHERS : /\.zip$/i, "");
+}
+
 export interface Part {
   /** The path of the archive that it is a part of. */
   whole: string;

@@ -1,7 +1,7 @@
 import type { Entry, Unpacking } from "@dl/manifest";
-import { asksToUnpack, usageError } from "@dl/options";
+import { usageError } from "@dl/options";
 import { printable } from "@dl/paths-errors";
-import { createFilter } from "@dl/sources";
+import { askedUnpacking, memberFilterOf } from "./archive-choice.js";
 import { archiveFormatOf, type Part, partOf } from "./archive-names.js";
 import type { Checksums } from "./checksums.js";
 import type { Listings } from "./listings.js";
@@ -28,11 +28,9 @@ export class ArchiveFinder {
   readonly #parts = new Map<string, Parts>();
 
   constructor(private readonly resolution: Resolving) {
-    const { members, strip } = resolution.request;
+    this.#asked = askedUnpacking(resolution.request);
     // A bad glob is refused before anything is fetched.
-    if (members.length > 0) createFilter({ include: members });
-    if (asksToUnpack(resolution.request))
-      this.#asked = { members: members.length > 0 ? [...members] : undefined, strip };
+    memberFilterOf(this.#asked?.members);
   }
 
   take(entry: Entry, visit: Visit): Promise<void> | undefined {
@@ -95,10 +93,9 @@ export class ArchiveFinder {
     const service = listings.of(entry);
     const isUsers = !service || service.from.checksum !== undefined || request.checksums.length > 0;
     return {
+      ...(request.keepArchives && { keepArchive: true }),
+      ...this.#asked,
       ...own,
-      members: own?.members?.length ? own.members : this.#asked?.members,
-      strip: own?.strip ?? this.#asked?.strip,
-      keepArchive: own?.keepArchive ?? (request.keepArchives || undefined),
       isWhole: (entry.checksum !== undefined && isUsers) || undefined,
     };
   }

@@ -9,7 +9,8 @@ export {
   parseHubAddress,
   type Repository,
 } from "@dl/sources";
-export { archiveFormatOf, partOf } from "./archive-names.js";
+export { askedUnpacking, memberFilterOf } from "./archive-choice.js";
+export { archiveFormatOf, partOf, stemOf } from "./archive-names.js";
 export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export type { Service } from "./listings.js";

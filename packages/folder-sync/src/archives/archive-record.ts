@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { removeFile } from "@dl/file-claim";
-import type { Entry } from "@dl/manifest";
+import { type Entry, unpackSettingsOf } from "@dl/manifest";
 import { statOf } from "@dl/paths-errors";
 import { isSafePath, listFolder, RECORD_FOLDER } from "../paths.js";
 import { digestOf } from "../record/keys.js";
@@ -13,7 +13,7 @@ import { readLines } from "./line-file.js";
 export interface ArchiveRecord {
   version: 1;
   path: string;
-  /** The digest of the globs and the strip that it was unpacked with. */
+  /** The digest of the settings that it was unpacked with. */
   choice: string;
   /** The line that the archive had while it was on disk, or one for each of its parts. */
   files: FileRecord[];
@@ -39,7 +39,8 @@ const folderIn = (root: string): string => join(root, RECORD_FOLDER, "archives")
 const stemOf = (root: string, path: string): string => join(folderIn(root), digestOf(path));
 
 export function choiceOf({ unpack }: Entry): string {
-  return digestOf(JSON.stringify([unpack?.members ?? [], unpack?.strip ?? 0]));
+  const { members = [], strip = 0, keepArchive, ...others } = unpackSettingsOf(unpack);
+  return digestOf(JSON.stringify([members, strip, ...Object.keys(others)]));
 }
 
 /** Undefined for one that is missing, torn or of a later version, which costs only time. */

@@ -1,7 +1,7 @@
+import { posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
-import { archiveFormatOf, type DiskNames } from "@dl/resolve";
-import { createFilter } from "@dl/sources";
+import { archiveFormatOf, type DiskNames, memberFilterOf, stemOf } from "@dl/resolve";
 import type { UnpackOptions } from "@dl/unpack";
 import { folderOf } from "../paths.js";
 import type { MemberRecord } from "./archive-record.js";
@@ -16,11 +16,12 @@ export function checkFormat(path: string): void {
 
 /** Which members an entry asks for, and where they go. */
 export function unpackOptionsOf({ path, unpack }: Entry, { legalPath }: DiskNames): UnpackOptions {
-  return { takes: filterOf(unpack?.members), strip: unpack?.strip, into: folderOf(path), legalPath };
+  const subfolder = unpack?.subfolders ? `${legalPath(stemOf(posix.basename(path)) || "_")}/` : "";
+  return { takes: filterOf(unpack?.members), strip: unpack?.strip, into: folderOf(path) + subfolder, legalPath };
 }
 
 export function filterOf(globs: readonly string[] | undefined): ((name: string) => boolean) | undefined {
-  return globs?.length ? createFilter({ include: globs }).takes : undefined;
+  return memberFilterOf(globs)?.takes;
 }
 
 /** What a lock says that an entry gives, by paths in the folder. */

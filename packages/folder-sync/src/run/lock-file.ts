@@ -64,7 +64,7 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
 
   /** A zip's chosen members stand for it, however it was read, so that only their ranges need ever be fetched. */
   function lockArchive(entry: Entry, { files, isPartial }: ArchiveRecord): Entry {
-    const { path, unpack: { members, strip, keepArchive, parts } = {} } = entry;
+    const { path, unpack: { members, keepArchive, parts } = {} } = entry;
     const lockPart = (part: Entry, index: number): Entry => {
       const { size, sha256: hex } = files[index] ?? {};
       const isPinned = hex !== undefined && !isPartial && (keepArchive || !members?.length || !/\.zip$/i.test(path));
@@ -81,7 +81,7 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
       if (taken.size < taken.add(member).size) pinned.push({ path: member.slice(folderOf(path).length), size, sha256 });
     }
     const whole = parts ? { url: addressesOf(parts[0] as Entry).url, path } : lockPart(entry, 0);
-    return { ...whole, unpack: { members, strip, keepArchive, parts: parts?.map(lockPart), pinned } };
+    return { ...whole, unpack: { ...entry.unpack, parts: parts?.map(lockPart), pinned } };
   }
 
   const taken = new Set(entries.map(({ path }) => path));

@@ -5,6 +5,7 @@ import type { Draft } from "../draft.js";
 import type { Unpacking } from "../entry.js";
 import type { LineRequest } from "../findings.js";
 import { parseSize } from "../tables/size.js";
+import { type SettingKind, UNPACK_SETTINGS, type UnpackSettings, unpackSettingsOf } from "../unpack-settings.js";
 
 interface LineDraft extends Draft {
   user?: string;
@@ -31,9 +32,7 @@ const OPTIONS = new Map<string, Option>([
   ["exclude", (draft, value) => (draft.exclude = [...(draft.exclude ?? []), plain(value)])],
   ["follow", (draft, value) => (draft.follow = isTrue("follow", value))],
   ["extract", setExtract],
-  ["members", (draft, value) => (unpackingOf(draft).members = [...(draft.unpack?.members ?? []), plain(value)])],
-  ["strip", (draft, value) => (unpackingOf(draft).strip = countOf(value))],
-  ["keep-archive", (draft, value) => (unpackingOf(draft).keepArchive = isTrue("keep-archive", value))],
+  ...UNPACK_SETTINGS.map(([setting, kind]) => unpackOption(setting, kind)),
   ["pinned", addPinned],
 ]);
 
@@ -55,7 +54,7 @@ export function applyOption(draft: Draft, name: string, value: string): void {
 /** The options that read back as this request. */
 export function optionsOf(request: LineRequest): string[] {
   const { key, dir, out, checksum, size, headers = {}, include = [], exclude = [], unpack, fault } = request;
-  const { members = [], strip, keepArchive, pinned = [] } = unpack ?? {};
+  const { pinned = [] } = unpack ?? {};
   const each = (name: string, globs: string[]): string[] => globs.map((glob) => `${name}="${glob}"`);
   return [
     dir && `dir=${dir}`,
@@ -68,9 +67,9 @@ export function optionsOf(request: LineRequest): string[] {
     ...each("include", include),
     ...each("exclude", exclude),
     (unpack || request.staysPacked) && `extract=${!request.staysPacked}`,
-    ...each("members", members),
-    strip && `strip=${strip}`,
-    keepArchive && "keep-archive=true",
+    ...Object.entries(unpackSettingsOf(unpack)).flatMap(([setting, value]) =>
+      Array.isArray(value) ? each(optionName(setting), value) : `${optionName(setting)}=${value}`,
+    ),
     ...pinned.map((member) => `pinned=${member.sha256} ${member.size} ${member.path}`),
     // Without this, a retry would fetch the file and leave out the detail that could not be read.
     fault && `unusable=${fault}`,
@@ -97,6 +96,20 @@ function addHeader(draft: Draft, header: string): void {
 function setExtract(draft: Draft, value: string): void {
   if (isTrue("extract", value)) unpackingOf(draft);
   else draft.staysPacked = true;
+}
+
+function unpackOption(setting: keyof UnpackSettings, kind: SettingKind): [string, Option] {
+  const name = optionName(setting);
+  const readers: Record<SettingKind, (value: string, draft: Draft) => unknown> = {
+    globs: (value, draft) => [...(draft.unpack?.members ?? []), plain(value)],
+    count: countOf,
+    switch: (value) => isTrue(name, value),
+  };
+  return [name, (draft, value) => Object.assign(unpackingOf(draft), { [setting]: readers[kind](value, draft) })];
+}
+
+function optionName(setting: string): string {
+  return setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
 function addPinned(draft: Draft, value: string): void {

@@ -8,7 +8,8 @@ import { urlsInProse } from "./prose.js";
 
 const PLAIN_LINE = /^https?:[!-~]*[^\s,;]$/;
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
-const MISTYPED_OPTION = /^\s+(out|dir|size|checksum|header|include|exclude|follow|extract|members|strip)([:\s]|$)/i;
+const MISTYPED_OPTION =
+  /^\s+(out|dir|size|checksum|header|include|exclude|follow|extract|members|strip|subfolders)([:\s]|$)/i;
 /** An option on the line of its address. */
 const LAST_OPTION = /(?<!\s)\s+([a-z-]+)=("[^"]*"|'[^']*'|\S+)$/;
 const NAMING_LINE = /(^|\s)out\s*=/i;

@@ -1,6 +1,7 @@
 // A lock is JSON Lines: a heading with its version, and then a line for each file. docs/lock.md describes the fields.
 import type { Entry } from "../entry.js";
 import { decodeText } from "../text.js";
+import type { UnpackSettings } from "../unpack-settings.js";
 
 export const START_BYTES = 4096;
 export const LOCK_VERSION = 1;
@@ -13,7 +14,7 @@ export interface LockLine extends Pick<Entry, "path" | "key" | "address" | "mirr
   url?: string;
   /** Its path in the torrent at `url`. */
   inTorrent?: string;
-  unpack?: { members?: string[]; strip?: number; keepArchive?: boolean };
+  unpack?: UnpackSettings;
   /** The path of the archive that it comes out of. */
   memberOf?: string;
   /** The path of the archive that it is a part of. Parts are joined in the order of their lines. */

@@ -4,6 +4,7 @@ import { Namer } from "../names/namer.js";
 import { checkRoom } from "../room.js";
 import { isObject } from "../tables/json-fields.js";
 import { isComment, linesOf, type Text } from "../text.js";
+import { type SettingKind, UNPACK_SETTINGS } from "../unpack-settings.js";
 import { folderOf, HEADING_KEY, LOCK_VERSION, type LockLine } from "./line.js";
 
 type Test = (value: unknown) => boolean;
@@ -14,11 +15,12 @@ const isCount: Test = (value) => Number.isSafeInteger(value) && (value as number
 const LEADS_OUT = /(^|\/)\.?(\/|$)|(^|[/\\])\.\.([/\\]|$)|\0/;
 const isPath: Test = (value) => isText(value) && !LEADS_OUT.test(value as string);
 
-const UNPACK_FIELDS = new Map<string, Test>([
-  ["members", areTexts],
-  ["strip", isCount],
-  ["keepArchive", (value) => typeof value === "boolean"],
-]);
+const SETTING_TESTS: Record<SettingKind, Test> = {
+  globs: areTexts,
+  count: isCount,
+  switch: (value) => typeof value === "boolean",
+};
+const UNPACK_FIELDS = new Map<string, Test>(UNPACK_SETTINGS.map(([name, kind]) => [name, SETTING_TESTS[kind]]));
 
 const FIELDS = new Map<string, Test>([
   ["path", isPath],

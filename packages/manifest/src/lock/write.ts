@@ -4,6 +4,7 @@ import { DownloadError, printable } from "@dl/paths-errors";
 import type { Entry } from "../entry.js";
 import { saveLines } from "../save-lines.js";
 import { readText } from "../text.js";
+import { unpackSettingsOf } from "../unpack-settings.js";
 import { folderOf, HEADING_KEY, LOCK_VERSION, type LockLine, START_BYTES, startsAsLock } from "./line.js";
 import { readLock } from "./read.js";
 
@@ -44,15 +45,10 @@ export async function checkLockPath(file: string): Promise<boolean> {
 
 function linesOf(entry: Entry): LockLine[] {
   if (!entry.unpack) return [lineOf(entry)];
-  const { members, strip, keepArchive, parts = [], pinned = [] } = entry.unpack;
-  const unpack = {
-    members: members?.length ? members : undefined,
-    strip: strip || undefined,
-    keepArchive: keepArchive || undefined,
-  };
+  const { parts = [], pinned = [] } = entry.unpack;
   const folder = folderOf(entry.path);
   return [
-    { ...lineOf(entry), unpack },
+    { ...lineOf(entry), unpack: unpackSettingsOf(entry.unpack) },
     ...parts.map((part) => ({ ...lineOf(part), partOf: entry.path })),
     ...pinned
       .toSorted(byPath)

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Entry } from "@dl/manifest";
+import { type Entry, unpackSettingsOf } from "@dl/manifest";
 import { readOptions, resolveFlags } from "@dl/options";
 import { DownloadError, parseDownloadUrl, redactUrl } from "@dl/paths-errors";
 import type { AddRequest } from "@dl/queue-store";
@@ -110,12 +110,7 @@ function requestFor(options: InputOptions): ResolveRequest {
   const header = Object.entries(headers).flatMap(([name, value]) => (value.trim() ? `${name}: ${value}` : []));
   return {
     ...readOptions(resolveFlags, { include, exclude, endpoint, header }),
-    ...(unpack && {
-      extract: true,
-      members: unpack.members ?? [],
-      strip: unpack.strip,
-      keepArchives: !!unpack.keepArchive,
-    }),
+    ...(unpack && { ...unpackSettingsOf(unpack), extract: true, keepArchives: !!unpack.keepArchive }),
     ...settings,
     // Servers name files only when they run, too late for a checksum file to be matched by those names.
     contentDisposition: false,

@@ -1,9 +1,8 @@
 import { basename, join, posix, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { asksToUnpack } from "@dl/options";
 import { DownloadError, isContained, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
-import type { Address, Resolution, Service, Torrent } from "@dl/resolve";
+import { type Address, askedUnpacking, type Resolution, type Service, type Torrent } from "@dl/resolve";
 import { placeLone, requestOfEntry, requestOfTorrent, sharedFieldsOf } from "./requests.js";
 import type { InputOptions, ListedDocument, SharedFields } from "./types.js";
 
@@ -111,18 +110,12 @@ export class Parts {
     request.follows = isGiven && !service && !this.resolution.request.noFollow;
     request.synced = unpack !== undefined;
     if (unpack) request.entry = { ...request.entry, source: entry.source };
-    const { members, strip, keepArchives, include, exclude } = this.resolution.request;
+    const { include, exclude } = this.resolution.request;
     if (request.follows && include.length + exclude.length > 0)
       request.filter = { include: [...include], exclude: [...exclude] };
-    if (isServerNamed && !entry.staysPacked && asksToUnpack(this.resolution.request)) {
-      // Only its server's name can tell whether it is an archive.
-      const asked = {
-        members: members.length > 0 ? members : undefined,
-        strip,
-        keepArchive: keepArchives || undefined,
-      };
-      request.entry = { ...request.entry, unpack: asked };
-    }
+    // Only its server's name can tell whether it is an archive.
+    const asked = isServerNamed && !entry.staysPacked && askedUnpacking(this.resolution.request);
+    if (asked) request.entry = { ...request.entry, unpack: asked };
     this.#parts.push({ ...newPart(posix.basename(path), line), requests: [request] });
   }
 
