@@ -20,7 +20,7 @@ export { findUnlisted, type Unlisted } from "./dropped.js";
 export type { SyncEvent } from "./events.js";
 export type { Rest } from "./file-sync.js";
 export { Folder, type FolderOptions } from "./folder.js";
-export type { IfTaken } from "./landing.js";
+export type { IfTaken } from "./naming.js";
 export { isSafePath } from "./paths.js";
 export { type Preview, preview } from "./preview.js";
 export { digestOf } from "./record/keys.js";

@@ -8,21 +8,11 @@ import type { DropTest, Unlisted } from "./dropped.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Judgement } from "./folder.js";
 import { hasChangeTime, hasStamp, showsChanges, stateOf } from "./judge.js";
-import { Naming, takesNumber } from "./naming.js";
+import { type IfTaken, Naming, takesNumber } from "./naming.js";
 import { linkTargetOf, removeIfEmpty } from "./paths.js";
 import { type HeldEntry, heldBy, holderOf, holdersOf, isSameAddress } from "./record/holders.js";
 import type { FileRecord, Holder } from "./record/lines.js";
 import { Shelf } from "./shelf.js";
-
-/**
- * What happens when a file's name holds something other than our own untouched download from the same address.
- * - `set-aside` moves that into the record's folder.
- * - `number-old` keeps it beside the new file, as `name-2.ext`.
- * - `number-new` leaves it, and the new file takes the number. `number-always` does so for our own download too.
- * - `refuse` leaves it, and fails.
- * - `replace` discards it.
- */
-export type IfTaken = "set-aside" | "number-old" | "number-new" | "number-always" | "refuse" | "replace";
 
 /** Two files that are both wanted have one path, and differ. */
 export class Clash extends DownloadError {

@@ -3,8 +3,17 @@ import type { Entry } from "@dl/manifest";
 import { hasPartial } from "@dl/part-writer";
 import { numberedName, sanitizeFilename, statOf } from "@dl/paths-errors";
 import type { Folder } from "./folder.js";
-import type { IfTaken } from "./landing.js";
 import { folderOf, isSafePath } from "./paths.js";
+
+/**
+ * What happens when a file's name holds something other than our own untouched download from the same address.
+ * - `set-aside` moves that into the record's folder.
+ * - `number-old` keeps it beside the new file, as `name-2.ext`.
+ * - `number-new` leaves it, and the new file takes the number. `number-always` does so for our own download too.
+ * - `refuse` leaves it, and fails.
+ * - `replace` discards it.
+ */
+export type IfTaken = "set-aside" | "number-old" | "number-new" | "number-always" | "refuse" | "replace";
 
 export function takesNumber(ifTaken: IfTaken): boolean {
   return ifTaken === "number-new" || ifTaken === "number-always";

@@ -90,10 +90,10 @@ export class ServerNames {
   }
 
   #catchUp(): void {
+    const { register } = this.options;
     for (const each of this.record.names()) {
-      if (this.#learned.has(each.name)) continue;
+      if (!register || (!this.#learned.has(each.name) && register.claimExactly(each.name))) this.#remember(each);
       this.#learned.add(each.name);
-      if (this.options.register?.claimExactly(each.name) ?? true) this.#remember(each);
     }
   }
 

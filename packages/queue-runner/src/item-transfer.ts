@@ -1,14 +1,17 @@
 import type { Outcome, Progress, Transfer, TransferEvent } from "@dl/transfer";
 import type { QueueJob } from "./types.js";
 
+/** Those that were never aborted. Making one for each item is a twentieth of a small file's cost. */
+const spareControllers: AbortController[] = [];
+
 /**
  * An item, shown as one transfer. Its folder may keep its file with no request, copy it from
  * elsewhere, or take several transfers over it, as for the parts of an archive.
  */
 export class ItemTransfer implements Transfer<QueueJob> {
   readonly outcome: Promise<Outcome>;
-  readonly #stopping = new AbortController();
-  readonly #parts = new Set<Transfer<QueueJob>>();
+  #stopping: AbortController | undefined = spareControllers.pop() ?? new AbortController();
+  #parts: Array<Transfer<QueueJob>> = [];
   #resolve!: (outcome: Outcome) => void;
   #priority: number | undefined;
   #hasStarted = false;
@@ -34,8 +37,9 @@ export class ItemTransfer implements Transfer<QueueJob> {
     return this.job.to || undefined;
   }
 
+  /** Only until it has ended. */
   get signal(): AbortSignal {
-    return this.#stopping.signal;
+    return (this.#stopping as AbortController).signal;
   }
 
   get priority(): number | undefined {
@@ -44,7 +48,7 @@ export class ItemTransfer implements Transfer<QueueJob> {
 
   progress(): Progress {
     if (this.#finalProgress) return this.#finalProgress;
-    const all = Array.from(this.#parts, (part) => part.progress());
+    const all = this.#parts.map((part) => part.progress());
     if (all.length === 1) return all[0] as Progress;
     const sum = (name: "bytes" | "fetchedBytes" | "size" | "bytesPerSecond" | "connections"): number =>
       all.reduce((total, each) => total + (each[name] ?? 0), 0);
@@ -62,7 +66,7 @@ export class ItemTransfer implements Transfer<QueueJob> {
   }
 
   cancel(): void {
-    this.#stopping.abort();
+    this.#stopping?.abort();
     for (const part of this.#parts) part.cancel();
   }
 
@@ -72,7 +76,7 @@ export class ItemTransfer implements Transfer<QueueJob> {
   }
 
   addPart(part: Transfer<QueueJob>): void {
-    this.#parts.add(part);
+    this.#parts.push(part);
     if (this.signal.aborted) part.cancel();
   }
 
@@ -85,7 +89,9 @@ export class ItemTransfer implements Transfer<QueueJob> {
 
   end(outcome: Outcome): void {
     this.#finalProgress = this.progress();
-    this.#parts.clear();
+    this.#parts = [];
+    if (!this.signal.aborted) spareControllers.push(this.#stopping as AbortController);
+    this.#stopping = undefined;
     this.#resolve(outcome);
     this.emit({ type: "end", outcome, transfer: this });
   }

@@ -8,6 +8,6 @@ const MiB = 1024 * 1024;
  */
 export function fitHeapTo(queueFile: string): void {
   const size = statSync(queueFile, { throwIfNoEntry: false })?.size ?? 0;
-  if (size < MiB / 2) return;
+  if (size < 4 * MiB) return;
   process.getBuiltinModule("node:v8").setFlagsFromString(`--heap-growing-percent=${size < 16 * MiB ? 75 : 25}`);
 }

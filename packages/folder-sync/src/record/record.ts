@@ -42,7 +42,7 @@ export class FolderRecord {
   constructor(
     private readonly root: string,
     private readonly onFailure: (error: unknown) => void = () => {},
-    elsewhere?: string,
+    private readonly elsewhere?: string,
   ) {
     this.#folder = elsewhere ?? join(root, RECORD_FOLDER);
     this.#journal = new Journal(join(this.#folder, "record"), onFailure);
@@ -243,10 +243,12 @@ export class FolderRecord {
 
   #merge(line: Line | undefined): void {
     if (!line) return;
-    const known = "name" in line ? this.#names.get(line.name) : this.#files.get(line.path);
+    // A record that is apart reserves no name, so several keys may last have had the same one.
+    const id = "name" in line ? (this.elsewhere ? line.key : line.name) : line.path;
+    const known = ("name" in line ? this.#names : this.#files).get(id);
     if (known && known.at !== line.at) this.#supersededLines++;
-    if (!("name" in line)) this.#files.set(line.path, known ? later(known as FileRecord, line) : line);
-    else if (!known || known.at <= line.at) this.#names.set(line.name, line);
+    if (!("name" in line)) this.#files.set(id, known ? later(known as FileRecord, line) : line);
+    else if (!known || known.at <= line.at) this.#names.set(id, line);
   }
 }
 

@@ -7,7 +7,7 @@ import type { Address, Following, Input, Resolution, Visit } from "@dl/resolve";
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
 import type { Folder } from "../folder.js";
-import type { IfTaken } from "../landing.js";
+import type { IfTaken } from "../naming.js";
 import { recordRepeats } from "../record/repeats.js";
 import type { SyncInProgress } from "../record/unfinished.js";
 import { FolderSync } from "../sync.js";
