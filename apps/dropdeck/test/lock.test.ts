@@ -120,6 +120,39 @@ test("a query that may be a secret stops the run before any download, and a logi
   await expect(sync(list, a, { writeLock: list })).rejects.toThrow("not a lock");
 });
 
+test("a session in a URL's path is neither locked nor shown", async () => {
+  const { lock, a } = scene();
+  const url = (await startOrigin()).serve("/a.bin;jsessionid=hunter2", testFile("a"));
+  await expect(sync(url, a, { writeLock: lock })).rejects.toThrow("a.bin;jsessionid=*** has a query or a parameter");
+  await sync(url, a);
+  expect(contents(a)).toEqual({ "a.bin": "a" });
+});
+
+test.skipIf(process.platform === "win32").each([1, 2])("a lock of version %i brings its links", async (version) => {
+  const { lock, a, b } = scene();
+  const origin = await startOrigin();
+  for (const link of ["x", "y"]) {
+    const url = origin.serve("/d.tar", testFile(tarOf({ x: "x", y: "y", current: { link } })));
+    await sync(url, a, { extract: true, writeLock: lock });
+    const older = readFileSync(lock, "utf8")
+      .replace(":2}", ":1}")
+      .replace(/.*("link"|lock-end).*\n/g, "");
+    if (version === 1) writeFileSync(lock, older);
+    if (version === 2) await expect(verify(b, { list: lock })).rejects.toThrow();
+    await sync(lock, b);
+    expect(readFileSync(join(b, "current"), "utf8")).toBe(link);
+  }
+});
+
+test("a link that has changed in a zip with no digest fails", async () => {
+  const { lock, a, b } = scene();
+  const origin = await startOrigin();
+  const serve = (link) => origin.serve("/z.zip", testFile(zipOf({ "v/x": "x", "v/y": "y", "v/now": { link } })));
+  await sync(serve("x"), a, { members: "v/**", writeLock: lock });
+  serve("y");
+  await expect(sync(lock, b)).rejects.toThrow("v/now has the target y, not the target x");
+});
+
 test("a Drive link's id is no secret, but its resource key and another site's id may be", async () => {
   const { lock, a } = scene();
   const planOf = (url) => plan({ url, path: "a" }, a, { writeLock: lock });

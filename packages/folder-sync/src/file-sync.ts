@@ -1,10 +1,11 @@
 import type { Entry } from "@dl/manifest";
 import { isInUse, SMALL_FILE_BYTES, waitUntilFree } from "@dl/part-writer";
-import { toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import type { Census } from "@dl/resolve";
 import { Actions } from "./actions/actions.js";
 import type { Unlisted } from "./dropped.js";
 import type { SyncEvent } from "./events.js";
+import { makeExecutable } from "./executable.js";
 import type { Folder, Judgement } from "./folder.js";
 import { decide } from "./judge.js";
 import { Landing } from "./landing.js";
@@ -88,6 +89,8 @@ export class FileSync<E extends Entry> {
 
   /** Records a file that is in place, and runs its action. */
   accept(entry: E, result: Result, judgement = this.folder.judge(entry)): void {
+    // Before it is recorded, or the next run would take the change of mode for a possible edit.
+    this.#giveMode(entry, entry.path);
     if (!this.folder.keepsRecord) return;
     const line = this.recorder.remember(entry, judgement, result);
     // One that a kill kept off the record would cost a download to recognise.
@@ -111,14 +114,24 @@ export class FileSync<E extends Entry> {
     this.options.onEvent?.(event);
   };
 
-  /** Runs the sync's action, if it has one, on an entry's file or on one of its members. */
+  /** Does what is asked for an entry's file or one of its members, once that is in place. */
   act(entry: E, file: FileRecord | undefined): void {
-    if (!file || !this.#actions || file.link !== undefined) return;
+    if (!file || file.link !== undefined) return;
+    if (file.path !== entry.path) this.#giveMode(entry, file.path);
+    if (!this.#actions) return;
     this.#actions.start(file, (error) => this.emit({ type: "action-failed", entry, error }));
     if (this.#hasToldOfMissed || !this.#actions.hasMissed(file)) return;
     this.#hasToldOfMissed = true;
     const message = `The command is not run on files that an earlier one removed, such as ${file.path}. --force fetches them again.`;
     this.emit({ type: "note", message });
+  }
+
+  #giveMode(entry: E, path: string): void {
+    if (!entry.executable || makeExecutable(this.folder.absolute(path))) return;
+    const error = new DownloadError("permission", printable(`${path} is in place, but cannot be made executable.`), {
+      hint: "Use a folder of your own, on a disk that keeps modes.",
+    });
+    this.emit({ type: "action-failed", entry, error });
   }
 
   #noteEnd(entry: E, isInPlace: boolean): void {
@@ -204,7 +217,8 @@ export class FileSync<E extends Entry> {
         entry.checksum,
       );
     if (isProved) this.accept(entry, { status: "skipped", sha256, verified }, judgement);
-    else if (state === "untouched") this.act(entry, recorded);
+    else this.#giveMode(entry, entry.path);
+    if (!isProved && state === "untouched") this.act(entry, recorded);
   }
 
   #conclude(attempt: Attempt<E> & { isRecorded?: boolean }, signal: AbortSignal | undefined): void {

@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import type { Entry } from "@dl/manifest";
 import { type Checksum, errnoOf, lstatOf, printable, toDownloadError } from "@dl/paths-errors";
+import { lacksExecuteBit } from "./executable.js";
 import type { Folder } from "./folder.js";
 import { digestIn, stateOf } from "./judge.js";
 import { linkTargetOf } from "./paths.js";
@@ -14,6 +15,7 @@ export interface Expectation {
   checksum?: Checksum;
   /** For a link from an archive, where it must lead. */
   link?: string;
+  executable?: boolean;
 }
 
 export function expectationOf(file: Omit<FileRecord, "at">): Expectation {
@@ -52,6 +54,9 @@ export async function verifyFile(folder: Folder, expected: Expectation): Promise
   }
   const verdict = await examine(folder, expected);
   if (verdict.status === "corrupt") folder.record.withdraw(expected.path);
+  else if (expected.executable && lacksExecuteBit(folder.absolute(expected.path))) {
+    return { status: "corrupt", reason: "it is not executable" };
+  }
   return verdict;
 }
 

@@ -51,6 +51,17 @@ export interface Entry {
   unpack?: Unpacking;
   /** An archive that is wanted as it is, even by a run that unpacks the others. */
   staysPacked?: boolean;
+  /** Its file, or each file that comes out of it, may be run. */
+  executable?: boolean;
+  /** What a lock knows of a file of Hugging Face's hub, so that it can go in the hub's cache. */
+  hub?: HubPlace;
+}
+
+export interface HubPlace {
+  /** The branch or tag that led to its commit. */
+  revision?: string;
+  /** Its hash in git, where the cache knows it by that and not by its SHA-256. */
+  blob?: string;
 }
 
 export interface Unpacking extends UnpackSettings {
@@ -60,6 +71,8 @@ export interface Unpacking extends UnpackSettings {
   parts?: Entry[];
   /** What a lock says that the archive gives. Any other result is a failure. */
   pinned?: PinnedMember[];
+  /** The same for its links. A lock of version 1 does not say, and takes those that the archive has. */
+  pinnedLinks?: PinnedLink[];
 }
 
 export interface PinnedMember {
@@ -67,6 +80,13 @@ export interface PinnedMember {
   path: string;
   size: number;
   sha256: string;
+}
+
+export interface PinnedLink {
+  /** As a member's. */
+  path: string;
+  /** Its target. */
+  link: string;
 }
 
 /** An entry as a list gives it. */

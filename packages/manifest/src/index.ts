@@ -1,7 +1,7 @@
 export { applyChecksums, type ChecksumLookup, createChecksumLookup } from "./checksums/match.js";
 export { type ChecksumFile, type ChecksumRecord, readChecksumFile } from "./checksums/read.js";
 export { checkChecksumPath, writeChecksumFile } from "./checksums/write.js";
-export type { Entry, ListEntry, PinnedMember, Unpacking } from "./entry.js";
+export type { Entry, ListEntry, PinnedLink, PinnedMember, Unpacking } from "./entry.js";
 export { checkFailedListPath, type FailedListOptions, writeFailedList } from "./failed-list.js";
 export type { Duplicate, Findings, ListedSource, Manifest, Problem } from "./findings.js";
 export {
@@ -14,7 +14,7 @@ export {
   type ReadOptions,
   readManifest,
 } from "./list.js";
-export { checkLockPath, type LockChanges, writeLock } from "./lock/write.js";
+export { checkLockPath, compareLock, type LockChanges, writeLock } from "./lock/write.js";
 export { FingerprintMap } from "./names/fingerprint-map.js";
 export { fold, Namer } from "./names/namer.js";
 export type { ListOptions } from "./options.js";

@@ -1,16 +1,16 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { openList, readManifest, shareBySize, writeLock } from "@dl/manifest";
-import { cleanUp, tempFolder, writeInto } from "@dl/test-origin";
+import { cleanUp, hasPrograms, runProcess, tempFolder, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 import { A, B, read } from "./helpers.js";
 
 afterEach(cleanUp);
 
-const FIXTURE = fileURLToPath(new URL("fixtures/version-1.lock", import.meta.url));
-const TEXT = readFileSync(FIXTURE, "utf8");
+const fixture = (version) => fileURLToPath(new URL(`fixtures/version-${version}.lock`, import.meta.url));
+const TEXT = readFileSync(fixture(2), "utf8");
 const entry = (path, hex = A, size = 1) => ({
   path,
   size,
@@ -18,10 +18,11 @@ const entry = (path, hex = A, size = 1) => ({
   checksum: { algorithm: "sha256", hex },
 });
 
-test("version 1 is read whole, and written again as it was", async () => {
-  expect((await openList(FIXTURE)).isLock).toBe(true);
-  const { entries } = await readManifest(FIXTURE);
-  expect(entries).toMatchObject([
+test.each([1, 2])("version %i is read whole", async (version) => {
+  expect((await openList(fixture(version))).isLock).toBe(true);
+  const { entries } = await readManifest(fixture(version));
+  expect(entries[1].unpack.pinnedLinks).toEqual(version === 1 ? undefined : [{ path: "latest", link: "x/2.jpg" }]);
+  expect(entries.slice(0, 4)).toMatchObject([
     {
       path: "a:b/é 1.bin",
       size: 5,
@@ -43,16 +44,44 @@ test("version 1 is read whole, and written again as it was", async () => {
       },
     },
   ]);
+});
+
+test("the latest version is written again as it was, and a copy that says the same is left alone", async () => {
+  const { entries } = await readManifest(fixture(2));
+  expect([entries[0].hub, entries[4].executable]).toEqual([{ revision: "main", blob: "d".repeat(40) }, true]);
   const file = join(tempFolder(), "again.lock");
   await writeLock(file, entries.toReversed());
   expect(readFileSync(file, "utf8")).toBe(TEXT);
-  expect((await read(`\ufeff${TEXT.replaceAll("\n", "\r\n")}\r\n`)).entries).toEqual(entries);
+  const edited = `\ufeff${TEXT.replaceAll("\n", "\r\n")}\r\n# Ours.\r\n`;
+  expect((await read(edited)).entries).toEqual(entries);
+  writeFileSync(file, edited);
+  expect([(await writeLock(file, entries)).isSame, readFileSync(file, "utf8")]).toEqual([true, edited]);
+});
+
+test("a lock that is cut anywhere after its heading is refused", async () => {
+  const ends = [...TEXT.trimEnd().matchAll(/\n/g)].flatMap(({ index }) => [index, index + 1, index + 9]);
+  for (const end of ends) await expect(read(TEXT.slice(0, end))).rejects.toThrow(/cut short|not whole JSON/);
+});
+
+test.skipIf(!hasPrograms("git"))("git merges two changes to a lock", async () => {
+  const cwd = tempFolder();
+  const paths = { base: "bdf", ours: "abdf", theirs: "bdg" };
+  for (const [name, letters] of Object.entries(paths))
+    await writeLock(
+      join(cwd, name),
+      Array.from(letters, (path) => entry(path)),
+    );
+  expect((await runProcess(["git", "merge-file", "ours", "base", "theirs"], { cwd })).code).toBe(0);
+  expect((await readManifest(join(cwd, "ours"))).entries.map(({ path }) => path)).toEqual([..."abdg"]);
 });
 
 test.each([
-  ['lock":1', 'lock":2', "not of version 1"],
-  [/.{9}\n$/, "", "Line 10 of the lock is not whole JSON"],
-  ['{"path":"set', '<<<<<<< HEAD\n{"path":"set', "Line 6"],
+  ['lock":2', 'lock":3', "2 is the latest"],
+  ['lock":2', 'lock":1', '"link"'],
+  [/$/, '{"path":"z"}', "Line 14 of the lock is below"],
+  ['"link":', '"size":1,"link":', '"link"'],
+  ['"revision":"main"', '"revision":"../main"', '"hub"'],
+  ['{"path":"set', '<<<<<<< HEAD\n{"path":"set', "Line 7"],
   [/^/, "<<<<<<< HEAD\n", "Line 1"],
   ["set/a.txt", "../a.txt", '"path"'],
   ["set/a.txt", "/etc/a.txt", '"path"'],
@@ -73,7 +102,7 @@ test("writing over a lock gives the changes, and over any other file is refused"
   const file = join(folder, "data.lock");
   expect(await writeLock(file, [entry("gone"), entry("same"), entry("other")])).toBeUndefined();
   const changes = await writeLock(file, [entry("same"), entry("other", B), entry("new")]);
-  expect(changes).toEqual({ added: ["new"], changed: ["other"], removed: ["gone"] });
+  expect(changes).toEqual({ added: ["new"], changed: ["other"], removed: ["gone"], isSame: false });
   await expect(writeLock(writeInto(folder, "yarn.lock", "# yarn"), [])).rejects.toThrow("not a lock");
 });
 

@@ -50,5 +50,7 @@ export function truncateBytes(text: string, bytes: number): string {
 /** A safe name from the last segment of a URL's path, or `index` when it has none. */
 export function filenameFromUrl({ pathname }: Pick<URL, "pathname">): string {
   const segment = pathname.slice(pathname.lastIndexOf("/") + 1) || (pathname.split("/").findLast(Boolean) ?? "");
-  return sanitizeFilename(segment.includes("%") ? percentDecode(segment) : segment, { fallback: "index" });
+  // Java's servers add their session to every link. It is a secret, and another each time.
+  const name = segment.includes(";") ? segment.replace(/;jsessionid=[^;]*/i, "") : segment;
+  return sanitizeFilename(name.includes("%") ? percentDecode(name) : name, { fallback: "index" });
 }

@@ -2,10 +2,11 @@ const HIDDEN = "***";
 const LIKELY_HOST = /^(localhost|[\w-]+(\.[\w-]*)+|\[[\w:.]+\])(:\d+)?$/i;
 const HOST_AFTER_LOGIN = /@([\w.-]+|\[[\w:.]+\])(:\d+)?([/?#]|$)(?![^?]*@[\w-]+\.)/;
 
-/** A URL without its credentials, query values and fragment. Takes malformed URLs too, since errors quote those. */
+/** A URL without its credentials, parameters' values and fragment. Takes malformed URLs too, since errors quote those. */
 export function redactUrl(url: string | URL): string {
-  if (typeof url === "string" && !/[^!-~]|[?#@]/.test(url)) return url;
-  const [, address = "", query] = /^([^?#]*)(?:\?([^#]*))?/.exec(hideUserInfo(String(url))) ?? [];
+  if (typeof url === "string" && !/[^!-~]|[?#@;]/.test(url)) return url;
+  const [, path = "", query] = /^([^?#]*)(?:\?([^#]*))?/.exec(hideUserInfo(String(url))) ?? [];
+  const address = path.replace(/(;[\w.-]+=)[^;/]+/g, `$1${HIDDEN}`);
   if (query === undefined) return printable(address);
   const fields = query.split("&").map((field) => {
     // These say which torrent a magnet link is for. Only its trackers can hold a key.

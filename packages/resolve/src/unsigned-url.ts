@@ -10,9 +10,10 @@ const SIGNATURES: ReadonlyArray<readonly [mark: RegExp, fields: RegExp]> = [
   [/[?&]sv=\d{4}-\d\d-\d\d/, /^(sig|s[eiprstv]|s(ip|pr|rt)|sk(oid|tid|[estv]))=/],
 ];
 
-/** What a URL asks for, without its password or signature. */
+/** What a URL asks for, without its password, session or signature. */
 export function unsignedUrl(url: string): string {
-  const bare = url.includes("@") ? url.replace(/^(\w+:\/\/[^/?#:]*):[^/?#]*@/, "$1@") : url;
+  const anonymous = url.includes("@") ? url.replace(/^(\w+:\/\/[^/?#:]*):[^/?#]*@/, "$1@") : url;
+  const bare = anonymous.replace(/;jsessionid=[^;/?#]*/i, "");
   const start = bare.indexOf("?");
   const [, signing] = (start < 0 ? undefined : SIGNATURES.find(([mark]) => mark.test(bare))) ?? [];
   if (!signing) return bare;

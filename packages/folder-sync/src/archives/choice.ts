@@ -26,24 +26,31 @@ export function filterOf(globs: readonly string[] | undefined): ((name: string) 
 
 /** What a lock says that an entry gives, by paths in the folder. */
 export function pinnedOf({ path, unpack }: Pick<Entry, "path" | "unpack">): MemberRecord[] | undefined {
-  return unpack?.pinned?.map((member) => ({ ...member, path: folderOf(path) + member.path }));
+  if (!unpack?.pinned) return undefined;
+  const members = [...unpack.pinned, ...(unpack.pinnedLinks ?? [])];
+  return members.map((member) => ({ ...member, path: folderOf(path) + member.path }));
 }
 
-/** Under a lock, the files that it does not pin are another input's, or not wanted. */
+/** Under a lock, the members that it does not pin are another input's, or not wanted. */
 export function unpinnedTest(entry: Pick<Entry, "path" | "unpack">): (member: MemberRecord) => boolean {
   const pinned = pinnedOf(entry);
   const paths = new Set(pinned?.map(({ path }) => path));
-  return ({ path, sha256 }) => pinned !== undefined && sha256 !== undefined && !paths.has(path);
+  const pinsLinks = entry.unpack?.pinnedLinks !== undefined;
+  return ({ path, sha256 }) => pinned !== undefined && (sha256 !== undefined || pinsLinks) && !paths.has(path);
 }
 
-/** Undefined if `found` has all the files that are `expected`. */
+/** Undefined if `found` has all the files and links that are `expected`. */
 export function differenceOf(expected: MemberRecord[], found: Iterable<MemberRecord>): DownloadError | undefined {
-  const left = new Map(expected.flatMap(({ path, sha256 }) => (sha256 ? [[path, sha256]] : [])));
+  const contentOf = ({ sha256, link }: MemberRecord): string | undefined =>
+    link === undefined ? sha256 && `the SHA-256 ${sha256}` : `the target ${link}`;
+  const left = new Map(expected.map((member) => [member.path, contentOf(member)]));
   const fault = (message: string): DownloadError =>
     new DownloadError("integrity", printable(message), { hint: "The archive has changed since the lock was written." });
-  for (const { path, sha256 } of found) {
-    if (sha256 === undefined || !left.has(path)) continue;
-    if (left.get(path) !== sha256) return fault(`${path} has the SHA-256 ${sha256}, not ${left.get(path)}.`);
+  for (const member of found) {
+    const { path } = member;
+    const content = left.has(path) ? contentOf(member) : undefined;
+    if (content === undefined) continue;
+    if (content !== left.get(path)) return fault(`${path} has ${content}, not ${left.get(path)}.`);
     left.delete(path);
   }
   const [missing] = left.keys();

@@ -1,10 +1,11 @@
-import { chmodSync, lutimesSync, mkdirSync, statSync, symlinkSync, unlinkSync } from "node:fs";
+import { lutimesSync, mkdirSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
 import { publish } from "@dl/part-writer";
 import { DownloadError, isDownloadError, lstatOf, ownerOfSidecar, statOf } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
+import { makeExecutable } from "../executable.js";
 import type { FileSync } from "../file-sync.js";
 import type { Judgement } from "../folder.js";
 import { folderOf, linkTargetOf } from "../paths.js";
@@ -277,12 +278,4 @@ function setKindOfLink(staged: string, target: string, final: string): void {
   if (process.platform !== "win32" || !statOf(dirname(final) + sep + target)?.isDirectory()) return;
   unlinkSync(staged);
   symlinkSync(target, staged, "dir");
-}
-
-/** For whoever may read it. A disk with no modes refuses. */
-function makeExecutable(path: string): void {
-  try {
-    const { mode } = statSync(path);
-    if ((mode & 0o100) === 0) chmodSync(path, mode | ((mode & 0o444) >> 2));
-  } catch {}
 }

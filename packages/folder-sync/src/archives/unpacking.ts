@@ -123,7 +123,9 @@ export class Unpacking<E extends Entry> {
     const isLocal = this.#files.some((file) => file.isLocal);
     const decision =
       this.#files.length === 1 ? decisionOn(this.sync.folder, first.entry, earlier?.files[0]) : undefined;
-    if (intact && !isLocal && (pinned || decision === "keep")) return this.#keep(intact, intact.files);
+    // A lock of version 1 names no links, so there only the archive's own digest, if it has one, speaks for those.
+    const isAllPinned = pinned && (entry.unpack?.pinnedLinks || !entry.checksum);
+    if (intact && !isLocal && (isAllPinned || decision === "keep")) return this.#keep(intact, intact.files);
 
     const isChoosy = !!entry.unpack?.members?.length && !this.#needsWhole;
     const isRepair = !!lost?.length && lost.length < MOST_REPAIRS && decision !== "fetch";
@@ -211,7 +213,7 @@ export class Unpacking<E extends Entry> {
   /** For an archive that has not changed, though its address or the action may have. */
   async #keep(record: ArchiveRecord, files: FileRecord[]): Promise<ArchiveRecord> {
     const { sync, entry } = this;
-    if (sync.options.action || !this.#isOwn(record))
+    if (sync.options.action || entry.executable || !this.#isOwn(record))
       await this.#members.lost(Infinity, (line) => sync.act(entry, line));
     const renewed = { ...record, files: this.#withHolders(files, record) };
     if (JSON.stringify(renewed) !== JSON.stringify(record)) writeArchiveRecord(sync.folder.root, renewed);

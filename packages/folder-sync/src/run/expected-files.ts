@@ -15,9 +15,9 @@ import {
 import { usageError, type VerifySettings } from "@dl/options";
 import { createFilter, isRemote, Notices, openListAt, readChecksumFiles, shareOfLock, unsignedUrl } from "@dl/resolve";
 import { archiveOf, recordedMembers } from "../archives/archive-record.js";
+import { pinnedOf } from "../archives/choice.js";
 import { withMembers } from "../archives/expected-members.js";
 import { Folder } from "../folder.js";
-import { folderOf } from "../paths.js";
 import { unfinishedSyncs } from "../record/unfinished.js";
 import { checksumFor, type Expectation, expectationOf, recordedFiles } from "../verify.js";
 
@@ -117,16 +117,12 @@ export async function findExpected(
 /** An archive stands for its members, and for itself only if it is kept. */
 function filesOfLocked(entry: Entry, folder: Folder): Expected["files"] {
   if (!entry.unpack) return [entry];
-  const { pinned = [], parts = [entry], keepArchive } = entry.unpack;
-  const members = pinned.map(({ path, size, sha256: hex }) => ({
-    path: folderOf(entry.path) + path,
-    size,
-    checksum: { algorithm: "sha256", hex } as const,
-  }));
-  // A lock pins no link, so those are held to what the archive had when it was unpacked.
-  const recorded = archiveOf(folder, entry) ? [...recordedMembers(folder.root, entry.path)] : [];
-  const links = recorded.filter(({ link, isShadowed }) => link !== undefined && !isShadowed).map(expectationOf);
-  return [...(keepArchive ? parts : []), ...members, ...links];
+  const { parts = [entry], keepArchive, pinnedLinks } = entry.unpack;
+  // A lock of version 1 pins no link, so those are held to what the archive had when it was unpacked.
+  const recorded = !pinnedLinks && archiveOf(folder, entry) ? [...recordedMembers(folder.root, entry.path)] : [];
+  const links = recorded.filter(({ link, isShadowed }) => link !== undefined && !isShadowed);
+  const members = [...(pinnedOf(entry) ?? []), ...links].map(expectationOf);
+  return [...(keepArchive ? parts : []), ...members.map((member) => ({ ...member, executable: entry.executable }))];
 }
 
 function registerOf({ entries }: Manifest): Namer {

@@ -1,9 +1,9 @@
-import { type Entry, type LockChanges, type PinnedMember, writeLock } from "@dl/manifest";
+import { type Entry, type LockChanges, type PinnedLink, type PinnedMember, writeLock } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
 import { pin, pinTorrents, TORRENT_HOST, type Visit } from "@dl/resolve";
 import { limitFunction } from "p-limit";
-import { type ArchiveRecord, archiveOf, membersOf } from "../archives/archive-record.js";
+import { type ArchiveRecord, archiveOf, recordedMembers } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";
 import { stateOf } from "../judge.js";
 import { folderOf } from "../paths.js";
@@ -76,12 +76,19 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
       };
     };
     const pinned: PinnedMember[] = [];
-    for (const { path: member, size = 0, sha256 } of membersOf(folder, entry) ?? []) {
+    const pinnedLinks: PinnedLink[] = [];
+    for (const { path: member, size = 0, sha256, link } of recordedMembers(folder.root, path)) {
+      const placed = folder.record.get(member);
       // A lock has one line for a path, whoever else shares its file.
-      if (taken.size < taken.add(member).size) pinned.push({ path: member.slice(folderOf(path).length), size, sha256 });
+      if (placed?.sha256 !== sha256 || placed?.link !== link || taken.size === taken.add(member).size) continue;
+      const within = member.slice(folderOf(path).length);
+      if (link !== undefined) pinnedLinks.push({ path: within, link });
+      else if (sha256) pinned.push({ path: within, size, sha256 });
     }
-    const whole = parts ? { url: addressesOf(parts[0] as Entry).url, path } : lockPart(entry, 0);
-    return { ...whole, unpack: { ...entry.unpack, parts: parts?.map(lockPart), pinned } };
+    const whole = parts
+      ? { url: addressesOf(parts[0] as Entry).url, path, executable: entry.executable }
+      : lockPart(entry, 0);
+    return { ...whole, unpack: { ...entry.unpack, parts: parts?.map(lockPart), pinned, pinnedLinks } };
   }
 
   const taken = new Set(entries.map(({ path }) => path));
@@ -97,7 +104,9 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
 }
 
 function describe(changes: LockChanges, file: string): string[] {
-  const kinds = Object.entries(changes) as Array<[kind: string, paths: string[]]>;
+  const { isSame, ...byKind } = changes;
+  if (isSame) return [`The lock ${file} is up to date.`];
+  const kinds = Object.entries(byKind);
   const lines = kinds.flatMap(([kind, paths]) => {
     const more = paths.length - CHANGES_SHOWN;
     const shown = [...paths.slice(0, CHANGES_SHOWN), ...(more > 0 ? [`and ${plural(more, "more file")}`] : [])];

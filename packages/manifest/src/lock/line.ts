@@ -1,16 +1,20 @@
-// A lock is JSON Lines: a heading with its version, and then a line for each file. docs/lock.md describes the fields.
+// A lock is JSON Lines: a heading with its version, a line for each file, and a last line. docs/lock.md describes them.
 import type { Entry } from "../entry.js";
 import { decodeText } from "../text.js";
 import type { UnpackSettings } from "../unpack-settings.js";
 
 export const START_BYTES = 4096;
-export const LOCK_VERSION = 1;
+export const LOCK_VERSION = 2;
 export const HEADING_KEY = "dropdeck-lock";
+/** The last line shows that nothing was cut off. A count or a digest would too, but no two branches could be merged. */
+export const END_KEY = "dropdeck-lock-end";
 
-export interface LockLine extends Pick<Entry, "path" | "key" | "address" | "mirrors" | "pace"> {
+export interface LockLine extends Pick<Entry, "path" | "key" | "address" | "mirrors" | "pace" | "executable" | "hub"> {
   size?: number;
   /** An archive has none if it was only read in ranges, or if it is its parts joined. */
   sha256?: string;
+  /** The target of a member that is a link, and so has no size or digest. */
+  link?: string;
   url?: string;
   /** Its path in the torrent at `url`. */
   inTorrent?: string;

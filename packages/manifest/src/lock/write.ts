@@ -5,32 +5,43 @@ import type { Entry } from "../entry.js";
 import { saveLines } from "../save-lines.js";
 import { readText } from "../text.js";
 import { unpackSettingsOf } from "../unpack-settings.js";
-import { folderOf, HEADING_KEY, LOCK_VERSION, type LockLine, START_BYTES, startsAsLock } from "./line.js";
-import { readLock } from "./read.js";
+import { END_KEY, folderOf, HEADING_KEY, LOCK_VERSION, type LockLine, START_BYTES, startsAsLock } from "./line.js";
+import { parseLock } from "./read.js";
 
 /** How a lock differs from the one that it replaced, by the paths of files and members, in order. */
 export interface LockChanges {
   added: string[];
-  /** Their bytes differ. */
+  /** Their bytes differ, or for a link its target. */
   changed: string[];
   removed: string[];
+  /** Nothing else differs either: no address, no way of unpacking, and not the version of the format. */
+  isSame: boolean;
 }
 
 /**
  * Writes entries as a lock, sorted by path. Each has its size and a SHA-256 as its `checksum`, and an archive has its
- * `pinned` members. `listedAs` says that `url` is a torrent's. Keeping secrets out of the URLs is up to the caller.
- * Gives the changes, if a lock that can be read was there.
+ * `pinned` members and `pinnedLinks`. `listedAs` says that `url` is a torrent's. Keeping secrets out of the URLs is up
+ * to the caller. Gives the changes, if a lock that can be read was there. One that says the same is left as it is, with
+ * its comments and its line endings.
  */
 export async function writeLock(file: string, entries: readonly Entry[]): Promise<LockChanges | undefined> {
-  const older = (await checkLockPath(file))
-    ? await readText(file, file)
-        .then(readLock)
-        .catch(() => {})
-    : undefined;
-  const lines = entries.toSorted(byPath).flatMap(linesOf);
-  const texts = [{ [HEADING_KEY]: LOCK_VERSION }, ...lines].map((line) => `${JSON.stringify(line)}\n`);
-  await saveLines(file, texts);
-  return older ? changesBetween(older.flatMap(linesOf), lines) : undefined;
+  await checkLockPath(file);
+  const changes = await compareLock(file, entries).catch(() => undefined);
+  if (changes?.isSame) return changes;
+  const lines = [{ [HEADING_KEY]: LOCK_VERSION }, ...sortedLinesOf(entries), { [END_KEY]: true }];
+  await saveLines(
+    file,
+    lines.map((line) => `${JSON.stringify(line)}\n`),
+  );
+  return changes;
+}
+
+/** What `writeLock` would change. Undefined if no lock is there, and throws for one that cannot be read. */
+export async function compareLock(file: string, entries: readonly Entry[]): Promise<LockChanges | undefined> {
+  if (!(await checkLockPath(file))) return undefined;
+  const older = parseLock(await readText(file, file));
+  const changes = changesBetween(sortedLinesOf(older.entries), sortedLinesOf(entries));
+  return { ...changes, isSame: changes.isSame && older.version === LOCK_VERSION };
 }
 
 /** Call before a run. Says whether a lock is there, and throws if writing one would replace something else. */
@@ -38,47 +49,60 @@ export async function checkLockPath(file: string): Promise<boolean> {
   const existing = await stat(file).catch(() => undefined);
   if (!existing?.isFile() || existing.size === 0) return false;
   if (startsAsLock(Buffer.concat(await createReadStream(file, { end: START_BYTES }).toArray()))) return true;
-  throw new DownloadError("validation", `--write-lock would replace ${printable(file)}, which is not a lock.`, {
+  throw new DownloadError("validation", `The lock would replace ${printable(file)}, which is not a lock.`, {
     hint: "Choose another name.",
   });
 }
 
+function sortedLinesOf(entries: readonly Entry[]): LockLine[] {
+  return entries.toSorted(byPath).flatMap(linesOf);
+}
+
 function linesOf(entry: Entry): LockLine[] {
   if (!entry.unpack) return [lineOf(entry)];
-  const { parts = [], pinned = [] } = entry.unpack;
+  const { parts = [], pinned = [], pinnedLinks = [] } = entry.unpack;
   const folder = folderOf(entry.path);
   return [
     { ...lineOf(entry), unpack: unpackSettingsOf(entry.unpack) },
     ...parts.map((part) => ({ ...lineOf(part), partOf: entry.path })),
-    ...pinned
-      .toSorted(byPath)
-      .map(({ path, size, sha256 }) => ({ path: folder + path, size, sha256, memberOf: entry.path })),
+    ...[...pinned, ...pinnedLinks].sort(byPath).map(({ path, size, sha256, link }: LockLine) => ({
+      path: folder + path,
+      size,
+      sha256,
+      link,
+      memberOf: entry.path,
+    })),
   ];
 }
 
-function lineOf({ path, size, checksum, url, key, address, mirrors, pace, listedAs }: Entry): LockLine {
+function lineOf(entry: Entry): LockLine {
+  const { path, size, checksum, executable, url, key, address, mirrors, pace, hub, listedAs } = entry;
   const sha256 = checksum?.algorithm === "sha256" ? checksum.hex : undefined;
   return {
     path,
     size,
     sha256,
+    executable: executable || undefined,
     url,
     key,
     address,
     mirrors: mirrors?.length ? mirrors : undefined,
     pace,
+    hub: (hub?.revision ?? hub?.blob) ? { revision: hub?.revision, blob: hub?.blob } : undefined,
     inTorrent: listedAs,
   };
 }
 
 function changesBetween(older: readonly LockLine[], newer: readonly LockLine[]): LockChanges {
   const left = new Map(older.map((line) => [line.path, line]));
-  const changes: LockChanges = { added: [], changed: [], removed: [] };
-  for (const { path, size, sha256 } of newer) {
+  const changes: LockChanges = { added: [], changed: [], removed: [], isSame: older.length === newer.length };
+  for (const [index, line] of newer.entries()) {
+    const { path, size, sha256, link } = line;
+    changes.isSame &&= JSON.stringify(line) === JSON.stringify(older[index]);
     const was = left.get(path);
     left.delete(path);
     if (!was) changes.added.push(path);
-    else if (was.size !== size || was.sha256 !== sha256) changes.changed.push(path);
+    else if (was.size !== size || was.sha256 !== sha256 || was.link !== link) changes.changed.push(path);
   }
   return { ...changes, removed: [...left.keys()] };
 }

@@ -2,27 +2,28 @@
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
-import { printable, redactUrl, withoutLogin } from "@dl/paths-errors";
+import { printable, redactUrl, serviceSchemeOf, withoutLogin } from "@dl/paths-errors";
 import { classify, isRemote } from "@dl/sources";
 import { magnetOf, type Torrent, torrentAt } from "../torrents/read.js";
 import type { TorrentScope } from "../torrents/scope.js";
 
-/** The fields of a query that only choose a file, a version or a format. Any other may be a secret. */
+/** The fields of a query or a path that only choose a file, a version or a format. Any other may be a secret. */
 const HARMLESS =
   /^(alt|confirm|dl|download|export|file|filename|format|generation|inline|path|persistentid|raw|ref|rev|revision|type|version|versionid)=|^(id|v)=[\d.]{1,9}$|^(download|raw)?$/i;
 
-type Pinned = Pick<Entry, "url" | "key" | "address" | "mirrors" | "pace">;
+type Pinned = Pick<Entry, "url" | "key" | "address" | "mirrors" | "pace" | "executable" | "hub">;
 
 /** Throws if the URL has a query that may be a secret, unless `keepsQueries`. */
 export function pin(entry: Entry, keepsQueries: boolean): Pinned {
   const isSafe = (url: string): boolean => keepsQueries || !mayHoldSecret(url);
   const url = withoutLogin(entry.pinnedUrl ?? entry.url);
-  if (!isSafe(url)) throw maySpill(url, entry.line, "a query");
+  if (!isSafe(url)) throw maySpill(url, entry.line, "a query or a parameter");
   const [key, address] = [entry.key, entry.address].map((each) =>
     each && isSafe(each) ? withoutLogin(each) : undefined,
   );
   const mirrors = entry.mirrors?.filter(isSafe).map(withoutLogin);
-  return { url, key: key === url ? undefined : key, address, mirrors, pace: entry.pace };
+  const { pace, executable, hub } = entry;
+  return { url, key: key === url ? undefined : key, address, mirrors, pace, executable, hub };
 }
 
 /** By address, the URL or magnet link of each torrent that can be read. One from a file becomes a magnet link. */
@@ -56,7 +57,10 @@ function pinTorrent({ from, bytes, info }: Torrent, lock: string, keepsQueries: 
 
 function mayHoldSecret(url: string): boolean {
   const start = url.indexOf("?");
-  const fields = start < 0 ? [] : url.slice(start + 1).split(/[&;?]/);
+  const [path, query] = start < 0 ? [url, ""] : [url.slice(0, start), url.slice(start + 1)];
+  // A path may have parameters too, such as ;jsessionid=. A service's address has only names.
+  const parameters = serviceSchemeOf(url) ? [] : (path.match(/(?<=;)[^;/=]+=[^;/]*/g) ?? []);
+  const fields = [...parameters, ...query.split(/[&;?]/)];
   // A service's own link may name its file by an id, as another's does by its path.
   const isOwnId = (field: string): boolean =>
     field.startsWith("id=") && classify(url, { isInList: true }) === "listing";
