@@ -23,7 +23,9 @@ import {
 } from "@dl/queue-store";
 import { pausedUntil } from "@dl/token-bucket";
 import { checkHeaders, type Progress } from "@dl/transfer";
-import { chosenOf, listAddress, listInputs } from "./adding/list-inputs.js";
+import { addListed } from "./adding/add-listed.js";
+import { reviewOf } from "./adding/earlier-choice.js";
+import { listAddress, listInputs } from "./adding/list-inputs.js";
 import { listMagnets } from "./adding/magnets.js";
 import type { Added, Listed } from "./adding/types.js";
 import { filesOf } from "./members.js";
@@ -88,11 +90,10 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     return progress;
   }
 
-  async function addListed(listed: Listed, indexes?: readonly number[]): Promise<Added> {
-    const requests = indexes ? chosenOf(listed, indexes) : listed.requests;
-    const additions = await store.update((queue) => addEach(queue, requests, checkRequest));
-    await engines.prepare(additions.flatMap((addition) => ("item" in addition ? addition.item : [])));
-    return { problems: listed.problems, notes: listed.notes, additions };
+  async function addFiles(listed: Listed, indexes?: readonly number[]): Promise<Added> {
+    const added = await store.update((queue) => addListed(queue, listed, indexes, checkRequest));
+    await engines.prepare(added.additions.flatMap((addition) => ("item" in addition ? addition.item : [])));
+    return added;
   }
 
   return {
@@ -137,14 +138,15 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
       return store.update((queue) => addItems(queue, items));
     },
     addEach: (requests) => store.update((queue) => addEach(queue, requests, checkRequest)),
-    addAddress: async (address, options = {}) => addListed(await listAddress(address, options, downloader)),
+    addAddress: async (address, options = {}) => addFiles(await listAddress(address, options, downloader)),
     listAddress: (address, options = {}) => listAddress(address, options, downloader),
     async listDocument(bytes, options = {}) {
       const document = await listInputs([{ name: "The list", bytes, isTyped: true }], options, downloader);
-      await listMagnets(document.parts, engines.torrents, options.signal);
+      await listMagnets(document.parts, store.queue, engines.torrents, options.signal);
       return document;
     },
-    addListed,
+    review: (listed) => reviewOf(store.queue, listed),
+    addListed: addFiles,
     async edit(id, changes) {
       checkRequest(changes);
       return store.update((queue) => editItem(queue, id, changes));

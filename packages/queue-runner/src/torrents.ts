@@ -1,5 +1,5 @@
 import { checksumOf, isTorrent, type QueueItem } from "@dl/queue-store";
-import { createFilter, type Filter } from "@dl/resolve";
+import { createFilter } from "@dl/resolve";
 import type {
   TorrentClient,
   TorrentFile,
@@ -18,12 +18,6 @@ type QueueTorrentJob = TorrentJob & Pick<QueueJob, "context">;
 
 const NO_ITEM = { id: "" };
 
-/** What is known of an item's torrent without the network. */
-interface Reading {
-  info: TorrentInfo | undefined;
-  filter: Filter;
-}
-
 /** The torrents of a run. Their code is loaded with the first of them. */
 export class Torrents {
   #client: TorrentClient<QueueTorrentJob> | undefined;
@@ -31,7 +25,8 @@ export class Torrents {
   readonly #transfers = new Map<string, TorrentTransfer<QueueTorrentJob>>();
 
   #partialBytes: ((path: string, infoHash: string) => number) | undefined;
-  readonly #readings = new Map<string, Reading>();
+  /** What is known of each item's torrent without the network. */
+  readonly #readings = new Map<string, TorrentInfo | undefined>();
 
   constructor(private readonly options: TorrentOptions<QueueTorrentJob>) {}
 
@@ -42,9 +37,8 @@ export class Torrents {
     await this.#openClient();
     this.#partialBytes = torrentPartialBytes;
     for (const item of items) {
-      const info =
-        this.#readings.get(item.id)?.info ?? (await readTorrent(bytesOf(item) ?? item.url).catch(() => undefined));
-      this.#readings.set(item.id, { info, filter: createFilter(item.torrent ?? {}) });
+      const info = this.#readings.get(item.id) ?? (await readTorrent(bytesOf(item) ?? item.url).catch(() => undefined));
+      this.#readings.set(item.id, info);
     }
   }
 
@@ -70,7 +64,7 @@ export class Torrents {
       url: item.url,
       torrent: bytesOf(item),
       to,
-      select: this.#selectorOf(item),
+      select: selectorOf(item),
       // A digest that was edited into the item is not passed over.
       checksumOf: ({ path }) =>
         pinned.has(path) ? { algorithm: "sha256", hex: pinned.get(path) as string } : checksum,
@@ -85,8 +79,8 @@ export class Torrents {
   statusOf(item: QueueItem): TorrentStatus | undefined {
     const transfer = this.#transfers.get(item.id);
     if (transfer || !isTorrent(item)) return transfer?.status();
-    const info = this.#readings.get(item.id)?.info;
-    const isSelected = this.#selectorOf(item) ?? (() => true);
+    const info = this.#readings.get(item.id);
+    const isSelected = selectorOf(item) ?? (() => true);
     const files = (info?.content?.files ?? []).map((file) => ({
       ...file,
       selected: isSelected(file),
@@ -137,18 +131,16 @@ export class Torrents {
     });
     return this.#client;
   }
+}
 
-  #selectorOf({
-    id,
-    torrent: { files, include, exclude, pinned } = {},
-  }: QueueItem): ((file: TorrentFile) => boolean) | undefined {
-    if (!files && !include && !exclude && !pinned) return undefined;
-    const paths = pinned && new Map(pinned);
-    const indexes = files && new Set(files);
-    const filter = this.#readings.get(id)?.filter;
-    return ({ index, path }) =>
-      indexes?.has(index) !== false && paths?.has(path) !== false && filter?.takes(path) !== false;
-  }
+/** Which of its torrent's files an item takes. Undefined for all. */
+export function selectorOf({
+  torrent = {},
+}: QueueItem): ((file: Pick<TorrentFile, "index" | "path">) => boolean) | undefined {
+  const { files, include, exclude, pinned } = torrent;
+  if (!files && !include && !exclude && !pinned) return undefined;
+  const [paths, indexes, filter] = [pinned && new Map(pinned), files && new Set(files), createFilter(torrent)];
+  return ({ index, path }) => indexes?.has(index) !== false && paths?.has(path) !== false && filter.takes(path);
 }
 
 /** The files within its folder, if the outcome is a torrent's that has one. */

@@ -2,7 +2,7 @@ import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { Addition, AddRequest, GroupTotals, ItemEdit, NewItem, PlacedItem, QueueItem } from "@dl/queue-store";
 import type { TorrentLimits, TorrentOptions, TorrentStatus } from "@dl/torrent";
 import type { DownloaderOptions, Job, Limits, Progress, Transfer, TransferEvent } from "@dl/transfer";
-import type { Added, AddressOptions, Listed, ListedDocument } from "./adding/types.js";
+import type { Added, AddressOptions, Listed, ListedDocument, Review } from "./adding/types.js";
 
 /** The engine's job for an item. */
 export interface QueueJob extends Job {
@@ -145,7 +145,12 @@ export interface QueueRunner {
    * itself. The peers of a magnet link get 20 seconds to list its files.
    */
   listDocument(bytes: Uint8Array, options?: AddressOptions): Promise<ListedDocument>;
-  /** The second half, for all of the files or for those at these indexes of `listed.files`. */
+  /** How the files of an address or torrent compare with what was chosen and fetched before. */
+  review(listed: Listed): Review;
+  /**
+   * The second half, for all of the files or for those at these indexes of `listed.files`, which add to any earlier
+   * choice. The indexes go on into `listed.problems`: a folder that could not be listed is lacking only if it is chosen.
+   */
   addListed(listed: Listed, indexes?: readonly number[]): Promise<Added>;
   /** An active item restarts with the change, keeping its progress where it can. A failed one is queued again. */
   edit(id: string, changes: ItemEdit): Promise<QueueItem>;

@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { type Result, useAdding } from "./adding.js";
+import { useEffect, useRef } from "preact/hooks";
+import { tookAny, useAdding } from "./adding.js";
 import { Chooser } from "./chooser.js";
 import type { Commands } from "./commands.js";
+import { linesLeft, useDraft, without } from "./draft.js";
 import { OptionFields } from "./fields.js";
 import { isFocusLost } from "./focus.js";
+import { useOptions } from "./options.js";
 import { Report } from "./report.js";
-import { Button, submitting, VERBATIM, valuesOf } from "./widgets.js";
+import { Button, submitting, VERBATIM } from "./widgets.js";
 
 interface AddPanelProps {
   commands: Commands;
@@ -16,10 +18,10 @@ interface AddPanelProps {
 }
 
 export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNode {
-  const { cancel, results, choices, add, choose, takeAll, dismiss } = useAdding(commands, onAdded);
-  const [text, setText] = useState("");
-  // Options are for one addition: a cookie that stayed would go to the next site too.
-  const [optionsKey, setOptionsKey] = useState(0);
+  const [text, setText] = useDraft();
+  const onChosen = (lines: string): void => setText((now) => without(now, lines));
+  const { cancel, results, choices, add, choose, takeAll, dismiss } = useAdding(commands, onAdded, onChosen);
+  const options = useOptions();
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const isInUse = useRef(takesFocus);
@@ -28,10 +30,9 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
   async function send(inputs: Array<string | File>): Promise<void> {
     if (cancel) return;
     isInUse.current = true;
-    const done = await add(inputs, valuesOf(box.current?.form ?? null));
-    if (done[0]?.lines) setText(faultyLines(done[0]).join("\n"));
-    const hasFault = done.some((result) => namedNothing(result) || result.skipped.some(({ isFault }) => isFault));
-    if (done.length === inputs.length && !hasFault) setOptionsKey((key) => key + 1);
+    const done = await add(inputs, options.sendWith(inputs));
+    if (done[0]?.lines) setText(linesLeft(done[0]));
+    if (done.some(tookAny)) options.clear();
   }
 
   function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
@@ -42,7 +43,7 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
   useDroppedFiles(send);
   useEffect(() => {
     if (isFocusLost() && isInUse.current) box.current?.focus({ preventScroll: true });
-  }, [optionsKey, results]);
+  }, [options.generation, results]);
 
   return (
     <>
@@ -57,12 +58,15 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
           required
           readOnly={!!cancel}
           value={text}
-          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          onInput={({ currentTarget }) => {
+            setText(currentTarget.value);
+            options.forgetSent();
+          }}
           onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
             if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
           }}
         />
-        <OptionFields key={optionsKey} />
+        <OptionFields key={options.generation} options={options} />
         <div class="line">
           {cancel ? (
             <Button onPress={cancel}>Cancel</Button>
@@ -102,20 +106,4 @@ function useDroppedFiles(take: (files: File[]) => unknown): void {
     for (const type of ["dragover", "drop"] as const) addEventListener(type, onDrag, { signal: listening.signal });
     return () => listening.abort();
   }, [take]);
-}
-
-/** What stays in the box to be corrected: each refused line with the indented options under it, or else everything. */
-function faultyLines(result: Result): string[] {
-  const { lines = [], skipped } = result;
-  if (namedNothing(result)) return lines;
-  const faults = new Set(skipped.filter(({ isFault }) => isFault).map(({ line }) => line));
-  let isFaulty = false;
-  return lines.filter((text, index) => {
-    isFaulty = faults.has(0) || faults.has(index + 1) || (isFaulty && /^\s+[\w-]+=/.test(text));
-    return isFaulty;
-  });
-}
-
-function namedNothing({ added, skipped, choices }: Result): boolean {
-  return added + skipped.length + choices.length === 0;
 }

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { AddOptions, AddReport, Choice } from "../src/view/types.js";
 import type { Commands } from "./commands.js";
+import { linesAt } from "./draft.js";
 import { call, Refusal, upload } from "./server.js";
 
 /** `lines` are those of a paste. A file's are known only by number. */
@@ -9,29 +10,38 @@ export interface Result extends AddReport {
   source?: string;
 }
 
+/** `text` is the part of a paste that it came from. */
+interface OpenChoice extends Choice {
+  text: string;
+}
+
 export interface Adding {
   /** Set while the server is reading or listing. */
   cancel: (() => void) | undefined;
   results: Result[];
   /** Those that the user has yet to make. */
-  choices: Choice[];
+  choices: OpenChoice[];
   /** Gives a result for each input, or fewer if it was cancelled or the server was away. */
   add(inputs: Array<string | File>, options: AddOptions): Promise<Result[]>;
   /** `picks` has a flag for each of the choice's files. */
-  choose(choice: Choice, picks: boolean[]): Promise<void>;
+  choose(choice: OpenChoice, picks: boolean[]): Promise<void>;
   takeAll(): Promise<void>;
   dismiss(): void;
 }
 
-export function useAdding(commands: Commands, onAdded: () => void): Adding {
+/** `onChosen` gets the text of a choice whose files have been added. */
+export function useAdding(commands: Commands, onAdded: () => void, onChosen: (text: string) => void): Adding {
   const [work, setWork] = useState<AbortController | undefined>(undefined);
   const [results, setResults] = useState<Result[]>([]);
-  const [choices, setChoices] = useState<Choice[]>([]);
+  const [choices, setChoices] = useState<OpenChoice[]>([]);
 
   function show(result: Result): void {
     const hasNews = result.added + result.skipped.length + result.notes.length > 0 || result.choices.length === 0;
     if (hasNews) setResults((earlier) => [...earlier, result]);
-    setChoices((earlier) => [...earlier, ...result.choices]);
+    const offered = result.choices.map((choice) => ({ ...choice, text: linesAt(result.lines ?? [], [choice.line]) }));
+    // An address that is still in the box may be sent again.
+    const isRepeated = ({ text }: OpenChoice): boolean => text !== "" && offered.some((each) => each.text === text);
+    setChoices((earlier) => [...earlier.filter((each) => !isRepeated(each)), ...offered]);
     if (result.added > 0) onAdded();
   }
 
@@ -53,12 +63,14 @@ export function useAdding(commands: Commands, onAdded: () => void): Adding {
     return done;
   }
 
-  async function choose(choice: Choice, picks: boolean[]): Promise<void> {
+  async function choose(choice: OpenChoice, picks: boolean[]): Promise<void> {
     const sent = call<AddReport>("queue.choose", [choice.token, picks.map(Number).join("")]);
     const report = await commands.attempt(sent.catch(asReport));
     if (!report) return;
     setChoices((earlier) => earlier.filter((each) => each !== choice));
-    if (picks.includes(true)) show({ ...report, source: choice.name });
+    if (!picks.includes(true)) return;
+    show({ ...report, source: choice.name });
+    if (tookAny(report)) onChosen(choice.text);
   }
 
   async function takeAll(): Promise<void> {
@@ -78,6 +90,11 @@ export function useAdding(commands: Commands, onAdded: () => void): Adding {
     takeAll,
     dismiss: () => setResults([]),
   };
+}
+
+/** Whether anything is in the queue for it, or is on offer. */
+export function tookAny({ added, skipped, choices }: AddReport): boolean {
+  return added + choices.length > 0 || skipped.some(({ isFault }) => !isFault);
 }
 
 /** An input that is refused as a whole is reported like a bad line, and costs the others nothing. */

@@ -1,11 +1,14 @@
 import { formatBytes } from "@dl/progress";
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import { type Choice, fold, plural, wordsOf } from "../src/view/types.js";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { type Choice, fold, type OfferedFile, plural, wordsOf } from "../src/view/types.js";
+import { FileTree, Marks } from "./file-tree.js";
 import { useBorrowedFocus } from "./focus.js";
+import { isSettled, type Tally, tallyOf } from "./tree.js";
 import { Button, submitting, VERBATIM } from "./widgets.js";
 
-const MAX_SHOWN = 300;
+/** So few files are easier to read than the folders that they are in. */
+const MAX_UNFOLDED = 12;
 
 interface ChooserProps {
   choice: Choice;
@@ -25,18 +28,30 @@ export function Chooser({ choice, others, onChoose, onTakeAll }: ChooserProps): 
   const form = useBorrowedFocus<HTMLFormElement>();
 
   const paths = useMemo(() => files.map(({ path }) => fold(path)), [files]);
-  const matches = useMemo(() => {
+  const everything = useMemo(() => tallyOf(files, [...files.keys()], []), [files]);
+  const root = useMemo(() => {
     const words = wordsOf(filter);
-    return paths.map((path) => words.every((word) => path.includes(word)));
+    const indexes = [...paths.keys()].filter((index) => words.every((word) => paths[index]?.includes(word)));
+    return { name: "", indexes, prefixLength: 0 };
   }, [paths, filter]);
-  // Until a box is ticked by hand, what the filter shows is what is added.
-  const picks = ticks ?? matches;
-  const found = useMemo(() => [...files.entries()].filter(([index]) => matches[index]), [matches]);
-  const total = useMemo(() => totalOf(files.filter((_, index) => picks[index])), [picks]);
+  // Until a box is ticked by hand, what a filter shows is what is added.
+  const picks = useMemo(() => {
+    if (ticks) return ticks;
+    const shown = filter.trim() ? new Set(root.indexes) : undefined;
+    return files.map((file, index) => pickOf(file, shown ? shown.has(index) : !file.wasLeftOut));
+  }, [ticks, root]);
+  const total = useMemo(() => {
+    const wanted = [...files.keys()].filter((index) => picks[index] && !isSettled(files[index] as OfferedFile));
+    return tallyOf(files, wanted, picks);
+  }, [picks]);
   const isTooLarge = freeBytes !== undefined && total.bytes > freeBytes;
+  const isIdle = total.count + everything.settled === 0;
 
-  const tick = (isMeant: (index: number) => unknown, isOn: boolean): void =>
-    setTicks(picks.map((was, index) => (isMeant(index) ? isOn : was)));
+  function tick(indexes: number[], isOn: boolean): void {
+    const next = [...picks];
+    for (const index of indexes) next[index] = pickOf(files[index] as OfferedFile, isOn);
+    setTicks(next);
+  }
 
   async function send(request: () => Promise<void>): Promise<void> {
     if (isSending) return;
@@ -44,61 +59,72 @@ export function Chooser({ choice, others, onChoose, onTakeAll }: ChooserProps): 
     await request();
     setSending(false);
   }
-  const add = submitting(() => total.count > 0 && send(() => onChoose(picks)));
+  const add = submitting(() => !isIdle && send(() => onChoose(picks)));
+  const cancel = (): unknown => send(() => onChoose([]));
+  useEscape(cancel);
 
   return (
     <form ref={form} tabIndex={-1} class="card chooser" aria-label={`Choose from ${name}`} onSubmit={add}>
-      <strong>
-        Choose from <bdi>{name}</bdi>
-      </strong>
+      <p>
+        <strong>
+          Choose from <bdi>{name}</bdi>
+        </strong>{" "}
+        <Marks marks={everything.marks} />
+      </p>
       <div class="line">
         <input
           class="grow"
           type="search"
-          placeholder={`Filter ${plural(files.length, "file")}`}
+          placeholder={`Filter ${plural(everything.count, "file")}`}
           aria-label="Filter the files"
           {...VERBATIM}
           onInput={({ currentTarget }) => setFilter(currentTarget.value)}
           onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         />
-        <Button onPress={() => tick((index) => matches[index], true)}>All</Button>
-        <Button onPress={() => tick((index) => matches[index], false)}>None</Button>
+        <Button onPress={() => tick(root.indexes, true)}>All</Button>
+        <Button onPress={() => tick(root.indexes, false)}>None</Button>
       </div>
       <div class="line verdict">
         <p class={isTooLarge ? "grow bad" : "grow quiet"} aria-live="polite">
-          {total.text}
+          {sizeOf(total)}
           {freeBytes !== undefined && `${isTooLarge ? ", but only" : " ·"} ${formatBytes(freeBytes)} free`}
         </p>
-        <Button onPress={() => send(() => onChoose([]))}>Cancel</Button>
-        <button type="submit" class="primary" aria-disabled={isSending || total.count === 0}>
-          Add {plural(total.count, "file")}
+        <Button onPress={cancel}>Cancel</Button>
+        <button type="submit" class="primary" aria-disabled={isSending || isIdle}>
+          {total.count > 0 || isIdle ? `Add ${plural(total.count, "file")}` : "Check again"}
         </button>
       </div>
       <div class="files">
-        {found.slice(0, MAX_SHOWN).map(([index, { path, size }]) => (
-          <label key={index}>
-            <input
-              type="checkbox"
-              checked={picks[index]}
-              onChange={() => tick((each) => each === index, !picks[index])}
-            />
-            <bdi>{path}</bdi>
-            <span class="quiet">{size !== undefined && formatBytes(size)}</span>
-          </label>
-        ))}
-        {found.length === 0 && <p class="quiet">No file matches.</p>}
-        {found.length > MAX_SHOWN && (
-          <p class="quiet">And {(found.length - MAX_SHOWN).toLocaleString()} more, which the filter can find.</p>
-        )}
+        <FileTree
+          files={files}
+          branch={root}
+          picks={picks}
+          isUnfolded={root.indexes.length <= MAX_UNFOLDED}
+          onTick={tick}
+        />
+        {root.indexes.length === 0 && <p class="entry quiet">No file matches.</p>}
       </div>
       {others > 0 && <Button onPress={() => send(onTakeAll)}>Add every file of all {others + 1} addresses</Button>}
     </form>
   );
 }
 
-function totalOf(files: Choice["files"]): { count: number; bytes: number; text: string } {
-  const bytes = files.reduce((sum, { size = 0 }) => sum + size, 0);
-  const unsized = files.filter(({ size }) => size === undefined).length;
-  const text = unsized === 0 ? formatBytes(bytes) : bytes > 0 ? `At least ${formatBytes(bytes)}` : "Size unknown";
-  return { count: files.length, bytes, text };
+function pickOf(file: OfferedFile, isWanted: boolean): boolean {
+  return file.mark !== "gone" && (isWanted || isSettled(file));
+}
+
+function sizeOf({ bytes, unsized }: Tally): string {
+  return unsized === 0 ? formatBytes(bytes) : bytes > 0 ? `At least ${formatBytes(bytes)}` : "Size unknown";
+}
+
+/** Wherever the focus is, but for a search field with text in it, which Escape clears. */
+function useEscape(handle: () => unknown): void {
+  useEffect(() => {
+    function onKey({ key, target, isComposing }: KeyboardEvent): void {
+      const isClearing = target instanceof HTMLInputElement && target.type === "search" && target.value !== "";
+      if (key === "Escape" && !isClearing && !isComposing) handle();
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, [handle]);
 }

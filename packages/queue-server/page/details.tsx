@@ -5,6 +5,18 @@ import type { Commands } from "./commands.js";
 import { CredentialFields } from "./fields.js";
 import { Button, submitting, VERBATIM } from "./widgets.js";
 
+export function Remarks({ row }: { row: Row }): VNode {
+  return (
+    <>
+      {row.remarks.map(({ full }) => (
+        <p key={full} class="remark whole">
+          {full}
+        </p>
+      ))}
+    </>
+  );
+}
+
 /** What a row has no room for: its URL and credentials, which can be corrected, its folder, and its whole failure. */
 export function Details({ row, commands }: { row: Row; commands: Commands }): VNode {
   const { key, state, url, folder, detail, isEditable } = row;
@@ -23,6 +35,7 @@ export function Details({ row, commands }: { row: Row; commands: Commands }): VN
   return (
     <form class="details fields" onSubmit={save}>
       {state === "failed" && <p class="bad whole">{detail}</p>}
+      <Remarks row={row} />
       {/* For any failure: sites also answer a stranger with a login page, or with 404. */}
       {state === "failed" && isEditable && <CredentialFields />}
       <label class="whole">

@@ -1,53 +1,65 @@
-import type { VNode } from "preact";
+import type { TargetedEvent, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { VERBATIM, valuesOf } from "./widgets.js";
+import type { Options } from "./options.js";
+import { VERBATIM } from "./widgets.js";
+
+/** Gives a field its name, and whatever ties it to its value. */
+type Bind = (name: string) => { name: string; value?: string; onInput?(event: Typing): void };
+type Typing = TargetedEvent<HTMLInputElement | HTMLTextAreaElement>;
 
 /** The fields of `AddOptions`. While folded away they say how many are set, since those still apply. */
-export function OptionFields(): VNode {
-  const [count, setCount] = useState(0);
+export function OptionFields({ options: { values, set } }: { options: Options }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  const count = isOpen ? 0 : Object.values(values).filter(Boolean).length;
+  const bind: Bind = (name) => ({
+    name,
+    value: values[name] ?? "",
+    onInput: ({ currentTarget }) => set(name, currentTarget.value),
+  });
+  const tick = (name: string, label: string): VNode => (
+    <label class="whole tick">
+      <input type="checkbox" checked={!!values[name]} onChange={() => set(name, values[name] ? "" : "on")} /> {label}
+    </label>
+  );
   return (
-    <details
-      onToggle={({ currentTarget: own }) => setCount(own.open ? 0 : Object.keys(valuesOf(own.closest("form"))).length)}
-    >
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>Options{count > 0 && ` (${count} set)`}</summary>
       <div class="fields">
         <label>
           Subfolder
-          <input name="subfolder" {...VERBATIM} />
+          <input {...bind("subfolder")} {...VERBATIM} />
         </label>
         <label>
           Save as
-          <input name="name" placeholder="Its own name" {...VERBATIM} />
+          <input {...bind("name")} placeholder="Its own name" {...VERBATIM} />
         </label>
-        <CredentialFields />
+        <CredentialFields bind={bind} />
         <label class="whole">
           Checksum
-          <input name="checksum" placeholder="SHA-256, MD5 or another, in hex" {...VERBATIM} />
+          <input {...bind("checksum")} placeholder="SHA-256, MD5 or another, in hex" {...VERBATIM} />
         </label>
-        <label class="whole tick">
-          <input name="extract" type="checkbox" /> Unpack archives
-        </label>
+        {tick("extract", "Unpack archives")}
       </div>
     </details>
   );
 }
 
 /** The fields of `Credentials`. */
-export function CredentialFields(): VNode {
+export function CredentialFields({ bind = (name) => ({ name }) }: { bind?: Bind }): VNode {
   return (
     <>
       <label class="whole">
         Cookie or header
-        <textarea name="headers" rows={1} placeholder="session=abc, or Name: value" {...VERBATIM} />
+        <textarea {...bind("headers")} rows={1} placeholder="session=abc, or Name: value" {...VERBATIM} />
       </label>
       <label>
         User
-        <input name="user" {...VERBATIM} />
+        <input {...bind("user")} {...VERBATIM} />
       </label>
       <label>
         Password
         {/* Otherwise a password manager would fill in this server's secret, and it would go to another site. */}
-        <input name="password" type="password" autocomplete="new-password" />
+        <input {...bind("password")} type="password" autocomplete="new-password" />
       </label>
     </>
   );

@@ -2,12 +2,13 @@ import type { RefObject, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { type Action, FILTERS, plural, type View } from "../src/view/types.js";
 import type { Commands } from "./commands.js";
+import { Remarks } from "./details.js";
 import { useKeptFocus } from "./focus.js";
 import type { Hold } from "./hold.js";
 import { PAGE_LENGTH } from "./live-view.js";
 import type { GoTo, Place } from "./place.js";
 import { RowItem } from "./row.js";
-import { Button } from "./widgets.js";
+import { Button, VERBATIM } from "./widgets.js";
 
 const BULK_ACTIONS: Array<[Action, label: string, done: string]> = [
   ["pause", "Pause all", "Paused"],
@@ -38,6 +39,7 @@ export function List(props: ListProps): VNode {
           <Button onPress={() => goTo({ group: "", search: "" })}>‹ All downloads</Button>
           <bdi class="name">{view.group?.name}</bdi>
           <span class="quiet">{view.group && `${view.group.detail} · in ${view.group.folder}`}</span>
+          {view.group && <Remarks row={view.group} />}
         </div>
       )}
       <Filters {...props} />
@@ -94,6 +96,7 @@ function Filters({ view, place, goTo }: ListProps): VNode {
         type="search"
         placeholder="Search"
         aria-label="Search by name or URL"
+        {...VERBATIM}
         value={place.search}
         onInput={({ currentTarget }) => goTo({ search: currentTarget.value })}
       />

@@ -103,6 +103,11 @@ export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps)
       <Strip row={row} />
       <p class="facts">
         <span class="state">{row.trouble || STATES[state]}</span>{" "}
+        {row.remarks.map(({ brief, full }) => (
+          <span key={brief} class="remark" title={full}>
+            {brief} ·{" "}
+          </span>
+        ))}
         <span class="quiet">{[row.detail, isLive && row.pace].filter(Boolean).join(" · ")}</span>
       </p>
       <div class="actions">

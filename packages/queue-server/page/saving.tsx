@@ -13,12 +13,14 @@ export function SaveLinks({ files }: { files: SavableFile[] }): VNode {
   return (
     <div class="details files">
       {files.map(({ name, size, link }) => (
-        <a key={name} href={BASE + link} download>
+        <a key={name} class="entry" href={BASE + link} download>
           <bdi>{name}</bdi>
           <span class="quiet">{formatBytes(size)}</span>
         </a>
       ))}
-      {files.length === MAX_SAVABLE && <p class="quiet">Only the first {MAX_SAVABLE.toLocaleString()} are shown.</p>}
+      {files.length === MAX_SAVABLE && (
+        <p class="entry quiet">Only the first {MAX_SAVABLE.toLocaleString()} are shown.</p>
+      )}
     </div>
   );
 }

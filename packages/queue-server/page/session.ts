@@ -1,6 +1,7 @@
 /** A reverse proxy may serve the page at any path, with or without a last slash, and several servers on one origin. */
 export const BASE = location.origin + location.pathname.replace(/\/?$/, "/");
 const SECRET_KEY = `secret ${BASE}`;
+export const DRAFT_KEY = `draft ${BASE}`;
 
 /** Stays in this tab until the server has accepted it, so that a wrong one signs no other tab out. */
 let untried: string | undefined;
@@ -14,6 +15,7 @@ export function signIn(text: string): void {
 export function signOut(): void {
   untried = undefined;
   localStorage.removeItem(SECRET_KEY);
+  sessionStorage.removeItem(DRAFT_KEY);
 }
 
 export function currentSecret(): string | undefined {

@@ -1,7 +1,10 @@
 import type { ComponentChildren, RefObject, VNode } from "preact";
 
-/** For a field that takes a URL, a path or a secret, which a phone must not correct. */
-export const VERBATIM = { spellcheck: false, autocapitalize: "off", autocorrect: "off", autocomplete: "off" } as const;
+/**
+ * For a field that takes a URL, a path or a secret, which a phone must not correct. Preact would set `autocorrect` as
+ * a property, for which "off" is true. With a capital it is set as the attribute.
+ */
+export const VERBATIM = { spellcheck: false, autocapitalize: "off", autoCorrect: "off", autocomplete: "off" } as const;
 
 interface ButtonProps {
   children: ComponentChildren;
@@ -32,8 +35,8 @@ export function Button({ children, onPress, label, isIdle, class: name, element 
 /** The fields of a form that are not blank, by name. */
 export type Values = Partial<Record<string, string>>;
 
-export function valuesOf(form: HTMLFormElement | null): Values {
-  return Object.fromEntries([...new FormData(form ?? undefined)].filter(([, value]) => value)) as Values;
+function valuesOf(form: HTMLFormElement): Values {
+  return Object.fromEntries([...new FormData(form)].filter(([, value]) => value)) as Values;
 }
 
 /** A form's submit handler. */

@@ -98,7 +98,7 @@ export async function startServer({
 
 /** Makes `hf://team/set` a private model with these files, until the environment is unstubbed. */
 export async function startModel(files) {
-  const hub = await startHub(new Map(Object.entries(files)), { token: "hf_secret" });
+  const hub = await startHub(files instanceof Map ? files : new Map(Object.entries(files)), { token: "hf_secret" });
   vi.stubEnv("HF_ENDPOINT", hub.url(""));
   vi.stubEnv("HF_TOKEN", "hf_secret");
   vi.stubEnv("HF_HOME", tempFolder());

@@ -1,7 +1,9 @@
+import { createPlacer } from "./item-fields.js";
 import type { Queue, QueueView } from "./queue.js";
+import type { NewItem } from "./requests.js";
 import type { GroupRemains, QueueItem } from "./schema.js";
 
-type Grouped = Pick<QueueItem, "group" | "base">;
+export type Grouped = Pick<QueueItem, "group" | "base">;
 
 /** The whole set of an address's files, those whose items have been removed included. */
 export interface GroupTotals {
@@ -15,6 +17,9 @@ export interface GroupTotals {
   doneBytes: number;
   /** Part of its listing failed, so that it has files that nobody has counted. */
   isBroken: boolean;
+  /** Files that the user has not chosen. They are not among `files`, and nor are those that the address has dropped. */
+  leftOut: number;
+  dropped: readonly string[];
   /** Every file of the address is done. */
   isWhole: boolean;
 }
@@ -22,6 +27,11 @@ export interface GroupTotals {
 /** One address in one folder is one group. */
 export function groupKeyOf({ group, base }: Grouped): string {
   return `${base}\0${group}`;
+}
+
+/** The group that a request's item would be in. */
+export function groupFor(queue: QueueView, { group, dir }: Pick<NewItem, "group" | "dir">): Grouped {
+  return { group, base: createPlacer(queue).baseOf(dir) };
 }
 
 /** By `groupKeyOf`. */
@@ -47,6 +57,8 @@ export function groupTotalsOf(queue: QueueView): Map<string, GroupTotals> {
     for (const [, size] of remains.cleared) count(totals, size, true);
     for (const [, size] of remains.missing) count(totals, size, false);
     totals.missing = remains.missing.length;
+    totals.leftOut = remains.leftOut ?? 0;
+    totals.dropped = remains.dropped ?? [];
     totals.isBroken = remains.isBroken === true;
     totals.isWhole &&= !totals.isBroken;
   }
@@ -79,6 +91,10 @@ export class Remains {
     this.#of(group).isBroken = isBroken || undefined;
   }
 
+  amend(group: Grouped, change: (remains: GroupRemains) => Partial<GroupRemains>): void {
+    Object.assign(this.#of(group), change(this.#of(group)));
+  }
+
   forget(group: Grouped): void {
     this.#byGroup.delete(groupKeyOf(group));
   }
@@ -93,7 +109,8 @@ export class Remains {
       if (counted.size === 0) return [];
       const isUncounted = ([out]: [string, number]): boolean => !counted.has(out) && !!counted.add(out);
       const [missing, cleared] = [remains.missing.filter(isUncounted), remains.cleared.filter(isUncounted)];
-      return cleared.length + missing.length > 0 || remains.isBroken ? { ...remains, cleared, missing } : [];
+      const hasNews = remains.isBroken || remains.leftOut || remains.dropped;
+      return cleared.length + missing.length > 0 || hasNews ? { ...remains, cleared, missing } : [];
     });
     if (kept.length + this.queue.groupRemains.length > 0) this.queue.setNotes("groupRemains", kept);
   }
@@ -107,7 +124,8 @@ export class Remains {
 }
 
 function emptyTotals(name: string): GroupTotals {
-  return { name, files: 0, done: 0, missing: 0, bytes: 0, doneBytes: 0, isBroken: false, isWhole: true };
+  const counts = { files: 0, done: 0, missing: 0, bytes: 0, doneBytes: 0, leftOut: 0 };
+  return { name, ...counts, dropped: [], isBroken: false, isWhole: true };
 }
 
 function sizeOf({ size, expectedSize }: Pick<QueueItem, "size" | "expectedSize">): number {

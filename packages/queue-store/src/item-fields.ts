@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { type Checksum, DownloadError, parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
 import { detailsOf, foldDetails } from "./listings.js";
-import type { Queue, QueueView } from "./queue.js";
+import type { QueueView } from "./queue.js";
 import { realPathOf } from "./queue-file.js";
 import type { ItemEdit, NewItem } from "./requests.js";
 import { ITEM_FIELDS, type ItemFields, type QueueItem } from "./schema.js";
@@ -83,7 +83,7 @@ export interface Placer {
 
 type Place = Pick<QueueItem, "out" | "base">;
 
-export function createPlacer(queue: Queue): Placer {
+export function createPlacer(queue: QueueView): Placer {
   const bases = new Map<string, string>();
   function baseOf(dir = "."): string {
     const base = bases.get(dir) ?? queue.baseFor(realPathOf(dir));

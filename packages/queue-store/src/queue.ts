@@ -15,6 +15,7 @@ export type QueueView = Pick<
   | "counts"
   | "dirOf"
   | "pathOf"
+  | "baseFor"
   | "destinations"
   | "settings"
   | keyof QueueNotes

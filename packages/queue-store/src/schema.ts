@@ -89,6 +89,8 @@ export const LENIENT_FIELDS = {
       data: text,
       infoHash: text,
       files: z.optional(z.array(z.int())),
+      /** How many there were to choose from. */
+      fileCount: count,
       include: texts,
       exclude: texts,
       /** From a lock: the only files to take, each a path and its SHA-256. */
@@ -135,7 +137,17 @@ export const ITEM_FIELDS = Object.keys({ ...fields, ...LENIENT_FIELDS });
 const files = z.array(z.tuple([z.string(), z.number()]));
 
 /** What a group's items do not show: the paths and sizes of the files whose items have gone, done or not. */
-const groupRemains = z.object({ group: z.string(), base: text, cleared: files, missing: files, isBroken: flag });
+const groupRemains = z.object({
+  group: z.string(),
+  base: text,
+  cleared: files,
+  missing: files,
+  isBroken: flag,
+  /** How many of the address's files the user has not chosen. */
+  leftOut: count,
+  /** The paths of files that were chosen, and that the address no longer had when it was last listed. */
+  dropped: texts,
+});
 export type GroupRemains = z.infer<typeof groupRemains>;
 
 /** A removed item whose partial has yet to be deleted. */

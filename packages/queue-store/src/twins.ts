@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { splitExtension } from "@dl/paths-errors";
-import { isTorrent, loneKeyOf, type Placer } from "./item-fields.js";
-import type { Queue } from "./queue.js";
+import { createPlacer, isTorrent, loneKeyOf, type Placer } from "./item-fields.js";
+import type { QueueView } from "./queue.js";
 import type { NewItem } from "./requests.js";
 import type { QueueItem, RemovedPartial } from "./schema.js";
 
@@ -10,6 +10,11 @@ type Placed = Pick<QueueItem, "id" | "url" | "out" | "base">;
 /** Whether the request is a list's, which is added again for what is new in it. */
 export function isRepeatable({ suggestedOut, isListed, torrent }: NewItem): boolean {
   return isListed === true || (suggestedOut !== undefined && !torrent);
+}
+
+/** The item that a request would repeat, if any. */
+export function twinOf(queue: QueueView, request: NewItem): QueueItem | undefined {
+  return new Twins(queue, [request], createPlacer(queue)).of(request);
 }
 
 /** Finds the item that a request repeats. */
@@ -21,7 +26,7 @@ export class Twins {
   #suggested: Set<string> | undefined;
 
   constructor(
-    private readonly queue: Queue,
+    private readonly queue: QueueView,
     private readonly requests: readonly NewItem[],
     private readonly placer: Placer,
   ) {

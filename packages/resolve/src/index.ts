@@ -8,6 +8,7 @@ export {
   isRemote,
   parseHubAddress,
   type Repository,
+  unlistedFolderOf,
 } from "@dl/sources";
 export { askedUnpacking, memberFilterOf } from "./archive-choice.js";
 export { archiveFormatOf, partOf, stemOf } from "./archive-names.js";

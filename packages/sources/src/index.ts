@@ -3,7 +3,7 @@ export { type AuthorizerOptions, authorizerFor, createLinkAuthorizers } from "./
 export { type ClassifyOptions, classify, type Kind, namesManyFiles, serviceOf } from "./classify.js";
 export { createFilter, type Filter, type Globs } from "./filter.js";
 export { parseHubAddress } from "./hub/address.js";
-export { type Listing, type ListingOptions, openListing, openMetalink } from "./listing.js";
+export { type Listing, type ListingOptions, openListing, openMetalink, unlistedFolderOf } from "./listing.js";
 export { isMagnet, isRemote } from "./schemes.js";
 export { seriesPaths } from "./series.js";
 export type {

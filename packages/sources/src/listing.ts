@@ -53,6 +53,13 @@ export interface Listing {
   authorize: Authorize;
 }
 
+const unlistedFolders = new WeakMap<DownloadError, string>();
+
+/** The folder in or below which one of a listing's problems lies. Empty if it may lie anywhere. */
+export function unlistedFolderOf(problem: DownloadError): string {
+  return unlistedFolders.get(problem) ?? "";
+}
+
 /** Asks the service about an address. Throws a `DownloadError` if it is malformed, missing or refused. */
 export async function openListing(address: string, options: ListingOptions): Promise<Listing> {
   const forced = options.as && { folder: WEB_FOLDER, metalink: METALINK }[options.as];
@@ -98,6 +105,7 @@ async function listingOf(
     filter,
     problem(error, folder = "") {
       problems.push(error);
+      unlistedFolders.set(error, folder.replace(/\/$/, ""));
       gaps.add(folder.replace(/\/$/, ""));
     },
     passOver(folder, reason) {

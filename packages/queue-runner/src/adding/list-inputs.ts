@@ -2,7 +2,6 @@ import { basename } from "node:path";
 import { type Entry, unpackSettingsOf } from "@dl/manifest";
 import { readOptions, resolveFlags } from "@dl/options";
 import { DownloadError, parseDownloadUrl, redactUrl } from "@dl/paths-errors";
-import type { AddRequest } from "@dl/queue-store";
 import {
   classify,
   type Input,
@@ -84,15 +83,6 @@ export function expandAddress(
 export function isFileUrl(address: string, followsTorrents = false): boolean {
   if (!isRemote(address)) return true;
   return classify(address, { isInList: true }) === "url" && !(followsTorrents && classify(address) === "torrent");
-}
-
-/** The requests for the files at these indexes of `listed.files`. */
-export function chosenOf({ requests }: Listed, indexes: readonly number[]): AddRequest[] {
-  const [first] = requests;
-  if (first?.torrent) return [{ ...first, torrent: { ...first.torrent, files: [...indexes] } }];
-  return indexes
-    .flatMap((index) => requests[index] ?? [])
-    .map((request) => (request.coverage === "whole" ? { ...request, coverage: undefined } : request));
 }
 
 /** A filter chooses among the files of addresses and lists. A URL that was given by itself is wanted whatever it says. */

@@ -50,4 +50,25 @@ export interface ListedDocument {
 }
 
 /** What came of adding an address. */
-export type Added = { additions: Addition[] } & Omit<Expansion, "requests">;
+export interface Added extends Omit<Expansion, "requests"> {
+  additions: Addition[];
+  /** A torrent takes files that it did not before. */
+  isWidened?: boolean;
+  /** The paths of files that were chosen before, and that the address no longer has. Their items have gone. */
+  dropped?: string[];
+}
+
+/** How a listed file stands with the queue and the disk. */
+export interface Standing {
+  /** It was chosen before, or else there is no earlier choice that left anything out. */
+  isChosen: boolean;
+  /** `yours` is a file at its path that is not our untouched download, and `missing` a download that has been deleted. */
+  mark?: "queued" | "here" | "unpacked" | "changed" | "yours" | "missing" | "new" | undefined;
+}
+
+export interface Review {
+  /** One for each of the listing's. */
+  files: Standing[];
+  /** The paths of earlier downloads that the address no longer has. */
+  gone: string[];
+}

@@ -7,6 +7,7 @@ import { folderOf } from "../aria2/status.js";
 import { explain } from "../rpc/rpc-error.js";
 import { actionsFor } from "./actions.js";
 import { facts, hindranceOf, paceOf, withoutFlags } from "./phrases.js";
+import { remarksOnFile } from "./remarks.js";
 import { plural, type Row, type RowState } from "./types.js";
 
 /** `next` is the item that will start next. */
@@ -30,6 +31,7 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     name: printable((item.group ? item.out : basename(item.out)) || fallbackName || item.id),
     host: isTorrent(item) ? "BitTorrent" : (url?.host ?? ""),
     detail: printable(detailOf(item, state, progress)),
+    remarks: remarksOnFile(item),
     pace: facts(
       flow,
       item === next && "starts next",

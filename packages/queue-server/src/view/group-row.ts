@@ -3,6 +3,7 @@ import { etaSeconds, formatBytes, formatProgressLine } from "@dl/progress";
 import type { GroupTotals, QueueItem, QueueRunner } from "@dl/queue-runner";
 import { actionsFor, heldBytes } from "./actions.js";
 import { facts, hindranceOf, paceOf } from "./phrases.js";
+import { remarksOnGroup } from "./remarks.js";
 import { countByState, statesShown } from "./selection.js";
 import { type Filter, plural, type Row, type RowState } from "./types.js";
 
@@ -45,6 +46,7 @@ export function groupRow(
           totals.isBroken && "not fully listed",
           formatProgressLine({ bytesDownloaded: bytes, totalBytes: size }),
         ),
+    remarks: remarksOnGroup(totals),
     pace:
       state === "waiting" && next && items.includes(next) ? "starts next" : paceOf({ bytesPerSecond, etaSeconds: eta }),
     trouble: isIncomplete ? "Incomplete" : hindranceOf(runner, active),

@@ -1,7 +1,8 @@
-import { type DownloadErrorCode, errnoOf } from "@dl/paths-errors";
+import { type DownloadErrorCode, errnoOf, printable } from "@dl/paths-errors";
 import { formatEta, formatSpeed } from "@dl/progress";
 import type { Progress, QueueItem, QueueRunner } from "@dl/queue-runner";
 
+const NAMES_SHOWN = 5;
 const DAY_MS = 24 * 3600_000;
 const TROUBLES: Partial<Record<DownloadErrorCode, string>> = {
   network: "Connection lost",
@@ -13,6 +14,11 @@ const TROUBLES: Partial<Record<DownloadErrorCode, string>> = {
 
 export function facts(...parts: Array<string | false | undefined>): string {
   return parts.filter(Boolean).join(" · ");
+}
+
+export function someOf(names: readonly string[]): string {
+  const more = names.length - NAMES_SHOWN;
+  return printable(names.slice(0, NAMES_SHOWN).join(", ")) + (more > 0 ? ` and ${more.toLocaleString("en")} more` : "");
 }
 
 export function paceOf({ bytesPerSecond, etaSeconds }: Pick<Progress, "bytesPerSecond" | "etaSeconds">): string {

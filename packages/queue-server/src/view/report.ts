@@ -1,6 +1,7 @@
 import type { Added, Addition, ListedDocument } from "@dl/queue-runner";
 import { explain } from "../rpc/rpc-error.js";
 import { withoutFlags } from "./phrases.js";
+import { remarksOnDropped } from "./remarks.js";
 import { type AddReport, plural } from "./types.js";
 
 type Verdict = "added" | "here" | "queued";
@@ -20,12 +21,12 @@ export function reportOf(
   const refuse = (line: number, error: Error): unknown =>
     skipped.push({ line, reason: withoutFlags(explain(error)), isFault: true });
 
-  for (const { line, additions, problems } of lines) {
+  for (const { line, additions, problems, isWidened } of lines) {
     const counts = { added: 0, here: 0, queued: 0 };
     for (const error of problems) refuse(line, error);
     for (const each of additions) {
       if ("error" in each) refuse(line, each.error);
-      else counts[verdictOf(each)]++;
+      else counts[isWidened ? "added" : verdictOf(each)]++;
     }
     added += counts.added;
     for (const verdict of ["here", "queued"] as const) {
@@ -40,7 +41,10 @@ export function reportOf(
   return {
     added,
     skipped: skipped.sort((a, b) => a.line - b.line),
-    notes: [...notes, ...lines.flatMap(({ notes }) => notes)].map(withoutFlags),
+    notes: [
+      ...notes,
+      ...lines.flatMap(({ notes, dropped }) => [...notes, ...remarksOnDropped(dropped).map(({ full }) => full)]),
+    ].map(withoutFlags),
     choices: [],
   };
 }

@@ -25,6 +25,14 @@ export interface ViewRequest extends Query {
   held: string[];
 }
 
+/** What the user might not expect: that a file was replaced, set aside or left out, or has lost its progress. */
+export interface Remark {
+  /** For the row, which has one line. */
+  brief: string;
+  /** For when the row is opened. */
+  full: string;
+}
+
 /** A file, or a group of the files from one address. */
 export interface Row {
   key: string;
@@ -34,6 +42,7 @@ export interface Row {
   host: string;
   /** Size and progress, or the cause of a failure. */
   detail: string;
+  remarks: Remark[];
   /** Speed and time left, which hold only for the moment. */
   pace: string;
   /** Stands in for the state: why an active row stands still, or that a group lacks files. */
@@ -104,11 +113,24 @@ export interface AddOptions extends Credentials {
   extract?: string | boolean;
 }
 
+/** How a file stands with the queue and the disk. `unlisted` stands for what could not be listed in its folder. */
+export type Mark = "queued" | "here" | "unpacked" | "changed" | "yours" | "missing" | "new" | "gone" | "unlisted";
+
+export interface OfferedFile {
+  path: string;
+  size?: number | undefined;
+  mark?: Mark | undefined;
+  /** An earlier choice did not take it, so it starts with no tick. */
+  wasLeftOut?: true | undefined;
+}
+
 /** An address or a torrent of many files, none of which is added until `queue.choose` says which. */
 export interface Choice {
   token: string;
   name: string;
-  files: Array<{ path: string; size?: number | undefined }>;
+  /** Of the paste, or 0. */
+  line: number;
+  files: OfferedFile[];
   /** On the disk that they would go to. */
   freeBytes: number | undefined;
 }

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { statfsSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, posix } from "node:path";
 import { DownloadError, parseChecksum, printable, statOf } from "@dl/paths-errors";
-import type { AddressOptions, Listed, QueueRunner } from "@dl/queue-runner";
+import { type AddressOptions, type Listed, type QueueRunner, type Review, unlistedFolderOf } from "@dl/queue-runner";
 import type { GlobalOptions } from "../aria2/global-options.js";
 import type { Folder } from "../folder.js";
 import { RpcError } from "../rpc/rpc-error.js";
 import { reportOf } from "./report.js";
 import { addOptionsSchema, headersOf } from "./typed-options.js";
-import type { AddOptions, AddReport, Choice } from "./types.js";
+import type { AddOptions, AddReport, Choice, OfferedFile } from "./types.js";
 
 /** A listing's links may expire, and a page that was closed never answers. */
 const CHOICE_MS = 3600_000;
@@ -37,15 +37,15 @@ export function createUploads(runner: QueueRunner, global: GlobalOptions, folder
     };
   }
 
-  function offer(listed: Listed): Choice {
+  function offer(listed: Listed & { line: number }): Choice {
     const token = randomUUID();
     undecided.set(token, listed);
     setTimeout(() => undecided.delete(token), CHOICE_MS).unref();
-    const files = listed.files.map(({ path, size }) => ({ path: printable(path), size }));
     return {
       token,
       name: printable(listed.name),
-      files,
+      line: listed.line,
+      files: offeredFiles(listed, runner.review(listed)),
       freeBytes: freeBytesAt(listed.requests[0]?.dir ?? folder.root),
     };
   }
@@ -56,8 +56,8 @@ export function createUploads(runner: QueueRunner, global: GlobalOptions, folder
       const fields = fieldsOf(addOptionsSchema.parse(JSON.parse(body.toString("utf8", 0, end))));
       const document = await runner.listDocument(body.subarray(end + 1), { ...fields, signal }).catch(withoutFlagHint);
       signal.throwIfAborted();
-      const choices = document.parts.filter(({ files }) => files.length > 1).map(offer);
-      const lone = document.parts.filter(({ files }) => files.length <= 1);
+      const choices = document.parts.filter(hasChoice).map(offer);
+      const lone = document.parts.filter((part) => !hasChoice(part));
       const requests = lone.flatMap(({ requests }) => requests);
       const { additions } = await runner.addListed({ name: "", files: [], problems: [], notes: [], requests });
       const outcomes = additions.values();
@@ -72,10 +72,35 @@ export function createUploads(runner: QueueRunner, global: GlobalOptions, folder
       undecided.delete(token);
       if (!picks.includes("1")) return reportOf([]);
       if (!listed) throw new RpcError("That listing has expired. Add the address again.");
-      const indexes = [...listed.files.keys()].filter((index) => picks[index] === "1");
-      return reportOf([{ ...(await runner.addListed(listed, picks.includes("0") ? indexes : undefined)), line: 0 }]);
+      const indexes = [...Array(listed.files.length + listed.problems.length).keys()].filter(
+        (index) => picks[index] === "1",
+      );
+      return reportOf([{ ...(await runner.addListed(listed, indexes)), line: 0 }]);
     },
   };
+}
+
+function hasChoice({ files, problems }: Listed): boolean {
+  return files.length > 0 && files.length + problems.length > 1;
+}
+
+/** In the order that `addListed` counts in, and then those that have gone. */
+function offeredFiles({ files, problems }: Listed, { files: standings, gone }: Review): OfferedFile[] {
+  const isAll = standings.every(({ isChosen }) => isChosen);
+  const offered: OfferedFile[] = [
+    ...files.map(({ path, size }, index) => {
+      const { mark, isChosen } = standings[index] ?? {};
+      return { path, size, mark, wasLeftOut: !isChosen || undefined };
+    }),
+    ...problems.map((error) => ({
+      path: posix.join(unlistedFolderOf(error), "…"),
+      mark: "unlisted" as const,
+      wasLeftOut: !isAll || undefined,
+    })),
+    ...gone.map((path) => ({ path, mark: "gone" as const })),
+  ];
+  for (const file of offered) file.path = printable(file.path);
+  return offered;
 }
 
 /** Of the disk that holds the folder, or will. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { listFiles, tarOf, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { listFiles, startOrigin, tarOf, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { expect, test } from "vitest";
 import { makeTorrent, startTracker } from "../../../torrent/test/swarms.js";
 import { startModel, startServer } from "../harness.js";
@@ -56,7 +56,7 @@ export function testAdding(open: Open) {
     await page.getByLabel("Filter the files").fill("");
     await page.getByRole("checkbox", { name: "config.json" }).check();
     await button("Add 2 files").click();
-    await sees(/hf:\/\/team\/set.*Done 2 files/);
+    await sees(/hf:\/\/team\/set.*Done 2 left out · 2 files/);
     await focusIsOn("Add downloads");
     expect(listFiles(join(dir, "set")).filter((path) => path[0] !== ".")).toEqual(["config.json", "m-Q4_K_M.gguf"]);
 
@@ -71,6 +71,38 @@ export function testAdding(open: Open) {
     await waitFor(() => isHungUp);
     await button("Add").waitFor();
     expect([await page.getByLabel("Add downloads").inputValue(), stored().length]).toEqual(["hf://team/slow", 2]);
+  });
+
+  test("a cookie and a login go to one site, whatever became of the paste, and no field is autocorrected", async () => {
+    const { server, origin } = await startServer();
+    const other = await startOrigin();
+    const { page, paste, sees, reads } = await open(server.pageUrl, PHONE);
+    async function logIn() {
+      await page.getByText("Options").click();
+      const fields = { "Cookie or header": "id=1", User: "sam", Password: "pw" };
+      for (const [label, value] of Object.entries(fields)) await page.getByLabel(label).fill(value);
+    }
+    await logIn();
+    const corrected = await page
+      .locator("textarea, input:not([type]), [type=search]")
+      .evaluateAll((fields) => fields.filter((field) => field.getAttribute("autocorrect") !== "off").length);
+    expect(corrected).toBe(0);
+    await paste(`${origin.serve("/a.bin", testFile(1))}\ngopher://127.0.0.1/x`);
+    await sees(/a.bin.*Done/);
+    await paste(other.serve("/b.bin", testFile(1)));
+    await sees(/b.bin.*Done/);
+
+    await logIn();
+    await page.getByLabel("Checksum").fill("abc");
+    await paste(origin.serve("/c.bin", testFile(1)));
+    await reads(/not a valid hex digest/);
+    await page.getByLabel("Checksum").fill("");
+    expect(await page.getByLabel("User").inputValue()).toBe("sam");
+    await paste(other.serve("/d.bin", testFile(1)));
+    await sees(/d.bin.*Done/);
+    const credentialsAt = ({ requests }) => requests.flatMap(({ headers }) => [headers.cookie, headers.authorization]);
+    expect(credentialsAt(origin)).toEqual(["id=1", `Basic ${btoa("sam:pw")}`]);
+    expect(credentialsAt(other).filter(Boolean)).toEqual([]);
   });
 
   test("on a phone, a link behind a login page asks for credentials, and the options apply once", async () => {

@@ -59,7 +59,7 @@ export async function openTab(browser: Browser) {
 export async function openPage(page: Page, url: string, viewport = { width: 900, height: 720 }) {
   onCleanUp(async () => {
     // A later test's server may get the same port.
-    await page.evaluate(() => localStorage.clear());
+    await page.evaluate(() => [localStorage.clear(), sessionStorage.clear()]);
     await page.goto("about:blank");
     page.removeAllListeners();
   });
@@ -83,6 +83,9 @@ export async function openPage(page: Page, url: string, viewport = { width: 900,
     button,
     row,
     answer,
+    box: page.getByLabel("Add downloads"),
+    /** A folder's name ends in a slash. */
+    tick: (name) => page.getByRole("checkbox", { name: new RegExp(`^${name}( |$)`) }),
     /** Puts text in the box, and adds it. */
     async paste(text) {
       await page.getByLabel("Add downloads").fill(text);

@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, describe, vi } from "vitest";
 import { testAccess } from "./access.js";
 import { testAdding } from "./adding.js";
 import { BROWSERS, openPage, openTab } from "./browser.js";
+import { testChoosing } from "./choosing.js";
 import { testRows } from "./rows.js";
 
 /** Each browser has a test file of its own, so that they wait side by side. */
@@ -18,6 +19,7 @@ export function testPageIn(program: keyof typeof BROWSERS) {
     afterEach(() => vi.unstubAllEnvs());
     afterEach(cleanUp);
     afterAll(() => browser.close());
-    for (const tests of [testAdding, testRows, testAccess]) tests((url, viewport) => openPage(tab, url, viewport));
+    for (const tests of [testAdding, testChoosing, testRows, testAccess])
+      tests((url, viewport) => openPage(tab, url, viewport));
   });
 }

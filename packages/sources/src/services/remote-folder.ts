@@ -1,4 +1,11 @@
-import { DownloadError, isDownloadError, originOf, parseDownloadUrl, printable } from "@dl/paths-errors";
+import {
+  DownloadError,
+  isDownloadError,
+  originOf,
+  parseDownloadUrl,
+  printable,
+  toDownloadError,
+} from "@dl/paths-errors";
 import { createResolver, type Target } from "../ftp/links.js";
 import { MAX_DEPTH, tooLarge } from "../limits.js";
 import { withoutLogin } from "../login.js";
@@ -60,7 +67,12 @@ export async function expand(address: string, context: Context): Promise<Expansi
   function add({ entries, next }: Found, folder: Folder, { item, place }: Target, path: string): void {
     if (item.kind === "file") entries.push(entryOf(item, path, root + place));
     else if (context.filter.entersFolder(path))
-      next.push(async () => enter({ ...folder, path: `${path}/`, place: `${place}/` }, await list(`${place}/`)));
+      next.push(() => open({ ...folder, path: `${path}/`, place: `${place}/` }));
+  }
+
+  async function open(folder: Folder): Promise<Found> {
+    const items = await list(folder.place).catch((error) => context.problem(toDownloadError(error), folder.path));
+    return items ? enter(folder, items) : NOTHING;
   }
 
   async function follow(folder: Folder, link: FolderItem, path: string): Promise<Found> {
