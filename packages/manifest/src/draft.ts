@@ -1,9 +1,9 @@
-import { type Checksum, parseChecksum, transportOf } from "@dl/paths-errors";
+import { type Checksum, originOf, parseChecksum, transportOf } from "@dl/paths-errors";
 import { type Address, AddressReader, explain, hasOwnScheme, isMeantAsAddress, isMention, unwrap } from "./address.js";
 import type { ListEntry } from "./entry.js";
 import type { LineRequest } from "./findings.js";
 import { segmentsOf, wantedPath } from "./names/wanted-path.js";
-import type { Remarks } from "./remarks.js";
+import { Remarks } from "./remarks.js";
 import { checkRoom } from "./room.js";
 
 /** What a format has read for one file, before it is checked and named. */
@@ -29,6 +29,8 @@ export interface Wish {
 
 export interface PathOptions {
   base: URL | undefined;
+  /** `base` is only where the list itself lies. */
+  isBaseImplied?: boolean;
   /** How many of a URL's folders to leave out. Undefined keeps none. */
   cutDirs: number | undefined;
   isAddress?: (text: string) => boolean;
@@ -36,6 +38,7 @@ export interface PathOptions {
 
 /** What `redactUrl` leaves of a login or a query. */
 const HIDDEN_SECRET = /\*\*\*(&|$|@)/;
+const PATH_WITH_FOLDERS = /^[^/:]+\//;
 const FRAGMENT_DIGEST =
   /#(?:([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$|(?:[^#]*&)?((?:md5|sha-?\d+)[=:-][^&]*))/i;
 
@@ -49,10 +52,12 @@ export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "
 
 /** The drafts that have a URL to fetch. The others go to `remarks`, as sources or problems. */
 export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<Wish> {
-  const { base, cutDirs, isAddress = hasOwnScheme } = options;
+  const { base, isBaseImplied, cutDirs, isAddress = hasOwnScheme } = options;
   const addresses = new AddressReader(base);
   let count = 0;
   let hasFiles = false;
+  /** Some tools write 0 for every size that they do not know. */
+  let lacksSizes: boolean | undefined;
 
   function readMirror(written: string, line: number): string[] {
     const address = addresses.read(written);
@@ -87,6 +92,9 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
 
   for (const draft of format.drafts(remarks)) {
     checkRoom(++count);
+    if (draft.size === 0) lacksSizes ??= isEverySizeZero(format);
+    if (lacksSizes) draft.size = undefined;
+    if (isBaseImplied && base && PATH_WITH_FOLDERS.test(draft.url)) remarks.note("base", () => baseAdvice(base));
     if (draft.staysPacked) draft.unpack = undefined;
     const isSource = addSource(draft, isAddress, remarks);
     const address = isSource ? undefined : addresses.read(draft.url);
@@ -100,6 +108,15 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     else if (!draft.fault && !isMeantAsAddress(unwrap(draft.url))) remarks.reject(draft.line, address);
     else remarks.reject(draft.line, (!draft.url && draft.fault) || address, { ...draft, out: draft.out || draft.name });
   }
+}
+
+function isEverySizeZero(format: Format): boolean {
+  for (const { size, url } of format.drafts(new Remarks())) if (size !== 0 && url.includes("/")) return false;
+  return true;
+}
+
+function baseAdvice(base: URL): string {
+  return `Paths are taken to start in the list's own folder. If they start at the site's root, give --base ${originOf(base)}/`;
 }
 
 function addSource(draft: Draft, isAddress: (text: string) => boolean, remarks: Remarks): boolean {

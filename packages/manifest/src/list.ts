@@ -6,13 +6,14 @@ import type { ListEntry } from "./entry.js";
 import { startsAsFailedList } from "./failed-list.js";
 import type { Findings, Manifest } from "./findings.js";
 import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
+import { endingIn, readPages } from "./formats/pages.js";
 import { recognise } from "./formats/recognise.js";
 import { startsAsLock } from "./lock/line.js";
 import { readLock } from "./lock/read.js";
 import { nameEntries } from "./names/name-entries.js";
 import type { ListOptions } from "./options.js";
 import { Remarks } from "./remarks.js";
-import { readText, type Source } from "./text.js";
+import type { Source, Text } from "./text.js";
 
 const HEAD_ENTRIES = 10_000;
 
@@ -52,12 +53,16 @@ export interface Reading extends Findings {
 export async function openList(source: Source, options: ListOptions = {}): Promise<List> {
   const given = options.base ?? (options.listUrl && new URL(".", options.listUrl).href);
   const base = given === undefined ? undefined : parseBase(given);
-  const text = await readText(source, typeof source === "string" ? source : (options.listUrl ?? "the list"));
+  const countIn = async (page: Text): Promise<number> => (await recognise([page], options)).estimatedLength;
+  const { pages, gap } = await readPages(source, options, countIn);
+  const [text] = pages;
   if (startsAsLock(text[0])) return listOfLock(readLock(text));
-  const { format, estimatedLength, needsBase } = recognise(text, options);
+  const { format, estimatedLength, needsBase } = await recognise(pages, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
   const { isAddress } = options;
-  const list = listOf(format, estimatedLength, { base: base ?? placeholder, cutDirs: cutDirsOf(options), isAddress });
+  const isBaseImplied = options.base === undefined && base !== undefined && base.pathname !== "/";
+  const paths = { base: base ?? placeholder, isBaseImplied, cutDirs: cutDirsOf(options), isAddress };
+  const list = listOf(gap ? endingIn(gap, format) : format, estimatedLength, paths);
   return { ...list, isOfFailures: startsAsFailedList(text[0]) };
 }
 

@@ -18,6 +18,10 @@ export interface ListOptions {
   cutDirs?: number;
   /** The URL that the list came from. Its folder is the default `base`. */
   listUrl?: string;
+  /** Fetches each page of a list whose source is `listUrl`: its URL after redirects, its Link header and its bytes. */
+  fetchPage?: (url: string) => Promise<{ url: string; link: string | null; body: Uint8Array }>;
+  /** No further page is needed once there are so many files. */
+  enough?: number;
   /** Nothing will be fetched, so a checksum file needs no `base`. Its URLs are then placeholders. */
   isOffline?: boolean;
 }

@@ -27,6 +27,7 @@ const scene = (id) => ({
   },
 });
 const bands = (id) => [`/${id}-red.tif ${id}-red.tif ${A} 5`, `/${id}-nir.tif ${id}-nir.tif ${B} 6`];
+const inFolder = (id) => bands(id).map((file) => file.replace(" ", ` ${id}/`));
 const scenes = { type: "FeatureCollection", features: [scene("a"), scene("b")] };
 const dump = {
   version: "0.8",
@@ -54,16 +55,16 @@ const frictionless = {
 
 test.each([
   ["a STAC item", scene("a"), {}, bands("a")],
-  ["STAC items", scenes, {}, [...bands("a"), ...bands("b")]],
+  ["STAC items", scenes, {}, [...inFolder("a"), ...inFolder("b")]],
   [
     "STAC items, one a line",
     scenes.features.map((each) => JSON.stringify(each)).join("\n"),
     {},
-    [...bands("a"), ...bands("b")],
+    [...inFolder("a"), ...inFolder("b")],
   ],
   ["a path to the items", scene("a"), { urlColumn: "assets" }, bands("a")],
-  ["a path through a name", scenes, { urlColumn: "features[].assets.nir.href" }, [bands("a")[1], bands("b")[1]]],
-  ["a path through any name", scenes, { urlColumn: "features.assets.*.href" }, [...bands("a"), ...bands("b")]],
+  ["a path through a name", scenes, { urlColumn: "features[].assets.nir.href" }, [inFolder("a")[1], inFolder("b")[1]]],
+  ["a path through any name", scenes, { urlColumn: "features.assets.*.href" }, [...inFolder("a"), ...inFolder("b")]],
   ["a dump's jobs", dump, { base }, [`/w/s.xml.gz s.xml.gz ${M} 5`, `/w/p.xml.bz2 p.xml.bz2 ${M} 6`]],
   ["one of its jobs", dump, { base, urlColumn: "jobs.pages.files" }, [`/w/p.xml.bz2 p.xml.bz2 ${M} 6`]],
   ["Croissant", croissant, { base }, [`/set/data/a.csv a.csv ${A} 5`]],

@@ -28,4 +28,4 @@ export {
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
 export { lstatOf, statOf } from "./stats.js";
 export { isReservation, markReserved, releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
-export { parseDownloadUrl, parseHttpUrl } from "./url.js";
+export { nextLinkIn, parseDownloadUrl, parseHttpUrl } from "./url.js";

@@ -28,3 +28,8 @@ function parseUrl(text: string, base: string | URL | undefined, schemes: readonl
       : "Give a whole URL, starting with http:// or https://.",
   });
 }
+
+/** The target of `<…>; rel="next"` in a Link header. */
+export function nextLinkIn(header: string | null | undefined): string | undefined {
+  return /<([^<>]*)>[^,<]*\brel="?next\b/.exec(header ?? "")?.[1];
+}

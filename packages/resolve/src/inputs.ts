@@ -64,7 +64,8 @@ async function addDocument(sorted: SortedInputs, document: Document, request: Re
   const { name, bytes, isTyped } = document;
   const start = Buffer.from(bytes.subarray(0, 2048)).toString("latin1");
   if (/^d\d+:/.test(start)) sorted.torrents.push({ address: name, dir: "", bytes });
-  else if (/<\?xml|<(\w+:)?metalink[\s>]/.test(start)) sorted.addresses.push({ address: name, dir: "", bytes });
+  else if (/<\?xml|<(\w+:)?metalink[\s>]/.test(start) && !/<(rss|feed|rdf:RDF)[\s>]/.test(start))
+    sorted.addresses.push({ address: name, dir: "", bytes });
   else {
     const list = await openList(Readable.from([bytes]), listOptionsOf(request, !isTyped));
     sorted.lists.push({ name, list, isInMemory: true });

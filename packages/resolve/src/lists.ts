@@ -25,8 +25,8 @@ export function canBeListed({ address, follow, bytes, pinned }: Address): boolea
 
 /** Opens the list at a path or a URL, or on standard input for `-`. */
 export async function openListAt(name: string, options: Options, read?: UrlReader): Promise<List> {
-  const source = name === "-" ? process.stdin : sourceOf(name, read);
-  return openList(source, { ...listOptionsOf(options), listUrl: isRemote(name) ? name : undefined });
+  const remote = isRemote(name) && { listUrl: name, fetchPage: read && ((url: string) => pageAt(url, read)) };
+  return openList(name === "-" ? process.stdin : name, { ...listOptionsOf(options), ...remote });
 }
 
 /** Reads every `--checksums`. */
@@ -42,10 +42,14 @@ function sourceOf(name: string, read: UrlReader | undefined): Source {
 }
 
 async function* fetchBytes(url: string, read: UrlReader): AsyncIterable<Buffer> {
-  const { status, body, reason } = await read(url, { maxBytes: MAX_LIST_BYTES });
+  yield (await pageAt(url, read)).body;
+}
+
+async function pageAt(url: string, read: UrlReader): Promise<{ url: string; link: string | null; body: Buffer }> {
+  const { status, body, reason, headers, url: reached } = await read(url, { maxBytes: MAX_LIST_BYTES });
   if (status >= 300) {
     const message = `the server answered HTTP ${status}${reason ? `: ${reason}` : ""}`;
     throw new DownloadError(classifyHttpStatus(status), message, { httpStatus: status });
   }
-  yield body;
+  return { url: reached, link: headers.get("link"), body };
 }

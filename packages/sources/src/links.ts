@@ -14,7 +14,7 @@ const DRIVE_PATHS = [
   "(drive|docs)\\.google\\.com/((a/[^/]+/)?(u/\\d+/)?(uc|open|(embedded)?folderview)\\?|(a/[^/]+/)?file/(u/\\d+/)?d/|drive/([^?#]*/)?folders/)",
   "drive\\.usercontent\\.google\\.com/(u/\\d+/)?(download|uc)\\?",
   // A document's `export` or `pub` link is a file's URL already.
-  "docs\\.google\\.com/(document|spreadsheets|presentation)/(u/\\d+/)?d/[\\w-]+(/(edit|view|preview))?/?([?#]|$)",
+  "docs\\.google\\.com/(document|spreadsheets|presentation)/(u/\\d+/)?d/[\\w-]+(/(edit|view|preview|htmlview|mobilebasic|(html)?present))?/?([?#]|$)",
 ];
 export const DRIVE_LINK = new RegExp(`^https?://(${DRIVE_PATHS.join("|")})`, "i");
 

@@ -1,5 +1,13 @@
 import { createHash } from "node:crypto";
-import { classifyHttpStatus, DownloadError, originOf, parseHttpUrl, printable, redactText } from "@dl/paths-errors";
+import {
+  classifyHttpStatus,
+  DownloadError,
+  nextLinkIn,
+  originOf,
+  parseHttpUrl,
+  printable,
+  redactText,
+} from "@dl/paths-errors";
 import type { Authorization, Context, Reply, Request } from "./source.js";
 
 export const anonymous = (url: string): Authorization => ({ url, headers: {} });
@@ -66,5 +74,5 @@ export function unreadable(subject: string, cause?: unknown): DownloadError {
 
 /** The target of a reply's `Link: <…>; rel="next"`. */
 export function nextLinkOf({ headers }: Reply): string | undefined {
-  return /<([^<>]*)>[^,<]*\brel="?next\b/.exec(headers.get("link") ?? "")?.[1];
+  return nextLinkIn(headers.get("link"));
 }

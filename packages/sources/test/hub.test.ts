@@ -110,12 +110,30 @@ test("a series whose member is missing is not complete", async () => {
 
 test("a quantisation is taken in any case, with all its parts and none of its lookalikes", async () => {
   const parts = ["Q8_0/m-Q8_0-00001-of-00002.gguf", "Q8_0/m-Q8_0-00002-of-00002.gguf"];
-  const others = ["m-Q4_K.gguf", "m.q4_k_m.gguf", "m-UD-Q4_K.gguf", "m-IQ4_K.gguf", "mmproj-Q8_0.gguf", "Q8_0.md"];
+  const others = [
+    "m-Q4_K.gguf",
+    "m.q4_k_m.gguf",
+    "m-UD-Q4_K.gguf",
+    "m-IQ4_K.gguf",
+    "other/mmproj-Q8_0.gguf",
+    "Q8_0.md",
+  ];
   const hub = await startHub(filesAt(...parts, ...others), { pageSize: 3 });
   const picked = async (tag) => (await listAt(hub, `hf://team/set:${tag}`)).paths;
   expect(await Promise.all(["q8_0", "Q4_K", "Q4_K_M@main"].map(picked))).toEqual([parts, [others[0]], [others[1]]]);
   const { problems } = await listAt(hub, "hf://team/set:Q2_K");
   expect(problems).toEqual(["There are no files at hf://team/set:Q2_K/."]);
+});
+
+test("a quantisation brings the projector that is nearest, in folders and then in bits", async () => {
+  const projectors = ["mmproj-m-F32.gguf", "mmproj-m-Q8_0.gguf", "mmproj-m-f16.gguf", "big/mmproj-F32.gguf"];
+  const hub = await startHub(filesAt("m-Q4_K_M.gguf", "m-BF16.gguf", "big/m-Q8_0.gguf", ...projectors));
+  const picked = async (tag) => (await listAt(hub, `hf://team/set:${tag}`)).paths;
+  expect(await Promise.all(["Q4_K_M", "BF16", "Q8_0"].map(picked))).toEqual([
+    ["m-Q4_K_M.gguf", projectors[1]],
+    ["m-BF16.gguf", projectors[2]],
+    ["big/m-Q8_0.gguf", projectors[3]],
+  ]);
 });
 
 test("a listing says where it lies in its repository, and takes a revision that is given apart", async () => {

@@ -31,6 +31,10 @@ async function startShares() {
   function drive(exchange, { host, pathname, search, searchParams: query }) {
     const id = query.get("id");
     if (id === "private") return exchange.redirect("http://accounts.google.com/signin");
+    if (id === "sheet")
+      return pathname === "/open"
+        ? exchange.redirect("http://docs.google.com/spreadsheets/d/sheet/edit")
+        : exchange.reply(500);
     if (pathname === "/open") return exchange.redirect(FOLDERS[id] ? `/drive/folders/${id}` : `/file/d/${id}/view`);
     if (pathname === "/embeddedfolderview") return html(exchange, `<title>My set</title>${FOLDERS[id].join("")}`);
     if (pathname === "/uc") return exchange.redirect(`http://drive.usercontent.google.com/download${search}`);
@@ -64,6 +68,8 @@ test.each([
   ["docs.google.com/uc?export=download&id=large", "é.bin"],
   ["drive.usercontent.google.com/download?id=large&confirm=t", "é.bin"],
   ["docs.google.com/spreadsheets/d/sheet/edit#gid=0", "Table.xlsx"],
+  ["docs.google.com/spreadsheets/d/sheet/htmlview", "Table.xlsx"],
+  ["drive.google.com/uc?id=sheet", "Table.xlsx"],
   ["www.dropbox.com/scl/fo/abc/h?rlkey=k&dl=0", "My data.zip"],
   ["team-my.sharepoint.com/:u:/g/personal/ann/Eabc?e=x", "report.zip"],
   ["github.com/team/tool/blob/main/data/a%20b.csv?plain=1#L3", "a b.csv"],

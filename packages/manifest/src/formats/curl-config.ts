@@ -24,7 +24,7 @@ const LONG_NAMES: Record<string, string> = {
 };
 const ESCAPES: Record<string, string> = { t: "\t", n: "\n", r: "\r", v: "\v" };
 
-interface Setting {
+export interface Setting {
   name: string;
   value: string;
   line: number;
@@ -49,24 +49,27 @@ function* readCurlConfig(text: Text, remarks: Remarks): Generator<Draft> {
     const [, letter = "", long, quoted, bare = ""] = (!looksLikeUrl(content) && SETTING.exec(content)) || [];
     const name = long ?? LONG_NAMES[letter] ?? letter;
     const value = quoted?.replace(/\\(.)/g, (_, character) => ESCAPES[character] ?? character) ?? bare;
+    if (name !== "" && name !== "url" && name !== "output")
+      remarks.note("curl", () => "Read as a config file of curl's. Only its URLs, names, headers and logins are used.");
     if (name === "next") {
-      yield* draftsOf(group, remarks);
+      yield* draftsOfSettings(group);
       group = [];
     } else group.push(name === "" ? { name: "url", value: content, line } : { name, value, line });
   }
-  yield* draftsOf(group, remarks);
+  yield* draftsOfSettings(group);
 }
 
-function* draftsOf(group: readonly Setting[], remarks: Remarks): Generator<Draft> {
+/** The files of options that go together, by their long names. */
+export function* draftsOfSettings(group: readonly Setting[]): Generator<Draft> {
   const common: Draft = { line: 0, url: "" };
-  for (const setting of group) applySetting(common, setting, remarks);
+  for (const setting of group) applySetting(common, setting);
   const outputs = group.filter(({ name }) => name === "output" || name === "remote-name");
   for (const [index, { value: url, line }] of group.filter(({ name }) => name === "url").entries()) {
     yield { ...common, line, url, out: outputs[index]?.value };
   }
 }
 
-function applySetting(draft: Draft, { name, value, line }: Setting, remarks: Remarks): void {
+function applySetting(draft: Draft, { name, value, line }: Setting): void {
   const addHeader = (header: string): void => applyOption(draft, "header", header);
   const [user = "", ...password] = name === "user" ? value.split(":") : [];
   if (name === "header" || name === "referer" || name === "user-agent") applyOption(draft, name, value);
@@ -75,8 +78,6 @@ function applySetting(draft: Draft, { name, value, line }: Setting, remarks: Rem
   else if (name === "oauth2-bearer") addHeader(`Authorization: Bearer ${value}`);
   else if (name === "cookie" && value.includes("=")) addHeader(`Cookie: ${value}`);
   else if (/^(data|form|json|upload-file|range|url-query)/.test(name) || (name === "request" && value !== "GET")) {
-    draft.fault ??= `curl's ${name} option, on line ${line}, asks for something other than the file at this URL.`;
-  } else if (name !== "url" && name !== "output") {
-    remarks.note("curl", () => "Read as a config file of curl's. Only its URLs, names, headers and logins are used.");
+    draft.fault ??= `The ${name} option, on line ${line}, asks for something other than the file at this URL.`;
   }
 }

@@ -1,4 +1,5 @@
 import { DownloadError } from "@dl/paths-errors";
+import { looksLikeUrl } from "../address.js";
 import type { Format } from "../draft.js";
 import type { ListOptions } from "../options.js";
 import { jsonTable } from "../tables/json.js";
@@ -8,7 +9,7 @@ import { tableFormat } from "../tables/table.js";
 import { structureOf, type Text } from "../text.js";
 import { checksumList, isChecksumList } from "./checksum-list.js";
 import { curlConfig, isCurlConfig } from "./curl-config.js";
-import { estimateLength, sampleOf } from "./sample.js";
+import { estimateLength, type SampleLine, sampleOf } from "./sample.js";
 import { hasFields, isOptionLine, urlLines } from "./url-lines.js";
 
 interface Recognised {
@@ -18,26 +19,38 @@ interface Recognised {
   needsBase: boolean;
 }
 
-/** Tells a list's format from its first lines. */
-export function recognise(text: Text, options: ListOptions): Recognised {
-  const sample = sampleOf(text);
-  const structure = structureOf(
-    sample
-      .slice(0, 3)
-      .map((each) => each.text.slice(0, 200))
-      .join("\n"),
-  );
-  if (structure === "markup") {
+const SHEBANG = /^\s*#!.*\b(ba|da|k|z)?sh\b/;
+const DOWNLOAD_COMMAND = /^\s*(\S*\/)?(curl|wget2?)(\.exe)?\s+\S*[-:$\\]/;
+const FEED_ROOT = /^\s*(<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*){0,20}<(rss|feed|rdf:RDF)[\s>]/s;
+
+/** Whether a text is JSON, a feed or other markup. Undefined for any that is read by its lines. */
+export function kindOf(text: Text): "json" | "feed" | "markup" | undefined {
+  const start = sampleOf(text, 3).map((each) => each.text.slice(0, 200));
+  const structure = structureOf(start.join("\n"));
+  return structure === "markup" && FEED_ROOT.test(`${text[0]?.subarray(0, 4096)}`) ? "feed" : structure;
+}
+
+/** Tells a list's format from its first lines. Its pages are all of one kind. */
+export async function recognise(pages: readonly Text[], options: ListOptions): Promise<Recognised> {
+  const text = pages.flat();
+  const kind = kindOf(text);
+  if (kind === "markup") {
     throw new DownloadError("validation", "The list is an HTML or XML page, and not a list of files.", {
       hint: "Save the file that the page links to, or sign in first. For a folder's index, give its URL with a / at the end.",
     });
   }
-  if (structure === "json") {
-    const { table, length, urlColumn } = jsonTable(text, options.urlColumn);
+  if (kind === "feed") {
+    const { feedFormat, readFeed } = await import("./feed.js");
+    const format = feedFormat(pages.map(readFeed));
+    return { format, estimatedLength: format.length, needsBase: true };
+  }
+  if (kind === "json") {
+    const { table, length, urlColumn } = jsonTable(pages, options.urlColumn);
     const format = tableFormat(table, { ...options, urlColumn });
     return { format, estimatedLength: length ?? estimateLength(text), needsBase: true };
   }
 
+  const sample = sampleOf(text);
   const hasBase = (options.base ?? options.listUrl) !== undefined;
   const estimatedLength = estimateLength(text);
   const as = (format: Format, needsBase = false): Recognised => ({ format, estimatedLength, needsBase });
@@ -45,6 +58,7 @@ export function recognise(text: Text, options: ListOptions): Recognised {
   const asChecksums = (): Recognised => as(checksumList(text, hasBase || !!options.isOffline), true);
   const isChosen = options.urlColumn !== undefined;
 
+  if (!isChosen && isScript(text, sample)) return as((await import("./script.js")).script(text));
   if (!isChosen && isCurlConfig(sample)) return as(curlConfig(text));
   if (sample.some((each) => isOptionLine(each.text) || (!isChosen && hasFields(each.text)))) {
     return as(urlLines(text, hasBase));
@@ -55,4 +69,11 @@ export function recognise(text: Text, options: ListOptions): Recognised {
   const layout = findLayout(sample, options);
   if (layout) return as(asTable(layout), isChosen);
   return isChecksumList(sample, "any") ? asChecksums() : as(urlLines(text, hasBase));
+}
+
+/** A command among lines of URLs is a slip in a list, unless the first line says otherwise. */
+function isScript([start]: Text, sample: readonly SampleLine[]): boolean {
+  if (SHEBANG.test(`${start?.subarray(0, 200)}`)) return true;
+  const starts = sample.filter((_, index) => !sample[index - 1]?.text.trimEnd().endsWith("\\"));
+  return starts.some(({ text }) => DOWNLOAD_COMMAND.test(text)) && !starts.some(({ text }) => looksLikeUrl(text));
 }

@@ -10,7 +10,7 @@ export interface SampleLine {
   comment?: SampleLine;
 }
 
-export function sampleOf(text: Text): SampleLine[] {
+export function sampleOf(text: Text, lines = SAMPLE_LINES): SampleLine[] {
   const sample: SampleLine[] = [];
   let comment: SampleLine | undefined;
   let line = 0;
@@ -18,7 +18,7 @@ export function sampleOf(text: Text): SampleLine[] {
     line++;
     if (/^[\s,;]*$/.test(each)) continue;
     if (isComment(each)) comment = { line, text: each.replace(/^\s*#+/, "") };
-    else if (sample.push({ line, text: each, comment }) === SAMPLE_LINES) break;
+    else if (sample.push({ line, text: each, comment }) === lines) break;
     else comment = undefined;
   }
   return sample;

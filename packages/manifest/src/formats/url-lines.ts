@@ -20,7 +20,7 @@ const FIELD_LINES = [
   // apt-get --print-uris, which gives 0 for a size that it does not know.
   /^'(?<url>\w+:\/\/\S+)'\s+(?<name>\S+)\s+(?:0|(?<size>\d+))(?:\s+(?<digest>\S+))?$/,
   // The file list of an ESGF download script.
-  /^'(?<name>[^']+)' '(?<url>\w+:\/\/\S+)' '(?:MD5|SHA\d+)' '(?<digest>\w+)'$/i,
+  /^'(?<name>[^']+)' '(?<url>\w+:\/\/\S+)' '(?:MD5|SHA\d+)?' '(?<digest>\w*)'$/i,
   /^(?<url>\w+:\/\/\S*[^\s,;|])(?: +(?<size>\d+))? +(?<digest>(?:[\w-]+[:=])?[\da-fA-F]{32,128})$/,
 ];
 const MAX_LAST_OPTIONS = 100;
@@ -56,7 +56,7 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
       draft.fault ??= `Line ${line}, under it, is not of the form name=value.`;
     } else if (!isUnder) {
       if (draft) yield draft;
-      const drafts = draftsOf(content, line);
+      const drafts = draftsOfLine(content, line);
       draft = drafts.pop();
       yield* drafts;
     } else if (!draft) remarks.reject(line, `${name}= has no URL above it.`);
@@ -79,7 +79,7 @@ export function hasFields(line: string): boolean {
   return FIELD_LINES.some((form) => form.test(line.trim()));
 }
 
-function draftsOf(content: string, line: number): Draft[] {
+export function draftsOfLine(content: string, line: number): Draft[] {
   if (!/[\s,;|]/.test(content)) return [{ line, url: content }];
   const fields = FIELD_LINES.map((form) => form.exec(content)?.groups).find(Boolean);
   if (fields) {

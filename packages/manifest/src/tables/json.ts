@@ -24,12 +24,13 @@ export interface JsonTable {
 }
 
 /** `path` is the keys that lead to the files, or to their URLs. */
-export function jsonTable(text: Text, path: string | undefined): JsonTable {
-  const [first, second] = filledLines(text);
-  if (first && second && /^\s*(\{.*\}|\[.*\])\s*$/s.test(first.text)) return jsonLinesTable(text, path);
-  const document = withPlanRead(parseDocument(text));
-  const choice = chooseFiles(document, path, second === undefined);
-  const values = choice.itemsOf(document);
+export function jsonTable(pages: readonly Text[], path: string | undefined): JsonTable {
+  const [first, second] = filledLines(pages[0] ?? []);
+  if (first && second && /^\s*(\{.*\}|\[.*\])\s*$/s.test(first.text)) return jsonLinesTable(pages.flat(), path);
+  const documents = pages.map((page) => withItemFolders(withPlanRead(parseDocument(page))));
+  const choice = chooseFiles(documents[0], path, second === undefined);
+  checkAlike(documents, choice);
+  const values = documents.flatMap((document) => choice.itemsOf(document));
   function* items(): Generator<Item> {
     for (const [index, value] of values.entries()) {
       // Croissant also describes what lies inside its archives, by paths that no server has.
@@ -46,7 +47,7 @@ function jsonLinesTable(text: Text, path: string | undefined): JsonTable {
   const choice = chooseFiles(sample, path, false);
   function* items(): Generator<Item> {
     for (const { text: json, line } of filledLines(text)) {
-      const value = parse(json);
+      const [value] = withItemFolders([parse(json)]);
       if (value === undefined || choice.name === "") yield { value, line };
       else for (const item of choice.itemsOf([value])) yield { value: item, line };
     }
@@ -58,6 +59,25 @@ function jsonLinesTable(text: Text, path: string | undefined): JsonTable {
 function withPlanRead(document: unknown): unknown {
   if (!isObject(document) || !Array.isArray(document.entries) || !Array.isArray(document.hosts)) return document;
   return document.entries.filter(isObject).map(({ url, path, checksum, size }) => ({ url, out: path, checksum, size }));
+}
+
+/** Every item of a STAC collection has assets of the same names, so each item's go in a folder named by its id. */
+function withItemFolders<T>(document: T): T {
+  const items = isObject(document) ? document.features : document;
+  for (const item of Array.isArray(items) ? items : []) {
+    if (!isObject(item) || item.type !== "Feature" || !isObject(item.assets) || item.id === undefined) continue;
+    const dir = `${item.id}`.replace(/[/\\]/g, "_");
+    for (const asset of Object.values(item.assets)) if (isObject(asset)) asset.dir = dir;
+  }
+  return document;
+}
+
+/** An error that a server sends as a page must not pass for the list's end. */
+function checkAlike([first, ...rest]: unknown[], { name }: Choice): void {
+  const [key = ""] = name.split(".");
+  const shapeOf = (page: unknown): string => `${Array.isArray(page)} ${isObject(page) && key in page}`;
+  const odd = rest.findIndex((page) => shapeOf(page) !== shapeOf(first));
+  if (odd >= 0) throw new DownloadError("http_server", `Page ${odd + 2} of the list is not like its first.`);
 }
 
 function tableOf(items: () => Iterable<Item>, description: string, { name, passedOver }: Choice): Table {

@@ -107,9 +107,12 @@ export async function expand(address: string, context: Context): Promise<Expansi
   };
 }
 
-/** `open?id=` may be anything, and redirects to a link that says what. */
+/** A bare id may be anything, and `open?id=` redirects to a link that says what. Other links fail for a document. */
 async function itemAt(link: URL, context: Context): Promise<DriveItem | undefined> {
-  if (!link.pathname.endsWith("/open")) return driveItemOf(link);
-  const target = URL.parse((await context.fetch(link.href, LOOKUP)).headers.get("location") ?? "", link.href);
-  return (target && driveItemOf(target)) ?? driveItemOf(link);
+  const given = driveItemOf(link);
+  if (given?.kind !== "file" || !link.searchParams.has("id")) return given;
+  const open = given.url.replace("/uc?export=download&", "/open?");
+  const target = URL.parse((await context.fetch(open, LOOKUP)).headers.get("location") ?? "", open);
+  const found = target && driveItemOf(target);
+  return found && found.kind !== "file" ? found : given;
 }

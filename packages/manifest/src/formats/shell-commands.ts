@@ -1,0 +1,64 @@
+// The simple commands of a shell script, as words. Nothing is run or expanded.
+import { parse } from "shell-quote";
+import { linesOf, type Text } from "../text.js";
+
+/** In a word, it stands for whatever only running the script would tell, and is followed by any variable's name. */
+export const UNKNOWN = "\0";
+
+export interface Command {
+  /** Where it starts. */
+  line: number;
+  words: string[];
+  /** The file that its standard output goes to. */
+  output?: string;
+  /** It is a line of a here-document, and so only text. */
+  isQuoted?: boolean;
+}
+
+const HERE_DOCUMENT = /^[^#]*?(?<!<)<<-?\s*["'\\]?([a-z_][\w.-]*)/i;
+
+export function* commandsOf(text: Text): Generator<Command> {
+  let [line, start, joined] = [0, 0, ""];
+  let endMark: string | undefined;
+  for (const raw of linesOf(text)) {
+    line++;
+    if (endMark !== undefined) {
+      if (raw.trim() === endMark) endMark = undefined;
+      else yield { line, words: [raw.trim()], isQuoted: true };
+      continue;
+    }
+    if (joined === "") start = line;
+    const isContinued = raw.trimEnd().endsWith("\\") && !/^\s*#/.test(raw);
+    joined += isContinued ? raw.trimEnd().slice(0, -1) : raw;
+    if (isContinued) continue;
+    endMark = HERE_DOCUMENT.exec(joined)?.[1];
+    yield* commandsIn(joined, start);
+    joined = "";
+  }
+  yield* commandsIn(joined, start);
+}
+
+function commandsIn(text: string, line: number): Command[] {
+  // The library knows neither backquotes nor descriptors, and throws for a substitution that it cannot read.
+  const plain = text.replace(/`[^`]*`|\$\{[^}]*\}?/g, (found) => (/^\$\{\w+\}$/.test(found) ? found : UNKNOWN));
+  const tokens = parse(plain.replace(/(?<=\s)2>>?/g, "<"), (name) => UNKNOWN + name);
+  let command: Command = { line, words: [] };
+  const commands = [command];
+  let [redirection, depth] = ["", 0];
+  for (const token of tokens) {
+    const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
+    const op = typeof token !== "string" && "op" in token ? token.op : "";
+    const opensSubstitution = op === "(" && command.words.at(-1)?.endsWith(UNKNOWN);
+    if (depth > 0 || opensSubstitution) depth += op.endsWith("(") ? 1 : op === ")" ? -1 : 0;
+    else if (word !== undefined) {
+      if (!redirection) command.words.push(word);
+      else if (/^>[>|]?$/.test(redirection)) command.output = word;
+      redirection = "";
+    } else if (/[<>]/.test(op)) redirection = op;
+    else {
+      command = { line, words: [] };
+      commands.push(command);
+    }
+  }
+  return commands.filter(({ words }) => words.length > 0);
+}
