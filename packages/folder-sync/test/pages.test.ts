@@ -66,6 +66,14 @@ test.each([
   expect(filesIn(folder)).toHaveLength(5);
 });
 
+test("a limit reads no more pages than it needs", async () => {
+  const { list, origin } = await startPortal(inBody);
+  const folder = tempFolder();
+  await sync([], folder, { list, limit: 3 });
+  expect(filesIn(folder)).toEqual(["a.tif", "b.tif", "c.tif"]);
+  expect(origin.requests.some(({ target }) => target.endsWith("from=4"))).toBe(false);
+});
+
 test("a saved first page gives its files, and fails for the rest", async () => {
   const url = (await startOrigin()).serve("/a.tif", testFile("a"));
   const list = writeInto(tempFolder(), "page.json", JSON.stringify(inBody([url], "?from=1")[0]));

@@ -26,6 +26,7 @@ const archiveFlags = inGroup("Archives", {
 export const addressFlags = {
   ...inGroup("Addresses", {
     ...filterFlags,
+    limit: commandLineOnly(integerFlag("N", "Take only the first N files that the filters leave", { min: 1 })),
     list: commandLineOnly(listFlag("FILE|URL", "Read a list or a checksum file; a URL's folder is its base")),
     endpoint: textFlag("URL", "Another server for the service, such as a mirror or MinIO"),
     revision: textFlag("REVISION", "The branch, tag or commit of an hf:// address"),
@@ -99,6 +100,7 @@ export const NOT_FOR_THE_CACHE = [
   "writeChecksums",
   "writeLock",
   "shard",
+  "limit",
 ] as const;
 
 export const cacheFlags = inGroup("The folder", {

@@ -105,7 +105,9 @@ export const LENIENT_FIELDS = {
   /** If its URL answers with a folder's index or a Metalink, the files that this names take its place. */
   follows: flag,
   /** The globs that then choose among them. */
-  filter: z.optional(z.strictObject({ include: texts, exclude: texts })),
+  filter: z.optional(
+    z.strictObject({ include: texts, exclude: texts, limit: z.optional(z.int().check(z.positive())) }),
+  ),
   /** While a finished file is checked: the name to start from if it has changed, or empty for the server's. */
   freshName: text,
   /** It is done because the file was there already. */

@@ -43,7 +43,7 @@ export class CensusTaker {
     filter?: Filter,
   ) {
     this.#paths = request.takesCensus ? new Set() : undefined;
-    const hasPromises = filter && request.include.length > 0 && checksumFiles.length > 0;
+    const hasPromises = filter && request.include.length > 0 && checksumFiles.length > 0 && !request.limit;
     this.#promised = hasPromises ? new PromisedFiles(checksumFiles, filter) : undefined;
   }
 

@@ -5,6 +5,7 @@ import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { Listing } from "@dl/sources";
 import type { CensusTaker } from "./census.js";
 import type { Checksums } from "./checksums.js";
+import type { Limit } from "./limit.js";
 import type { Network } from "./network/network.js";
 import type { Notices } from "./notices.js";
 import type { Opener } from "./opener.js";
@@ -26,6 +27,7 @@ interface ListingsOptions {
   notices: Notices;
   checksums: Checksums;
   census: CensusTaker;
+  limit: Limit;
   signal: AbortSignal | undefined;
 }
 
@@ -46,10 +48,11 @@ export class Listings {
   }
 
   async walk(addresses: readonly Address[], placing: Placing, visit: Visit): Promise<void> {
-    const { opener, signal } = this.options;
+    const { opener, limit, signal } = this.options;
     const headStarts: Array<Promise<void>> = [];
     const walks: Array<Promise<LateFiles | undefined>> = [];
     for (const [index, from] of addresses.entries()) {
+      if (limit.endsListing) break;
       for (const ahead of signal?.aborted ? [] : addresses.slice(headStarts.length, index + OPENED_AHEAD)) {
         void opener.open(ahead);
         headStarts.push(sleep(HEAD_START_MS, undefined, { ref: false }));
@@ -73,7 +76,7 @@ export class Listings {
   }
 
   async #walkOne(from: Address, placing: Placing, visit: Visit): Promise<LateFiles | undefined> {
-    const { opener, network, notices, checksums, census } = this.options;
+    const { opener, network, notices, checksums, census, limit } = this.options;
     const { placer, precedent, hasOwnFolders } = placing;
     const listing = await opener.take(from).catch((error: unknown) => {
       const isNoIndex = ["validation", "not_found"].includes(toDownloadError(error).code);
@@ -91,8 +94,10 @@ export class Listings {
     network.meet(from.address, listing.origin);
 
     const files: Entry[] = [];
+    const pastLimit = new Set<string>();
     let hasFiles = false;
     for await (const found of entries) {
+      if (limit.endsListing) break;
       hasFiles = true;
       const path = isSingleFile && name ? prefix.slice(0, -1) : prefix + found.path;
       const entry: Entry = {
@@ -114,6 +119,7 @@ export class Listings {
       };
       if (listing.isPlainUrl && placing.hasListed(id, entry)) throw noLongerAnIndex(from.address);
       if (precedent && placer.isRepeat(entry) && census.repeats.push(entry)) continue;
+      if (!limit.admits() && pastLimit.add(found.path)) continue;
       // Some tools mark a bucket's folder with an empty object of its name, which must not take that name.
       const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || precedent?.isAnothers(entry);
       if (!mustYield && placer.namer.claimExactly(path)) await visit(entry);
@@ -122,7 +128,9 @@ export class Listings {
     for (const error of problems) notices.faults.push({ error, from });
     const filter = opener.filterOf(from);
     const wouldShow = (path: string): boolean =>
-      (filter?.takes(path) ?? true) && service.isListed(path.slice(0, Math.max(0, path.lastIndexOf("/"))));
+      (filter?.takes(path) ?? true) &&
+      !pastLimit.has(path) &&
+      service.isListed(path.slice(0, Math.max(0, path.lastIndexOf("/"))));
     if (hasFiles && problems.length === 0) census.complete(id, wouldShow);
     return files.length > 0 ? { from, files } : undefined;
   }
@@ -162,6 +170,6 @@ interface Placing {
   hasListed: Precedent["hasListed"];
   /** Each address of many files gets a folder named after it. */
   hasOwnFolders: boolean;
-  /** An address waits for the ones before it however long they take, as shards must to agree on paths. */
+  /** An address waits for the ones before it however long they take, as shards and a limit need. */
   isInOrder: boolean;
 }

@@ -49,6 +49,7 @@ export class Opener {
       ...network.serviceOptions,
       revision: settings.revision,
       pins: settings.pins,
+      isInOrder: settings.limit !== undefined,
       followLinks: settings.followLinks,
       as: following?.as ?? (follow || mayBeFile ? "folder" : undefined),
       filter,

@@ -5,6 +5,7 @@ import type { CensusTaker } from "./census.js";
 import { Checksums } from "./checksums.js";
 import { mayBeFolder } from "./followed.js";
 import type { NamedList } from "./inputs.js";
+import type { Limit } from "./limit.js";
 import type { Locks } from "./locks/locks.js";
 import type { Notices } from "./notices.js";
 import type { Placer } from "./placer.js";
@@ -17,6 +18,7 @@ interface Resolving {
   readonly hasServerNames: boolean;
   readonly notices: Notices;
   readonly locks: Locks;
+  readonly limit: Limit;
   readonly placer: Placer;
 }
 
@@ -94,8 +96,12 @@ export class Readings {
     const entries: Entry[] = [];
     for (const entry of reading.entries) {
       entry.listing = listing;
-      if (!this.#takes(entry.path)) this.census.hide(entry);
-      if (!this.#takes(entry.path) || (!isFirst && this.#isRepeat(entry))) continue;
+      const isTaken = this.#takes(entry.path);
+      if (isTaken && !isFirst && this.#isRepeat(entry)) continue;
+      if (!isTaken || !resolution.limit.admits()) {
+        this.census.hide(entry);
+        continue;
+      }
       // It throws if a checksum file disagrees with the lock.
       if (entry.host) this.checksums.ofListed(entry);
       this.census.add(entry);
@@ -107,7 +113,7 @@ export class Readings {
       if (visiting) await visiting;
     }
     // The filter goes by the lock's own path, and a torrent's file is listed as its path in the torrent.
-    this.census.complete(listing, (_, path) => this.#takes(path));
+    this.census.complete(listing, (_, path) => this.#wouldShow(path));
   }
 
   async #walkList(
@@ -131,13 +137,22 @@ export class Readings {
         takers.leftOut(entry);
         continue;
       }
+      if (resolution.limit.endsListing) return;
+      if (!resolution.limit.admits()) {
+        this.census.hide(entry);
+        continue;
+      }
       const checksum = isPlaced && this.checksums.ofListed(entry);
       if (checksum) entry.checksum = checksum;
       const taking = takers.listed(entry);
       if (taking) await taking;
     }
     const hasLines = reading.head.length + reading.sources.length > 0;
-    if (source && hasLines) this.census.complete(source, (path) => this.#takes(path));
+    if (source && hasLines) this.census.complete(source, (path) => this.#wouldShow(path));
+  }
+
+  #wouldShow(path: string): boolean {
+    return this.#takes(path) && !this.census.isHidden(path);
   }
 
   #isRepeat(entry: Entry): boolean {

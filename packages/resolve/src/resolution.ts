@@ -6,6 +6,7 @@ import { type Census, CensusTaker } from "./census.js";
 import type { Checksums } from "./checksums.js";
 import { Followed } from "./followed.js";
 import type { NamedList } from "./inputs.js";
+import { Limit } from "./limit.js";
 import { Listings } from "./listings.js";
 import { Locks } from "./locks/locks.js";
 import { namingAdvice } from "./naming-advice.js";
@@ -46,6 +47,7 @@ export class Resolution {
   readonly checksums: Checksums;
   readonly listings: Listings;
   readonly locks: Locks;
+  readonly limit: Limit;
   /** Where the files go. */
   readonly out: string;
   /** Whether servers name the entries whose `isNamed` is false. */
@@ -72,13 +74,23 @@ export class Resolution {
     this.#archives = new ArchiveFinder(this);
     this.#linkAuthorizerOf = createLinkAuthorizers(serviceOptions);
     this.locks = new Locks({ out: this.out, mayWrite: request.mayWrite ?? false, shard, serviceOptions, notices });
+    this.limit = new Limit(request);
     this.#followed = new Followed(request);
     this.#census = new CensusTaker(request, this.hasServerNames, checksumFiles, filter);
     this.#readings = new Readings(this, this.#census);
     this.checksums = this.#readings.checksums;
     const advice = this.hasServerNames || file || request.namesLater ? undefined : namingAdvice(this.head);
     if (advice) notices.addNote(advice);
-    this.listings = new Listings({ opener, network, notices, checksums: this.checksums, census: this.#census, signal });
+    this.listings = new Listings({
+      opener,
+      network,
+      notices,
+      checksums: this.checksums,
+      census: this.#census,
+      limit: this.limit,
+      signal,
+    });
+    this.limit.refuseTorrents(this.torrents().length);
   }
 
   /** How many files have passed the filter so far, those of other shards included. */
@@ -130,7 +142,9 @@ export class Resolution {
   /** About how many files there will be, if that can be told. */
   get estimate(): number | undefined {
     const { lists, filter, shard } = this.parts;
-    return filter || shard ? undefined : lists.reduce((sum, { list }) => sum + list.estimatedLength, 0) || undefined;
+    return filter || shard || this.limit.isSet
+      ? undefined
+      : lists.reduce((sum, { list }) => sum + list.estimatedLength, 0) || undefined;
   }
 
   get placer(): Placer {
@@ -147,13 +161,14 @@ export class Resolution {
   async walk(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
     const counted = this.#counting((entry) => {
       if (!this.#isOurs(entry)) return undefined;
-      return this.#followed.followAsBefore(entry, precedent) ? void this.#census.drop(entry) : visit(entry);
+      return this.#followed.followAsBefore(entry, precedent) ? void this.#drop(entry) : visit(entry);
     });
     await this.#readings.walk({
       listed: (entry) => this.#archives.take(entry, counted),
       locked: visit,
       leftOut: (entry) => this.#followed.leaveOut(entry, precedent),
     });
+    this.limit.refuseTorrents(this.torrents().length);
     await this.#walkAddresses(this.addresses(), counted, precedent);
   }
 
@@ -173,7 +188,7 @@ export class Resolution {
   /** Takes an argument's URL for an address after all, now that it has answered as one. Says whether it does. */
   follow(entry: Entry, following: Following): boolean {
     const follows = this.#followed.follow(entry, following);
-    if (follows) this.#census.drop(entry);
+    if (follows) this.#drop(entry);
     return follows;
   }
 
@@ -234,6 +249,12 @@ export class Resolution {
     return this.network.close();
   }
 
+  /** For an entry that has turned out to be no file. */
+  #drop(entry: Entry): void {
+    this.#census.drop(entry);
+    this.limit.giveBack();
+  }
+
   #isOurs({ key, url }: Entry): boolean {
     return !this.parts.shard || this.isInShard(key ?? unsignedUrl(url));
   }
@@ -260,7 +281,7 @@ export class Resolution {
         precedent: addresses.length + this.parts.lists.length > 1 ? precedent : undefined,
         hasListed: precedent.hasListed,
         hasOwnFolders: this.request.hasOwnFolders ?? this.request.out === undefined,
-        isInOrder: this.parts.shard !== undefined,
+        isInOrder: this.parts.shard !== undefined || this.limit.isSet,
       };
       await this.listings.walk(addresses, placing, (entry) => this.#archives.take(entry, visit));
     }

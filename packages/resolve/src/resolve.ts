@@ -40,8 +40,9 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
     for (const from of [...addresses, ...torrents]) Object.assign(from, request.file, { out: request.file?.name });
 
     const lists: NamedList[] = [];
+    const enough = filter || asked.takesCensus ? undefined : asked.limit;
     for (const { name, list: opened, isInMemory } of given.lists) {
-      const list = opened ?? (await openListAt(name, asked, network.read));
+      const list = opened ?? (await openListAt(name, { ...asked, enough }, network.read));
       lists.push({ name, list, source: isInMemory && !list.isLock ? "" : sourceIdOf(name, list, request.out ?? ".") });
     }
     const urls = given.urls.map((url) => parseDownloadUrl(url).href);

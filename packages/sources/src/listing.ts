@@ -87,7 +87,7 @@ async function listingOf(
   address: string,
   options: ListingOptions,
 ): Promise<Listing> {
-  const { list = missing("list"), filter = createFilter({}), signal, revision, followLinks, pins } = options;
+  const { list = missing("list"), filter = createFilter({}), signal, revision, followLinks, pins, isInOrder } = options;
   const problems: DownloadError[] = [];
   const notes: string[] = [];
   const access = accessOf(options, notes);
@@ -100,6 +100,7 @@ async function listingOf(
     revision,
     followLinks,
     pins,
+    isInOrder,
     authorize,
     list: (url) => list(url, { authorize, signal }),
     filter,

@@ -87,6 +87,8 @@ export interface Wishes {
   revision?: string | undefined;
   /** Take FTP links that lead elsewhere on the server. */
   followLinks?: boolean | undefined;
+  /** Give the entries in the same order each time, though that makes the listing slower. */
+  isInOrder?: boolean | undefined;
   /** Give entries a `pinnedUrl` even where that makes the listing slower, as S3's versions do. */
   pins?: boolean | undefined;
 }

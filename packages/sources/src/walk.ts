@@ -16,7 +16,11 @@ export type Step = () => Promise<Found>;
 const STEPS_AT_ONCE = 32;
 
 /** Takes steps concurrently, and no faster than their entries are used. One that fails is a problem, and the rest go on. */
-export async function* walk(first: Found, context: Pick<Context, "problem">): AsyncIterable<ListedEntry[]> {
+export async function* walk(
+  first: Found,
+  context: Pick<Context, "problem" | "isInOrder">,
+): AsyncIterable<ListedEntry[]> {
+  const atOnce = context.isInOrder ? 1 : STEPS_AT_ONCE;
   const finished = [first];
   const waiting: Step[] = [];
   let [running, taken] = [0, 0];
@@ -39,7 +43,7 @@ export async function* walk(first: Found, context: Pick<Context, "problem">): As
     for (const step of found?.next.toReversed() ?? []) waiting.push(step);
     if (taken + waiting.length > MAX_REQUESTS)
       throw tooLarge(`The listing has over ${MAX_REQUESTS.toLocaleString("en")} folders and pages.`);
-    for (; waiting.length > 0 && running + finished.length < STEPS_AT_ONCE; taken++) void take(waiting.pop() as Step);
+    for (; waiting.length > 0 && running + finished.length < atOnce; taken++) void take(waiting.pop() as Step);
     if (found) yield found.entries;
     else
       await new Promise<void>((resolve) => {

@@ -27,7 +27,7 @@ const FEED_ROOT = /^\s*(<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*){0,20}<(rs
 export function kindOf(text: Text): "json" | "feed" | "markup" | undefined {
   const start = sampleOf(text, 3).map((each) => each.text.slice(0, 200));
   const structure = structureOf(start.join("\n"));
-  return structure === "markup" && FEED_ROOT.test(`${text[0]?.subarray(0, 4096)}`) ? "feed" : structure;
+  return structure === "markup" && FEED_ROOT.test(`${Buffer.concat(text.slice(0, 3), 4096)}`) ? "feed" : structure;
 }
 
 /** Tells a list's format from its first lines. Its pages are all of one kind. */

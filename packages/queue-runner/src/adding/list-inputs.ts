@@ -94,12 +94,24 @@ function urlsLeftOut({ parts: { lists, filter }, checksums }: Resolution): Entry
 }
 
 function requestFor(options: InputOptions): ResolveRequest {
-  const { dir = ".", out, headers = {}, include, exclude, endpoint, unpack, settings, following, signal } = options;
+  const {
+    dir = ".",
+    out,
+    headers = {},
+    include,
+    exclude,
+    limit,
+    endpoint,
+    unpack,
+    settings,
+    following,
+    signal,
+  } = options;
   // A name that is no header's could be read as "@FILE".
   checkHeaders(headers);
   const header = Object.entries(headers).flatMap(([name, value]) => (value.trim() ? `${name}: ${value}` : []));
   return {
-    ...readOptions(resolveFlags, { include, exclude, endpoint, header }),
+    ...readOptions(resolveFlags, { include, exclude, limit, endpoint, header }),
     ...(unpack && { ...unpackSettingsOf(unpack), extract: true, keepArchives: !!unpack.keepArchive }),
     ...settings,
     // Servers name files only when they run, too late for a checksum file to be matched by those names.

@@ -77,7 +77,7 @@ export class Parts {
     }
     for (const { part, service: { from } = {} } of this.#groups.values()) {
       // Any number of locks and Metalinks may have one name, so none of them speaks for its whole group.
-      const isWhole = from && !from.bytes && !this.resolution.parts.opener.filterOf(from);
+      const isWhole = from && !from.bytes && !this.resolution.parts.opener.filterOf(from) && !request.limit;
       const isBroken = part.problems.length > 0 || (!from && this.#problems.length > 0);
       const coverage = isBroken ? "broken" : isWhole ? "whole" : undefined;
       for (const each of part.requests) each.coverage = coverage;
@@ -110,9 +110,9 @@ export class Parts {
     request.follows = isGiven && !service && !this.resolution.request.noFollow;
     request.synced = unpack !== undefined;
     if (unpack) request.entry = { ...request.entry, source: entry.source };
-    const { include, exclude } = this.resolution.request;
-    if (request.follows && include.length + exclude.length > 0)
-      request.filter = { include: [...include], exclude: [...exclude] };
+    const { include, exclude, limit } = this.resolution.request;
+    if (request.follows && (include.length + exclude.length > 0 || limit))
+      request.filter = { include: [...include], exclude: [...exclude], limit };
     // Only its server's name can tell whether it is an archive.
     const asked = isServerNamed && !entry.staysPacked && askedUnpacking(this.resolution.request);
     if (asked) request.entry = { ...request.entry, unpack: asked };

@@ -10,6 +10,8 @@ export type SharedFields = Omit<AddRequest, "url" | "group" | "listedBy" | "entr
 export interface AddressOptions extends SharedFields {
   include?: readonly string[];
   exclude?: readonly string[];
+  /** How many of the files that those leave are taken. */
+  limit?: number;
   /** Takes the place of the service's usual server. */
   endpoint?: string;
   /** Unpacks the archives among its files. */
