@@ -60,6 +60,6 @@ test("a tree is listed in order, and no further than the limit needs", async () 
 
 test("a limit on a torrent is refused", async () => {
   await expect(sync(`magnet:?xt=urn:btih:${"a".repeat(40)}`, tempFolder(), { limit: 1, dht: "off" })).rejects.toThrow(
-    "--include",
+    "does not go with a torrent",
   );
 });
