@@ -4,6 +4,7 @@ import {
   verifyFlags as checkFlags,
   commandLineOnly,
   listFlag,
+  lockingFlags,
   resolveFlags,
   switchFlag,
   syncFlags,
@@ -23,6 +24,8 @@ export const fetchFlags = {
 
 export const planFlags = { json: switchFlag("Print one JSON document instead of a table"), ...resolveFlags };
 
+export const lockFlags = { out: textFlag("FILE", "The lock to write"), ...lockingFlags, ...outputFlags };
+
 export const verifyArguments = {
   target: textFlag("DIR|LIST", "The folder; or, with --out, a list or a checksum file"),
 };
@@ -36,4 +39,5 @@ export const verifyFlags = {
 
 export type FetchArgs = Args<typeof fetchFlags> & Args<typeof addressArguments>;
 export type PlanArgs = Args<typeof planFlags> & Args<typeof addressArguments>;
+export type LockArgs = Args<typeof lockFlags> & Args<typeof addressArguments>;
 export type VerifyArgs = Args<typeof verifyFlags> & Args<typeof verifyArguments>;

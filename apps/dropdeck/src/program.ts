@@ -1,6 +1,7 @@
 import type { Program } from "@dl/cli-kit";
 import { version } from "../package.json";
 import { fetchCommand } from "./commands/fetch.js";
+import { lockCommand } from "./commands/lock.js";
 import { planCommand } from "./commands/plan.js";
 import { verifyCommand } from "./commands/verify.js";
 
@@ -8,5 +9,5 @@ export const program: Program = {
   name: "dropdeck",
   version,
   summary: "Turns an address or a list of URLs into a verified folder",
-  commands: [fetchCommand, planCommand, verifyCommand],
+  commands: [fetchCommand, planCommand, lockCommand, verifyCommand],
 };

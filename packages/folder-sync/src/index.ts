@@ -4,6 +4,7 @@ export { type Census, type DiskNames, diskNamesOf, unsignedUrl } from "@dl/resol
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
 export { readArchiveRecord, recordedMembers } from "./archives/archive-record.js";
 export { Backlog } from "./backlog.js";
+export { type LockOptions, type LockResult, lock } from "./calls/lock.js";
 export {
   type PlanOptions,
   type PlanResult,
@@ -29,6 +30,7 @@ export { checkOutputs } from "./run/check-outputs.js";
 export { dryRun, runSync } from "./run/destination.js";
 export type { FileEvent, RunEvent } from "./run/events.js";
 export { followingOf, noMemberLeft } from "./run/fetch-all.js";
+export { lockSources } from "./run/lock-sources.js";
 export { ResultFiles } from "./run/result-files.js";
 export type { RunReport } from "./run/run.js";
 export { precedentOf, type RunRequest } from "./run/site.js";

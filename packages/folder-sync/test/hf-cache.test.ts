@@ -1,7 +1,7 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { plan, sync } from "@dl/folder-sync";
-import { cleanUp, hasPrograms, listFiles, runProcess, tempFolder, testFile } from "@dl/test-origin";
+import { lock, plan, sync } from "@dl/folder-sync";
+import { cleanUp, hasPrograms, listFiles, runProcess, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { startHub } from "../../sources/test/stand-ins.js";
 
@@ -126,6 +126,82 @@ test("HF_HUB_OFFLINE gives what the cache has, and asks nobody", async () => {
   await fetch();
   vi.stubEnv("HF_HUB_OFFLINE", "1");
   for (const address of ["hf://team/set", "hf://team/set/d"]) expect((await fetch(address)).folder).toBe(folder);
+});
+
+test("offline, a snapshot that we have listed must have its files, wherever the cache has been taken", async () => {
+  const { repository, fetch } = await scene();
+  const { folder } = await fetch();
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  vi.stubEnv("XDG_CACHE_HOME", tempFolder());
+  writeFileSync(join(folder, "d/model.bin"), "cut");
+  await expect(fetch()).rejects.toThrow("lacks d/model.bin");
+  rmSync(realpathSync(join(folder, "d/model.bin")));
+  await expect(fetch("hf://team/set/d/*.bin")).rejects.toThrow("lacks d/model.bin");
+  expect((await fetch("hf://team/set", { exclude: "d" })).folder).toBe(folder);
+
+  // As huggingface_hub leaves it, after deleting the repository and fetching one file.
+  rmSync(repository, { recursive: true });
+  writeInto(folder, "config.json", "{}");
+  writeInto(repository, "refs/main", basename(folder));
+  await expect(fetch()).rejects.toThrow("lacks d/model.bin");
+  rmSync(join(repository, "../.locks"), { recursive: true });
+  expect((await fetch()).folder).toBe(folder);
+});
+
+test("a snapshot's stored listing is read", async () => {
+  const { repository, fetch } = await scene();
+  const stored = readFileSync(join(import.meta.dirname, "fixtures/listed-snapshot.json"));
+  writeInto(repository, ".dropdeck/listed/0123-a.json", stored);
+  writeInto(repository, "snapshots/0123/config.json", "{}");
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  await fetch("hf://team/set@0123", { include: "*.json" });
+  await expect(fetch("hf://team/set@0123")).rejects.toThrow("lacks d/model.bin");
+});
+
+test.skipIf(process.platform === "win32")(
+  "a lock fills the cache as its address did, and the cache writes one",
+  async () => {
+    const { files, hub, repository, fetch } = await scene();
+    const [file, other] = ["a", "b"].map((name) => join(tempFolder(), name));
+    const { folder } = await fetch("hf://team/set", { writeLock: file });
+    await lock("hf://team/set", other);
+    expect(readFileSync(file, "utf8")).toBe(readFileSync(other, "utf8"));
+    const layout = listFiles(repository);
+
+    files.set("config.json", testFile("[]"));
+    rmSync(join(repository, ".."), { recursive: true });
+    hub.requests.length = 0;
+    expect((await plan(file, undefined, { hfCache: true })).files).toHaveLength(2);
+    expect((await fetch(file)).folder).toBe(folder);
+    expect([listFiles(repository), readFileSync(join(repository, "refs/main"), "utf8")]).toEqual([
+      layout,
+      basename(folder),
+    ]);
+    expect(hub.requests.filter(({ path }) => path.startsWith("/api"))).toEqual([]);
+
+    vi.stubEnv("HF_HUB_OFFLINE", "1");
+    for (const source of [file, "hf://team/set"]) expect((await fetch(source)).folder).toBe(folder);
+    writeFileSync(join(folder, "config.json"), "[]");
+    await expect(fetch(file)).rejects.toThrow("lacks config.json as it was locked");
+  },
+);
+
+test("a lock's own digest holds in the cache, and a part of it is not taken for the whole", async () => {
+  const { files, repository, fetch } = await scene();
+  const file = join(tempFolder(), "a.lock");
+  await lock("hf://team/set", file);
+  const text = readFileSync(file, "utf8");
+  const edited = (from, to) => writeInto(tempFolder(), "b.lock", text.replace(from, to));
+  await expect(fetch(edited(files.get("config.json").sha256(), "0".repeat(64)))).rejects.toThrow(
+    "not as it was locked",
+  );
+  expect(readdirSync(repository)).not.toContain("refs");
+  await expect(fetch(edited(/"address":"[^"]*",/, ""))).rejects.toThrow("config.json is not of the hub");
+
+  rmSync(join(repository, ".."), { recursive: true });
+  await fetch(file, { include: "*.json" });
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  await expect(fetch()).rejects.toThrow("may not have all");
 });
 
 test("a private repository's blobs are fetched with its token", async () => {

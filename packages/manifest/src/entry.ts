@@ -62,6 +62,8 @@ export interface HubPlace {
   revision?: string;
   /** Its hash in git, where the cache knows it by that and not by its SHA-256. */
   blob?: string;
+  /** How many files that commit has, if all of it was listed. It tells a lock of the whole from one of a part. */
+  files?: number;
 }
 
 export interface Unpacking extends UnpackSettings {

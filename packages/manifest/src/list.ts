@@ -23,6 +23,8 @@ export interface List {
   estimatedLength: number;
   /** Its entries have their exact paths, sizes and digests, and it is all that there is of them. */
   isLock?: boolean;
+  /** A lock's entries, of which each pass gives copies. */
+  locked?: readonly ListEntry[];
   /** It holds what failed in an earlier run, and so only a part of what that run wanted. */
   isOfFailures?: boolean;
   /** Every usable URL, at a fraction of the cost of `read`. */
@@ -56,7 +58,7 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const countIn = async (page: Text): Promise<number> => (await recognise([page], options)).estimatedLength;
   const { pages, gap } = await readPages(source, options, countIn);
   const [text] = pages;
-  if (startsAsLock(text[0])) return listOfLock(readLock(text));
+  if (startsAsLock(text[0])) return listOfLock(readLock(text).entries);
   const { format, estimatedLength, needsBase } = await recognise(pages, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
   const { isAddress } = options;
@@ -130,6 +132,7 @@ function listOfLock(locked: readonly ListEntry[]): List {
   return {
     estimatedLength: locked.length,
     isLock: true,
+    locked,
     urls: () => locked.flatMap(({ url, host }) => (host ? url : [])),
     read() {
       function* copies(): Generator<ListEntry> {

@@ -48,7 +48,7 @@ test.each([1, 2])("version %i is read whole", async (version) => {
 
 test("the latest version is written again as it was, and a copy that says the same is left alone", async () => {
   const { entries } = await readManifest(fixture(2));
-  expect([entries[0].hub, entries[4].executable]).toEqual([{ revision: "main", blob: "d".repeat(40) }, true]);
+  expect([entries[0].hub, entries[4].executable]).toEqual([{ revision: "main", blob: "d".repeat(40), files: 1 }, true]);
   const file = join(tempFolder(), "again.lock");
   await writeLock(file, entries.toReversed());
   expect(readFileSync(file, "utf8")).toBe(TEXT);

@@ -98,7 +98,6 @@ export const NOT_FOR_THE_CACHE = [
   "checksums",
   "failed",
   "writeChecksums",
-  "writeLock",
   "shard",
   "limit",
 ] as const;

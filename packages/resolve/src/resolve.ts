@@ -4,6 +4,7 @@ import { usageError } from "@dl/options";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import { type NamedList, type SortedInputs, sortInputs } from "./inputs.js";
 import { openListAt, readChecksumFiles } from "./lists.js";
+import { relocate } from "./locks/relocating.js";
 import { WatchedFilter } from "./near-misses.js";
 import { type Network, openNetwork } from "./network/network.js";
 import { Notices } from "./notices.js";
@@ -21,6 +22,7 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
   const shard = asked.shard === undefined ? undefined : parseShard(asked.shard);
   const filter = asked.include.length + asked.exclude.length > 0 ? new WatchedFilter(asked) : undefined;
   const given = await sortInputs(inputs, asked);
+  for (const { list } of given.lists) if (list) await relocate(list, asked);
   const signal = typeof asked.signal === "function" ? asked.signal() : asked.signal;
   // Every listing request, hash and wait in flight listens to it.
   if (signal) setMaxListeners(0, signal);
@@ -43,6 +45,7 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
     const enough = filter || asked.takesCensus ? undefined : asked.limit;
     for (const { name, list: opened, isInMemory } of given.lists) {
       const list = opened ?? (await openListAt(name, { ...asked, enough }, network.read));
+      if (!opened) await relocate(list, asked);
       lists.push({ name, list, source: isInMemory && !list.isLock ? "" : sourceIdOf(name, list, request.out ?? ".") });
     }
     const urls = given.urls.map((url) => parseDownloadUrl(url).href);

@@ -4,7 +4,7 @@ import { isHubFileLink } from "./links.js";
 import { restoringLogin } from "./login.js";
 import { findSource, HUB } from "./registry.js";
 import { serversOf, settingsOf } from "./settings.js";
-import type { Access, Authorize, Fetch, ServiceOptions } from "./source.js";
+import type { Access, Authorize, Fetch, Relocate, ServiceOptions } from "./source.js";
 
 export interface AuthorizerOptions extends ServiceOptions {
   /** Needed to list all but a series and a Metalink file, and to authorize Google Drive's files. */
@@ -19,6 +19,12 @@ export interface AuthorizerOptions extends ServiceOptions {
 /** A listing's `authorize`, for entries that were stored. It finds the token again, with no listing. */
 export async function authorizerFor(address: string, options: AuthorizerOptions = {}): Promise<Authorize> {
   return authorizerWith(address, accessOf(options));
+}
+
+/** For the stored entries of an address's service. Undefined unless the user has set a mirror or an endpoint for that. */
+export async function relocatorFor(address: string, options: ServiceOptions = {}): Promise<Relocate | undefined> {
+  const settings = settingsOf(options);
+  return (await settings.sourceOf(address))?.relocator?.(settings);
 }
 
 export async function authorizerWith(address: string, access: Access): Promise<Authorize> {

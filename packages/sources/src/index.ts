@@ -1,5 +1,5 @@
 export { SCHEMES } from "@dl/paths-errors";
-export { type AuthorizerOptions, authorizerFor, createLinkAuthorizers } from "./authorizers.js";
+export { type AuthorizerOptions, authorizerFor, createLinkAuthorizers, relocatorFor } from "./authorizers.js";
 export { type ClassifyOptions, classify, type Kind, namesManyFiles, serviceOf } from "./classify.js";
 export { createFilter, type Filter, type Globs } from "./filter.js";
 export { parseHubAddress } from "./hub/address.js";
@@ -12,6 +12,7 @@ export type {
   FetchOptions,
   FolderItem,
   ListedEntry,
+  Relocate,
   Reply,
   Repository,
   ServiceOptions,

@@ -160,4 +160,9 @@ export interface Source {
   expand(address: string, context: Context): Promise<Expansion>;
   /** Without one, a login in the address is all that its URLs get. */
   authorizer?(address: string, access: Access): Promise<Authorize | undefined> | Authorize;
+  /** Undefined unless the user has set a server of their own for the service. */
+  relocator?(settings: Settings): Relocate | undefined;
 }
+
+/** The URL that a stored file has on the user's own server, from its address and the URL that it had. */
+export type Relocate = (address: string, url: string) => string;

@@ -1,4 +1,5 @@
 import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
+import type { RunEvent } from "../run/events.js";
 
 const NAMED_FAILURES = 5;
 
@@ -27,6 +28,13 @@ export class SyncError extends DownloadError {
     super(code, lines.join("\n"), { hint, httpStatus });
     this.failures = redacted;
   }
+}
+
+/** None, unless the event is of something that failed. */
+export function failureIn(event: RunEvent): SyncFailure[] {
+  if (event.type !== "file" || event.outcome.status !== "failed") return [];
+  const { outcome, url, line } = event;
+  return [{ error: outcome.error, url, path: outcome.path, line }];
 }
 
 /** For a call's `catch`, since a disk or an argument of the wrong type can throw anything. */

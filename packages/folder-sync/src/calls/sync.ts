@@ -8,7 +8,7 @@ import type { Transfer } from "@dl/transfer";
 import type { Preview } from "../preview.js";
 import { dryRun, runSync } from "../run/destination.js";
 import type { RunEvent } from "../run/events.js";
-import { rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
+import { failureIn, rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
 import { type SyncedFile, SyncedFiles } from "./synced-files.js";
 
 const PROGRESS_MS = 250;
@@ -121,7 +121,7 @@ function settingsFor(
   throw usageError("There is no folder to download into.", "Give its path as the second argument.");
 }
 
-function inputsOf(sources: Sources): Input[] {
+export function inputsOf(sources: Sources): Input[] {
   return [sources].flat().map((source) => (source instanceof URL ? source.href : source));
 }
 
@@ -131,10 +131,7 @@ function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): v
   else if (event.type === "snapshot") result.folder = event.path;
   else if (event.type === "deleted") result.deleted.push(event.path);
   else if (event.type === "set-aside") result.setAside.push({ path: event.path, to: event.to });
-  else if (event.type === "file" && event.outcome.status === "failed") {
-    const { outcome, url, line } = event;
-    failures.push({ error: outcome.error, url, path: outcome.path, line });
-  }
+  else failures.push(...failureIn(event));
 }
 
 export interface PlanResult {

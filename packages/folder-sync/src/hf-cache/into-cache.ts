@@ -1,62 +1,102 @@
 import { join } from "node:path";
-import type { Entry } from "@dl/manifest";
+import { checkLockPath, type Entry, Namer, writeLock } from "@dl/manifest";
 import { flagName, NOT_FOR_THE_CACHE, usageError } from "@dl/options";
-import { toDownloadError } from "@dl/paths-errors";
-import type { Input } from "@dl/resolve";
+import { printable, statOf, toDownloadError } from "@dl/paths-errors";
+import { classify, type Input, isRemote, pin } from "@dl/resolve";
 import { type DryRun, type PreviewVisit, previewFolder } from "../run/dry-run.js";
 import type { RunEvent } from "../run/events.js";
+import { describeWritten } from "../run/lock-file.js";
 import { failureOf } from "../run/narrator.js";
 import { fillFolder, type RunReport } from "../run/run.js";
 import type { RunRequest } from "../run/site.js";
 import { isHubOffline } from "./layout.js";
-import { cachedSnapshot } from "./offline.js";
-import { noteBegun, noteWhole, selectionOf } from "./selections.js";
-import { notOfTheHub, Snapshot } from "./snapshot.js";
+import { cachedSnapshot, notInCache } from "./offline.js";
+import { Snapshot } from "./snapshot.js";
+import { type CacheInput, notOfTheHub, wishesOf } from "./wishes.js";
 
 type Ending = Pick<RunReport, "isComplete" | "wasStopped">;
+type OnEvent = (event: RunEvent) => void;
 
 const WHOLE: Ending = { isComplete: true, wasStopped: false };
+const OFFLINE_NOTE = "HF_HUB_OFFLINE is set, so this is what the cache had. The hub was not asked.";
 
-/** Fetches addresses of the hub into its cache. Each repository's blobs are synced as a folder, and then linked. */
-export async function fillCache(
-  inputs: readonly Input[],
-  request: RunRequest,
-  onEvent: (event: RunEvent) => void,
-): Promise<RunReport> {
+/** Fetches addresses and locks of the hub into its cache. A repository's blobs are synced as a folder, and then linked. */
+export async function fillCache(inputs: readonly Input[], request: RunRequest, onEvent: OnEvent): Promise<RunReport> {
   const report = { isComplete: true, wasStopped: false, checksumsExpected: false };
-  for (const address of addressesOf(inputs, request)) {
-    const ending = await fillOne(address, request, onEvent).catch((cause: unknown) => {
+  const all = await checked(inputs, request);
+  const filled: Snapshot[] = [];
+  for (const input of all) {
+    const ending = await fillOne(input, request, filled, onEvent).catch((cause: unknown) => {
       const error = toDownloadError(cause);
-      if (inputs.length === 1) throw error;
-      onEvent({ type: "file", outcome: failureOf(error), url: address, line: undefined });
+      if (all.length === 1) throw error;
+      onEvent({ type: "file", outcome: failureOf(error), url: input.name, line: undefined });
       return { isComplete: false, wasStopped: error.code === "cancelled" };
     });
     report.isComplete &&= ending.isComplete;
     report.wasStopped = ending.wasStopped;
     if (report.wasStopped) break;
   }
+  const { writeLock: file } = request;
+  if (file === undefined) return report;
+  const lines = report.isComplete
+    ? describeWritten(file, await writeLock(file, await lockedEntriesOf(filled, request)))
+    : ["No lock is written, since the run did not succeed whole."];
+  for (const line of lines) onEvent({ type: "note", message: printable(line) });
   return report;
 }
 
-async function fillOne(address: string, request: RunRequest, onEvent: (event: RunEvent) => void): Promise<Ending> {
-  if (isHubOffline()) {
-    onEvent({ type: "snapshot", path: cachedSnapshot(address, request) });
-    onEvent({ type: "note", message: "HF_HUB_OFFLINE is set, so this is what the cache had. The hub was not asked." });
+/** @param filled Gets each snapshot that has all that was asked for. */
+async function fillOne(input: CacheInput, request: RunRequest, filled: Snapshot[], onEvent: OnEvent): Promise<Ending> {
+  const isOffline = isHubOffline();
+  if (isOffline) onEvent({ type: "note", message: OFFLINE_NOTE });
+  if (isOffline && isRemote(input.name)) {
+    if (input.isList || classify(input.name, request) !== "listing") throw notOfTheHub();
+    onEvent({ type: "snapshot", path: cachedSnapshot(input.name, request) });
     return WHOLE;
   }
-  const snapshot = await Snapshot.list(address, request);
-  for (const message of snapshot.notes) onEvent({ type: "note", message });
-  noteBegun(snapshot.path);
-  const ending = await fill(snapshot, request, onEvent);
-  if (!ending.isComplete) return ending;
-  noteWhole(snapshot.path, selectionOf(address, request));
-  snapshot.name();
-  onEvent({ type: "revision", address: snapshot.id, commit: snapshot.commit });
-  onEvent({ type: "snapshot", path: snapshot.path });
-  return ending;
+  const { wishes, notes } = await wishesOf(input, request);
+  for (const message of notes) onEvent({ type: "note", message });
+  let isComplete = true;
+  for (const snapshot of wishes.map((wish) => new Snapshot(wish))) {
+    const ending = await (isOffline ? checkLocked(snapshot) : fill(snapshot, request, onEvent));
+    if (ending.wasStopped) return ending;
+    isComplete &&= ending.isComplete;
+    if (!ending.isComplete) continue;
+    snapshot.name();
+    filled.push(snapshot);
+    onEvent({ type: "revision", address: snapshot.wish.id, commit: snapshot.wish.commit });
+    onEvent({ type: "snapshot", path: snapshot.path });
+  }
+  return { isComplete, wasStopped: false };
 }
 
-async function fill(snapshot: Snapshot, request: RunRequest, onEvent: (event: RunEvent) => void): Promise<Ending> {
+async function checkLocked(snapshot: Snapshot): Promise<Ending> {
+  for (const [path, { checksum }] of snapshot.wish.files) {
+    if ((await snapshot.sha256Of(path)) !== checksum?.hex)
+      throw notInCache(`${snapshot.path} lacks ${path} as it was locked`);
+  }
+  return WHOLE;
+}
+
+/** Each has the path that it would have in a folder. */
+async function lockedEntriesOf(snapshots: readonly Snapshot[], { lockQueries }: RunRequest): Promise<Entry[]> {
+  const namer = new Namer({ isExact: true });
+  const locked = new Map<string | undefined, Entry>();
+  for (const snapshot of snapshots) {
+    for (const [path, entry] of snapshot.wish.files) {
+      if (locked.has(entry.address)) continue;
+      const hex = entry.checksum?.algorithm === "sha256" ? entry.checksum.hex : await snapshot.sha256Of(path);
+      const size = statOf(join(snapshot.path, path))?.size;
+      if (hex === undefined || size === undefined)
+        throw usageError(printable(`${path} has left the cache, so no lock is written.`));
+      const checksum = { algorithm: "sha256", hex } as const;
+      locked.set(entry.address, { ...pin(entry, lockQueries), path: namer.claim(entry.path), size, checksum });
+    }
+  }
+  return [...locked.values()];
+}
+
+async function fill(snapshot: Snapshot, request: RunRequest, onEvent: OnEvent): Promise<Ending> {
   function tellSpared({ url, listedAs = "", size = 0, checksum }: Entry): void {
     const [path, sha256] = [join(snapshot.path, listedAs), checksum?.algorithm === "sha256" ? checksum.hex : undefined];
     const outcome = { status: "skipped", path, size, sha256, verified: !!checksum, fetchedBytes: 0 } as const;
@@ -64,6 +104,7 @@ async function fill(snapshot: Snapshot, request: RunRequest, onEvent: (event: Ru
     onEvent({ type: "file", outcome, url, line: undefined });
   }
 
+  await snapshot.survey();
   snapshot.prepare();
   snapshot.copies.forEach(tellSpared);
   if (snapshot.blobs.length === 0) return WHOLE;
@@ -100,30 +141,43 @@ export async function previewCache(
 ): Promise<DryRun> {
   if (isHubOffline()) throw usageError("HF_HUB_OFFLINE is set, so the hub cannot be asked for a plan.");
   let last: DryRun | undefined;
-  for (const address of addressesOf(inputs, request)) {
-    const snapshot = await Snapshot.list(address, request);
-    last = await previewFolder(
-      [{ name: address, bytes: new Uint8Array() }, ...snapshot.blobs],
-      requestFor(snapshot, request),
-      (entry, found) =>
-        visit({ ...entry, line: undefined }, { ...found, path: join(snapshot.path, entry.listedAs ?? "") }),
-    );
+  for (const input of await checked(inputs, request)) {
+    for (const wish of (await wishesOf(input, request)).wishes) {
+      const snapshot = new Snapshot(wish);
+      await snapshot.survey();
+      last = await previewFolder(
+        [{ name: input.name, bytes: new Uint8Array() }, ...snapshot.blobs],
+        requestFor(snapshot, request),
+        (entry, found) =>
+          visit({ ...entry, line: undefined }, { ...found, path: join(snapshot.path, entry.listedAs ?? "") }),
+      );
+    }
   }
-  return last as DryRun;
+  if (!last) throw notOfTheHub();
+  return last;
 }
 
-function addressesOf(inputs: readonly Input[], request: RunRequest): string[] {
+/** Refuses what the cache cannot obey. */
+async function checked(inputs: readonly Input[], request: RunRequest): Promise<CacheInput[]> {
   const refused = NOT_FOR_THE_CACHE.find((name) => [request[name]].flat().some((value) => (value ?? false) !== false));
   if (refused) throw usageError(`--hf-cache does not go with --${flagName(refused)}.`, "Give one or the other.");
-  const { checksum, mirrors = [] } = request.ifSingle?.file ?? {};
-  if (checksum || mirrors.length > 0)
+  if (request.ifSingle?.file.checksum || request.ifSingle?.file.mirrors?.length)
     throw usageError("--hf-cache takes no digest and no --mirror: the hub gives its own.");
-  const addresses = inputs.filter((input) => typeof input === "string");
-  if (addresses.length === 0 || addresses.length < inputs.length || request.list.length > 0) throw notOfTheHub();
-  return addresses;
+  const names = inputs.filter((input) => typeof input === "string");
+  if (names.length + request.list.length === 0 || names.length < inputs.length) throw notOfTheHub();
+  const all = [
+    ...names.map((name) => ({ name, isList: classify(name, request) === "list" })),
+    ...request.list.map((name) => ({ name, isList: true })),
+  ];
+  if (request.writeLock === undefined) return all;
+  if (isHubOffline()) throw usageError("HF_HUB_OFFLINE is set, so the hub cannot be asked what to lock.");
+  await checkLockPath(request.writeLock);
+  return all;
 }
 
+/** What chose the files has done its work, and their blobs are plain entries. */
 function requestFor({ blobsFolder }: Snapshot, request: RunRequest): RunRequest {
-  const settled = { include: [], exclude: [], ifSingle: undefined, hfCache: false };
-  return { ...request, ...settled, out: blobsFolder, resume: true, keepsRecordApart: true };
+  const chosen = { include: [], exclude: [], list: [], revision: undefined };
+  const settled = { ifSingle: undefined, hfCache: false, writeLock: undefined };
+  return { ...request, ...chosen, ...settled, out: blobsFolder, resume: true, keepsRecordApart: true };
 }

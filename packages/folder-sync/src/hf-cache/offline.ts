@@ -1,39 +1,65 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { DownloadError, printable, statOf } from "@dl/paths-errors";
-import { classify, createFilter, parseHubAddress } from "@dl/resolve";
+import { createFilter, parseHubAddress } from "@dl/resolve";
+import { folderOf } from "../paths.js";
 import type { RunRequest } from "../run/site.js";
+import { scopeOf } from "./hub-place.js";
 import { repositoryFolder } from "./layout.js";
-import { isKnownToLack, selectionOf } from "./selections.js";
-import { notOfTheHub } from "./snapshot.js";
+import { covers, listedSelections } from "./selections.js";
 
 /** The snapshot that the cache has for an address. Throws if it is seen or known to lack part of what was asked. */
-export function cachedSnapshot(address: string, request: RunRequest): string {
-  if (classify(address, request) !== "listing") throw notOfTheHub();
-  const { path, mayBeGlob, quantisation, ...repository } = parseHubAddress(address, request.revision);
+export function cachedSnapshot(address: string, { revision, include, exclude }: RunRequest): string {
+  const { path, mayBeGlob, quantisation = "", ...repository } = parseHubAddress(address, revision);
   const root = repositoryFolder(repository);
   const ref = join(root, "refs", repository.revision);
-  const snapshot = join(
-    root,
-    "snapshots",
-    statOf(ref)?.isFile() ? readFileSync(ref, "utf8").trim() : repository.revision,
-  );
-  const top = join(snapshot, mayBeGlob ? "" : path);
-  if (statOf(top)?.isFile()) return snapshot;
+  const commit = statOf(ref)?.isFile() ? readFileSync(ref, "utf8").trim() : repository.revision;
+  const snapshot = join(root, "snapshots", commit);
+  const listed = listedSelections(snapshot);
+  const sizes = new Map(listed?.flatMap(({ files = {} }) => Object.entries(files)));
+  function check(names: string[]): string {
+    const lacking = names.find((name) => !hasSize(join(snapshot, name), sizes.get(name)));
+    if (lacking === undefined) return snapshot;
+    throw notInCache(`${snapshot} lacks ${lacking}`);
+  }
+  if (sizes.has(path) || statOf(join(snapshot, path))?.isFile()) return check([path]);
 
-  const names = statOf(top)?.isDirectory() ? readdirSync(top, { recursive: true, encoding: "utf8" }) : [];
-  const files = names.filter((name) => statOf(join(top, name))?.isFile()).map((name) => name.replaceAll(sep, "/"));
-  const { include, exclude } = request;
-  const globs = [...include, ...(mayBeGlob ? [path] : [])];
-  const filters = (globs.length > 0 ? globs : ["*"]).map((glob) => createFilter({ include: [glob], exclude }));
-  const chosen = files.filter((name) => name.toLowerCase().includes(quantisation?.toLowerCase() ?? ""));
-  const hasSomeOfEach = filters.every(({ takes }) => chosen.some(takes));
-  if (hasSomeOfEach && !isKnownToLack(snapshot, selectionOf(address, request))) return snapshot;
-  throw new DownloadError(
-    "not_found",
-    printable(`HF_HUB_OFFLINE is set, and ${root} may not have all that was asked for.`),
-    {
-      hint: "Unset it to download.",
-    },
+  const wanted = { scope: scopeOf(address), include, exclude };
+  const covering = listed?.filter((each) => covers(each, wanted));
+  const known =
+    covering?.find(({ scope, files }) => files && scope === wanted.scope) ?? covering?.find(({ files }) => files);
+  const top = mayBeGlob ? folderOf(path.slice(0, path.search(/[*?[{]/))) : path && `${path}/`;
+  const glob = createFilter({ include: mayBeGlob ? [`/${path}`] : [] });
+  const names = (known?.files ? Object.keys(known.files) : filesIn(snapshot)).filter(
+    (name) =>
+      name.startsWith(top) &&
+      glob.takes(name) &&
+      (known?.scope === wanted.scope || name.toLowerCase().includes(quantisation.toLowerCase())),
   );
+  const takenBy = (globs: string[]): string[] => {
+    const { takes } = createFilter({ include: globs, exclude });
+    return names.filter((name) => takes(name.slice(top.length)));
+  };
+  // Where nothing says what there should be, a glob with no match is the only sign of a gap.
+  const hasSomeOfEach = !!known || include.every((each) => takenBy([each]).length > 0);
+  const taken = takenBy(include);
+  if (covering?.length !== 0 && hasSomeOfEach && taken.length > 0) return check(taken);
+  throw notInCache(`${root} may not have all that was asked for`);
+}
+
+export function notInCache(reason: string): DownloadError {
+  return new DownloadError("not_found", printable(`HF_HUB_OFFLINE is set, and ${reason}.`), {
+    hint: "Unset it to download.",
+  });
+}
+
+function hasSize(file: string, size: number | null | undefined): boolean {
+  const found = statOf(file);
+  return !!found?.isFile() && found.size === (size ?? found.size);
+}
+
+/** With the links whose blobs are gone. */
+function filesIn(folder: string): string[] {
+  const names = statOf(folder)?.isDirectory() ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+  return names.filter((name) => !statOf(join(folder, name))?.isDirectory()).map((name) => name.replaceAll(sep, "/"));
 }

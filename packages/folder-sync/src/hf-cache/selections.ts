@@ -1,50 +1,68 @@
-// What has been fetched whole into the snapshots that we made. With no hub to ask, only this tells a part from all.
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+// What we have listed of each snapshot. With no hub to ask, only this tells a part from all.
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { parseHubAddress } from "@dl/resolve";
+import { replaceFileSync } from "@dl/file-claim";
+import { listFolder, RECORD_FOLDER } from "../paths.js";
+import { digestOf } from "../record/keys.js";
 import { recordFolderFor } from "../reuse/user-index.js";
-import type { RunRequest } from "../run/site.js";
 
-interface Selection {
-  /** The address's path and quantisation, or empty for the whole repository. */
-  scope: string;
+/** Some of a commit's files, by the way that they were asked for. */
+export interface Selection {
+  /** As `scopeOf` gives it. Null for a lock's files, unless they are all that the commit has. */
+  scope: string | null;
   include: string[];
   exclude: string[];
 }
 
-export function selectionOf(address: string, { revision, include, exclude }: RunRequest): Selection {
-  const { path, quantisation } = parseHubAddress(address, revision);
-  return { scope: quantisation ? `${path}:${quantisation.toLowerCase()}` : path, include, exclude };
+/** docs/reuse.md describes it; add fields, and change none. */
+export interface ListedSelection extends Selection {
+  /** Each file's size, by its path in the snapshot. Absent where it is known only that all were fetched. */
+  files?: Record<string, number | null>;
 }
 
-/** Call before a snapshot's folder is made. One that another program made is not ours to judge. */
-export function noteBegun(snapshot: string): void {
-  const file = fileFor(snapshot, true);
-  if (file && !existsSync(snapshot)) writeFileSync(file, "");
+/** Call before any of its files is fetched. A commit never changes, so this stays true whatever becomes of them. */
+export function noteListed(snapshot: string, listed: ListedSelection): void {
+  const text = `${JSON.stringify(listed)}\n`;
+  for (const folder of foldersFor(snapshot)) {
+    const file = join(folder, `${basename(snapshot)}-${digestOf(text)}.json`);
+    try {
+      mkdirSync(folder, { recursive: true });
+      if (!existsSync(file)) replaceFileSync(file, text);
+    } catch {
+      // In a cache that several users share, one of the two may be another's.
+    }
+  }
 }
 
-export function noteWhole(snapshot: string, selection: Selection): void {
-  const file = fileFor(snapshot, false);
-  if (file && isKnownToLack(snapshot, selection)) appendFileSync(file, `${JSON.stringify(selection)}\n`);
+/** Undefined for a snapshot that we have never listed. */
+export function listedSelections(snapshot: string): ListedSelection[] | undefined {
+  const isOwn = (name: string): boolean => name.startsWith(`${basename(snapshot)}-`) && name.endsWith(".json");
+  const files = foldersFor(snapshot).flatMap((folder) =>
+    listFolder(folder)
+      .filter(isOwn)
+      .map((name) => join(folder, name)),
+  );
+  // An earlier release kept a line in the user's index for each selection that it had fetched whole.
+  const index = recordFolderFor(join(dirname(dirname(snapshot)), "blobs"), false);
+  const older = index && join(index, `${basename(snapshot)}.selections`);
+  if (older && existsSync(older)) files.push(older);
+  const lines = files.flatMap((file) => readFileSync(file, "utf8").match(/^\{"scope".*[\]}]\}$/gm) ?? []);
+  return files.length > 0 ? lines.map((line) => JSON.parse(line)) : undefined;
 }
 
-/** Whether we made the snapshot, and never finished fetching all of this into it. */
-export function isKnownToLack(snapshot: string, wanted: Selection): boolean {
-  const file = fileFor(snapshot, false);
-  if (!file || !existsSync(file)) return false;
-  const lines = readFileSync(file, "utf8").match(/^\{"scope".*\]\}$/gm) ?? [];
-  return !lines.some((line) => covers(JSON.parse(line), wanted));
-}
-
-function covers(done: Selection, wanted: Selection): boolean {
-  if (done.scope === "" && done.include.length + done.exclude.length === 0) return true;
+export function covers(listed: Selection, wanted: Selection): boolean {
+  if (listed.scope === "" && listed.include.length + listed.exclude.length === 0) return true;
   const isAmong = (some: string[], all: string[]): boolean => some.every((glob) => all.includes(glob));
-  const takesAll = done.include.length === 0 || (wanted.include.length > 0 && isAmong(wanted.include, done.include));
-  return done.scope === wanted.scope && takesAll && isAmong(done.exclude, wanted.exclude);
+  const takesAll =
+    listed.include.length === 0 || (wanted.include.length > 0 && isAmong(wanted.include, listed.include));
+  return listed.scope === wanted.scope && takesAll && isAmong(listed.exclude, wanted.exclude);
 }
 
-/** Beside the record of its repository's blobs. */
-function fileFor(snapshot: string, mayWrite: boolean): string | undefined {
-  const folder = recordFolderFor(join(dirname(dirname(snapshot)), "blobs"), mayWrite);
-  return folder && join(folder, `${basename(snapshot)}.selections`);
+/**
+ * One goes along when a repository's folder is copied. The other outlives that folder, and is under `.locks` since
+ * huggingface_hub reports anything else at the top of the cache as corrupt.
+ */
+function foldersFor(snapshot: string): string[] {
+  const root = dirname(dirname(snapshot));
+  return [root, join(dirname(root), ".locks", basename(root))].map((folder) => join(folder, RECORD_FOLDER, "listed"));
 }

@@ -1,15 +1,26 @@
-import { mkdirSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { removeFile, replaceFileSync } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
-import { usageError } from "@dl/options";
 import { hashFile, publishCopy } from "@dl/part-writer";
-import { type Checksum, DownloadError, lstatOf, printable } from "@dl/paths-errors";
-import { classify, type Repository, resolve } from "@dl/resolve";
-import { isSafePath } from "../paths.js";
+import { type Checksum, DownloadError, lstatOf, printable, statOf } from "@dl/paths-errors";
+import type { Repository } from "@dl/resolve";
+import { Folder } from "../folder.js";
+import { isSafePath, linkTargetOf } from "../paths.js";
 import { digestOf } from "../record/keys.js";
-import type { RunRequest } from "../run/site.js";
 import { repositoryFolder } from "./layout.js";
+import { noteListed, type Selection } from "./selections.js";
+
+/** Some files of one commit, and how they were asked for. */
+export interface Wish {
+  repository: Omit<Repository, "folder">;
+  /** What the user knows it by. */
+  id: string;
+  commit: string;
+  selection: Selection;
+  /** By their paths in the snapshot. */
+  files: Map<string, Entry>;
+}
 
 /** One commit of a repository in the cache, and the blobs that it needs. */
 export class Snapshot {
@@ -21,72 +32,78 @@ export class Snapshot {
   readonly copies: Entry[] = [];
   readonly #root: string;
   readonly #pathsByBlob = new Map<string, string[]>();
+  #record: Folder | undefined;
 
-  private constructor(
-    private readonly repository: Repository,
-    readonly id: string,
-    readonly commit: string,
-    readonly notes: readonly string[],
-  ) {
-    this.#root = repositoryFolder(repository);
-    this.path = join(this.#root, "snapshots", commit);
+  constructor(readonly wish: Wish) {
+    this.#root = repositoryFolder(wish.repository);
+    this.path = join(this.#root, "snapshots", wish.commit);
     this.blobsFolder = join(this.#root, "blobs");
+    const unsafe = [...wish.files.keys()].find((path) => !isSafePath(path));
+    if (unsafe !== undefined)
+      throw new DownloadError("validation", printable(`${unsafe} cannot be a path in the cache.`));
   }
 
-  /** Lists an address of the hub to its end, and writes nothing. */
-  static async list(address: string, request: RunRequest): Promise<Snapshot> {
-    if (classify(address, request) !== "listing") throw notOfTheHub();
-    const resolution = await resolve([address], { ...request, out: ".", ifSingle: undefined, shard: undefined });
-    const entries: Entry[] = [];
-    await resolution.list((entry) => void entries.push(entry));
-    const [fault] = resolution.notices.faults;
-    if (fault) throw fault.error;
-    const [{ repository, revision, id = "" } = {}] = resolution.listings.all();
-    if (!repository || !revision) throw notOfTheHub();
-    const snapshot = new Snapshot(repository, id.replace(/\/$/, ""), revision, resolution.notices.notes);
-    for (const entry of entries) await snapshot.#add(entry);
-    return snapshot;
+  /** Fills `blobs` and `copies`, and writes nothing. */
+  async survey(): Promise<void> {
+    for (const [path, entry] of this.wish.files) await this.#add(path, entry);
   }
 
-  /** A repository's folder without this one is reported as corrupt. */
+  /** A repository's folder without the snapshot's is reported as corrupt. */
   prepare(): void {
     mkdirSync(this.path, { recursive: true });
+    const files = Object.fromEntries(Array.from(this.wish.files, ([path, { size }]) => [path, size ?? null]));
+    noteListed(this.path, { ...this.wish.selection, files });
   }
 
   /** Gives the snapshot its files for a blob that is in place, and says which they are. */
   async link({ path: name, checksum }: Entry): Promise<string[]> {
     const paths = this.#pathsByBlob.get(name) ?? [];
     const blob = join(this.blobsFolder, name);
-    for (const path of paths) await point(join(this.path, path), blob, checksum);
+    for (const path of paths) {
+      // The blob has been checked against its name, which for a lock's small file is not what pins it.
+      const pinned = this.wish.files.get(path)?.checksum;
+      if (pinned && pinned.hex !== name && (await hashFile(blob, pinned.algorithm)) !== pinned.hex) {
+        throw new DownloadError("integrity", printable(`${path} is not as it was locked.`), {
+          hint: "Write the lock again.",
+        });
+      }
+      await point(join(this.path, path), blob, checksum);
+    }
     return paths;
+  }
+
+  /** That of one of its files as it is now, from the record if its blob is untouched. Undefined if it is not there. */
+  async sha256Of(path: string): Promise<string | undefined> {
+    const pointer = join(this.path, path);
+    this.#record ??= new Folder(this.blobsFolder, { isRecordApart: true });
+    const blob = relative(this.blobsFolder, join(dirname(pointer), linkTargetOf(pointer) ?? ""));
+    if (/^\w+$/.test(blob)) return this.#record.sha256Of(blob);
+    return statOf(pointer)?.isFile() ? hashFile(pointer, "sha256") : undefined;
   }
 
   /** Call once it is whole: this is what an offline program finds it by. */
   name(): void {
-    const { revision } = this.repository;
-    if (revision === this.commit || !isSafePath(revision)) return;
-    const ref = join(this.#root, "refs", revision);
+    const { repository, commit } = this.wish;
+    if (repository.revision === commit || !isSafePath(repository.revision)) return;
+    const ref = join(this.#root, "refs", repository.revision);
+    // The cache may be read-only.
+    if (statOf(ref)?.isFile() && readFileSync(ref, "utf8") === commit) return;
     mkdirSync(dirname(ref), { recursive: true });
-    replaceFileSync(ref, this.commit);
+    replaceFileSync(ref, commit);
   }
 
-  async #add({ listing, listedAs, ...entry }: Entry): Promise<void> {
-    const { checksum } = entry;
-    const path = this.repository.folder + (listedAs ?? entry.path);
-    if (!isSafePath(path)) throw new DownloadError("validation", printable(`${path} cannot be a path in the cache.`));
+  async #add(path: string, { listing, listedAs, hub, ...entry }: Entry): Promise<void> {
     // Where links are not allowed, huggingface_hub keeps the file itself in the snapshot, and no blob.
     const pointer = join(this.path, path);
-    if (checksum && lstatOf(pointer)?.isFile() && (await hashFile(pointer, checksum.algorithm)) === checksum.hex)
+    const own = entry.checksum;
+    if (own && lstatOf(pointer)?.isFile() && (await hashFile(pointer, own.algorithm)) === own.hex)
       return void this.copies.push({ ...entry, listedAs: path });
+    const checksum: Checksum | undefined = hub?.blob ? { algorithm: "git-sha1", hex: hub.blob } : own;
     const name = checksum?.hex ?? digestOf(entry.url);
     if (this.#pathsByBlob.get(name)?.push(path)) return;
     this.#pathsByBlob.set(name, [path]);
-    this.blobs.push({ ...entry, unpack: undefined, key: name, path: name, listedAs: path });
+    this.blobs.push({ ...entry, checksum, key: name, path: name, listedAs: path });
   }
-}
-
-export function notOfTheHub(): DownloadError {
-  return usageError("--hf-cache takes only addresses of Hugging Face's hub.", "Give one, such as hf://org/model.");
 }
 
 async function point(pointer: string, blob: string, checksum: Checksum | undefined): Promise<void> {

@@ -1,10 +1,11 @@
-import { type Entry, type LockChanges, type PinnedLink, type PinnedMember, writeLock } from "@dl/manifest";
+import { type Entry, type LockChanges, Namer, type PinnedLink, type PinnedMember } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
 import { pin, pinTorrents, TORRENT_HOST, type Visit } from "@dl/resolve";
 import { limitFunction } from "p-limit";
 import { type ArchiveRecord, archiveOf, recordedMembers } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";
+import { hubPlacesOf } from "../hf-cache/hub-place.js";
 import { stateOf } from "../judge.js";
 import { folderOf } from "../paths.js";
 import { checkOverlap } from "./check-outputs.js";
@@ -19,7 +20,8 @@ export async function checkingForLock(site: Site, visit: Visit, walk: (visit: Vi
   const entries: Entry[] = [];
   await walk((entry) => void entries.push(entry));
   await checkLockable(entries, site);
-  for (const entry of entries) await visit(entry);
+  const arePinned = site.pinUnfetched && (await Promise.all(entries.map(site.pinUnfetched)));
+  for (const [index, entry] of entries.entries()) if (!arePinned?.[index]) await visit(entry);
 }
 
 export async function checkLockable(entries: readonly Entry[], { request, resolution }: Site): Promise<void> {
@@ -31,15 +33,17 @@ export async function checkLockable(entries: readonly Entry[], { request, resolu
   await pinTorrents(resolution, request.writeLock, request.lockQueries);
 }
 
-/** After a run that succeeded whole. Gives what to tell the user. */
-export async function writeLockOf(entries: readonly Entry[], { request, resolution }: Site): Promise<string[]> {
+/** A run's entries as its lock has them, once it has succeeded whole. */
+export async function lockedEntriesOf(entries: readonly Entry[], site: Site): Promise<Entry[]> {
+  const { request, resolution } = site;
   const { writeLock: file = "", lockQueries } = request;
   const folder = new Folder(resolution.out);
   const hash = limitFunction((path: string) => folder.sha256Of(path), { concurrency: FILES_HASHED_AT_ONCE });
   const torrentUrls = await pinTorrents(resolution, file, lockQueries);
+  const hubPlaceOf = hubPlacesOf(entries, resolution);
 
   function addressesOf(entry: Entry): Pick<Entry, "url" | "listedAs"> {
-    if (entry.host !== TORRENT_HOST) return pin(entry, lockQueries);
+    if (entry.host !== TORRENT_HOST) return pin({ ...entry, hub: hubPlaceOf(entry) }, lockQueries);
     return { url: torrentUrls.get(entry.url) ?? entry.url, listedAs: entry.listedAs };
   }
 
@@ -49,8 +53,8 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
     const [recorded, found] = [folder.record.get(path), folder.fileAt(path)];
     const state = stateOf(request.file && request.exec === undefined ? undefined : recorded, found);
     // The record has the bytes as they came, whatever a command has done to them since.
-    const original = state === "untouched" || state === "consumed" ? recorded : undefined;
-    const size = (original ?? found)?.size;
+    const original = state === "untouched" || state === "consumed" || site.pinUnfetched ? recorded : undefined;
+    const size = (original ?? found ?? entry).size;
     const locked: Entry = { ...addressesOf(entry), path, size };
     const take = (hex: string | undefined): void => {
       if (hex === undefined || size === undefined) throw isGone(path);
@@ -79,8 +83,7 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
     const pinnedLinks: PinnedLink[] = [];
     for (const { path: member, size = 0, sha256, link } of recordedMembers(folder.root, path)) {
       const placed = folder.record.get(member);
-      // A lock has one line for a path, whoever else shares its file.
-      if (placed?.sha256 !== sha256 || placed?.link !== link || taken.size === taken.add(member).size) continue;
+      if (placed?.sha256 !== sha256 || placed?.link !== link || !claim(member, sha256)) continue;
       const within = member.slice(folderOf(path).length);
       if (link !== undefined) pinnedLinks.push({ path: within, link });
       else if (sha256) pinned.push({ path: within, size, sha256 });
@@ -91,7 +94,22 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
     return { ...whole, unpack: { ...entry.unpack, parts: parts?.map(lockPart), pinned, pinnedLinks } };
   }
 
-  const taken = new Set(entries.map(({ path }) => path));
+  const others = new Map<string, string | undefined>();
+  const paths = new Namer({ isExact: true, hasSidecars: false });
+  for (const { path, checksum } of entries) {
+    paths.claimExactly(path);
+    others.set(path, checksum?.algorithm === "sha256" ? checksum.hex : undefined);
+  }
+
+  /** A lock has one line for a path, whoever else shares its file. A file that was not fetched has met no member yet. */
+  function claim(path: string, sha256: string | undefined): boolean {
+    if (others.has(path) && (others.get(path) ?? sha256) === sha256) return false;
+    if (paths.claimExactly(path)) return !!others.set(path, sha256);
+    throw new DownloadError("conflict", printable(`An archive's ${path} is in the way of another file.`), {
+      hint: "Give one of them a folder with dir=, or add --subfolders.",
+    });
+  }
+
   const locked = entries
     .toSorted((a, b) => (a.path < b.path ? -1 : 1))
     .map((entry) => {
@@ -99,21 +117,25 @@ export async function writeLockOf(entries: readonly Entry[], { request, resoluti
       return archive ? lockArchive(entry, archive) : lockFile(entry);
     });
   await Promise.all(hashing);
-  const changes = await writeLock(file, locked);
-  return changes ? describe(changes, file) : [`Wrote the lock ${file}.`];
+  return locked;
 }
 
-function describe(changes: LockChanges, file: string): string[] {
-  const { isSame, ...byKind } = changes;
-  if (isSame) return [`The lock ${file} is up to date.`];
-  const kinds = Object.entries(byKind);
+/** What to tell the user of a lock that has been written. */
+export function describeWritten(file: string, changes: LockChanges | undefined): string[] {
+  if (changes?.isSame) return [`The lock ${file} is up to date.`];
+  return changes ? describeChanges(`Wrote the lock ${file}`, changes) : [`Wrote the lock ${file}.`];
+}
+
+export function describeChanges(subject: string, { added, changed, removed }: LockChanges): string[] {
+  const kinds = Object.entries({ added, changed, removed });
   const lines = kinds.flatMap(([kind, paths]) => {
     const more = paths.length - CHANGES_SHOWN;
     const shown = [...paths.slice(0, CHANGES_SHOWN), ...(more > 0 ? [`and ${plural(more, "more file")}`] : [])];
     return shown.map((path) => `${kind.padEnd(7)} ${path}`);
   });
-  const counts = kinds.map(([kind, paths]) => `${paths.length} ${kind}`);
-  return [`Wrote the lock ${file}: ${counts.join(", ")}.`, ...lines];
+  const counts = kinds.map(([kind, paths]) => `${paths.length} ${kind}`).join(", ");
+  const summary = lines.length > 0 ? counts : "the files are the same, but an address, an option or the format is not";
+  return [`${subject}: ${summary}.`, ...lines];
 }
 
 function isGone(path: string): DownloadError {

@@ -1,7 +1,8 @@
+import { writeLock } from "@dl/manifest";
 import type { Input, Resolution } from "@dl/resolve";
 import type { RunEvent } from "./events.js";
 import { type Ending, fetchAll } from "./fetch-all.js";
-import { writeLockOf } from "./lock-file.js";
+import { describeWritten, lockedEntriesOf } from "./lock-file.js";
 import { Narrator } from "./narrator.js";
 import { ResultFiles } from "./result-files.js";
 import { openSite, type RunRequest } from "./site.js";
@@ -41,7 +42,8 @@ export async function fillFolder(
   const wholes = [...faults.map(({ from }) => from), ...unfinishedTorrents];
   await results.write({ isComplete, wasStopped: ending.wasStopped, wholes, problems, torrents: resolution.torrents() });
   if (isComplete && request.writeLock !== undefined) {
-    for (const line of await writeLockOf(results.toLock, site)) narrator.note(line);
+    const changes = await writeLock(request.writeLock, await lockedEntriesOf(results.toLock, site));
+    for (const line of describeWritten(request.writeLock, changes)) narrator.note(line);
   } else if (request.writeLock !== undefined) narrator.note("No lock is written, since the run did not succeed whole.");
   return { resolution, isComplete, ...ending };
 }

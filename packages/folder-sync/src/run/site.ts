@@ -1,3 +1,4 @@
+import type { Entry } from "@dl/manifest";
 import type { SyncSettings } from "@dl/options";
 import { asksToUnpack, usageError } from "@dl/options";
 import { type Input, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
@@ -24,6 +25,8 @@ export interface Site {
   resolution: Resolution;
   folder: Folder;
   precedent: Precedent;
+  /** Set where only a lock is wanted, and no file is kept. It says whether it has pinned an entry without its bytes. */
+  pinUnfetched?: (entry: Entry) => Promise<boolean>;
 }
 
 /** Refuses all that can be refused before a file is fetched, so that a dry run does too. Close its resolution. */

@@ -29,6 +29,7 @@ const UNPACK_FIELDS = new Map<string, Test>(UNPACK_SETTINGS.map(([name, kind]) =
 const HUB_FIELDS = new Map<string, Test>([
   ["revision", isPath],
   ["blob", isHex(40)],
+  ["files", isCount],
 ]);
 
 const FIELDS = new Map<string, Test>([
@@ -50,11 +51,7 @@ const FIELDS = new Map<string, Test>([
 ]);
 
 /** A lock's entries. One that is damaged anywhere is refused whole, since it then pins nobody knows what. */
-export function readLock(text: Text): ListEntry[] {
-  return parseLock(text).entries;
-}
-
-export function parseLock(text: Text): { version: number; entries: ListEntry[] } {
+export function readLock(text: Text): { version: number; entries: ListEntry[] } {
   const entries: ListEntry[] = [];
   const archives = new Map<string, ListEntry>();
   const paths = new Namer({ isExact: true, hasSidecars: false });

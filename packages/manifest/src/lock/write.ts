@@ -6,7 +6,7 @@ import { saveLines } from "../save-lines.js";
 import { readText } from "../text.js";
 import { unpackSettingsOf } from "../unpack-settings.js";
 import { END_KEY, folderOf, HEADING_KEY, LOCK_VERSION, type LockLine, START_BYTES, startsAsLock } from "./line.js";
-import { parseLock } from "./read.js";
+import { readLock } from "./read.js";
 
 /** How a lock differs from the one that it replaced, by the paths of files and members, in order. */
 export interface LockChanges {
@@ -39,7 +39,7 @@ export async function writeLock(file: string, entries: readonly Entry[]): Promis
 /** What `writeLock` would change. Undefined if no lock is there, and throws for one that cannot be read. */
 export async function compareLock(file: string, entries: readonly Entry[]): Promise<LockChanges | undefined> {
   if (!(await checkLockPath(file))) return undefined;
-  const older = parseLock(await readText(file, file));
+  const older = readLock(await readText(file, file));
   const changes = changesBetween(sortedLinesOf(older.entries), sortedLinesOf(entries));
   return { ...changes, isSame: changes.isSame && older.version === LOCK_VERSION };
 }
@@ -77,6 +77,7 @@ function linesOf(entry: Entry): LockLine[] {
 
 function lineOf(entry: Entry): LockLine {
   const { path, size, checksum, executable, url, key, address, mirrors, pace, hub, listedAs } = entry;
+  const { revision, blob, files } = hub ?? {};
   const sha256 = checksum?.algorithm === "sha256" ? checksum.hex : undefined;
   return {
     path,
@@ -88,7 +89,7 @@ function lineOf(entry: Entry): LockLine {
     address,
     mirrors: mirrors?.length ? mirrors : undefined,
     pace,
-    hub: (hub?.revision ?? hub?.blob) ? { revision: hub?.revision, blob: hub?.blob } : undefined,
+    hub: (revision ?? blob ?? files) === undefined ? undefined : { revision, blob, files },
     inTorrent: listedAs,
   };
 }

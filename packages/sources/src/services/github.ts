@@ -1,5 +1,7 @@
+import { printable } from "@dl/paths-errors";
 import * as z from "zod/mini";
 import { statedChecksum } from "../checksums.js";
+import { createFilter } from "../filter.js";
 import { jsonOf } from "../json.js";
 import { decodeName, encodeName, lastName } from "../paths.js";
 import { fetchAs, malformedAddress, noFiles, refusal } from "../requests.js";
@@ -7,6 +9,7 @@ import type { Access, Authorize, Context, Expansion, Settings } from "../source.
 import { sendingToken } from "../tokens.js";
 
 const PUBLIC_API = "https://api.github.com";
+const NAMES_SHOWN = 20;
 const Release = z.object({
   tag_name: z.optional(z.string()),
   assets: z.array(
@@ -41,10 +44,24 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const hasToken = "authorization" in (await context.authorize(release)).headers;
   const id = `gh://${repo}/`;
   const { tag_name: pinned = tag, assets: all } = jsonOf(reply, Release, address);
-  const assets = all.filter(
-    ({ name, state = "uploaded" }) => state === "uploaded" && (!only || name === decodeName(only)),
-  );
-  if (assets.length === 0) throw noFiles(address, `The release has no ${only ? "such asset" : "assets"}.`);
+  const uploaded = all.filter(({ state = "uploaded" }) => state === "uploaded");
+  const wanted = decodeName(only ?? "");
+  // GitHub allows none of these in an asset's name.
+  const isGlob = /[*?[]/.test(wanted);
+  const matches = isGlob ? createFilter({ include: [wanted] }).takes : (name: string) => !only || name === wanted;
+  const assets = uploaded.filter(({ name }) => matches(name));
+  if (assets.length === 0) {
+    const names = printable(
+      uploaded
+        .slice(0, NAMES_SHOWN)
+        .map(({ name }) => name)
+        .join(", "),
+    );
+    throw noFiles(
+      address,
+      `The release has ${names || "no assets"}${uploaded.length > NAMES_SHOWN ? " and more" : ""}.`,
+    );
+  }
   const entries = assets.map(({ name, size, url, browser_download_url: link, digest }) => ({
     path: name,
     // The link is not rate-limited, but only the API takes a token.
@@ -59,7 +76,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   return {
     id: id + (only ?? ""),
     name: lastName(repo),
-    isSingleFile: !!only,
+    isSingleFile: !!only && !isGlob,
     origin: new URL(api).origin,
     accessHint,
     batches: [entries],

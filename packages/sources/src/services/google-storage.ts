@@ -5,9 +5,10 @@ import { statedChecksum } from "../checksums.js";
 import { jsonOf } from "../json.js";
 import { encodeName } from "../paths.js";
 import { fetchAs, refusal, serverAt } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, Settings } from "../source.js";
+import type { Access, Authorize, Context, Expansion, Relocate, Settings } from "../source.js";
 import { sendingToken } from "../tokens.js";
 
+const PUBLIC_SERVER = "https://storage.googleapis.com";
 const text = z.optional(z.string());
 const Item = z.object({
   name: z.string(),
@@ -31,13 +32,23 @@ export function authorizer(_address: string, access: Access): Authorize {
   return sendingToken([serverOf(access)], { token: access.env[place]?.trim(), place }, access);
 }
 
+/** A generation means nothing to another store, so there the file's digest has to tell. */
+export function relocator(settings: Settings): Relocate | undefined {
+  const server = serverOf(settings);
+  if (server === PUBLIC_SERVER) return undefined;
+  return (address, url) => {
+    const { bucket, key } = parseBucketAddress(address);
+    return url.startsWith(`${server}/`) ? url : mediaUrl(server, bucket, key);
+  };
+}
+
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const { bucket, ...target } = parseBucketAddress(address);
   const server = serverOf(context);
   const subject = `gs://${bucket}/${target.key}`;
   const unlisted = (name: string): StoredObject => ({
     key: name,
-    url: `${server}/download/storage/v1/b/${bucket}/o/${encodeName(name)}?alt=media`,
+    url: mediaUrl(server, bucket, name),
   });
 
   function objectOf({ name, size, generation, md5Hash, crc32c, contentEncoding }: z.infer<typeof Item>): StoredObject {
@@ -81,8 +92,12 @@ export async function expand(address: string, context: Context): Promise<Expansi
   );
 }
 
+function mediaUrl(server: string, bucket: string, name: string): string {
+  return `${server}/download/storage/v1/b/${bucket}/o/${encodeName(name)}?alt=media`;
+}
+
 function serverOf({ endpoint, env }: Settings): string {
   // Google's client for Go takes an emulator's host with no scheme, so it is often set that way.
   const emulator = env.STORAGE_EMULATOR_HOST?.trim().replace(/^(?!\w+:\/\/)(?=.)/, "http://");
-  return endpoint ?? serverAt(emulator || env.API_ENDPOINT_OVERRIDE || "https://storage.googleapis.com");
+  return endpoint ?? serverAt(emulator || env.API_ENDPOINT_OVERRIDE || PUBLIC_SERVER);
 }

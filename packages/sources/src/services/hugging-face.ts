@@ -4,9 +4,9 @@ import { parseHubAddress } from "../hub/address.js";
 import { pickQuantisation } from "../hub/quantisation.js";
 import { type Item, type Page, type PinnedRepo, pin } from "../hub/repository.js";
 import { hubOf } from "../hub/token.js";
-import { folderOf, lastName } from "../paths.js";
+import { encodeName, encodePath, folderOf, lastName } from "../paths.js";
 import { noFiles } from "../requests.js";
-import type { Context, Expansion, ListedEntry } from "../source.js";
+import type { Context, Expansion, ListedEntry, Relocate, Settings } from "../source.js";
 import { type Found, type Step, walk } from "../walk.js";
 
 export { authorizer } from "../hub/token.js";
@@ -19,6 +19,15 @@ interface Tree {
   root: string;
   isSingleFile: boolean;
   batches: Expansion["batches"];
+}
+
+export function relocator(settings: Settings): Relocate | undefined {
+  if (!(settings.endpoint ?? settings.env.HF_ENDPOINT)) return undefined;
+  const hub = hubOf(settings);
+  return (address) => {
+    const { type, id, revision, path } = parseHubAddress(address, undefined);
+    return `${hub}/${type === "model" ? "" : `${type}s/`}${id}/resolve/${encodeName(revision)}/${encodePath(path)}`;
+  };
 }
 
 export async function expand(text: string, context: Context): Promise<Expansion> {

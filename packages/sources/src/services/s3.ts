@@ -5,13 +5,25 @@ import { type Dialect, errorFieldOf, queryOf, readPage } from "../buckets/s3-pag
 import { KEYS_REFUSED, signer } from "../buckets/s3-signer.js";
 import { encodePath } from "../paths.js";
 import { refusal, unreadable } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, Reply } from "../source.js";
+import type { Access, Authorize, Context, Expansion, Relocate, Reply, Settings } from "../source.js";
 
 const ACCESS_HINT =
   "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, to keys that can read it. For a role or single sign-on, `aws configure export-credentials --format env` prints them.";
 
 export function authorizer(_address: string, access: Access): Authorize {
   return signer(awsSettings(access), access);
+}
+
+/** A version's id means nothing to another store, so there the file's digest has to tell. */
+export function relocator(given: Settings): Relocate | undefined {
+  const settings = awsSettings(given);
+  if (settings.endpoint === undefined) return undefined;
+  return (address, url) => {
+    const { bucket, key } = parseBucketAddress(address);
+    const own = `${bucketUrl(bucket, settings.region, settings)}/${encodePath(key)}`;
+    if (URL.parse(url)?.origin === new URL(own).origin) return url;
+    return settings.keys ? `${own}#${settings.region}` : own;
+  };
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {

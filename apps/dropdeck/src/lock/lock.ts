@@ -1,0 +1,13 @@
+import { openDisplay } from "@dl/cli-kit";
+import { lockSources } from "@dl/folder-sync";
+import { readOptions, syncFlags, usageError } from "@dl/options";
+import type { LockArgs } from "../flags.js";
+
+/** Returns the exit status. */
+export async function writeLock({ out, ...args }: LockArgs): Promise<number> {
+  if (out === undefined) throw usageError("lock needs --out FILE.", 'See "dropdeck help lock".');
+  const { request, onEvent, reporter } = openDisplay({ ...readOptions(syncFlags), ...args });
+  const { isComplete } = await lockSources(args.addresses, out, { ...request, check: args.check }, onEvent);
+  reporter().finish();
+  return isComplete ? 0 : 1;
+}

@@ -1,0 +1,90 @@
+// What an address or a lock asks of the cache.
+import type { Entry } from "@dl/manifest";
+import { usageError } from "@dl/options";
+import { type DownloadError, printable, serviceSchemeOf } from "@dl/paths-errors";
+import { classify, parseHubAddress, type Resolution, resolve } from "@dl/resolve";
+import type { RunRequest } from "../run/site.js";
+import { hubPlacesOf, scopeOf } from "./hub-place.js";
+import type { Wish } from "./snapshot.js";
+
+/** An argument, or the value of `--list`, which is how a lock on a server is given. */
+export interface CacheInput {
+  name: string;
+  isList: boolean;
+}
+
+/** Lists an address to its end, or reads a lock, and writes nothing. A lock has a wish for each of its commits. */
+export async function wishesOf(
+  { name, isList }: CacheInput,
+  request: RunRequest,
+): Promise<{ wishes: Wish[]; notes: string[] }> {
+  if (!isList && classify(name, request) !== "listing") throw notOfTheHub();
+  const settled = { list: isList ? [name] : [], out: ".", ifSingle: undefined };
+  const resolution = await resolve(isList ? [] : [name], { ...request, ...settled });
+  if (resolution.parts.lists.some(({ list }) => !list.isLock)) {
+    await resolution.close();
+    throw notOfTheHub();
+  }
+  const entries: Entry[] = [];
+  await resolution.list((entry) => void entries.push(entry));
+  const [fault] = resolution.notices.faults;
+  if (fault) throw fault.error;
+  return {
+    wishes: isList ? wishesOfLock(entries) : [wishOfListing(entries, resolution)],
+    notes: resolution.notices.notes,
+  };
+}
+
+export function notOfTheHub(): DownloadError {
+  return usageError(
+    "--hf-cache takes only addresses of Hugging Face's hub, and locks of them.",
+    "Give one, such as hf://org/model.",
+  );
+}
+
+function wishOfListing(entries: Entry[], resolution: Resolution): Wish {
+  const [{ repository, revision: commit, id = "", from } = {}] = resolution.listings.all();
+  if (!repository || !commit || !from) throw notOfTheHub();
+  const { include, exclude } = resolution.request;
+  const hubPlaceOf = hubPlacesOf(entries, resolution);
+  const files = new Map(
+    entries.map((entry) => [repository.folder + (entry.listedAs ?? entry.path), { ...entry, hub: hubPlaceOf(entry) }]),
+  );
+  return {
+    repository,
+    id: id.replace(/\/$/, ""),
+    commit,
+    selection: { scope: scopeOf(from.address), include, exclude },
+    files,
+  };
+}
+
+function wishesOfLock(entries: Entry[]): Wish[] {
+  const wishes = new Map<string, Wish>();
+  for (const entry of entries) {
+    const { address = "", hub, unpack, executable } = entry;
+    const {
+      type,
+      id,
+      revision: commit,
+      path,
+    } = serviceSchemeOf(address) === "hf" ? parseHubAddress(address, undefined) : refuse(entry, "is not of the hub");
+    if (!/^\w+$/.test(commit) || path === "") refuse(entry, "has no file at a commit as its address");
+    if (unpack || executable) refuse(entry, `is to be ${unpack ? "unpacked" : "made executable"}`);
+    const repository = { type, id, revision: hub?.revision ?? commit };
+    const key = JSON.stringify([repository, commit]);
+    const selection = { scope: null, include: [], exclude: [] };
+    const name = `hf://${type === "model" ? "" : `${type}s/`}${id}`;
+    const wish = wishes.get(key) ?? { repository, id: name, commit, selection, files: new Map() };
+    wishes.set(key, wish);
+    if (wish.files.set(path, entry).size === hub?.files) wish.selection.scope = "";
+  }
+  return [...wishes.values()];
+}
+
+function refuse({ path }: Entry, reason: string): never {
+  throw usageError(
+    printable(`The lock's ${path} ${reason}, so it cannot go in the cache.`),
+    "Leave it out with --exclude, or give --out in place of --hf-cache.",
+  );
+}

@@ -1,0 +1,108 @@
+// A run that wants only a lock. What it has to fetch goes into a folder that is then removed.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative, resolve } from "node:path";
+import { removeFile } from "@dl/file-claim";
+import { checkLockPath, compareLock, type Entry, type LockChanges, writeLock } from "@dl/manifest";
+import { asksToUnpack, type LockingSettings, readOptions, syncFlags, usageError } from "@dl/options";
+import { DownloadError, printable, statOf } from "@dl/paths-errors";
+import type { Input, ResolveRequest } from "@dl/resolve";
+import pLimit from "p-limit";
+import type { RunEvent } from "./events.js";
+import { fetchAll } from "./fetch-all.js";
+import { describeChanges, describeWritten, lockedEntriesOf } from "./lock-file.js";
+import { Narrator } from "./narrator.js";
+import { prepareJob } from "./prepare-job.js";
+import { ResultFiles } from "./result-files.js";
+import { openSite, type RunRequest, type Site } from "./site.js";
+
+/** The downloader holds these to each host's budget. */
+const QUESTIONS_AT_ONCE = 64;
+
+export type LockRequest = LockingSettings & Pick<ResolveRequest, "signal">;
+
+export interface LockReport {
+  /** Every file was pinned. Otherwise no lock is written. */
+  isComplete: boolean;
+  /** Undefined if there was no lock before. */
+  changes?: LockChanges;
+}
+
+/** Writes the lock of some sources, or with `check`, throws unless it is that already. A file's failure is an event. */
+export async function lockSources(
+  inputs: readonly Input[],
+  file: string,
+  request: LockRequest,
+  onEvent: (event: RunEvent) => void,
+): Promise<LockReport> {
+  if (statOf(file)?.isDirectory()) throw usageError(printable(`${file} is a folder.`), "Give the lock's own name.");
+  if (!(await checkLockPath(file)) && request.check) throw outOfDate(`There is no lock ${file}.`);
+  const out = mkdtempSync(join(tmpdir(), "dropdeck-lock-"));
+  const asked = { ...readOptions(syncFlags), ...request, out, writeLock: file, noReuse: true, mayWrite: true };
+  const entries = await pinAll(inputs, asked, onEvent).finally(() => rmSync(out, { recursive: true, force: true }));
+  if (!entries) return { isComplete: false };
+  const changes = await (request.check ? compareLock : writeLock)(file, entries);
+  const tell = (lines: string[]): void => {
+    for (const line of lines) onEvent({ type: "note", message: printable(line) });
+  };
+  if (request.check && changes && !changes.isSame) {
+    const [summary = "", ...paths] = describeChanges(`The lock ${file} would change`, changes);
+    tell(paths);
+    throw outOfDate(summary);
+  }
+  tell(describeWritten(file, changes));
+  return { isComplete: true, changes };
+}
+
+/** Undefined unless every file could be pinned. */
+async function pinAll(
+  inputs: readonly Input[],
+  asked: RunRequest,
+  onEvent: (event: RunEvent) => void,
+): Promise<Entry[] | undefined> {
+  const site = await openSite(inputs, asked);
+  const { request, resolution, folder } = site;
+  const results = new ResultFiles(request, resolution.out);
+  const narrator = new Narrator(site, results, (event) => {
+    if (event.type !== "file" || event.outcome.path === undefined) return onEvent(event);
+    const { path } = event.outcome;
+    // The record has all that a lock needs of a file, but an archive's members have to meet what is in their way.
+    if (event.entry && "verified" in event.outcome && !asksToUnpack(request) && resolution.archives.length === 0) {
+      removeFile(path);
+    }
+    onEvent({ ...event, outcome: { ...event.outcome, path: resolve(relative(folder.root, path)) } });
+  });
+  const limit = pLimit(QUESTIONS_AT_ONCE);
+  site.pinUnfetched = async (entry) => {
+    const pinned = await limit(() => withoutFetching(entry, site));
+    if (pinned) narrator.finished(pinned);
+    return pinned !== undefined;
+  };
+  const { wasStopped } = await fetchAll(inputs, site, narrator).finally(() => {
+    folder.close();
+    return resolution.close();
+  });
+  narrator.tellEnding(wasStopped, undefined);
+  if (narrator.unfinished > 0 || wasStopped)
+    return void narrator.note("No lock is written, since not every file could be pinned.");
+  if (resolution.checksums.areUnused) throw resolution.checksums.noneMatched();
+  return lockedEntriesOf(results.toLock, site);
+}
+
+/** The entry with its SHA-256 and its size, if its source states the one, and that or its first byte tells the other. */
+async function withoutFetching(entry: Entry, { request, resolution }: Site): Promise<Entry | undefined> {
+  const isUnnamed = resolution.hasServerNames && entry.isNamed === false;
+  if (entry.unpack || isUnnamed || entry.checksum?.algorithm !== "sha256") return undefined;
+  if (entry.size !== undefined) return entry;
+  const { headers, authorize } = prepareJob(entry, resolution, request);
+  const range = { start: 0, end: 1, isChecked: true, headers, authorize, pace: entry.pace };
+  // If this fails, the download does without ranges, or says what is wrong.
+  const first = await (await resolution.network.downloader()).readRange(entry.url, range).catch(() => undefined);
+  return first && { ...entry, size: first.size };
+}
+
+function outOfDate(message: string): DownloadError {
+  return new DownloadError("integrity", printable(message), {
+    hint: "Run the same command without --check to write it.",
+  });
+}
