@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { cleanUp } from "@dl/test-origin";
+import { cleanUp, startOrigin, tarOf, testFile } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
 import { makeTorrent, startTracker } from "../../../packages/torrent/test/swarms.js";
@@ -42,4 +42,14 @@ test("a torrent's file gets its name only if it has the user's checksum too", as
   ws.write("MD5SUMS", `${sumOf("a")}  x\n`);
   expect((await sync(ws, "a.torrent", "--checksums", "MD5SUMS")).code).toBe(0);
   expect(ws.contents()).toEqual({ "set/x": "a" });
+});
+
+test("an archive's member never takes the path of a torrent's file", async () => {
+  const ws = workspace();
+  await seed(ws, "a.torrent", "a");
+  const url = (await startOrigin()).serve("/z.tar", testFile(tarOf({ "set/x": "other" })));
+  await sync(ws, "a.torrent");
+  const clash = await sync(ws, "a.torrent", url, "--extract");
+  expect(clash).toMatchObject({ code: 1, stderr: expect.stringContaining("set/x is also wanted") });
+  expect(ws.contents()["set/x"]).toBe("a");
 });

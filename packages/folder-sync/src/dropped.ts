@@ -38,10 +38,13 @@ export function dropTestOf({ wanted }: Folder, census: Census): DropTest {
       { holder: holderOf(entry), takes: filterOf(entry.unpack?.members) },
     ]),
   );
+  const sources = new Set([...complete.keys(), ...Array.from(archives.values(), ({ holder }) => holder.source)]);
   return ({ key = "", source = "", listing = "", listedAs, archive, member }, path) => {
+    if (source !== "" && !sources.has(source)) return false;
     const read = archives.get(archive ?? "");
     const isSameArchive = read?.holder.key === key && (read.holder.listing ?? "") === listing;
-    if (read && (isSameArchive || read.holder.source === source)) return read.takes?.(member ?? path) ?? true;
+    if (read && (source === "" ? isSameArchive : read.holder.source === source))
+      return read.takes?.(member ?? path) ?? true;
     if (unnamedKeys.has(key)) return false;
     if (archive !== undefined && ((!read && paths.has(archive)) || takesMember?.(member ?? path) === false))
       return false;

@@ -3,7 +3,6 @@ import { isInUse, SMALL_FILE_BYTES, waitUntilFree } from "@dl/part-writer";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import type { Census } from "@dl/resolve";
 import { Actions } from "./actions/actions.js";
-import type { Unlisted } from "./dropped.js";
 import type { SyncEvent } from "./events.js";
 import { makeExecutable } from "./executable.js";
 import type { Folder, Judgement } from "./folder.js";
@@ -11,7 +10,6 @@ import { decide } from "./judge.js";
 import { Landing } from "./landing.js";
 import { takesNumber } from "./naming.js";
 import { holdersOf, isSameAddress } from "./record/holders.js";
-import { keyOf } from "./record/keys.js";
 import type { FileRecord } from "./record/lines.js";
 import type { SyncInProgress } from "./record/unfinished.js";
 import { Recorder, type Result } from "./recorder.js";
@@ -46,8 +44,7 @@ export class FileSync<E extends Entry> {
   readonly recorder: Recorder;
   readonly transfers: Transfers<E>;
   readonly #actions: Actions | undefined;
-  /** Their files may still lie under an earlier path, which is then not deleted. */
-  readonly #failedKeys = new Set<string | undefined>();
+  failureCount = 0;
   #isHalted = false;
   #hasToldOfMissed = false;
 
@@ -98,11 +95,6 @@ export class FileSync<E extends Entry> {
     this.act(entry, line);
   }
 
-  async delete(file: Unlisted): Promise<void> {
-    const isOnlyCopy = this.#failedKeys.has(this.folder.record.get(file.path)?.key);
-    if (!isOnlyCopy) await this.landing.delete(file);
-  }
-
   async finishActions(): Promise<void> {
     await this.#actions?.finish();
   }
@@ -136,7 +128,7 @@ export class FileSync<E extends Entry> {
 
   #noteEnd(entry: E, isInPlace: boolean): void {
     this.options.syncOf?.(entry)?.conclude(entry, isInPlace);
-    if (!isInPlace && !this.isStopped) this.#failedKeys.add(keyOf(entry));
+    if (!isInPlace) this.failureCount++;
   }
 
   /** @param isLate Every other entry has had its turn, and what was dropped has been deleted. */
@@ -218,7 +210,7 @@ export class FileSync<E extends Entry> {
       );
     if (isProved) this.accept(entry, { status: "skipped", sha256, verified }, judgement);
     else this.#giveMode(entry, entry.path);
-    if (!isProved && state === "untouched") this.act(entry, recorded);
+    if (!isProved && recorded && state === "untouched") this.act(entry, this.folder.record.share(recorded, holder));
   }
 
   #conclude(attempt: Attempt<E> & { isRecorded?: boolean }, signal: AbortSignal | undefined): void {

@@ -152,9 +152,17 @@ export class Folder {
     return target === undefined ? this.fileAt(path) : { size: 0, mtimeMs: 0, ctimeMs: 0, link: target };
   }
 
+  /** Whether a member's path is on record as another wanted file's, which no trust can make pass for this one. */
+  #holdsRivalOf(entry: HeldEntry): boolean {
+    const { path, holder } = entry;
+    const line = holder?.archive === undefined ? undefined : this.record.latest(path);
+    if (!line || line.key === holder?.key) return false;
+    return this.wanted.hasFile(path, entry) || this.wanted.archiveWith(path, line.sha256 ?? line.link) !== undefined;
+  }
+
   #decide(entry: HeldEntry, { holder, recorded, found, state }: Omit<Judgement, "decision">): Judgement {
     const { force, skipExisting } = this.options;
-    const isTrusted = skipExisting && state !== "absent";
+    const isTrusted = skipExisting && state !== "absent" && !this.#holdsRivalOf(entry);
     const decision = force ? "fetch" : isTrusted ? "keep" : decide(entry, holder.key, recorded, state);
     return { holder, recorded, found, state, decision };
   }

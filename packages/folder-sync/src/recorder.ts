@@ -28,6 +28,9 @@ export class Recorder {
       const isMoved = same.source === holder.source && PLACES.some((name) => holder[name] !== same[name]);
       if (!isMoved) return record.share(same, holder);
     }
+    // A member has no validators to put in place of a plain file's.
+    const isPlainFile = same?.key && same.archive === undefined && same.sha256 === file.sha256 && !same.adopted;
+    if (isPlainFile && holder.archive !== undefined) return record.share(same, holder);
     const earlier = same ?? record.get(entry.path);
     if (earlier) {
       const hasSameBytes = !!same || (earlier.sha256 === file.sha256 && earlier.link === file.link);

@@ -63,6 +63,11 @@ export class FolderSync<E extends Entry = Entry> {
     return this.#mayBeArchive(entry) ? this.#unpack(entry, signal) : this.#files.work(entry, signal);
   }
 
+  /** For an entry that has failed only because it is no file, and that the caller reads in another way. */
+  withdrawFailure(): void {
+    this.#files.failureCount--;
+  }
+
   /** Waits until each entry that has been added so far has ended, or is waiting for `finish`. */
   async settle(): Promise<void> {
     this.#comparisons.tell();
@@ -80,14 +85,16 @@ export class FolderSync<E extends Entry = Entry> {
     await (await this.#archives)?.removeUnchosen();
   }
 
-  /** Waits for every entry and action, and unless the run was stopped, deletes what is `unlisted`. */
+  /** Waits for every entry and action, and unless one failed or the run was stopped, deletes what is `unlisted`. */
   async finish(unlisted?: () => Iterable<Unlisted>): Promise<void> {
     const { folder } = this;
     await this.settle();
-    const census = this.isStopped || folder.wanted.hasUnreadArchive ? undefined : this.options.census?.();
+    // A file that failed may have been meant to take the place of one that was dropped.
+    const mayDelete = !this.isStopped && this.#files.failureCount === 0;
+    const census = mayDelete && !folder.wanted.hasUnreadArchive ? this.options.census?.() : undefined;
     if (census) this.#files.landing.isDropped = dropTestOf(folder, census);
-    const dropped = census ? findUnlisted(folder, census) : this.isStopped ? [] : [...(unlisted?.() ?? [])];
-    for (const file of dropped) if (!this.isStopped) await this.#files.delete(file);
+    const dropped = census ? findUnlisted(folder, census) : mayDelete ? [...(unlisted?.() ?? [])] : [];
+    for (const file of dropped) if (!this.isStopped) await this.#files.landing.delete(file);
     folder.routes.forget();
 
     // Files first, since an archive's record already says what it wants, and a file has to be fetched to tell.

@@ -40,6 +40,11 @@ export class Wanted {
     if (!this.wants) this.#added.add(path);
   }
 
+  /** For a file that `wants` does not know of, as a torrent's. */
+  addPath(path: string): void {
+    this.#added.add(path);
+  }
+
   sawRead(archive: Entry & WantedArchive): void {
     this.readArchives.set(archive.path, archive);
     if (this.#members?.archives.includes(join(this.root, archive.path))) this.#members = undefined;
@@ -53,7 +58,7 @@ export class Wanted {
   }
 
   hasFile(path: string, asker: Entry): boolean {
-    return this.wants ? this.wants.hasFile(path, asker) : this.#added.has(path);
+    return this.#added.has(path) || !!this.wants?.hasFile(path, asker);
   }
 
   /** The absolute path of an archive that has a member at the path: any, or one with this digest or link target. */

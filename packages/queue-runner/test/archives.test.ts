@@ -1,5 +1,7 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { sync } from "@dl/folder-sync";
+import { listInputs } from "@dl/queue-runner";
 import { MiB, sha256At, tarOf, tempFolder, testFile, waitFor, zipOf } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
 import { startHub } from "../../sources/test/stand-ins.js";
@@ -103,4 +105,30 @@ test("a plain URL with a digest is copied from where this machine has its bytes"
     await untilDone(runner);
   }
   expect([origin.requests.length, await sha256At(join(dir, "second"))]).toEqual([1, content.sha256()]);
+});
+
+test("a lock that is added again no longer wants the archives of its earlier version", async () => {
+  const { origin, dir, serve } = await scene();
+  const runner = await serve();
+  const [lock, folder] = [join(tempFolder(), "set.lock"), join(dir, "in")];
+  for (const version of ["1", "22"]) {
+    const url = origin.serve(`/v${version}.tar`, testFile(tarOf({ x: version })));
+    await sync(url, tempFolder(), { extract: true, writeLock: lock });
+    for (const part of (await listInputs([lock], { dir: folder })).parts) await runner.addEach(part.requests);
+    await waitFor(() => runner.waiting().length + runner.active().length === 0);
+    expect(runner.items()).toMatchObject([{ url, status: "done" }]);
+    expect(readFileSync(join(folder, "x"), "utf8")).toBe(version);
+  }
+});
+
+test("a second request for an archive that is waiting adds to its choice of members", async () => {
+  const { origin, dir, serve } = await scene();
+  const url = origin.serve("/set.tar", testFile(tarOf({ a: "a", b: "b", c: "c" })));
+  const runner = await serve();
+  const folder = join(dir, "in");
+  for (const name of ["a", "b"])
+    await runner.addAddress(url, { dir: folder, paused: true, unpack: { members: [name] } });
+  await runner.unpause(["1"]);
+  await waitFor(() => runner.get("1").status === "done");
+  expect(visibleFiles(folder)).toEqual(["a", "b"]);
 });

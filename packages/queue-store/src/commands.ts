@@ -133,13 +133,15 @@ export function doneFields(
     saved: file.saved,
   };
   const key = item.listedBy && loneKeyOf(item);
+  // A later version of its lock has to know it from the items of another lock with that name.
+  const listing = item.entry?.listing?.startsWith("lock:") ? item.entry.listing : undefined;
   const spent = {
     paused: undefined,
     error: undefined,
     resumeFrom: undefined,
     partialId: undefined,
     listedBy: undefined,
-    entry: key === undefined ? undefined : { key },
+    entry: (key ?? listing) === undefined ? undefined : { key, listing },
     freshName: undefined,
     follows: undefined,
     filter: undefined,

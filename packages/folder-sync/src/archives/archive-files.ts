@@ -58,9 +58,11 @@ export class ArchiveFile<E extends Entry> {
     return this.sync.folder.absolute(this.entry.path);
   }
 
-  /** Whether it has to be on disk, or is anyway. */
+  /** Whether it has to be on disk, or is anyway. Another archive's member may have taken the path that it left. */
   get isLocal(): boolean {
-    return this.isKept || this.sync.folder.fileAt(this.entry.path) !== undefined;
+    const { folder } = this.sync;
+    const { path } = this.entry;
+    return this.isKept || (folder.fileAt(path) !== undefined && folder.record.get(path)?.archive === undefined);
   }
 
   /** Makes sure of the source's version, and says whether that is `earlier`. Only then may it not be on disk. */
@@ -71,7 +73,7 @@ export class ArchiveFile<E extends Entry> {
     else if (decision === "fetch") await this.#fetch(await this.#sight(), onPrefix);
     else {
       const judgement = folder.judge(this.entry);
-      await this.#fetch({ ...judgement, recorded: earlier, state: "consumed", decision }, onPrefix);
+      await this.#fetch({ ...judgement, recorded: earlier, found: undefined, state: "consumed", decision }, onPrefix);
     }
     const [was, is] = [earlier, this.line].map((line) => line && digestIn(line)?.hex);
     return !this.isOnDisk || (was !== undefined && was === is);

@@ -84,7 +84,7 @@ export class Members<E extends Entry> {
   /** Gives their names to the staged members that need not wait for the rest of the run. */
   async placeEarly(stage: Stage): Promise<void> {
     await this.#placeEach(stage.members(), async (member, entry, judgement) => {
-      if (judgement.decision === "keep" || !this.#mayBeWanted(entry, judgement)) {
+      if (!this.#mayBeWanted(entry, judgement)) {
         try {
           return await this.#place(stage, member, entry, judgement, false);
         } catch (error) {
@@ -148,11 +148,13 @@ export class Members<E extends Entry> {
   #mayBeWanted(entry: HeldEntry, judgement: Judgement): boolean {
     const { wanted, routes } = this.files.folder;
     const { path } = entry;
+    // A plain file may be about to change, even if it has this member's bytes now.
+    if (wanted.hasFile(path, this.archive)) return true;
+    if (judgement.decision === "keep") return false;
     if (judgement.recorded && judgement.state !== "absent" && !isOwnAlone(judgement)) return true;
     // Its name may also be that of another file's partial.
     const owner = ownerOfSidecar(path);
-    const isFile = wanted.hasFile(path, this.archive) || (owner !== undefined && wanted.hasFile(owner, this.archive));
-    return isFile || routes.of(path) !== "direct";
+    return (owner !== undefined && wanted.hasFile(owner, this.archive)) || routes.of(path) !== "direct";
   }
 
   /** Unless `isLate`, it throws `NOT_YET` if anything but its own earlier version is in the way. */

@@ -65,6 +65,7 @@ async function fetchEach(
     const following = "error" in event.outcome ? followingOf(event.outcome.error) : undefined;
     if (!following || !resolution.follow(event.entry, following)) return narrator.onSyncEvent(event);
     if (request.file) otherwise = following;
+    sync.withdrawFailure();
     progress?.drop(event.entry);
     narrator.onSyncEvent({ type: "withdrawn", transfer: event.transfer });
     narrator.expect(-1);

@@ -93,7 +93,7 @@ export class Narrator {
 
   /** All that is left to say once the work is over. */
   tellEnding(wasStopped: boolean, recordFailure: unknown): void {
-    const { resolution, request, folder } = this.site;
+    const { resolution, request } = this.site;
     const { problems, faults } = resolution.notices;
     for (const { from, revision } of resolution.listings.all()) {
       if (revision) this.emit({ type: "revision", address: redactUrl(from.address), commit: revision });
@@ -110,9 +110,8 @@ export class Narrator {
     const { deleted, "set-aside": setAside } = this.#counts;
     if (deleted > 0) this.note(`Deleted ${plural(deleted, "file")} that the source no longer lists.`);
     if (setAside > 0) this.note(`Set aside ${plural(setAside, "file")} that may be your own work, as shown above.`);
-    if (request.delete && deleted === 0 && (wasStopped || folder.wanted.hasUnreadArchive || !resolution.census())) {
-      const message =
-        "Nothing was deleted, since the run was stopped, or a source, an archive or a line could not be read.";
+    if (request.delete && deleted === 0 && (wasStopped || this.unfinished > 0 || !resolution.census())) {
+      const message = "Nothing was deleted: that takes a run in which no source is empty, and nothing fails.";
       this.emit({ type: "note", message, isUrgent: strays > 0 });
     }
     if (recordFailure === undefined) return;

@@ -79,6 +79,7 @@ async function keepPinned(
   }
   narrator.expect(pinned.size);
   for (const entry of pinned.values()) {
+    folder.wanted.addPath(entry.path);
     const result = { sha256: entry.checksum?.hex, verified: true };
     sync.accept(entry, { status: "skipped", ...result });
     narrator.onSyncEvent({ type: "kept", entry, size: entry.size ?? 0, ...result });
@@ -98,6 +99,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
     layout ??= layouts.of(from, info);
     if (filter?.takes(file.path) === false) return false;
     const entry = layout.entryOf(file);
+    folder.wanted.addPath(entry.path);
     // A file that the record vouches for need not be read again, unless it is to be seeded.
     const isRecorded = !seeds(request) && folder.record.get(entry.path)?.mark === info.infoHash;
     const isKept = isRecorded && folder.judge(entry).decision === "keep";

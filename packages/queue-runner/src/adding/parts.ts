@@ -1,6 +1,6 @@
 import { basename, join, posix, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { DownloadError, isContained, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, isContained, printable, redactUrl, statOf, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
 import { type Address, askedUnpacking, type Resolution, type Service, type Torrent } from "@dl/resolve";
 import { placeLone, requestOfEntry, requestOfTorrent, sharedFieldsOf } from "./requests.js";
@@ -75,9 +75,11 @@ export class Parts {
       if (groups.has(from)) groups.get(from)?.part.problems.push(error);
       else this.#refuse(from, error);
     }
-    for (const { part, service: { from } = {} } of this.#groups.values()) {
-      // Any number of locks and Metalinks may have one name, so none of them speaks for its whole group.
-      const isWhole = from && !from.bytes && !this.resolution.parts.opener.filterOf(from) && !request.limit;
+    const { opener, filter } = this.resolution.parts;
+    for (const [listing, { part, service: { from } = {} }] of this.#groups) {
+      // Any number of pasted locks and Metalinks may have one name, so none of them speaks for its whole group.
+      const isKnown = from ? !from.bytes : this.#isStoredLock(listing);
+      const isWhole = isKnown && !(from ? opener.filterOf(from) : filter) && !request.limit;
       const isBroken = part.problems.length > 0 || (!from && this.#problems.length > 0);
       const coverage = isBroken ? "broken" : isWhole ? "whole" : undefined;
       for (const each of part.requests) each.coverage = coverage;
@@ -155,6 +157,11 @@ export class Parts {
     this.#groups.set(listing, group);
     this.#parts.push(group.part);
     return group;
+  }
+
+  #isStoredLock(listing: string): boolean {
+    const name = listing.slice(LOCK.length);
+    return URL.canParse(name) || statOf(resolve(this.resolution.out, name))?.isFile() === true;
   }
 
   #lockedServiceOf({ address }: Entry): QueueItem["listedBy"] {
