@@ -1,7 +1,7 @@
 // Who may have a path, and what `delete` may take. tools/test/histories mixes these cases at random.
 import fs from "node:fs";
 import { join } from "node:path";
-import { sync, verify } from "@dl/folder-sync";
+import { plan, sync, verify } from "@dl/folder-sync";
 import {
   cleanUp,
   gate,
@@ -57,9 +57,10 @@ describe("two wanted files with one path", () => {
     expect(contents()).toEqual({ labels: "22" });
   });
 
-  test("clash in a new folder whose files are trusted", async () => {
-    const { serve, run } = await scene();
+  test("clash in a dry run, and in a new folder whose files are trusted", async () => {
+    const { serve, run, root } = await scene();
     const sources = [serve("a.zip", zipOf({ labels: "1" })), serve("b.zip", zipOf({ labels: "22" }))];
+    await expect(plan(sources, root, { extract: true })).rejects.toMatchObject(clashOver("labels"));
     await expect(run(sources, { skipExisting: true })).rejects.toMatchObject(clashOver("labels"));
   });
 

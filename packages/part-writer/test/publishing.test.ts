@@ -124,6 +124,20 @@ describe.each([
     expect([seen, readFileSync(`${path}.old`).equals(old), statSync(path).size]).toEqual([[isPrefix], true, size]);
   });
 
+  test("lets beforeReplace give the new file another path", async () => {
+    const path = writeInto(tempFolder(), "a.bin", "mine");
+    const published = await publish(path, { beforeReplace: (old) => old.useInstead(`${path}2`) });
+    expect([published.path, readFileSync(path, "utf8"), statSync(`${path}2`).size]).toEqual([`${path}2`, "mine", size]);
+  });
+
+  test.each([false, true])("asks about a replaceable file only if that has changed (%s)", async (hasChanged) => {
+    const path = writeInto(tempFolder(), "a.bin", "ours");
+    const [replaceable, beforeReplace] = [statSync(path), vi.fn()];
+    if (hasChanged) writeFileSync(path, "edited");
+    await publish(path, { replaceable, beforeReplace });
+    expect([beforeReplace.mock.calls.length, statSync(path).size]).toEqual([Number(hasChanged), size]);
+  });
+
   test("leaves a file with the same bytes untouched", async () => {
     const path = writeInto(tempFolder(), "a.bin", bytes);
     const { ino } = statSync(path);

@@ -174,8 +174,9 @@ test.each([
   expect([listFiles(dir), text("a.bin")]).toEqual([["a-2.bin", "a.bin", "q.json"], "my edit"]);
 });
 
-test("a path that the user chose is updated in place, though the first download had a digest", async () => {
+test("a path that the user chose keeps their file beside it, and is then updated in place", async () => {
   const { origin, dir, serve, text } = await scene();
+  writeInto(dir, "x", "mine");
   let content = testFile("one");
   const url = origin.route("/a", (exchange) => exchange.send(content));
   const runner = await serve();
@@ -184,7 +185,11 @@ test("a path that the user chose is updated in place, though the first download 
   content = testFile("two");
   expect(await runner.addEach([{ url, dir, out: "x" }])).toMatchObject([{ isNew: false, was: "done" }]);
   await untilDone(runner);
-  expect(text("x")).toBe("two");
+  expect([listFiles(dir).filter((name) => name.startsWith("x")), text("x"), text("x-2")]).toEqual([
+    ["x", "x-2"],
+    "two",
+    "mine",
+  ]);
 });
 
 test("a failed link that is added again with a cookie is tried with it", async () => {

@@ -2,6 +2,7 @@ import type { Entry } from "@dl/manifest";
 import { toDownloadError } from "@dl/paths-errors";
 import { archiveFormatOf, type DiskNames, diskNamesOf, type Resolution } from "@dl/resolve";
 import type { Folder } from "../folder.js";
+import { Clash } from "../landing.js";
 import { type Preview, preview } from "../preview.js";
 import type { ReadRange } from "../transfers.js";
 import { decisionOn, filesOf } from "./archive-files.js";
@@ -14,13 +15,15 @@ type Visit = (entry: Entry, found: Preview) => Promise<void> | undefined;
 /** What a sync would do with its archives. A zip is shown as its members, which takes a few requests for its directory. */
 export class ArchivePreviews {
   readonly #names: DiskNames;
-  readonly #shown = new Set<string>();
+  /** By path, the first member that has been shown there. */
+  readonly #shown = new Map<string, { size: number; archive: string }>();
   #hasShownWhole = false;
 
   constructor(
     private readonly folder: Folder,
     private readonly resolution: Resolution,
     private readonly rangeReader: (entry: Entry) => ReadRange,
+    private readonly deletes: boolean,
   ) {
     this.#names = diskNamesOf(folder.root, false);
   }
@@ -33,10 +36,11 @@ export class ArchivePreviews {
       const remote = isZip ? await RemoteZip.find(this.rangeReader(entry), entry) : undefined;
       if (remote) return await this.#showMembers(entry, remote, visit);
       const found = this.#ofWhole(entry);
-      if (found.fate === "new" && !this.#hasShownWhole) {
+      const mayDelete = this.deletes && found.fate !== "kept";
+      if ((found.fate === "new" || mayDelete) && !this.#hasShownWhole) {
         this.#hasShownWhole = true;
         notices.addNote(
-          `An archive such as ${entry.path} is shown whole: its members are known only once it is fetched.`,
+          `An archive such as ${entry.path} is shown whole: its members${mayDelete ? ", and so what --delete takes," : ""} are known only once it is fetched.`,
         );
       }
       await visit(entry, found);
@@ -57,7 +61,10 @@ export class ArchivePreviews {
     const members = Array.from(zip.list(options), ({ path, size }) => ({ path, size }));
     folder.wanted.sawRead({ ...entry, members });
     for (const { path, size } of members) {
-      if (folder.wanted.hasFile(path, entry) || this.#shown.size === this.#shown.add(path).size) continue;
+      const rival = this.#shown.get(path);
+      if (rival && rival.size !== size) throw new Clash(path, rival.archive);
+      if (rival || folder.wanted.hasFile(path, entry)) continue;
+      this.#shown.set(path, { size, archive: entry.path });
       const member = { ...entry, path, size, sizeHint: undefined, checksum: undefined, unpack: undefined };
       const [line, found] = [folder.record.get(path), folder.fileAt(path)];
       const state = folder.stateAt(path, line);

@@ -3,6 +3,7 @@ import { archiveFormatOf, type Input } from "@dl/resolve";
 import type { ArchivePreviews } from "../archives/previews.js";
 import { findUnlisted, type Unlisted } from "../dropped.js";
 import { type Preview, preview } from "../preview.js";
+import type { ReadRange } from "../transfers.js";
 import { checkLockable } from "./lock-file.js";
 import { prepareJob } from "./prepare-job.js";
 import { openSite, type RunRequest, type Site } from "./site.js";
@@ -39,8 +40,9 @@ export async function previewFolder(
 async function openPreviews({ request, resolution, folder }: Site): Promise<ArchivePreviews> {
   const { ArchivePreviews } = await import("../archives/previews.js");
   const downloader = await resolution.network.downloader();
-  return new ArchivePreviews(folder, resolution, (entry) => {
+  const rangeReader = (entry: Entry): ReadRange => {
     const { headers, authorize } = prepareJob(entry, resolution, request);
     return (range) => downloader.readRange(entry.url, { ...range, headers, authorize, pace: entry.pace });
-  });
+  };
+  return new ArchivePreviews(folder, resolution, rangeReader, !!request.delete);
 }
