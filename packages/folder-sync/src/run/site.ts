@@ -52,7 +52,7 @@ export async function openSite(
   try {
     if (request.delete && !resolution.mayHaveListings) {
       throw usageError(
-        "--delete removes what a source no longer has, which standard input and a list of failures cannot tell.",
+        "--delete removes what a source no longer has, which standard input, a list of failures and a torrent cannot tell.",
         "Give a folder, a repository, a bucket, a lock or a list's file.",
       );
     }
@@ -108,7 +108,7 @@ function wantsOf(resolution: Resolution, folderOf: () => Folder): Wants {
     hasFile: (path) => resolution.hasFile(path) || wasWanted(path),
     archives: () => [
       ...earlier().flatMap(({ archives }) => archives.map((path) => ({ path }))),
-      ...resolution.archives,
+      ...resolution.archives.map((entry) => folderOf().named(entry) ?? entry),
     ],
   };
 }
