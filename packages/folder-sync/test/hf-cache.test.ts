@@ -211,6 +211,18 @@ test("a private repository's blobs are fetched with its token", async () => {
   expect((await fetch("hf://team/set", { force: true })).files[0].status).toBe("downloaded");
 });
 
+test("a resolve link is verified by the digest that its redirect states", async () => {
+  const { files, hub } = await scene();
+  files.set("large.bin", testFile(3_000_000));
+  const { revisions } = await sync("hf://team/set/config.json", tempFolder());
+  const urls = ["d/model.bin", "large.bin"].map((path) => hub.url(`/team/set/resolve/${revisions[0].commit}/${path}`));
+  const verified = [];
+  await sync(urls, tempFolder(), {
+    onEvent: (event) => event.type === "file" && verified.push(event.outcome.verified),
+  });
+  expect(verified).toEqual([true, true]);
+});
+
 test("it takes no folder, no command and no other source", async () => {
   const { hub, fetch } = await scene();
   await expect(sync("hf://team/set", tempFolder(), { hfCache: true })).rejects.toThrow("does not go with --out");

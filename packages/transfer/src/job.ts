@@ -169,7 +169,7 @@ export interface Success {
   fetchedBytes: number;
   /** Present for every download, and for a skipped file that was checked against a SHA-256. */
   sha256: string | undefined;
-  /** Whether the file matched the job's checksum or, under `etagIsMd5`, the server's digest. */
+  /** Whether the file matched the job's checksum, the hub's own or, under `etagIsMd5`, the server's digest. */
   verified: boolean;
   /** The server's validators, as opaque text that can be stored and given as a later job's `knownVersion`. */
   version?: string;

@@ -53,7 +53,7 @@ export class Assembly {
   #isInherited = false;
   #isJoinable = true;
   #joinsByTagOnly = false;
-  #hasStatedDigest = false;
+  #statedDigest: Reply["digest"];
   #highWater = 0;
   #step = 0;
 
@@ -88,8 +88,8 @@ export class Assembly {
     return this.#isUnsound;
   }
 
-  get hasStatedDigest(): boolean {
-    return this.#hasStatedDigest;
+  get statedDigest(): Reply["digest"] {
+    return this.#statedDigest;
   }
 
   get bytes(): number {
@@ -165,7 +165,7 @@ export class Assembly {
     this.#version = { ...version };
     this.#lead = request;
     this.#origin = request.mirror;
-    this.#hasStatedDigest = digest !== undefined;
+    this.#statedDigest = digest;
     this.#isInherited = this.#isJoined = this.#isUnsound = this.#joinsByTagOnly = false;
     this.#pieces.set(request, { start: 0, position: 0, end, limit: end, overlap: [], overlapMissing: 0 });
   }
@@ -305,8 +305,8 @@ export class Assembly {
   }
 
   #expect(stated: Reply["digest"]): void {
-    if (!stated || this.#hasStatedDigest || this.checksum) return;
-    this.#hasStatedDigest = true;
+    if (!stated || this.#statedDigest || this.checksum) return;
+    this.#statedDigest = stated;
     this.writer.expect(stated);
   }
 

@@ -10,6 +10,11 @@ import { isKnownVersion, sizeInVersion, versionText } from "./version.js";
 
 const NONE: readonly string[] = [];
 
+/** The hub's redirect states the digest that a file was published with. Most headers state only that of what is sent. */
+export function isPublished(digest: Checksum | undefined): boolean {
+  return !!digest && "statedBy" in digest && digest.statedBy === "x-linked-etag";
+}
+
 /**
  * What deciding about the file needs next.
  * - `facts`: the server's size and validators. They can show that the file is current, but only a download's own
@@ -92,7 +97,8 @@ export class ExistingFile {
       size,
       fetchedBytes: 0,
       sha256: this.#isProved && this.#digest?.algorithm === "sha256" ? this.#digest.hex : undefined,
-      verified: this.#isProved && (this.checksum !== undefined || this.job.etagIsMd5 === true),
+      verified:
+        this.#isProved && (this.checksum !== undefined || this.job.etagIsMd5 === true || isPublished(this.#digest)),
       version: this.#version ? versionText(this.#version, size) : this.#knownVersion,
       written: stats && { size, mtimeMs: stats.mtimeMs },
     };

@@ -13,7 +13,7 @@ import { type Checksum, DownloadError } from "@dl/paths-errors";
 import { type CheckedJob, readChecksum } from "../check-job.js";
 import type { Naming, Offer, Success, Version } from "../job.js";
 import { type Assembly, expectedOf } from "./assembly.js";
-import { ExistingFile } from "./existing-file.js";
+import { ExistingFile, isPublished } from "./existing-file.js";
 import { SmallBody } from "./small-body.js";
 import { dateOf, versionText } from "./version.js";
 
@@ -82,14 +82,14 @@ export class Target {
   successOf(held: SmallBody | Assembly, published: Published, fetchedBytes: number): Success {
     const { size, sha256, written, kept, path = this.path } = published;
     const { ifExists = "replace", etagIsMd5 = false } = this.job;
-    const hasStatedDigest = held instanceof SmallBody ? held.reply.digest !== undefined : held.hasStatedDigest;
+    const stated = held instanceof SmallBody ? held.reply.digest : held.statedDigest;
     return {
       status: kept && ifExists !== "replace" ? "skipped" : "downloaded",
       path,
       size,
       fetchedBytes,
       sha256,
-      verified: this.checksum !== undefined || (etagIsMd5 && hasStatedDigest),
+      verified: this.checksum !== undefined || (stated !== undefined && (etagIsMd5 || isPublished(stated))),
       version: versionText(versionOf(held), size),
       written,
     };
