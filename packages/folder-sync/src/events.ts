@@ -17,7 +17,7 @@ export type SyncEvent<E> =
   | { type: "waiting"; entry: E }
   | { type: "action-failed"; entry: E; error: DownloadError }
   | { type: "set-aside"; path: string; to: string }
-  /** Something that the user should know, as a sentence. */
-  | { type: "note"; message: string }
+  /** Something that the user should know, as a sentence. `archive` is the path of one that was not unpacked as it is. */
+  | { type: "note"; message: string; archive?: string }
   | { type: "deleted"; path: string }
   | { type: "delete-failed"; path: string; error: DownloadError };

@@ -68,6 +68,12 @@ export function isHostAndPath(text: string): boolean {
   return HOST_AND_PATH.test(text);
 }
 
+/** The end of a URL's path, as it is written. */
+export function lastNameOf(url: string): string {
+  const [path = ""] = url.split("?", 1);
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
 /** A base always names a folder, whether or not it ends in a slash. */
 export function parseBase(text: string): URL {
   const { href } = parseDownloadUrl(text.trim());

@@ -120,7 +120,7 @@ test("a name that some system forbids is changed with a note, and the record's f
 
 test("a long name keeps its extension and its number within 255 bytes", async () => {
   const name = `${"é".repeat(125)}x.bin`;
-  expect(await pathsOf(named([name, name]))).toEqual([name, `${"é".repeat(124)}-2.bin`]);
+  expect(await pathsOf(named([name, name]))).toEqual([name, `${"é".repeat(124)}x-2.bin`]);
 });
 
 test("fifty thousand URLs with one name are numbered in order", async () => {

@@ -8,6 +8,11 @@ test.each([
   ["Hi Sam, here are the files\n@a.zip, @b.zip\n@c.zip", "a.zip b.zip c.zip"],
   ["Hi Sam, here is the link\n@1, @2", "1 2"],
   ["Hi Sam, here are the files: @a.zip, @b.zip and @3.", "a.zip b.zip 3"],
+  ["Hi all, download link\n@1, @2", "1 2"],
+  ["Hi all, @a.zip (2 GB)", "a.zip"],
+  ["Hi all, @a.zip.\nThanks, @b.zip, @c.zip", "a.zip b.zip c.zip"],
+  ["url,caption\n@a.zip (2 GB),A", "a.zip"],
+  ["- (@a.zip)", "a.zip"],
   ["image,mask\n@1,@2", "1 2"],
   ["@a.zip,@b.zip", "a.zip b.zip"],
   ["@1;@2|@3\n@4", "1 2 3 4"],
@@ -31,6 +36,14 @@ test.each([
 ])("%j holds %s", async (text, names) => {
   expect(await urlsOf(filled(text))).toEqual(names.split(" ").map((name) => `${X}/${name}`));
   expect((await read(filled(text))).problems.filter(({ isDownload }) => isDownload)).toEqual([]);
+});
+
+test.each([
+  ["url,homepage\n@a.zip,@about", 'The URLs in column "homepage" are not fetched, first on line 2.'],
+  ["Source,@about\nurl,size\n@a.zip,1", "The URL on line 1 is above the table, and is not fetched."],
+  ["@a.zip\t@b.zip", "URLs with tabs between them are taken as mirrors of one file, first on line 1."],
+])("a URL of %j that is no download is mentioned", async (text, note) => {
+  expect(await read(filled(text))).toMatchObject({ entries: [{ url: `${X}/a.zip` }], notes: [note] });
 });
 
 test("a config file of curl's pairs its URLs and outputs, and each group has its own headers", async () => {

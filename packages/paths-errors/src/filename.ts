@@ -2,6 +2,9 @@ import { unescape as percentDecode } from "node:querystring";
 
 /** The longest name that common file systems take, in bytes. */
 export const MAX_NAME_BYTES = 255;
+/** In characters, of up to four bytes each. */
+const ENDING_LENGTH = 24;
+const MIN_BYTES_FOR_ENDING = 8 * ENDING_LENGTH;
 
 export interface SanitizeOptions {
   /** In UTF-8 bytes. Default 255. */
@@ -29,8 +32,7 @@ export function sanitizeFilename(name: string, options: SanitizeOptions = {}): s
     .trim();
   const [stem, extension] = splitExtension(WINDOWS_DEVICE.test(legal) ? `_${legal}` : legal);
   const room = maxLength - reserveBytes;
-  const fitted =
-    extension.length < room ? truncateBytes(stem, room - extension.length) + extension : truncateBytes(stem, room);
+  const fitted = extension.length < room ? shorten(stem, room - extension.length) + extension : shorten(stem, room);
   // Windows drops trailing dots and spaces, which would merge distinct names.
   return fitted.replace(/[. ]+$/, "") || fallback;
 }
@@ -39,6 +41,13 @@ export function sanitizeFilename(name: string, options: SanitizeOptions = {}): s
 export function splitExtension(name: string): [stem: string, extension: string] {
   const extension = /(?<=.)(\.tar)?\.[a-z0-9_-]{1,16}$/i.exec(name)?.[0] ?? "";
   return [name.slice(0, name.length - extension.length), extension];
+}
+
+/** Fits a stem in `bytes` of UTF-8. A long one loses its middle, since the names of a series differ at the end. */
+export function shorten(stem: string, bytes: number): string {
+  if (Buffer.byteLength(stem) <= bytes) return stem;
+  const ending = bytes < MIN_BYTES_FOR_ENDING ? "" : [...stem.slice(-4 * ENDING_LENGTH)].slice(-ENDING_LENGTH).join("");
+  return truncateBytes(stem, bytes - Buffer.byteLength(ending)) + ending;
 }
 
 /** The longest prefix that fits in `bytes` of UTF-8 without cutting a character. */

@@ -1,5 +1,5 @@
 // For whoever hands out names: which ones are in each other's way, and what the later one is called.
-import { MAX_NAME_BYTES, splitExtension, truncateBytes } from "./filename.js";
+import { MAX_NAME_BYTES, shorten, splitExtension } from "./filename.js";
 
 // Besides those of `sidecarsOf`, the part writer has spare partials, a brief one, and a staged checkpoint.
 const SIDECAR_SUFFIX = /\.part(\.claim|\.dl-new|(\.dl-[23])?(\.state(\.tmp)?)?)$/;
@@ -8,7 +8,7 @@ const SIDECAR_SUFFIX = /\.part(\.claim|\.dl-new|(\.dl-[23])?(\.state(\.tmp)?)?)$
 export function numberedName(name: string, number: number, style: "dash" | "paren" = "dash"): string {
   const [stem, extension] = splitExtension(name);
   const ending = (style === "paren" ? ` (${number})` : `-${number}`) + extension;
-  return truncateBytes(stem, MAX_NAME_BYTES - ending.length) + ending;
+  return shorten(stem, MAX_NAME_BYTES - ending.length) + ending;
 }
 
 /** The path whose download may write or delete a file at this one, if there is such a path. */

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import type { DownloadError } from "@dl/paths-errors";
+import { type DownloadError, statOf } from "@dl/paths-errors";
 import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
 import { archiveFormatOf } from "@dl/resolve";
 import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer";
 import { restingProgress } from "./partials.js";
+import { RemarkTaker } from "./remarks.js";
 import { savedFilesOf } from "./torrents.js";
 import type { QueueJob, Trouble } from "./types.js";
 
@@ -40,6 +41,7 @@ export class Attempt {
   isPutOff = false;
   /** It has found its name taken, and stays queued under a numbered one. */
   isPassedOver = false;
+  readonly taker: RemarkTaker;
   #trouble: (Trouble & { fetchedBytes: number }) | undefined;
   #flowingSince: number | undefined;
   #outs: string[] | undefined;
@@ -53,6 +55,7 @@ export class Attempt {
     private readonly chosen: Map<string, string>,
   ) {
     this.out = item.out;
+    this.taker = new RemarkTaker(item);
   }
 
   /** Why it is being retried, until a byte arrives. */
@@ -93,6 +96,7 @@ export class Attempt {
   runningFields(): ItemFields {
     const { size = this.item.size, fetchedBytes } = this.transfer.progress();
     const fields: ItemFields = { status: "downloading", out: this.out, size };
+    if (this.taker.remarks !== this.item.remarks) fields.remarks = this.taker.remarks;
     const partialId = this.path && partialIdOf(this.path);
     if (partialId) fields.partialId = partialId;
     if (fetchedBytes > 0) this.#flowingSince ??= performance.now();
@@ -108,22 +112,36 @@ export class Attempt {
     if (!this.makes(item)) return requeued;
     if ("verified" in outcome) return this.#doneFields(item, outcome);
     const { size = item.size, fetchedBytes } = this.transfer.progress();
-    const held: ItemFields = { out: this.out, size, partialId: undefined };
+    if (outcome.keptBytes === 0 && this.hasStarted) this.taker.onDiscard(fetchedBytes);
+    const held: ItemFields = { out: this.out, size, partialId: undefined, remarks: this.taker.remarks };
     // A partial that gained bytes has been recorded under this attempt's URL.
     if (fetchedBytes > 0) held.resumeFrom = item.url === this.item.url ? undefined : this.item.url;
     // None of these says anything against the item.
     const isInterrupted = outcome.status === "cancelled" || outcome.diskIsFull || this.isPutOff || this.isPassedOver;
     if (isInterrupted || !this.matches(item)) return this.hasStarted ? { ...requeued, ...held } : requeued;
     const { code, message, hint } = outcome.error;
+    if (item.lastDone && item.size === undefined && !this.taker.hasResponse && this.#stillHas(item.lastDone)) {
+      const { size = 0, actualSha256: sha256, verified = false, unpacked } = item.lastDone;
+      const fields = doneFields(item, { size, sha256, verified });
+      return { ...fields, unpacked, lastDone: undefined, remarks: { unchecked: message } };
+    }
     const error = { code, message, hint, keptBytes: outcome.keptBytes || undefined };
     return { ...held, status: "failed", paused: undefined, error };
+  }
+
+  #stillHas({ out, size, unpacked }: NonNullable<QueueItem["lastDone"]>): boolean {
+    return out === this.out && (unpacked || statOf(this.path as string)?.size === size);
   }
 
   #doneFields(item: QueueItem, outcome: Success): ItemFields {
     const { status, size, sha256, verified } = outcome;
     const isUnpacked = item.entry?.unpack !== undefined && archiveFormatOf(this.out) !== undefined;
     const fields = doneFields(item, { size, sha256, verified, saved: savedFilesOf(outcome) });
+    if (item.lastDone && item.lastDone.out !== this.out) this.taker.add({ earlierOut: item.lastDone.out });
     return Object.assign(fields, {
+      lastDone: undefined,
+      pausesFollowed: undefined,
+      remarks: this.taker.remarks,
       out: this.out,
       alreadyHere: status === "skipped" || undefined,
       unpacked: isUnpacked || undefined,

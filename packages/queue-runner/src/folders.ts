@@ -20,6 +20,7 @@ import { rankOf } from "./order.js";
 import { ifTakenFor, isSynced } from "./policy.js";
 import type { Terms } from "./terms.js";
 import type { QueueEvent, QueueJob, QueueRunnerOptions } from "./types.js";
+import { Upheavals } from "./upheavals.js";
 
 type ItemEntry = Entry & { itemId: string };
 
@@ -45,6 +46,7 @@ interface OpenFolder {
   workingCount: number;
   /** Whether any archive has given it a member since it was opened. */
   hasMembers: boolean;
+  upheavals: Upheavals;
 }
 
 interface Work {
@@ -86,6 +88,7 @@ export class Folders {
     entry.isNamed = out !== "" && (freshName !== "" || isSynced(item));
     if (freshName) entry.takenPath = entry.path.replace(/[^/]*$/, () => freshName);
 
+    attempt.taker.onStart(attempt.path);
     const open = this.#folderAt(root, isSynced(item));
     const job = { context: { id }, url, to: attempt.path ?? "", size: entry.size, priority: rankOf(queue, id) };
     const work: Work = { attempt, open, transfer: new ItemTransfer(job, this.parts.onEvent) };
@@ -168,11 +171,14 @@ export class Folders {
 
   async #sync(work: Work, entry: ItemEntry): Promise<void> {
     const { open, transfer } = work;
+    const earlier = open.upheavals.versionAt(entry);
     open.lull.begin();
     const rest = await open.sync.syncOne(entry, transfer.signal);
     if (rest) await open.lull.wait(transfer.signal, !entry.unpack).then(rest);
     open.lull.end();
     if (entry.unpack && work.outcome && "verified" in work.outcome) await this.#checkMembers(work);
+    const remarks = open.upheavals.remarksOn(entry, transfer.path, work.outcome, earlier);
+    if (remarks) work.attempt.taker.add(remarks);
     transfer.end(work.outcome ?? failureOf("cancelled", CANCELLED, transfer.path));
   }
 
@@ -224,6 +230,7 @@ export class Folders {
       onRecordFailure: (error) =>
         emit({ type: "note", message: `The record of ${root} cannot be written. ${toDownloadError(error).message}` }),
     });
+    const upheavals = new Upheavals(folder);
     const sync = new FolderSync<ItemEntry>(folder, {
       downloader: {
         add: (job) => this.#addPart(job),
@@ -235,9 +242,12 @@ export class Folders {
       ifTaken: (entry) => ifTakenFor(itemOf(entry)),
       syncOf: isSynced ? (entry) => groups.get(groupKeyOf(itemOf(entry)))?.progress : undefined,
       signal,
-      onEvent: (event) => this.#onSyncEvent(folder, event),
+      onEvent: (event) => {
+        upheavals.hear(event);
+        this.#onSyncEvent(folder, event);
+      },
     });
-    return { folder, sync, lull, groups, workingCount: 0, hasMembers: false };
+    return { folder, sync, lull, groups, workingCount: 0, hasMembers: false, upheavals };
   }
 
   #workOf({ itemId }: ItemEntry): Work {

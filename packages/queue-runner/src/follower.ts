@@ -1,11 +1,11 @@
 import type { DownloadError } from "@dl/paths-errors";
-import type { ItemFields, QueueItem, QueueStore, QueueView } from "@dl/queue-store";
+import { type ItemFields, isTorrent, type QueueItem, type QueueStore, type QueueView } from "@dl/queue-store";
 import type { Outcome, TransferEvent } from "@dl/transfer";
 import { followStandIn } from "./adding/follow.js";
 import type { Attempt } from "./attempt.js";
 import type { Engines } from "./engines.js";
 import { Feeder } from "./feeder.js";
-import { isFinished, storedState } from "./order.js";
+import { isFinished, rankOf, storedState } from "./order.js";
 import { withAccessHint } from "./services.js";
 import type { Trash } from "./trash.js";
 import type { QueueEvent, QueueJob } from "./types.js";
@@ -72,6 +72,10 @@ export class Follower {
       this.parts.emit({ type: "active", item: attempt.item });
     }
     if (event.type === "retry") attempt.noteTrouble(event.error, event.delayMs);
+    // Each part of an archive has a response of its own, and a torrent's pieces are never lost.
+    if (event.type === "response" && !attempt.item.entry?.unpack?.parts && !isTorrent(attempt.item)) {
+      attempt.taker.onResponse(event.resumedBytes, attempt.transfer.progress().fetchedBytes);
+    }
     // A name that the server chose is stored at once, or a crash would orphan its partial.
     if (event.type === "response" && attempt.out !== attempt.item.out) this.#mark(attempt);
     this.parts.emit({ type: "transfer", event });
@@ -80,6 +84,19 @@ export class Follower {
   /** Records the transfers under way. Done now and then, so that a quick one costs a single update. */
   markStarted(): void {
     for (const attempt of this.#started) this.#mark(attempt);
+  }
+
+  /** Has the last in line wait again, until so many files and so many torrents run. None loses progress by it. */
+  stopBeyond(count: number): void {
+    const { queue } = this.parts.store;
+    const running = [...this.#started]
+      .filter(({ hasEnded, isCancelled }) => !hasEnded && !isCancelled)
+      .sort((a, b) => rankOf(queue, a.item.id) - rankOf(queue, b.item.id));
+    for (const areTorrents of [false, true]) {
+      const attempts = running.filter(({ item }) => isTorrent(item) === areTorrents);
+      const resumable = attempts.filter(({ transfer }) => transfer.progress().isResumable !== false);
+      for (const attempt of resumable.slice(0, Math.max(0, attempts.length - count))) this.feeder.cancel(attempt);
+    }
   }
 
   #follow(id: string, item: QueueItem | undefined): void {

@@ -1,5 +1,6 @@
+export { readChecksumFile } from "@dl/manifest";
 export type { Addition, AddRequest, GroupTotals, ItemEdit, NewItem, QueueItem } from "@dl/queue-store";
-export { groupKeyOf, isTorrent } from "@dl/queue-store";
+export { digestOf, groupKeyOf, isTorrent } from "@dl/queue-store";
 export { unlistedFolderOf } from "@dl/resolve";
 export type { TorrentStatus } from "@dl/torrent";
 export type { Limits, Progress } from "@dl/transfer";

@@ -1,7 +1,7 @@
 // What the items of archives give their folders.
 import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
-import { readArchiveRecord, recordedMembers, type WantedArchive } from "@dl/folder-sync";
+import { Folder, readArchiveRecord, recordedMembers, type WantedArchive } from "@dl/folder-sync";
 import type { QueueItem, QueueView } from "@dl/queue-store";
 import { archiveFormatOf } from "@dl/resolve";
 import { isFinished } from "./order.js";
@@ -17,6 +17,18 @@ export function filesOf(queue: QueueView, item: QueueItem): string[] {
     if (member.sha256 && !member.isShadowed) files.push(join(root, member.path));
   }
   return files;
+}
+
+/** The paths among these that are an item's members, and no longer hold what its archive gave. */
+export async function alteredAmong(queue: QueueView, item: QueueItem, paths: readonly string[]): Promise<Set<string>> {
+  const [asked, altered] = [new Set(paths), new Set<string>()];
+  if (!item.unpacked) return altered;
+  const folder = new Folder(queue.dirOf(item), { noReuse: true });
+  for (const { path, sha256 } of recordedMembers(folder.root, item.out)) {
+    const absolute = folder.absolute(path);
+    if (sha256 && asked.has(absolute) && (await folder.sha256Of(path)) !== sha256) altered.add(absolute);
+  }
+  return altered;
 }
 
 /** Undefined for an item that has not been unpacked. */

@@ -28,7 +28,8 @@ import { reviewOf } from "./adding/earlier-choice.js";
 import { listAddress, listInputs } from "./adding/list-inputs.js";
 import { listMagnets } from "./adding/magnets.js";
 import type { Added, Listed } from "./adding/types.js";
-import { filesOf } from "./members.js";
+import { listWebFolders } from "./adding/web-folders.js";
+import { alteredAmong, filesOf } from "./members.js";
 import { continuesFrom } from "./new-url.js";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";
@@ -116,6 +117,7 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     },
     torrentOf: (item) => engines.torrents.statusOf(item),
     filesOf: (item) => filesOf(store.queue, item),
+    alteredAmong: (item, paths) => alteredAmong(store.queue, item, paths),
     groupOf(item) {
       const totals = groups.get(store.queue) ?? groupTotalsOf(store.queue);
       groups.set(store.queue, totals);
@@ -142,7 +144,10 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     listAddress: (address, options = {}) => listAddress(address, options, downloader),
     async listDocument(bytes, options = {}) {
       const document = await listInputs([{ name: "The list", bytes, isTyped: true }], options, downloader);
-      await listMagnets(document.parts, store.queue, engines.torrents, options.signal);
+      await Promise.all([
+        listMagnets(document.parts, store.queue, engines.torrents, options.signal),
+        listWebFolders(document.parts, options, downloader),
+      ]);
       return document;
     },
     review: (listed) => reviewOf(store.queue, listed),
@@ -172,7 +177,9 @@ function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>):
     limits: () => engines.limits,
     setLimits(changes) {
       engines.setLimits(changes);
-      if (changes.maxFiles !== undefined) feeder.rearrange();
+      if (changes.maxFiles === undefined) return;
+      follower.stopBeyond(changes.maxFiles);
+      feeder.rearrange();
     },
     subscribe(listener) {
       run.listeners.add(listener);

@@ -122,6 +122,8 @@ export interface QueueRunner {
   torrentOf(item: QueueItem): TorrentStatus | undefined;
   /** The absolute paths of what a done item gave: its file, a torrent's chosen files, or an archive's members. */
   filesOf(item: QueueItem): string[];
+  /** Those of these paths from `filesOf` that no longer hold what the item's archive gave. It may hash them. */
+  alteredAmong(item: QueueItem, paths: readonly string[]): Promise<Set<string>>;
   /** The totals of the address that the item came from, the files whose items have been removed included. */
   groupOf(item: QueueItem): GroupTotals | undefined;
   /** When the timetable of the total rate, or else of every host's, lets downloads go on. Undefined while it does. */
@@ -175,7 +177,7 @@ export interface QueueRunner {
   saveSettings(all: Readonly<Record<string, string>>): Promise<void>;
   /** The limits in force, as given. `maxFiles` defaults to 4, to which an address's files are not held. */
   limits(): QueueLimits;
-  /** Applies at once, to running transfers too. Not stored. */
+  /** Applies at once. Files beyond a lower `maxFiles` wait again, unless that would lose their progress. Not stored. */
   setLimits(changes: QueueLimits): void;
   /** Returns a function that unsubscribes. Subscribing as soon as the runner is open misses no event. */
   subscribe(listener: (event: QueueEvent) => void): () => void;

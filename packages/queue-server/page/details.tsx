@@ -17,9 +17,9 @@ export function Remarks({ row }: { row: Row }): VNode {
   );
 }
 
-/** What a row has no room for: its URL and credentials, which can be corrected, its folder, and its whole failure. */
+/** What a row has no room for: its URL, credentials and checksum, which can be corrected, its folder, and its whole failure. */
 export function Details({ row, commands }: { row: Row; commands: Commands }): VNode {
-  const { key, state, url, folder, detail, isEditable } = row;
+  const { key, state, url, folder, detail, isEditable, checksum } = row;
   const field = useRef<HTMLInputElement>(null);
 
   function copy(): void {
@@ -28,7 +28,8 @@ export function Details({ row, commands }: { row: Row; commands: Commands }): VN
     if (document.execCommand("copy")) commands.announce({ text: "Copied." });
   }
 
-  const save = submitting(async (changes) => {
+  const save = submitting(async ({ checksum: typed = "", ...fields }) => {
+    const changes = typed === (checksum ?? "") ? fields : { ...fields, checksum: typed };
     if (isEditable && (await commands.propose("queue.edit", [key, changes]))) commands.announce({ text: "Saved." });
   });
 
@@ -51,6 +52,12 @@ export function Details({ row, commands }: { row: Row; commands: Commands }): VN
           defaultValue={url}
         />
       </label>
+      {checksum !== undefined && (
+        <label class="whole">
+          Checksum
+          <input key={checksum} name="checksum" placeholder="None" {...VERBATIM} defaultValue={checksum} />
+        </label>
+      )}
       <div class="line whole">
         <p class="quiet grow">
           In <bdi>{folder}</bdi>

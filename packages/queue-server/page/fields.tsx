@@ -36,7 +36,7 @@ export function OptionFields({ options: { values, set } }: { options: Options })
         <CredentialFields bind={bind} />
         <label class="whole">
           Checksum
-          <input {...bind("checksum")} placeholder="SHA-256, MD5 or another, in hex" {...VERBATIM} />
+          <input {...bind("checksum")} placeholder="A digest, or a line of sha256sum" {...VERBATIM} />
         </label>
         {tick("extract", "Unpack archives")}
       </div>

@@ -7,10 +7,10 @@ const LINGER_MS = 10_000;
 export interface Hold {
   list: RefObject<HTMLUListElement | null>;
   isHeld(): boolean;
-  /** Holds them for a while: a finger cannot hover, and an Undo needs time. */
+  /** Holds them for a while, since a finger cannot hover. */
   linger(): void;
-  /** Holds them for as long as the work takes, the user's answer to a question included, and then lingers. */
-  through<Result>(work: Promise<Result>): Promise<Result>;
+  /** Holds them for as long as the work takes, the user's answer to a question included, and then for `afterMs`. */
+  through<Result>(work: Promise<Result>, afterMs: number): Promise<Result>;
   release(): void;
 }
 
@@ -18,16 +18,22 @@ export function useHold(): Hold {
   const list = useRef<HTMLUListElement>(null);
   const [hold] = useState((): Hold => {
     let untilMs = 0;
-    function linger(): void {
-      untilMs = performance.now() + LINGER_MS;
+    // What a finger last touched still matches `:hover`.
+    let canHover = true;
+    for (const type of ["pointerdown", "pointermove"] as const) {
+      addEventListener(type, ({ pointerType }) => (canHover = pointerType === "mouse"));
     }
+    const matches = (selector: string): boolean => !!list.current?.matches(selector);
     return {
       list,
-      isHeld: () => performance.now() < untilMs || !!list.current?.matches(":hover, :has(:focus-visible, .details)"),
-      linger,
-      through(work) {
+      isHeld: () =>
+        performance.now() < untilMs || (canHover && matches(":hover")) || matches(":has(:focus-visible, .details)"),
+      linger() {
+        untilMs = Math.max(untilMs, performance.now() + LINGER_MS);
+      },
+      through(work, afterMs) {
         untilMs = Infinity;
-        return work.finally(linger);
+        return work.finally(() => (untilMs = performance.now() + afterMs));
       },
       release() {
         untilMs = 0;

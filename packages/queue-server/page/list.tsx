@@ -36,7 +36,7 @@ export function List(props: ListProps): VNode {
     <section ref={section} tabIndex={-1} class="card list" aria-label="Downloads">
       {place.group && (
         <div class="line bar opened">
-          <Button onPress={() => goTo({ group: "", search: "" })}>‹ All downloads</Button>
+          <Button onPress={() => goTo({ group: "", search: "", offset: place.outerOffset })}>‹ All downloads</Button>
           <bdi class="name">{view.group?.name}</bdi>
           <span class="quiet">{view.group && `${view.group.detail} · in ${view.group.folder}`}</span>
           {view.group && <Remarks row={view.group} />}

@@ -5,6 +5,8 @@ import { signIn } from "./session.js";
 /** Where in the queue the user is. It lives in the address, so that a reload and the Back button keep it. */
 export interface Place extends Query {
   offset: number;
+  /** Within a group, the offset to go back to. */
+  outerOffset: number;
 }
 
 export type GoTo = (changes: Partial<Place>) => void;
@@ -20,7 +22,9 @@ export function usePlace(): [Place, GoTo] {
   // From the address and not from `place`, which is out of date for a caller that has waited for the server.
   function goTo(changes: Partial<Place>): void {
     const current = placeInAddress();
-    const next = { ...current, offset: 0, ...changes };
+    const isEntering = !!changes.group && !current.group;
+    const next = { ...current, offset: 0, ...(isEntering && { outerOffset: current.offset }), ...changes };
+    if (!next.group) next.outerOffset = 0;
     history[next.group === current.group ? "replaceState" : "pushState"](null, "", addressOf(next));
     localStorage.setItem("filter", next.filter);
     setPlace(next);
@@ -40,11 +44,13 @@ function enter(): Place {
 function placeInAddress(): Place {
   const fields = new URLSearchParams(location.hash.slice(1));
   const filter = fields.get("filter") ?? localStorage.getItem("filter");
+  const count = (name: string): number => Number(/^\d{1,9}$/.exec(fields.get(name) ?? "") ?? 0);
   return {
     filter: FILTERS.find((each) => each === filter) ?? "all",
     search: fields.get("search") ?? "",
     group: fields.get("group") ?? "",
-    offset: Number(/^\d{1,9}$/.exec(fields.get("offset") ?? "") ?? 0),
+    offset: count("offset"),
+    outerOffset: count("outerOffset"),
   };
 }
 

@@ -19,12 +19,13 @@ export function Report({ results, onDismiss }: { results: Result[]; onDismiss():
 }
 
 function Verdicts({ added, skipped, notes, lines, source }: Result): VNode {
+  const faults = skipped.filter(({ isFault }) => isFault).length;
   const unshown = skipped.length - MAX_REASONS;
   return (
     <>
       <p>
         <strong class={added > 0 ? "good" : undefined}>Added {added.toLocaleString()}</strong>
-        {source && ` from ${source}`}.{skipped.length > 0 && ` Left out ${skipped.length.toLocaleString()}:`}
+        {source && ` from ${source}`}.{faults > 0 && ` Left out ${faults.toLocaleString()}:`}
       </p>
       {skipped.slice(0, MAX_REASONS).map(({ line, reason, isFault }) => (
         <p key={`${line} ${reason}`} class={isFault ? "reason bad" : "reason quiet"}>

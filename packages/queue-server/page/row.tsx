@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Action, type Filter, plural, type Row, type SavableFile } from "../src/view/types.js";
+import { type Action, type Filter, plural, type Row, type SavableFile, UNDO_PROGRESS_MS } from "../src/view/types.js";
 import type { Commands, Undo } from "./commands.js";
 import { Details } from "./details.js";
 import { useKeptFocus } from "./focus.js";
@@ -45,7 +45,7 @@ export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps)
 
   async function act(action: Action): Promise<void> {
     const work = commands.act(action, isGroup ? { filter, search: "", group: key } : key);
-    const result = await (action === "remove" ? hold.through(work) : work);
+    const result = await (action === "remove" ? hold.through(work, UNDO_PROGRESS_MS) : work);
     if (!result?.undo) return;
     if (!isGroup || filter === "all") return setUndo(result.undo);
     // The rest of the group may stay, and the row then has no Undo of its own.
@@ -55,7 +55,7 @@ export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps)
   async function saveHere(): Promise<void> {
     if (files.length > 0) return setFiles([]);
     const found = (await commands.attempt(call<SavableFile[]>("queue.files", [key]))) ?? [];
-    if (found.length > 1) setFiles(found);
+    if (found.length > 1 || !found[0]?.link) setFiles(found);
     else found.forEach(save);
   }
 
@@ -68,7 +68,7 @@ export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps)
     );
 
   const title = (
-    <div class="title">
+    <div class={isGroup ? "title wrapping" : "title"}>
       <button
         type="button"
         class={isGroup ? "name group" : "name"}

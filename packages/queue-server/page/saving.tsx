@@ -12,12 +12,20 @@ export function save({ link }: SavableFile): void {
 export function SaveLinks({ files }: { files: SavableFile[] }): VNode {
   return (
     <div class="details files">
-      {files.map(({ name, size, link }) => (
-        <a key={name} class="entry" href={BASE + link} download>
-          <bdi>{name}</bdi>
-          <span class="quiet">{formatBytes(size)}</span>
-        </a>
-      ))}
+      {files.map(({ name, size, link }) =>
+        link ? (
+          <a key={name} class="entry" href={BASE + link} download>
+            <bdi>{name}</bdi>
+            <span class="quiet">{formatBytes(size)}</span>
+          </a>
+        ) : (
+          <div key={name} class="entry">
+            <p>
+              <bdi>{name}</bdi> <small data-mark="changed">Changed or replaced since it was unpacked</small>
+            </p>
+          </div>
+        ),
+      )}
       {files.length === MAX_SAVABLE && (
         <p class="entry quiet">Only the first {MAX_SAVABLE.toLocaleString()} are shown.</p>
       )}

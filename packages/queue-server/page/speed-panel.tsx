@@ -20,6 +20,7 @@ export function SpeedPanel({ view, isLive, commands }: { view: View; isLive: boo
     <section class="card" aria-label="Speed">
       <div class="line">
         <strong class="speed grow">{isLive ? view.pause || view.speed : "–"}</strong>
+        {isLive && view.pause && view.bytesPerSecond > 0 && <span>{view.speed} goes on</span>}
         {isLive && peak.bytesPerSecond > 0 && <span class="quiet">Peak {peak.speed}</span>}
       </div>
       <svg class="graph" viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="The last minute">
@@ -27,6 +28,11 @@ export function SpeedPanel({ view, isLive, commands }: { view: View; isLive: boo
         <polyline points={points.join(" ")} />
       </svg>
       <Limits view={view} commands={commands} />
+      {view.timetable && (
+        <p class="quiet">
+          {view.rateLimit ? "Clear the limit to go back to the timetable" : "The timetable applies"}: {view.timetable}.
+        </p>
+      )}
     </section>
   );
 }
@@ -41,7 +47,7 @@ function useLastMinute(view: View): Sample[] {
 }
 
 /** Sends only a field that was changed, so that setting one does not round the other or replace its timetable. */
-function Limits({ view: { rateLimit, maxFiles }, commands }: { view: View; commands: Commands }): VNode {
+function Limits({ view: { rateLimit, timetable, maxFiles }, commands }: { view: View; commands: Commands }): VNode {
   const rate = rateLimit ? String(Number((rateLimit / MIB).toPrecision(4))) : "";
   const save = submitting(async ({ rate: typedRate = "", files: typedFiles }) => {
     const options = {
@@ -55,7 +61,15 @@ function Limits({ view: { rateLimit, maxFiles }, commands }: { view: View; comma
     <form class="line limits" onSubmit={save}>
       <label class="quiet">
         Rate limit, MiB/s
-        <input key={rate} name="rate" type="number" min={0} step="any" placeholder="None" defaultValue={rate} />
+        <input
+          key={rate}
+          name="rate"
+          type="number"
+          min={0}
+          step="any"
+          placeholder={timetable ? "Timetable" : "None"}
+          defaultValue={rate}
+        />
       </label>
       <label class="quiet">
         Files at once

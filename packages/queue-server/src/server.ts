@@ -106,7 +106,7 @@ async function expose(runner: QueueRunner, queueFile: string, options: QueueServ
     ...addingMethods(runner, downloads, global),
     ...downloadOptionMethods(runner, downloads, folder),
     ...global.methods,
-    ...viewMethods(runner, downloads, { saving, uploads }, folder.root),
+    ...viewMethods(runner, downloads, { saving, uploads, global }, folder.root),
   };
   const service = {
     reach,

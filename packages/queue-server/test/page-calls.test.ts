@@ -97,7 +97,8 @@ test("a paused file that has lost its progress says so, and one that will lose i
   ]);
   await rowWith({ bytes: 2 * MiB });
   await call("queue.act", "pause", key, true);
-  await rowWith({ state: "paused", detail: "0% · 0 B of 4.0 MiB" });
+  const { remarks } = await rowWith({ state: "paused", detail: "0% · 0 B of 4.0 MiB" });
+  expect(remarks).toMatchObject([{ brief: "lost 2.0 MiB" }]);
   await call("queue.act", "resume", key, false);
   await rowWith({ bytes: 2 * MiB });
   expect(await call("queue.act", "remove", key, true)).toEqual({ count: 1 });

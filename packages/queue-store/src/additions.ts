@@ -201,7 +201,13 @@ function renew(queue: Queue, item: QueueItem, request: NewItem, reset: ItemField
     if (fields.entry?.unpack) fields.entry = { ...fields.entry, unpack: withEarlierChoice(fields.entry.unpack, item) };
     return { item: queue.set(id, fields), isNew: false };
   }
-  const facts = { size: undefined, actualSha256: undefined, verified: undefined, alreadyHere: undefined };
+  const facts = {
+    size: undefined,
+    actualSha256: undefined,
+    verified: undefined,
+    alreadyHere: undefined,
+    remarks: undefined,
+  };
   const requeued: ItemFields = { status: "queued", paused: request.paused || undefined, error: undefined };
   return { item: queue.set(id, { ...fields, ...requeued, ...(was === "done" && facts) }), isNew: false, was };
 }

@@ -21,4 +21,4 @@ export { companionsOf, realPathOf } from "./queue-file.js";
 export type { ItemEdit, NewItem } from "./requests.js";
 export type { GroupRemains, ItemFields, ItemStatus, QueueItem, RemovedPartial } from "./schema.js";
 export { QueueStore } from "./store.js";
-export { twinOf } from "./twins.js";
+export { digestOf, twinOf } from "./twins.js";

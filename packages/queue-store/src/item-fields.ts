@@ -49,11 +49,12 @@ export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">):
   if (listedBy) fields.listedBy = listedBy;
   if (entry) fields.entry = entry;
   if (filter) fields.filter = filter;
-  for (const name of ["synced", "allowHtml", "allowMetalink", "follows"] as const)
+  for (const name of ["synced", "allowHtml", "allowMetalink", "follows", "pausesFollowed"] as const)
     if (request[name]) fields[name] = true;
   if (isGroupFile(request) && listedBy && entry)
     Object.assign(fields, foldDetails(listedBy, entry, request.suggestedOut));
   if (torrent) fields.torrent = torrent;
+  if (checksum === null) Object.assign(fields, { sha256: "", checksum: undefined });
   if (checksum) {
     const { algorithm, hex } = parseChecksum(checksum.hex, checksum.algorithm);
     fields.sha256 = algorithm === "sha256" ? hex : "";
@@ -63,7 +64,9 @@ export function sourceFields(request: ItemEdit & Pick<NewItem, "suggestedOut">):
 }
 
 /** Whether the request is for one of an address's files, whose path is never numbered. */
-export function isGroupFile<R extends Partial<NewItem>>(request: R): request is R & { suggestedOut: string } {
+export function isGroupFile<R extends Pick<NewItem, "synced" | "group" | "suggestedOut">>(
+  request: R,
+): request is R & { suggestedOut: string } {
   return request.synced === true && request.group !== undefined && !!request.suggestedOut;
 }
 

@@ -50,6 +50,8 @@ export interface NewItem {
   allowMetalink?: boolean;
   /** If the URL answers with a folder's index or a Metalink, the files that this names take the item's place. */
   follows?: boolean;
+  /** Pauses those files, if they are several. */
+  pausesFollowed?: boolean;
   filter?: QueueItem["filter"];
   /** With a magnet link as `url`. An edit replaces only the parts that it gives. */
   torrent?: QueueItem["torrent"];
@@ -58,4 +60,7 @@ export interface NewItem {
 }
 
 /** The fields to replace. A `url` on another origin does not inherit the item's credentials. */
-export type ItemEdit = Partial<Omit<NewItem, "paused" | "suggestedOut" | "isListed">>;
+export interface ItemEdit extends Partial<Omit<NewItem, "paused" | "suggestedOut" | "isListed" | "checksum">> {
+  /** `null` removes the digest. */
+  checksum?: Checksum | null;
+}

@@ -104,12 +104,32 @@ export const LENIENT_FIELDS = {
   allowMetalink: flag,
   /** If its URL answers with a folder's index or a Metalink, the files that this names take its place. */
   follows: flag,
+  /** If they are several, they are paused, since the user has not seen them. */
+  pausesFollowed: flag,
   /** The globs that then choose among them. */
   filter: z.optional(
     z.strictObject({ include: texts, exclude: texts, limit: z.optional(z.int().check(z.positive())) }),
   ),
   /** While a finished file is checked: the name to start from if it has changed, or empty for the server's. */
   freshName: text,
+  /** While a finished file is checked: what it goes back to if its link no longer answers with a file. */
+  lastDone: z.optional(z.object({ out: z.string(), size: count, actualSha256: text, verified: flag, unpacked: flag })),
+  /** What has happened on the way that the user might not expect. */
+  remarks: z.optional(
+    z.object({
+      /** An earlier version had its name, or else stays under this other one. */
+      replaced: flag,
+      earlierOut: text,
+      /** How many files were moved out of its way, and where the first of them went. */
+      setAside: z.optional(z.object({ count: z.int(), to: z.string() })),
+      /** The progress that it has lost. */
+      lostBytes: count,
+      /** Why a finished file could not be checked again. */
+      unchecked: text,
+      /** On the members that were left out or renamed. */
+      unpacking: texts,
+    }),
+  ),
   /** It is done because the file was there already. */
   alreadyHere: flag,
   /** It is done, and its archive's members are in place. The archive itself may not be. */

@@ -40,14 +40,15 @@ export class Twins {
     if (key !== undefined) file(this.#byLoneKey, item, key);
   }
 
-  of(request: NewItem): QueueItem | undefined {
+  of(request: NewItem & { renews?: boolean }): QueueItem | undefined {
     const { queue } = this;
     const { url, suggestedOut, checksum } = request;
     const digest = checksum && `${checksum.algorithm}:${checksum.hex}`.toLowerCase();
     const path = this.#pathFor(request);
     const owner = path === undefined ? undefined : queue.get(queue.destinations.rivalFor(path) ?? "");
     const counts = (item: QueueItem): boolean => {
-      const held = digestOf(item);
+      // To give a failed download another digest is to correct it.
+      const held = item.status === "failed" && request.renews ? undefined : digestOf(item);
       return !(digest && held && held !== digest && held.startsWith(`${checksum.algorithm}:`));
     };
     // A listing may give the same file a new URL, as a new commit of a model does.
@@ -113,6 +114,7 @@ function isNumberedFrom(numbered: string, path: string): boolean {
   return numbered.startsWith(stem) && numbered.slice(stem.length).replace(/^-\d+/, "") === extension;
 }
 
-function digestOf({ sha256, checksum }: Pick<QueueItem, "sha256" | "checksum">): string | undefined {
+/** As `algorithm:hex`. */
+export function digestOf({ sha256, checksum }: Pick<QueueItem, "sha256" | "checksum">): string | undefined {
   return (sha256 ? `sha256:${sha256}` : checksum)?.toLowerCase();
 }

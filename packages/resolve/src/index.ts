@@ -14,6 +14,7 @@ export { askedUnpacking, memberFilterOf } from "./archive-choice.js";
 export { archiveFormatOf, partOf, stemOf } from "./archive-names.js";
 export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
+export { mayBeFolder } from "./followed.js";
 export type { Service } from "./listings.js";
 export { canBeListed, openListAt, readChecksumFiles } from "./lists.js";
 export { pin, pinTorrents } from "./locks/pinning.js";

@@ -269,7 +269,8 @@ export class Unpacking<E extends Entry> {
   #tell({ notes }: Stage, isPartial: boolean): void {
     const { count, bytes } = this.#members.published;
     const { path } = this.entry;
-    for (const note of notes) this.sync.emit({ type: "note", message: `In ${printable(path)}, ${note}` });
+    for (const note of notes)
+      this.sync.emit({ type: "note", message: `In ${printable(path)}, ${note}`, archive: path });
     const how =
       isPartial && count > 0
         ? " Only their ranges were fetched, so they are checked by CRC-32 and not by the archive's digest."

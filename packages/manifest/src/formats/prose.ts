@@ -17,7 +17,7 @@ export function urlsInProse(line: string): string[] {
   const before = line.slice(0, first);
   const hasWords = /\p{L}/u.test(before);
   if (hasWords && (NOT_WORDS.test(before) || (starts.length === 1 && isMention(line)))) return [line];
-  const isAmongWords = hasWords || starts.length > 1;
+  const isAmongWords = hasWords || starts.length > 1 || before.endsWith("(");
   return starts.map((start, index) => urlAtStartOf(line.slice(start, starts[index + 1]).trim(), isAmongWords));
 }
 

@@ -1,4 +1,4 @@
-import { withoutComment } from "../address.js";
+import { lastNameOf, looksLikeUrl, withoutComment } from "../address.js";
 import { type Draft, type Format, withMirrors } from "../draft.js";
 import type { Remarks } from "../remarks.js";
 import { parseSize } from "../tables/size.js";
@@ -58,6 +58,12 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
       if (draft) yield draft;
       const drafts = draftsOfLine(content, line);
       draft = drafts.pop();
+      if (draft && hasMirrorOfOtherName(draft)) {
+        remarks.note(
+          "tabs",
+          () => `URLs with tabs between them are taken as mirrors of one file, first on line ${line}.`,
+        );
+      }
       yield* drafts;
     } else if (!draft) remarks.reject(line, `${name}= has no URL above it.`);
     else if (isOption(name)) applyOption(draft, name, value.trim());
@@ -66,6 +72,11 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
   if (draft) yield draft;
   const names = [...ignored].map((name, index) => (index < MAX_NAMES_IN_NOTE ? name : "and more"));
   if (names.length > 0) remarks.note("options", () => `Unknown options are ignored: ${names.join(", ")}.`);
+}
+
+/** Two cells that were copied from a spreadsheet may well be two files. */
+function hasMirrorOfOtherName({ url, mirrors = [] }: Draft): boolean {
+  return mirrors.some((mirror) => looksLikeUrl(mirror) && lastNameOf(mirror) !== lastNameOf(url));
 }
 
 /** Whether a line is one of the options that only this format has. */
@@ -97,9 +108,10 @@ export function draftsOfLine(content: string, line: number): Draft[] {
     options.unshift([name, value]);
     urls = urls.slice(0, found.index);
   }
-  const drafts: Draft[] = urls.includes("\t")
-    ? [{ line, ...withMirrors(urls.split("\t").filter((each) => each.trim())) }]
-    : urlsInProse(urls).map((url) => ({ line, url }));
+  const cells = urls.split("\t").filter((each) => each.trim());
+  const found = cells.flatMap((cell) => urlsInProse(cell.trim()));
+  const areMirrors = cells.length > 1 && found.length === cells.length;
+  const drafts: Draft[] = areMirrors ? [{ line, ...withMirrors(found) }] : found.map((url) => ({ line, url }));
   for (const draft of drafts) for (const [name, value] of options) applyOption(draft, name, value);
   return drafts;
 }

@@ -5,12 +5,14 @@ export interface Table {
   /** Empty when there is no header. */
   names: readonly string[];
   /** Starts from the top at each call. `note` is for what is found on the way. */
-  rows(note?: (kind: string, sentence: () => string) => void): Iterable<Row>;
+  rows(note?: Note): Iterable<Row>;
   /** How the note on its columns begins. */
   description: string;
   /** The column of URLs, where the format has already settled it. */
   urlIndex?: number;
 }
+
+export type Note = (kind: string, sentence: () => string) => void;
 
 export interface Row {
   cells: readonly string[];

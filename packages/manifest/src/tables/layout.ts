@@ -8,6 +8,7 @@ import { type Layout, splitRow } from "./rows.js";
 const DELIMITERS = ["\t", ",", ";", "|"];
 const URL_HEADING = /(ur[li]s?|link|ftp|download)$|href|src|source|address|location/;
 const FILE_HEADING = /^(file)?(name|path|size|bytes|(md5|sha\d+)(sum)?|checksum)$/;
+const WHOLE_URL = /^\w+:\/\/\S*[^\s.,;:!)]$/;
 // After a bare URL, where these marks are legal, only another URL or a digest shows that one starts a cell.
 const CELL_AFTER_URL = /^[^?]*[,;|](https?:\/\/|\s*([\da-f]{32,128}|[\w+/]{22}==|[\w+/]{43}=)\s*([,;|]|$))/i;
 
@@ -68,13 +69,28 @@ function findByContent(sample: readonly SampleLine[]): Layout | undefined {
     const rows = sample.filter(({ text }) => urlIndexesOf(text, delimiter).length > 0);
     if (rows.length === 0) continue;
     const layout = withHeader(sample, delimiter);
+    if (isMessage(sample, layout)) continue;
     const indexes = urlIndexesOf(rows[0]?.text ?? "", delimiter);
-    // `Hi Sam, here is the link` is no header.
-    const isSentence = layout.names.some((name) => /^ \S+ \S+ \S/.test(name));
-    const isHeaded = layout.headerLine > 0 && !isSentence && speaksOfFiles(layout.names, indexes);
+    const isHeaded = layout.headerLine > 0 && speaksOfFiles(layout.names, indexes);
     if (isHeaded || rows.filter(({ text }) => hasOtherCells(text, delimiter)).length * 2 > rows.length) return layout;
   }
   return undefined;
+}
+
+/**
+ * Whether the delimiter is only a sentence's punctuation, as in `Hi all, download link`. With a space after it, it makes
+ * a table only if that describes files, or if every URL is alone in its row and is a whole cell of one column.
+ */
+function isMessage(sample: readonly SampleLine[], { delimiter, headerLine, names }: Layout): boolean {
+  const lines = sample.filter((each) => each.line === headerLine || hasUrl(each));
+  const rows = lines.filter(hasUrl).map(({ text }) => splitRow(text, delimiter).map((cell) => cell.trim()));
+  const isSpaced = lines.find(({ text }) => text.includes(delimiter))?.text.includes(`${delimiter} `);
+  const describesFiles = names.some((name) => FILE_HEADING.test(columnKey(name))) || rows.flat().some(isValue);
+  if (delimiter === "\t" || !isSpaced || describesFiles) return false;
+  const column = rows[0]?.findIndex(looksLikeUrl);
+  const isInPlace = (cell: string, index: number): boolean =>
+    index === column ? WHOLE_URL.test(cell) : !cell.includes("://");
+  return !rows.every((cells) => cells.every(isInPlace));
 }
 
 /** Whether a line holds more than URLs. */

@@ -2,7 +2,7 @@ import { DownloadError } from "@dl/paths-errors";
 import Papa from "papaparse";
 import { looksLikeUrl } from "../address.js";
 import { isComment, linesOf, MAX_LINE_LENGTH, type Text } from "../text.js";
-import type { Row, Table } from "./column.js";
+import type { Note, Row, Table } from "./column.js";
 
 export interface Layout {
   delimiter: string;
@@ -22,17 +22,21 @@ export function delimitedTable(text: Text, layout: Layout): Table {
     names,
     urlIndex,
     description: `Read as a table${headerLine ? `, with its header on line ${headerLine}` : ""}`,
-    rows: () => rowsOf(text, layout),
+    rows: (note) => rowsOf(text, layout, note),
   };
 }
 
 /** The cells of each row that starts below the header. */
-function* rowsOf(text: Text, { delimiter, headerLine, names }: Layout): Generator<Row> {
+function* rowsOf(text: Text, { delimiter, headerLine, names }: Layout, note?: Note): Generator<Row> {
   const fault = `It has more cells than the header. Quote any cell that holds "${delimiter}".`;
   let line = 0;
   let open: { text: string; line: number } | undefined;
   for (const row of linesOf(text)) {
-    if (++line <= headerLine) continue;
+    if (++line <= headerLine) {
+      if (row.includes("://") && !isComment(row))
+        note?.(`title ${line}`, () => `The URL on line ${line} is above the table, and is not fetched.`);
+      continue;
+    }
     let cells: ReturnType<typeof parseRow>;
     if (open) {
       open.text += `\n${row}`;

@@ -1,6 +1,7 @@
 import { parseChecksum } from "@dl/paths-errors";
-import { explain, isHostAndPath, looksLikeUrl } from "../address.js";
+import { explain, isHostAndPath, lastNameOf, looksLikeUrl } from "../address.js";
 import { type Draft, type Format, withMirrors } from "../draft.js";
+import { urlsInProse } from "../formats/prose.js";
 import type { ListOptions } from "../options.js";
 import type { Remarks } from "../remarks.js";
 import { type Column, columnKey, listOf, type Row, sampleColumns, type Table, textOf } from "./column.js";
@@ -18,6 +19,7 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
   noteRoles(table, roles, remarks);
   for (const row of table.rows(remarks.note.bind(remarks))) {
     const cell = textOf(row.cells[roles.url.index]);
+    noteOtherUrls(row, table, roles, remarks);
     const isWord = !cell.includes("/");
     const isHeaderAgain = isWord && roles.url.key !== "" && columnKey(cell) === roles.url.key;
     if (isHeaderAgain) continue;
@@ -25,9 +27,20 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
       remarks.reject(row.line, "This row holds totals, and no file.");
       continue;
     }
-    const urls = addressesIn(cell, roles.impliesScheme);
+    const found = addressesIn(cell, roles.impliesScheme);
+    // A remark may follow a URL in its cell, as on a line of its own.
+    const urls = cell.includes(" ") && looksLikeUrl(cell) ? found.flatMap(urlsInProse) : found;
     if (urls.length === 1) yield draftOf(row, urls[0] as string, roles, remarks);
     else yield* draftsOfSeveral(row, urls, roles, remarks);
+  }
+}
+
+/** Once for each column. */
+function noteOtherUrls({ cells, line }: Row, { names }: Table, { url }: Roles, remarks: Remarks): void {
+  for (let index = 0; index < cells.length; index++) {
+    if (index === url.index || !cells[index]?.includes("://") || cells[index] === cells[url.index]) continue;
+    const label = names[index]?.trim() ? `"${names[index]?.trim()}"` : index + 1;
+    remarks.note(`urls ${label}`, () => `The URLs in column ${label} are not fetched, first on line ${line}.`);
   }
 }
 
@@ -35,7 +48,7 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
 function* draftsOfSeveral(row: Row, urls: readonly string[], roles: Roles, remarks: Remarks): Generator<Draft> {
   const details = [...roles.digests, ...roles.sizes, ...roles.names].map(({ index }) => textOf(row.cells[index]));
   const counts = details.filter(Boolean).map((cell) => cell.split(";").length);
-  const names = new Set(urls.map((url) => /[^/]*$/.exec(url.split("?")[0] as string)?.[0]));
+  const names = new Set(urls.map(lastNameOf));
   if (counts.length > 0 && counts.every((count) => count === 1) && names.size === 1) {
     yield { ...draftOf(row, "", roles, remarks), ...withMirrors(urls) };
     return;

@@ -1,4 +1,15 @@
-import { type AddRequest, addEach, groupFor, type Queue, type QueueItem, Remains, removeItems } from "@dl/queue-store";
+import {
+  type Addition,
+  type AddRequest,
+  addEach,
+  digestOf,
+  groupFor,
+  isTorrent,
+  type Queue,
+  type QueueItem,
+  Remains,
+  removeItems,
+} from "@dl/queue-store";
 import { unlistedFolderOf } from "@dl/resolve";
 import { earlierChoiceOf, earlierTorrentOf } from "./earlier-choice.js";
 import type { Added, Listed } from "./types.js";
@@ -10,7 +21,20 @@ export function addListed(queue: Queue, listed: Listed, indexes: readonly number
   const { requests, files, problems, notes } = listed;
   if (files.length > 0 && requests[0]?.torrent) return addToTorrent(queue, listed, indexes, check);
   if (files.length > 0) return addToGroup(queue, listed, indexes, check);
-  return { problems, notes, additions: addEach(queue, requests, check) };
+  return { problems, notes, additions: addLone(queue, requests, check) };
+}
+
+/** A finished download that is added again remembers its file, unless the request asks for more than that. */
+function addLone(queue: Queue, requests: readonly AddRequest[], check: Check): Addition[] {
+  const done = new Map(queue.items.filter(({ status }) => status === "done").map((item) => [item.id, item]));
+  return addEach(queue, requests, check).map((addition) => {
+    if ("error" in addition || addition.was !== "done" || isTorrent(addition.item)) return addition;
+    const earlier = done.get(addition.item.id) as QueueItem;
+    const { id, out, size, actualSha256, verified, unpacked } = earlier;
+    const isSameFile = [undefined, digestOf(earlier), `sha256:${actualSha256}`].includes(digestOf(addition.item));
+    if (!isSameFile || (addition.item.entry?.unpack && !unpacked)) return addition;
+    return { ...addition, item: queue.set(id, { lastDone: { out, size, actualSha256, verified, unpacked } }) };
+  });
 }
 
 function addToTorrent(queue: Queue, listed: Listed, indexes: readonly number[] | undefined, check: Check): Added {

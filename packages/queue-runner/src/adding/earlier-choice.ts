@@ -88,7 +88,7 @@ function reviewGroup(queue: QueueView, listed: Listed): Review {
     const mark = folder && markOnDisk(folder, request);
     // To take it without unpacking would fetch the archive again.
     if (mark === "unpacked") return { isChosen: !!request.entry?.unpack, mark };
-    const isChosen = chosen.has(path) || (mark !== undefined && folder?.record.get(path) !== undefined);
+    const isChosen = chosen.has(path) || folder?.record.get(path)?.size !== undefined;
     if (isChosen) return { isChosen, mark: mark ?? "missing" };
     return { isChosen: wasAll, mark: mark ?? (wasAll ? "new" : undefined) };
   });

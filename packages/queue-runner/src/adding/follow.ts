@@ -31,7 +31,9 @@ export async function followStandIn(
     const current = queue.get(id);
     if (current?.url !== url) return failure;
     removeItems(queue, [id]);
-    const refusals = addEach(queue, listed.requests).flatMap((addition) => ("error" in addition ? addition.error : []));
+    const paused = item.pausesFollowed && listed.requests.length > 1;
+    const requests = paused ? listed.requests.map((request) => ({ ...request, paused })) : listed.requests;
+    const refusals = addEach(queue, requests).flatMap((addition) => ("error" in addition ? addition.error : []));
     const [error] = [...listed.problems, ...refusals];
     // It stays, so that the run fails and a retry lists it again.
     if (error) queue.replaceItems([...queue.items, current]);

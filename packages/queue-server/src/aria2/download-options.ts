@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { parseDownloadUrl } from "@dl/paths-errors";
-import { type ItemEdit, isTorrent, type QueueRunner } from "@dl/queue-runner";
+import { type ItemEdit, isTorrent, type NewItem, type QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import type { Folder } from "../folder.js";
 import { type Methods, method, ok } from "../rpc/method.js";
@@ -28,7 +28,7 @@ const gid = z.string();
 const uris = z.array(z.string());
 
 /** The options that say how to fetch, as fields of an item with these URLs. Those not given are left out. */
-export function transferFields(options: Options, urls: readonly string[]): ItemEdit {
+export function transferFields(options: Options, urls: readonly string[]): Partial<NewItem> {
   const servers = new Set(urls.map((url) => URL.parse(url)?.host)).size || 1;
   const perServer = readOption(options, STORED.connectionsPerHost, parseCount) ?? Infinity;
   const connections = Math.min(

@@ -1,7 +1,7 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { isCredentialHeader } from "@dl/paths-errors";
 import type { AddressOptions, QueueLimits, QueueRunner } from "@dl/queue-runner";
-import { type Rate, rateAt } from "@dl/token-bucket";
+import { type Rate, rateAt, type Timetable } from "@dl/token-bucket";
 import type { Folder } from "../folder.js";
 import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
@@ -40,6 +40,8 @@ export interface GlobalOptions {
   fieldsFor(urls: readonly string[], given?: Options): AddressOptions;
   /** Whether the URL of a `.torrent` file stands for the torrent. */
   followsTorrents(given?: Options): boolean;
+  /** The total rate that the server was started with, if that is a timetable. */
+  timetable: Timetable | undefined;
   methods: Methods;
 }
 
@@ -54,6 +56,14 @@ export function openGlobalOptions(
     [STORED.fileRate]: "0",
     "follow-torrent": "false",
   };
+
+  const started = runner.limits();
+
+  /** To clear a limit is to go back to the timetable, if there is one. */
+  function rateIn(given: Options, name: "totalRate" | "uploadRate"): Rate | undefined {
+    const rate = readOption(given, STORED[name], parseSpeed);
+    return rate === 0 ? (timetableIn(started[name]) ?? 0) : rate;
+  }
 
   function fieldsFor(urls: readonly string[], given: Options = {}): AddressOptions {
     refuseUnsupported(given);
@@ -82,8 +92,8 @@ export function openGlobalOptions(
   /** Checks every option before it changes any. */
   function apply(given: Options): void {
     const limits: QueueLimits = withoutUndefined({
-      totalRate: readOption(given, STORED.totalRate, parseSpeed),
-      uploadRate: readOption(given, STORED.uploadRate, parseSpeed),
+      totalRate: rateIn(given, "totalRate"),
+      uploadRate: rateIn(given, "uploadRate"),
       maxFiles: readOption(given, STORED.maxFiles, parseCount),
       connectionsPerHost: readOption(given, STORED.connectionsPerHost, parseCount),
     });
@@ -114,12 +124,17 @@ export function openGlobalOptions(
   return {
     fieldsFor,
     followsTorrents: (given) => /^(true|mem)$/.test(given?.["follow-torrent"] || inherited["follow-torrent"] || ""),
+    timetable: timetableIn(started.totalRate),
     methods: { "aria2.getGlobalOption": current, "aria2.changeGlobalOption": method([optionsSchema], change) },
   };
 }
 
+function timetableIn(rate: Rate | undefined): Timetable | undefined {
+  return typeof rate === "object" ? rate : undefined;
+}
+
 /** In bytes a second; 0 when there is no limit. */
-export function rateNow(rate: Rate = 0): number {
+function rateNow(rate: Rate = 0): number {
   return Math.round(rateAt(rate, new Date()));
 }
 

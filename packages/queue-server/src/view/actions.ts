@@ -4,11 +4,18 @@ import { formatBytes } from "@dl/progress";
 import type { QueueItem, QueueRunner, Removed } from "@dl/queue-runner";
 import { idsOf } from "../aria2/gids.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import { ACTIONS, type Action, type ActionResult, plural, type Question, type RowState, STATES } from "./types.js";
+import {
+  ACTIONS,
+  type Action,
+  type ActionResult,
+  plural,
+  type Question,
+  type RowState,
+  STATES,
+  UNDO_PROGRESS_MS,
+} from "./types.js";
 
 const UNDO_MS = 10 * 60_000;
-/** With partials: long enough to notice a slip, and short enough that removing something still frees the disk. */
-const UNDO_PROGRESS_MS = 20_000;
 /** The partials outlast their Undo, so that one pressed at the last moment finds them. */
 const MARGIN_MS = 2000;
 

@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { filenameFromUrl, printable } from "@dl/paths-errors";
 import { formatBytes, formatEta, formatProgressLine } from "@dl/progress";
-import { isTorrent, type Progress, type QueueItem, type QueueRunner, type Trouble } from "@dl/queue-runner";
+import { digestOf, isTorrent, type Progress, type QueueItem, type QueueRunner, type Trouble } from "@dl/queue-runner";
 import { gidOf } from "../aria2/gids.js";
 import { folderOf } from "../aria2/status.js";
 import { explain } from "../rpc/rpc-error.js";
 import { actionsFor } from "./actions.js";
-import { facts, hindranceOf, paceOf, withoutFlags } from "./phrases.js";
+import { withoutFlags } from "./advice.js";
+import { facts, hindranceOf, paceOf } from "./phrases.js";
 import { remarksOnFile } from "./remarks.js";
 import { plural, type Row, type RowState } from "./types.js";
 
@@ -20,6 +21,7 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
   const fallbackName = isTorrent(item)
     ? (torrent?.info?.name ?? url?.searchParams.get("dn"))
     : url && filenameFromUrl(url);
+  const isEditable = state !== "done" && !isTorrent(item);
   const trouble = runner.troubleOf(item);
   const peers = torrent && (state === "active" || torrent.isSeeding) && plural(torrent.peers.length, "peer");
   const hindrance = state === "active" ? hindranceOf(runner, [item]) : "";
@@ -31,9 +33,13 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     name: printable((item.group ? item.out : basename(item.out)) || fallbackName || item.id),
     host: isTorrent(item) ? "BitTorrent" : (url?.host ?? ""),
     detail: printable(detailOf(item, state, progress)),
-    remarks: remarksOnFile(item),
+    remarks: remarksOnFile(item, runner.groupOf(item)),
     pace: facts(
       flow,
+      state === "active" &&
+        !runner.canResume(item) &&
+        !!runner.pausedUntil() &&
+        "cannot be resumed, so it is not paused",
       item === next && "starts next",
       trouble && waitOf(trouble),
       torrent?.isSeeding && "seeding",
@@ -45,7 +51,8 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     // A torrent's ranges count the files that were not chosen, and its size does not.
     ranges: item.torrent?.files ? [[0, bytes]] : ranges,
     url: item.url,
-    isEditable: state !== "done" && !isTorrent(item),
+    isEditable,
+    checksum: isEditable && !item.listedBy && !item.group ? (digestOf(item) ?? "") : undefined,
     needsCredentials: state === "failed" && ["auth", "forbidden"].includes(item.error?.code ?? ""),
     folder: printable(folderOf(runner, item)),
     actions: actionsFor([state]),

@@ -1,4 +1,5 @@
-import { printable } from "@dl/paths-errors";
+import { relative } from "node:path";
+import { isContained, printable } from "@dl/paths-errors";
 import { etaSeconds, formatBytes, formatProgressLine } from "@dl/progress";
 import type { GroupTotals, QueueItem, QueueRunner } from "@dl/queue-runner";
 import { actionsFor, heldBytes } from "./actions.js";
@@ -9,14 +10,14 @@ import { type Filter, plural, type Row, type RowState } from "./types.js";
 
 /**
  * The files of one address, with the total of its whole set, whatever rows have been cleared. Its actions are for the
- * files that the filter lets through.
+ * files that the filter lets through. `root` is the download folder, with its links followed.
  */
 export function groupRow(
   runner: QueueRunner,
   key: string,
   items: readonly QueueItem[],
   next: QueueItem | undefined,
-  filter: Filter,
+  { filter, root }: { filter: Filter; root: string },
 ): Row {
   const first = items[0] as QueueItem;
   const totals = runner.groupOf(first) as GroupTotals;
@@ -27,6 +28,7 @@ export function groupRow(
   const { bytes, size, bytesPerSecond } = progressOf(runner, items, totals);
   const active = items.filter((item) => runner.stateOf(item) === "active");
   const eta = size === undefined ? undefined : etaSeconds(size - bytes, bytesPerSecond);
+  const folder = runner.dirOf(first);
   const files = plural(totals.files, "file");
   const isVerified = items.length === totals.files && items.every(({ verified }) => verified);
   // Without every size, the strip counts files.
@@ -36,7 +38,7 @@ export function groupRow(
     isGroup: true,
     state,
     name: printable(totals.name),
-    host: "",
+    host: printable(`in ${isContained(folder, root) ? relative(root, folder) || "." : folder}`),
     detail: totals.isWhole
       ? facts(files, formatBytes(bytes), isVerified && "checksums verified")
       : facts(
@@ -46,7 +48,7 @@ export function groupRow(
           totals.isBroken && "not fully listed",
           formatProgressLine({ bytesDownloaded: bytes, totalBytes: size }),
         ),
-    remarks: remarksOnGroup(totals),
+    remarks: remarksOnGroup(totals, items),
     pace:
       state === "waiting" && next && items.includes(next) ? "starts next" : paceOf({ bytesPerSecond, etaSeconds: eta }),
     trouble: isIncomplete ? "Incomplete" : hindranceOf(runner, active),
@@ -56,7 +58,7 @@ export function groupRow(
     url: "",
     isEditable: false,
     needsCredentials: false,
-    folder: printable(runner.dirOf(first)),
+    folder: printable(folder),
     actions: actionsFor(statesShown(counts, filter)),
   };
 }

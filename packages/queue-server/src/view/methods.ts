@@ -1,9 +1,11 @@
+import { realpathSync } from "node:fs";
 import { formatBytes, formatSpeed } from "@dl/progress";
 import type { QueueItem, QueueRunner } from "@dl/queue-runner";
+import { describeRate } from "@dl/token-bucket";
 import * as z from "zod/mini";
 import type { Downloads } from "../aria2/downloads.js";
 import { gidOf } from "../aria2/gids.js";
-import { rateNow } from "../aria2/global-options.js";
+import type { GlobalOptions } from "../aria2/global-options.js";
 import { totalSpeed } from "../aria2/reading.js";
 import { type Methods, method, ok } from "../rpc/method.js";
 import { actionsFor, createActions, heldBytes } from "./actions.js";
@@ -12,7 +14,7 @@ import { groupRow } from "./group-row.js";
 import { pauseOf } from "./phrases.js";
 import type { Saving } from "./saving.js";
 import { countByState, type Listing, listQueue, statesShown } from "./selection.js";
-import { credentialsSchema, headersOf } from "./typed-options.js";
+import { checksumIn, credentialsSchema, headersOf } from "./typed-options.js";
 import {
   ACTIONS,
   FILTERS,
@@ -34,24 +36,29 @@ const viewRequest = z.extend(query, {
   count: z.int().check(z.gte(1), z.lte(MAX_ROWS)),
   held: z.array(z.string()).check(z.maxLength(MAX_ROWS)),
 });
-const editSchema = z.extend(credentialsSchema, { url: z.string() });
+const editSchema = z.extend(credentialsSchema, { url: z.string(), checksum: z.optional(z.string()) });
 type Edit = z.output<typeof editSchema>;
 
 /** The page's own calls. It is sent one screenful at a time, however long the queue. */
 export function viewMethods(
   runner: QueueRunner,
   downloads: Downloads,
-  { saving, uploads }: { saving: Saving; uploads: Uploads },
+  { saving, uploads, global }: { saving: Saving; uploads: Uploads; global: GlobalOptions },
   dir: string,
 ): Methods {
   const actions = createActions(runner);
+  const root = realpathSync(dir);
 
   const filtered = (items: QueueItem[], { filter }: Query): QueueItem[] =>
     filter === "all" ? items : items.filter((item) => runner.stateOf(item) === filter);
 
   function rowOf({ groups, next }: Listing, key: string, { filter }: Query): Row[] {
     const [members, item] = [groups.get(key), downloads.queued(key)];
-    return members ? [groupRow(runner, key, members, next, filter)] : item ? [fileRow(runner, item, next)] : [];
+    return members
+      ? [groupRow(runner, key, members, next, { filter, root })]
+      : item
+        ? [fileRow(runner, item, next)]
+        : [];
   }
 
   function view(request: ViewRequest): View {
@@ -76,7 +83,8 @@ export function viewMethods(
       actions: actionsFor(statesShown(counts, request.filter)),
       bytesPerSecond,
       speed: formatSpeed(bytesPerSecond),
-      rateLimit: rateNow(totalRate),
+      rateLimit: typeof totalRate === "number" ? totalRate : 0,
+      timetable: global.timetable ? describeRate(global.timetable, formatSpeed) : "",
       pause: pauseOf(runner),
       maxFiles,
       dir,
@@ -89,9 +97,14 @@ export function viewMethods(
     return item ? [item] : [];
   }
 
-  async function edit(gid: string, { url, ...credentials }: Edit, isConfirmed: boolean): Promise<Question | object> {
+  async function edit(
+    gid: string,
+    { url, checksum: digest, ...credentials }: Edit,
+    isConfirmed: boolean,
+  ): Promise<Question | object> {
     const { item } = downloads.find(gid);
     const typed = headersOf(credentials);
+    const checksum = digest === undefined ? undefined : ((await checksumIn(digest)) ?? null);
     const isMoved = url.trim() !== item.url;
     // Without new headers, the runner knows which of the old ones another site may have.
     const headers = Object.keys(typed).length > 0 ? { ...(!isMoved && item.headers), ...typed } : undefined;
@@ -100,7 +113,7 @@ export function viewMethods(
       const question = `That may be another file. Change the URL, and risk the ${formatBytes(lostBytes)} downloaded so far?`;
       if (lostBytes > 0) return { question };
     }
-    await runner.edit(item.id, { url, headers });
+    await runner.edit(item.id, { url, headers, checksum });
     return {};
   }
 

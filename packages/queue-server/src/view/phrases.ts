@@ -36,16 +36,11 @@ export function pauseOf(runner: QueueRunner): string {
 /** Why all of these active items stand still. Empty if any does not. */
 export function hindranceOf(runner: QueueRunner, active: readonly QueueItem[]): string {
   if (active.length === 0) return "";
-  const [pause, troubles] = [pauseOf(runner), active.map(runner.troubleOf)];
+  // The engine lets a file finish that a pause would cost its progress.
+  const [pause, troubles] = [active.every(runner.canResume) ? pauseOf(runner) : "", active.map(runner.troubleOf)];
   if (pause || !troubles[0] || troubles.includes(undefined)) return pause;
   const { code, cause, httpStatus } = troubles[0].error;
   const isRefused = errnoOf(cause) === "ECONNREFUSED";
   const label = isRefused ? "Connection refused" : httpStatus ? `HTTP ${httpStatus}` : TROUBLES[code];
   return `${label ?? "Interrupted"}, retrying`;
-}
-
-/** Leaves out the advice that is about a flag, since the page has none. */
-export function withoutFlags(text: string): string {
-  const sentences = text.split(/(?<=\.) (?=[A-Z]|--)/);
-  return sentences.filter((sentence, index) => index === 0 || !/(^| )--[a-z]/.test(sentence)).join(" ");
 }

@@ -1,6 +1,6 @@
 import type { Added, Addition, ListedDocument } from "@dl/queue-runner";
 import { explain } from "../rpc/rpc-error.js";
-import { withoutFlags } from "./phrases.js";
+import { withoutFlags } from "./advice.js";
 import { remarksOnDropped } from "./remarks.js";
 import { type AddReport, plural } from "./types.js";
 

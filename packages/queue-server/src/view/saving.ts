@@ -17,16 +17,20 @@ const LINK_MS = 48 * 3600_000;
  * place of the secret, which opens one file for a while, across restarts too.
  */
 export interface Saving {
-  filesOf(gid: string): SavableFile[];
+  filesOf(gid: string): Promise<SavableFile[]>;
   /** The file that a link's query opens. Throws if there is none. */
   pathFor(query: URLSearchParams): string;
 }
 
 export function createSaving(runner: QueueRunner, downloads: Downloads, root: string, secret: string): Saving {
-  const sign = (gid: string, until: string, path: string): string =>
-    createHmac("sha256", secret)
-      .update(JSON.stringify([SAVE_NAME, gid, until, path]))
+  /** Another archive may take a member's path, so its link is for the file that is there now. */
+  function sign(gid: string, until: string, path: string): string {
+    const stats = downloads.queued(gid)?.unpacked ? lstatOf(path) : undefined;
+    const stamp = stats ? [stats.size, stats.mtimeMs, stats.ctimeMs] : [];
+    return createHmac("sha256", secret)
+      .update(JSON.stringify([SAVE_NAME, gid, until, path, ...stamp]))
       .digest("base64url");
+  }
 
   const pathsOf = (item: QueueItem | undefined): string[] => (item ? runner.filesOf(item) : []);
 
@@ -37,19 +41,26 @@ export function createSaving(runner: QueueRunner, downloads: Downloads, root: st
   }
 
   return {
-    filesOf(gid) {
+    async filesOf(gid) {
       const { item } = downloads.find(gid);
       if (item.status !== "done") throw new RpcError("That download has not finished.");
       const until = String(Date.now() + LINK_MS);
-      const files = pathsOf(item)
-        .slice(0, MAX_SAVABLE)
-        .flatMap((path, index) => {
-          const size = sizeOf(path);
-          const query = new URLSearchParams({ gid, file: String(index), until, proof: sign(gid, until, path) });
-          const name = printable(relative(folderOf(runner, item), path));
-          return size === undefined ? [] : { name, size, link: `${SAVE_NAME}?${query}` };
-        });
-      if (files.length > 0) return files;
+      const paths = pathsOf(item).slice(0, MAX_SAVABLE);
+      const found = paths.flatMap((path, index) => {
+        const size = sizeOf(path);
+        const query = new URLSearchParams({ gid, file: String(index), until, proof: sign(gid, until, path) });
+        const name = printable(relative(folderOf(runner, item), path));
+        return size === undefined ? [] : { path, name, size, link: `${SAVE_NAME}?${query}` };
+      });
+      const altered = await runner.alteredAmong(
+        item,
+        found.map(({ path }) => path),
+      );
+      if (found.length > 0)
+        return found.map(({ path, link, ...file }) => (altered.has(path) ? file : { ...file, link }));
+      if (paths.some((path) => isContained(path, root) && !lstatOf(path))) {
+        throw new RpcError(printable(`${basename(item.out)} has been moved or deleted. Add it again to fetch it.`));
+      }
       throw new RpcError(
         printable(`${basename(item.out)} is not in ${root}, the only folder that this server shares.`),
       );
@@ -60,7 +71,7 @@ export function createSaving(runner: QueueRunner, downloads: Downloads, root: st
       const [given, expected] = [Buffer.from(proof), Buffer.from(sign(gid, until, path))];
       const isSigned = given.length === expected.length && timingSafeEqual(given, expected);
       if (isSigned && Date.now() < Number(until) && sizeOf(path) !== undefined) return path;
-      throw new RpcError("This link has expired, or its file has gone. Save the file again from the page.");
+      throw new RpcError("This link has expired, or its file has changed or gone. Save the file again from the page.");
     },
   };
 }

@@ -10,7 +10,7 @@ export interface Listing {
   next: QueueItem | undefined;
   /** The files of each address, by the key of their row. */
   groups: Map<string, QueueItem[]>;
-  /** Undefined for a file that is the only one of its address, or has none. */
+  /** Undefined for a file that has no address, or is all that there is to show of one. */
   groupOf(item: QueueItem): string | undefined;
   /** The files that match the search and the group, in the order shown. The filter is left to the caller. */
   search(query: Query): QueueItem[];
@@ -31,8 +31,8 @@ export function listQueue(runner: QueueRunner, downloads: Downloads): Listing {
     next: items.find((item) => runner.stateOf(item) === "waiting"),
     groups,
     groupOf(item) {
-      const key = keyOf(item);
-      return key !== undefined && runner.groupOf(item)?.files !== 1 ? key : undefined;
+      const { files, isBroken, dropped } = runner.groupOf(item) ?? {};
+      return files !== 1 || isBroken || dropped?.length ? keyOf(item) : undefined;
     },
     search({ search, group }) {
       const words = wordsOf(decode(search));

@@ -1,3 +1,6 @@
+import { Readable } from "node:stream";
+import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { readChecksumFile } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import { headersFrom } from "../aria2/headers.js";
 import { RpcError } from "../rpc/rpc-error.js";
@@ -12,6 +15,16 @@ export const addOptionsSchema = z.extend(credentialsSchema, {
   checksum: text,
   extract: z.optional(z.union([z.string(), z.boolean()])),
 });
+
+/** A digest in any spelling, or a line of `sha256sum` or its like. */
+export async function checksumIn(typed: string): Promise<Checksum | undefined> {
+  if (!typed.trim()) return undefined;
+  // A field of one line runs the lines of a whole checksum file together.
+  if (new Set(typed.match(/(?<!\S)[\da-f]{32,}(?!\S)/gi)).size > 1)
+    throw new RpcError("Give the checksum of one file.");
+  const file = await readChecksumFile("The checksum", Readable.from([Buffer.from(typed)])).catch(() => undefined);
+  return file?.records[0]?.checksum ?? parseChecksum(typed);
+}
 
 export function headersOf({ headers = "", user, password }: Credentials): Record<string, string> {
   if (password && !user) throw new RpcError("Give the user that the password belongs to.");

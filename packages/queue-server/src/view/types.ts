@@ -39,6 +39,7 @@ export interface Row {
   isGroup: boolean;
   state: RowState;
   name: string;
+  /** A file's server, or a group's folder. */
   host: string;
   /** Size and progress, or the cause of a failure. */
   detail: string;
@@ -54,6 +55,8 @@ export interface Row {
   url: string;
   /** Whether `queue.edit` would take another. */
   isEditable: boolean;
+  /** The digest that it must have, or empty. Undefined if that is not the user's to change. */
+  checksum?: string | undefined;
   /** It failed for want of a login or a cookie. */
   needsCredentials: boolean;
   folder: string;
@@ -75,8 +78,10 @@ export interface View {
   actions: Action[];
   bytesPerSecond: number;
   speed: string;
-  /** In bytes a second; 0 when there is none. */
+  /** In bytes a second; 0 when there is none, or the timetable applies. */
   rateLimit: number;
+  /** The one that the server was started with, which applies unless `rateLimit` does; empty if there is none. */
+  timetable: string;
   /** Until when the timetable pauses, as a sentence; empty when it does not. */
   pause: string;
   maxFiles: number;
@@ -90,6 +95,9 @@ export type Target = string | Query;
 export interface Question {
   question: string;
 }
+
+/** For an Undo with partials: long enough to notice a slip, and short enough that removing something frees the disk. */
+export const UNDO_PROGRESS_MS = 20_000;
 
 export interface ActionResult {
   count: number;
@@ -147,11 +155,12 @@ export interface AddReport {
 /** The most files of one download that `queue.files` gives. */
 export const MAX_SAVABLE = 2000;
 
-/** A finished file. `link` is relative to the page. */
+/** A finished file. */
 export interface SavableFile {
   name: string;
   size: number;
-  link: string;
+  /** Relative to the page. A member has none once its path holds other bytes than its archive gave. */
+  link?: string;
 }
 
 export function plural(count: number, noun: string): string {

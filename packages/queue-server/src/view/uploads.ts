@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { statfsSync } from "node:fs";
 import { dirname, posix } from "node:path";
-import { DownloadError, parseChecksum, printable, statOf } from "@dl/paths-errors";
+import { DownloadError, expandHome, printable, statOf } from "@dl/paths-errors";
 import { type AddressOptions, type Listed, type QueueRunner, type Review, unlistedFolderOf } from "@dl/queue-runner";
 import type { GlobalOptions } from "../aria2/global-options.js";
 import type { Folder } from "../folder.js";
-import { RpcError } from "../rpc/rpc-error.js";
+import { explain, RpcError } from "../rpc/rpc-error.js";
+import { withoutFlags } from "./advice.js";
 import { reportOf } from "./report.js";
-import { addOptionsSchema, headersOf } from "./typed-options.js";
+import { addOptionsSchema, checksumIn, headersOf } from "./typed-options.js";
 import type { AddOptions, AddReport, Choice, OfferedFile } from "./types.js";
 
 /** A listing's links may expire, and a page that was closed never answers. */
@@ -26,12 +27,18 @@ export interface Uploads {
 export function createUploads(runner: QueueRunner, global: GlobalOptions, folder: Folder): Uploads {
   const undecided = new Map<string, Listed>();
 
-  function fieldsOf({ subfolder = "", name, checksum, extract, ...credentials }: AddOptions): AddressOptions {
-    const common = global.fieldsFor([], { dir: subfolder.trim(), out: name?.trim() });
+  async function fieldsOf({
+    subfolder = "",
+    name = "",
+    checksum = "",
+    extract,
+    ...credentials
+  }: AddOptions): Promise<AddressOptions> {
+    const common = global.fieldsFor([], { dir: expandHome(subfolder.trim()), out: expandHome(name.trim()) });
     return {
       ...common,
       headers: { ...common.headers, ...headersOf(credentials) },
-      checksum: checksum ? parseChecksum(checksum) : undefined,
+      checksum: await checksumIn(checksum),
       unpack: extract ? {} : undefined,
       renews: true,
     };
@@ -53,7 +60,7 @@ export function createUploads(runner: QueueRunner, global: GlobalOptions, folder
   return {
     async add(body, signal) {
       const end = body.indexOf("\n");
-      const fields = fieldsOf(addOptionsSchema.parse(JSON.parse(body.toString("utf8", 0, end))));
+      const fields = await fieldsOf(addOptionsSchema.parse(JSON.parse(body.toString("utf8", 0, end))));
       const document = await runner.listDocument(body.subarray(end + 1), { ...fields, signal }).catch(withoutFlagHint);
       signal.throwIfAborted();
       const choices = document.parts.filter(hasChoice).map(offer);
@@ -112,7 +119,8 @@ function freeBytesAt(folder: string): number | undefined {
 }
 
 function withoutFlagHint(error: unknown): never {
-  if (!(error instanceof DownloadError && error.hint?.includes(" --"))) throw error;
+  if (!(error instanceof DownloadError)) throw error;
+  const isOfTable = / --(\w+-column|base)\b/.test(error.hint ?? "");
   const hint = 'Add this list with "downloadpilot add --from", which has flags to settle that.';
-  throw new DownloadError(error.code, error.message, { hint });
+  throw new RpcError(isOfTable ? `${error.message} ${hint}` : withoutFlags(explain(error)));
 }

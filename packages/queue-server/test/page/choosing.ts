@@ -17,7 +17,8 @@ export function testChoosing(open: Open) {
     site.route("/pub/private/", (exchange) => exchange.reply(403));
     const { server, stored, dir } = await startServer();
     const { page, box, button, tick, paste, sees, reads, overflows } = await open(server.pageUrl, PHONE);
-    const address = site.url("/pub/");
+    const address = site.url("/pub");
+    site.route("/pub", (exchange) => exchange.redirect("/pub/"));
     await paste(address);
     await button("Add 3,003 files").waitFor();
     await page.keyboard.press("Escape");
@@ -72,7 +73,11 @@ export function testChoosing(open: Open) {
     await tick("q4/").check();
     await button("Add 5 files").click();
     await reads(/^Gone from the source: q4.1-of-2, q4.2-of-2/);
-    await sees(/Done 1 left out · 2 gone from the source · 6 files/);
+    await sees(/Done 1 set aside · 1 replaced · 1 left out · 2 gone from the source · 6 files/);
+    await button("hf://team/set").click();
+    await sees(/^config.json.*replaced the old version/);
+    await button("notes.md").click();
+    await reads(/A file in its way is now at .dropdeck.replaced.*notes.md/);
     expect(stored()).toHaveLength(6);
   });
 

@@ -45,7 +45,7 @@ export function testRows(open: Open) {
     expect(stored()).toMatchObject([{ status: "downloading" }]);
     await answer("accept", () => button("Pause whole.bin").click());
     await button("Resume whole.bin").click();
-    await sees(/Downloading 50%/);
+    await sees(/Downloading lost 2.0 MiB · 50%/);
     await origin.stop();
     await sees(/Connection refused, retrying/);
   });
@@ -84,7 +84,11 @@ export function testRows(open: Open) {
     await sees(/Downloading 50%/);
     await button("Remove again.iso").click();
     await button("Undo removing again.iso").waitFor();
-    await page.evaluate(() => (window.skippedMs += 20_000));
+    await page.mouse.move(0, 0);
+    await page.evaluate(() => (window.skippedMs += 12_000));
+    for (let polls = 0; polls < 2; polls++) await page.waitForResponse(/jsonrpc/);
+    expect(await button("Undo removing again.iso").count()).toBe(1);
+    await page.evaluate(() => (window.skippedMs += 8_000));
     await button("Undo removing again.iso").waitFor({ state: "detached" });
     await paste(url);
     await sees(/^again.iso.*Downloading 50%/);

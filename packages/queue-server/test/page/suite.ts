@@ -6,6 +6,7 @@ import { testAdding } from "./adding.js";
 import { BROWSERS, openPage, openTab } from "./browser.js";
 import { testChoosing } from "./choosing.js";
 import { testRows } from "./rows.js";
+import { testTruth } from "./truth.js";
 
 /** Each browser has a test file of its own, so that they wait side by side. */
 export function testPageIn(program: keyof typeof BROWSERS) {
@@ -19,7 +20,7 @@ export function testPageIn(program: keyof typeof BROWSERS) {
     afterEach(() => vi.unstubAllEnvs());
     afterEach(cleanUp);
     afterAll(() => browser.close());
-    for (const tests of [testAdding, testChoosing, testRows, testAccess])
+    for (const tests of [testAdding, testChoosing, testRows, testTruth, testAccess])
       tests((url, viewport) => openPage(tab, url, viewport));
   });
 }

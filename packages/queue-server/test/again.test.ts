@@ -1,0 +1,154 @@
+// What the page's calls make of something that is added again, or corrected.
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { cleanUp, listFiles, testFile } from "@dl/test-origin";
+import { parseRate } from "@dl/token-bucket";
+import { afterEach, expect, test, vi } from "vitest";
+import { html, startWebFolder } from "../../sources/test/stand-ins.js";
+import { makeTorrent } from "../../torrent/test/swarms.js";
+import { startFtpServer } from "../../transfer/test/ftp/scripted-server.js";
+import { startModel, startServer } from "./harness.js";
+
+afterEach(cleanUp);
+afterEach(() => vi.unstubAllEnvs());
+
+const EVERYTHING = { filter: "all", search: "", group: "" };
+const filesOf = (...names) => new Map(names.map((name) => [name, testFile(name)]));
+const briefsOf = ({ remarks }) => remarks.map(({ brief }) => brief);
+
+/** Pastes an address, and ticks the files whose paths match. */
+async function choose({ upload, call }, address, pattern) {
+  const [{ token, files }] = (await upload(address)).choices;
+  return call("queue.choose", token, files.map(({ path }) => Number(pattern.test(path))).join(""));
+}
+
+test("parts that an address has dropped are no longer fetched, and the row says so after a restart", async () => {
+  const files = filesOf("1-of-2", "2-of-2", "other");
+  const hub = await startModel(files);
+  const scene = await startServer();
+  await scene.call("addUri", ["hf://team/set"], { pause: "true" });
+  for (const name of ["1-of-2", "2-of-2"]) files.delete(name);
+  for (const [name, file] of filesOf("1-of-3", "2-of-3", "3-of-3")) files.set(name, file);
+  const [{ files: offered }] = (await scene.upload("hf://team/set")).choices;
+  expect(
+    offered
+      .map(({ mark }) => mark)
+      .sort()
+      .join(),
+  ).toBe("gone,gone,new,new,new,queued");
+  await choose(scene, "hf://team/set", /of-3/);
+  await scene.call("queue.act", "resume", EVERYTHING, false);
+  await scene.rowWith({ state: "done" });
+  await scene.server.stop();
+  const [row] = await (await startServer({ root: scene.root })).rows();
+  expect([row.detail.slice(0, 7), briefsOf(row)]).toEqual(["4 files", ["2 gone from the source"]]);
+  expect(hub.requests.filter(({ path }) => path.endsWith("-of-2"))).toEqual([]);
+});
+
+test("a choice is remembered by its folder when its rows have been cleared", async () => {
+  const files = filesOf("deleted", "dropped", "kept", "unwanted");
+  await startModel(files);
+  const scene = await startServer();
+  await choose(scene, "hf://team/set", /^[dk]/);
+  await scene.rowWith({ state: "done" });
+  await scene.call("queue.act", "clearDone", EVERYTHING, false);
+  files.delete("dropped");
+  rmSync(join(scene.dir, "set/deleted"));
+  expect((await scene.upload("hf://team/set")).choices[0].files).toEqual([
+    { path: "deleted", size: 7, mark: "missing" },
+    { path: "kept", size: 4, mark: "here" },
+    { path: "unwanted", size: 8, wasLeftOut: true },
+    { path: "dropped", mark: "gone" },
+  ]);
+});
+
+test("two choices of one torrent add up, whichever was offered first", async () => {
+  const { bytes } = makeTorrent({ a: Buffer.from("a"), b: Buffer.from("b"), c: Buffer.from("c") });
+  const { upload, call, stored } = await startServer();
+  const [first, second] = [(await upload(bytes)).choices[0], (await upload(bytes)).choices[0]];
+  await call("queue.choose", second.token, "001");
+  expect(await call("queue.choose", first.token, "100")).toMatchObject({ added: 1, skipped: [] });
+  expect(stored()).toMatchObject([{ torrent: { files: [0, 2] } }]);
+});
+
+test("an FTP folder that cannot be listed is lacking only if it is chosen", async () => {
+  const ftp = await startFtpServer();
+  ftp.files.set("pub/a", testFile(5));
+  ftp.listings.set("/pub/", "-rw-r--r-- 1 0 0 5 Jan 01 2020 a\r\ndrwx------ 1 0 0 5 Jan 01 2020 private\r\n");
+  const scene = await startServer();
+  await choose(scene, new URL("/pub/", ftp.url).href, /^a$/);
+  await scene.rowWith({ state: "done", trouble: "" });
+  expect((await choose(scene, new URL("/pub/", ftp.url).href, /./)).skipped).toMatchObject([{ isFault: true }, {}]);
+  await scene.rowWith({ trouble: "Incomplete" });
+});
+
+test("a folder that is only known for one when it runs starts none of its files, and a link that works once is spared", async () => {
+  const site = await startWebFolder(filesOf("a", "b"));
+  const url = site.route("/pub", (exchange) =>
+    exchange.method === "HEAD" ? exchange.reply(405) : exchange.redirect("/pub/"),
+  );
+  const { origin, upload, rowWith } = await startServer();
+  await upload(`${url}\n${origin.serve("/once", testFile(1))}`);
+  await rowWith({ isGroup: true, state: "paused" });
+  await rowWith({ name: "once", state: "done" });
+  expect(origin.requests.map(({ method }) => method)).toEqual(["HEAD", "GET"]);
+});
+
+test.each([
+  ["a login page", (exchange) => html(exchange, "<html>Log in</html>"), {}, "done", ["not checked again"]],
+  ["a new version", (exchange) => exchange.send(testFile("second")), {}, "done", ["a new version"]],
+  ["403, for another digest", (exchange) => exchange.reply(403), { checksum: "0".repeat(64) }, "failed", []],
+])("a finished URL that is pasted again and answers with %s", async (_, answer, options, state, briefs) => {
+  const { origin, upload, rowWith, stored, dir } = await startServer();
+  const url = origin.serve("/a.bin", testFile("first"));
+  await upload(url);
+  await rowWith({ state: "done" });
+  origin.route("/a.bin", answer);
+  await upload(url, options);
+  expect(briefsOf(await rowWith({ state }))).toEqual(briefs);
+  expect([readFileSync(join(dir, "a.bin"), "utf8"), stored().length]).toEqual(["first", 1]);
+});
+
+test("a finished URL whose file has gone does not stay done when its link has expired", async () => {
+  const { origin, upload, rowWith, call, dir } = await startServer();
+  const url = origin.serve("/a.bin", testFile("first"));
+  await upload(url);
+  const { key } = await rowWith({ state: "done" });
+  rmSync(join(dir, "a.bin"));
+  await expect(call("queue.files", key)).rejects.toThrow("moved or deleted");
+  origin.route("/a.bin", (exchange) => exchange.reply(403));
+  await upload(url);
+  await rowWith({ state: "failed" });
+});
+
+test.each(["pasted again", "removed"])("a wrong checksum that is %s leaves one row and one name", async (how) => {
+  const { origin, upload, call, rowWith, stored, dir } = await startServer();
+  const file = testFile(10);
+  const url = origin.serve("/sum.iso", file);
+  await upload(url, { checksum: "0".repeat(64) });
+  const { key } = await rowWith({ state: "failed" });
+  if (how === "removed") await call("queue.edit", key, { url, checksum: "" }, false);
+  else await upload(url, { checksum: `${file.sha256()} *sum.iso` });
+  await rowWith({ state: "done" });
+  expect([listFiles(dir), stored().length]).toEqual([["sum.iso"], 1]);
+});
+
+test("a limit that was cleared leaves the timetable in force after a restart", async () => {
+  const options = { totalRate: parseRate("00:00,1M 12:00,1M"), fixed: [] };
+  const { call, server, root } = await startServer(options);
+  for (const limit of ["5M", "0"]) await call("changeGlobalOption", { "max-overall-download-limit": limit });
+  await server.stop();
+  const restarted = await startServer({ root, ...options });
+  expect(await restarted.call("getGlobalOption")).toMatchObject({ "max-overall-download-limit": "1048576" });
+});
+
+test("advice names the page's fields, and no flag", async () => {
+  const { origin, upload, rowWith } = await startServer();
+  const { skipped } = await upload(origin.route("/pub/", (exchange) => exchange.reply(401)));
+  expect(skipped[0].reason).toMatch(/Give a login with “User”, or a token with “Cookie or header”\.$/);
+  await upload(origin.route("/a.bin", (exchange) => html(exchange, "<html>Log in</html>")));
+  expect((await rowWith({ state: "failed" })).detail).toMatch(/open it in a browser to see\.$/);
+  await expect(upload(`${origin.url("/a.bin")}\nhttp://127.0.0.1:9/b.bin`, { user: "sam" })).rejects.toThrow(
+    /^(?!.*( --|downloadpilot add))/,
+  );
+});
