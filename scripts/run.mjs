@@ -30,6 +30,10 @@ const tasks = {
     buildBinaries();
     run("vitest", [...INSTALLS, ...args]);
   },
+  "test-azure"(args) {
+    build(["dropdeck"]);
+    run("vitest", ["run", "--config", "tools/azure/vitest.config.ts", ...args]);
+  },
   "test-s3"(args) {
     build(["dropdeck"]);
     run("vitest", ["run", "--config", "tools/s3/vitest.config.ts", ...args]);

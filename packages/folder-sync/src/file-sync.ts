@@ -9,6 +9,7 @@ import type { Folder, Judgement } from "./folder.js";
 import { decide } from "./judge.js";
 import { Landing } from "./landing.js";
 import { takesNumber } from "./naming.js";
+import { checkNeeds } from "./needs.js";
 import { holdersOf, isSameAddress } from "./record/holders.js";
 import type { FileRecord } from "./record/lines.js";
 import type { SyncInProgress } from "./record/unfinished.js";
@@ -162,6 +163,9 @@ export class FileSync<E extends Entry> {
         : void this.#keep(entry, judgement);
     }
     if (!isLate && this.#dependsOnOthers(judgement)) return () => this.#attempt(given, signal, true);
+
+    if (entry.needs && !isLate) return () => this.#attempt(given, signal, true);
+    if (entry.needs) await checkNeeds(entry, folder, signal);
 
     progress?.takeOn(entry.path, judgement.holder);
     const attempt = await (entry === given

@@ -19,10 +19,12 @@ export class FolderSync<E extends Entry = Entry> {
   readonly #files: FileSync<E>;
   readonly #backlog = new Backlog<E>(async (entry) => {
     const rest = await this.#files.work(entry);
-    if (rest) this.#lateFiles.push([hostOf(entry), rest]);
+    if (rest && entry.needs) this.#last.push(rest);
+    else if (rest) this.#lateFiles.push([hostOf(entry), rest]);
   });
   readonly #lateFiles: Array<[host: string, rest: Rest]> = [];
-  readonly #lateArchives: Rest[] = [];
+  /** Of archives, and of the files that need others. */
+  readonly #last: Rest[] = [];
   readonly #comparisons: Comparisons;
   /** Loaded for the first archive. */
   #archives: Promise<Archives<E>> | undefined;
@@ -47,7 +49,7 @@ export class FolderSync<E extends Entry = Entry> {
     this.#comparisons.consider(entry);
     this.folder.wanted.add(entry);
     if (this.#mayBeArchive(entry)) {
-      const unpacking = this.#unpack(entry).then((rest) => rest && this.#lateArchives.push(rest));
+      const unpacking = this.#unpack(entry).then((rest) => rest && this.#last.push(rest));
       this.#unpacking = this.#unpacking.then(() => unpacking);
     } else this.#backlog.push(hostOf(entry), entry);
     return ++this.#added % ENTRIES_A_TURN === 0 ? nextTurn().then(() => this.#backlog.hasRoom()) : undefined;
@@ -102,7 +104,7 @@ export class FolderSync<E extends Entry = Entry> {
     const backlog = new Backlog<number>(async (index) => void (await late[index]?.[1]()));
     backlog.pushAll(late.map(([host], index) => [host, index]));
     await backlog.isEmpty();
-    for (const rest of this.#lateArchives.splice(0)) await rest();
+    for (const rest of this.#last.splice(0)) await rest();
     await this.#files.finishActions();
   }
 

@@ -47,6 +47,8 @@ export interface Entry {
   pace?: "bulk" | "gentle";
   /** The same bytes at a fixed commit, generation or version, where `url` is not that already. */
   pinnedUrl?: string;
+  /** Files that must be in place before this one is, by their paths from its own folder. */
+  needs?: ReadonlyArray<{ path: string; sha256: string }>;
   /** Set for an archive whose members are wanted. */
   unpack?: Unpacking;
   /** An archive that is wanted as it is, even by a run that unpacks the others. */

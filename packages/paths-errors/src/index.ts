@@ -1,3 +1,4 @@
+export { challengesIn } from "./challenges.js";
 export { type Checksum, type ChecksumAlgorithm, checksumAlgorithmOf, parseChecksum } from "./checksum.js";
 export { classifyHttpStatus, errnoOf, toDownloadError } from "./classify.js";
 export { isContained, type ResolveDirectoryOptions, resolveDirectory } from "./containment.js";

@@ -11,6 +11,8 @@ interface Service {
   isBare?: boolean;
   /** Its addresses end in a file's path, as typed, which may be a series. */
   hasPaths?: boolean;
+  /** It has many servers, and what follows the `//` may say which. */
+  namesServer?: boolean;
 }
 
 /** Those of one file's URL. */
@@ -26,7 +28,10 @@ const SERVICES = {
   hf: { hasPaths: true },
   s3: { hasPaths: true },
   gs: { hasPaths: true },
+  az: { hasPaths: true, namesServer: true },
   gh: {},
+  oci: { namesServer: true },
+  ollama: { namesServer: true },
   doi: { isBare: true },
   zenodo: { isBare: true },
 } satisfies Record<string, Service>;
@@ -52,6 +57,7 @@ export const SCHEME_PATTERNS = {
   transport: group(TRANSPORT_SCHEMES),
   withFolders: group(namesIn<Transport>(TRANSPORTS, ({ hasFolders }) => hasFolders)),
   withPaths: group(namesIn<Service>(SERVICES, ({ hasPaths }) => hasPaths)),
+  withServer: group(namesIn<Service>(SERVICES, ({ namesServer }) => namesServer)),
   bare: group(BARE),
 } as const;
 

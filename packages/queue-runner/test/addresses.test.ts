@@ -1,7 +1,8 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { listFiles, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
+import { startRegistry } from "../../sources/test/registries.js";
 import { startHub, startWebFolder } from "../../sources/test/stand-ins.js";
 import { startPeer } from "../../torrent/test/scripted-peer.js";
 import { makeTorrent, startTracker } from "../../torrent/test/swarms.js";
@@ -146,4 +147,17 @@ test("removing a torrent deletes its partials", async () => {
   await runner.remove(["1"]);
   await runner.stop();
   expect(listFiles(dir)).toEqual(["q.json"]);
+});
+
+test("an Ollama model's manifest ends after its blobs, with a token that the runner gets for itself", async () => {
+  const { dir, serve } = await scene();
+  const { endpoint, pushModel } = await startRegistry();
+  await pushModel("library/tiny", "latest", "weights");
+  mkdirSync(join(dir, "tiny-latest/disk"), { recursive: true });
+  symlinkSync(join(dir, "tiny-latest/disk"), join(dir, "tiny-latest/blobs"), "junction");
+  const runner = await serve({ maxFiles: 1 });
+  await runner.addAddress("ollama://tiny", { dir, endpoint });
+  await waitFor(() => runner.items().every(({ status }) => ["done", "failed"].includes(status)));
+  expect(runner.items().map(({ error }) => error)).toEqual([undefined, undefined, undefined]);
+  expect(visibleFiles(join(dir, "tiny-latest"))).toContain("manifests/registry.ollama.ai/library/tiny/latest");
 });

@@ -111,7 +111,7 @@ export class Listings {
         size: own?.size ?? found.size,
         checksum: own?.checksum ?? checksums.ofFound(found, isSingleFile),
         headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,
-        unpack: from.unpack,
+        unpack: from.staysPacked ? undefined : (from.unpack ?? found.unpack),
         staysPacked: from.staysPacked,
         source: from.source,
         listing: id,

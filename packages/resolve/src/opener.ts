@@ -9,7 +9,7 @@ export class Opener {
 
   constructor(
     private readonly network: Network,
-    private readonly settings: ResolveSettings & { pins?: boolean },
+    private readonly settings: ResolveSettings & { pins?: boolean; takesCensus?: boolean },
     private readonly run: { filter: Filter | undefined; signal: AbortSignal | undefined },
   ) {}
 
@@ -50,6 +50,7 @@ export class Opener {
       revision: settings.revision,
       pins: settings.pins,
       isInOrder: settings.limit !== undefined,
+      deletes: settings.takesCensus,
       followLinks: settings.followLinks,
       as: following?.as ?? (follow || mayBeFile ? "folder" : undefined),
       filter,

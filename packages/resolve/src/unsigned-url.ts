@@ -7,7 +7,7 @@ const SIGNATURES: ReadonlyArray<readonly [mark: RegExp, fields: RegExp]> = [
     /^(Key-Pair-Id|AWSAccessKeyId|GoogleAccessId|Signature|Expires|Policy|x-amz-security-token)=/,
   ],
   // Azure.
-  [/[?&]sv=\d{4}-\d\d-\d\d/, /^(sig|s[eiprstv]|s(ip|pr|rt)|sk(oid|tid|[estv]))=/],
+  [/[?&]sv=\d{4}-\d\d-\d\d/, /^(sig|s[eiprstv]|s(ip|pr|rt|dd|es|cid|[au]oid)|rsc[cdelt]|sk(oid|tid|[estv]))=/],
 ];
 
 /** What a URL asks for, without its password, session or signature. */

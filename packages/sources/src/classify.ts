@@ -1,11 +1,13 @@
 // What a text stands for, by the text alone. Nothing here makes a request or loads a service.
 
-import { serviceSchemeOf } from "@dl/paths-errors";
+import { SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors";
 import { DOI_LINK } from "./links.js";
 import { findSource } from "./registry.js";
 import { isMagnet, isRemote } from "./schemes.js";
 import { serversOf } from "./settings.js";
 import type { ServiceOptions } from "./source.js";
+
+const OWN_SERVER = new RegExp(`^${SCHEME_PATTERNS.withServer}://[^/]*`, "i");
 
 /** One file's URL, an address for `openListing`, a magnet link or a torrent's URL or path, or the path of a list. */
 export type Kind = "url" | "listing" | "torrent" | "list";
@@ -34,7 +36,7 @@ export function namesManyFiles(address: string, options: ServiceOptions = {}): b
   return classify(address, options) === "listing";
 }
 
-/** For an address that names no server, a text that is the same for addresses that are sure to share one. */
+/** For a service's address, a text that is the same for addresses that are sure to share one. */
 export function serviceOf(address: string): string | undefined {
-  return DOI_LINK.test(address) ? address : serviceSchemeOf(address);
+  return DOI_LINK.test(address) ? address : (OWN_SERVER.exec(address)?.[0].toLowerCase() ?? serviceSchemeOf(address));
 }

@@ -9,6 +9,7 @@ export function fileAddress(root: string, path: string): string {
 
 /** The root and the path of such an address. Any other is given back, with no path. */
 export function splitFileAddress(address: string): [root: string, path?: string] {
-  const [, root, path] = /^(hf:\/\/[^?@]+@[^/?]+|\w+:\/\/[^/?]+)\?file=([\w%./~-]+)$/.exec(address) ?? [];
+  const [, root, path] =
+    /^(hf:\/\/[^?@]+@[^/?]+|(?:az|https?|oci|ollama):\/\/[^?]+|\w+:\/\/[^/?]+)\?file=([\w%./~-]+)$/.exec(address) ?? [];
   return root && path ? [root, unescapeQuery(path)] : [address];
 }

@@ -18,6 +18,7 @@ const DRIVE_PATHS = [
 ];
 export const DRIVE_LINK = new RegExp(`^https?://(${DRIVE_PATHS.join("|")})`, "i");
 
+const AZURE_ACCOUNT = /^https?:\/\/[a-z\d]+\.blob\.core\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)/i;
 const HUB_HOST = /^https?:\/\/(www\.)?(huggingface|hf)\.co\//i;
 const HUB_PAGE = /^\/(api|docs|blog|papers|collections|settings|organizations|learn|tasks|posts|avatars|front)\//;
 const HUB_REPO = /^\/((datasets|spaces|kernels|buckets)\/)?[\w.-]+\/[\w.-]+(:[\w.-]+)?\/?$/;
@@ -50,6 +51,14 @@ export function isZenodoLink(text: string, { endpoint }: Servers): boolean {
   if (!/^https?:\/\/([\w-]+\.)*zenodo\.org\//i.test(text) && !isAt(text, endpoint)) return false;
   const path = URL.parse(text)?.pathname ?? "";
   return RECORD_PATH.test(path) && !path.startsWith("/api/");
+}
+
+/** The URL of an Azure container, or of a folder in one. At another server, only its SAS shows what it is. */
+export function isContainerLink(text: string, { endpoint }: Servers): boolean {
+  const server = endpoint?.trim().replace(/\/+$/, "");
+  const isSigned = server && text.startsWith(server) && /[?&]sv=/.test(text) && /[?&]sig=/.test(text);
+  const account = AZURE_ACCOUNT.exec(text)?.[0] ?? (isSigned && server);
+  return !!account && /^\/\$?[a-z\d-]+(\/([^?#]*\/)?)?([?#]|$)/.test(text.slice(account.length));
 }
 
 function isAt(text: string, server: string | undefined): boolean {

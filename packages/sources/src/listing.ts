@@ -87,7 +87,16 @@ async function listingOf(
   address: string,
   options: ListingOptions,
 ): Promise<Listing> {
-  const { list = missing("list"), filter = createFilter({}), signal, revision, followLinks, pins, isInOrder } = options;
+  const {
+    list = missing("list"),
+    filter = createFilter({}),
+    signal,
+    revision,
+    followLinks,
+    pins,
+    isInOrder,
+    deletes,
+  } = options;
   const problems: DownloadError[] = [];
   const notes: string[] = [];
   const access = accessOf(options, notes);
@@ -101,6 +110,7 @@ async function listingOf(
     followLinks,
     pins,
     isInOrder,
+    deletes,
     authorize,
     list: (url) => list(url, { authorize, signal }),
     filter,

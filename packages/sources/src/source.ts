@@ -55,7 +55,7 @@ export interface Authorization {
   url: string;
   headers: Record<string, string>;
   /** Is told of a refusal, and says whether the URL is worth authorizing and asking for once more. */
-  onRefused?(refusal: { status: number; reason: string | undefined }): boolean;
+  onRefused?(refusal: { status: number; reason: string | undefined }): boolean | Promise<boolean>;
 }
 
 /**
@@ -87,6 +87,8 @@ export interface Wishes {
   revision?: string | undefined;
   /** Take FTP links that lead elsewhere on the server. */
   followLinks?: boolean | undefined;
+  /** What the listing lacks is to be deleted. */
+  deletes?: boolean | undefined;
   /** Give the entries in the same order each time, though that makes the listing slower. */
   isInOrder?: boolean | undefined;
   /** Give entries a `pinnedUrl` even where that makes the listing slower, as S3's versions do. */

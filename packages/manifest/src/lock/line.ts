@@ -9,7 +9,8 @@ export const HEADING_KEY = "dropdeck-lock";
 /** The last line shows that nothing was cut off. A count or a digest would too, but no two branches could be merged. */
 export const END_KEY = "dropdeck-lock-end";
 
-export interface LockLine extends Pick<Entry, "path" | "key" | "address" | "mirrors" | "pace" | "executable" | "hub"> {
+export interface LockLine
+  extends Pick<Entry, "path" | "key" | "address" | "mirrors" | "pace" | "executable" | "hub" | "needs"> {
   size?: number;
   /** An archive has none if it was only read in ranges, or if it is its parts joined. */
   sha256?: string;

@@ -44,6 +44,7 @@ const FIELDS = new Map<string, Test>([
   ["mirrors", areTexts],
   ["pace", (value) => value === "bulk" || value === "gentle"],
   ["hub", (value) => isObject(value) && wrongField(value, HUB_FIELDS) === undefined],
+  ["needs", (value) => Array.isArray(value) && value.every((need) => isText(need?.path) && isHex(64)(need.sha256))],
   ["inTorrent", isText],
   ["unpack", (value) => isObject(value) && wrongField(value, UNPACK_FIELDS) === undefined],
   ["memberOf", isText],
@@ -127,6 +128,7 @@ function entryOf(fields: LockLine, line: number): ListEntry | undefined {
   if (pace) entry.pace = pace;
   if (executable) entry.executable = true;
   if (hub) entry.hub = hub;
+  if (fields.needs) entry.needs = fields.needs;
   if (inTorrent) entry.listedAs = inTorrent;
   if (unpack) entry.unpack = { ...unpack, pinned: [] };
   else entry.staysPacked = true;

@@ -90,6 +90,7 @@ function lineOf(entry: Entry): LockLine {
     mirrors: mirrors?.length ? mirrors : undefined,
     pace,
     hub: (revision ?? blob ?? files) === undefined ? undefined : { revision, blob, files },
+    needs: entry.needs,
     inTorrent: listedAs,
   };
 }

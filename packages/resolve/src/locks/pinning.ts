@@ -6,24 +6,25 @@ import { printable, redactUrl, serviceSchemeOf, withoutLogin } from "@dl/paths-e
 import { classify, isRemote } from "@dl/sources";
 import { magnetOf, type Torrent, torrentAt } from "../torrents/read.js";
 import type { TorrentScope } from "../torrents/scope.js";
+import { unsignedUrl } from "../unsigned-url.js";
 
 /** The fields of a query or a path that only choose a file, a version or a format. Any other may be a secret. */
 const HARMLESS =
   /^(alt|confirm|dl|download|export|file|filename|format|generation|inline|path|persistentid|raw|ref|rev|revision|type|version|versionid)=|^(id|v)=[\d.]{1,9}$|^(download|raw)?$/i;
 
-type Pinned = Pick<Entry, "url" | "key" | "address" | "mirrors" | "pace" | "executable" | "hub">;
+type Pinned = Pick<Entry, "url" | "key" | "address" | "mirrors" | "pace" | "executable" | "hub" | "needs">;
 
 /** Throws if the URL has a query that may be a secret, unless `keepsQueries`. */
 export function pin(entry: Entry, keepsQueries: boolean): Pinned {
   const isSafe = (url: string): boolean => keepsQueries || !mayHoldSecret(url);
   const url = withoutLogin(entry.pinnedUrl ?? entry.url);
   if (!isSafe(url)) throw maySpill(url, entry.line, "a query or a parameter");
-  const [key, address] = [entry.key, entry.address].map((each) =>
-    each && isSafe(each) ? withoutLogin(each) : undefined,
+  const [key, address] = [entry.key, keepsQueries ? entry.address : entry.address && unsignedUrl(entry.address)].map(
+    (each) => (each && isSafe(each) ? withoutLogin(each) : undefined),
   );
   const mirrors = entry.mirrors?.filter(isSafe).map(withoutLogin);
-  const { pace, executable, hub } = entry;
-  return { url, key: key === url ? undefined : key, address, mirrors, pace, executable, hub };
+  const { pace, executable, hub, needs } = entry;
+  return { url, key: key === url ? undefined : key, address, mirrors, pace, executable, hub, needs };
 }
 
 /** By address, the URL or magnet link of each torrent that can be read. One from a file becomes a magnet link. */

@@ -1,4 +1,4 @@
-import { isDownloadError, printable } from "@dl/paths-errors";
+import { type Checksum, isDownloadError, printable } from "@dl/paths-errors";
 import { fileAddress, splitFileAddress } from "../file-address.js";
 import { folderOf, lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
@@ -14,6 +14,10 @@ export interface Bucket {
   name: string;
   origin: string;
   accessHint: string;
+  /** A signature, which its files' own addresses need too. */
+  query?: string | undefined;
+  /** It cannot start a page after a given key. */
+  isPagedOnly?: boolean;
   listPage: ListPage;
   /** An object of which only the key is known. */
   unlisted(key: string): StoredObject;
@@ -48,7 +52,7 @@ export async function expandBucket(bucket: Bucket, { key, isObject }: Target, co
     ...fields,
     path: whole.slice(root.length),
     key: bucket.id + whole,
-    address: fileAddress(bucket.address, whole),
+    address: fileAddress(bucket.address, whole) + (bucket.query ? `&${bucket.query}` : ""),
   });
   const single = (object: StoredObject): Expansion => ({
     ...describe(key),
@@ -81,9 +85,16 @@ export async function expandBucket(bucket: Bucket, { key, isObject }: Target, co
     }
     return objects.filter((object) => !object.key.endsWith("/")).map((object) => entryOf(object, prefix));
   }
-  const found = listKeys(
-    { prefix, listPage: bucket.listPage, entriesOf, filter: context.filter, id: `${bucket.address}/` },
-    first,
-  );
+  const found = listKeys({ ...bucket, prefix, entriesOf, filter: context.filter, id: `${bucket.address}/` }, first);
   return { ...describe(prefix), batches: walk(found, context) };
+}
+
+/** A listing's size and digest are of the stored bytes, and a gzip encoding is undone on its way unless it is the name's. */
+export function storedBytesOf(
+  key: string,
+  encoding: string | undefined,
+  size: number,
+  checksum: Checksum | undefined,
+): Pick<StoredObject, "size" | "sizeHint" | "checksum"> {
+  return encoding === "gzip" && !/\.(gz|tgz|gzip|bgz|svgz)$/i.test(key) ? { sizeHint: size } : { size, checksum };
 }

@@ -31,6 +31,7 @@ interface Keys {
   prefix: string;
   listPage: ListPage;
   filter: Filter;
+  isPagedOnly?: boolean;
   entriesOf(objects: StoredObject[]): ListedEntry[];
 }
 
@@ -46,9 +47,9 @@ const PAGES_BEFORE_CUTTING = 3;
 const LEVELS_TO_SEARCH = 3;
 const HIGHEST_CHARACTER = "\u{10FFFF}";
 
-export function listKeys({ id, prefix, listPage, filter, entriesOf }: Keys, first: Page): Found {
+export function listKeys({ id, prefix, listPage, filter, isPagedOnly, entriesOf }: Keys, first: Page): Found {
   // S3's directory buckets and some other stores keep no order, and can only be paged through.
-  let isOrdered = first.objects.length > 1;
+  let isOrdered = !isPagedOnly && first.objects.length > 1;
   let pages = 0;
 
   const start =

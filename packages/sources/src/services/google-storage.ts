@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { expandBucket, parseBucketAddress } from "../buckets/bucket.js";
+import { expandBucket, parseBucketAddress, storedBytesOf } from "../buckets/bucket.js";
 import type { Page, PageQuery, StoredObject } from "../buckets/key-ranges.js";
 import { statedChecksum } from "../checksums.js";
 import { jsonOf } from "../json.js";
@@ -57,14 +57,8 @@ export async function expand(address: string, context: Context): Promise<Expansi
       url: unlisted(name).url + (generation ? `&generation=${generation}` : ""),
       version: generation,
     };
-    // The size and digests are of the stored bytes, and such an object is unpacked on its way.
-    if (contentEncoding === "gzip" && !/\.(gz|tgz|gzip|bgz|svgz)$/i.test(name))
-      return { ...object, sizeHint: Number(size) };
-    return {
-      ...object,
-      size: Number(size),
-      checksum: statedChecksum(context, md5Hash, "md5") ?? statedChecksum(context, crc32c, "crc32c"),
-    };
+    const checksum = statedChecksum(context, md5Hash, "md5") ?? statedChecksum(context, crc32c, "crc32c");
+    return { ...object, ...storedBytesOf(name, contentEncoding, Number(size), checksum) };
   }
 
   async function listPage({ prefix, after, token, isShallow }: PageQuery): Promise<Page> {

@@ -1,33 +1,13 @@
-import { DownloadError } from "@dl/paths-errors";
-
-/** A way to log in that a server or a proxy offers (RFC 9110, 11.3). */
-interface Challenge {
-  /** In lower case, as the parameters' names are. */
-  scheme: string;
-  parameters: Map<string, string>;
-}
+import { challengesIn, DownloadError } from "@dl/paths-errors";
 
 type Header = string | string[] | undefined;
 
-/** A scheme's name, or one of its parameters. */
-const ITEM = /([^\s,="]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?/g;
 const SCHEME_NAMES = new Map([
   ["ntlm", "NTLM"],
   ["negotiate", "Negotiate (Kerberos)"],
   ["kerberos", "Kerberos"],
   ["digest", "Digest"],
 ]);
-
-/** Those in a response's WWW-Authenticate or Proxy-Authenticate headers. */
-export function challengesIn(header: Header = ""): Challenge[] {
-  const challenges: Challenge[] = [];
-  for (const [, name = "", quoted, bare] of [header].flat().join(",").matchAll(ITEM)) {
-    const value = quoted?.replace(/\\(.)/g, "$1") ?? bare;
-    if (value === undefined) challenges.push({ scheme: name.toLowerCase(), parameters: new Map() });
-    else challenges.at(-1)?.parameters.set(name.toLowerCase(), value);
-  }
-  return challenges;
-}
 
 /** The error for a proxy that has refused a request for want of a login. `subject` names it, as in "The proxy". */
 export function proxyLoginError(
