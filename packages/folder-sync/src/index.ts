@@ -2,7 +2,7 @@ export type { Entry } from "@dl/manifest";
 export { DownloadError } from "@dl/paths-errors";
 export { type Census, type DiskNames, diskNamesOf, unsignedUrl } from "@dl/resolve";
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
-export { readArchiveRecord, recordedMembers } from "./archives/archive-record.js";
+export { archiveRecords, readArchiveRecord, recordedMembers } from "./archives/archive-record.js";
 export { Backlog } from "./backlog.js";
 export { type LockOptions, type LockResult, lock } from "./calls/lock.js";
 export {

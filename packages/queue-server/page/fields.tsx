@@ -16,11 +16,6 @@ export function OptionFields({ options: { values, set } }: { options: Options })
     value: values[name] ?? "",
     onInput: ({ currentTarget }) => set(name, currentTarget.value),
   });
-  const tick = (name: string, label: string): VNode => (
-    <label class="whole tick">
-      <input type="checkbox" checked={!!values[name]} onChange={() => set(name, values[name] ? "" : "on")} /> {label}
-    </label>
-  );
   return (
     <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>Options{count > 0 && ` (${count} set)`}</summary>
@@ -38,9 +33,37 @@ export function OptionFields({ options: { values, set } }: { options: Options })
           Checksum
           <input {...bind("checksum")} placeholder="A digest, or a line of sha256sum" {...VERBATIM} />
         </label>
-        {tick("extract", "Unpack archives")}
+        <Tick field={bind("extract")} onTick={set} label="Unpack archives" />
+        {values.extract && <UnpackFields bind={bind} onTick={set} />}
       </div>
     </details>
+  );
+}
+
+/** The rest of `UnpackOptions`. `src/view/advice.ts` knows their labels. */
+function UnpackFields({ bind, onTick }: { bind: Bind; onTick: Options["set"] }): VNode {
+  return (
+    <fieldset class="fields whole unpacking" aria-label="How to unpack">
+      <Tick field={bind("subfolders")} onTick={onTick} label="A folder for each archive" />
+      <Tick field={bind("keepArchive")} onTick={onTick} label="Keep the archives" />
+      <label class="whole">
+        Members
+        <textarea {...bind("members")} rows={1} placeholder="A glob on each line, as *.csv" {...VERBATIM} />
+      </label>
+      <label>
+        Leading folders to drop
+        <input {...bind("strip")} type="number" min={0} placeholder="0" />
+      </label>
+    </fieldset>
+  );
+}
+
+function Tick({ field, onTick, label }: { field: ReturnType<Bind>; onTick: Options["set"]; label: string }): VNode {
+  return (
+    <label class="whole tick">
+      <input type="checkbox" checked={!!field.value} onChange={() => onTick(field.name, field.value ? "" : "on")} />{" "}
+      {label}
+    </label>
   );
 }
 

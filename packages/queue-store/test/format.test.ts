@@ -44,6 +44,18 @@ test("a stored queue of listed files, torrents and commands opens, with each fil
   expect((await QueueStore.open(file)).queue.items).toEqual(items);
 });
 
+test("a stored queue of choices and remarks opens, and is written back as it was", async () => {
+  const stored = readFileSync(join(import.meta.dirname, "fixtures/queue-of-choices.json"), "utf8");
+  const file = saved(stored);
+  const store = await QueueStore.open(file);
+  expect([...groupTotalsOf(store.queue).values()]).toMatchObject([
+    { isWhole: true, leftOut: 3, dropped: ["1-of-2.bin"] },
+  ]);
+  expect(store.queue.items).toEqual(JSON.parse(stored).items);
+  await store.update((draft) => draft.set("1", {}));
+  expect(readFileSync(file, "utf8")).toBe(stored);
+});
+
 test("a stored queue of synced folders opens, and is written back as it was", async () => {
   const stored = readFileSync(join(import.meta.dirname, "fixtures/queue-of-folders.json"), "utf8");
   const file = saved(stored);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { digestOf, type Entry, Folder, preview, readArchiveRecord } from "@dl/folder-sync";
+import { archiveRecords, digestOf, type Entry, Folder, preview } from "@dl/folder-sync";
 import { statOf } from "@dl/paths-errors";
 import {
   type AddRequest,
@@ -81,11 +81,12 @@ function reviewGroup(queue: QueueView, listed: Listed): Review {
   const { items, chosen, wasAll, dropped } = earlierChoiceOf(queue, listed);
   const { dir = ".", entry: { listing = "" } = {}, coverage } = listed.requests[0] as AddRequest;
   const folder = statOf(dir) && new Folder(dir, { noReuse: true });
+  const unpacked = new Set(archiveRecords(dir).map(({ path }) => path));
 
   const files = listed.requests.map((request): Standing => {
     const path = request.suggestedOut as string;
     if ((items.get(path)?.status ?? "done") !== "done") return { isChosen: true, mark: "queued" };
-    const mark = folder && markOnDisk(folder, request);
+    const mark = (folder && markOnDisk(folder, request)) ?? (unpacked.has(path) ? "unpacked" : undefined);
     // To take it without unpacking would fetch the archive again.
     if (mark === "unpacked") return { isChosen: !!request.entry?.unpack, mark };
     const isChosen = chosen.has(path) || folder?.record.get(path)?.size !== undefined;
@@ -103,8 +104,10 @@ function reviewGroup(queue: QueueView, listed: Listed): Review {
 
 function markOnDisk(folder: Folder, request: AddRequest): Standing["mark"] {
   const { url, suggestedOut: path = "", expectedSize: size, checksum, headers } = request;
+  // Judging costs several times as much, and most files of a large address may never have been chosen.
+  if (!folder.record.get(path) && !folder.fileAt(path)) return undefined;
   const entry = { ...request.entry, url, path, size, checksum, headers } as Entry;
   const { fate, isForeign } = preview(folder, entry);
-  if (fate !== "new" && fate !== "refused") return isForeign ? "yours" : fate === "changed" ? "changed" : "here";
-  return readArchiveRecord(folder.root, path) && "unpacked";
+  if (fate === "new" || fate === "refused") return undefined;
+  return isForeign ? "yours" : fate === "changed" ? "changed" : "here";
 }

@@ -1,20 +1,37 @@
 import { Readable } from "node:stream";
 import { type Checksum, parseChecksum } from "@dl/paths-errors";
-import { readChecksumFile } from "@dl/queue-runner";
+import { type AddressOptions, readChecksumFile } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import { headersFrom } from "../aria2/headers.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import type { Credentials } from "./types.js";
+import type { Credentials, UnpackOptions } from "./types.js";
 
 const text = z.optional(z.string());
+const flag = z.optional(z.union([z.string(), z.boolean()]));
 
 export const credentialsSchema = z.object({ headers: text, user: text, password: text });
 export const addOptionsSchema = z.extend(credentialsSchema, {
   subfolder: text,
   name: text,
   checksum: text,
-  extract: z.optional(z.union([z.string(), z.boolean()])),
+  extract: flag,
+  subfolders: flag,
+  keepArchive: flag,
+  members: text,
+  strip: text,
 });
+
+export function unpackingOf(typed: UnpackOptions): AddressOptions["unpack"] {
+  const { extract, members = "", strip = "" } = typed;
+  if (!extract) return undefined;
+  if (!/^\d{0,3}$/.test(strip)) throw new RpcError("Give the leading folders to drop as a whole number.");
+  return {
+    members: members.split("\n").flatMap((glob) => glob.trim() || []),
+    strip: Number(strip) || undefined,
+    subfolders: !!typed.subfolders,
+    keepArchive: !!typed.keepArchive,
+  };
+}
 
 /** A digest in any spelling, or a line of `sha256sum` or its like. */
 export async function checksumIn(typed: string): Promise<Checksum | undefined> {

@@ -113,12 +113,20 @@ export interface Credentials {
   password?: string;
 }
 
-export interface AddOptions extends Credentials {
+/** Any text in a switch means yes, as from a checkbox. The others count only with `extract`. */
+export interface UnpackOptions {
+  extract?: string | boolean;
+  subfolders?: string | boolean;
+  keepArchive?: string | boolean;
+  /** A glob on each line. */
+  members?: string;
+  strip?: string;
+}
+
+export interface AddOptions extends Credentials, UnpackOptions {
   subfolder?: string;
   name?: string;
   checksum?: string;
-  /** Any text means yes, as from a checkbox. */
-  extract?: string | boolean;
 }
 
 /** How a file stands with the queue and the disk. `unlisted` stands for what could not be listed in its folder. */

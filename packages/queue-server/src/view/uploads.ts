@@ -8,7 +8,7 @@ import type { Folder } from "../folder.js";
 import { explain, RpcError } from "../rpc/rpc-error.js";
 import { withoutFlags } from "./advice.js";
 import { reportOf } from "./report.js";
-import { addOptionsSchema, checksumIn, headersOf } from "./typed-options.js";
+import { addOptionsSchema, checksumIn, headersOf, unpackingOf } from "./typed-options.js";
 import type { AddOptions, AddReport, Choice, OfferedFile } from "./types.js";
 
 /** A listing's links may expire, and a page that was closed never answers. */
@@ -27,19 +27,14 @@ export interface Uploads {
 export function createUploads(runner: QueueRunner, global: GlobalOptions, folder: Folder): Uploads {
   const undecided = new Map<string, Listed>();
 
-  async function fieldsOf({
-    subfolder = "",
-    name = "",
-    checksum = "",
-    extract,
-    ...credentials
-  }: AddOptions): Promise<AddressOptions> {
+  async function fieldsOf(typed: AddOptions): Promise<AddressOptions> {
+    const { subfolder = "", name = "", checksum = "" } = typed;
     const common = global.fieldsFor([], { dir: expandHome(subfolder.trim()), out: expandHome(name.trim()) });
     return {
       ...common,
-      headers: { ...common.headers, ...headersOf(credentials) },
+      headers: { ...common.headers, ...headersOf(typed) },
       checksum: await checksumIn(checksum),
-      unpack: extract ? {} : undefined,
+      unpack: unpackingOf(typed),
       renews: true,
     };
   }
