@@ -18,7 +18,7 @@ export function testAdding(open: Open) {
       "gopher://127.0.0.1/x",
     ];
     await paste(`${greeting}\n${a}, ${b}\n${c},${d}\n- ${typo} (2 GB)\n${a}\n${bad}`);
-    for (const text of ["Added 5", "A duplicate of line 2", /gopher.* is not an http/]) await reads(text);
+    for (const text of ["Added 5", "A duplicate of line 2", /gopher.* has none of the schemes/]) await reads(text);
     expect(await page.getByLabel("Add downloads").inputValue()).toContain(bad);
     await sees(/^a127.*Done/);
     await paste(a);
