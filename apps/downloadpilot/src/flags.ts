@@ -14,10 +14,9 @@ import {
   transferFlags,
   transferSettings,
   usageError,
-  valueFlag,
 } from "@dl/cli-kit";
-import { fillFlags, reuseFlags } from "@dl/options";
-import { type Checksum, expandHome, parseChecksum } from "@dl/paths-errors";
+import { digestFlags, fillFlags, reuseFlags } from "@dl/options";
+import { expandHome } from "@dl/paths-errors";
 import { defaultQueue } from "./default-queue.js";
 
 export const DEFAULT_CONNECTIONS = 8;
@@ -35,8 +34,7 @@ export const queueFlag = {
 
 /** What is known of one file, besides its URL. */
 export const fileFlags = {
-  sha256: commandLineOnly(valueFlag("HASH", "The file's SHA-256", (hex) => parseChecksum(hex, "sha256"))),
-  checksum: commandLineOnly(valueFlag("HASH", "Any digest, as md5:HEX or told by its length", parseChecksum)),
+  ...digestFlags,
   mirror: commandLineOnly(listFlag("URL", "Another URL of the same file")),
 };
 
@@ -103,9 +101,4 @@ export function queuedOut({ out }: { out?: string }): string | undefined {
   if (out === "-")
     throw usageError("A queued item cannot go to standard output.", 'Use "get --out -", or name a file.');
   return out;
-}
-
-export function checksumIn({ sha256, checksum }: Args<typeof fileFlags>): Checksum | undefined {
-  if (sha256 && checksum) throw usageError("Give either --sha256 or --checksum.");
-  return sha256 ?? checksum;
 }

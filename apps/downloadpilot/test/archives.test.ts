@@ -51,9 +51,12 @@ test("a lock's archive and torrent are queued as it pins them", async () => {
   tracker.ports.push((await startPeer(torrent)).port);
   const serve = (content) => origin.serve("/a.tar", testFile(tarOf({ "top/a": content, "top/b": "b" })));
   const sources = [serve("1"), writeInto(dir, "set.torrent", torrent.bytes)];
-  const choice = { members: ["top/a"], strip: 1, dht: "off", writeLock: join(dir, "set.lock") };
-  const { notes } = await sync(sources, join(dir, "first"), choice);
-  expect(notes).toContainEqual(expect.stringContaining("Archives in a torrent are not unpacked"));
+  const options = { dht: "off", writeLock: join(dir, "set.lock") };
+  await expect(sync(sources[1], join(dir, "first"), { ...options, extract: true })).rejects.toThrow(
+    "cannot be unpacked",
+  );
+  sources[0] = writeInto(dir, "list.txt", `${sources[0]} members=top/a strip=1`);
+  await sync(sources, join(dir, "first"), options);
 
   await pilot("add", "set.lock", "--dir", "second");
   expect((await pilot("run", "--dht", "off")).code).toBe(0);

@@ -198,7 +198,8 @@ test("archives are pinned by their members, and of a zip only those are fetched"
   expect(contents(a)).toEqual(expected);
 
   origin.requests.length = 0;
-  await sync(lock, b, { extract: true, strip: 2, writeLock: lock });
+  await expect(sync(lock, b, { extract: true })).rejects.toThrow("The lock has plain.tar without this --extract");
+  await sync(lock, b, { writeLock: lock });
   expect([contents(b), readFileSync(lock, "utf8")]).toEqual([expected, text]);
   expect(origin.sentBytes).toBeLessThan(1_000_000);
   await verify(b, { list: lock });

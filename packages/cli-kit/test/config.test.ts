@@ -16,6 +16,7 @@ const CONFIG = { out_dir: "~/d", count: 2, apply: true, tag: ["a", "b"], rate: "
 
 test("the config file gives defaults, and a command's own section wins over the top", async () => {
   expect(await argsWith(`\ufeff${JSON.stringify(CONFIG)}`, "echo s")).toEqual({
+    fromDefaults: expect.arrayContaining(["outDir", "count"]),
     source: "s",
     outDir: join("/h", "d"),
     count: 3,

@@ -1,10 +1,12 @@
-import { type Checksum, originOf, parseChecksum, transportOf } from "@dl/paths-errors";
+import { originOf, transportOf } from "@dl/paths-errors";
 import { type Address, AddressReader, explain, hasOwnScheme, isMeantAsAddress, isMention, unwrap } from "./address.js";
+import { digestInFragment, strongerOf } from "./checksums/pins.js";
 import type { ListEntry } from "./entry.js";
 import type { LineRequest } from "./findings.js";
 import { segmentsOf, wantedPath } from "./names/wanted-path.js";
 import { Remarks } from "./remarks.js";
 import { checkRoom } from "./room.js";
+import { unpackSettingsOf } from "./unpack-settings.js";
 
 /** What a format has read for one file, before it is checked and named. */
 export interface Draft extends LineRequest {
@@ -19,6 +21,7 @@ export interface Format {
   drafts(remarks: Remarks): Iterable<Draft>;
   /** False if no draft can have a name. */
   mayName(): boolean;
+  isTable?: boolean;
 }
 
 /** An entry with the path that it would have if no other were in its way. */
@@ -39,8 +42,6 @@ export interface PathOptions {
 /** What `redactUrl` leaves of a login or a query. */
 const HIDDEN_SECRET = /\*\*\*(&|$|@)/;
 const PATH_WITH_FOLDERS = /^[^/:]+\//;
-const FRAGMENT_DIGEST =
-  /#(?:([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$|(?:[^#]*&)?((?:md5|sha-?\d+)[=:-][^&]*))/i;
 
 /** Several addresses of one file. The first that HTTP can fetch leads, and failing that the first that anything can. */
 export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "mirrors"> {
@@ -67,8 +68,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
   }
 
   function wishOf(draft: Draft, { text: url, host, pathname }: Address): Wish {
-    const { line, size, headers } = draft;
-    const checksum = draft.checksum ?? digestInFragment(draft);
+    const { line, checksum, size, headers } = draft;
     const { path, isNamed, change } = wantedPath(draft, pathname, cutDirs);
     const entry: ListEntry =
       checksum || size !== undefined
@@ -80,6 +80,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     if (headers) entry.headers = headers;
     if (draft.unpack) entry.unpack = draft.unpack;
     if (draft.staysPacked) entry.staysPacked = true;
+    if (draft.executable) entry.executable = true;
     if (draft.include || draft.exclude) {
       draft.fault ??=
         "include= and exclude= choose among a folder's files. Add follow=true, or for an archive use members=.";
@@ -95,7 +96,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     if (draft.size === 0) lacksSizes ??= isEverySizeZero(format);
     if (lacksSizes) draft.size = undefined;
     if (isBaseImplied && base && PATH_WITH_FOLDERS.test(draft.url)) remarks.note("base", () => baseAdvice(base));
-    if (draft.staysPacked) draft.unpack = undefined;
+    reconcile(draft);
     const isSource = addSource(draft, isAddress, remarks);
     const address = isSource ? undefined : addresses.read(draft.url);
     if (typeof address !== "string" && !hasFiles) {
@@ -124,39 +125,36 @@ function addSource(draft: Draft, isAddress: (text: string) => boolean, remarks: 
   // A list may come from anyone, so it never names a path on this machine.
   const isFollowed = draft.follow && /^[a-z][a-z\d+.-]+:\/\//i.test(address);
   if (!isFollowed && !isAddress(address)) return false;
-  const { line, checksum, size, headers, unpack, staysPacked, include, exclude, follow, fault } = draft;
-  const given = draft.out || draft.name || "";
+  const { name, key, fault, mirrors } = draft;
+  const given = draft.out || name || "";
   const folders = segmentsOf(`${draft.dir ?? ""}/${given}`);
   const out = segmentsOf(given).length > 0 && !given.endsWith("/") ? folders.pop() : undefined;
-  if (fault) remarks.reject(line, fault, { ...draft, out: given });
+  const reason = fault ?? (key && "key= is for one file's URL, and not for an address.");
+  if (reason) remarks.reject(draft.line, reason, { ...draft, out: given });
   else {
-    const dir = folders.join("/");
+    const { line, checksum, size, headers, unpack, staysPacked, executable, include, exclude, follow } = draft;
+    const ofFiles = { checksum, size, headers, unpack, staysPacked, executable, include, exclude, follow };
     remarks.sources.push({
       line,
       address,
-      dir,
+      dir: folders.join("/"),
       out,
-      checksum,
-      size,
-      headers,
-      unpack,
-      staysPacked,
-      include,
-      exclude,
-      follow,
+      mirrors: mirrors?.length ? mirrors.map(unwrap) : undefined,
+      ...ofFiles,
     });
   }
   return true;
 }
 
-/** `URL#HEX` as conda writes it, and `URL#sha256=HEX` as pip does. A malformed one is the draft's fault. */
-function digestInFragment(draft: Draft): Checksum | undefined {
-  const [, bare, labelled] = (draft.url.includes("#") && FRAGMENT_DIGEST.exec(unwrap(draft.url))) || [];
-  const written = bare ?? labelled;
+/** Settles what a line's parts say together. A contradiction is the draft's fault. */
+function reconcile(draft: Draft): void {
+  if (draft.staysPacked && Object.keys(unpackSettingsOf(draft.unpack)).some((name) => name !== "keepArchive")) {
+    draft.fault ??= "It has extract=false, and also an option that says how to unpack it.";
+  } else if (draft.staysPacked) draft.unpack = undefined;
+  if (!draft.url.includes("#")) return;
   try {
-    return written === undefined ? undefined : parseChecksum(written);
+    draft.checksum = strongerOf(draft.checksum, digestInFragment(unwrap(draft.url)));
   } catch (error) {
     draft.fault ??= explain(error);
-    return undefined;
   }
 }

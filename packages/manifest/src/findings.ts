@@ -10,8 +10,9 @@ export interface Problem {
   request?: LineRequest;
 }
 
-/** What a line says of the files at an address. */
-interface Choices {
+/** What a line says of its file, or of the files at an address. */
+interface Choices
+  extends Pick<Entry, "mirrors" | "checksum" | "size" | "headers" | "unpack" | "staysPacked" | "executable"> {
   /** Globs that choose among the files of a listing. */
   include?: string[];
   exclude?: string[];
@@ -20,9 +21,7 @@ interface Choices {
 }
 
 /** What a line asks for, as it is written: not yet checked, and not yet named. */
-export interface LineRequest
-  extends Pick<Entry, "url" | "key" | "mirrors" | "checksum" | "size" | "headers" | "unpack" | "staysPacked">,
-    Choices {
+export interface LineRequest extends Pick<Entry, "url" | "key">, Choices {
   dir?: string;
   out?: string;
   /** What is wrong with one of its details. */
@@ -30,9 +29,7 @@ export interface LineRequest
 }
 
 /** A line that stands for the files at an address, such as `hf://`, an FTP folder or a magnet link. */
-export interface ListedSource
-  extends Pick<ListEntry, "line" | "checksum" | "size" | "headers" | "unpack" | "staysPacked">,
-    Choices {
+export interface ListedSource extends Pick<ListEntry, "line">, Choices {
   address: string;
   /** The folder that it goes in: a safe relative path, or empty. */
   dir: string;

@@ -1,9 +1,12 @@
+export { isClearsigned, uncheckedSignature } from "./checksums/lines.js";
 export { applyChecksums, type ChecksumLookup, createChecksumLookup } from "./checksums/match.js";
+export { digestInFragment, strongerOf } from "./checksums/pins.js";
 export { type ChecksumFile, type ChecksumRecord, readChecksumFile } from "./checksums/read.js";
 export { checkChecksumPath, writeChecksumFile } from "./checksums/write.js";
 export type { Entry, ListEntry, PinnedLink, PinnedMember, Unpacking } from "./entry.js";
 export { checkFailedListPath, type FailedListOptions, writeFailedList } from "./failed-list.js";
 export type { Duplicate, Findings, ListedSource, Manifest, Problem } from "./findings.js";
+export { DIGEST_NAMES, LINE_OPTIONS } from "./formats/line-options.js";
 export {
   checksumManifest,
   collect,

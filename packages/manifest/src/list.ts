@@ -1,3 +1,4 @@
+import type { Checksum } from "@dl/paths-errors";
 import { AddressReader, parseBase } from "./address.js";
 import { withChecksums } from "./checksums/match.js";
 import { type ChecksumFile, impliedName } from "./checksums/read.js";
@@ -25,6 +26,8 @@ export interface List {
   isLock?: boolean;
   /** A lock's entries, of which each pass gives copies. */
   locked?: readonly ListEntry[];
+  /** It has columns to choose among. */
+  isTable?: boolean;
   /** It holds what failed in an earlier run, and so only a part of what that run wanted. */
   isOfFailures?: boolean;
   /** Every usable URL, at a fraction of the cost of `read`. */
@@ -65,12 +68,19 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const isBaseImplied = options.base === undefined && base !== undefined && base.pathname !== "/";
   const paths = { base: base ?? placeholder, isBaseImplied, cutDirs: cutDirsOf(options), isAddress };
   const list = listOf(gap ? endingIn(gap, format) : format, estimatedLength, paths);
-  return { ...list, isOfFailures: startsAsFailedList(text[0]) };
+  return { ...list, isTable: format.isTable, isOfFailures: startsAsFailedList(text[0]) };
 }
 
 /** Names URLs as a list's are. Each is one file, taken to the letter, so none is split or loses a last comma. */
-export function listOfUrls(urls: readonly string[], options: Pick<ListOptions, "keepPaths" | "cutDirs"> = {}): List {
-  const format: Format = { drafts: () => urls.map((url, index) => ({ line: index + 1, url })), mayName: () => false };
+export function listOfUrls(
+  urls: readonly string[],
+  options: Pick<ListOptions, "keepPaths" | "cutDirs"> = {},
+  checksum?: Checksum,
+): List {
+  const format: Format = {
+    drafts: () => urls.map((url, index) => ({ line: index + 1, url, checksum })),
+    mayName: () => false,
+  };
   return listOf(format, urls.length, { base: undefined, cutDirs: cutDirsOf(options) });
 }
 

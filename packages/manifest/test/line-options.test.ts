@@ -53,6 +53,20 @@ test.each(["extract=maybe", "strip=one", "include=*.csv", "extract", "members: a
   },
 );
 
+test.each([
+  "\n  sha265=abc",
+  "\n  all-proxy=http://a",
+  "\n  checksum=",
+  " exectuable=true dir=a",
+  " extract=false strip=1",
+])("a line with %j is refused, and stays so in the list of failures", async (option) => {
+  const { entries, problems } = await read(`${X}/a.zip${option}`);
+  expect([entries, problems]).toMatchObject([[], [{ isDownload: true }]]);
+  const file = join(tempFolder(), "failed.txt");
+  await writeFailedList(file, [], { problems });
+  expect((await readManifest(file)).entries).toEqual([]);
+});
+
 test("a caption that ends like an option leaves a table a table", async () => {
   expect(await read(`url,caption\n${X}/a,a shoe of size=9`)).toMatchObject({
     entries: [{ url: `${X}/a` }],

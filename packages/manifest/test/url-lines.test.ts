@@ -83,7 +83,9 @@ test("a list that aria2 rewrote is read as meant, with one note", async () => {
     ["b", ["ftp://example.com/b"]],
   ]);
   expect(manifest.problems).toEqual([]);
-  expect(manifest.notes.filter((note) => note.includes("gid"))).toEqual(["Unknown options are ignored: gid, split."]);
+  expect(manifest.notes.filter((note) => note.includes("gid"))).toEqual([
+    "These tuning options of aria2 are ignored: gid, split.",
+  ]);
 });
 
 test("the options of an unusable line do not land on the entry before it", async () => {

@@ -1,5 +1,16 @@
 // The options of a sync. A new one is added here, and so reaches the commands, config files, `sync()` and the manual.
-import { type Args, commandLineOnly, inGroup, integerFlag, listFlag, switchFlag, textFlag } from "./flag.js";
+import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import {
+  type Args,
+  commandLineOnly,
+  inGroup,
+  integerFlag,
+  listFlag,
+  switchFlag,
+  textFlag,
+  usageError,
+  valueFlag,
+} from "./flag.js";
 import { torrentFlags } from "./torrent.js";
 import { transferFlags } from "./transfer.js";
 
@@ -49,9 +60,25 @@ export const listFlags = inGroup("Lists", {
   cutDirs: integerFlag("N", "Keep them, but for the first N", { min: 0 }),
 });
 
-export const checksumFlags = inGroup("Lists", {
-  checksums: listFlag("FILE|URL", "Verify files against a checksum file"),
+/** The digest of a run's only file. */
+export const digestFlags = {
+  sha256: commandLineOnly(valueFlag("HASH", "The file's SHA-256", (hex) => parseChecksum(hex, "sha256"))),
+  checksum: commandLineOnly(valueFlag("HASH", "Any digest, as md5:HEX or told by its length", parseChecksum)),
+};
+
+export function checksumIn({ sha256, checksum }: Args<typeof digestFlags>): Checksum | undefined {
+  if (sha256 && checksum) throw usageError("Give either --sha256 or --checksum.");
+  return sha256 ?? checksum;
+}
+
+const signatureFlags = inGroup("Lists", {
+  signedBy: listFlag("KEYFILE", "Take only the files of a checksum file that this OpenPGP key has signed"),
 });
+
+export const checksumFlags = {
+  ...inGroup("Lists", { checksums: listFlag("FILE|URL", "Verify files against a checksum file") }),
+  ...signatureFlags,
+};
 
 /** Which of a list's files are meant, and what they are called. */
 export const namingFlags = {
@@ -66,6 +93,7 @@ export const namingFlags = {
 export const resolveFlags = {
   ...addressFlags,
   ...namingFlags,
+  ...inGroup("Lists", digestFlags),
   ...checksumFlags,
   ...transferFlags("2, or 16 and up for hf, s3 and gs"),
 };
@@ -95,7 +123,10 @@ export const NOT_FOR_THE_CACHE = [
   "exec",
   "extract",
   ...UNPACK_NAMES,
+  "sha256",
+  "checksum",
   "checksums",
+  "signedBy",
   "failed",
   "writeChecksums",
   "shard",
@@ -133,6 +164,7 @@ export const syncFlags = {
 
 export const verifyFlags = {
   checksums: listFlag("FILE", "Check against a checksum file, not the folder's record"),
+  ...signatureFlags,
   ...namingFlags,
   ...filterFlags,
 };

@@ -16,7 +16,7 @@ export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export { mayBeFolder } from "./followed.js";
 export type { Service } from "./listings.js";
-export { canBeListed, openListAt, readChecksumFiles } from "./lists.js";
+export { canBeListed, openListAt, readChecksumFiles, uncheckedSignatures } from "./lists.js";
 export { pin, pinTorrents } from "./locks/pinning.js";
 export { shareOfLock } from "./locks/share.js";
 export { itemHeaders } from "./network/headers.js";

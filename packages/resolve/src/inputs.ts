@@ -1,10 +1,24 @@
 import { Readable } from "node:stream";
-import { type List, type ListEntry, openList, type Reading } from "@dl/manifest";
-import { usageError } from "@dl/options";
-import { parseChecksum, parseDownloadUrl, printable, SCHEMES } from "@dl/paths-errors";
+import {
+  applyChecksums,
+  DIGEST_NAMES,
+  digestInFragment,
+  LINE_OPTIONS,
+  type List,
+  type ListEntry,
+  openList,
+  strongerOf,
+} from "@dl/manifest";
+import { flagName, usageError } from "@dl/options";
+import { type Checksum, parseChecksum, parseDownloadUrl, printable, SCHEMES } from "@dl/paths-errors";
 import { classify, isRemote } from "@dl/sources";
 import { listOptionsOf, openListAt } from "./lists.js";
 import type { Address, Document, GivenEntry, Input, ResolveRequest } from "./request.js";
+
+/** What a program's own entries are called, as a list. */
+export const ENTRIES = "the entries";
+/** Those of an entry's fields that a line's option is named as. */
+const ENTRY_FIELDS = new Set(["key", "size", "checksum", "executable", ...DIGEST_NAMES]);
 
 /** A list, by the name that it was given. The URLs among the arguments are one too, with no name. */
 export interface NamedList {
@@ -44,11 +58,12 @@ export async function sortInputs(inputs: readonly Input[], request: ResolveReque
       sorted[kind === "torrent" ? "torrents" : "addresses"].push({
         address: input,
         dir: "",
+        checksum: isRemote(input) ? digestInFragment(input) : undefined,
         following: request.following,
       });
   }
   for (const name of request.list) await addList(name);
-  if (entries.length > 0) sorted.lists.unshift({ name: "the entries", list: listOfEntries(entries), isInMemory: true });
+  if (entries.length > 0) sorted.lists.unshift({ name: ENTRIES, list: listOfEntries(entries), isInMemory: true });
   return sorted;
 }
 
@@ -72,10 +87,26 @@ async function addDocument(sorted: SortedInputs, document: Document, request: Re
   }
 }
 
+function checksumOf(entry: GivenEntry): Checksum | undefined {
+  const { url, checksum } = entry;
+  const named = DIGEST_NAMES.flatMap((name) => (entry[name] === undefined ? [] : parseChecksum(entry[name], name)));
+  const own = typeof checksum === "string" ? parseChecksum(checksum) : checksum;
+  return [own, ...named, digestInFragment(url)].reduce(strongerOf);
+}
+
+/** An entry may carry a program's own fields, but not one that reads as a digest or a wish, which would be passed over. */
+function isMisplaced(name: string): boolean {
+  if (ENTRY_FIELDS.has(name)) return false;
+  return (
+    LINE_OPTIONS.includes(flagName(name)) ||
+    /^(sha[-_]?\d*|md5|crc32c?|checksums?|digest|hash|integrity)(sum)?$/i.test(name)
+  );
+}
+
 /** A program's entries keep the paths that it gave them, so two with one path are its mistake. */
 function listOfEntries(given: readonly GivenEntry[]): List {
   const paths = new Set<string>();
-  const entries = given.map(({ checksum, ...entry }, index): ListEntry => {
+  const entries = given.map((entry, index): ListEntry => {
     if (typeof entry.path !== "string" || typeof entry.url !== "string") {
       throw usageError(`Entry ${index + 1} needs a url and a path.`);
     }
@@ -83,12 +114,19 @@ function listOfEntries(given: readonly GivenEntry[]): List {
       throw usageError(printable(`Two entries have the path ${entry.path}.`), "Give each a path of its own.");
     }
     const { host } = parseDownloadUrl(entry.url);
-    const parsed = typeof checksum === "string" ? parseChecksum(checksum) : checksum;
-    return { isNamed: true, ...entry, line: index + 1, host, checksum: parsed };
+    const stray = Object.entries(entry).find(([name, value]) => value !== undefined && isMisplaced(name));
+    if (stray) {
+      throw usageError(
+        printable(`Entry ${index + 1} has "${stray[0]}", which is no field of an entry.`),
+        "Give a digest as sha256 or checksum, and say how to unpack with unpack.",
+      );
+    }
+    return { isNamed: true, ...entry, line: index + 1, host, checksum: checksumOf(entry) };
   });
-  const read = (): Reading => {
+  const read: List["read"] = ({ checksums = [] } = {}) => {
     const head = entries.map((entry) => ({ ...entry }));
-    return { entries: head, head, isWhole: true, sources: [], problems: [], duplicates: [], notes: [] };
+    const notes = checksums.length > 0 ? applyChecksums(head, checksums) : [];
+    return { entries: head, head, isWhole: true, sources: [], problems: [], duplicates: [], notes };
   };
   return { estimatedLength: entries.length, urls: () => entries.map(({ url }) => url), read };
 }

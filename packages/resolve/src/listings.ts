@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
-import { DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
 import type { Listing } from "@dl/sources";
 import type { CensusTaker } from "./census.js";
 import type { Checksums } from "./checksums.js";
@@ -88,7 +88,7 @@ export class Listings {
     const name = from.out ?? (hasOwnFolders && !isSingleFile ? listing.name : "");
     const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
     const id = `${listing.id}\n${prefix}`;
-    const own = isSingleFile ? from : undefined;
+    const describesFile = (from.checksum ?? from.size ?? from.mirrors?.[0]) !== undefined;
     this.#byId.set(id, { ...service, from });
     census.listings.add(id);
     network.meet(from.address, listing.origin);
@@ -96,7 +96,7 @@ export class Listings {
     const files: Entry[] = [];
     const pastLimit = new Set<string>();
     let hasFiles = false;
-    for await (const found of entries) {
+    for await (const found of describesFile ? onlyFileOf(entries, from) : entries) {
       if (limit.endsListing) break;
       hasFiles = true;
       const path = isSingleFile && name ? prefix.slice(0, -1) : prefix + found.path;
@@ -107,18 +107,19 @@ export class Listings {
         host: new URL(found.url).host,
         isNamed: true,
         line: from.line,
-        mirrors: own?.mirrors?.length ? [...own.mirrors, ...(found.mirrors ?? [])] : found.mirrors,
-        size: own?.size ?? found.size,
-        checksum: own?.checksum ?? checksums.ofFound(found, isSingleFile),
+        mirrors: from.mirrors?.length ? [...from.mirrors, ...(found.mirrors ?? [])] : found.mirrors,
+        size: from.size ?? found.size,
+        checksum: checksums.ofFound(found, isSingleFile, from.checksum),
         headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,
         unpack: from.staysPacked ? undefined : (from.unpack ?? found.unpack),
         staysPacked: from.staysPacked,
+        executable: from.executable,
         source: from.source,
         listing: id,
         listedAs: path === found.path ? undefined : found.path,
       };
       if (listing.isPlainUrl && placing.hasListed(id, entry)) throw noLongerAnIndex(from.address);
-      if (precedent && placer.isRepeat(entry) && census.repeats.push(entry)) continue;
+      if (precedent && placer.isRepeat(entry, describesFile) && census.repeats.push(entry)) continue;
       if (!limit.admits() && pastLimit.add(found.path)) continue;
       // Some tools mark a bucket's folder with an empty object of its name, which must not take that name.
       const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || precedent?.isAnothers(entry);
@@ -150,6 +151,26 @@ export class Listings {
       await visit(path === wanted ? entry : { ...entry, path, listedAs });
     }
   }
+}
+
+/** For an address that has been given a digest, a size or a mirror, which can only be one file's. */
+async function* onlyFileOf<E extends Entry>(entries: AsyncIterable<E>, { address }: Address): AsyncIterable<E> {
+  let only: E | undefined;
+  for await (const entry of entries) {
+    if (only) {
+      throw new DownloadError(
+        "validation",
+        printable(
+          `A digest, a size or a mirror is for one file, but ${redactUrl(address)} has ${only.path}, ${entry.path} and maybe more.`,
+        ),
+        {
+          hint: "Name one file, or choose one with include=. For many, give --checksums.",
+        },
+      );
+    }
+    only = entry;
+  }
+  if (only) yield only;
 }
 
 export function noLongerAnIndex(address: string): DownloadError {

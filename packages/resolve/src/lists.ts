@@ -1,9 +1,19 @@
-import { type ChecksumFile, type List, type ListOptions, openList, readChecksumFile, type Source } from "@dl/manifest";
+import { Readable } from "node:stream";
+import {
+  type ChecksumFile,
+  type List,
+  type ListOptions,
+  openList,
+  readChecksumFile,
+  type Source,
+  uncheckedSignature,
+} from "@dl/manifest";
 import type { Args, checksumFlags } from "@dl/options";
-import { classifyHttpStatus, DownloadError } from "@dl/paths-errors";
+import { classifyHttpStatus, DownloadError, printable, redactText } from "@dl/paths-errors";
 import { type ClassifyOptions, classify, isRemote } from "@dl/sources";
 import type { ReadResult } from "@dl/transfer";
 import type { Address } from "./request.js";
+import type { SignedFile } from "./signatures/signed-files.js";
 
 const MAX_LIST_BYTES = 1024 ** 3;
 
@@ -29,12 +39,40 @@ export async function openListAt(name: string, options: Options, read?: UrlReade
   return openList(name === "-" ? process.stdin : name, { ...listOptionsOf(options), ...remote });
 }
 
-/** Reads every `--checksums`. */
+/** Reads every `--checksums`. Under `--signed-by`, each must have a good signature. */
 export async function readChecksumFiles(
-  { checksums }: Args<typeof checksumFlags>,
+  { checksums, signedBy = [] }: Pick<Args<typeof checksumFlags>, "checksums"> & { signedBy?: readonly string[] },
   read?: UrlReader,
 ): Promise<ChecksumFile[]> {
-  return Promise.all(checksums.map((name) => readChecksumFile(name, sourceOf(name, read))));
+  const readOne = async (name: string): Promise<ChecksumFile> =>
+    signedBy.length > 0 ? (await readSigned(name, signedBy, read)).file : readChecksumFile(name, sourceOf(name, read));
+  return Promise.all(checksums.map(readOne));
+}
+
+/** Opens a signed checksum file as a list, of which only the signed text counts. */
+export async function openSignedList(
+  name: string,
+  options: Options & Args<typeof checksumFlags>,
+  read: UrlReader,
+): Promise<{ list: List; file: ChecksumFile }> {
+  const { text, file } = await readSigned(name, options.signedBy, read);
+  const list = await openList(Readable.from([text]), {
+    ...listOptionsOf(options),
+    listUrl: isRemote(name) ? name : undefined,
+  });
+  return { list, file };
+}
+
+/** What to say of the checksum files that are signed, where no key was given to check that with. */
+export function uncheckedSignatures(files: readonly ChecksumFile[]): string[] {
+  return files
+    .filter(({ isClearsigned }) => isClearsigned)
+    .map(({ name }) => uncheckedSignature(printable(redactText(name))));
+}
+
+async function readSigned(name: string, keyFiles: readonly string[], read: UrlReader | undefined): Promise<SignedFile> {
+  const { readSignedFile } = await import("./signatures/signed-files.js");
+  return readSignedFile(name, keyFiles, async (url) => (await pageAt(url, read as UrlReader)).body);
 }
 
 function sourceOf(name: string, read: UrlReader | undefined): Source {

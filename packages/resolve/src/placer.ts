@@ -1,6 +1,8 @@
 import { type Entry, Namer } from "@dl/manifest";
 import { type DiskNames, diskNamesOf } from "./disk-names.js";
 
+type Demands = Pick<Entry, "checksum" | "size" | "executable">;
+
 interface PlacerOptions {
   folder: string;
   mayWrite: boolean;
@@ -13,7 +15,7 @@ interface PlacerOptions {
 export class Placer {
   readonly disk: DiskNames;
   readonly namer: Namer;
-  readonly #requests = new Set<string>();
+  readonly #requests = new Map<string, Demands | undefined>();
 
   constructor({ folder, mayWrite, hasServerNames, firstList }: PlacerOptions) {
     this.disk = diskNamesOf(folder, mayWrite);
@@ -24,9 +26,23 @@ export class Placer {
     }
   }
 
-  /** Whether the same file has been asked for at the same path, as by two addresses that overlap. */
-  isRepeat({ path, key, url }: Pick<Entry, "path" | "key" | "url">): boolean {
-    const { size } = this.#requests;
-    return this.#requests.add(`${path}\n${key ?? url}`).size === size;
+  /**
+   * Whether the same file has been asked for at the same path, as by two addresses that overlap. With `isUsers`, its
+   * digest and size are the user's, and it repeats only an entry that will be held to them.
+   */
+  isRepeat({ path, key, url, checksum, size, executable }: Entry, isUsers = false): boolean {
+    const request = `${path}\n${key ?? url}`;
+    if (!this.#requests.has(request)) {
+      this.#requests.set(
+        request,
+        (checksum ?? size ?? executable) === undefined ? undefined : { checksum, size, executable },
+      );
+      return false;
+    }
+    const first = this.#requests.get(request) ?? {};
+    const mustMatch = isUsers || checksum?.algorithm === first.checksum?.algorithm;
+    if ((checksum && mustMatch && checksum.hex !== first.checksum?.hex) || (executable && !first.executable))
+      return false;
+    return !isUsers || !!checksum || (size ?? first.size) === first.size;
   }
 }

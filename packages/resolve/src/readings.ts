@@ -51,13 +51,17 @@ export class Readings {
     const appliesOwn = isLone && checksumFiles.length > 0 && (!!request.file || !(hasServerNames || mayGrow));
     if (request.file && first) this.#takeAsTheFile(first.reading.head, request.file);
     else if (appliesOwn && lists[0]) first.reading = lists[0].read({ checksums: checksumFiles });
-    this.checksums = new Checksums(checksumFiles, lists, appliesOwn);
+    this.checksums = new Checksums(checksumFiles, lists, appliesOwn, request);
     for (const { name, reading } of this.#all) notices.addReading(name ?? "the arguments", reading);
   }
 
   /** The first entries, which are known before the walk. */
   head(): Entry[] {
     return this.#all.flatMap(({ reading }) => reading.head);
+  }
+
+  get isHeadWhole(): boolean {
+    return this.#all.every(({ reading }) => reading.isWhole);
   }
 
   /** After the walk. Any such line may have named a file before, but for a title above them all. */
@@ -84,10 +88,10 @@ export class Readings {
     }
   }
 
-  #takeAsTheFile(entries: ListEntry[], { name, checksum, mirrors }: OneFile): void {
+  #takeAsTheFile(entries: ListEntry[], { name, mirrors }: OneFile): void {
     const { parts, notices } = this.resolution;
-    for (const entry of entries) Object.assign(entry, { path: name ?? entry.path, isNamed: !!name, checksum, mirrors });
-    if (checksum || parts.checksumFiles.length === 0) return;
+    for (const entry of entries) Object.assign(entry, { path: name ?? entry.path, isNamed: !!name, mirrors });
+    if (parts.checksumFiles.length === 0) return;
     for (const note of applyChecksums(entries, parts.checksumFiles)) notices.addNote(note);
   }
 
@@ -102,8 +106,7 @@ export class Readings {
         this.census.hide(entry);
         continue;
       }
-      // It throws if a checksum file disagrees with the lock.
-      if (entry.host) this.checksums.ofListed(entry);
+      this.checksums.applyToLocked(entry);
       this.census.add(entry);
       entries.push(entry);
     }
@@ -156,7 +159,7 @@ export class Readings {
   }
 
   #isRepeat(entry: Entry): boolean {
-    return this.resolution.placer.isRepeat(entry) && this.census.repeats.push(entry) > 0;
+    return this.resolution.placer.isRepeat(entry, true) && this.census.repeats.push(entry) > 0;
   }
 
   #takes(path: string): boolean {

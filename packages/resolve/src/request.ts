@@ -1,4 +1,4 @@
-import type { Entry, ListedSource } from "@dl/manifest";
+import type { DIGEST_NAMES, Entry, ListedSource } from "@dl/manifest";
 import type { ResolveSettings } from "@dl/options";
 import type { Checksum, DownloadError } from "@dl/paths-errors";
 import type { Downloader } from "@dl/transfer";
@@ -14,7 +14,9 @@ export interface Document {
   isTyped?: boolean;
 }
 
-export type GivenEntry = Omit<Entry, "checksum"> & { checksum?: Checksum | string };
+export type GivenEntry = Omit<Entry, "checksum"> & { checksum?: Checksum | string } & {
+  [Name in (typeof DIGEST_NAMES)[number]]?: string;
+};
 
 export interface ResolveRequest extends ResolveSettings {
   /** The folder. By default a lone address gets one named after it, and several get one each. */
@@ -37,6 +39,8 @@ export interface ResolveRequest extends ResolveSettings {
   namesLater?: boolean;
   /** Whether `census` will be asked for, which takes memory for every path. */
   takesCensus?: boolean;
+  /** The options that come from a config file or the environment. One of those that no input can obey is no fault. */
+  fromDefaults?: readonly string[];
   /** For hosts that neither the user nor a service has a number for. */
   usualConnections?: number;
   /** Makes the requests, within its own budgets, in place of one that is made for this run. */
@@ -48,7 +52,6 @@ export interface ResolveRequest extends ResolveSettings {
 export interface OneFile {
   /** By default its server or its service names it. */
   name?: string;
-  checksum?: Checksum;
   mirrors?: readonly string[];
 }
 
@@ -57,7 +60,6 @@ export type Address = Omit<ListedSource, "line"> & {
   line?: number;
   /** As in an entry. */
   source?: string;
-  mirrors?: readonly string[];
   /** The files that a lock wants of a torrent, by their paths in it. */
   pinned?: ReadonlyMap<string, Entry>;
   /** Where the torrent of a locked magnet link may lie as a file, so that no peer need send it. */

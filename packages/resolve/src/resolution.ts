@@ -103,6 +103,11 @@ export class Resolution {
     return this.#readings.head();
   }
 
+  /** Whether `head` is all of them. */
+  get isHeadWhole(): boolean {
+    return this.#readings.isHeadWhole;
+  }
+
   /** Whether the lists are known to name nothing, and there is no other input. */
   get isEmpty(): boolean {
     return this.addresses().length + this.torrents().length + this.head.length === 0;
@@ -164,8 +169,8 @@ export class Resolution {
       return this.#followed.followAsBefore(entry, precedent) ? void this.#drop(entry) : visit(entry);
     });
     await this.#readings.walk({
-      listed: (entry) => this.#archives.take(entry, counted),
-      locked: visit,
+      listed: this.#ifVouchedFor((entry) => this.#archives.take(entry, counted)),
+      locked: this.#ifVouchedFor(visit),
       leftOut: (entry) => this.#followed.leaveOut(entry, precedent),
     });
     this.limit.refuseTorrents(this.torrents().length);
@@ -259,6 +264,16 @@ export class Resolution {
     return !this.parts.shard || this.isInShard(key ?? unsignedUrl(url));
   }
 
+  #ifVouchedFor(visit: Visit): Visit {
+    if (this.request.signedBy.length === 0) return visit;
+    return (entry) => {
+      const error = this.checksums.refusalOf(entry, this.hasServerNames && entry.isNamed === false);
+      return error
+        ? void this.notices.faults.push({ error, from: { address: entry.url, dir: "", line: entry.line } })
+        : visit(entry);
+    };
+  }
+
   #counting(visit: Visit): Visit {
     return (entry) => {
       this.#census.add(entry);
@@ -283,7 +298,11 @@ export class Resolution {
         hasOwnFolders: this.request.hasOwnFolders ?? this.request.out === undefined,
         isInOrder: this.parts.shard !== undefined || this.limit.isSet,
       };
-      await this.listings.walk(addresses, placing, (entry) => this.#archives.take(entry, visit));
+      await this.listings.walk(
+        addresses,
+        placing,
+        this.#ifVouchedFor((entry) => this.#archives.take(entry, visit)),
+      );
     }
     await this.#archives.flush(visit);
   }

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { listOfUrls, parseShard } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { listOfUrls, parseShard, strongerOf } from "@dl/manifest";
+import { checksumIn, usageError } from "@dl/options";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import { type NamedList, type SortedInputs, sortInputs } from "./inputs.js";
-import { openListAt, readChecksumFiles } from "./lists.js";
+import { openListAt, openSignedList, readChecksumFiles, uncheckedSignatures } from "./lists.js";
 import { relocate } from "./locks/relocating.js";
 import { WatchedFilter } from "./near-misses.js";
 import { type Network, openNetwork } from "./network/network.js";
@@ -13,6 +13,7 @@ import type { Input, ResolveRequest } from "./request.js";
 import { Resolution } from "./resolution.js";
 import { sourceIdOf } from "./source-id.js";
 import { torrentAt } from "./torrents/read.js";
+import { refuseUnheeded } from "./unheeded.js";
 
 /** Reads a run's lists and checksum files, and throws for any bad input. Close what it gives. */
 export async function resolve(inputs: readonly Input[], asked: ResolveRequest): Promise<Resolution> {
@@ -33,26 +34,43 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
     const isLone = inputs.length + asked.list.length === 1;
     const request = isLone ? await placed(asked, given, opener, network) : { ...asked, ifSingle: undefined };
     const { addresses, torrents } = given;
-    if (
-      (!request.file || torrents.length > 0) &&
-      (asked.ifSingle?.file.checksum || asked.ifSingle?.file.mirrors?.length)
-    ) {
+    const checksum = checksumIn(asked);
+    const isOneAddress = isLone && given.lists.length + torrents.length === 0;
+    if ((checksum && !isOneAddress) || (asked.ifSingle?.file.mirrors?.length && !(isOneAddress && request.file))) {
       throw usageError("A digest or --mirror is for the URL of one file.", "For many, give --checksums.");
     }
-    for (const from of [...addresses, ...torrents]) Object.assign(from, request.file, { out: request.file?.name });
+    for (const from of [...addresses, ...torrents]) {
+      Object.assign(from, request.file, { out: request.file?.name, checksum: strongerOf(from.checksum, checksum) });
+    }
 
+    const checksumFiles = await readChecksumFiles(asked, network.read);
+    // With no other checksum file, the lists are what has been signed.
+    const areListsSigned = asked.signedBy.length > 0 && checksumFiles.length === 0;
+    if (
+      areListsSigned &&
+      (given.lists.length === 0 || given.lists.some(({ name, isInMemory }) => isInMemory || name === "-"))
+    ) {
+      throw usageError(
+        "--signed-by is for a checksum file, and this run has none.",
+        "Give its path or URL with --checksums, or with --list.",
+      );
+    }
     const lists: NamedList[] = [];
     const enough = filter || asked.takesCensus ? undefined : asked.limit;
     for (const { name, list: opened, isInMemory } of given.lists) {
-      const list = opened ?? (await openListAt(name, { ...asked, enough }, network.read));
+      const signed = areListsSigned ? await openSignedList(name, asked, network.read) : undefined;
+      if (signed) checksumFiles.push(signed.file);
+      const list = signed?.list ?? opened ?? (await openListAt(name, { ...asked, enough }, network.read));
       if (!opened) await relocate(list, asked);
       lists.push({ name, list, source: isInMemory && !list.isLock ? "" : sourceIdOf(name, list, request.out ?? ".") });
     }
     const urls = given.urls.map((url) => parseDownloadUrl(url).href);
-    if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, asked), source: undefined });
-    const checksumFiles = await readChecksumFiles(asked, network.read);
+    if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, asked, checksum), source: undefined });
+    for (const note of uncheckedSignatures(checksumFiles)) notices.addNote(note);
     const parts = { lists, addresses, torrents, checksumFiles, network, opener, notices, filter, shard, signal };
-    return new Resolution(request, parts);
+    const resolution = new Resolution(request, parts);
+    refuseUnheeded(resolution);
+    return resolution;
   } catch (error) {
     await network.close();
     throw error;

@@ -2,7 +2,7 @@
 
 import { SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors";
 import { DOI_LINK } from "./links.js";
-import { findSource } from "./registry.js";
+import { findSource, HUB } from "./registry.js";
 import { isMagnet, isRemote } from "./schemes.js";
 import { serversOf } from "./settings.js";
 import type { ServiceOptions } from "./source.js";
@@ -29,6 +29,11 @@ export function classify(text: string, options: ClassifyOptions = {}): Kind {
   // A service's page about a torrent is not the torrent.
   if (findSource(text, serversOf(options), options.isInList || isTorrent)) return "listing";
   return isTorrent && !options.isInList ? "torrent" : plain;
+}
+
+/** Whether it is of a repository of Hugging Face's hub, by its scheme or by a link to its page. */
+export function isHubAddress(address: string, options: ServiceOptions = {}): boolean {
+  return serviceSchemeOf(address) === HUB.scheme || findSource(address, serversOf(options)) === HUB;
 }
 
 /** Whether an address has to be listed, rather than fetched as one file. */

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { usageError, withAgent } from "@dl/cli-kit";
+import { checksumIn } from "@dl/options";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import type { InputOptions } from "@dl/queue-runner";
 import { classify } from "@dl/resolve";
 import { downloadsFolder } from "../downloads-folder.js";
-import { checksumIn, DEFAULT_CONNECTIONS, queuedOut } from "../flags.js";
+import { DEFAULT_CONNECTIONS, queuedOut } from "../flags.js";
 import type { AddArgs } from "./flags.js";
 
 /** The arguments in the runner's terms. Throws for those that do not go together. */

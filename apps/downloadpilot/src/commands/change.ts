@@ -9,7 +9,8 @@ import {
   textFlag,
   usageError,
 } from "@dl/cli-kit";
-import { checksumIn, fileFlags, priorityFlag, queuedOut, queueFlag } from "../flags.js";
+import { checksumIn } from "@dl/options";
+import { fileFlags, priorityFlag, queuedOut, queueFlag } from "../flags.js";
 
 const changes = (): Promise<typeof import("../change.js")> => import("../change.js");
 

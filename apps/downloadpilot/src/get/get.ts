@@ -4,7 +4,7 @@ import { type RunEvent, runSync, streamFile } from "@dl/folder-sync";
 import { asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options";
 import { parseDownloadUrl, statOf } from "@dl/paths-errors";
 import { archiveFormatOf } from "@dl/resolve";
-import { checksumIn, DEFAULT_CONNECTIONS } from "../flags.js";
+import { DEFAULT_CONNECTIONS } from "../flags.js";
 import type { GetArgs } from "./flags.js";
 
 /** Downloads what the arguments name, with no queue, and gives the exit status. */
@@ -24,7 +24,7 @@ export async function getNow(args: GetArgs): Promise<number> {
       ...args,
       ifSingle: {
         out: place.out,
-        file: { name: out === "-" ? undefined : place.name, checksum: checksumIn(args), mirrors },
+        file: { name: out === "-" ? undefined : place.name, mirrors },
       },
       // Several URLs get the names that each would get alone.
       namesArguments: true,

@@ -104,6 +104,7 @@ export function readArgs(
   for (const [key, flag] of positionals) {
     args[key] = read(flag.placeholder, flag, words.splice(0, flag.kind === "list" ? words.length : 1));
   }
+  const fromDefaults: string[] = [];
   const isOn = (key: string): boolean => tokens.textsByFlag.get(flagName(key))?.at(-1) !== "false";
   const displaced = [...typed].filter(isOn).flatMap((key) => command.flags[key]?.displaces ?? []);
   for (const [key, flag] of Object.entries(command.flags)) {
@@ -111,6 +112,9 @@ export function readArgs(
     const origin = typed.has(key) ? undefined : tokens.defaults.find(({ values }) => name in values)?.origin;
     const texts = origin && displaced.includes(key) ? undefined : tokens.textsByFlag.get(name);
     args[key] = read(`--${name}${origin ? `, from ${origin}` : ""}`, flag, texts ?? []);
+    if (origin && texts) fromDefaults.push(key);
   }
+  // A default applies where it can, while what was typed has to be obeyed or refused.
+  if (fromDefaults.length > 0) args.fromDefaults = fromDefaults;
   return args;
 }

@@ -161,8 +161,8 @@ export async function previewCache(
 async function checked(inputs: readonly Input[], request: RunRequest): Promise<CacheInput[]> {
   const refused = NOT_FOR_THE_CACHE.find((name) => [request[name]].flat().some((value) => (value ?? false) !== false));
   if (refused) throw usageError(`--hf-cache does not go with --${flagName(refused)}.`, "Give one or the other.");
-  if (request.ifSingle?.file.checksum || request.ifSingle?.file.mirrors?.length)
-    throw usageError("--hf-cache takes no digest and no --mirror: the hub gives its own.");
+  if (request.ifSingle?.file.mirrors?.length)
+    throw usageError("--hf-cache takes no --mirror.", "For a mirror of the hub, give --endpoint.");
   const names = inputs.filter((input) => typeof input === "string");
   if (names.length + request.list.length === 0 || names.length < inputs.length) throw notOfTheHub();
   const all = [

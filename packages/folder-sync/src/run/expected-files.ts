@@ -13,7 +13,16 @@ import {
   parseShard,
 } from "@dl/manifest";
 import { usageError, type VerifySettings } from "@dl/options";
-import { createFilter, isRemote, Notices, openListAt, readChecksumFiles, shareOfLock, unsignedUrl } from "@dl/resolve";
+import {
+  createFilter,
+  isRemote,
+  Notices,
+  openListAt,
+  readChecksumFiles,
+  shareOfLock,
+  uncheckedSignatures,
+  unsignedUrl,
+} from "@dl/resolve";
 import { archiveOf, recordedMembers } from "../archives/archive-record.js";
 import { pinnedOf } from "../archives/choice.js";
 import { withMembers } from "../archives/expected-members.js";
@@ -50,6 +59,12 @@ export async function findExpected(
       "Give only the folder, to check it by its record.",
     );
   }
+  if (args.signedBy.length > 0 && (list !== undefined || checksums.length === 0)) {
+    throw usageError(
+      "verify takes --signed-by with --checksums, and no list.",
+      "Give the folder, and the signed file with --checksums.",
+    );
+  }
   if (shard && list === undefined) throw usageError("--shard needs the list that was fetched.");
 
   const opened = list === undefined ? undefined : await openListAt(list, { ...args, isOffline: true });
@@ -73,6 +88,7 @@ export async function findExpected(
     ? [completed(listed, checksumFiles, folder)]
     : checksumFiles.map((file) => asList(file, out));
   const notices = new Notices();
+  for (const note of uncheckedSignatures(checksumFiles)) notices.addNote(note);
   for (const [index, manifest] of manifests.entries())
     notices.addReading(list ?? checksums[index] ?? "", { ...manifest, duplicates: [] });
   for (const note of notices.take()) onNote(note);

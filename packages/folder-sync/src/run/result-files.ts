@@ -84,14 +84,15 @@ export class ResultFiles {
     const wholes = new Set(closing.wholes);
     const torrents = new Map(closing.torrents?.map((from) => [from.address, from]));
     for (const entry of this.#unfinished.sort(inListOrder)) {
-      const { url, address, path, listedAs = path, checksum, headers, unpack, staysPacked } = entry;
+      const { url, address, path, listedAs = path, checksum, headers, unpack, staysPacked, executable } = entry;
       const [dir, name] = [posix.dirname(path).replace(/^\.$/, ""), posix.basename(path)];
       const out = name === posix.basename(listedAs) ? undefined : name;
       const torrent = torrents.get(url);
       if (torrent) wholes.add(torrent);
       // A lock may pin only its members, which a line cannot.
       else if (unpack?.pinned && !checksum) problems.push(toRepeat(url));
-      else if (address) sources.push({ line: 0, address, dir, out, checksum, headers, unpack, staysPacked });
+      else if (address)
+        sources.push({ line: 0, address, dir, out, checksum, headers, unpack, staysPacked, executable });
       else entries.push(entry);
     }
     for (const from of wholes) {

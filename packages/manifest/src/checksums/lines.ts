@@ -32,6 +32,14 @@ interface Fields {
   url?: string;
 }
 
+/** Whether a text carries its own OpenPGP signature. */
+export function isClearsigned(start: Buffer | undefined): boolean {
+  return !!start?.includes("-----BEGIN PGP SIGNED MESSAGE-----");
+}
+
+export const uncheckedSignature = (label: string): string =>
+  `The signature of ${label} was not checked. To check it, give --signed-by with its publisher's key.`;
+
 /** Each digest. Calls `reject` for each other line but blanks, comments and a PGP signature. */
 export function* checksumsOf(
   lines: Iterable<string>,

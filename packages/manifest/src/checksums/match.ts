@@ -13,6 +13,9 @@ type Sought = Pick<Entry, "line" | "url" | "path" | "checksum">;
 /** Every file of a list. It is gone through more than once, and only as far as needed. */
 type Located = Iterable<Pick<Entry, "url">>;
 
+/** SHA-224 and longer. */
+const SOUND_DIGITS = 56;
+
 interface Listing {
   checksum: Checksum;
   file: ChecksumFile;
@@ -150,7 +153,10 @@ function findRepeatedNames(entries: Located, among: ReadonlyMap<string, unknown>
 function strongest(entry: Sought, found: readonly Listing[]): Checksum | undefined {
   const chosen = new Map<string, { checksum: Checksum; where: string }>();
   if (entry.checksum)
-    chosen.set(entry.checksum.algorithm, { checksum: entry.checksum, where: `line ${entry.line} of the list` });
+    chosen.set(entry.checksum.algorithm, {
+      checksum: entry.checksum,
+      where: entry.line ? `line ${entry.line} of the list` : "its own",
+    });
   for (const { checksum, file, line } of found) {
     const where = `line ${line} of ${labelOf(file)}`;
     const earlier = chosen.get(checksum.algorithm);
@@ -165,7 +171,16 @@ function strongest(entry: Sought, found: readonly Listing[]): Checksum | undefin
     }
     chosen.set(checksum.algorithm, { checksum, where });
   }
-  return [...chosen.values()].map(({ checksum }) => checksum).sort((a, b) => b.hex.length - a.hex.length)[0];
+  const [best] = [...chosen.values()].sort((a, b) => b.checksum.hex.length - a.checksum.hex.length);
+  // A file is checked by one digest, and a checksum file must not be able to push aside a sound one of the user's.
+  const own = entry.checksum;
+  if (own && best && own.hex.length >= SOUND_DIGITS && best.checksum.algorithm !== own.algorithm) {
+    const message = `${entry.path} has a ${own.algorithm} of its own, and a ${best.checksum.algorithm} on ${best.where}. Only one can be checked.`;
+    throw new DownloadError("validation", printable(message), {
+      hint: `Remove its own, or give a file of ${own.algorithm} digests.`,
+    });
+  }
+  return best?.checksum;
 }
 
 function keyOf(path: string): string {

@@ -3,7 +3,7 @@ import { DownloadError, filenameFromUrl, printable, redactText } from "@dl/paths
 import { looksLikeUrl } from "../address.js";
 import type { Problem } from "../findings.js";
 import { linesOf, readText, type Source } from "../text.js";
-import { type ChecksumRecord, checksumsOf } from "./lines.js";
+import { type ChecksumRecord, checksumsOf, isClearsigned } from "./lines.js";
 
 export type { ChecksumRecord };
 
@@ -13,6 +13,8 @@ export interface ChecksumFile {
   records: ChecksumRecord[];
   /** Lines that hold no usable digest. */
   problems: Problem[];
+  /** It has a signature, which has not been checked. */
+  isClearsigned?: boolean;
 }
 
 /**
@@ -22,6 +24,7 @@ export interface ChecksumFile {
 export async function readChecksumFile(name: string, source: Source = name): Promise<ChecksumFile> {
   const file: ChecksumFile = { name, records: [], problems: [] };
   const text = await readText(source, name);
+  if (isClearsigned(text[0])) file.isClearsigned = true;
   file.records = [
     ...checksumsOf(linesOf(text), (line, message) => file.problems.push({ line, message, isDownload: false })),
   ];

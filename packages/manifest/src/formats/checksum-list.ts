@@ -1,6 +1,13 @@
 import { DownloadError } from "@dl/paths-errors";
 import { looksLikeUrl, referenceTo } from "../address.js";
-import { type ChecksumForms, type ChecksumRecord, checksumsOf, fieldsOf } from "../checksums/lines.js";
+import {
+  type ChecksumForms,
+  type ChecksumRecord,
+  checksumsOf,
+  fieldsOf,
+  isClearsigned,
+  uncheckedSignature,
+} from "../checksums/lines.js";
 import type { Draft, Format } from "../draft.js";
 import type { Remarks } from "../remarks.js";
 import { linesOf, type Text } from "../text.js";
@@ -21,7 +28,10 @@ export function isChecksumList(sample: readonly SampleLine[], forms: ChecksumFor
 /** A checksum file as the list: every file that it names, in its folder. */
 export function checksumList(text: Text, hasBase: boolean): Format {
   return {
-    drafts: (remarks) => draftsOfRecords(checksumsOf(linesOf(text), remarks.reject.bind(remarks)), remarks, hasBase),
+    drafts(remarks) {
+      if (isClearsigned(text[0])) remarks.note("signature", () => uncheckedSignature("the list"));
+      return draftsOfRecords(checksumsOf(linesOf(text), remarks.reject.bind(remarks)), remarks, hasBase);
+    },
     mayName: () => true,
   };
 }

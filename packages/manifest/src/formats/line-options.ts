@@ -1,6 +1,7 @@
 // The `name=value` options of a line: aria2's, and our own. The list of failures is written with them too.
-import { basicCredentials, DownloadError, parseChecksum, printable } from "@dl/paths-errors";
+import { basicCredentials, type Checksum, DownloadError, parseChecksum, printable } from "@dl/paths-errors";
 import { explain, withoutComment } from "../address.js";
+import { strongerOf } from "../checksums/pins.js";
 import type { Draft } from "../draft.js";
 import type { Unpacking } from "../entry.js";
 import type { LineRequest } from "../findings.js";
@@ -14,11 +15,32 @@ interface LineDraft extends Draft {
 
 type Option = (draft: LineDraft, value: string) => void;
 
+/** The digests that an option, or a field of a program's entry, can be named after. */
+export const DIGEST_NAMES = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"] as const;
+
+/** aria2's options that say only how to go about a download, and not what it gives or who may see it. */
+const TUNING = new RegExp(
+  `^(${[
+    "gid|split|min-split-size|max-connection-per-server|(stream-piece|uri)-selector|reuse-uri|force-sequential",
+    "(allow-)?piece-length(-change)?|(connect-)?timeout|max-(tries|file-not-found|resume-failure-tries|mmap-limit)",
+    "retry-wait|lowest-speed-limit|max-(down|up)load-limit|continue|always-resume|conditional-get|remote-time",
+    "allow-overwrite|auto-file-renaming|remove-control-file|force-save|save-not-found|check-integrity",
+    "realtime-chunk-checksum|(no-)?file-allocation(-limit)?|enable-(mmap|http-keep-alive|http-pipelining)|async-dns",
+    "use-head|http-(accept-gzip|auth-challenge|no-cache)|content-disposition-default-utf8|ftp-(pasv|reuse-connection)",
+    "bt-(max-peers|request-peer-speed-limit|prioritize-piece|tracker-(connect-)?timeout|tracker-interval)",
+  ].join("|")})$`,
+);
+
 const OPTIONS = new Map<string, Option>([
   ["out", (draft, value) => (draft.out = unquote(value))],
   ["dir", (draft, value) => (draft.dir = unquote(value))],
   ["size", (draft, value) => (draft.size = parseSize(withoutComment(value)))],
-  ["checksum", (draft, value) => (draft.checksum = parseChecksum(plain(value)))],
+  ["checksum", (draft, value) => addChecksum(draft, parseChecksum(plain(value)))],
+  ...DIGEST_NAMES.map((name): [string, Option] => [
+    name,
+    (draft, value) => addChecksum(draft, parseChecksum(plain(value), name)),
+  ]),
+  ["executable", (draft, value) => (draft.executable = isTrue("executable", value) || undefined)],
   ["unusable", (draft, value) => (draft.fault ??= `${printable(value)} Mend that, and remove its unusable= line.`)],
   ["http-user", loginOption("http", "user")],
   ["http-passwd", loginOption("http", "password")],
@@ -36,15 +58,24 @@ const OPTIONS = new Map<string, Option>([
   ["pinned", addPinned],
 ]);
 
+export const LINE_OPTIONS: readonly string[] = [...OPTIONS.keys()];
+
 export function isOption(name: string): boolean {
   return OPTIONS.has(name);
 }
 
-/** A value that cannot be read becomes the draft's fault. */
+/** These alone are passed over. */
+export function isTuning(name: string): boolean {
+  return TUNING.test(name);
+}
+
+/** An unknown option, or a value that cannot be read, becomes the draft's fault. */
 export function applyOption(draft: Draft, name: string, value: string): void {
-  if (value === "") return;
   try {
-    OPTIONS.get(name)?.(draft, value);
+    const option = OPTIONS.get(name) ?? refuse(`Its ${name.slice(0, 40)}= is no option that can be obeyed.`);
+    if (value !== "") option(draft, value);
+    // Most likely a variable that was not set when the list was made.
+    else if (/^(checksum|md5|sha\d+)$/.test(name)) refuse(`Its ${name}= is empty.`);
     if (value.includes("\ufffd")) draft.fault ??= `Its ${name}= is not UTF-8. Save the list as UTF-8.`;
   } catch (error) {
     draft.fault ??= explain(error);
@@ -62,6 +93,7 @@ export function optionsOf(request: LineRequest): string[] {
     key && `key=${key}`,
     checksum && `checksum=${checksum.algorithm.replace(/^sha/, "sha-")}=${checksum.hex}`,
     size !== undefined && `size=${size}`,
+    request.executable && "executable=true",
     ...Object.entries(headers).map(([name, value]) => `header=${name}: ${value}`),
     request.follow && "follow=true",
     ...each("include", include),
@@ -84,6 +116,10 @@ function loginOption(scheme: string, part: "user" | "password"): Option {
     if (draft.user === undefined) return;
     draft.headers = { ...draft.headers, Authorization: basicCredentials(draft.user, draft.password ?? "") };
   };
+}
+
+function addChecksum(draft: Draft, checksum: Checksum): void {
+  draft.checksum = strongerOf(draft.checksum, checksum);
 }
 
 function addHeader(draft: Draft, header: string): void {

@@ -46,7 +46,7 @@ export async function recognise(pages: readonly Text[], options: ListOptions): P
   }
   if (kind === "json") {
     const { table, length, urlColumn } = jsonTable(pages, options.urlColumn);
-    const format = tableFormat(table, { ...options, urlColumn });
+    const format = { ...tableFormat(table, { ...options, urlColumn }), isTable: true };
     return { format, estimatedLength: length ?? estimateLength(text), needsBase: true };
   }
 
@@ -54,7 +54,10 @@ export async function recognise(pages: readonly Text[], options: ListOptions): P
   const hasBase = (options.base ?? options.listUrl) !== undefined;
   const estimatedLength = estimateLength(text);
   const as = (format: Format, needsBase = false): Recognised => ({ format, estimatedLength, needsBase });
-  const asTable = (layout: Layout): Format => tableFormat(delimitedTable(text, layout), options);
+  const asTable = (layout: Layout): Format => ({
+    ...tableFormat(delimitedTable(text, layout), options),
+    isTable: true,
+  });
   const asChecksums = (): Recognised => as(checksumList(text, hasBase || !!options.isOffline), true);
   const isChosen = options.urlColumn !== undefined;
 

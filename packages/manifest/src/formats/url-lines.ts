@@ -3,15 +3,15 @@ import { type Draft, type Format, withMirrors } from "../draft.js";
 import type { Remarks } from "../remarks.js";
 import { parseSize } from "../tables/size.js";
 import { isComment, linesOf, type Text } from "../text.js";
-import { applyOption, isOption } from "./line-options.js";
+import { applyOption, isOption, isTuning, LINE_OPTIONS } from "./line-options.js";
 import { urlsInProse } from "./prose.js";
 
 const PLAIN_LINE = /^https?:[!-~]*[^\s,;]$/;
 const OPTION = /^([a-z][\w-]*)\s*=(.*)$/is;
-const MISTYPED_OPTION =
-  /^\s+(out|dir|size|checksum|header|include|exclude|follow|extract|members|strip|subfolders)([:\s]|$)/i;
+const MISTYPED_OPTION = new RegExp(`^\\s+(${LINE_OPTIONS.join("|")})([:\\s]|$)`, "i");
 /** An option on the line of its address. */
-const LAST_OPTION = /(?<!\s)\s+([a-z-]+)=("[^"]*"|'[^']*'|\S+)$/;
+const LAST_OPTION = /(?<!\s)\s+([a-z][a-z\d-]*)=("[^"]*"|'[^']*'|\S+)$/;
+const ADDRESS_AND_OPTIONS = /^\w+:[^\s?]+(\s+[a-z][\w-]*=\S+)*$/;
 const NAMING_LINE = /(^|\s)out\s*=/i;
 /** Lines that give a URL with details of its file. Each is strict enough not to be a URL with spaces in it. */
 const FIELD_LINES = [
@@ -66,12 +66,13 @@ function* readUrlLines(text: Text, remarks: Remarks, hasBase: boolean): Generato
       }
       yield* drafts;
     } else if (!draft) remarks.reject(line, `${name}= has no URL above it.`);
-    else if (isOption(name)) applyOption(draft, name, value.trim());
+    else if (!isTuning(name)) applyOption(draft, name, value.trim());
     else if (ignored.size <= MAX_NAMES_IN_NOTE) ignored.add(name.slice(0, 40));
   }
   if (draft) yield draft;
   const names = [...ignored].map((name, index) => (index < MAX_NAMES_IN_NOTE ? name : "and more"));
-  if (names.length > 0) remarks.note("options", () => `Unknown options are ignored: ${names.join(", ")}.`);
+  if (names.length > 0)
+    remarks.note("options", () => `These tuning options of aria2 are ignored: ${names.join(", ")}.`);
 }
 
 /** Two cells that were copied from a spreadsheet may well be two files. */
@@ -81,7 +82,8 @@ function hasMirrorOfOtherName({ url, mirrors = [] }: Draft): boolean {
 
 /** Whether a line is one of the options that only this format has. */
 export function isOptionLine(line: string): boolean {
-  const name = (/^\s/.test(line) && OPTION.exec(line.trim())?.[1]) || /^\w+:[^\s,;|]+ +([a-z-]+)=/.exec(line)?.[1];
+  const name =
+    (/^\s/.test(line) && OPTION.exec(line.trim())?.[1]) || /^\w+:[^\s,;|]+ +([a-z][a-z\d-]*)=/.exec(line)?.[1];
   return name !== undefined && isOption(name);
 }
 
@@ -97,14 +99,15 @@ export function draftsOfLine(content: string, line: number): Draft[] {
     const { url = "", size = "", name, digest = "" } = fields;
     // BagIt escapes only these.
     const draft = { line, url, name: name?.replace(/%(25|0A|0D)/g, decodeURIComponent), size: parseSize(size) };
-    applyOption(draft, "checksum", digest);
+    if (digest) applyOption(draft, "checksum", digest);
     return [draft];
   }
   let urls = withoutComment(content).trimEnd();
   const options: Array<[name: string, value: string]> = [];
   for (let found = LAST_OPTION.exec(urls); found && options.length < MAX_LAST_OPTIONS; found = LAST_OPTION.exec(urls)) {
     const [, name = "", value = ""] = found;
-    if (!isOption(name)) break;
+    // A URL may have spaces in it, so an unknown name is taken for an option only where it could hardly be anything else.
+    if (!isOption(name) && !(/^[\w-]+$/.test(value) && ADDRESS_AND_OPTIONS.test(urls.slice(0, found.index)))) break;
     options.unshift([name, value]);
     urls = urls.slice(0, found.index);
   }

@@ -89,7 +89,7 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks): Generator<ListEn
   }
 }
 
-function identityOf({ url, path, mirrors, checksum, size, headers, unpack }: ListEntry): string {
-  const rest = mirrors || headers || unpack ? JSON.stringify([mirrors, headers, unpack]) : "";
+function identityOf({ url, path, mirrors, checksum, size, headers, unpack, executable }: ListEntry): string {
+  const rest = mirrors || headers || unpack || executable ? JSON.stringify([mirrors, headers, unpack, executable]) : "";
   return `${url}\n${path}\n${checksum?.hex ?? ""}\n${size ?? ""}${rest}`;
 }

@@ -23,6 +23,8 @@ export interface Roles {
 
 interface DigestColumn extends Column {
   algorithm: ChecksumAlgorithm | undefined;
+  /** The user has said that it holds digests. */
+  isChosen: boolean;
 }
 
 const NAME_WORDS = /name|path|^file$/;
@@ -53,7 +55,11 @@ export function findRoles(columns: readonly Column[], urlIndex: number | undefin
     dir: rest.find(({ key }) => key === "dir"),
     names: pick("--name-column", nameColumn, () => findNames(rest, url, rank)),
     sizes: pick("--size-column", sizeColumn, () => findSizes(rest, url, rank, digests.length > 0)),
-    digests: digests.map((column) => ({ ...column, algorithm: algorithmOf(column) })),
+    digests: digests.map((column) => ({
+      ...column,
+      algorithm: algorithmOf(column),
+      isChosen: checksumColumn !== undefined,
+    })),
     doubtful: isUnchecked ? rest.filter(mayBeDigests) : [],
   };
 }

@@ -92,7 +92,7 @@ function draftOf({ cells, line, fault }: Row, url: string, roles: Roles, remarks
     if (digest) draft.checksum = parseChecksum(withoutMultihash(digest.text), digest.column.algorithm);
   } catch (error) {
     // A column of no stated algorithm may hold a CRC or an ETag here and there, which is no fault.
-    if (digest?.column.algorithm) draft.fault ??= explain(error);
+    if (digest?.column.algorithm || digest?.column.isChosen) draft.fault ??= explain(error);
     else remarks.note("digest", () => `Some digests are not checked, first on line ${line}: ${explain(error)}`);
   }
   return draft;

@@ -63,7 +63,9 @@ export class Layouts {
         listing,
         listedAs,
       };
-      if (pinned) return { ...entry, checksum: pinned.get(listedAs)?.checksum, listing: pinned.get(listedAs)?.listing };
+      const locked = pinned?.get(listedAs);
+      if (pinned)
+        return { ...entry, checksum: locked?.checksum, executable: locked?.executable, listing: locked?.listing };
       if (parts.checksumFiles.length === 0) return entry;
       // A checksum file may name it with the torrent's folder or without.
       const sought = { url: `torrent:///${encodeURIComponent(path)}`, path: listedAs };

@@ -1,0 +1,62 @@
+// An option is obeyed or refused. These are the ones that only some kinds of input can obey.
+import { type Entry, type UnpackSettings, unpackSettingsOf } from "@dl/manifest";
+import { flagName, usageError } from "@dl/options";
+import { printable } from "@dl/paths-errors";
+import { isHubAddress } from "@dl/sources";
+import { askedUnpacking } from "./archive-choice.js";
+import { archiveFormatOf, partOf } from "./archive-names.js";
+import { ENTRIES } from "./inputs.js";
+import type { ResolveRequest } from "./request.js";
+import type { Resolution } from "./resolution.js";
+
+const COLUMNS = ["urlColumn", "nameColumn", "checksumColumn", "sizeColumn"] as const;
+
+/** Call before the walk. */
+export function refuseUnheeded(resolution: Resolution): void {
+  const { request, parts } = resolution;
+  const written = parts.lists.filter(({ name, list }) => !list.isLock && name !== ENTRIES);
+  // A list that is longer than its head may have anything further down.
+  const mayHave = (isSeen: boolean): boolean => isSeen || (written.length > 0 && !resolution.isHeadWhole);
+  const hasUrls = (): boolean => written.length > 0 && mayHave(resolution.head.length > 0 || resolution.isEmpty);
+  function need(names: ReadonlyArray<keyof ResolveRequest>, what: string, isThere: () => boolean): void {
+    const name = names.find((each) => isTyped(request, each) && request[each] !== "none");
+    if (name && !isThere())
+      throw usageError(`--${flagName(name)} is for ${what}, and this run has none.`, "Leave it out.");
+  }
+  need(["revision"], "an hf:// address", () =>
+    mayHave(resolution.addresses().some(({ address }) => isHubAddress(address, request))),
+  );
+  need(["keepPaths", "cutDirs"], "files that are named after their URLs", hasUrls);
+  need(["base"], "a list of paths", () => written.some(({ name }) => name !== undefined));
+  need(COLUMNS, "a table", () => written.some(({ list }) => list.isTable));
+
+  for (const entry of parts.lists.flatMap(({ list }) => list.locked ?? [])) {
+    const flag = contradiction(entry, request);
+    if (flag === undefined || parts.filter?.takes(entry.path) === false) continue;
+    throw usageError(
+      printable(
+        `The lock has ${entry.path} without this --${flagName(flag)}, and a lock decides how its archives are unpacked.`,
+      ),
+      "Leave the flag out, or give it when you write the lock from its sources.",
+    );
+  }
+}
+
+/** The flag, if any, that would unpack a locked file otherwise than its lock says. */
+function contradiction({ path, unpack }: Entry, request: ResolveRequest): string | undefined {
+  const asked = Object.entries(askedUnpacking(request) ?? {}).filter(([name]) => isTyped(request, name));
+  if (!unpack) {
+    const flag = isTyped(request, "extract") ? "extract" : asked[0]?.[0];
+    return flag && (archiveFormatOf(path) ?? partOf(path)) ? flag : undefined;
+  }
+  if (isTyped(request, "keepArchives") && !unpack.keepArchive) return "keepArchives";
+  if (request.strip === 0 && unpack.strip) return "strip";
+  const locked = unpackSettingsOf(unpack);
+  return asked.find(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(locked[name as keyof UnpackSettings]),
+  )?.[0];
+}
+
+function isTyped(request: ResolveRequest, name: string): boolean {
+  return (request[name as keyof ResolveRequest] ?? false) !== false && !request.fromDefaults?.includes(name);
+}
