@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, statOf } from "@dl/paths-errors";
-import { doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
+import { digestOf, doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
 import { archiveFormatOf } from "@dl/resolve";
 import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer";
 import { restingProgress } from "./partials.js";
@@ -120,7 +120,7 @@ export class Attempt {
     const isInterrupted = outcome.status === "cancelled" || outcome.diskIsFull || this.isPutOff || this.isPassedOver;
     if (isInterrupted || !this.matches(item)) return this.hasStarted ? { ...requeued, ...held } : requeued;
     const { code, message, hint } = outcome.error;
-    if (item.lastDone && item.size === undefined && !this.taker.hasResponse && this.#stillHas(item.lastDone)) {
+    if (item.lastDone && this.#canGoBack(item, item.lastDone)) {
       const { size = 0, actualSha256: sha256, verified = false, unpacked } = item.lastDone;
       const fields = doneFields(item, { size, sha256, verified });
       return { ...fields, unpacked, lastDone: undefined, remarks: { unchecked: message } };
@@ -129,8 +129,12 @@ export class Attempt {
     return { ...held, status: "failed", paused: undefined, error };
   }
 
-  #stillHas({ out, size, unpacked }: NonNullable<QueueItem["lastDone"]>): boolean {
-    return out === this.out && (unpacked || statOf(this.path as string)?.size === size);
+  /** Whether the earlier file is still there, is all that the item asks for, and is not known to be out of date. */
+  #canGoBack(item: QueueItem, earlier: NonNullable<QueueItem["lastDone"]>): boolean {
+    const { out, size, digest, actualSha256, unpacked } = earlier;
+    if (this.taker.hasResponse || item.size !== undefined || out !== this.out) return false;
+    if (![undefined, digest, `sha256:${actualSha256}`].includes(digestOf(item))) return false;
+    return unpacked === true || (!item.entry?.unpack && statOf(this.path as string)?.size === size);
   }
 
   #doneFields(item: QueueItem, outcome: Success): ItemFields {

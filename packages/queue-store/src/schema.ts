@@ -113,7 +113,9 @@ export const LENIENT_FIELDS = {
   /** While a finished file is checked: the name to start from if it has changed, or empty for the server's. */
   freshName: text,
   /** While a finished file is checked: what it goes back to if its link no longer answers with a file. */
-  lastDone: z.optional(z.object({ out: z.string(), size: count, actualSha256: text, verified: flag, unpacked: flag })),
+  lastDone: z.optional(
+    z.object({ out: z.string(), size: count, actualSha256: text, digest: text, verified: flag, unpacked: flag }),
+  ),
   /** What has happened on the way that the user might not expect. */
   remarks: z.optional(
     z.object({

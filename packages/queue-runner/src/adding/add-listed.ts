@@ -24,16 +24,15 @@ export function addListed(queue: Queue, listed: Listed, indexes: readonly number
   return { problems, notes, additions: addLone(queue, requests, check) };
 }
 
-/** A finished download that is added again remembers its file, unless the request asks for more than that. */
+/** A finished download that is added again remembers its file, since its link may have expired. */
 function addLone(queue: Queue, requests: readonly AddRequest[], check: Check): Addition[] {
   const done = new Map(queue.items.filter(({ status }) => status === "done").map((item) => [item.id, item]));
   return addEach(queue, requests, check).map((addition) => {
     if ("error" in addition || addition.was !== "done" || isTorrent(addition.item)) return addition;
     const earlier = done.get(addition.item.id) as QueueItem;
     const { id, out, size, actualSha256, verified, unpacked } = earlier;
-    const isSameFile = [undefined, digestOf(earlier), `sha256:${actualSha256}`].includes(digestOf(addition.item));
-    if (!isSameFile || (addition.item.entry?.unpack && !unpacked)) return addition;
-    return { ...addition, item: queue.set(id, { lastDone: { out, size, actualSha256, verified, unpacked } }) };
+    const lastDone = { out, size, actualSha256, digest: digestOf(earlier), verified, unpacked };
+    return { ...addition, item: queue.set(id, { lastDone }) };
   });
 }
 
