@@ -40,11 +40,16 @@ export class Checksums {
     return this.#forLists({ line: 0, ...entry }, path);
   }
 
-  /** Under `--signed-by`, why an entry is not to be fetched: its digest does not come from a signed file. */
+  /**
+   * Under `--signed-by`, why an entry is not to be fetched: its digest does not come from a signed file. Call it once
+   * for an entry, since it takes off the mark that says so.
+   */
   refusalOf(entry: Entry, isUnnamed = false): DownloadError | undefined {
     if (this.request.signedBy.length === 0) return undefined;
     if (isUnnamed) entry.checksum = this.ofListed(entry);
-    const unsigned = (entry.unpack?.parts ?? [entry]).find(({ checksum }) => !checksum || !("isSigned" in checksum));
+    const files = entry.unpack?.parts ?? [entry];
+    const unsigned = files.find(({ checksum }) => !checksum || !("isSigned" in checksum));
+    for (const file of files) file.checksum &&= { algorithm: file.checksum.algorithm, hex: file.checksum.hex };
     if (!unsigned) return undefined;
     return new DownloadError(
       "integrity",

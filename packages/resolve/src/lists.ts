@@ -36,7 +36,12 @@ export function canBeListed({ address, follow, bytes, pinned }: Address): boolea
 /** Opens the list at a path or a URL, or on standard input for `-`. */
 export async function openListAt(name: string, options: Options, read?: UrlReader): Promise<List> {
   const remote = isRemote(name) && { listUrl: name, fetchPage: read && ((url: string) => pageAt(url, read)) };
-  return openList(name === "-" ? process.stdin : name, { ...listOptionsOf(options), ...remote });
+  const list = await openList(name === "-" ? process.stdin : name, { ...listOptionsOf(options), ...remote });
+  // A lock that was cut before its first line has only its name left to be known by.
+  if (!name.endsWith(".lock") || list.isLock || list.estimatedLength > 0) return list;
+  throw new DownloadError("validation", `The lock ${printable(redactText(name))} is empty.`, {
+    hint: "Restore it, or write it again from its sources.",
+  });
 }
 
 /** Reads every `--checksums`. Under `--signed-by`, each must have a good signature. */

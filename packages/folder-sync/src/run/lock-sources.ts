@@ -6,6 +6,7 @@ import { removeFile } from "@dl/file-claim";
 import { checkLockPath, compareLock, type Entry, type LockChanges, writeLock } from "@dl/manifest";
 import { asksToUnpack, type LockingSettings, readOptions, syncFlags, usageError } from "@dl/options";
 import { DownloadError, printable, statOf } from "@dl/paths-errors";
+import { formatBytes, plural } from "@dl/progress";
 import type { Input, ResolveRequest } from "@dl/resolve";
 import pLimit from "p-limit";
 import type { RunEvent } from "./events.js";
@@ -72,10 +73,12 @@ async function pinAll(
     }
     onEvent({ ...event, outcome: { ...event.outcome, path: resolve(relative(folder.root, path)) } });
   });
+  const unfetchedSizes: number[] = [];
   const limit = pLimit(QUESTIONS_AT_ONCE);
   site.pinUnfetched = async (entry) => {
     const pinned = await limit(() => withoutFetching(entry, site));
     if (pinned) narrator.finished(pinned);
+    if (pinned) unfetchedSizes.push(pinned.size ?? 0);
     return pinned !== undefined;
   };
   const { wasStopped } = await fetchAll(inputs, site, narrator).finally(() => {
@@ -86,6 +89,9 @@ async function pinAll(
   if (narrator.unfinished > 0 || wasStopped)
     return void narrator.note("No lock is written, since not every file could be pinned.");
   if (resolution.checksums.areUnused) throw resolution.checksums.noneMatched();
+  const bytes = formatBytes(unfetchedSizes.reduce((sum, size) => sum + size, 0));
+  if (unfetchedSizes.length > 0)
+    narrator.note(`Pinned ${plural(unfetchedSizes.length, "file")} (${bytes}) with no download.`);
   return lockedEntriesOf(results.toLock, site);
 }
 
