@@ -53,10 +53,10 @@ test("it writes the lock that a sync would, and fetches only what has no SHA-256
 test("a file that fails, or that is in a member's way, leaves no lock", async () => {
   const { file } = scene();
   const origin = await startOrigin();
-  const tar = origin.serve("/t.tar", testFile(tarOf({ a: "member" })));
+  const tar = origin.serve("/t.tar", testFile(tarOf({ "a.txt": "member" })));
   await expect(lock([tar, origin.url("/gone")], file)).rejects.toMatchObject({ code: "not_found" });
-  const entry = { url: origin.url("/a"), path: "a", size: 1, checksum: testFile("a").sha256() };
-  await expect(lock([tar, entry], file, { extract: true })).rejects.toThrow("a is in the way");
+  const entry = { url: origin.url("/a"), path: "a.txt", size: 1, checksum: testFile("a").sha256() };
+  await expect(lock([tar, entry], file, { extract: true })).rejects.toThrow("a.txt is in the way");
   expect(existsSync(file)).toBe(false);
 });
 

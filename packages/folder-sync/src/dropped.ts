@@ -1,8 +1,7 @@
 import { fold } from "@dl/manifest";
 import { lstatOf } from "@dl/paths-errors";
-import type { Census } from "@dl/resolve";
+import { type Census, memberFilterOf } from "@dl/resolve";
 import { type ArchiveRecord, archiveRecords } from "./archives/archive-record.js";
-import { filterOf } from "./archives/choice.js";
 import type { Folder } from "./folder.js";
 import { folderOf, listFolder } from "./paths.js";
 import { holderOf, holdersOf } from "./record/holders.js";
@@ -25,17 +24,17 @@ export interface Unlisted {
 /** Whether a holder's source has been read to its end, and would have shown its file if it still had that. */
 export type DropTest = (holder: Holder, path: string) => boolean;
 
-export function dropTestOf({ wanted }: Folder, census: Census): DropTest {
-  const { completeListings, paths, takes, listings = [], unnamed = [], members } = census;
+export function dropTestOf({ wanted, aliases }: Folder, census: Census): DropTest {
+  const { completeListings, paths, takes, listings = [], unnamed = [], unpack } = census;
   const complete = new Map(Array.from(completeListings, (id) => [digestOf(id), id]));
   const named = new Set(Array.from(listings, digestOf));
   // A link that now gives another name leaves the old file.
   const unnamedKeys = new Set(Array.from(unnamed, (entry) => holderOf(entry).key));
-  const takesMember = filterOf(members);
+  const takesMember = memberFilterOf(unpack).takes;
   const archives = new Map(
     Array.from(wanted.readArchives, ([path, entry]) => [
       path,
-      { holder: holderOf(entry), takes: filterOf(entry.unpack?.members) },
+      { holder: holderOf(entry), takes: memberFilterOf(entry.unpack).takes },
     ]),
   );
   const sources = new Set([...complete.keys(), ...Array.from(archives.values(), ({ holder }) => holder.source)]);
@@ -43,13 +42,14 @@ export function dropTestOf({ wanted }: Folder, census: Census): DropTest {
     if (source !== "" && !sources.has(source)) return false;
     const read = archives.get(archive ?? "");
     const isSameArchive = read?.holder.key === key && (read.holder.listing ?? "") === listing;
-    if (read && (source === "" ? isSameArchive : read.holder.source === source))
-      return read.takes?.(member ?? path) ?? true;
+    if (read && (source === "" ? isSameArchive : read.holder.source === source)) return read.takes(member ?? path);
     if (unnamedKeys.has(key)) return false;
-    if (archive !== undefined && ((!read && paths.has(archive)) || takesMember?.(member ?? path) === false))
+    const asked = aliases.askedFor(archive ?? path) ?? archive ?? path;
+    if (!read && (archive !== undefined || asked !== path) && (paths.has(archive ?? path) || paths.has(asked)))
       return false;
+    if (archive !== undefined && !takesMember(member ?? path)) return false;
     const id = complete.get(listing) ?? (named.has(listing) ? undefined : complete.get(source));
-    return id !== undefined && takes(listedAs ?? archive ?? path, id, archive ?? path);
+    return id !== undefined && takes(listedAs ?? asked, id, asked);
   };
 }
 

@@ -1,7 +1,8 @@
 import type { Entry } from "@dl/manifest";
 import { isInUse, SMALL_FILE_BYTES, waitUntilFree } from "@dl/part-writer";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
-import type { Census } from "@dl/resolve";
+import { archiveFormatOf, type Census, isToUnpack, mayBeToUnpack, stemOf } from "@dl/resolve";
+import type { Success } from "@dl/transfer";
 import { Actions } from "./actions/actions.js";
 import type { SyncEvent } from "./events.js";
 import { makeExecutable } from "./executable.js";
@@ -37,7 +38,9 @@ export interface FileSyncOptions<E> extends TransferOptions<E> {
 export type Step<E> = () => Promise<(Attempt<E> & { isRecorded?: boolean }) | Step<E> | undefined>;
 
 /** What is left to do of an entry once all the others have had their turn. Never rejects. */
-export type Rest = () => Promise<unknown>;
+export type Rest = (() => Promise<unknown>) & { isOfArchive?: boolean };
+
+const MOST_MISNAMED = 20;
 
 /** Takes one entry at a time all the way: it is judged, fetched, recorded and acted on, and its end is told. */
 export class FileSync<E extends Entry> {
@@ -48,10 +51,13 @@ export class FileSync<E extends Entry> {
   failureCount = 0;
   #isHalted = false;
   #hasToldOfMissed = false;
+  #misnamedCount = 0;
 
+  /** @param unpack Takes over an entry that has proved to be an archive only by being fetched. */
   constructor(
     readonly folder: Folder,
     readonly options: FileSyncOptions<E>,
+    private readonly unpack: (fetched: Attempt<E>, signal: AbortSignal | undefined) => Promise<Rest | undefined>,
   ) {
     const { inputs = [], action, signal } = options;
     this.recorder = new Recorder(folder);
@@ -69,9 +75,15 @@ export class FileSync<E extends Entry> {
     try {
       while (!this.isStopped && !signal?.aborted) {
         const attempt = await (step ? step() : this.#attempt(entry, signal, false));
-        if (typeof attempt === "function") return () => this.work(entry, signal, attempt);
+        if (typeof attempt === "function") return async () => (await this.work(entry, signal, attempt))?.();
         if (!attempt) return undefined;
         const { outcome, transfer } = attempt;
+        if (!("error" in outcome || attempt.isRecorded)) {
+          const archive =
+            this.#mayBeArchive(attempt.entry, outcome.offeredName) && (await this.#asArchive(attempt, outcome));
+          if (archive) return await this.unpack(archive, signal);
+          this.#tellIfMisnamed(attempt.entry, outcome);
+        }
         if (!("error" in outcome && isInUse(outcome.error))) return void this.#conclude(attempt, signal);
         this.emit({ type: "withdrawn", transfer });
         this.emit({ type: "waiting", entry: attempt.entry });
@@ -156,6 +168,10 @@ export class FileSync<E extends Entry> {
     }
     const progress = this.options.syncOf?.(entry);
     progress?.sawSource(judgement.holder);
+    // An earlier run may have fetched it as a file, and only a transfer can be handed over.
+    if (judgement.decision === "keep" && this.#mayBeArchive(entry) && (await this.#missingExtensionOf(entry))) {
+      judgement = { ...judgement, decision: "ask" };
+    }
     if (judgement.decision === "keep") {
       const isCheckedByName = entry.checksum !== undefined && given.checksum === undefined;
       return isCheckedByName && !folder.options.skipExisting
@@ -173,6 +189,35 @@ export class FileSync<E extends Entry> {
       : transfers.unnamed(given, { entry, judgement }));
     const isRefused = "error" in attempt.outcome && attempt.outcome.error.code === "validation";
     return isRefused && !isLate ? this.#getAround(attempt, signal) : attempt;
+  }
+
+  #mayBeArchive(entry: E, offered?: string): boolean {
+    return mayBeToUnpack(entry) || (offered !== undefined && isToUnpack({ path: offered, unpack: entry.unpack }));
+  }
+
+  async #missingExtensionOf(entry: E, offered?: string): Promise<string | undefined> {
+    return (await import("./archives/recognition.js")).missingExtensionOf(this.folder, entry, offered);
+  }
+
+  /** Undefined if it is none after all. */
+  async #asArchive(attempt: Attempt<E>, outcome: Success): Promise<Attempt<E> | undefined> {
+    if (isToUnpack(attempt.entry)) return attempt;
+    const extension = await this.#missingExtensionOf(attempt.entry, outcome.offeredName);
+    if (!extension) return undefined;
+    const archive = await (await import("./archives/recognition.js")).renamed(this, attempt, outcome, extension);
+    this.options.syncOf?.(attempt.entry)?.drop(attempt.entry);
+    return archive;
+  }
+
+  /** Kaggle sends a large `labels.csv` as `labels.csv.zip`. */
+  #tellIfMisnamed(entry: E, { status, offeredName = "" }: Success): void {
+    const { path, unpack } = entry;
+    if (unpack || status !== "downloaded" || !archiveFormatOf(offeredName) || archiveFormatOf(path)) return;
+    // Its server will not name it again while it is unchanged.
+    if (this.folder.keepsRecord) this.folder.aliases.add(entry, path + offeredName.slice(stemOf(offeredName).length));
+    if (++this.#misnamedCount > MOST_MISNAMED) return;
+    const message = `${path} is an archive, which its server calls ${offeredName}. --extract unpacks it.`;
+    this.emit({ type: "note", message: printable(message) });
   }
 
   /** Whether the file at the path may be an archive's, or one that this run deletes. */

@@ -4,6 +4,7 @@ import { hashFile } from "@dl/part-writer";
 import type { Checksum } from "@dl/paths-errors";
 import { statOf } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
+import { Aliases } from "./archives/aliases.js";
 import { type Decision, decide, digestIn, type FileState, type Found, stateOf } from "./judge.js";
 import { linkTargetOf } from "./paths.js";
 import { type HeldEntry, holderOf } from "./record/holders.js";
@@ -60,6 +61,7 @@ export class Folder {
   /** Undefined where nothing is to be reused. */
   readonly copies: Copies | undefined;
   readonly names: ServerNames | undefined;
+  readonly aliases: Aliases;
   readonly #prefix: string;
   readonly hash = limitFunction(hashFile, { concurrency: HASHES_AT_ONCE });
 
@@ -75,6 +77,7 @@ export class Folder {
     this.copies = options.force || options.noReuse ? undefined : new Copies(this);
     const isMemberLink = (link: string): boolean => !!this.record.get(link)?.link && this.stateAt(link) === "untouched";
     this.routes = new Routes(this.root, isMemberLink, !options.isRecordApart);
+    this.aliases = new Aliases(this.record);
     this.wanted = new Wanted(this.root, options.wants);
     this.names = options.serverNames && new ServerNames(this.root, this.record, options.serverNames);
   }
@@ -86,7 +89,7 @@ export class Folder {
 
   /** The entry under the name that it is known to have. Undefined while only its server knows. */
   named<E extends Entry>(entry: E): E | undefined {
-    if (!this.names || entry.isNamed !== false) return entry;
+    if (!this.names || entry.isNamed !== false) return this.#underAlias(entry);
     const path = this.names.recall(entry);
     const isAnothers = path !== undefined && !this.names.areKept && this.wanted.hasFile(path, entry);
     return path === undefined || isAnothers ? undefined : this.withName(entry, path);
@@ -144,6 +147,12 @@ export class Folder {
   /** Writes what the record has waiting. Never throws. */
   close(): void {
     this.record.close();
+  }
+
+  #underAlias<E extends Entry>(entry: E): E {
+    const path = this.aliases.of(entry);
+    const isAnothers = path !== undefined && !this.names?.areKept && this.wanted.hasFile(path, entry);
+    return path === undefined || isAnothers ? entry : { ...entry, path, isNamed: true };
   }
 
   /** A link stands for the file that it leads to, except where an archive has or had one. */

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
 import type { OldFile } from "@dl/part-writer";
-import { archiveFormatOf } from "@dl/resolve";
+import { isToUnpack } from "@dl/resolve";
 import type { Archives } from "./archives/archives.js";
 import { Backlog } from "./backlog.js";
 import { Comparisons } from "./comparisons.js";
@@ -9,6 +9,7 @@ import { dropTestOf, findUnlisted, type Unlisted } from "./dropped.js";
 import { FileSync, type FileSyncOptions, type Rest } from "./file-sync.js";
 import type { Folder } from "./folder.js";
 import type { Result } from "./recorder.js";
+import type { Attempt } from "./transfers.js";
 
 export type FolderSyncOptions<E> = FileSyncOptions<E>;
 
@@ -19,7 +20,7 @@ export class FolderSync<E extends Entry = Entry> {
   readonly #files: FileSync<E>;
   readonly #backlog = new Backlog<E>(async (entry) => {
     const rest = await this.#files.work(entry);
-    if (rest && entry.needs) this.#last.push(rest);
+    if (rest && (entry.needs || rest.isOfArchive)) this.#last.push(rest);
     else if (rest) this.#lateFiles.push([hostOf(entry), rest]);
   });
   readonly #lateFiles: Array<[host: string, rest: Rest]> = [];
@@ -35,7 +36,7 @@ export class FolderSync<E extends Entry = Entry> {
     private readonly folder: Folder,
     private readonly options: FolderSyncOptions<E>,
   ) {
-    this.#files = new FileSync(folder, options);
+    this.#files = new FileSync(folder, options, (fetched, signal) => this.#unpack(fetched.entry, signal, fetched));
     this.#comparisons = new Comparisons(folder, (message) => options.onEvent?.({ type: "note", message }));
   }
 
@@ -44,11 +45,16 @@ export class FolderSync<E extends Entry = Entry> {
     return this.#files.isStopped;
   }
 
+  /** Whether any entry so far has been taken for an archive. */
+  get hasArchives(): boolean {
+    return this.#archives !== undefined;
+  }
+
   /** Now and then gives a promise. Awaiting it lets downloads go on while a long list is added, in bounded memory. */
   add(entry: E): Promise<void> | undefined {
     this.#comparisons.consider(entry);
     this.folder.wanted.add(entry);
-    if (this.#mayBeArchive(entry)) {
+    if (this.#isArchive(entry)) {
       const unpacking = this.#unpack(entry).then((rest) => rest && this.#last.push(rest));
       this.#unpacking = this.#unpacking.then(() => unpacking);
     } else this.#backlog.push(hostOf(entry), entry);
@@ -62,7 +68,7 @@ export class FolderSync<E extends Entry = Entry> {
    */
   syncOne(entry: E, signal: AbortSignal): Promise<Rest | undefined> {
     this.#comparisons.consider(entry);
-    return this.#mayBeArchive(entry) ? this.#unpack(entry, signal) : this.#files.work(entry, signal);
+    return this.#isArchive(entry) ? this.#unpack(entry, signal) : this.#files.work(entry, signal);
   }
 
   /** For an entry that has failed only because it is no file, and that the caller reads in another way. */
@@ -118,14 +124,15 @@ export class FolderSync<E extends Entry = Entry> {
     this.#files.accept(entry, result);
   }
 
-  #mayBeArchive(entry: E): boolean {
+  #isArchive(entry: E): boolean {
     const named = entry.unpack && this.folder.named(entry);
-    return entry.unpack !== undefined && (!named || archiveFormatOf(named.path) !== undefined);
+    return named !== undefined && isToUnpack(named);
   }
 
-  async #unpack(entry: E, signal = this.options.signal): Promise<Rest | undefined> {
+  async #unpack(entry: E, signal = this.options.signal, fetched?: Attempt<E>): Promise<Rest | undefined> {
     this.#archives ??= import("./archives/archives.js").then(({ Archives }) => new Archives(this.#files));
-    return (await this.#archives).work(entry, signal);
+    const rest = await (await this.#archives).work(entry, signal, fetched);
+    return rest && Object.assign(rest, { isOfArchive: true });
   }
 }
 

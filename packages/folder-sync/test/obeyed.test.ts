@@ -51,6 +51,7 @@ const PROBES = {
   force: { before: () => {}, moot: ["a torrent"] },
   skipExisting: { before: (path) => writeFileSync(path, "edited") },
   keepArchives: { beside: { extract: true } },
+  decompress: { moot: ONE_FILE },
   nameEncoding: { value: "cp437", beside: {} },
   header: { value: "X-Probe: 1", moot: ["a torrent"] },
   userAgent: { value: "probe" },

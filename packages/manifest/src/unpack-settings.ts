@@ -7,15 +7,24 @@ export interface UnpackSettings {
   strip?: number;
   /** The members go in a folder that is named after the archive. */
   subfolders?: boolean;
+  /** The archives among its members are unpacked too, each into a folder that is named after it. */
+  nested?: boolean;
+  /** A lone compressed file, such as `a.csv.gz`, becomes its content. */
+  decompress?: boolean;
+  /** What names are in where they are not UTF-8, such as `gbk`. */
+  nameEncoding?: string;
   keepArchive?: boolean;
 }
 
-export type SettingKind = "globs" | "count" | "switch";
+export type SettingKind = "globs" | "count" | "switch" | "encoding";
 
 const KINDS: Record<keyof UnpackSettings, SettingKind> = {
   members: "globs",
   strip: "count",
   subfolders: "switch",
+  nested: "switch",
+  decompress: "switch",
+  nameEncoding: "encoding",
   keepArchive: "switch",
 };
 

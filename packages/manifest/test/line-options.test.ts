@@ -46,7 +46,7 @@ test("the list of failures keeps all of that", async () => {
   expect(withoutLines(again.sources)).toEqual(withoutLines(sources));
 });
 
-test.each(["extract=maybe", "strip=one", "include=*.csv", "extract", "members: a"])(
+test.each(["extract=maybe", "strip=one", "name-encoding=klingon", "include=*.csv", "extract", "members: a"])(
   "a file with %s is not fetched without it",
   async (option) => {
     expect(await read(`${X}/a.zip\n  ${option}`)).toMatchObject({ entries: [], problems: [{ isDownload: true }] });

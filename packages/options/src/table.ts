@@ -1,5 +1,5 @@
 // The options of a sync. A new one is added here, and so reaches the commands, config files, `sync()` and the manual.
-import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { type Checksum, parseChecksum, parseNameEncoding } from "@dl/paths-errors";
 import {
   type Args,
   commandLineOnly,
@@ -24,6 +24,11 @@ const unpackFlags = {
   members: commandLineOnly(listFlag("GLOB", "Unpack only the members that match, or with !GLOB, that do not")),
   strip: commandLineOnly(integerFlag("N", "Unpack without the first N folders of each member's path", { min: 0 })),
   subfolders: commandLineOnly(switchFlag("Unpack each archive into a folder named after it")),
+  nested: commandLineOnly(switchFlag("Also unpack the archives inside, each into a folder named after it")),
+  decompress: commandLineOnly(switchFlag("Also turn a lone .gz, .bz2, .xz or .zst into its content")),
+  nameEncoding: commandLineOnly(
+    valueFlag("NAME", "What members' names are in if not UTF-8, such as gbk or cp437", parseNameEncoding),
+  ),
 };
 const UNPACK_NAMES = Object.keys(unpackFlags) as Array<keyof typeof unpackFlags>;
 

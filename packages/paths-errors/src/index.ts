@@ -12,6 +12,7 @@ export {
 } from "./download-error.js";
 export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension } from "./filename.js";
 export { expandHome, expandOptionalHome, homeFolder } from "./home.js";
+export { parseNameEncoding } from "./name-encoding.js";
 export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { numberedName, ownerOfSidecar } from "./rival-names.js";

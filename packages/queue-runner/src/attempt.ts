@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, statOf } from "@dl/paths-errors";
 import { digestOf, doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
-import { archiveFormatOf } from "@dl/resolve";
+import { isToUnpack } from "@dl/resolve";
 import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer";
 import { restingProgress } from "./partials.js";
 import { RemarkTaker } from "./remarks.js";
@@ -139,7 +139,7 @@ export class Attempt {
 
   #doneFields(item: QueueItem, outcome: Success): ItemFields {
     const { status, size, sha256, verified } = outcome;
-    const isUnpacked = item.entry?.unpack !== undefined && archiveFormatOf(this.out) !== undefined;
+    const isUnpacked = isToUnpack({ path: this.out, unpack: item.entry?.unpack });
     const fields = doneFields(item, { size, sha256, verified, saved: savedFilesOf(outcome) });
     if (item.lastDone && item.lastDone.out !== this.out) this.taker.add({ earlierOut: item.lastDone.out });
     return Object.assign(fields, {

@@ -174,7 +174,7 @@ export class Folders {
     const earlier = open.upheavals.versionAt(entry);
     open.lull.begin();
     const rest = await open.sync.syncOne(entry, transfer.signal);
-    if (rest) await open.lull.wait(transfer.signal, !entry.unpack && !entry.needs).then(rest);
+    if (rest) await open.lull.wait(transfer.signal, !rest.isOfArchive && !entry.needs).then(rest);
     open.lull.end();
     if (entry.unpack && work.outcome && "verified" in work.outcome) await this.#checkMembers(work);
     const remarks = open.upheavals.remarksOn(entry, transfer.path, work.outcome, earlier);

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
 import { Folder, readArchiveRecord, recordedMembers, type WantedArchive } from "@dl/folder-sync";
 import type { QueueItem, QueueView } from "@dl/queue-store";
-import { archiveFormatOf } from "@dl/resolve";
+import { isToUnpack } from "@dl/resolve";
 import { isFinished } from "./order.js";
 
 /** The absolute paths of what a done item gave: its file, a torrent's chosen files, or an archive's members. */
@@ -46,7 +46,7 @@ export function othersMayGiveMembers(
   function mayGive(other: QueueItem): boolean {
     if (other.group !== item.group || other.base !== item.base || !(other.unpacked || other.entry?.unpack))
       return false;
-    if (!isFinished(other) && !hasEnded(other)) return archiveFormatOf(other.out) !== undefined;
+    if (!isFinished(other) && !hasEnded(other)) return isToUnpack({ path: other.out, unpack: other.entry?.unpack });
     return item.group !== undefined && gaveNoMember(queue, other) === false;
   }
   return queue.items.findLast(mayGive) !== undefined;

@@ -14,6 +14,8 @@ const members = { "top/a.txt": "a", "top/val/b.txt": "b" };
 test.each([
   ["its URL", "/set.tar", {}],
   ["its server", "/latest", { "content-disposition": "attachment; filename=set.tar" }],
+  ["nothing", "/set", {}],
+  ["only its server", "/labels.csv", { "content-disposition": "attachment; filename=labels.csv.tar" }],
 ])("an archive that %s names is unpacked, acted on, and mended when it is added again", async (_, path, headers) => {
   const { origin, dir, serve, events } = await scene();
   const url = origin.serve(path, testFile(tarOf(members)), { headers });

@@ -2,7 +2,7 @@ import type { Entry, Unpacking } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { printable } from "@dl/paths-errors";
 import { askedUnpacking, memberFilterOf } from "./archive-choice.js";
-import { archiveFormatOf, type Part, partOf } from "./archive-names.js";
+import { archiveFormatOf, follows, isToUnpack, mayBeToUnpack, type Part, partOf } from "./archive-names.js";
 import type { Checksums } from "./checksums.js";
 import type { Listings } from "./listings.js";
 import type { Notices } from "./notices.js";
@@ -13,6 +13,7 @@ import type { ResolveRequest, Visit } from "./request.js";
 interface Resolving {
   readonly request: ResolveRequest;
   readonly hasServerNames: boolean;
+  readonly isRetry: boolean;
   readonly notices: Notices;
   readonly listings: Listings;
   readonly checksums: Checksums;
@@ -21,49 +22,67 @@ interface Resolving {
 
 type Parts = Array<Part & { entry: Entry }>;
 
-/** Leaves `unpack` set on just the entries that are archives to unpack, and joins the parts of one into one entry. */
+/** Leaves `unpack` set on the entries that are or may prove to be archives, and joins the parts of one into one entry. */
 export class ArchiveFinder {
   /** What the options ask for every archive. */
   readonly #asked: Unpacking | undefined;
   readonly #parts = new Map<string, Parts>();
+  /** Any zip may be the last of several volumes, so each waits until no more can come. */
+  readonly #zips = new Map<string, Entry>();
 
   constructor(private readonly resolution: Resolving) {
     this.#asked = askedUnpacking(resolution.request);
     // A bad glob is refused before anything is fetched.
-    memberFilterOf(this.#asked?.members);
+    memberFilterOf(this.#asked);
   }
 
   take(entry: Entry, visit: Visit): Promise<void> | undefined {
     // A lock has decided already.
     if (entry.staysPacked || entry.unpack?.pinned || !(this.#asked || entry.unpack)) return visit(entry);
     const part = entry.unpack?.parts ? undefined : partOf(entry.path);
-    const isArchive = part !== undefined || archiveFormatOf(entry.path) !== undefined;
+    const unpack = this.#unpackingOf(entry);
+    const isArchive = part !== undefined || isToUnpack({ path: entry.path, unpack });
     const isUnnamed = this.resolution.hasServerNames && entry.isNamed === false;
-    if (!isArchive && !isUnnamed) return visit(this.#plain(entry));
-    if (isArchive && isUnnamed) this.#name(entry);
+    if (!isArchive) {
+      // Its bytes may yet show that it is one, or its server's name, which a listing has told already.
+      const isListed = this.resolution.listings.of(entry) !== undefined;
+      const hasExtension = !isUnnamed && !mayBeToUnpack({ path: entry.path, unpack });
+      if (hasExtension && isListed) return visit(this.#plain(entry));
+      if (hasExtension) this.#tellIfAsked(entry, "is unpacked only if its server names it as an archive");
+      return visit({ ...entry, unpack });
+    }
+    if (isUnnamed) this.#name(entry);
+    const id = `${entry.listing}\n${part?.whole ?? entry.path}`;
     if (part) {
-      const id = `${entry.listing}\n${part.whole}`;
       const parts = this.#parts.get(id) ?? [];
       parts.push({ ...part, entry });
       return void this.#parts.set(id, parts);
     }
-    return visit({ ...entry, unpack: this.#unpackingOf(entry) });
+    if (archiveFormatOf(entry.path) === "zip") return void this.#zips.set(id, { ...entry, unpack });
+    return visit({ ...entry, unpack });
   }
 
   /** Call when no more parts can come. */
   async flush(visit: Visit): Promise<void> {
-    const found = [...this.#parts.values()];
+    const joined = [...this.#parts].flatMap(([id, parts]) => this.#joined(parts, id));
+    const entries = [...this.#zips.values(), ...joined];
     this.#parts.clear();
-    for (const entry of found.flatMap((parts) => this.#joined(parts))) await visit(entry);
+    this.#zips.clear();
+    for (const entry of entries) await visit(entry);
   }
 
-  #joined(found: Parts): Entry[] {
+  #joined(found: Parts, id: string): Entry[] {
     const sorted = found.toSorted((a, b) => a.index - b.index);
     const start = sorted[0]?.index === 1 && !sorted[0].isDoubtful ? 1 : 0;
-    const gap = sorted.findIndex(({ index }, position) => index !== start + position);
+    const gap = sorted.findIndex((part, at) =>
+      at === 0 ? part.index !== start : !follows(part, sorted[at - 1] as Part),
+    );
     const [parts, strays] = gap < 0 ? [sorted, []] : [sorted.slice(0, gap), sorted.slice(gap)];
     const others = strays.map(({ entry }) => this.#plain(entry));
-    const { whole, entry: first } = sorted[0] as Parts[number];
+    const { whole, entry: first, isZipVolume } = sorted[0] as Parts[number];
+    const lastVolume = isZipVolume && parts.length > 0 ? this.#zips.get(id) : undefined;
+    if (isZipVolume && !lastVolume) return sorted.map(({ entry }) => this.#plain(entry));
+    if (lastVolume) this.#zips.delete(id);
     // A lone one is most often a copy or a year, and bare letters beyond a gap an extension, such as `.sh`.
     if (parts.length === 0 && (strays.length === 1 || strays.every(({ isDoubtful }) => isDoubtful))) return others;
     if (strays.some(({ isDoubtful, index }) => !isDoubtful || index < 26)) {
@@ -72,16 +91,19 @@ export class ArchiveFinder {
       this.resolution.notices.faults.push({ error, from: { address: first.url, dir: "", line: first.line } });
       return [];
     }
-    const entries = parts.map(({ entry }) => ({ ...entry, unpack: undefined }));
+    const entries = [...parts.map(({ entry }) => entry), ...(lastVolume ? [lastVolume] : [])].map((entry) => ({
+      ...entry,
+      unpack: undefined,
+    }));
     const total = (sizes: Array<number | undefined>): number | undefined =>
       sizes.includes(undefined) ? undefined : (sizes as number[]).reduce((sum, size) => sum + size, 0);
     const { url, key, host, line, headers, source, listing, listedAs, pace } = first;
     const joined: Entry = {
       ...{ url, key, host, line, headers, source, listing, listedAs: listedAs ?? first.path, pace, isNamed: true },
-      path: this.resolution.placer.namer.claim(whole),
+      path: lastVolume?.path ?? this.resolution.placer.namer.claim(whole),
       size: total(entries.map(({ size }) => size)),
       sizeHint: total(entries.map(({ size, sizeHint }) => size ?? sizeHint)),
-      unpack: { ...this.#unpackingOf(first), parts: entries },
+      unpack: { ...this.#unpackingOf(lastVolume ?? first), parts: entries },
     };
     return [joined, ...others];
   }
@@ -101,12 +123,14 @@ export class ArchiveFinder {
   }
 
   #plain(entry: Entry): Entry {
-    if (!entry.unpack) return entry;
-    // An address's line speaks for many files, but a file's own must have meant it.
-    if (!this.resolution.listings.of(entry)) {
-      this.resolution.notices.addNote(`${entry.path} is not unpacked, since that is not the name of a tar or a zip.`);
-    }
-    return { ...entry, unpack: undefined };
+    this.#tellIfAsked(entry, "is not unpacked, since that is not the name of an archive");
+    return entry.unpack ? { ...entry, unpack: undefined } : entry;
+  }
+
+  /** An address's line speaks for many files, and a list of failures for a run, but a file's own must have meant it. */
+  #tellIfAsked(entry: Entry, what: string): void {
+    const { listings, isRetry, notices } = this.resolution;
+    if (entry.unpack && !listings.of(entry) && !isRetry) notices.addNote(`${entry.path} ${what}.`);
   }
 
   /** Under its URL's name, it can be followed as it arrives, and need not be fetched to be recognised. */

@@ -1,5 +1,7 @@
-import { type ChecksumFile, type Entry, FingerprintMap } from "@dl/manifest";
+import { type ChecksumFile, type Entry, FingerprintMap, type UnpackSettings } from "@dl/manifest";
 import type { Filter } from "@dl/sources";
+import { askedUnpacking } from "./archive-choice.js";
+import { mayBeToUnpack } from "./archive-names.js";
 import type { Fault } from "./notices.js";
 import { PromisedFiles } from "./promised-files.js";
 import type { ResolveRequest } from "./request.js";
@@ -20,7 +22,7 @@ export interface Census {
   /** The entries that their servers name, whose paths are not in `paths`. */
   unnamed?: Iterable<Entry>;
   /** The run's own choice among the members of any archive. */
-  members?: readonly string[];
+  unpack?: UnpackSettings;
 }
 
 /** Notes every file that the run names, those of other shards included, so as to tell afterwards what was not there. */
@@ -50,7 +52,8 @@ export class CensusTaker {
   add(entry: Entry): void {
     this.count++;
     this.#promised?.see(entry);
-    if (entry.unpack) this.archives.push(entry);
+    if (mayBeToUnpack(entry) || (entry.unpack && this.hasServerNames && entry.isNamed === false))
+      this.archives.push(entry);
     if (!this.#paths || this.#addIfUnnamed(entry)) return;
     for (const { path } of [entry, ...(entry.unpack?.parts ?? [])]) this.#paths.add(path);
   }
@@ -82,7 +85,7 @@ export class CensusTaker {
       takes: (listedPath, listing, path) => this.#complete.get(listing)?.(listedPath, path) ?? false,
       listings: this.listings,
       unnamed: this.#unnamed,
-      members: this.request.members,
+      unpack: askedUnpacking(this.request),
     };
   }
 

@@ -10,8 +10,16 @@ export {
   type Repository,
   unlistedFolderOf,
 } from "@dl/sources";
-export { askedUnpacking, memberFilterOf } from "./archive-choice.js";
-export { archiveFormatOf, partOf, stemOf } from "./archive-names.js";
+export { memberFilterOf } from "./archive-choice.js";
+export {
+  archiveFormatOf,
+  isLoneCompressed,
+  isPacked,
+  isToUnpack,
+  mayBeToUnpack,
+  partOf,
+  stemOf,
+} from "./archive-names.js";
 export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export { mayBeFolder } from "./followed.js";

@@ -30,12 +30,15 @@ export function tarOf(members: Members): Buffer {
   return Buffer.concat([...blocks, Buffer.alloc(1024)]);
 }
 
-/** Takes files and links. `flags` are every member's, such as 1 for encryption. */
-export function zipOf(members: Members, { method = 8, flags = 0 } = {}): Buffer {
+/** Takes files and links. `flags` are every member's, such as 1 for encryption. In `latin1`, names can be any bytes. */
+export function zipOf(members: Members, { method = 8, flags = 0, names = "utf8" as BufferEncoding } = {}): Buffer {
   const [contents, directory]: [Buffer[], Buffer[]] = [[], []];
   let offset = 0;
   for (const [text, packed] of listed(members)) {
-    const [name, body] = [Buffer.from(text), Buffer.from(isFile(packed) ? packed : (packed as { link: string }).link)];
+    const [name, body] = [
+      Buffer.from(text, names),
+      Buffer.from(isFile(packed) ? packed : (packed as { link: string }).link),
+    ];
     const stored = method === 8 ? deflateRawSync(body, { level: 1 }) : body;
     const time = Buffer.concat([fields([2, 0x5455], [2, 5], [1, 1]), fields([4, PACKED_AT.getTime() / 1000])]);
     const shared = Buffer.concat([

@@ -173,6 +173,8 @@ export interface Success {
   verified: boolean;
   /** The server's validators, as opaque text that can be stored and given as a later job's `knownVersion`. */
   version?: string;
+  /** What the reply that brought the file called it, if that is not the name that it has. */
+  offeredName?: string;
   /** What the file at `path` had when it was published or judged. Absent if `knownVersion` alone decided. */
   written?: { size: number; mtimeMs: number };
 }

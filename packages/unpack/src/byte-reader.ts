@@ -14,6 +14,10 @@ export async function* chunksOf(source: Source, start = 0, end = Infinity): Asyn
   }
 }
 
+export function bytesAt(source: Source, start: number, length: number): Promise<Buffer> {
+  return new ByteReader(chunksOf(source, start, start + length)).exactly(length);
+}
+
 /** Hands out a stream of chunks in the lengths that a parser asks for. */
 export class ByteReader {
   position = 0;
@@ -30,6 +34,24 @@ export class ByteReader {
       pieces.push(this.#cut(end - this.position));
     }
     return Buffer.concat(pieces);
+  }
+
+  /** As `upTo`, but the bytes are still to be read. */
+  async peek(length: number): Promise<Buffer> {
+    const bytes = await this.upTo(length);
+    if (this.#offset >= bytes.length) this.#offset -= bytes.length;
+    else [this.#chunk, this.#offset] = [Buffer.concat([bytes, this.#chunk.subarray(this.#offset)]), 0];
+    this.position -= bytes.length;
+    return bytes;
+  }
+
+  /** All that is left, with no copying. */
+  async *rest(): AsyncGenerator<Buffer> {
+    try {
+      while (await this.#fill()) yield this.#cut(Infinity);
+    } finally {
+      await this.close();
+    }
   }
 
   async exactly(length: number): Promise<Buffer> {

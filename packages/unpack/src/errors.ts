@@ -1,5 +1,6 @@
 import { DownloadError, isDownloadError, printable } from "@dl/paths-errors";
 
+/** For a CRC or a sum that is wrong, or a cut: what a second download may mend. */
 export function damaged(reason: string, cause?: unknown): DownloadError {
   return new DownloadError("integrity", printable(`The archive is damaged: ${reason}.`), {
     hint: "If it fails again, the server's copy is at fault, or is not what its name says.",
@@ -9,10 +10,13 @@ export function damaged(reason: string, cause?: unknown): DownloadError {
 
 export const cutShort = (): DownloadError => damaged("it ends too soon");
 
-export function refused(reason: string): DownloadError {
-  return new DownloadError("validation", printable(`The archive cannot be unpacked: ${reason}.`), {
-    hint: "Fetch it without unpacking, and open it with another program.",
-  });
+export function refused(reason: string, hint = "Open it with another program."): DownloadError {
+  return new DownloadError("validation", printable(`The archive cannot be unpacked: ${reason}.`), { hint });
+}
+
+/** For what breaks the format's rules, though no check has failed. Another program may make sense of it. */
+export function malformed(reason: string): DownloadError {
+  return refused(reason, "Open it with another program, or if it may have come damaged, fetch it again with --force.");
 }
 
 /** For what a decoder or a parser has thrown, which may be the source's own failure passing through. */

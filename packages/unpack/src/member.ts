@@ -15,7 +15,10 @@ interface Placed {
 
 export interface FileMember extends Placed {
   kind: "file";
+  /** As the archive states it. macOS states one of over 4 GiB too low. */
   size: number;
+  /** How much of a sparse file is holes. `isHole` tells their chunks from the others. */
+  holeBytes?: number;
   modified: Date | undefined;
   isExecutable: boolean;
   /** To be read before the next member is asked for. It throws if the bytes fail a check. */
@@ -29,11 +32,15 @@ export type Member =
   /** `target` is relative, climbs only at its start, and no higher than `path` is deep. */
   | (Placed & { kind: "link"; target: string })
   /** A hard link: a file with the bytes of the earlier member whose name is `of`. */
-  | (Omit<FileMember, "kind" | "body" | "size"> & { kind: "copy"; of: string });
+  | (Omit<FileMember, "kind" | "body" | "size" | "holeBytes"> & { kind: "copy"; of: string });
 
 export interface UnpackOptions {
   /** Chooses members by name. Default: all. */
   takes?: (name: string) => boolean;
+  /** Chooses files that the caller will look into, whatever `takes` and `strip` say. One that they leave out has no `path`. */
+  opens?: (name: string) => boolean;
+  /** What names are in where they are not UTF-8: `cp437`, or a label of `TextDecoder`. */
+  nameEncoding?: string;
   /** How many leading folders to drop. A member that is not so deep is left out. */
   strip?: number;
   /** What every path starts with: a folder and its slash. Links may lead anywhere below what it is relative to. */

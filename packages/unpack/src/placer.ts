@@ -28,8 +28,13 @@ export class Placer {
     return (this.options.takes?.(name) ?? true) && this.#stripped(name) !== "";
   }
 
-  /** For a name that it takes. */
+  opens(name: string): boolean {
+    return this.options.opens?.(name) ?? false;
+  }
+
+  /** For a name that it takes or opens. */
   pathOf(name: string): string {
+    if (this.opens(name) && !this.takes(name)) return "";
     const wanted = this.#stripped(name);
     const legal = this.#legalPath(wanted);
     const path = (this.options.into ?? "") + legal;

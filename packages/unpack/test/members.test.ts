@@ -32,9 +32,8 @@ describe.each([
 
   test("may be empty, and may not be something else", async () => {
     expect((await unpacked(format, pack({}))).contents).toEqual({});
-    for (const other of ["", "<html>".repeat(200)]) {
-      await expect(unpacked(format, Buffer.from(other))).rejects.toMatchObject({ code: "integrity" });
-    }
+    await expect(unpacked(format, Buffer.alloc(0))).rejects.toMatchObject({ code: "integrity" });
+    await expect(unpacked(format, Buffer.from("<html>".repeat(200)))).rejects.toMatchObject({ code: "validation" });
   });
 });
 
@@ -64,7 +63,7 @@ test("an archive that claims to expand beyond the limit is refused before any of
 });
 
 test("a method that cannot be read is named", async () => {
-  await expect(unpacked("zip", zipOf({ a: "1" }, { method: 9 }))).rejects.toThrow(/a is compressed with Deflate64/);
+  await expect(unpacked("zip", zipOf({ a: "1" }, { method: 14 }))).rejects.toThrow(/a is compressed with LZMA/);
 });
 
 test("a zip's chosen members need only the ranges that its survey gives", async () => {

@@ -53,6 +53,10 @@ describe.skipIf(process.platform !== "linux")("archives made by real programs", 
       "python3",
       `python3 -c 'import sys,tarfile; t=tarfile.open(fileobj=sys.stdout.buffer,mode="w|"); t.add("set"); t.close()'`,
     ],
+    ["tar", "tar gzip", "tar -czf - set | gzip -1"],
+    ["tar", "tar pixz", "tar -cf - set | pixz -0"],
+    ["zip", "7z", "7z a -tzip -mm=Deflate64 -mx1 a.zip set >/dev/null && cat a.zip"],
+    ["zip", "zip", "zip -qr -0 -fz a.zip set && echo '#!/bin/sh' | cat - a.zip && echo"],
     ["zip", "zip", "zip -qr a.zip set && cat a.zip"],
     ["zip", "zip", "zip -qr -0 -fz a.zip set && cat a.zip"],
     ["zip", "zip", "zip -qr - set | cat"],
@@ -90,15 +94,22 @@ describe.skipIf(process.platform !== "linux")("archives made by real programs", 
   test.for([
     ["tar", "tar", "tar -cf - *", ["cafè", "café"]],
     ["tar", "tar", "tar --format=posix -cf - *", ["cafè", "café"]],
-    ["zip", "zip", "zip -q - * | cat", ["cafΦ", "cafΘ"]],
-  ])("names in a legacy encoding stay apart in a %s (%#)", async ([format, program, command, names], { skip }) => {
-    if (!hasPrograms(program)) skip();
-    const archive = shell(
-      `printf 1 > "$(printf 'caf\\350')"; printf 2 > "$(printf 'caf\\351')"; ${command}`,
-      tempFolder(),
-    );
-    expect((await unpacked(format, archive)).contents).toEqual({ [names[0]]: "1", [names[1]]: "2" });
-  });
+    ["tar", "tar", "tar -cf - *", ["cafи", "cafй"], "windows-1251"],
+    ["zip", "zip", "zip -q - * | cat", ["cafΦ", "cafΘ"], "cp437"],
+  ])(
+    "names in a legacy encoding stay apart in a %s (%#)",
+    async ([format, program, command, names, nameEncoding], { skip }) => {
+      if (!hasPrograms(program)) skip();
+      const archive = shell(
+        `printf 1 > "$(printf 'caf\\350')"; printf 2 > "$(printf 'caf\\351')"; ${command}`,
+        tempFolder(),
+      );
+      expect((await unpacked(format, archive, { nameEncoding })).contents).toEqual({
+        [names[0]]: "1",
+        [names[1]]: "2",
+      });
+    },
+  );
 
   test.skipIf(!hasPrograms("zip"))("an encrypted zip is refused as that", async () => {
     const archive = shell("zip -q -P secret - set/a.txt | cat", tree());

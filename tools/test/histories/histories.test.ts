@@ -8,7 +8,7 @@ import { cleanUp, runProcess, startOrigin, tempFolder, testFile, waitFor, writeI
 import { afterEach, describe, expect, onTestFailed, test } from "vitest";
 import { startDownload, waitForDownload } from "../../../apps/raycast-downloader/dist/index.js";
 import { randomFrom } from "./random.js";
-import { overlap, startSources } from "./sources.js";
+import { overlap, startSources, UNWRAPPING } from "./sources.js";
 import { treeOf, userOf } from "./user.js";
 
 afterEach(cleanUp);
@@ -41,17 +41,20 @@ function begin(seed) {
 describe.skipIf(process.platform === "win32")("a synced folder", () => {
   test.each(SEEDS)("keeps every promise through history %i", async (seed) => {
     const { cwd, out, random, story, command, user } = begin(seed);
-    const world = await startSources(cwd, random);
+    const unpack = { ...(seed % 2 === 1 && UNWRAPPING), ...(seed % 4 === 3 && { subfolders: true }) };
+    const world = await startSources(cwd, random, unpack);
     const { endpoint } = world;
 
     async function call(inputs, options) {
-      const given = { extract: true, retries: 0, proxy: "off", endpoint, noSignRequest: true, ...options };
+      const given = { extract: true, retries: 0, proxy: "off", endpoint, noSignRequest: true, ...unpack, ...options };
       const result = await sync(inputs, out, given).catch((error) => error);
       story.push(`  sync ${JSON.stringify(options)}: ${result.message ?? result.notes.join(" ")}`);
       if (result instanceof Error && !result.failures && result.code !== "validation") throw result;
       return !(result instanceof Error);
     }
     const SOURCE_FLAGS = ["--extract", "--endpoint", endpoint, "--no-sign-request"];
+    if (unpack.nested) SOURCE_FLAGS.push("--nested", "--decompress", "--members", "!junk", "--name-encoding", "gbk");
+    if (unpack.subfolders) SOURCE_FLAGS.push("--subfolders");
     const flagsOf = (options) => [
       ...[...SOURCE_FLAGS, "--out", "out", "--retries", "0"],
       ...(options.delete ? ["--delete"] : []),

@@ -1,6 +1,7 @@
 // What the servers hold and the lists name, and what a fresh run would make of that.
 import { hash } from "node:crypto";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { startOrigin, tarOf, testFile, writeInto, zipOf } from "@dl/test-origin";
 import { startS3 } from "../../../packages/sources/test/stand-ins.js";
 
@@ -9,14 +10,30 @@ const TEXTS = ["alpha", "bravo", "delta", "gamma"];
 /** Paths that any archive may have, though a list or the bucket has them too, or has them as a folder. */
 const COMMON = ["licence", "one-a", "one/b", "key-a", "one"];
 
-export async function startSources(cwd, random) {
+/** The options that undo what `wrapped` does. */
+export const UNWRAPPING = { nested: true, decompress: true, members: ["!junk"], nameEncoding: "gbk" };
+
+/** The same members as a careless publisher packs them: a folder as an archive, a file compressed, and junk in GBK. */
+function wrapped(members) {
+  const [outer, inner] = [[["junk/\xca\xe9", "junk"]], {}];
+  for (const [path, content] of Object.entries(members)) {
+    const [, folder, name] = /^(.*-m)\/(.*)/.exec(path) ?? [];
+    if (folder) inner[folder] = { ...inner[folder], [name]: content };
+    else outer.push(path.endsWith("-n") && !content.link ? [`${path}.gz`, gzipSync(content)] : [path, content]);
+  }
+  return [...outer, ...Object.entries(inner).map(([folder, files]) => [`${folder}.zip`, zipOf(files)])];
+}
+
+/** @param unpack The options that every run of the history has. */
+export async function startSources(cwd, random, unpack) {
   /** By its URL's path or its key: a text, or an archive's members. */
   const objects = new Map();
   const faults = new Map();
   const bodyOf = (name) => {
     const object = objects.get(name);
-    if (typeof object === "string") return Buffer.from(object);
-    const whole = (name.endsWith(".zip") ? zipOf : tarOf)(object);
+    if (typeof object === "string") return name.endsWith(".gz") ? gzipSync(object) : Buffer.from(object);
+    const members = unpack.nested ? wrapped(object) : object;
+    const whole = name.endsWith(".tar") ? tarOf(members) : zipOf(members, { names: "latin1" });
     const fault = faults.get(name);
     return fault === "cut" ? whole.subarray(0, 100) : fault === "zeros" ? Buffer.alloc(10_240) : whole;
   };
@@ -44,7 +61,9 @@ export async function startSources(cwd, random) {
     bucket: ["key-a", "keys/b", "key-1.tar", "key-2.tar", "key-3.zip"],
     lone: ["lone.tar"],
   };
-  const isArchive = (path) => /\.(tar|zip)$/.test(path);
+  // Only its bytes show that the second is a zip.
+  if (unpack.decompress) PATHS.two.push("two-c.gz", "two-set");
+  const isArchive = (path) => /(\.tar|\.zip|-set)$/.test(path);
 
   function changeMembers(members, family) {
     const path = random.oneIn(5) ? random.pick(COMMON) : `${family}-${random.pick(["m", "m/x", "m/y", "n", "o/p"])}`;
@@ -100,7 +119,8 @@ export async function startSources(cwd, random) {
     fail(source) {
       const [path, name] = random.pick([...named[source]]);
       if (source === "bucket" && !isArchive(path)) return;
-      faults.set(name, random.pick(source === "bucket" ? ["cut", "zeros"] : ["404", "cut", "zeros"]));
+      const kinds = source === "bucket" ? ["cut", "zeros"] : ["404", "cut", "zeros"];
+      faults.set(name, random.pick(path.endsWith("-set") ? ["404", "cut"] : kinds));
     },
 
     pathsOf: (source) => [...named[source].keys()],
@@ -119,11 +139,13 @@ export async function startSources(cwd, random) {
       return sources.flatMap((source) =>
         [...named[source]].flatMap(([path, origin]) => {
           if (path === excluded) return [];
-          const files = isArchive(path) ? Object.entries(objects.get(origin)) : [[path, objects.get(origin)]];
+          const stem = path.replace(/\.\w+$/, "");
+          const files = isArchive(path) ? Object.entries(objects.get(origin)) : [[stem, objects.get(origin)]];
+          const folder = unpack.subfolders && isArchive(path) ? `${stem}/` : "";
           return files.map(([path, each]) => ({
             source,
             origin,
-            path,
+            path: folder + path,
             content: typeof each === "string" ? each : `-> ${each.link}`,
           }));
         }),

@@ -3,7 +3,7 @@ import { openDisplay } from "@dl/cli-kit";
 import { type RunEvent, runSync, streamFile } from "@dl/folder-sync";
 import { asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options";
 import { parseDownloadUrl, statOf } from "@dl/paths-errors";
-import { archiveFormatOf } from "@dl/resolve";
+import { isToUnpack } from "@dl/resolve";
 import { DEFAULT_CONNECTIONS } from "../flags.js";
 import type { GetArgs } from "./flags.js";
 
@@ -13,7 +13,7 @@ export async function getNow(args: GetArgs): Promise<number> {
   if (addresses.length + args.list.length === 0) throw usageError("get needs a URL.", 'See "downloadpilot help get".');
   for (const mirror of mirrors) parseDownloadUrl(mirror);
   // An archive's members need a folder, whether or not it is there yet.
-  const isForMembers = asksToUnpack(args) && !archiveFormatOf(out ?? "");
+  const isForMembers = asksToUnpack(args) && !isToUnpack({ path: out ?? "", unpack: args });
   const place =
     out === undefined || isForMembers || isFolder(out)
       ? { out: out ?? "." }

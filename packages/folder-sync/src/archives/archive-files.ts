@@ -79,7 +79,7 @@ export class ArchiveFile<E extends Entry> {
     return !this.isOnDisk || (was !== undefined && was === is);
   }
 
-  /** For one that its server has had to name, and that has been fetched for that. */
+  /** For one that had to be fetched to be recognised. */
   adopt(attempt: Attempt<E>): void {
     this.#take(attempt, attempt.judgement.state === "unrecorded" || attempt.judgement.recorded?.passing === true);
   }

@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { removeFile } from "@dl/file-claim";
 import { type Entry, unpackSettingsOf } from "@dl/manifest";
 import { statOf } from "@dl/paths-errors";
+import { archiveFormatOf } from "@dl/resolve";
 import { isSafePath, listFolder, RECORD_FOLDER } from "../paths.js";
 import { digestOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
@@ -15,6 +16,8 @@ export interface ArchiveRecord {
   path: string;
   /** The digest of the settings that it was unpacked with. */
   choice: string;
+  /** What it was told that names are in, or empty. Absent in a record from before it could be told. */
+  nameEncoding?: string;
   /** The line that the archive had while it was on disk, or one for each of its parts. */
   files: FileRecord[];
   /** Only ranges of it were read, so its `checksum` is its listing's word. */
@@ -39,7 +42,7 @@ const folderIn = (root: string): string => join(root, RECORD_FOLDER, "archives")
 const stemOf = (root: string, path: string): string => join(folderIn(root), digestOf(path));
 
 export function choiceOf({ unpack }: Entry): string {
-  const { members = [], strip = 0, keepArchive, ...others } = unpackSettingsOf(unpack);
+  const { members = [], strip = 0, keepArchive, nameEncoding, ...others } = unpackSettingsOf(unpack);
   return digestOf(JSON.stringify([members, strip, ...Object.keys(others)]));
 }
 
@@ -97,7 +100,17 @@ export function writeArchiveRecord(
 /** What the record says of an entry that was unpacked as it now asks to be. */
 export function archiveOf({ root }: { root: string }, entry: Entry): ArchiveRecord | undefined {
   const record = entry.unpack && readArchiveRecord(root, entry.path);
-  return record?.choice === choiceOf(entry) ? record : undefined;
+  const asked = entry.unpack?.nameEncoding;
+  const isAsAsked = record?.choice === choiceOf(entry) && (!asked || asked === recordedEncoding(root, entry.path));
+  return isAsAsked ? record : undefined;
+}
+
+/** An archive's encoding need be given only once. An older record read a zip's names as code page 437. */
+export function recordedEncoding(root: string, path: string): string | undefined {
+  const record = readArchiveRecord(root, path);
+  if (record?.nameEncoding !== undefined || archiveFormatOf(path) !== "zip") return record?.nameEncoding || undefined;
+  for (const member of recordedMembers(root, path)) if (/[^ -~]/.test(member.name ?? member.path)) return "cp437";
+  return undefined;
 }
 
 interface RecordedFolder {

@@ -1,8 +1,8 @@
 import { tryClaim, waitForClaim } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { isInUse } from "@dl/part-writer";
-import { DownloadError, toDownloadError } from "@dl/paths-errors";
-import { archiveFormatOf, type DiskNames, diskNamesOf } from "@dl/resolve";
+import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
+import { type DiskNames, diskNamesOf } from "@dl/resolve";
 import type { Outcome } from "@dl/transfer";
 import pLimit from "p-limit";
 import type { FileSync, Rest, Step } from "../file-sync.js";
@@ -37,13 +37,13 @@ export class Archives<E extends Entry> {
     return !this.#hasMembers && wanted.readArchives.size > 0 && !wanted.hasUnreadArchive;
   }
 
-  /** Never rejects. */
-  work(entry: E, signal: AbortSignal | undefined): Promise<Rest | undefined> {
+  /** Never rejects. `fetched` is the transfer that has shown it to be an archive, if that took one. */
+  work(entry: E, signal: AbortSignal | undefined, fetched?: Attempt<E>): Promise<Rest | undefined> {
     const { files } = this;
     return this.#limit(async () => {
       let isRead = false;
       const rest = await files.work(entry, signal, () => {
-        return this.#read(entry, signal ?? new AbortController().signal, () => (isRead = true));
+        return this.#read(entry, fetched, signal ?? new AbortController().signal, () => (isRead = true));
       });
       files.folder.wanted.hasUnreadArchive ||= !isRead;
       return rest;
@@ -57,24 +57,18 @@ export class Archives<E extends Entry> {
     await Promise.allSettled(unchosen.map((unpacking) => unpacking.leave()));
   }
 
-  /** @param onRead Told once all that it gives is known. One that its server names may be no archive after all. */
-  async #read(given: E, signal: AbortSignal, onRead: () => void): Promise<Ending<E>> {
-    const { folder, transfers, options } = this.files;
-    const named = folder.named(given);
-    folder.routes.check((named ?? given).path);
+  /** @param onRead Told once all that it gives is known. */
+  async #read(given: E, fetched: Attempt<E> | undefined, signal: AbortSignal, onRead: () => void): Promise<Ending<E>> {
+    const { folder, options } = this.files;
+    const entry = folder.named(given) ?? given;
+    folder.routes.check(entry.path);
+    if (entry.path !== given.path) folder.options.wants?.onNamed?.(entry.path, given);
     options.syncOf?.(given)?.sawSource(holderOf(given));
-    if (named) options.syncOf?.(given)?.takeOn(named.path, holderOf(given));
-    const fetched = named ? undefined : await transfers.unnamed(given);
-    const entry = named ?? (fetched as Attempt<E>).entry;
-    if (fetched && "error" in fetched.outcome) return fetched;
-    if (fetched && archiveFormatOf(entry.path) === undefined) {
-      onRead();
-      return fetched;
-    }
+    options.syncOf?.(given)?.takeOn(entry.path, holderOf(given));
 
     const unpacking = new Unpacking(this.files, entry, this.#names, signal, fetched);
     return this.#underClaim(unpacking, signal, async () => {
-      checkFormat(entry.path);
+      if (!fetched) await checkFormat(entry.path);
       this.#unchosen.delete(entry.path);
       const record = await unpacking.read();
       onRead();
@@ -102,7 +96,8 @@ export class Archives<E extends Entry> {
         folder.record.flush();
         claim.release();
       }
-    } catch (error) {
+    } catch (thrown) {
+      const error = unpacking.isOnDisk && !signal.aborted ? withKeptHint(thrown, entry.path) : thrown;
       const failed = error instanceof FailedAttempt ? (error.attempt as Attempt<E>) : undefined;
       const last = this.#lastOf(unpacking.attempts, failed);
       if (!last) throw error;
@@ -135,6 +130,12 @@ export class Archives<E extends Entry> {
       if (transfer !== last?.transfer) this.files.emit({ type: "withdrawn", transfer });
     return last;
   }
+}
+
+function withKeptHint(cause: unknown, path: string): DownloadError {
+  const { code, message, hint } = toDownloadError(cause);
+  const kept = printable(`${path} is kept, so the next try needs no download.`);
+  return new DownloadError(code, message, { hint: hint ? `${hint} ${kept}` : kept, cause });
 }
 
 function failureOf(cause: unknown, path: string, signal: AbortSignal): Outcome {

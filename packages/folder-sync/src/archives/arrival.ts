@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { DownloadError, errnoOf } from "@dl/paths-errors";
-import type { Source } from "@dl/unpack";
+import { chunksOf, type Source } from "@dl/unpack";
 
 /** What is on disk of one file. */
 interface Part {
@@ -35,6 +35,19 @@ export class Arrival implements Source {
   /** So far. */
   get size(): number {
     return this.#parts.reduce((sum, { length }) => sum + length, 0);
+  }
+
+  /** Where each file begins, once all are whole. */
+  get starts(): number[] {
+    let end = 0;
+    return this.#parts.map(({ length }) => {
+      end += length;
+      return end - length;
+    });
+  }
+
+  chunks(): AsyncIterable<Buffer> {
+    return chunksOf(this);
   }
 
   /** For a job's `onPrefix`. */

@@ -4,24 +4,21 @@ import { DownloadError, printable } from "@dl/paths-errors";
 import { archiveFormatOf, type DiskNames, memberFilterOf, stemOf } from "@dl/resolve";
 import type { UnpackOptions } from "@dl/unpack";
 import { folderOf } from "../paths.js";
-import type { MemberRecord } from "./archive-record.js";
+import { type MemberRecord, recordedEncoding } from "./archive-record.js";
 
-export function checkFormat(path: string): void {
-  const format = archiveFormatOf(path);
-  if (format === "tar" || format === "zip") return;
-  throw new DownloadError("validation", printable(`${path} is a ${format} archive, which cannot be unpacked.`), {
-    hint: "Only tar and zip can be. Fetch this one without unpacking, or leave it out with --exclude.",
-  });
+/** Throws if the name shows that a program is needed which is not installed. */
+export async function checkFormat(path: string): Promise<void> {
+  if (archiveFormatOf(path) === "other") await (await import("@dl/unpack")).checkBsdtar();
 }
 
 /** Which members an entry asks for, and where they go. */
-export function unpackOptionsOf({ path, unpack }: Entry, { legalPath }: DiskNames): UnpackOptions {
-  const subfolder = unpack?.subfolders ? `${legalPath(stemOf(posix.basename(path)) || "_")}/` : "";
-  return { takes: filterOf(unpack?.members), strip: unpack?.strip, into: folderOf(path) + subfolder, legalPath };
-}
-
-export function filterOf(globs: readonly string[] | undefined): ((name: string) => boolean) | undefined {
-  return memberFilterOf(globs)?.takes;
+export function unpackOptionsOf(folder: { root: string }, entry: Entry, { legalPath }: DiskNames): UnpackOptions {
+  const { path, unpack } = entry;
+  const subfolder = unpack?.subfolders ? `${legalPath(stemOf(posix.basename(path)))}/` : "";
+  // Locks from before there was a choice mean code page 437, and any other would not give the paths that they pin.
+  const locked = unpack?.pinned && archiveFormatOf(path) === "zip" ? "cp437" : undefined;
+  const nameEncoding = unpack?.nameEncoding ?? locked ?? recordedEncoding(folder.root, path);
+  return { ...memberFilterOf(unpack), strip: unpack?.strip, into: folderOf(path) + subfolder, legalPath, nameEncoding };
 }
 
 /** What a lock says that an entry gives, by paths in the folder. */

@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { archiveFormatOf, partOf } from "@dl/resolve";
+import { isPacked, partOf } from "@dl/resolve";
 import type { Folder } from "../folder.js";
 import { digestIn } from "../judge.js";
 import { type Expectation, expectationOf } from "../verify.js";
@@ -11,13 +11,14 @@ type Listed = Expectation & Pick<Entry, "line">;
 export function withMembers(folder: Folder, files: readonly Listed[]): Listed[] {
   const expanded = new Set<string>();
   return files.flatMap((file) => {
-    const path = partOf(file.path)?.whole ?? file.path;
-    const record = archiveFormatOf(path) === undefined ? undefined : readArchiveRecord(folder.root, path);
-    const own = record?.files.find((line) => line.path === file.path);
+    const ownPath = folder.aliases.at(file.path) ?? file.path;
+    const path = partOf(ownPath)?.whole ?? ownPath;
+    const record = isPacked(path) ? readArchiveRecord(folder.root, path) : undefined;
+    const own = record?.files.find((line) => line.path === ownPath);
     const had = own && file.checksum && digestIn(own, file.checksum.algorithm);
     // The members of another version are not what the list asks for.
     if (!own || (had && had.hex !== file.checksum?.hex)) return file;
-    const found: Listed[] = folder.fileAt(file.path) ? [file] : [];
+    const found: Listed[] = folder.fileAt(ownPath) ? [{ ...file, path: ownPath }] : [];
     for (const member of expanded.has(path) ? [] : recordedMembers(folder.root, path)) {
       if (!member.isShadowed) found.push({ ...expectationOf(member), line: file.line });
     }

@@ -77,7 +77,7 @@ export class Flusher {
   }
 }
 
-async function flushFile(path: string): Promise<void> {
+export async function flushFile(path: string): Promise<void> {
   const descriptor = openSync(path, "r+");
   try {
     await promisify(fdatasync)(descriptor);

@@ -1,5 +1,5 @@
 import { isDownloadError } from "@dl/paths-errors";
-import { Zip } from "@dl/unpack";
+import type { Zip } from "@dl/unpack";
 import { Arrival } from "./arrival.js";
 import type { Stage } from "./stage.js";
 import type { Stager } from "./stager.js";
@@ -15,7 +15,7 @@ export class Follower {
   readonly #arrival: Arrival;
   #early: Promise<Stage | undefined> | undefined;
   #zip: Zip | undefined;
-  /** Why the archive is of no use, once that is sure. */
+  /** The damage that has been found in it, once that is sure. */
   #fault: unknown;
 
   /** @param readDirectory For a zip, whose directory comes last: reads that from its server, if it can. */
@@ -23,7 +23,7 @@ export class Follower {
     private readonly stager: Stager,
     private readonly paths: readonly string[],
     private readonly isChecked: boolean,
-    private readonly readDirectory: ((size: number) => Promise<Zip | undefined>) | undefined,
+    private readonly readDirectory: (size: number) => Promise<Zip | undefined>,
   ) {
     this.#arrival = new Arrival(paths.length);
   }
@@ -38,9 +38,10 @@ export class Follower {
     this.#arrival.grow(index, partPath, length);
     if (index > 0 || length === 0 || size === undefined) return;
     this.#early ??= this.#follow(size * this.paths.length).catch((error: unknown) => {
-      // Where there is a checksum, the engine may yet find other bytes that match it.
+      // Where there is a checksum, the engine may yet find other bytes that match it. Any other failure lets the
+      // download finish, since the archive is worth having.
       const isDamage = isDownloadError(error) && error.code === "integrity";
-      if (!this.#arrival.isBroken && !(isDamage && (this.isChecked || this.readDirectory))) this.#fault = error;
+      if (isDamage && !this.#arrival.isBroken && !this.isChecked && !this.#zip) this.#fault = error;
       return undefined;
     });
   }
@@ -56,9 +57,7 @@ export class Follower {
     if (early && !this.#arrival.isBroken && ((await this.#zip?.isDirectoryOf(whole)) ?? true)) return early;
     await early?.remove();
     if (this.#fault && !this.#arrival.isBroken) throw this.#fault;
-    return this.readDirectory
-      ? this.stager.zip(await Zip.open(whole, whole.size), whole)
-      : this.stager.tar(whole, whole.size);
+    return this.stager.whole(this.paths);
   }
 
   /** Resolves once nothing is being written. */
@@ -68,7 +67,9 @@ export class Follower {
   }
 
   async #follow(size: number): Promise<Stage | undefined> {
-    if (!this.readDirectory) return this.stager.tar(this.#arrival, size);
+    const format = await this.stager.formatOf(this.#arrival);
+    if (format === "other") return undefined;
+    if (format !== "zip") return this.stager.inOrder(this.#arrival, size, format);
     this.#zip = size < WORTH_FOLLOWING_BYTES ? undefined : await this.readDirectory(size);
     return this.#zip && this.stager.zip(this.#zip, this.#arrival);
   }

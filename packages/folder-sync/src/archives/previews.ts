@@ -31,8 +31,8 @@ export class ArchivePreviews {
   async show(entry: Entry, visit: Visit): Promise<void> {
     const { notices } = this.resolution;
     try {
-      checkFormat(entry.path);
-      const isZip = archiveFormatOf(entry.path) === "zip" && !entry.unpack?.parts;
+      await checkFormat(entry.path);
+      const isZip = archiveFormatOf(entry.path) === "zip" && !entry.unpack?.parts && !entry.unpack?.nested;
       const remote = isZip ? await RemoteZip.find(this.rangeReader(entry), entry) : undefined;
       if (remote) return await this.#showMembers(entry, remote, visit);
       const found = this.#ofWhole(entry);
@@ -52,7 +52,7 @@ export class ArchivePreviews {
   async #showMembers(entry: Entry, remote: RemoteZip, visit: Visit): Promise<void> {
     const { folder } = this;
     const isSame = this.#recordOf(entry)?.files[0]?.validators === remote.first.versionText;
-    const options = unpackOptionsOf(entry, this.#names);
+    const options = unpackOptionsOf(folder, entry, this.#names);
     const zip = await remote.open();
     // It refuses what a real run would, before anything is shown.
     const { count } = zip.survey(options);

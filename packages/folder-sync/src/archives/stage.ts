@@ -1,33 +1,23 @@
-import { createHash } from "node:crypto";
-import {
-  closeSync,
-  createReadStream,
-  fstatSync,
-  futimesSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { createReadStream, lstatSync, mkdirSync, symlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join, posix, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FingerprintMap, Namer } from "@dl/manifest";
 import { DownloadError, errnoOf, isContained, lstatOf, printable } from "@dl/paths-errors";
 import { DiskSpace } from "@dl/transfer";
-import { checkExpansion, type FileMember, type Member } from "@dl/unpack";
+import { checkCount, checkExpansion, type FileMember, type Member } from "@dl/unpack";
 import type { Folder } from "../folder.js";
 import { RECORD_FOLDER } from "../paths.js";
 import type { MemberRecord } from "./archive-record.js";
 import { Flusher } from "./flusher.js";
 import { LineWriter, readLines } from "./line-file.js";
+import { PAUSE_BYTES, type WriteTerms, writeMember, writeScratch } from "./writing.js";
 
 const FILES_A_FOLDER = 4096;
 /** The disk is asked for its free space once in so many bytes, of which a file takes at least a block. */
 const [ROOM_STEP_BYTES, BLOCK_BYTES] = [16 * 1024 * 1024, 4096];
-/** Writes are synchronous, so the sockets get a turn after so many bytes or members. */
-const [PAUSE_BYTES, PAUSE_MEMBERS] = [4 * 1024 * 1024, 128];
+/** Writes are synchronous, so the sockets get a turn after so many members. */
+const PAUSE_MEMBERS = 128;
 const MOST_NOTES = 20;
 /** Too short to be refused by any system, whatever its characters. */
 const SHORT_PATH_LENGTH = 200;
@@ -62,6 +52,7 @@ export class Stage {
   #madeFolder = "";
   #room = 0;
   #count = 0;
+  #heldCount = 0;
   /** The first member of each name, and for the few names that come again, the last. */
   #firstOfName = new FingerprintMap();
   readonly #lastOfName = new Map<string, number>();
@@ -97,7 +88,7 @@ export class Stage {
   }
 
   /** Nothing is still being written once this has settled. */
-  async fill(members: AsyncIterable<Member>): Promise<void> {
+  async fill(members: Iterable<Member> | AsyncIterable<Member>): Promise<void> {
     const namer = new Namer({ isExact: this.terms.isExact, hasSidecars: false });
     for (const path of this.terms.reserved) namer.claim(path);
     try {
@@ -113,6 +104,14 @@ export class Stage {
       await this.#flusher.stop();
       this.#firstOfName = new FingerprintMap();
     }
+  }
+
+  /** Writes bytes that are only to be looked into, such as an archive inside this one. Gives their file. */
+  async hold(content: Pick<FileMember, "size" | "holeBytes" | "body">): Promise<string> {
+    checkCount(this.#count + ++this.#heldCount);
+    const path = join(this.folder, `held-${this.#heldCount}`);
+    await writeScratch(path, content, this.#termsOfWriting);
+    return path;
   }
 
   /** The files first, then the links and folders. */
@@ -131,6 +130,7 @@ export class Stage {
 
   async #take(member: Member, namer: Namer): Promise<void> {
     const index = this.#count++;
+    checkCount(this.#count + this.#heldCount);
     if (member.kind === "folder") {
       return this.#others.add({ index, path: member.path, isFolder: true, mtimeMs: member.modified?.getTime() });
     }
@@ -146,10 +146,9 @@ export class Stage {
     this.#madeFolder = dirname(staged);
     if (file.kind === "link") return this.#link({ ...placed, link: file.target }, staged);
 
-    this.#makeRoom(file.size);
-    const written = await write(staged, file, this.terms.signal);
+    const written = await writeMember(staged, file, this.#termsOfWriting);
     this.#files.add({ ...placed, ...written, isExecutable: file.isExecutable || undefined });
-    this.#flusher.add(index, file.size);
+    this.#flusher.add(index, written.size);
   }
 
   #link(member: StagedMember & { link: string }, staged: string): void {
@@ -194,6 +193,10 @@ export class Stage {
     };
   }
 
+  get #termsOfWriting(): WriteTerms {
+    return { signal: this.terms.signal, makeRoom: (bytes) => this.#makeRoom(bytes) };
+  }
+
   #makeRoom(size: number): void {
     this.#bytes += size;
     checkExpansion(this.#bytes, this.terms.archiveSize);
@@ -221,36 +224,5 @@ function checkLength(path: string): void {
     if (errnoOf(error) !== "ENAMETOOLONG") return;
     const message = `The path that starts with ${path.slice(0, SHORT_PATH_LENGTH)} is too long for this system.`;
     throw new DownloadError("validation", printable(message), { hint: "Leave it out with --members." });
-  }
-}
-
-async function write(
-  path: string,
-  { body, modified, isExecutable }: FileMember,
-  signal: AbortSignal,
-): Promise<Pick<StagedMember, "size" | "sha256" | "mtimeMs">> {
-  const hash = createHash("sha256");
-  // The user's umask decides who may use it.
-  const descriptor = openSync(path, "wx", isExecutable ? 0o777 : 0o666);
-  try {
-    let sincePause = 0;
-    for await (const chunk of body) {
-      hash.update(chunk);
-      writeFileSync(descriptor, chunk);
-      // The holes of a sparse file come with no read to wait for.
-      sincePause += chunk.length;
-      if (sincePause < PAUSE_BYTES) continue;
-      sincePause = 0;
-      await nextTurn(undefined, { signal });
-    }
-    try {
-      if (modified) futimesSync(descriptor, new Date(), modified);
-    } catch {
-      // Some mounts refuse it, and the bytes matter more.
-    }
-    const { size, mtimeMs } = fstatSync(descriptor);
-    return { size, mtimeMs, sha256: hash.digest("hex") };
-  } finally {
-    closeSync(descriptor);
   }
 }

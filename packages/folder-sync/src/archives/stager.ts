@@ -1,15 +1,29 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
-import type { DiskNames } from "@dl/resolve";
-import { type Member, readTar, type Source, type Survey, type UnpackOptions, type Zip } from "@dl/unpack";
+import { type DiskNames, isLoneCompressed, stemOf } from "@dl/resolve";
+import {
+  decompress,
+  type Format,
+  type Member,
+  readTar,
+  type Source,
+  type Survey,
+  type TarOptions,
+  type UnpackOptions,
+  Zip,
+} from "@dl/unpack";
 import type { Folder } from "../folder.js";
+import { folderOf } from "../paths.js";
+import { Arrival } from "./arrival.js";
 import { unpackOptionsOf } from "./choice.js";
+import { Nesting } from "./nesting.js";
+import { formatFor, membersIn } from "./readers.js";
 import { Stage } from "./stage.js";
 
 let stagesMade = 0;
 
-/** Turns one archive's bytes into a stage of its members, as often as that takes. */
+/** Turns one archive's bytes into a stage of its members, as often as that takes. It leaves nothing behind if it fails. */
 export class Stager {
   readonly options: UnpackOptions;
 
@@ -19,12 +33,36 @@ export class Stager {
     private readonly names: DiskNames,
     private readonly signal: AbortSignal,
   ) {
-    this.options = unpackOptionsOf(entry, names);
+    this.options = unpackOptionsOf(folder, entry, names);
   }
 
-  /** Leaves nothing behind if it fails. */
-  tar(source: Source, size: number): Promise<Stage> {
-    return this.#fill(size, this.options.takes, (_, options) => readTar(source, { ...options, size }));
+  formatOf(source: Source): Promise<Format> {
+    return formatFor(this.entry.path, source);
+  }
+
+  /** From the finished files that make it up. */
+  async whole(paths: readonly string[]): Promise<Stage> {
+    const source = Arrival.of(paths);
+    const format = await this.formatOf(source);
+    if (format === "zip") return this.zip(await Zip.open(source, source.size, source.starts), source);
+    if (format !== "other") return this.inOrder(source, source.size, format);
+    return this.#fill(source.size, this.options.takes, (stage, options) => {
+      const file = async (): Promise<string> =>
+        paths.length === 1 ? (paths[0] as string) : stage.hold({ size: source.size, body: source.chunks() });
+      return membersIn({ name: this.entry.path, source, file }, options);
+    });
+  }
+
+  /** For a tar or a lone compressed file, which can be read while it arrives. */
+  inOrder(source: Source, size: number, format: Format): Promise<Stage> {
+    const { path } = this.entry;
+    if (format !== "compressed" || !isLoneCompressed(path)) {
+      return this.#fill(size, this.options.takes, (_, options) => readTar(source, options));
+    }
+    const name = this.names.legalPath(stemOf(posix.basename(path)));
+    const body = decompress(source, size);
+    const content = { kind: "file", name, path: folderOf(path) + name, size: 0, body } as const;
+    return this.#stage(size, (stage) => stage.fill([{ ...content, modified: undefined, isExecutable: false }]));
   }
 
   /** @param survey Of those that it `takes`, from a caller that has one already. */
@@ -35,26 +73,36 @@ export class Stager {
     });
   }
 
-  async #fill(
-    archiveSize: number,
+  #fill(
+    size: number,
     isChosen: UnpackOptions["takes"],
-    open: (stage: Stage, options: UnpackOptions) => AsyncIterable<Member>,
+    open: (stage: Stage, options: TarOptions) => AsyncIterable<Member>,
   ): Promise<Stage> {
-    const { folder, entry, signal } = this;
-    const reserved = [entry, ...(entry.unpack?.parts ?? [])].map(({ path }) => path);
-    const terms = { folder, archivePath: entry.path, archiveSize, isExact: this.names.isExact, reserved, signal };
-    const stage = new Stage(join(folder.record.scratchFolder(), String(stagesMade++)), terms);
+    const { path, unpack } = this.entry;
     let isEmpty = true;
     function takes(name: string): boolean {
       isEmpty = false;
       return isChosen?.(name) ?? true;
     }
-    try {
-      await stage.fill(open(stage, { ...this.options, takes, onNote: (note) => stage.note(note) }));
-      if (!isEmpty) return stage;
+    return this.#stage(size, async (stage) => {
+      const options: TarOptions = { ...this.options, size, takes, onNote: (note) => stage.note(note) };
+      const read = (given: TarOptions): AsyncIterable<Member> => open(stage, given);
+      await stage.fill(unpack?.nested ? new Nesting(unpack, stage).membersOf(read, options) : read(options));
+      if (!isEmpty) return;
       // As with an empty listing, since a file of zeros reads as an empty tar.
       const hint = "If that is as it should be, leave it out with --exclude.";
-      throw new DownloadError("not_found", printable(`There are no files in ${entry.path}.`), { hint });
+      throw new DownloadError("not_found", printable(`There are no files in ${path}.`), { hint });
+    });
+  }
+
+  async #stage(archiveSize: number, fill: (stage: Stage) => Promise<void>): Promise<Stage> {
+    const { folder, entry, signal } = this;
+    const reserved = [entry, ...(entry.unpack?.parts ?? [])].map(({ path }) => path);
+    const terms = { folder, archivePath: entry.path, archiveSize, isExact: this.names.isExact, reserved, signal };
+    const stage = new Stage(join(folder.record.scratchFolder(), String(stagesMade++)), terms);
+    try {
+      await fill(stage);
+      return stage;
     } catch (error) {
       await stage.remove();
       throw error;

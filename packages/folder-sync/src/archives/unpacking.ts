@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { printable, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { formatBytes, plural } from "@dl/progress";
 import { archiveFormatOf, type DiskNames } from "@dl/resolve";
 import { TAIL_BYTES, type Zip } from "@dl/unpack";
@@ -31,7 +31,7 @@ import { ZipRanges } from "./zip-ranges.js";
 
 /** With more members lost, the archive is unpacked afresh. */
 const MOST_REPAIRS = 50_000;
-/** The same bytes would fail in the same way, so none of them is kept. */
+/** The same ranges would fail in the same way, so they are not kept. */
 const HOPELESS = ["integrity", "validation", "disk_full"];
 
 /** Brings one archive's members up to date, in the cheapest way that proves them right. */
@@ -45,7 +45,7 @@ export class Unpacking<E extends Entry> {
   /** The members that are to be placed, if any are, and whether only their ranges were fetched. */
   #staged: { stage: Stage; isPartial: boolean } | undefined;
 
-  /** @param fetched The transfer that gave it its name, if its server had to. */
+  /** @param fetched The transfer that has shown it to be an archive, if that took one. */
   constructor(
     private readonly sync: FileSync<E>,
     readonly entry: E,
@@ -67,6 +67,11 @@ export class Unpacking<E extends Entry> {
   get attempts(): Array<Attempt<E>> {
     const ofFiles = this.#files.flatMap(({ attempts }) => attempts);
     return [...(this.fetched ? [this.fetched] : []), ...this.#ranges.attempts, ...ofFiles];
+  }
+
+  /** Whether all of it lies in the folder. */
+  get isOnDisk(): boolean {
+    return this.#files.every((file) => file.isOnDisk && this.sync.folder.fileAt(file.entry.path));
   }
 
   /** Whether `finish` has to wait until the run's other entries have had their turn. */
@@ -99,8 +104,11 @@ export class Unpacking<E extends Entry> {
       if (this.fetched) this.#files[0]?.adopt(this.fetched);
       return await this.#bringUpToDate();
     } catch (error) {
-      mayResume = error instanceof FailedAttempt || !HOPELESS.includes(toDownloadError(error).code);
-      for (const file of mayResume ? [] : this.#files) await file.discard();
+      const code = error instanceof FailedAttempt ? "" : toDownloadError(error).code;
+      mayResume = !HOPELESS.includes(code);
+      if (code !== "integrity") throw error;
+      if (this.#files.every(({ isOnDisk, entry }) => isOnDisk && entry.checksum)) throw asPublished(error);
+      for (const file of this.#files) await file.discard();
       throw error;
     } finally {
       if (!mayResume) await rm(this.#work, { recursive: true, force: true });
@@ -128,7 +136,7 @@ export class Unpacking<E extends Entry> {
     if (intact && !isLocal && (isAllPinned || decision === "keep")) return this.#keep(intact, intact.files);
 
     const isChoosy = !!entry.unpack?.members?.length && !this.#needsWhole;
-    const isRepair = !!lost?.length && lost.length < MOST_REPAIRS && decision !== "fetch";
+    const isRepair = !!lost?.length && !entry.unpack?.nested && lost.length < MOST_REPAIRS && decision !== "fetch";
     const isSplittable = this.#isZip && !isLocal && decision && (entry.size ?? Infinity) > TAIL_BYTES;
     const remote = isSplittable && (isChoosy || isRepair) ? await this.#findRemote(entry) : undefined;
     if (remote) {
@@ -160,7 +168,7 @@ export class Unpacking<E extends Entry> {
     const stopReading = new AbortController();
     const readDirectory = (size: number): Promise<Zip | undefined> => this.#readDirectory(size, stopReading.signal);
     const paths = files.map(({ path }) => path);
-    const follower = new Follower(this.#stager, paths, hasChecksum, this.#isZip ? readDirectory : undefined);
+    const follower = new Follower(this.#stager, paths, hasChecksum, readDirectory);
     const update = async (file: ArchiveFile<E>, index: number, earlier?: FileRecord): Promise<boolean> => {
       const isSame =
         !file.isOnDisk &&
@@ -234,7 +242,14 @@ export class Unpacking<E extends Entry> {
     this.#staged = { stage, isPartial: isPartial === true };
     return writeArchiveRecord(
       root,
-      { version: 1, path: entry.path, choice: choiceOf(entry), files: held, isPartial },
+      {
+        version: 1,
+        path: entry.path,
+        choice: choiceOf(entry),
+        nameEncoding: (pinned ? entry.unpack?.nameEncoding : this.#stager.options.nameEncoding) ?? "",
+        files: held,
+        isPartial,
+      },
       list,
     );
   }
@@ -278,6 +293,12 @@ export class Unpacking<E extends Entry> {
     const message = `Unpacked ${plural(count, "file")} (${formatBytes(bytes)}) from ${printable(path)}.${how}`;
     this.sync.emit({ type: "note", message });
   }
+}
+
+/** An archive that has its checksum is what its publisher made, so fetching it again would not help. */
+function asPublished(cause: unknown): DownloadError {
+  const message = `${toDownloadError(cause).message} It has its checksum, so it was published like this.`;
+  return new DownloadError("validation", message, { hint: "Another program may get something out of it.", cause });
 }
 
 /** Like `Promise.all`, but nothing is still under way when it rejects. */

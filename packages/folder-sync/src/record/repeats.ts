@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { archiveFormatOf, partOf } from "@dl/resolve";
+import { isPacked, partOf } from "@dl/resolve";
 import { readArchiveRecord, recordedMembers, writeArchiveRecord } from "../archives/archive-record.js";
 import type { Folder } from "../folder.js";
 import { holderOf, joinedBy, memberHolderOf } from "./holders.js";
@@ -13,7 +13,7 @@ export function recordRepeats(folder: Folder, repeats: readonly Entry[]): void {
     const line = record.get(entry.path);
     if (line?.key === holder.key) record.share(line, holder);
     const path = partOf(entry.path)?.whole ?? entry.path;
-    const archive = archiveFormatOf(path) === undefined ? undefined : readArchiveRecord(root, path);
+    const archive = isPacked(path) ? readArchiveRecord(root, path) : undefined;
     if (archive?.files[0]?.key !== holder.key) continue;
     writeArchiveRecord(root, {
       ...archive,

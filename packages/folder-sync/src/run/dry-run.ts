@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { archiveFormatOf, type Input } from "@dl/resolve";
+import { type Input, isToUnpack } from "@dl/resolve";
 import type { ArchivePreviews } from "../archives/previews.js";
 import { findUnlisted, type Unlisted } from "../dropped.js";
 import { type Preview, preview } from "../preview.js";
@@ -27,9 +27,10 @@ export async function previewFolder(
   const toLock: Entry[] = [];
   await resolution.list((entry) => {
     if (request.writeLock !== undefined) toLock.push(entry);
-    if (!entry.unpack || !archiveFormatOf(folder.named(entry)?.path ?? "")) return visit(entry, preview(folder, entry));
+    const named = entry.unpack && folder.named(entry);
+    if (!named || !isToUnpack(named)) return visit(entry, preview(folder, entry));
     archives ??= openPreviews(site);
-    return archives.then((previews) => previews.show(folder.named(entry) as Entry, visit));
+    return archives.then((previews) => previews.show(named, visit));
   }, precedent);
   await checkLockable(toLock, site);
   const census = request.delete ? resolution.census() : undefined;

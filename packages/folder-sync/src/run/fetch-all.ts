@@ -1,9 +1,9 @@
 // The work of a run: its sources are walked, and their files and torrents given to the folder.
 import { mkdirSync } from "node:fs";
 import type { Entry } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { asksToUnpack, usageError } from "@dl/options";
 import type { DownloadError } from "@dl/paths-errors";
-import type { Address, Following, Input, Resolution, Visit } from "@dl/resolve";
+import { type Address, type Following, type Input, isToUnpack, type Resolution, type Visit } from "@dl/resolve";
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
 import type { Folder } from "../folder.js";
@@ -18,6 +18,8 @@ import { beginProgress, sourcesAtEnd } from "./progress.js";
 import type { RunRequest, Site } from "./site.js";
 
 const STANDARD_INPUT = 0;
+const NOTHING_UNPACKED =
+  "Nothing was unpacked, since no file is an archive. A lone .gz, .bz2, .xz or .zst takes --decompress.";
 
 export interface Ending {
   /** By the signal or a full disk. */
@@ -40,7 +42,10 @@ export async function fetchAll(inputs: readonly Input[], site: Site, narrator: N
     const { faults, problems } = resolution.notices;
     const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
     const isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
-    const archives = [...resolution.archives.map(({ path }) => path), ...site.folder.wanted.readArchives.keys()];
+    const archives = [
+      ...resolution.archives.filter(isToUnpack).map(({ path }) => path),
+      ...site.folder.wanted.readArchives.keys(),
+    ];
     progress?.end(isWhole, {
       ...sourcesAtEnd(inputs, site, ending.unfinishedTorrents),
       archives: [...new Set(archives)],
@@ -98,6 +103,9 @@ async function fetchEach(
       );
     }
     await finish(sync, site);
+    const isAllSeen = narrator.unfinished === 0 && request.shard === undefined && !resolution.isRetry;
+    if (asksToUnpack(request) && !sync.hasArchives && isAllSeen && narrator.inPlace > 0)
+      narrator.note(NOTHING_UNPACKED);
   } catch (error) {
     await torrents?.abandon();
     throw error;

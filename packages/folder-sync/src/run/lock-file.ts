@@ -3,7 +3,7 @@ import { DownloadError, printable } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
 import { pin, pinTorrents, TORRENT_HOST, type Visit } from "@dl/resolve";
 import { limitFunction } from "p-limit";
-import { type ArchiveRecord, archiveOf, recordedMembers } from "../archives/archive-record.js";
+import { type ArchiveRecord, archiveOf, recordedEncoding, recordedMembers } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";
 import { hubPlacesOf } from "../hf-cache/hub-place.js";
 import { stateOf } from "../judge.js";
@@ -91,7 +91,16 @@ export async function lockedEntriesOf(entries: readonly Entry[], site: Site): Pr
     const whole = parts
       ? { url: addressesOf(parts[0] as Entry).url, path, executable: entry.executable }
       : lockPart(entry, 0);
-    return { ...whole, unpack: { ...entry.unpack, parts: parts?.map(lockPart), pinned, pinnedLinks } };
+    return {
+      ...whole,
+      unpack: {
+        ...entry.unpack,
+        nameEncoding: recordedEncoding(folder.root, path),
+        parts: parts?.map(lockPart),
+        pinned,
+        pinnedLinks,
+      },
+    };
   }
 
   const others = new Map<string, string | undefined>();

@@ -7,7 +7,7 @@ import { checkLockPath, compareLock, type Entry, type LockChanges, writeLock } f
 import { asksToUnpack, type LockingSettings, readOptions, syncFlags, usageError } from "@dl/options";
 import { DownloadError, printable, statOf } from "@dl/paths-errors";
 import { formatBytes, plural } from "@dl/progress";
-import type { Input, ResolveRequest } from "@dl/resolve";
+import { type Input, mayBeToUnpack, type ResolveRequest } from "@dl/resolve";
 import pLimit from "p-limit";
 import type { RunEvent } from "./events.js";
 import { fetchAll } from "./fetch-all.js";
@@ -98,7 +98,7 @@ async function pinAll(
 /** The entry with its SHA-256 and its size, if its source states the one, and that or its first byte tells the other. */
 async function withoutFetching(entry: Entry, { request, resolution }: Site): Promise<Entry | undefined> {
   const isUnnamed = resolution.hasServerNames && entry.isNamed === false;
-  if (entry.unpack || isUnnamed || entry.checksum?.algorithm !== "sha256") return undefined;
+  if (mayBeToUnpack(entry) || isUnnamed || entry.checksum?.algorithm !== "sha256") return undefined;
   if (entry.size !== undefined) return entry;
   const { headers, authorize } = prepareJob(entry, resolution, request);
   const range = { start: 0, end: 1, isChecked: true, headers, authorize, pace: entry.pace };

@@ -1,7 +1,7 @@
 import type { Entry } from "@dl/manifest";
 import type { SyncSettings } from "@dl/options";
 import { asksToUnpack, usageError } from "@dl/options";
-import { type Input, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
+import { type Input, isToUnpack, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
 import { holdersOf } from "../record/holders.js";
@@ -108,7 +108,7 @@ function wantsOf(resolution: Resolution, folderOf: () => Folder): Wants {
     hasFile: (path) => resolution.hasFile(path) || wasWanted(path),
     archives: () => [
       ...earlier().flatMap(({ archives }) => archives.map((path) => ({ path }))),
-      ...resolution.archives.map((entry) => folderOf().named(entry) ?? entry),
+      ...resolution.archives.map((entry) => folderOf().named(entry) ?? entry).filter(isToUnpack),
     ],
   };
 }

@@ -1,5 +1,12 @@
 // The `name=value` options of a line: aria2's, and our own. The list of failures is written with them too.
-import { basicCredentials, type Checksum, DownloadError, parseChecksum, printable } from "@dl/paths-errors";
+import {
+  basicCredentials,
+  type Checksum,
+  DownloadError,
+  parseChecksum,
+  parseNameEncoding,
+  printable,
+} from "@dl/paths-errors";
 import { explain, withoutComment } from "../address.js";
 import { strongerOf } from "../checksums/pins.js";
 import type { Draft } from "../draft.js";
@@ -139,6 +146,7 @@ function unpackOption(setting: keyof UnpackSettings, kind: SettingKind): [string
   const readers: Record<SettingKind, (value: string, draft: Draft) => unknown> = {
     globs: (value, draft) => [...(draft.unpack?.members ?? []), plain(value)],
     count: countOf,
+    encoding: (value) => parseNameEncoding(plain(value)),
     switch: (value) => isTrue(name, value),
   };
   return [name, (draft, value) => Object.assign(unpackingOf(draft), { [setting]: readers[kind](value, draft) })];

@@ -24,6 +24,7 @@ const SETTING_TESTS: Record<SettingKind, Test> = {
   globs: areTexts,
   count: isCount,
   switch: isSwitch,
+  encoding: isText,
 };
 const UNPACK_FIELDS = new Map<string, Test>(UNPACK_SETTINGS.map(([name, kind]) => [name, SETTING_TESTS[kind]]));
 const HUB_FIELDS = new Map<string, Test>([
@@ -71,7 +72,8 @@ export function readLock(text: Text): { version: number; entries: ListEntry[] } 
     } else if (!unpack && (size === undefined || (sha256 === undefined && partOf === undefined))) {
       refuse("lacks a size or a sha256");
     }
-    if (!paths.claimExactly(path)) refuse(`has the path ${path}, which is taken`);
+    // A zip in volumes has the path of its last.
+    if (partOf !== path && !paths.claimExactly(path)) refuse(`has the path ${path}, which is taken`);
     const ownerPath = memberOf ?? partOf;
     const owner = ownerPath === undefined ? undefined : (archives.get(ownerPath) ?? refuse("has no archive above it"));
     if (owner && memberOf !== undefined) {

@@ -96,17 +96,23 @@ function lineOf(entry: Entry): LockLine {
 }
 
 function changesBetween(older: readonly LockLine[], newer: readonly LockLine[]): LockChanges {
-  const left = new Map(older.map((line) => [line.path, line]));
+  const left = new Map(older.filter(isOwnPath).map((line) => [line.path, line]));
   const changes: LockChanges = { added: [], changed: [], removed: [], isSame: older.length === newer.length };
   for (const [index, line] of newer.entries()) {
     const { path, size, sha256, link } = line;
     changes.isSame &&= JSON.stringify(line) === JSON.stringify(older[index]);
+    if (!isOwnPath(line)) continue;
     const was = left.get(path);
     left.delete(path);
     if (!was) changes.added.push(path);
     else if (was.size !== size || was.sha256 !== sha256 || was.link !== link) changes.changed.push(path);
   }
   return { ...changes, removed: [...left.keys()] };
+}
+
+/** A zip in volumes has two lines with one path: its own, and that of its last volume, which has the digest. */
+function isOwnPath({ path, unpack, size }: LockLine): boolean {
+  return !unpack || size !== undefined || !/\.zip$/i.test(path);
 }
 
 function byPath(a: { path: string }, b: { path: string }): number {

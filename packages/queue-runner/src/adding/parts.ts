@@ -2,7 +2,7 @@ import { basename, join, posix, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, isContained, printable, redactUrl, statOf, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
-import { type Address, askedUnpacking, type Resolution, type Service, type Torrent } from "@dl/resolve";
+import { type Address, isToUnpack, type Resolution, type Service, type Torrent } from "@dl/resolve";
 import { placeLone, requestOfEntry, requestOfTorrent, sharedFieldsOf } from "./requests.js";
 import type { InputOptions, ListedDocument, SharedFields } from "./types.js";
 
@@ -105,19 +105,16 @@ export class Parts {
     const error = this.#refusalOf(dir);
     if (error) return this.#refuse({ address: entry.url, line }, error);
     const isGiven = line === undefined || this.isTyped;
-    const isServerNamed = !isNamed && !unpack && (isGiven || this.options.settings?.contentDisposition);
+    const isServerNamed = !isNamed && !isToUnpack(entry) && (isGiven || this.options.settings?.contentDisposition);
     Object.assign(request, isServerNamed ? { dir } : { dir: this.#root, suggestedOut: path });
     request.listedBy = service && listedByOf(service, this.resolution);
     request.isListed ??= !isGiven;
     request.follows = isGiven && !service && !this.resolution.request.noFollow;
-    request.synced = unpack !== undefined;
+    request.synced = isToUnpack(entry);
     if (unpack) request.entry = { ...request.entry, source: entry.source };
     const { include, exclude, limit } = this.resolution.request;
     if (request.follows && (include.length + exclude.length > 0 || limit))
       request.filter = { include: [...include], exclude: [...exclude], limit };
-    // Only its server's name can tell whether it is an archive.
-    const asked = isServerNamed && !entry.staysPacked && askedUnpacking(this.resolution.request);
-    if (asked) request.entry = { ...request.entry, unpack: asked };
     this.#parts.push({ ...newPart(posix.basename(path), line), requests: [request] });
   }
 

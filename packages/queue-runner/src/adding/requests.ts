@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError } from "@dl/paths-errors";
 import type { AddRequest } from "@dl/queue-store";
-import { archiveFormatOf, magnetOf, type ResolveRequest, type Torrent } from "@dl/resolve";
+import { isToUnpack, magnetOf, type ResolveRequest, type Torrent } from "@dl/resolve";
 import type { InputOptions, Listed, SharedFields } from "./types.js";
 
 /** What every item gets as it was given. */
@@ -76,7 +76,7 @@ export function placeLone(parts: readonly Listed[], options: InputOptions): void
   const name = out || suggestedOut;
   if (!name) return;
   // An archive is known by its name, so any other is that of the folder for its members.
-  if (unpack && archiveFormatOf(name) === undefined) request.dir = resolve(dir ?? ".", name);
+  if (unpack && !isToUnpack({ path: name, unpack })) request.dir = resolve(dir ?? ".", name);
   else if (unpack) Object.assign(request, { dir: resolve(dir ?? ".", name, ".."), suggestedOut: basename(name) });
   else if (request.torrent) Object.assign(request, { dir, suggestedOut: name });
   else Object.assign(request, { dir, out, suggestedOut: out ? undefined : suggestedOut });

@@ -51,6 +51,7 @@ export class Download extends Task {
   /** An earlier partial is being continued, and no reply has said so yet. */
   #isResuming = false;
   #hasRetriedChecksum = false;
+  #offeredName: string | undefined;
   #interruption: AbortController | undefined;
 
   constructor(
@@ -164,6 +165,7 @@ export class Download extends Task {
     if (ask.kind !== "range") this.#winRace(request);
     if (ask.kind === "facts") return this.#takeFacts(reply);
     mirror.sawReply(reply);
+    this.#offeredName ??= reply.name();
     if (ask.kind === "file") this.#takeFile(request, reply);
     else if (this.assembly?.pieceOf(request)) this.#takePiece(this.assembly, request, reply);
     if (this.assembly?.mayBeSplit) this.engine.schedule.wake(this);
@@ -376,6 +378,9 @@ export class Download extends Task {
   #end(outcome: Outcome): void {
     this.markEnded();
     this.#gathering?.releaseRoom();
+    const offeredName = this.#offeredName;
+    const isOther = offeredName !== undefined && this.#path !== undefined && offeredName !== basename(this.#path);
+    if (isOther && !("error" in outcome)) outcome.offeredName = offeredName;
     this.owner.end(outcome);
   }
 }

@@ -1,7 +1,7 @@
 // Where each frame of a zstd stream ends (RFC 8878), which its decoders need to be told: the program refuses the zeros
 // that bsdtar adds in a pipe, and Node's stops after the first frame and does not notice a cut.
 import { ByteReader } from "../byte-reader.js";
-import { damaged } from "../errors.js";
+import { malformed } from "../errors.js";
 
 const [FRAME, SKIPPABLE] = [0xfd2fb528, 0x184d2a5];
 const RUN_BLOCK = 1;
@@ -15,7 +15,7 @@ export async function* framesOf(input: AsyncIterable<Buffer>): AsyncGenerator<As
     else if (number !== undefined && number >>> 4 === SKIPPABLE) {
       const length = (await reader.exactly(4)).readUInt32LE();
       await reader.skipTo(reader.position + length);
-    } else if (mark.some((byte) => byte !== 0)) throw damaged("something other than zstd follows its last frame");
+    } else if (mark.some((byte) => byte !== 0)) throw malformed("something other than zstd follows its last frame");
   }
 }
 

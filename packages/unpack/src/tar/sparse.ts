@@ -1,6 +1,6 @@
 // Files with holes, which bsdtar stores this way unasked, and GNU tar under --sparse.
 import { type ByteReader, CHUNK_BYTES } from "../byte-reader.js";
-import { damaged, refused } from "../errors.js";
+import { malformed, refused } from "../errors.js";
 
 export const BLOCK_BYTES = 512;
 const LONGEST_MAP = 4_000_000;
@@ -29,7 +29,7 @@ export async function readPaxMap(reader: ByteReader): Promise<SparseMap> {
   for (let rest = ""; numbers.length <= 2 * (numbers[0] ?? 0); ) {
     const lines = (rest + (await nextBlock(reader, numbers)).toString("latin1")).split("\n");
     rest = lines.pop() ?? "";
-    if (lines.length === 0) throw damaged("a sparse file has no map");
+    if (lines.length === 0) throw malformed("a sparse file has no map");
     numbers.push(...lines.map(Number));
   }
   return numbers.slice(1, 1 + 2 * (numbers[0] as number));
@@ -40,12 +40,19 @@ function nextBlock(reader: ByteReader, map: SparseMap): Promise<Buffer> {
   return reader.exactly(BLOCK_BYTES);
 }
 
+let zeros: Buffer | undefined;
+
+/** Whether a chunk of a file's body is zeros that a writer may skip. */
+export function isHole(chunk: Buffer): boolean {
+  return chunk.buffer === zeros?.buffer;
+}
+
 export async function* fillHoles(reader: ByteReader, map: SparseMap, size: number): AsyncGenerator<Buffer> {
-  const zeros = Buffer.alloc(Math.min(size, CHUNK_BYTES));
+  zeros ??= Buffer.alloc(CHUNK_BYTES);
   for (let index = 0, position = 0; index <= map.length; index += 2) {
     const [start, length] = [map[index] ?? size, map[index + 1] ?? 0];
     const isSound = Number.isInteger(start + length) && start >= position && length >= 0 && start + length <= size;
-    if (!isSound) throw damaged("a sparse file's map is out of order");
+    if (!isSound) throw malformed("a sparse file's map is out of order");
     for (; position < start; position += zeros.length) yield zeros.subarray(0, start - position);
     yield* reader.stream(length);
     position = start + length;

@@ -1,20 +1,17 @@
-import { Header } from "tar/header";
 import { ByteReader, chunksOf } from "../byte-reader.js";
-import { bunzip2, type Decoder, gunzip, preferring, unxz, unzstd } from "../decoders/index.js";
-import { asDamage, damaged, refused } from "../errors.js";
-import { checkCount, checkExpansion } from "../limits.js";
+import { decoderFor } from "../decoders/index.js";
+import { asDamage, cutShort, malformed, refused } from "../errors.js";
+import { checkCount, checkExpansion, checkHoles } from "../limits.js";
 import type { Body, FileMember, Member, Source, UnpackOptions } from "../member.js";
+import { type NameDecoder, nameDecoderOf } from "../names.js";
 import { Placer, tidyName } from "../placer.js";
-import { type TarRecord, tarRecords } from "./records.js";
+import { isEmpty, isHeader, type TarRecord, tarRecords } from "./records.js";
 import { BLOCK_BYTES } from "./sparse.js";
 
-/** By their first bytes in hex, since servers and people often leave a tar under another compression's name. */
-const COMPRESSIONS: ReadonlyArray<[RegExp, Decoder]> = [
-  [/^1f8b/, gunzip],
-  [/^(28b52ffd|5.2a4d18)/, unzstd],
-  [/^fd377a585a00/, preferring("xz", unxz)],
-  [/^425a68/, preferring("bzip2", bunzip2)],
-];
+/** A server may compress what is compressed already, and the result be saved and published. */
+const MOST_COMPRESSIONS = 3;
+/** A tar does not say how its names are encoded. Latin-1 keeps any that are not UTF-8 apart. */
+const asLatin1: NameDecoder = (raw) => raw.toString("latin1");
 const FILES = ["File", "OldFile", "ContiguousFile"];
 
 export interface TarOptions extends UnpackOptions {
@@ -26,13 +23,25 @@ export interface TarOptions extends UnpackOptions {
  * The members of a tar, plain or compressed, in the order stored. Its checks cover it only as a whole, so trust none of
  * them until the last has come without an error.
  */
-export async function* readTar(source: Source, options: TarOptions): AsyncGenerator<Member> {
+export function readTar(source: Source, options: TarOptions): AsyncGenerator<Member> {
+  return membersOfTar(() => chunksOf(source), options);
+}
+
+export async function holdsTar(source: Source): Promise<boolean> {
+  const reader = await decoded(chunksOf(source)).catch(() => undefined);
+  const start = await reader?.peek(BLOCK_BYTES).finally(() => reader.close());
+  return start !== undefined && isHeader(start);
+}
+
+/** @param open Gives its bytes from the start. It is called again only for hard links to files that are not chosen. */
+export async function* membersOfTar(open: () => AsyncIterator<Buffer>, options: TarOptions): AsyncGenerator<Member> {
   const placer = new Placer(options);
   /** Hard links to files that were not chosen, by the names of those. */
   const orphans = new Map<string, TarRecord[]>();
-  for await (const record of recordsOf(source, options.size)) {
+  for await (const record of recordsOf(open(), options)) {
     const { type, name, modified } = record;
-    if (!placer.takes(name) || type === "TapeVolumeHeader") continue;
+    const isOpened = (FILES.includes(type) || type === "Link") && placer.opens(name);
+    if (!(isOpened || placer.takes(name)) || type === "TapeVolumeHeader") continue;
     if (FILES.includes(type)) yield fileOf(record, placer, record);
     else if (type === "Directory" || type === "GNUDumpDir") {
       yield { kind: "folder", name, path: placer.pathOf(name), modified };
@@ -41,14 +50,14 @@ export async function* readTar(source: Source, options: TarOptions): AsyncGenera
       if (link) yield link;
     } else if (type === "Link") {
       const of = tidyName(record.target);
-      if (placer.takes(of)) yield copyOf(record, placer, of);
+      if (placer.takes(of) && !placer.opens(of) && !isOpened) yield copyOf(record, placer, of);
       else if (!orphans.get(of)?.push(record)) orphans.set(of, [record]);
     } else if (/Device|FIFO/.test(type)) placer.leaveOut(name, "a device or a pipe");
     else throw refused(`${name} is of a kind that only the program which stored it knows`);
   }
   if (orphans.size === 0) return;
 
-  for await (const record of recordsOf(source, options.size)) {
+  for await (const record of recordsOf(open(), options)) {
     const [first, ...others] = (FILES.includes(record.type) && orphans.get(record.name)) || [];
     if (!first) continue;
     yield fileOf(first, placer, record);
@@ -60,24 +69,26 @@ export async function* readTar(source: Source, options: TarOptions): AsyncGenera
 }
 
 function fileOf({ name, modified, mode }: TarRecord, placer: Placer, content: TarRecord): FileMember {
-  const [path, body] = [placer.pathOf(name), content.body()];
-  return { kind: "file", name, path, size: content.size, modified, isExecutable: (mode & 0o100) !== 0, body };
+  const [path, body, { size, holeBytes }] = [placer.pathOf(name), content.body(), content];
+  return { kind: "file", name, path, size, holeBytes, modified, isExecutable: (mode & 0o100) !== 0, body };
 }
 
 function copyOf({ name, modified, mode }: TarRecord, placer: Placer, of: string): Member {
   return { kind: "copy", name, path: placer.pathOf(name), of, modified, isExecutable: (mode & 0o100) !== 0 };
 }
 
-async function* recordsOf(source: Source, size: number): AsyncGenerator<TarRecord> {
-  const decode = await decoderOf(source);
-  const reader = new ByteReader(decode ? checked(decode(chunksOf(source))) : chunksOf(source));
-  let [fileBytes, count] = [0, 0];
+async function* recordsOf(
+  chunks: AsyncIterator<Buffer>,
+  { size, nameEncoding }: TarOptions,
+): AsyncGenerator<TarRecord> {
+  const decodeName = nameEncoding ? nameDecoderOf(nameEncoding) : asLatin1;
+  const reader = await decoded(chunks);
+  let [holeBytes, count] = [0, 0];
   try {
-    for await (const record of tarRecords(reader, (bytes) => checkExpansion(bytes, size))) {
+    for await (const record of tarRecords(reader, decodeName, (bytes) => checkExpansion(bytes, size))) {
       checkCount(++count);
-      // Holes take no room in the tar.
-      fileBytes += record.size;
-      checkExpansion(fileBytes, size);
+      holeBytes += record.holeBytes ?? 0;
+      checkHoles(holeBytes);
       record.name = tidyName(record.name);
       yield record;
     }
@@ -88,21 +99,18 @@ async function* recordsOf(source: Source, size: number): AsyncGenerator<TarRecor
   }
 }
 
-async function decoderOf(source: Source): Promise<Decoder | undefined> {
-  const start = await new ByteReader(chunksOf(source)).upTo(BLOCK_BYTES);
-  const [, decode] = COMPRESSIONS.find(([magic]) => magic.test(start.toString("hex", 0, 6))) ?? [];
+/** A reader at the start of the tar itself. */
+async function decoded(chunks: AsyncIterator<Buffer>, depth = 0): Promise<ByteReader> {
+  const reader = new ByteReader(chunks);
+  const start = await reader.peek(BLOCK_BYTES);
   // A first member's name may begin like a compressed stream.
-  const isPlain = start.length === BLOCK_BYTES && (start.every((byte) => byte === 0) || isHeader(start));
-  if (!isPlain && !decode) throw damaged("it does not begin as a tar does");
-  return isPlain ? undefined : decode;
-}
-
-function isHeader(block: Buffer): boolean {
-  try {
-    return new Header(block).cksumValid;
-  } catch {
-    return false;
-  }
+  if (isHeader(start) || (start.length === BLOCK_BYTES && isEmpty(start))) return reader;
+  const decoder = depth < MOST_COMPRESSIONS ? decoderFor(start) : undefined;
+  if (decoder) return decoded(checked(decoder.decode(reader.rest())), depth + 1);
+  // Its sum is wrong, which the records will say.
+  if (start.toString("latin1", 257, 262) === "ustar") return reader;
+  await reader.close();
+  throw depth === 0 && start.length < BLOCK_BYTES ? cutShort() : malformed("it does not begin as a tar or a zip does");
 }
 
 async function* checked(body: Body): AsyncGenerator<Buffer> {

@@ -1,14 +1,23 @@
 import zlib from "node:zlib";
 import { CHUNK_BYTES, chunksOf } from "../byte-reader.js";
-import { bunzip2, type Decoder, inflate, unxz, unzstd } from "../decoders/index.js";
-import { asDamage, cutShort, damaged, refused } from "../errors.js";
+import { bunzip2, type Decoder, inflate, inflate64, unxz, unzstd } from "../decoders/index.js";
+import { asDamage, cutShort, damaged, malformed, refused } from "../errors.js";
 import type { Body, Source } from "../member.js";
 import type { ZipEntry } from "./directory.js";
+import { WRAP } from "./end.js";
+import { HEADER_BYTES, isHeaderOf } from "./header.js";
 
-const HEADER_BYTES = 30;
 const [STORED, DEFLATED] = [0, 8];
-const DECODERS: Record<number, Decoder> = { 0: (input) => input, 8: inflate, 12: bunzip2, 93: unzstd, 95: unxz };
-const OTHER_METHODS: Record<number, string> = { 9: "Deflate64", 14: "LZMA", 98: "PPMd" };
+const DECODERS: Record<number, Decoder> = {
+  0: (input) => input,
+  8: inflate,
+  9: inflate64,
+  12: bunzip2,
+  93: unzstd,
+  95: unxz,
+};
+const OTHER_METHODS: Record<number, string> = { 14: "LZMA", 98: "PPMd" };
+const MOST_DEFLATION = 1032;
 /** Below this, a trip to the thread pool costs more than inflating. */
 const POOLED_BYTES = 32 * 1024;
 
@@ -48,9 +57,7 @@ export class Contents {
 
   async #dataStart({ name, rawName, offset }: Stored): Promise<number> {
     const header = await this.#read(offset, HEADER_BYTES + rawName.length);
-    // No CRC covers a name, but it is stored twice.
-    const isItsOwn = header.readUInt16LE(26) === rawName.length && rawName.equals(header.subarray(HEADER_BYTES));
-    if (header.readUInt32LE(0) !== 0x04034b50 || !isItsOwn) throw damaged(`${name} is not where its directory says`);
+    if (!isHeaderOf(rawName, header)) throw malformed(`${name} is not where its directory says`);
     return offset + header.length + header.readUInt16LE(28);
   }
 
@@ -93,11 +100,14 @@ function inflateOnPool(packed: Buffer, options: zlib.ZlibOptions): Promise<Buffe
 }
 
 async function* unpackLarge(stored: Stored, packed: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  // macOS keeps only the low 32 bits of a size.
+  const possible = stored.packedSize * (stored.method === DEFLATED ? MOST_DEFLATION : 1);
+  const most = possible >= WRAP ? Math.max(possible, stored.size) : stored.size;
   let [length, crc32] = [0, 0];
   try {
     for await (const chunk of (DECODERS[stored.method] as Decoder)(packed)) {
       length += chunk.length;
-      if (length > stored.size) break;
+      if (length > most) break;
       if (chunk.length > 0) crc32 = zlib.crc32(chunk, crc32);
       yield chunk;
     }
@@ -108,6 +118,6 @@ async function* unpackLarge(stored: Stored, packed: AsyncIterable<Buffer>): Asyn
 }
 
 function check(stored: Stored, size: number, crc32: number): void {
-  if (size !== stored.size || crc32 !== stored.crc32)
+  if ((size !== stored.size && size % WRAP !== stored.size) || crc32 !== stored.crc32)
     throw damaged(`${stored.name} does not match its size and CRC-32`);
 }

@@ -1,9 +1,11 @@
+import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { CHUNK_BYTES } from "../byte-reader.js";
-import { damaged, refused } from "../errors.js";
+import { malformed, refused } from "../errors.js";
 import { checkExpansion, LONGEST_NAME_BYTES } from "../limits.js";
 import type { Body, Member, Source, UnpackOptions } from "../member.js";
+import { nameDecoderOf } from "../names.js";
 import { Placer, tidyName } from "../placer.js";
 import { Contents, checkMethod, isSmall, type Stored } from "./content.js";
 import { type Directory, entriesOf, readDirectory } from "./directory.js";
@@ -34,9 +36,12 @@ export class Zip {
     readonly size: number,
   ) {}
 
-  /** Reads the last 128 KiB, and then the rest of the directory. */
-  static async open(source: Source, size: number): Promise<Zip> {
-    return new Zip(await readDirectory(source, size), size);
+  /**
+   * Reads the last 128 KiB, and then the rest of the directory.
+   * @param volumeStarts Where each file starts, if the source is several joined: `.z01`, `.z02` and last `.zip`.
+   */
+  static async open(source: Source, size: number, volumeStarts: readonly number[] = [0]): Promise<Zip> {
+    return new Zip(await readDirectory(source, size, volumeStarts), size);
   }
 
   /** Whether a source has the directory that this was opened with. */
@@ -53,7 +58,7 @@ export class Zip {
   /** The chosen files and links, from the directory alone. */
   *list(options: UnpackOptions = {}): Generator<{ name: string; path: string; size: number }> {
     const placer = new Placer(options);
-    for (const { kind, name, size } of this.#chosen(placer)) {
+    for (const { kind, name, size } of this.#chosen(placer, options)) {
       if (kind === "file" || kind === "link") yield { name, path: placer.pathOf(name), size };
     }
   }
@@ -65,7 +70,7 @@ export class Zip {
     const offsets = [this.directory.start];
     const chosen: number[] = [];
     let bytes = 0;
-    for (const listed of this.#chosen(placer, (offset) => offsets.push(offset))) {
+    for (const listed of this.#chosen(placer, options, (offset) => offsets.push(offset))) {
       if (listed.kind !== "file" && listed.kind !== "link") continue;
       chosen.push(listed.offset);
       bytes += listed.size;
@@ -90,11 +95,11 @@ export class Zip {
     async function* handOut(keep: number): AsyncGenerator<Member> {
       while (ahead.length > keep) {
         const { listed, whole } = ahead.shift() as (typeof ahead)[number];
-        const member = await memberOf(listed, [await whole], placer);
+        const member = await memberOf(listed, [await whole], placer, options);
         if (member) yield member;
       }
     }
-    for (const listed of this.#chosen(placer)) {
+    for (const listed of this.#chosen(placer, options)) {
       const { kind, name } = listed;
       if (kind === "device") placer.leaveOut(name, "a device");
       else if (kind === "folder") yield { kind, name, path: placer.pathOf(name), modified: listed.modified() };
@@ -103,23 +108,27 @@ export class Zip {
         if (ahead.length > MEMBERS_AHEAD) yield* handOut(MEMBERS_AHEAD / 2);
       } else {
         yield* handOut(0);
-        const member = await memberOf(listed, await contents.stream(listed), placer);
+        const member = await memberOf(listed, await contents.stream(listed), placer, options);
         if (member) yield member;
       }
     }
     yield* handOut(0);
   }
 
-  *#chosen(placer: Placer, onOffset?: (offset: number) => void): Generator<Listed> {
+  *#chosen(placer: Placer, { nameEncoding }: UnpackOptions, onOffset?: (offset: number) => void): Generator<Listed> {
     let bytes = 0;
-    for (const entry of entriesOf(this.directory)) {
+    // Code page 437 is the format's own default, which the writers of UTF-8 have always ignored.
+    const isForced = nameEncoding !== undefined && nameEncoding !== "cp437";
+    for (const entry of entriesOf(this.directory, { decode: nameDecoderOf(nameEncoding), isForced })) {
       const { storedName, offset, packedSize, size, mode } = entry;
       const name = tidyName(storedName);
-      if (offset + packedSize >= this.directory.start) throw damaged(`${name} is not where its directory says`);
+      if (offset < 0 || offset + packedSize >= this.directory.start)
+        throw malformed(`${name} is not where its directory says`);
       onOffset?.(offset);
-      if (!placer.takes(name)) continue;
+      const kind = kindOf(storedName, mode >> 12, size);
+      if (!placer.takes(name) && !(kind === "file" && placer.opens(name))) continue;
       if (entry.isEncrypted) throw refused("it is encrypted");
-      const listed = Object.assign(entry, { name, kind: kindOf(storedName, mode >> 12, size) });
+      const listed = Object.assign(entry, { name, kind });
       if (listed.kind === "link" && size > LONGEST_NAME_BYTES) throw refused("a link's target is over 32 KiB");
       checkMethod(listed);
       bytes += size;
@@ -136,9 +145,17 @@ function kindOf(name: string, type: number, size: number): Listed["kind"] {
   return [FIFO, CHARACTER_DEVICE, BLOCK_DEVICE].includes(type) ? "device" : "file";
 }
 
-async function memberOf(listed: Listed, body: Body, placer: Placer): Promise<Member | undefined> {
+async function memberOf(
+  listed: Listed,
+  body: Body,
+  placer: Placer,
+  { nameEncoding }: UnpackOptions,
+): Promise<Member | undefined> {
   const { kind, name, size, mode } = listed;
-  if (kind === "link") return placer.link(name, await text(Readable.from(body)));
+  if (kind === "link") {
+    const target = await buffer(Readable.from(body));
+    return placer.link(name, isUtf8(target) ? target.toString() : nameDecoderOf(nameEncoding)(target));
+  }
   const isExecutable = (mode & 0o100) !== 0;
   return { kind: "file", name, path: placer.pathOf(name), size, modified: listed.modified(), isExecutable, body };
 }

@@ -1,0 +1,106 @@
+import { removeFile } from "@dl/file-claim";
+import type { UnpackSettings } from "@dl/manifest";
+import { DownloadError, isDownloadError, printable } from "@dl/paths-errors";
+import { archiveFormatOf, memberFilterOf, stemOf } from "@dl/resolve";
+import { decompress, extensionOf, type FileMember, formatOf, type Member, type TarOptions } from "@dl/unpack";
+import { Arrival } from "./arrival.js";
+import { membersIn } from "./readers.js";
+import type { Stage } from "./stage.js";
+
+/** Datasets go two or three deep, and a zip can hold itself. */
+const MOST_DEPTH = 4;
+
+/** Puts in place of each archive among some members its own members. Their names go on from its name: `a.tar/b.jpg`. */
+export class Nesting {
+  readonly #filter: ReturnType<typeof memberFilterOf>;
+
+  constructor(
+    settings: UnpackSettings,
+    private readonly stage: Stage,
+  ) {
+    this.#filter = memberFilterOf(settings);
+  }
+
+  /** @param prefix The names of the archives that this one is in, each with its slash. */
+  async *membersOf(
+    read: (options: TarOptions) => AsyncIterable<Member>,
+    options: TarOptions,
+    prefix = "",
+    depth = 0,
+  ): AsyncGenerator<Member> {
+    const takes = prefix ? (name: string): boolean => this.#filter.takes(prefix + name) : options.takes;
+    const opens = (name: string): boolean => this.#filter.opens(prefix + name);
+    for await (const member of read({ ...options, takes, opens })) {
+      const named = { ...member, name: prefix + member.name };
+      if (named.kind === "copy") named.of = prefix + named.of;
+      if (named.kind === "file" && opens(member.name)) yield* this.#open(named, member.name, options, depth + 1);
+      else if (named.kind === "copy" && opens(member.name))
+        options.onNote?.(`${member.name} is left out: it is a hard link.`);
+      else yield named;
+    }
+  }
+
+  /** @param ownName In the archive that holds it, which was read with `outer`. */
+  async *#open(member: FileMember, ownName: string, outer: TarOptions, depth: number): AsyncGenerator<Member> {
+    const { name, path } = member;
+    const isArchive = archiveFormatOf(name) !== undefined;
+    if (!isArchive && !path) return;
+    const file = await this.stage.hold(member);
+    const source = Arrival.of([file]);
+    try {
+      const format = await formatOf(source);
+      const isPacked = !isArchive
+        ? format === "compressed"
+        : format !== "compressed"
+          ? !!format
+          : await extensionOf(source);
+      // Such as the `._a.zip` that macOS puts beside `a.zip`.
+      if (!isPacked) return yield* path ? [{ ...member, body: source.chunks() }] : [];
+      if (!isArchive) {
+        const body = naming(name, decompress(source, outer.size));
+        return yield { ...member, path: stemOf(path).replace(/(^|\/)\.{0,2}$/, "$1_"), size: 0, holeBytes: 0, body };
+      }
+      if (depth > MOST_DEPTH) throw tooDeep();
+      const read = (options: TarOptions): AsyncIterable<Member> =>
+        namingEach(name, membersIn({ name, source, file: async () => file }, options));
+      yield* this.membersOf(read, optionsWithin(ownName, outer), `${name}/`, depth);
+    } finally {
+      removeFile(file);
+    }
+  }
+}
+
+/** Its members go in a folder named after it, which `strip` counts like any other. */
+function optionsWithin(ownName: string, outer: TarOptions): TarOptions {
+  const { strip = 0, into = "", legalPath = (path: string): string => path } = outer;
+  const folders = stemOf(ownName).split("/");
+  const kept = folders.slice(strip).join("/");
+  return {
+    ...outer,
+    strip: Math.max(0, strip - folders.length),
+    into: kept ? `${into}${legalPath(kept)}/` : into,
+    onNote: (note) => outer.onNote?.(`${printable(ownName)}/${note}`),
+  };
+}
+
+async function* namingEach(archive: string, members: AsyncIterable<Member>): AsyncGenerator<Member> {
+  for await (const member of naming(archive, members)) {
+    yield member.kind === "file" ? { ...member, body: naming(archive, member.body) } : member;
+  }
+}
+
+/** An inner archive's damage is no sign that the download is damaged. */
+async function* naming<T>(archive: string, items: Iterable<T> | AsyncIterable<T>): AsyncGenerator<T> {
+  try {
+    yield* items;
+  } catch (error) {
+    if (!isDownloadError(error) || !["integrity", "validation"].includes(error.code)) throw error;
+    const hint = error.code === "integrity" ? "Leave it out with --members '!NAME'." : error.hint;
+    throw new DownloadError("validation", `In ${printable(archive)}: ${error.message}`, { hint });
+  }
+}
+
+function tooDeep(): DownloadError {
+  const message = `The archive cannot be unpacked: it has archives nested over ${MOST_DEPTH} deep.`;
+  return new DownloadError("validation", message, { hint: "Unpack it without --nested." });
+}
