@@ -15,6 +15,7 @@ import { holdersOf, isSameAddress } from "./record/holders.js";
 import type { FileRecord } from "./record/lines.js";
 import type { SyncInProgress } from "./record/unfinished.js";
 import { Recorder, type Result } from "./recorder.js";
+import { sidecarMarkOf } from "./sidecar.js";
 import { ALREADY_CONSUMED, type Attempt, type TransferOptions, Transfers } from "./transfers.js";
 
 export interface FileSyncOptions<E> extends TransferOptions<E> {
@@ -147,6 +148,7 @@ export class FileSync<E extends Entry> {
   /** @param isLate Every other entry has had its turn, and what was dropped has been deleted. */
   async #attempt(given: E, signal: AbortSignal | undefined, isLate: boolean): ReturnType<Step<E>> {
     const { folder, transfers } = this;
+    if (given.sidecar && !given.checksum) await this.#readNewSidecar(given, signal);
     const entry = folder.named(given);
     folder.routes.check((entry ?? given).path);
     if (!entry) return transfers.unnamed(given);
@@ -218,6 +220,16 @@ export class FileSync<E extends Entry> {
     if (++this.#misnamedCount > MOST_MISNAMED) return;
     const message = `${path} is an archive, which its server calls ${offeredName}. --extract unpacks it.`;
     this.emit({ type: "note", message: printable(message) });
+  }
+
+  /** One that the file has been checked by already is read only if new bytes come. */
+  async #readNewSidecar(entry: E, signal: AbortSignal | undefined): Promise<void> {
+    const { folder } = this;
+    if (folder.options.skipExisting && folder.stateAt(entry.path) !== "absent") entry.sidecar = undefined;
+    else if (folder.record.get(entry.path)?.sidecar !== sidecarMarkOf(entry)) {
+      entry.checksum = await this.transfers.sidecarChecksum(entry, signal);
+      if (!entry.checksum) entry.sidecar = undefined;
+    }
   }
 
   /** Whether the file at the path may be an archive's, or one that this run deletes. */

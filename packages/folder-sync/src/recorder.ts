@@ -4,11 +4,12 @@ import { hasStamp } from "./judge.js";
 import { Marks } from "./mark.js";
 import { type HeldEntry, heldBy, isSameAddress, isSharedWith, withHolder } from "./record/holders.js";
 import type { FileRecord, Stamp } from "./record/lines.js";
+import { sidecarMarkOf } from "./sidecar.js";
 
 export type Result = Pick<Success, "status" | "sha256" | "verified" | "version" | "written">;
 
 /** What a run can learn of a file whose bytes stay the same, besides who wants it. */
-const FACTS = ["key", "sha256", "checksum", "validators", "mark"] as const;
+const FACTS = ["key", "sha256", "checksum", "validators", "mark", "sidecar"] as const;
 const PLACES = ["listing", "listedAs", "archive", "member"] as const;
 
 /** Puts on record what a run has learned of its files. */
@@ -82,6 +83,7 @@ export class Recorder {
       checksum: matched ? `${matched.algorithm}:${matched.hex}` : same?.checksum,
       validators,
       mark: isNewMark && this.#marks.isBorneOut(entry, validators, recorded) ? version : oldMark,
+      sidecar: sidecarMarkOf(entry) ?? same?.sidecar,
       source: holder.source,
       listing: holder.listing,
       listedAs: holder.listedAs,

@@ -1,6 +1,17 @@
 import type { Entry } from "@dl/manifest";
-import { DownloadError } from "@dl/paths-errors";
-import type { Downloader, FinishedFile, Job, Outcome, RangeOptions, RangeResult, Transfer } from "@dl/transfer";
+import { hashFile } from "@dl/part-writer";
+import { type Checksum, DownloadError } from "@dl/paths-errors";
+import type {
+  Downloader,
+  FinishedFile,
+  Job,
+  Outcome,
+  RangeOptions,
+  RangeResult,
+  ReadOptions,
+  ReadResult,
+  Transfer,
+} from "@dl/transfer";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Judgement } from "./folder.js";
 import type { Landing } from "./landing.js";
@@ -8,6 +19,7 @@ import type { IfTaken } from "./naming.js";
 import { holderOf } from "./record/holders.js";
 import { isReusable } from "./reuse/copies.js";
 import { Turns } from "./reuse/turns.js";
+import { checksumInSidecar, SidecarMismatch, sidecarMarkOf } from "./sidecar.js";
 
 export type JobExtras = Partial<
   Pick<Job, "url" | "headers" | "authorize" | "resume" | "priority" | "allowHtml" | "allowMetalink">
@@ -16,6 +28,8 @@ export type JobExtras = Partial<
 interface RangeSource<E> {
   /** Without it, a zip is always fetched whole, and unpacked afterwards. */
   readRange(url: string, options: RangeOptions, entry: E): Promise<RangeResult>;
+  /** Without it, no file is checked by its sidecar. */
+  read(url: string, options: ReadOptions, entry: E): Promise<ReadResult>;
 }
 
 /** Reads a range of one entry's file. */
@@ -89,6 +103,22 @@ export class Transfers<E extends Entry> {
     return transfer;
   }
 
+  /** The digest that an entry's sidecar gives it. */
+  async sidecarChecksum(entry: E, signal?: AbortSignal): Promise<Checksum | undefined> {
+    const { downloader, prepareJob } = this.options;
+    const { headers = entry.headers, authorize } = prepareJob?.(entry) ?? {};
+    const read = downloader.read?.bind(downloader);
+    const terms = { headers, authorize, ...(signal && { signal }) };
+    return (
+      read &&
+      checksumInSidecar(
+        entry,
+        (url, options) => read(url, { ...options, ...terms }, entry),
+        (message) => this.emit({ type: "note", message }),
+      )
+    );
+  }
+
   rangeReader(entry: E, signal: AbortSignal): ReadRange | undefined {
     const { downloader, prepareJob } = this.options;
     const { url = entry.url, headers = entry.headers, authorize } = prepareJob?.(entry) ?? {};
@@ -124,7 +154,23 @@ export class Transfers<E extends Entry> {
 
   #ended({ entry, judgement }: Aim<E>, transfer: Transfer, outcome: Outcome): Attempt<E> {
     if (!("error" in outcome)) this.folder.copies?.remember(outcome, entry.checksum);
-    return { entry, judgement, transfer, outcome };
+    return {
+      entry,
+      judgement,
+      transfer,
+      outcome: entry.sidecar && entry.checksum ? bySidecar(entry, outcome) : outcome,
+    };
+  }
+
+  /** For bytes that have come though the sidecar was not read beforehand. It gives the entry its checksum. */
+  async #checkBySidecar({ entry, judgement: { recorded } }: Aim<E>, file: FinishedFile): Promise<void> {
+    if (recorded?.sha256 === file.sha256 && recorded.sidecar === sidecarMarkOf(entry)) return;
+    const checksum = await this.sidecarChecksum(entry);
+    if (!checksum) return;
+    const { algorithm } = checksum;
+    const hex = algorithm === "sha256" ? file.sha256 : await hashFile(file.partPath, algorithm);
+    if (hex !== checksum.hex) throw new SidecarMismatch(entry, `Its ${algorithm} is ${hex}, not ${checksum.hex}.`);
+    entry.checksum = checksum;
   }
 
   /** Undefined if the file is not the server's. Nothing is replaced. */
@@ -148,6 +194,12 @@ export class Transfers<E extends Entry> {
     if (ifTaken === "refuse" && earlier.state !== "consumed" && !isOwn(earlier)) ifExists = "confirm";
     const prepared = options.prepareJob?.(entry);
     const isUnvalidated = earlier.state === "consumed" && earlier.recorded?.validators === undefined;
+    const mayBeConsumed = isUnvalidated && !folder.options.force;
+    const awaitsSidecar = entry.sidecar !== undefined && entry.checksum === undefined;
+    const beforePublish = async (file: FinishedFile): Promise<void> => {
+      if (mayBeConsumed) refuseConsumed(aim.judgement, file);
+      if (awaitsSidecar) await this.#checkBySidecar(aim, file);
+    };
     return {
       context: entry,
       url: prepared?.url ?? entry.url,
@@ -168,7 +220,7 @@ export class Transfers<E extends Entry> {
       distrustExisting: isKnownToDiffer,
       copiesOf: folder.copies && ((checksum) => folder.copies?.of(checksum, entry.size) ?? []),
       adoptExisting: folder.options.adopt && (!recorded || (recorded.key === holder.key && state === "unrecorded")),
-      beforePublish: isUnvalidated && !folder.options.force ? (file) => refuseConsumed(aim.judgement, file) : undefined,
+      beforePublish: mayBeConsumed || awaitsSidecar ? beforePublish : undefined,
       replaceable: landing.replaceable(judgement, ifTaken),
       beforeReplace: async (old) => {
         const renumbered = await landing.makeWay(aim.entry, old, ifTaken);
@@ -184,7 +236,15 @@ function refuseConsumed({ holder, recorded, state }: Judgement, { sha256 }: Fini
   if (state === "consumed" && recorded?.key === holder.key && recorded.sha256 === sha256) throw ALREADY_CONSUMED;
 }
 
-const keepsPartial: Job["keepPartial"] = ({ error, resumable }) => resumable && error !== ALREADY_CONSUMED;
+const keepsPartial: Job["keepPartial"] = ({ error, resumable }) =>
+  resumable && error !== ALREADY_CONSUMED && !(error instanceof SidecarMismatch);
+
+/** The engine does not know where a checksum came from, or of one that was applied after its own checks. */
+function bySidecar(entry: Entry, outcome: Outcome): Outcome {
+  if (!("error" in outcome)) return { ...outcome, verified: true };
+  const { error } = outcome;
+  return error.code === "integrity" ? { ...outcome, error: new SidecarMismatch(entry, error.message) } : outcome;
+}
 
 /** Whether a file can be shown to be current without fetching it. */
 function canBeConfirmed({ entry, judgement }: Aim<Entry>): boolean {

@@ -52,7 +52,7 @@ const PROBES = {
   skipExisting: { before: (path) => writeFileSync(path, "edited") },
   keepArchives: { beside: { extract: true } },
   decompress: { moot: ONE_FILE },
-  nameEncoding: { value: "cp437", beside: {} },
+  nameEncoding: { value: "cp437", beside: {}, moot: ["a lock that unpacks"] },
   header: { value: "X-Probe: 1", moot: ["a torrent"] },
   userAgent: { value: "probe" },
   checksum: wrong(64),

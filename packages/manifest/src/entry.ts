@@ -55,6 +55,8 @@ export interface Entry {
   staysPacked?: boolean;
   /** Its file, or each file that comes out of it, may be run. */
   executable?: boolean;
+  /** For a file with no `checksum`: one that its listing has beside it, such as `NAME.md5`, with that file's mark. */
+  sidecar?: { url: string; version?: string };
   /** What a lock knows of a file of Hugging Face's hub, so that it can go in the hub's cache. */
   hub?: HubPlace;
 }

@@ -81,7 +81,10 @@ const signatureFlags = inGroup("Lists", {
 });
 
 export const checksumFlags = {
-  ...inGroup("Lists", { checksums: listFlag("FILE|URL", "Verify files against a checksum file") }),
+  ...inGroup("Lists", {
+    checksums: listFlag("FILE|URL", "Verify files against a checksum file"),
+    noSidecars: switchFlag("Do not check a listed file by the NAME.sha256 or NAME.md5 beside it"),
+  }),
   ...signatureFlags,
 };
 

@@ -234,6 +234,8 @@ export class Folders {
     const sync = new FolderSync<ItemEntry>(folder, {
       downloader: {
         add: (job) => this.#addPart(job),
+        read: (url, options, entry) =>
+          downloader.read(url, { ...options, ...terms.accessFor(itemOf(entry), entry.headers) }),
         readRange: (url, range, entry) =>
           downloader.readRange(url, { ...range, ...terms.accessFor(itemOf(entry), entry.headers) }),
       },

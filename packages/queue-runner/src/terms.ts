@@ -14,6 +14,7 @@ export class Terms {
   /** Changes the job, since this runs for every file. */
   apply(item: QueueItem, job: Job): QueueJob {
     const { id, resumeFrom, rate, connections, retries, timeoutSeconds } = item;
+    const { keepPartial = () => true } = job;
     return Object.assign(job as QueueJob, this.accessFor(item, job.headers as QueueItem["headers"]), {
       context: { id },
       allowHtml: item.allowHtml || this.options.allowHtml,
@@ -24,7 +25,9 @@ export class Terms {
       retries,
       timeoutSeconds,
       // A new URL that fails says nothing against the bytes that came from the old one.
-      keepPartial: resumeFrom ? job.keepPartial : isWorthKeeping,
+      keepPartial: resumeFrom
+        ? job.keepPartial
+        : (partial: Parameters<typeof isWorthKeeping>[0]) => isWorthKeeping(partial) && keepPartial(partial),
     });
   }
 

@@ -37,6 +37,19 @@ test("a model's files are queued as a group with no token, which a later run fin
   expect(visibleFiles(join(dir, "set"))).toEqual(["config.json", "new.json", "onnx/m.onnx"]);
 });
 
+test("a queued file is checked by the sidecar that its folder lists", async () => {
+  const { dir, serve, onDisk } = await scene();
+  const files = filesOf("good.bin", "bad.bin");
+  for (const name of ["good.bin", "bad.bin"]) files.set(`${name}.sha256`, testFile(files.get("good.bin").sha256()));
+  const runner = await serve();
+  await runner.addAddress((await startWebFolder(files)).url("/pub/"), { dir, include: ["*.bin"], retries: 0 });
+  await waitFor(() => onDisk().every(({ status }) => status === "done" || status === "failed"));
+  expect(onDisk().map(({ verified, error }) => verified ?? error.message)).toEqual([
+    true,
+    expect.stringContaining("bad.bin.sha256"),
+  ]);
+});
+
 test("a credential that the user gives goes with an address's listing too", async () => {
   const { dir, serve } = await scene();
   const hub = await startHub(filesOf("a.txt"), { token: "mine" });

@@ -97,9 +97,10 @@ export class ArchiveFinder {
     }));
     const total = (sizes: Array<number | undefined>): number | undefined =>
       sizes.includes(undefined) ? undefined : (sizes as number[]).reduce((sum, size) => sum + size, 0);
-    const { url, key, host, line, headers, source, listing, listedAs, pace } = first;
+    const { url, key, host, line, headers, source, listing, listedAs, pace, executable } = first;
     const joined: Entry = {
       ...{ url, key, host, line, headers, source, listing, listedAs: listedAs ?? first.path, pace, isNamed: true },
+      executable,
       path: lastVolume?.path ?? this.resolution.placer.namer.claim(whole),
       size: total(entries.map(({ size }) => size)),
       sizeHint: total(entries.map(({ size, sizeHint }) => size ?? sizeHint)),

@@ -25,6 +25,10 @@ export class Checksums {
     this.areUnused = files.length > 0 && !areApplied;
   }
 
+  get readsSidecars(): boolean {
+    return !this.request.noSidecars;
+  }
+
   /** What to throw if they are still unused when every file is known. */
   noneMatched(): DownloadError {
     return usageError("No checksum matches a file of this run, so none of them was used.", "Check --checksums.");

@@ -118,6 +118,7 @@ export class Listings {
         listing: id,
         listedAs: path === found.path ? undefined : found.path,
       };
+      if (entry.sidecar && (entry.checksum || !checksums.readsSidecars)) entry.sidecar = undefined;
       if (listing.isPlainUrl && placing.hasListed(id, entry)) throw noLongerAnIndex(from.address);
       if (precedent && placer.isRepeat(entry, describesFile) && census.repeats.push(entry)) continue;
       if (!limit.admits() && pastLimit.add(found.path)) continue;

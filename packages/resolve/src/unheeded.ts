@@ -4,7 +4,7 @@ import { flagName, usageError } from "@dl/options";
 import { printable } from "@dl/paths-errors";
 import { isHubAddress } from "@dl/sources";
 import { askedUnpacking } from "./archive-choice.js";
-import { archiveFormatOf, partOf } from "./archive-names.js";
+import { isToUnpack, mayBeToUnpack, partOf } from "./archive-names.js";
 import { ENTRIES } from "./inputs.js";
 import type { ResolveRequest } from "./request.js";
 import type { Resolution } from "./resolution.js";
@@ -30,9 +30,15 @@ export function refuseUnheeded(resolution: Resolution): void {
   need(["base"], "a list of paths", () => written.some(({ name }) => name !== undefined));
   need(COLUMNS, "a table", () => written.some(({ list }) => list.isTable));
 
-  for (const entry of parts.lists.flatMap(({ list }) => list.locked ?? [])) {
-    const flag = contradiction(entry, request);
-    if (flag === undefined || parts.filter?.takes(entry.path) === false) continue;
+  for (const { list } of parts.lists)
+    refuseContradiction(list.locked?.filter(({ path }) => parts.filter?.takes(path) ?? true) ?? [], request);
+}
+
+function refuseContradiction(locked: readonly Entry[], request: ResolveRequest): void {
+  const unpacksAny = locked.some(({ unpack }) => unpack);
+  for (const entry of locked) {
+    const flag = contradiction(entry, request, unpacksAny);
+    if (flag === undefined) continue;
     throw usageError(
       printable(
         `The lock has ${entry.path} without this --${flagName(flag)}, and a lock decides how its archives are unpacked.`,
@@ -43,11 +49,16 @@ export function refuseUnheeded(resolution: Resolution): void {
 }
 
 /** The flag, if any, that would unpack a locked file otherwise than its lock says. */
-function contradiction({ path, unpack }: Entry, request: ResolveRequest): string | undefined {
-  const asked = Object.entries(askedUnpacking(request) ?? {}).filter(([name]) => isTyped(request, name));
+function contradiction({ path, unpack }: Entry, request: ResolveRequest, unpacksAny: boolean): string | undefined {
+  const settings = askedUnpacking(request);
+  // A lock of version 2 names an encoding only where some name needs one.
+  const isMoot = (name: string): boolean => name === "nameEncoding" && !!unpack?.pinnedLinks && !unpack.nameEncoding;
+  const asked = Object.entries(settings ?? {}).filter(([name]) => isTyped(request, name) && !isMoot(name));
   if (!unpack) {
     const flag = isTyped(request, "extract") ? "extract" : asked[0]?.[0];
-    return flag && (archiveFormatOf(path) ?? partOf(path)) ? flag : undefined;
+    // Only its bytes can tell what a file with no extension is. A lock that unpacks others has seen those.
+    const isArchive = (unpacksAny ? isToUnpack : mayBeToUnpack)({ path, unpack: settings }) || partOf(path);
+    return isArchive ? flag : undefined;
   }
   if (isTyped(request, "keepArchives") && !unpack.keepArchive) return "keepArchives";
   if (request.strip === 0 && unpack.strip) return "strip";

@@ -5,7 +5,7 @@ import { lock, sync, verify } from "@dl/folder-sync";
 import { cleanUp, tempFolder } from "@dl/test-origin";
 import { afterEach, expect, onTestFailed, test } from "vitest";
 import { randomFrom } from "./random.js";
-import { overlap, startSources } from "./sources.js";
+import { overlap, startSources, UNWRAPPING } from "./sources.js";
 import { treeOf, userOf } from "./user.js";
 
 afterEach(cleanUp);
@@ -17,7 +17,7 @@ const STEPS = 8;
 test.skipIf(process.platform === "win32").each(SEEDS)("a lock keeps every promise through history %i", async (seed) => {
   const [cwd, random, story] = [tempFolder(), randomFrom(seed), []];
   onTestFailed(() => console.log(story.join("\n")));
-  const unpack = {};
+  const unpack = seed % 2 === 1 ? UNWRAPPING : {};
   const world = await startSources(cwd, random, unpack);
   const [out, file] = [join(cwd, "out"), join(cwd, "data.lock")];
   const user = userOf(out, random);
@@ -67,7 +67,8 @@ test.skipIf(process.platform === "win32").each(SEEDS)("a lock keeps every promis
       expect(treeOf(out)).toEqual(before);
       writeFileSync(file, text);
     }
-    const options = { ...access, delete: true };
+    // The flags that it was written with are no fault.
+    const options = { ...(random.oneIn(3) ? asked : access), delete: true };
     const isWhole = await endsWell("sync", sync(file, out, options));
     const after = treeOf(out);
     story.push(`${text}  ${JSON.stringify(Object.entries(after).filter(([path]) => !path.startsWith(".dropdeck/")))}`);

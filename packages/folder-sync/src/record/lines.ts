@@ -40,6 +40,8 @@ export interface FileRecord extends Partial<Stamp>, Holder {
   validators?: string;
   /** The version mark that its listing gave. */
   mark?: string;
+  /** The digest of the mark of the checksum file beside it, by which it was checked. */
+  sidecar?: string;
   /** It was found there and not downloaded, so it may be the user's only copy. */
   adopted?: true;
   /** The digest of the command that has run on it. */

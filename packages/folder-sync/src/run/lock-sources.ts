@@ -13,7 +13,7 @@ import type { RunEvent } from "./events.js";
 import { fetchAll } from "./fetch-all.js";
 import { describeChanges, describeWritten, lockedEntriesOf } from "./lock-file.js";
 import { Narrator } from "./narrator.js";
-import { prepareJob } from "./prepare-job.js";
+import { prepareJob, statedChecksumOf } from "./prepare-job.js";
 import { ResultFiles } from "./result-files.js";
 import { openSite, type RunRequest, type Site } from "./site.js";
 
@@ -98,7 +98,10 @@ async function pinAll(
 /** The entry with its SHA-256 and its size, if its source states the one, and that or its first byte tells the other. */
 async function withoutFetching(entry: Entry, { request, resolution }: Site): Promise<Entry | undefined> {
   const isUnnamed = resolution.hasServerNames && entry.isNamed === false;
-  if (mayBeToUnpack(entry) || isUnnamed || entry.checksum?.algorithm !== "sha256") return undefined;
+  if (mayBeToUnpack(entry) || isUnnamed) return undefined;
+  // Whatever is wrong with a sidecar is told when the file is fetched.
+  entry.checksum = await statedChecksumOf(entry, resolution, () => {}).catch(() => undefined);
+  if (entry.checksum?.algorithm !== "sha256") return undefined;
   if (entry.size !== undefined) return entry;
   const { headers, authorize } = prepareJob(entry, resolution, request);
   const range = { start: 0, end: 1, isChecked: true, headers, authorize, pace: entry.pace };

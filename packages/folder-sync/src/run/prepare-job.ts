@@ -1,9 +1,22 @@
 import type { Entry } from "@dl/manifest";
+import type { Checksum } from "@dl/paths-errors";
 import type { Resolution } from "@dl/resolve";
+import { checksumInSidecar } from "../sidecar.js";
 import type { JobExtras } from "../transfers.js";
 import type { RunRequest } from "./site.js";
 
 const LARGE_BYTES = 8 * 1024 * 1024;
+
+/** An entry's checksum, from its sidecar if need be, for a run that has no folder's record to go by. */
+export async function statedChecksumOf(
+  entry: Entry,
+  resolution: Resolution,
+  note: (message: string) => void,
+): Promise<Checksum | undefined> {
+  if (!entry.sidecar) return entry.checksum;
+  const terms = { headers: entry.headers, authorize: resolution.authorizerOf(entry) };
+  return checksumInSidecar(entry, (url, options) => resolution.network.read(url, { ...options, ...terms }), note);
+}
 
 /** What a run's options and sources add to an entry's requests. */
 export function prepareJob(entry: Entry, resolution: Resolution, request: RunRequest): JobExtras {

@@ -4,7 +4,7 @@ import { asksToUnpack, usageError } from "@dl/options";
 import { type Input, resolve } from "@dl/resolve";
 import { seriesPaths } from "@dl/sources";
 import type { RunEvent } from "./events.js";
-import { prepareJob } from "./prepare-job.js";
+import { prepareJob, statedChecksumOf } from "./prepare-job.js";
 import type { RunRequest } from "./site.js";
 
 /** Writes the one file that the inputs name, or a series' files in turn, to a stream as they arrive. Says whether it was whole. */
@@ -30,7 +30,8 @@ export async function streamFile(
     resolution.network.onEvent = (event) => event.type !== "end" && onEvent({ type: "transfer", event });
     onEvent({ type: "expected", count: entries.length });
     for (const entry of ordered) {
-      const { url, mirrors, checksum, size, pace } = entry;
+      const { url, mirrors, size, pace } = entry;
+      const checksum = await statedChecksumOf(entry, resolution, (message) => onEvent({ type: "note", message }));
       const etagIsMd5 = entry.etagIsMd5 && !request.noEtagCheck;
       const job = { url, to, mirrors, checksum, size, pace, etagIsMd5, ...prepareJob(entry, resolution, request) };
       const transfer = (await resolution.network.downloader()).add(job);

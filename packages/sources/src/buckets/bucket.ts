@@ -2,6 +2,7 @@ import { type Checksum, isDownloadError, printable } from "@dl/paths-errors";
 import { fileAddress, splitFileAddress } from "../file-address.js";
 import { folderOf, lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
+import { withSidecarsOfPages } from "../sidecars.js";
 import type { Context, Expansion, ListedEntry } from "../source.js";
 import { walk } from "../walk.js";
 import { type ListPage, listKeys, type StoredObject } from "./key-ranges.js";
@@ -86,7 +87,7 @@ export async function expandBucket(bucket: Bucket, { key, isObject }: Target, co
     return objects.filter((object) => !object.key.endsWith("/")).map((object) => entryOf(object, prefix));
   }
   const found = listKeys({ ...bucket, prefix, entriesOf, filter: context.filter, id: `${bucket.address}/` }, first);
-  return { ...describe(prefix), batches: walk(found, context) };
+  return { ...describe(prefix), batches: withSidecarsOfPages(walk(found, context), context.isInOrder) };
 }
 
 /** A listing's size and digest are of the stored bytes, and a gzip encoding is undone on its way unless it is the name's. */

@@ -5,6 +5,7 @@ import { createFilter } from "../filter.js";
 import { jsonOf } from "../json.js";
 import { decodeName, encodeName, lastName } from "../paths.js";
 import { fetchAs, malformedAddress, noFiles, refusal } from "../requests.js";
+import { sidecarsAmong, withSidecar } from "../sidecars.js";
 import type { Access, Authorize, Context, Expansion, Settings } from "../source.js";
 import { sendingToken } from "../tokens.js";
 
@@ -49,8 +50,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   // GitHub allows none of these in an asset's name.
   const isGlob = /[*?[]/.test(wanted);
   const matches = isGlob ? createFilter({ include: [wanted] }).takes : (name: string) => !only || name === wanted;
-  const assets = uploaded.filter(({ name }) => matches(name));
-  if (assets.length === 0) {
+  if (!uploaded.some(({ name }) => matches(name))) {
     const names = printable(
       uploaded
         .slice(0, NAMES_SHOWN)
@@ -62,7 +62,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
       `The release has ${names || "no assets"}${uploaded.length > NAMES_SHOWN ? " and more" : ""}.`,
     );
   }
-  const entries = assets.map(({ name, size, url, browser_download_url: link, digest }) => ({
+  const entries = uploaded.map(({ name, size, url, browser_download_url: link, digest }) => ({
     path: name,
     // The link is not rate-limited, but only the API takes a token.
     url: (hasToken && url) || link,
@@ -73,13 +73,14 @@ export async function expand(address: string, context: Context): Promise<Expansi
     // An asset cannot be changed, only replaced by one with another number.
     version: url,
   }));
+  const sidecars = sidecarsAmong(entries);
   return {
     id: id + (only ?? ""),
     name: lastName(repo),
     isSingleFile: !!only && !isGlob,
     origin: new URL(api).origin,
     accessHint,
-    batches: [entries],
+    batches: [entries.filter(({ path }) => matches(path)).map((entry) => withSidecar(entry, sidecars))],
   };
 }
 

@@ -11,6 +11,7 @@ import { MAX_DEPTH, tooLarge } from "../limits.js";
 import { withoutLogin } from "../login.js";
 import { ancestorsOf, decodeName, decodePath, lastName } from "../paths.js";
 import { fetchAs } from "../requests.js";
+import { sidecarsAmong, withSidecar } from "../sidecars.js";
 import type { Context, Expansion, FolderItem, ListedEntry } from "../source.js";
 import { type Found, NOTHING, walk } from "../walk.js";
 
@@ -61,6 +62,8 @@ export async function expand(address: string, context: Context): Promise<Expansi
       else if (item.segment !== "." && item.segment !== "..")
         add(found, folder, { item, place: folder.place + item.segment }, path);
     }
+    const sidecars = sidecarsAmong(found.entries);
+    for (const entry of found.entries) withSidecar(entry, sidecars);
     return found;
   }
 

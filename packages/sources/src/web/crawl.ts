@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { MAX_DEPTH, tooLarge } from "../limits.js";
+import { isSidecar, sidecarsAmong, withSidecar } from "../sidecars.js";
 import type { Context, ListedEntry } from "../source.js";
 import { type Found, NOTHING, type Step, walk } from "../walk.js";
 import { doubtfulRows } from "./doubtful-rows.js";
@@ -16,6 +17,8 @@ interface Folder {
   path: string;
   /** The folders above it, each with a digest of its rows. */
   above: ReadonlyArray<{ url: string; rows: string }>;
+  /** Once it has been read: the checksum files among its rows, whether or not the filter takes them. */
+  sidecars?: ReadonlyMap<string, ListedEntry>;
 }
 
 /** A link that leads round in a circle can be followed this many times, and real folders do not repeat so often. */
@@ -89,7 +92,10 @@ export class Crawl {
     if (unread.length > 0) this.context.problem(unreadableRows(folder.path, unread), folder.path);
     this.#writesSlashes ||= all.some(({ folderSign }) => folderSign === "slash");
 
-    const here = { ...folder, above: [...folder.above, { url: folder.url, rows: digestOf(all) }] };
+    const sidecars = sidecarsAmong(
+      all.filter((row) => !row.folderSign && isSidecar(row.name)).map((row) => this.#entryOf(folder, row)),
+    );
+    const here = { ...folder, sidecars, above: [...folder.above, { url: folder.url, rows: digestOf(all) }] };
     const rows = all.filter(({ name }) => isWanted(name));
     const groups = doubtfulRows(
       rows.filter(({ name }) => filter.entersFolder(folder.path + name)),
@@ -157,7 +163,8 @@ export class Crawl {
   #entryOf(parent: Folder, { name, segment, query, version, sizeHint }: Row): ListedEntry {
     const url = parent.url + segment;
     const key = this.keyRoot + url.slice(this.root.length);
-    return { path: parent.path + name, url: url + query, key, version, isVersionRough: true, sizeHint };
+    const entry = { path: parent.path + name, url: url + query, key, version, isVersionRough: true, sizeHint };
+    return parent.sidecars ? withSidecar(entry, parent.sidecars) : entry;
   }
 }
 
