@@ -18,6 +18,7 @@ export {
   startProcess,
 } from "./processes.js";
 export { type RunningProxy, startMicrosocks, startTinyproxy } from "./proxies.js";
+export { type LinkShape, SimulatedLink } from "./simulated-link.js";
 export { simulatedPlatform, simulateOrigin } from "./simulated-network.js";
 export { isThorough, rounds } from "./thoroughness.js";
 export { virtualTime } from "./time.js";

@@ -1,5 +1,6 @@
 import type { OnReadOpts } from "node:net";
 import { Duplex } from "node:stream";
+import { Sender, type SimulatedLink } from "./simulated-link.js";
 import { virtualTime } from "./time.js";
 
 /** Ten segments (RFC 6928). */
@@ -27,6 +28,7 @@ export class SimulatedSocket extends Duplex {
   #heldBytes = 0;
   #sendRest: (() => void) | undefined;
   #isReset = false;
+  #sender: Sender | undefined;
 
   constructor(onread?: OnReadOpts) {
     super({ allowHalfOpen: false });
@@ -43,6 +45,12 @@ export class SimulatedSocket extends Duplex {
     [one.#peer, other.#peer] = [other, one];
     one.#oneWayMs = other.#oneWayMs = roundTripMs / 2;
     if (roundTripMs > 0) one.#windowBytes = other.#windowBytes = FIRST_WINDOW_BYTES;
+  }
+
+  /** What it writes from now on has to cross `link`, which sets its window. */
+  sendOver(link: SimulatedLink): void {
+    this.#sender = new Sender(link);
+    this.#windowBytes = LARGEST_WINDOW_BYTES;
   }
 
   resetAndDestroy(): void {
@@ -62,17 +70,18 @@ export class SimulatedSocket extends Duplex {
   override _write(chunk: Buffer, encoding: BufferEncoding, done: () => void): void {
     const part = chunk.subarray(0, this.#windowBytes - this.#unacknowledgedBytes);
     this.#unacknowledgedBytes += part.length;
-    if (part.length > 0) this.#tellPeer((peer) => peer.#receive(part));
+    if (part.length > 0) this.#send(part, (peer, bytes) => peer.#receive(bytes));
     if (part.length === chunk.length) done();
     else this.#sendRest = () => this._write(chunk.subarray(part.length), encoding, done);
   }
 
   override _final(done: () => void): void {
-    this.#tellPeer((peer) => peer.push(null));
+    this.#send(Buffer.alloc(0), (peer) => peer.push(null));
     done();
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.#sender?.stop();
     this.#tellPeer((peer) => {
       // A system answers bytes that nobody will read with a reset.
       if (this.#isReset || (peer.#unacknowledgedBytes > 0 && !this.writableFinished))
@@ -99,6 +108,12 @@ export class SimulatedSocket extends Duplex {
     const sendRest = this.#sendRest;
     this.#sendRest = undefined;
     sendRest?.();
+  }
+
+  #send(bytes: Buffer, arrive: (peer: SimulatedSocket, bytes: Buffer) => void): void {
+    const peer = this.#peer;
+    if (peer && this.#sender) this.#sender.send(bytes, (part) => peer.destroyed || arrive(peer, part));
+    else this.#tellPeer((peer) => arrive(peer, bytes));
   }
 
   #tellPeer(arrive: (peer: SimulatedSocket) => void): void {
