@@ -15,11 +15,9 @@ import {
   transferSettings,
   usageError,
 } from "@dl/cli-kit";
-import { digestFlags, fillFlags, reuseFlags } from "@dl/options";
+import { AUTO_CONNECTIONS, digestFlags, fillFlags, reuseFlags } from "@dl/options";
 import { expandHome } from "@dl/paths-errors";
 import { defaultQueue } from "./default-queue.js";
-
-export const DEFAULT_CONNECTIONS = 8;
 
 const queueFile = textFlag("FILE", "The queue file");
 
@@ -54,7 +52,7 @@ export const workFlags = {
   workers: {
     ...integerFlag("N", "Files in flight", { min: 1 }),
     rpcName: "max-concurrent-downloads",
-    defaultText: "4, besides those of hf, s3 and gs",
+    defaultText: "4, besides small files and those of hf, s3 and gs",
   },
   retryFailed: switchFlag("Also try the items that failed before"),
   exec,
@@ -64,7 +62,7 @@ export const workFlags = {
   ...reuseFlags,
   execOnFailure: textFlag("COMMAND", "Run a shell command for each failure, with {} for its path and $DL_ERROR"),
   detach: switchFlag("Go on in the background, until done or stopped"),
-  ...transferFlags(`${DEFAULT_CONNECTIONS}, or --workers if larger`),
+  ...transferFlags("auto"),
   ...torrentFlags,
   ...outputFlags,
 };
@@ -80,7 +78,7 @@ export type WorkOptions = EngineOptions &
 
 /** Reads the files that the flags name. A credential is bound to the one origin of `urls`. */
 export async function workOptions(args: Args<typeof workFlags>, urls: Iterable<string>): Promise<WorkOptions> {
-  const usualConnections = Math.max(DEFAULT_CONNECTIONS, args.workers ?? 0);
+  const usualConnections = Math.max(AUTO_CONNECTIONS, args.workers ?? 0);
   const { options, headers } = await transferSettings(args, { usualConnections, urls });
   return {
     ...options,

@@ -57,7 +57,7 @@ export class FolderSync<E extends Entry = Entry> {
     if (this.#isArchive(entry)) {
       const unpacking = this.#unpack(entry).then((rest) => rest && this.#last.push(rest));
       this.#unpacking = this.#unpacking.then(() => unpacking);
-    } else this.#backlog.push(hostOf(entry), entry);
+    } else this.#backlog.push(hostOf(entry) + (isLargeObject(entry) ? " large" : ""), entry);
     return ++this.#added % ENTRIES_A_TURN === 0 ? nextTurn().then(() => this.#backlog.hasRoom()) : undefined;
   }
 
@@ -138,4 +138,9 @@ export class FolderSync<E extends Entry = Entry> {
 
 function hostOf({ url }: Entry): string {
   return url.slice(0, url.indexOf("/", "https://".length));
+}
+
+/** One that should not wait behind all of a bucket's small objects, since it can come beside them. */
+function isLargeObject({ pace, size = 0 }: Entry): boolean {
+  return pace === "bulk" && size >= 16 * 1024 * 1024;
 }

@@ -6,4 +6,10 @@ export { type LockingSettings, lockingFlags } from "./lock.js";
 export { type Given, readOptions } from "./read-options.js";
 export * from "./table.js";
 export { type TorrentArgs, torrentFlags, torrentSettings } from "./torrent.js";
-export { DEFAULT_MAX_CONNECTIONS, headerFlags, type TransferArgs, transferFlags } from "./transfer.js";
+export {
+  AUTO_CONNECTIONS,
+  DEFAULT_MAX_CONNECTIONS,
+  headerFlags,
+  type TransferArgs,
+  transferFlags,
+} from "./transfer.js";

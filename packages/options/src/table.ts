@@ -103,7 +103,7 @@ export const resolveFlags = {
   ...namingFlags,
   ...inGroup("Lists", digestFlags),
   ...checksumFlags,
-  ...transferFlags("2, or 16 and up for hf, s3 and gs"),
+  ...transferFlags("2, or auto for hf, s3 and gs"),
 };
 
 export const execFlags = inGroup("The folder", {

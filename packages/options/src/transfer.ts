@@ -22,6 +22,8 @@ export interface HostLimit {
 
 /** The engine lowers its own default where the limit on open files is low. */
 export const DEFAULT_MAX_CONNECTIONS = 256;
+/** The most that an ordinary host gets under `auto`. */
+export const AUTO_CONNECTIONS = 32;
 const CONNECTIONS = { min: 1, max: 1024 };
 // Timers overflow a little past 24 days.
 const MAX_TIMEOUT_SECONDS = 86_400;
@@ -43,7 +45,7 @@ const limitFlags = inGroup("Limits", {
   ),
   perHostConcurrency: overRpc(
     "max-connection-per-server",
-    integerFlag("N", "Connections to each host; spare ones split large files", CONNECTIONS),
+    valueFlag("N", "Connections to each host, or auto for as many as add speed", parseConnections),
   ),
   maxConnections: showing(
     `${DEFAULT_MAX_CONNECTIONS}, or what the limit on open files allows`,
@@ -57,11 +59,8 @@ const limitFlags = inGroup("Limits", {
   ),
   retries: overRpc("max-tries", showing(5, integerFlag("N", "Failures in a row that a file may have", { min: 0 }))),
   pipeline: showing(
-    1,
-    integerFlag("N", "Requests in flight on each connection, for small files; by HTTP/2 where offered", {
-      min: 1,
-      max: 256,
-    }),
+    "HTTP/2 streams, unless a rate or a number of connections is given",
+    integerFlag("N", "Requests in flight on each connection, for small files", { min: 1, max: 256 }),
   ),
   threads: showing(
     "the cores, up to 8, once one is busy",
@@ -107,6 +106,10 @@ export type TransferArgs = Args<TransferFlags>;
 export function transferFlags(defaultConnections: string): TransferFlags {
   const perHostConcurrency = showing(defaultConnections, limitFlags.perHostConcurrency);
   return { ...limitFlags, perHostConcurrency, ...accessFlags };
+}
+
+function parseConnections(text: string): number | "auto" {
+  return text.trim().toLowerCase() === "auto" ? "auto" : parseInteger(text, CONNECTIONS);
 }
 
 function parseAmount(text: string): number {

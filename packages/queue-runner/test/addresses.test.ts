@@ -60,13 +60,13 @@ test("a credential that the user gives goes with an address's listing too", asyn
   expect(visibleFiles(join(dir, "set"))).toEqual(["a.txt"]);
 });
 
-test("a web folder's host gets two connections by default", async () => {
+test("a web folder's host gets at most eight connections by default", async () => {
   const { dir, serve } = await scene();
   const site = await startWebFolder(filesOf(..."abcdefgh"));
   const runner = await serve({ connectionsPerHost: 8, maxFiles: 8, raisesBulkHosts: true });
   await runner.addAddress(site.url("/pub/"), { dir });
   await untilDone(runner);
-  expect(site.connections.peak).toBeLessThanOrEqual(2);
+  expect(site.connections.peak).toBeLessThanOrEqual(8);
 });
 
 test("a filter that takes nothing, and a path on this machine, are refused", async () => {

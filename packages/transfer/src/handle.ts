@@ -115,7 +115,7 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
     const urls = this.#urls ?? urlsOf(job);
     this.#urls = undefined;
     return new Download(job, urls, engine, {
-      queue: (host) => this.#queue(host),
+      queue: (host, goesLast) => this.#queue(host, goesLast),
       emit: (event) => onEvent?.(Object.assign(event, { transfer: this })),
       end: (outcome) => this.#end(outcome),
     });
@@ -135,8 +135,9 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
     });
   }
 
-  #queue(host: Host): void {
-    this.#place = this.context.scheduler.queueFile(this, host, this.#priority, this.order);
+  #queue(host: Host, goesLast = false): void {
+    const order = goesLast ? undefined : this.order;
+    this.#place = this.context.scheduler.queueFile(this, host, this.#priority, order);
   }
 
   #leaveLine(): void {

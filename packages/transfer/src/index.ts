@@ -31,8 +31,8 @@ export type {
   Transfer,
   TransferEvent,
 } from "./job.js";
-export type { DownloaderOptions, HostLimit, Limits, PipelineAdvice, Wait } from "./options.js";
-export { CONNECTIONS_BY_PACE, type Pace } from "./pace.js";
+export type { ConnectionAdvice, DownloaderOptions, HostLimit, Limits, PipelineAdvice, Wait } from "./options.js";
+export { connectionsByPace, type Pace } from "./pace.js";
 export type { ListOptions, RangeOptions, RangeResult, ReadOptions, ReadResult } from "./read.js";
 export { shareOfLimits } from "./settings.js";
 export type { FolderEntry } from "./transport.js";

@@ -9,7 +9,7 @@ export interface HostLimit {
 
 /** The budgets of a downloader. A host is a URL's `host`, port included. All can be changed while it runs. */
 export interface Limits {
-  /** Open connections to each host. Spare ones split large files. By default it follows the jobs' `pace`. */
+  /** Open connections to each host. Spare ones split large files. By default, as many as add speed. */
   connectionsPerHost?: number;
   /** Open connections in all. Default 256, or a quarter of the limit on open files if that is less. */
   maxConnections?: number;
@@ -33,6 +33,12 @@ export interface PipelineAdvice {
   gain: number;
 }
 
+/** A host that has all the connections that `usualConnections` allows, and would be faster on more. */
+export interface ConnectionAdvice {
+  host: string;
+  connections: number;
+}
+
 /** A host's files are being held back, by a pause in a timetable or because its quota of requests is spent. */
 export interface Wait {
   reason: "timetable" | "quota";
@@ -44,9 +50,9 @@ export interface Wait {
 }
 
 export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOptions {
-  /** A host's connections where neither the limits nor a job's `pace` say. Default 4. */
+  /** The most connections that a host gets where neither the limits nor a job's `pace` say. Default 4. */
   usualConnections?: number;
-  /** Files in flight where `maxFiles` is not given. Jobs with a `pace` are not held to it. Default unlimited. */
+  /** Files in flight where `maxFiles` is not given. Small files and jobs with a `pace` are not held to it. Default unlimited. */
   usualFiles?: number;
   /** How many machines share the budgets. This one takes its part of every rate and count of connections. Default 1. */
   shards?: number;
@@ -59,7 +65,10 @@ export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOp
   stallBytesPerSecond?: number;
   /** Default true. When false, a redirect is an `http_client` failure. */
   followRedirects?: boolean;
-  /** Requests in flight on each connection, for many small files from far away. Default 1. */
+  /**
+   * Requests in flight on each connection, for many small files from far away. By default they share connections only
+   * as HTTP/2 streams, and only at a host that was given no rate and no number of connections.
+   */
   pipeline?: number;
   /**
    * Threads for connections, hashing and writing; 1 keeps everything on the caller's. By default there are as many as
@@ -68,6 +77,8 @@ export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOp
   threads?: number;
   /** Called at most once, when a host's many small files are plainly held back by round trips. */
   onPipelineAdvice?: (advice: PipelineAdvice) => void;
+  /** The same for a host that more connections would speed up. Only one of the two is ever called. */
+  onConnectionAdvice?: (advice: ConnectionAdvice) => void;
   /** Called when such a wait begins. */
   onWait?: (wait: Wait) => void;
   /**

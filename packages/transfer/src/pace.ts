@@ -1,7 +1,12 @@
 /**
- * What a host is built for. `bulk` starts on 16 connections and gets more while they add speed; `gentle` gets 2, since
- * crawling is hard on a web server. A host with jobs of both kinds is treated gently.
+ * What a host is built for. `bulk` may have all the connections that add speed; `gentle` gets few, since crawling is
+ * hard on a web server. A host with jobs of both kinds is treated gently.
  */
 export type Pace = "bulk" | "gentle";
 
-export const CONNECTIONS_BY_PACE: Readonly<Record<Pace, number>> = { bulk: 16, gentle: 2 };
+/** The connections that a host's files start on, and the most that it may get. */
+export function connectionsByPace(pace: Pace | undefined, usual: number): { start: number; most: number } {
+  if (pace === "bulk") return { start: 16, most: Infinity };
+  const [start, most] = pace === "gentle" ? [4, Math.min(8, usual)] : [8, usual];
+  return { start: Math.min(start, most), most };
+}

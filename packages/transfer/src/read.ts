@@ -119,7 +119,7 @@ export class Reads {
   /** Files follow a bulk service's listing, and so the handshakes of the first few are made meanwhile. */
   #openSpares(url: URL, host: Host): (() => void) | undefined {
     const { settings, transports } = this.engine;
-    if (settings.pipeline > 1 || settings.requestsPerSecond > 0) return undefined;
+    if ((settings.pipeline ?? 1) > 1 || settings.requestsPerSecond > 0) return undefined;
     const room = Math.min(host.limit.value, settings.maxConnections) - 1;
     return transports.for(url.protocol).openSpares?.(url, Math.min(SPARE_CONNECTIONS, room));
   }
@@ -130,6 +130,8 @@ export class Reads {
     const host = this.engine.hosts.of(url);
     const isFirstContact = !host.pace && !host.reach.hasAnswered;
     this.engine.hosts.setPace(host, pace);
+    // A crawl's reads come a few at a time, however many there are.
+    host.reach.sawNewUrl(Infinity, this.engine.clock.now());
     const stopSpares = isFirstContact && pace === "bulk" ? this.#openSpares(url, host) : undefined;
     let reading!: Reading;
     const cancel = (): void => reading.fail(cancellation());

@@ -17,7 +17,9 @@ export interface Settings extends FullLimits {
   stallMs: number;
   stallBytesPerSecond: number;
   followRedirects: boolean;
-  pipeline: number;
+  pipeline: number | undefined;
+  /** Under way in all, beyond which no more join a connection that is in use. Each may need a descriptor for its file. */
+  mostRequests: number;
   threads: number | undefined;
   reportsFinalizing: boolean;
 }
@@ -45,6 +47,7 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
   pipeline: true,
   threads: true,
   onPipelineAdvice: true,
+  onConnectionAdvice: true,
   onWait: true,
   stopsOnFullDisk: true,
   signal: true,
@@ -81,7 +84,10 @@ export function settingsFrom(options: Given): Settings {
     stallMs: positive("stallSeconds", options.stallSeconds ?? 60) * 1000,
     stallBytesPerSecond: amount("stallBytesPerSecond", options.stallBytesPerSecond ?? 1),
     followRedirects: options.followRedirects ?? true,
-    pipeline: whole("pipeline", options.pipeline ?? 1, 1),
+    pipeline: options.pipeline === undefined ? undefined : whole("pipeline", options.pipeline, 1),
+    mostRequests: options.pipeline
+      ? Infinity
+      : Math.max(options.maxConnections ?? 0, limitsFrom({ threads: options.threads }).maxConnections),
     threads: options.threads === undefined ? undefined : whole("threads", options.threads, 1),
     reportsFinalizing: options.onEvent !== undefined && options.reportsFinalizing !== false,
   };

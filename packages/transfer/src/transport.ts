@@ -135,6 +135,8 @@ export interface Flow {
   readonly paused: boolean;
   /** Whether it is on a main thread that has become too busy, so that a new request would do better. */
   readonly isBetterMoved?: boolean;
+  /** If it is one stream of a connection, how many that has. */
+  readonly streams?: number;
   /** Only from `onData`. */
   holdUntil(ready: Promise<void>): void;
   /** The sink hears no more. Safe from inside the sink, and more than once. */
@@ -170,6 +172,8 @@ export interface Fault {
   isBusy?: boolean;
   /** This is also what servers say to one connection too many. */
   mayBeCrowding?: boolean;
+  /** It is forbidden with no reason given, which is also how servers ban a client for a while. */
+  isUnexplained?: boolean;
   /** This is also what servers say to a range that they do not want. */
   mayRejectRanges?: boolean;
   /** Whether other connections to the host were in use at some time during the request. */

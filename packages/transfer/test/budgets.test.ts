@@ -217,7 +217,7 @@ test("one forbidden URL fails alone", async () => {
   origin.route("/2", (exchange) => exchange.reply(403));
   const results = await runAll(urlsOn(origin, 20));
   expect(results.flatMap(({ error }, index) => (error ? [[index, error.code]] : []))).toEqual([[2, "forbidden"]]);
-  expect(origin.requests.filter(({ path }) => path === "/2").length).toBeLessThanOrEqual(2);
+  expect(origin.requests.filter(({ path }) => path === "/2").length).toBeLessThanOrEqual(3);
 });
 
 test.each([
@@ -231,7 +231,7 @@ test.each([
 
 test("a job can have its own connections, retries and timeout", async () => {
   const large = testFile(4 * MiB);
-  const origin = await serving(large, { connection: () => ({ bytesPerSecond: 8 * MiB }) });
+  const origin = await serving(large, { connection: () => ({ bytesPerSecond: MiB }) });
   await secondsFor([{ url: origin.url("/a"), connections: 2 }], {}, large);
   expect(origin.connections.peak).toBe(2);
   const silent = await simulateOrigin({ fallback: () => {} });

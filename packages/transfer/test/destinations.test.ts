@@ -196,7 +196,10 @@ describe("a stream", () => {
     const connection = (index) => ({ bytesPerSecond: 32 * MiB, dropAfterBytes: index % 2 ? 3 * MiB : undefined });
     const { url, origin } = await arrange(file, {}, { connection });
     const { stream, sha256 } = slowStream();
-    expect(await download(url, stream)).toMatchObject({ path: undefined, sha256: file.sha256() });
+    expect(await download(url, stream, { connectionsPerHost: 4 })).toMatchObject({
+      path: undefined,
+      sha256: file.sha256(),
+    });
     expect(sha256()).toBe(file.sha256());
     expect(origin.connections.peak).toBeGreaterThan(1);
     expect(stream.writableEnded).toBe(false);

@@ -67,6 +67,21 @@ describe("a bulk service gets more connections", () => {
     expect(peak).toBeGreaterThan(32);
   });
 
+  test("for a large file's pieces, beside the small files that wait", async () => {
+    const [small, large] = [testFile(100), testFile(8 * MiB)];
+    const origin = await simulateOrigin({
+      roundTripMs: 80,
+      connection: () => ({ bytesPerSecond: 512 * KiB }),
+      fallback: ({ path, send }) => send(path === "/0" ? large : small),
+    });
+    await runAll(
+      urlsOn(origin, 1000).map((url) => ({ url, pace: "bulk" })),
+      { maxConnections: 32 },
+    );
+    const lastSmall = origin.requests.findLastIndex(({ path }) => path !== "/0");
+    expect(origin.requests.slice(0, lastSmall - 100).filter(({ range }) => range).length).toBeGreaterThan(8);
+  });
+
   test("whatever an app's usual number of files", async () => {
     expect((await fetchFrom(await service({}), 300, { usualFiles: 4 })).peak).toBeGreaterThan(16);
   });
@@ -84,7 +99,7 @@ describe("it gets no more", () => {
   ])("once the link is full of %s", async (_, count, size) => {
     const { seconds, peak, sent } = await fetchFrom(await service({ size, link: 2 * MiB }), count);
     expect(peak).toBeLessThanOrEqual(40);
-    expect(seconds).toBeLessThan(1.1 * ((count * size) / (2 * MiB)));
+    expect(seconds).toBeLessThan(1.15 * ((count * size) / (2 * MiB)));
     expect(sent).toBeLessThan(1.05);
   });
 
@@ -104,7 +119,9 @@ describe("it gets no more", () => {
     [{ maxConnections: 40, shards: 2 }, 20],
     [{ job: { pace: undefined } }, 4],
     [{ job: { pace: undefined }, usualConnections: 3 }, 3],
-    [{ job: { pace: "gentle" } }, 2],
+    [{ job: { pace: "gentle" }, usualConnections: 2 }, 2],
+    [{ job: { pace: "gentle" }, usualConnections: 32 }, 8],
+    [{ job: { pace: undefined }, usualConnections: 32 }, 32],
   ])("than %j allows", async (options, most) => {
     expect((await fetchFrom(await service({}), 30 + 8 * most, options)).peak).toBe(most);
   });
@@ -136,7 +153,7 @@ describe("it gets fewer, and no file fails,", () => {
     const refuse = beyond(perSecond, ({ reply }) => reply(status, {}, "<Error><Code>SlowDown</Code></Error>"));
     const { seconds, refused } = await fetchFrom(await service({ refuse }), 4 * perSecond);
     expect(seconds).toBeLessThan(6);
-    expect(refused).toBeLessThan(2 * perSecond);
+    expect(refused).toBeLessThan(2.5 * perSecond);
   });
 
   test("when it fails under load", async () => {

@@ -35,7 +35,7 @@ describe("a failed request", () => {
     ["is given up with the allowance", { fault: drop, mirror: { failures: 5 } }, { action: "give-up" }],
     ["that is final is given up", { fault: status("not_found") }, { action: "give-up" }],
     ["is retried if its transport says so", { fault: status("http_client", { isRetryable: true }) }, { action: "retry" }],
-    ["by a busy server cools the host", { fault: status("rate_limited", { isBusy: true }) }, { coolsHost: true, delayMs: 250 }],
+    ["by a busy server cools the host", { fault: status("rate_limited", { isBusy: true }) }, { coolMs: 250, delayMs: 250 }],
     ["waits no longer than its host's grace", { fault: drop, mirror: { failures: 4 }, host: { graceMs: 70 } }, { delayMs: 70 }],
     ["that had delivered leaves the rest to the others", { fault: drop, isExtra: true, hasDelivered: true }, { action: "leave-to-others" }],
     ["does not with no retries", { fault: drop, isExtra: true, hasDelivered: true, retries: 0 }, { action: "give-up" }],

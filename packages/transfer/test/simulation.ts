@@ -3,7 +3,7 @@ import { simulatedPlatform, virtualTime } from "@dl/test-origin";
 import { createDownloader } from "@dl/transfer";
 import * as real from "./hazards/support.js";
 
-export { expectFailure, expectFile, LARGE } from "./hazards/support.js";
+export { expectFailure, expectFile, LARGE, SPLITTING } from "./hazards/support.js";
 
 export const { now, sleep } = virtualTime;
 

@@ -21,7 +21,7 @@ describe("a large file", () => {
   });
 
   test("is not split without a validator, unless it has a checksum", async () => {
-    const origin = await simulateOrigin(capped(8 * MiB));
+    const origin = await simulateOrigin(capped(2 * MiB));
     const file = testFile(4 * MiB);
     const url = origin.serve("/a.bin", file, { headers: { etag: undefined, "last-modified": undefined } });
     await expectFile(await runOne(url), file);
@@ -54,7 +54,7 @@ describe("a large file", () => {
   });
 
   test("is fetched again on one stream, once, when its pieces fail the checksum", async () => {
-    const origin = await simulateOrigin(capped(8 * MiB));
+    const origin = await simulateOrigin(capped(2 * MiB));
     const url = origin.serve("/a.bin", testFile(4 * MiB));
     const result = await runOne({ url, checksum: checksumOf(testFile("something else")) });
     expect(expectFailure(result, "integrity")).toMatch(/checksum does not match/);

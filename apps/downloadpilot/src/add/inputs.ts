@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { usageError, withAgent } from "@dl/cli-kit";
-import { checksumIn } from "@dl/options";
+import { AUTO_CONNECTIONS, checksumIn } from "@dl/options";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import type { InputOptions } from "@dl/queue-runner";
 import { classify } from "@dl/resolve";
 import { downloadsFolder } from "../downloads-folder.js";
-import { DEFAULT_CONNECTIONS, queuedOut } from "../flags.js";
+import { queuedOut } from "../flags.js";
 import type { AddArgs } from "./flags.js";
 
 /** The arguments in the runner's terms. Throws for those that do not go together. */
@@ -24,7 +24,7 @@ export function optionsOf(args: AddArgs): InputOptions {
 
   const path = out && args.dir && !isAbsolute(out) ? join(args.dir, out) : out;
   const dir = path ?? args.dir ?? (ofKind("url").length > 0 ? downloadsFolder() : ".");
-  const settings = { ...withAgent({ ...args, userAgent: undefined }), list, usualConnections: DEFAULT_CONNECTIONS };
+  const settings = { ...withAgent({ ...args, userAgent: undefined }), list, usualConnections: AUTO_CONNECTIONS };
   // A list is added again for what is new in it, and anything else to have it checked or tried again.
   return {
     ...(isAlone && path ? { out: path } : { dir }),

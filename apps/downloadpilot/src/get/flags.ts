@@ -14,7 +14,7 @@ import {
   torrentFlags,
   transferFlags,
 } from "@dl/options";
-import { type addressPositionals, DEFAULT_CONNECTIONS, fileFlags } from "../flags.js";
+import { type addressPositionals, fileFlags } from "../flags.js";
 
 export const getFlags = {
   out: textFlag("FILE", "Where it goes: a file, a folder, or - for standard output (default: its own name, here)"),
@@ -28,7 +28,7 @@ export const getFlags = {
   ...listFlags,
   ...checksumFlags,
   ...torrentFlags,
-  ...transferFlags(String(DEFAULT_CONNECTIONS)),
+  ...transferFlags("auto"),
   ...outputFlags,
 };
 

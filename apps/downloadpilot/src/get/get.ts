@@ -1,10 +1,9 @@
 import { basename, dirname } from "node:path";
 import { openDisplay } from "@dl/cli-kit";
 import { type RunEvent, runSync, streamFile } from "@dl/folder-sync";
-import { asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options";
+import { AUTO_CONNECTIONS, asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options";
 import { parseDownloadUrl, statOf } from "@dl/paths-errors";
 import { isToUnpack } from "@dl/resolve";
-import { DEFAULT_CONNECTIONS } from "../flags.js";
 import type { GetArgs } from "./flags.js";
 
 /** Downloads what the arguments name, with no queue, and gives the exit status. */
@@ -28,7 +27,7 @@ export async function getNow(args: GetArgs): Promise<number> {
       },
       // Several URLs get the names that each would get alone.
       namesArguments: true,
-      usualConnections: DEFAULT_CONNECTIONS,
+      usualConnections: AUTO_CONNECTIONS,
       resume: true,
     },
     { stdoutIsData: out === "-" },

@@ -1,16 +1,13 @@
 import type { Entry } from "@dl/manifest";
 import type { EngineOptions } from "@dl/resolve";
-import { CONNECTIONS_BY_PACE, shareOfLimits } from "@dl/transfer";
+import { connectionsByPace, shareOfLimits } from "@dl/transfer";
 
 type Held = EngineOptions & { connectionsPerHost: number };
 
-/** The limits that a host of this pace starts with, for this shard and for all together. */
+/** The limits of a host of this pace, for this shard and for all together. A bulk host starts with them. */
 export function limitsOf(options: EngineOptions, pace?: Entry["pace"]): { share: Held; total: Held } {
-  const {
-    shards = 1,
-    pipeline,
-    connectionsPerHost = pace ? CONNECTIONS_BY_PACE[pace] : options.usualConnections,
-  } = options;
+  const { start, most } = connectionsByPace(pace, options.usualConnections as number);
+  const { shards = 1, pipeline, connectionsPerHost = most === Infinity ? start : most } = options;
   const share = shareOfLimits({ ...options, connectionsPerHost }, shards);
   // From the shares and not the flags, because each shard has a connection even where there are too few to go round.
   // Nudged, so that rounding down never loses a whole unit.

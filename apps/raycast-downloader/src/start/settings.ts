@@ -6,7 +6,8 @@ import type { Settings } from "../order.js";
 import { invalid } from "./check-options.js";
 import type { ConnectionOptions } from "./options.js";
 
-const DEFAULT_CONNECTIONS = 4;
+/** The engine finds how many of them add speed. */
+const MOST_CONNECTIONS = 32;
 
 export function absolute(path: string): string {
   return resolve(expandHome(path));
@@ -18,7 +19,8 @@ export function settingsFor(options: ConnectionOptions, concurrency: number): Se
   const file = (path: string | undefined): string | undefined => (path ? absolute(path) : undefined);
   return {
     engine: {
-      connectionsPerHost: options.connections ?? Math.max(DEFAULT_CONNECTIONS, concurrency),
+      connectionsPerHost: options.connections,
+      usualConnections: Math.max(MOST_CONNECTIONS, concurrency),
       maxFiles: concurrency,
       retries: options.retries,
       followRedirects: options.followRedirects,

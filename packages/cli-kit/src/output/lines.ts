@@ -2,7 +2,7 @@
 import { printable, redactUrl } from "@dl/paths-errors";
 import type { Snapshot, Totals } from "@dl/progress";
 import { formatBytes, formatEta, formatSpeed } from "@dl/progress";
-import type { Failure, PipelineAdvice, Success, Transfer, TransferEvent } from "@dl/transfer";
+import type { ConnectionAdvice, Failure, PipelineAdvice, Success, Transfer, TransferEvent } from "@dl/transfer";
 import { type Palette, shortPath } from "./text.js";
 
 /** How the user finds a job in their own list or queue: `{ line: 3 }`, `{ item: "7" }`. */
@@ -76,7 +76,12 @@ export function verboseLine(event: TransferEvent): string | undefined {
   }
 }
 
-export function adviceLine({ host, pipeline, gain }: PipelineAdvice): string {
+export function adviceLine(advice: PipelineAdvice | ConnectionAdvice): string {
+  if ("connections" in advice) {
+    const remedy = "If its owner does not mind more, --per-host-concurrency auto may be much faster.";
+    return `The link to ${advice.host} has room for more than ${advice.connections} connections. ${remedy}`;
+  }
+  const { host, pipeline, gain } = advice;
   const remedy = `With --pipeline ${pipeline}, its files would come about ${Math.round(gain)} times as fast.`;
   return `Most of the time goes on waiting for ${host} to answer. ${remedy}`;
 }

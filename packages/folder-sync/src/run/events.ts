@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import type { Outcome, PipelineAdvice, Transfer, TransferEvent } from "@dl/transfer";
+import type { ConnectionAdvice, Outcome, PipelineAdvice, Transfer, TransferEvent } from "@dl/transfer";
 
 /** All that a run has to tell, for a terminal, a log or a program. Paths are absolute, and text is safe to show. */
 export type RunEvent =
@@ -21,7 +21,7 @@ export type RunEvent =
   | { type: "revision"; address: string; commit: string }
   /** Where Hugging Face's cache now holds all that an address names. */
   | { type: "snapshot"; path: string }
-  | { type: "advice"; advice: PipelineAdvice }
+  | { type: "advice"; advice: PipelineAdvice | ConnectionAdvice }
   /** An urgent one is for even a quiet run. */
   | { type: "note"; message: string; isUrgent?: boolean };
 

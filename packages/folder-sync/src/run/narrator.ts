@@ -26,7 +26,7 @@ export class Narrator {
   ) {
     const { network } = site.resolution;
     network.onEvent = (event) => this.#onTransferEvent(event);
-    network.onPipelineAdvice = (advice) => emit({ type: "advice", advice });
+    network.onAdvice = (advice) => emit({ type: "advice", advice });
     network.onWait = ({ message }) => this.note(message);
   }
 

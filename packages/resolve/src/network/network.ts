@@ -1,6 +1,14 @@
 import type { Shard } from "@dl/manifest";
 import { type AuthorizerOptions, isRemote, type ListingOptions, serviceOf } from "@dl/sources";
-import type { Downloader, PipelineAdvice, ReadOptions, ReadResult, TransferEvent, Wait } from "@dl/transfer";
+import type {
+  ConnectionAdvice,
+  Downloader,
+  PipelineAdvice,
+  ReadOptions,
+  ReadResult,
+  TransferEvent,
+  Wait,
+} from "@dl/transfer";
 import type { SortedInputs } from "../inputs.js";
 import type { Notices } from "../notices.js";
 import type { ResolveRequest } from "../request.js";
@@ -47,7 +55,7 @@ export async function openNetwork(
 /** A run's one downloader, made when it is first needed, with the budgets and credentials of the run's hosts. */
 export class Network {
   onEvent: ((event: TransferEvent) => void) | undefined;
-  onPipelineAdvice: ((advice: PipelineAdvice) => void) | undefined;
+  onAdvice: ((advice: PipelineAdvice | ConnectionAdvice) => void) | undefined;
   onWait: ((wait: Wait) => void) | undefined;
   readonly options: EngineOptions;
   /** For finding a service's server and token. */
@@ -74,7 +82,8 @@ export class Network {
       signal: this.run.signal,
       stopsOnFullDisk: true,
       onEvent: (event) => this.onEvent?.(event),
-      onPipelineAdvice: (advice) => this.onPipelineAdvice?.(advice),
+      onPipelineAdvice: (advice) => this.onAdvice?.(advice),
+      onConnectionAdvice: (advice) => this.onAdvice?.(advice),
       onWait: (wait) => this.onWait?.(wait),
     });
     return this.#own;

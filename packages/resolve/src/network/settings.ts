@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { TransferArgs } from "@dl/options";
+import { AUTO_CONNECTIONS, type TransferArgs } from "@dl/options";
 import { expandHome } from "@dl/paths-errors";
 import type { TorrentOptions } from "@dl/torrent";
 import type { DownloaderOptions } from "@dl/transfer";
@@ -40,8 +40,9 @@ export async function transferSettings(
     ...access,
     userAgent: args.userAgent,
     hostHeaders,
-    connectionsPerHost: args.perHostConcurrency,
-    usualConnections,
+    ...(args.perHostConcurrency === "auto"
+      ? { usualConnections: Math.max(AUTO_CONNECTIONS, usualConnections) }
+      : { connectionsPerHost: args.perHostConcurrency, usualConnections }),
     maxConnections: args.maxConnections,
     rate: args.rate,
     totalRate: args.totalRate,

@@ -2,7 +2,7 @@ import net from "node:net";
 import type { Duplex } from "node:stream";
 import type { TLSSocket } from "node:tls";
 import { BulkSocket, createBulkSockets } from "./bulk-socket.js";
-import { type Connect, createDialer } from "./dial.js";
+import { type Connect, createDialer, type Guide } from "./dial.js";
 import { type Endpoint, endpointOf } from "./endpoint.js";
 import type { AccessOptions } from "./options.js";
 import { createProxyChooser, type ProxyServer } from "./proxy-settings.js";
@@ -39,8 +39,8 @@ const HTTP_1 = ["http/1.1"];
 export interface Router {
   /** What another thread needs in order to find the same ways. */
   readonly ways: Pick<AccessOptions, "proxy" | "ca">;
-  /** How HTTP reaches the origin of `url`. */
-  route(url: URL): Route;
+  /** How HTTP reaches the origin of `url`. A proxy chooses the address by itself, with no `guide`. */
+  route(url: URL, guide?: Guide): Route;
   /** A bare connection to `endpoint`, tunnelled through the proxy for `url` if there is one. It fails as a route does. */
   dial(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<net.Socket>;
   isProxied(url: URL): boolean;
@@ -55,13 +55,13 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
   const dial = createDialer("", lookUp);
   const dialProxy = createDialer("the proxy ", lookUp);
 
-  async function openDirectly(url: URL, signal: AbortSignal): Promise<BulkSocket> {
+  async function openDirectly(url: URL, signal: AbortSignal, guide?: Guide): Promise<BulkSocket> {
     const endpoint = endpointOf(url);
     const handshake = url.protocol === "https:" ? await handshakeWith(endpoint) : undefined;
     const connect: Connect = handshake?.start ?? connectPlainly;
     const bulk = newBulkSocket();
     return setUp(bulk, signal, async () => {
-      const socket = await dial(endpoint, signal, (address) => connect({ ...address, onread: bulk.onread }));
+      const socket = await dial(endpoint, signal, (address) => connect({ ...address, onread: bulk.onread }), guide);
       bulk.attach(socket);
       await handshake?.finish(socket, signal);
       return bulk;
@@ -92,15 +92,15 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
     return handshake.finish(handshake.start({ socket, ALPNProtocols }), signal);
   }
 
-  async function dialFor(url: URL, endpoint: Endpoint, signal: AbortSignal): Promise<net.Socket> {
+  async function dialFor(url: URL, endpoint: Endpoint, signal: AbortSignal, guide?: Guide): Promise<net.Socket> {
     const proxy = proxyFor(url);
-    return proxy ? openThrough(proxy, url, endpoint, signal) : dial(endpoint, signal);
+    return proxy ? openThrough(proxy, url, endpoint, signal) : dial(endpoint, signal, undefined, guide);
   }
 
   /** A socket that Node reads by itself, as it must through a proxy and for HTTP/2. */
-  async function openPlainly(url: URL, signal: AbortSignal, protocols: string[]): Promise<net.Socket> {
+  async function openPlainly(url: URL, signal: AbortSignal, protocols: string[], guide?: Guide): Promise<net.Socket> {
     const endpoint = endpointOf(url);
-    const socket = await dialFor(url, endpoint, signal);
+    const socket = await dialFor(url, endpoint, signal, guide);
     return url.protocol === "https:"
       ? setUp(socket, signal, () => secure(socket, endpoint, signal, protocols))
       : socket;
@@ -110,7 +110,7 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
     return unlessAborted(trust.withSystemStore(open), signal);
   }
 
-  function route(url: URL): Route {
+  function route(url: URL, guide?: Guide): Route {
     const proxy = proxyFor(url);
     const isForwarded = proxy !== undefined && forwards(proxy, url);
     return {
@@ -121,11 +121,11 @@ export function createRouter(options: AccessOptions, connectPlainly: Connect = n
       headers: isForwarded ? proxyHeaders(proxy) : {},
       connect: (signal) =>
         attempt(
-          () => (proxy ? openPlainly(url, signal, HTTP_1).then(BulkSocket.around) : openDirectly(url, signal)),
+          () => (proxy ? openPlainly(url, signal, HTTP_1).then(BulkSocket.around) : openDirectly(url, signal, guide)),
           signal,
         ),
       async negotiate(signal) {
-        const socket = await attempt(() => openPlainly(url, signal, ["h2", ...HTTP_1]), signal);
+        const socket = await attempt(() => openPlainly(url, signal, ["h2", ...HTTP_1], guide), signal);
         return (socket as TLSSocket).alpnProtocol === "h2" ? socket : BulkSocket.around(socket);
       },
     };

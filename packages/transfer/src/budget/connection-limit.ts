@@ -1,15 +1,19 @@
-import type { Growth } from "./growth.js";
+import { type Bounds, Controller } from "./controller.js";
 
 const FIRST_PROBE_MS = 2000;
 const LONGEST_PROBE_MS = 120_000;
 
 /**
- * How many connections a host gets: what the user allows or its growth has found, or fewer once it has refused some. A refusal may have been
- * a passing fault, so one more is tried after a while, and less often each time that is refused too.
+ * How many connections a host gets: what the user gave or its controller has found, or fewer once it has refused some.
+ * A refusal may have been a passing fault, so one more is tried after a while, and less often each time that is refused too.
  */
 export class ConnectionLimit {
-  #allowed = 1;
-  #growth: Growth | undefined;
+  readonly controller = new Controller();
+  /** The controller of the last host that redirected here, each of whose requests is one of ours too. */
+  leader: Controller | undefined;
+  /** Set while the host refuses everything. */
+  isDownToOne = false;
+  #given: number | undefined;
   #isConfirmed = false;
   #tolerated = Infinity;
   #probeEveryMs = FIRST_PROBE_MS;
@@ -17,26 +21,28 @@ export class ConnectionLimit {
   #probing = false;
 
   /** By the user. */
-  get allowed(): number {
-    return this.#allowed;
+  get given(): number | undefined {
+    return this.#given;
   }
 
-  /** What finds the number, where the user gave none. */
-  get growth(): Growth | undefined {
-    return this.#growth;
-  }
-
-  allow(connections: number | Growth): void {
-    this.#allowed = typeof connections === "number" ? connections : Infinity;
-    this.#growth = typeof connections === "number" ? undefined : connections;
+  allow(connections: number | Bounds): void {
+    const isGiven = typeof connections === "number";
+    this.#given = isGiven ? connections : undefined;
+    this.controller.bounds = isGiven ? undefined : connections;
   }
 
   get value(): number {
-    return Math.min(this.#wanted, this.#tolerated);
+    return this.isDownToOne ? 1 : Math.min(this.#wanted, this.#tolerated);
+  }
+
+  /** Up to how many connections files may be split. */
+  get forPieces(): number {
+    return Math.min(this.value, this.#given ?? this.controller.forPieces);
   }
 
   get #wanted(): number {
-    return this.#growth?.count ?? this.#allowed;
+    const { forFiles, bounds } = this.controller;
+    return this.#given ?? Math.min(bounds?.most ?? 1, Math.max(forFiles, this.leader?.forFiles ?? 0));
   }
 
   /** Whether a refusal is more likely about the count than about the URL: it has been before, or we are testing it. */
@@ -50,6 +56,13 @@ export class ConnectionLimit {
     this.#probing = false;
     this.#tolerated = Math.min(this.#tolerated, others);
     this.#probeAtMs = nowMs + this.#probeEveryMs;
+  }
+
+  /** The host has refused everything for a while. */
+  halve(nowMs: number): void {
+    const half = Math.ceil(this.#wanted / 2);
+    if (this.#given === undefined) this.controller.cutTo(half, nowMs);
+    else this.stepDown(half, nowMs);
   }
 
   /** A request that was refused has succeeded with fewer connections open. */

@@ -95,7 +95,7 @@ export class Connections implements Commons {
   }
 
   #retireElsewhere(): void {
-    if (this.settings.pipeline === 1 || this.#yielding?.line.shared.has(this.#yielding.carrier)) return;
+    if (this.#yielding?.line.shared.has(this.#yielding.carrier)) return;
     for (const line of this.#waiting) {
       const carrier = retireOne(line);
       this.#yielding = carrier && { line, carrier };

@@ -1,17 +1,21 @@
 import { KeyedBuckets, pausedUntil, type Rate, type TokenBucket } from "@dl/token-bucket";
 import type { HostLimit } from "../options.js";
-import { CONNECTIONS_BY_PACE, type Pace } from "../pace.js";
+import { connectionsByPace, type Pace } from "../pace.js";
 import type { Platform } from "../platform.js";
 import { type Settings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
-import { Growth } from "./growth.js";
+import type { Bounds } from "./controller.js";
 import { PathEstimate } from "./path-estimate.js";
 import { Quota } from "./quota.js";
 import { Reachability } from "./reachability.js";
+import { Refusals } from "./refusals.js";
+import { REQUEST_BYTES } from "./speedometer.js";
 
 /** Until some server has replied. */
 const ASSUMED_WAIT_MS = 200;
 const WAITS_REMEMBERED = 16;
+/** So many of a host's files may be under way even where one connection would fill the link. */
+const FILES_AT_ONCE = 4;
 
 /** A host's budget and what has been learned about it, shared by everything that talks to it. */
 export class Host {
@@ -19,8 +23,15 @@ export class Host {
   readonly path = new PathEstimate();
   readonly quota = new Quota();
   readonly reach = new Reachability();
-  /** Set by `Hosts`. */
+  readonly refusals = new Refusals(this.limit);
+  /** These two are set by `Hosts`. */
   pace: Pace | undefined;
+  /** Whether the user has given it a number of connections or any rate. */
+  hasGivenLimit = false;
+  /** Files and reads that wait for their turn. Kept by their places in line. */
+  waitingTasks = 0;
+  /** Requests that are on a connection beside its first. Kept by those connections. */
+  extraStreams = 0;
   /** Connections that carry a request now. Kept by its line. */
   busyConnections = 0;
   /** Connections that are open and carry nothing, and requests that wait for one. Kept by its line too. */
@@ -48,6 +59,18 @@ export class Host {
     this.#coolUntilMs = Math.max(this.#coolUntilMs, atMs);
   }
 
+  /** A connection has spent `ms` on bringing `bytes`, for a URL that is listed under this host. */
+  sawWork(bytes: number, ms: number): void {
+    const { effort } = this.limit.controller;
+    effort.work += bytes;
+    effort.connectionMs += ms;
+  }
+
+  /** The same for the answer to a request on a connection that was already open. */
+  sawTurnaround(ms: number): void {
+    this.sawWork(REQUEST_BYTES, ms);
+  }
+
   /** It has sent a file, or led to one. */
   sawService(nowMs: number): void {
     this.reach.sawService();
@@ -64,7 +87,6 @@ export class Hosts {
   busyConnections = 0;
   readonly paced = new Set<Host>();
   readonly #byName = new Map<string, Host>();
-  readonly #growths = new Map<Host, Growth>();
   readonly #buckets: KeyedBuckets;
   #usualWaitMs = ASSUMED_WAIT_MS;
 
@@ -100,18 +122,18 @@ export class Hosts {
     return host;
   }
 
-  /** A host that `listed` has redirected to grows with it, since each of its requests is one of that host's too. */
-  setPace(host: Host, pace: Pace | undefined, listed = host): void {
+  setPace(host: Host, pace: Pace | undefined): void {
     if (!pace || host.pace === pace || host.pace === "gentle") return;
     host.pace = pace;
     this.paced.add(host);
-    if (pace === "bulk") {
-      const growth =
-        this.#growths.get(listed) ?? new Growth(shareOfConnections(CONNECTIONS_BY_PACE.bulk, this.settings.shards));
-      growth.paths.add(host.path);
-      this.#growths.set(host, growth);
-    } else this.#growths.delete(host);
     this.applyLimits([host]);
+  }
+
+  /** Nobody can name the hosts that a service redirects to beforehand, so they are treated as it is. */
+  sawRedirect(listed: Host, target: Host): void {
+    if (target === listed) return;
+    target.limit.leader = listed.limit.controller;
+    this.setPace(target, listed.pace);
   }
 
   /** Brings limits up to date with the settings and the time of day. */
@@ -120,6 +142,7 @@ export class Hosts {
     this.#buckets.get(ALL_HOSTS, nowMs, date);
     for (const host of hosts) {
       host.limit.allow(this.#connectionsOf(host));
+      host.hasGivenLimit = host.limit.given !== undefined || this.#hasAnyRate(host);
       this.#buckets.get(host.name, nowMs, date);
     }
   }
@@ -137,11 +160,22 @@ export class Hosts {
     return host.bucket.bytesPerSecond > 0 || this.totalBucket.bytesPerSecond > 0;
   }
 
-  #connectionsOf(host: Host): number | Growth {
-    const { connectionsPerHost, usualConnections, shards } = this.settings;
-    const usual = host.pace === "gentle" ? Math.min(CONNECTIONS_BY_PACE.gentle, usualConnections) : usualConnections;
+  #connectionsOf(host: Host): number | Bounds {
+    const { connectionsPerHost, usualConnections, maxConnections, maxFiles = FILES_AT_ONCE, shards } = this.settings;
     const given = this.#ownLimitOf(host.name)?.connections ?? connectionsPerHost;
-    return given ?? this.#growths.get(host) ?? shareOfConnections(usual, shards);
+    if (given !== undefined) return given;
+    const { start, most } = connectionsByPace(host.pace, usualConnections);
+    return {
+      start: shareOfConnections(start, shards),
+      least: maxFiles === Infinity ? FILES_AT_ONCE : maxFiles,
+      most: Math.min(maxConnections, shareOfConnections(most, shards)),
+      splitsIfFar: host.pace === "bulk",
+    };
+  }
+
+  /** A timetable counts at all hours. */
+  #hasAnyRate({ name }: Host): boolean {
+    return this.#rateOf(name) !== 0 || this.#rateOf(ALL_HOSTS) !== 0 || this.settings.requestsPerSecond > 0;
   }
 
   #rateOf(name: string): Rate {

@@ -4,13 +4,20 @@ const ROUND_TRIPS_WHEN_COLD = 3;
 const PAUSE_HALF_LIFE_MS = 60_000;
 const LONGEST_PAUSE_MS = 4000;
 const SMALL_FILES_REMEMBERED = 32;
-/** What answering a request counts for beside bytes, so that small files and large ones have one measure. */
-export const REQUEST_BYTES = 64 * 1024;
+/** A handshake that takes this much longer has lost a packet (RFC 6298, 2.1), and says nothing about a queue. */
+const RESENT_HANDSHAKE_MS = 900;
+/** A longer delay may be another route, or a queue that is not ours, so in the end the speed must decide. */
+const HANDSHAKE_MEMORY_MS = 60_000;
+const SHORT_JOB = { roundTrips: 12, leastMs: 1000 };
+const NEXT_DOOR_MS = 15;
+/** Shorter delays come and go on an idle link too. */
+const SHORTEST_QUEUE = { ms: 10, roundTrips: 0.3 };
 
-/** What connections have done, in bytes, and the time that they spent on it, added up. Handshakes are left out. */
-export interface Effort {
-  work: number;
-  connectionMs: number;
+/** TCP's, and how much of that time our thread was too busy to see it end. */
+interface Handshake {
+  fromMs: number;
+  untilMs: number;
+  busyMs: number;
 }
 
 /** The longest pause seen, fading with time. */
@@ -35,7 +42,13 @@ export class PathEstimate {
   #answeredAtMs = -Infinity;
   #repeatsLinks = false;
   readonly #smallFiles = { count: 0, waitMs: 0, totalMs: 0 };
-  readonly #effort: Effort = { work: 0, connectionMs: 0 };
+  #smallShare = 0;
+  #shortestHandshakeMs = Infinity;
+  #shortestHandshakeAtMs = 0;
+  #handshakeEndedAtMs = -Infinity;
+  #handshakeBeganAtMs = -Infinity;
+  #mayBeNextDoor = false;
+  #queueMs = 0;
   #receivedBytes = 0;
   #coldMs: number | undefined;
   #warmMs: number | undefined;
@@ -51,7 +64,8 @@ export class PathEstimate {
 
   /** Without the time spent queueing behind our own transfers. */
   get shortestRoundTripMs(): number {
-    return this.#shortestRoundTripMs;
+    // A first request also waits for our own start-up. A handshake next door may end at a relay, short of the host.
+    return Math.min(this.#shortestRoundTripMs, this.#mayBeNextDoor ? Infinity : this.#shortestHandshakeMs);
   }
 
   get answeredAtMs(): number {
@@ -72,8 +86,19 @@ export class PathEstimate {
     return this.#receivedBytes;
   }
 
-  get effort(): Readonly<Effort> {
-    return this.#effort;
+  /** Whether nearly all of its last files were small, so that the next are likely to be. */
+  get hasSmallFiles(): boolean {
+    return this.#smallShare > 0.7;
+  }
+
+  /** How long the latest handshake waited behind other traffic, which it does only on a link that is full. */
+  get queueMs(): number {
+    return this.#queueMs;
+  }
+
+  /** Long enough for a connection to get up to speed, and for the round trip before its next request to cost little. */
+  get shortJobMs(): number {
+    return Math.max(SHORT_JOB.leastMs, SHORT_JOB.roundTrips * this.shortestRoundTripMs);
   }
 
   /** From sending a request on an open connection to its response. */
@@ -86,15 +111,46 @@ export class PathEstimate {
     return Math.max(this.#coldMs ?? ROUND_TRIPS_WHEN_COLD * this.roundTripMs, this.roundTripMs);
   }
 
+  hasHeardHandshakeSince(atMs: number): boolean {
+    return this.#handshakeEndedAtMs > atMs;
+  }
+
+  /** Whether one is under way that can still tell of a queue. */
+  awaitsHandshake(nowMs: number): boolean {
+    return (
+      this.#handshakeBeganAtMs > this.#handshakeEndedAtMs && nowMs - this.#handshakeBeganAtMs < RESENT_HANDSHAKE_MS
+    );
+  }
+
+  sawHandshakeBegin(nowMs: number): void {
+    this.#handshakeBeganAtMs = nowMs;
+  }
+
   sawReply(nowMs: number): void {
     this.#answeredAtMs = nowMs;
   }
 
-  /** One connection has brought `bytes` in the `sinceLastMs` since it was last heard from. */
-  sawBytes(bytes: number, sinceLastMs: number): void {
+  sawBytes(bytes: number): void {
     this.#receivedBytes += bytes;
-    this.#effort.work += bytes;
-    this.#effort.connectionMs += sinceLastMs;
+  }
+
+  sawFile({ isSmall }: { isSmall: boolean }): void {
+    this.#smallShare = blend(this.#smallShare, Number(isSmall));
+  }
+
+  sawHandshake({ fromMs, untilMs, busyMs }: Handshake): void {
+    const isStale = untilMs - this.#shortestHandshakeAtMs > HANDSHAKE_MEMORY_MS;
+    const shortestMs = Math.min(isStale ? Infinity : this.#shortestHandshakeMs, untilMs - fromMs);
+    if (shortestMs === untilMs - fromMs) this.#shortestHandshakeAtMs = untilMs;
+    // A thread that is mostly idle sees it end at once.
+    const lateMs = busyMs ** 2 / (untilMs - fromMs || 1);
+    const delayMs = untilMs - fromMs - lateMs - shortestMs;
+    this.#shortestHandshakeMs = shortestMs;
+    this.#mayBeNextDoor ||= untilMs - fromMs - busyMs < NEXT_DOOR_MS;
+    // Of those that overlap the first to end counts, since the others may have gone to an address further away.
+    if (fromMs < this.#handshakeEndedAtMs || delayMs > RESENT_HANDSHAKE_MS) return;
+    this.#handshakeEndedAtMs = untilMs;
+    this.#queueMs = delayMs > Math.max(SHORTEST_QUEUE.ms, SHORTEST_QUEUE.roundTrips * shortestMs) ? delayMs : 0;
   }
 
   sawSpeed(bytesPerMs: number): void {
@@ -116,11 +172,8 @@ export class PathEstimate {
     const roundTripMs = reused ? latencyMs : latencyMs / ROUND_TRIPS_WHEN_COLD;
     const isFirst = this.#coldMs === undefined;
     this.#shortestRoundTripMs = isFirst ? roundTripMs : Math.min(this.#shortestRoundTripMs, roundTripMs);
-    if (reused) {
-      this.#warmMs = blend(this.#warmMs, latencyMs);
-      this.#effort.work += REQUEST_BYTES;
-      this.#effort.connectionMs += latencyMs;
-    } else this.#coldMs = blend(this.#coldMs, latencyMs);
+    if (reused) this.#warmMs = blend(this.#warmMs, latencyMs);
+    else this.#coldMs = blend(this.#coldMs, latencyMs);
   }
 }
 

@@ -7,6 +7,8 @@ const SHORTEST_VERDICT_MS = 2000;
 export const OUTAGE_MS = 120_000;
 /** For how many timeouts a host that has served nothing may refuse everything. */
 const GRACE_TIMEOUTS = 2;
+/** So many URLs, with no longer gap between them, are a list that is being worked through. */
+const LONG_LIST = { urls: 50, gapMs: 1000 };
 
 /** A request that failed for a reason that may pass, and named no wait. */
 export interface Refusal {
@@ -29,7 +31,7 @@ export class Reachability {
   #lastSilentAtMs = 0;
   #refusing: { sinceMs: number; lastAtMs: number; hasCostAFile: boolean } | undefined;
   #strikes = 0;
-  #verdict: { error: DownloadError; protocol: string; untilMs: number } | undefined;
+  #verdict: { error: DownloadError; protocol: string; untilMs: number; usedAtMs: number; uses: number } | undefined;
 
   get hasAnswered(): boolean {
     return this.#hasAnswered;
@@ -106,11 +108,26 @@ export class Reachability {
 
   verdictFor(url: URL, nowMs: number): DownloadError | undefined {
     const verdict = this.#verdict;
-    return verdict?.protocol === url.protocol && nowMs < verdict.untilMs ? verdict.error : undefined;
+    if (verdict?.protocol !== url.protocol || nowMs >= verdict.untilMs) return undefined;
+    verdict.usedAtMs = nowMs;
+    verdict.uses++;
+    return verdict.error;
+  }
+
+  /**
+   * A URL is wanted that was not before, while `others` wait. Whoever asks may know that the host is back, so it gets a
+   * fresh start, unless the URL is only the next of a long list.
+   */
+  sawNewUrl(others: number, nowMs: number): void {
+    const verdict = this.#verdict;
+    if (!verdict || (verdict.uses + others >= LONG_LIST.urls && nowMs - verdict.usedAtMs < LONG_LIST.gapMs)) return;
+    this.#strikes = 0;
+    this.#verdict = this.#refusing = undefined;
   }
 
   /** The verdict lasts in proportion to `costMs`, what reaching it again would cost. */
   #convict(error: DownloadError, { protocol }: URL, nowMs: number, costMs: number): void {
-    this.#verdict = { error, protocol, untilMs: nowMs + Math.max(SHORTEST_VERDICT_MS, 10 * costMs) };
+    const untilMs = nowMs + Math.max(SHORTEST_VERDICT_MS, 10 * costMs);
+    this.#verdict = { error, protocol, untilMs, usedAtMs: nowMs, uses: 0 };
   }
 }

@@ -2,10 +2,12 @@ import type { DownloadError } from "@dl/paths-errors";
 import type { Host } from "../budget/host.js";
 import type { Link, Reply } from "../transport.js";
 import type { MirrorRecord } from "./recovery.js";
-import { backoffMs, type Retry } from "./retry-policy.js";
+import { RefusalWait } from "./refusal-wait.js";
+import { backoffMs, outagePollMs, type Retry } from "./retry-policy.js";
 
 /** One URL of a file, the job's own included, and how it has behaved. */
 export class Mirror {
+  readonly refusalWait = new RefusalWait();
   #ranges: MirrorRecord["ranges"] = "unknown";
   #lapses = 0;
   #hasAnswered = false;
@@ -113,6 +115,11 @@ export class Mirror {
 
   refuseRanges(): void {
     this.#ranges = "refused";
+  }
+
+  /** The network is down, which says nothing about requests beside others. */
+  pauseExtras(nowMs: number, silentMs: number): void {
+    this.#nextExtraAtMs = Math.max(this.#nextExtraAtMs, nowMs + outagePollMs(silentMs));
   }
 
   /** `forGood` lasts until one of its pieces delivers. */

@@ -1,9 +1,11 @@
 import { COOLING_MS } from "../budget/quota.js";
 import type { Ask, Fault } from "../transport.js";
+import type { Reprieve } from "./refusal-wait.js";
 import { decideRetry, type GiveUp, type Retry } from "./retry-policy.js";
 
 /** Times that a mirror may fail to serve a range after proving that it can, as one node of a CDN may. */
 const TOLERATED_LAPSES = 2;
+const OUTAGE_SILENCE_MS = 200;
 
 /** How one URL has behaved. */
 export interface MirrorRecord {
@@ -29,9 +31,13 @@ export interface Situation {
   hasDelivered: boolean;
   /** Whether the file has other requests open. */
   isExtra: boolean;
+  /** How long all of those have been silent. */
+  othersSilentMs?: number;
   /** Whether the bytes held carry this mirror's validators. */
   isOrigin: boolean;
   mirror: MirrorRecord;
+  /** Set if the host may be refusing everything, and not only this URL. */
+  reprieve?: Reprieve;
   host: {
     busyConnections: number;
     /** Whether a refusal is more likely about the count of connections than about the URL. */
@@ -54,6 +60,8 @@ export type Step =
   /** The other requests take over its bytes. */
   | { action: "leave-to-others" }
   | { action: "hold-off-extras"; forGood: boolean; coolMs: number }
+  /** Nothing gets through, on the file's other requests either. */
+  | { action: "pause-extras" }
   | { action: "fetch-instead" }
   | { action: "stop-ranges" }
   | { action: "fall-back"; changed: boolean }
@@ -70,11 +78,13 @@ export interface Decision {
 
 /** What to do about a failed request. Every outcome spends allowance, or uses up something that does not come back. */
 export function decideRecovery(situation: Situation): Decision {
-  const { fault, asked } = situation;
+  const { fault, asked, reprieve } = situation;
   if (asked === "check" && fault.mismatch) return { step: { action: "fetch-instead" } };
   if (fault.mismatch) return { step: stepAfterMismatch(situation) };
   const isLeftToGrowth = situation.host.findsOwnCount && fault.error.retryable;
-  const refusal = fault.mayBeCrowding && !isLeftToGrowth ? judgeRefusal(situation) : {};
+  const isWaitedOut = reprieve?.coolMs !== undefined;
+  const refusal = fault.mayBeCrowding && !isLeftToGrowth && !isWaitedOut ? judgeRefusal(situation) : {};
+  if (reprieve) return { ...refusal, step: { action: "retry", retry: true, cost: "nothing", coolMs: 0, ...reprieve } };
   return { ...refusal, step: stepAfterFailure(situation, refusal.isExcused === true) };
 }
 
@@ -108,6 +118,8 @@ function stepAfterFailure(situation: Situation, isExcused: boolean): Step {
   const { error, phase, waitMs, isRetryable = error.retryable } = fault;
   // While other requests are open, one that fails costs no allowance, only time before the next is tried.
   if (isExtra && !situation.hasDelivered) {
+    if (phase === "connect" && isRetryable && (situation.othersSilentMs ?? 0) > OUTAGE_SILENCE_MS)
+      return { action: "pause-extras" };
     const forGood = (waitMs ?? 0) > COOLING_MS || !(isRetryable || isExcused);
     return { action: "hold-off-extras", forGood, coolMs: forGood ? 0 : (waitMs ?? 0) };
   }

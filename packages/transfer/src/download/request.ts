@@ -1,4 +1,4 @@
-import type { Pour } from "@dl/part-writer";
+import { type Pour, SMALL_FILE_BYTES } from "@dl/part-writer";
 import type { Host } from "../budget/host.js";
 import type { Clock } from "../clock.js";
 import type { Ask, Fault, Flow, Reply, Sink } from "../transport.js";
@@ -39,6 +39,7 @@ export class Request implements Sink {
   #stage: "queued" | "sent" | "answered" | "stopped" = "queued";
   #sentAtMs = 0;
   #waitedMs = 0;
+  #reportedAtMs = 0;
   #hasServed = false;
 
   constructor(
@@ -80,6 +81,15 @@ export class Request implements Sink {
     return this.#stage === "queued" || this.#flow.paused;
   }
 
+  get isStream(): boolean {
+    return this.#flow.streams !== undefined;
+  }
+
+  /** How many requests have a share of its connection, itself included. */
+  get sharers(): number {
+    return this.#flow.streams ?? 1;
+  }
+
   get isBetterMoved(): boolean {
     return this.#flow.isBetterMoved === true;
   }
@@ -105,6 +115,8 @@ export class Request implements Sink {
     const nowMs = this.clock.now();
     this.#stage = "answered";
     this.#waitedMs = nowMs - this.#sentAtMs;
+    if (this.ask.kind === "file")
+      this.mirror.host.path.sawFile({ isSmall: (reply.version.size ?? Infinity) <= SMALL_FILE_BYTES });
     this.gauge.excuse(nowMs);
     this.#guard(() => this.listener.onReply(this, reply));
   }
@@ -117,14 +129,26 @@ export class Request implements Sink {
   /** For a chunk, and for what a pour has taken. */
   sawBytes(bytes: number): void {
     const nowMs = this.clock.now();
-    const { path } = this.mirror.servingHost;
+    const { path, refusals } = this.mirror.servingHost;
     const silentMs = this.gauge.silentMs(nowMs);
     // The first bytes come with the reply, in no time, and a listing's are no sample of the files'.
-    if (this.#hasServed && this.ask.kind !== "document") path.sawBytes(bytes, silentMs);
+    if (this.#hasServed && this.ask.kind !== "document") {
+      path.sawBytes(bytes);
+      this.reportWork(nowMs, bytes);
+    } else if (this.ask.kind === "range") this.mirror.host.sawWork(bytes, silentMs);
+    this.#reportedAtMs = nowMs;
+    refusals.sawWillingness();
     this.#noteService();
     this.listener.sawBytes(bytes);
     if (silentMs > SHORTEST_PAUSE_MS && this.gauge.ageMs > 0) path.pause.saw(silentMs, nowMs);
     this.gauge.record(bytes, nowMs, Math.max(SHORTEST_PAUSE_MS, 2 * path.roundTripMs));
+  }
+
+  /** Tells its host how long its body has taken since the last call, and what came in that time. */
+  reportWork(nowMs: number, bytes = 0): void {
+    if (!this.#hasServed) return;
+    this.mirror.host.sawWork(bytes, (nowMs - this.#reportedAtMs) / this.sharers);
+    this.#reportedAtMs = nowMs;
   }
 
   openPour(): Pour | undefined {
@@ -146,6 +170,9 @@ export class Request implements Sink {
     const nowMs = this.clock.now();
     this.mirror.host.sawService(nowMs);
     this.mirror.servingHost.sawService(nowMs);
+    if (this.ask.kind === "document") return;
+    this.mirror.host.refusals.sawFileServed();
+    this.mirror.servingHost.refusals.sawFileServed();
   }
 
   #guard<T>(step: () => T): T | undefined {

@@ -5,7 +5,7 @@ import type { Phase } from "../transport.js";
 
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
-const LONGEST_OUTAGE_POLL_MS = 2000;
+const OUTAGE_POLL = { firstMs: 100, longestMs: 2000 };
 
 export interface RetryQuestion {
   error: DownloadError;
@@ -35,7 +35,8 @@ export interface Retry {
   retry: true;
   delayMs: number;
   cost: "allowance" | "cooling" | "slow-down" | "nothing";
-  coolsHost: boolean;
+  /** How long all the host's requests hold back. */
+  coolMs: number;
 }
 
 export interface GiveUp {
@@ -55,25 +56,31 @@ export function backoffMs(failures: number, random: number): number {
   return Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1)) * (0.75 + random / 2);
 }
 
+/** Trying to connect costs a host nothing while it cannot be reached. */
+export function outagePollMs(silentMs: number): number {
+  return Math.min(OUTAGE_POLL.longestMs, OUTAGE_POLL.firstMs + silentMs / 20);
+}
+
 export function decideRetry(question: RetryQuestion): Retry | GiveUp {
   const { error, phase, requestedWaitMs, retries, failures, hostSilentMs } = question;
   const { isRetryable = error.retryable, isBusy = false, hostGraceMs } = question;
   if (phase === "verdict" || !isRetryable || retries === 0) return { retry: false, error };
   if (requestedWaitMs !== undefined) {
     return question.cooledMs + requestedWaitMs <= COOLING_MS
-      ? { retry: true, delayMs: requestedWaitMs, cost: "cooling", coolsHost: true }
+      ? { retry: true, delayMs: requestedWaitMs, cost: "cooling", coolMs: requestedWaitMs }
       : { retry: false, error: waitTooLong(error, requestedWaitMs), blame: "suspected" };
   }
   if (question.isOurPace) {
     const delayMs = backoffMs((question.slowDowns ?? 0) + 1, question.random);
-    return { retry: true, delayMs, cost: "slow-down", coolsHost: false };
+    return { retry: true, delayMs, cost: "slow-down", coolMs: 0 };
   }
   const unanswered = isUnanswered(phase);
   const blame = phase === "connect" ? "certain" : "suspected";
   if (unanswered && question.hostHasAnswered && (phase === "connect" || question.underWay)) {
     if (hostSilentMs >= OUTAGE_MS) return { retry: false, error, blame };
-    const delayMs = hostSilentMs === 0 ? 0 : Math.min(LONGEST_OUTAGE_POLL_MS, FIRST_BACKOFF_MS + hostSilentMs / 4);
-    return { retry: true, delayMs, cost: "nothing", coolsHost: phase === "connect" };
+    const pollMs = Math.min(OUTAGE_POLL.longestMs, FIRST_BACKOFF_MS + hostSilentMs / 4);
+    const delayMs = hostSilentMs === 0 ? 0 : phase === "connect" ? outagePollMs(hostSilentMs) : pollMs;
+    return { retry: true, delayMs, cost: "nothing", coolMs: phase === "connect" ? delayMs : 0 };
   }
   const looksDead = unanswered && !question.hostHasAnswered;
   // A host that accepts a connection and drops it is at least there, and asking again is quick.
@@ -82,7 +89,7 @@ export function decideRetry(question: RetryQuestion): Retry | GiveUp {
   // After a timeout, the pause lets another of the host's URLs show whether it is only this one that hangs.
   const pauses = isBusy || (looksDead && error.code === "timeout");
   const delayMs = Math.min(backoffMs(failures + Number(pauses), question.random), hostGraceMs || Infinity);
-  return { retry: true, delayMs, cost: "allowance", coolsHost: isBusy };
+  return { retry: true, delayMs, cost: "allowance", coolMs: isBusy ? delayMs : 0 };
 }
 
 function waitTooLong({ code, message, httpStatus }: DownloadError, waitMs: number): DownloadError {

@@ -35,8 +35,8 @@ export interface Engine {
 
 /** Whom a task works for. */
 export interface Owner {
-  /** Asks for `takeTurn` when `host` has a lane. */
-  queue(host: Host): void;
+  /** Asks for `takeTurn` when `host` has a lane, in its own order or after all that wait now. */
+  queue(host: Host, goesLast: boolean): void;
   /** Throws what the listener throws. */
   emit(event: EventDetail): void;
 }
@@ -108,16 +108,15 @@ export abstract class Task implements RequestListener {
 
   onSent({ method, url, range }: Sent): void {
     const { hosts } = this.engine;
-    // Nobody can name the hosts that a service redirects to beforehand.
-    const { host } = this.mirrors[0] as Mirror;
-    if (host.pace) hosts.setPace(hosts.of(url), host.pace, host);
+    const isListed = this.mirrors.some((mirror) => mirror.host.name === url.host);
+    if (!isListed) hosts.sawRedirect((this.mirrors[0] as Mirror).host, hosts.of(url));
     this.emit({ type: "request", method, url: redactUrl(url.href), range });
   }
 
   onReply(request: Request, reply: Reply): void {
     const { host } = request.mirror;
     this.engine.hosts.sawReply(request.waitedMs);
-    host.limit.growth?.failures.sawAnswer();
+    host.limit.controller.failures.sawAnswer();
     if (!host.reach.hasServed) this.engine.schedule.reconsider(host);
     this.takeReply(request, reply);
   }
@@ -257,18 +256,20 @@ export abstract class Task implements RequestListener {
     const { host } = fault;
     const nowMs = this.engine.clock.now();
     const isExtra = this.#requests.length > 0;
-    const failures = host.limit.growth?.failures;
+    const othersSilentMs = Math.min(...this.#requests.map(({ gauge }) => gauge.silentMs(nowMs)));
     if (fault.error.retryable && !fault.mismatch && fault.phase !== "verdict")
-      failures?.sawFailure({ isRefusal: fault.mayBeCrowding === true });
+      mirror.host.limit.controller.failures.sawFailure({ isRefusal: fault.mayBeCrowding === true });
     const { step, limit, isExcused } = decideRecovery({
       ...stake,
       fault,
       isExtra,
+      othersSilentMs,
       mirror: mirror.record,
+      reprieve: isExtra || this.retries === 0 ? undefined : mirror.refusalWait.consider(fault, nowMs),
       host: {
         busyConnections: host.busyConnections,
         countExplainsRefusals: host.limit.explainsRefusals,
-        findsOwnCount: failures !== undefined,
+        findsOwnCount: host.pace === "bulk" && host.limit.given === undefined,
         hasAnswered: host.reach.hasAnswered,
         silentMs: isUnanswered(fault.phase) ? host.reach.sawSilence(nowMs) : 0,
         graceMs: host.reach.graceLeftMs(nowMs, this.terms.timeoutMs),
@@ -283,6 +284,7 @@ export abstract class Task implements RequestListener {
 
     if (step.action === "retry" || step.action === "give-up") this.#retryOrGiveUp(request, fault, step, nowMs);
     else if (step.action === "leave-to-others") this.emit({ type: "retry", error: fault.error, delayMs: 0 });
+    else if (step.action === "pause-extras") mirror.pauseExtras(nowMs, othersSilentMs);
     else if (step.action === "hold-off-extras") {
       host.coolUntil(nowMs + step.coolMs);
       mirror.holdOffExtras(nowMs, step.forGood, this.engine.clock.platform.random());
@@ -303,7 +305,7 @@ export abstract class Task implements RequestListener {
       verdict = host.reach.sawRefusal({ error, url, isLast, costMs, nowMs, timeoutMs: this.terms.timeoutMs });
     if (answer.retry && !verdict) {
       mirror.retryAfter(answer, nowMs, isUnanswered(fault.phase) ? costMs : undefined);
-      if (answer.coolsHost) host.coolUntil(nowMs + answer.delayMs);
+      if (answer.coolMs > 0) host.coolUntil(nowMs + answer.coolMs);
       return this.emit({ type: "retry", error, delayMs: Math.round(answer.delayMs) });
     }
     mirror.giveUp(answer.retry ? error : answer.error);
@@ -323,8 +325,9 @@ export abstract class Task implements RequestListener {
       const atMs = mirror.availableAtMs;
       if (mirror === turn && atMs <= nowMs) return this.ask(mirror);
       this.#awaited = mirror;
-      if (atMs <= nowMs) this.owner.queue(mirror.host);
-      else this.#cancelAlarm = this.engine.clock.alarm(atMs, () => this.owner.queue(mirror.host));
+      const queue = (): void => this.owner.queue(mirror.host, mirror.refusalWait.goesLast);
+      if (atMs <= nowMs) queue();
+      else this.#cancelAlarm = this.engine.clock.alarm(atMs, queue);
     } catch (error) {
       this.fail(error);
     }

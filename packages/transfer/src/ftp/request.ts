@@ -111,6 +111,8 @@ export class FtpRequest implements Flow, Waiter {
     this.#cancelAlarm?.();
     this.#phase = "body";
     if (method === "RETR") this.#host.path.sawResponse(clock.now() - sentAtMs, isReused);
+    if (method === "RETR" && isReused && this.order.ask.kind !== "range")
+      this.#host.sawTurnaround(clock.now() - sentAtMs);
     if (!body) this.#release();
     this.sink.onReply(reply);
     if (body && !this.#isStopped) await this.#receive(body.stream, body.extent, (chunk) => this.sink.onData(chunk));

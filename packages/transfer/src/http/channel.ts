@@ -26,8 +26,12 @@ export interface Channel {
   readonly reused: boolean;
   /** False while the socket is being set up. */
   readonly connected: boolean;
-  /** Whether its thread is too busy to listen. */
+  /** Whether its silence is no fault of the server's: its thread is too busy to listen, or other streams are ahead. */
   readonly isHeldUp?: boolean;
+  /** If it is a stream, how many its connection has. */
+  readonly streams?: number;
+  /** Which of the host's addresses it has reached, where we chose that. */
+  readonly address?: string;
   send(request: Request, listener: ResponseListener): void;
   /** Only from `onData`. */
   pause(): void;

@@ -5,6 +5,7 @@ import type { buildConnector, Dispatcher } from "undici";
 import Client from "undici/lib/dispatcher/client.js";
 import type { BulkSocket } from "../access/bulk-socket.js";
 import type { Address, Route } from "../access/route.js";
+import type { Approach } from "../budget/addresses.js";
 import type { Carrier } from "../budget/line.js";
 import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request, type ResponseListener } from "./channel.js";
 import { contentLength, type RawHeaders } from "./head.js";
@@ -53,6 +54,7 @@ export class Connection implements Channel, Carrier {
   constructor(
     private readonly route: Route,
     private readonly owner: ConnectionOwner,
+    private readonly approach?: Approach,
     socket?: BulkSocket,
   ) {
     this.protocol = route.protocol;
@@ -74,6 +76,14 @@ export class Connection implements Channel, Carrier {
     return this.connected && (this.served > 0 || this.#inherited !== undefined);
   }
 
+  get address(): string | undefined {
+    return this.approach?.address;
+  }
+
+  get isAtWantedAddress(): boolean {
+    return this.approach?.isWanted !== false;
+  }
+
   /** Right after the last response: whether undici has found more behind it. Its own hanging up has another name. */
   get sentSurplus(): boolean {
     const error = this.#socket?.errored;
@@ -86,6 +96,7 @@ export class Connection implements Channel, Carrier {
     if (pending > this.#client.pipelining) this.#client.pipelining = pending;
     this.#pipelined = pending > 1;
     this.#tidier.expect(pending);
+    if (pending === 1) this.approach?.sawRequest();
     this.#client.dispatch(
       // Without `reset: false`, undici closes the socket after every HEAD.
       {
@@ -110,7 +121,7 @@ export class Connection implements Channel, Carrier {
   }
 
   release(): void {
-    if (this.#listeners.length > 0 || !this.connected) this.close();
+    if (this.#listeners.length > 0 || !this.connected || !this.isAtWantedAddress) this.close();
     this.owner.giveBack(this);
   }
 
@@ -184,6 +195,7 @@ export class Connection implements Channel, Carrier {
       // Pausing on the last chunk would let a FIN overtake the end of the message.
       if (this.#missingBytes === 0) this.#controller = undefined;
       this.owner.sawBytes?.(chunk.length);
+      this.approach?.sawBytes(chunk.length);
       const rest = this.#pour ? chunk.subarray(this.#pour.write(chunk)) : chunk;
       if (rest.length === 0) return;
       this.#pour = undefined;

@@ -5,7 +5,7 @@ import type { Host } from "../budget/host.js";
 import type { Authorization } from "../job.js";
 import type { Ask, Fault } from "../transport.js";
 import type { Request } from "./channel.js";
-import { statusError } from "./fault.js";
+import { isUnexplainedBan, statusError } from "./fault.js";
 import type { Habits } from "./habits.js";
 import { type Head, redirectTarget } from "./head.js";
 import { Hop, type HopListener } from "./hop.js";
@@ -76,6 +76,14 @@ export abstract class Exchange implements HopListener {
 
   get isBetterMoved(): boolean {
     return this.#hop?.isBetterMoved ?? false;
+  }
+
+  get streams(): number | undefined {
+    return this.#hop?.streams;
+  }
+
+  protected get address(): string | undefined {
+    return this.#hop?.address;
   }
 
   get host(): Host | undefined {
@@ -180,7 +188,7 @@ export abstract class Exchange implements HopListener {
     const loginAdvice = this.network.access.loginAdvice(head.url);
     const hasProxyLogin = head.status === 407 && "proxy-authorization" in this.network.access.route(head.url).headers;
     const error = statusError(head, { followRedirects, waitMs, loginAdvice, hasProxyLogin, reason });
-    this.#refuse(error, head.url, waitMs);
+    this.#refuse(error, head.url, { waitMs, isUnexplained: isUnexplainedBan(head, reason) });
   }
 
   #visit(url: URL): void {
@@ -269,14 +277,14 @@ export abstract class Exchange implements HopListener {
     return false;
   }
 
-  #refuse(error: DownloadError, url: URL, waitMs?: number): void {
+  #refuse(error: DownloadError, url: URL, details?: Pick<Fault, "waitMs" | "isUnexplained">): void {
     const mayHaveExpired = this.#queuedMs > LONG_QUEUE_MS && EXPIRY_STATUSES.includes(error.httpStatus ?? 0);
     this.onFault({
       error,
       phase: "status",
       url,
       host: this.network.hosts.of(url),
-      waitMs,
+      ...details,
       hadCompany: this.#hop?.hadCompany,
       ...(mayHaveExpired && { isRetryable: true }),
     });

@@ -8,6 +8,7 @@ import {
 import { proxyLoginError, unsupportedLoginAdvice } from "../access/challenges.js";
 import type { Phase } from "../transport.js";
 import { type Head, header } from "./head.js";
+import { hasExpired } from "./signed-link.js";
 
 export const NOT_HTTP = "what it sent is not HTTP";
 
@@ -35,14 +36,14 @@ export function statusError(
   { followRedirects, waitMs, loginAdvice, hasProxyLogin, reason }: Circumstances,
 ): DownloadError {
   const { status: httpStatus, url } = head;
-  if (header(head, "x-amzn-waf-action") || header(head, "cf-mitigated")) {
+  if (isChallenge(head)) {
     const message = `${url.host} sent a bot challenge (HTTP ${httpStatus}) instead of the file.`;
     const hint = "Open the link in a browser, then pass on that browser's cookies and user agent.";
     return new DownloadError("forbidden", message, { httpStatus, hint });
   }
   if (httpStatus === 407) return proxyLoginError("The proxy", hasProxyLogin, 407, head.headers["proxy-authenticate"]);
   const phrase = reasonPhrase(httpStatus);
-  const said = reason && !`${httpStatus} ${phrase}`.toLowerCase().includes(reason.toLowerCase()) ? `: ${reason}` : "";
+  const said = addsToStatus(reason, httpStatus) ? `: ${reason}` : "";
   const answered = `${url.host} answered HTTP ${httpStatus} ${phrase}${said}.`;
   // S3's and Azure's words for it. No other credentials would help.
   if (/^(InvalidObjectState|BlobArchived)/.test(reason ?? "")) {
@@ -56,6 +57,19 @@ export function statusError(
       : answered;
   const advice = code === "auth" && (unsupportedLoginAdvice(head.headers["www-authenticate"]) ?? loginAdvice);
   return new DownloadError(code, message, { httpStatus, hint: advice || HINT_BY_CODE[code] });
+}
+
+/** Whether it is a 403 that neither the server nor the link accounts for. */
+export function isUnexplainedBan(head: Head, reason: string | undefined): boolean {
+  return head.status === 403 && !addsToStatus(reason, 403) && !isChallenge(head) && !hasExpired(head.url, Date.now());
+}
+
+function isChallenge(head: Head): boolean {
+  return Boolean(header(head, "x-amzn-waf-action") || header(head, "cf-mitigated"));
+}
+
+function addsToStatus(reason: string | undefined, status: number): boolean {
+  return reason !== undefined && !`${status} ${reasonPhrase(status)}`.toLowerCase().includes(reason.toLowerCase());
 }
 
 function reasonPhrase(status: number): string {

@@ -32,6 +32,7 @@ export class HttpFlow extends Exchange implements Flow {
   #expectsRedirects = true;
   #hasAsked = false;
   #tookShortcut = false;
+  #hasTurned = false;
   #linked: StatedDigest | undefined;
   #decoding: Decoding | undefined;
   #bodyCheck: BodyCheck | undefined;
@@ -164,12 +165,22 @@ export class HttpFlow extends Exchange implements Flow {
       link.servedFrom(head.url);
       return this.sink.onReply(offer.reply(true, this.#linked));
     }
+    if (this.#turnsToOwnAddress(head.url)) return this.#send();
     // The shortcut has expired.
     if ((verdict === "unproven" || verdict === "disputed") && this.#tookShortcut) link.servedFrom(link.url);
     // The file is unchanged, so it was If-Range itself that turned ranges off.
     else if (verdict === "ignored" && head.status !== 206 && ifRange) link.dropIfRange();
     else return this.#mismatch(verdict === "changed" || verdict === "disputed" ? verdict : "unserved", head.url);
     this.#send();
+  }
+
+  /** A host's addresses may be machines with copies, and validators, of their own. Returns whether to ask again. */
+  #turnsToOwnAddress(url: URL): boolean {
+    const { addresses } = this.network.siteOf(this.network.hosts.of(url));
+    const own = this.link.address ?? addresses.usual;
+    if (this.#hasTurned || this.address === undefined || own === undefined || own === this.address) return false;
+    this.#hasTurned = true;
+    return addresses.holdTo(own, { forGood: true });
   }
 
   #takeWhole(offer: Offer): void {
@@ -189,6 +200,7 @@ export class HttpFlow extends Exchange implements Flow {
     const isPage = isLabelledHtml(head);
     if (ask.isRepeat && (isPage || !validatorOf(reply.version))) return this.#mismatch("unserved", head.url);
     link.servedFrom(head.url);
+    link.address = this.address;
     // It will be asked again only if this body breaks or stalls.
     link.stopSharing();
     this.#checkBody(offer, reply);

@@ -22,6 +22,8 @@ export class Habits {
   #mayShare = true;
   #cache: "unseen" | "seen" | "bypassed" = "unseen";
   #size: number | undefined;
+  /** Which of its host's addresses the first bytes came from. */
+  address: string | undefined;
 
   constructor(
     readonly url: URL,
@@ -56,8 +58,9 @@ export class Habits {
   }
 
   /** Whether `ask` may go on a shared connection, as a small response may. */
-  mayShare({ kind }: Ask): boolean {
-    return this.#mayShare && (kind === "facts" || (kind === "file" && (this.#size ?? 0) <= MAX_SHARED_BYTES));
+  mayShare(ask: Ask): boolean {
+    if (ask.kind !== "file") return this.#mayShare && ask.kind !== "range";
+    return this.#mayShare && !ask.isRepeat && (this.#size ?? 0) <= MAX_SHARED_BYTES;
   }
 
   /** For a URL that is about to be asked again, if sharing may be what spoiled the last try. */

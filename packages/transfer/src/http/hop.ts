@@ -41,6 +41,9 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   readonly url: URL;
   readonly host: Host;
   readonly isUrgent: boolean;
+  readonly isDocument: boolean;
+  /** Which of the host's addresses has answered, where we chose that. */
+  address: string | undefined;
   #body: MeteredBody | undefined;
   readonly #site: Site;
   #channel: Channel | undefined;
@@ -48,6 +51,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #cancelAlarm: (() => void) | undefined;
   #sentAtMs = 0;
   #reused = false;
+  #hasTurned = false;
   #grantsWhenAlone: number | undefined;
   readonly #discarded: Buffer[] = [];
   #discardedBytes = 0;
@@ -62,7 +66,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   ) {
     this.url = request.url;
     this.host = network.hosts.of(request.url);
-    this.isUrgent = listener.ask.kind === "document";
+    this.isUrgent = this.isDocument = listener.ask.kind === "document";
     this.#site = network.siteOf(this.host);
     this.#site.line.join(this);
   }
@@ -78,7 +82,12 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   /** Whether it is on the main thread, and would not be if it were made now. */
   get isBetterMoved(): boolean {
-    return this.#channel instanceof Connection && this.#site.prefersThread(this) && !this.#site.mayMultiplex(this);
+    const isHere = this.#channel instanceof Connection || this.#channel?.kind === "stream";
+    return isHere && this.#site.prefersThread(this) && !this.#site.multiplexing.isOnly;
+  }
+
+  get streams(): number | undefined {
+    return this.#channel?.streams;
   }
 
   get hadCompany(): boolean {
@@ -111,7 +120,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.#channel = channel;
     this.#sentAtMs = this.network.clock.now();
     this.#reused = channel.reused;
-    this.#grantsWhenAlone = this.host.busyConnections === 1 ? this.host.grants : undefined;
+    this.#grantsWhenAlone = this.host.busyConnections + this.host.extraStreams === 1 ? this.host.grants : undefined;
     // A pipeline keeps its own time, and its latency says nothing about the host.
     if (channel.kind !== "place") {
       const verdict = this.host.reach.verdictFor(this.url, this.#sentAtMs);
@@ -127,11 +136,17 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     const { url } = this;
     const channel = this.#channel as Channel;
     if (status === VERSION_NOT_SUPPORTED && this.#turnsToHttp2()) return;
+    this.address = channel.address;
+    if (this.address !== undefined) this.#site.addresses.sawStatus(this.address, status);
+    if (status >= 400 && status < 500 && status !== 429 && this.#turnsToUsualAddress()) return;
     const head = { status, headers, url };
     this.#head = head;
     this.#cancelAlarm?.();
     this.host.reach.sawAnswer();
-    if (channel.kind !== "place") this.host.path.sawResponse(clock.now() - this.#sentAtMs, this.#reused);
+    const waitedMs = clock.now() - this.#sentAtMs;
+    if (channel.kind !== "place") this.host.path.sawResponse(waitedMs, this.#reused);
+    if (this.#reused && this.listener.ask.kind !== "range")
+      this.listener.link.host.sawTurnaround(waitedMs / (channel.streams ?? 1));
     // A service counts its listings apart from its files.
     const quota = this.host.pace === "bulk" && !this.isUrgent && scarcestQuota(head);
     if (quota) this.host.quota.saw(quota, clock.now());
@@ -175,6 +190,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     const { connected, kind } = this.#channel as Channel;
     // A kept-alive socket that the server had dropped says nothing about this URL.
     if (this.#reused && connected && kind !== "stream") return this.onReturned(false);
+    if (!connected && this.#turnsToUsualAddress()) return;
     const phase = connected ? "headers" : "connect";
     this.#fail(socketError(error, this.url, phase), phase);
   }
@@ -206,6 +222,17 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     return turns;
   }
 
+  /** Using other addresses must fail no file, so only the usual one's refusal, or its bad certificate, is final. */
+  #turnsToUsualAddress(): boolean {
+    const [{ addresses }, address] = [this.#site, this.#channel?.address];
+    const { usual } = addresses;
+    if (address === undefined || usual === undefined || address === usual || this.#hasTurned) return false;
+    this.#hasTurned = true;
+    if (addresses.areSpread) addresses.holdTo(usual, { forGood: false });
+    this.onReturned(this.mayShare);
+    return true;
+  }
+
   #expectHeadWithin(limitMs: number): void {
     this.#cancelAlarm = this.network.clock.alarm(this.#sentAtMs + limitMs, () => {
       const { connected, kind, reused, isHeldUp } = this.#channel as Channel;
@@ -219,6 +246,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
         this.#site.multiplexing.giveUp();
         return this.onReturned(false);
       }
+      if (!connected && this.#turnsToUsualAddress()) return;
       if (!connected) return this.#fail(connectTimeout(this.url, limitMs), "connect");
       const message = `${this.host.name} did not answer within ${limitMs / 1000} s.`;
       const hint = "If the server is slow to start, raise the timeout.";

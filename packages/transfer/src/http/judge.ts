@@ -4,7 +4,7 @@ import { contentLength, contentRange, type Head, header } from "./head.js";
 import { isLabelledHtml } from "./stand-in.js";
 
 /** What servers say to one connection too many. */
-const CROWDING = [403, 429, 503];
+export const CROWDING = [403, 429, 503];
 /** What they say to a Range header that they do not want. */
 const RANGE_REJECTIONS = [400, 403, 405, 406, 412, 501];
 

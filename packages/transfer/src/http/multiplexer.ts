@@ -2,9 +2,11 @@ import type { ClientHttp2Session, ClientHttp2Stream } from "node:http2";
 import type { Socket } from "node:net";
 import type { Route } from "../access/access.js";
 import { BulkSocket } from "../access/bulk-socket.js";
+import type { Approach } from "../budget/addresses.js";
 import type { Line, SharedCarrier } from "../budget/line.js";
 import type { Clock } from "../clock.js";
 import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request } from "./channel.js";
+import { CROWDING } from "./judge.js";
 import { watchForReset } from "./reset-watch.js";
 import { type Multiplexing, VERSION_NOT_SUPPORTED } from "./sharing.js";
 import { Stream, type StreamOwner } from "./stream.js";
@@ -21,7 +23,7 @@ export interface MultiplexerOwner {
   /** How much of each response the server may send ahead of what has been taken. */
   readonly windowBytes: number;
   /** Takes a socket whose server speaks only HTTP/1.1. */
-  adopt(route: Route, socket: BulkSocket): void;
+  adopt(route: Route, approach: Approach, socket: BulkSocket): void;
 }
 
 /** A connection that offers HTTP/2. It takes one request until the server has agreed and said how many it takes. */
@@ -42,7 +44,8 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
   constructor(
     private readonly route: Route,
     private readonly owner: MultiplexerOwner,
-    private readonly clock: Clock,
+    readonly approach: Approach,
+    readonly clock: Clock,
   ) {
     this.#heardAtMs = clock.now();
     this.windowBytes = owner.windowBytes;
@@ -60,7 +63,7 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
   /** Its window is fixed, so a change of rate calls for another connection. */
   get connected(): boolean {
     const isStale = this.#streams.length === 0 && this.clock.now() - this.#heardAtMs > LONGEST_IDLE_MS;
-    const isWanted = !this.isRetiring && this.windowBytes === this.owner.windowBytes;
+    const isWanted = !this.isRetiring && this.approach.isWanted && this.windowBytes === this.owner.windowBytes;
     return this.#isUsable && isWanted && !isStale;
   }
 
@@ -72,9 +75,17 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
     return this.connected ? Math.min(this.owner.streamDepth, this.#streamLimit) - this.#streams.length : 0;
   }
 
+  get streams(): readonly Stream[] {
+    return this.#streams;
+  }
+
   /** The channel must be used or released at once. */
   open(): Channel {
     const stream = new Stream(this, this.clock.now());
+    if (this.#streams.length > 0) {
+      this.owner.line.host.extraStreams++;
+      this.owner.line.host.grants++;
+    } else this.approach.sawRequest();
     this.#streams = [...this.#streams, stream];
     return stream;
   }
@@ -98,8 +109,9 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
 
   release(stream: Stream): void {
     this.#streams = this.#streams.filter((each) => each !== stream);
-    if (this.#streams.length === 0) this.owner.line.giveBack(this);
-    else this.owner.line.serveSoon();
+    if (this.#streams.length === 0) return this.owner.line.giveBack(this);
+    this.owner.line.host.extraStreams--;
+    this.owner.line.serveSoon();
   }
 
   sawLife(): void {
@@ -111,7 +123,7 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
     this.hasAnswered = true;
     if (status === VERSION_NOT_SUPPORTED) this.policy.giveUp();
     // Servers that limit a client's connections count each stream as one.
-    else if (status === 429 || status === 503) this.policy.sawRefusal(this.#streams.length - 1);
+    else if (CROWDING.includes(status)) this.policy.sawRefusal(this.#streams.length - 1);
     else this.policy.sawSuccess();
   }
 
@@ -129,7 +141,9 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
     return true;
   }
 
-  sawAbandoned({ openedAtMs }: Stream): void {
+  sawAbandoned({ openedAtMs, isLarge }: Stream): void {
+    // What the server has already handed to its system would come all the same, unless the connection closes.
+    if (isLarge) this.isRetiring = true;
     const silentMs = this.clock.now() - Math.max(openedAtMs, this.#heardAtMs);
     if (silentMs < SUSPECT_SILENCE_MS || this.isRetiring) return;
     this.isRetiring = true;
@@ -183,7 +197,7 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
   #stepAside(socket: BulkSocket): void {
     this.policy.sawDeclined();
     for (const stream of this.#streams) stream.giveBack(true);
-    this.owner.adopt(this.route, socket);
+    this.owner.adopt(this.route, this.approach, socket);
   }
 
   #interruptAll(error: Error): void {

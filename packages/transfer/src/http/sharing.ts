@@ -34,6 +34,10 @@ const FIRST_CREDIT = 3;
 const MOST_CREDIT = 10;
 const SUCCESSES_PER_FAILURE = 10;
 const SUCCESSES_PER_EXTRA_STREAM = 16;
+/** The least that servers are advised to allow (RFC 9113, 6.5.2). */
+const MOST_STREAMS = 100;
+/** A stream that takes longer than both has spent its time behind others, or at a server that they slow down. */
+const PROMPT = { ms: 500, timesQuickest: 4 };
 
 /** Whether a host's requests may go as HTTP/2 streams, and how many on one connection. */
 export class Multiplexing {
@@ -45,8 +49,10 @@ export class Multiplexing {
   /** The failures that HTTP/2 may still have here. Successes earn it back until it has run out. */
   #credit = FIRST_CREDIT;
   #toleratedStreams = Infinity;
-  /** Of recent files. Each large one is asked for twice, which is not worth it where most are. */
+  /** Of recent files. Where most are large, each is better off on a connection of its own. */
   #largeShare = 0;
+  #usefulStreams = 1;
+  #quickestMs = Infinity;
 
   get allowed(): boolean {
     return this.#credit > 0 && this.#largeShare < 0.5;
@@ -61,7 +67,19 @@ export class Multiplexing {
     return Math.floor(this.#toleratedStreams);
   }
 
+  /** How many are of use on a connection. It starts low, and rises for as long as replies stay prompt. */
+  get usefulStreams(): number {
+    return this.#usefulStreams;
+  }
+
+  sawEnd(durationMs: number): void {
+    this.#quickestMs = Math.min(this.#quickestMs, durationMs);
+    const isPrompt = durationMs <= Math.max(PROMPT.ms, PROMPT.timesQuickest * this.#quickestMs);
+    this.#usefulStreams = Math.max(1, Math.min(MOST_STREAMS, this.#usefulStreams + (isPrompt ? 1 : -1)));
+  }
+
   sawFile(length: number): void {
+    if (length > MAX_SHARED_BYTES) this.#usefulStreams = Math.ceil(this.#usefulStreams / 2);
     this.#largeShare = 0.75 * this.#largeShare + (length > MAX_SHARED_BYTES ? 0.25 : 0);
   }
 

@@ -1,6 +1,7 @@
 import type { BulkSocket } from "../access/bulk-socket.js";
 import type { DigestChallenge } from "../access/digest-auth.js";
 import type { Route } from "../access/route.js";
+import { Addresses, Approach } from "../budget/addresses.js";
 import type { Carrier, Line, Waiter } from "../budget/line.js";
 import type { TransportContext } from "../transport.js";
 import type { Channel } from "./channel.js";
@@ -8,7 +9,7 @@ import { Connection, type ConnectionOwner } from "./connection.js";
 import { HeadSupport } from "./head-support.js";
 import { Multiplexer, type MultiplexerOwner } from "./multiplexer.js";
 import { Batch } from "./pipeline.js";
-import { MAX_SHARED_BYTES, Multiplexing, Pipelining } from "./sharing.js";
+import { Multiplexing, Pipelining } from "./sharing.js";
 import { SpareConnection } from "./spare-connection.js";
 import { whenClosed } from "./threads/outpost.js";
 import { RemoteConnection, type RemoteOwner } from "./threads/remote-connection.js";
@@ -16,7 +17,7 @@ import type { Spreading } from "./threads/spreading.js";
 
 /** One full frame of HTTP/2. */
 const SMALLEST_WINDOW_BYTES = 16 * 1024;
-/** Where large files have to come as streams: 80 MiB a second on each, from 100 ms away. */
+/** For a reply that proves large: 80 MiB a second on each, from 100 ms away. */
 const LARGEST_WINDOW_BYTES = 8 * 1024 * 1024;
 /** So many responses in a row within so long show that messages between threads are the greater cost. */
 const QUICK = { responses: 32, ms: 20 };
@@ -27,6 +28,7 @@ const RUNS = { requests: 192, longest: 32 };
 export interface Applicant extends Waiter {
   readonly url: URL;
   readonly mayShare: boolean;
+  readonly isDocument: boolean;
   /** Whether a rate applies to it. */
   readonly isMetered: boolean;
   /** Must send or release the channel before it returns. */
@@ -38,6 +40,7 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   readonly pipelining = new Pipelining();
   readonly multiplexing = new Multiplexing();
   readonly heads = new HeadSupport();
+  readonly addresses: Addresses;
   /** The last demand for Digest authentication. */
   challenge: DigestChallenge | undefined;
   /** A login that one of its URLs was redirected to. Resolves, when that is over, with whether it led back here. */
@@ -48,12 +51,13 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     readonly line: Line,
     private readonly network: TransportContext,
     private readonly spreading: Spreading,
-  ) {}
+  ) {
+    this.addresses = new Addresses(line.host.path, network.clock);
+  }
 
   /** The requests that one connection may carry at once. */
   get depth(): number {
-    const { isOnly, isOffered, allowed } = this.multiplexing;
-    return isOnly || (isOffered && allowed) ? this.streamDepth : Math.max(this.#batchDepth, this.runLength);
+    return this.#usesStreams ? this.streamDepth : Math.max(this.#batchDepth, this.runLength);
   }
 
   /** A run holds on to its connection, and its requests go out at the thread's pace, so no limit may be near. */
@@ -64,8 +68,8 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     const isLimited = settings.requestsPerSecond > 0 || this.#rate < Infinity || quota.refillsAtMs > 0;
     if (
       isLimited ||
-      settings.pipeline > 1 ||
-      this.multiplexing.isOnly ||
+      (settings.pipeline ?? 1) > 1 ||
+      this.#usesStreams ||
       hosts.busyConnections >= settings.maxConnections
     )
       return 1;
@@ -75,26 +79,31 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   /** Under a rate, the windows of a connection's streams together hold about a second's bytes. */
   get streamDepth(): number {
     const underRate = Math.ceil(this.#rate / SMALLEST_WINDOW_BYTES);
-    return Math.min(this.network.settings.pipeline, this.multiplexing.streams, underRate);
+    const { pipeline = this.#mayUseStreams ? this.multiplexing.usefulStreams : 1 } = this.network.settings;
+    return this.line.host.limit.isDownToOne ? 1 : Math.min(pipeline, this.multiplexing.streams, underRate);
   }
 
   get windowBytes(): number {
-    const share = Math.floor(this.#rate / this.network.settings.pipeline) || 0;
-    return Math.min(
-      this.multiplexing.isOnly ? LARGEST_WINDOW_BYTES : MAX_SHARED_BYTES,
-      Math.max(SMALLEST_WINDOW_BYTES, share),
-    );
+    const share = Math.floor(this.#rate / (this.network.settings.pipeline ?? 1)) || 0;
+    return Math.min(LARGEST_WINDOW_BYTES, Math.max(SMALLEST_WINDOW_BYTES, share));
   }
 
-  mayMultiplex({ mayShare, url }: Applicant): boolean {
-    const { isOnly, allowed } = this.multiplexing;
-    return (isOnly || (this.network.settings.pipeline > 1 && mayShare && allowed)) && url.protocol === "https:";
+  mayMultiplex(applicant: Applicant): boolean {
+    const { mayShare, isDocument, url } = applicant;
+    if (url.protocol !== "https:") return false;
+    const { isOnly, isOffered, allowed } = this.multiplexing;
+    if (isOnly || !(mayShare && allowed && this.#mayUseStreams)) return isOnly;
+    const isAskedFor = this.network.settings.pipeline !== undefined;
+    if (applicant.isMetered && !isAskedFor) return false;
+    // A lone file gains nothing from HTTP/2, and a large one costs less without it. A web folder's index has company soon.
+    const { waitingTasks, pace } = this.line.host;
+    return isOffered || pace === "gentle" || (!isDocument && (waitingTasks > 0 || isAskedFor));
   }
 
   /** Whether room on a busy connection would do. */
   mayJoin(applicant: Applicant): boolean {
     if (this.mayMultiplex(applicant)) return true;
-    return applicant.mayShare && this.runLength > 1 && this.#roomiestRun(applicant) !== undefined;
+    return mayQueue(applicant) && this.runLength > 1 && this.#roomiestRun(applicant) !== undefined;
   }
 
   sawTurnaround(ms: number): void {
@@ -102,8 +111,8 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   }
 
   /** A rate is kept, and a pipeline is checked, on the thread that decides. */
-  prefersThread({ isMetered, mayShare }: Applicant): boolean {
-    return this.spreading.isOn && !isMetered && !(mayShare && this.#batchDepth > 1);
+  prefersThread(applicant: Applicant): boolean {
+    return this.spreading.isOn && !applicant.isMetered && !(mayQueue(applicant) && this.#batchDepth > 1);
   }
 
   giveBack(connection: Connection): void {
@@ -118,17 +127,16 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     this.spreading.sawBytes(bytes);
   }
 
-  adopt(route: Route, socket: BulkSocket): void {
-    this.line.keep(new Connection(route, this, socket));
+  adopt(route: Route, approach: Approach, socket: BulkSocket): void {
+    this.line.keep(new Connection(route, this, approach, socket));
   }
 
   /** Returns a function that gives up those which are not open yet. */
   openSpares(url: URL, count: number): () => void {
-    const route = this.#routeTo(url);
-    const spares = Array.from(
-      { length: count },
-      () => new SpareConnection(this.line, route, (socket) => this.adopt(route, socket)),
-    );
+    const spares = Array.from({ length: count }, () => {
+      const { route, approach } = this.#wayTo(url);
+      return new SpareConnection(this.line, route, (socket) => this.adopt(route, approach, socket));
+    });
     return () => {
       for (const spare of spares) spare.close();
     };
@@ -142,7 +150,10 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   /** Serves a request whose turn it is. */
   assign(applicant: Applicant, free: number): void {
     if (this.mayMultiplex(applicant)) {
-      applicant.grant((free > 0 ? this.#takeMultiplexer(applicant.url) : this.#roomiest()).open());
+      const roomiest = this.#roomiest();
+      // A handshake would take longer than a place beside others, but a connection that is open should not stay idle.
+      const joins = roomiest && (free === 0 || this.line.host.idleConnections === 0);
+      applicant.grant((joins ? roomiest : this.#takeMultiplexer(applicant.url)).open());
     } else if (free > 0) this.#assignConnection(applicant, free);
     else applicant.grant((this.#roomiestRun(applicant) as RemoteConnection).open());
   }
@@ -161,13 +172,17 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   #takeMultiplexer(url: URL): Multiplexer {
     return this.line.take(
       (idle) => idle instanceof Multiplexer,
-      () => new Multiplexer(this.#routeTo(url), this, this.network.clock),
+      () => {
+        const { route, approach } = this.#wayTo(url);
+        return new Multiplexer(route, this, approach, this.network.clock);
+      },
     );
   }
 
-  #roomiest(): Multiplexer {
-    const busy = [...this.line.shared].filter((each) => each instanceof Multiplexer);
-    return busy.reduce((best, each) => (each.room > best.room ? each : best));
+  #roomiest(): Multiplexer | undefined {
+    let best: Multiplexer | undefined;
+    for (const each of this.line.shared) if (each instanceof Multiplexer && each.room > (best?.room ?? 0)) best = each;
+    return best;
   }
 
   #assignConnection(first: Applicant, free: number): void {
@@ -177,15 +192,14 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     const suits = (idle: Carrier): idle is Connection | RemoteConnection =>
       (isRemote
         ? idle instanceof RemoteConnection && (idle.carriage.isAmongFirst || this.runLength === 1)
-        : idle instanceof Connection) && (idle as Connection).protocol === url.protocol;
+        : idle instanceof Connection && idle.isAtWantedAddress) && (idle as Connection).protocol === url.protocol;
     const open = (): Connection | RemoteConnection =>
-      (isRemote && this.spreading.open(url, this)) || new Connection(this.#routeTo(url), this);
+      (isRemote && this.spreading.open(url, this)) || this.#openConnection(url);
     const connection = line.take(suits, open);
     if (connection instanceof RemoteConnection) return first.grant(connection.open());
-    if (network.settings.pipeline === 1) return first.grant(connection);
-    const size = first.mayShare ? Math.min(this.#batchDepth, Math.ceil((line.waiters.length + 1) / free)) : 1;
-    const fits = (each: Partial<Applicant>): each is Applicant =>
-      each.mayShare === true && each.url?.protocol === url.protocol;
+    if (this.#batchDepth === 1) return first.grant(connection);
+    const size = mayQueue(first) ? Math.min(this.#batchDepth, Math.ceil((line.waiters.length + 1) / free)) : 1;
+    const fits = (each: Partial<Applicant>): each is Applicant => mayQueue(each) && each.url?.protocol === url.protocol;
     const others = size > 1 ? line.waiters.filter(fits).slice(0, size - 1) : [];
     if (others.length === 0) return first.grant(connection);
     const batch = new Batch(connection, this.pipelining, line.host.path, network.clock, network.settings.timeoutMs);
@@ -195,20 +209,41 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     }
   }
 
-  #routeTo(url: URL): Route {
-    const route = this.network.access.route(url);
+  #openConnection(url: URL): Connection {
+    const { route, approach } = this.#wayTo(url);
+    return new Connection(route, this, approach);
+  }
+
+  /** For one connection. */
+  #wayTo(url: URL): { route: Route; approach: Approach } {
+    const approach = new Approach(this.addresses);
+    const route = this.network.access.route(url, approach);
     const closed = whenClosed();
-    if (!closed) return route;
+    if (!closed) return { route, approach };
     const afterwards =
       <T>(open: (signal: AbortSignal) => Promise<T>) =>
       (signal: AbortSignal): Promise<T> =>
         closed.then(() => (signal.aborted ? Promise.reject(signal.reason) : open(signal)));
-    return { ...route, connect: afterwards(route.connect), negotiate: afterwards(route.negotiate) };
+    return {
+      route: { ...route, connect: afterwards(route.connect), negotiate: afterwards(route.negotiate) },
+      approach,
+    };
+  }
+
+  /** A limit that the user gives means one request on each connection, unless they say otherwise. */
+  get #mayUseStreams(): boolean {
+    const { pipeline } = this.network.settings;
+    return pipeline === undefined ? !this.line.host.hasGivenLimit : pipeline > 1;
+  }
+
+  get #usesStreams(): boolean {
+    const { isOnly, isOffered, allowed } = this.multiplexing;
+    return isOnly || (isOffered && allowed && this.#mayUseStreams);
   }
 
   /** A batch arrives in one burst, which no rate allows. */
   get #batchDepth(): number {
-    const { pipeline, requestsPerSecond } = this.network.settings;
+    const { pipeline = 1, requestsPerSecond } = this.network.settings;
     return this.pipelining.allowed && requestsPerSecond === 0 && this.#rate === Infinity ? pipeline : 1;
   }
 
@@ -216,4 +251,9 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     const { bytesPerSecond } = this.line.host.bucket;
     return Math.min(bytesPerSecond || Infinity, this.network.hosts.totalBucket.bytesPerSecond || Infinity);
   }
+}
+
+/** Whether a request may wait behind others on an HTTP/1.1 connection. Whoever reads a document is in a hurry. */
+function mayQueue({ mayShare, isDocument }: Partial<Applicant>): boolean {
+  return mayShare === true && !isDocument;
 }

@@ -1,4 +1,6 @@
 import type { ClientHttp2Stream } from "node:http2";
+import type { Approach } from "../budget/addresses.js";
+import type { Clock } from "../clock.js";
 import type { Channel, Request, ResponseListener } from "./channel.js";
 import { contentLength, type RawHeaders } from "./head.js";
 import { MAX_SHARED_BYTES, type Multiplexing } from "./sharing.js";
@@ -7,6 +9,8 @@ import { MAX_SHARED_BYTES, type Multiplexing } from "./sharing.js";
 const REFUSED_STREAM = 7;
 const CANCEL = 8;
 const FRAME_BYTES = 16 * 1024;
+/** A stream that has been silent for the first of these waits for those ahead, if they were heard within the second. */
+const IN_LINE = { silentMs: 200, heardMs: 2000 };
 
 /** A stream's view of its connection. */
 export interface StreamOwner {
@@ -14,6 +18,10 @@ export interface StreamOwner {
   readonly hasAnswered: boolean;
   readonly isGoingAway: boolean;
   readonly policy: Multiplexing;
+  readonly approach: Approach;
+  readonly clock: Clock;
+  /** Oldest first. */
+  readonly streams: readonly Stream[];
   /** Undefined until the connection is up. */
   request(request: Request): ClientHttp2Stream | undefined;
   sawLife(): void;
@@ -35,6 +43,10 @@ export class Stream implements Channel {
   #isPaused = false;
   /** The server has said that the response is whole. */
   #isWhole = false;
+  #isLarge = false;
+  #heardAtMs = -Infinity;
+  /** When the streams ahead of it that have ended since were last heard. */
+  #passedAtMs = -Infinity;
 
   constructor(
     private readonly owner: StreamOwner,
@@ -47,6 +59,30 @@ export class Stream implements Channel {
 
   get reused(): boolean {
     return this.owner.hasAnswered;
+  }
+
+  get address(): string | undefined {
+    return this.owner.approach.address;
+  }
+
+  get streams(): number {
+    return this.owner.streams.length;
+  }
+
+  /** Servers mostly answer in the order asked, and one reply's bytes keep those of the next off the connection. */
+  get isHeldUp(): boolean {
+    const { streams, clock } = this.owner;
+    const sinceMs = Math.max(this.#heardAtMs, this.openedAtMs);
+    const nowMs = clock.now();
+    if (nowMs - sinceMs < IN_LINE.silentMs) return false;
+    const heardAheadAtMs = streams
+      .slice(0, streams.indexOf(this) + 1)
+      .reduce((atMs, each) => Math.max(atMs, each.#heardAtMs, each.#passedAtMs), 0);
+    return heardAheadAtMs > Math.max(sinceMs, nowMs - IN_LINE.heardMs);
+  }
+
+  get isLarge(): boolean {
+    return this.#isLarge;
   }
 
   get isOver(): boolean {
@@ -86,6 +122,8 @@ export class Stream implements Channel {
   release(): void {
     if (!this.isOver && this.#stream) this.owner.sawAbandoned(this);
     this.#end();
+    const next = this.owner.streams[this.owner.streams.indexOf(this) + 1];
+    if (next) next.#passedAtMs = Math.max(next.#passedAtMs, this.#passedAtMs, this.#heardAtMs);
     this.owner.release(this);
   }
 
@@ -108,7 +146,8 @@ export class Stream implements Channel {
     this.owner.sawHead(status);
     const hasBody = this.#request?.method === "GET" && status !== 304;
     const length = hasBody ? contentLength({ headers }) : 0;
-    if ((length ?? 0) > MAX_SHARED_BYTES && !this.owner.policy.isOnly) return this.giveBack(false);
+    this.#heardAtMs = this.owner.clock.now();
+    this.#isLarge = (length ?? 0) > MAX_SHARED_BYTES;
     this.#missingBytes = length ?? Infinity;
     this.#stage = "receiving";
     this.#listener?.onHead(status, headers);
@@ -128,6 +167,8 @@ export class Stream implements Channel {
       const chunk: Buffer | null = stream.read(stream.readableLength > FRAME_BYTES ? FRAME_BYTES : undefined);
       if (!chunk) break;
       this.owner.sawLife();
+      this.owner.approach.sawBytes(chunk.length);
+      this.#heardAtMs = this.owner.clock.now();
       this.#missingBytes -= chunk.length;
       this.#listener?.onData(chunk);
     }
@@ -137,6 +178,7 @@ export class Stream implements Channel {
     if (this.#missingBytes !== 0 && this.#missingBytes !== Infinity)
       return this.#reset(new Error("the HTTP/2 stream was not of its stated length"));
     this.#end();
+    this.owner.policy.sawEnd(this.owner.clock.now() - this.openedAtMs);
     this.#listener?.onEnd();
   }
 

@@ -47,17 +47,13 @@ export class Admission {
     this.blocked.clear();
   }
 
-  countAt(host: Host): number {
-    return this.#room.countAt(host);
-  }
-
   hasReadAt(host: Host): boolean {
     return isRead(this.#room.frontAt(host));
   }
 
   /** Whether something waits for `host` that needs only a lane there. */
   isAwaited(host: Host): boolean {
-    return this.hasReadAt(host) || (this.#hasWorker(host) && this.countAt(host) > 0);
+    return this.hasReadAt(host) || (this.#hasWorker(host) && host.waitingTasks > 0);
   }
 
   /** Takes the one whose turn it is. `warm` holds the hosts that have just sent a small file, and is used up. */
@@ -129,7 +125,7 @@ export class Admission {
     // The worker that an overdue file leaves is for other hosts only.
     const hasWorker = lanes.spareWorkers > 0 || !lanes.needsWorker(host) || !this.overdue.hasAnyAt(host);
     const isWorthIt =
-      !lanes.isCrowded || host.idleConnections > 0 || this.countAt(host) >= FILES_PER_HANDSHAKE * lanes.at(host);
+      !lanes.isCrowded || host.idleConnections > 0 || host.waitingTasks >= FILES_PER_HANDSHAKE * lanes.at(host);
     if (hasWorker && isWorthIt && this.#hasLane(host) && !this.around.hosts.isPaused(host)) return true;
     this.blocked.add(host);
     return false;

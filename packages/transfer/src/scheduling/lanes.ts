@@ -9,10 +9,11 @@ const BOOKED_SECONDS = 0.05;
 
 /** Who has requests under way, counted by the host that was listed. */
 export class Lanes {
-  readonly #byHost = new WeakMap<Host, { count: number; load: number }>();
+  readonly #byHost = new WeakMap<Host, { count: number; load: number; pieces: number }>();
   readonly #tasks: Task[] = [];
   /** In units of which a connection holds `pipeline`, whether it carries that many requests or only one. */
   #load = 0;
+  #count = 0;
   /** The tasks that count as files in flight. Like a line's waiters, and for the same reason, not a Set. */
   readonly #files: Task[] = [];
 
@@ -28,9 +29,9 @@ export class Lanes {
     return (maxFiles ?? usualFiles) - this.#files.length;
   }
 
-  /** Whether the files of `host` count as in flight. Those of a host with a pace do only under a limit that the user gave. */
+  /** Whether the files of `host` count as in flight. With a pace, or if small, they do only under the user's own limit. */
   needsWorker(host: Host): boolean {
-    return !host.pace || this.around.settings.maxFiles !== undefined;
+    return this.around.settings.maxFiles !== undefined || !(host.pace || host.path.hasSmallFiles);
   }
 
   holdsWorker(task: Task): boolean {
@@ -39,7 +40,7 @@ export class Lanes {
 
   /** How many more connections could be used, in all. Part of one, if requests can still join it. */
   get spareConnections(): number {
-    const { maxConnections, pipeline } = this.around.settings;
+    const { maxConnections, pipeline = 1 } = this.around.settings;
     return maxConnections - this.#load / pipeline;
   }
 
@@ -55,7 +56,8 @@ export class Lanes {
     const count = this.at(host) - excused;
     const { hasServed, hasAnswered, isUnpromising } = host.reach;
     if (!hasServed && (!hasAnswered || isUnpromising) && this.around.hosts.count > 1) return count === 0;
-    return count < host.limit.value * this.depthAt(host) && !this.#isBookedUp(host);
+    const depth = this.#count < this.around.settings.mostRequests ? this.depthAt(host) : 1;
+    return count < host.limit.value * depth && !this.#isBookedUp(host);
   }
 
   /** Whether more hosts want a connection than can have one. */
@@ -67,18 +69,39 @@ export class Lanes {
   /** For pieces, which have connections of their own. */
   spareAt(host: Host): number {
     if (this.#isBookedUp(host) || this.around.hosts.isPaused(host)) return 0;
-    return Math.min(host.limit.value - this.at(host), Math.floor(this.spareConnections));
+    const spare = Math.min(host.limit.forPieces - this.at(host) + host.extraStreams, Math.floor(this.spareConnections));
+    return host.waitingTasks > 0 && this.#isMixed(host) ? Math.min(spare, this.owedToPiecesAt(host)) : spare;
+  }
+
+  /**
+   * Small files wait for round trips and the processor, and large ones for the link, so a bulk service's do best side
+   * by side. This many more pieces may go ahead of waiting files.
+   */
+  owedToPiecesAt(host: Host): number {
+    const share = this.#isMixed(host) ? Math.floor(host.limit.forPieces / 2) : 0;
+    return share - (this.#byHost.get(host)?.pieces ?? 0);
+  }
+
+  /** Whether its pieces have no more than their share. */
+  keepsPiecesAt(host: Host): boolean {
+    return this.#isMixed(host) && this.owedToPiecesAt(host) >= 0;
+  }
+
+  #isMixed({ pace, limit, path }: Host): boolean {
+    return pace === "bulk" && limit.given === undefined && path.hasSmallFiles;
   }
 
   /** Call once the task's own count shows the change. */
   count(task: Task, host: Host, change: 1 | -1): void {
     let here = this.#byHost.get(host);
     if (!here) {
-      here = { count: 0, load: 0 };
+      here = { count: 0, load: 0, pieces: 0 };
       this.#byHost.set(host, here);
     }
     here.count += change;
-    const load = Math.ceil((here.count * this.around.settings.pipeline) / this.depthAt(host));
+    this.#count += change;
+    if (task.lanes !== Math.max(0, change)) here.pieces = Math.max(0, here.pieces + change);
+    const load = Math.ceil((here.count * (this.around.settings.pipeline ?? 1)) / this.depthAt(host));
     this.#load += load - here.load;
     here.load = load;
 

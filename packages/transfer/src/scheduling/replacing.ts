@@ -19,7 +19,7 @@ export function replaceLaggards(download: Download, survey: Survey): void {
   const isYoung = ({ gauge }: Request): boolean => gauge.ageMs + gauge.silentMs(survey.nowMs) < SOONEST_VERDICT_MS;
   if (download.retries === 0 || requests.every(isYoung) || survey.isThrottled(download)) return;
   const hasOwnAlternative =
-    requests.some((request) => survey.isFlowing(request)) || mirrors.some((mirror) => survey.spare(mirror) > 0);
+    requests.some((request) => survey.isFlowing(request)) || mirrors.some((mirror) => survey.room(mirror) > 0);
   // All are judged before any is replaced, which changes the standards.
   const lags = requests.map((each) => !each.paused && judge(each, assembly?.pieceOf(each), hasOwnAlternative, survey));
   for (const [index, request] of requests.entries()) {
@@ -47,13 +47,15 @@ function judge(
   const siblingAgeMs = survey.typicalAgeAt(host);
   // Small files are gone before they can be measured, but their answers show that the host is well.
   const othersWereAnswered = survey.nowMs - path.answeredAtMs < silentMs / 2;
+  // A stream has only a share of its connection, and may have to wait for its turn at that.
+  const isShared = request.sharers > 1;
   const around: Surroundings = {
-    roundTripMs: path.roundTripMs,
+    roundTripMs: Math.max(path.roundTripMs, path.shortestRoundTripMs + path.queueMs),
     setupMs: path.setupMs,
     pauseMs: Math.max(path.pause.at(survey.nowMs), path.assumedPause.at(survey.nowMs)),
-    siblingBytesPerMs: survey.speedAt(host, request),
+    siblingBytesPerMs: isShared || survey.isOnFullLink(request) ? undefined : survey.speedAt(host, request),
     siblingAgeMs: siblingAgeMs ?? Infinity,
-    hasAlternative: hasOwnAlternative || siblingAgeMs !== undefined || othersWereAnswered,
+    hasAlternative: !isShared && (hasOwnAlternative || siblingAgeMs !== undefined || othersWereAnswered),
   };
   const { ageMs, bytesPerMs } = gauge;
   const remaining = piece ? piece.end - piece.position : 0;
@@ -71,7 +73,7 @@ function makeWay(download: Download, request: Request, { nowMs }: Survey): void 
 /** A first request that is overdue on a host which answers others. Whichever of the two is answered first is used. */
 function askAgain(download: Download, request: Request, survey: Survey): void {
   const { mirror } = request;
-  if (!mirror.host.reach.hasAnswered || survey.sharesConnections(mirror.host) || download.job.connections === 1) return;
+  if (!mirror.host.reach.hasAnswered || survey.mayBeInLine(request) || download.job.connections === 1) return;
   if (!mirror.hasRefusedExtra && survey.nowMs >= mirror.availableAtMs) download.repeat(request);
 }
 

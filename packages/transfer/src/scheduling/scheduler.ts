@@ -4,9 +4,9 @@ import { Download } from "../download/download.js";
 import type { Schedule, Task } from "../download/task.js";
 import type { DownloaderOptions } from "../options.js";
 import { Admission } from "./admission.js";
-import { pipelineAdviceFor } from "./advice.js";
+import { Adviser } from "./advice.js";
 import { DiskQueue } from "./disk-queue.js";
-import { observeGrowth } from "./growing.js";
+import { Growing } from "./growing.js";
 import { Lanes, type Surroundings } from "./lanes.js";
 import { moveToThread } from "./moving.js";
 import { Overdue } from "./overdue.js";
@@ -31,25 +31,36 @@ export class Scheduler implements Schedule {
   /** Hosts that have finished a small file since the last pump. */
   #warm: Host[] = [];
   readonly #waits: Waits;
-  #onAdvice: DownloaderOptions["onPipelineAdvice"];
+  readonly #adviser: Adviser;
+  readonly #growing: Growing;
+  /** Of the file that was added last. */
+  #lastOrder = -1;
+  #sentBack = 1;
   #isPumpDue = false;
   #turnsInARow = 0;
+  #maySplitAhead = true;
 
   constructor(
     private readonly around: Surroundings,
-    { onPipelineAdvice, onWait }: Pick<DownloaderOptions, "onPipelineAdvice" | "onWait">,
+    listeners: Pick<DownloaderOptions, "onPipelineAdvice" | "onConnectionAdvice" | "onWait">,
   ) {
-    this.#onAdvice = onPipelineAdvice;
-    this.#waits = new Waits(around, onWait);
+    this.#adviser = new Adviser(around, listeners);
+    this.#waits = new Waits(around, listeners.onWait);
     this.#lanes = new Lanes(around);
+    this.#growing = new Growing(around, this.#lanes);
     this.#overdue = new Overdue(around, this.#lanes);
     this.#disk = new DiskQueue(around.settings, () => this.pumpSoon());
     this.#admission = new Admission(around, this.#lanes, this.#overdue, this.#disk);
   }
 
-  queueFile(turn: Turn, host: Host, priority: number, order: number): Place {
+  /** With no `order`, it comes after every file that has been queued so far. */
+  queueFile(turn: Turn, host: Host, priority: number, order: number | undefined): Place {
+    if (order !== undefined && order > this.#lastOrder) {
+      this.#lastOrder = order;
+      host.reach.sawNewUrl(host.waitingTasks, this.around.clock.now());
+    }
     this.pumpSoon();
-    return this.#admission.addFile(turn, host, priority, order);
+    return this.#admission.addFile(turn, host, priority, order ?? this.#lastOrder + 1 - 1 / ++this.#sentBack);
   }
 
   queueRead(turn: Turn, host: Host): void {
@@ -103,18 +114,16 @@ export class Scheduler implements Schedule {
     for (const host of inUse) host.limit.probe(clock.now());
     for (const task of tasks) this.#waits.pause(task);
     this.#waits.announce(inUse);
-    observeGrowth(this.around, this.#lanes, {
-      isDiskFull: this.#disk.isFull,
-      hasWaiting: (host) => this.#admission.countAt(host) > 0,
-    });
+    this.#growing.tick(this.#disk.isFull);
     const survey = this.#survey();
     for (const task of tasks) if (task instanceof Download && !task.isOver) replaceLaggards(task, survey);
     for (const download of this.#large) if (!download.isOver) moveToThread(download);
     this.#takeBackPieces();
     this.#admission.offerBlocked();
     this.#passOverOverdue(tasks);
-    this.#advise(inUse);
+    this.#adviser.review(inUse);
     this.#turnsInARow = 0;
+    this.#maySplitAhead = true;
     this.around.connections.serveSoon();
     this.pumpSoon();
   }
@@ -123,6 +132,7 @@ export class Scheduler implements Schedule {
   #pump(): void {
     do {
       this.#settle();
+      this.#shareAheadOfFiles();
       this.#admit();
     } while (this.#unsettled.length > 0);
     this.#warm = [];
@@ -157,12 +167,20 @@ export class Scheduler implements Schedule {
     }
   }
 
-  #share(): void {
-    if (this.#large.size === 0 || this.#turnsInARow >= MAX_TURNS_AT_ONCE) return;
+  #shareAheadOfFiles(): void {
+    const isOwed = (host: Host): boolean => host.waitingTasks > 0 && this.#lanes.owedToPiecesAt(host) > 0;
+    // A survey for every small file would cost too much, so one that finds nothing is the tick's last.
+    if (this.#maySplitAhead) this.#maySplitAhead = this.#share(isOwed) !== false;
+  }
+
+  /** Whether any piece was handed out, or undefined if there was no room for one. */
+  #share(isAt: (host: Host) => boolean = () => true): boolean | undefined {
+    if (this.#large.size === 0 || this.#turnsInARow >= MAX_TURNS_AT_ONCE) return undefined;
+    const hasRoom = (host: Host): boolean => isAt(host) && this.#lanes.spareAt(host) > 0;
     const divisible = [...this.#large].filter(
-      (download) => download.mirrors.some(({ host }) => this.#lanes.spareAt(host) > 0) && isDivisible(download),
+      (download) => download.mirrors.some(({ host }) => hasRoom(host)) && isDivisible(download),
     );
-    if (divisible.length > 0) shareOut(divisible, this.#survey());
+    return divisible.length > 0 ? shareOut(divisible, this.#survey()) : undefined;
   }
 
   /** Lets other hosts' files have the workers, and if need be the connections, of requests that get no answer. */
@@ -192,23 +210,13 @@ export class Scheduler implements Schedule {
   }
 
   #isWanted(host: Host): boolean {
-    if (host.busyConnections > host.limit.allowed) return true;
-    if (this.#lanes.spareConnections <= 0 && this.#admission.first()) return true;
+    if (host.busyConnections > (host.limit.given ?? Infinity)) return true;
+    const next = this.#lanes.spareConnections <= 0 ? this.#admission.first() : undefined;
+    if (next && next.host !== host) return true;
+    if (this.#lanes.keepsPiecesAt(host) && !this.#admission.hasReadAt(host)) return false;
+    if (next) return true;
     const isAwaited = this.#admission.isAwaited(host);
     return isAwaited && this.#lanes.at(host) >= host.limit.value && this.around.clock.now() >= host.coolUntilMs;
-  }
-
-  #advise(inUse: Iterable<Host>): void {
-    const onAdvice = this.#onAdvice;
-    const { settings, hosts } = this.around;
-    if (!onAdvice || settings.pipeline > 1 || settings.requestsPerSecond > 0) return;
-    for (const host of inUse) {
-      const advice =
-        !hosts.hasRateLimit(host) && !host.limit.growth && pipelineAdviceFor(host, this.#admission.countAt(host));
-      if (!advice) continue;
-      this.#onAdvice = undefined;
-      return onAdvice(advice);
-    }
   }
 
   #survey(): Survey {

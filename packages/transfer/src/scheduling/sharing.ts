@@ -20,11 +20,12 @@ const MiB = 1024 * 1024;
 const SMALLEST_STREAM_PIECE = MiB;
 /** What a request keeps when its fair share would leave the next one beyond the horizon. */
 const STRIDE_BYTES = 48 * MiB;
-/** Long enough that the round trip between two pieces costs little. */
-const RISING_PIECE = { roundTrips: 12, leastMs: 1000 };
+const SHORT_JOB_ROUND_TRIPS = 100;
 const OVERDUE_MS = 100;
 /** A connection so many times slower than the rest is helped whatever that wastes, which is little. */
 const RESCUE_FACTOR = 3;
+/** So is one that leaves the link underused, if no more than this share of what it has left is sent twice. */
+const STRAGGLER_WASTE = 0.2;
 
 /** A mirror that could be asked for one more piece of a file. */
 interface Opening {
@@ -54,8 +55,9 @@ export function mirrorsForExtras(
   });
 }
 
-/** Gives every spare connection a piece, for as long as that brings the end nearer. Hosts take turns. */
-export function shareOut(downloads: readonly Download[], survey: Survey): void {
+/** Gives every spare connection a piece, for as long as that brings the end nearer. Hosts take turns. False if none got one. */
+export function shareOut(downloads: readonly Download[], survey: Survey): boolean {
+  let hasShared = false;
   const byHost = new Map<Host, Set<Download>>();
   for (const download of downloads) {
     if (survey.isThrottled(download) || survey.expectsRivals(download.assembly?.lead)) continue;
@@ -64,9 +66,11 @@ export function shareOut(downloads: readonly Download[], survey: Survey): void {
   while (byHost.size > 0) {
     for (const [host, rivals] of byHost) {
       const openings = [...rivals].flatMap((download) => openingsOf(download, survey));
-      if (!shareOnce(host, openings, survey)) byHost.delete(host);
+      if (shareOnce(host, openings, survey)) hasShared = true;
+      else byHost.delete(host);
     }
   }
+  return hasShared;
 }
 
 function openingsOf(download: Download, survey: Survey): Opening[] {
@@ -102,7 +106,7 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
     const thief = survey.newcomer(opening.mirror);
     const length = shareOfFree(
       end - start,
-      Math.min(shareUntil(thief, endMs), pieceLength(opening, workers, thief, endMs)),
+      Math.min(shareUntil(thief, endMs), orderedPieceLength(opening, workers), shortPieceLength(opening, thief, endMs)),
     );
     opening.download.fetchPiece(opening.mirror, start, start + length, { strikes: 0, expectedWaitMs: thief.delayMs });
     return true;
@@ -114,22 +118,29 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
   const allowance = waste.allowanceOf([...servers].reduce((sum, { path }) => sum + path.receivedBytes, bytesToCome));
   for (const { opening, request, piece, worker } of busy.sort((a, b) => finishMs(b.worker) - finishMs(a.worker))) {
     const { download, assembly, mirror } = opening;
+    if (survey.isOnFullLink(request) && !waste.isCut(request)) continue;
     const thief = survey.newcomer(mirror);
     const mustLeave = bytesToLeave(opening, request, worker, thief, survey);
     const share = shareOfBusy(thief, worker, shareUntil(thief, endMs), mustLeave, roundTripMs);
     if (share === 0) continue;
     const isRescue = worker.bytesPerMs * RESCUE_FACTOR < thief.bytesPerMs || worker.delayMs > 2 * thief.delayMs;
-    if (!isRescue && waste.costOf(request, worker.bytesPerMs) > allowance) continue;
-    const longest = pieceLength(opening, workers, thief, endMs);
+    const cost = waste.costOf(request, worker.bytesPerMs);
+    const isStraggler = host.limit.controller.hasSlowed && cost < STRAGGLER_WASTE * worker.remaining;
+    if (!isRescue && !isStraggler && cost > allowance) continue;
+    const longest = orderedPieceLength(opening, workers);
+    const taken = shareOfFree(share, shortPieceLength(opening, thief, endMs));
     const { position, end } = piece;
     const { horizon } = assembly;
-    const wanted = share > longest ? Math.min(end - share, position + longest) : end - share;
+    const wanted = share > longest ? Math.min(end - share, position + longest) : end - taken;
     // Too far ahead, it asks for all that follows a stride instead, and is robbed in its turn. Until it is, the file
     // can be finished with no further request, which matters when a signed link expires.
     const isStride = wanted >= horizon;
     const start = isStride ? position + STRIDE_BYTES : wanted;
     if (start >= horizon) continue;
-    const length = isStride && longest === Infinity ? end - start : shareOfFree(end - start, Math.min(share, longest));
+    const length =
+      isStride && longest === Infinity && taken === share
+        ? end - start
+        : shareOfFree(end - start, Math.min(taken, longest));
     const strikes = assembly.hasDelivered(request) ? 0 : request.outlook.strikes + 1;
     waste.charge(request, worker.bytesPerMs);
     if (start === position) download.close(request);
@@ -165,13 +176,21 @@ function bytesToLeave(
   return SMALLEST_PIECE / 4 + (isFlowingLead ? Math.ceil(victim.bytesPerMs * thief.delayMs) : 0);
 }
 
-/** While connections are being added, short pieces leave work free for them, which they would otherwise have to cut. */
-function pieceLength(opening: Opening, workers: readonly Worker[], thief: Worker, endMs: number): number {
-  const ordered = orderedPieceLength(opening, workers);
-  const { host, servingHost } = opening.mirror;
-  const risingMs = Math.max(RISING_PIECE.leastMs, RISING_PIECE.roundTrips * servingHost.path.roundTripMs);
-  if (!host.limit.growth?.isRising || endMs < 2 * risingMs) return ordered;
-  return Math.min(ordered, Math.max(SMALLEST_STREAM_PIECE, Math.floor(thief.bytesPerMs * risingMs)));
+/**
+ * Short pieces leave work free, which others would otherwise have to cut from busy connections. That matters while
+ * connections are being added, and where the job is so short that a round trip's bytes are much of a piece.
+ */
+function shortPieceLength({ mirror }: Opening, thief: Worker, endMs: number): number {
+  const { host, servingHost } = mirror;
+  const { shortestRoundTripMs, shortJobMs: shortMs } = servingHost.path;
+  const isShortJob = host.limit.given === undefined && endMs < SHORT_JOB_ROUND_TRIPS * shortestRoundTripMs;
+  const lengthMs =
+    host.limit.controller.isSearching || (host.waitingTasks > 0 && host.pace === "bulk")
+      ? shortMs
+      : isShortJob
+        ? Math.max(shortMs, endMs / 2)
+        : Infinity;
+  return endMs < 1.5 * shortMs ? Infinity : Math.floor(thief.bytesPerMs * lengthMs);
 }
 
 /** A stream's pieces must fit its buffer, and a file's should keep its hash close behind. */

@@ -44,7 +44,8 @@ export class Survey {
         const host = request.mirror.servingHost;
         if (request.ask.kind === "file" && request.stage !== "answered") this.#awaitingFiles.add(host);
         if (!flowing.has(host)) flowing.set(host, []);
-        if (request.gauge.isSettled(host.path.roundTripMs) && this.isFlowing(request)) flowing.get(host)?.push(request);
+        const isMeasured = request.gauge.isSettled(host.path.roundTripMs) && request.sharers === 1;
+        if (isMeasured && this.isFlowing(request)) flowing.get(host)?.push(request);
       }
     }
     for (const [host, members] of flowing) {
@@ -58,9 +59,13 @@ export class Survey {
   }
 
   /** Requests that could be sent to `mirror` now. */
-  spare({ host, servingHost }: Mirror): number {
-    const room = servingHost.limit.value - servingHost.busyConnections - servingHost.waitingRequests;
-    return Math.max(0, Math.min(this.lanes.spareAt(host), room));
+  spare(mirror: Mirror): number {
+    return Math.max(0, Math.min(this.lanes.spareAt(mirror.host), this.room(mirror)));
+  }
+
+  /** Connections that its limit still allows, although they might add no speed. */
+  room({ servingHost }: Mirror): number {
+    return servingHost.limit.value - servingHost.busyConnections - servingHost.waitingRequests;
   }
 
   wasteAt(host: Host): Waste {
@@ -68,8 +73,9 @@ export class Survey {
     return wastes.get(host) as Waste;
   }
 
-  sharesConnections(host: Host): boolean {
-    return this.around.transports.for(host.protocol).depth(host) > 1;
+  /** Whether the request may be waiting only for those ahead of it on its connection, as in a pipeline. */
+  mayBeInLine({ mirror: { host }, sharers, isStream }: Request): boolean {
+    return isStream ? sharers > 1 : this.around.transports.for(host.protocol).depth(host) > 1;
   }
 
   /** Whether one of our own rate limits is, or may be, what holds this task back. */
@@ -90,6 +96,11 @@ export class Survey {
 
   isFlowing({ stage, gauge, mirror }: Request): boolean {
     return stage === "answered" && gauge.silentMs(this.nowMs) < Math.max(100, 2 * mirror.servingHost.path.roundTripMs);
+  }
+
+  /** Whether a connection that took over its work would only get the same share of the same link. */
+  isOnFullLink({ mirror }: Request): boolean {
+    return mirror.host.limit.controller.isFull;
   }
 
   /** Undefined when none of the host's connections is flowing. */

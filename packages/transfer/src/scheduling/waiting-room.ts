@@ -16,6 +16,7 @@ export class Place {
     readonly order: number,
   ) {
     this.#turn = turn;
+    host.waitingTasks++;
   }
 
   get isWithdrawn(): boolean {
@@ -25,6 +26,7 @@ export class Place {
   /** Returns who had the place. */
   withdraw(): Turn | undefined {
     const turn = this.#turn;
+    if (turn) this.host.waitingTasks--;
     this.#turn = undefined;
     return turn;
   }
@@ -47,11 +49,6 @@ class HostLine {
   readonly #inOrder: Place[] = [];
   #gone = 0;
   readonly #outOfOrder = new Heap(byTurn);
-
-  /** Withdrawn places may be counted too. */
-  get length(): number {
-    return this.#inOrder.length - this.#gone + this.#outOfOrder.length;
-  }
 
   add(place: Place): void {
     const last = this.#inOrder.at(-1);
@@ -85,11 +82,6 @@ export class WaitingRoom {
     }
     line.add(place);
     this.offer(place.host);
-  }
-
-  /** Withdrawn places may be counted too. */
-  countAt(host: Host): number {
-    return this.frontAt(host) ? (this.#lines.get(host)?.length ?? 0) : 0;
   }
 
   /** `host` may have room again, or another standing. */

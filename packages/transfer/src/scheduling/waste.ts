@@ -7,12 +7,18 @@ const MOST_WASTE = 0.03;
 /**
  * The bytes that splitting makes a host send twice, which users may pay for.
  *
- * A server cannot be told that a piece has been shortened, so it sends on for a round trip after we hang up.
+ * A server cannot be told that a piece has been shortened, so it sends on for a round trip after we hang up, and
+ * what waits in the link's queue is lost too.
  */
 export class Waste {
   #settledBytes = 0;
   /** The requests that have been shortened, and what each was expected to waste. */
   readonly #open = new Map<Request, number>();
+
+  /** Whether bytes have been taken from it already, so that taking more wastes nothing more. */
+  isCut(victim: Request): boolean {
+    return this.#open.has(victim);
+  }
 
   /** What it would cost to take bytes from `victim`, which goes at about `bytesPerMs`. */
   costOf(victim: Request, bytesPerMs: number): number {
@@ -40,5 +46,6 @@ export class Waste {
 }
 
 function inFlight({ mirror }: Request, bytesPerMs: number): number {
-  return bytesPerMs * mirror.servingHost.path.shortestRoundTripMs;
+  const { shortestRoundTripMs, queueMs } = mirror.servingHost.path;
+  return bytesPerMs * (shortestRoundTripMs + queueMs);
 }

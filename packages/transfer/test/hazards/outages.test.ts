@@ -1,6 +1,6 @@
 import { cleanUp, KiB, MiB, simulateOrigin, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
-import { expectFailure, expectFile, LARGE, now, runAll, runOne, sleep, waitFor } from "../simulation.js";
+import { expectFailure, expectFile, LARGE, now, runAll, runOne, SPLITTING, sleep, waitFor } from "../simulation.js";
 
 afterEach(cleanUp);
 
@@ -82,7 +82,7 @@ describe("the end of a file", () => {
       return quirks && exchange.send(file, quirks);
     });
     const startMs = now();
-    await expectFile(await runOne(url), file);
+    await expectFile(await runOne(url, SPLITTING), file);
     // Long before any timeout: the siblings' speed shows that the piece is stuck.
     expect(now() - startMs).toBeLessThan(3000);
     expect(struck).toBe(true);

@@ -5,11 +5,16 @@ import { expect } from "vitest";
 
 /** Large enough to be split. */
 export const LARGE = 3 * MiB;
+/** With a number of connections given, a file is split at once, however soon it would have ended. */
+export const SPLITTING = { connectionsPerHost: 4 };
 
-/** Runs jobs (or bare URLs) on one downloader, into a new folder. */
+/** Runs jobs (or bare URLs) on one downloader, into a new folder. In real time the number of connections is fixed. */
 export async function runAll(jobs, { folder = tempFolder(), platform = undefined, ...options } = {}) {
   const events = [];
-  const downloader = createDownloader({ proxy: false, onEvent: (event) => events.push(event), ...options }, platform);
+  const downloader = createDownloader(
+    { proxy: false, onEvent: (event) => events.push(event), ...(!platform && SPLITTING), ...options },
+    platform,
+  );
   const transfers = jobs.map((each, index) => {
     const { name = `${index}.bin`, ...job } = typeof each === "string" ? { url: each } : each;
     return downloader.add({ to: join(folder, name), ...job });

@@ -34,7 +34,7 @@ async function expectAll(results, files) {
   for (const [index, result] of results.entries()) await expectFile(result, files[index]);
 }
 
-describe.skipIf(!hasPrograms("openssl"))("with `pipeline`", () => {
+describe.skipIf(!hasPrograms("openssl"))("over HTTP/2", () => {
   let identity = {};
   let options = {};
   beforeAll(() => {
@@ -215,13 +215,62 @@ describe.skipIf(!hasPrograms("openssl"))("with `pipeline`", () => {
     expect(site.requests.at(-1).headers[":path"]).toBe("/2%C3%A9");
   });
 
-  test("a large file among small ones moves to a connection of its own", async () => {
+  describe("with no `pipeline`", () => {
+    const usual = () => ({ ca: options.ca, connectionsPerHost: undefined, usualConnections: 2 });
+
+    test("small files share the allowed connections, within the server's limit on streams", async () => {
+      const files = filesOf(80);
+      const site = await startSite(files, undefined, { maxConcurrentStreams: 5 });
+      await expectAll(await runAll(site.urls, usual()), files);
+      expect(site.versions()).toEqual(["2.0"]);
+      expect(site.sockets.size).toBeLessThanOrEqual(2);
+      expect(site.busiest).toBeGreaterThan(2);
+      expect(site.busiest).toBeLessThanOrEqual(10);
+    });
+
+    test.each([{ connectionsPerHost: 2 }, { rate: 100 * MiB }, { requestsPerSecond: 1000 }, { pipeline: 1 }])(
+      "%j means one request on each connection",
+      async (given) => {
+        const files = filesOf(12);
+        const site = await startSite(files);
+        await expectAll(await runAll(site.urls, { ...usual(), ...given }), files);
+        expect(site.versions()).toEqual(["1.1"]);
+      },
+    );
+
+    test("a server that refuses more than a few streams fails no file", async () => {
+      const files = filesOf(80);
+      let refused = 0;
+      const site = await startSite(files, ({ response, send }) => {
+        if (site.open < 4) return send();
+        refused++;
+        response.writeHead(429).end();
+      });
+      await expectAll(await runAll(site.urls, usual()), files);
+      expect(refused).toBeLessThan(40);
+    });
+
+    test("a stream that waits behind its siblings is not taken for silent", async () => {
+      const files = filesOf(24);
+      let turn = Promise.resolve();
+      const site = await startSite(files, ({ bytes, start }) => {
+        const response = start();
+        response.write(bytes.subarray(0, KiB));
+        turn = turn.then(() => pause(120)).then(() => response.end(bytes.subarray(KiB)));
+      });
+      await expectAll(await runAll(site.urls, { ...usual(), usualConnections: 1, pipeline: 24 }), files);
+      expect(site.requests).toHaveLength(24);
+    });
+  });
+
+  test("a large file among small ones is read on its stream", async () => {
     const files = filesOf(40).with(5, testFile(3 * MiB));
     const site = await startSite(files);
     await expectAll(await runAll(site.urls, options), files);
     const versionsOf = (wanted) =>
       site.requests.filter(({ index }) => index === wanted).map((each) => each.httpVersion);
-    expect(versionsOf(5).slice(0, 2)).toEqual(["2.0", "1.1"]);
+    expect(versionsOf(5)[0]).toBe("2.0");
+    expect(site.requests.filter(({ index, headers }) => index === 5 && !headers.range)).toHaveLength(1);
     expect(versionsOf(39)).toEqual(["2.0"]);
   });
 

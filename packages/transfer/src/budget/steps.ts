@@ -1,0 +1,63 @@
+// How far the controller moves, and what a move was worth.
+import type { PathEstimate } from "./path-estimate.js";
+import { type Level, totalOf } from "./speedometer.js";
+
+/**
+ * Between two numbers of connections, the yield is 1 if the speed is in proportion to them, and 0 if it is the same. On
+ * a link that is shared, it equals the neighbours' share, so they are left half.
+ */
+export const YIELD = { least: 0.5, full: 0.75 };
+/** Factors. A server's limit may allow bursts, so steps are small for a while after it has refused. */
+export const STEP = { wary: 1.25, afterRest: 1.5, first: 2, far: 4, largest: 8 };
+/** A trial takes a dozen round trips, and loss slows each connection in proportion, so a distant host starts higher. */
+const BOLD_STEP = { connections: 8, roundTripMsForEach: 5 };
+/** For a step to pay. A lone connection that loses packets may still be gathering speed, as under BBR. */
+const ROUND_TRIPS_LEFT = { toStep: 15, toSplitUnderLoss: 40 };
+/** For each connection to get up to speed. An uneven speed is a sign of lost packets, which bring it down with time. */
+const ROUND_TRIPS_OF_WORK = { even: 10, uneven: 4 };
+const SHORTEST_ROUND_TRIP_MS = 20;
+const FAR_MS = 100;
+/** Kept beyond the connections that were of use, for the gaps between requests. */
+const MARGIN = 1.25;
+
+interface Work {
+  flowing: number;
+  bytesLeft: number;
+  path: Pick<PathEstimate, "shortestRoundTripMs">;
+}
+
+/** Whether large files come from so far away that each trial takes seconds. */
+export function isFar({ flowing, path }: Work): boolean {
+  return flowing > 0 && path.shortestRoundTripMs >= FAR_MS;
+}
+
+/** The number to try next, for a factor of `step`. Only speeds that can be trusted earn the largest. */
+export function stepUp({ connections, isEven }: Level, step: number, work: Work): number {
+  if (step < STEP.first) return connections * step;
+  const factor = Math.max(isFar(work) ? STEP.far : STEP.first, isEven || work.bytesLeft === Infinity ? step : 0);
+  return Math.max(
+    connections * factor,
+    BOLD_STEP.connections,
+    work.path.shortestRoundTripMs / BOLD_STEP.roundTripMsForEach,
+  );
+}
+
+/** The most connections that what is left would keep busy for long enough. */
+export function usefulCount(level: Level, { bytesLeft, path }: Work): number {
+  const { connections, isEven } = level;
+  const roundTrips = bytesLeft / (totalOf(level) * Math.max(SHORTEST_ROUND_TRIP_MS, path.shortestRoundTripMs));
+  if (roundTrips < (isEven || connections > 1 ? ROUND_TRIPS_LEFT.toStep : ROUND_TRIPS_LEFT.toSplitUnderLoss)) return 0;
+  return Math.floor((connections * roundTrips) / (isEven ? ROUND_TRIPS_OF_WORK.even : ROUND_TRIPS_OF_WORK.uneven));
+}
+
+/** After a step to `count` that has not paid in full. */
+export function worthKeeping(before: Level, after: Level, count: number): number {
+  if (count <= 2 * before.connections && yieldOf(before, after) < YIELD.least) return before.connections;
+  // Where packets are lost, the speed before may have been a lucky one, so only a trial of fewer can tell.
+  if (!before.isEven || !after.isEven) return count;
+  return Math.max(before.connections, Math.min(count, Math.floor((MARGIN * totalOf(after)) / before.speed)));
+}
+
+export function yieldOf(fewer: Level, more: Level): number {
+  return Math.log(totalOf(more) / totalOf(fewer)) / Math.log(more.connections / fewer.connections);
+}

@@ -1,0 +1,93 @@
+// The controller on links with TCP's congestion control, loss, a queue and a neighbour.
+import { cleanUp, KiB, MiB, onCleanUp, SimulatedLink, simulateOrigin, testFile } from "@dl/test-origin";
+import { afterEach, describe, expect, test } from "vitest";
+import { now, runAll, sleep, urlsOn } from "./simulation.js";
+
+afterEach(cleanUp);
+
+/** One connection gets about 150 KB/s of it. */
+const LOSSY = { roundTripMs: 80, bytesPerSecond: 2 * MiB, queueMs: 150, loss: 0.02 };
+const CLEAN = { roundTripMs: 20, bytesPerSecond: MiB, queueMs: 100 };
+
+async function fetchOver(link, size, { count = 1, pace = undefined, meanwhile = (_) => {}, ...options } = {}) {
+  const [file, advice, startMs] = [testFile(size), [], now()];
+  const origin = await simulateOrigin({ link, fallback: ({ send }) => send(file) });
+  const jobs = urlsOn(origin, count).map((url) => ({ url, pace }));
+  const onConnectionAdvice = (each) => advice.push(each);
+  const [results] = await Promise.all([
+    runAll(jobs, { usualConnections: 32, onConnectionAdvice, ...options }),
+    meanwhile(origin),
+  ]);
+  expect(results.map(({ sha256 }) => sha256)).toEqual(Array(count).fill(file.sha256()));
+  const notes = results[0].events.filter(({ type }) => type === "note");
+  return { seconds: (now() - startMs) / 1000, origin, advice, notes, sent: link.sentBytes / (count * size) };
+}
+
+describe("where lost packets slow each connection", () => {
+  test.each([7919, 15_838, 23_757])("enough are added to fill the link (seed %i)", async (seed) => {
+    const { seconds, origin } = await fetchOver(new SimulatedLink({ ...LOSSY, seed }), 8 * MiB);
+    // The link needs 4 s, and four connections 14.
+    expect(seconds).toBeLessThan(7);
+    expect(origin.connections.peak).toBeLessThanOrEqual(32);
+  });
+
+  test("a host that may have only two is told of once", async () => {
+    const { origin, advice } = await fetchOver(new SimulatedLink(LOSSY), 4 * MiB, { usualConnections: 2 });
+    expect(origin.connections.peak).toBe(2);
+    expect(advice).toEqual([{ host: origin.host, connections: 2 }]);
+  });
+
+  test("so is one whose files already take both", async () => {
+    const { advice } = await fetchOver(new SimulatedLink(LOSSY), 400 * KiB, { count: 14, usualConnections: 2 });
+    expect(advice).toHaveLength(1);
+  });
+
+  test("a number that the user gave is kept, with no advice", async () => {
+    const { origin, advice } = await fetchOver(new SimulatedLink(LOSSY), 3 * MiB, { connectionsPerHost: 3 });
+    expect([origin.connections.peak, advice]).toEqual([3, []]);
+  });
+});
+
+describe("a link that one connection fills", () => {
+  test.each([32, 2])("is left alone where %i are allowed", async (usualConnections) => {
+    const { seconds, origin, sent, notes, advice } = await fetchOver(new SimulatedLink(CLEAN), 8 * MiB, {
+      usualConnections,
+    });
+    expect(seconds).toBeLessThan(1.05 * 8);
+    expect(sent).toBeLessThan(1.04);
+    expect(origin.connections.peak).toBeLessThanOrEqual(3);
+    expect([notes, advice]).toEqual([[], []]);
+  });
+
+  test("gets more connections when it starts to lose packets", async () => {
+    const link = new SimulatedLink({ ...LOSSY, bytesPerSecond: MiB, loss: 0 });
+    const meanwhile = () => sleep(4000).then(() => Object.assign(link.shape, { loss: 0.03 }));
+    // One connection would take 50 s.
+    expect((await fetchOver(link, 10 * MiB, { meanwhile })).seconds).toBeLessThan(16);
+  });
+});
+
+test("connections are given back when fewer do as well", async () => {
+  const link = new SimulatedLink({ ...LOSSY, bytesPerSecond: 512 * KiB, loss: 0.05 });
+  const busy = [];
+  async function meanwhile({ connections }) {
+    await sleep(5000);
+    busy.push(connections.open);
+    link.shape.loss = 0;
+    await sleep(20_000);
+    busy.push(connections.open);
+  }
+  await fetchOver(link, 14 * MiB, { meanwhile });
+  expect(busy[0]).toBeGreaterThan(8);
+  expect(busy[1]).toBeLessThanOrEqual(4);
+});
+
+test("a neighbour keeps a quarter of a link that a bucket would fill", async () => {
+  const link = new SimulatedLink({ ...CLEAN, queueMs: 50 });
+  const neighbour = link.addNeighbour();
+  onCleanUp(neighbour.stop);
+  await sleep(1500);
+  const before = neighbour.bytes;
+  const { seconds } = await fetchOver(link, 16 * MiB, { pace: "bulk" });
+  expect((neighbour.bytes - before) / seconds / CLEAN.bytesPerSecond).toBeGreaterThan(0.25);
+});
