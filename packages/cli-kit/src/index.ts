@@ -16,7 +16,6 @@ export {
   torrentSettings,
   transferFlags,
   usageError,
-  valueFlag,
   withDefault,
 } from "@dl/options";
 export { plural } from "@dl/progress";

@@ -241,6 +241,17 @@ describe.skipIf(!hasPrograms("hf-python"))("beside huggingface_hub", () => {
     expect([await python(report), downloads()]).toEqual([`${folder} [] 1`, []]);
   });
 
+  test("it loads a locked commit offline, by its branch", async () => {
+    const { files, fetch, python } = await scene();
+    const file = join(tempFolder(), "a.lock");
+    await lock("hf://team/set", file);
+    files.set("config.json", testFile("[]"));
+    await fetch();
+    await fetch(file);
+    const report = 'print(open(hf_hub_download("team/set", "config.json")).read(), scan_cache_dir().warnings)';
+    expect(await python(report, { HF_HUB_OFFLINE: "1" })).toBe("{} []");
+  });
+
   test("we download nothing that it did", async () => {
     const { fetch, downloads, python } = await scene();
     const folder = await python('print(snapshot_download("team/set"))');
