@@ -166,3 +166,12 @@ describe.skipIf(process.platform === "win32")("Ctrl-C", () => {
     expect(summary.fetchedBytes).toBeLessThan(25 * MiB);
   });
 });
+
+test("a config file's token command must name its host", async () => {
+  const origin = await startOrigin();
+  const ws = workspace(origin.serve("/a", testFile("a")));
+  const fetchWith = (command) => ws.fetch("--config", ws.write("c.json", JSON.stringify({ "token-command": command })));
+  expect((await fetchWith("echo t")).stderr).toContain("HOST=COMMAND");
+  expect((await fetchWith(`${origin.host}=echo t`)).code).toBe(0);
+  expect(origin.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer t"]);
+});

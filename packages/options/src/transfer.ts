@@ -91,6 +91,15 @@ const accessFlags = inGroup("Access", {
     (text) => !text.includes("="),
     listFlag("HOST", "Send --header and --user to this host only; HOST='NAME: VALUE' gives a host its own"),
   ),
+  tokenCommand: {
+    ...listFlag(
+      "[HOST=]COMMAND",
+      "A shell command that prints a bearer token; it is run again when that is refused",
+      parseTokenCommand,
+    ),
+    whyNoDefault: (text: string) =>
+      parseTokenCommand(text).scope ? undefined : 'Give it its host, as in "HOST=COMMAND".',
+  },
   netrc: switchFlag("Take passwords from ~/.netrc"),
   netrcFile: textFlag("FILE", "Take passwords from this netrc file"),
   cookies: textFlag("FILE", "Cookies in Netscape format, as browsers export them"),
@@ -125,6 +134,13 @@ function parseTimeout(text: string): number {
 
 function parseProxy(text: string): string | false {
   return text === "" || text === "off" ? false : text;
+}
+
+/** A host has a dot or a port, unlike the variable in `NAME=VALUE COMMAND`. */
+function parseTokenCommand(text: string): { scope: string | undefined; command: string } {
+  const [, given, command = text] = /^(localhost|[\w[-]*[.:][\w.:/[\]-]+)=(.*)$/s.exec(text) ?? [];
+  if (command.trim() === "") throw usageError("The command is empty.");
+  return { scope: given && parseHost(given).scope, command };
 }
 
 function parseHostLimit(text: string): [host: string, limit: HostLimit] {

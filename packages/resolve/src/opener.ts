@@ -57,6 +57,7 @@ export class Opener {
       signal: run.signal,
       headers: { ...network.credentialsFor(address), ...from.headers },
       list: network.list,
+      onServer: (origin) => network.approach(address, origin),
     }).catch((error: unknown) => {
       // Most pages are no index, and then what matters is that the file did not come.
       throw following?.as === "folder" ? following.error : error;

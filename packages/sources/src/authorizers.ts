@@ -13,6 +13,8 @@ export interface AuthorizerOptions extends ServiceOptions {
   headers?: Readonly<Record<string, string>> | undefined;
   /** Is told each note once, as it arises. One may come while files are fetched, as when a token is refused. */
   onNote?: ((message: string) => void) | undefined;
+  /** Is told which server that is, before it is first asked. */
+  onServer?: ((origin: string) => void) | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -46,14 +48,17 @@ export function createLinkAuthorizers(
 }
 
 export function accessOf(options: AuthorizerOptions, notes: string[] = []): Access {
-  const { fetch = missing("fetch"), headers: own, onNote, signal } = options;
+  const { fetch = missing("fetch"), headers: own, onNote, onServer, signal } = options;
   const said = new Set<string>();
   /** The first server that is asked in earnest is the service's. */
   let home: string | undefined;
   return {
     ...settingsOf(options),
     fetch(url, { isLookup, ...request } = {}) {
-      if (!isLookup) home ??= originOf(url);
+      if (!isLookup && home === undefined) {
+        home = originOf(url);
+        onServer?.(home);
+      }
       const headers = !isLookup && originOf(url) === home ? { ...request.headers, ...own } : request.headers;
       return fetch(url, { ...request, headers, maxBytes: MAX_PAGE_BYTES, signal });
     },

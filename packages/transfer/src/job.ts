@@ -42,6 +42,8 @@ export interface Authorization {
    * once more, so that a token can be dropped or renewed.
    */
   onRefused?: (refusal: { status: number; reason: string | undefined }) => boolean | Promise<boolean>;
+  /** Told of any other answer. */
+  onAccepted?: () => void;
 }
 
 /** Asked as each request is made, for each hop of a redirect too, so it must judge by the URL what may be sent. */

@@ -54,6 +54,7 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
   onEvent: true,
   reportsFinalizing: true,
   hostHeaders: true,
+  hostAuthorize: true,
   netrc: true,
   cookies: true,
   userAgent: true,

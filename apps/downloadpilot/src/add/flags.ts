@@ -12,7 +12,7 @@ import {
 import { fillFlags } from "@dl/options";
 import { type addressPositionals, fileFlags, priorityFlag, queueFlag } from "../flags.js";
 
-const { proxy, cacert } = transferFlags("");
+const { proxy, cacert, tokenCommand } = transferFlags("");
 
 export const addFlags = {
   ...queueFlag,
@@ -30,6 +30,7 @@ export const addFlags = {
   ...headerFlags,
   proxy: { ...proxy, description: "A proxy for the listings and lists that are fetched now" },
   cacert: { ...cacert, description: "More certificates to trust for those, as PEM" },
+  tokenCommand: { ...tokenCommand, description: "A command that prints a bearer token for those; it is not stored" },
 };
 
 export type AddArgs = Args<typeof addFlags> & Args<typeof addressPositionals>;

@@ -18,12 +18,17 @@ export async function bindHeaders(
   args: TransferArgs,
   urls: Iterable<string>,
   warn: (message: string) => void,
-): Promise<{ headers: Headers; hostHeaders: Record<string, Headers> }> {
+): Promise<{ headers: Headers; hostHeaders: Record<string, Headers>; commands: Map<string, string> }> {
   const byScope = new Map<string, Header[]>();
   const bind = (scope: string, headers: Header[]): void => {
     byScope.set(scope, [...(byScope.get(scope) ?? []), ...headers]);
   };
   let shared = await givenHeaders(args);
+  const commands = new Map(args.tokenCommand.map(({ scope = "", command }) => [scope, command]));
+  const bindCommand = (scope: string): void => {
+    if (commands.has("")) commands.set(scope, commands.get("") as string);
+    commands.delete("");
+  };
   let isConfined = false;
   for (const text of args.headerFor) {
     const [, host = text, header] = /^([^=]*)=(.*)$/s.exec(text) ?? [];
@@ -32,25 +37,30 @@ export async function bindHeaders(
       bind(scope, await readHeaders("--header-for", header));
       continue;
     }
-    if (isConfined || shared.length === 0) {
+    if (isConfined || (shared.length === 0 && !commands.has(""))) {
       throw usageError(
         "--header-for HOST names the one host that gets --header and --user.",
         "To give hosts their own headers, write --header-for 'HOST=Name: value' for each.",
       );
     }
     bind(scope, shared);
+    bindCommand(scope);
     [shared, isConfined] = [[], true];
   }
 
   const credentials = shared.filter(([name]) => isCredentialHeader(name));
-  if (credentials.length > 0) {
+  if (credentials.length > 0 || commands.has("")) {
     const origin = soleOrigin(urls, "Name its host with --header-for HOST, or use --netrc.");
-    if (origin) bind(origin, credentials);
+    if (origin && credentials.length > 0) bind(origin, credentials);
+    if (origin) bindCommand(origin);
     else warn("The credential is not used, since no URL says whose it is. Name its host with --header-for HOST.");
   }
   const hostHeaders: Record<string, Headers> = {};
   for (const [scope, headers] of byScope) hostHeaders[scope] = await merge(headers);
-  return { headers: await merge(shared.filter(([name]) => !isCredentialHeader(name))), hostHeaders };
+  if ([...commands.keys()].some((scope) => hostHeaders[scope]?.authorization)) {
+    throw usageError("Two credentials were given for one host.", "Give either --token-command or a login.");
+  }
+  return { headers: await merge(shared.filter(([name]) => !isCredentialHeader(name))), hostHeaders, commands };
 }
 
 /** The headers to store with items that are being added, credentials included if the items share one origin. */

@@ -43,10 +43,10 @@ export async function openNetwork(
     for (const { list } of given.lists) yield* list?.urls() ?? [];
   }
   const warn = (message: string): void => notices.addWarning(message);
-  const { options, headers } = await transferSettings(request, { usualConnections, urls: urls(), warn });
+  const { options, headers, tokens } = await transferSettings(request, { usualConnections, urls: urls(), warn });
   const { [UNKNOWN_SERVER]: unbound, ...hostHeaders } = options.hostHeaders ?? {};
   return new Network(
-    { options: { ...options, hostHeaders, shards: shard?.count }, headers },
+    { options: { ...options, hostHeaders, shards: shard?.count }, headers, tokens },
     { service: addresses.map(serviceOf).find(Boolean), headers: unbound },
     { ...request, signal, notices },
   );
@@ -121,6 +121,11 @@ export class Network {
   /** Call before a listing's files are fetched, with the server that it turned out to have. */
   meet(address: string, origin: string | undefined): void {
     if (this.credentialsFor(address)) this.#serviceOrigin ??= origin;
+  }
+
+  /** The same before its first request. A token command that names no host is for the first address's service too. */
+  approach(address: string, origin: string): void {
+    if (serviceOf(address) === this.unbound.service) this.settings.tokens?.rebind(UNKNOWN_SERVER, origin);
   }
 
   async close(): Promise<void> {

@@ -5,6 +5,7 @@ import type { TorrentOptions } from "@dl/torrent";
 import type { DownloaderOptions } from "@dl/transfer";
 import { bindHeaders } from "./headers.js";
 import { readFlagFile } from "./read-text.js";
+import type { TokenCommands } from "./token-command.js";
 
 export type EngineOptions = Omit<DownloaderOptions, "signal" | "onEvent">;
 
@@ -13,6 +14,8 @@ export interface TransferSettings {
   options: EngineOptions;
   /** For every job. None is a credential. */
   headers: Record<string, string>;
+  /** What `options` gets its tokens from. */
+  tokens?: TokenCommands | undefined;
 }
 
 /**
@@ -27,7 +30,8 @@ export async function transferSettings(
     warn,
   }: { usualConnections: number; urls: Iterable<string>; warn: (message: string) => void },
 ): Promise<TransferSettings> {
-  const { headers, hostHeaders } = await bindHeaders(args, urls, warn);
+  const { headers, hostHeaders, commands } = await bindHeaders(args, urls, warn);
+  const tokens = commands.size > 0 ? new (await import("./token-command.js")).TokenCommands(commands) : undefined;
   const netrcFile = args.netrcFile ?? (args.netrc ? usualNetrc() : undefined);
   const access = withoutUndefined({
     netrc: netrcFile && (await readFlagFile("--netrc", netrcFile)),
@@ -40,6 +44,7 @@ export async function transferSettings(
     ...access,
     userAgent: args.userAgent,
     hostHeaders,
+    hostAuthorize: tokens?.authorize,
     ...(args.perHostConcurrency === "auto"
       ? { usualConnections: Math.max(AUTO_CONNECTIONS, usualConnections) }
       : { connectionsPerHost: args.perHostConcurrency, usualConnections }),
@@ -54,7 +59,7 @@ export async function transferSettings(
     threads: args.threads,
     reportsFinalizing: false,
   });
-  return { options, headers };
+  return { options, headers, tokens };
 }
 
 function usualNetrc(): string {

@@ -1,3 +1,4 @@
+import type { Authorization, Authorize } from "../job.js";
 import { createCookieJar } from "./cookie-jar.js";
 import { createCredentials, type HeaderMap } from "./credentials.js";
 import type { Connect } from "./dial.js";
@@ -19,6 +20,8 @@ export interface Access extends Router {
     jobHeaders?: Readonly<HeaderMap>,
     authorized?: Readonly<HeaderMap>,
   ): HeaderMap | Promise<HeaderMap>;
+  /** How to ask for one hop, by the job's `authorize` and the downloader's `hostAuthorize`. */
+  authorize(url: URL, listed: URL, own: Authorize | undefined): Authorization | Promise<Authorization> | undefined;
   /** Takes a response's Set-Cookie headers. The next `headersFor` sees them. */
   remember(url: URL, setCookie: string[]): void;
   /** Whether netrc or `hostHeaders` hold a credential for the host of `url`. */
@@ -36,6 +39,15 @@ export function createAccess(options: AccessOptions, connect?: Connect): Access 
   return {
     ...createRouter(options, connect),
     headersFor: (url, ...rest) => jar.addTo(credentials.headersFor(url, ...rest), url),
+    authorize(url, listed, own) {
+      const ofHost = options.hostAuthorize?.(url, listed);
+      if (!ofHost || !own) return ofHost ?? own?.(url.href);
+      return Promise.all([own(url.href), ofHost]).then(([job, host]) => ({
+        ...host,
+        url: job.url,
+        headers: { ...job.headers, ...host.headers },
+      }));
+    },
     remember: jar.remember,
     hasLogin: credentials.hasLogin,
     loginAdvice: (url) => credentials.loginAdvice(url) ?? jar.advice,

@@ -1,7 +1,11 @@
+import type { Authorization } from "../job.js";
+
 /** How to reach servers and prove who we are. */
 export interface AccessOptions {
   /** Headers by host (`example.com`, `example.com:8443`) or by origin (`https://example.com`), sent nowhere else. */
   hostHeaders?: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** Asked for each hop of every HTTP request, with the job's own URL. What it gives wins over the job's `authorize`. */
+  hostAuthorize?: (url: URL, listed: URL) => Promise<Authorization> | undefined;
   /** The text of a netrc file. It is looked up at each hop, by exact machine name. */
   netrc?: string;
   /** The text of a Netscape cookie file, to seed the jar that a downloader's transfers share. */

@@ -35,7 +35,7 @@ export abstract class Exchange implements HopListener {
   /** Set while the present URL is sent a user and password. */
   #signIn: SignIn | undefined;
   #url!: URL;
-  #onRefused: Authorization["onRefused"];
+  #authorization: Authorization | undefined;
   #wasRefused = false;
   #redirects = 0;
   #redirectedAtMs = 0;
@@ -125,6 +125,7 @@ export abstract class Exchange implements HopListener {
 
   wantsBody(head: Head): boolean {
     const { status } = head;
+    if (!CREDENTIAL_STATUSES.includes(status)) this.#authorization?.onAccepted?.();
     if (status === 200 || status === 203 || status === 206) return true;
     if (this.#followsRedirects && redirectTarget(head)) return false;
     return !(status === 401 && this.#signIn) && !this.#hearsRefusal(status) && this.#isFinal(head);
@@ -142,7 +143,7 @@ export abstract class Exchange implements HopListener {
     if (!this.#hearsRefusal(status)) return this.#conclude(head, body, reason);
     this.#wasRefused = true;
     Promise.resolve({ status, reason })
-      .then(this.#onRefused)
+      .then(this.#authorization?.onRefused)
       .then((asksAgain) => (asksAgain ? this.#ask() : this.#conclude(head, body, reason)))
       .catch((error) => this.#refuse(toDownloadError(error), url));
   }
@@ -171,7 +172,7 @@ export abstract class Exchange implements HopListener {
   }
 
   #hearsRefusal(status: number): boolean {
-    return this.#onRefused !== undefined && !this.#wasRefused && CREDENTIAL_STATUSES.includes(status);
+    return this.#authorization?.onRefused !== undefined && !this.#wasRefused && CREDENTIAL_STATUSES.includes(status);
   }
 
   #conclude(head: Head, body: Buffer, reason: string | undefined): void {
@@ -206,10 +207,10 @@ export abstract class Exchange implements HopListener {
     const andThen = <T>(value: T | Promise<T>, next: (value: T) => void): void =>
       value instanceof Promise ? void value.then(next).catch(fail) : next(value);
     try {
-      andThen(authorize?.(url.href), (given) => {
+      andThen(this.network.access.authorize(url, jobUrl, authorize), (given) => {
         const target = given && given.url !== url.href ? parseHttpUrl(given.url) : url;
         if (given) checkHeaders(given.headers);
-        this.#onRefused = given?.onRefused;
+        this.#authorization = given;
         const headers = this.network.access.headersFor(target, jobUrl, jobHeaders, given?.headers);
         andThen(headers, (loaded) => this.#send(target, loaded));
       });
