@@ -58,6 +58,7 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
     const flagsOf = (options) => [
       ...[...SOURCE_FLAGS, "--out", "out", "--retries", "0"],
       ...(options.delete ? ["--delete"] : []),
+      ...(options.limit ? ["--limit", `${options.limit}`] : []),
       ...options.exclude.flatMap((glob) => ["--exclude", glob]),
     ];
 
@@ -112,7 +113,10 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
       const sources = [...new Set([random.pick(candidates), random.pick(candidates)].slice(random.below(2)))];
       const paths = world.pathsOf(sources[0]);
       const excluded = route !== "queue" && paths.length > 1 && random.oneIn(6) ? random.pick(paths) : undefined;
-      const options = { delete: route !== "queue" && !random.oneIn(3), exclude: excluded ? [`/${excluded}`] : [] };
+      // A limit is a filter too, and hides the end of a list.
+      const isLast = ["one", "two"].includes(`${sources}`) && excluded === paths.at(-1);
+      const filters = isLast ? { exclude: [], limit: paths.length - 1 } : { exclude: excluded ? [`/${excluded}`] : [] };
+      const options = { delete: route !== "queue" && !random.oneIn(3), ...filters };
       if (random.oneIn(route === "retried" ? 1 : 6)) world.fail(sources[0]);
       const hadFault = world.faults.size > 0;
       story.push(`${route} ${sources} ${JSON.stringify({ ...options, faults: [...world.faults] })}`);

@@ -95,7 +95,7 @@ function draftsOf({ fields, enclosures }: Item, index: number): Draft[] {
 
 /** As it is written, whatever the time zone of the feed or of this machine. */
 function dayOf(date = ""): string | undefined {
-  const day = /\d{4}-\d\d-\d\d|\d\d? [a-z]{3,9} \d{2,4}/i.exec(date)?.[0];
+  const day = /\d{4}-\d\d-\d\d|\d\d? [a-z]{3,9} \d{2,4}/i.exec(date.replace(/\s+/g, " "))?.[0];
   return new Date(`${day} 00:00 UTC`).toJSON()?.slice(0, 10);
 }
 
