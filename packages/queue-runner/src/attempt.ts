@@ -111,8 +111,11 @@ export class Attempt {
       item.status === "downloading" ? { status: "queued", partialId: undefined } : undefined;
     if (!this.makes(item)) return requeued;
     if ("verified" in outcome) return this.#doneFields(item, outcome);
-    const { size = item.size, fetchedBytes } = this.transfer.progress();
-    if (outcome.keptBytes === 0 && this.hasStarted) this.taker.onDiscard(fetchedBytes);
+    const { size = item.size, bytes, fetchedBytes } = this.transfer.progress();
+    // An archive that has come whole is kept, unless it is damaged.
+    const isKept =
+      outcome.keptBytes > 0 || (item.entry?.unpack && bytes === size && outcome.error.code !== "integrity");
+    if (!isKept && this.hasStarted) this.taker.onDiscard(fetchedBytes);
     const held: ItemFields = { out: this.out, size, partialId: undefined, remarks: this.taker.remarks };
     // A partial that gained bytes has been recorded under this attempt's URL.
     if (fetchedBytes > 0) held.resumeFrom = item.url === this.item.url ? undefined : this.item.url;

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { Row } from "../src/view/types.js";
 import type { Commands } from "./commands.js";
-import { CredentialFields } from "./fields.js";
+import { CredentialFields, EncodingField } from "./fields.js";
 import { Button, submitting, VERBATIM } from "./widgets.js";
 
 export function Remarks({ row }: { row: Row }): VNode {
@@ -37,8 +37,8 @@ export function Details({ row, commands }: { row: Row; commands: Commands }): VN
     <form class="details fields" onSubmit={save}>
       {state === "failed" && <p class="bad whole">{detail}</p>}
       <Remarks row={row} />
-      {/* For any failure: sites also answer a stranger with a login page, or with 404. */}
-      {state === "failed" && isEditable && <CredentialFields />}
+      {/* Credentials are for any other failure: sites also answer a stranger with a login page, or with 404. */}
+      {state === "failed" && isEditable && (row.needsEncoding ? <EncodingField /> : <CredentialFields />)}
       <label class="whole">
         URL
         <input

@@ -1,7 +1,16 @@
 import type { TargetedEvent, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import type { Options } from "./options.js";
 import { VERBATIM } from "./widgets.js";
+
+const ENCODINGS = {
+  gbk: "Simplified Chinese",
+  big5: "Traditional Chinese",
+  shift_jis: "Japanese",
+  "euc-kr": "Korean",
+  cp866: "Cyrillic",
+  cp437: "Western",
+};
 
 /** Gives a field its name, and whatever ties it to its value. */
 type Bind = (name: string) => { name: string; value?: string; onInput?(event: Typing): void };
@@ -45,6 +54,8 @@ function UnpackFields({ bind, onTick }: { bind: Bind; onTick: Options["set"] }):
   return (
     <fieldset class="fields whole unpacking" aria-label="How to unpack">
       <Tick field={bind("subfolders")} onTick={onTick} label="A folder for each archive" />
+      <Tick field={bind("nested")} onTick={onTick} label="Archives inside archives" />
+      <Tick field={bind("decompress")} onTick={onTick} label="Compressed files, such as .gz" />
       <Tick field={bind("keepArchive")} onTick={onTick} label="Keep the archives" />
       <label class="whole">
         Members
@@ -54,7 +65,23 @@ function UnpackFields({ bind, onTick }: { bind: Bind; onTick: Options["set"] }):
         Leading folders to drop
         <input {...bind("strip")} type="number" min={0} placeholder="0" />
       </label>
+      <EncodingField bind={bind} />
     </fieldset>
+  );
+}
+
+export function EncodingField({ bind = (name) => ({ name }) }: { bind?: Bind }): VNode {
+  const list = useId();
+  return (
+    <label>
+      Encoding of names
+      <input {...bind("nameEncoding")} list={list} placeholder="Such as gbk" {...VERBATIM} />
+      <datalist id={list}>
+        {Object.entries(ENCODINGS).map(([value, label]) => (
+          <option key={value} value={value} label={label} />
+        ))}
+      </datalist>
+    </label>
   );
 }
 

@@ -41,7 +41,7 @@ export function RowItem({ row, filter, isLive, goTo, hold, commands }: RowProps)
   const [files, setFiles] = useState<SavableFile[]>([]);
   const element = useKeptFocus<HTMLLIElement>();
   const toggle = actions.find((action) => action === "pause" || action === "resume" || action === "retry");
-  const remedy = row.needsCredentials ? "Log in" : "Edit";
+  const remedy = row.needsCredentials ? "Log in" : row.needsEncoding ? "Encoding" : "Edit";
 
   async function act(action: Action): Promise<void> {
     const work = commands.act(action, isGroup ? { filter, search: "", group: key } : key);

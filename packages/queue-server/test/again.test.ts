@@ -1,7 +1,7 @@
 // What the page's calls make of something that is added again, or corrected.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, listFiles, testFile } from "@dl/test-origin";
+import { cleanUp, listFiles, testFile, zipOf } from "@dl/test-origin";
 import { parseRate } from "@dl/token-bucket";
 import { afterEach, expect, test, vi } from "vitest";
 import { html, startWebFolder } from "../../sources/test/stand-ins.js";
@@ -131,6 +131,19 @@ test.each(["pasted again", "removed"])("a wrong checksum that is %s leaves one r
   else await upload(url, { checksum: `${file.sha256()} *sum.iso` });
   await rowWith({ state: "done" });
   expect([listFiles(dir), stored().length]).toEqual([["sum.iso"], 1]);
+});
+
+test("an archive that came whole and cannot be unpacked has lost nothing", async () => {
+  const { origin, upload, call, rowWith, dir } = await startServer();
+  const zip = testFile(zipOf({ "\xd6\xd0.txt": "text" }, { names: "latin1" }));
+  const url = origin.serve("/set.zip", zip, { ignoreRange: true });
+  await upload(url, { extract: true });
+  const { key, remarks } = await rowWith({ needsEncoding: true });
+  expect([remarks, listFiles(dir).includes("set.zip")]).toEqual([[], true]);
+  await expect(call("queue.edit", key, { url, nameEncoding: "klingon" }, false)).rejects.toThrow("not an encoding");
+  await call("queue.edit", key, { url, nameEncoding: "GBK" }, false);
+  await rowWith({ state: "done" });
+  expect(readFileSync(join(dir, "中.txt"), "utf8")).toBe("text");
 });
 
 test("a limit that was cleared leaves the timetable in force after a restart", async () => {

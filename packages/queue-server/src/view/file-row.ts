@@ -54,6 +54,7 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     isEditable,
     checksum: isEditable && !item.listedBy && !item.group ? (digestOf(item) ?? "") : undefined,
     needsCredentials: state === "failed" && ["auth", "forbidden"].includes(item.error?.code ?? ""),
+    needsEncoding: state === "failed" && !!item.error?.hint?.includes("--name-encoding"),
     folder: printable(folderOf(runner, item)),
     actions: actionsFor([state]),
   };

@@ -58,6 +58,7 @@ export function groupRow(
     url: "",
     isEditable: false,
     needsCredentials: false,
+    needsEncoding: false,
     folder: printable(folder),
     actions: actionsFor(statesShown(counts, filter)),
   };

@@ -14,7 +14,7 @@ import { groupRow } from "./group-row.js";
 import { pauseOf } from "./phrases.js";
 import type { Saving } from "./saving.js";
 import { countByState, type Listing, listQueue, statesShown } from "./selection.js";
-import { checksumIn, credentialsSchema, headersOf } from "./typed-options.js";
+import { checksumIn, credentialsSchema, encodingIn, headersOf } from "./typed-options.js";
 import {
   ACTIONS,
   FILTERS,
@@ -36,7 +36,11 @@ const viewRequest = z.extend(query, {
   count: z.int().check(z.gte(1), z.lte(MAX_ROWS)),
   held: z.array(z.string()).check(z.maxLength(MAX_ROWS)),
 });
-const editSchema = z.extend(credentialsSchema, { url: z.string(), checksum: z.optional(z.string()) });
+const editSchema = z.extend(credentialsSchema, {
+  url: z.string(),
+  checksum: z.optional(z.string()),
+  nameEncoding: z.optional(z.string()),
+});
 type Edit = z.output<typeof editSchema>;
 
 /** The page's own calls. It is sent one screenful at a time, however long the queue. */
@@ -99,12 +103,13 @@ export function viewMethods(
 
   async function edit(
     gid: string,
-    { url, checksum: digest, ...credentials }: Edit,
+    { url, checksum: digest, nameEncoding, ...credentials }: Edit,
     isConfirmed: boolean,
   ): Promise<Question | object> {
     const { item } = downloads.find(gid);
     const typed = headersOf(credentials);
     const checksum = digest === undefined ? undefined : ((await checksumIn(digest)) ?? null);
+    const entry = entryWith(item, { nameEncoding: encodingIn(nameEncoding), hasChecksum: !!checksum });
     const isMoved = url.trim() !== item.url;
     // Without new headers, the runner knows which of the old ones another site may have.
     const headers = Object.keys(typed).length > 0 ? { ...(!isMoved && item.headers), ...typed } : undefined;
@@ -113,7 +118,7 @@ export function viewMethods(
       const question = `That may be another file. Change the URL, and risk the ${formatBytes(lostBytes)} downloaded so far?`;
       if (lostBytes > 0) return { question };
     }
-    await runner.edit(item.id, { url, headers, checksum });
+    await runner.edit(item.id, { url, headers, checksum, entry });
     return {};
   }
 
@@ -126,5 +131,18 @@ export function viewMethods(
     "queue.edit": method([z.string(), editSchema, z.boolean()], edit),
     "queue.choose": method([z.string(), z.string()], uploads.choose),
     "queue.files": method([z.string()], saving.filesOf),
+  };
+}
+
+/** What an edit changes in how an archive is unpacked. Undefined if nothing. */
+function entryWith(
+  { entry }: QueueItem,
+  { nameEncoding, hasChecksum }: { nameEncoding: string | undefined; hasChecksum: boolean },
+): QueueItem["entry"] {
+  if (!entry?.unpack || !(nameEncoding || hasChecksum)) return undefined;
+  // A digest can be checked only if all of the archive is fetched.
+  return {
+    ...entry,
+    unpack: { ...entry.unpack, ...(nameEncoding && { nameEncoding }), ...(hasChecksum && { isWhole: true }) },
   };
 }

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { type Checksum, parseChecksum } from "@dl/paths-errors";
+import { type Checksum, parseChecksum, parseNameEncoding } from "@dl/paths-errors";
 import { type AddressOptions, readChecksumFile } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import { headersFrom } from "../aria2/headers.js";
@@ -16,7 +16,10 @@ export const addOptionsSchema = z.extend(credentialsSchema, {
   checksum: text,
   extract: flag,
   subfolders: flag,
+  nested: flag,
+  decompress: flag,
   keepArchive: flag,
+  nameEncoding: text,
   members: text,
   strip: text,
 });
@@ -29,8 +32,15 @@ export function unpackingOf(typed: UnpackOptions): AddressOptions["unpack"] {
     members: members.split("\n").flatMap((glob) => glob.trim() || []),
     strip: Number(strip) || undefined,
     subfolders: !!typed.subfolders,
+    nested: !!typed.nested,
+    decompress: !!typed.decompress,
+    nameEncoding: encodingIn(typed.nameEncoding),
     keepArchive: !!typed.keepArchive,
   };
+}
+
+export function encodingIn(typed = ""): string | undefined {
+  return typed.trim() ? parseNameEncoding(typed) : undefined;
 }
 
 /** A digest in any spelling, or a line of `sha256sum` or its like. */

@@ -59,6 +59,8 @@ export interface Row {
   checksum?: string | undefined;
   /** It failed for want of a login or a cookie. */
   needsCredentials: boolean;
+  /** It failed because its archive does not say what its names are in. */
+  needsEncoding: boolean;
   folder: string;
   actions: Action[];
 }
@@ -117,7 +119,10 @@ export interface Credentials {
 export interface UnpackOptions {
   extract?: string | boolean;
   subfolders?: string | boolean;
+  nested?: string | boolean;
+  decompress?: string | boolean;
   keepArchive?: string | boolean;
+  nameEncoding?: string;
   /** A glob on each line. */
   members?: string;
   strip?: string;

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { listFiles, startOrigin, tarOf, tempFolder, testFile, waitFor, writeInto } from "@dl/test-origin";
+import { gzipSync } from "node:zlib";
+import { listFiles, startOrigin, tarOf, tempFolder, testFile, waitFor, writeInto, zipOf } from "@dl/test-origin";
 import { expect, test } from "vitest";
 import { makeTorrent, startTracker } from "../../../torrent/test/swarms.js";
 import { startModel, startServer } from "../harness.js";
@@ -103,6 +104,27 @@ export function testAdding(open: Open) {
     const credentialsAt = ({ requests }) => requests.flatMap(({ headers }) => [headers.cookie, headers.authorization]);
     expect(credentialsAt(origin)).toEqual(["id=1", `Basic ${btoa("sam:pw")}`]);
     expect(credentialsAt(other).filter(Boolean)).toEqual([]);
+  });
+
+  test("on a phone, Options has every way to unpack, and a row that needs an encoding asks for it", async () => {
+    const { server, origin, dir } = await startServer();
+    const { page, button, paste, sees, overflows } = await open(server.pageUrl, PHONE);
+    // 中文 in GBK.
+    const members = { "\xd6\xd0\xce\xc4.txt": "text", "inner.tar": tarOf({ a: "a" }), "b.tmp": "b" };
+    const zip = origin.serve("/set.zip", testFile(zipOf(members, { names: "latin1" })));
+    await page.getByText("Options").click();
+    for (const label of ["Unpack archives", "A folder for each", "Archives inside", "Compressed files"]) {
+      await page.getByLabel(label).check();
+    }
+    await page.getByLabel("Members").fill("!*.tmp");
+    expect(await overflows()).toBe(false);
+    await paste(`${zip}\n${origin.serve("/c.csv.gz", testFile(gzipSync("c")))}`);
+    await button("Encoding: set.zip").click();
+    await sees(/gbk "中文.txt".*Give the right one with “Encoding of names”/);
+    await page.getByLabel("Encoding of names").fill("gbk");
+    await button("Save and retry").click();
+    for (const name of ["set.zip", "c.csv"]) await sees(new RegExp(`^${name}.*Done.*unpacked`));
+    expect(listFiles(dir).filter((path) => path[0] !== ".")).toEqual(["c.csv", "set/inner/a", "set/中文.txt"]);
   });
 
   test("on a phone, a link behind a login page asks for credentials, and the options apply once", async () => {

@@ -49,11 +49,11 @@ export function testChoosing(open: Open) {
     await sees(/Incomplete.*3 of 3 files.*not fully listed/);
   });
 
-  test("an address that is pasted again marks what is here, has changed and has gone", async () => {
+  test("on a phone, an address that is pasted again marks what is here, has changed and has gone", async () => {
     const files = filesOf("config.json", "notes.md", "tokens.json", "q4/1-of-2", "q4/2-of-2", "q8/all");
     await startModel(files);
     const { server, stored, dir } = await startServer();
-    const { button, tick, paste, sees, reads } = await open(server.pageUrl);
+    const { button, tick, paste, sees, reads, overflows } = await open(server.pageUrl, PHONE);
     await paste("hf://team/set");
     await tick("q8/").uncheck();
     await button("Add 5 files").click();
@@ -71,6 +71,7 @@ export function testChoosing(open: Open) {
     ]);
     expect((await Promise.all(states)).join(" ")).toBe("true,false true,true false,false false,true");
     await tick("q4/").check();
+    expect(await overflows()).toBe(false);
     await button("Add 5 files").click();
     await reads(/^Gone from the source: q4.1-of-2, q4.2-of-2/);
     await sees(/Done 1 set aside · 1 replaced · 1 left out · 2 gone from the source · 6 files/);
