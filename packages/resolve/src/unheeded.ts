@@ -55,7 +55,7 @@ function contradiction({ path, unpack }: Entry, request: ResolveRequest, unpacks
   const isMoot = (name: string): boolean => name === "nameEncoding" && !!unpack?.pinnedLinks && !unpack.nameEncoding;
   const asked = Object.entries(settings ?? {}).filter(([name]) => isTyped(request, name) && !isMoot(name));
   if (!unpack) {
-    const flag = isTyped(request, "extract") ? "extract" : asked[0]?.[0];
+    const flag = ["extract", "strip"].find((name) => isTyped(request, name)) ?? asked[0]?.[0];
     // Only its bytes can tell what a file with no extension is. A lock that unpacks others has seen those.
     const isArchive = (unpacksAny ? isToUnpack : mayBeToUnpack)({ path, unpack: settings }) || partOf(path);
     return isArchive ? flag : undefined;
