@@ -15,8 +15,9 @@ const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
 const withoutFtp: Plugin = {
   name: "without-ftp",
   setup(build) {
-    const contents = 'export function createFtpTransport() { throw new Error("ftp is not supported."); }';
-    build.onLoad({ filter: /transfer[/\\]src[/\\]ftp[/\\]transport\.ts$/ }, () => ({ contents }));
+    const contents = `const refuse = () => { throw new Error("Only http and https are supported."); };
+      export { refuse as createFtpTransport, refuse as createSftpTransport };`;
+    build.onLoad({ filter: /transfer[/\\]src[/\\]s?ftp[/\\]transport\.ts$/ }, () => ({ contents }));
   },
 };
 

@@ -8,7 +8,7 @@ import { LIBRARY_FOLDER, LIBRARY_VERSIONS, PEERS } from "./peers.js";
 import { HF } from "./services.js";
 import type { Settings } from "./settings.js";
 
-export const CLIENT_NAMES = [...new Set([...OURS, ...PEERS].map(programOf)), HF, "aws", "rclone", "lftp"];
+export const CLIENT_NAMES = [...new Set([...OURS, ...PEERS].map(programOf)), HF, "aws", "rclone", "lftp", "sftp"];
 
 function programOf({ name }: Contender): string {
   return name.replace(/ .*/, "");

@@ -27,12 +27,12 @@ test("the list being read is never replaced", async () => {
 });
 
 test("a retry adds to --write-checksums, and an address that cannot be fetched stays a failure", async () => {
-  const ws = workspace(origin.serve("/a", testFile("a")), origin.url("/b"), "sftp://example.com/c");
+  const ws = workspace(origin.serve("/a", testFile("a")), origin.url("/b"), "htps://example.com/c");
   const flags = ["--failed", "failed.txt", "--write-checksums", "SUMS"];
   expect((await ws.fetch(...flags)).stdout).toContain("1 downloaded, 0 skipped, 2 failed");
   origin.serve("/b", testFile("b"));
   expect((await ws.run("fetch", "failed.txt", "--out", "out", "--apply", ...flags)).code).toBe(1);
-  expect([ws.text("SUMS").match(/.$/gm), ws.text("failed.txt").match(/^\w+:/gm)]).toEqual([["a", "b"], ["sftp:"]]);
+  expect([ws.text("SUMS").match(/.$/gm), ws.text("failed.txt").match(/^\w+:/gm)]).toEqual([["a", "b"], ["htps:"]]);
 });
 
 test.skipIf(process.platform === "win32")("a failed --exec is exit 1, and a config file can give it", async () => {

@@ -13,7 +13,7 @@ const LIST = [
 ];
 
 test("plan groups a list by host, with each file's name and no secrets", async () => {
-  const { code, stdout, stderr } = await workspace(...LIST, "sftp://example.com/c", LIST[0]).run("plan", "list.txt");
+  const { code, stdout, stderr } = await workspace(...LIST, "htps://example.com/c", LIST[0]).run("plan", "list.txt");
   expect(code).toBe(0);
   expect(stdout).toBe(`3 files from 2 hosts.
 
@@ -140,8 +140,8 @@ test.each([
   [["list.txt", "--include", "*q4_k_m*"], "Letter case counts, and there is model-Q4_K_M.gguf."],
   [["list.txt", "--include", "*.safetensor"], "The nearest names are weights.safetensors, "],
   [
-    ["sftp://example.com/a"],
-    "sftp:// is not supported. An address starts with one of https:// http:// ftp:// ftps:// hf://",
+    ["htps://example.com/a"],
+    "htps:// is not supported. An address starts with one of https:// http:// ftp:// ftps:// sftp:// hf://",
   ],
 ])("plan %j says what there is", async (args, text) => {
   const ws = workspace(

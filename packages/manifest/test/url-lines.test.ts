@@ -42,7 +42,7 @@ test("unusable lines are reported with their numbers and causes, and the rest is
   expect(entries).toMatchObject([{ line: 4, path: "ok" }]);
   expect(problems.map(({ line, message }) => `${line} ${message}`)).toEqual([
     expect.stringMatching(/^1 "My files" is not a URL/),
-    '2 "htps://***@example.com/a" has none of the schemes https, http, ftp, ftps.',
+    '2 "htps://***@example.com/a" has none of the schemes https, http, ftp, ftps, sftp.',
     expect.stringMatching(/^3 .*Start it with http:\/\/ or https:\/\//),
     expect.stringMatching(/^5 .*own line/),
     expect.stringMatching(/^6 .*not a valid URL/),

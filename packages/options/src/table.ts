@@ -48,7 +48,7 @@ export const addressFlags = {
     revision: textFlag("REVISION", "The branch, tag or commit of an hf:// address"),
     profile: textFlag("NAME", "The AWS profile for an s3:// address"),
     noSignRequest: switchFlag("Use no keys for an s3:// address"),
-    followLinks: switchFlag("Take the FTP links that lead elsewhere on the server"),
+    followLinks: switchFlag("Take the FTP and SFTP links that lead elsewhere on the server"),
     noFollow: switchFlag("Take each URL as one file, even a folder's, a series or a .torrent"),
   }),
   ...archiveFlags,

@@ -4,6 +4,8 @@ interface Transport {
   port: number;
   /** It lists folders itself, so a URL that ends in a slash is never a file. */
   hasFolders?: boolean;
+  /** The user's name in a URL is never a token, and says whose files are meant. */
+  keepsUser?: boolean;
 }
 
 interface Service {
@@ -21,6 +23,7 @@ const TRANSPORTS = {
   http: { port: 80 },
   ftp: { port: 21, hasFolders: true },
   ftps: { port: 990, hasFolders: true },
+  sftp: { port: 22, hasFolders: true, keepsUser: true },
 } satisfies Record<string, Transport>;
 
 /** Those of an address that is listed, and gives URLs. */
@@ -63,7 +66,6 @@ export const SCHEME_PATTERNS = {
 
 const TRANSPORT = new RegExp(`^(${SCHEME_PATTERNS.transport})://`, "i");
 const SERVICE = new RegExp(`^${group(namesIn(SERVICES).map(startOf))}`, "i");
-const LOGIN = new RegExp(`^(${SCHEME_PATTERNS.transport}://)[^/?#]*@`, "i");
 
 /** The scheme of a file's URL, in lower case. Undefined for any other text. */
 export function transportOf(text: string): TransportScheme | undefined {
@@ -80,7 +82,10 @@ export function defaultPortOf(url: URL): number | undefined {
   return scheme && TRANSPORTS[scheme].port;
 }
 
-/** A URL that can be stored. The user's name goes with the password, since tokens are often given in its place. */
+/** A URL that can be stored. The user's name mostly goes with the password, since tokens are often given in its place. */
 export function withoutLogin(url: string): string {
-  return url.includes("@") ? url.replace(LOGIN, "$1") : url;
+  const scheme = url.includes("@") ? transportOf(url) : undefined;
+  if (!scheme) return url;
+  const { keepsUser }: Transport = TRANSPORTS[scheme];
+  return url.replace(/^(\w+:\/\/)([^/?#:]*)[^/?#]*@/, keepsUser ? "$1$2@" : "$1");
 }

@@ -63,7 +63,7 @@ describe("adding", () => {
 
   test.each([
     [["magnet:?xt=urn:btih:abc"], {}, /no whole BitTorrent hash/],
-    [["sftp://localhost/a"], {}, /sftp, which is not supported/],
+    [["gopher://localhost/a"], {}, /gopher, which is not supported/],
     [["/etc/list.meta4"], {}, /is not a URL/],
     [["zenodo:1", "http://localhost/a"], {}, /Only the URL of a file can have mirrors/],
     [undefined, { split: "0" }, /option split .* whole number/],

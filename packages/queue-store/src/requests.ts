@@ -3,7 +3,7 @@ import type { QueueItem } from "./schema.js";
 
 /** What a caller chooses about an item. */
 export interface NewItem {
-  /** An http, https, ftp or ftps URL, or a magnet link. */
+  /** A file's URL, or a magnet link. */
   url: string;
   /** Where the file goes. Without it the server names the file, within `dir`, and no existing file is replaced. */
   out?: string;

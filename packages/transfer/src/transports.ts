@@ -1,6 +1,7 @@
 import { DownloadError, type TransportScheme } from "@dl/paths-errors";
 import { createFtpTransport } from "./ftp/transport.js";
 import { createHttpTransport } from "./http/transport.js";
+import { createSftpTransport } from "./sftp/transport.js";
 import type { Transport, TransportContext } from "./transport.js";
 
 type Factory = (context: TransportContext) => Transport;
@@ -11,6 +12,7 @@ const FACTORIES: Readonly<Record<TransportScheme, Factory>> = {
   https: createHttpTransport,
   ftp: createFtpTransport,
   ftps: createFtpTransport,
+  sftp: createSftpTransport,
 };
 
 /** A downloader's transports, each made when it is first needed. */

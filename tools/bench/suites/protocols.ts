@@ -1,3 +1,4 @@
+import { userInfo } from "node:os";
 import { findProgram, KiB, MiB, type TestFile, tempFolder, writeInto } from "@dl/test-origin";
 import {
   ARIA2_ON_LOOPBACK,
@@ -6,6 +7,7 @@ import {
   startTracker,
 } from "../../../packages/torrent/test/swarms.js";
 import { startVsftpd } from "../../../packages/transfer/test/ftp/vsftpd.js";
+import { startSshd } from "../../../packages/transfer/test/sftp/sshd.js";
 import { type FarLink, startFarFtp, startFarLink } from "../far-link.js";
 import { filesOf, hasArrived, itemsAt, repeat, type Workspace } from "../job.js";
 import { app, TMPFS } from "../places.js";
@@ -58,6 +60,36 @@ async function serveByFtp(each: Case, files: Map<string, TestFile>, folder: stri
   };
 }
 
+/** `sftp` has no way to be tuned for more connections, and takes a second for each small file. */
+async function serveBySftp(each: Case, files: Map<string, TestFile>, folder: string): Promise<Commands> {
+  const { connections } = each;
+  const sshd = await startSshd("MaxStartups 200");
+  const port = await startFarLink(sshd.port, each);
+  const server = `sftp://127.0.0.1:${port}`;
+  const only = files.size === 1 ? [...files.keys()][0] : undefined;
+  const path = `${folder}/${only ?? ""}`;
+  return {
+    ...ours(server + path, "--per-host-concurrency=8"),
+    ...(only && { sftp: ({ out }) => ["sftp", ...words(`-q -P ${port} -S`), sshd.program, `127.0.0.1:${path}`, out] }),
+    lftp: ({ out }) => {
+      const copy = only ? `pget -n ${connections} -O "${out}"` : `mirror --parallel=${connections}`;
+      const login = `open -u ${userInfo().username}, ${server}`;
+      return [
+        "lftp",
+        "--norc",
+        "-c",
+        `set sftp:max-packets-in-flight 128; ${login}; ${copy} "${path}"${only ? "" : ` "${out}"`}`,
+      ];
+    },
+    rclone: ({ out, scratch }) => [
+      ...words(`rclone copy --sftp-host=127.0.0.1 --sftp-port=${port} --sftp-disable-hashcheck --sftp-shell-type=none`),
+      ...words(`--transfers=${connections} --multi-thread-streams=${connections} --multi-thread-cutoff=8M`),
+      ...[`--config=${scratch}/rclone.conf`, `--sftp-key-file=${sshd.key}`, `--sftp-user=${userInfo().username}`],
+      ...[`:sftp:${path}`, out],
+    ],
+  };
+}
+
 async function serveByTorrent(each: Case, files: Map<string, TestFile>, folder: string): Promise<Commands> {
   const tracker = await startTracker();
   const [name, file] = [...files][0] as [string, TestFile];
@@ -87,6 +119,22 @@ const CASES: Record<string, Case> = {
     bytesPerSecond: 10 * MiB,
     sizes: (scale) => repeat(scale(1000), 20 * KiB),
     serve: serveByFtp,
+  },
+  "sftp-large": {
+    about: "400 MiB from sshd, 150 ms away",
+    roundTripMs: 150,
+    connections: 8,
+    bytesPerSecond: 25 * MiB,
+    sizes: (scale) => [scale(400 * MiB)],
+    serve: serveBySftp,
+  },
+  "sftp-small": {
+    about: "100 files of 20 KiB from there",
+    roundTripMs: 150,
+    connections: 32,
+    bytesPerSecond: 25 * MiB,
+    sizes: (scale) => repeat(scale(100), 20 * KiB),
+    serve: serveBySftp,
   },
   torrent: {
     about: "300 MB from six aria2 seeders",
@@ -127,4 +175,4 @@ async function race(each: Case, name: string, { scale, seed, runs, wantsClient }
   ];
 }
 
-export const protocols: Suite = { needs: ["vsftpd", "aria2c"], cases: casesFrom(CASES, race) };
+export const protocols: Suite = { needs: ["vsftpd", "sshd", "aria2c"], cases: casesFrom(CASES, race) };

@@ -2,12 +2,20 @@ import { hash } from "node:crypto";
 import type { Content, Expected } from "@dl/part-writer";
 import { type Checksum, parseChecksum } from "@dl/paths-errors";
 import type { Version } from "../job.js";
+import type { Mismatch, RangeAsk } from "../transport.js";
 
 type Provenance = Record<string, string>;
 
 /** Whether a server can show that later bytes are of this version. */
 export function isProvable({ tag, modified }: Version): boolean {
   return tag !== undefined || modified !== undefined;
+}
+
+/** For a protocol that knows a file by its size and its time alone. */
+export function mismatchOf({ version, bySizeOnly }: RangeAsk, { size, modified }: Version): Mismatch | undefined {
+  if (version.size !== undefined && size !== version.size) return size === undefined ? "unserved" : "changed";
+  if (!bySizeOnly && modified !== version.modified) return modified === undefined ? "unserved" : "changed";
+  return undefined;
 }
 
 export function dateOf({ modified }: Version): Date | undefined {

@@ -10,9 +10,13 @@ export function toWire(text: string, subject: string): string {
  * a second slash or `%2F` (RFC 1738, 3.2.2). FTP has no queries, so a `?` is part of the name.
  */
 export function pathOf({ pathname, search }: URL): string {
-  const encoded = toWire(withoutType(pathname.slice(1) + search), "The URL");
-  const path = encoded.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-  return checked(path, "The URL");
+  return checked(bytesIn(withoutType(pathname.slice(1) + search)), "The URL");
+}
+
+/** What part of a URL spells, with one character for each byte. */
+export function bytesIn(encoded: string): string {
+  const bytes = Buffer.from(encoded).toString("latin1");
+  return bytes.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 
 /** Files always come as they are, whatever type of transfer a URL names. */

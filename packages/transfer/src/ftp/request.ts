@@ -4,7 +4,8 @@ import type { Login } from "../access/login.js";
 import type { Host } from "../budget/host.js";
 import type { Carrier, Line, Waiter } from "../budget/line.js";
 import { MeteredBody } from "../budget/metered-body.js";
-import type { Ask, Fault, Flow, Phase, Sink, Terms, TransportContext } from "../transport.js";
+import type { LazyOrder } from "../lazy-transport.js";
+import type { Fault, Flow, Phase, Sink, TransportContext } from "../transport.js";
 import { isFarewell, refusal, TlsRefusal } from "./answers.js";
 import type { Answer } from "./control.js";
 import type { Conversation, Result } from "./conversation.js";
@@ -14,13 +15,6 @@ import { list } from "./listing.js";
 import { pathOf } from "./path.js";
 import { describe, retrieve } from "./retrieve.js";
 import { Session } from "./session.js";
-
-interface Order {
-  url: URL;
-  terms: Terms;
-  habits: Habits;
-  ask: Ask;
-}
 
 /** One request, from its turn at a connection to giving that back. */
 export class FtpRequest implements Flow, Waiter {
@@ -37,7 +31,7 @@ export class FtpRequest implements Flow, Waiter {
 
   constructor(
     private readonly context: TransportContext,
-    private readonly order: Order,
+    private readonly order: LazyOrder<Habits>,
     private readonly sink: Sink,
   ) {
     const { url, terms, ask } = order;

@@ -1,6 +1,7 @@
 import { DownloadError, filenameFromUrl } from "@dl/paths-errors";
+import { mismatchOf } from "../download/version.js";
 import type { Version } from "../job.js";
-import type { Mismatch, RangeAsk, Reply } from "../transport.js";
+import type { RangeAsk, Reply } from "../transport.js";
 import { announcedSizeIn, refusal, sizeIn, timeIn } from "./answers.js";
 import type { Answer } from "./control.js";
 import type { Conversation, Result } from "./conversation.js";
@@ -32,7 +33,8 @@ export async function retrieve(conversation: Conversation, range: RangeAsk | und
   // The server might keep the offset for the next file.
   if (!stream && start > 0) conversation.session.close();
   const exists = stream !== undefined || version.size !== undefined;
-  const mismatch = range && exists ? mismatchOf(range, version, start === 0 || rest.code === 350) : undefined;
+  const unserved = start === 0 || rest.code === 350 ? undefined : "unserved";
+  const mismatch = range && exists ? (mismatchOf(range, version) ?? unserved) : undefined;
   if (mismatch) {
     const problem = mismatch === "changed" ? "The file has changed on" : "Part of a file cannot be had from";
     return { error: new DownloadError("network", `${problem} ${url.host}.`), mismatch };
@@ -45,16 +47,6 @@ export async function retrieve(conversation: Conversation, range: RangeAsk | und
   const least = announcedSizeIn(answers.at(-1) as Answer) - start;
   const extent = { length: end - start, isAll: end === version.size, least };
   return { reply: replyOf(conversation, version, end), body: { stream, extent } };
-}
-
-function mismatchOf(
-  { version, bySizeOnly }: RangeAsk,
-  { size, modified }: Version,
-  restarts: boolean,
-): Mismatch | undefined {
-  if (version.size !== undefined && size !== version.size) return size === undefined ? "unserved" : "changed";
-  if (!bySizeOnly && modified !== version.modified) return modified === undefined ? "unserved" : "changed";
-  return restarts ? undefined : "unserved";
 }
 
 export function replyOf({ url, session }: Conversation, version: Version, end: number): Reply {

@@ -1,0 +1,138 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import { sync } from "@dl/folder-sync";
+import {
+  cleanUp,
+  filesContaining,
+  hasPrograms,
+  KiB,
+  listFiles,
+  MiB,
+  sha256At,
+  tempFolder,
+  testFile,
+  unusedPort,
+  writeInto,
+} from "@dl/test-origin";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { startScriptedSftp } from "../../transfer/test/sftp/scripted-server.js";
+import { startSshd } from "../../transfer/test/sftp/sshd.js";
+
+afterEach(() => {
+  vi.unstubAllEnvs();
+  return cleanUp();
+});
+
+const filesIn = (folder) => listFiles(folder).filter((name) => !name.startsWith(".dropdeck/"));
+const errorOf = (...args) =>
+  sync(...args).then(
+    () => undefined,
+    (error) => error.failures?.[0].error ?? error,
+  );
+
+describe.skipIf(process.platform !== "linux" || !hasPrograms("sshd", "ssh", "ssh-keygen"))("sshd", () => {
+  test("gives a folder whole and brings it up to date, and its lock keeps the user but no password", async () => {
+    const { port, home, calls } = await startSshd();
+    const [large, folder, beside] = [testFile(5 * MiB), tempFolder(), tempFolder()];
+    const small = ["a b%41?#é.txt", "sub/-c.txt", ...Array.from({ length: 120 }, (_, index) => `many/${index}`)];
+    for (const name of [...small, "skip.md"]) writeInto(home, `set/${name}`, name);
+    writeInto(home, "set/large.bin", large.bytes());
+    symlinkSync("sub/-c.txt", join(home, "set/link.txt"));
+    symlinkSync(".", join(home, "set/sub/loop"));
+    execFileSync("mkfifo", [join(home, "set/pipe")]);
+    const server = `sftp://${userInfo().username}:hunter2@127.0.0.1:${port}`;
+    const options = { exclude: "*.md", perHostConcurrency: 2 };
+    const lock = join(beside, "lock");
+    await sync(`${server}/~/set/`, folder, { ...options, writeLock: lock });
+    expect(filesIn(folder).sort()).toEqual([...small, "large.bin", "link.txt"].sort());
+    expect([readFileSync(join(folder, small[0]), "utf8"), await sha256At(join(folder, "large.bin"))]).toEqual([
+      small[0],
+      large.sha256(),
+    ]);
+    expect([calls().length <= 3, filesContaining(beside, "hunter2"), calls().join().includes("hunter2")]).toEqual([
+      true,
+      [],
+      false,
+    ]);
+    expect((await sync(lock, join(beside, "again"), { include: "sub" })).files).toHaveLength(1);
+    expect(calls().at(-1)).toContain(`-l ${userInfo().username} `);
+
+    rmSync(join(home, "set/many"), { recursive: true });
+    writeInto(home, "set/sub/-c.txt", "newer");
+    const { files } = await sync(`${server}/~/set/`, folder, { ...options, delete: true });
+    expect(files.map(({ status }) => status)).toEqual(["skipped", "skipped", "downloaded", "downloaded"]);
+    expect(filesIn(folder)).toHaveLength(4);
+  });
+
+  test("is reached by an alias and through a jump host, and tells what a path is not", async () => {
+    const { port, home, configure } = await startSshd();
+    configure("Host inner", "ProxyJump gate", "RequestTTY force", "RemoteCommand tmux", "Host *", `Port ${port}`);
+    const [path, folder] = [writeInto(home, "a.txt", "a"), tempFolder()];
+    const error = await sync(
+      [path, home, `${home}/none`].map((each) => `sftp://inner${each}`),
+      folder,
+      { perHostConcurrency: 1 },
+    ).catch((thrown) => thrown);
+    expect(error.failures.map(({ error }) => error.hint).sort()).toEqual([
+      expect.stringContaining("/~/"),
+      expect.stringContaining("slash"),
+    ]);
+    expect(filesIn(folder)).toEqual(["a.txt"]);
+  });
+
+  test("is refused once, with what to do, if its key is unknown or has changed, or it does not take ours", async () => {
+    const { url, known, key, calls } = await startSshd();
+    const hint = async () =>
+      (
+        await errorOf(
+          Array.from("abcdef", (name) => `${url}/${name}`),
+          tempFolder(),
+          { perHostConcurrency: 1 },
+        )
+      ).hint;
+    const right = readFileSync(known);
+    writeFileSync(known, "");
+    expect(await hint()).toContain("check the fingerprint");
+    writeFileSync(known, `server ${readFileSync(`${key}.pub`)}`);
+    expect(await hint()).toContain("should have changed");
+    writeFileSync(known, right);
+    writeFileSync(`${key}.pub`, "");
+    expect([await hint(), calls().length]).toEqual([expect.stringContaining("ssh-add"), 3]);
+  });
+});
+
+describe.skipIf(process.platform === "win32")("SFTP", () => {
+  test.each(["-oProxyCommand=true", "-l@host", "a%20b@host", "a`true`@host", "%24(true)@host", "a%0Ab@host", "a;b"])(
+    "gives ssh nothing of %s",
+    async (authority) => {
+      const { calls } = await startScriptedSftp();
+      expect([(await errorOf(`sftp://${authority}/a`, tempFolder())).code, calls()]).toEqual(["validation", []]);
+    },
+  );
+
+  test("takes short reads, and starts again when the file changes under them", async () => {
+    const [old, fresh] = [
+      testFile(100 * KiB),
+      testFile(100 * KiB, { seed: 2, lastModified: "Tue, 05 Mar 2024 09:30:00 GMT" }),
+    ];
+    const { url, files } = await startScriptedSftp({
+      onRead(bytes, offset) {
+        if (offset > 0) files.set("/a", fresh);
+        return bytes.subarray(0, 10_000);
+      },
+    });
+    files.set("/a", old);
+    expect((await sync(`${url}/a`, tempFolder())).files[0].sha256).toBe(fresh.sha256());
+  });
+
+  test("says what is wrong with a talkative login, a proxy and a missing ssh", async () => {
+    const { url } = await startScriptedSftp({ greeting: "Welcome to the cluster\n" });
+    const hintOf = async (options) => (await errorOf(`${url}/a`, tempFolder(), options)).hint;
+    expect(await hintOf()).toContain(".bashrc");
+    expect(await hintOf({ proxy: `http://127.0.0.1:${await unusedPort()}` })).toContain("ProxyJump");
+    vi.stubEnv("PATH", tempFolder());
+    expect(await hintOf()).toContain("Install");
+  });
+});
