@@ -5,6 +5,7 @@ import { open } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
 import { DownloadError } from "@dl/paths-errors";
 import { damaged, refused } from "./errors.js";
 import type { Member } from "./member.js";
@@ -14,6 +15,7 @@ const RAR5 = "526172211a0701";
 /** The header that ends a rar of version 5, or its last volume. Zeros may follow it. */
 const RAR5_END = /1d775651030504(00)+$/;
 const TAIL_BYTES = 4096;
+const SPARE_MS = 10_000;
 
 /** Throws, with what to install, unless bsdtar can be run. */
 export async function checkBsdtar(): Promise<void> {
@@ -32,10 +34,15 @@ export async function* readWithBsdtar(file: string, options: TarOptions): AsyncG
     if (complaint !== undefined) throw refused(`bsdtar says "${complaint}"`);
   }
   async function* converted(): AsyncGenerator<Buffer> {
+    const startedAt = Date.now();
     const { child, complaint } = await start(["-cf", "-", "--format", "pax", `@${path}`], "pipe");
     try {
       yield* child.stdout as Readable;
-      await verdict((await check.complaint) ?? (await complaint));
+      // The check does less work, but version 3.6 never ends it for a rar that has a link.
+      const overdue = delay(SPARE_MS + 3 * (Date.now() - startedAt), undefined, { ref: false }).then(() => {
+        throw refused("bsdtar does not finish checking it");
+      });
+      await verdict((await Promise.race([check.complaint, overdue])) ?? (await complaint));
     } finally {
       child.kill();
     }
@@ -95,9 +102,12 @@ async function start(args: string[], stdout: "pipe" | "ignore"): Promise<Running
     ([[status, signal], said]) => {
       // Ctrl-C reaches it too, and says nothing against the archive.
       if (signal) throw new DownloadError("interrupted", `bsdtar was ended by ${signal}.`);
+      const lines = said.trim().split(/\r?\n/);
+      // Version 3.6 tries to read the bytes of a rar's folders, fails, and goes on.
+      const [first] = lines.filter((line) => !/marked as a directory|Error exit delayed/.test(line));
       return status === 0
         ? undefined
-        : (said.split("\n")[0] as string).replace(/^\S*tar(\.exe)?: |: Unknown error -1$/g, "");
+        : first?.replace(/^\S*tar(\.exe)?: |: (Unknown error -1|Invalid or incomplete multibyte.*)$/g, "");
     },
   );
   complaint.catch(() => {});

@@ -14,7 +14,7 @@ export type Format = "tar" | "zip" | "compressed" | "other";
 const ZIP = /^504b(0304|0506|0708|3030)/;
 const SEVEN_ZIP_OR_RAR = /^(377abcaf271c|526172211a07)/;
 /** lz4, lzip, lzop, lzma and compress. */
-const RARE_COMPRESSION = /^(04224d18|4c5a4950|894c5a4f|5d0000|1f9d)/;
+const RARE_COMPRESSION = /^(04224d18|02214c18|4c5a4950|894c5a4f|5d0000|1f9d)/;
 
 const startOf = (source: Source): Promise<Buffer> => new ByteReader(chunksOf(source)).upTo(BLOCK_BYTES);
 

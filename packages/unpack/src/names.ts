@@ -24,7 +24,7 @@ function readerOf(label: string): (raw: Buffer) => string | undefined {
   const decoder = new TextDecoder(encoding);
   return (raw) => {
     const name = decoder.decode(raw);
-    return name.includes("\ufffd") ? undefined : name;
+    return /[\x80-\x9f\ufffd]/.test(name) ? undefined : name;
   };
 }
 

@@ -97,6 +97,13 @@ describe("a zip's name", () => {
 });
 
 describe("a tar", () => {
+  function sparseTar(size, map, stored = "") {
+    const fields = ["GNU.sparse.major=1", `GNU.sparse.realsize=${size}`];
+    const pax = fields.map((each) => `${each.length + 4} ${each}\n`).join("");
+    const header = tarOf({ header: { type: "x", size: pax.length } }).subarray(0, 512);
+    return joined(header, pax.padEnd(512, "\0"), tarOf({ image: map.padEnd(512, "\0") + stored }));
+  }
+
   test("may have other bytes after its end, but a member that is zeroed is damage", async () => {
     for (const trailer of ["index", "index".repeat(300)]) {
       expect((await unpacked("tar", gzipSync(joined(tarOf(FILES), trailer)))).contents).toEqual(FILES);
@@ -105,11 +112,23 @@ describe("a tar", () => {
     await expect(unpacked("tar", zeroed)).rejects.toMatchObject({ code: "integrity" });
   });
 
+  test("is not called damaged for other bytes after its gzip stream", async () => {
+    await expect(unpacked("tar", joined(gzipSync(tarOf(FILES)), "<br>"))).rejects.toMatchObject({ code: "validation" });
+  });
+
+  test("of the oldest kind may give a hard link its file's size, and Solaris's may have access lists", async () => {
+    const tar = tarOf({ acl: { type: "A" }, a: "1", b: { hardLink: "a", size: 1 }, c: "2" });
+    expect((await unpacked("tar", tar)).contents).toEqual({ a: "1", b: "1", c: "2" });
+  });
+
+  test("may have remarks in a sparse file's map, but a map that cannot be read is not taken for one hole", async () => {
+    expect((await unpacked("tar", sparseTar(3, "#!map\n1\n2\n1\n", "x"))).contents).toEqual({ image: "\0\0x" });
+    await expect(unpacked("tar", sparseTar(3, "one\n2\n1\n", "x"))).rejects.toThrow(/has no map/);
+  });
+
   test("may have holes beyond the limit on expansion, though not without end", async () => {
     async function first(size) {
-      const pax = ["GNU.sparse.major=1", `GNU.sparse.realsize=${size}`].map((each) => `${each.length + 4} ${each}\n`);
-      const tar = tarOf({ header: { type: "x", size: pax.join("").length } }).subarray(0, 512);
-      const whole = joined(tar, pax.join("").padEnd(512, "\0"), tarOf({ image: `1\n${size}\n0\n`.padEnd(512, "\0") }));
+      const whole = sparseTar(size, `1\n${size}\n0\n`);
       for await (const { size, body } of readTar(sourceOf(whole), { size: whole.length })) {
         for await (const chunk of body) return [size, isHole(chunk)];
       }

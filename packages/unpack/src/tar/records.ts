@@ -35,6 +35,11 @@ export function isHeader(block: Buffer): boolean {
   }
 }
 
+/** Every format but the oldest has it. */
+export function hasMagic(block: Buffer): boolean {
+  return block.toString("latin1", 257, 262) === "ustar";
+}
+
 export function isEmpty(block: Buffer): boolean {
   return block.equals(EMPTY_BLOCK.subarray(0, block.length));
 }
@@ -72,7 +77,9 @@ export async function* tarRecords(
     if (!header.cksumValid) throw damaged(`there is no tar header at byte ${reader.position - BLOCK_BYTES}`);
     const isExtension = /Extended|NextFile/.test(type);
     const gnuMap = type === "SparseFile" ? await readGnuMap(block, reader) : undefined;
-    const stored = Number((isExtension ? undefined : extensions.get("size")) ?? header.size ?? 0);
+    // Old programs give a link the size of its file, though no bytes follow.
+    const stated = /Link$/.test(type) && !hasMagic(block) ? 0 : header.size;
+    const stored = Number((isExtension ? undefined : extensions.get("size")) ?? stated ?? 0);
     if (!Number.isSafeInteger(stored) || stored < 0) throw malformed("a member has no size");
     const end = reader.position + Math.ceil(stored / BLOCK_BYTES) * BLOCK_BYTES;
     onExtent(end);

@@ -30,8 +30,9 @@ export async function readPaxMap(reader: ByteReader): Promise<SparseMap> {
     const lines = (rest + (await nextBlock(reader, numbers)).toString("latin1")).split("\n");
     rest = lines.pop() ?? "";
     if (lines.length === 0) throw malformed("a sparse file has no map");
-    numbers.push(...lines.map(Number));
+    numbers.push(...lines.filter((line) => !line.startsWith("#")).map(Number));
   }
+  if (!Number.isInteger(numbers[0])) throw malformed("a sparse file has no map");
   return numbers.slice(1, 1 + 2 * (numbers[0] as number));
 }
 

@@ -5,7 +5,7 @@ import { checkCount, checkExpansion, checkHoles } from "../limits.js";
 import type { Body, FileMember, Member, Source, UnpackOptions } from "../member.js";
 import { type NameDecoder, nameDecoderOf } from "../names.js";
 import { Placer, tidyName } from "../placer.js";
-import { isEmpty, isHeader, type TarRecord, tarRecords } from "./records.js";
+import { hasMagic, isEmpty, isHeader, type TarRecord, tarRecords } from "./records.js";
 import { BLOCK_BYTES } from "./sparse.js";
 
 /** A server may compress what is compressed already, and the result be saved and published. */
@@ -41,7 +41,7 @@ export async function* membersOfTar(open: () => AsyncIterator<Buffer>, options: 
   for await (const record of recordsOf(open(), options)) {
     const { type, name, modified } = record;
     const isOpened = (FILES.includes(type) || type === "Link") && placer.opens(name);
-    if (!(isOpened || placer.takes(name)) || type === "TapeVolumeHeader") continue;
+    if (!(isOpened || placer.takes(name)) || type === "TapeVolumeHeader" || type === "SolarisACL") continue;
     if (FILES.includes(type)) yield fileOf(record, placer, record);
     else if (type === "Directory" || type === "GNUDumpDir") {
       yield { kind: "folder", name, path: placer.pathOf(name), modified };
@@ -108,7 +108,7 @@ async function decoded(chunks: AsyncIterator<Buffer>, depth = 0): Promise<ByteRe
   const decoder = depth < MOST_COMPRESSIONS ? decoderFor(start) : undefined;
   if (decoder) return decoded(checked(decoder.decode(reader.rest())), depth + 1);
   // Its sum is wrong, which the records will say.
-  if (start.toString("latin1", 257, 262) === "ustar") return reader;
+  if (hasMagic(start)) return reader;
   await reader.close();
   throw depth === 0 && start.length < BLOCK_BYTES ? cutShort() : malformed("it does not begin as a tar or a zip does");
 }

@@ -1,4 +1,5 @@
 import zlib from "node:zlib";
+import { errnoOf } from "@dl/paths-errors";
 import { CHUNK_BYTES, chunksOf } from "../byte-reader.js";
 import { bunzip2, type Decoder, inflate, inflate64, unxz, unzstd } from "../decoders/index.js";
 import { asDamage, cutShort, damaged, malformed, refused } from "../errors.js";
@@ -86,6 +87,7 @@ async function unpackSmall(stored: Stored, packed: Buffer): Promise<Buffer> {
     check(stored, bytes.length, zlib.crc32(bytes));
     return bytes;
   } catch (error) {
+    if (errnoOf(error) === "ERR_BUFFER_TOO_LARGE") check(stored, Infinity, 0);
     throw asDamage(error);
   }
 }
