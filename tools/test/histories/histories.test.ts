@@ -139,7 +139,14 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
         ),
       );
       const meetsFolder = wanted.some(({ path }) => Object.keys(after).some((each) => each.startsWith(`${path}/`)));
-      const mayFail = hasClash || meetsFolder || hadFault || route === "killed";
+      // A link that is on no record may be the user's.
+      const meetsLink = Object.keys(after).some(
+        (link) =>
+          after[link].startsWith("-> ") &&
+          wanters.get(link)?.has("unknown") &&
+          wanted.some(({ path }) => path.startsWith(`${link}/`)),
+      );
+      const mayFail = hasClash || meetsFolder || meetsLink || hadFault || route === "killed";
       // A retry takes a file for wanted if its source has ever had it.
       if (!mayFail && route !== "retried") expect(isWhole, "the run ends well").toBe(true);
 
