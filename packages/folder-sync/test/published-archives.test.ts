@@ -235,6 +235,20 @@ describe("nested", () => {
     expect(names()).toEqual(["cut.tar", "deep.zip"]);
   });
 
+  test("gives a hard link whose file is not chosen, and discards a download that is damaged inside a tar", async () => {
+    const { serve, run, contents, names } = await scene();
+    const inner = tgzOf({ large: noise(2 * MiB, 1), a: "1", b: { hardLink: "a" } });
+    const zip = zipOf({ "in.tgz": inner }, { method: 0 });
+    await run(serve("set.zip", zip), { nested: true, members: ["b"] });
+    expect(contents()).toEqual({ "in/b": "1" });
+    for (const at of [MiB, zip.indexOf("PK\x01\x02", inner.length) + 16]) {
+      const damaged = Buffer.from(zip);
+      damaged[at] ^= 1;
+      await expect(run(serve("bad.zip", damaged), { nested: true })).rejects.toMatchObject({ code: "integrity" });
+      expect(names()).toEqual(["in/b"]);
+    }
+  });
+
   test("counts expansion across the levels", async () => {
     const { serve, run } = await scene();
     // Just within the limit by itself.

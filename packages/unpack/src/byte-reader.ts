@@ -2,6 +2,7 @@ import { cutShort } from "./errors.js";
 import type { Source } from "./member.js";
 
 export const CHUNK_BYTES = 1024 * 1024;
+const SIP_BYTES = 8 * 1024;
 
 /** A source's bytes from `start`, up to `end` or its own. */
 export async function* chunksOf(source: Source, start = 0, end = Infinity): AsyncGenerator<Buffer> {
@@ -16,6 +17,11 @@ export async function* chunksOf(source: Source, start = 0, end = Infinity): Asyn
 
 export function bytesAt(source: Source, start: number, length: number): Promise<Buffer> {
   return new ByteReader(chunksOf(source, start, start + length)).exactly(length);
+}
+
+/** For a reader that wants only the first few bytes, and would waste a decoder's work on the rest of a large chunk. */
+export function sipsOf(source: Source): AsyncGenerator<Buffer> {
+  return chunksOf({ read: (start, length) => source.read(start, Math.min(length, SIP_BYTES)) });
 }
 
 /** Hands out a stream of chunks in the lengths that a parser asks for. */

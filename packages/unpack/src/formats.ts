@@ -1,5 +1,5 @@
 // A file's format is told by its first bytes, since servers and people often leave one under another's name.
-import { ByteReader, chunksOf } from "./byte-reader.js";
+import { ByteReader, chunksOf, sipsOf } from "./byte-reader.js";
 import { decoderFor } from "./decoders/index.js";
 import { asDamage, malformed } from "./errors.js";
 import { checkExpansion } from "./limits.js";
@@ -16,7 +16,7 @@ const SEVEN_ZIP_OR_RAR = /^(377abcaf271c|526172211a07)/;
 /** lz4, lzip, lzop, lzma and compress. */
 const RARE_COMPRESSION = /^(04224d18|02214c18|4c5a4950|894c5a4f|5d0000|1f9d)/;
 
-const startOf = (source: Source): Promise<Buffer> => new ByteReader(chunksOf(source)).upTo(BLOCK_BYTES);
+const startOf = (source: Source): Promise<Buffer> => new ByteReader(sipsOf(source)).upTo(BLOCK_BYTES);
 
 export async function formatOf(source: Source): Promise<Format | undefined> {
   const start = await startOf(source);

@@ -2,8 +2,18 @@ import { removeFile } from "@dl/file-claim";
 import type { UnpackSettings } from "@dl/manifest";
 import { DownloadError, isDownloadError, printable } from "@dl/paths-errors";
 import { archiveFormatOf, memberFilterOf, stemOf } from "@dl/resolve";
-import { decompress, extensionOf, type FileMember, formatOf, type Member, type TarOptions } from "@dl/unpack";
+import {
+  chunksOf,
+  decompress,
+  type FileMember,
+  type Format,
+  formatOf,
+  type Member,
+  readTar,
+  type TarOptions,
+} from "@dl/unpack";
 import { Arrival } from "./arrival.js";
+import { PassingBody } from "./passing-body.js";
 import { membersIn } from "./readers.js";
 import type { Stage } from "./stage.js";
 
@@ -14,9 +24,11 @@ const MOST_DEPTH = 4;
 export class Nesting {
   readonly #filter: ReturnType<typeof memberFilterOf>;
 
+  /** @param holdsTars Inner tars go to disk first, as zips do. Otherwise they are read as they pass, and may throw `READ_TWICE`. */
   constructor(
     settings: UnpackSettings,
     private readonly stage: Stage,
+    private readonly holdsTars: boolean,
   ) {
     this.#filter = memberFilterOf(settings);
   }
@@ -45,25 +57,36 @@ export class Nesting {
     const { name, path } = member;
     const isArchive = archiveFormatOf(name) !== undefined;
     if (!isArchive && !path) return;
-    const file = await this.stage.hold(member);
-    const source = Arrival.of([file]);
-    try {
-      const format = await formatOf(source);
-      const isPacked = !isArchive
-        ? format === "compressed"
-        : format !== "compressed"
-          ? !!format
-          : await extensionOf(source);
-      // Such as the `._a.zip` that macOS puts beside `a.zip`.
-      if (!isPacked) return yield* path ? [{ ...member, body: source.chunks() }] : [];
-      if (!isArchive) {
-        const body = naming(name, decompress(source, outer.size));
-        return yield { ...member, path: stemOf(path).replace(/(^|\/)\.{0,2}$/, "$1_"), size: 0, holeBytes: 0, body };
-      }
+    const body = new PassingBody(member.body);
+    const format = await formatOf(body);
+    if (isArchive && format) {
       if (depth > MOST_DEPTH) throw tooDeep();
       const read = (options: TarOptions): AsyncIterable<Member> =>
-        namingEach(name, membersIn({ name, source, file: async () => file }, options));
+        namingEach(name, body, this.#membersIn(member, body, format, options));
       yield* this.membersOf(read, optionsWithin(ownName, outer), `${name}/`, depth);
+    } else if (format === "compressed") {
+      const content = naming(name, body, decompress(body, outer.size));
+      yield { ...member, path: stemOf(path).replace(/(^|\/)\.{0,2}$/, "$1_"), size: 0, holeBytes: 0, body: content };
+    } else if (path) {
+      // Such as the `._a.zip` that macOS puts beside `a.zip`.
+      yield { ...member, body: chunksOf(body) };
+    }
+    await body.finish();
+  }
+
+  async *#membersIn(
+    member: FileMember,
+    body: PassingBody,
+    format: Format,
+    options: TarOptions,
+  ): AsyncGenerator<Member> {
+    if (!this.holdsTars && (format === "tar" || format === "compressed")) {
+      this.stage.countPassing(member.size);
+      return yield* readTar(body, options);
+    }
+    const file = await this.stage.hold({ ...member, body: chunksOf(body) });
+    try {
+      yield* membersIn({ name: member.name, source: Arrival.of([file]), file: async () => file }, options);
     } finally {
       removeFile(file);
     }
@@ -83,18 +106,23 @@ function optionsWithin(ownName: string, outer: TarOptions): TarOptions {
   };
 }
 
-async function* namingEach(archive: string, members: AsyncIterable<Member>): AsyncGenerator<Member> {
-  for await (const member of naming(archive, members)) {
-    yield member.kind === "file" ? { ...member, body: naming(archive, member.body) } : member;
+async function* namingEach(archive: string, body: PassingBody, members: AsyncIterable<Member>): AsyncGenerator<Member> {
+  for await (const member of naming(archive, body, members)) {
+    yield member.kind === "file" ? { ...member, body: naming(archive, body, member.body) } : member;
   }
 }
 
-/** An inner archive's damage is no sign that the download is damaged. */
-async function* naming<T>(archive: string, items: Iterable<T> | AsyncIterable<T>): AsyncGenerator<T> {
+/** An inner archive's damage is the download's only if the member that holds it fails its own check. */
+async function* naming<T>(
+  archive: string,
+  body: PassingBody,
+  items: Iterable<T> | AsyncIterable<T>,
+): AsyncGenerator<T> {
   try {
     yield* items;
   } catch (error) {
-    if (!isDownloadError(error) || !["integrity", "validation"].includes(error.code)) throw error;
+    if (!isDownloadError(error) || !["integrity", "validation"].includes(error.code)) throw body.failure ?? error;
+    await body.finish();
     const hint = error.code === "integrity" ? "Leave it out with --members '!NAME'." : error.hint;
     throw new DownloadError("validation", `In ${printable(archive)}: ${error.message}`, { hint });
   }

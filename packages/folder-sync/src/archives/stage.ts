@@ -114,6 +114,13 @@ export class Stage {
     return path;
   }
 
+  /** For an archive inside this one that is read as it passes. */
+  countPassing(bytes: number): void {
+    checkCount(this.#count + ++this.#heldCount);
+    this.#bytes += bytes;
+    checkExpansion(this.#bytes, this.terms.archiveSize);
+  }
+
   /** The files first, then the links and folders. */
   *members(): Generator<StagedMember> {
     for (const { file } of [this.#files, this.#others]) {

@@ -18,6 +18,7 @@ import { folderOf } from "../paths.js";
 import { Arrival } from "./arrival.js";
 import { unpackOptionsOf } from "./choice.js";
 import { Nesting } from "./nesting.js";
+import { READ_TWICE } from "./passing-body.js";
 import { formatFor, membersIn } from "./readers.js";
 import { Stage } from "./stage.js";
 
@@ -84,14 +85,18 @@ export class Stager {
       isEmpty = false;
       return isChosen?.(name) ?? true;
     }
-    return this.#stage(size, async (stage) => {
+    const fill = async (stage: Stage, holdsTars: boolean): Promise<void> => {
       const options: TarOptions = { ...this.options, size, takes, onNote: (note) => stage.note(note) };
       const read = (given: TarOptions): AsyncIterable<Member> => open(stage, given);
-      await stage.fill(unpack?.nested ? new Nesting(unpack, stage).membersOf(read, options) : read(options));
+      await stage.fill(unpack?.nested ? new Nesting(unpack, stage, holdsTars).membersOf(read, options) : read(options));
       if (!isEmpty) return;
       // As with an empty listing, since a file of zeros reads as an empty tar.
       const hint = "If that is as it should be, leave it out with --exclude.";
       throw new DownloadError("not_found", printable(`There are no files in ${path}.`), { hint });
+    };
+    return this.#stage(size, (stage) => fill(stage, false)).catch((error: unknown) => {
+      if (error !== READ_TWICE) throw error;
+      return this.#stage(size, (stage) => fill(stage, true));
     });
   }
 

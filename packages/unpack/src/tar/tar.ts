@@ -1,4 +1,4 @@
-import { ByteReader, chunksOf } from "../byte-reader.js";
+import { ByteReader, chunksOf, sipsOf } from "../byte-reader.js";
 import { decoderFor } from "../decoders/index.js";
 import { asDamage, cutShort, malformed, refused } from "../errors.js";
 import { checkCount, checkExpansion, checkHoles } from "../limits.js";
@@ -28,7 +28,7 @@ export function readTar(source: Source, options: TarOptions): AsyncGenerator<Mem
 }
 
 export async function holdsTar(source: Source): Promise<boolean> {
-  const reader = await decoded(chunksOf(source)).catch(() => undefined);
+  const reader = await decoded(sipsOf(source)).catch(() => undefined);
   const start = await reader?.peek(BLOCK_BYTES).finally(() => reader.close());
   return start !== undefined && isHeader(start);
 }
