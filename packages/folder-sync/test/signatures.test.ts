@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { sync, verify } from "@dl/folder-sync";
@@ -84,6 +84,27 @@ describe.skipIf(process.platform === "win32" || !hasPrograms("gpg", "gpgv", "gpg
     const { out, signedBy, fetch } = await scene(publish());
     await expect(fetch({ signedBy: [signedBy, keyOf("retired")] })).rejects.toThrow(reason);
     expect(visible(out)).toEqual([]);
+  });
+
+  test("a key's later copy renews or revokes it, wherever it stands", async () => {
+    gpg([...IN_2020, "--quick-generate-key", "changing", "rsa2048", "sign", "1d"]);
+    const [, print] = /^fpr:+(\w+)/m.exec(gpg(["--with-colons", "--list-keys", "changing"]));
+    const exported = () => [gpg(["--export", print]), gpg(["--armor", "--export", print])];
+    const expired = exported();
+    gpg(["--quick-set-expire", print, "never"]);
+    const renewed = exported();
+    const { fetch } = await scene({ SUMS: sign(["--clearsign"], SUMS, [print]) });
+    const revocation = Buffer.from(
+      readFileSync(join(home, "openpgp-revocs.d", `${print}.rev`), "utf8").replace(":-", "-"),
+    );
+    gpg(["--import"], revocation);
+    const revoked = exported();
+    const by = (...keys) => fetch({ signedBy: writeInto(tempFolder(), "KEYS", Buffer.concat(keys)) });
+    for (const form of [0, 1]) {
+      expect((await by(expired[form], renewed[form])).files).toHaveLength(2);
+      await expect(by(renewed[form], revoked[form], renewed[form])).rejects.toThrow("has been revoked");
+    }
+    await expect(by(renewed[1], revocation)).rejects.toThrow("holds a revocation");
   });
 
   test("only the signed text counts, and a file that it does not name fails", async () => {

@@ -4,7 +4,8 @@ import { Readable } from "node:stream";
 import { type ChecksumFile, isClearsigned, readChecksumFile } from "@dl/manifest";
 import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
 import { isRemote } from "@dl/sources";
-import { checkSignature, readKeys } from "./gpgv.js";
+import { checkSignature } from "./gpgv.js";
+import { readKeyrings } from "./keys.js";
 
 const SIGNATURE_ENDINGS = [".gpg", ".sig", ".sign", ".asc"];
 /** A bucket that may not be listed gives 403 for what it lacks. */
@@ -23,7 +24,7 @@ export async function readSignedFile(
   keyFiles: readonly string[],
   fetch: (url: string) => Promise<Buffer>,
 ): Promise<SignedFile> {
-  const keyrings = await Promise.all(keyFiles.map(readKeys));
+  const keyrings = await readKeyrings(keyFiles);
   const load = (place: string): Promise<Buffer> => (isRemote(place) ? fetch(place) : readFile(place));
   const shown = (place: string): string => (isRemote(place) ? redactUrl(place) : printable(place));
   const unreadable = (place: string, cause: unknown): DownloadError => {
