@@ -265,3 +265,20 @@ test.each([true, false])("objects are pinned to their versions if those can be l
   expect(entries.map(({ pinnedUrl }) => pinnedUrl)).toEqual([isAllowed ? pinned : undefined, undefined]);
   expect(authorize(pinned).url).toMatch(/versionId=new%2B&.*Signature=/);
 });
+
+test.each([
+  ["b.s3.us-gov-west-1.amazonaws.com", true],
+  ["s3.cn-north-1.amazonaws.com.cn", true],
+  ["abc.execute-api.us-east-1.amazonaws.com", false],
+  ["s3.us-east-1.elb.amazonaws.com", false],
+])("a stored URL on %s is signed: %s", async (host, isSigned) => {
+  const env = { HOME: tempFolder(), AWS_ACCESS_KEY_ID: "ID", AWS_SECRET_ACCESS_KEY: "secret" };
+  const { url } = await (await authorizerFor("s3://b", { env }))(`https://${host}/a#us-east-1`);
+  expect(url.includes("Signature")).toBe(isSigned);
+});
+
+test("Azure's SAS from the environment is for every container of one account", async () => {
+  const authorize = await authorizerFor("az://one/first/a", { env: { AZURE_STORAGE_SAS_TOKEN: "sig=1" } });
+  expect(authorize("https://one.blob.core.windows.net/second/a").url).toContain("sig=1");
+  expect(authorize("https://two.blob.core.windows.net/first/a").url).not.toContain("sig=1");
+});

@@ -6,6 +6,8 @@ import type { AwsSettings } from "./aws-settings.js";
 
 /** The most that S3 allows, so that a slow clock does no harm. */
 const SIGNATURE_SECONDS = 7 * 24 * 3600;
+/** Anyone may rent other hosts under amazonaws.com, and a lock may name one. */
+const AWS_STORAGE = /^https:\/\/([a-z\d-]+\.)?s3(\.[\w-]+)?\.amazonaws\.com(\.cn)?$/;
 const BAD_KEYS = /InvalidAccessKeyId|InvalidToken|ExpiredToken/;
 export const KEYS_REFUSED = "The AWS keys were refused, and are no longer used.";
 
@@ -24,7 +26,7 @@ export function signer({ keys, endpoint }: AwsSettings, access: Access): Authori
     const { origin, protocol, host, pathname, search } = new URL(url);
     const isOwn = server
       ? protocol === server.protocol && `.${host}`.endsWith(`.${server.host}`)
-      : /^https:.*\.amazonaws\.com(\.cn)?$/.test(origin);
+      : AWS_STORAGE.test(origin);
     if (!isOwn) return anonymous(url);
     // S3 states an object's checksum, the only digest of one that was uploaded in parts, only when it is asked to.
     const headers: Record<string, string> = /^(\?versionId=[^&]*)?$/.test(search)

@@ -49,6 +49,8 @@ function parse(address: string, { endpoint }: Settings): Place {
 export function authorizer(address: string, access: Access): Authorize {
   const { server, container, sas: given } = parse(address, access);
   let sas = given ?? access.env[VARIABLE]?.trim().replace(/^\?/, "");
+  // A lock's files of one account share an authorizer, whatever their containers.
+  const starts = given ? [`${server}/${container}/`, `${server}/${container}?`] : [`${server}/`];
   // One from the environment may be for another account, whose refusal must not keep us from what is public.
   function onRefused({ reason = "" }: { reason: string | undefined }): boolean {
     if (given || !/authenticat/i.test(reason)) return false;
@@ -57,8 +59,7 @@ export function authorizer(address: string, access: Access): Authorize {
     return true;
   }
   return (url) => {
-    if (![`${server}/${container}/`, `${server}/${container}?`].some((start) => url.startsWith(start)))
-      return anonymous(url);
+    if (!starts.some((start) => url.startsWith(start))) return anonymous(url);
     if (!sas) return { url, headers: HEADERS };
     return { url: `${url}${url.includes("?") ? "&" : "?"}${sas}`, headers: HEADERS, onRefused };
   };
