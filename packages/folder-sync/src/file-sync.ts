@@ -228,7 +228,8 @@ export class FileSync<E extends Entry> {
     if (folder.options.skipExisting && folder.stateAt(entry.path) !== "absent") entry.sidecar = undefined;
     else if (folder.record.get(entry.path)?.sidecar !== sidecarMarkOf(entry)) {
       entry.checksum = await this.transfers.sidecarChecksum(entry, signal);
-      if (!entry.checksum) entry.sidecar = undefined;
+      // Its mark goes on record all the same, or every run would read it.
+      if (!entry.checksum) entry.sidecar &&= { ...entry.sidecar, hasNoDigest: true };
     }
   }
 

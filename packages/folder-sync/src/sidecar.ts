@@ -7,6 +7,7 @@ import {
   classifyHttpStatus,
   DownloadError,
   filenameFromUrl,
+  originOf,
   printable,
   toDownloadError,
 } from "@dl/paths-errors";
@@ -30,13 +31,19 @@ export function sidecarMarkOf({ sidecar }: Entry): string | undefined {
   return sidecar && digestOf(sidecar.version ?? "");
 }
 
-/** Undefined, and `note` is told, if it has no digest for this file. Throws if it cannot be fetched. */
+/**
+ * Undefined, and `note` is told, if it has no digest for this file. Throws if it cannot be fetched. `terms` are those of
+ * the file's own requests.
+ */
 export async function checksumInSidecar(
   entry: Entry,
   read: ReadSidecar,
+  terms: Pick<ReadOptions, "headers" | "authorize" | "signal">,
   note: (message: string) => void,
 ): Promise<Checksum | undefined> {
-  const body = await read(entry.sidecar?.url ?? "", { maxBytes: MAX_BYTES, pace: entry.pace })
+  const url = entry.sidecar?.url ?? "";
+  const headers = originOf(url) === originOf(entry.url) ? terms.headers : undefined;
+  const body = await read(url, { ...terms, headers, maxBytes: MAX_BYTES, pace: entry.pace })
     .then(({ status, body }) => {
       if (status < 300) return body;
       throw new DownloadError(classifyHttpStatus(status), `The server answered HTTP ${status}.`, {
@@ -50,7 +57,8 @@ export async function checksumInSidecar(
   const { records = [] } = (await readChecksumFile("", Readable.from([body])).catch(() => undefined)) ?? {};
   // It may have been made in another folder. One with another name is about something else, such as the unpacked file.
   const own = posix.basename(entry.listedAs ?? entry.path).normalize();
-  const record = records.find(({ name = own }) => posix.basename(name).normalize() === own);
+  const names = [own, posix.parse(filenameFromUrl(new URL(url))).name.normalize()];
+  const record = records.find(({ name = own }) => names.includes(posix.basename(name).normalize()));
   if (!record) note(`${nameOf(entry)} has no digest for ${printable(own)}, which is not checked by it.`);
   return record?.checksum;
 }

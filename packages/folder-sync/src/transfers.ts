@@ -113,7 +113,8 @@ export class Transfers<E extends Entry> {
       read &&
       checksumInSidecar(
         entry,
-        (url, options) => read(url, { ...options, ...terms }, entry),
+        (url, options) => read(url, options, entry),
+        terms,
         (message) => this.emit({ type: "note", message }),
       )
     );
@@ -195,7 +196,7 @@ export class Transfers<E extends Entry> {
     const prepared = options.prepareJob?.(entry);
     const isUnvalidated = earlier.state === "consumed" && earlier.recorded?.validators === undefined;
     const mayBeConsumed = isUnvalidated && !folder.options.force;
-    const awaitsSidecar = entry.sidecar !== undefined && entry.checksum === undefined;
+    const awaitsSidecar = entry.sidecar && !entry.sidecar.hasNoDigest && !entry.checksum;
     const beforePublish = async (file: FinishedFile): Promise<void> => {
       if (mayBeConsumed) refuseConsumed(aim.judgement, file);
       if (awaitsSidecar) await this.#checkBySidecar(aim, file);

@@ -1,13 +1,24 @@
 // Every flag and line option, from the real tables, with every kind of input: it changes what a run does, or the run is
 // refused. A new option is tried with a value that suits its placeholder. If that changes nothing here, give it a probe
 // or a file that it bears on.
+import { hash } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { lock, sync } from "@dl/folder-sync";
 import { LINE_OPTIONS } from "@dl/manifest";
 import { flagName, syncFlags } from "@dl/options";
-import { cleanUp, listFiles, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import {
+  cleanUp,
+  isThorough,
+  listFiles,
+  rounds,
+  startOrigin,
+  tarOf,
+  tempFolder,
+  testFile,
+  writeInto,
+} from "@dl/test-origin";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { startHub, startS3, startWebFolder } from "../../sources/test/stand-ins.js";
 import { makeTorrent } from "../../torrent/test/swarms.js";
@@ -56,6 +67,7 @@ const PROBES = {
   header: { value: "X-Probe: 1", moot: ["a torrent"] },
   userAgent: { value: "probe" },
   checksum: wrong(64),
+  sidecar: { value: (_, world) => world.web.url("/pub/none.md5"), fails: true },
   md5: wrong(32),
   sha1: wrong(40),
   sha224: wrong(56),
@@ -82,6 +94,13 @@ function probeOf(key) {
   const probe = { value: BY_PLACEHOLDER[placeholder], beside, moot: [], ...PROBES[key] };
   expect(probe.value, `a value to try ${key} with`).toBeDefined();
   return probe;
+}
+
+/** Every kind of input in a thorough run. Otherwise a third, and not the same third for each option. */
+function shareOf(kinds, key) {
+  const all = Object.entries(kinds);
+  const start = hash("md5", key, "buffer")[0] % all.length;
+  return [...all, ...all].slice(start, start + rounds(all.length));
 }
 
 describe.skipIf(process.platform === "win32")("an option is obeyed or refused", () => {
@@ -172,7 +191,7 @@ describe.skipIf(process.platform === "win32")("an option is obeyed or refused", 
   async function tryWithEach(key, kinds, prepare) {
     const { value, beside, before, fails, moot } = probeOf(key);
     const [passedOver, codes] = [[], new Set()];
-    for (const [kind, input] of Object.entries(kinds)) {
+    for (const [kind, input] of shareOf(kinds, key)) {
       const id = JSON.stringify([input, kinds === world.lines, beside, before && key]);
       if (!baselines.has(id)) baselines.set(id, await outcomeOf((side) => prepare(input, beside, side), before));
       const valueIn = (side) => (typeof value === "function" ? value(side, world) : value);
@@ -186,8 +205,10 @@ describe.skipIf(process.platform === "win32")("an option is obeyed or refused", 
       codes.add(error?.code);
     }
     expect(passedOver, "the inputs with which it is passed over").toEqual([]);
-    expect(["validation", "integrity", "auth", "conflict", undefined]).toEqual(expect.arrayContaining([...codes]));
-    if (!fails) expect(codes, "some input obeys it").toContain(undefined);
+    expect(["validation", "integrity", "auth", "conflict", "not_found", undefined]).toEqual(
+      expect.arrayContaining([...codes]),
+    );
+    if (!fails && isThorough) expect(codes, "some input obeys it").toContain(undefined);
   }
 
   const isTried = (name) => ![...CONDITIONAL, ...OF_THE_INPUTS].includes(name);

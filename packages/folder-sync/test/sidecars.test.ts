@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { lock, sync } from "@dl/folder-sync";
-import { cleanUp, listFiles, tarOf, tempFolder, testFile } from "@dl/test-origin";
+import { cleanUp, listFiles, tarOf, tempFolder, testFile, writeInto, zipOf } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startS3, startWebFolder } from "../../sources/test/stand-ins.js";
 
@@ -100,4 +100,57 @@ test("a file is locked by its NAME.sha256 without being fetched, and fails if th
   expect(site.sentBytes).toBeLessThan(1000);
   site.route("/pub/a.iso.sha256", (exchange) => exchange.reply(403));
   await expect(sync(site.url("/pub/"), tempFolder(), { include: "*.iso" })).rejects.toThrow("Cannot read a.iso.sha256");
+});
+
+test("one with no digest for its file is read once", async () => {
+  const site = await startWebFolder(holding(PUBLISHED));
+  const out = tempFolder();
+  for (const count of [1, 0]) {
+    const { notes } = await sync(site.url("/pub/"), out, { include: "d.gz" });
+    expect([notes.length, sidecarsAsked(site)]).toEqual([count, count]);
+  }
+});
+
+test("a zip's chosen members cost only their ranges, though it has a sidecar", async () => {
+  const zip = zipOf({ small: "s", large: testFile(3_000_000).bytes() });
+  const site = await startWebFolder(holding({ "a.zip": zip, "a.zip.md5": hash("md5", zip) }));
+  const out = tempFolder();
+  await sync(site.url("/pub/"), out, { include: "a.zip", members: "small" });
+  expect(visible(out)).toEqual(["small"]);
+  expect(site.sentBytes).toBeLessThan(1_000_000);
+});
+
+test.each(Object.keys(SERVERS).slice(0, 2))("a list of failures from %s keeps to the sidecars", async (kind) => {
+  const archive = tarOf({ m: "m" });
+  const files = holding({ "a.tar": tarOf({ m: "damaged" }), "a.tar.md5": `${hash("md5", archive)}  a.tar` });
+  const { address, server, ...access } = await SERVERS[kind](files);
+  const [out, failed] = [tempFolder(), join(tempFolder(), "failed.txt")];
+  const options = { ...access, retries: 0 };
+  await expect(sync(address, out, { ...options, include: "*.tar", extract: true, failed })).rejects.toThrow(
+    "a.tar.md5",
+  );
+  await expect(sync(failed, out, options)).rejects.toThrow("a.tar.md5");
+  expect(visible(out)).toEqual([]);
+  await sync(failed, tempFolder(), { ...options, noSidecars: true });
+  files.set("a.tar", testFile(archive));
+  await sync(failed, out, options);
+  expect(visible(out)).toEqual(["m"]);
+});
+
+test("a line's credential does not go to a sidecar on another host", async () => {
+  const [site, other] = [await startWebFolder(holding(PUBLISHED)), await startWebFolder(holding(PUBLISHED))];
+  const lines = [
+    site.url("/pub/a.gz"),
+    "out=b",
+    "header=Authorization: secret",
+    `sidecar=${other.url("/pub/a.gz.md5")}`,
+  ];
+  const { notes } = await sync(writeInto(tempFolder(), "list", lines.join("\n  ")), tempFolder());
+  expect([notes, other.requests.map(({ headers }) => headers.authorization)]).toEqual([[], [undefined]]);
+});
+
+test("a line with both a digest and a sidecar is refused", async () => {
+  const site = await startWebFolder(holding(PUBLISHED));
+  const line = `${site.url("/pub/a.gz")} md5=${hash("md5", "a")} sidecar=${site.url("/pub/a.gz.md5")}`;
+  await expect(sync(writeInto(tempFolder(), "list", line), tempFolder())).rejects.toThrow("one or the other");
 });

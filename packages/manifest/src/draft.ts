@@ -81,6 +81,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     if (draft.unpack) entry.unpack = draft.unpack;
     if (draft.staysPacked) entry.staysPacked = true;
     if (draft.executable) entry.executable = true;
+    if (draft.sidecar) entry.sidecar = draft.sidecar;
     if (draft.include || draft.exclude) {
       draft.fault ??=
         "include= and exclude= choose among a folder's files. Add follow=true, or for an archive use members=.";
@@ -132,8 +133,8 @@ function addSource(draft: Draft, isAddress: (text: string) => boolean, remarks: 
   const reason = fault ?? (key && "key= is for one file's URL, and not for an address.");
   if (reason) remarks.reject(draft.line, reason, { ...draft, out: given });
   else {
-    const { line, checksum, size, headers, unpack, staysPacked, executable, include, exclude, follow } = draft;
-    const ofFiles = { checksum, size, headers, unpack, staysPacked, executable, include, exclude, follow };
+    const { line, checksum, sidecar, size, headers, unpack, staysPacked, executable, include, exclude, follow } = draft;
+    const ofFiles = { checksum, sidecar, size, headers, unpack, staysPacked, executable, include, exclude, follow };
     remarks.sources.push({
       line,
       address,
@@ -151,10 +152,10 @@ function reconcile(draft: Draft): void {
   if (draft.staysPacked && Object.keys(unpackSettingsOf(draft.unpack)).some((name) => name !== "keepArchive")) {
     draft.fault ??= "It has extract=false, and also an option that says how to unpack it.";
   } else if (draft.staysPacked) draft.unpack = undefined;
-  if (!draft.url.includes("#")) return;
   try {
-    draft.checksum = strongerOf(draft.checksum, digestInFragment(unwrap(draft.url)));
+    if (draft.url.includes("#")) draft.checksum = strongerOf(draft.checksum, digestInFragment(unwrap(draft.url)));
   } catch (error) {
     draft.fault ??= explain(error);
   }
+  if (draft.checksum && draft.sidecar) draft.fault ??= "It has a digest, and also sidecar=. Give one or the other.";
 }

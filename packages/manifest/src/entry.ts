@@ -56,7 +56,7 @@ export interface Entry {
   /** Its file, or each file that comes out of it, may be run. */
   executable?: boolean;
   /** For a file with no `checksum`: one that its listing has beside it, such as `NAME.md5`, with that file's mark. */
-  sidecar?: { url: string; version?: string };
+  sidecar?: { url: string; version?: string; hasNoDigest?: boolean };
   /** What a lock knows of a file of Hugging Face's hub, so that it can go in the hub's cache. */
   hub?: HubPlace;
 }

@@ -12,7 +12,10 @@ export interface Problem {
 
 /** What a line says of its file, or of the files at an address. */
 interface Choices
-  extends Pick<Entry, "mirrors" | "checksum" | "size" | "headers" | "unpack" | "staysPacked" | "executable"> {
+  extends Pick<
+    Entry,
+    "mirrors" | "checksum" | "size" | "headers" | "unpack" | "staysPacked" | "executable" | "sidecar"
+  > {
   /** Globs that choose among the files of a listing. */
   include?: string[];
   exclude?: string[];

@@ -127,3 +127,11 @@ test("shards take each file once, and differ by no more than the largest", () =>
   );
   fc.assert(property, { seed: 25 });
 });
+
+test("a digest may be typed in capitals, and an unfinished merge is named", async () => {
+  const entriesOf = async (text) => (await readManifest(writeInto(tempFolder(), "a.lock", text))).entries;
+  expect(await entriesOf(TEXT.replace(A, A.toUpperCase()))).toEqual(await entriesOf(TEXT));
+  await expect(entriesOf(TEXT.replace("\n", "\n<<<<<<< HEAD\n"))).rejects.toThrow(
+    "Line 2 of the lock marks a conflict",
+  );
+});

@@ -25,8 +25,9 @@ export class Checksums {
     this.areUnused = files.length > 0 && !areApplied;
   }
 
-  get readsSidecars(): boolean {
-    return !this.request.noSidecars;
+  /** A sidecar counts only for a file that has no other digest. */
+  settleSidecar(entry: Entry): void {
+    if (entry.sidecar && (entry.checksum || this.request.noSidecars)) entry.sidecar = undefined;
   }
 
   /** What to throw if they are still unused when every file is known. */
@@ -89,14 +90,18 @@ export class Checksums {
   }
 
   /** The user's digests come before the service's, which is only the server's own word. */
-  ofFound({ url, path, checksum: listed }: Sought, isAlone: boolean, own?: Checksum): Checksum | undefined {
+  ofFound(
+    { url, path, checksum: listed }: Sought,
+    isAlone: boolean,
+    { checksum: own, sidecar }: Pick<Entry, "checksum" | "sidecar"> = {},
+  ): Checksum | undefined {
     const given = this.files.length === 0 ? own : this.#lookUpFor(url, isAlone)({ line: 0, url, path, checksum: own });
     // A lock may be written with no download, which would have shown this.
     if (this.request.pins && given && given.algorithm === listed?.algorithm && given.hex !== listed.hex) {
       const message = `${path} has the ${listed.algorithm} ${listed.hex} at its source, not ${given.hex}.`;
       throw new DownloadError("integrity", printable(message), { hint: "Check the digest that you gave." });
     }
-    return given ?? listed;
+    return given ?? (sidecar && !this.request.noSidecars ? undefined : listed);
   }
 
   #lookUpFor(url: string, isAlone: boolean): ChecksumLookup {

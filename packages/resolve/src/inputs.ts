@@ -18,7 +18,7 @@ import type { Address, Document, GivenEntry, Input, ResolveRequest } from "./req
 /** What a program's own entries are called, as a list. */
 export const ENTRIES = "the entries";
 /** Those of an entry's fields that a line's option is named as. */
-const ENTRY_FIELDS = new Set(["key", "size", "checksum", "executable", ...DIGEST_NAMES]);
+const ENTRY_FIELDS = new Set(["key", "size", "checksum", "sidecar", "executable", ...DIGEST_NAMES]);
 
 /** A list, by the name that it was given. The URLs among the arguments are one too, with no name. */
 export interface NamedList {

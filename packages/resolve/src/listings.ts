@@ -88,7 +88,7 @@ export class Listings {
     const name = from.out ?? (hasOwnFolders && !isSingleFile ? listing.name : "");
     const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
     const id = `${listing.id}\n${prefix}`;
-    const describesFile = (from.checksum ?? from.size ?? from.mirrors?.[0]) !== undefined;
+    const describesFile = (from.checksum ?? from.sidecar ?? from.size ?? from.mirrors?.[0]) !== undefined;
     this.#byId.set(id, { ...service, from });
     census.listings.add(id);
     network.meet(from.address, listing.origin);
@@ -109,7 +109,7 @@ export class Listings {
         line: from.line,
         mirrors: from.mirrors?.length ? [...from.mirrors, ...(found.mirrors ?? [])] : found.mirrors,
         size: from.size ?? found.size,
-        checksum: checksums.ofFound(found, isSingleFile, from.checksum),
+        checksum: checksums.ofFound(found, isSingleFile, from),
         headers: found.url.startsWith(`${listing.origin}/`) ? from.headers : undefined,
         unpack: from.staysPacked ? undefined : (from.unpack ?? found.unpack),
         staysPacked: from.staysPacked,
@@ -118,7 +118,8 @@ export class Listings {
         listing: id,
         listedAs: path === found.path ? undefined : found.path,
       };
-      if (entry.sidecar && (entry.checksum || !checksums.readsSidecars)) entry.sidecar = undefined;
+      if (from.sidecar) entry.sidecar = from.sidecar;
+      checksums.settleSidecar(entry);
       if (listing.isPlainUrl && placing.hasListed(id, entry)) throw noLongerAnIndex(from.address);
       if (precedent && placer.isRepeat(entry, describesFile) && census.repeats.push(entry)) continue;
       if (!limit.admits() && pastLimit.add(found.path)) continue;

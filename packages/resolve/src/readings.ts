@@ -147,6 +147,7 @@ export class Readings {
       }
       const checksum = isPlaced && this.checksums.ofListed(entry);
       if (checksum) entry.checksum = checksum;
+      this.checksums.settleSidecar(entry);
       const taking = takers.listed(entry);
       if (taking) await taking;
     }

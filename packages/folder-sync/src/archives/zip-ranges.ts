@@ -83,5 +83,6 @@ const WHOLE_FILE_ONLY = {
   checksum: undefined,
   mirrors: undefined,
   etagIsMd5: undefined,
+  beforePublish: undefined,
   beforeReplace: undefined,
 };

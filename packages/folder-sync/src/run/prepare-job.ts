@@ -15,7 +15,7 @@ export async function statedChecksumOf(
 ): Promise<Checksum | undefined> {
   if (!entry.sidecar) return entry.checksum;
   const terms = { headers: entry.headers, authorize: resolution.authorizerOf(entry) };
-  return checksumInSidecar(entry, (url, options) => resolution.network.read(url, { ...options, ...terms }), note);
+  return checksumInSidecar(entry, resolution.network.read, terms, note);
 }
 
 /** What a run's options and sources add to an entry's requests. */

@@ -84,7 +84,18 @@ export class ResultFiles {
     const wholes = new Set(closing.wholes);
     const torrents = new Map(closing.torrents?.map((from) => [from.address, from]));
     for (const entry of this.#unfinished.sort(inListOrder)) {
-      const { url, address, path, listedAs = path, checksum, headers, unpack, staysPacked, executable } = entry;
+      const {
+        url,
+        address,
+        path,
+        listedAs = path,
+        checksum,
+        sidecar,
+        headers,
+        unpack,
+        staysPacked,
+        executable,
+      } = entry;
       const [dir, name] = [posix.dirname(path).replace(/^\.$/, ""), posix.basename(path)];
       const out = name === posix.basename(listedAs) ? undefined : name;
       const torrent = torrents.get(url);
@@ -92,7 +103,7 @@ export class ResultFiles {
       // A lock may pin only its members, which a line cannot.
       else if (unpack?.pinned && !checksum) problems.push(toRepeat(url));
       else if (address)
-        sources.push({ line: 0, address, dir, out, checksum, headers, unpack, staysPacked, executable });
+        sources.push({ line: 0, address, dir, out, checksum, sidecar, headers, unpack, staysPacked, executable });
       else entries.push(entry);
     }
     for (const from of wholes) {

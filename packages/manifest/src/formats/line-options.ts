@@ -47,6 +47,10 @@ const OPTIONS = new Map<string, Option>([
     name,
     (draft, value) => addChecksum(draft, parseChecksum(plain(value), name)),
   ]),
+  [
+    "sidecar",
+    (draft, value) => (draft.sidecar = { url: URL.parse(value)?.href ?? refuse("Its sidecar= is not a URL.") }),
+  ],
   ["executable", (draft, value) => (draft.executable = isTrue("executable", value) || undefined)],
   ["unusable", (draft, value) => (draft.fault ??= `${printable(value)} Mend that, and remove its unusable= line.`)],
   ["http-user", loginOption("http", "user")],
@@ -82,7 +86,7 @@ export function applyOption(draft: Draft, name: string, value: string): void {
     const option = OPTIONS.get(name) ?? refuse(`Its ${name.slice(0, 40)}= is no option that can be obeyed.`);
     if (value !== "") option(draft, value);
     // Most likely a variable that was not set when the list was made.
-    else if (/^(checksum|md5|sha\d+)$/.test(name)) refuse(`Its ${name}= is empty.`);
+    else if (/^(checksum|sidecar|md5|sha\d+)$/.test(name)) refuse(`Its ${name}= is empty.`);
     if (value.includes("\ufffd")) draft.fault ??= `Its ${name}= is not UTF-8. Save the list as UTF-8.`;
   } catch (error) {
     draft.fault ??= explain(error);
@@ -91,14 +95,16 @@ export function applyOption(draft: Draft, name: string, value: string): void {
 
 /** The options that read back as this request. */
 export function optionsOf(request: LineRequest): string[] {
-  const { key, dir, out, checksum, size, headers = {}, include = [], exclude = [], unpack, fault } = request;
+  const { key, dir, out, checksum, sidecar, size, headers = {}, include = [], exclude = [], unpack, fault } = request;
   const { pinned = [] } = unpack ?? {};
   const each = (name: string, globs: string[]): string[] => globs.map((glob) => `${name}="${glob}"`);
   return [
     dir && `dir=${dir}`,
     out && `out=${out}`,
     key && `key=${key}`,
-    checksum && `checksum=${checksum.algorithm.replace(/^sha/, "sha-")}=${checksum.hex}`,
+    // It stands for a digest that was read from it, since it may be mended before the retry.
+    sidecar && `sidecar=${sidecar.url}`,
+    checksum && (!sidecar || fault) && `checksum=${checksum.algorithm.replace(/^sha/, "sha-")}=${checksum.hex}`,
     size !== undefined && `size=${size}`,
     request.executable && "executable=true",
     ...Object.entries(headers).map(([name, value]) => `header=${name}: ${value}`),

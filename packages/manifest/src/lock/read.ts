@@ -18,6 +18,7 @@ const isHex =
   (value) =>
     typeof value === "string" && value.length === digits && /^[\da-f]+$/.test(value);
 const LEADS_OUT = /(^|\/)\.?(\/|$)|(^|[/\\])\.\.([/\\]|$)|\0/;
+const CONFLICT_MARKER = /^(<{7}|={7}|>{7})/;
 const isPath: Test = (value) => isText(value) && !LEADS_OUT.test(value as string);
 
 const SETTING_TESTS: Record<SettingKind, Test> = {
@@ -97,7 +98,11 @@ export function readLock(text: Text): { version: number; entries: ListEntry[] } 
   for (const json of linesOf(text)) {
     checkRoom(++line);
     if (json.trim() === "" || isComment(json)) continue;
+    if (CONFLICT_MARKER.test(json))
+      refuse("marks a conflict of a merge", "Keep one side's lines, and remove the marks.");
     const fields = parse(json) ?? refuse("is not whole JSON");
+    // PowerShell prints a digest in capitals.
+    if (typeof fields.sha256 === "string") fields.sha256 = fields.sha256.toLowerCase();
     if (version === undefined) version = versionIn(fields) ?? refuse("is not its heading");
     else if (hasEnded) refuse(`is below the one with "${END_KEY}"`, "Move it above that line.");
     else if (fields[END_KEY] === true) hasEnded = true;

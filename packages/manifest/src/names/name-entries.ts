@@ -89,7 +89,10 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks): Generator<ListEn
   }
 }
 
-function identityOf({ url, path, mirrors, checksum, size, headers, unpack, executable }: ListEntry): string {
-  const rest = mirrors || headers || unpack || executable ? JSON.stringify([mirrors, headers, unpack, executable]) : "";
+function identityOf({ url, path, mirrors, checksum, size, headers, unpack, executable, sidecar }: ListEntry): string {
+  const rest =
+    mirrors || headers || unpack || executable || sidecar
+      ? JSON.stringify([mirrors, headers, unpack, executable, sidecar])
+      : "";
   return `${url}\n${path}\n${checksum?.hex ?? ""}\n${size ?? ""}${rest}`;
 }

@@ -35,8 +35,8 @@ export async function readTorrents(resolution: TorrentScope, addresses = resolut
   return [...torrents.values()];
 }
 
-function refuseOptions({ checksum, size, mirrors, headers, unpack, executable }: Address): void {
-  if (checksum) throw usageError("A torrent takes no digest. For its files, give --checksums.");
+function refuseOptions({ checksum, sidecar, size, mirrors, headers, unpack, executable }: Address): void {
+  if (checksum ?? sidecar) throw usageError("A torrent takes no digest. For its files, give --checksums.");
   const given = {
     "size=": size,
     mirror: mirrors?.[0],
