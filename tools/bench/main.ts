@@ -11,12 +11,13 @@ import { readSettings } from "./settings.js";
 import { addresses } from "./suites/addresses.js";
 import { costs } from "./suites/costs.js";
 import { crowds } from "./suites/crowds.js";
+import { links } from "./suites/links.js";
 import { machine } from "./suites/machine.js";
 import { networks } from "./suites/networks.js";
 import { noFlags } from "./suites/no-flags.js";
 import { protocols } from "./suites/protocols.js";
 
-const suites = Object.entries({ "no-flags": noFlags, addresses, networks, crowds, protocols, machine, costs });
+const suites = Object.entries({ "no-flags": noFlags, links, addresses, networks, crowds, protocols, machine, costs });
 const caseNames = Object.fromEntries(suites.map(([name, { cases }]) => [name, Object.keys(cases)]));
 const settings = readSettings(caseNames, CLIENT_NAMES);
 const resultsPath = join(ROOT, RESULTS_PATH);
@@ -32,12 +33,13 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => cleanUp()
 
 const conditions = conditionsOf(settings);
 if (settings.saves) writePages();
-for (const [suite, { needs, cases }] of suites) {
+for (const [suite, { needs, obstacle, cases }] of suites) {
   const missing = needs.filter((program) => !findProgram(program));
   for (const [name, measure] of Object.entries(cases)) {
     if (!settings.wantsCase(suite, name)) continue;
-    console.error(missing.length > 0 ? `${name} is skipped: install ${missing.join(" and ")}.` : name);
-    if (missing.length > 0) continue;
+    const reason = missing.length > 0 ? `install ${missing.join(" and ")}` : obstacle?.();
+    console.error(reason ? `${name} is skipped: ${reason}.` : name);
+    if (reason) continue;
     try {
       const rows = await measure(settings);
       for (const row of rows) console.log(describeRow(row));

@@ -4,6 +4,8 @@ import type { Settings } from "./settings.js";
 export interface Suite {
   /** Programs without which the suite is skipped. */
   needs: string[];
+  /** Any other reason that it cannot run here. */
+  obstacle?(): string | undefined;
   cases: Record<string, (settings: Settings) => Promise<Row[]>>;
 }
 

@@ -62,8 +62,8 @@ test("a credential that the user gives goes with an address's listing too", asyn
 
 test("a web folder's host gets at most eight connections by default", async () => {
   const { dir, serve } = await scene();
-  const site = await startWebFolder(filesOf(..."abcdefgh"));
-  const runner = await serve({ connectionsPerHost: 8, maxFiles: 8, raisesBulkHosts: true });
+  const site = await startWebFolder(filesOf(..."abcdefghijklmnop"));
+  const runner = await serve({ connectionsPerHost: 16, maxFiles: 16, raisesBulkHosts: true });
   await runner.addAddress(site.url("/pub/"), { dir });
   await untilDone(runner);
   expect(site.connections.peak).toBeLessThanOrEqual(8);
