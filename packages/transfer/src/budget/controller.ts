@@ -9,8 +9,8 @@ const SCOUTS = 2;
 const TRIAL = { windows: 8, longestWindows: 20, toShedMs: 2500 };
 /** Doubles after each trial. */
 const REST = { firstMs: 1000, longestMs: 60_000, waryMs: 30_000 };
-/** Trying fewer may cost a moment's speed, which a job that is about to end would not win back. */
-const LEFT_TO_TRY_FEWER_MS = 5000;
+/** Trying fewer may cost some windows' speed, so it is for a job with this many left. At a host's bound it waits too. */
+const TO_TRY_FEWER = { windowsLeft: 60, afterMs: 10_000 };
 /** Beyond the first share of its time, the thread has nothing left. Beyond the second, speeds say little of the network. */
 const BUSY = { full: 0.9, spell: 0.6 };
 /** Below these shares of the best total speed, the link is no longer full, and a rest is cut short. */
@@ -33,8 +33,8 @@ export interface Bounds {
   /** Waiting files get this many even where fewer would do, so that one does not hold up the rest. */
   least: number;
   most: number;
-  /** Whether `start` is for pieces too at a distant host, where measuring first would take seconds. */
-  splitsIfFar: boolean;
+  /** Whether a distant host's first step may come before TCP's slow start is over, which would take seconds. */
+  isEager: boolean;
 }
 
 /** Another number of connections that is being tried. */
@@ -77,7 +77,6 @@ export class Controller {
   #waryUntilMs = 0;
   #seenAtMs = 0;
   #isFull = false;
-  #isFar = false;
 
   /** How many connections waiting files may have. */
   get forFiles(): number {
@@ -86,9 +85,9 @@ export class Controller {
     return Math.min(most, Math.max(floor, this.#count ?? start));
   }
 
-  /** Up to how many connections files may be split. As a rule none is, until it is known that more might help. */
+  /** Up to how many connections files may be split. None is, until it is known that more might help. */
   get forPieces(): number {
-    return this.#count ?? (this.bounds?.splitsIfFar && this.#isFar ? this.forFiles : 1);
+    return this.#count ?? 1;
   }
 
   /** Whether the number is likely to change soon. */
@@ -120,7 +119,6 @@ export class Controller {
     const { nowMs, speedometer, connections, flowing, path } = seen;
     if (nowMs - this.#seenAtMs > REST.longestMs) this.#startOver();
     this.#seenAtMs = nowMs;
-    this.#isFar = isFar(seen);
     const total = speedometer.recentTotal(nowMs);
     this.#bestTotal = Math.max(this.#bestTotal, Math.min(total, speedometer.recentTotal(nowMs, 2)));
     this.#hasSlowed = total < SHARE_OF_BEST.full * this.#bestTotal;
@@ -155,12 +153,14 @@ export class Controller {
   #considerTrial(bounds: Bounds, seen: Observation): void {
     const { nowMs, speedometer } = seen;
     const hasChanged = speedometer.recentTotal(nowMs, 2) < SHARE_OF_BEST.changed * this.#bestTotal && !this.#isWary;
-    const level = (hasChanged || nowMs >= this.#restsUntilMs) && speedometer.settled(this.#changedAtMs, seen);
+    if (!hasChanged && nowMs < this.#restsUntilMs) return;
+    const isBlind = bounds.isEager && this.#count === undefined && isFar(seen);
+    const level = isBlind ? speedometer.glance(seen) : speedometer.settled(this.#changedAtMs, seen);
     if (!level) return;
     if (hasChanged) this.#step = Math.max(this.#step, STEP.first);
     // At its bound only fewer can be tried, which is worth its cost in a long job.
-    const isAtBound = level.connections >= bounds.most && nowMs - speedometer.sinceMs > 2 * LEFT_TO_TRY_FEWER_MS;
-    const isLong = seen.bytesLeft > LEFT_TO_TRY_FEWER_MS * totalOf(level);
+    const isAtBound = level.connections >= bounds.most && nowMs - speedometer.sinceMs > TO_TRY_FEWER.afterMs;
+    const isLong = seen.bytesLeft > TO_TRY_FEWER.windowsLeft * speedometer.windowMs * totalOf(level);
     const triesFewer = isLong && (isAtBound || (this.#triesFewer && !this.#hasSlowed));
     if (!(triesFewer && this.#tryFewer(level, bounds, seen))) this.#tryMore(level, bounds, seen);
   }
@@ -194,19 +194,22 @@ export class Controller {
     const earned = yieldOf(before, level);
     const isPlain = before.isEven && level.isEven;
     if (earned < YIELD.full && ((!isPlain && windows < TRIAL.windows) || level.busyShare >= BUSY.spell)) return;
-    if (earned >= (isPlain ? YIELD.full : YIELD.least) && !this.#isWary) {
+    // Waiting files are uneven by nature. Otherwise packets are being lost, and a leap may have gone too far unseen.
+    const isSure = isPlain || seen.bytesLeft === Infinity;
+    const isBlindLeap = !isSure && count > STEP.first * before.connections;
+    if (earned >= (isPlain ? YIELD.full : YIELD.least) && !isBlindLeap && !this.#isWary) {
       this.#trial = undefined;
       this.#yield = earned;
       this.#bestTotal = 0;
       this.#restMs = REST.firstMs;
-      this.#step = Math.min(STEP.largest, this.#step ** 3);
-      this.#tryMore(level, bounds, seen);
-      return;
+      this.#step = Math.min(isSure ? STEP.largest : STEP.first, this.#step ** 3);
+      return this.#tryMore(level, bounds, seen);
     }
-    const hasOvershot = earned < YIELD.least && (this.#yield ?? 0) >= YIELD.least;
+    const mayHaveOvershot = isBlindLeap || (earned < YIELD.least && (this.#yield ?? 0) >= YIELD.least);
     this.#keep({ ...level, connections: worthKeeping(before, level, count) }, earned, nowMs);
-    // The step before this one may have gone too far as well.
-    if (hasOvershot) this.#restsUntilMs = nowMs;
+    if (!mayHaveOvershot) return;
+    this.#triesFewer = true;
+    this.#restsUntilMs = nowMs;
   }
 
   /** False if there is nothing to try. */
@@ -228,14 +231,15 @@ export class Controller {
       this.#changedAtMs = nowMs;
       // A whole file keeps its connection to its end, which may be hours away.
       if (nowMs - beganAtMs < TRIAL.toShedMs) return;
-      this.#count = before.connections;
+      this.#count = connections;
       return this.#rest(nowMs);
     }
     const isOverdue = nowMs - this.#changedAtMs > TRIAL.windows * speedometer.windowMs;
     const level = isOverdue ? speedometer.average(seen) : speedometer.settled(this.#changedAtMs, seen);
     if (!level) return;
     const earned = yieldOf(level, before);
-    if (earned < YIELD.least) this.#restMs = REST.firstMs;
+    // Either fewer do as well, or each connection counts and more may be wanted soon.
+    if (earned < YIELD.least || earned >= YIELD.full) this.#restMs = REST.firstMs;
     this.#keep(earned >= YIELD.least ? before : { ...level, connections: count }, earned, nowMs);
     this.#triesFewer = false;
     if (before.connections >= bounds.most) this.#restsUntilMs = nowMs + REST.waryMs;
@@ -268,4 +272,4 @@ export class Controller {
   }
 }
 
-const UNBOUNDED: Bounds = { start: 1, least: 1, most: 1, splitsIfFar: false };
+const UNBOUNDED: Bounds = { start: 1, least: 1, most: 1, isEager: false };

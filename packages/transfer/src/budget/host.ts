@@ -169,7 +169,7 @@ export class Hosts {
       start: shareOfConnections(start, shards),
       least: maxFiles === Infinity ? FILES_AT_ONCE : maxFiles,
       most: Math.min(maxConnections, shareOfConnections(most, shards)),
-      splitsIfFar: host.pace === "bulk",
+      isEager: host.pace === "bulk",
     };
   }
 

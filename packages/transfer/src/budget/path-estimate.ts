@@ -141,12 +141,14 @@ export class PathEstimate {
   sawHandshake({ fromMs, untilMs, busyMs }: Handshake): void {
     const isStale = untilMs - this.#shortestHandshakeAtMs > HANDSHAKE_MEMORY_MS;
     const shortestMs = Math.min(isStale ? Infinity : this.#shortestHandshakeMs, untilMs - fromMs);
-    if (shortestMs === untilMs - fromMs) this.#shortestHandshakeAtMs = untilMs;
+    if (shortestMs === untilMs - fromMs) {
+      this.#shortestHandshakeAtMs = untilMs;
+      this.#mayBeNextDoor = shortestMs - busyMs < NEXT_DOOR_MS;
+    }
     // A thread that is mostly idle sees it end at once.
     const lateMs = busyMs ** 2 / (untilMs - fromMs || 1);
     const delayMs = untilMs - fromMs - lateMs - shortestMs;
     this.#shortestHandshakeMs = shortestMs;
-    this.#mayBeNextDoor ||= untilMs - fromMs - busyMs < NEXT_DOOR_MS;
     // Of those that overlap the first to end counts, since the others may have gone to an address further away.
     if (fromMs < this.#handshakeEndedAtMs || delayMs > RESENT_HANDSHAKE_MS) return;
     this.#handshakeEndedAtMs = untilMs;

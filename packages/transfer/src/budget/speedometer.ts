@@ -65,8 +65,8 @@ export class Speedometer {
 
   /**
    * How the connections have done since `fromMs`, or undefined if it is too soon to say. In TCP's slow start they speed
-   * up by themselves, which would pass for room. That is over when their speed is even, or has stopped rising, or is
-   * what `expected` was.
+   * up by themselves, which would pass for room. That is over when their speed is even, or has stopped rising, or has
+   * reached an even one that was `expected`.
    */
   settled(fromMs: number, { nowMs, connections, flowing }: Use, expected?: Level): Level | undefined {
     const { windowMs } = this;
@@ -79,7 +79,7 @@ export class Speedometer {
         return level ? (isInWaves ? level.speed : totalOf(level)) : NaN;
       });
     const last = this.#span(nowMs, windowMs);
-    const isAsExpected = expected?.isEven && last && windows >= 0.5 && areAlike([last.speed, expected.speed]);
+    const isAsExpected = expected?.isEven && last && windows >= 0.5 && last.speed * NOISE > expected.speed;
     const isEven =
       isAsExpected ||
       (isInWaves ? windows >= 2 && areAlike(speeds(2, windowMs)) : windows >= 2.5 && areAlike(speeds(5, windowMs / 2)));
@@ -93,6 +93,12 @@ export class Speedometer {
     if (!last || !level || last.speed < level.speed / 2) return undefined;
     const isAtWork = level.speed > 0 && level.connections >= AT_WORK * connections;
     return isAtWork ? { ...level, connections, isEven } : undefined;
+  }
+
+  /** The same as soon as there is a speed at all, which is taken on trust. */
+  glance({ nowMs, connections }: Use): Level | undefined {
+    const last = nowMs >= this.sinceMs + this.windowMs ? this.#span(nowMs, this.windowMs) : undefined;
+    return last?.speed ? { ...last, connections, isEven: true } : undefined;
   }
 
   /** The same for speeds that do not settle. */

@@ -1,6 +1,6 @@
 // How far the controller moves, and what a move was worth.
 import type { PathEstimate } from "./path-estimate.js";
-import { type Level, totalOf } from "./speedometer.js";
+import { type Level, REQUEST_BYTES, totalOf } from "./speedometer.js";
 
 /**
  * Between two numbers of connections, the yield is 1 if the speed is in proportion to them, and 0 if it is the same. On
@@ -31,15 +31,21 @@ export function isFar({ flowing, path }: Work): boolean {
   return flowing > 0 && path.shortestRoundTripMs >= FAR_MS;
 }
 
-/** The number to try next, for a factor of `step`. Only speeds that can be trusted earn the largest. */
-export function stepUp({ connections, isEven }: Level, step: number, work: Work): number {
+/** The number to try next, for a factor of `step`. */
+export function stepUp(level: Level, step: number, work: Work): number {
+  const { connections } = level;
   if (step < STEP.first) return connections * step;
-  const factor = Math.max(isFar(work) ? STEP.far : STEP.first, isEven || work.bytesLeft === Infinity ? step : 0);
-  return Math.max(
-    connections * factor,
-    BOLD_STEP.connections,
-    work.path.shortestRoundTripMs / BOLD_STEP.roundTripMsForEach,
-  );
+  if (isOnlyWaiting(level, work)) return connections * STEP.largest;
+  const factor = Math.max(isFar(work) ? STEP.far : STEP.first, step);
+  const forDistance = work.path.shortestRoundTripMs / BOLD_STEP.roundTripMsForEach;
+  return Math.max(connections * factor, BOLD_STEP.connections, forDistance);
+}
+
+/** Whether most files take one empty round trip each, which shows that neither their bytes nor a queue count. */
+function isOnlyWaiting({ connections, speed, busyShare }: Level, { flowing, path }: Work): boolean {
+  const requestsEachRoundTrip = (speed * path.shortestRoundTripMs) / REQUEST_BYTES;
+  // A busy thread hears the answers late.
+  return flowing < connections / 2 && requestsEachRoundTrip > 0.8 - busyShare / 2 && requestsEachRoundTrip < 1.5;
 }
 
 /** The most connections that what is left would keep busy for long enough. */
