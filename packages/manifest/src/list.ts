@@ -9,7 +9,7 @@ import type { Findings, Manifest } from "./findings.js";
 import { draftsOfRecords, OFFLINE_BASE } from "./formats/checksum-list.js";
 import { endingIn, readPages } from "./formats/pages.js";
 import { recognise } from "./formats/recognise.js";
-import { startsAsLock } from "./lock/line.js";
+import { endsAsLock, startsAsLock } from "./lock/line.js";
 import { readLock } from "./lock/read.js";
 import { nameEntries } from "./names/name-entries.js";
 import type { ListOptions } from "./options.js";
@@ -61,7 +61,7 @@ export async function openList(source: Source, options: ListOptions = {}): Promi
   const countIn = async (page: Text): Promise<number> => (await recognise([page], options)).estimatedLength;
   const { pages, gap } = await readPages(source, options, countIn);
   const [text] = pages;
-  if (startsAsLock(text[0])) return listOfLock(readLock(text).entries);
+  if (startsAsLock(text[0]) || endsAsLock(text)) return listOfLock(readLock(text).entries);
   const { format, estimatedLength, needsBase } = await recognise(pages, options);
   const placeholder = needsBase && options.isOffline ? parseBase(OFFLINE_BASE) : undefined;
   const { isAddress } = options;

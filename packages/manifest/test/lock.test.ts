@@ -135,3 +135,8 @@ test("a digest may be typed in capitals, and an unfinished merge is named", asyn
     "Line 2 of the lock marks a conflict",
   );
 });
+
+test("a lock that has lost its heading is refused, and not read as a table", async () => {
+  const file = writeInto(tempFolder(), "a.lock", TEXT.replace(/.*\n/, ""));
+  await expect(readManifest(file)).rejects.toThrow("is not its heading");
+});

@@ -31,6 +31,12 @@ export function startsAsLock(start: Buffer | undefined): boolean {
   return new RegExp(`"${HEADING_KEY}"\\s*:`).test(decodeText(start?.subarray(0, START_BYTES) ?? Buffer.of()));
 }
 
+/** One that has lost its heading would pass for a table, of which only some fields count. */
+export function endsAsLock(text: readonly Buffer[]): boolean {
+  const end = Buffer.concat(text.slice(-2).map((chunk) => chunk.subarray(-START_BYTES)));
+  return end.includes(`"${END_KEY}"`);
+}
+
 /** Ends in a slash, but for the root. */
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/") + 1);

@@ -103,7 +103,8 @@ export function readLock(text: Text): { version: number; entries: ListEntry[] } 
     const fields = parse(json) ?? refuse("is not whole JSON");
     // PowerShell prints a digest in capitals.
     if (typeof fields.sha256 === "string") fields.sha256 = fields.sha256.toLowerCase();
-    if (version === undefined) version = versionIn(fields) ?? refuse("is not its heading");
+    if (version === undefined)
+      version = versionIn(fields) ?? refuse("is not its heading", `Put {"${HEADING_KEY}":${LOCK_VERSION}} above it.`);
     else if (hasEnded) refuse(`is below the one with "${END_KEY}"`, "Move it above that line.");
     else if (fields[END_KEY] === true) hasEnded = true;
     else {
