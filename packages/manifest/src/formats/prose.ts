@@ -49,7 +49,7 @@ function urlAtStartOf(text: string, isAmongWords: boolean): string {
   };
   const found = endsInFileName(words.at(-1) as string) ? words.length - 1 : words.findIndex(endsAt);
   const kept = words.slice(0, found < 0 && !isAmongWords ? undefined : Math.max(0, found) + 1).join("");
-  return isAmongWords || kept !== text ? withoutPunctuation(kept) : withoutLastMark(kept);
+  return isAmongWords || kept !== text || endsInFileName(kept) ? withoutPunctuation(kept) : withoutLastMark(kept);
 }
 
 function endsInFileName(word: string): boolean {
@@ -60,7 +60,7 @@ function endsInFileName(word: string): boolean {
 function withoutPunctuation(url: string): string {
   let unopened = url.split(")").length - url.split("(").length;
   let end = url.length;
-  while (/[,;|.:!\]]/.test(url[end - 1] ?? "") || (url[end - 1] === ")" && unopened-- > 0)) end--;
+  while (/[,;|.:!"\]]/.test(url[end - 1] ?? "") || (url[end - 1] === ")" && unopened-- > 0)) end--;
   return url.slice(0, end);
 }
 

@@ -27,9 +27,9 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
       remarks.reject(row.line, "This row holds totals, and no file.");
       continue;
     }
-    const found = addressesIn(cell, roles.impliesScheme);
-    // A remark may follow a URL in its cell, as on a line of its own.
-    const urls = cell.includes(" ") && looksLikeUrl(cell) ? found.flatMap(urlsInProse) : found;
+    // Words may stand round a URL in its cell, as on a line of its own, and a sentence may be cut into cells.
+    const isProse = row.cells[roles.url.index]?.includes(" ") && cell.includes("://");
+    const urls = isProse ? urlsInProse(cell) : addressesIn(cell, roles.impliesScheme);
     if (urls.length === 1) yield draftOf(row, urls[0] as string, roles, remarks);
     else yield* draftsOfSeveral(row, urls, roles, remarks);
   }
