@@ -204,7 +204,7 @@ export interface Progress {
   bytesPerSecond: number;
   etaSeconds: number | undefined;
   connections: number;
-  /** False once it is known that a stop would lose the bytes held. */
+  /** False if a stop would lose the bytes held, or the server that is sending them has not offered ranges. */
   isResumable?: boolean;
   /** The byte ranges held, in order, each as `[start, end)`. */
   ranges: ReadonlyArray<readonly [number, number]>;

@@ -91,12 +91,15 @@ export class Download extends Task {
   progress(): Progress {
     const { small, assembly } = this.#gathering ?? {};
     const version = small?.reply.version ?? assembly?.version;
+    // A server that is sending the file has had its chance to offer ranges.
+    const isInDoubt = this.requests.some(({ stage, mirror }) => stage === "answered" && mirror.ranges === "unknown");
+    const isKept = this.job.resume !== false && this.#path !== undefined;
     return this.tally.progress({
       bytes: small?.bytes ?? assembly?.bytes ?? 0,
       size: version?.size ?? this.job.size,
       connections: this.requests.length,
       ranges: assembly?.version ? assembly.writer.held.ranges : small?.bytes ? [[0, small.bytes]] : [],
-      isResumable: assembly?.version && this.job.resume !== false && this.#path !== undefined && assembly.canBeJoined,
+      isResumable: assembly?.version && isKept && assembly.canBeJoined && !isInDoubt,
     });
   }
 
