@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { tookAny, useAdding } from "./adding.js";
+import { type OpenChoice, tookAny, useAdding } from "./adding.js";
 import { Chooser } from "./chooser.js";
 import type { Commands } from "./commands.js";
 import { linesLeft, useDraft, without } from "./draft.js";
@@ -19,7 +19,6 @@ interface AddPanelProps {
 
 export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNode {
   const [text, setText] = useDraft();
-  const onChosen = (lines: string): void => setText((now) => without(now, lines));
   const { cancel, results, choices, add, choose, takeAll, dismiss } = useAdding(commands, onAdded, onChosen);
   const options = useOptions();
   const box = useRef<HTMLTextAreaElement>(null);
@@ -27,8 +26,17 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
   const isInUse = useRef(takesFocus);
   const [choice] = choices;
 
+  function onChosen(chosen: OpenChoice): void {
+    setText((now) => without(now, chosen.text));
+    if (!options.hasMoreThan(chosen.options)) options.clear();
+  }
+
   async function send(inputs: Array<string | File>): Promise<void> {
     if (cancel) return;
+    // The server holds credentials to one site for each input, and two lists may name two.
+    if (inputs.length > 1 && options.hasCredentials) {
+      return commands.announce({ text: "A cookie or login is for one site. Open one file at a time." });
+    }
     isInUse.current = true;
     const done = await add(inputs, options.sendWith(inputs));
     if (done[0]?.lines) setText(linesLeft(done[0]));
@@ -85,6 +93,7 @@ export function AddPanel({ commands, takesFocus, onAdded }: AddPanelProps): VNod
         <Chooser
           key={choice.token}
           choice={choice}
+          hasOlderOptions={options.hasMoreThan(choice.options)}
           others={choices.length - 1}
           onChoose={(picks) => choose(choice, picks)}
           onTakeAll={takeAll}

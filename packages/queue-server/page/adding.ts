@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
-import type { AddOptions, AddReport, Choice } from "../src/view/types.js";
+import type { AddReport, Choice } from "../src/view/types.js";
 import type { Commands } from "./commands.js";
 import { linesAt } from "./draft.js";
 import { call, Refusal, upload } from "./server.js";
+import type { Values } from "./widgets.js";
 
 /** `lines` are those of a paste. A file's are known only by number. */
 export interface Result extends AddReport {
@@ -10,9 +11,10 @@ export interface Result extends AddReport {
   source?: string;
 }
 
-/** `text` is the part of a paste that it came from. */
-interface OpenChoice extends Choice {
+/** `text` is the part of a paste that it came from, and `options` were sent with that. */
+export interface OpenChoice extends Choice {
   text: string;
+  options: Values;
 }
 
 export interface Adding {
@@ -22,30 +24,34 @@ export interface Adding {
   /** Those that the user has yet to make. */
   choices: OpenChoice[];
   /** Gives a result for each input, or fewer if it was cancelled or the server was away. */
-  add(inputs: Array<string | File>, options: AddOptions): Promise<Result[]>;
+  add(inputs: Array<string | File>, options: Values): Promise<Result[]>;
   /** `picks` has a flag for each of the choice's files. */
   choose(choice: OpenChoice, picks: boolean[]): Promise<void>;
   takeAll(): Promise<void>;
   dismiss(): void;
 }
 
-/** `onChosen` gets the text of a choice whose files have been added. */
-export function useAdding(commands: Commands, onAdded: () => void, onChosen: (text: string) => void): Adding {
+/** `onChosen` gets a choice whose files have been added. */
+export function useAdding(commands: Commands, onAdded: () => void, onChosen: (choice: OpenChoice) => void): Adding {
   const [work, setWork] = useState<AbortController | undefined>(undefined);
   const [results, setResults] = useState<Result[]>([]);
   const [choices, setChoices] = useState<OpenChoice[]>([]);
 
-  function show(result: Result): void {
+  function show(result: Result, options: Values): void {
     const hasNews = result.added + result.skipped.length + result.notes.length > 0 || result.choices.length === 0;
     if (hasNews) setResults((earlier) => [...earlier, result]);
-    const offered = result.choices.map((choice) => ({ ...choice, text: linesAt(result.lines ?? [], [choice.line]) }));
+    const offered = result.choices.map((choice) => ({
+      ...choice,
+      options,
+      text: linesAt(result.lines ?? [], [choice.line]),
+    }));
     // An address that is still in the box may be sent again.
     const isRepeated = ({ text }: OpenChoice): boolean => text !== "" && offered.some((each) => each.text === text);
     setChoices((earlier) => [...earlier.filter((each) => !isRepeated(each)), ...offered]);
     if (result.added > 0) onAdded();
   }
 
-  async function add(inputs: Array<string | File>, options: AddOptions): Promise<Result[]> {
+  async function add(inputs: Array<string | File>, options: Values): Promise<Result[]> {
     const controller = new AbortController();
     const { signal } = controller;
     const done: Result[] = [];
@@ -57,7 +63,7 @@ export function useAdding(commands: Commands, onAdded: () => void, onChosen: (te
       if (!report) break;
       const result = { ...report, ...(input instanceof File ? { source: input.name } : { lines: input.split("\n") }) };
       done.push(result);
-      show(result);
+      show(result, options);
     }
     setWork(undefined);
     return done;
@@ -69,8 +75,8 @@ export function useAdding(commands: Commands, onAdded: () => void, onChosen: (te
     if (!report) return;
     setChoices((earlier) => earlier.filter((each) => each !== choice));
     if (!picks.includes(true)) return;
-    show({ ...report, source: choice.name });
-    if (tookAny(report)) onChosen(choice.text);
+    show({ ...report, source: choice.name }, choice.options);
+    if (tookAny(report)) onChosen(choice);
   }
 
   async function takeAll(): Promise<void> {
@@ -92,9 +98,9 @@ export function useAdding(commands: Commands, onAdded: () => void, onChosen: (te
   };
 }
 
-/** Whether anything is in the queue for it, or is on offer. */
-export function tookAny({ added, skipped, choices }: AddReport): boolean {
-  return added + choices.length > 0 || skipped.some(({ isFault }) => !isFault);
+/** Whether anything is in the queue for it. */
+export function tookAny({ added, skipped }: AddReport): boolean {
+  return added > 0 || skipped.some(({ isFault }) => !isFault);
 }
 
 /** An input that is refused as a whole is reported like a bad line, and costs the others nothing. */

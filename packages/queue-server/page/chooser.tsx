@@ -14,13 +14,15 @@ interface ChooserProps {
   choice: Choice;
   /** How many more wait behind it. */
   others: number;
+  /** Options have been typed since it was listed. */
+  hasOlderOptions: boolean;
   /** Gets a flag for each file, or none if the user cancels. */
   onChoose(picks: boolean[]): Promise<void>;
   onTakeAll(): Promise<void>;
 }
 
 /** Asks which files of an address to add. */
-export function Chooser({ choice, others, onChoose, onTakeAll }: ChooserProps): VNode {
+export function Chooser({ choice, others, hasOlderOptions, onChoose, onTakeAll }: ChooserProps): VNode {
   const { name, files, freeBytes } = choice;
   const [filter, setFilter] = useState("");
   const [ticks, setTicks] = useState<boolean[] | undefined>(undefined);
@@ -84,6 +86,7 @@ export function Chooser({ choice, others, onChoose, onTakeAll }: ChooserProps): 
         <Button onPress={() => tick(root.indexes, true)}>All</Button>
         <Button onPress={() => tick(root.indexes, false)}>None</Button>
       </div>
+      {hasOlderOptions && <p class="bad">Your new Options do not apply here. Cancel, and add it again to use them.</p>}
       <div class="line verdict">
         <p class={isTooLarge ? "grow bad" : "grow quiet"} aria-live="polite">
           {sizeOf(total)}

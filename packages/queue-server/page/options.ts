@@ -8,6 +8,9 @@ export interface Options {
   values: Values;
   /** Changes when they are cleared. */
   generation: number;
+  hasCredentials: boolean;
+  /** Whether anything has been typed that these values lack. */
+  hasMoreThan(earlier: Values): boolean;
   set(name: string, value: string): void;
   /** The values to send with these inputs. They stay, in case nothing is taken and the user tries again. */
   sendWith(inputs: ReadonlyArray<string | File>): Values;
@@ -31,6 +34,8 @@ export function useOptions(): Options {
   return {
     values,
     generation,
+    hasCredentials: CREDENTIALS.some((name) => values[name]),
+    hasMoreThan: (earlier) => Object.entries(values).some(([name, value]) => value && value !== earlier[name]),
     set: (name, value) => setState((state) => ({ ...state, values: { ...state.values, [name]: value || undefined } })),
     sendWith([input]) {
       sent.current = { values: input === sent.current.input ? values : forgetSent(), input };

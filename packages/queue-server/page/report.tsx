@@ -18,15 +18,17 @@ export function Report({ results, onDismiss }: { results: Result[]; onDismiss():
   );
 }
 
-function Verdicts({ added, skipped, notes, lines, source }: Result): VNode {
+function Verdicts({ added, skipped, notes, choices, lines, source }: Result): VNode {
   const faults = skipped.filter(({ isFault }) => isFault).length;
   const unshown = skipped.length - MAX_REASONS;
   return (
     <>
-      <p>
-        <strong class={added > 0 ? "good" : undefined}>Added {added.toLocaleString()}</strong>
-        {source && ` from ${source}`}.{faults > 0 && ` Left out ${faults.toLocaleString()}:`}
-      </p>
+      {(added + faults > 0 || choices.length === 0) && (
+        <p>
+          <strong class={added > 0 ? "good" : undefined}>Added {added.toLocaleString()}</strong>
+          {source && ` from ${source}`}.{faults > 0 && ` Left out ${faults.toLocaleString()}:`}
+        </p>
+      )}
       {skipped.slice(0, MAX_REASONS).map(({ line, reason, isFault }) => (
         <p key={`${line} ${reason}`} class={isFault ? "reason bad" : "reason quiet"}>
           {line > 0 && <code>{lines?.[line - 1] ?? `Line ${line}`}</code>} {reason}

@@ -101,6 +101,11 @@ export function testAdding(open: Open) {
     expect(await page.getByLabel("User").inputValue()).toBe("sam");
     await paste(other.serve("/d.bin", testFile(1)));
     await sees(/d.bin.*Done/);
+
+    await logIn();
+    const lists = [origin, other].map((site) => writeInto(tempFolder(), "list.txt", site.url("/e.bin")));
+    await page.locator("[type=file]").setInputFiles(lists);
+    await reads(/Open one file at a time/);
     const credentialsAt = ({ requests }) => requests.flatMap(({ headers }) => [headers.cookie, headers.authorization]);
     expect(credentialsAt(origin)).toEqual(["id=1", `Basic ${btoa("sam:pw")}`]);
     expect(credentialsAt(other).filter(Boolean)).toEqual([]);

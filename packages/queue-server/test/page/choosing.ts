@@ -82,6 +82,27 @@ export function testChoosing(open: Open) {
     expect(stored()).toHaveLength(6);
   });
 
+  test("Options outlast a cancelled choice, and those typed since a listing are not passed over", async () => {
+    const site = await startWebFolder(filesOf("a", "b"));
+    const { server, dir } = await startServer();
+    const { page, button, paste, sees, reads } = await open(server.pageUrl, PHONE);
+    await page.getByText("Options").click();
+    await page.getByLabel("Subfolder").fill("first");
+    await paste(site.url("/pub/"));
+    await button("Add 2 files").waitFor();
+    await page.getByLabel("Subfolder").pressSequentially("-and-last");
+    await reads(/Your new Options do not apply here/);
+    const subfolder = await page.getByLabel("Subfolder").inputValue();
+    await button("Cancel").click();
+    await button("Add 2 files").waitFor({ state: "detached" });
+    await button("Add").click();
+    await button("Add 2 files").click();
+    await sees(/Done 2 files/);
+    expect(subfolder).toContain("first");
+    expect(visibleIn(join(dir, subfolder, "pub"))).toEqual(["a", "b"]);
+    expect(await page.getByLabel("Subfolder").inputValue()).toBe("");
+  });
+
   test("on a phone, ticking more of a torrent adds to the earlier choice", async () => {
     const tracker = await startTracker();
     const [a, b] = [1, 2].map((seed) => testFile(65_536, { seed }).bytes());
