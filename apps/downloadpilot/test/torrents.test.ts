@@ -17,6 +17,19 @@ test("a digest that is edited into a torrent's item is checked", async () => {
   expect([items()[0].error.code, listFiles(dir).includes("a")]).toEqual(["integrity", false]);
 });
 
+test("a torrent that is added with other globs takes the files of both", async () => {
+  const [{ dir, pilot }, tracker] = [await scene(), await startTracker()];
+  const files = Object.fromEntries(["a.txt", "b.txt", "c.bin", "d.bin"].map((name) => [name, Buffer.from(name)]));
+  const torrent = makeTorrent(files, { tracker: tracker.url });
+  tracker.ports.push((await startPeer(torrent)).port);
+  const file = writeInto(dir, "set.torrent", torrent.bytes);
+  await pilot("add", file, "--dir", "out", "--include", "*.txt", "--exclude", "b*");
+  const { stderr } = await pilot("add", file, "--dir", "out", "--include", "c*");
+  expect(stderr).toContain("added to the earlier choice");
+  await pilot("run", "--dht", "off");
+  expect(listFiles(dir).filter((path) => path.startsWith("out/"))).toEqual(["out/set/a.txt", "out/set/c.bin"]);
+});
+
 test("get leaves a file in a lone torrent's way, and among several addresses sets it aside", async () => {
   const [{ dir, cli, small, text }, tracker] = [await scene(), await startTracker()];
   const torrent = makeTorrent({ a: Buffer.from("seeded") }, { tracker: tracker.url });

@@ -126,7 +126,7 @@ export class Attempt {
     if (item.lastDone && this.#canGoBack(item, item.lastDone)) {
       const { size = 0, actualSha256: sha256, verified = false, unpacked } = item.lastDone;
       const fields = doneFields(item, { size, sha256, verified });
-      return { ...fields, unpacked, lastDone: undefined, remarks: { unchecked: message } };
+      return { ...fields, unpacked, remarks: { unchecked: message } };
     }
     const error = { code, message, hint, keptBytes: outcome.keptBytes || undefined };
     return { ...held, status: "failed", paused: undefined, error };
@@ -146,8 +146,6 @@ export class Attempt {
     const fields = doneFields(item, { size, sha256, verified, saved: savedFilesOf(outcome) });
     if (item.lastDone && item.lastDone.out !== this.out) this.taker.add({ earlierOut: item.lastDone.out });
     return Object.assign(fields, {
-      lastDone: undefined,
-      pausesFollowed: undefined,
       remarks: this.taker.remarks,
       out: this.out,
       alreadyHere: status === "skipped" || undefined,

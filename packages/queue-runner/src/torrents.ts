@@ -59,7 +59,7 @@ export class Torrents {
   /** Throws for a digest that is malformed. */
   start(item: QueueItem, to: TorrentJob["to"], priority: number): Transfer<QueueJob> {
     const checksum = checksumOf(item);
-    const pinned = new Map(item.torrent?.pinned);
+    const pinned = new Map(choicesOf(item).flatMap((choice) => choice.pinned ?? []));
     const transfer = (this.#client as TorrentClient<QueueTorrentJob>).add({
       url: item.url,
       torrent: bytesOf(item),
@@ -80,7 +80,7 @@ export class Torrents {
     const transfer = this.#transfers.get(item.id);
     if (transfer || !isTorrent(item)) return transfer?.status();
     const info = this.#readings.get(item.id);
-    const isSelected = selectorOf(item) ?? (() => true);
+    const isSelected = selectorOf(item);
     const files = (info?.content?.files ?? []).map((file) => ({
       ...file,
       selected: isSelected(file),
@@ -133,14 +133,22 @@ export class Torrents {
   }
 }
 
-/** Which of its torrent's files an item takes. Undefined for all. */
-export function selectorOf({
-  torrent = {},
-}: QueueItem): ((file: Pick<TorrentFile, "index" | "path">) => boolean) | undefined {
-  const { files, include, exclude, pinned } = torrent;
-  if (!files && !include && !exclude && !pinned) return undefined;
-  const [paths, indexes, filter] = [pinned && new Map(pinned), files && new Set(files), createFilter(torrent)];
-  return ({ index, path }) => indexes?.has(index) !== false && paths?.has(path) !== false && filter.takes(path);
+/** Which of its torrent's files an item takes. */
+export function selectorOf(item: QueueItem): (file: Pick<TorrentFile, "index" | "path">) => boolean {
+  const choices = choicesOf(item).map(({ files, pinned, ...globs }) => ({
+    indexes: files && new Set(files),
+    paths: pinned && new Map(pinned),
+    filter: createFilter(globs),
+  }));
+  return ({ index, path }) =>
+    choices.some(
+      ({ indexes, paths, filter }) => indexes?.has(index) !== false && paths?.has(path) !== false && filter.takes(path),
+    );
+}
+
+/** The latest is last. */
+function choicesOf({ torrent = {} }: QueueItem): Array<NonNullable<QueueItem["torrent"]>> {
+  return [...(torrent.also ?? []), torrent];
 }
 
 /** The files within its folder, if the outcome is a torrent's that has one. */

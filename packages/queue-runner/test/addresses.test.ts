@@ -125,7 +125,12 @@ test("a torrent is stored whole, shown while paused, and fetched beside a file o
   expect(listFiles(dir).filter((name) => name.startsWith("set"))).toEqual(["set-2/d/b.bin", "set/d/b.bin"]);
   expect(readFileSync(join(dir, "set-2/d/b.bin"))).toEqual(torrent.files["set/d/b.bin"]);
   expect(text("set/d/b.bin")).toBe("mine");
-  expect(onDisk()[0].torrent).toEqual({ infoHash: torrent.infoHash, include: ["b.*"], saved: ["d/b.bin"] });
+  expect(onDisk()[0].torrent).toEqual({
+    infoHash: torrent.infoHash,
+    fileCount: 2,
+    include: ["b.*"],
+    saved: ["d/b.bin"],
+  });
   expect(second.filesOf(second.get("1"))).toEqual([join(dir, "set-2/d/b.bin")]);
 });
 

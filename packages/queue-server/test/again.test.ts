@@ -1,13 +1,15 @@
 // What the page's calls make of something that is added again, or corrected.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { listInputs } from "@dl/queue-runner";
 import { cleanUp, listFiles, testFile, zipOf } from "@dl/test-origin";
 import { parseRate } from "@dl/token-bucket";
 import { afterEach, expect, test, vi } from "vitest";
+import { addEach, QueueStore } from "../../queue-store/src/index.js";
 import { html, startWebFolder } from "../../sources/test/stand-ins.js";
 import { makeTorrent } from "../../torrent/test/swarms.js";
 import { startFtpServer } from "../../transfer/test/ftp/scripted-server.js";
-import { startModel, startServer } from "./harness.js";
+import { queueOf, startModel, startServer } from "./harness.js";
 
 afterEach(cleanUp);
 afterEach(() => vi.unstubAllEnvs());
@@ -69,6 +71,53 @@ test("two choices of one torrent add up, whichever was offered first", async () 
   await call("queue.choose", second.token, "001");
   expect(await call("queue.choose", first.token, "100")).toMatchObject({ added: 1, skipped: [] });
   expect(stored()).toMatchObject([{ torrent: { files: [0, 2] } }]);
+});
+
+test("a torrent's choices by JSON-RPC add up too, until one is set", async () => {
+  const { bytes } = makeTorrent({ a: Buffer.from("a"), b: Buffer.from("b"), c: Buffer.from("c") });
+  const { call, rows } = await startServer();
+  const add = (options) => call("addTorrent", bytes.toString("base64"), [], { pause: "true", ...options });
+  const gid = await add({ "select-file": "3" });
+  const selected = async () => (await call("getFiles", gid)).map(({ selected }) => selected).join();
+  await add({ "select-file": "1" });
+  expect([await selected(), briefsOf((await rows())[0])]).toEqual(["true,false,true", ["1 left out"]]);
+  await add({});
+  await add({ "select-file": "1" });
+  expect([await selected(), briefsOf((await rows())[0])]).toEqual(["true,true,true", []]);
+  await call("changeOption", gid, { "select-file": "2" });
+  expect(await selected()).toBe("false,true,false");
+});
+
+test("a tick adds only its own file to a finished torrent that a lock chose from", async () => {
+  const { bytes, magnet } = makeTorrent({ a: Buffer.from("a"), b: Buffer.from("b"), c: Buffer.from("c") });
+  const scene = await startServer({ root: queueOf([{ url: magnet, out: "set", torrent: { saved: ["a"] } }]) });
+  await choose(scene, bytes, /b/);
+  expect(scene.stored()).toMatchObject([{ torrent: { files: [0, 1] } }]);
+});
+
+test("files that are added in another way are no longer said to be left out", async () => {
+  const site = await startWebFolder(filesOf("a", "b", "c"));
+  const scene = await startServer();
+  await choose(scene, site.url("/pub/"), /a/);
+  await scene.rowWith({ state: "done" });
+  const [{ requests }] = (await listInputs([site.url("/pub/")], { dir: scene.dir, exclude: ["c"] })).parts;
+  await (await QueueStore.open(scene.queue)).update((queue) => addEach(queue, requests));
+  expect(briefsOf(await scene.rowWith({ isGroup: true, state: "done" }))).toEqual(["1 left out"]);
+});
+
+test("a slow file whose server offers no ranges is not stopped unasked, though no range has been tried", async () => {
+  const { origin, call, until, rows } = await startServer({ totalRate: 200_000 });
+  const gids = [];
+  for (const ignoreRange of [false, true]) {
+    gids.push(await call("addUri", [origin.serve(`/${ignoreRange}`, testFile(90_000_000), { ignoreRange })]));
+    await until(gids.at(-1), ({ completedLength }) => completedLength > 0);
+  }
+  expect(await call("queue.act", "pause", gids[1], false)).toMatchObject({
+    question: expect.stringContaining("cannot be resumed"),
+  });
+  await call("changeGlobalOption", { "max-concurrent-downloads": "1" });
+  await until(gids[0], "waiting");
+  expect((await rows()).find(({ name }) => name === "true").state).toBe("active");
 });
 
 test("an FTP folder that cannot be listed is lacking only if it is chosen", async () => {

@@ -47,6 +47,7 @@ test("every URL in a paste is added exactly as it was written, or is reported", 
     // A text that is refused as a whole stays in the box.
     const { skipped = [], notes = [], isRefused } = await upload(text).catch(() => ({ isRefused: true }));
     const added = stored().map(({ url }) => url);
+    expect(urls.map(({ url }) => url)).toEqual(expect.arrayContaining(added));
     for (const { url, line } of urls) {
       const isNoted = (note) => Number(/(?:not fetched|mirrors).* first on line (\d+)/.exec(note)?.[1]) <= line;
       const isReported =

@@ -8,6 +8,7 @@ import { detailsOf } from "./listings.js";
 import type { Queue } from "./queue.js";
 import type { NewItem } from "./requests.js";
 import type { ItemFields, QueueItem, RemovedPartial } from "./schema.js";
+import { isSameChoice, withEarlierFiles } from "./torrent-choice.js";
 import { isRepeatable, Twins } from "./twins.js";
 
 export interface AddRequest extends NewItem {
@@ -76,12 +77,14 @@ class Adding {
     if (isGroupFile(request)) return this.#addToGroup(request);
     const twin = this.#twins.of(request);
     if (!twin) return this.#append(request, this.#twins.partialFor(request));
-    if (request.renews || request.synced || request.listedBy || (twin.status === "done" && !isRepeatable(request))) {
-      return renew(queue, twin, request, twin.status === "done" ? recheckFields(request) : choiceFields(twin, request));
+    const isDone = twin.status === "done";
+    const isNews = isDone ? !isRepeatable(request) : request.torrent && !isSameChoice(request.torrent, twin.torrent);
+    if (request.renews || request.synced || request.listedBy || isNews) {
+      return renew(queue, twin, request, isDone ? recheckFields(request) : choiceFields(twin, request));
     }
     // A digest that comes with a repeated request must not be lost.
     const { checksum } = request;
-    if (!checksum || twin.status === "done" || twin.sha256 || twin.checksum) return { item: twin, isNew: false };
+    if (!checksum || isDone || twin.sha256 || twin.checksum) return { item: twin, isNew: false };
     return { item: queue.set(twin.id, { ...sourceFields({ checksum }), partialId: undefined }), isNew: false };
   }
 
@@ -109,6 +112,7 @@ class Adding {
       if (group.coverage === "whole") remains.forget(group);
       else remains.setBroken(group, group.coverage === "broken");
     }
+    remains.noteChosen(additions.flatMap((addition) => ("item" in addition && addition.isNew ? addition.item : [])));
     for (const item of this.#takenOver) remains.note(item, "missing");
     for (const [index, { group, dir, suggestedOut: out = "", expectedSize }] of requests.entries()) {
       if (group === undefined || !("error" in (additions[index] as Addition))) continue;
@@ -197,6 +201,7 @@ function renew(queue: Queue, item: QueueItem, request: NewItem, reset: ItemField
   if (fields.synced) fields.keepExisting = undefined;
   if (fields.torrent) fields.torrent = { ...fields.torrent, data: fields.torrent.data ?? item.torrent?.data };
   const { id, status: was } = item;
+  if (fields.torrent && was !== "done") fields.torrent = withEarlierFiles(fields.torrent, item.torrent);
   if (was !== "done" && was !== "failed") {
     if (fields.entry?.unpack) fields.entry = { ...fields.entry, unpack: withEarlierChoice(fields.entry.unpack, item) };
     return { item: queue.set(id, fields), isNew: false };

@@ -30,7 +30,8 @@ export function editItem(queue: Queue, id: string, changes: ItemEdit): QueueItem
     if (item.synced) fields.keepExisting = true;
     if (item.synced && !("listedBy" in fields)) fields.entry = detailsOf(item);
   }
-  if (fields.torrent) fields.torrent = { ...item.torrent, ...fields.torrent };
+  if (fields.torrent)
+    fields.torrent = { ...item.torrent, ...(fields.torrent.files && { also: undefined }), ...fields.torrent };
   // What a dead run may have published was not checked against these.
   if (changes.checksum || changes.expectedSize !== undefined) fields.partialId = undefined;
   const requeues = item.status === "failed" && Object.keys(fields).some((name) => name !== "priority");
@@ -144,6 +145,8 @@ export function doneFields(
     entry: (key ?? listing) === undefined ? undefined : { key, listing },
     freshName: undefined,
     follows: undefined,
+    pausesFollowed: undefined,
+    lastDone: undefined,
     filter: undefined,
   };
   return {

@@ -87,6 +87,16 @@ export class Remains {
     if (file.group !== undefined) this.#of(file)[fate].push([file.out, sizeOf(file)]);
   }
 
+  /** New items for files that their groups did not count. So many fewer are left out. */
+  noteChosen(items: readonly QueueItem[]): void {
+    for (const [key, remains] of this.#byGroup) {
+      if (!remains.leftOut) continue;
+      const counted = new Set([...remains.cleared, ...remains.missing].map(([out]) => out));
+      const chosen = items.filter((item) => groupKeyOf(item) === key && !counted.has(item.out));
+      remains.leftOut = Math.max(0, remains.leftOut - chosen.length) || undefined;
+    }
+  }
+
   setBroken(group: Grouped, isBroken: boolean): void {
     this.#of(group).isBroken = isBroken || undefined;
   }

@@ -47,6 +47,14 @@ const fields = {
 };
 
 const texts = z.optional(z.array(z.string()));
+/** Some of a torrent's files: by index from 0, or by globs. */
+const torrentChoice = {
+  files: z.optional(z.array(z.int())),
+  include: texts,
+  exclude: texts,
+  /** From a lock: the only files to take, each a path and its SHA-256. */
+  pinned: z.optional(z.array(z.tuple([z.string(), z.string()]))),
+};
 
 /** What an item has no field of its own for. */
 export type EntryDetails = Omit<Entry, "url" | "path" | "size" | "checksum" | "mirrors" | "headers">;
@@ -83,18 +91,16 @@ export const LENIENT_FIELDS = {
   entry,
   /** `base` is a synced folder, whose record decides what becomes of a file at `out`. */
   synced: flag,
-  /** The `.torrent` file in base64, and which files to take: by index from 0, or by globs. */
+  /** The `.torrent` file in base64, and which files to take. */
   torrent: z.optional(
     z.object({
       data: text,
       infoHash: text,
-      files: z.optional(z.array(z.int())),
+      ...torrentChoice,
+      /** Earlier choices, whose files are taken as well. */
+      also: z.optional(z.array(z.object(torrentChoice))),
       /** How many there were to choose from. */
       fileCount: count,
-      include: texts,
-      exclude: texts,
-      /** From a lock: the only files to take, each a path and its SHA-256. */
-      pinned: z.optional(z.array(z.tuple([z.string(), z.string()]))),
       /** Once done, the files that its folder got. */
       saved: texts,
     }),

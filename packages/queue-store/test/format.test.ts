@@ -56,6 +56,15 @@ test("a stored queue of choices and remarks opens, and is written back as it was
   expect(readFileSync(file, "utf8")).toBe(stored);
 });
 
+test("a stored queue of a torrent that was chosen from twice opens, and is written back as it was", async () => {
+  const stored = readFileSync(join(import.meta.dirname, "fixtures/queue-of-torrents.json"), "utf8");
+  const file = saved(stored);
+  const store = await QueueStore.open(file);
+  expect(store.queue.items).toEqual(JSON.parse(stored).items);
+  await store.update((draft) => draft.set("1", {}));
+  expect(readFileSync(file, "utf8")).toBe(stored);
+});
+
 test("a stored queue of synced folders opens, and is written back as it was", async () => {
   const stored = readFileSync(join(import.meta.dirname, "fixtures/queue-of-folders.json"), "utf8");
   const file = saved(stored);

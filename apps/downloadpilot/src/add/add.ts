@@ -27,6 +27,7 @@ export async function addToQueue(args: AddArgs): Promise<number> {
       else failures.push(`${redactUrl(requests[index]?.url ?? "")}: ${describeError(addition.error)}`);
     }
     notes.push(...renamings(requests, additions));
+    if (items.known.some(({ torrent }) => torrent?.also)) notes.push("These files are added to the earlier choice.");
     await printLines(args.json ? [asJson(items)] : describe(store.queue, items));
     if (failures.length > 0 && !args.json) await printLines([`${failures.length} could not be added.`]);
     return failures.length > 0 ? 1 : 0;

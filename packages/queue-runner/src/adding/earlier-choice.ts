@@ -50,7 +50,9 @@ export function earlierChoiceOf(queue: QueueView, { requests }: Listed): Earlier
 /** The item that already has a listed torrent, and the indexes of the files that it takes. */
 export function earlierTorrentOf(queue: QueueView, { requests, files }: Listed): { item?: QueueItem; taken: number[] } {
   const item = twinOf(queue, requests[0] as AddRequest);
-  const takes = item && (selectorOf(item) ?? (() => true));
+  // One that is done no longer holds the pins that chose its files.
+  const saved = item?.torrent?.saved && new Set(item.torrent.saved);
+  const takes = saved ? ({ path }: { path: string }) => saved.has(path) : item && selectorOf(item);
   return { item, taken: files.flatMap(({ path }, index) => (takes?.({ index, path }) ? index : [])) };
 }
 

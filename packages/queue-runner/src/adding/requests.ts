@@ -50,6 +50,7 @@ export function requestOfTorrent(
       data: bytes && Buffer.from(bytes).toString("base64"),
       infoHash,
       files: options.torrent?.files,
+      fileCount: content?.files.length,
       pinned: from.pinned && Array.from(from.pinned, ([path, { checksum }]) => [path, checksum?.hex ?? ""]),
       include: include.length > 0 ? [...include] : undefined,
       exclude: exclude.length > 0 ? exclude : undefined,

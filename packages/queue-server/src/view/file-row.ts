@@ -49,7 +49,7 @@ export function fileRow(runner: QueueRunner, item: QueueItem, next: QueueItem | 
     bytes,
     size,
     // A torrent's ranges count the files that were not chosen, and its size does not.
-    ranges: item.torrent?.files ? [[0, bytes]] : ranges,
+    ranges: runner.torrentOf(item)?.files.some(({ selected }) => !selected) ? [[0, bytes]] : ranges,
     url: item.url,
     isEditable,
     checksum: isEditable && !item.listedBy && !item.group ? (digestOf(item) ?? "") : undefined,

@@ -38,7 +38,7 @@ export function groupRow(
     isGroup: true,
     state,
     name: printable(totals.name),
-    host: printable(`in ${isContained(folder, root) ? relative(root, folder) || "." : folder}`),
+    host: printable(`in ${(isContained(folder, root) && relative(root, folder)) || folder}`),
     detail: totals.isWhole
       ? facts(files, formatBytes(bytes), isVerified && "checksums verified")
       : facts(
