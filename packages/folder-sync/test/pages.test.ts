@@ -31,6 +31,8 @@ test.each([
   ["a link in the body", inBody],
   ["a key", (urls, next = null) => [{ next, results: files(urls) }]],
   ["a named link", (urls, href) => [{ _links: { next: href && { href } }, files: files(urls) }]],
+  ["a key of its paging", (urls, next) => [{ paging: { next }, files: files(urls), links: [{ rel: "self" }] }]],
+  ["a link that ends empty", (urls, href = null) => [{ files: files(urls), links: [{ rel: ["next"], href }] }]],
   ["a header", (urls, next) => [files(urls), linked(next)]],
   ["a table's header", (urls, next) => [["url,x", ...urls.map((url) => `${url},1`)].join("\n"), linked(next)]],
   [
@@ -56,6 +58,7 @@ test.each([
   ["is an error", (urls, next, from) => (from ? [{ error: "busy" }] : inBody(urls, next)), "not like its first"],
   ["is the same page", (urls) => inBody(urls, "/list"), "read already"],
   ["takes a POST", (urls, href) => [{ files: files(urls), links: [{ rel: "next", href, method: "POST" }] }], "no link"],
+  ["has only a token, in capitals", (urls) => [{ files: files(urls), NextToken: "t" }], "no link"],
   ["has only a token", (urls) => [{ files: files(urls), nextPageToken: "t" }], "no link"],
 ])("where the next page %s, the run fails and deletes nothing", async (_, pageOf, cause) => {
   const portal = await startPortal(inBody);
@@ -80,4 +83,9 @@ test("a saved first page gives its files, and fails for the rest", async () => {
   const folder = tempFolder();
   await expect(sync(list, folder)).rejects.toThrow("--list");
   expect(filesIn(folder)).toEqual(["a.tif"]);
+});
+
+test("a file that is keyed as next is no page", async () => {
+  const { list } = await startPortal(([a, b]) => [{ stable: { url: a }, next: { url: b } }]);
+  expect((await sync([], tempFolder(), { list })).files).toHaveLength(2);
 });

@@ -46,3 +46,14 @@ test.each([
 ])("a feed that is not whole, or has no files, is refused", async (text, cause) => {
   await expect(read(text)).rejects.toThrow(cause);
 });
+
+test("a link is relative to xml:base and the feed, and a type may have any case or parameters", async () => {
+  const entry = (base) =>
+    `<entry${base}><id>${base.length}</id><link rel="enclosure" href="get" type="Audio/MPEG; q=1"/></entry>`;
+  const text = `<feed xml:base="../media/">${entry(' xml:base="one/"')}${entry("")}</feed>`;
+  const { entries } = await read(text, { listUrl: `${X}/show/feed` });
+  expect(entries.map(({ url, path }) => url + path.slice(-5))).toEqual([
+    `${X}/media/one/get].mp3`,
+    `${X}/media/get].mp3`,
+  ]);
+});

@@ -21,6 +21,10 @@ test.each([
   [`v=$(curl ${X}/version)\ncurl -I ${X}/b\nwget --version\ncurl -o /dev/null ${X}/c\nwget ${X}/a`, ["/a a"]],
   [`cat <<END\nDon't run curl ${X}/b\n${X}/a\nEND\nwget '${X}/$c'`, ["/a a", "/$c $c"]],
   [`wget ${X}/a\necho "\${}" \${x:-\${y}} 'unclosed`, ["/a a"]],
+  [`wget --load-cookies "$HOME/jar" ${X}/a; curl --cacert $D/ca.pem -O ${X}/b`, ["/a a", "/b b"]],
+  [`n=$((1<<k))\necho "a <<b" # c <<d\nwget ${X}/a`, ["/a a"]],
+  [`curl ${X}/1 ^\n  -o one\nwget -P d -O two ${X}/2`, ["/1 one", "/2 two"]],
+  [`echo "Sorry,\n  you don't have curl"\nwget -O /dev/null ${X}/b ${X}/c\nwget ${X}/a&`, ["/a a"]],
 ])("the script %j gives its files", async (lines, files) => {
   expect(await filesOf(`#!/usr/bin/env bash\nset -e\n${lines}\n`)).toEqual(files);
 });
@@ -46,10 +50,39 @@ test.each([
   [`wget -r -np ${X}/pub/`, "elsewhere"],
   ["cat urls | xargs -n1 curl -O", "elsewhere"],
   [`curl -d a=1 ${X}/a`, "something other"],
+  [`wget ${X}/get?id=1&v=2 -O a`, "in quotes"],
+  [`wget ${X}/a(1).txt`, "in quotes"],
+  [`curl -H "A: b\n c" -O ${X}/a`, "not closed"],
+  [`wget -O all ${X}/1 ${X}/2`, "joins"],
+  [`curl ${X}/1 ${X}/2 > all`, "joins"],
+  [`curl ${X}/2 >> all`, "joins"],
+  [`$WGET ${X}/a`, "in a variable"],
+  [`sh -c "wget ${X}/a"`, "in a variable"],
 ])("%s is a failure by its number", async (line, cause) => {
   const { entries, problems } = await read(`#!/bin/sh\n${line}\nwget ${X}/last`);
   expect(problems).toMatchObject([{ line: 2, isDownload: true, message: expect.stringContaining(cause) }]);
   expect(entries.at(-1).path).toBe("last");
+});
+
+test.each(["$ ", "!", "sudo ", "mkdir d && "])("a command after %j is a script too", async (start) => {
+  expect(await filesOf(`${start}wget ${X}/1 -O one\nif wget ${X}/two; then :; fi`)).toEqual(["/1 one", "/two two"]);
+});
+
+test.each([
+  `Get the data from ${X}/a.zip and the rest with\nwget ${X}/b.zip`,
+  `- ${X}/a.zip\n\n    wget ${X}/b.zip`,
+  `curl\t${X}/b.zip\ngit\t${X}/a.zip`,
+  `name,url\nwget 1.21-src,${X}/b.zip\ngit,${X}/a.zip`,
+])("a list does not lose its other lines to one that starts like a command: %j", async (text) => {
+  expect((await read(text)).entries.map(({ url }) => url)).toContain(`${X}/a.zip`);
+});
+
+test("a login ends at curl's --next, and another program's URL gets a note", async () => {
+  const { entries, notes } = await read(
+    `#!/bin/sh\ncurl -u a:b -O ${X}/a --next -O https://example.org/b\naxel ${X}/c`,
+  );
+  expect(entries.map(({ headers }) => headers)).toEqual([{ Authorization: `Basic ${btoa("a:b")}` }, undefined]);
+  expect(notes.join()).toContain("Line 3 has a URL");
 });
 
 test("a script with no download is refused", async () => {

@@ -14,6 +14,8 @@ const EXTENSIONS: Readonly<Record<string, string>> = {
   "audio/mpeg": ".mp3",
   "audio/mp4": ".m4a",
   "audio/x-m4a": ".m4a",
+  "audio/mp3": ".mp3",
+  "audio/aac": ".aac",
   "audio/ogg": ".ogg",
   "video/mp4": ".mp4",
 };
@@ -29,21 +31,24 @@ export interface Feed {
   next: string | undefined;
 }
 
-export function readFeed(text: Text): Feed {
+/** `base` is what its links are relative to, unless it says otherwise with `xml:base`. */
+export function readFeed(text: Text, base?: string): Feed {
   const feed: Feed = { items: [], next: undefined };
   const open: string[] = [];
+  const bases = [base];
   let item: (Item & { depth: number }) | undefined;
   let isWhole = false;
   const parser = new Parser(
     {
-      onopentag(tag, { url, href, rel, type = "" }) {
+      onopentag(tag, { url, href, rel, type = "", "xml:base": ownBase }) {
         if (open.push(tag) > MAX_DEPTH) throw damaged();
+        bases.push(resolved(ownBase, bases.at(-1)) ?? bases.at(-1));
         const isLink = /^(\w+:)?link$/.test(tag);
         if (!item && (tag === "item" || tag === "entry")) item = { fields: {}, enclosures: [], depth: open.length };
         else if (!item && isLink && rel === "next") feed.next = href;
-        const address = (tag === "enclosure" ? url : isLink && rel === "enclosure" ? href : undefined)?.trim();
+        const address = resolved(tag === "enclosure" ? url : isLink && rel === "enclosure" ? href : "", bases.at(-1));
         if (address && !item?.enclosures.some((each) => each.url === address))
-          item?.enclosures.push({ url: address, type });
+          item?.enclosures.push({ url: address, type: type.replace(/;.*/s, "").trim().toLowerCase() });
       },
       ontext(part) {
         const field = item && open[item.depth];
@@ -55,6 +60,7 @@ export function readFeed(text: Text): Feed {
           item = undefined;
         }
         open.pop();
+        bases.pop();
         isWhole = open.length === 0 && !isImplied;
       },
     },
@@ -63,6 +69,13 @@ export function readFeed(text: Text): Feed {
   parser.end(decoded(text));
   if (!isWhole) throw damaged();
   return feed;
+}
+
+/** A whole URL stays as it is written, since a signature covers the very characters. */
+function resolved(link = "", base: string | undefined): string | undefined {
+  const text = link.trim();
+  if (text === "") return undefined;
+  return URL.canParse(text) ? text : (URL.parse(text, base)?.href ?? text);
 }
 
 export function feedFormat(feeds: readonly Feed[]): Format & { length: number } {

@@ -10,6 +10,8 @@ import { kindOf } from "./recognise.js";
 const MAX_PAGES = 10_000;
 const MAX_BYTES = 1024 ** 3;
 const NEXT_KEY = /^(?:@odata\.)?next_?(?:page)?_?(?:link|ur[li]|(token|cursor))?$/i;
+/** The keys under which a document says which page it is. */
+const PAGING_KEY = /^(meta|paging|pagination)$/i;
 
 /** A link, or true where there is a next page and no link that a GET could follow. */
 type Next = string | true | undefined;
@@ -64,23 +66,38 @@ export async function readPages(
 
 async function nextIn(text: Text): Promise<Next> {
   const kind = kindOf(text);
-  if ((kind !== "json" && kind !== "feed") || !text.some((run) => run.includes("next"))) return undefined;
+  if ((kind !== "json" && kind !== "feed") || !text.some((run) => run.includes("next") || run.includes("Next")))
+    return undefined;
   if (kind === "feed") return (await import("./feed.js")).readFeed(text).next;
   const document = parsed(text);
   // The next of a lone STAC item is another item.
   if (!isObject(document) || document.type === "Feature") return undefined;
-  const links = document.links ?? document._links;
-  if (Array.isArray(links)) return targetOf(links.find((link) => isObject(link) && link.rel === "next"));
-  for (const [key, value] of [...Object.entries(isObject(links) ? links : {}), ...Object.entries(document)]) {
-    const found = value ? NEXT_KEY.exec(key) : null;
-    const next = found && (found[1] || typeof value === "number" ? true : targetOf(value));
-    if (next === true || (next && /[/?]/.test(next))) return next;
+  const links = [document.links, document._links].flat().filter(isObject);
+  const related = links.find(({ rel }) => [rel].flat().includes("next"));
+  if (related) return targetOf(related);
+  const paging = Object.keys(document).flatMap((key) => (PAGING_KEY.test(key) ? [document[key]] : []));
+  for (const holder of [...links, ...paging.filter(isObject), document]) {
+    for (const [key, value] of Object.entries(holder)) {
+      const found = value ? NEXT_KEY.exec(key) : null;
+      if (!found || (holder === document && isItemOf(document, value))) continue;
+      const next = found[1] || typeof value === "number" ? true : targetOf(value);
+      if (next === true || (next && /[/?]/.test(next))) return next;
+    }
   }
   return undefined;
 }
 
+/** Where a document's files are keyed by name, one may be called "next", as a release channel is. */
+function isItemOf(document: Record<string, unknown>, value: unknown): boolean {
+  const keysOf = (each: unknown): string => (isObject(each) ? Object.keys(each).sort().join() : "");
+  const keys = keysOf(value);
+  return keys !== "" && Object.values(document).every((each) => keysOf(each) === keys);
+}
+
 function targetOf(link: unknown): Next {
   if (!isObject(link)) return typeof link === "string" ? link : undefined;
+  // Some servers end their last page with an empty link.
+  if (link.href === null || link.href === "") return undefined;
   const isGet = `${link.method ?? "GET"}`.toUpperCase() === "GET";
   return isGet && typeof link.href === "string" ? link.href : true;
 }

@@ -1,5 +1,4 @@
 import { DownloadError } from "@dl/paths-errors";
-import { looksLikeUrl } from "../address.js";
 import type { Format } from "../draft.js";
 import type { ListOptions } from "../options.js";
 import { jsonTable } from "../tables/json.js";
@@ -9,7 +8,7 @@ import { tableFormat } from "../tables/table.js";
 import { structureOf, type Text } from "../text.js";
 import { checksumList, isChecksumList } from "./checksum-list.js";
 import { curlConfig, isCurlConfig } from "./curl-config.js";
-import { estimateLength, type SampleLine, sampleOf } from "./sample.js";
+import { CONTINUED, estimateLength, type SampleLine, sampleOf } from "./sample.js";
 import { hasFields, isOptionLine, urlLines } from "./url-lines.js";
 
 interface Recognised {
@@ -20,7 +19,9 @@ interface Recognised {
 }
 
 const SHEBANG = /^\s*#!.*\b(ba|da|k|z)?sh\b/;
-const DOWNLOAD_COMMAND = /^\s*(\S*\/)?(curl|wget2?)(\.exe)?\s+\S*[-:$\\]/;
+const DOWNLOAD_COMMAND = /(^\s*(\$ |!|sudo |nohup )?|(&&|;) *)([\w./-]*\/)?(curl|wget2?)(\.exe)? +([-$\\^]|\S*:\/\/)/;
+/** A line that is shell, whatever URL it holds. */
+const SHELL = /^\s*(\w+=|(export|echo|printf) )|\s(curl|wget2?) /;
 const FEED_ROOT = /^\s*(<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*){0,20}<(rss|feed|rdf:RDF)[\s>]/s;
 
 /** Whether a text is JSON, a feed or other markup. Undefined for any that is read by its lines. */
@@ -41,7 +42,7 @@ export async function recognise(pages: readonly Text[], options: ListOptions): P
   }
   if (kind === "feed") {
     const { feedFormat, readFeed } = await import("./feed.js");
-    const format = feedFormat(pages.map(readFeed));
+    const format = feedFormat(pages.map((page) => readFeed(page, options.base ? undefined : options.listUrl)));
     return { format, estimatedLength: format.length, needsBase: true };
   }
   if (kind === "json") {
@@ -74,9 +75,10 @@ export async function recognise(pages: readonly Text[], options: ListOptions): P
   return isChecksumList(sample, "any") ? asChecksums() : as(urlLines(text, hasBase));
 }
 
-/** A command among lines of URLs is a slip in a list, unless the first line says otherwise. */
+/** A command among other lines with URLs is a slip in a list, unless the first line says otherwise. */
 function isScript([start]: Text, sample: readonly SampleLine[]): boolean {
   if (SHEBANG.test(`${start?.subarray(0, 200)}`)) return true;
-  const starts = sample.filter((_, index) => !sample[index - 1]?.text.trimEnd().endsWith("\\"));
-  return starts.some(({ text }) => DOWNLOAD_COMMAND.test(text)) && !starts.some(({ text }) => looksLikeUrl(text));
+  const starts = sample.filter((_, index) => !CONTINUED.test(sample[index - 1]?.text.trimEnd() ?? ""));
+  const others = starts.filter(({ text }) => !DOWNLOAD_COMMAND.test(text.slice(0, 500)));
+  return others.length < starts.length && others.every(({ text }) => !text.includes("://") || SHELL.test(text));
 }

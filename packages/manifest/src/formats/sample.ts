@@ -1,6 +1,8 @@
 import { isComment, linesOf, type Text } from "../text.js";
 
 const SAMPLE_LINES = 100;
+/** Ends a command's line that goes on in the next, as sh, cmd and PowerShell write it. */
+export const CONTINUED = /\\$|(?<= )[\^`]$/;
 
 /** One of the first lines of a list that is not blank or a comment. */
 export interface SampleLine {

@@ -10,7 +10,8 @@ import { type Command, commandsOf, UNKNOWN } from "./shell-commands.js";
 import { draftsOfLine } from "./url-lines.js";
 
 const ESGF_MARK = "<<EOF--dataset.file.url.chksum_type.chksum";
-const PROGRAM = /(?:^|[/\\])(curl|wget)2?(?:\.exe)?$/;
+const PROGRAM = /(?:^!?|[/\\])(curl|wget)2?(?:\.exe)?$/;
+const PRINTS = /^(echo|printf)$/;
 /** With one of these options, a command only looks at a URL. */
 const SAVES_NOTHING = /^(head|spider)$/;
 /** With one of these, its files are not those of its URLs. */
@@ -25,7 +26,7 @@ interface Dialect {
 
 /**
  * `valued` are the options that take a value, each as `x`, `long` or `x:long`. A long one that is missing does no harm
- * unless its value looks like a URL.
+ * unless its value looks like a URL, or is a path with a variable in it.
  */
 function optionsOf(valued: string, switches: string): Dialect["options"] {
   const each = (names: string, type: "string" | "boolean"): Array<[string, Dialect["options"][string]]> =>
@@ -39,14 +40,14 @@ function optionsOf(valued: string, switches: string): Dialect["options"] {
 const DIALECTS: Readonly<Record<string, Dialect>> = {
   curl: {
     options: optionsOf(
-      "o:output H:header u:user A:user-agent e:referer b:cookie d:data F:form T:upload-file X:request r:range x:proxy K:config c C D E m P Q t U w y Y z url output-dir oauth2-bearer preproxy doh-url",
+      "o:output H:header u:user A:user-agent e:referer b:cookie d:data F:form T:upload-file X:request r:range x:proxy K:config c C D E m P Q t U w y Y z url output-dir oauth2-bearer preproxy doh-url cookie-jar netrc-file cacert capath cert key dump-header stderr etag-save etag-compare",
       "O:remote-name I:head g:globoff",
     ),
     inCurl: {},
   },
   wget: {
     options: optionsOf(
-      "O:output-document P:directory-prefix U:user-agent i:input-file B:base e:execute a A D I l n o Q R t T w X header referer user password http-user http-password ftp-user ftp-password method post-data post-file",
+      "O:output-document P:directory-prefix U:user-agent i:input-file B:base e:execute a A D I l n o Q R t T w X header referer user password http-user http-password ftp-user ftp-password method post-data post-file load-cookies save-cookies ca-certificate ca-directory certificate private-key output-file append-output",
       "r:recursive m:mirror",
     ),
     inCurl: {
@@ -70,6 +71,12 @@ export function script(text: Text): Format {
     for (const command of commandsOf(text)) {
       const found = isEsgf ? draftsOfEsgf(command) : draftsOf(command);
       hasDownloads ||= found.length > 0;
+      const { words, line } = command;
+      if (!isEsgf && found.length === 0 && !PRINTS.test(words[0] ?? "") && words.some(holdsUrl))
+        remarks.note(
+          "other",
+          () => `Line ${line} has a URL, but no download that can be read. Such lines are passed over.`,
+        );
       yield* found;
     }
     if (hasDownloads) return;
@@ -84,29 +91,58 @@ function draftsOfEsgf({ words: [row = ""], line, isQuoted }: Command): Draft[] {
   return isQuoted && row.startsWith("'") && row.includes("://") ? draftsOfLine(row, line) : [];
 }
 
-function draftsOf({ words, line, output, isQuoted }: Command): Draft[] {
+function holdsUrl(word: string): boolean {
+  return word.includes("://");
+}
+
+function draftsOf(command: Command): Draft[] {
+  const { words, line, isQuoted, fault } = command;
   const [first = ""] = words;
   // Scripts keep their URLs in here-documents and arrays too.
   if (looksLikeUrl(first) && !/\s/.test(first)) return words.filter(looksLikeUrl).map((url) => checked({ line, url }));
-  const start = isQuoted || /^(echo|printf)$/.test(first) ? -1 : words.findIndex((word) => PROGRAM.test(word));
+  if (isQuoted || PRINTS.test(first)) return [];
+  const start = words.findIndex((word) => PROGRAM.test(word));
   const program = PROGRAM.exec(words[start] ?? "")?.[1];
-  if (!program) return [];
-
-  const settings = settingsOf(words.slice(start + 1), DIALECTS[program] as Dialect, line);
-  const has = (names: RegExp): boolean => settings.some(({ name }) => names.test(name));
-  if (has(SAVES_NOTHING)) return [];
-  if (has(FINDS_URLS) || words.slice(0, start).some((word) => /^(xargs|parallel)$/.test(word))) {
-    return [{ line, url: "", fault: `This ${program} finds its URLs elsewhere. Give that list or folder itself.` }];
+  if (!program) {
+    const isHidden = (first.startsWith(UNKNOWN) || /^(eval|(ba)?sh)$/.test(first)) && words.some(holdsUrl);
+    return isHidden
+      ? [refused(line, "Its command is in a variable or in quotes. Write it out, with curl or wget.")]
+      : [];
   }
+  if (fault && (start === 0 || words.some(holdsUrl))) return [refused(line, fault)];
+
+  const groups: Setting[][] = [[]];
+  for (const setting of settingsOf(words.slice(start + 1), DIALECTS[program] as Dialect, line)) {
+    if (setting.name === "next" || setting.name === ":") groups.push([]);
+    else groups.at(-1)?.push(setting);
+  }
+  const isFed = words.slice(0, start).some((word) => /^(xargs|parallel)$/.test(word));
+  if (isFed || groups.flat().some(({ name }) => FINDS_URLS.test(name)))
+    return [refused(line, `This ${program} finds its URLs elsewhere. Give that list or folder itself.`)];
+  return groups.flatMap((settings) => draftsOfGroup(settings, program === "curl", command));
+}
+
+/** The URLs that share their options: all of a command's, or those up to curl's `--next`. */
+function draftsOfGroup(settings: Setting[], isCurl: boolean, { line, output, appends }: Command): Draft[] {
+  const count = (names: RegExp): number => settings.filter(({ name }) => names.test(name)).length;
+  if (count(SAVES_NOTHING)) return [];
   // Standard output is the file only where no other is named.
   const isPiped = ({ name, value }: Setting): boolean => name === "output" && value === "-";
-  const usesOutput = program === "curl" && !has(/^(output$|remote-name)/);
+  const isImplied = isCurl && !count(/^(output$|remote-name)/);
   const named = settings.map((each) => (isPiped(each) ? { ...each, value: output ?? "" } : each));
-  if (usesOutput && output) named.push({ name: "output", value: output, line });
-  const hasRanges = program === "curl" && !has(/^globoff$/);
+  if (isImplied && output) named.push({ name: "output", value: output, line });
+  const target = named.find(({ name }) => name === "output")?.value;
+  const isOneStream = isImplied || !isCurl;
+  if (isOneStream && target === "/dev/null") return [];
+  if (isOneStream && target && (count(/^url$/) > 1 || (appends && target === output)))
+    return [refused(line, "It joins downloads into one file. Give each an output of its own.")];
   return Array.from(draftsOfSettings(named))
     .filter(({ out }) => out !== "/dev/null")
-    .map((draft) => checked(draft, hasRanges));
+    .map((draft) => checked(target && !isCurl ? { ...draft, dir: undefined } : draft, isCurl && !count(/^globoff$/)));
+}
+
+function refused(line: number, fault: string): Draft {
+  return { line, url: "", fault };
 }
 
 /** A command's options under curl's names, with a `url` for each operand that is one. */
@@ -133,11 +169,12 @@ function settingsOf(args: string[], { options, inCurl }: Dialect, line: number):
 /** With `hasRanges`, brackets stand for many URLs, as braces do. */
 function checked(draft: Draft, hasRanges = false): Draft {
   const { line, url, out = "", dir = "" } = draft;
-  const refused = (fault: string): Draft => ({ line, url: "", fault });
-  if (url.includes(UNKNOWN)) return refused("Its URL depends on a variable or a command. Write the URL out.");
+  if (url.includes(UNKNOWN)) return refused(line, "Its URL depends on a variable or a command. Write the URL out.");
   if ([out, dir].some((path) => path.includes(UNKNOWN) || path.startsWith("~/"))) {
-    return refused("Its output's name depends on a variable or a command. Write the name out.");
+    return refused(line, "Its output's name depends on a variable or a command. Write the name out.");
   }
   const isPattern = /\{[^{}]*(,|\.\.)[^{}]*\}/.test(url) || (hasRanges && /\[\w+-\w+(:\d+)?\]/.test(url));
-  return isPattern ? refused("Its URL is a pattern. Give it as an argument, with ranges such as {01..10}.") : draft;
+  return isPattern
+    ? refused(line, "Its URL is a pattern. Give it as an argument, with ranges such as {01..10}.")
+    : draft;
 }
