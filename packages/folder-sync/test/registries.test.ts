@@ -164,3 +164,13 @@ test("an image, a wrong manifest and a name that leads out are each kept from do
   await sync(`${address}:out`, join(root, "a/b"));
   expect(listFiles(root).filter((path) => !path.startsWith("a/b/"))).toEqual([]);
 });
+
+test("--delete keeps what lies past a limit, though another tag of the repository lacks it", async () => {
+  const { host, push } = await startRegistry();
+  await push("set", "one", [named("a"), named("b")]);
+  await push("set", "two", [named("c")]);
+  const [addresses, folder] = [[`oci://${host}/set:one`, `oci://${host}/set:two`], tempFolder()];
+  await sync(addresses, folder);
+  await sync(addresses, folder, { limit: 1, delete: true });
+  expect(filesIn(folder)).toEqual(["a", "b", "c"]);
+});

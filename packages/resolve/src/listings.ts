@@ -34,6 +34,8 @@ interface ListingsOptions {
 /** Turns addresses into files with paths. */
 export class Listings {
   readonly #byId = new Map<string, Service>();
+  /** By id, which two addresses may share, as the tags of one repository do. */
+  readonly #pastLimit = new Map<string, Set<string>>();
 
   constructor(private readonly options: ListingsOptions) {}
 
@@ -94,7 +96,8 @@ export class Listings {
     network.meet(from.address, listing.origin);
 
     const files: Entry[] = [];
-    const pastLimit = new Set<string>();
+    const pastLimit = this.#pastLimit.get(id) ?? new Set<string>();
+    if (limit.isSet) this.#pastLimit.set(id, pastLimit);
     let hasFiles = false;
     for await (const found of describesFile ? onlyFileOf(entries, from) : entries) {
       if (limit.endsListing) break;
