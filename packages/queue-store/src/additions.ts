@@ -79,7 +79,8 @@ class Adding {
     if (!twin) return this.#append(request, this.#twins.partialFor(request));
     const isDone = twin.status === "done";
     const isNews = isDone ? !isRepeatable(request) : request.torrent && !isSameChoice(request.torrent, twin.torrent);
-    if (request.renews || request.synced || request.listedBy || isNews) {
+    const hasFreshLink = twin.status === "failed" && !request.torrent && twin.url !== request.url.trim();
+    if (request.renews || request.synced || request.listedBy || isNews || hasFreshLink) {
       return renew(queue, twin, request, isDone ? recheckFields(request) : choiceFields(twin, request));
     }
     // A digest that comes with a repeated request must not be lost.

@@ -58,7 +58,8 @@ export class Twins {
     if (owner?.status === "done" && request.listedBy && request.out && !request.keepExisting) {
       if (queue.pathOf(owner) === path) return owner;
     }
-    const versions = request.listedBy && this.#byLoneKey.get(loneKeyOf(request) ?? "");
+    // A feed gives an episode a new tracking query each time.
+    const versions = request.listedBy || !checksum ? this.#byLoneKey.get(loneKeyOf(request) ?? "") : undefined;
     const twin =
       versions?.findLast((item) => this.#serves(item, request)) ??
       this.#items.get(identityOf(request))?.findLast((item) => counts(item) && this.#serves(item, request));

@@ -36,6 +36,7 @@ test.each([
   [{ suggestedOut: "a.bin" }, { suggestedOut: "a.bin", url: other }, "+a-2.bin"],
   [{ suggestedOut: "a.bin", checksum: md5("1") }, { suggestedOut: "a.bin", url: other, checksum: md5("1") }, "=1"],
   [{ suggestedOut: "a.bin", checksum: md5("1") }, { suggestedOut: "a.bin", checksum: md5("2") }, "+a-2.bin"],
+  [{ suggestedOut: "a.bin", entry: { key: "k" } }, { suggestedOut: "a.bin", url: other, entry: { key: "k" } }, "=1"],
 ])("after %j, adding %j gives %s", async (first, second, result) => {
   const { dir, add } = await newQueue();
   writeInto(dir, "mine.txt", "mine");
@@ -51,6 +52,15 @@ test("each request is judged alone, and a done item is checked again unless a li
   expect(store.queue.get("1").status).toBe("done");
   expect(await add({})).toEqual(["=1"]);
   expect(store.queue.get("1")).toMatchObject({ status: "queued", out: "report.pdf" });
+});
+
+test("a failed file that is listed under a new URL is tried there", async () => {
+  const { store, add, set } = await newQueue();
+  const episode = { suggestedOut: "a.bin", entry: { key: "k" } };
+  await add(episode);
+  await set("1", { status: "failed" });
+  await add({ ...episode, url: other });
+  expect(store.queue.items).toMatchObject([{ url: other, status: "queued" }]);
 });
 
 test("a grown list adds its new lines, though they shift its names or repeat a URL under another", async () => {
