@@ -22,11 +22,15 @@ function parseUrl(text: string, base: string | URL | undefined, schemes: readonl
       hint: `Use a URL with one of the schemes ${schemes.join(", ")}.`,
     });
   }
-  throw new DownloadError("validation", `"${shown}" is not a URL.`, {
-    hint: shown.includes("//***@")
-      ? "In a user name or password, write / as %2F, ? as %3F and # as %23."
-      : "Give a whole URL, starting with http:// or https://.",
-  });
+  throw new DownloadError("validation", `"${shown}" is not a URL.`, { hint: hintFor(shown) });
+}
+
+function hintFor(shown: string): string {
+  // As scp's addresses are written.
+  if (/^\w+:\/\/[^/:]+:(?!\d*(\/|$))/.test(shown))
+    return "Only a port may follow the host's colon. Start the path with a slash.";
+  if (shown.includes("//***@")) return "In a user name or password, write / as %2F, ? as %3F and # as %23.";
+  return "Give a whole URL, starting with http:// or https://.";
 }
 
 /** The target of `<…>; rel="next"` in a Link header. */

@@ -106,4 +106,7 @@ test("only http and https URLs are accepted, and a refusal quotes no secret", ()
   expect(parseHttpUrl("b", "HTTPS://example.com/a/").href).toBe("https://example.com/a/b");
   expect(() => parseHttpUrl("ftp://u:p@example.com/a")).toThrow("ftp://***@example.com/a uses ftp");
   expect(() => parseHttpUrl("example.com/a?key=1")).toThrow('"example.com/a?key=***" is not a URL');
+  expect(() => parseHttpUrl("sftp://ann@host:data/a")).toThrow(
+    expect.objectContaining({ hint: expect.stringContaining("Only a port") }),
+  );
 });
