@@ -134,6 +134,28 @@ test("a lock's files come from the registry at --endpoint", async () => {
   expect((await sync(lock, tempFolder(), { endpoint: mirror.endpoint })).files).toHaveLength(1);
 });
 
+test("--user is exchanged for a token, for an address and a lock, and goes to no storage", async () => {
+  const { host, endpoint, push, storage } = await startRegistry();
+  await push("private/set", "latest", [named("a"), named("b")]);
+  const [address, lock] = [`oci://${host}/private/set`, join(tempFolder(), "lock")];
+  logIn({ auths: { [host]: { auth: btoa("ann:old") } } });
+  for (const [source, more] of [[address, { writeLock: lock }], [address, { endpoint }], [lock]])
+    expect((await sync(source, tempFolder(), { user: atob(LOGIN), ...more })).files).toHaveLength(2);
+  expect(storage.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+  await expect(sync(address, tempFolder(), { user: "ann:wrong" })).rejects.toMatchObject({ code: "auth" });
+});
+
+test.each([
+  [{ username: "ann", password: "pw" }, "ann:pw"],
+  [{ identitytoken: "t" }, "00000000-0000-0000-0000-000000000000:t"],
+])("the stored login %j is sent as %s", async (stored, sent) => {
+  const { host, push, tokens } = await startRegistry();
+  await push("set", "latest", [named("a")]);
+  logIn({ auths: { [host]: stored } });
+  await sync(`oci://${host}/set`, tempFolder());
+  expect(tokens.requests[0].headers.authorization).toBe(`Basic ${btoa(sent)}`);
+});
+
 test("a stale login is dropped, and another registry's is never sent", async () => {
   const [one, other] = [await startRegistry(), await startRegistry()];
   for (const { push } of [one, other]) await push("set", "latest", [named("a")]);

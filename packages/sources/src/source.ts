@@ -54,8 +54,14 @@ export interface FolderItem {
 export interface Authorization {
   url: string;
   headers: Record<string, string>;
-  /** Is told of a refusal, and says whether the URL is worth authorizing and asking for once more. */
-  onRefused?(refusal: { status: number; reason: string | undefined }): boolean | Promise<boolean>;
+  /** They were got in exchange for the user's own login, and take its place. */
+  replacesLogin?: boolean;
+  /** Is told of a refusal, with any Basic header that was sent, and says whether to authorize and ask once more. */
+  onRefused?(refusal: {
+    status: number;
+    reason: string | undefined;
+    login?: string | undefined;
+  }): boolean | Promise<boolean>;
 }
 
 /**

@@ -37,11 +37,17 @@ export interface Authorization {
   url: string;
   /** They go wherever `url` leads, and win over all but the job's own. */
   headers: Readonly<Record<string, string>>;
+  /** They were got in exchange for a login, and so win over the job's own too. */
+  replacesLogin?: boolean;
   /**
    * Told when HTTP refuses the request with a 400, 401 or 403. If it gives true, the URL is authorized and asked for
-   * once more, so that a token can be dropped or renewed.
+   * once more, so that a token can be dropped or renewed. `login` is the Basic header that the request had, if any.
    */
-  onRefused?: (refusal: { status: number; reason: string | undefined }) => boolean | Promise<boolean>;
+  onRefused?: (refusal: {
+    status: number;
+    reason: string | undefined;
+    login?: string | undefined;
+  }) => boolean | Promise<boolean>;
   /** Told of any other answer. */
   onAccepted?: () => void;
 }

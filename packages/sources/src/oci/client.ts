@@ -17,7 +17,7 @@ const MANIFEST_TYPES = [
   "application/vnd.oci.artifact.manifest.v1+json",
 ].join(", ");
 const API_PATH = /^\/v2\/(.+)\/(manifests|blobs)\/[^/]+$/;
-const ACCESS_HINT = "For a private repository, log in with `docker login` or `oras login`.";
+const ACCESS_HINT = "For a private repository, log in with `docker login` or `oras login`, or give --user.";
 
 const Descriptor = z.object({
   digest: z.string().check(z.regex(/^(sha256:[\da-f]{64}|sha512:[\da-f]{128})$/)),
@@ -106,22 +106,24 @@ export class Repository {
 export function registryAuthorizer(server: string, access: Access): Authorize {
   /** By repository, the Authorization header. */
   const grants = new Map<string, Promise<string | undefined>>();
-  let login: Promise<string | undefined> | undefined;
+  /** The user's own, which the registry has been sent. It comes before Docker's. */
+  let given: string | undefined;
+  let stored: Promise<string | undefined> | undefined;
+  const storedLogin = (): Promise<string | undefined> => (stored ??= dockerLoginFor(new URL(server).host, access));
 
   async function grant(url: string, repository: string): Promise<string | undefined> {
     const { headers } = await access.fetch(url, LOOKUP);
     const challenges = challengesIn(headers.get("www-authenticate") ?? "");
-    login ??= dockerLoginFor(new URL(server).host, access);
     const parameters = challenges.find(({ scheme }) => scheme === "bearer")?.parameters;
-    if (!parameters?.has("realm")) return login;
+    if (!parameters?.has("realm")) return given ? undefined : storedLogin();
     const realm = parseHttpUrl(parameters.get("realm") ?? "", url);
     if (parameters.has("service")) realm.searchParams.set("service", parameters.get("service") ?? "");
     realm.searchParams.set("scope", `repository:${repository}:pull`);
     const isDowngrade = realm.protocol === "http:" && server.startsWith("https:");
-    const authorization = isDowngrade ? undefined : await login;
+    const authorization = isDowngrade ? undefined : (given ?? (await storedLogin()));
     const token = authorization && (await tokenAt(realm, { authorization }));
     if (authorization && !token)
-      access.note(`Docker's login for ${new URL(server).host} was refused, and is not sent.`);
+      access.note(`${given ? "The" : "Docker's"} login for ${new URL(server).host} was refused, and is not sent.`);
     return token ?? tokenAt(realm, {});
   }
 
@@ -140,8 +142,10 @@ export function registryAuthorizer(server: string, access: Access): Authorize {
     return {
       url,
       headers: { ...(kind === "manifests" && { accept: MANIFEST_TYPES }), ...(authorization && { authorization }) },
-      async onRefused({ status }) {
+      replacesLogin: given !== undefined,
+      async onRefused({ status, login }) {
         if (status !== 401) return false;
+        if (!authorization) given ??= login;
         // Of all the requests that a token has expired under, the first renews it.
         if (grants.get(repository) === used) {
           const granting = grant(url, repository);

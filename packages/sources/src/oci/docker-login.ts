@@ -10,11 +10,15 @@ import type { Access } from "../source.js";
 export const DOCKER_HUB = "registry-1.docker.io";
 /** What Docker files the hub's login under. */
 const DOCKER_HUB_KEY = "https://index.docker.io/v1/";
+/** Azure's registries, which give out identity tokens, take one as this user's password. */
+const TOKEN_USER = "00000000-0000-0000-0000-000000000000";
 const HELPER_TIMEOUT_MS = 60_000;
 
 const text = z.optional(z.string());
 const Config = z.object({
-  auths: z.optional(z.record(z.string(), z.object({ auth: text, identitytoken: text }))),
+  auths: z.optional(
+    z.record(z.string(), z.object({ auth: text, username: text, password: text, identitytoken: text })),
+  ),
   credHelpers: z.optional(z.record(z.string(), z.string())),
   credsStore: text,
 });
@@ -32,10 +36,9 @@ export async function dockerLoginFor(host: string, { env, note }: Access): Promi
     const helper = credHelpers?.[key] ?? credsStore;
     if (helper) return await askHelper(helper, key, env);
     const [, found] = Object.entries(auths).find(([each]) => hostOf(each) === hostOf(key)) ?? [];
-    if (!found?.auth) return undefined;
-    const [user = ""] = atob(found.auth).split(":");
-    // Azure's registries, which give out identity tokens, take one as the password.
-    return found.identitytoken ? basicCredentials(user, found.identitytoken) : `Basic ${found.auth}`;
+    const { auth, username, password, identitytoken } = found ?? {};
+    if (identitytoken) return basicCredentials(TOKEN_USER, identitytoken);
+    return auth ? `Basic ${auth}` : username && basicCredentials(username, password ?? "");
   } catch {
     return void note(
       printable(`Docker's login for ${host} cannot be read from ${folder} or its helper, and is not sent.`),
@@ -48,7 +51,7 @@ async function askHelper(name: string, key: string, env: NodeJS.ProcessEnv): Pro
   asking.child.stdin?.on("error", () => {}).end(key);
   try {
     const { Username, Secret } = Stored.parse(JSON.parse((await asking).stdout));
-    return basicCredentials(Username, Secret);
+    return basicCredentials(Username === "<token>" ? TOKEN_USER : Username, Secret);
   } catch (error) {
     if (/credentials not found/.test((error as { stdout?: string }).stdout ?? "")) return undefined;
     throw error;

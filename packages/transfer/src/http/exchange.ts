@@ -36,6 +36,7 @@ export abstract class Exchange implements HopListener {
   #signIn: SignIn | undefined;
   #url!: URL;
   #authorization: Authorization | undefined;
+  #login: string | undefined;
   #wasRefused = false;
   #redirects = 0;
   #redirectedAtMs = 0;
@@ -142,7 +143,7 @@ export abstract class Exchange implements HopListener {
     const reason = status === 200 ? undefined : statedReason(head, body, this.request);
     if (!this.#hearsRefusal(status)) return this.#conclude(head, body, reason);
     this.#wasRefused = true;
-    Promise.resolve({ status, reason })
+    Promise.resolve({ status, reason, login: this.#login })
       .then(this.#authorization?.onRefused)
       .then((asksAgain) => (asksAgain ? this.#ask() : this.#conclude(head, body, reason)))
       .catch((error) => this.#refuse(toDownloadError(error), url));
@@ -212,7 +213,9 @@ export abstract class Exchange implements HopListener {
         if (given) checkHeaders(given.headers);
         this.#authorization = given;
         const headers = this.network.access.headersFor(target, jobUrl, jobHeaders, given?.headers);
-        andThen(headers, (loaded) => this.#send(target, loaded));
+        andThen(headers, (loaded) =>
+          this.#send(target, given?.replacesLogin ? { ...loaded, ...given.headers } : loaded),
+        );
       });
     } catch (error) {
       queueMicrotask(() => fail(error));
@@ -226,7 +229,8 @@ export abstract class Exchange implements HopListener {
     // A cache may still serve its copy, but only once the origin has said that it is current (RFC 9111, 5.2.1.1).
     headers["cache-control"] ??= "max-age=0";
     const request = { method: this.method, url, headers: Object.assign(headers, this.headersFor(this.#url)) };
-    if (headers.authorization && /^basic /i.test(headers.authorization)) {
+    this.#login = /^basic /i.test(headers.authorization ?? "") ? headers.authorization : undefined;
+    if (this.#login) {
       this.#signIn ??= new SignIn(network.siteOf(network.hosts.of(url)));
       this.#signIn.sign(request);
     }
