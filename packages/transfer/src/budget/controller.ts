@@ -169,7 +169,9 @@ export class Controller {
     const { nowMs, connections, bytesLeft, isBraked } = seen;
     const isAllAtWork = connections >= 0.9 * (bytesLeft === Infinity ? this.forFiles : this.forPieces);
     if (!isAllAtWork || isBraked || before.busyShare >= BUSY.full) return;
-    const count = Math.min(most, usefulCount(before, seen), Math.ceil(stepUp(before, this.#step, seen)));
+    const [wanted, bound] = [Math.ceil(stepUp(before, this.#step, seen)), Math.min(most, usefulCount(before, seen))];
+    // What a leap would leave is not worth a trial of its own.
+    const count = this.#step === STEP.largest && STEP.afterRest * wanted > bound ? bound : Math.min(wanted, bound);
     if (count <= connections) return;
     this.#count = Math.min(count, connections + SCOUTS);
     this.#trial = { before, count, beganAtMs: nowMs, mayMeetQueue: true };

@@ -216,7 +216,8 @@ export class Scheduler implements Schedule {
     if (this.#lanes.keepsPiecesAt(host) && !this.#admission.hasReadAt(host)) return false;
     if (next) return true;
     const isAwaited = this.#admission.isAwaited(host);
-    return isAwaited && this.#lanes.at(host) >= host.limit.value && this.around.clock.now() >= host.coolUntilMs;
+    const isAtLimit = this.#lanes.at(host) - host.extraStreams >= host.limit.value && !this.#lanes.hasRoomAt(host, 0);
+    return isAwaited && isAtLimit && this.around.clock.now() >= host.coolUntilMs;
   }
 
   #survey(): Survey {
