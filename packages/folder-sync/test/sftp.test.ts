@@ -22,6 +22,7 @@ import { startSshd } from "../../transfer/test/sftp/sshd.js";
 
 afterEach(() => {
   vi.unstubAllEnvs();
+  vi.useRealTimers();
   return cleanUp();
 });
 
@@ -125,6 +126,14 @@ describe.skipIf(process.platform === "win32")("SFTP", () => {
     });
     files.set("/a", old);
     expect((await sync(`${url}/a`, tempFolder())).files[0].sha256).toBe(fresh.sha256());
+  });
+
+  test("reads a file only once the second of its last change is over", async () => {
+    const [old, rewritten] = [testFile(100), testFile(100, { seed: 2 })];
+    const { url, files } = await startScriptedSftp({ onClose: () => files.set("/a", rewritten) });
+    files.set("/a", Object.assign(old, { lastModified: rewritten.lastModified }));
+    vi.setSystemTime(Date.parse(old.lastModified) + 990);
+    expect((await sync(`${url}/a`, tempFolder())).files[0].sha256).toBe(rewritten.sha256());
   });
 
   test("says what is wrong with a talkative login, a proxy and a missing ssh", async () => {

@@ -1,4 +1,5 @@
 // What a request asks of a session: a file's facts, its bytes, or a folder's entries.
+import { setTimeout as sleep } from "node:timers/promises";
 import { DownloadError, printable } from "@dl/paths-errors";
 import type { Clock } from "../clock.js";
 import { bytesIn, segmentOf } from "../ftp/path.js";
@@ -70,8 +71,21 @@ export class OpenFile {
     readonly version: Version,
   ) {}
 
-  /** It is described just before and just after it is opened, which shows in one round trip what the handle is of. */
+  /**
+   * A time is given to the second, so a file could change again unseen until the second of its last change is over.
+   * One that is as fresh as that is read only afterwards.
+   */
   static async open(session: Session, url: URL, clock: Clock): Promise<OpenFile> {
+    const file = await OpenFile.#openNow(session, url, clock);
+    const ageMs = Date.now() - Date.parse(file.version.modified ?? "");
+    if (!(ageMs >= 0 && ageMs < 1000)) return file;
+    file.close();
+    await sleep(1000 - ageMs);
+    return OpenFile.#openNow(session, url, clock);
+  }
+
+  /** It is described just before and just after it is opened, which shows in one round trip what the handle is of. */
+  static async #openNow(session: Session, url: URL, clock: Clock): Promise<OpenFile> {
     const askedAtMs = clock.now();
     const before = describe(session, url);
     const opening = session.ask("open", pathOf(url), OPEN_TO_READ, 0);

@@ -10,7 +10,7 @@ const text = (bytes) => Buffer.concat([number(bytes.length), Buffer.from(bytes)]
  * A server of `files`, for what sshd cannot be made to do. `onRead(bytes, offset)` gives what a read is answered with,
  * or nothing to hang up.
  */
-export async function startScriptedSftp({ onRead = (bytes) => bytes, greeting = "" } = {}) {
+export async function startScriptedSftp({ onRead = (bytes) => bytes, onClose = () => {}, greeting = "" } = {}) {
   const [files, contents] = [new Map(), new Map()];
   const connections = { total: 0 };
   async function answer(packet) {
@@ -20,6 +20,7 @@ export async function startScriptedSftp({ onRead = (bytes) => bytes, greeting = 
     const path = `${packet.subarray(13, end)}`;
     const file = files.get(path);
     const status = (code) => [101, id, number(code), text("No"), text("en")];
+    if (type === 4) onClose();
     if (!file || type === 4) return status(file ? 0 : 2);
     if (type === 3) return [102, id, text(path)];
     const time = number(Date.parse(file.lastModified) / 1000);
