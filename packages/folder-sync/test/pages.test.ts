@@ -60,6 +60,7 @@ test.each([
   ["takes a POST", (urls, href) => [{ files: files(urls), links: [{ rel: "next", href, method: "POST" }] }], "no link"],
   ["has only a token, in capitals", (urls) => [{ files: files(urls), NextToken: "t" }], "no link"],
   ["has only a token", (urls) => [{ files: files(urls), nextPageToken: "t" }], "no link"],
+  ["has only a cursor", (urls) => [{ files: files(urls), next: "dXNlcjo0" }], "no link"],
 ])("where the next page %s, the run fails and deletes nothing", async (_, pageOf, cause) => {
   const portal = await startPortal(inBody);
   const folder = tempFolder();

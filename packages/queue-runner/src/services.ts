@@ -17,7 +17,7 @@ export class Services {
   }
 
   /** Undefined for a URL that needs none. Keys that cannot be read fail the item's request. */
-  authorizerOf({ url, listedBy }: QueueItem): Authorize | undefined {
+  authorizerOf({ url, listedBy, entry }: QueueItem): Authorize | undefined {
     const { fetch } = this;
     const { address, endpoint, profile, noSignRequest } = listedBy ?? {};
     if (address === undefined) {
@@ -25,9 +25,10 @@ export class Services {
       const loading = this.#ofLink(url);
       return loading && (async (each) => (await loading)(each));
     }
-    const key = JSON.stringify([address, endpoint, profile, noSignRequest]);
+    const options = { endpoint, profile, noSignRequest, isFromLock: entry?.listing?.startsWith("lock:") };
+    const key = JSON.stringify([address, options]);
     return async (each) => {
-      const loading = this.#authorizers.get(key) ?? authorizerFor(address, { endpoint, profile, noSignRequest, fetch });
+      const loading = this.#authorizers.get(key) ?? authorizerFor(address, { ...options, fetch });
       this.#authorizers.set(key, loading);
       return (await loading)(each);
     };

@@ -15,6 +15,8 @@ export interface AuthorizerOptions extends ServiceOptions {
   onNote?: ((message: string) => void) | undefined;
   /** Is told which server that is, before it is first asked. */
   onServer?: ((origin: string) => void) | undefined;
+  /** Only a lock names the address, so its server is not one that the user has chosen. */
+  isFromLock?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -54,6 +56,7 @@ export function accessOf(options: AuthorizerOptions, notes: string[] = []): Acce
   let home: string | undefined;
   return {
     ...settingsOf(options),
+    isFromLock: options.isFromLock,
     fetch(url, { isLookup, ...request } = {}) {
       if (!isLookup && home === undefined) {
         home = originOf(url);

@@ -127,6 +127,7 @@ export interface Request extends Omit<FetchOptions, "maxBytes" | "signal"> {
 export interface Access extends Settings {
   fetch(url: string, options?: Request): Promise<Reply>;
   note(message: string): void;
+  isFromLock?: boolean | undefined;
 }
 
 export interface Context extends Access, Wishes {

@@ -282,3 +282,13 @@ test("Azure's SAS from the environment is for every container of one account", a
   expect(authorize("https://one.blob.core.windows.net/second/a").url).toContain("sig=1");
   expect(authorize("https://two.blob.core.windows.net/first/a").url).not.toContain("sig=1");
 });
+
+test.each([
+  [undefined, false],
+  ["mine", false],
+  ["one", true],
+])("a lock's Azure account gets the SAS only if the user names it (%s)", async (account, isSent) => {
+  const env = { AZURE_STORAGE_SAS_TOKEN: "sig=1", AZURE_STORAGE_ACCOUNT: account };
+  const authorize = await authorizerFor("az://one/first/a", { env, isFromLock: true });
+  expect(authorize("https://one.blob.core.windows.net/first/a").url.includes("sig=1")).toBe(isSent);
+});

@@ -81,7 +81,9 @@ async function nextIn(text: Text): Promise<Next> {
       const found = value ? NEXT_KEY.exec(key) : null;
       if (!found || (holder === document && isItemOf(document, value))) continue;
       const next = found[1] || typeof value === "number" ? true : targetOf(value);
-      if (next === true || (next && /[/?]/.test(next))) return next;
+      if (next === true || (next && /[/?]|\.json$/.test(next))) return next;
+      // Beside a list, any other text is a cursor.
+      if (next && Object.values(document).some(Array.isArray)) return true;
     }
   }
   return undefined;

@@ -63,7 +63,8 @@ export class Locks {
     const { address } = entry;
     const service = address !== undefined && this.has(entry) ? (serviceOf(address) ?? address) : undefined;
     if (address === undefined || service === undefined) return undefined;
-    const authorizer = this.#authorizers.get(service) ?? authorizerFor(address, this.options.serviceOptions);
+    const authorizer =
+      this.#authorizers.get(service) ?? authorizerFor(address, { ...this.options.serviceOptions, isFromLock: true });
     // It is not awaited if every file is in place.
     authorizer.catch(() => {});
     this.#authorizers.set(service, authorizer);

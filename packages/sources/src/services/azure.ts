@@ -10,6 +10,7 @@ import type { Access, Authorize, Context, Expansion, Relocate, Settings } from "
 import { childrenOf, rootOf, textOf, type XmlElement } from "../xml.js";
 
 const VARIABLE = "AZURE_STORAGE_SAS_TOKEN";
+const ACCOUNT = "AZURE_STORAGE_ACCOUNT";
 const ACCESS_HINT = `For a private container, set ${VARIABLE} to a SAS that may read and list it.`;
 /** Without one, an anonymous request is answered as in 2009, with no open-ended ranges. */
 const HEADERS = { "x-ms-version": "2021-12-02" };
@@ -48,7 +49,12 @@ function parse(address: string, { endpoint }: Settings): Place {
 
 export function authorizer(address: string, access: Access): Authorize {
   const { server, container, sas: given } = parse(address, access);
-  let sas = given ?? access.env[VARIABLE]?.trim().replace(/^\?/, "");
+  const { env, endpoint, isFromLock } = access;
+  // Whoever owns an account can read the SAS in its logs.
+  const isChosen = !isFromLock || !!endpoint || new URL(server).host.split(".")[0] === env[ACCOUNT]?.trim();
+  let sas = given ?? (isChosen ? env[VARIABLE]?.trim().replace(/^\?/, "") : undefined);
+  if (!isChosen && env[VARIABLE])
+    access.note(`${VARIABLE} is sent for a lock only to the account that ${ACCOUNT} names.`);
   // A lock's files of one account share an authorizer, whatever their containers.
   const starts = given ? [`${server}/${container}/`, `${server}/${container}?`] : [`${server}/`];
   // One from the environment may be for another account, whose refusal must not keep us from what is public.
