@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { sync, verify } from "@dl/folder-sync";
 import { cleanUp, gate, KiB, listFiles, MiB, tarOf, testFile, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
@@ -65,4 +66,19 @@ test("a lock's archive and torrent are queued as it pins them", async () => {
   await pilot("add", "set.lock", "--dir", "third");
   expect((await pilot("run", "--dht", "off")).code).toBe(1);
   expect(items().flatMap(({ error }) => error?.code ?? [])).toEqual(["integrity"]);
+});
+
+test("get --decompress --out names the content", async () => {
+  const { origin, start, text } = await scene();
+  const url = origin.serve("/a.csv.gz", testFile(gzipSync("1")));
+  expect((await start("get", url, "--decompress", "--out", "b.csv").result).code).toBe(0);
+  expect(text("b.csv")).toBe("1");
+});
+
+test("get unpacks an archive with no extension though a folder has its name", async () => {
+  const { origin, dir, start } = await scene();
+  const url = origin.serve("/set", testFile(tarOf({ a: "1" })));
+  writeInto(dir, "out/set/mine", "0");
+  expect((await start("get", url, "--subfolders", "--out", "out").result).code).toBe(0);
+  expect(visibleFiles(join(dir, "out"))).toEqual(["set/a", "set/mine"]);
 });

@@ -54,11 +54,11 @@ export class FileSync<E extends Entry> {
   #hasToldOfMissed = false;
   #misnamedCount = 0;
 
-  /** @param unpack Takes over an entry that has proved to be an archive only by being fetched. */
+  /** @param unpack Takes over an entry that has proved to be an archive only by its bytes. */
   constructor(
     readonly folder: Folder,
     readonly options: FileSyncOptions<E>,
-    private readonly unpack: (fetched: Attempt<E>, signal: AbortSignal | undefined) => Promise<Rest | undefined>,
+    private readonly unpack: (entry: E, signal?: AbortSignal, fetched?: Attempt<E>) => Promise<Rest | undefined>,
   ) {
     const { inputs = [], action, signal } = options;
     this.recorder = new Recorder(folder);
@@ -74,6 +74,8 @@ export class FileSync<E extends Entry> {
   /** Never rejects. An archive has steps of its own. */
   async work(entry: E, signal = this.options.signal, step?: Step<E>): Promise<Rest | undefined> {
     try {
+      const named = !step && entry.unpack && this.folder.named(entry);
+      if (named && (await this.#isArchiveBehindFolder(named, signal))) return await this.unpack(named, signal);
       while (!this.isStopped && !signal?.aborted) {
         const attempt = await (step ? step() : this.#attempt(entry, signal, false));
         if (typeof attempt === "function") return async () => (await this.work(entry, signal, attempt))?.();
@@ -82,8 +84,14 @@ export class FileSync<E extends Entry> {
         if (!("error" in outcome || attempt.isRecorded)) {
           const archive =
             this.#mayBeArchive(attempt.entry, outcome.offeredName) && (await this.#asArchive(attempt, outcome));
-          if (archive) return await this.unpack(archive, signal);
+          if (archive) return await this.unpack(archive.entry, signal, archive);
           this.#tellIfMisnamed(attempt.entry, outcome);
+        }
+        // Only now may its server have given it the folder's name.
+        const mayHaveMetFolder = entry.isNamed === false && "error" in outcome && outcome.error.code === "validation";
+        if (mayHaveMetFolder && !step && (await this.#isArchiveBehindFolder(attempt.entry, signal))) {
+          this.emit({ type: "withdrawn", transfer });
+          return await this.unpack(attempt.entry, signal);
         }
         if (!("error" in outcome && isInUse(outcome.error))) return void this.#conclude(attempt, signal);
         this.emit({ type: "withdrawn", transfer });
@@ -195,6 +203,13 @@ export class FileSync<E extends Entry> {
 
   #mayBeArchive(entry: E, offered?: string): boolean {
     return mayBeToUnpack(entry) || (offered !== undefined && isToUnpack({ path: offered, unpack: entry.unpack }));
+  }
+
+  /** The folder that has its name may well hold its own members, from a run that is no longer on record. */
+  async #isArchiveBehindFolder(entry: E, signal: AbortSignal | undefined): Promise<boolean> {
+    if (!mayBeToUnpack(entry) || isToUnpack(entry) || this.folder.routes.obstacleTo(entry.path) !== entry.path)
+      return false;
+    return (await import("./archives/recognition.js")).recogniseRemotely(this, entry, signal);
   }
 
   async #missingExtensionOf(entry: E, offered?: string): Promise<string | undefined> {

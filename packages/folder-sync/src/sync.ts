@@ -36,7 +36,7 @@ export class FolderSync<E extends Entry = Entry> {
     private readonly folder: Folder,
     private readonly options: FolderSyncOptions<E>,
   ) {
-    this.#files = new FileSync(folder, options, (fetched, signal) => this.#unpack(fetched.entry, signal, fetched));
+    this.#files = new FileSync(folder, options, (entry, signal, fetched) => this.#unpack(entry, signal, fetched));
     this.#comparisons = new Comparisons(folder, (message) => options.onEvent?.({ type: "note", message }));
   }
 

@@ -61,6 +61,14 @@ describe("an archive that came whole", () => {
     expect(names()).toEqual(["set.zip"]);
   });
 
+  test.each([zipOf, tgzOf, tarOf])("stays if it is parts that lack their last (%#)", async (pack) => {
+    const { serve, run, names } = await scene();
+    const [name, bytes] = [pack === zipOf ? "a.zip" : "a.tar", pack({ a: noise(20_000, 1) })];
+    const urls = [0, 1, 2].map((n) => serve(`${name}.0${n}`, bytes.subarray(n * 8000, n * 8000 + 8000)));
+    await expect(run(urls.slice(0, 2))).rejects.toThrow(/last parts may be missing/);
+    expect([(await run(urls)).sent, names()]).toEqual([bytes.length - 16_000, ["a"]]);
+  });
+
   test("has code page 437 for its names under a record or a lock that gives no encoding", async () => {
     const { serve, run, names, path, under, top } = await scene();
     const [url, writeLock] = [serve("set.zip", GBK), join(top, "set.lock")];
@@ -109,6 +117,19 @@ describe("a file whose name is not an archive's", () => {
     writeInto(path("."), "set.zip", "mine");
     for (const _ of [1, 2]) await run(list, { keepArchives: true, delete: true });
     expect(names()).toEqual(["set-2.zip", "set.zip", "set/a"].sort());
+  });
+
+  test.each([
+    [zipOf, {}, ["set/a"]],
+    [tgzOf, { keepArchives: true }, ["set.tar.gz", "set/a"]],
+  ])("gives the same folder once the record is deleted (%#)", async (pack, options, expected) => {
+    const { serve, run, names, path } = await scene();
+    const url = serve("set", pack({ a: "1" }));
+    for (const lost of [[], [".dropdeck"], [".dropdeck", "set"]]) {
+      for (const name of lost) fs.rmSync(path(name), { recursive: true });
+      await run(url, { subfolders: true, ...options });
+      expect(names().sort()).toEqual(expected);
+    }
   });
 
   test("is unpacked from where an earlier run saved it as a file", async () => {
@@ -249,6 +270,24 @@ describe("nested", () => {
     }
   });
 
+  test("says which inner archives stay files, and gives a decompressed file a legal name", async () => {
+    const { serve, run, names } = await scene();
+    const inner = { "a.zip.001": "PK", "b.zip": "#!/bin/sh", "._b.zip": "Finder", "...gz": gzipSync("1") };
+    const { notes } = await run(serve("set.tar", tarOf(inner)), { nested: true, decompress: true });
+    expect(notes.flatMap((note) => /(\S+) is not unpacked/.exec(note)?.[1] ?? [])).toEqual(["a.zip.001", "b.zip"]);
+    expect(names()).toEqual(["._b.zip", "__", "a.zip.001", "b.zip"]);
+  });
+
+  test("counts the holes of all its tars together", async () => {
+    const { serve, run } = await scene();
+    const pax = "22 GNU.sparse.major=1\n36 GNU.sparse.realsize=700000000000\n";
+    const header = tarOf({ header: { type: "x", size: pax.length } }).subarray(0, 512);
+    const image = tarOf({ image: "1\n700000000000\n0\n".padEnd(512, "\0") });
+    const sparse = Buffer.concat([header, Buffer.from(pax.padEnd(512, "\0")), image]);
+    const url = serve("set.zip", zipOf({ "a.tar": sparse, "b.tar": sparse }));
+    await expect(run(url, { nested: true, members: ["!image"] })).rejects.toThrow(/GiB of holes/);
+  });
+
   test("counts expansion across the levels", async () => {
     const { serve, run } = await scene();
     // Just within the limit by itself.
@@ -258,6 +297,30 @@ describe("nested", () => {
 });
 
 describe("decompress", () => {
+  test("takes a file whose ending could be a part's", async () => {
+    const { serve, run, contents } = await scene();
+    await run(serve("a.zip.gz", gzipSync("1")), { decompress: true });
+    expect(contents()).toEqual({ "a.zip": "1" });
+  });
+
+  test.each([1, 512, 3 * MiB])(
+    "passes over %i zeros after a gzip stream, but never what follows them",
+    async (count) => {
+      const { serve, run, read, names } = await scene();
+      const padded = Buffer.concat([gzipSync("1"), gzipSync("2"), Buffer.alloc(count)]);
+      await run(serve("a.gz", padded), { decompress: true });
+      const more = serve("b.gz", Buffer.concat([padded, gzipSync("3")]));
+      await expect(run(more, { decompress: true })).rejects.toThrow(/follows its gzip stream/);
+      expect([read("a"), names()]).toEqual(["12", ["a", "b.gz"]]);
+    },
+  );
+
+  test("keeps a file that is not compressed after all", async () => {
+    const { serve, run, names } = await scene();
+    await expect(run(serve("a.csv.gz", "1,2"), { decompress: true })).rejects.toThrow(/is not compressed/);
+    expect(names()).toEqual(["a.csv.gz"]);
+  });
+
   test.for([
     ["gzip", "gz"],
     ["bzip2", "bz2"],

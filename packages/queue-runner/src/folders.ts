@@ -9,7 +9,7 @@ import {
   SyncInProgress,
 } from "@dl/folder-sync";
 import type { Entry } from "@dl/manifest";
-import { DownloadError, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { entryOf, type GroupTotals, groupKeyOf, groupTotalsOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Downloader, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { type Attempt, failureOf } from "./attempt.js";
@@ -189,6 +189,11 @@ export class Folders {
     const { queue } = this.parts.store;
     const isEmpty = gaveNoMember(queue, item);
     open.hasMembers ||= isEmpty === false;
+    // Only for a URL that was given by itself. Among many files, plain ones are no surprise.
+    if (isEmpty === undefined && item.follows) {
+      attempt.taker.add({ notArchive: true });
+      this.parts.emit({ type: "note", message: printable(`${item.out} is not unpacked, since it is no archive.`) });
+    }
     const hasEnded = ({ id }: QueueItem): boolean => this.#work.get(id)?.outcome !== undefined;
     const isChoosing = item.entry?.unpack?.members?.length || item.entry?.unpack?.strip;
     if (isEmpty && isChoosing && !open.hasMembers && !othersMayGiveMembers(queue, item, hasEnded)) {

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { sync } from "@dl/folder-sync";
 import { listInputs } from "@dl/queue-runner";
 import { MiB, sha256At, tarOf, tempFolder, testFile, waitFor, zipOf } from "@dl/test-origin";
@@ -133,4 +134,28 @@ test("a second request for an archive that is waiting adds to its choice of memb
   await runner.unpause(["1"]);
   await waitFor(() => runner.get("1").status === "done");
   expect(visibleFiles(folder)).toEqual(["a", "b"]);
+});
+
+test("a list's plain lines are unpacked as the whole addition asks, if they prove to be archives", async () => {
+  const { origin, dir, serve } = await scene();
+  const files = { "a.zip": zipOf({ x: "1" }), b: tarOf({ x: "2" }), "c.txt": "3", README: "4" };
+  const urls = Object.entries(files).map(([name, bytes]) => origin.serve(`/${name}`, testFile(bytes)));
+  const [runner, options] = [await serve(), { dir: join(dir, "in"), unpack: { subfolders: true } }];
+  const listed = (lines) => listInputs([{ name: "list.txt", bytes: Buffer.from(lines.join("\n")) }], options);
+  const { parts, notes } = await listed(urls);
+  for (const part of parts) await runner.addEach(part.requests);
+  await waitFor(() => runner.items().every(({ status }) => status === "done"));
+  expect([visibleFiles(options.dir), notes]).toEqual([["README", "a/x", "b/x", "c.txt"], []]);
+  expect((await listed([urls[2]])).notes).toEqual([expect.stringContaining("nothing to unpack")]);
+});
+
+test("a file that was to be unpacked says if it is no archive, and a compressed one's content can be named", async () => {
+  const { origin, dir, serve } = await scene();
+  const [runner, folder] = [await serve(), join(dir, "in")];
+  await runner.addAddress(origin.serve("/README", testFile("1")), { dir: folder, unpack: {} });
+  const url = origin.serve("/a.csv.gz", testFile(gzipSync("2")));
+  await runner.addAddress(url, { dir: folder, out: "b.csv", unpack: { decompress: true } });
+  await waitFor(() => runner.items().every(({ status }) => status === "done"));
+  expect(runner.items().map(({ remarks }) => remarks)).toEqual([{ notArchive: true }, undefined]);
+  expect(visibleFiles(folder)).toEqual(["README", "b.csv"]);
 });

@@ -136,6 +136,8 @@ export const LENIENT_FIELDS = {
       unchecked: text,
       /** On the members that were left out or renamed. */
       unpacking: texts,
+      /** It was to be unpacked, and has proved to be no archive. */
+      notArchive: flag,
     }),
   ),
   /** It is done because the file was there already. */

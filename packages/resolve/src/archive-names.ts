@@ -1,8 +1,8 @@
 // A name says whether a file is to be unpacked, since many that nobody wants unpacked, such as `.npz`, are zips inside.
-import { posix } from "node:path";
+import { extname, posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 
-const TAR = /\.(tar(\.(gz|zstd?|xz|bz2))?|tgz|tzst|txz|tbz2?)$/i;
+const TAR = /\.(tar(\.(gz|zstd?|xz|bz2))?|tgz|tzst|tp?xz|tbz2?)$/i;
 const ZIP = /\.zip$/i;
 const OTHERS = /\.(7z|rar|tar\.(lz4?|lzma|lzo|br|z))$/i;
 const COMPRESSED = /\.(gz|zstd?|xz|bz2)$/i;
@@ -37,6 +37,16 @@ export function isToUnpack({ path, unpack }: Pick<Entry, "path" | "unpack">): bo
 /** Whether it is, or its bytes may yet show that it is to be. */
 export function mayBeToUnpack(entry: Pick<Entry, "path" | "unpack">): boolean {
   return isToUnpack(entry) || (entry.unpack !== undefined && posix.extname(entry.path) === "");
+}
+
+/**
+ * What to save the download called `name` as, when a user says `out`. An archive is known by its name, and a lone
+ * compressed file's content may be given a file's. For any other, which is a folder for members, it gives undefined.
+ */
+export function packedPathFor(out: string, name: string, unpack: Entry["unpack"]): string | undefined {
+  if (isToUnpack({ path: out, unpack })) return out;
+  const isForContent = unpack?.decompress && isLoneCompressed(name) && extname(out).length > 1;
+  return isForContent ? out + extname(name) : undefined;
 }
 
 /** The path without the ending that says how it is packed. */

@@ -78,7 +78,7 @@ export class ArchiveFinder {
       at === 0 ? part.index !== start : !follows(part, sorted[at - 1] as Part),
     );
     const [parts, strays] = gap < 0 ? [sorted, []] : [sorted.slice(0, gap), sorted.slice(gap)];
-    const others = strays.map(({ entry }) => this.#plain(entry));
+    const others = strays.map(({ entry }) => this.#stray(entry));
     const { whole, entry: first, isZipVolume } = sorted[0] as Parts[number];
     const lastVolume = isZipVolume && parts.length > 0 ? this.#zips.get(id) : undefined;
     if (isZipVolume && !lastVolume) return sorted.map(({ entry }) => this.#plain(entry));
@@ -121,6 +121,12 @@ export class ArchiveFinder {
       ...own,
       isWhole: (entry.checksum !== undefined && isUsers) || undefined,
     };
+  }
+
+  /** `a.zip.gz` looks like a part. */
+  #stray(entry: Entry): Entry {
+    const alone = { ...entry, unpack: this.#unpackingOf(entry) };
+    return isToUnpack(alone) ? alone : this.#plain(entry);
   }
 
   #plain(entry: Entry): Entry {

@@ -17,6 +17,7 @@ export {
   isPacked,
   isToUnpack,
   mayBeToUnpack,
+  packedPathFor,
   partOf,
   stemOf,
 } from "./archive-names.js";

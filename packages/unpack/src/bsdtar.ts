@@ -31,6 +31,8 @@ export async function* readWithBsdtar(file: string, options: TarOptions): AsyncG
   async function verdict(complaint: string | undefined): Promise<void> {
     // It also reports a wrong CRC for sound rars that it cannot decode.
     if (!isRar && /bad CRC|truncated/i.test(complaint ?? "")) throw damaged(`bsdtar says "${complaint}"`);
+    // All that version 3.6 says of a 7z whose directory, which comes last, is not there.
+    if (complaint === "(null)") throw refused("it is cut short or lacks its last part", "Give every part in one run.");
     if (complaint !== undefined) throw refused(`bsdtar says "${complaint}"`);
   }
   async function* converted(): AsyncGenerator<Buffer> {

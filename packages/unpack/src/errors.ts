@@ -19,10 +19,12 @@ export function malformed(reason: string): DownloadError {
   return refused(reason, "Open it with another program, or if it may have come damaged, fetch it again with --force.");
 }
 
+export const bytesAfterGzip = (): DownloadError => malformed("something other than gzip follows its gzip stream");
+
 /** For what a decoder or a parser has thrown, which may be the source's own failure passing through. */
 export function asDamage(error: unknown): unknown {
   if (isDownloadError(error) || !(error instanceof Error) || "syscall" in error) return error;
   // What zlib says of bytes that follow a whole stream, since the first one's header has been looked at.
-  if (error.message === "incorrect header check") return malformed("something other than gzip follows its gzip stream");
+  if (error.message === "incorrect header check") return bytesAfterGzip();
   return damaged(error.message.replace(/\.$/, ""), error);
 }

@@ -4,6 +4,6 @@ export { decompress, extensionOf, type Format, formatOf } from "./formats.js";
 export { checkCount, checkExpansion } from "./limits.js";
 export type { Body, FileMember, Member, Source, UnpackOptions } from "./member.js";
 export { isHole } from "./tar/sparse.js";
-export { readTar, type TarOptions } from "./tar/tar.js";
+export { newTally, readTar, type TarOptions } from "./tar/tar.js";
 export { TAIL_BYTES } from "./zip/directory.js";
 export { type Survey, Zip } from "./zip/zip.js";

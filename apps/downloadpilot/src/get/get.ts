@@ -3,7 +3,7 @@ import { openDisplay } from "@dl/cli-kit";
 import { type RunEvent, runSync, streamFile } from "@dl/folder-sync";
 import { AUTO_CONNECTIONS, asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options";
 import { parseDownloadUrl, statOf } from "@dl/paths-errors";
-import { isToUnpack } from "@dl/resolve";
+import { packedPathFor } from "@dl/resolve";
 import type { GetArgs } from "./flags.js";
 
 /** Downloads what the arguments name, with no queue, and gives the exit status. */
@@ -11,12 +11,8 @@ export async function getNow(args: GetArgs): Promise<number> {
   const { addresses, out, mirror: mirrors } = args;
   if (addresses.length + args.list.length === 0) throw usageError("get needs a URL.", 'See "downloadpilot help get".');
   for (const mirror of mirrors) parseDownloadUrl(mirror);
-  // An archive's members need a folder, whether or not it is there yet.
-  const isForMembers = asksToUnpack(args) && !isToUnpack({ path: out ?? "", unpack: args });
-  const place =
-    out === undefined || isForMembers || isFolder(out)
-      ? { out: out ?? "." }
-      : { out: dirname(out), name: basename(out) };
+  const file = fileOf(args);
+  const place = file === undefined ? { out: out ?? "." } : { out: dirname(file), name: basename(file) };
   const { request, onEvent, reporter } = openDisplay(
     {
       ...readOptions(syncFlags),
@@ -51,6 +47,14 @@ function adviceOn(event: RunEvent, { force }: GetArgs): string | undefined {
   if (event.type !== "file" || !("error" in event.outcome)) return undefined;
   if (event.outcome.error.code === "conflict" && !force) return "To replace a file, add --force.";
   return event.outcome.keptBytes > 0 ? "Repeat the command to resume." : undefined;
+}
+
+/** Undefined if `--out` is a folder, as it is for an archive's members whether or not it is there yet. */
+function fileOf(args: GetArgs): string | undefined {
+  const { out, addresses, list } = args;
+  if (out === undefined || isFolder(out)) return undefined;
+  const [only = ""] = addresses.length + list.length === 1 ? addresses : [];
+  return asksToUnpack(args) ? packedPathFor(out, only.replace(/[?#].*/, ""), args) : out;
 }
 
 function isFolder(out: string): boolean {

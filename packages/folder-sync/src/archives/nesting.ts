@@ -1,7 +1,8 @@
+import { posix } from "node:path";
 import { removeFile } from "@dl/file-claim";
 import type { UnpackSettings } from "@dl/manifest";
 import { DownloadError, isDownloadError, printable } from "@dl/paths-errors";
-import { archiveFormatOf, memberFilterOf, stemOf } from "@dl/resolve";
+import { archiveFormatOf, memberFilterOf, partOf, stemOf } from "@dl/resolve";
 import {
   chunksOf,
   decompress,
@@ -12,6 +13,7 @@ import {
   readTar,
   type TarOptions,
 } from "@dl/unpack";
+import { folderOf } from "../paths.js";
 import { Arrival } from "./arrival.js";
 import { PassingBody } from "./passing-body.js";
 import { membersIn } from "./readers.js";
@@ -48,7 +50,11 @@ export class Nesting {
       if (named.kind === "file" && opens(member.name)) yield* this.#open(named, member.name, options, depth + 1);
       else if (named.kind === "copy" && opens(member.name))
         options.onNote?.(`${member.name} is left out: it is a hard link.`);
-      else yield named;
+      else {
+        if (named.kind === "file" && partOf(member.name)?.isDoubtful === false)
+          options.onNote?.(`${member.name} is not unpacked: parts inside an archive are not joined.`);
+        yield named;
+      }
     }
   }
 
@@ -65,11 +71,20 @@ export class Nesting {
         namingEach(name, body, this.#membersIn(member, body, format, options));
       yield* this.membersOf(read, optionsWithin(ownName, outer), `${name}/`, depth);
     } else if (format === "compressed") {
+      const stem = stemOf(posix.basename(path)) || "_";
       const content = naming(name, body, decompress(body, outer.size));
-      yield { ...member, path: stemOf(path).replace(/(^|\/)\.{0,2}$/, "$1_"), size: 0, holeBytes: 0, body: content };
-    } else if (path) {
-      // Such as the `._a.zip` that macOS puts beside `a.zip`.
-      yield { ...member, body: chunksOf(body) };
+      yield {
+        ...member,
+        path: folderOf(path) + (outer.legalPath?.(stem) ?? stem),
+        size: 0,
+        holeBytes: 0,
+        body: content,
+      };
+    } else {
+      // macOS puts a `._a.zip` beside `a.zip`.
+      if (!posix.basename(name).startsWith("._"))
+        outer.onNote?.(`${ownName} is not unpacked: it does not begin as its name says.`);
+      if (path) yield { ...member, body: chunksOf(body) };
     }
     await body.finish();
   }

@@ -1,4 +1,4 @@
-import { archiveFormatOf } from "@dl/resolve";
+import { archiveFormatOf, isLoneCompressed } from "@dl/resolve";
 import {
   type Format,
   formatOf,
@@ -21,7 +21,8 @@ export interface Packed {
 
 /** By its first bytes. Only a zip may begin with anything, such as a program that unpacks it. */
 export async function formatFor(name: string, source: Source): Promise<Format> {
-  return (await formatOf(source)) ?? (archiveFormatOf(name) === "zip" ? "zip" : "tar");
+  const named = isLoneCompressed(name) ? "compressed" : archiveFormatOf(name) === "zip" ? "zip" : "tar";
+  return (await formatOf(source)) ?? named;
 }
 
 export async function* membersIn({ name, source, file }: Packed, options: TarOptions): AsyncGenerator<Member> {

@@ -1,4 +1,4 @@
-// Finds out, once a file is here, that it is an archive though its own name does not say so.
+// Finds out that a file is an archive though its own name does not say so.
 import { renameSync } from "node:fs";
 import { posix } from "node:path";
 import { whenNotBusy } from "@dl/file-claim";
@@ -7,13 +7,15 @@ import { lstatOf, sanitizeFilename } from "@dl/paths-errors";
 import { isLoneCompressed, isToUnpack } from "@dl/resolve";
 import type { Success } from "@dl/transfer";
 import { extensionOf, formatOf } from "@dl/unpack";
+import type { FileSync } from "../file-sync.js";
 import type { Folder } from "../folder.js";
-import type { Landing } from "../landing.js";
 import { folderOf } from "../paths.js";
 import type { FileRecord } from "../record/lines.js";
-import type { Recorder } from "../recorder.js";
 import type { Attempt } from "../transfers.js";
 import { Arrival } from "./arrival.js";
+
+/** Enough for bzip2's first block. */
+const START_BYTES = 1024 * 1024;
 
 /** The extension that the entry's file should have had, if it is one to unpack. `offered` is its server's name for it. */
 export async function missingExtensionOf(folder: Folder, entry: Entry, offered = ""): Promise<string | undefined> {
@@ -24,23 +26,57 @@ export async function missingExtensionOf(folder: Folder, entry: Entry, offered =
   return extensionOf(source);
 }
 
+/** For an entry that has nowhere to be fetched to: gives it its alias if its first bytes on the server are an archive's. */
+export async function recogniseRemotely<E extends Entry>(
+  files: FileSync<E>,
+  entry: E,
+  signal: AbortSignal = new AbortController().signal,
+): Promise<boolean> {
+  // Whatever stops this, the entry's own transfer will tell of.
+  const start = await files.transfers
+    .rangeReader(
+      entry,
+      signal,
+    )?.({ start: 0, end: START_BYTES })
+    .catch(() => undefined);
+  const extension = start && (await extensionOf({ read: async (at, most) => start.body.subarray(at, at + most) }));
+  if (!extension) return false;
+  const alias = await aliasFor(files, entry, extension, (path) => files.folder.fileAt(path)?.size === start.size);
+  files.folder.aliases.add(entry, alias);
+  return true;
+}
+
+/** Its path with the extension, and with a number if that is another file's. A copy is what an earlier run has kept. */
+async function aliasFor<E extends Entry>(
+  { folder, landing }: FileSync<E>,
+  entry: E,
+  extension: string,
+  isCopy: (path: string) => boolean | Promise<boolean>,
+): Promise<string> {
+  const isThere = (path: string): boolean => lstatOf(folder.absolute(path)) !== undefined;
+  const wished = folderOf(entry.path) + sanitizeFilename(`${posix.basename(entry.path)}.${extension}`);
+  const isTaken = folder.wanted.hasFile(wished, entry) || (isThere(wished) && !(await isCopy(wished)));
+  return isTaken ? landing.naming.numbered(entry, wished, isThere) : wished;
+}
+
 /** Moves the file that a transfer has left to a name with this extension, and gives the transfer as if it had gone there. */
 export async function renamed<E extends Entry>(
-  { folder, recorder, landing }: { folder: Folder; recorder: Recorder; landing: Landing },
+  files: FileSync<E>,
   { entry: asked, judgement, transfer }: Attempt<E>,
   outcome: Success,
   extension: string,
 ): Promise<Attempt<E>> {
-  const isThere = (path: string): boolean => lstatOf(folder.absolute(path)) !== undefined;
-  const wished = folderOf(asked.path) + sanitizeFilename(`${posix.basename(asked.path)}.${extension}`);
-  const isTaken = folder.wanted.hasFile(wished, asked) || isThere(wished);
-  const path = isTaken ? landing.naming.numbered(asked, wished, isThere) : wished;
+  const { folder, recorder } = files;
   const line = recorder.remember(asked, judgement, outcome) as FileRecord;
+  const isCopy = async (path: string): Promise<boolean> =>
+    folder.fileAt(path)?.size === line.size && (await folder.sha256Of(path)) === (await folder.sha256Of(asked.path));
+  const path = await aliasFor(files, asked, extension, isCopy);
+  const isPassing = outcome.status === "downloaded" && !folder.fileAt(path);
   folder.aliases.add(asked, path);
   folder.record.flush();
   await whenNotBusy(() => renameSync(folder.absolute(asked.path), folder.absolute(path)));
   const at = Math.max(folder.record.timeFor(path), line.at + 1);
-  const recorded = { ...line, path, at, passing: outcome.status === "downloaded" || undefined };
+  const recorded = { ...line, path, at, passing: isPassing || undefined };
   for (const each of [{ path: asked.path, at }, recorded]) folder.record.put(each);
   folder.options.wants?.onNamed?.(path, asked);
 

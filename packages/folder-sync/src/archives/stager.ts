@@ -6,6 +6,7 @@ import {
   decompress,
   type Format,
   type Member,
+  newTally,
   readTar,
   type Source,
   type Survey,
@@ -86,7 +87,13 @@ export class Stager {
       return isChosen?.(name) ?? true;
     }
     const fill = async (stage: Stage, holdsTars: boolean): Promise<void> => {
-      const options: TarOptions = { ...this.options, size, takes, onNote: (note) => stage.note(note) };
+      const options: TarOptions = {
+        ...this.options,
+        size,
+        tally: newTally(),
+        takes,
+        onNote: (note) => stage.note(note),
+      };
       const read = (given: TarOptions): AsyncIterable<Member> => open(stage, given);
       await stage.fill(unpack?.nested ? new Nesting(unpack, stage, holdsTars).membersOf(read, options) : read(options));
       if (!isEmpty) return;

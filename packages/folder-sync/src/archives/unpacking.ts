@@ -107,6 +107,7 @@ export class Unpacking<E extends Entry> {
       const code = error instanceof FailedAttempt ? "" : toDownloadError(error).code;
       mayResume = !HOPELESS.includes(code);
       if (code !== "integrity") throw error;
+      if (this.#mayLackParts) throw asIncomplete(error);
       if (this.#files.every(({ isOnDisk, entry }) => isOnDisk && entry.checksum)) throw asPublished(error);
       for (const file of this.#files) await file.discard();
       throw error;
@@ -114,6 +115,12 @@ export class Unpacking<E extends Entry> {
       if (!mayResume) await rm(this.#work, { recursive: true, force: true });
       for (const path of [join(this.#work, "ranges"), this.#work]) removeIfEmpty(path);
     }
+  }
+
+  /** Parts are cut to one size, so the last that was given is hardly the last there is if it has that size too. */
+  get #mayLackParts(): boolean {
+    const sizes = new Set(this.#files.map(({ line }) => line?.size));
+    return this.entry.unpack?.parts !== undefined && this.isOnDisk && sizes.size === 1;
   }
 
   /** Once it has finished: removes the archive, unless it is kept or was there before. */
@@ -299,6 +306,12 @@ export class Unpacking<E extends Entry> {
 function asPublished(cause: unknown): DownloadError {
   const message = `${toDownloadError(cause).message} It has its checksum, so it was published like this.`;
   return new DownloadError("validation", message, { hint: "Another program may get something out of it.", cause });
+}
+
+function asIncomplete(cause: unknown): DownloadError {
+  const message = `${toDownloadError(cause).message} Its last parts may be missing.`;
+  const hint = "Give every part in one run. If these are all, fetch them again with --force.";
+  return new DownloadError("validation", message, { hint, cause });
 }
 
 /** Like `Promise.all`, but nothing is still under way when it rejects. */

@@ -2,7 +2,7 @@ import { basename, join, posix, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, isContained, printable, redactUrl, statOf, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
-import { type Address, isToUnpack, type Resolution, type Service, type Torrent } from "@dl/resolve";
+import { type Address, isToUnpack, mayBeToUnpack, type Resolution, type Service, type Torrent } from "@dl/resolve";
 import { placeLone, requestOfEntry, requestOfTorrent, sharedFieldsOf } from "./requests.js";
 import type { InputOptions, ListedDocument, SharedFields } from "./types.js";
 
@@ -10,6 +10,7 @@ type Part = ListedDocument["parts"][number];
 
 /** Starts the `listing` of a lock's entries. */
 const LOCK = "lock:";
+const NO_ARCHIVE = "No file has the name of an archive, so there may be nothing to unpack.";
 
 /** An address or a lock, whose files make one synced folder. */
 interface Group {
@@ -95,6 +96,7 @@ export class Parts {
       throw new DownloadError("validation", "No checksum matches any of these files.", { hint: "Check --checksums." });
     }
     if (request.checksums.length > 0) notes.push(...unverifiedIn(parts));
+    if (this.options.unpack && parts.length > 0 && !parts.some(mayHaveArchive)) notes.push(NO_ARCHIVE);
     return { parts, problems: this.#problems, duplicates: notices.duplicates, notes };
   }
 
@@ -219,4 +221,9 @@ function unverifiedIn(parts: readonly Part[]): string[] {
   const files = parts.flatMap(({ requests }) => requests).filter(({ torrent }) => !torrent);
   const count = files.filter(({ checksum }) => !checksum).length;
   return count > 0 ? [`${count} ${count === 1 ? "file" : "files"} will be unverified.`] : [];
+}
+
+/** One that its server is to name may be anything. */
+function mayHaveArchive({ requests }: Part): boolean {
+  return requests.some(({ suggestedOut = "", entry }) => mayBeToUnpack({ path: suggestedOut, unpack: entry?.unpack }));
 }

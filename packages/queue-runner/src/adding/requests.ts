@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError } from "@dl/paths-errors";
 import type { AddRequest } from "@dl/queue-store";
-import { isToUnpack, magnetOf, type ResolveRequest, type Torrent } from "@dl/resolve";
+import { magnetOf, packedPathFor, type ResolveRequest, type Torrent } from "@dl/resolve";
 import type { InputOptions, Listed, SharedFields } from "./types.js";
 
 /** What every item gets as it was given. */
@@ -76,9 +76,9 @@ export function placeLone(parts: readonly Listed[], options: InputOptions): void
   if (unpack && checksum) unpack.isWhole = true;
   const name = out || suggestedOut;
   if (!name) return;
-  // An archive is known by its name, so any other is that of the folder for its members.
-  if (unpack && !isToUnpack({ path: name, unpack })) request.dir = resolve(dir ?? ".", name);
-  else if (unpack) Object.assign(request, { dir: resolve(dir ?? ".", name, ".."), suggestedOut: basename(name) });
+  const packed = unpack && packedPathFor(name, request.suggestedOut ?? "", unpack);
+  if (packed) Object.assign(request, { dir: resolve(dir ?? ".", packed, ".."), suggestedOut: basename(packed) });
+  else if (unpack) request.dir = resolve(dir ?? ".", name);
   else if (request.torrent) Object.assign(request, { dir, suggestedOut: name });
   else Object.assign(request, { dir, out, suggestedOut: out ? undefined : suggestedOut });
 }

@@ -9,7 +9,7 @@ import { plural, type Remark } from "./types.js";
 /** The only file that was chosen from an address stands for its `group` too. */
 export function remarksOnFile(item: QueueItem, group: GroupTotals | undefined): Remark[] {
   const { status, remarks = {}, torrent: { files, also, saved, fileCount } = {} } = item;
-  const { replaced, earlierOut, setAside, lostBytes, unchecked, unpacking } = remarks;
+  const { replaced, earlierOut, setAside, lostBytes, unchecked, unpacking, notArchive } = remarks;
   const said: Remark[] = [];
   const say = (brief: string, full: string): unknown => said.push({ brief, full: printable(full) });
   if (replaced) say("replaced the old version", "It had changed at its source, and has replaced the old version.");
@@ -24,6 +24,7 @@ export function remarksOnFile(item: QueueItem, group: GroupTotals | undefined): 
   }
   if (unchecked) say("not checked again", `This is the earlier download, which could not be checked. ${unchecked}`);
   if (unpacking) say("members left out or renamed", withoutFlags(unpacking.join(" ")));
+  if (notArchive) say("not unpacked", "It is no archive, so it was saved as it is.");
   // What globs take is counted once it has been saved.
   const taken = saved ?? (also ? undefined : files);
   const leftOut = taken && fileCount ? fileCount - taken.length : group?.files === 1 ? group.leftOut : 0;

@@ -1,10 +1,9 @@
-import { createGunzip, createInflateRaw } from "node:zlib";
-import { throughZlib } from "./zlib.js";
+import { createInflateRaw } from "node:zlib";
+import { gunzip, throughZlib } from "./zlib.js";
 
 /** Ends without an error only if the format's own checks have passed. Holds little, however far the input expands. */
 export type Decoder = (input: AsyncIterable<Buffer>) => AsyncIterable<Buffer>;
 
-const gunzip: Decoder = (input) => throughZlib(input, createGunzip);
 export const inflate: Decoder = (input) => throughZlib(input, createInflateRaw);
 export const inflate64 = whenNeeded(() => import("./deflate64.js"));
 export const unzstd = whenNeeded(() => import("./zstd.js"));

@@ -17,7 +17,17 @@ const FILES = ["File", "OldFile", "ContiguousFile"];
 export interface TarOptions extends UnpackOptions {
   /** The archive's length, which the limit on expansion goes by. */
   size: number;
+  /** Shared by the tars that lie in one archive, so that the limits hold for them together, chosen members or not. */
+  tally?: Tally;
 }
+
+interface Tally {
+  bytes: number;
+  holeBytes: number;
+  members: number;
+}
+
+export const newTally = (): Tally => ({ bytes: 0, holeBytes: 0, members: 0 });
 
 /**
  * The members of a tar, plain or compressed, in the order stored. Its checks cover it only as a whole, so trust none of
@@ -57,7 +67,7 @@ export async function* membersOfTar(open: () => AsyncIterator<Buffer>, options: 
   }
   if (orphans.size === 0) return;
 
-  for await (const record of recordsOf(open(), options)) {
+  for await (const record of recordsOf(open(), { ...options, tally: undefined })) {
     const [first, ...others] = (FILES.includes(record.type) && orphans.get(record.name)) || [];
     if (!first) continue;
     yield fileOf(first, placer, record);
@@ -79,16 +89,21 @@ function copyOf({ name, modified, mode }: TarRecord, placer: Placer, of: string)
 
 async function* recordsOf(
   chunks: AsyncIterator<Buffer>,
-  { size, nameEncoding }: TarOptions,
+  { size, nameEncoding, tally = newTally() }: TarOptions,
 ): AsyncGenerator<TarRecord> {
   const decodeName = nameEncoding ? nameDecoderOf(nameEncoding) : asLatin1;
   const reader = await decoded(chunks);
-  let [holeBytes, count] = [0, 0];
+  let extent = 0;
+  function onExtent(bytes: number): void {
+    tally.bytes += bytes - extent;
+    extent = bytes;
+    checkExpansion(tally.bytes, size);
+  }
   try {
-    for await (const record of tarRecords(reader, decodeName, (bytes) => checkExpansion(bytes, size))) {
-      checkCount(++count);
-      holeBytes += record.holeBytes ?? 0;
-      checkHoles(holeBytes);
+    for await (const record of tarRecords(reader, decodeName, onExtent)) {
+      checkCount(++tally.members);
+      tally.holeBytes += record.holeBytes ?? 0;
+      checkHoles(tally.holeBytes);
       record.name = tidyName(record.name);
       yield record;
     }
