@@ -53,6 +53,15 @@ describe("a large file", () => {
     expect(now() - startMs).toBeLessThan(2000);
   });
 
+  test("does not wait for a first connection that has gone silent, although its replacements failed", async () => {
+    const [origin, file, startMs] = [await simulateOrigin({ roundTripMs: 20 }), testFile(3 * MiB), now()];
+    const url = origin.route("/a.bin", ({ index, send, reply }) =>
+      index > 0 && index < 4 ? reply(500) : send(file, { stallAfterBytes: index === 0 ? 100 * KiB : undefined }),
+    );
+    await expectFile(await runOne(url), file);
+    expect(now() - startMs).toBeLessThan(5000);
+  });
+
   test("is fetched again on one stream, once, when its pieces fail the checksum", async () => {
     const origin = await simulateOrigin(capped(2 * MiB));
     const url = origin.serve("/a.bin", testFile(4 * MiB));

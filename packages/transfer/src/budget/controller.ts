@@ -75,13 +75,14 @@ export class Controller {
   #restMs = REST.firstMs;
   #restsUntilMs = 0;
   #waryUntilMs = 0;
+  #cutCount = Infinity;
   #seenAtMs = 0;
   #isFull = false;
 
   /** How many connections waiting files may have. */
   get forFiles(): number {
     const { start, least, most } = this.bounds ?? UNBOUNDED;
-    const floor = this.#trial || this.#isWary ? 1 : least;
+    const floor = this.#trial ? 1 : Math.min(least, this.#isWary ? this.#cutCount : least);
     return Math.min(most, Math.max(floor, this.#count ?? start));
   }
 
@@ -144,6 +145,7 @@ export class Controller {
   /** The host has refused or failed too much. */
   cutTo(count: number, nowMs: number): void {
     this.#waryUntilMs = nowMs + REST.waryMs;
+    this.#cutCount = count;
     this.#count = Math.min(count, this.#count ?? count);
     this.#yield = undefined;
     // Further cuts for the same trouble do not make the rest longer.

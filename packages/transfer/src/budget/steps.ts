@@ -10,7 +10,7 @@ export const YIELD = { least: 0.5, full: 0.75 };
 /** Factors. A server's limit may allow bursts, so steps are small for a while after it has refused. */
 export const STEP = { wary: 1.25, afterRest: 1.5, first: 2, far: 4, largest: 8 };
 /** A trial takes a dozen round trips, and loss slows each connection in proportion, so a distant host starts higher. */
-const BOLD_STEP = { connections: 8, roundTripMsForEach: 5 };
+const BOLD_STEP = { connections: 4, roundTripMsForEach: 5 };
 /** For a step to pay. A lone connection that loses packets may still be gathering speed, as under BBR. */
 const ROUND_TRIPS_LEFT = { toStep: 15, toSplitUnderLoss: 40 };
 /** For each connection to get up to speed. An uneven speed is a sign of lost packets, which bring it down with time. */

@@ -257,8 +257,6 @@ export abstract class Task implements RequestListener {
     const nowMs = this.engine.clock.now();
     const isExtra = this.#requests.length > 0;
     const othersSilentMs = Math.min(...this.#requests.map(({ gauge }) => gauge.silentMs(nowMs)));
-    if (fault.error.retryable && !fault.mismatch && fault.phase !== "verdict")
-      mirror.host.limit.controller.failures.sawFailure({ isRefusal: fault.mayBeCrowding === true });
     const { step, limit, isExcused } = decideRecovery({
       ...stake,
       fault,
@@ -277,6 +275,8 @@ export abstract class Task implements RequestListener {
       retries: this.retries,
       random: this.engine.clock.platform.random(),
     });
+    if (fault.error.retryable && !fault.mismatch && fault.phase !== "verdict" && step.action !== "pause-extras")
+      mirror.host.limit.controller.failures.sawFailure({ isRefusal: fault.mayBeCrowding === true });
     if (isExcused && !isExtra) mirror.excuseRefusal(host.limit.value);
     if (limit === "lower") host.limit.stepDown(host.busyConnections, nowMs);
     else if (limit !== undefined) host.limit.restore(limit);

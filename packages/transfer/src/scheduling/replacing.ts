@@ -28,7 +28,8 @@ export function replaceLaggards(download: Download, survey: Survey): void {
     const piece = assembly?.pieceOf(request);
     const isUnanswered = request.ask.kind !== "range" && request.stage === "sent";
     const isRacing = isUnanswered ? download.requests.length > 1 : piece && piece.position === piece.end;
-    if (isRacing) makeWay(download, request, survey);
+    if (isRacing && assembly && download.requests.length === 1) raceAgain(download, assembly, survey);
+    else if (isRacing) makeWay(download, request, survey);
     else if (isUnanswered) askAgain(download, request, survey);
     else if (piece && assembly?.version?.size !== undefined) replace(download, assembly, request, lag, survey);
   }
@@ -68,6 +69,14 @@ function makeWay(download: Download, request: Request, { nowMs }: Survey): void 
   const isInTheWay = download.requests.some(({ stage }) => stage === "queued");
   const isLongSilent = request.gauge.silentMs(nowMs) > LONE_SILENCE_MS * 2 ** request.outlook.strikes;
   if (isInTheWay && isLongSilent && request.mirror.servingHost.path.repeatsLinks) download.close(request);
+}
+
+/** The piece that stood in for a silent first request has failed, and the host may have no spare connection to retry it. */
+function raceAgain(download: Download, assembly: Assembly, survey: Survey): void {
+  const mirror = mirrorsForExtras(download, assembly, survey).find((each) => survey.room(each) > 0);
+  const [gap] = assembly.freeRanges();
+  if (mirror && gap)
+    download.fetchPiece(mirror, ...gap, { strikes: 0, expectedWaitMs: survey.newcomer(mirror).delayMs });
 }
 
 /** A first request that is overdue on a host which answers others. Whichever of the two is answered first is used. */
