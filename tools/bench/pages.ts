@@ -10,6 +10,8 @@ const SUMMARY: Record<string, string[]> = {
   "A Hugging Face model": ["model"],
   "A web folder": ["tree"],
   "A distant bucket: ours with no flags, rclone tuned for it": ["objects", "far"],
+  "A link that loses packets, over real TCP": ["overseas", "radio"],
+  "The same, against peers as they come": ["overseas, untuned", "radio, untuned"],
   "A bucket, on equal connections": ["bucket"],
   "The same model, folder and bucket again, after a small change": ["model again", "tree again", "bucket again"],
   "Crawling or dropping connections, and unequal files": ["uneven", "flaky", "dataset"],
