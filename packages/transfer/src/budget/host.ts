@@ -5,6 +5,7 @@ import type { Platform } from "../platform.js";
 import { type Settings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
 import type { Bounds } from "./controller.js";
+import { Crowding } from "./crowding.js";
 import { PathEstimate } from "./path-estimate.js";
 import { Quota } from "./quota.js";
 import { Reachability } from "./reachability.js";
@@ -20,6 +21,7 @@ const FILES_AT_ONCE = 4;
 /** A host's budget and what has been learned about it, shared by everything that talks to it. */
 export class Host {
   readonly limit = new ConnectionLimit();
+  readonly crowding = new Crowding(this.limit);
   readonly path = new PathEstimate();
   readonly quota = new Quota();
   readonly reach = new Reachability();
@@ -49,6 +51,10 @@ export class Host {
     readonly protocol: string,
     readonly bucket: TokenBucket,
   ) {}
+
+  get requestsInFlight(): number {
+    return this.busyConnections + this.extraStreams;
+  }
 
   /** No new request before this time. */
   get coolUntilMs(): number {
@@ -142,6 +148,7 @@ export class Hosts {
     this.#buckets.get(ALL_HOSTS, nowMs, date);
     for (const host of hosts) {
       host.limit.allow(this.#connectionsOf(host));
+      host.crowding.expectsMany = host.limit.given !== undefined || host.pace === "bulk";
       host.hasGivenLimit = host.limit.given !== undefined || this.#hasAnyRate(host);
       this.#buckets.get(host.name, nowMs, date);
     }

@@ -102,13 +102,14 @@ function stepAfterMismatch({ fault: { mismatch }, asked, isExtra, isOrigin, mirr
  * Puts a refusal down to our other connections, if there were any. Until a host has shown that it does count them, a
  * file that is not flowing gets that benefit of the doubt once. Refused again, it puts the limit back.
  */
-function judgeRefusal({ fault, isExtra, mirror, host, retries }: Situation): Omit<Decision, "step"> {
+function judgeRefusal({ fault, asked, isExtra, mirror, host, retries }: Situation): Omit<Decision, "step"> {
   const { limitBeforeRefusal } = mirror;
   if (!fault.hadCompany) return { limit: Infinity };
   const isExcused =
     isExtra || limitBeforeRefusal === undefined || (host.countExplainsRefusals && host.busyConnections > 0);
   if (!isExcused) return { limit: limitBeforeRefusal };
-  if (!isExtra && retries === 0) return {};
+  // It was our choice to split the file, so a piece is asked for again even where nothing is retried.
+  if (!isExtra && asked !== "range" && retries === 0) return {};
   // With nothing left open there is no count to learn, and the refusals may have been meant for everyone.
   return { isExcused, limit: host.busyConnections === 0 ? Infinity : "lower" };
 }

@@ -10,14 +10,19 @@ import { Connection } from "./connection.js";
 import { refusesHttp1, socketError } from "./fault.js";
 import type { Habits } from "./habits.js";
 import { contentLength, type Head, type RawHeaders } from "./head.js";
+import { CROWDING } from "./judge.js";
 import type { Network } from "./network.js";
-import { scarcestQuota } from "./requested-wait.js";
+import { requestedWaitMs, scarcestQuota } from "./requested-wait.js";
 import { VERSION_NOT_SUPPORTED } from "./sharing.js";
 import type { Applicant, Site } from "./site.js";
 
 /** The body of a redirect or an error is read for its reason and to keep the connection, up to these limits. */
 const DISCARD_BYTES = 64 * 1024;
 const DISCARD_MS = 1000;
+/** Shared hosting says 509 to one download too many. */
+const TOO_MANY = [...CROWDING, 509];
+/** They ask for a login or for patience, whatever the protocol. */
+const DEMANDS = [401, 407, 429];
 
 export interface HopListener {
   /** Its host and its job pay for the bytes, besides the host that serves them. */
@@ -53,6 +58,14 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #reused = false;
   #hasTurned = false;
   #grantsWhenAlone: number | undefined;
+  #inFlightWhenSent = 0;
+  #wasInCrowd: (() => boolean) | undefined;
+  #hasLeftCrowd = false;
+  /** Set from a refusal in a crowd until the answer among few. */
+  #endDoubt: ((hasHelped: boolean) => void) | undefined;
+  #hasLeftStreams = false;
+  /** The present response is a refusal that does not count. It is read only to keep the connection. */
+  #asksAgain = false;
   readonly #discarded: Buffer[] = [];
   #discardedBytes = 0;
   /** How long the rates need to make up for those. */
@@ -100,12 +113,8 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   /** The listener hears no more. */
   stop(): void {
-    this.#cancelAlarm?.();
-    this.#body?.stop();
-    const channel = this.#channel;
-    this.#channel = undefined;
-    if (channel) channel.release();
-    else this.#site.line.leave(this);
+    this.#settleDoubt(false);
+    this.#release();
   }
 
   get joinsShared(): boolean {
@@ -120,7 +129,9 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.#channel = channel;
     this.#sentAtMs = this.network.clock.now();
     this.#reused = channel.reused;
-    this.#grantsWhenAlone = this.host.busyConnections + this.host.extraStreams === 1 ? this.host.grants : undefined;
+    this.#inFlightWhenSent = this.host.requestsInFlight;
+    this.#grantsWhenAlone = this.#inFlightWhenSent === 1 ? this.host.grants : undefined;
+    this.#wasInCrowd = this.host.crowding.sawRequest(this.#inFlightWhenSent);
     // A pipeline keeps its own time, and its latency says nothing about the host.
     if (channel.kind !== "place") {
       const verdict = this.host.reach.verdictFor(this.url, this.#sentAtMs);
@@ -151,7 +162,10 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     const quota = this.host.pace === "bulk" && !this.isUrgent && scarcestQuota(head);
     if (quota) this.host.quota.saw(quota, clock.now());
     if (headers["set-cookie"]) access.remember(url, [headers["set-cookie"]].flat());
-    if (this.request.method === "HEAD" || !this.listener.wantsBody(head)) {
+    this.#settleDoubt(!TOO_MANY.includes(status));
+    if (status < 400) this.#sawService();
+    else this.#asksAgain = (TOO_MANY.includes(status) && this.#leavesCrowd()) || this.#leavesStreams(head);
+    if (this.#asksAgain || this.request.method === "HEAD" || !this.listener.wantsBody(head)) {
       this.#cancelAlarm = clock.alarm(clock.now() + DISCARD_MS, () => this.onEnd());
       return;
     }
@@ -176,6 +190,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   onEnd(): void {
     if (this.#body) return this.#body.end();
+    if (this.#asksAgain) return this.onReturned(this.mayShare);
     this.stop();
     const { clock } = this.network;
     const answer = (): void => this.listener.onAnswer(this.#head as Head, Buffer.concat(this.#discarded));
@@ -191,12 +206,16 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     // A kept-alive socket that the server had dropped says nothing about this URL.
     if (this.#reused && connected && kind !== "stream") return this.onReturned(false);
     if (!connected && this.#turnsToUsualAddress()) return;
+    if (connected && this.#leavesCrowd()) return this.onReturned(this.mayShare);
     const phase = connected ? "headers" : "connect";
     this.#fail(socketError(error, this.url, phase), phase);
   }
 
   onReturned(mayShareAgain: boolean): void {
-    this.stop();
+    this.#release();
+    this.#head = undefined;
+    this.#asksAgain = false;
+    this.#discarded.length = this.#discardedBytes = this.#debtMs = 0;
     this.mayShare = mayShareAgain;
     this.#site.line.join(this);
   }
@@ -213,6 +232,44 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     if (error) return this.#fail(socketError(error, this.url, "body"), "body");
     this.stop();
     this.listener.onEnd();
+  }
+
+  #release(): void {
+    this.#cancelAlarm?.();
+    this.#body?.stop();
+    const channel = this.#channel;
+    this.#channel = undefined;
+    if (channel) channel.release();
+    else this.#site.line.leave(this);
+  }
+
+  #sawService(): void {
+    this.host.crowding.sawService();
+    if (this.#hasLeftStreams && this.#site.multiplexing.isUnproven) this.#site.multiplexing.giveUp();
+  }
+
+  /** Our own growth must fail no file. A piece is not held back for this, since the file's others can take it over. */
+  #leavesCrowd(): boolean {
+    if (this.#hasLeftCrowd || this.listener.ask.kind === "range" || !this.#wasInCrowd?.()) return false;
+    this.#hasLeftCrowd = true;
+    this.#endDoubt = this.host.crowding.doubt(Math.max(this.#inFlightWhenSent, this.host.requestsInFlight));
+    return true;
+  }
+
+  #settleDoubt(hasHelped: boolean): void {
+    if (!this.#endDoubt) return;
+    this.#endDoubt(hasHelped);
+    this.#endDoubt = undefined;
+    this.#site.line.serveSoon();
+  }
+
+  /** Nor must our choice of HTTP/2, which some hosts offer and cannot serve. */
+  #leavesStreams(head: Head): boolean {
+    if (this.#channel?.kind !== "stream" || !this.#site.multiplexing.isUnproven) return false;
+    if (DEMANDS.includes(head.status) || requestedWaitMs(head, Date.now()) !== undefined) return false;
+    this.#hasLeftStreams = true;
+    this.mayShare = false;
+    return true;
   }
 
   #turnsToHttp2(): boolean {

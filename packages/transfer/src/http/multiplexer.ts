@@ -6,7 +6,6 @@ import type { Approach } from "../budget/addresses.js";
 import type { Line, SharedCarrier } from "../budget/line.js";
 import type { Clock } from "../clock.js";
 import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request } from "./channel.js";
-import { CROWDING } from "./judge.js";
 import { watchForReset } from "./reset-watch.js";
 import { type Multiplexing, VERSION_NOT_SUPPORTED } from "./sharing.js";
 import { Stream, type StreamOwner } from "./stream.js";
@@ -122,9 +121,7 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
     this.sawLife();
     this.hasAnswered = true;
     if (status === VERSION_NOT_SUPPORTED) this.policy.giveUp();
-    // Servers that limit a client's connections count each stream as one.
-    else if (CROWDING.includes(status)) this.policy.sawRefusal(this.#streams.length - 1);
-    else this.policy.sawSuccess();
+    else if (status < 400) this.policy.sawSuccess();
   }
 
   sawReset(wasRefused: boolean, error: Error): boolean {

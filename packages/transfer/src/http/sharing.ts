@@ -46,6 +46,7 @@ export class Multiplexing {
   /** The host has turned HTTP/1.1 down, so every request is a stream, whatever its size. */
   isOnly = false;
   #wasDeclined = false;
+  #hasServed = false;
   /** The failures that HTTP/2 may still have here. Successes earn it back until it has run out. */
   #credit = FIRST_CREDIT;
   #toleratedStreams = Infinity;
@@ -61,6 +62,11 @@ export class Multiplexing {
   /** Whether a request that HTTP/2 has failed may be sent again at no cost: over HTTP/1.1, or while credit lasts. */
   get hasWayOut(): boolean {
     return !this.isOnly || this.#credit > 0;
+  }
+
+  /** Whether an error status on a stream may be about HTTP/2, and not about the URL. */
+  get isUnproven(): boolean {
+    return !this.#hasServed && !this.isOnly;
   }
 
   get streams(): number {
@@ -84,6 +90,7 @@ export class Multiplexing {
   }
 
   sawSuccess(): void {
+    this.#hasServed = true;
     if (this.#credit > 0 || this.isOnly) this.#credit = Math.min(MOST_CREDIT, this.#credit + 1 / SUCCESSES_PER_FAILURE);
     this.#toleratedStreams += 1 / SUCCESSES_PER_EXTRA_STREAM;
   }
@@ -92,7 +99,7 @@ export class Multiplexing {
     this.#credit = Math.max(0, this.#credit - 1);
   }
 
-  /** The host turned a stream down while `others` were open on its connection. */
+  /** The host reset a stream as refused, and so untouched, while `others` were open on its connection. */
   sawRefusal(others: number): void {
     this.#toleratedStreams = Math.max(1, Math.min(this.#toleratedStreams, others));
   }

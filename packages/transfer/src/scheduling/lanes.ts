@@ -69,7 +69,11 @@ export class Lanes {
   /** For pieces, which have connections of their own. */
   spareAt(host: Host): number {
     if (this.#isBookedUp(host) || this.around.hosts.isPaused(host)) return 0;
-    const spare = Math.min(host.limit.forPieces - this.at(host) + host.extraStreams, Math.floor(this.spareConnections));
+    const spare = Math.min(
+      host.limit.forPieces - this.at(host) + host.extraStreams,
+      host.crowding.most - this.at(host),
+      Math.floor(this.spareConnections),
+    );
     return host.waitingTasks > 0 && this.#isMixed(host) ? Math.min(spare, this.owedToPiecesAt(host)) : spare;
   }
 

@@ -203,9 +203,12 @@ describe.skipIf(!hasPrograms("openssl"))("over HTTP/2", () => {
   test("errors, redirects and names outside ASCII are read as over HTTP/1.1", async () => {
     const files = filesOf(3);
     const raw = (text) => Buffer.from(text).toString("latin1");
+    const redirected = gate();
     const site = await startSite(files, ({ index, response, send }) => {
-      if (index === 2) send({ "content-disposition": raw('attachment; filename="é.bin"') });
-      else response.writeHead(index === 0 ? 404 : 302, { location: raw("/2é") }).end("elsewhere");
+      if (index === 0) return void redirected.opened.then(() => response.writeHead(404).end("gone"));
+      if (index === 1) return void response.writeHead(302, { location: raw("/2é") }).end("elsewhere");
+      redirected.open();
+      send({ "content-disposition": raw('attachment; filename="é.bin"') });
     });
     const folder = tempFolder();
     const to = ({ filename }) => join(folder, filename);
@@ -238,16 +241,63 @@ describe.skipIf(!hasPrograms("openssl"))("over HTTP/2", () => {
       },
     );
 
-    test("a server that refuses more than a few streams fails no file", async () => {
-      const files = filesOf(80);
-      let refused = 0;
-      const site = await startSite(files, ({ response, send }) => {
-        if (site.open < 4) return send();
-        refused++;
-        response.writeHead(429).end();
+    /** Refuses, in the way given, a request that comes while `most` are being served. */
+    async function startLimited(files, most, refuse, create = createSecureServer) {
+      const site = { open: 0, refused: 0 };
+      const server = create({ ...identity, allowHTTP1: true }, async ({ url }, response) => {
+        if (site.open >= most) {
+          site.refused++;
+          return refuse(response);
+        }
+        site.open++;
+        await pause(10);
+        site.open--;
+        response.end(files[url.slice(1)].bytes());
       });
-      await expectAll(await runAll(site.urls, usual()), files);
-      expect(refused).toBeLessThan(40);
+      return Object.assign(site, await listen(server, files));
+    }
+
+    test.each([
+      [403, {}],
+      [503, {}],
+      [509, {}],
+      [429, { "retry-after": "3600" }],
+    ])("a %i %j for a third stream costs no retry, and is not provoked again and again", async (status, headers) => {
+      const files = filesOf(70);
+      const site = await startLimited(files, 2, (response) => response.writeHead(status, headers).end("Too many"));
+      await expectAll(await runAll(site.urls, { ...usual(), retries: 0 }), files);
+      expect(site.refused).toBeGreaterThan(0);
+      expect(site.refused).toBeLessThan(8);
+    });
+
+    test.each([
+      ["a 503", (response) => response.writeHead(503).end()],
+      ["a reset", (response) => response.destroy()],
+    ])("%s for a fifth connection costs no retry", async (_, refuse) => {
+      const files = filesOf(40);
+      const site = await startLimited(files, 4, refuse, https.createServer);
+      await expectAll(await runAll(site.urls, { ...usual(), usualConnections: 32, retries: 0 }), files);
+    });
+
+    test("a file that is forbidden among few too fails, and leaves the others their streams", async () => {
+      const files = filesOf(80);
+      const site = await startSite(files, ({ index, response, send }) => {
+        if (index !== 10) return send();
+        site.busiest = 0;
+        response.writeHead(403).end();
+      });
+      const results = await runAll(site.urls, { ...usual(), retries: 0 });
+      expectFailure(results[10], "forbidden");
+      await expectAll(results.toSpliced(10, 1), files.toSpliced(10, 1));
+      expect(site.requests.filter(({ index }) => index === 10).length).toBeLessThanOrEqual(2);
+      expect(site.busiest).toBeGreaterThan(4);
+    });
+
+    test.each([403, 404, 421, 502, 505])("a host that answers every stream with %i gets HTTP/1.1", async (status) => {
+      const files = filesOf(20);
+      const site = await startSite(files, ({ response }) => response.writeHead(status).end());
+      await expectAll(await runAll(site.urls, { ...usual(), retries: 0 }), files);
+      expect(site.requests.filter(({ httpVersion }) => httpVersion === "2.0").length).toBeLessThan(10);
     });
 
     test("a stream that waits behind its siblings is not taken for silent", async () => {
