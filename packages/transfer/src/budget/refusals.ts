@@ -9,23 +9,30 @@ const MOMENT_MS = 2000;
 
 /** Notices a host that was serving and has come to refuse everything, as one does that finds us too greedy. */
 export class Refusals {
-  #servedFiles = 0;
+  #servedAtMs: number | undefined;
   #streak: { urls: Set<string>; sinceMs: number; hasHalved: boolean } | undefined;
-  #forbidsFiles = false;
+  #bansEnded = 0;
+  #isWaitingInVain = false;
 
   constructor(private readonly limit: ConnectionLimit) {}
 
-  get servedFiles(): number {
-    return this.#servedFiles;
+  /** When the latest request was sent that it has served a file for. */
+  get servedAtMs(): number | undefined {
+    return this.#servedAtMs;
   }
 
-  /** Whether waiting has proved to be no use against its 403s. */
-  get forbidsFiles(): boolean {
-    return this.#forbidsFiles;
+  /** How often it has served a URL that had waited for it. */
+  get bansEnded(): number {
+    return this.#bansEnded;
   }
 
-  sawFileServed(): void {
-    this.#servedFiles++;
+  /** Whether it has proved to refuse some URLs, and not some of the time. */
+  get isWaitingInVain(): boolean {
+    return this.#isWaitingInVain;
+  }
+
+  sawFileServed(sentAtMs: number): void {
+    this.#servedAtMs = Math.max(sentAtMs, this.#servedAtMs ?? sentAtMs);
     this.sawWillingness();
   }
 
@@ -35,11 +42,23 @@ export class Refusals {
     this.limit.isDownToOne = false;
   }
 
-  sawForbiddenFile(): void {
-    this.#forbidsFiles = true;
+  sawBanEnd(): void {
+    this.#bansEnded++;
+    this.#isWaitingInVain = false;
+  }
+
+  sawWaitInVain(): void {
+    this.#isWaitingInVain = true;
+    this.sawWillingness();
+  }
+
+  /** One URL of a wait is asked for again and again, since only the same URL can show that a ban has ended. */
+  isWitness(url: URL): boolean {
+    return [...(this.#streak?.urls ?? [])].at(-1) === url.href;
   }
 
   sawRefusal(url: URL, nowMs: number): void {
+    if (this.#isWaitingInVain) return;
     this.#streak ??= { urls: new Set(), sinceMs: nowMs, hasHalved: false };
     const streak = this.#streak;
     if (streak.urls.size < URLS_IN_A_ROW) streak.urls.add(url.href);

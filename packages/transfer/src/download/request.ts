@@ -171,8 +171,9 @@ export class Request implements Sink {
     this.mirror.host.sawService(nowMs);
     this.mirror.servingHost.sawService(nowMs);
     if (this.ask.kind === "document") return;
-    this.mirror.host.refusals.sawFileServed();
-    this.mirror.servingHost.refusals.sawFileServed();
+    this.mirror.refusalWait.sawServed();
+    this.mirror.host.refusals.sawFileServed(this.#sentAtMs);
+    this.mirror.servingHost.refusals.sawFileServed(this.#sentAtMs);
   }
 
   #guard<T>(step: () => T): T | undefined {

@@ -66,18 +66,51 @@ describe("a host that was serving and then refuses everything", () => {
   });
 });
 
-test("a run of files that are forbidden for good does not hold up those behind it for long", async () => {
-  const isForbidden = (path) => Math.floor(Number(path.slice(1)) / 10) === 1;
+test.each([
+  ["a run of files", 403, 40, (index) => index >= 10 && index < 20, 30],
+  ["a long run of files", 403, 80, (index) => index >= 10 && index < 50, 130],
+  ["nine files in ten", 403, 300, (index) => index % 10 > 0, 60],
+  ["three scattered files", 403, 60, (index) => [10, 25, 40].includes(index), 5],
+  ["three scattered files", 500, 60, (index) => [10, 25, 40].includes(index), 30],
+])("%s that always get %i do not hold up the rest for long", async (_, status, count, isRefused, seconds) => {
   const origin = await simulateOrigin({
     roundTripMs: 20,
-    fallback: ({ path, reply, send }) => (isForbidden(path) ? reply(403) : send(file)),
+    fallback: ({ path, reply, send }) => (isRefused(Number(path.slice(1))) ? reply(status) : send(file)),
   });
   const startMs = now();
-  const results = await runAll(urlsOn(origin, 40));
-  expect(results.map(({ error }) => error?.code)).toEqual(
-    results.map((_, index) => (isForbidden(`/${index}`) ? "forbidden" : undefined)),
+  const results = await runAll(urlsOn(origin, count));
+  expect(results.map(({ error }) => error?.httpStatus)).toEqual(
+    results.map((_, index) => (isRefused(index) ? status : undefined)),
   );
-  expect(now() - startMs).toBeLessThan(30_000);
+  expect(now() - startMs).toBeLessThan(seconds * 1000);
+});
+
+test("replies that were on their way when a ban began are no sign that it has ended", async () => {
+  let bannedAtMs: number | undefined;
+  const origin = await simulateOrigin({
+    roundTripMs: 20,
+    async fallback({ index, reply, send }) {
+      if (index >= 20) bannedAtMs ??= now();
+      if (now() - bannedAtMs < 30_000) return reply(503);
+      await sleep(100 + 30 * (index % 8));
+      return send(file);
+    },
+  });
+  const results = await runAll(urlsOn(origin, 60), { connectionsPerHost: 16 });
+  expect(results.filter(({ error }) => error)).toEqual([]);
+});
+
+test.each([403, 503])("a host that bans with %i after every ten files is waited for each time", async (status) => {
+  let [served, bannedUntilMs] = [0, 0];
+  const origin = await simulateOrigin({
+    roundTripMs: 20,
+    fallback({ reply, send }) {
+      if (now() < bannedUntilMs) return reply(status);
+      if (++served % 10 === 0) bannedUntilMs = now() + 40_000;
+      return send(file);
+    },
+  });
+  expect((await runAll(urlsOn(origin, 55))).filter(({ error }) => error)).toEqual([]);
 });
 
 test("a URL that is added after its host has timed out is really asked for", async () => {
