@@ -56,6 +56,8 @@ export interface Link {
   open(ask: Ask, sink: Sink): Flow;
   /** Its bytes were wrong. Returns true, once, if they came from a cache that later requests will go past. */
   bypassCaches?(): boolean;
+  /** `ask` has failed. Returns true if that was at another address than its host's usual one, which later requests keep to. */
+  blameAddress?(ask: Ask): boolean;
 }
 
 export type Ask =

@@ -10,8 +10,8 @@ export type Connect = (options: net.TcpNetConnectOpts) => net.Socket;
 /** Chooses among a host's addresses for one connection. Without one, all go where the last one went. */
 export interface Guide {
   rank(addresses: readonly string[]): string[];
-  onAttempt(address: string): void;
-  onConnected(address: string): void;
+  /** Returns what to call if this attempt wins. */
+  onAttempt(address: string): () => void;
 }
 
 export type Dial = (endpoint: Endpoint, signal: AbortSignal, connect?: Connect, guide?: Guide) => Promise<net.Socket>;
@@ -118,7 +118,7 @@ function connectToAny(
       const startedAt = performance.now();
       const socket = connect({ ...READ_AHEAD, host, port });
       attempts.add(socket);
-      guide?.onAttempt(host);
+      const onWon = guide?.onAttempt(host);
       socket.on("error", (error) => {
         if (!attempts.delete(socket)) return;
         // A refusal comes from the host itself, so it says more than a family that this machine cannot route.
@@ -126,7 +126,7 @@ function connectToAny(
         tryNext();
       });
       socket.once("connect", () => {
-        if (guide) guide.onConnected(host);
+        if (onWon) onWon();
         else resolution.addresses = [host, ...resolution.addresses.filter((address) => address !== host)];
         resolution.connectMs = performance.now() - startedAt;
         // Not as options, which `tls.connect` would ignore.

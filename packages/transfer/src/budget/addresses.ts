@@ -7,12 +7,13 @@ const MEMORY_MS = 60_000;
 /** Of its connections' time: the least that tells its speed, and how much of it counts. */
 const MEASURED = { leastMs: 400, latelyMs: 4000 };
 const SLOW_FACTOR = 3;
+/** The attempts that the usual address gets before any other, so that a lost packet does not pass for its death. */
+const USUAL_ATTEMPTS = 3;
 
 /** One address of a host. */
 class Standing {
   /** By how many connections it has been tried. */
   tries = 0;
-  hasConnected = false;
   failedAtMs = -Infinity;
   #bytes = 0;
   #ms = 0;
@@ -36,79 +37,61 @@ class Standing {
 }
 
 /**
- * A host's addresses. New connections take them in turn, but for those that are dead or far slower than the best.
- *
- * They may be separate machines that disagree about a file, and a link may be bound to the address that we come from,
- * which is another for IPv6. So the host can be held to one of them.
+ * A host's addresses. They may be separate machines that disagree about a file, so whatever decides a file's version
+ * goes to the usual one. Ranges that can be proved against that version roam: they take the addresses in turn, but for
+ * those that have failed or are far slower than the best.
  */
 export class Addresses {
   /** In the system's order. */
   #standings = new Map<string, Standing>();
-  #held: { address: string; untilMs: number } | undefined;
+  /**
+   * Where a client that uses one address would go. It moves only when it is dead, and never for speed:
+   * a machine that has the same copy of one file may have a stale copy of the next.
+   */
+  usual: string | undefined;
 
   constructor(
     readonly path: PathEstimate,
     readonly clock: Clock,
   ) {}
 
-  /** Where a client that uses one address would go. */
-  get usual(): string | undefined {
-    return this.#heldTo ?? [...this.#standings].find(([, { hasConnected }]) => hasConnected)?.[0];
-  }
-
-  /** Whether connections may be at different addresses. */
-  get areSpread(): boolean {
-    return this.#standings.size > 1 && this.#heldTo === undefined;
-  }
-
-  /** False if that is none of its addresses. */
-  holdTo(address: string, { forGood }: { forGood: boolean }): boolean {
-    if (!this.#standings.has(address)) return false;
-    this.#held = { address, untilMs: forGood ? Infinity : this.clock.now() + MEMORY_MS };
-    return true;
+  get areSeveral(): boolean {
+    return this.#standings.size > 1;
   }
 
   /** The order in which a new connection should try them. */
-  rank(addresses: readonly string[]): string[] {
+  rank(addresses: readonly string[], roams: boolean): string[] {
     const [nowMs, known] = [this.clock.now(), this.#standings];
     this.#standings = new Map(addresses.map((address) => [address, known.get(address) ?? new Standing()]));
+    if (!roams) {
+      const others = addresses.filter((address) => address !== this.usual);
+      const hasRivals = others.length > 0 && others.length < addresses.length;
+      return hasRivals ? [...Array(USUAL_ATTEMPTS).fill(this.usual), ...others] : [...addresses];
+    }
     const trouble = (address: string, standing: Standing): number =>
-      this.isWanted(address) ? 0 : 1 + Number(standing.hasFailedAt(nowMs));
+      this.isGoodForRanges(address) ? 0 : 1 + Number(standing.hasFailedAt(nowMs));
     return [...this.#standings]
       .sort((a, b) => trouble(...a) - trouble(...b) || a[1].tries - b[1].tries)
       .map(([address]) => address);
   }
 
-  /** A server's error counts against its address until that answers well again. */
-  sawStatus(address: string, status: number): void {
+  sawFailure(address: string): void {
     const standing = this.#standings.get(address);
-    if (standing) standing.failedAtMs = status >= 500 ? this.clock.now() : -Infinity;
+    if (standing) standing.failedAtMs = this.clock.now();
   }
 
   standingOf(address: string): Standing | undefined {
     return this.#standings.get(address);
   }
 
-  isWanted(address: string): boolean {
-    if (this.#standings.size <= 1) return true;
-    if (this.#heldTo !== undefined) return address === this.#heldTo;
+  isGoodForRanges(address: string): boolean {
     const nowMs = this.clock.now();
     const own = this.#standings.get(address);
-    const speed = own?.speedAt(nowMs) ?? Infinity;
-    for (const other of this.#standings.values()) {
-      if (other.hasFailedAt(nowMs)) continue;
-      if (own?.hasFailedAt(nowMs) || (other.speedAt(nowMs) ?? 0) > SLOW_FACTOR * speed) return false;
-    }
+    if (!own || own.hasFailedAt(nowMs)) return false;
+    const speed = own.speedAt(nowMs) ?? Infinity;
+    for (const other of this.#standings.values())
+      if (!other.hasFailedAt(nowMs) && (other.speedAt(nowMs) ?? 0) > SLOW_FACTOR * speed) return false;
     return true;
-  }
-
-  get #heldTo(): string | undefined {
-    const held = this.#held;
-    if (!held) return undefined;
-    const nowMs = this.clock.now();
-    return nowMs < held.untilMs && this.#standings.get(held.address)?.hasFailedAt(nowMs) === false
-      ? held.address
-      : undefined;
   }
 }
 
@@ -116,41 +99,51 @@ export class Addresses {
 export class Approach implements Guide {
   /** Once it is connected. */
   address: string | undefined;
-  readonly #attempts = new Map<string, { atMs: number; busyMs: number }>();
+  #tried: string[] = [];
   #heardAtMs = 0;
 
-  constructor(private readonly addresses: Addresses) {}
+  /** `roams` is for a connection that is opened for a request which may go to any address. */
+  constructor(
+    private readonly addresses: Addresses,
+    private roams: boolean,
+  ) {}
 
-  /** Whether the connection should carry further requests. */
+  /** Whether the connection may carry any request, which is so only at the usual address. */
   get isWanted(): boolean {
-    return this.address === undefined || this.addresses.isWanted(this.address);
+    return this.address === undefined || this.address === this.addresses.usual;
+  }
+
+  get isGoodForRanges(): boolean {
+    return this.address === undefined || this.addresses.isGoodForRanges(this.address);
   }
 
   rank(addresses: readonly string[]): string[] {
-    return this.addresses.rank(addresses);
+    return this.addresses.rank(addresses, this.roams);
   }
 
-  onAttempt(address: string): void {
+  onAttempt(address: string): () => void {
     const { clock, path } = this.addresses;
-    path.sawHandshakeBegin(clock.now());
+    const [fromMs, busyMs] = [clock.now(), clock.platform.busyMs()];
+    path.sawHandshakeBegin(fromMs);
     const standing = this.addresses.standingOf(address);
     if (standing) standing.tries++;
-    this.#attempts.set(address, { atMs: clock.now(), busyMs: clock.platform.busyMs() });
+    this.#tried.push(address);
+    return () => {
+      path.sawHandshake({ fromMs, untilMs: clock.now(), busyMs: clock.platform.busyMs() - busyMs });
+      this.#arrive(address);
+    };
   }
 
-  onConnected(address: string): void {
-    const { clock, path } = this.addresses;
-    const nowMs = clock.now();
+  #arrive(address: string): void {
+    const { addresses } = this;
     this.address = address;
-    for (const [tried, { atMs, busyMs }] of this.#attempts) {
-      const standing = this.addresses.standingOf(tried);
-      if (standing) standing.failedAtMs = tried === address ? -Infinity : nowMs;
-      if (tried !== address) continue;
-      if (standing) standing.hasConnected = true;
-      path.sawHandshake({ fromMs: atMs, untilMs: nowMs, busyMs: clock.platform.busyMs() - busyMs });
-      break;
-    }
-    this.#attempts.clear();
+    if (!this.roams) addresses.usual = address;
+    // If it has to connect again, that may be for another kind of request.
+    this.roams = false;
+    for (const overtaken of this.#tried.slice(0, this.#tried.indexOf(address))) addresses.sawFailure(overtaken);
+    this.#tried = [];
+    const standing = addresses.standingOf(address);
+    if (standing && this.isWanted) standing.failedAtMs = -Infinity;
   }
 
   /** The connection was idle until now. */
@@ -159,7 +152,7 @@ export class Approach implements Guide {
   }
 
   sawBytes(bytes: number): void {
-    if (!this.addresses.areSpread || this.address === undefined) return;
+    if (!this.addresses.areSeveral || this.address === undefined) return;
     const nowMs = this.addresses.clock.now();
     this.addresses.standingOf(this.address)?.sawBytes(bytes, nowMs - this.#heardAtMs, nowMs);
     this.#heardAtMs = nowMs;

@@ -253,6 +253,7 @@ export abstract class Task implements RequestListener {
     const stake = this.closeFailed(request);
     if (!stake) return;
     const { mirror } = request;
+    if (mirror.link.blameAddress?.(request.ask)) return;
     const { host } = fault;
     const nowMs = this.engine.clock.now();
     const isExtra = this.#requests.length > 0;

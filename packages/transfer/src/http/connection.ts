@@ -80,8 +80,9 @@ export class Connection implements Channel, Carrier {
     return this.approach?.address;
   }
 
-  get isAtWantedAddress(): boolean {
-    return this.approach?.isWanted !== false;
+  /** Whether it is at an address that suits a request which may go to any, or one which may not. */
+  isPlacedFor(mayRoam: boolean): boolean {
+    return (mayRoam ? this.approach?.isGoodForRanges : this.approach?.isWanted) !== false;
   }
 
   /** Right after the last response: whether undici has found more behind it. Its own hanging up has another name. */
@@ -121,7 +122,8 @@ export class Connection implements Channel, Carrier {
   }
 
   release(): void {
-    if (this.#listeners.length > 0 || !this.connected || !this.isAtWantedAddress) this.close();
+    const isWanted = this.isPlacedFor(false) || this.isPlacedFor(true);
+    if (this.#listeners.length > 0 || !this.connected || !isWanted) this.close();
     this.owner.giveBack(this);
   }
 

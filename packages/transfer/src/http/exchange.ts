@@ -61,6 +61,8 @@ export abstract class Exchange implements HopListener {
   protected abstract takeResponse(head: Head): void;
   /** Nothing follows, unless it begins again. */
   protected abstract takeFault(fault: Fault): void;
+  abstract readonly mayRoam: boolean;
+  abstract takesFromElsewhere(head: Head): boolean;
   abstract onData(chunk: Buffer): void;
   abstract openPour(): Pour | undefined;
   abstract onEnd(): void;
@@ -81,10 +83,6 @@ export abstract class Exchange implements HopListener {
 
   get streams(): number | undefined {
     return this.#hop?.streams;
-  }
-
-  protected get address(): string | undefined {
-    return this.#hop?.address;
   }
 
   get host(): Host | undefined {

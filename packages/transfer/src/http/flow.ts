@@ -32,7 +32,6 @@ export class HttpFlow extends Exchange implements Flow {
   #expectsRedirects = true;
   #hasAsked = false;
   #tookShortcut = false;
-  #hasTurned = false;
   #linked: StatedDigest | undefined;
   #decoding: Decoding | undefined;
   #bodyCheck: BodyCheck | undefined;
@@ -52,6 +51,23 @@ export class HttpFlow extends Exchange implements Flow {
 
   override get paused(): boolean {
     return super.paused || this.#decoding?.paused === true;
+  }
+
+  get mayRoam(): boolean {
+    return this.#range !== undefined && this.ask.kind === "range" && this.link.provingVersion !== undefined;
+  }
+
+  takesFromElsewhere(head: Head): boolean {
+    const { ask, link } = this;
+    const version = link.provingVersion;
+    if (ask.kind !== "range" || !version) return false;
+    // Even under a checksum, which would find a stale piece only by failing the file.
+    const isProved = [ask, { ...ask, version, bySizeOnly: false }].every(
+      (each) => judgeRange(head, each, this.#ifRange) === "piece",
+    );
+    if (!isProved || new Offer(head, link.url, link.terms).codings.length > 0) return false;
+    link.sawServedElsewhere(ask);
+    return true;
   }
 
   override holdUntil(ready: Promise<void>): void {
@@ -163,24 +179,16 @@ export class HttpFlow extends Exchange implements Flow {
     const verdict = offer.codings.length > 0 ? "ignored" : judgeRange(head, ask, ifRange);
     if (verdict === "piece") {
       link.servedFrom(head.url);
-      return this.sink.onReply(offer.reply(true, this.#linked));
+      const reply = offer.reply(true, this.#linked);
+      if (!link.wasServedElsewhere(ask)) link.sawVersion(reply.version);
+      return this.sink.onReply(reply);
     }
-    if (this.#turnsToOwnAddress(head.url)) return this.#send();
     // The shortcut has expired.
     if ((verdict === "unproven" || verdict === "disputed") && this.#tookShortcut) link.servedFrom(link.url);
     // The file is unchanged, so it was If-Range itself that turned ranges off.
     else if (verdict === "ignored" && head.status !== 206 && ifRange) link.dropIfRange();
     else return this.#mismatch(verdict === "changed" || verdict === "disputed" ? verdict : "unserved", head.url);
     this.#send();
-  }
-
-  /** A host's addresses may be machines with copies, and validators, of their own. Returns whether to ask again. */
-  #turnsToOwnAddress(url: URL): boolean {
-    const { addresses } = this.network.siteOf(this.network.hosts.of(url));
-    const own = this.link.address ?? addresses.usual;
-    if (this.#hasTurned || this.address === undefined || own === undefined || own === this.address) return false;
-    this.#hasTurned = true;
-    return addresses.holdTo(own, { forGood: true });
   }
 
   #takeWhole(offer: Offer): void {
@@ -200,7 +208,7 @@ export class HttpFlow extends Exchange implements Flow {
     const isPage = isLabelledHtml(head);
     if (ask.isRepeat && (isPage || !validatorOf(reply.version))) return this.#mismatch("unserved", head.url);
     link.servedFrom(head.url);
-    link.address = this.address;
+    link.sawVersion(reply.version);
     // It will be asked again only if this body breaks or stalls.
     link.stopSharing();
     this.#checkBody(offer, reply);

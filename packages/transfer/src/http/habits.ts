@@ -1,4 +1,5 @@
 import type { Host } from "../budget/host.js";
+import type { Version } from "../job.js";
 import type { Ask, Terms } from "../transport.js";
 import { validatorOf } from "./judge.js";
 import { MAX_SHARED_BYTES } from "./sharing.js";
@@ -22,8 +23,10 @@ export class Habits {
   #mayShare = true;
   #cache: "unseen" | "seen" | "bypassed" = "unseen";
   #size: number | undefined;
-  /** Which of its host's addresses the first bytes came from. */
-  address: string | undefined;
+  /** What the usual address has served in this run. A partial's version will not do: a stale machine may share it. */
+  #usualVersion: Version | undefined;
+  #keepsToUsualAddress = false;
+  #servedElsewhere: WeakSet<Ask> | undefined;
 
   constructor(
     readonly url: URL,
@@ -35,6 +38,31 @@ export class Habits {
 
   get shortcut(): URL | undefined {
     return this.#shortcut;
+  }
+
+  /** What a range from another of the host's addresses has to match. Without it, none is asked there. */
+  get provingVersion(): Version | undefined {
+    const version = this.#usualVersion;
+    return version && validatorOf(version) && !this.#keepsToUsualAddress ? version : undefined;
+  }
+
+  sawVersion(version: Version): void {
+    this.#usualVersion = version;
+  }
+
+  sawServedElsewhere(ask: Ask): void {
+    this.#servedElsewhere ??= new WeakSet();
+    this.#servedElsewhere.add(ask);
+  }
+
+  wasServedElsewhere(ask: Ask): boolean {
+    return this.#servedElsewhere?.has(ask) === true;
+  }
+
+  blameAddress(ask: Ask): boolean {
+    if (!this.wasServedElsewhere(ask)) return false;
+    this.#keepsToUsualAddress = true;
+    return true;
   }
 
   /** Whether `url` only redirected, the last time that the file was reached through it. */

@@ -23,11 +23,17 @@ const DISCARD_MS = 1000;
 const TOO_MANY = [...CROWDING, 509];
 /** They ask for a login or for patience, whatever the protocol. */
 const DEMANDS = [401, 407, 429];
+/** A request that is abandoned after so long with no answer counts against its address. */
+const SUSPECT_SILENCE_MS = 1000;
 
 export interface HopListener {
   /** Its host and its job pay for the bytes, besides the host that serves them. */
   readonly link: Habits;
   readonly ask: Ask;
+  /** Whether an answer from another address than the host's usual one could be proved. */
+  readonly mayRoam: boolean;
+  /** Whether such an answer is proved, and so taken. Nothing else that happens at another address is heard. */
+  takesFromElsewhere(head: Head): boolean;
   /** The request has a connection. */
   onSent(url: URL): void;
   wantsBody(head: Head): boolean;
@@ -47,8 +53,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   readonly host: Host;
   readonly isUrgent: boolean;
   readonly isDocument: boolean;
-  /** Which of the host's addresses has answered, where we chose that. */
-  address: string | undefined;
+  mayRoam: boolean;
   #body: MeteredBody | undefined;
   readonly #site: Site;
   #channel: Channel | undefined;
@@ -56,7 +61,6 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #cancelAlarm: (() => void) | undefined;
   #sentAtMs = 0;
   #reused = false;
-  #hasTurned = false;
   #grantsWhenAlone: number | undefined;
   #inFlightWhenSent = 0;
   #wasInCrowd: (() => boolean) | undefined;
@@ -78,6 +82,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     public mayShare: boolean,
   ) {
     this.url = request.url;
+    this.mayRoam = listener.mayRoam;
     this.host = network.hosts.of(request.url);
     this.isUrgent = this.isDocument = listener.ask.kind === "document";
     this.#site = network.siteOf(this.host);
@@ -113,6 +118,9 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   /** The listener hears no more. */
   stop(): void {
+    const elsewhere = this.#elsewhere;
+    if (elsewhere && !this.#head && this.network.clock.now() - this.#sentAtMs > SUSPECT_SILENCE_MS)
+      this.#site.addresses.sawFailure(elsewhere);
     this.#settleDoubt(false);
     this.#release();
   }
@@ -146,11 +154,9 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     const { clock, access } = this.network;
     const { url } = this;
     const channel = this.#channel as Channel;
-    if (status === VERSION_NOT_SUPPORTED && this.#turnsToHttp2()) return;
-    this.address = channel.address;
-    if (this.address !== undefined) this.#site.addresses.sawStatus(this.address, status);
-    if (status >= 400 && status < 500 && status !== 429 && this.#turnsToUsualAddress()) return;
     const head = { status, headers, url };
+    if (this.#elsewhere && !this.listener.takesFromElsewhere(head)) return void this.#turnsToUsualAddress();
+    if (status === VERSION_NOT_SUPPORTED && this.#turnsToHttp2()) return;
     this.#head = head;
     this.#cancelAlarm?.();
     this.host.reach.sawAnswer();
@@ -201,11 +207,11 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   onError(error: Error): void {
     if (this.#body) return this.#body.end(error);
     if (this.#head) return this.onEnd();
-    if (refusesHttp1(error) && this.#turnsToHttp2()) return;
+    if (!this.#elsewhere && refusesHttp1(error) && this.#turnsToHttp2()) return;
     const { connected, kind } = this.#channel as Channel;
     // A kept-alive socket that the server had dropped says nothing about this URL.
     if (this.#reused && connected && kind !== "stream") return this.onReturned(false);
-    if (!connected && this.#turnsToUsualAddress()) return;
+    if (this.#turnsToUsualAddress()) return;
     if (connected && this.#leavesCrowd()) return this.onReturned(this.mayShare);
     const phase = connected ? "headers" : "connect";
     this.#fail(socketError(error, this.url, phase), phase);
@@ -279,13 +285,18 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     return turns;
   }
 
-  /** Using other addresses must fail no file, so only the usual one's refusal, or its bad certificate, is final. */
+  /** The address that it has roamed to, unless that is the usual one. */
+  get #elsewhere(): string | undefined {
+    const address = this.mayRoam ? this.#channel?.address : undefined;
+    return address === this.#site.addresses.usual ? undefined : address;
+  }
+
+  /** Using other addresses must fail no file, so only what happens at the usual one counts. */
   #turnsToUsualAddress(): boolean {
-    const [{ addresses }, address] = [this.#site, this.#channel?.address];
-    const { usual } = addresses;
-    if (address === undefined || usual === undefined || address === usual || this.#hasTurned) return false;
-    this.#hasTurned = true;
-    if (addresses.areSpread) addresses.holdTo(usual, { forGood: false });
+    const address = this.#elsewhere;
+    if (!address) return false;
+    this.#site.addresses.sawFailure(address);
+    this.mayRoam = false;
     this.onReturned(this.mayShare);
     return true;
   }
@@ -303,7 +314,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
         this.#site.multiplexing.giveUp();
         return this.onReturned(false);
       }
-      if (!connected && this.#turnsToUsualAddress()) return;
+      if (this.#turnsToUsualAddress()) return;
       if (!connected) return this.#fail(connectTimeout(this.url, limitMs), "connect");
       const message = `${this.host.name} did not answer within ${limitMs / 1000} s.`;
       const hint = "If the server is slow to start, raise the timeout.";

@@ -28,6 +28,8 @@ const RUNS = { requests: 192, longest: 32 };
 export interface Applicant extends Waiter {
   readonly url: URL;
   readonly mayShare: boolean;
+  /** Whether any of the host's addresses may serve it. */
+  readonly mayRoam: boolean;
   readonly isDocument: boolean;
   /** Whether a rate applies to it. */
   readonly isMetered: boolean;
@@ -187,14 +189,14 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
 
   #assignConnection(first: Applicant, free: number): void {
     const { line, network } = this;
-    const { url } = first;
+    const { url, mayRoam } = first;
     const isRemote = this.prefersThread(first);
     const suits = (idle: Carrier): idle is Connection | RemoteConnection =>
       (isRemote
         ? idle instanceof RemoteConnection && (idle.carriage.isAmongFirst || this.runLength === 1)
-        : idle instanceof Connection && idle.isAtWantedAddress) && (idle as Connection).protocol === url.protocol;
+        : idle instanceof Connection && idle.isPlacedFor(mayRoam)) && (idle as Connection).protocol === url.protocol;
     const open = (): Connection | RemoteConnection =>
-      (isRemote && this.spreading.open(url, this)) || this.#openConnection(url);
+      (isRemote && this.spreading.open(url, this)) || this.#openConnection(url, mayRoam);
     const connection = line.take(suits, open);
     if (connection instanceof RemoteConnection) return first.grant(connection.open());
     if (this.#batchDepth === 1) return first.grant(connection);
@@ -209,14 +211,14 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     }
   }
 
-  #openConnection(url: URL): Connection {
-    const { route, approach } = this.#wayTo(url);
+  #openConnection(url: URL, roams: boolean): Connection {
+    const { route, approach } = this.#wayTo(url, roams);
     return new Connection(route, this, approach);
   }
 
   /** For one connection. */
-  #wayTo(url: URL): { route: Route; approach: Approach } {
-    const approach = new Approach(this.addresses);
+  #wayTo(url: URL, roams = false): { route: Route; approach: Approach } {
+    const approach = new Approach(this.addresses, roams);
     const route = this.network.access.route(url, approach);
     const closed = whenClosed();
     if (!closed) return { route, approach };

@@ -1,7 +1,9 @@
 import dns from "node:dns";
-import { cleanUp, KiB, MiB, startOrigin, testFile, unusedPort } from "@dl/test-origin";
+import { join } from "node:path";
+import { cleanUp, KiB, MiB, startOrigin, tempFolder, testFile, unusedPort } from "@dl/test-origin";
+import { createDownloader } from "@dl/transfer";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { expectFile, runAll, runOne } from "../hazards/support.js";
+import { expectFile, runAll, runOne, SPLITTING } from "../hazards/support.js";
 
 afterEach(cleanUp);
 afterEach(() => vi.restoreAllMocks());
@@ -37,11 +39,66 @@ describe.skipIf(process.platform !== "linux")("a host with several addresses", (
     expect(origins[0].requests.filter(({ range }) => !range)).toHaveLength(1);
   });
 
-  test.each([403, 404])("fails no file because another of them answers %i", async (status) => {
+  const stale = { ...testFile(4 * MiB, { seed: 2 }), etag: '"stale"' };
+
+  test("asks only the usual one for whole files", async () => {
     const small = testFile(KiB);
-    const { origins, url } = await startHost(serving(small), { fallback: ({ reply }) => reply(status) });
-    await runOne(url);
-    for (const result of await runAll(Array(12).fill(url), { retries: 0 })) await expectFile(result, small);
+    const { origins, url } = await startHost(serving(small), serving(testFile(KiB, { seed: 2 })));
+    for (const result of await runAll(Array(12).fill(url))) await expectFile(result, small);
+    expect(origins[1].requests).toEqual([]);
+  });
+
+  test("begins no file on a connection that was opened to another for a range", async () => {
+    const changed = { fallback: ({ send, range }) => send(range ? file : stale) };
+    const { origins, url } = await startHost(serving(file, 24 * MiB), changed);
+    const downloader = createDownloader({ proxy: false, ...SPLITTING });
+    for (const folder of [tempFolder(), tempFolder(), tempFolder()])
+      await expectFile({ ...(await downloader.add({ url, to: join(folder, "a") }).outcome), folder }, file);
+    await downloader.close();
     expect(origins[1].requests).not.toEqual([]);
+    expect(origins[1].requests.filter(({ range }) => !range)).toEqual([]);
+  });
+
+  test("moves to another when the usual one has died", async () => {
+    const small = testFile(KiB);
+    const { origins, url } = await startHost(serving(small), serving(small));
+    const downloader = createDownloader({ proxy: false, ...SPLITTING });
+    const folder = tempFolder();
+    await downloader.add({ url, to: join(folder, "a") }).outcome;
+    await origins[0].stop();
+    await expectFile({ ...(await downloader.add({ url, to: join(folder, "b") }).outcome), folder }, small);
+    await downloader.close();
+    expect(origins.map(({ requests }) => requests.length)).toEqual([1, 1]);
+  });
+
+  test("takes no stale piece under a checksum", async () => {
+    const { origins, url } = await startHost(serving(file), { fallback: ({ send }) => send(stale) });
+    await expectFile(await runOne({ url, checksum: `sha256:${file.sha256()}` }, { retries: 0 }), file);
+    expect(origins[1].requests).not.toEqual([]);
+    expect(origins[0].requests.filter(({ range }) => !range)).toHaveLength(1);
+  });
+
+  test("does not finish an outdated partial from one that still has its version", async () => {
+    const updated = {
+      fallback: ({ send, index }) => (index === 0 ? send(stale, { dropAfterBytes: MiB }) : send(file)),
+    };
+    const { url } = await startHost(updated, serving(stale));
+    const { folder, status } = await runOne(url, { connectionsPerHost: 1, retries: 0 });
+    expect(status).toBe("failed");
+    await expectFile(await runOne(url, { folder }), file);
+  });
+
+  test.each([
+    ["answers 404", ({ reply }) => reply(404)],
+    ["answers 503", ({ reply }) => reply(503, { "retry-after": "600" })],
+    ["shows a page", ({ reply }) => reply(200, { "content-type": "text/html" }, "<!DOCTYPE html><h1>Welcome</h1>")],
+    ["redirects", ({ redirect }) => redirect("/login")],
+    ["hangs up", ({ request }) => request.socket.destroy()],
+    ["breaks off", ({ send }) => send(file, { dropAfterBytes: 100 * KiB })],
+  ])("spends no retry because another %s", async (_, fallback) => {
+    const { origins, url } = await startHost(serving(file, 16 * MiB), { fallback });
+    await expectFile(await runOne(url, { retries: 0 }), file);
+    expect(origins[1].requests).not.toEqual([]);
+    expect(origins[0].requests.filter(({ range }) => !range)).toHaveLength(1);
   });
 });
