@@ -59,6 +59,8 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #channel: Channel | undefined;
   #head: Head | undefined;
   #cancelAlarm: (() => void) | undefined;
+  #openedAtMs = 0;
+  /** Put forward by time that it has spent behind other streams. */
   #sentAtMs = 0;
   #reused = false;
   #grantsWhenAlone: number | undefined;
@@ -135,7 +137,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   grant(channel: Channel): void {
     this.#channel = channel;
-    this.#sentAtMs = this.network.clock.now();
+    this.#openedAtMs = this.#sentAtMs = this.network.clock.now();
     this.#reused = channel.reused;
     this.#inFlightWhenSent = this.host.requestsInFlight;
     this.#grantsWhenAlone = this.#inFlightWhenSent === 1 ? this.host.grants : undefined;
@@ -160,6 +162,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.#head = head;
     this.#cancelAlarm?.();
     this.host.reach.sawAnswer();
+    if (channel.kind === "stream") this.#site.multiplexing.sawAnswer(this.#openedAtMs, clock.now());
     const waitedMs = clock.now() - this.#sentAtMs;
     if (channel.kind !== "place") this.host.path.sawResponse(waitedMs, this.#reused);
     if (this.#reused && this.listener.ask.kind !== "range")
@@ -258,7 +261,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #leavesCrowd(): boolean {
     if (this.#hasLeftCrowd || this.listener.ask.kind === "range" || !this.#wasInCrowd?.()) return false;
     this.#hasLeftCrowd = true;
-    this.#endDoubt = this.host.crowding.doubt(Math.max(this.#inFlightWhenSent, this.host.requestsInFlight));
+    this.#endDoubt = this.host.crowding.doubt(this.#inFlightWhenSent);
     return true;
   }
 
@@ -306,6 +309,11 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
       const { connected, kind, reused, isHeldUp } = this.#channel as Channel;
       if (isHeldUp) {
         this.#sentAtMs = this.network.clock.now();
+        return this.#expectHeadWithin(limitMs);
+      }
+      const movedUpAtMs = kind === "stream" && connected ? this.#site.multiplexing.movedUpAtMs(this.#openedAtMs) : 0;
+      if (movedUpAtMs > this.#sentAtMs) {
+        this.#sentAtMs = movedUpAtMs;
         return this.#expectHeadWithin(limitMs);
       }
       if (connected && limitMs < this.#timeoutMs) return this.#expectHeadWithin(this.#timeoutMs);

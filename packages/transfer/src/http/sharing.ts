@@ -38,6 +38,8 @@ const SUCCESSES_PER_EXTRA_STREAM = 16;
 const MOST_STREAMS = 100;
 /** A stream that takes longer than both has spent its time behind others, or at a server that they slow down. */
 const PROMPT = { ms: 500, timesQuickest: 4 };
+/** Streams that are opened within this time of each other may reach the server in any order. */
+const TOGETHER_MS = 200;
 
 /** Whether a host's requests may go as HTTP/2 streams, and how many on one connection. */
 export class Multiplexing {
@@ -54,6 +56,7 @@ export class Multiplexing {
   #largeShare = 0;
   #usefulStreams = 1;
   #quickestMs = Infinity;
+  #lastAnswer = { openedAtMs: Infinity, atMs: 0 };
 
   get allowed(): boolean {
     return this.#credit > 0 && this.#largeShare < 0.5;
@@ -76,6 +79,18 @@ export class Multiplexing {
   /** How many are of use on a connection. It starts low, and rises for as long as replies stay prompt. */
   get usefulStreams(): number {
     return this.#usefulStreams;
+  }
+
+  sawAnswer(openedAtMs: number, atMs: number): void {
+    this.#lastAnswer = { openedAtMs, atMs };
+  }
+
+  /**
+   * When a stream last moved up in the line of a server that answers one at a time, over all its connections. Zero
+   * once a later stream has passed it.
+   */
+  movedUpAtMs(openedAtMs: number): number {
+    return this.#lastAnswer.openedAtMs <= openedAtMs + TOGETHER_MS ? this.#lastAnswer.atMs : 0;
   }
 
   sawEnd(durationMs: number): void {

@@ -300,6 +300,19 @@ describe.skipIf(!hasPrograms("openssl"))("over HTTP/2", () => {
       expect(site.requests.filter(({ httpVersion }) => httpVersion === "2.0").length).toBeLessThan(10);
     });
 
+    test("a stream does not time out while the server works through another connection's", async () => {
+      const files = filesOf(16);
+      const byConnection = new Map();
+      const site = await startSite(files, async ({ session, send }) => {
+        byConnection.set(session, [...(byConnection.get(session) ?? []), send]);
+        const sends = [...byConnection.values()].flat();
+        if (sends.length < files.length) return;
+        for (const each of sends) await pause(150).then(() => each());
+      });
+      await expectAll(await runAll(site.urls, { ...options, timeoutSeconds: 1 }), files);
+      expect(site.requests).toHaveLength(16);
+    });
+
     test("a stream that waits behind its siblings is not taken for silent", async () => {
       const files = filesOf(24);
       let turn = Promise.resolve();
