@@ -7,12 +7,20 @@ import { lstatOf, sanitizeFilename } from "@dl/paths-errors";
 import { isLoneCompressed, isToUnpack } from "@dl/resolve";
 import type { Success } from "@dl/transfer";
 import { extensionOf, formatOf } from "@dl/unpack";
-import type { FileSync } from "../file-sync.js";
 import type { Folder } from "../folder.js";
+import type { Landing } from "../landing.js";
 import { folderOf } from "../paths.js";
 import type { FileRecord } from "../record/lines.js";
-import type { Attempt } from "../transfers.js";
+import type { Recorder } from "../recorder.js";
+import type { Attempt, Transfers } from "../transfers.js";
 import { Arrival } from "./arrival.js";
+
+interface Parts<E extends Entry> {
+  folder: Folder;
+  landing: Landing;
+  recorder: Recorder;
+  transfers: Transfers<E>;
+}
 
 /** Enough for bzip2's first block. */
 const START_BYTES = 1024 * 1024;
@@ -28,7 +36,7 @@ export async function missingExtensionOf(folder: Folder, entry: Entry, offered =
 
 /** For an entry that has nowhere to be fetched to: gives it its alias if its first bytes on the server are an archive's. */
 export async function recogniseRemotely<E extends Entry>(
-  files: FileSync<E>,
+  files: Parts<E>,
   entry: E,
   signal: AbortSignal = new AbortController().signal,
 ): Promise<boolean> {
@@ -48,7 +56,7 @@ export async function recogniseRemotely<E extends Entry>(
 
 /** Its path with the extension, and with a number if that is another file's. A copy is what an earlier run has kept. */
 async function aliasFor<E extends Entry>(
-  { folder, landing }: FileSync<E>,
+  { folder, landing }: Parts<E>,
   entry: E,
   extension: string,
   isCopy: (path: string) => boolean | Promise<boolean>,
@@ -61,7 +69,7 @@ async function aliasFor<E extends Entry>(
 
 /** Moves the file that a transfer has left to a name with this extension, and gives the transfer as if it had gone there. */
 export async function renamed<E extends Entry>(
-  files: FileSync<E>,
+  files: Parts<E>,
   { entry: asked, judgement, transfer }: Attempt<E>,
   outcome: Success,
   extension: string,
