@@ -60,5 +60,6 @@ test("every URL in a paste is added exactly as it was written, or is reported", 
     if (added.length > 0) await call("queue.act", "remove", { filter: "all", search: "", group: "" }, true);
   });
   await fc.assert(property, { seed: 1, numRuns: rounds(150) });
-  expect(counts.added).toBeGreaterThan(3 * counts.reported);
+  // Refusing every paste would pass too. About a quarter of these mix a table with sentences, and are ambiguous.
+  expect(counts.added).toBeGreaterThan(2 * counts.reported);
 });
