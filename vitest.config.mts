@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
-import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { THREAD_CODE, threadCodeModule } from "./tools/tsup/thread-code.ts";
 
 const fromSource = {
@@ -18,23 +17,12 @@ const inVirtualTime = readdirSync(join(import.meta.dirname, ENGINE_TESTS), { rec
   .map((name) => `${ENGINE_TESTS}/${name.replaceAll("\\", "/")}`)
   .filter((path) => readFileSync(join(import.meta.dirname, path), "utf8").includes("simulateOrigin"));
 
-/** Vitest starts with the largest files. These are small and long, and would leave a core idle at the end. */
-const LONGEST = /(firefox|chromium|histories|suites|kill)\.test\.ts$/;
-
-class LongestFirst extends BaseSequencer {
-  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => (LONGEST.test(moduleId) ? 0 : 1);
-    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
-  }
-}
-
 export default defineConfig({
   ...fromSource,
   test: {
     globalSetup: "tools/test/own-home.ts",
     // Most tests wait on sockets and child processes, so more files than cores can run at once.
     maxWorkers: 4,
-    sequence: { sequencer: LongestFirst },
     projects: [
       { ...fromSource, test: { ...patience, name: "virtual", include: inVirtualTime } },
       {
