@@ -17,6 +17,7 @@ export {
   type ReadOptions,
   readManifest,
 } from "./list.js";
+export { isLockListing, LOCK_LISTING } from "./lock/listing.js";
 export { checkLockPath, compareLock, type LockChanges, writeLock } from "./lock/write.js";
 export { FingerprintMap } from "./names/fingerprint-map.js";
 export { fold, Namer } from "./names/namer.js";

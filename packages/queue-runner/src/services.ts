@@ -1,3 +1,4 @@
+import { isLockListing } from "@dl/manifest";
 import { DownloadError } from "@dl/paths-errors";
 import type { QueueItem } from "@dl/queue-store";
 import { authorizerFor, createLinkAuthorizers } from "@dl/resolve";
@@ -25,7 +26,7 @@ export class Services {
       const loading = this.#ofLink(url);
       return loading && (async (each) => (await loading)(each));
     }
-    const options = { endpoint, profile, noSignRequest, isFromLock: entry?.listing?.startsWith("lock:") };
+    const options = { endpoint, profile, noSignRequest, isFromLock: isLockListing(entry?.listing) };
     const key = JSON.stringify([address, options]);
     return async (each) => {
       const loading = this.#authorizers.get(key) ?? authorizerFor(address, { ...options, fetch });

@@ -1,3 +1,4 @@
+import { isLockListing } from "@dl/manifest";
 import { DownloadError, isCredentialHeader, originOf, printable } from "@dl/paths-errors";
 import { Remains } from "./groups.js";
 import { createPlacer, loneKeyOf, renamed, sourceFields } from "./item-fields.js";
@@ -135,7 +136,7 @@ export function doneFields(
   };
   const key = item.listedBy && loneKeyOf(item);
   // A later version of its lock has to know it from the items of another lock with that name.
-  const listing = item.entry?.listing?.startsWith("lock:") ? item.entry.listing : undefined;
+  const listing = isLockListing(item.entry?.listing) ? item.entry?.listing : undefined;
   const spent = {
     paused: undefined,
     error: undefined,

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import type { List } from "@dl/manifest";
+import { type List, LOCK_LISTING } from "@dl/manifest";
 import { statOf } from "@dl/paths-errors";
 import { isRemote } from "@dl/sources";
 import { unsignedUrl } from "./unsigned-url.js";
@@ -10,9 +10,9 @@ import { unsignedUrl } from "./unsigned-url.js";
  * a list that owns nothing: one of failures, or one that is no file, as from a pipe.
  */
 export function sourceIdOf(name: string, { isLock, isOfFailures }: List, out: string): string {
-  if (isRemote(name)) return (isLock ? "lock:" : "") + unsignedUrl(name);
+  if (isRemote(name)) return (isLock ? LOCK_LISTING : "") + unsignedUrl(name);
   if (!isLock && (isOfFailures || name === "-" || name.startsWith("/dev/std") || !statOf(name)?.isFile())) return "";
-  return `${isLock ? "lock" : "list"}:${relative(realPathOf(out), realPathOf(name)).replaceAll(sep, "/")}`;
+  return (isLock ? LOCK_LISTING : "list:") + relative(realPathOf(out), realPathOf(name)).replaceAll(sep, "/");
 }
 
 /** Of a path that need not exist yet. */

@@ -1,5 +1,5 @@
 import { basename, join, posix, resolve } from "node:path";
-import type { Entry } from "@dl/manifest";
+import { type Entry, isLockListing, LOCK_LISTING } from "@dl/manifest";
 import { DownloadError, isContained, printable, redactUrl, statOf, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
 import { type Address, isToUnpack, mayBeToUnpack, type Resolution, type Service, type Torrent } from "@dl/resolve";
@@ -8,8 +8,6 @@ import type { InputOptions, ListedDocument, SharedFields } from "./types.js";
 
 type Part = ListedDocument["parts"][number];
 
-/** Starts the `listing` of a lock's entries. */
-const LOCK = "lock:";
 const NO_ARCHIVE = "No file has the name of an archive, so there may be nothing to unpack.";
 
 /** An address or a lock, whose files make one synced folder. */
@@ -52,7 +50,7 @@ export class Parts {
       each.headers = this.resolution.network.allHeadersFor(each.url, each.headers);
     }
     const request = { ...this.#shared, ...requestOfEntry(entry) };
-    if (service ? service.isSingleFile : !entry.listing?.startsWith(LOCK)) this.#addFile(entry, request, service);
+    if (service ? service.isSingleFile : !isLockListing(entry.listing)) this.#addFile(entry, request, service);
     else this.#addToGroup(entry, request, this.#groupOf(entry, service));
   }
 
@@ -144,7 +142,7 @@ export class Parts {
     if (known) return known;
     const { from } = service ?? {};
     const name = !from
-      ? basename(redactUrl(listing.slice(LOCK.length)))
+      ? basename(redactUrl(listing.slice(LOCK_LISTING.length)))
       : from.bytes
         ? service?.name
         : redactUrl(from.address);
@@ -159,7 +157,7 @@ export class Parts {
   }
 
   #isStoredLock(listing: string): boolean {
-    const name = listing.slice(LOCK.length);
+    const name = listing.slice(LOCK_LISTING.length);
     return URL.canParse(name) || statOf(resolve(this.resolution.out, name))?.isFile() === true;
   }
 

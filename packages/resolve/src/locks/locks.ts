@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { type Entry, Namer, type Shard } from "@dl/manifest";
+import { type Entry, isLockListing, Namer, type Shard } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { authorizerFor, isRemote, type ServiceOptions, serviceOf } from "@dl/sources";
 import type { Authorize } from "@dl/transfer";
@@ -54,8 +54,8 @@ export class Locks {
     return files;
   }
 
-  has({ listing = "" }: Entry): boolean {
-    return listing.startsWith("lock:");
+  has({ listing }: Entry): boolean {
+    return isLockListing(listing);
   }
 
   /** Finds again the token or the keys of a locked file's service. */
