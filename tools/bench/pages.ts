@@ -1,5 +1,5 @@
 // The parts of the docs that are made from the benchmark's results.
-import { isFigure, isRace, standing, table, times } from "./report.js";
+import { isFigure, isRace, ranking, table, times } from "./report.js";
 import type { Conditions, Race, Results, Row } from "./results.js";
 
 export const RESULTS_PATH = "tools/bench/results.json";
@@ -41,7 +41,7 @@ function part(name: string, rows: Placed[]): string {
   if (name === "summary") return summary(races);
   if (name === "runs") return runs.map((text, index) => `${index + 1}. ${text}`).join("\n");
   if (name === "threads") {
-    const timed = races.filter((race) => standing(race, "threadSeconds"));
+    const timed = races.filter((race) => ranking(race, "threadSeconds"));
     return table(
       ["Case", "Ours", "Best peer", "Projected lead", "Run"],
       timed.map((race) => [race.name, ...cellsOf(race, "threadSeconds"), runOf(race)]),
@@ -58,8 +58,8 @@ function part(name: string, rows: Placed[]): string {
   );
 }
 
-function cellsOf(race: Race, measure: Parameters<typeof standing>[1]): string[] {
-  const result = standing(race, measure);
+function cellsOf(race: Race, measure: Parameters<typeof ranking>[1]): string[] {
+  const result = ranking(race, measure);
   if (!result) return ["", "None finished", ""];
   return [result.ours.toFixed(2), `${result.peer} ${result.theirs.toFixed(2)}`, times(result.lead)];
 }
@@ -67,11 +67,11 @@ function cellsOf(race: Race, measure: Parameters<typeof standing>[1]): string[] 
 function summary(races: Placed<Race>[]): string {
   const commits = new Set<string>();
   const lines = Object.entries(SUMMARY).flatMap(([work, names]) => {
-    const own = races.filter((race) => names.includes(race.name) && standing(race));
+    const own = races.filter((race) => names.includes(race.name) && ranking(race));
     for (const { conditions } of own) commits.add(conditions.commit);
-    const standings = own.flatMap((race) => standing(race) ?? []).sort((a, b) => a.lead - b.lead);
-    const range = new Set([standings[0], standings.at(-1)].flatMap((each) => (each ? times(each.lead) : [])));
-    const peers = new Set(standings.map(({ peer }) => peer.replace(/ .*/, "")));
+    const rankings = own.flatMap((race) => ranking(race) ?? []).sort((a, b) => a.lead - b.lead);
+    const range = new Set([rankings[0], rankings.at(-1)].flatMap((each) => (each ? times(each.lead) : [])));
+    const peers = new Set(rankings.map(({ peer }) => peer.replace(/ .*/, "")));
     return own.length > 0 ? [[work, [...range].join(" to "), [...peers].join(", ")]] : [];
   });
   return `${table(["Work", "Our speed", "Against"], lines)}\n\nMeasured at commit ${[...commits].join(" and ")}.`;

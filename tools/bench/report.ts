@@ -24,7 +24,7 @@ export function haveWeFailed(row: Row): boolean {
 }
 
 /** Our slower command beside the best peer, by one measure. Undefined unless both have it. */
-export function standing(
+export function ranking(
   race: Race,
   measure: "seconds" | "threadSeconds" = "seconds",
 ): { ours: number; peer: string; theirs: number; lead: number } | undefined {
@@ -41,6 +41,6 @@ export function describeRow(row: Row): string {
   const cell = ({ seconds, fault, threadSeconds }: Time): string =>
     fault ?? `${seconds?.toFixed(2)} s${threadSeconds ? ` (busiest thread ${threadSeconds.toFixed(2)})` : ""}`;
   const cells = Object.entries(row.times).map(([name, time]) => `${name} ${cell(time)}`);
-  const lead = standing(row)?.lead;
+  const lead = ranking(row)?.lead;
   return `${row.name}: ${cells.join(", ")}${lead ? `; lead ${times(lead)}` : ""}`;
 }

@@ -3,14 +3,14 @@ import { usageError } from "@dl/cli-kit";
 import { cancelJob, isAlive, type JobStatus, ownCommand, readStatus, startJob, waitForJob } from "@dl/detach-runner";
 import { DownloadError } from "@dl/paths-errors";
 import { companionsOf, ownerOf } from "@dl/queue-store";
-import type { Payload, Session } from "./session.js";
+import type { Payload, WorkContext } from "./session.js";
 
 const JOB_ID = "run";
 // Time to flush large partials and a large queue on a slow disk.
 const GRACE_MS = 30_000;
 
 export interface DetachedStatus extends JobStatus {
-  details?: Parameters<Session["ready"]>[0];
+  details?: Parameters<WorkContext["ready"]>[0];
 }
 
 const folderOf = (queueFile: string): { dir: string } => ({ dir: companionsOf(queueFile).detached });

@@ -1,5 +1,5 @@
 /** What a long-running command is given, whether it runs in the foreground or detached. */
-export interface Session {
+export interface WorkContext {
   signal: AbortSignal;
   /** Says that the task has started well. `details` reach the command that detached it, by way of a status file. */
   ready(details?: Record<string, string | number>): void;

@@ -1,10 +1,10 @@
 import { runJobs } from "@dl/detach-runner";
 import type { DetachedStatus } from "./detach.js";
-import type { Payload, Session } from "./session.js";
+import type { Payload, WorkContext } from "./session.js";
 
-type Task = (input: never, session: Session) => Promise<number>;
+type LongCommand = (input: never, session: WorkContext) => Promise<number>;
 
-const TASKS: Record<Payload["task"], () => Promise<Task>> = {
+const TASKS: Record<Payload["task"], () => Promise<LongCommand>> = {
   run: async () => (await import("./run/work.js")).workQueue,
   serve: async () => (await import("./serve/work.js")).workAndServe,
 };

@@ -1,5 +1,5 @@
 import { printable, redactUrl } from "@dl/paths-errors";
-import type { Fault, Resolution } from "@dl/resolve";
+import type { Resolution, UnreadSource } from "@dl/resolve";
 
 const LINES_A_WRITE = 1000;
 
@@ -9,7 +9,7 @@ export function reportNotices({ notices }: Resolution, quiet = false): number {
   return reportFaults(notices.faults);
 }
 
-export function reportFaults(faults: readonly Fault[]): number {
+export function reportFaults(faults: readonly UnreadSource[]): number {
   const lines = faults.map(({ from, error: { message, hint = "" } }) => {
     const address = redactUrl(from.address);
     return printable(`${message.includes(address) ? "" : `${address}: `}${message} ${hint}`.trim());

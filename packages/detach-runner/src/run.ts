@@ -2,7 +2,7 @@ import { claimPath } from "@dl/file-claim";
 import { toDownloadError } from "@dl/paths-errors";
 import { CANCELLED } from "./cancel.js";
 import { JobReporter, type RunningJob } from "./running-job.js";
-import type { Briefing } from "./start.js";
+import type { RunnerInput } from "./start.js";
 import type { JobStatus } from "./status.js";
 
 /** Does one job. What it returns goes into the `completed` status; what it throws, redacted, into the `failed` one. */
@@ -24,7 +24,7 @@ export async function runJobs<Payload = unknown, S extends JobStatus = JobStatus
   tidy?: (status: S) => void,
 ): Promise<S[]> {
   const { json } = process.getBuiltinModule("node:stream/consumers");
-  const { dir, jobs } = (await json(process.stdin)) as Briefing<Payload, S>;
+  const { dir, jobs } = (await json(process.stdin)) as RunnerInput<Payload, S>;
   const unfinished = new Set<JobReporter<S>>();
   const unsupervise = supervise(unfinished);
 

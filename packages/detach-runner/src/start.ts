@@ -25,7 +25,7 @@ export interface Ticket {
 }
 
 /** What the runner reads from its standard input. */
-export interface Briefing<Payload = unknown, S extends JobStatus = JobStatus> {
+export interface RunnerInput<Payload = unknown, S extends JobStatus = JobStatus> {
   dir: string;
   jobs: Array<{ status: S; payload: Payload; claim: { file: string; token: string } | undefined }>;
 }
@@ -79,9 +79,9 @@ export async function startJobs<S extends JobStatus = JobStatus>(
     });
     recordExit(folder, child, identity, [...locks.keys()]);
     // The runner does nothing until it has read this, so it cannot race with the writes above.
-    const briefing = JSON.stringify({ dir: resolve(folder.dir), jobs } satisfies Briefing);
+    const input = JSON.stringify({ dir: resolve(folder.dir), jobs } satisfies RunnerInput);
     const { stdin } = child;
-    briefed = new Promise((done) => stdin?.on("error", done).on("close", done).end(briefing));
+    briefed = new Promise((done) => stdin?.on("error", done).on("close", done).end(input));
   } catch (error) {
     child?.kill("SIGKILL");
     for (const claim of claims) claim?.release();

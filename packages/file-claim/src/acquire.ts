@@ -1,7 +1,7 @@
 import { closeSync, writeFileSync } from "node:fs";
 import { errnoOf } from "@dl/paths-errors";
 import { removeFile, renameSyncPatiently, sleepSync } from "./busy-files.js";
-import { isAbandoned, openClaim, type Sighting, sight } from "./claim-file.js";
+import { type ClaimSnapshot, isAbandoned, openClaim, snapshotOf } from "./claim-file.js";
 
 /**
  * Makes `text` the contents of `file` if it is absent or abandoned, and otherwise returns what is in the way.
@@ -10,13 +10,13 @@ import { isAbandoned, openClaim, type Sighting, sight } from "./claim-file.js";
  * guard named after it; the winner looks again, then renames its guard over the claim. A guard is itself a claim, so
  * one left by a crash is taken over in the same way. Exclusive creation and rename are all that this needs.
  */
-export function acquire(file: string, text: string): Sighting | undefined {
+export function acquire(file: string, text: string): ClaimSnapshot | undefined {
   return acquireAt(file, 0);
 
-  function acquireAt(path: string, depth: number): Sighting | undefined {
+  function acquireAt(path: string, depth: number): ClaimSnapshot | undefined {
     const guardFor = (claimText: string): string => `${file}.${shortHash(`${depth} ${claimText}`)}`;
     while (!(createExclusively(path, text) && isStillOurs(path, text, guardFor("")))) {
-      const found = sight(path);
+      const found = snapshotOf(path);
       if (!found) continue;
       if (!isAbandoned(found)) {
         // An empty claim is about to get its owner's name or to expire, and says nothing until then.
@@ -29,7 +29,7 @@ export function acquire(file: string, text: string): Sighting | undefined {
       if (rival) return rival;
       let replaced = false;
       try {
-        const again = sight(path);
+        const again = snapshotOf(path);
         if (again?.text === found.text && isAbandoned(again)) {
           renameSyncPatiently(guard, path);
           replaced = true;
@@ -67,8 +67,8 @@ function createExclusively(path: string, text: string): boolean {
  * empty on its second look holds its guard from before our write until its rename, so that is waited for.
  */
 function isStillOurs(path: string, text: string, guard: string): boolean {
-  for (let rival = sight(guard); rival?.text && !isAbandoned(rival); rival = sight(guard)) sleepSync(2);
-  return sight(path)?.text === text;
+  for (let rival = snapshotOf(guard); rival?.text && !isAbandoned(rival); rival = snapshotOf(guard)) sleepSync(2);
+  return snapshotOf(path)?.text === text;
 }
 
 function shortHash(text: string): string {

@@ -5,7 +5,7 @@ import { whenNotBusySync } from "./busy-files.js";
 import { livenessOf, type ProcessIdentity } from "./identity.js";
 
 /** The contents of a claim file. */
-export interface Owner extends ProcessIdentity {
+export interface ClaimOwner extends ProcessIdentity {
   token: string;
   hostname: string;
   /** Held by a worker thread, which can end while its process lives on. */
@@ -15,14 +15,14 @@ export interface Owner extends ProcessIdentity {
 }
 
 /** A claim file as it was at one moment. */
-export interface Sighting {
+export interface ClaimSnapshot {
   text: string;
   /** Undefined while the file is being written, or when it is damaged. */
-  owner: Owner | undefined;
+  owner: ClaimOwner | undefined;
   touchedAtMs: number;
 }
 
-const ownerSchema: z.ZodMiniType<Owner> = z.lazy(() =>
+const ownerSchema: z.ZodMiniType<ClaimOwner> = z.lazy(() =>
   z.object({
     pid: z.number(),
     startedAtMs: z.number(),
@@ -45,7 +45,7 @@ export function openClaim(file: string, flags: string): number {
 }
 
 /** Undefined when there is no such file. */
-export function sight(file: string): Sighting | undefined {
+export function snapshotOf(file: string): ClaimSnapshot | undefined {
   let descriptor: number;
   try {
     descriptor = openClaim(file, "r");
@@ -63,7 +63,7 @@ export function sight(file: string): Sighting | undefined {
   }
 }
 
-function parseOwner(text: string): Owner | undefined {
+function parseOwner(text: string): ClaimOwner | undefined {
   try {
     return ownerSchema.parse(JSON.parse(text));
   } catch {
@@ -72,7 +72,7 @@ function parseOwner(text: string): Owner | undefined {
 }
 
 /** An owner is dead when proved so or, when it cannot be checked, once it has stopped touching its claim. */
-export function isAbandoned({ text, owner, touchedAtMs }: Sighting): boolean {
+export function isAbandoned({ text, owner, touchedAtMs }: ClaimSnapshot): boolean {
   const liveness = owner ? livenessOf(owner) : "unknown";
   if (liveness === "dead") return true;
   if (liveness === "alive" && !owner?.worker) return false;

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { acquire } from "./acquire.js";
 import { sleep, sleepSync, whenNotBusySync } from "./busy-files.js";
-import { isAbandoned, type Owner, type Sighting, sight } from "./claim-file.js";
+import { type ClaimOwner, type ClaimSnapshot, isAbandoned, snapshotOf } from "./claim-file.js";
 import { ownIdentity, type ProcessIdentity } from "./identity.js";
 import { replaceFileSync } from "./replace-file.js";
 
@@ -98,17 +98,17 @@ function* pauses({ timeoutMs = 120_000, signal }: WaitOptions): Generator<number
 }
 
 /** Who holds a claim, or undefined when nobody does, the owner is dead, or it has yet to write its name. */
-export function liveOwner(file: string): Owner | undefined {
-  const found = sight(file);
+export function liveOwner(file: string): ClaimOwner | undefined {
+  const found = snapshotOf(file);
   return found && !isAbandoned(found) ? found.owner : undefined;
 }
 
-function attempt(file: string, { token, label }: ClaimOptions): Claim | Sighting {
-  const handed = token === undefined ? undefined : sight(file);
+function attempt(file: string, { token, label }: ClaimOptions): Claim | ClaimSnapshot {
+  const handed = token === undefined ? undefined : snapshotOf(file);
   if (handed?.owner && handed.owner.token === token && handed.owner.pid === process.pid) {
     return hold(file, handed.owner, handed.text);
   }
-  const owner: Owner = {
+  const owner: ClaimOwner = {
     ...ownIdentity(),
     token: process.getBuiltinModule("node:crypto").randomUUID(),
     hostname: hostname(),
@@ -119,8 +119,8 @@ function attempt(file: string, { token, label }: ClaimOptions): Claim | Sighting
   return acquire(file, text) ?? hold(file, owner, text);
 }
 
-function hold(file: string, owner: Owner, text: string): Claim {
-  const isHeld = (): boolean => sight(file)?.text === text;
+function hold(file: string, owner: ClaimOwner, text: string): Claim {
+  const isHeld = (): boolean => snapshotOf(file)?.text === text;
   // A claim that can be neither touched nor removed is taken over once its owner ends, so failing here helps nobody.
   const ifHeld = (action: () => void): void => {
     try {
@@ -144,6 +144,6 @@ function hold(file: string, owner: Owner, text: string): Claim {
   };
 }
 
-function serialize(owner: Owner): string {
+function serialize(owner: ClaimOwner): string {
   return `${JSON.stringify(owner)}\n`;
 }

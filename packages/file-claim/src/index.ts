@@ -10,7 +10,7 @@ export {
   waitForClaim,
   waitForClaimSync,
 } from "./claim.js";
-export type { Owner } from "./claim-file.js";
+export type { ClaimOwner } from "./claim-file.js";
 export {
   canVerifyProcessIdentity,
   childIdentity,

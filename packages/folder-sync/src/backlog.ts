@@ -7,7 +7,7 @@ const LOOSE_ITEMS = 50_000;
 const PAGE_ITEMS = 256;
 
 /** One host's items, oldest first: `next` in reverse, then `pages`, then `last`. */
-interface Queue<T> {
+interface HostQueue<T> {
   host: string;
   working: number;
   next: T[];
@@ -20,8 +20,8 @@ interface Queue<T> {
  * Reaching the later hosts means holding the earlier ones' items, so beyond a point those are compressed.
  */
 export class Backlog<T> {
-  readonly #queues = new Map<string, Queue<T>>();
-  readonly #due = new Set<Queue<T>>();
+  readonly #queues = new Map<string, HostQueue<T>>();
+  readonly #due = new Set<HostQueue<T>>();
   #waiting = 0;
   #listeners: Array<() => void> = [];
 
@@ -38,7 +38,7 @@ export class Backlog<T> {
     for (const queue of this.#queues.values()) this.#fill(queue);
   }
 
-  #enqueue(host: string, item: T): Queue<T> {
+  #enqueue(host: string, item: T): HostQueue<T> {
     let queue = this.#queues.get(host);
     if (!queue) {
       queue = { host, working: 0, next: [], pages: [], last: [] };
@@ -65,7 +65,7 @@ export class Backlog<T> {
     while (this.#queues.size >= count) await new Promise<void>((resolve) => this.#listeners.push(resolve));
   }
 
-  #fill(queue: Queue<T>): void {
+  #fill(queue: HostQueue<T>): void {
     const share = Math.min(HOST_WINDOW, WINDOW / this.#queues.size);
     while (queue.working < share) {
       const item = take(queue);
@@ -77,7 +77,7 @@ export class Backlog<T> {
   }
 
   /** Refills in a later turn, since work that needs no request would otherwise keep the sockets waiting. */
-  #release(queue: Queue<T>): void {
+  #release(queue: HostQueue<T>): void {
     queue.working--;
     if (this.#due.size === 0) setImmediate(() => this.#refill());
     this.#due.add(queue);
@@ -93,7 +93,7 @@ export class Backlog<T> {
   }
 }
 
-function take<T>(queue: Queue<T>): T | undefined {
+function take<T>(queue: HostQueue<T>): T | undefined {
   if (queue.next.length === 0) {
     const page = queue.pages.shift() ?? queue.last.splice(0);
     queue.next = (typeof page === "string" ? unpack<T>(page) : page).reverse();

@@ -9,14 +9,14 @@ import { makeExecutable } from "./executable.js";
 import type { Folder, Judgement } from "./folder.js";
 import { decide } from "./judge.js";
 import { Landing } from "./landing.js";
-import { takesNumber } from "./naming.js";
+import { takesNumber } from "./late-names.js";
 import { checkNeeds } from "./needs.js";
 import { holdersOf, isSameAddress } from "./record/holders.js";
 import type { FileRecord } from "./record/lines.js";
 import type { SyncInProgress } from "./record/unfinished.js";
 import { Recorder, type Result } from "./recorder.js";
 import { sidecarMarkOf } from "./sidecar.js";
-import { ALREADY_CONSUMED, type Attempt, type TransferOptions, Transfers } from "./transfers.js";
+import { ALREADY_CONSUMED, type EndedTransfer, type TransferOptions, Transfers } from "./transfers.js";
 
 export interface FileSyncOptions<E> extends TransferOptions<E> {
   /** The paths or descriptors of files that the run reads, such as its list. They are never replaced or moved. */
@@ -36,7 +36,9 @@ export interface FileSyncOptions<E> extends TransferOptions<E> {
  * One try at an entry. It gives the transfer that decided it, or nothing if it has been told as kept. Or it gives the
  * next step, if that has to wait until the rest of the run has shown what is wanted.
  */
-export type Step<E> = () => Promise<(Attempt<E> & { isRecorded?: boolean }) | Step<E> | undefined>;
+export type EntryAttempt<E> = () => Promise<
+  (EndedTransfer<E> & { isRecorded?: boolean }) | EntryAttempt<E> | undefined
+>;
 
 /** What is left to do of an entry once all the others have had their turn. Never rejects. */
 export type Rest = (() => Promise<unknown>) & { isOfArchive?: boolean };
@@ -58,7 +60,7 @@ export class FileSync<E extends Entry> {
   constructor(
     readonly folder: Folder,
     readonly options: FileSyncOptions<E>,
-    private readonly unpack: (entry: E, signal?: AbortSignal, fetched?: Attempt<E>) => Promise<Rest | undefined>,
+    private readonly unpack: (entry: E, signal?: AbortSignal, fetched?: EndedTransfer<E>) => Promise<Rest | undefined>,
   ) {
     const { inputs = [], action, signal } = options;
     this.recorder = new Recorder(folder);
@@ -72,7 +74,7 @@ export class FileSync<E extends Entry> {
   }
 
   /** Never rejects. An archive has steps of its own. */
-  async work(entry: E, signal = this.options.signal, step?: Step<E>): Promise<Rest | undefined> {
+  async work(entry: E, signal = this.options.signal, step?: EntryAttempt<E>): Promise<Rest | undefined> {
     try {
       const named = !step && entry.unpack && this.folder.named(entry);
       if (named && (await this.#isArchiveBehindFolder(named, signal))) return await this.unpack(named, signal);
@@ -154,7 +156,7 @@ export class FileSync<E extends Entry> {
   }
 
   /** @param isLate Every other entry has had its turn, and what was dropped has been deleted. */
-  async #attempt(given: E, signal: AbortSignal | undefined, isLate: boolean): ReturnType<Step<E>> {
+  async #attempt(given: E, signal: AbortSignal | undefined, isLate: boolean): ReturnType<EntryAttempt<E>> {
     const { folder, transfers } = this;
     if (given.sidecar && !given.checksum) await this.#readNewSidecar(given, signal);
     const entry = folder.named(given);
@@ -217,7 +219,7 @@ export class FileSync<E extends Entry> {
   }
 
   /** Undefined if it is none after all. */
-  async #asArchive(attempt: Attempt<E>, outcome: Success): Promise<Attempt<E> | undefined> {
+  async #asArchive(attempt: EndedTransfer<E>, outcome: Success): Promise<EndedTransfer<E> | undefined> {
     if (isToUnpack(attempt.entry)) return attempt;
     const extension = await this.#missingExtensionOf(attempt.entry, outcome.offeredName);
     if (!extension) return undefined;
@@ -256,7 +258,7 @@ export class FileSync<E extends Entry> {
   }
 
   /** For a transfer that may have met a folder at its path. */
-  async #getAround(attempt: Attempt<E>, signal: AbortSignal | undefined): ReturnType<Step<E>> {
+  async #getAround(attempt: EndedTransfer<E>, signal: AbortSignal | undefined): ReturnType<EntryAttempt<E>> {
     const { entry, transfer } = attempt;
     const [obstacle, ifTaken] = [this.folder.routes.obstacleTo(entry.path), this.transfers.ifTaken(entry)];
     const isNumbered = takesNumber(ifTaken) && obstacle === entry.path;
@@ -267,7 +269,7 @@ export class FileSync<E extends Entry> {
   }
 
   /** A checksum that goes with a server's name does not show that the link, such as /latest, still offers that name. */
-  async #askAgain(given: E, checked: E): Promise<Attempt<E>> {
+  async #askAgain(given: E, checked: E): Promise<EndedTransfer<E>> {
     const entry = { ...checked, checksum: undefined };
     const attempt = await this.transfers.unnamed(given, { entry, judgement: this.folder.judge(entry) });
     if (attempt.entry !== entry || "error" in attempt.outcome) return attempt;
@@ -290,7 +292,7 @@ export class FileSync<E extends Entry> {
     if (!isProved && recorded && state === "untouched") this.act(entry, this.folder.record.share(recorded, holder));
   }
 
-  #conclude(attempt: Attempt<E> & { isRecorded?: boolean }, signal: AbortSignal | undefined): void {
+  #conclude(attempt: EndedTransfer<E> & { isRecorded?: boolean }, signal: AbortSignal | undefined): void {
     const { entry, judgement, transfer, outcome, isRecorded } = attempt;
     if ("error" in outcome && outcome.error === ALREADY_CONSUMED) {
       this.emit({ type: "withdrawn", transfer });

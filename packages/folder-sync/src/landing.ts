@@ -8,7 +8,7 @@ import type { DropTest, Unlisted } from "./dropped.js";
 import type { SyncEvent } from "./events.js";
 import type { Folder, Judgement } from "./folder.js";
 import { hasChangeTime, hasStamp, showsChanges, stateOf } from "./judge.js";
-import { type IfTaken, Naming, takesNumber } from "./naming.js";
+import { type IfTaken, LateNames, takesNumber } from "./late-names.js";
 import { linkTargetOf, removeIfEmpty } from "./paths.js";
 import { type HeldEntry, heldBy, holderOf, holdersOf, isSameAddress } from "./record/holders.js";
 import type { FileRecord, Holder } from "./record/lines.js";
@@ -25,7 +25,7 @@ export class Clash extends DownloadError {
 
 /** Decides what becomes of whatever is at a name, when a file or a link is to have it or its source has dropped it. */
 export class Landing {
-  readonly naming: Naming;
+  readonly naming: LateNames;
   /** Set once it is known what this run deletes. Such a file may as well be replaced. */
   isDropped: DropTest | undefined;
   readonly #inputs: Stats[];
@@ -39,7 +39,7 @@ export class Landing {
   ) {
     this.#inputs = inputs.flatMap((input) => (typeof input === "number" ? fstatSync(input) : statOf(input)) ?? []);
     this.#shelf = new Shelf(folder.root);
-    this.naming = new Naming(folder);
+    this.naming = new LateNames(folder);
   }
 
   /** The file at the path, if it is plain already that `makeWay` would do nothing about it. */

@@ -9,11 +9,11 @@ const REMEMBERED_FOLDERS = 10_000;
  * How a path is reached: through real folders, through a link of the user's that stays inside, or only by leaving. It is
  * `blocked` by a file or an archive's link with the name of one of its folders.
  */
-export type Route = "direct" | "linked" | "outside" | "blocked";
+export type PathRoute = "direct" | "linked" | "outside" | "blocked";
 
 /** Follows relative paths through the folders that are on disk. */
 export class Routes {
-  readonly #byFolder = new Map<string, Route>();
+  readonly #byFolder = new Map<string, PathRoute>();
   readonly #linkedByPlace = new Map<string, Set<string>>();
 
   /** @param isConfining False where the user chose every path, and so any link on its way. */
@@ -28,7 +28,7 @@ export class Routes {
     this.#byFolder.clear();
   }
 
-  of(path: string): Route {
+  of(path: string): PathRoute {
     if (!this.isConfining) return "direct";
     return isSafePath(path) ? this.#ofFolder(folderOf(path)) : "outside";
   }
@@ -71,7 +71,7 @@ export class Routes {
     return relative(realpathSync(this.root), real).replaceAll(sep, "/");
   }
 
-  #ofFolder(folder: string): Route {
+  #ofFolder(folder: string): PathRoute {
     if (folder === "") return "direct";
     const known = this.#byFolder.get(folder);
     if (known) return known;

@@ -9,7 +9,7 @@ import { dropTestOf, findUnlisted, type Unlisted } from "./dropped.js";
 import { FileSync, type FileSyncOptions, type Rest } from "./file-sync.js";
 import type { Folder } from "./folder.js";
 import type { Result } from "./recorder.js";
-import type { Attempt } from "./transfers.js";
+import type { EndedTransfer } from "./transfers.js";
 
 export type FolderSyncOptions<E> = FileSyncOptions<E>;
 
@@ -129,7 +129,7 @@ export class FolderSync<E extends Entry = Entry> {
     return named !== undefined && isToUnpack(named);
   }
 
-  async #unpack(entry: E, signal = this.options.signal, fetched?: Attempt<E>): Promise<Rest | undefined> {
+  async #unpack(entry: E, signal = this.options.signal, fetched?: EndedTransfer<E>): Promise<Rest | undefined> {
     this.#archives ??= import("./archives/archives.js").then(({ Archives }) => new Archives(this.#files));
     const rest = await (await this.#archives).work(entry, signal, fetched);
     return rest && Object.assign(rest, { isOfArchive: true });

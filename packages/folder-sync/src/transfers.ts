@@ -15,7 +15,7 @@ import type {
 import type { SyncEvent } from "./events.js";
 import type { Folder, Judgement } from "./folder.js";
 import type { Landing } from "./landing.js";
-import type { IfTaken } from "./naming.js";
+import type { IfTaken } from "./late-names.js";
 import { holderOf } from "./record/holders.js";
 import { isReusable } from "./reuse/copies.js";
 import { Turns } from "./reuse/turns.js";
@@ -52,13 +52,13 @@ export interface TransferOptions<E> {
 export const ALREADY_CONSUMED = new DownloadError("conflict", "The file has not changed since its command ran.");
 
 /** Where a transfer is bound. Its server's name, or a number, changes that while it runs. */
-interface Aim<E> {
+interface TransferTarget<E> {
   entry: E;
   judgement: Judgement;
 }
 
 /** A transfer that has ended, and its entry under the name that it got. */
-export interface Attempt<E> extends Aim<E> {
+export interface EndedTransfer<E> extends TransferTarget<E> {
   transfer: Transfer;
   outcome: Outcome;
 }
@@ -80,7 +80,7 @@ export class Transfers<E extends Entry> {
   }
 
   /** For an entry whose path is known. */
-  async named(entry: E, judgement: Judgement, signal?: AbortSignal): Promise<Attempt<E>> {
+  async named(entry: E, judgement: Judgement, signal?: AbortSignal): Promise<EndedTransfer<E>> {
     const digest = this.folder.copies && isReusable(entry.checksum, entry.size) ? entry.checksum.hex : undefined;
     const turn = digest && this.#turns.begin(digest, signal);
     if (turn) await turn;
@@ -129,7 +129,7 @@ export class Transfers<E extends Entry> {
   }
 
   /** For an entry that its server names. `earlier` is the file under the name that it had last time. */
-  async unnamed(given: E, earlier?: Aim<E>): Promise<Attempt<E>> {
+  async unnamed(given: E, earlier?: TransferTarget<E>): Promise<EndedTransfer<E>> {
     const { folder } = this;
     // A link such as /latest may by now offer another name, so the old one stands only for the same file.
     const unchanged = earlier && canBeConfirmed(earlier) && (await this.#confirm(earlier));
@@ -137,7 +137,7 @@ export class Transfers<E extends Entry> {
 
     const decision = folder.options.force ? "fetch" : "compare";
     const unseen = { holder: holderOf(given), recorded: undefined, found: undefined, state: "unrecorded" } as const;
-    const aim: Aim<E> = { entry: given, judgement: { ...unseen, decision } };
+    const aim: TransferTarget<E> = { entry: given, judgement: { ...unseen, decision } };
     const job = this.#jobOf(aim, earlier?.judgement);
     job.to = ({ filename }) => {
       const entry = this.landing.naming.offered(given, filename, this.ifTaken(given));
@@ -148,12 +148,12 @@ export class Transfers<E extends Entry> {
     return this.#ended(aim, transfer, await transfer.outcome);
   }
 
-  #aimAt(aim: Aim<E>, entry: E, isHasty: boolean): void {
+  #aimAt(aim: TransferTarget<E>, entry: E, isHasty: boolean): void {
     aim.entry = entry;
     aim.judgement = { ...this.folder.judge(entry, isHasty), decision: this.folder.options.force ? "fetch" : "compare" };
   }
 
-  #ended({ entry, judgement }: Aim<E>, transfer: Transfer, outcome: Outcome): Attempt<E> {
+  #ended({ entry, judgement }: TransferTarget<E>, transfer: Transfer, outcome: Outcome): EndedTransfer<E> {
     if (!("error" in outcome)) this.folder.copies?.remember(outcome, entry.checksum);
     return {
       entry,
@@ -164,7 +164,7 @@ export class Transfers<E extends Entry> {
   }
 
   /** For bytes that have come though the sidecar was not read beforehand. It gives the entry its checksum. */
-  async #checkBySidecar({ entry, judgement: { recorded } }: Aim<E>, file: FinishedFile): Promise<void> {
+  async #checkBySidecar({ entry, judgement: { recorded } }: TransferTarget<E>, file: FinishedFile): Promise<void> {
     if (recorded?.sha256 === file.sha256 && recorded.sidecar === sidecarMarkOf(entry)) return;
     const checksum = await this.sidecarChecksum(entry);
     if (!checksum) return;
@@ -175,7 +175,7 @@ export class Transfers<E extends Entry> {
   }
 
   /** Undefined if the file is not the server's. Nothing is replaced. */
-  async #confirm(aim: Aim<E>): Promise<Attempt<E> | undefined> {
+  async #confirm(aim: TransferTarget<E>): Promise<EndedTransfer<E> | undefined> {
     const ifExists = this.folder.options.skipExisting ? "skip" : "confirm";
     const transfer = this.options.downloader.add(Object.assign(this.#jobOf(aim), { ifExists }));
     const outcome = await transfer.outcome;
@@ -184,7 +184,7 @@ export class Transfers<E extends Entry> {
   }
 
   /** Puts the judge's decision in the engine's terms. `earlier` is about the file that the job may turn out to replace. */
-  #jobOf(aim: Aim<E>, earlier = aim.judgement): Job {
+  #jobOf(aim: TransferTarget<E>, earlier = aim.judgement): Job {
     const { entry, judgement } = aim;
     const { holder, recorded, state, decision } = judgement;
     const { folder, options, landing } = this;
@@ -248,7 +248,7 @@ function bySidecar(entry: Entry, outcome: Outcome): Outcome {
 }
 
 /** Whether a file can be shown to be current without fetching it. */
-function canBeConfirmed({ entry, judgement }: Aim<Entry>): boolean {
+function canBeConfirmed({ entry, judgement }: TransferTarget<Entry>): boolean {
   return judgement.decision === "ask" || (judgement.decision === "compare" && !!entry.checksum && !!judgement.found);
 }
 

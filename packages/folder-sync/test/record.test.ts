@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { diskNamesOf, Folder, precedentOf, preview, recordedFiles } from "@dl/folder-sync";
+import { diskNamesOf, earlierPathsOf, Folder, preview, recordedFiles } from "@dl/folder-sync";
 import { cleanUp, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
@@ -75,7 +75,7 @@ describe("a stored record", () => {
     });
     for (const isThere of [true, false]) {
       const folder = new Folder(at.root);
-      expect(entries.map((entry) => precedentOf(folder).isAnothers(entry))).toEqual([false, true, true]);
+      expect(entries.map((entry) => earlierPathsOf(folder).isAnothers(entry))).toEqual([false, true, true]);
       expect(existsSync(old)).toBe(isThere);
       folder.close();
     }

@@ -8,14 +8,14 @@ import {
 } from "@dl/paths-errors";
 
 /** A URL from a list: `text` is what to request. */
-export interface Address {
+export interface ListedUrl {
   text: string;
   host: string;
   pathname: string;
 }
 
 /** Why some text is no usable URL. Not an Error: a list can hold a million of these, and a stack is slow to capture. */
-export type Refusal = string;
+export type UrlProblem = string;
 
 const { transport, withFolders, bare } = SCHEME_PATTERNS;
 const CLEAN_URL = new RegExp(`^${transport}://[!$-;=?-~]+$`);
@@ -96,7 +96,7 @@ export class AddressReader {
     this.#base = base;
   }
 
-  read(written: string): Address | Refusal {
+  read(written: string): ListedUrl | UrlProblem {
     const base = this.#base;
     const text = base && SIMPLE_PATH.test(written) ? base.href + written : written;
     if (base?.search || !SIMPLE_URL.test(text)) return readPasted(written, base);
@@ -129,7 +129,7 @@ export function unwrap(written: string): string {
 }
 
 /** The URL that was meant by text as people paste it. */
-function readPasted(written: string, base: URL | undefined): Address | Refusal {
+function readPasted(written: string, base: URL | undefined): ListedUrl | UrlProblem {
   const text = unwrap(written);
   if (text === "") return "There is no URL here.";
   if (text.includes("\ufffd")) return "This line is not UTF-8. Save the list as UTF-8.";
@@ -160,7 +160,7 @@ export function explain(error: unknown): string {
   return error.hint ? `${error.message} ${error.hint}` : error.message;
 }
 
-function readAbsolute(text: string): Address | Refusal {
+function readAbsolute(text: string): ListedUrl | UrlProblem {
   if (!transportOf(text)) return `${quote(text)} has none of the schemes ${TRANSPORT_SCHEMES.join(", ")}.`;
   const address = addressOf(text);
   if (!address) return `${quote(text)} is not a valid URL. Check its host and port.`;
@@ -168,7 +168,7 @@ function readAbsolute(text: string): Address | Refusal {
   return CLEAN_URL.test(text) ? { ...address, text } : address;
 }
 
-function addressOf(text: string, base?: URL): Address | undefined {
+function addressOf(text: string, base?: URL): ListedUrl | undefined {
   if (!URL.parse(text, base?.href)?.host) return undefined;
   const { href, host, pathname } = parseDownloadUrl(text, base);
   return { text: href.replace(/#.*/, ""), host, pathname };

@@ -1,5 +1,13 @@
 import { originOf, transportOf } from "@dl/paths-errors";
-import { type Address, AddressReader, explain, hasOwnScheme, isMeantAsAddress, isMention, unwrap } from "./address.js";
+import {
+  AddressReader,
+  explain,
+  hasOwnScheme,
+  isMeantAsAddress,
+  isMention,
+  type ListedUrl,
+  unwrap,
+} from "./address.js";
 import { digestInFragment, strongerOf } from "./checksums/pins.js";
 import type { ListEntry } from "./entry.js";
 import type { LineRequest } from "./findings.js";
@@ -25,7 +33,7 @@ export interface Format {
 }
 
 /** An entry with the path that it would have if no other were in its way. */
-export interface Wish {
+export interface WantedEntry {
   entry: ListEntry;
   draft: Draft;
 }
@@ -52,7 +60,7 @@ export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "
 }
 
 /** The drafts that have a URL to fetch. The others go to `remarks`, as sources or problems. */
-export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<Wish> {
+export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<WantedEntry> {
   const { base, isBaseImplied, cutDirs, isAddress = hasOwnScheme } = options;
   const addresses = new AddressReader(base);
   let count = 0;
@@ -67,7 +75,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     return [];
   }
 
-  function wishOf(draft: Draft, { text: url, host, pathname }: Address): Wish {
+  function wishOf(draft: Draft, { text: url, host, pathname }: ListedUrl): WantedEntry {
     const { line, checksum, size, headers } = draft;
     const { path, isNamed, change } = wantedPath(draft, pathname, cutDirs);
     const entry: ListEntry =

@@ -23,5 +23,5 @@ export { FingerprintMap } from "./names/fingerprint-map.js";
 export { fold, Namer } from "./names/namer.js";
 export type { ListOptions } from "./options.js";
 export { isInShard, parseShard, type Shard, shareBySize } from "./shard.js";
-export { decodeText, type Source } from "./text.js";
+export { decodeText, type TextInput } from "./text.js";
 export { type UnpackSettings, unpackSettingsOf } from "./unpack-settings.js";

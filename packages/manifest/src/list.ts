@@ -14,7 +14,7 @@ import { readLock } from "./lock/read.js";
 import { nameEntries } from "./names/name-entries.js";
 import type { ListOptions } from "./options.js";
 import { Remarks } from "./remarks.js";
-import type { Source, Text } from "./text.js";
+import type { Text, TextInput } from "./text.js";
 
 const HEAD_ENTRIES = 10_000;
 
@@ -55,7 +55,7 @@ export interface Reading extends Findings {
  * Opens a list in any format. A bad line becomes a problem and the rest is still read. A list that cannot be read at
  * all throws a `DownloadError`.
  */
-export async function openList(source: Source, options: ListOptions = {}): Promise<List> {
+export async function openList(source: TextInput, options: ListOptions = {}): Promise<List> {
   const given = options.base ?? (options.listUrl && new URL(".", options.listUrl).href);
   const base = given === undefined ? undefined : parseBase(given);
   const countIn = async (page: Text): Promise<number> => (await recognise([page], options)).estimatedLength;
@@ -89,7 +89,7 @@ function cutDirsOf({ cutDirs, keepPaths }: ListOptions): number | undefined {
 }
 
 /** All of a list at once. */
-export async function readManifest(source: Source, options: ListOptions = {}): Promise<Manifest> {
+export async function readManifest(source: TextInput, options: ListOptions = {}): Promise<Manifest> {
   return collect((await openList(source, options)).read());
 }
 

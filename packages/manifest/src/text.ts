@@ -4,7 +4,7 @@ import { DownloadError, errnoOf, isDownloadError, printable, redactText, toDownl
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
 /** A file's path, or its bytes as a stream. Either may be gzipped. */
-export type Source = string | AsyncIterable<Uint8Array>;
+export type TextInput = string | AsyncIterable<Uint8Array>;
 
 /**
  * UTF-8 as runs of whole lines, each line ended by `\n`. The largest list would not fit in one string, and as strings
@@ -34,7 +34,7 @@ export function decodeText(bytes: Uint8Array): string {
 }
 
 /** Reads all of a source, within the limits on its size and line length. Errors call it `label`. */
-export async function readText(source: Source, label: string): Promise<Text> {
+export async function readText(source: TextInput, label: string): Promise<Text> {
   try {
     if (typeof source === "string") checkSize((await stat(source)).size);
     const bytes = typeof source === "string" ? createReadStream(source, { highWaterMark: 1 << 20 }) : source;

@@ -7,6 +7,7 @@ import { DiskPartial } from "./disk-partial.js";
 import { refuseIfTooLarge } from "./fat.js";
 import { SMALL_FILE_BYTES } from "./hash-follower.js";
 import { PartFile } from "./part-file.js";
+import { PartialClaim } from "./partial-claim.js";
 import {
   clearLeftovers,
   clearSlots,
@@ -20,7 +21,6 @@ import type { Pour } from "./pour.js";
 import { publish, RenameError } from "./publish.js";
 import { RangeSet } from "./range-set.js";
 import { tryShortPath } from "./short-path.js";
-import { Tenure } from "./tenure.js";
 import {
   type Content,
   type Leftover,
@@ -62,7 +62,7 @@ export class FileWriter extends Writer {
   readonly #ownsBuffers: boolean;
   readonly #startsInMemory: boolean;
   readonly #onPrefix: FileWriterOptions["onPrefix"];
-  readonly #tenure: Tenure;
+  readonly #partialClaim: PartialClaim;
   #chunks: Buffer[] = [];
   #disk: DiskPartial | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -90,11 +90,11 @@ export class FileWriter extends Writer {
     this.#ownsBuffers = ownsBuffers;
     this.#startsInMemory = startsInMemory;
     this.#onPrefix = onPrefix;
-    this.#tenure = new Tenure(path, claim);
+    this.#partialClaim = new PartialClaim(path, claim);
     this.checksums = [checksum].flat();
     if (!hasLeftovers(path) && !existsSync(sidecarsOf(path).claim)) return;
     try {
-      this.#tenure.take();
+      this.#partialClaim.take();
       if (resume) this.#loadPartial();
     } catch (error) {
       this.#release();
@@ -115,21 +115,21 @@ export class FileWriter extends Writer {
   async publish(given: PublishOptions = {}): Promise<Published> {
     this.#stopTimer();
     const size = this.wholeSize();
-    this.#tenure.check();
+    this.#partialClaim.check();
     this.#interruption = new AbortController();
     const signal = AbortSignal.any([this.#interruption.signal, ...(given.signal ? [given.signal] : [])]);
     const { path, checksums } = this;
-    const file = { ...given, signal, path, checksums, chunks: this.#chunks, claim: this.#tenure.claim };
+    const file = { ...given, signal, path, checksums, chunks: this.#chunks, claim: this.#partialClaim.claim };
     this.#arrivedInMemory = !this.#disk;
     const result = this.#disk ? { remaining: file } : await tryShortPath(file);
     const published = "remaining" in result ? await this.#publishPartial(size, result.remaining) : result;
-    this.#closing ??= this.#end(() => this.#tenure.claim?.isHeld() && clearLeftovers(path));
+    this.#closing ??= this.#end(() => this.#partialClaim.claim?.isHeld() && clearLeftovers(path));
     await this.#closing;
     return published;
   }
 
   async #publishPartial(size: number, options: PublishOptions): Promise<Published> {
-    await this.#tenure.waitToTake(options.signal);
+    await this.#partialClaim.waitToTake(options.signal);
     const disk = this.#moveToDisk();
     const sha256 = await disk.seal(size, this.checksums, options.modified);
     const file = { path: this.path, partPath: disk.file.path, size, sha256 };
@@ -153,7 +153,7 @@ export class FileWriter extends Writer {
   }
 
   #assertOurs(file: PartFile): void {
-    this.#tenure.check();
+    this.#partialClaim.check();
     if (file.hasItsName()) return;
     throw new DownloadError("conflict", `Another program replaced or removed ${printable(file.path)}.`, {
       hint: "Run one download at a time for each file.",
@@ -176,7 +176,7 @@ export class FileWriter extends Writer {
     this.#stopTimer();
     let keptBytes = this.#strandedBytes ?? 0;
     try {
-      this.#tenure.check();
+      this.#partialClaim.check();
       const disk = this.held.total > 0 && this.#strandedBytes === undefined ? this.#moveToDisk() : this.#disk;
       if (disk?.file.isOpen) keptBytes = await disk.save(this.held.ranges);
     } catch {
@@ -204,7 +204,7 @@ export class FileWriter extends Writer {
   }
 
   #discard(): void {
-    if (!this.#tenure.claim?.isHeld()) return;
+    if (!this.#partialClaim.claim?.isHeld()) return;
     const own = this.#disk?.file;
     clearSlots(
       this.#usableSlots().map((slot) => (slot.part === own?.path ? { ...slot, isForeign: !own.hasItsName() } : slot)),
@@ -217,7 +217,7 @@ export class FileWriter extends Writer {
   }
 
   protected store(offset: number, bytes: Buffer): void {
-    if (this.#disk) this.#tenure.checkAfterPause();
+    if (this.#disk) this.#partialClaim.checkAfterPause();
     else if (offset + bytes.length > SMALL_FILE_BYTES || offset !== this.held.prefix) this.#moveToDisk();
     if (this.#disk) this.#disk.write(offset, bytes);
     else this.#chunks.push(bytes);
@@ -233,18 +233,18 @@ export class FileWriter extends Writer {
   }
 
   protected override checkPours(): void {
-    this.#tenure.checkAfterPause();
+    this.#partialClaim.checkAfterPause();
     this.#disk?.check();
   }
 
   protected load(start: number, end: number): Buffer {
     if (!this.#disk) return Buffer.concat(this.#chunks).subarray(start, end);
-    this.#tenure.checkAfterPause();
+    this.#partialClaim.checkAfterPause();
     return this.#disk.read(start, end);
   }
 
   protected forget(from: number): void {
-    this.#tenure.check();
+    this.#partialClaim.check();
     if (this.#disk) this.#disk.truncate(from);
     else this.#chunks = from > 0 ? [this.load(0, from)] : [];
   }
@@ -284,7 +284,7 @@ export class FileWriter extends Writer {
 
   #moveToDisk(): DiskPartial {
     if (this.#disk) return this.#disk;
-    this.#tenure.take();
+    this.#partialClaim.take();
     const slots = this.#usableSlots();
     clearSlots(slots);
     const slot = slots.find(({ isForeign }) => !isForeign);
@@ -303,7 +303,7 @@ export class FileWriter extends Writer {
 
   #diskFor(file: PartFile, checkpointPath: string): DiskPartial {
     const describe = (): Checkpoint | undefined => {
-      this.#tenure.check();
+      this.#partialClaim.check();
       const { size } = this.content;
       const provenance = this.content.provenance?.();
       const isWanted = this.#resume || this.#strandedBytes !== undefined;
@@ -320,7 +320,7 @@ export class FileWriter extends Writer {
   // A caller may hold on to many closed writers, for what they say of their progress.
   #release(): void {
     this.#disk?.file.close();
-    this.#tenure.release();
+    this.#partialClaim.release();
     this.#chunks = [];
     this.#disk = undefined;
   }

@@ -71,7 +71,7 @@ async function stage(
     followers = [...new Set([checksum.algorithm, "sha256" as const])].map(
       (each) => new HashFollower(descriptor, each, size),
     );
-    if (!clone) await pour(from, copy, followers, signal);
+    if (!clone) await copyBytes(from, copy, followers, signal);
     const [[hex = "", sha256 = hex]] = await Promise.all([
       Promise.all(followers.map((each) => each.finish(size))),
       copy.flush(),
@@ -99,7 +99,12 @@ async function cloneOf(source: string, partPath: string): Promise<PartFile | und
   }
 }
 
-async function pour(from: FileHandle, to: PartFile, followers: HashFollower[], signal?: AbortSignal): Promise<void> {
+async function copyBytes(
+  from: FileHandle,
+  to: PartFile,
+  followers: HashFollower[],
+  signal?: AbortSignal,
+): Promise<void> {
   const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
   for (let copied = 0, flushed = 0; ; ) {
     signal?.throwIfAborted();

@@ -1,6 +1,6 @@
 import { FileWriter } from "./file-writer.js";
+import { PartialClaim } from "./partial-claim.js";
 import { type SmallFile, tryShortPath } from "./short-path.js";
-import { Tenure } from "./tenure.js";
 import type { Published } from "./writer.js";
 
 /** Hundreds of files can be declined at once. They take turns in these, and each holds a descriptor for its turn. */
@@ -16,8 +16,8 @@ export async function publishSmall(file: SmallFile): Promise<Published> {
 
 async function publishUnderClaim(file: SmallFile): Promise<Published> {
   const bytes = Buffer.concat(file.chunks);
-  const tenure = new Tenure(file.path, file.claim);
-  await tenure.waitToTake(file.signal);
+  const partialClaim = new PartialClaim(file.path, file.claim);
+  await partialClaim.waitToTake(file.signal);
   const endTurn = await takeTurn();
   // The file is closed by then, and a hook or a virus scanner must hold up no other.
   const beforePublish: SmallFile["beforePublish"] = (verified) => {
@@ -26,13 +26,13 @@ async function publishUnderClaim(file: SmallFile): Promise<Published> {
   };
   let writer: FileWriter | undefined;
   try {
-    writer = new FileWriter(file.path, { resume: false, claim: tenure.claim, startsInMemory: false });
+    writer = new FileWriter(file.path, { resume: false, claim: partialClaim.claim, startsInMemory: false });
     writer.begin({ size: bytes.length, provenance: undefined }, file.checksums);
     writer.write(0, bytes);
     return await writer.publish({ ...file, beforePublish });
   } finally {
     await writer?.close({ keep: false });
-    tenure.release();
+    partialClaim.release();
     endTurn();
   }
 }

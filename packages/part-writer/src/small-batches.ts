@@ -1,4 +1,4 @@
-import { type Reply, stageAll, type Task } from "./small-work.js";
+import { type SmallFileResult, type SmallFileTask, stageAll } from "./small-work.js";
 import { areThreadsWanted, mostThreads, threadFor } from "./threads/pool.js";
 
 /** Starting a thread costs about as much as this many files do. */
@@ -10,14 +10,14 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 /** More would only wait for one another at the folder's lock. One thread is left for connections. */
 const MOST_BATCHES = 4;
 
-interface Request {
+interface QueuedTask {
   /** Its range counts from the start of `chunks`, until they are copied into a batch. */
-  task: Task;
+  task: SmallFileTask;
   chunks: readonly Uint8Array[];
-  resolve(reply: Reply): void;
+  resolve(reply: SmallFileResult): void;
 }
 
-const waiting: Request[] = [];
+const waiting: QueuedTask[] = [];
 const spareBuffers: Buffer[] = [];
 let batches = 0;
 let batchesSent = 0;
@@ -26,7 +26,7 @@ let gatherMs = 0;
 let isDue = false;
 
 /** Does a task with the next batch: on this thread at first, and on others once there have been many. */
-export function inBatch(task: Task, chunks: readonly Uint8Array[]): Promise<Reply> {
+export function inBatch(task: SmallFileTask, chunks: readonly Uint8Array[]): Promise<SmallFileResult> {
   return new Promise((resolve) => {
     waiting.push({ task, chunks, resolve });
     planBatch();
@@ -59,7 +59,7 @@ async function runBatch(): Promise<void> {
 }
 
 /** If a thread fails, its batch has no replies. */
-async function stageSomewhere(tasks: Task[], bytes: Buffer): Promise<Reply[]> {
+async function stageSomewhere(tasks: SmallFileTask[], bytes: Buffer): Promise<SmallFileResult[]> {
   const thread = threadFor("files", tasksTaken >= TASKS_BEFORE_THREAD || areThreadsWanted());
   gatherMs = thread ? Math.min(tasks.length, LONGEST_GATHER_MS) : 0;
   if (!thread) return stageAll(tasks, bytes, false);
@@ -69,7 +69,7 @@ async function stageSomewhere(tasks: Task[], bytes: Buffer): Promise<Reply[]> {
   return answer && !answer.error ? JSON.parse(answer.result) : [];
 }
 
-function takeBatch(into: Buffer): Request[] {
+function takeBatch(into: Buffer): QueuedTask[] {
   let count = 0;
   let used = 0;
   for (const { task, chunks } of waiting) {

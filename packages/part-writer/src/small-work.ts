@@ -9,7 +9,7 @@ import type { Seen } from "./writer.js";
 const FILES_AT_ONCE = 16;
 
 /** A small file to hash, and to write and flush under its brief name, unless what has its final name is to stay. */
-export interface Task {
+export interface SmallFileTask {
   path: string;
   part: string;
   /** Where its bytes lie in the batch. */
@@ -25,19 +25,23 @@ export interface Task {
 }
 
 /** After `declined` and `failed`, nothing of the task is left on the disk. */
-export type Reply =
+export type SmallFileResult =
   | { kind: "staged" | "published" | "equal"; mtimeMs: number; digests: Digests; hasSidecars: boolean; mark?: string }
   | { kind: "declined" }
   | { kind: "failed"; code: string | undefined; message: string };
 
 /** Does a batch of tasks, whose files lie in `bytes`. It takes only the plain case and declines the rest. */
-export async function stageAll(tasks: readonly Task[], bytes: Uint8Array, mayBlock: boolean): Promise<Reply[]> {
+export async function stageAll(
+  tasks: readonly SmallFileTask[],
+  bytes: Uint8Array,
+  mayBlock: boolean,
+): Promise<SmallFileResult[]> {
   const flush = createFlush(mayBlock ? 0.1 * (1 + tasks.length / 4) : 0);
-  const replies: Reply[] = [];
+  const replies: SmallFileResult[] = [];
   let next = 0;
   async function takeTasks(): Promise<void> {
     for (let index = next++; index < tasks.length; index = next++) {
-      const task = tasks[index] as Task;
+      const task = tasks[index] as SmallFileTask;
       try {
         replies[index] = await stage(task, bytes.subarray(task.start, task.end), flush);
       } catch {
@@ -68,7 +72,7 @@ function createFlush(msInTurn: number): Flush {
 
 const look = (path: string): fs.Stats | undefined => fs.lstatSync(path, { throwIfNoEntry: false });
 
-async function stage(task: Task, body: Uint8Array, flush: Flush): Promise<Reply> {
+async function stage(task: SmallFileTask, body: Uint8Array, flush: Flush): Promise<SmallFileResult> {
   const { path, part, checksums } = task;
   const digests: Digests = {};
   for (const each of algorithmsFor(checksums)) digests[each] = digestNow(body, each) ?? (await hashBytes([body], each));
@@ -117,7 +121,7 @@ function fill(descriptor: number, body: Uint8Array, modifiedMs: number | undefin
 }
 
 /** Anything else is left to `publish`. */
-function renameIfFree(brief: string, { path, replaceable }: Task): boolean {
+function renameIfFree(brief: string, { path, replaceable }: SmallFileTask): boolean {
   try {
     const found = look(path);
     if (found && !isAsSeen(found, replaceable)) return false;

@@ -3,17 +3,17 @@ import type { PartFile } from "./part-file.js";
 import { type ByteRange, RangeSet } from "./range-set.js";
 
 /** TLS delivers 16 KiB at a time, and a system call for each costs a fifth of a fast download. */
-const RUN_BYTES = 256 * 1024;
-const RUN_CHUNKS = 256;
+const SPAN_BYTES = 256 * 1024;
+const SPAN_CHUNKS = 256;
 
-interface Run {
+interface PendingWrite {
   start: number;
   chunks: Buffer[];
 }
 
-/** Gathers consecutive chunks into larger writes. A run that cannot be written stays pending. */
+/** Gathers consecutive chunks into larger writes. A span that cannot be written stays pending. */
 export class WriteBuffer {
-  readonly #runsByEnd = new Map<number, Run>();
+  readonly #spansByEnd = new Map<number, PendingWrite>();
   #furthest = 0;
   #written: Buffer[] = [];
 
@@ -29,29 +29,29 @@ export class WriteBuffer {
     // Some disks fill a gap with zeros inside the write, so a far piece must not overtake nearer ones that wait here.
     if (offset > this.#furthest) this.drain();
     this.#furthest = Math.max(this.#furthest, offset + bytes.length);
-    const run = this.#runsByEnd.get(offset) ?? { start: offset, chunks: [] };
+    const span = this.#spansByEnd.get(offset) ?? { start: offset, chunks: [] };
     const end = offset + bytes.length;
-    this.#runsByEnd.delete(offset);
-    run.chunks.push(bytes);
-    this.#runsByEnd.set(end, run);
-    if (end - run.start >= RUN_BYTES || run.chunks.length >= RUN_CHUNKS) this.#write(end, run);
+    this.#spansByEnd.delete(offset);
+    span.chunks.push(bytes);
+    this.#spansByEnd.set(end, span);
+    if (end - span.start >= SPAN_BYTES || span.chunks.length >= SPAN_CHUNKS) this.#write(end, span);
   }
 
-  /** Writes every run that has bytes before `offset`. */
+  /** Writes every span that has bytes before `offset`. */
   drain(offset = Infinity): void {
-    for (const [end, run] of this.#runsByEnd) if (run.start < offset) this.#write(end, run);
+    for (const [end, span] of this.#spansByEnd) if (span.start < offset) this.#write(end, span);
   }
 
   /** `ranges` without what has not reached the file. */
   written(ranges: readonly ByteRange[]): ByteRange[] {
     const missing = new RangeSet(new RangeSet(ranges).gaps(Infinity));
-    for (const [end, { start }] of this.#runsByEnd) missing.add(start, end);
+    for (const [end, { start }] of this.#spansByEnd) missing.add(start, end);
     return missing.gaps(Infinity);
   }
 
-  #write(end: number, { start, chunks }: Run): void {
+  #write(end: number, { start, chunks }: PendingWrite): void {
     this.file.write(start, chunks);
-    this.#runsByEnd.delete(end);
+    this.#spansByEnd.delete(end);
     if (this.ownsBuffers) this.#written.push(...chunks);
   }
 }

@@ -1,6 +1,6 @@
 // Every scheme that an address can have. Lists, locks, credentials and messages all go by these tables.
 
-interface Transport {
+interface TransportTraits {
   port: number;
   /** It lists folders itself, so a URL that ends in a slash is never a file. */
   hasFolders?: boolean;
@@ -8,7 +8,7 @@ interface Transport {
   keepsUser?: boolean;
 }
 
-interface Service {
+interface ServiceTraits {
   /** Its addresses have no `//`. */
   isBare?: boolean;
   /** Its addresses end in a file's path, as typed, which may be a series. */
@@ -24,7 +24,7 @@ const TRANSPORTS = {
   ftp: { port: 21, hasFolders: true },
   ftps: { port: 990, hasFolders: true },
   sftp: { port: 22, hasFolders: true, keepsUser: true },
-} satisfies Record<string, Transport>;
+} satisfies Record<string, TransportTraits>;
 
 /** Those of an address that is listed, and gives URLs. */
 const SERVICES = {
@@ -37,7 +37,7 @@ const SERVICES = {
   ollama: { namesServer: true },
   doi: { isBare: true },
   zenodo: { isBare: true },
-} satisfies Record<string, Service>;
+} satisfies Record<string, ServiceTraits>;
 
 export type TransportScheme = keyof typeof TRANSPORTS;
 export type ServiceScheme = keyof typeof SERVICES;
@@ -47,7 +47,7 @@ function namesIn<T>(table: Record<string, T>, isWanted: (scheme: T) => unknown =
 }
 
 const group = (names: readonly string[]): string => `(?:${names.join("|")})`;
-const BARE = [...namesIn<Service>(SERVICES, ({ isBare }) => isBare), "magnet"];
+const BARE = [...namesIn<ServiceTraits>(SERVICES, ({ isBare }) => isBare), "magnet"];
 const startOf = (name: string): string => (BARE.includes(name) ? `${name}:` : `${name}://`);
 
 export const TRANSPORT_SCHEMES = namesIn(TRANSPORTS) as readonly TransportScheme[];
@@ -58,9 +58,9 @@ export const SCHEMES: readonly string[] = [...TRANSPORT_SCHEMES, ...namesIn(SERV
 /** Groups for a regular expression, each of which matches the names of one kind of scheme. */
 export const SCHEME_PATTERNS = {
   transport: group(TRANSPORT_SCHEMES),
-  withFolders: group(namesIn<Transport>(TRANSPORTS, ({ hasFolders }) => hasFolders)),
-  withPaths: group(namesIn<Service>(SERVICES, ({ hasPaths }) => hasPaths)),
-  withServer: group(namesIn<Service>(SERVICES, ({ namesServer }) => namesServer)),
+  withFolders: group(namesIn<TransportTraits>(TRANSPORTS, ({ hasFolders }) => hasFolders)),
+  withPaths: group(namesIn<ServiceTraits>(SERVICES, ({ hasPaths }) => hasPaths)),
+  withServer: group(namesIn<ServiceTraits>(SERVICES, ({ namesServer }) => namesServer)),
   bare: group(BARE),
 } as const;
 
@@ -86,6 +86,6 @@ export function defaultPortOf(url: URL): number | undefined {
 export function withoutLogin(url: string): string {
   const scheme = url.includes("@") ? transportOf(url) : undefined;
   if (!scheme) return url;
-  const { keepsUser }: Transport = TRANSPORTS[scheme];
+  const { keepsUser }: TransportTraits = TRANSPORTS[scheme];
   return url.replace(/^(\w+:\/\/)([^/?#:]*)[^/?#]*@/, keepsUser ? "$1$2@" : "$1");
 }

@@ -7,7 +7,7 @@ interface Measured {
   progress(): { bytes: number; fetchedBytes: number; size: number | undefined };
 }
 
-type Ending =
+type FileEnding =
   | { status: "downloaded" | "skipped"; fetchedBytes: number; verified: boolean; reused?: boolean }
   | { status: "failed" | "cancelled" };
 
@@ -18,7 +18,7 @@ type Counted<T> =
   | { type: "expected"; count: number }
   | { type: "transfer"; event: { type: string; transfer: T } }
   | { type: "withdrawn"; transfer: T }
-  | { type: "file"; outcome: Ending; transfer?: T };
+  | { type: "file"; outcome: FileEnding; transfer?: T };
 
 export interface Totals {
   downloaded: number;
@@ -99,7 +99,7 @@ export class Tally<T extends Measured> {
     };
   }
 
-  #count(outcome: Ending, transfer: T | undefined): void {
+  #count(outcome: FileEnding, transfer: T | undefined): void {
     const { totals } = this;
     const hadStarted = transfer && this.active.delete(transfer);
     totals[outcome.status]++;

@@ -18,7 +18,7 @@ interface ActionsParts extends Pick<QueueRunnerOptions, "afterDownload" | "after
 }
 
 /** Runs the caller's action on each finished item, once in a run, and stores how it went. Tells of failures too. */
-export class Actions {
+export class ItemActions {
   readonly #waiting: string[] = [];
   #next = 0;
   #runningCount = 0;

@@ -13,7 +13,7 @@ import type { Attempt } from "./attempt.js";
 import { Folders } from "./folders.js";
 import { rankOf, storedState } from "./order.js";
 import { Services } from "./services.js";
-import { Terms } from "./terms.js";
+import { ItemTerms } from "./terms.js";
 import { Torrents } from "./torrents.js";
 import type { QueueEvent, QueueJob, QueueLimits, QueueRunnerOptions } from "./types.js";
 
@@ -67,7 +67,7 @@ export class Engines {
       signal,
       onEvent: (event) => this.folders.transferOf(event.transfer.job.context.id)?.onPartEvent(event),
     });
-    const terms = new Terms(options, this.#services);
+    const terms = new ItemTerms(options, this.#services);
     const { proxy, userAgent } = given;
     this.downloader = downloader;
     this.folders = new Folders({ downloader, terms, store, options, chosen: this.chosen, signal, onEvent, emit });

@@ -13,20 +13,20 @@ import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { entryOf, type GroupTotals, groupKeyOf, groupTotalsOf, type QueueItem, type QueueStore } from "@dl/queue-store";
 import type { Downloader, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { type Attempt, failureOf } from "./attempt.js";
+import { FolderChanges } from "./folder-changes.js";
+import { IdleGate } from "./idle-gate.js";
 import { ItemTransfer } from "./item-transfer.js";
-import { Lull } from "./lull.js";
 import { archivesAround, gaveNoMember, othersMayGiveMembers } from "./members.js";
 import { rankOf } from "./order.js";
 import { ifTakenFor, isSynced } from "./policy.js";
-import type { Terms } from "./terms.js";
+import type { ItemTerms } from "./terms.js";
 import type { QueueEvent, QueueJob, QueueRunnerOptions } from "./types.js";
-import { Upheavals } from "./upheavals.js";
 
 type ItemEntry = Entry & { itemId: string };
 
 interface FoldersParts {
   downloader: Downloader<QueueJob>;
-  terms: Terms;
+  terms: ItemTerms;
   signal: AbortSignal;
   store: QueueStore;
   options: Pick<QueueRunnerOptions, "skipExisting" | "adopt" | "noEtagCheck" | "noReuse" | "ownFiles" | "actionName">;
@@ -39,17 +39,17 @@ interface FoldersParts {
 interface OpenFolder {
   folder: Folder;
   sync: FolderSync<ItemEntry>;
-  lull: Lull;
+  idleGate: IdleGate;
   /** By `groupKeyOf`. Each keeps on record that it is unfinished, so that verifying the folder says so. */
   groups: Map<string, { progress: SyncInProgress; item: QueueItem; hasGap: boolean }>;
   /** Its items whose outcomes are not yet in the queue file, and its actions under way. */
   workingCount: number;
   /** Whether any archive has given it a member since it was opened. */
   hasMembers: boolean;
-  upheavals: Upheavals;
+  folderChanges: FolderChanges;
 }
 
-interface Work {
+interface ActiveItem {
   attempt: Attempt;
   open: OpenFolder;
   transfer: ItemTransfer;
@@ -63,7 +63,7 @@ export class Folders {
   /** By root. One folder may have files that are synced, and others whose record is apart. */
   readonly #synced = new Map<string, OpenFolder>();
   readonly #apart = new Map<string, OpenFolder>();
-  readonly #work = new Map<string, Work>();
+  readonly #work = new Map<string, ActiveItem>();
 
   constructor(private readonly parts: FoldersParts) {
     parts.signal.addEventListener("abort", () => {
@@ -91,7 +91,7 @@ export class Folders {
     attempt.taker.onStart(attempt.path);
     const open = this.#folderAt(root, isSynced(item));
     const job = { context: { id }, url, to: attempt.path ?? "", size: entry.size, priority: rankOf(queue, id) };
-    const work: Work = { attempt, open, transfer: new ItemTransfer(job, this.parts.onEvent) };
+    const work: ActiveItem = { attempt, open, transfer: new ItemTransfer(job, this.parts.onEvent) };
     this.#work.set(id, work);
     open.workingCount++;
     if (isSynced(item) && !open.groups.has(groupKeyOf(item))) {
@@ -169,21 +169,21 @@ export class Folders {
     }
   }
 
-  async #sync(work: Work, entry: ItemEntry): Promise<void> {
+  async #sync(work: ActiveItem, entry: ItemEntry): Promise<void> {
     const { open, transfer } = work;
-    const earlier = open.upheavals.versionAt(entry);
-    open.lull.begin();
+    const earlier = open.folderChanges.versionAt(entry);
+    open.idleGate.begin();
     const rest = await open.sync.syncOne(entry, transfer.signal);
-    if (rest) await open.lull.wait(transfer.signal, !rest.isOfArchive && !entry.needs).then(rest);
-    open.lull.end();
+    if (rest) await open.idleGate.wait(transfer.signal, !rest.isOfArchive && !entry.needs).then(rest);
+    open.idleGate.end();
     if (entry.unpack && work.outcome && "verified" in work.outcome) await this.#checkMembers(work);
-    const remarks = open.upheavals.remarksOn(entry, transfer.path, work.outcome, earlier);
+    const remarks = open.folderChanges.remarksOn(entry, transfer.path, work.outcome, earlier);
     if (remarks) work.attempt.taker.add(remarks);
     transfer.end(work.outcome ?? failureOf("cancelled", CANCELLED, transfer.path));
   }
 
   /** Fails the last of a folder's archives to end, if its choice of members has matched nothing in any of them. */
-  async #checkMembers(work: Work): Promise<void> {
+  async #checkMembers(work: ActiveItem): Promise<void> {
     const { attempt, open, transfer } = work;
     const item = { ...attempt.item, out: attempt.out };
     const { queue } = this.parts.store;
@@ -203,12 +203,12 @@ export class Folders {
 
   #folderAt(root: string, isSynced: boolean): OpenFolder {
     const [folders, twins] = isSynced ? [this.#synced, this.#apart] : [this.#apart, this.#synced];
-    const open = folders.get(root) ?? this.#open(root, isSynced, twins.get(root)?.lull ?? new Lull());
+    const open = folders.get(root) ?? this.#open(root, isSynced, twins.get(root)?.idleGate ?? new IdleGate());
     folders.set(root, open);
     return open;
   }
 
-  #open(root: string, isSynced: boolean, lull: Lull): OpenFolder {
+  #open(root: string, isSynced: boolean, idleGate: IdleGate): OpenFolder {
     const { downloader, terms, signal, store, chosen, emit } = this.parts;
     const { skipExisting, adopt, noEtagCheck, noReuse, ownFiles = [] } = this.parts.options;
     const groups: OpenFolder["groups"] = new Map();
@@ -235,7 +235,7 @@ export class Folders {
       onRecordFailure: (error) =>
         emit({ type: "note", message: `The record of ${root} cannot be written. ${toDownloadError(error).message}` }),
     });
-    const upheavals = new Upheavals(folder);
+    const folderChanges = new FolderChanges(folder);
     const sync = new FolderSync<ItemEntry>(folder, {
       downloader: {
         add: (job) => this.#addPart(job),
@@ -250,15 +250,15 @@ export class Folders {
       syncOf: isSynced ? (entry) => groups.get(groupKeyOf(itemOf(entry)))?.progress : undefined,
       signal,
       onEvent: (event) => {
-        upheavals.hear(event);
+        folderChanges.hear(event);
         this.#onSyncEvent(folder, event);
       },
     });
-    return { folder, sync, lull, groups, workingCount: 0, hasMembers: false, upheavals };
+    return { folder, sync, idleGate, groups, workingCount: 0, hasMembers: false, folderChanges };
   }
 
-  #workOf({ itemId }: ItemEntry): Work {
-    return this.#work.get(itemId) as Work;
+  #workOf({ itemId }: ItemEntry): ActiveItem {
+    return this.#work.get(itemId) as ActiveItem;
   }
 
   #addPart(job: Job): Transfer<QueueJob> {

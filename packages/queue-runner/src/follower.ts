@@ -27,7 +27,7 @@ interface FollowerParts {
  * Keeps the engines in step with the queue file, and the file with the engines. Every command, from this process or
  * another, reaches them in the same way: as a difference between two versions of the file.
  */
-export class Follower {
+export class QueueFollower {
   readonly feeder: Feeder;
   readonly #started = new Set<Attempt>();
 

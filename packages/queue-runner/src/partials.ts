@@ -12,7 +12,7 @@ export function isWorthKeeping(partial: { error: DownloadError; bytes: number; r
 }
 
 /** An item that has left a path, or the queue. */
-export type Leaver = Pick<QueueItem, "id" | "url" | "base" | "entry">;
+export type MovedItem = Pick<QueueItem, "id" | "url" | "base" | "entry">;
 
 /**
  * Deletes what an item left at a path that no item but `self` has. A partial that is being written is left for its
@@ -20,7 +20,7 @@ export type Leaver = Pick<QueueItem, "id" | "url" | "base" | "entry">;
  */
 export async function discardPartial(
   queue: QueueView,
-  item: Leaver,
+  item: MovedItem,
   path: string | undefined,
   self?: string,
 ): Promise<boolean> {

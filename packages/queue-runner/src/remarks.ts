@@ -1,12 +1,12 @@
 import { hasBegun, type QueueItem } from "@dl/queue-store";
 import { inspectPartial } from "@dl/transfer";
 
-export type Remarks = NonNullable<QueueItem["remarks"]>;
+export type ItemRemarks = NonNullable<QueueItem["remarks"]>;
 
 /** Gathers what happens to an item in one attempt that its user might not expect. */
 export class RemarkTaker {
   hasResponse = false;
-  #remarks: Remarks | undefined;
+  #remarks: ItemRemarks | undefined;
   /** What the partial held at the last response, less all that had been fetched by then. */
   #heldBytes = 0;
 
@@ -15,11 +15,11 @@ export class RemarkTaker {
   }
 
   /** The same object for as long as nothing is added. */
-  get remarks(): Remarks | undefined {
+  get remarks(): ItemRemarks | undefined {
     return this.#remarks;
   }
 
-  add(remarks: Remarks): void {
+  add(remarks: ItemRemarks): void {
     this.#remarks = { ...this.#remarks, ...remarks };
   }
 

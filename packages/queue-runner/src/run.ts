@@ -1,21 +1,21 @@
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { QueueStore } from "@dl/queue-store";
-import { Actions } from "./actions.js";
+import { ItemActions } from "./actions.js";
 import { Engines } from "./engines.js";
-import { Follower } from "./follower.js";
+import { QueueFollower } from "./follower.js";
 import { Trash } from "./trash.js";
 import type { QueueEvent, QueueRunnerOptions, RunSummary } from "./types.js";
 
 const TICK_MS = 250;
 
 /** The life of one run: it starts the engine, watches the file, and decides when to end. */
-export class Run {
-  readonly follower: Follower;
+export class QueueRun {
+  readonly follower: QueueFollower;
   readonly listeners = new Set<(event: QueueEvent) => void>();
   readonly finished: Promise<RunSummary>;
   readonly engines: Engines;
   readonly trash: Trash;
-  readonly #actions: Actions;
+  readonly #actions: ItemActions;
   readonly #stopping = new AbortController();
   readonly #summary: RunSummary = { done: 0, failed: 0, remaining: 0, error: undefined };
   #wake = (): void => {};
@@ -35,13 +35,13 @@ export class Run {
     const parts = { store, emit: this.#emit, onIdle: () => this.#wake(), onFatal: this.#fail };
     this.engines = engines;
     this.trash = new Trash(store);
-    this.follower = new Follower({
+    this.follower = new QueueFollower({
       ...parts,
       engines,
       trash: this.trash,
       staysOpen: options.stayOpen === true,
     });
-    this.#actions = new Actions({ ...parts, ...options, folders: engines.folders, signal });
+    this.#actions = new ItemActions({ ...parts, ...options, folders: engines.folders, signal });
     store.onChange = (before) => this.follower.onQueueChange(before);
     this.finished = this.#live();
   }

@@ -34,7 +34,7 @@ import { continuesFrom } from "./new-url.js";
 import { inStartingOrder, moveInLine, storedState } from "./order.js";
 import { restingProgress } from "./partials.js";
 import { recoverInterrupted } from "./recovery.js";
-import { Run } from "./run.js";
+import { QueueRun } from "./run.js";
 import type { QueueRunner, QueueRunnerOptions, Removed, RunSummary } from "./types.js";
 
 /** Takes charge of a queue, given as a path or an open store, and starts on it. Throws `conflict` if it has a runner. */
@@ -51,7 +51,7 @@ export async function openQueueRunner(
       recoverInterrupted(draft, options.afterDownload !== undefined);
       if (options.retryFailed) retryItems(draft, idsWithStatus(draft, ["failed"]));
     });
-    const run = new Run(store, options);
+    const run = new QueueRun(store, options);
     return controlsOf(store, run, run.finished.finally(claim.release));
   } catch (error) {
     claim?.release();
@@ -59,7 +59,7 @@ export async function openQueueRunner(
   }
 }
 
-function controlsOf(store: QueueStore, run: Run, finished: Promise<RunSummary>): QueueRunner {
+function controlsOf(store: QueueStore, run: QueueRun, finished: Promise<RunSummary>): QueueRunner {
   const { follower, engines, trash } = run;
   const { feeder } = follower;
   const { downloader } = engines;

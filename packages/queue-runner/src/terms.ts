@@ -5,7 +5,7 @@ import type { Services } from "./services.js";
 import type { QueueJob, QueueRunnerOptions } from "./types.js";
 
 /** What an item and the run say of how to fetch, once the folder has decided what to fetch and where. */
-export class Terms {
+export class ItemTerms {
   constructor(
     private readonly options: Pick<QueueRunnerOptions, "headers" | "allowHtml">,
     private readonly services: Services,

@@ -1,22 +1,22 @@
 import { forgetPartials, type QueueStore } from "@dl/queue-store";
-import { discardPartial, type Leaver } from "./partials.js";
+import { discardPartial, type MovedItem } from "./partials.js";
 
 /**
  * Deletes the partials that items have left, except while their removal can still be undone. The queue file names a
  * removed item's partial until it has gone, so that a kill leaves it to the next run.
  */
 export class Trash {
-  readonly #spared = new Map<string, Sparing>();
+  readonly #spared = new Map<string, KeptPartials>();
   readonly #deletions = new Set<Promise<void>>();
   #deletedIds = new Set<string>();
 
   constructor(private readonly store: QueueStore) {}
 
   /** `self` is the id of an item that may still have the path. */
-  discard(item: Leaver, path: string | undefined, self?: string): void {
-    const sparing = self === undefined ? this.#spared.get(item.id) : undefined;
-    if (sparing) {
-      sparing.partials.push([item, path]);
+  discard(item: MovedItem, path: string | undefined, self?: string): void {
+    const kept = self === undefined ? this.#spared.get(item.id) : undefined;
+    if (kept) {
+      kept.partials.push([item, path]);
       return;
     }
     const deletion = this.#delete(item, path, self).then(() => void this.#deletions.delete(deletion));
@@ -31,8 +31,8 @@ export class Trash {
 
   /** Puts off discarding for these items. One that is back in the queue by then has its path again, and keeps it. */
   spare(ids: readonly string[], ms: number): void {
-    const sparing: Sparing = { ids, partials: [], timer: setTimeout(() => this.#release(sparing), ms).unref() };
-    for (const id of ids) this.#spared.set(id, sparing);
+    const kept: KeptPartials = { ids, partials: [], timer: setTimeout(() => this.#release(kept), ms).unref() };
+    for (const id of ids) this.#spared.set(id, kept);
   }
 
   /** Resolves once what was discarded has gone. */
@@ -42,11 +42,11 @@ export class Trash {
 
   /** Deletes whatever was spared. */
   empty(): Promise<void> {
-    for (const sparing of new Set(this.#spared.values())) this.#release(sparing);
+    for (const kept of new Set(this.#spared.values())) this.#release(kept);
     return this.settle();
   }
 
-  async #delete(item: Leaver, path: string | undefined, self: string | undefined): Promise<void> {
+  async #delete(item: MovedItem, path: string | undefined, self: string | undefined): Promise<void> {
     const { store } = this;
     const isGone = await discardPartial(store.queue, item, path, self);
     if (!isGone || store.queue.get(item.id) || store.queue.removedPartials.length === 0) return;
@@ -60,15 +60,15 @@ export class Trash {
       .catch(() => {});
   }
 
-  #release(sparing: Sparing): void {
-    clearTimeout(sparing.timer);
-    for (const id of sparing.ids) if (this.#spared.get(id) === sparing) this.#spared.delete(id);
-    for (const [item, path] of sparing.partials) this.discard(item, path);
+  #release(kept: KeptPartials): void {
+    clearTimeout(kept.timer);
+    for (const id of kept.ids) if (this.#spared.get(id) === kept) this.#spared.delete(id);
+    for (const [item, path] of kept.partials) this.discard(item, path);
   }
 }
 
-interface Sparing {
+interface KeptPartials {
   ids: readonly string[];
-  partials: Array<[item: Leaver, path: string | undefined]>;
+  partials: Array<[item: MovedItem, path: string | undefined]>;
   timer: NodeJS.Timeout;
 }

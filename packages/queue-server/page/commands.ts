@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Action, ActionResult, Question, Target } from "../src/view/types.js";
+import type { Action, ActionResult, ActionTarget, Question } from "../src/view/types.js";
 import type { LiveView } from "./live-view.js";
 import { call, Offline } from "./server.js";
 
@@ -25,7 +25,7 @@ export interface Commands {
   attempt<Result>(work: Promise<Result>): Promise<Result | undefined>;
   /** For a call that may ask before progress is lost. Its last parameter, the user's answer, is added here. */
   propose<Result extends object>(method: string, params: unknown[]): Promise<Result | undefined>;
-  act(action: Action, target: Target): Promise<{ count: number; undo: Undo | undefined } | undefined>;
+  act(action: Action, target: ActionTarget): Promise<{ count: number; undo: Undo | undefined } | undefined>;
 }
 
 export function useCommands({ error, refresh }: LiveView): Commands {
@@ -61,7 +61,7 @@ export function useCommands({ error, refresh }: LiveView): Commands {
     return { isOffered: () => Date.now() < endMs, run: () => attempt(call("queue.undo", [token])) };
   }
 
-  async function act(action: Action, target: Target): ReturnType<Commands["act"]> {
+  async function act(action: Action, target: ActionTarget): ReturnType<Commands["act"]> {
     const result = await propose<ActionResult>("queue.act", [action, target]);
     return result && { count: result.count, undo: result.undo && undoOf(result.undo) };
   }

@@ -6,7 +6,7 @@ import { DownloadError, isContained, printable, sanitizeFilename } from "@dl/pat
 const MAX_PATH_LENGTH = 4096;
 
 /** The fields of an item that is in the download folder. Without `out`, the server will name the file. */
-export interface Destination {
+export interface ItemDestination {
   dir: string;
   out: string | undefined;
   keepExisting: true;
@@ -14,16 +14,16 @@ export interface Destination {
   extra: { confined: true };
 }
 
-export interface Folder {
+export interface DownloadFolder {
   root: string;
   /** Turns a caller's `dir` and `out` into a destination, or throws a `permission` error if they lead outside. */
-  confine(dir?: string, out?: string): Destination;
+  confine(dir?: string, out?: string): ItemDestination;
   /** Throws if a folder that was stored as a real path within the root is no longer one that `confine` allows. */
   recheck(folder: string): void;
 }
 
 /** The only folder that calls may write in. */
-export function openFolder(path: string, queueFile: string): Folder {
+export function openFolder(path: string, queueFile: string): DownloadFolder {
   const root = resolve(path);
   mkdirSync(root, { recursive: true });
   const queue = realpathSync.native(queueFile);

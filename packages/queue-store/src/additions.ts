@@ -3,7 +3,7 @@ import { type Unpacking, unpackSettingsOf } from "@dl/manifest";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { forgetPartials, removeItems, requireFailed } from "./commands.js";
 import { groupKeyOf, Remains } from "./groups.js";
-import { checkDestination, createPlacer, isGroupFile, type Placer, sourceFields } from "./item-fields.js";
+import { checkDestination, createPlacer, type ItemPaths, isGroupFile, sourceFields } from "./item-fields.js";
 import { detailsOf } from "./listings.js";
 import type { Queue } from "./queue.js";
 import type { NewItem } from "./requests.js";
@@ -57,7 +57,7 @@ export function addEach(queue: Queue, requests: readonly AddRequest[], check?: (
 
 /** One call of `addEach`. */
 class Adding {
-  readonly #placer: Placer;
+  readonly #placer: ItemPaths;
   readonly #twins: Twins;
   /** Items that another group has taken, as they were. */
   readonly #takenOver: QueueItem[] = [];
@@ -166,7 +166,7 @@ function speaksFor(listed: ListedGroup | undefined, item: QueueItem): boolean {
   return listed?.coverage === "whole" && (detailsOf(item)?.listing ?? listed.listing) === listed.listing;
 }
 
-function itemFor(request: NewItem, id: string, placer: Placer): QueueItem {
+function itemFor(request: NewItem, id: string, placer: ItemPaths): QueueItem {
   const source = sourceFields(request);
   const { out, base } = placer.place(id, request);
   return { id, url: request.url, out, sha256: "", status: "queued", base, ...source, ...flagsOf(request) };

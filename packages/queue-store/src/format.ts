@@ -17,7 +17,7 @@ import {
 } from "./schema.js";
 import { createSerializer, type Serializer } from "./serialize.js";
 
-type Fields = Record<string, unknown> & { [FOREIGN]?: object };
+type StoredFields = Record<string, unknown> & { [FOREIGN]?: object };
 
 const LENIENT_SCHEMAS = new Map<string, z.ZodMiniType>(Object.entries(LENIENT_FIELDS));
 const TYPED_FIELDS = new Set([...NUMBER_FIELDS, ...FLAG_FIELDS]);
@@ -69,7 +69,7 @@ function toDocument(value: unknown): QueueDocument {
 }
 
 /** They are written anew from the items that have them. */
-function takeListings(document: Fields): Partial<Record<number, ListedBy>> {
+function takeListings(document: StoredFields): Partial<Record<number, ListedBy>> {
   const { data, error } = listingsSchema.safeParse(document);
   if (error?.issues[0]) throw new Error(describe(error.issues[0], error.issues[0].path));
   delete document.sharedListings;
@@ -77,7 +77,7 @@ function takeListings(document: Fields): Partial<Record<number, ListedBy>> {
 }
 
 /** Gives an id to each item that lacks one, and returns the highest id in use. */
-function numberItems(items: Fields[], lastId: number): number {
+function numberItems(items: StoredFields[], lastId: number): number {
   let highest = lastId;
   for (const { id } of items) if (/^\d{1,15}$/.test(String(id))) highest = Math.max(highest, Number(id));
   for (const item of items) {
@@ -88,7 +88,7 @@ function numberItems(items: Fields[], lastId: number): number {
 }
 
 /** People and scripts leave fields out, write `null` for them, and put numbers in quotes. */
-function fillIn(item: Fields, sharedListing: ListedBy | undefined): void {
+function fillIn(item: StoredFields, sharedListing: ListedBy | undefined): void {
   if (isObject(item.listedBy) && typeof item.listedBy.address === "string") item.entry ??= entryIn(item.listedBy);
   if (sharedListing) item.listedBy = sharedListing;
   for (const name in item) {
@@ -111,7 +111,7 @@ function fillIn(item: Fields, sharedListing: ListedBy | undefined): void {
 }
 
 /** The first release gave each item a listing of its own, with the file's details in it. They are taken out. */
-function entryIn(listedBy: Fields): Fields {
+function entryIn(listedBy: StoredFields): StoredFields {
   const { address, fileAddress, etagIsMd5, hostConnections } = listedBy;
   for (const name of ["fileAddress", "etagIsMd5", "hostConnections"]) delete listedBy[name];
   const isWebFolder = /^https?:[^?#]*\/([?#]|$)/i.test(address as string);
@@ -147,6 +147,6 @@ function describe(issue: z.core.$ZodIssue, [top, index, ...field]: PropertyKey[]
   return `${place} is out of range`;
 }
 
-function isObject(value: unknown): value is Fields {
+function isObject(value: unknown): value is StoredFields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

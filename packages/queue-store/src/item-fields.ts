@@ -75,18 +75,18 @@ export function loneKeyOf({ group, entry }: Pick<NewItem, "group" | "entry">): s
   return group === undefined ? entry?.key : undefined;
 }
 
-export interface Placer {
+export interface ItemPaths {
   /** The stored form of a request's `dir`. */
   baseOf(dir: string | undefined): string;
   /** The absolute folder that a request's `dir` stands for. */
   folderOf(dir: string | undefined): string;
   /** The stored form of a destination. Throws if the item may not have it. */
-  place(id: string, request: Pick<NewItem, "out" | "suggestedOut" | "dir" | "keepExisting">): Place;
+  place(id: string, request: Pick<NewItem, "out" | "suggestedOut" | "dir" | "keepExisting">): ItemPath;
 }
 
-type Place = Pick<QueueItem, "out" | "base">;
+type ItemPath = Pick<QueueItem, "out" | "base">;
 
-export function createPlacer(queue: QueueView): Placer {
+export function createPlacer(queue: QueueView): ItemPaths {
   const bases = new Map<string, string>();
   function baseOf(dir = "."): string {
     const base = bases.get(dir) ?? queue.baseFor(realPathOf(dir));

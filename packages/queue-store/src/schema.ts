@@ -156,13 +156,13 @@ export const FLAG_FIELDS = ["paused", "keepExisting", "allowHtml"];
 /** Where an item keeps the values that did not fit a lenient field. */
 export const FOREIGN = Symbol("foreign fields");
 
-type Fields = z.infer<z.ZodMiniObject<typeof fields & typeof LENIENT_FIELDS>>;
+type KnownFields = z.infer<z.ZodMiniObject<typeof fields & typeof LENIENT_FIELDS>>;
 
 /** One download. Items are never changed in place, and carry along any field that is not listed here. */
-export type QueueItem = Readonly<Fields & Record<string, unknown> & { [FOREIGN]?: object }>;
+export type QueueItem = Readonly<KnownFields & Record<string, unknown> & { [FOREIGN]?: object }>;
 
 /** Fields to set on an item; `undefined` removes one. */
-export type ItemFields = Partial<Omit<Fields, "id">>;
+export type ItemFields = Partial<Omit<KnownFields, "id">>;
 
 export const ITEM_FIELDS = Object.keys({ ...fields, ...LENIENT_FIELDS });
 

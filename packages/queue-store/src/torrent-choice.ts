@@ -1,10 +1,10 @@
 import type { QueueItem } from "./schema.js";
 
 type Torrent = NonNullable<QueueItem["torrent"]>;
-type Choice = NonNullable<Torrent["also"]>[number];
+type TorrentChoice = NonNullable<Torrent["also"]>[number];
 
 /** Whether both choose their files in the same terms. */
-export function isSameChoice(a: Choice = {}, b: Choice = {}): boolean {
+export function isSameChoice(a: TorrentChoice = {}, b: TorrentChoice = {}): boolean {
   return JSON.stringify(choiceOf(a)) === JSON.stringify(choiceOf(b));
 }
 
@@ -19,7 +19,7 @@ export function withEarlierFiles(latest: Torrent, earlier: Torrent = {}): Torren
   return { ...torrent, also: also.length > 0 ? also : undefined };
 }
 
-function choiceOf({ files, include, exclude, pinned }: Choice): Choice {
+function choiceOf({ files, include, exclude, pinned }: TorrentChoice): TorrentChoice {
   return { files, include, exclude, pinned };
 }
 

@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
 import { splitExtension } from "@dl/paths-errors";
-import { createPlacer, isTorrent, loneKeyOf, type Placer } from "./item-fields.js";
+import { createPlacer, type ItemPaths, isTorrent, loneKeyOf } from "./item-fields.js";
 import type { QueueView } from "./queue.js";
 import type { NewItem } from "./requests.js";
 import type { QueueItem, RemovedPartial } from "./schema.js";
 
-type Placed = Pick<QueueItem, "id" | "url" | "out" | "base">;
+type ItemIdentity = Pick<QueueItem, "id" | "url" | "out" | "base">;
 
 /** Whether the request is a list's, which is added again for what is new in it. */
 export function isRepeatable({ suggestedOut, isListed, torrent }: NewItem): boolean {
@@ -28,7 +28,7 @@ export class Twins {
   constructor(
     private readonly queue: QueueView,
     private readonly requests: readonly NewItem[],
-    private readonly placer: Placer,
+    private readonly placer: ItemPaths,
   ) {
     for (const item of queue.items) this.add(item);
     for (const partial of queue.removedPartials) file(this.#partials, partial);
@@ -77,7 +77,7 @@ export class Twins {
   }
 
   /** Whether the place of another download of the same thing will do for the request. */
-  #serves(placed: Placed, request: NewItem): boolean {
+  #serves(placed: ItemIdentity, request: NewItem): boolean {
     const [path, other] = [this.#pathFor(request), this.queue.pathOf(placed)];
     const folder = path === undefined ? this.placer.folderOf(request.dir) : dirname(path);
     if ((other === undefined ? this.queue.dirOf(placed) : dirname(other)) !== folder) return false;
@@ -97,7 +97,7 @@ export class Twins {
   }
 }
 
-function file<T extends Placed>(byIdentity: Map<string, T[]>, placed: T, identity = identityOf(placed)): void {
+function file<T extends ItemIdentity>(byIdentity: Map<string, T[]>, placed: T, identity = identityOf(placed)): void {
   const others = byIdentity.get(identity);
   if (others) others.push(placed);
   else byIdentity.set(identity, [placed]);

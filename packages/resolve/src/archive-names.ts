@@ -54,7 +54,7 @@ export function stemOf(path: string): string {
   return path.replace([TAR, OTHERS, ZIP].find((ending) => ending.test(path)) ?? COMPRESSED, "");
 }
 
-export interface Part {
+export interface ArchivePart {
   /** The path of the archive that it is a part of. A zip in volumes has that of its last. */
   whole: string;
   /** Its number or its letters. */
@@ -66,7 +66,7 @@ export interface Part {
   isZipVolume?: boolean;
 }
 
-export function partOf(path: string): Part | undefined {
+export function partOf(path: string): ArchivePart | undefined {
   const [, zipStem, z, zipMark = ""] = ZIP_VOLUME.exec(path) ?? [];
   if (zipStem) return { ...marked(zipStem + (z === "Z" ? "ZIP" : "zip"), zipMark), isZipVolume: true };
   const [, rarStem, rarMark = "", rar] = RAR_VOLUME.exec(path) ?? [];
@@ -77,13 +77,13 @@ export function partOf(path: string): Part | undefined {
 }
 
 /** GNU's `split` widens its marks before they run out: 89 is followed by 9000, 9899 by 990000, and yz by zaaa. */
-export function follows(part: Part, { mark, index }: Part): boolean {
+export function follows(part: ArchivePart, { mark, index }: ArchivePart): boolean {
   const [top, bottom] = /\d/.test(mark) ? ["9", "0"] : ["z", "a"];
   const widened = /^(9*89+|z*yz+)$/.test(mark) && top.repeat(mark.length / 2).padEnd(mark.length + 2, bottom);
   return part.index === index + 1 || part.mark === widened;
 }
 
-function marked(whole: string, mark: string): Part {
+function marked(whole: string, mark: string): ArchivePart {
   const index = /\d/.test(mark)
     ? Number(mark)
     : [...mark].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 97, 0);

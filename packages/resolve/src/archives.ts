@@ -2,7 +2,7 @@ import type { Entry, Unpacking } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { printable } from "@dl/paths-errors";
 import { askedUnpacking, memberFilterOf } from "./archive-choice.js";
-import { archiveFormatOf, follows, isToUnpack, mayBeToUnpack, type Part, partOf } from "./archive-names.js";
+import { type ArchivePart, archiveFormatOf, follows, isToUnpack, mayBeToUnpack, partOf } from "./archive-names.js";
 import type { Checksums } from "./checksums.js";
 import type { Listings } from "./listings.js";
 import type { Notices } from "./notices.js";
@@ -20,13 +20,13 @@ interface Resolving {
   readonly placer: Placer;
 }
 
-type Parts = Array<Part & { entry: Entry }>;
+type ArchiveParts = Array<ArchivePart & { entry: Entry }>;
 
 /** Leaves `unpack` set on the entries that are or may prove to be archives, and joins the parts of one into one entry. */
 export class ArchiveFinder {
   /** What the options ask for every archive. */
   readonly #asked: Unpacking | undefined;
-  readonly #parts = new Map<string, Parts>();
+  readonly #parts = new Map<string, ArchiveParts>();
   /** Any zip may be the last of several volumes, so each waits until no more can come. */
   readonly #zips = new Map<string, Entry>();
 
@@ -71,15 +71,15 @@ export class ArchiveFinder {
     for (const entry of entries) await visit(entry);
   }
 
-  #joined(found: Parts, id: string): Entry[] {
+  #joined(found: ArchiveParts, id: string): Entry[] {
     const sorted = found.toSorted((a, b) => a.index - b.index);
     const start = sorted[0]?.index === 1 && !sorted[0].isDoubtful ? 1 : 0;
     const gap = sorted.findIndex((part, at) =>
-      at === 0 ? part.index !== start : !follows(part, sorted[at - 1] as Part),
+      at === 0 ? part.index !== start : !follows(part, sorted[at - 1] as ArchivePart),
     );
     const [parts, strays] = gap < 0 ? [sorted, []] : [sorted.slice(0, gap), sorted.slice(gap)];
     const others = strays.map(({ entry }) => this.#stray(entry));
-    const { whole, entry: first, isZipVolume } = sorted[0] as Parts[number];
+    const { whole, entry: first, isZipVolume } = sorted[0] as ArchiveParts[number];
     const lastVolume = isZipVolume && parts.length > 0 ? this.#zips.get(id) : undefined;
     if (isZipVolume && !lastVolume) return sorted.map(({ entry }) => this.#plain(entry));
     if (lastVolume) this.#zips.delete(id);

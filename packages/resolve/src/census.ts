@@ -2,7 +2,7 @@ import { type ChecksumFile, type Entry, FingerprintMap, type UnpackSettings } fr
 import type { Filter } from "@dl/sources";
 import { askedUnpacking } from "./archive-choice.js";
 import { mayBeToUnpack } from "./archive-names.js";
-import type { Fault } from "./notices.js";
+import type { UnreadSource } from "./notices.js";
 import { PromisedFiles } from "./promised-files.js";
 import type { ResolveRequest } from "./request.js";
 
@@ -96,7 +96,7 @@ export class CensusTaker {
   }
 
   /** The files that `--checksums` names and `--include` takes, but no source has. */
-  brokenPromises(): Fault[] {
+  brokenPromises(): UnreadSource[] {
     return this.#promised?.faults() ?? [];
   }
 }

@@ -1,7 +1,7 @@
 import type { Entry } from "@dl/manifest";
 import { createFilter } from "@dl/sources";
 import { noLongerAnIndex } from "./listings.js";
-import type { Address, Following, Precedent, ResolveRequest } from "./request.js";
+import type { Address, EarlierPaths, Following, ResolveRequest } from "./request.js";
 
 /** Whether a URL reads like a web folder's without its slash. Only asking can tell. */
 export function mayBeFolder(url: string): boolean {
@@ -30,15 +30,15 @@ export class Followed {
   }
 
   /** The same, unasked, for a URL that has been a folder before: whatever else it answers is not its files. */
-  followAsBefore(entry: Entry, precedent: Precedent): boolean {
-    const following = this.#asBefore(entry, precedent);
+  followAsBefore(entry: Entry, earlierPaths: EarlierPaths): boolean {
+    const following = this.#asBefore(entry, earlierPaths);
     return following !== undefined && this.follow(entry, following);
   }
 
   /** For an entry that the filter does not take. */
-  leaveOut(entry: Entry, precedent: Precedent): void {
+  leaveOut(entry: Entry, earlierPaths: EarlierPaths): void {
     if (!this.#isOpen(entry) || !createFilter({ exclude: this.request.exclude }).takes(entry.path)) return;
-    const following = this.#asBefore(entry, precedent);
+    const following = this.#asBefore(entry, earlierPaths);
     if (following) this.#add(this.leftOut, entry, { following });
     else if (mayBeFolder(entry.url)) this.#add(this.leftOut, entry, { mayBeFile: true });
   }
@@ -52,10 +52,10 @@ export class Followed {
     return line === undefined && listing === undefined && !this.request.noFollow && !this.request.following;
   }
 
-  #asBefore(entry: Entry, precedent: Precedent): Following | undefined {
+  #asBefore(entry: Entry, earlierPaths: EarlierPaths): Following | undefined {
     if (!this.#isOpen(entry) || this.request.file) return undefined;
     const { origin, pathname, search } = new URL(entry.url);
-    const wasFolder = search === "" && precedent.hasListed(`${origin}${pathname.replace(/\/?$/, "/")}\n`);
+    const wasFolder = search === "" && earlierPaths.hasListed(`${origin}${pathname.replace(/\/?$/, "/")}\n`);
     return wasFolder ? { as: "folder", error: noLongerAnIndex(entry.url) } : undefined;
   }
 }

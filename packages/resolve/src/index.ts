@@ -24,7 +24,7 @@ export {
 export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export { mayBeFolder } from "./followed.js";
-export type { Service } from "./listings.js";
+export type { ReadListing } from "./listings.js";
 export { canBeListed, openListAt, readChecksumFiles, uncheckedSignatures } from "./lists.js";
 export { pin, pinTorrents } from "./locks/pinning.js";
 export { shareOfLock } from "./locks/share.js";
@@ -37,22 +37,22 @@ export {
   type TransferSettings,
   transferSettings,
 } from "./network/settings.js";
-export { type Fault, Notices } from "./notices.js";
+export { Notices, type UnreadSource } from "./notices.js";
 export {
   type Address,
   type Document,
+  type EarlierPaths,
   type Following,
   type GivenEntry,
   type Input,
   type OneFile,
-  type Precedent,
   type ResolveRequest,
   TORRENT_HOST,
   type Visit,
 } from "./request.js";
 export type { Resolution } from "./resolution.js";
 export { resolve } from "./resolve.js";
-export { type Layout, Layouts } from "./torrents/layouts.js";
+export { Layouts, type TorrentLayout } from "./torrents/layouts.js";
 export { readTorrents } from "./torrents/of-run.js";
 export { magnetOf, type Torrent } from "./torrents/read.js";
 export { unsignedUrl } from "./unsigned-url.js";

@@ -10,7 +10,7 @@ import type { Network } from "./network/network.js";
 import type { Notices } from "./notices.js";
 import type { Opener } from "./opener.js";
 import type { Placer } from "./placer.js";
-import type { Address, Precedent, Visit } from "./request.js";
+import type { Address, EarlierPaths, Visit } from "./request.js";
 import { unsignedUrl } from "./unsigned-url.js";
 
 // A list may have thousands of addresses of one file each, and opening one takes a round trip or two.
@@ -19,7 +19,7 @@ const OPENED_AHEAD = 16;
 const HEAD_START_MS = 2000;
 
 /** What is needed of a listing once it has been read. */
-export type Service = Omit<Listing, "entries" | "problems" | "notes"> & { from: Address };
+export type ReadListing = Omit<Listing, "entries" | "problems" | "notes"> & { from: Address };
 
 interface ListingsOptions {
   opener: Opener;
@@ -33,19 +33,19 @@ interface ListingsOptions {
 
 /** Turns addresses into files with paths. */
 export class Listings {
-  readonly #byId = new Map<string, Service>();
+  readonly #byId = new Map<string, ReadListing>();
   /** By id, which two addresses may share, as the tags of one repository do. */
   readonly #pastLimit = new Map<string, Set<string>>();
 
   constructor(private readonly options: ListingsOptions) {}
 
   /** Those that have answered so far. */
-  all(): Iterable<Service> {
+  all(): Iterable<ReadListing> {
     return this.#byId.values();
   }
 
   /** The listing that a file came from, if any. */
-  of({ listing }: Entry): Service | undefined {
+  of({ listing }: Entry): ReadListing | undefined {
     return listing === undefined ? undefined : this.#byId.get(listing);
   }
 
@@ -79,7 +79,7 @@ export class Listings {
 
   async #walkOne(from: Address, placing: Placing, visit: Visit): Promise<LateFiles | undefined> {
     const { opener, network, notices, checksums, census, limit } = this.options;
-    const { placer, precedent, hasOwnFolders } = placing;
+    const { placer, earlierPaths, hasOwnFolders } = placing;
     const listing = await opener.take(from).catch((error: unknown) => {
       const isNoIndex = ["validation", "not_found"].includes(toDownloadError(error).code);
       return from.mayBeFile && isNoIndex ? undefined : Promise.reject(error);
@@ -124,10 +124,10 @@ export class Listings {
       if (from.sidecar) entry.sidecar = from.sidecar;
       checksums.settleSidecar(entry);
       if (listing.isPlainUrl && placing.hasListed(id, entry)) throw noLongerAnIndex(from.address);
-      if (precedent && placer.isRepeat(entry, describesFile) && census.repeats.push(entry)) continue;
+      if (earlierPaths && placer.isRepeat(entry, describesFile) && census.repeats.push(entry)) continue;
       if (!limit.admits() && pastLimit.add(found.path)) continue;
       // Some tools mark a bucket's folder with an empty object of its name, which must not take that name.
-      const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || precedent?.isAnothers(entry);
+      const mustYield = found.size === 0 || placer.disk.legalPath(path) !== path || earlierPaths?.isAnothers(entry);
       if (!mustYield && placer.namer.claimExactly(path)) await visit(entry);
       else files.push(entry);
     }
@@ -150,7 +150,7 @@ export class Listings {
     const ranked = files.map((entry) => ({ entry, rank: rankOf(entry) }));
     for (const { entry } of ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1))) {
       const { path: wanted, listedAs = wanted } = entry;
-      const isAnothers = (path: string): boolean => isInDoubt && !!placing.precedent?.isAnothers({ ...entry, path });
+      const isAnothers = (path: string): boolean => isInDoubt && !!placing.earlierPaths?.isAnothers({ ...entry, path });
       const path = namer.claim(disk.legalPath(wanted), isAnothers);
       if (path !== wanted) notices.addRename(wanted, path);
       await visit(path === wanted ? entry : { ...entry, path, listedAs });
@@ -192,8 +192,8 @@ interface LateFiles {
 interface Placing {
   placer: Placer;
   /** Undefined unless another list or address may name the same file, or want the same path. */
-  precedent: Precedent | undefined;
-  hasListed: Precedent["hasListed"];
+  earlierPaths: EarlierPaths | undefined;
+  hasListed: EarlierPaths["hasListed"];
   /** Each address of many files gets a folder named after it. */
   hasOwnFolders: boolean;
   /** An address waits for the ones before it however long they take, as shards and a limit need. */

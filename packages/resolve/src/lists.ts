@@ -5,7 +5,7 @@ import {
   type ListOptions,
   openList,
   readChecksumFile,
-  type Source,
+  type TextInput,
   uncheckedSignature,
 } from "@dl/manifest";
 import type { Args, checksumFlags } from "@dl/options";
@@ -80,7 +80,7 @@ async function readSigned(name: string, keyFiles: readonly string[], read: UrlRe
   return readSignedFile(name, keyFiles, async (url) => (await pageAt(url, read as UrlReader)).body);
 }
 
-function sourceOf(name: string, read: UrlReader | undefined): Source {
+function sourceOf(name: string, read: UrlReader | undefined): TextInput {
   return read && isRemote(name) ? fetchBytes(name, read) : name;
 }
 

@@ -7,14 +7,14 @@ const LISTED_DUPLICATES = 10;
 const LISTED_RENAMES = 20;
 
 /** A list or an address that could not be read, or not to its end. */
-export interface Fault {
+export interface UnreadSource {
   error: DownloadError;
   from: Address;
 }
 
 /** All that reading a run's lists and addresses turns up besides files. */
 export class Notices {
-  readonly faults: Fault[] = [];
+  readonly faults: UnreadSource[] = [];
   readonly #notes: string[] = [];
   readonly #warnings: string[] = [];
   readonly #readings: Array<{ name: string; reading: Reading }> = [];

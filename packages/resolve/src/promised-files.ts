@@ -2,7 +2,7 @@ import { unescape as percentDecode } from "node:querystring";
 import type { ChecksumFile, Entry } from "@dl/manifest";
 import { DownloadError, printable, redactUrl } from "@dl/paths-errors";
 import type { Filter } from "@dl/sources";
-import type { Fault } from "./notices.js";
+import type { UnreadSource } from "./notices.js";
 
 /** Finds the files that `--checksums` names and `--include` asks for, but that no source has. */
 export class PromisedFiles {
@@ -30,7 +30,7 @@ export class PromisedFiles {
     }
   }
 
-  faults(): Fault[] {
+  faults(): UnreadSource[] {
     return this.#files.flatMap(({ name, unseen, prefixes }) => {
       const folders = prefixes.size > 0 ? [...prefixes] : [""];
       const isAskedFor = (path: string): boolean =>

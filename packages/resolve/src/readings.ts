@@ -23,7 +23,7 @@ interface Resolving {
 }
 
 /** Where a list's entries go. */
-interface Takers {
+interface EntrySinks {
   listed: Visit;
   /** A lock has decided already how its files are unpacked and shared, and they have been counted. */
   locked: Visit;
@@ -77,11 +77,11 @@ export class Readings {
     return this.#all.flatMap(({ reading, source }) => reading.sources.map((from) => Object.assign(from, { source })));
   }
 
-  async walk(takers: Takers): Promise<void> {
+  async walk(sinks: EntrySinks): Promise<void> {
     for (const [index, { name, reading, list, source }] of this.#all.entries()) {
       try {
-        if (list.isLock) await this.#walkLock(name ?? "", source ?? "", reading, index === 0, takers.locked);
-        else await this.#walkList(name, source, reading, index === 0, takers);
+        if (list.isLock) await this.#walkLock(name ?? "", source ?? "", reading, index === 0, sinks.locked);
+        else await this.#walkList(name, source, reading, index === 0, sinks);
       } catch (error) {
         this.resolution.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
       }
@@ -124,7 +124,7 @@ export class Readings {
     source: string | undefined,
     reading: Reading,
     isFirst: boolean,
-    takers: Takers,
+    sinks: EntrySinks,
   ): Promise<void> {
     const { resolution } = this;
     const listing = name !== undefined && isRemote(name) ? source : undefined;
@@ -137,7 +137,7 @@ export class Readings {
       if (!isFirst && isPlaced) entry.path = resolution.placer.namer.claim(entry.path);
       if (!this.#takes(entry.path)) {
         this.census.hide(entry);
-        takers.leftOut(entry);
+        sinks.leftOut(entry);
         continue;
       }
       if (resolution.limit.endsListing) return;
@@ -148,7 +148,7 @@ export class Readings {
       const checksum = isPlaced && this.checksums.ofListed(entry);
       if (checksum) entry.checksum = checksum;
       this.checksums.settleSidecar(entry);
-      const taking = takers.listed(entry);
+      const taking = sinks.listed(entry);
       if (taking) await taking;
     }
     const hasLines = reading.head.length + reading.sources.length > 0;

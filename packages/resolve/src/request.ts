@@ -81,7 +81,7 @@ export interface Following {
 export type Visit = (entry: Entry) => Promise<void> | undefined;
 
 /** What earlier runs put in the folder, so that each file keeps its path whichever address answers first. */
-export interface Precedent {
+export interface EarlierPaths {
   /** Whether the entry's path was given to a different file. */
   isAnothers(entry: Entry): boolean;
   /** Whether a listing has given it any file, besides the one that this entry is. */
@@ -90,7 +90,7 @@ export interface Precedent {
   files(): Iterable<{ path: string; mark?: string }>;
 }
 
-export const NO_PRECEDENT: Precedent = { isAnothers: () => false, hasListed: () => false, files: () => [] };
+export const NO_EARLIER_PATHS: EarlierPaths = { isAnothers: () => false, hasListed: () => false, files: () => [] };
 
 /** Stands for the host of a torrent's files. */
 export const TORRENT_HOST = "BitTorrent";

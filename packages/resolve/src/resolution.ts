@@ -18,16 +18,16 @@ import { Placer } from "./placer.js";
 import { Readings } from "./readings.js";
 import {
   type Address,
+  type EarlierPaths,
   type Following,
-  NO_PRECEDENT,
-  type Precedent,
+  NO_EARLIER_PATHS,
   type ResolveRequest,
   type Visit,
 } from "./request.js";
 import { torrentEntries } from "./torrents/layouts.js";
 import { unsignedUrl } from "./unsigned-url.js";
 
-interface Parts {
+interface SortedSources {
   lists: NamedList[];
   addresses: Address[];
   torrents: Address[];
@@ -61,7 +61,7 @@ export class Resolution {
 
   constructor(
     readonly request: ResolveRequest,
-    readonly parts: Parts,
+    readonly parts: SortedSources,
   ) {
     const { lists, checksumFiles, network, opener, notices, filter, shard, signal } = parts;
     const { serviceOptions } = network;
@@ -163,27 +163,27 @@ export class Resolution {
   }
 
   /** Gives each file of this shard as it is found, but for torrents. What cannot be read ends up in `notices`. */
-  async walk(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
+  async walk(visit: Visit, earlierPaths = NO_EARLIER_PATHS): Promise<void> {
     const counted = this.#counting((entry) => {
       if (!this.#isOurs(entry)) return undefined;
-      return this.#followed.followAsBefore(entry, precedent) ? void this.#drop(entry) : visit(entry);
+      return this.#followed.followAsBefore(entry, earlierPaths) ? void this.#drop(entry) : visit(entry);
     });
     await this.#readings.walk({
       listed: this.#ifVouchedFor((entry) => this.#archives.take(entry, counted)),
       locked: this.#ifVouchedFor(visit),
-      leftOut: (entry) => this.#followed.leaveOut(entry, precedent),
+      leftOut: (entry) => this.#followed.leaveOut(entry, earlierPaths),
     });
     this.limit.refuseTorrents(this.torrents().length);
-    await this.#walkAddresses(this.addresses(), counted, precedent);
+    await this.#walkAddresses(this.addresses(), counted, earlierPaths);
   }
 
   /** Gives every file, a torrent's too, for a caller that only lists. It closes the resolution. */
-  async list(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
+  async list(visit: Visit, earlierPaths = NO_EARLIER_PATHS): Promise<void> {
     try {
-      await this.walk(visit, precedent);
-      await this.walkFollowed(visit, precedent);
+      await this.walk(visit, earlierPaths);
+      await this.walkFollowed(visit, earlierPaths);
       this.checkPromises();
-      for (const entry of await torrentEntries(this, precedent)) await visit(entry);
+      for (const entry of await torrentEntries(this, earlierPaths)) await visit(entry);
     } finally {
       await this.close();
     }
@@ -198,11 +198,11 @@ export class Resolution {
   }
 
   /** After `walk`: walks the arguments that are addresses though they read as files, or that may be. */
-  async walkFollowed(visit: Visit, precedent = NO_PRECEDENT): Promise<void> {
+  async walkFollowed(visit: Visit, earlierPaths = NO_EARLIER_PATHS): Promise<void> {
     const { leftOut, found } = this.#followed;
     const shared: Visit = (entry) => (this.#isOurs(entry) ? visit(entry) : undefined);
-    await this.#walkAddresses(leftOut.splice(0), this.#counting(shared), precedent);
-    await this.#walkAddresses(found.splice(0), this.#counting(visit), precedent);
+    await this.#walkAddresses(leftOut.splice(0), this.#counting(shared), earlierPaths);
+    await this.#walkAddresses(found.splice(0), this.#counting(visit), earlierPaths);
   }
 
   /** What adds a service's token or signature to an entry's requests, if it needs any. */
@@ -289,12 +289,12 @@ export class Resolution {
   }
 
   /** Also gives the archives that have waited for all of their parts. */
-  async #walkAddresses(addresses: readonly Address[], visit: Visit, precedent: Precedent): Promise<void> {
+  async #walkAddresses(addresses: readonly Address[], visit: Visit, earlierPaths: EarlierPaths): Promise<void> {
     if (addresses.length > 0) {
       const placing = {
         placer: this.placer,
-        precedent: addresses.length + this.parts.lists.length > 1 ? precedent : undefined,
-        hasListed: precedent.hasListed,
+        earlierPaths: addresses.length + this.parts.lists.length > 1 ? earlierPaths : undefined,
+        hasListed: earlierPaths.hasListed,
         hasOwnFolders: this.request.hasOwnFolders ?? this.request.out === undefined,
         isInOrder: this.parts.shard !== undefined || this.limit.isSet,
       };

@@ -4,7 +4,7 @@ import { isHubFileLink } from "./links.js";
 import { restoringLogin } from "./login.js";
 import { findSource, HUB } from "./registry.js";
 import { serversOf, settingsOf } from "./settings.js";
-import type { Access, Authorize, Fetch, Relocate, ServiceOptions } from "./source.js";
+import type { Authorize, AuthorizerContext, Fetch, Relocate, ServiceOptions } from "./source.js";
 
 export interface AuthorizerOptions extends ServiceOptions {
   /** Needed to list all but a series and a Metalink file, and to authorize Google Drive's files. */
@@ -31,7 +31,7 @@ export async function relocatorFor(address: string, options: ServiceOptions = {}
   return (await settings.sourceOf(address))?.relocator?.(settings);
 }
 
-export async function authorizerWith(address: string, access: Access): Promise<Authorize> {
+export async function authorizerWith(address: string, access: AuthorizerContext): Promise<Authorize> {
   const source = await (isHubFileLink(address, access) ? HUB : findSource(address, access))?.load();
   return (await source?.authorizer?.(address, access)) ?? restoringLogin(address);
 }
@@ -49,7 +49,7 @@ export function createLinkAuthorizers(
   };
 }
 
-export function accessOf(options: AuthorizerOptions, notes: string[] = []): Access {
+export function accessOf(options: AuthorizerOptions, notes: string[] = []): AuthorizerContext {
   const { fetch = missing("fetch"), headers: own, onNote, onServer, signal } = options;
   const said = new Set<string>();
   /** The first server that is asked in earnest is the service's. */

@@ -1,9 +1,9 @@
 import { type Checksum, parseChecksum } from "@dl/paths-errors";
-import type { Access } from "./source.js";
+import type { AuthorizerContext } from "./source.js";
 
 /** A digest that a service states. It may be blank while it is worked out, or be something else, such as "Unknown". */
 export function statedChecksum(
-  access: Access,
+  access: AuthorizerContext,
   digest: string | null | undefined,
   algorithm?: string,
 ): Checksum | undefined {

@@ -13,7 +13,7 @@ export type {
   FolderItem,
   ListedEntry,
   Relocate,
-  Reply,
   Repository,
   ServiceOptions,
+  ServiceReply,
 } from "./source.js";

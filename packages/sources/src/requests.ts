@@ -8,12 +8,12 @@ import {
   printable,
   redactText,
 } from "@dl/paths-errors";
-import type { Authorization, Context, Reply, Request } from "./source.js";
+import type { Authorization, Context, RequestOptions, ServiceReply } from "./source.js";
 
 export const anonymous = (url: string): Authorization => ({ url, headers: {} });
 
 /** The options of a request that only asks where the service is. */
-export const LOOKUP: Request = { isLookup: true, followRedirects: false, wantsBody: () => false };
+export const LOOKUP: RequestOptions = { isLookup: true, followRedirects: false, wantsBody: () => false };
 
 /** A listing's id for a URL. Its query tells it from others, but may be a secret. */
 export function idOf(url: URL): string {
@@ -30,13 +30,13 @@ export function serverAt(text: string): string {
 }
 
 /** Asks with the service's token, which a redirect takes along only where it belongs. */
-export function fetchAs(context: Context, url: string, options: Request = {}): Promise<Reply> {
+export function fetchAs(context: Context, url: string, options: RequestOptions = {}): Promise<ServiceReply> {
   return context.fetch(url, { ...options, authorize: context.authorize });
 }
 
 /** The error for a reply that is not the listing of `subject`. `detail` takes the place of its stated reason. */
 export function refusal(
-  reply: Reply,
+  reply: ServiceReply,
   subject: string,
   { detail = reply.reason, hint }: { detail?: string | null; hint?: string } = {},
 ): DownloadError {
@@ -73,6 +73,6 @@ export function unreadable(subject: string, cause?: unknown): DownloadError {
 }
 
 /** The target of a reply's `Link: <…>; rel="next"`. */
-export function nextLinkOf({ headers }: Reply): string | undefined {
+export function nextLinkOf({ headers }: ServiceReply): string | undefined {
   return nextLinkIn(headers.get("link"));
 }

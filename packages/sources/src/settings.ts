@@ -1,14 +1,14 @@
 import { findSource } from "./registry.js";
 import { serverAt } from "./requests.js";
-import type { Servers, ServiceOptions, Settings } from "./source.js";
+import type { Servers, ServiceOptions, SourceSettings } from "./source.js";
 
 export function serversOf({ endpoint, env = process.env }: ServiceOptions): Servers {
   return { endpoint, env };
 }
 
-export function settingsOf(options: ServiceOptions): Settings {
+export function settingsOf(options: ServiceOptions): SourceSettings {
   const { endpoint, env, profile, noSignRequest } = { ...options, ...serversOf(options) };
-  const settings: Settings = {
+  const settings: SourceSettings = {
     endpoint: endpoint === undefined ? undefined : serverAt(endpoint),
     env,
     profile,

@@ -21,7 +21,7 @@ export interface FetchOptions {
   pace?: ListedEntry["pace"];
 }
 
-export interface Reply {
+export interface ServiceReply {
   /** After redirects. */
   url: string;
   status: number;
@@ -34,7 +34,7 @@ export interface Reply {
 }
 
 /** Reads a small document. A final 3xx or 4xx is returned, not thrown. A downloader's `read` is one. */
-export type Fetch = (url: string, options: FetchOptions) => Promise<Reply>;
+export type Fetch = (url: string, options: FetchOptions) => Promise<ServiceReply>;
 
 /** A name in a folder of a protocol that lists folders itself, as FTP does. */
 export interface FolderItem {
@@ -113,24 +113,24 @@ export interface Repository {
 }
 
 /** Here `endpoint` has no slash at the end. */
-export interface Settings extends Servers, Pick<ServiceOptions, "profile" | "noSignRequest"> {
+export interface SourceSettings extends Servers, Pick<ServiceOptions, "profile" | "noSignRequest"> {
   /** The source of another address, if it has one. */
   sourceOf(address: string): Promise<Source> | undefined;
 }
 
-export interface Request extends Omit<FetchOptions, "maxBytes" | "signal"> {
+export interface RequestOptions extends Omit<FetchOptions, "maxBytes" | "signal"> {
   /** It only asks whose an address is, and so carries none of the user's headers. */
   isLookup?: boolean;
 }
 
 /** What an authorizer has to work with. */
-export interface Access extends Settings {
-  fetch(url: string, options?: Request): Promise<Reply>;
+export interface AuthorizerContext extends SourceSettings {
+  fetch(url: string, options?: RequestOptions): Promise<ServiceReply>;
   note(message: string): void;
   isFromLock?: boolean | undefined;
 }
 
-export interface Context extends Access, Wishes {
+export interface Context extends AuthorizerContext, Wishes {
   /** The same that the listing's files will have. */
   authorize: Authorize;
   list(url: string): Promise<FolderItem[]>;
@@ -168,9 +168,9 @@ export interface Source {
   /** Throws if the address names nothing. */
   expand(address: string, context: Context): Promise<Expansion>;
   /** Without one, a login in the address is all that its URLs get. */
-  authorizer?(address: string, access: Access): Promise<Authorize | undefined> | Authorize;
+  authorizer?(address: string, access: AuthorizerContext): Promise<Authorize | undefined> | Authorize;
   /** Undefined unless the user has set a server of their own for the service. */
-  relocator?(settings: Settings): Relocate | undefined;
+  relocator?(settings: SourceSettings): Relocate | undefined;
 }
 
 /** The URL that a stored file has on the user's own server, from its address and the URL that it had. */

@@ -1,4 +1,4 @@
-import type { Access, Authorize } from "./source.js";
+import type { Authorize, AuthorizerContext } from "./source.js";
 
 /** A token that was found on this machine, rather than given for this run. */
 export interface FoundToken {
@@ -14,7 +14,7 @@ export interface FoundToken {
 export function sendingToken(
   servers: readonly string[],
   { token, place }: FoundToken,
-  access: Access,
+  access: AuthorizerContext,
   headers: Record<string, string> = {},
 ): Authorize {
   const origins = new Set(servers.map((server) => new URL(server).origin));

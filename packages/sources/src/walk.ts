@@ -5,12 +5,12 @@ import type { Context, ListedEntry } from "./source.js";
 /** What one request found, and the requests that it leads to. */
 export interface Found {
   entries: ListedEntry[];
-  next: Step[];
+  next: WalkStep[];
 }
 
 export const NOTHING: Found = { entries: [], next: [] };
 
-export type Step = () => Promise<Found>;
+export type WalkStep = () => Promise<Found>;
 
 /** The downloader holds these to the host's budget. This only keeps a wide tree from being asked for all at once. */
 const STEPS_AT_ONCE = 32;
@@ -22,11 +22,11 @@ export async function* walk(
 ): AsyncIterable<ListedEntry[]> {
   const atOnce = context.isInOrder ? 1 : STEPS_AT_ONCE;
   const finished = [first];
-  const waiting: Step[] = [];
+  const waiting: WalkStep[] = [];
   let [running, taken] = [0, 0];
   let wake = (): void => {};
 
-  async function take(step: Step): Promise<void> {
+  async function take(step: WalkStep): Promise<void> {
     running++;
     try {
       finished.push(await step());
@@ -43,7 +43,7 @@ export async function* walk(
     for (const step of found?.next.toReversed() ?? []) waiting.push(step);
     if (taken + waiting.length > MAX_REQUESTS)
       throw tooLarge(`The listing has over ${MAX_REQUESTS.toLocaleString("en")} folders and pages.`);
-    for (; waiting.length > 0 && running + finished.length < atOnce; taken++) void take(waiting.pop() as Step);
+    for (; waiting.length > 0 && running + finished.length < atOnce; taken++) void take(waiting.pop() as WalkStep);
     if (found) yield found.entries;
     else
       await new Promise<void>((resolve) => {

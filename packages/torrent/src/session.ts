@@ -30,7 +30,7 @@ export interface SessionOptions extends Pick<TorrentOptions, "dht" | "ca" | "use
 }
 
 /** One torrent's time among its peers: getting its metadata, fetching and seeding. A wait ends when the signal does. */
-export class Session {
+export class TorrentSession {
   readonly downloadMeter = new SpeedMeter(performance.now());
   readonly uploadMeter = new SpeedMeter(performance.now());
   fetchedBytes = 0;

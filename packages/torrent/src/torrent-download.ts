@@ -11,7 +11,7 @@ import { parseMagnet } from "./meta/magnet.js";
 import { type Metainfo, parseMetainfo } from "./meta/metainfo.js";
 import { bitfieldOf } from "./meta/pieces.js";
 import { refuseUnderProxy } from "./proxy.js";
-import { Session } from "./session.js";
+import { TorrentSession } from "./session.js";
 import type * as Public from "./types.js";
 
 /** What a torrent shares with the others of its client. */
@@ -32,7 +32,7 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
   readonly outcome: Promise<Public.TorrentOutcome>;
   /** Resolves when it holds no socket or file. Never rejects. */
   readonly closed: Promise<void>;
-  readonly session: Session;
+  readonly session: TorrentSession;
   readonly #stopping = new AbortController();
   #path: string | undefined;
   #info: Public.TorrentInfo | undefined;
@@ -48,7 +48,7 @@ export class TorrentDownload<J extends Public.TorrentJob> implements Public.Torr
     private readonly shared: Shared<J>,
   ) {
     this.#path = typeof job.to === "string" ? job.to : undefined;
-    this.session = new Session({
+    this.session = new TorrentSession({
       ...shared.options,
       signal: this.#stopping.signal,
       downloadBuckets: () => [shared.downloadBucket(), this.#rate],

@@ -5,7 +5,7 @@ import { Download, type FileEngine } from "./download/download.js";
 import type { Job, Outcome, Progress, Transfer, TransferEvent } from "./job.js";
 import { cancellation } from "./read.js";
 import type { Scheduler } from "./scheduling/scheduler.js";
-import type { Place, Turn } from "./scheduling/waiting-room.js";
+import type { PlaceInLine, Turn } from "./scheduling/waiting-room.js";
 
 const PROGRESS_EVERY_MS = 200;
 /** A parsed URL takes more memory than the rest of a waiting job, so in a long line it is parsed again instead. */
@@ -26,7 +26,7 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
   #checked: CheckedJob | undefined;
   #urls: Urls | undefined;
   #priority = 0;
-  #place: Place | undefined;
+  #place: PlaceInLine | undefined;
   #download: Download | undefined;
   #lastProgress: Progress | undefined;
   #result: Outcome | undefined;

@@ -1,26 +1,26 @@
 import { originOf, parseDownloadUrl, toDownloadError } from "@dl/paths-errors";
 import type { Ask, Flow, Sink, Terms, Transport, TransportContext } from "./transport.js";
 
-export interface LazyOrder<Habits> {
+export interface LinkRequest<Quirks> {
   url: URL;
   terms: Terms;
   /** What is remembered of the URL's origin. */
-  habits: Habits;
+  quirks: Quirks;
   ask: Ask;
 }
 
-type RequestClass<Habits> = new (context: TransportContext, order: LazyOrder<Habits>, sink: Sink) => Flow;
+type RequestClass<Quirks> = new (context: TransportContext, asked: LinkRequest<Quirks>, sink: Sink) => Flow;
 
 /** The links of a transport that has no redirects, and whose code may still be loading. */
-export function lazyLinks<Habits>(
+export function lazyLinks<Quirks>(
   context: TransportContext,
-  loading: Promise<RequestClass<Habits>>,
-  newHabits: () => Habits,
+  loading: Promise<RequestClass<Quirks>>,
+  newQuirks: () => Quirks,
 ): Transport["link"] {
-  const habitsByOrigin = new Map<string, Habits>();
+  const quirksByOrigin = new Map<string, Quirks>();
   return (url, terms) => {
-    const habits = habitsByOrigin.get(originOf(url)) ?? newHabits();
-    habitsByOrigin.set(originOf(url), habits);
+    const quirks = quirksByOrigin.get(originOf(url)) ?? newQuirks();
+    quirksByOrigin.set(originOf(url), quirks);
     const host = context.hosts.of(url);
     return {
       servingHost: host,
@@ -29,8 +29,8 @@ export function lazyLinks<Habits>(
         let isStopped = false;
         const start = async (): Promise<void> => {
           const [Request, given] = [await loading, await terms.authorize?.(url.href)];
-          const order = { url: given ? parseDownloadUrl(given.url) : url, terms, habits, ask };
-          if (!isStopped) flow = new Request(context, order, sink);
+          const asked = { url: given ? parseDownloadUrl(given.url) : url, terms, quirks, ask };
+          if (!isStopped) flow = new Request(context, asked, sink);
         };
         start().catch(
           (error) => isStopped || sink.onFault({ error: toDownloadError(error), phase: "status", url, host }),

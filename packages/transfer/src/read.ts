@@ -1,7 +1,7 @@
 import { DownloadError, parseDownloadUrl } from "@dl/paths-errors";
 import type { Host } from "./budget/host.js";
 import { readHeaders } from "./check-job.js";
-import { type Order, Reading } from "./download/reading.js";
+import { MemoryRead, type ReadRequest } from "./download/memory-read.js";
 import type { Engine } from "./download/task.js";
 import { isProvable, versionText } from "./download/version.js";
 import type { Authorize, Version } from "./job.js";
@@ -65,7 +65,7 @@ export const cancellation = (): DownloadError => new DownloadError("cancelled", 
 
 /** A downloader's reads of listings and checksum files. */
 export class Reads {
-  readonly #underWay = new Set<Reading>();
+  readonly #underWay = new Set<MemoryRead>();
 
   constructor(
     private readonly engine: Engine,
@@ -94,8 +94,8 @@ export class Reads {
     // A server may send less than was asked for, or more.
     do {
       const ask = { kind: "range", start, end, version: version ?? {}, bySizeOnly: isChecked || !version } as const;
-      const order = { ask, maxBytes: end - start + RANGE_SLACK_BYTES, wantsBody: () => true };
-      const { reply, body } = await this.#run(url, options, order);
+      const asked = { ask, maxBytes: end - start + RANGE_SLACK_BYTES, wantsBody: () => true };
+      const { reply, body } = await this.#run(url, options, asked);
       version ??= reply.version;
       if (body.length === 0 || version.size === undefined || !(isChecked || isProvable(version))) {
         throw new DownloadError("integrity", "The server cannot show that its ranges are of one version of the file.");
@@ -124,7 +124,11 @@ export class Reads {
     return transports.for(url.protocol).openSpares?.(url, Math.min(SPARE_CONNECTIONS, room));
   }
 
-  async #run(text: string, { headers, authorize, signal, pace }: ListOptions, order: Omit<Order, "url" | "headers">) {
+  async #run(
+    text: string,
+    { headers, authorize, signal, pace }: ListOptions,
+    asked: Omit<ReadRequest, "url" | "headers">,
+  ) {
     if (signal?.aborted) throw cancellation();
     const url = parseDownloadUrl(text);
     const host = this.engine.hosts.of(url);
@@ -133,13 +137,13 @@ export class Reads {
     // A crawl's reads come a few at a time, however many there are.
     host.reach.sawNewUrl(Infinity, this.engine.clock.now());
     const stopSpares = isFirstContact && pace === "bulk" ? this.#openSpares(url, host) : undefined;
-    let reading!: Reading;
+    let reading!: MemoryRead;
     const cancel = (): void => reading.fail(cancellation());
     try {
       return await new Promise<{ reply: Reply; body: Buffer }>((resolve, reject) => {
         const queue = (): void => this.scheduler.queueRead(reading, host);
         const owner = { queue, emit() {}, resolve, reject };
-        reading = new Reading({ ...order, url, authorize, headers: readHeaders(headers) }, this.engine, owner);
+        reading = new MemoryRead({ ...asked, url, authorize, headers: readHeaders(headers) }, this.engine, owner);
         this.#underWay.add(reading);
         signal?.addEventListener("abort", cancel);
         queue();

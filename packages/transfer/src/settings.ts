@@ -8,7 +8,7 @@ import { unknownOption } from "./unknown-option.js";
 export type FullLimits = Required<Omit<Limits, "connectionsPerHost" | "maxFiles">> & Limits;
 
 /** The options with their defaults filled in, and times in milliseconds. Limits are this shard's part. */
-export interface Settings extends FullLimits {
+export interface EngineSettings extends FullLimits {
   usualConnections: number;
   usualFiles: number;
   shards: number;
@@ -71,7 +71,7 @@ export function limitsFrom(options: Limits & { threads?: number }): FullLimits {
   return withLimits({ ...NO_LIMITS, maxConnections }, options);
 }
 
-export function settingsFrom(options: Given): Settings {
+export function settingsFrom(options: Given): EngineSettings {
   const unknown = Object.keys(options).find((name) => !Object.hasOwn(NAMES, name));
   if (unknown !== undefined) throw unknownOption(unknown, OPTION_NAMES);
   const shards = whole("shards", options.shards ?? 1, 1);

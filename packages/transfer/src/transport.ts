@@ -6,11 +6,11 @@ import type { Connections } from "./budget/connections.js";
 import type { Host, Hosts } from "./budget/host.js";
 import type { Clock } from "./clock.js";
 import type { Authorize, Slices, Version } from "./job.js";
-import type { Settings } from "./settings.js";
+import type { EngineSettings } from "./settings.js";
 
 /** What the transports of one downloader share. */
 export interface TransportContext {
-  readonly settings: Settings;
+  readonly settings: EngineSettings;
   readonly clock: Clock;
   readonly hosts: Hosts;
   readonly access: Access;

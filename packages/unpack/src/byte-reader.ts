@@ -1,11 +1,11 @@
 import { cutShort } from "./errors.js";
-import type { Source } from "./member.js";
+import type { ArchiveBytes } from "./member.js";
 
 export const CHUNK_BYTES = 1024 * 1024;
 const SIP_BYTES = 8 * 1024;
 
 /** A source's bytes from `start`, up to `end` or its own. */
-export async function* chunksOf(source: Source, start = 0, end = Infinity): AsyncGenerator<Buffer> {
+export async function* chunksOf(source: ArchiveBytes, start = 0, end = Infinity): AsyncGenerator<Buffer> {
   for (let position = start; position < end; ) {
     const chunk = await source.read(position, Math.min(CHUNK_BYTES, end - position));
     if (chunk.length === 0 && end === Infinity) return;
@@ -15,12 +15,12 @@ export async function* chunksOf(source: Source, start = 0, end = Infinity): Asyn
   }
 }
 
-export function bytesAt(source: Source, start: number, length: number): Promise<Buffer> {
+export function bytesAt(source: ArchiveBytes, start: number, length: number): Promise<Buffer> {
   return new ByteReader(chunksOf(source, start, start + length)).exactly(length);
 }
 
 /** For a reader that wants only the first few bytes, and would waste a decoder's work on the rest of a large chunk. */
-export function sipsOf(source: Source): AsyncGenerator<Buffer> {
+export function sipsOf(source: ArchiveBytes): AsyncGenerator<Buffer> {
   return chunksOf({ read: (start, length) => source.read(start, Math.min(length, SIP_BYTES)) });
 }
 

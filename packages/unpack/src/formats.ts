@@ -3,7 +3,7 @@ import { ByteReader, chunksOf, sipsOf } from "./byte-reader.js";
 import { decoderFor } from "./decoders/index.js";
 import { asDamage, malformed } from "./errors.js";
 import { checkExpansion } from "./limits.js";
-import type { Source } from "./member.js";
+import type { ArchiveBytes } from "./member.js";
 import { isHeader } from "./tar/records.js";
 import { BLOCK_BYTES } from "./tar/sparse.js";
 import { holdsTar } from "./tar/tar.js";
@@ -16,9 +16,9 @@ const SEVEN_ZIP_OR_RAR = /^(377abcaf271c|526172211a07)/;
 /** lz4, lzip, lzop, lzma and compress. */
 const RARE_COMPRESSION = /^(04224d18|02214c18|4c5a4950|894c5a4f|5d0000|1f9d)/;
 
-const startOf = (source: Source): Promise<Buffer> => new ByteReader(sipsOf(source)).upTo(BLOCK_BYTES);
+const startOf = (source: ArchiveBytes): Promise<Buffer> => new ByteReader(sipsOf(source)).upTo(BLOCK_BYTES);
 
-export async function formatOf(source: Source): Promise<Format | undefined> {
+export async function formatOf(source: ArchiveBytes): Promise<Format | undefined> {
   const start = await startOf(source);
   const hex = start.toString("hex", 0, 6);
   // A first member's name may begin like anything else.
@@ -29,7 +29,7 @@ export async function formatOf(source: Source): Promise<Format | undefined> {
 }
 
 /** For a file whose name does not say. Undefined unless it surely is an archive. */
-export async function extensionOf(source: Source): Promise<string | undefined> {
+export async function extensionOf(source: ArchiveBytes): Promise<string | undefined> {
   const [format, start] = [await formatOf(source), await startOf(source)];
   if (format === "compressed") return (await holdsTar(source)) ? `tar.${decoderFor(start)?.extension}` : undefined;
   if (format !== "other") return format;
@@ -38,7 +38,7 @@ export async function extensionOf(source: Source): Promise<string | undefined> {
 }
 
 /** The content of a `compressed` file of this size. Trust none of it until the last has come without an error. */
-export async function* decompress(source: Source, size: number): AsyncGenerator<Buffer> {
+export async function* decompress(source: ArchiveBytes, size: number): AsyncGenerator<Buffer> {
   const decoder = decoderFor(await startOf(source));
   if (!decoder) throw malformed("it is not compressed with gzip, zstd, xz or bzip2");
   let length = 0;

@@ -1,19 +1,19 @@
 /** An archive's bytes. They may still be arriving. */
-export interface Source {
+export interface ArchiveBytes {
   /** Between one and `length` bytes from `start`, once there are any, or none at the end. They are the reader's to keep. */
   read(start: number, length: number): Promise<Buffer>;
 }
 
 export type Body = Iterable<Buffer> | AsyncIterable<Buffer>;
 
-interface Placed {
+interface MemberPath {
   /** What the archive calls it, with no slash or `./` before it and no slash after. It may lead anywhere. */
   name: string;
   /** Where it belongs: relative, with forward slashes, and never leading out. */
   path: string;
 }
 
-export interface FileMember extends Placed {
+export interface FileMember extends MemberPath {
   kind: "file";
   /** As the archive states it. macOS states one of over 4 GiB too low. */
   size: number;
@@ -28,9 +28,9 @@ export interface FileMember extends Placed {
 /** Of two members with one `name`, the later holds. Make links last, so that nothing is written through one. */
 export type Member =
   | FileMember
-  | (Placed & { kind: "folder"; modified: Date | undefined })
+  | (MemberPath & { kind: "folder"; modified: Date | undefined })
   /** `target` is relative, climbs only at its start, and no higher than `path` is deep. */
-  | (Placed & { kind: "link"; target: string })
+  | (MemberPath & { kind: "link"; target: string })
   /** A hard link: a file with the bytes of the earlier member whose name is `of`. */
   | (Omit<FileMember, "kind" | "body" | "size" | "holeBytes"> & { kind: "copy"; of: string });
 

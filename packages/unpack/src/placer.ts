@@ -17,7 +17,7 @@ export function tidyName(stored: string): string {
 }
 
 /** Decides which members are wanted, and where each may go. */
-export class Placer {
+export class MemberPlacer {
   readonly #legalPath: (path: string) => string;
 
   constructor(private readonly options: UnpackOptions) {

@@ -2,7 +2,7 @@ import { type Args, type outputFlags, plural } from "@dl/cli-kit";
 import { openQueueRunner } from "@dl/queue-runner";
 import { QueueStore } from "@dl/queue-store";
 import type { WorkOptions } from "../flags.js";
-import type { Session } from "../session.js";
+import type { WorkContext } from "../session.js";
 import { withCommands } from "./commands.js";
 import { fitHeapTo } from "./heap.js";
 import { reportQueue } from "./report.js";
@@ -15,7 +15,7 @@ export interface RunInput extends Outputs {
 }
 
 /** Works the queue until nothing is left, and gives the exit status. */
-export async function workQueue(input: RunInput, { signal, ready }: Session, opened?: QueueStore): Promise<number> {
+export async function workQueue(input: RunInput, { signal, ready }: WorkContext, opened?: QueueStore): Promise<number> {
   fitHeapTo(input.queue);
   const store = opened ?? (await QueueStore.open(input.queue));
   const hasResultFiles = input.failed || input.writeChecksums;

@@ -3,13 +3,13 @@ import { printable } from "@dl/paths-errors";
 import { readPageUrl } from "@dl/queue-server";
 
 /** How to reach a running server. It passes through a status file, so it is flat text and holds no secret. */
-export type Address = Record<"rpcUrl" | "networkUrls" | "secretFile" | "dir", string>;
+export type ServerAddress = Record<"rpcUrl" | "networkUrls" | "secretFile" | "dir", string>;
 
 const UNENCRYPTED = "The secret crosses the network unencrypted. Beyond a network that you trust, use --tls-cert.";
 
 /** Tells the user where the server is. `detachedPid` is given when it runs in another process. */
 export async function announce(
-  { rpcUrl, networkUrls, secretFile, dir }: Address,
+  { rpcUrl, networkUrls, secretFile, dir }: ServerAddress,
   output: Args<typeof outputFlags>,
   detachedPid?: number,
 ): Promise<void> {

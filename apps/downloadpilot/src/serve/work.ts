@@ -5,8 +5,8 @@ import { type QueueServerOptions, serveQueue } from "@dl/queue-server";
 import type { WorkOptions } from "../flags.js";
 import { withCommands } from "../run/commands.js";
 import { reportQueue } from "../run/report.js";
-import type { Session } from "../session.js";
-import { type Address, announce } from "./announce.js";
+import type { WorkContext } from "../session.js";
+import { announce, type ServerAddress } from "./announce.js";
 
 export interface ServeInput {
   queue: string;
@@ -18,7 +18,7 @@ export interface ServeInput {
 /** Serves the queue until told to stop, which is how a server succeeds, whatever became of its items. */
 export async function workAndServe(
   { queue, options, output }: ServeInput,
-  { signal, ready }: Session,
+  { signal, ready }: WorkContext,
 ): Promise<number> {
   // The display starts once the address is printed, and then catches up.
   const missed: QueueEvent[] = [];
@@ -45,5 +45,5 @@ export async function workAndServe(
 /** Starts the server in the background, and says where it is once it listens. */
 export async function serveDetached(input: ServeInput): Promise<void> {
   const { pid, details } = await (await import("../detach.js")).detach(input.queue, "serve", input);
-  await announce(details as Address, input.output, pid);
+  await announce(details as ServerAddress, input.output, pid);
 }

@@ -38,14 +38,14 @@ export async function watchQueue(store: QueueStore, output: Partial<Args<typeof 
 class Watcher {
   #seen: QueueView | undefined;
   #unfinishedCount = 0;
-  readonly #active = new Map<string, Sighting>();
+  readonly #active = new Map<string, WatchedTransfer>();
 
   constructor(private readonly reporter: Reporter<WatchedJob>) {}
 
   async look(queue: QueueView): Promise<void> {
     if (queue !== this.#seen) this.#compare(queue);
     this.#seen = queue;
-    for (const sighting of this.#active.values()) await sighting.measure();
+    for (const transfer of this.#active.values()) await transfer.measure();
   }
 
   #compare(queue: QueueView): void {
@@ -57,7 +57,7 @@ class Watcher {
         if (!item.paused) unfinishedCount++;
         if (status === "downloading") this.#follow(item, queue.pathOf(item));
       } else if (this.#seen && this.#seen.get(id)?.status !== status) {
-        const transfer = this.#active.get(id) ?? new Sighting(item, queue.pathOf(item));
+        const transfer = this.#active.get(id) ?? new WatchedTransfer(item, queue.pathOf(item));
         this.#active.delete(id);
         endedCount++;
         reporter.onEvent({ type: "end", transfer, outcome: transfer.outcomeOf(item, queue.pathOf(item)) });
@@ -74,7 +74,7 @@ class Watcher {
 
   #follow(item: QueueItem, path: string | undefined): void {
     const known = this.#active.get(item.id);
-    const transfer = known ?? new Sighting(item, path);
+    const transfer = known ?? new WatchedTransfer(item, path);
     Object.assign(transfer, { item, path });
     this.#active.set(item.id, transfer);
     if (!known) this.reporter.onEvent({ type: "start", transfer });
@@ -82,7 +82,7 @@ class Watcher {
 }
 
 /** Another process's transfer, as far as its partial shows it. */
-class Sighting implements Transfer<WatchedJob> {
+class WatchedTransfer implements Transfer<WatchedJob> {
   readonly job: WatchedJob;
   readonly url: string;
   readonly outcome = new Promise<Outcome>(() => {});

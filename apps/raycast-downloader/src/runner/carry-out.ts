@@ -3,10 +3,10 @@ import { partialIdOf, SMALL_FILE_BYTES } from "@dl/part-writer";
 import { uniquePath } from "@dl/paths-errors";
 import type { Job, Offer, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { type DownloadStatus, namesOf } from "../download-status.js";
-import type { Order } from "../order.js";
+import type { RunnerJob } from "../runner-job.js";
 import { addJob, batchStoppedBy, type ObservedJob } from "./downloaders.js";
 
-type Download = RunningJob<DownloadStatus>;
+type DownloadJob = RunningJob<DownloadStatus>;
 type Changes = Partial<DownloadStatus>;
 
 const AT_REST: Changes = { speedBytesPerSec: undefined, etaSeconds: undefined };
@@ -14,15 +14,15 @@ const AT_REST: Changes = { speedBytesPerSec: undefined, etaSeconds: undefined };
 const timesReserved = new Map<string, number>();
 
 /** Does one download on the engine, keeping its status true. Throws its failure. */
-export async function carryOut(order: Order, download: Download): Promise<Changes> {
-  const transfer = addJob(order, jobFor(order, download));
+export async function carryOut(job: RunnerJob, download: DownloadJob): Promise<Changes> {
+  const transfer = addJob(job, jobFor(job, download));
   download.signal.addEventListener("abort", () => transfer.cancel());
   const outcome = await transfer.outcome;
   download.track(() => AT_REST);
   return conclude(outcome, download);
 }
 
-function jobFor({ job, destination }: Order, download: Download): ObservedJob {
+function jobFor({ job, destination }: RunnerJob, download: DownloadJob): ObservedJob {
   const choosePath = (offer: Offer, dir: string, filename: string | undefined): string => {
     const path = reserveIn(dir, filename || offer.filename);
     download.note(namesOf(path));
@@ -40,7 +40,7 @@ function jobFor({ job, destination }: Order, download: Download): ObservedJob {
   };
 }
 
-function report(event: TransferEvent<ObservedJob>, download: Download): void {
+function report(event: TransferEvent<ObservedJob>, download: DownloadJob): void {
   // Not before, since a download that waits its turn has nothing to report.
   if (event.type === "start") download.track(sampler(event.transfer, download));
   if (event.type === "response") {
@@ -62,7 +62,7 @@ function report(event: TransferEvent<ObservedJob>, download: Download): void {
   });
 }
 
-function whereBytesAre({ status }: Download): Changes {
+function whereBytesAre({ status }: DownloadJob): Changes {
   return status.outputPath ? { partPath: namesOf(status.outputPath).partPath } : {};
 }
 
@@ -78,7 +78,7 @@ function reserveIn(dir: string, name: string): string {
 const keepPartial: Job["keepPartial"] = ({ error, bytes, resumable }) =>
   bytes > 0 && (resumable || (error.code !== "integrity" && error.code !== "cancelled"));
 
-function sampler(transfer: Transfer<ObservedJob>, download: Download): () => Changes {
+function sampler(transfer: Transfer<ObservedJob>, download: DownloadJob): () => Changes {
   const expectedBytes = download.status.totalBytes;
   let seenBytes = 0;
   let lastByteAt: number | undefined;
@@ -97,7 +97,7 @@ function sampler(transfer: Transfer<ObservedJob>, download: Download): () => Cha
   };
 }
 
-function conclude(outcome: Outcome, download: Download): Changes {
+function conclude(outcome: Outcome, download: DownloadJob): Changes {
   if ("error" in outcome) {
     const { keptBytes, partialUnsafe, error } = outcome;
     download.note({

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { decodeText } from "@dl/manifest";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import { createDownloader, type Downloader, type Job, type Transfer, type TransferEvent } from "@dl/transfer";
-import type { Order, Settings } from "../order.js";
+import type { RunnerJob, RunnerSettings } from "../runner-job.js";
 
 export interface ObservedJob extends Job {
   context: (event: TransferEvent<ObservedJob>) => void;
@@ -13,7 +13,7 @@ const halt = new AbortController();
 let diskFull: DownloadError | undefined;
 
 /** Orders with the same settings share a downloader, and so its limits. */
-export function addJob({ settings, sharesSettings }: Order, job: ObservedJob): Transfer<ObservedJob> {
+export function addJob({ settings, sharesSettings }: RunnerJob, job: ObservedJob): Transfer<ObservedJob> {
   const { totalRate, ...engine } = settings.engine;
   // An item's own rate is for it alone.
   const ownsRate = !sharesSettings && typeof totalRate === "number";
@@ -37,7 +37,7 @@ function onEvent(event: TransferEvent<ObservedJob>): void {
   halt.abort();
 }
 
-function open({ engine, files }: Settings): Downloader<ObservedJob> {
+function open({ engine, files }: RunnerSettings): Downloader<ObservedJob> {
   return createDownloader<ObservedJob>({
     ...engine,
     netrc: readText(files.netrc, "netrc"),

@@ -4,7 +4,7 @@ import { printable } from "@dl/paths-errors";
 import type { DownloadStatus } from "../download-status.js";
 import type { Notification } from "../start/options.js";
 
-type Command = [program: string, ...args: string[]];
+type CommandLine = [program: string, ...args: string[]];
 
 const APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run";
 const POWERSHELL = `Add-Type -AssemblyName System.Windows.Forms, System.Drawing
@@ -75,14 +75,14 @@ function linkFor({ raycastDeeplink: link }: Notification, title: string): string
 }
 
 // The text is always an argument or a variable, never part of a script.
-function toShow(title: string, body: string): Command {
+function toShow(title: string, body: string): CommandLine {
   if (process.platform === "darwin") return ["/usr/bin/osascript", "-e", APPLESCRIPT, "--", title, body];
   if (process.platform === "win32") return powerShellCommand(POWERSHELL);
   // Notification servers read the body as markup.
   return ["notify-send", "--", title, body.replace(/[&<>\\]/g, (character) => `&#${character.charCodeAt(0)};`)];
 }
 
-function toOpen(link: string): Command {
+function toOpen(link: string): CommandLine {
   if (process.platform === "darwin") return ["/usr/bin/open", "-g", link];
   if (process.platform === "win32") return [systemProgram("rundll32.exe"), "url.dll,FileProtocolHandler", link];
   return ["xdg-open", link];

@@ -12,13 +12,13 @@ import {
 } from "@dl/paths-errors";
 import { checkHeaders } from "@dl/transfer";
 import { type DownloadStatus, namesOf } from "../download-status.js";
-import type { Order } from "../order.js";
+import type { RunnerJob } from "../runner-job.js";
 import { invalid } from "./check-options.js";
 import type { BatchItem } from "./options.js";
 import { absolute } from "./settings.js";
 
 /** What to fetch. Throws `validation` for a bad URL, header or digest. */
-export function jobFor(item: BatchItem): Order["job"] {
+export function jobFor(item: BatchItem): RunnerJob["job"] {
   const { url = "", mirrors, resume, allowHtml } = item;
   for (const source of [url, ...(mirrors ?? [])]) parseHttpUrl(source);
   const size = item.sizeCheck === "advisory" ? undefined : item.expectedBytes;
@@ -55,7 +55,7 @@ function checksumFor({ sha256, checksum }: BatchItem): Checksum | undefined {
 }
 
 /** Where it goes. `earlier` is the last status with the same id, whose unfinished file is taken up again. */
-export function destinationFor(item: BatchItem, earlier: DownloadStatus | undefined): Order["destination"] {
+export function destinationFor(item: BatchItem, earlier: DownloadStatus | undefined): RunnerJob["destination"] {
   const { outputPath, outputDir, filename } = item;
   if (outputPath !== undefined) {
     const path = absolute(outputPath);
@@ -72,7 +72,7 @@ export function destinationFor(item: BatchItem, earlier: DownloadStatus | undefi
   return canContinue ? unfinished : { dir, filename };
 }
 
-export function firstNamesFor(item: BatchItem, destination: Order["destination"]): ReturnType<typeof namesOf> {
+export function firstNamesFor(item: BatchItem, destination: RunnerJob["destination"]): ReturnType<typeof namesOf> {
   if (typeof destination === "string") {
     const names = namesOf(destination);
     return item.outputPath !== undefined && item.filename ? { ...names, filename: item.filename } : names;

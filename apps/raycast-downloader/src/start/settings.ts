@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { expandHome } from "@dl/paths-errors";
 import { parseRate, type Rate } from "@dl/token-bucket";
-import type { Settings } from "../order.js";
+import type { RunnerSettings } from "../runner-job.js";
 import { invalid } from "./check-options.js";
 import type { ConnectionOptions } from "./options.js";
 
@@ -14,7 +14,7 @@ export function absolute(path: string): string {
 }
 
 /** The engine's options, for a runner that may have `concurrency` downloads under way. */
-export function settingsFor(options: ConnectionOptions, concurrency: number): Settings {
+export function settingsFor(options: ConnectionOptions, concurrency: number): RunnerSettings {
   // An empty preference means none.
   const file = (path: string | undefined): string | undefined => (path ? absolute(path) : undefined);
   return {

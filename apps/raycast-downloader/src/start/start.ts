@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { type JobRequest, readStatus, startJobs, type Ticket } from "@dl/detach-runner";
 import { isCredentialHeader, parseHttpUrl, sidecarsOf, toDownloadError } from "@dl/paths-errors";
 import type { DownloadStatus } from "../download-status.js";
-import type { Order } from "../order.js";
 import { adoptReservation } from "../reservations.js";
+import type { RunnerJob } from "../runner-job.js";
 import { statusFolder } from "../status-folder.js";
 import { checked, invalid } from "./check-options.js";
 import type { BatchItem, BatchOptions, StartDownloadOptions } from "./options.js";
@@ -41,7 +41,7 @@ export async function startDownloads(
     const { concurrency = 4 } = batch;
     const sharedSettings = JSON.stringify(settingsFor(batch, concurrency));
 
-    const requests = items.map((given): JobRequest<DownloadStatus> & { payload: Order } => {
+    const requests = items.map((given): JobRequest<DownloadStatus> & { payload: RunnerJob } => {
       const item = withDefaults(checked(given), batch);
       const earlier = item.id === undefined ? undefined : readStatus(folder, item.id);
       const job = jobFor(item);

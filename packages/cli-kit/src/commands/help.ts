@@ -6,7 +6,7 @@ import type { Argv } from "yargs";
 import yargs from "yargs/yargs";
 import type { Command, Program } from "./command.js";
 import { configFlags } from "./config.js";
-import { letterOf } from "./habits.js";
+import { letterOf } from "./foreign-flags.js";
 
 const MAX_COLUMNS = 110;
 const FEW_EXAMPLES = 3;

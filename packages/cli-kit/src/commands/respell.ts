@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { closest } from "@dl/options";
-import { FOLDER, meaningOf, NOTHING } from "./habits.js";
+import { FOLDER, meaningOf, NOTHING } from "./foreign-flags.js";
 
 export interface Respelled {
   argv: string[];

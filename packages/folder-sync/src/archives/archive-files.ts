@@ -10,11 +10,11 @@ import { Marks } from "../mark.js";
 import { keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
 import type { Result } from "../recorder.js";
-import type { Attempt } from "../transfers.js";
+import type { EndedTransfer } from "../transfers.js";
 
 /** A transfer has failed, and is all that there is to say of its archive. */
 export class FailedAttempt<E> extends Error {
-  constructor(readonly attempt: Attempt<E>) {
+  constructor(readonly attempt: EndedTransfer<E>) {
     super("A transfer has failed.");
   }
 }
@@ -41,7 +41,7 @@ export type OnPrefix = (partPath: string, length: number, transfer: Transfer) =>
  * verified like any other. One that is there only to be unpacked is marked `passing` on the record.
  */
 export class ArchiveFile<E extends Entry> {
-  readonly attempts: Array<Attempt<E>> = [];
+  readonly attempts: Array<EndedTransfer<E>> = [];
   /** Set once it is known to be the source's version. */
   line: FileRecord | undefined;
   isOnDisk = false;
@@ -80,7 +80,7 @@ export class ArchiveFile<E extends Entry> {
   }
 
   /** For one that had to be fetched to be recognised. */
-  adopt(attempt: Attempt<E>): void {
+  adopt(attempt: EndedTransfer<E>): void {
     this.#take(attempt, attempt.judgement.state === "unrecorded" || attempt.judgement.recorded?.passing === true);
   }
 
@@ -126,7 +126,7 @@ export class ArchiveFile<E extends Entry> {
     this.#take(attempt, isPassing);
   }
 
-  #take(attempt: Attempt<E>, isPassing: boolean): void {
+  #take(attempt: EndedTransfer<E>, isPassing: boolean): void {
     const { judgement, outcome } = attempt;
     if ("error" in outcome) throw new FailedAttempt(attempt);
     if (outcome.status === "skipped" && judgement.state === "consumed" && !judgement.found) {

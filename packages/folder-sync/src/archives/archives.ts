@@ -5,26 +5,26 @@ import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { type DiskNames, diskNamesOf } from "@dl/resolve";
 import type { Outcome } from "@dl/transfer";
 import pLimit from "p-limit";
-import type { FileSync, Rest, Step } from "../file-sync.js";
+import type { EntryAttempt, FileSync, Rest } from "../file-sync.js";
 import { holderOf } from "../record/holders.js";
 import { digestOf } from "../record/keys.js";
-import type { Attempt } from "../transfers.js";
+import type { EndedTransfer } from "../transfers.js";
 import { FailedAttempt } from "./archive-files.js";
 import type { ArchiveRecord } from "./archive-record.js";
+import { ArchiveSync } from "./archive-sync.js";
 import { checkFormat } from "./choice.js";
-import { Unpacking } from "./unpacking.js";
 
 /** Enough to keep a host's connections busy with small ones. Each may hold its archive and its members on the disk. */
 const ARCHIVES_AT_ONCE = 16;
 
-type Ending<E> = Awaited<ReturnType<Step<E>>>;
+type StepResult<E> = Awaited<ReturnType<EntryAttempt<E>>>;
 
 /** A sync's archives, which are fetched and unpacked side by side. Each ends as one entry does. */
 export class Archives<E extends Entry> {
   readonly #names: DiskNames;
   readonly #limit = pLimit(ARCHIVES_AT_ONCE);
   /** By path, those that are still on disk because none of their members was chosen. */
-  readonly #unchosen = new Map<string, Unpacking<E>>();
+  readonly #unchosen = new Map<string, ArchiveSync<E>>();
   #hasMembers = false;
 
   constructor(private readonly files: FileSync<E>) {
@@ -38,7 +38,7 @@ export class Archives<E extends Entry> {
   }
 
   /** Never rejects. `fetched` is the transfer that has shown it to be an archive, if that took one. */
-  work(entry: E, signal: AbortSignal | undefined, fetched?: Attempt<E>): Promise<Rest | undefined> {
+  work(entry: E, signal: AbortSignal | undefined, fetched?: EndedTransfer<E>): Promise<Rest | undefined> {
     const { files } = this;
     return this.#limit(async () => {
       let isRead = false;
@@ -58,7 +58,12 @@ export class Archives<E extends Entry> {
   }
 
   /** @param onRead Told once all that it gives is known. */
-  async #read(given: E, fetched: Attempt<E> | undefined, signal: AbortSignal, onRead: () => void): Promise<Ending<E>> {
+  async #read(
+    given: E,
+    fetched: EndedTransfer<E> | undefined,
+    signal: AbortSignal,
+    onRead: () => void,
+  ): Promise<StepResult<E>> {
     const { folder, options } = this.files;
     const entry = folder.named(given) ?? given;
     folder.routes.check(entry.path);
@@ -66,21 +71,25 @@ export class Archives<E extends Entry> {
     options.syncOf?.(given)?.sawSource(holderOf(given));
     options.syncOf?.(given)?.takeOn(entry.path, holderOf(given));
 
-    const unpacking = new Unpacking(this.files, entry, this.#names, signal, fetched);
+    const unpacking = new ArchiveSync(this.files, entry, this.#names, signal, fetched);
     return this.#underClaim(unpacking, signal, async () => {
       if (!fetched) await checkFormat(entry.path);
       this.#unchosen.delete(entry.path);
       const record = await unpacking.read();
       onRead();
       this.#hasMembers ||= record.listBytes > 0;
-      const finish = (): Promise<Ending<E>> => this.#finish(unpacking, record);
+      const finish = (): Promise<StepResult<E>> => this.#finish(unpacking, record);
       // No claim is held meanwhile, or two runs could each wait for an archive that the other holds.
       return unpacking.hasDeferred ? () => this.#underClaim(unpacking, signal, finish) : finish();
     });
   }
 
   /** Keeps other runs off the archive, and turns a failure into the end of one of its transfers. */
-  async #underClaim(unpacking: Unpacking<E>, signal: AbortSignal, work: () => Promise<Ending<E>>): Promise<Ending<E>> {
+  async #underClaim(
+    unpacking: ArchiveSync<E>,
+    signal: AbortSignal,
+    work: () => Promise<StepResult<E>>,
+  ): Promise<StepResult<E>> {
     const { folder, emit } = this.files;
     const { entry } = unpacking;
     try {
@@ -98,7 +107,7 @@ export class Archives<E extends Entry> {
       }
     } catch (thrown) {
       const error = unpacking.isOnDisk && !signal.aborted ? withKeptHint(thrown, entry.path) : thrown;
-      const failed = error instanceof FailedAttempt ? (error.attempt as Attempt<E>) : undefined;
+      const failed = error instanceof FailedAttempt ? (error.attempt as EndedTransfer<E>) : undefined;
       const last = this.#lastOf(unpacking.attempts, failed);
       if (!last) throw error;
       if (failed && "error" in failed.outcome && isInUse(failed.outcome.error)) return failed;
@@ -107,7 +116,7 @@ export class Archives<E extends Entry> {
     }
   }
 
-  async #finish(unpacking: Unpacking<E>, { files, isPartial, listBytes }: ArchiveRecord): Promise<Ending<E>> {
+  async #finish(unpacking: ArchiveSync<E>, { files, isPartial, listBytes }: ArchiveRecord): Promise<StepResult<E>> {
     const { entry, attempts } = unpacking;
     const status = (await unpacking.finish()) ? "downloaded" : "skipped";
     const mayBeSlip = listBytes === 0 && !this.#hasMembers && this.#unchosen.size < ARCHIVES_AT_ONCE;
@@ -125,7 +134,7 @@ export class Archives<E extends Entry> {
   }
 
   /** An entry ends with one transfer, so the others are withdrawn. */
-  #lastOf(attempts: Array<Attempt<E>>, last = attempts.at(-1)): Attempt<E> | undefined {
+  #lastOf(attempts: Array<EndedTransfer<E>>, last = attempts.at(-1)): EndedTransfer<E> | undefined {
     for (const { transfer } of attempts)
       if (transfer !== last?.transfer) this.files.emit({ type: "withdrawn", transfer });
     return last;

@@ -1,10 +1,10 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { DownloadError, errnoOf } from "@dl/paths-errors";
-import { chunksOf, type Source } from "@dl/unpack";
+import { type ArchiveBytes, chunksOf } from "@dl/unpack";
 
 /** What is on disk of one file. */
-interface Part {
+interface ArrivingFile {
   path?: string;
   /** How much of its start may be read. */
   length: number;
@@ -12,8 +12,8 @@ interface Part {
 }
 
 /** The files that make up an archive, joined, while they are being downloaded. A read waits for its first byte. */
-export class Arrival implements Source {
-  readonly #parts: Part[];
+export class Arrival implements ArchiveBytes {
+  readonly #parts: ArrivingFile[];
   #waiting: Array<() => void> = [];
   #isBroken = false;
 
@@ -85,8 +85,8 @@ export class Arrival implements Source {
     return Buffer.alloc(0);
   }
 
-  #set(index: number, part: Part): void {
-    if (part.length < (this.#parts[index] as Part).length) this.#isBroken = true;
+  #set(index: number, part: ArrivingFile): void {
+    if (part.length < (this.#parts[index] as ArrivingFile).length) this.#isBroken = true;
     this.#parts[index] = part;
     this.#wake();
   }

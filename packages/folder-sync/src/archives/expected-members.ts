@@ -5,10 +5,10 @@ import { digestIn } from "../judge.js";
 import { type Expectation, expectationOf } from "../verify.js";
 import { readArchiveRecord, recordedMembers } from "./archive-record.js";
 
-type Listed = Expectation & Pick<Entry, "line">;
+type ExpectedEntry = Expectation & Pick<Entry, "line">;
 
 /** A list's files, with each archive that the folder has unpacked state for its members, and for itself if it is there. */
-export function withMembers(folder: Folder, files: readonly Listed[]): Listed[] {
+export function withMembers(folder: Folder, files: readonly ExpectedEntry[]): ExpectedEntry[] {
   const expanded = new Set<string>();
   return files.flatMap((file) => {
     const ownPath = folder.aliases.at(file.path) ?? file.path;
@@ -18,7 +18,7 @@ export function withMembers(folder: Folder, files: readonly Listed[]): Listed[] 
     const had = own && file.checksum && digestIn(own, file.checksum.algorithm);
     // The members of another version are not what the list asks for.
     if (!own || (had && had.hex !== file.checksum?.hex)) return file;
-    const found: Listed[] = folder.fileAt(ownPath) ? [{ ...file, path: ownPath }] : [];
+    const found: ExpectedEntry[] = folder.fileAt(ownPath) ? [{ ...file, path: ownPath }] : [];
     for (const member of expanded.has(path) ? [] : recordedMembers(folder.root, path)) {
       if (!member.isShadowed) found.push({ ...expectationOf(member), line: file.line });
     }

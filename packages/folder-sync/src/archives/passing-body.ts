@@ -1,5 +1,5 @@
 import { DownloadError } from "@dl/paths-errors";
-import type { Body, Source } from "@dl/unpack";
+import type { ArchiveBytes, Body } from "@dl/unpack";
 
 /** Enough to tell any format. */
 const HEAD_BYTES = 512;
@@ -8,7 +8,7 @@ const HEAD_BYTES = 512;
 export const READ_TWICE = new DownloadError("conflict", "An archive inside it has to be read twice.");
 
 /** A member's body as a source. Its head can be read any number of times, and the rest once, in order. */
-export class PassingBody implements Source {
+export class PassingBody implements ArchiveBytes {
   /** What the body itself has thrown, which is no fault of what it holds. */
   failure: unknown;
   readonly #chunks: AsyncGenerator<Buffer>;

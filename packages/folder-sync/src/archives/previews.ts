@@ -10,7 +10,7 @@ import { type ArchiveRecord, archiveOf, recordedMembers } from "./archive-record
 import { checkFormat, unpackOptionsOf } from "./choice.js";
 import { RemoteZip } from "./remote-zip.js";
 
-type Visit = (entry: Entry, found: Preview) => Promise<void> | undefined;
+type PreviewListener = (entry: Entry, found: Preview) => Promise<void> | undefined;
 
 /** What a sync would do with its archives. A zip is shown as its members, which takes a few requests for its directory. */
 export class ArchivePreviews {
@@ -28,7 +28,7 @@ export class ArchivePreviews {
     this.#names = diskNamesOf(folder.root, false);
   }
 
-  async show(entry: Entry, visit: Visit): Promise<void> {
+  async show(entry: Entry, visit: PreviewListener): Promise<void> {
     const { notices } = this.resolution;
     try {
       await checkFormat(entry.path);
@@ -49,7 +49,7 @@ export class ArchivePreviews {
     }
   }
 
-  async #showMembers(entry: Entry, remote: RemoteZip, visit: Visit): Promise<void> {
+  async #showMembers(entry: Entry, remote: RemoteZip, visit: PreviewListener): Promise<void> {
     const { folder } = this;
     const isSame = this.#recordOf(entry)?.files[0]?.validators === remote.first.versionText;
     const options = unpackOptionsOf(folder, entry, this.#names);

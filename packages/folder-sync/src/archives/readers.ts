@@ -1,11 +1,11 @@
 import { archiveFormatOf, isLoneCompressed } from "@dl/resolve";
 import {
+  type ArchiveBytes,
   type Format,
   formatOf,
   type Member,
   readTar,
   readWithBsdtar,
-  type Source,
   type TarOptions,
   Zip,
 } from "@dl/unpack";
@@ -20,7 +20,7 @@ export interface Packed {
 }
 
 /** By its first bytes. Only a zip may begin with anything, such as a program that unpacks it. */
-export async function formatFor(name: string, source: Source): Promise<Format> {
+export async function formatFor(name: string, source: ArchiveBytes): Promise<Format> {
   const named = isLoneCompressed(name) ? "compressed" : archiveFormatOf(name) === "zip" ? "zip" : "tar";
   return (await formatOf(source)) ?? named;
 }

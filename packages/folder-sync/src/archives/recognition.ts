@@ -12,10 +12,10 @@ import type { Landing } from "../landing.js";
 import { folderOf } from "../paths.js";
 import type { FileRecord } from "../record/lines.js";
 import type { Recorder } from "../recorder.js";
-import type { Attempt, Transfers } from "../transfers.js";
+import type { EndedTransfer, Transfers } from "../transfers.js";
 import { Arrival } from "./arrival.js";
 
-interface Parts<E extends Entry> {
+interface RecognitionParts<E extends Entry> {
   folder: Folder;
   landing: Landing;
   recorder: Recorder;
@@ -36,7 +36,7 @@ export async function missingExtensionOf(folder: Folder, entry: Entry, offered =
 
 /** For an entry that has nowhere to be fetched to: gives it its alias if its first bytes on the server are an archive's. */
 export async function recogniseRemotely<E extends Entry>(
-  files: Parts<E>,
+  files: RecognitionParts<E>,
   entry: E,
   signal: AbortSignal = new AbortController().signal,
 ): Promise<boolean> {
@@ -56,7 +56,7 @@ export async function recogniseRemotely<E extends Entry>(
 
 /** Its path with the extension, and with a number if that is another file's. A copy is what an earlier run has kept. */
 async function aliasFor<E extends Entry>(
-  { folder, landing }: Parts<E>,
+  { folder, landing }: RecognitionParts<E>,
   entry: E,
   extension: string,
   isCopy: (path: string) => boolean | Promise<boolean>,
@@ -69,11 +69,11 @@ async function aliasFor<E extends Entry>(
 
 /** Moves the file that a transfer has left to a name with this extension, and gives the transfer as if it had gone there. */
 export async function renamed<E extends Entry>(
-  files: Parts<E>,
-  { entry: asked, judgement, transfer }: Attempt<E>,
+  files: RecognitionParts<E>,
+  { entry: asked, judgement, transfer }: EndedTransfer<E>,
   outcome: Success,
   extension: string,
-): Promise<Attempt<E>> {
+): Promise<EndedTransfer<E>> {
   const { folder, recorder } = files;
   const line = recorder.remember(asked, judgement, outcome) as FileRecord;
   const isCopy = async (path: string): Promise<boolean> =>

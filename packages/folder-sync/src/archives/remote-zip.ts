@@ -1,7 +1,7 @@
 import type { Entry } from "@dl/manifest";
 import { isDownloadError } from "@dl/paths-errors";
 import type { RangeResult, Slices } from "@dl/transfer";
-import { type Source, TAIL_BYTES, Zip } from "@dl/unpack";
+import { type ArchiveBytes, TAIL_BYTES, Zip } from "@dl/unpack";
 import type { ReadRange } from "../transfers.js";
 
 /** A long directory comes in pieces of at least this size, side by side. */
@@ -14,7 +14,7 @@ const LONGEST_READ_BYTES = 32 * 1024 * 1024;
 const REFUSALS = ["integrity", "http_client", "forbidden", "validation"];
 
 /** One version of a zip on its server. */
-export class RemoteZip implements Source {
+export class RemoteZip implements ArchiveBytes {
   #held: { start: number; bytes: Buffer };
 
   private constructor(
@@ -65,7 +65,7 @@ export class RemoteZip implements Source {
 }
 
 /** Reads a zip's bytes by their own offsets from a file that holds only some ranges of it, joined. */
-export function unsliced(joined: Source, ranges: Slices["ranges"]): Source {
+export function unsliced(joined: ArchiveBytes, ranges: Slices["ranges"]): ArchiveBytes {
   let [index, before] = [0, 0];
   return {
     async read(position, most) {

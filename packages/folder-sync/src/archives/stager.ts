@@ -3,16 +3,16 @@ import type { Entry } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { type DiskNames, isLoneCompressed, stemOf } from "@dl/resolve";
 import {
+  type ArchiveBytes,
   decompress,
   type Format,
   type Member,
   newTally,
   readTar,
-  type Source,
-  type Survey,
   type TarOptions,
   type UnpackOptions,
   Zip,
+  type ZipTotals,
 } from "@dl/unpack";
 import type { Folder } from "../folder.js";
 import { folderOf } from "../paths.js";
@@ -38,7 +38,7 @@ export class Stager {
     this.options = unpackOptionsOf(folder, entry, names);
   }
 
-  formatOf(source: Source): Promise<Format> {
+  formatOf(source: ArchiveBytes): Promise<Format> {
     return formatFor(this.entry.path, source);
   }
 
@@ -56,7 +56,7 @@ export class Stager {
   }
 
   /** For a tar or a lone compressed file, which can be read while it arrives. */
-  inOrder(source: Source, size: number, format: Format): Promise<Stage> {
+  inOrder(source: ArchiveBytes, size: number, format: Format): Promise<Stage> {
     const { path } = this.entry;
     if (format !== "compressed" || !isLoneCompressed(path)) {
       return this.#fill(size, this.options.takes, (_, options) => readTar(source, options));
@@ -68,7 +68,7 @@ export class Stager {
   }
 
   /** @param survey Of those that it `takes`, from a caller that has one already. */
-  zip(zip: Zip, source: Source, takes = this.options.takes, survey?: Survey): Promise<Stage> {
+  zip(zip: Zip, source: ArchiveBytes, takes = this.options.takes, survey?: ZipTotals): Promise<Stage> {
     return this.#fill(zip.size, takes, (stage, options) => {
       stage.needRoom((survey ?? zip.survey({ ...this.options, takes })).bytes);
       return zip.members(source, options);

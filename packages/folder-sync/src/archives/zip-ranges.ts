@@ -2,7 +2,7 @@ import { join, posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { isDownloadError } from "@dl/paths-errors";
 import type { FileSync } from "../file-sync.js";
-import type { Attempt } from "../transfers.js";
+import type { EndedTransfer } from "../transfers.js";
 import { FailedAttempt } from "./archive-files.js";
 import { Arrival } from "./arrival.js";
 import { type RemoteZip, unsliced } from "./remote-zip.js";
@@ -16,7 +16,7 @@ const MOST_SHARE = 0.75;
 
 /** Stages some members of a zip from only the ranges that hold them. Those are one job, split and resumed as a file is. */
 export class ZipRanges<E extends Entry> {
-  readonly attempts: Array<Attempt<E>> = [];
+  readonly attempts: Array<EndedTransfer<E>> = [];
 
   constructor(
     private readonly sync: FileSync<E>,

@@ -3,28 +3,28 @@ import { checkLockPath, type Entry, Namer, writeLock } from "@dl/manifest";
 import { flagName, NOT_FOR_THE_CACHE, usageError } from "@dl/options";
 import { printable, statOf, toDownloadError } from "@dl/paths-errors";
 import { classify, type Input, isRemote, pin } from "@dl/resolve";
+import type { RunRequest } from "../run/context.js";
 import { type DryRun, type PreviewVisit, previewFolder } from "../run/dry-run.js";
 import type { RunEvent } from "../run/events.js";
 import { describeWritten } from "../run/lock-file.js";
 import { failureOf } from "../run/narrator.js";
 import { fillFolder, type RunReport } from "../run/run.js";
-import type { RunRequest } from "../run/site.js";
 import { isHubOffline } from "./layout.js";
 import { cachedSnapshot, notInCache } from "./offline.js";
-import { Snapshot } from "./snapshot.js";
+import { CacheSnapshot } from "./snapshot.js";
 import { type CacheInput, notOfTheHub, wishesOf } from "./wishes.js";
 
-type Ending = Pick<RunReport, "isComplete" | "wasStopped">;
+type CacheResult = Pick<RunReport, "isComplete" | "wasStopped">;
 type OnEvent = (event: RunEvent) => void;
 
-const WHOLE: Ending = { isComplete: true, wasStopped: false };
+const WHOLE: CacheResult = { isComplete: true, wasStopped: false };
 const OFFLINE_NOTE = "HF_HUB_OFFLINE is set, so this is what the cache had. The hub was not asked.";
 
 /** Fetches addresses and locks of the hub into its cache. A repository's blobs are synced as a folder, and then linked. */
 export async function fillCache(inputs: readonly Input[], request: RunRequest, onEvent: OnEvent): Promise<RunReport> {
   const report = { isComplete: true, wasStopped: false, checksumsExpected: false };
   const all = await checked(inputs, request);
-  const filled: Snapshot[] = [];
+  const filled: CacheSnapshot[] = [];
   for (const input of all) {
     const ending = await fillOne(input, request, filled, onEvent).catch((cause: unknown) => {
       const error = toDownloadError(cause);
@@ -46,7 +46,12 @@ export async function fillCache(inputs: readonly Input[], request: RunRequest, o
 }
 
 /** @param filled Gets each snapshot that has all that was asked for. */
-async function fillOne(input: CacheInput, request: RunRequest, filled: Snapshot[], onEvent: OnEvent): Promise<Ending> {
+async function fillOne(
+  input: CacheInput,
+  request: RunRequest,
+  filled: CacheSnapshot[],
+  onEvent: OnEvent,
+): Promise<CacheResult> {
   const isOffline = isHubOffline();
   if (isOffline) onEvent({ type: "note", message: OFFLINE_NOTE });
   if (isOffline && isRemote(input.name)) {
@@ -57,7 +62,7 @@ async function fillOne(input: CacheInput, request: RunRequest, filled: Snapshot[
   const { wishes, notes } = await wishesOf(input, request);
   for (const message of notes) onEvent({ type: "note", message });
   let isComplete = true;
-  for (const snapshot of wishes.map((wish) => new Snapshot(wish))) {
+  for (const snapshot of wishes.map((wish) => new CacheSnapshot(wish))) {
     const ending = await (isOffline ? checkLocked(snapshot) : fill(snapshot, request, onEvent));
     if (ending.wasStopped) return ending;
     isComplete &&= ending.isComplete;
@@ -70,7 +75,7 @@ async function fillOne(input: CacheInput, request: RunRequest, filled: Snapshot[
   return { isComplete, wasStopped: false };
 }
 
-async function checkLocked(snapshot: Snapshot): Promise<Ending> {
+async function checkLocked(snapshot: CacheSnapshot): Promise<CacheResult> {
   for (const [path, { checksum }] of snapshot.wish.files) {
     if ((await snapshot.sha256Of(path)) !== checksum?.hex)
       throw notInCache(`${snapshot.path} lacks ${path} as it was locked`);
@@ -79,7 +84,7 @@ async function checkLocked(snapshot: Snapshot): Promise<Ending> {
 }
 
 /** Each has the path that it would have in a folder. */
-async function lockedEntriesOf(snapshots: readonly Snapshot[], { lockQueries }: RunRequest): Promise<Entry[]> {
+async function lockedEntriesOf(snapshots: readonly CacheSnapshot[], { lockQueries }: RunRequest): Promise<Entry[]> {
   const namer = new Namer({ isExact: true });
   const locked = new Map<string | undefined, Entry>();
   for (const snapshot of snapshots) {
@@ -96,7 +101,7 @@ async function lockedEntriesOf(snapshots: readonly Snapshot[], { lockQueries }: 
   return [...locked.values()];
 }
 
-async function fill(snapshot: Snapshot, request: RunRequest, onEvent: OnEvent): Promise<Ending> {
+async function fill(snapshot: CacheSnapshot, request: RunRequest, onEvent: OnEvent): Promise<CacheResult> {
   function tellSpared({ url, listedAs = "", size = 0, checksum }: Entry): void {
     const [path, sha256] = [join(snapshot.path, listedAs), checksum?.algorithm === "sha256" ? checksum.hex : undefined];
     const outcome = { status: "skipped", path, size, sha256, verified: !!checksum, fetchedBytes: 0 } as const;
@@ -143,7 +148,7 @@ export async function previewCache(
   let last: DryRun | undefined;
   for (const input of await checked(inputs, request)) {
     for (const wish of (await wishesOf(input, request)).wishes) {
-      const snapshot = new Snapshot(wish);
+      const snapshot = new CacheSnapshot(wish);
       await snapshot.survey();
       last = await previewFolder(
         [{ name: input.name, bytes: new Uint8Array() }, ...snapshot.blobs],
@@ -176,7 +181,7 @@ async function checked(inputs: readonly Input[], request: RunRequest): Promise<C
 }
 
 /** What chose the files has done its work, and their blobs are plain entries. */
-function requestFor({ blobsFolder }: Snapshot, request: RunRequest): RunRequest {
+function requestFor({ blobsFolder }: CacheSnapshot, request: RunRequest): RunRequest {
   const chosen = { include: [], exclude: [], list: [], revision: undefined };
   const settled = { ifSingle: undefined, hfCache: false, writeLock: undefined };
   return { ...request, ...chosen, ...settled, out: blobsFolder, resume: true, keepsRecordApart: true };

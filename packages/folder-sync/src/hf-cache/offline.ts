@@ -3,7 +3,7 @@ import { join, sep } from "node:path";
 import { DownloadError, printable, statOf } from "@dl/paths-errors";
 import { createFilter, parseHubAddress } from "@dl/resolve";
 import { folderOf } from "../paths.js";
-import type { RunRequest } from "../run/site.js";
+import type { RunRequest } from "../run/context.js";
 import { scopeOf } from "./hub-place.js";
 import { repositoryFolder } from "./layout.js";
 import { covers, listedSelections } from "./selections.js";

@@ -12,7 +12,7 @@ import { repositoryFolder } from "./layout.js";
 import { noteListed, type Selection } from "./selections.js";
 
 /** Some files of one commit, and how they were asked for. */
-export interface Wish {
+export interface SnapshotRequest {
   repository: Omit<Repository, "folder">;
   /** What the user knows it by. */
   id: string;
@@ -23,7 +23,7 @@ export interface Wish {
 }
 
 /** One commit of a repository in the cache, and the blobs that it needs. */
-export class Snapshot {
+export class CacheSnapshot {
   readonly path: string;
   readonly blobsFolder: string;
   /** Each under its blob's name, with `listedAs` for its path in the snapshot. Equal files share one. */
@@ -34,7 +34,7 @@ export class Snapshot {
   readonly #pathsByBlob = new Map<string, string[]>();
   #record: Folder | undefined;
 
-  constructor(readonly wish: Wish) {
+  constructor(readonly wish: SnapshotRequest) {
     this.#root = repositoryFolder(wish.repository);
     this.path = join(this.#root, "snapshots", wish.commit);
     this.blobsFolder = join(this.#root, "blobs");

@@ -3,9 +3,9 @@ import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { type DownloadError, printable, serviceSchemeOf } from "@dl/paths-errors";
 import { classify, parseHubAddress, type Resolution, resolve } from "@dl/resolve";
-import type { RunRequest } from "../run/site.js";
+import type { RunRequest } from "../run/context.js";
 import { hubPlacesOf, scopeOf } from "./hub-place.js";
-import type { Wish } from "./snapshot.js";
+import type { SnapshotRequest } from "./snapshot.js";
 
 /** An argument, or the value of `--list`, which is how a lock on a server is given. */
 export interface CacheInput {
@@ -17,7 +17,7 @@ export interface CacheInput {
 export async function wishesOf(
   { name, isList }: CacheInput,
   request: RunRequest,
-): Promise<{ wishes: Wish[]; notes: string[] }> {
+): Promise<{ wishes: SnapshotRequest[]; notes: string[] }> {
   if (!isList && classify(name, request) !== "listing") throw notOfTheHub();
   const settled = { list: isList ? [name] : [], out: ".", ifSingle: undefined };
   const resolution = await resolve(isList ? [] : [name], { ...request, ...settled });
@@ -42,7 +42,7 @@ export function notOfTheHub(): DownloadError {
   );
 }
 
-function wishOfListing(entries: Entry[], resolution: Resolution): Wish {
+function wishOfListing(entries: Entry[], resolution: Resolution): SnapshotRequest {
   const [{ repository, revision: commit, id = "", from } = {}] = resolution.listings.all();
   if (!repository || !commit || !from) throw notOfTheHub();
   const { include, exclude } = resolution.request;
@@ -59,8 +59,8 @@ function wishOfListing(entries: Entry[], resolution: Resolution): Wish {
   };
 }
 
-function wishesOfLock(entries: Entry[]): Wish[] {
-  const wishes = new Map<string, Wish>();
+function wishesOfLock(entries: Entry[]): SnapshotRequest[] {
+  const wishes = new Map<string, SnapshotRequest>();
   for (const entry of entries) {
     const { address = "", hub, unpack, executable } = entry;
     const {

@@ -13,7 +13,7 @@ const MAX_PAGE_BYTES = 64 * 1024;
 const MAX_FOLDERS = 256;
 
 /** Where a file with a known digest lay, and what it had then. */
-export interface Place extends Stamp {
+export interface KnownCopy extends Stamp {
   /** As `algorithm:hex`. */
   digest: string;
   path: string;
@@ -53,18 +53,18 @@ function forgetOldest(parent: string): void {
 /** Where large files lie, by digest. Runs append whole lines, and one that tidies a page may drop another's newest. */
 export class PlaceIndex {
   readonly #folder = indexFolder("places");
-  readonly #pages = new Map<string, { stamp: string; places: Place[] }>();
+  readonly #pages = new Map<string, { stamp: string; places: KnownCopy[] }>();
 
   /** Newest first. With `isFresh`, it takes in what other runs have added since the page was read. */
-  find(digest: string, isFresh: boolean): Place[] {
+  find(digest: string, isFresh: boolean): KnownCopy[] {
     return this.#page(this.#fileOf(digest), isFresh)
       .filter((place) => place.digest === digest)
       .reverse();
   }
 
   /** Never throws. */
-  add(place: Place): void {
-    const isSame = ({ path, size, mtimeMs }: Place): boolean =>
+  add(place: KnownCopy): void {
+    const isSame = ({ path, size, mtimeMs }: KnownCopy): boolean =>
       path === place.path && size === place.size && mtimeMs === place.mtimeMs;
     if (this.find(place.digest, true).some(isSame)) return;
     const file = this.#fileOf(place.digest);
@@ -90,7 +90,7 @@ export class PlaceIndex {
     return join(this.#folder, `${digest.slice(start, start + 2)}.jsonl`);
   }
 
-  #page(file: string, isFresh: boolean): Place[] {
+  #page(file: string, isFresh: boolean): KnownCopy[] {
     const known = this.#pages.get(file);
     if (known && !isFresh) return known.places;
     const stats = statOf(file);
@@ -103,9 +103,9 @@ export class PlaceIndex {
 }
 
 /** The newline comes first, so that a line which a crash cut short spoils no other. */
-const lineOf = (place: Place): string => `\n${JSON.stringify(place)}`;
+const lineOf = (place: KnownCopy): string => `\n${JSON.stringify(place)}`;
 
-function readPlaces(file: string): Place[] {
+function readPlaces(file: string): KnownCopy[] {
   const parsed = <T>(read: () => T[]): T[] => {
     try {
       return read();

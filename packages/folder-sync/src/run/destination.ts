@@ -1,9 +1,9 @@
 // A run's files go to a folder or to Hugging Face's cache.
 import type { Input } from "@dl/resolve";
+import type { RunRequest } from "./context.js";
 import { type DryRun, type PreviewVisit, previewFolder } from "./dry-run.js";
 import type { RunEvent } from "./events.js";
 import { fillFolder, type RunReport } from "./run.js";
-import type { RunRequest } from "./site.js";
 
 const intoCache = (): Promise<typeof import("../hf-cache/into-cache.js")> => import("../hf-cache/into-cache.js");
 

@@ -4,11 +4,11 @@ import type { ArchivePreviews } from "../archives/previews.js";
 import { findUnlisted, type Unlisted } from "../dropped.js";
 import { type Preview, preview } from "../preview.js";
 import type { ReadRange } from "../transfers.js";
+import { openRun, type RunContext, type RunRequest } from "./context.js";
 import { checkLockable } from "./lock-file.js";
 import { prepareJob } from "./prepare-job.js";
-import { openSite, type RunRequest, type Site } from "./site.js";
 
-export interface DryRun extends Site {
+export interface DryRun extends RunContext {
   /** The files that `delete` would remove. */
   doomed: Unlisted[];
 }
@@ -21,24 +21,24 @@ export async function previewFolder(
   request: RunRequest,
   visit: PreviewVisit,
 ): Promise<DryRun> {
-  const site = await openSite(inputs, request);
-  const { resolution, folder, precedent } = site;
+  const run = await openRun(inputs, request);
+  const { resolution, folder, earlierPaths } = run;
   let archives: Promise<ArchivePreviews> | undefined;
   const toLock: Entry[] = [];
   await resolution.list((entry) => {
     if (request.writeLock !== undefined) toLock.push(entry);
     const named = entry.unpack && folder.named(entry);
     if (!named || !isToUnpack(named)) return visit(entry, preview(folder, entry));
-    archives ??= openPreviews(site);
+    archives ??= openPreviews(run);
     return archives.then((previews) => previews.show(named, visit));
-  }, precedent);
-  await checkLockable(toLock, site);
+  }, earlierPaths);
+  await checkLockable(toLock, run);
   const census = request.delete ? resolution.census() : undefined;
   const unlisted = census ? findUnlisted(folder, census) : [];
-  return { ...site, doomed: unlisted.filter(({ size }) => size !== undefined) };
+  return { ...run, doomed: unlisted.filter(({ size }) => size !== undefined) };
 }
 
-async function openPreviews({ request, resolution, folder }: Site): Promise<ArchivePreviews> {
+async function openPreviews({ request, resolution, folder }: RunContext): Promise<ArchivePreviews> {
   const { ArchivePreviews } = await import("../archives/previews.js");
   const downloader = await resolution.network.downloader();
   const rangeReader = (entry: Entry): ReadRange => {

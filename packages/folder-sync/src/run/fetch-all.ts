@@ -7,21 +7,21 @@ import { type Address, type Following, type Input, isToUnpack, type Resolution, 
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
 import type { Folder } from "../folder.js";
-import type { IfTaken } from "../naming.js";
+import type { IfTaken } from "../late-names.js";
 import { recordRepeats } from "../record/repeats.js";
 import type { SyncInProgress } from "../record/unfinished.js";
 import { FolderSync } from "../sync.js";
+import type { RunContext, RunRequest } from "./context.js";
 import { checkingForLock } from "./lock-file.js";
 import type { Narrator } from "./narrator.js";
 import { prepareJob } from "./prepare-job.js";
 import { beginProgress, sourcesAtEnd } from "./progress.js";
-import type { RunRequest, Site } from "./site.js";
 
 const STANDARD_INPUT = 0;
 const NOTHING_UNPACKED =
   "Nothing was unpacked, since no file is an archive. A lone .gz, .bz2, .xz or .zst takes --decompress.";
 
-export interface Ending {
+export interface RunEnding {
   /** By the signal or a full disk. */
   wasStopped: boolean;
   /** Some file had a checksum, so those without one are worth counting. */
@@ -31,23 +31,23 @@ export interface Ending {
   otherwise: Following | undefined;
 }
 
-export async function fetchAll(inputs: readonly Input[], site: Site, narrator: Narrator): Promise<Ending> {
-  const { resolution } = site;
+export async function fetchAll(inputs: readonly Input[], run: RunContext, narrator: Narrator): Promise<RunEnding> {
+  const { resolution } = run;
   narrator.tellNotices();
   refuseUnusable(resolution, narrator);
-  const progress = beginProgress(inputs, site);
+  const progress = beginProgress(inputs, run);
   try {
-    const ending = await fetchEach(inputs, site, narrator, progress);
+    const ending = await fetchEach(inputs, run, narrator, progress);
     resolution.checkFilterMatched();
     const { faults, problems } = resolution.notices;
     const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
     const isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
     const archives = [
       ...resolution.archives.filter(isToUnpack).map(({ path }) => path),
-      ...site.folder.wanted.readArchives.keys(),
+      ...run.folder.wanted.readArchives.keys(),
     ];
     progress?.end(isWhole, {
-      ...sourcesAtEnd(inputs, site, ending.unfinishedTorrents),
+      ...sourcesAtEnd(inputs, run, ending.unfinishedTorrents),
       archives: [...new Set(archives)],
     });
     return ending;
@@ -59,13 +59,13 @@ export async function fetchAll(inputs: readonly Input[], site: Site, narrator: N
 
 async function fetchEach(
   inputs: readonly Input[],
-  site: Site,
+  run: RunContext,
   narrator: Narrator,
   progress: SyncInProgress | undefined,
-): Promise<Ending> {
-  const { request, resolution, folder, precedent } = site;
+): Promise<RunEnding> {
+  const { request, resolution, folder, earlierPaths } = run;
   let otherwise: Following | undefined;
-  const sync = await openSync(inputs, site, progress, (event) => {
+  const sync = await openSync(inputs, run, progress, (event) => {
     if (event.type !== "transferred") return narrator.onSyncEvent(event);
     const following = "error" in event.outcome ? followingOf(event.outcome.error) : undefined;
     if (!following || !resolution.follow(event.entry, following)) return narrator.onSyncEvent(event);
@@ -88,21 +88,21 @@ async function fetchEach(
     return sync.add(holder ? Object.assign(entry, { holder }) : entry);
   };
   await narrator.whileListing(resolution.estimate, () =>
-    checkingForLock(site, add, (visit) => resolution.walk(visit, precedent)),
+    checkingForLock(run, add, (visit) => resolution.walk(visit, earlierPaths)),
   );
 
   const hasTorrents = resolution.torrents().length > 0;
   const torrents = hasTorrents
-    ? await (await import("./torrents.js")).fetchTorrents({ ...site, sync, narrator })
+    ? await (await import("./torrents.js")).fetchTorrents({ ...run, sync, narrator })
     : undefined;
   try {
     await sync.settle();
     if (!request.file) {
       await narrator.whileListing(undefined, () =>
-        checkingForLock(site, add, (visit) => resolution.walkFollowed(visit, precedent)),
+        checkingForLock(run, add, (visit) => resolution.walkFollowed(visit, earlierPaths)),
       );
     }
-    await finish(sync, site);
+    await finish(sync, run);
     const isAllSeen = narrator.unfinished === 0 && request.shard === undefined && !resolution.isRetry;
     if (asksToUnpack(request) && !sync.hasArchives && isAllSeen && narrator.inPlace > 0)
       narrator.note(NOTHING_UNPACKED);
@@ -116,7 +116,7 @@ async function fetchEach(
   return { wasStopped, unfinishedTorrents: torrents?.unfinished ?? [], checksumsExpected, otherwise };
 }
 
-async function finish(sync: FolderSync, { request, resolution, folder }: Site): Promise<void> {
+async function finish(sync: FolderSync, { request, resolution, folder }: RunContext): Promise<void> {
   await sync.settle();
   if ((request.members.length > 0 || request.strip) && request.shard === undefined && (await sync.foundNoMembers())) {
     folder.wanted.hasUnreadArchive = true;
@@ -159,7 +159,7 @@ function ifTakenOf({ file, force }: RunRequest, { options }: Folder): IfTaken {
 
 async function openSync(
   inputs: readonly Input[],
-  { request, resolution, folder }: Site,
+  { request, resolution, folder }: RunContext,
   progress: SyncInProgress | undefined,
   onEvent: (event: SyncEvent<Entry>) => void,
 ): Promise<FolderSync> {

@@ -9,22 +9,26 @@ import { hubPlacesOf } from "../hf-cache/hub-place.js";
 import { stateOf } from "../judge.js";
 import { folderOf } from "../paths.js";
 import { checkOverlap } from "./check-outputs.js";
-import type { Site } from "./site.js";
+import type { RunContext } from "./context.js";
 
 const FILES_HASHED_AT_ONCE = 4;
 const CHANGES_SHOWN = 100;
 
 /** If a lock is to be written, walks to the end before any file is given, so that what it cannot hold costs no download. */
-export async function checkingForLock(site: Site, visit: Visit, walk: (visit: Visit) => Promise<void>): Promise<void> {
-  if (site.request.writeLock === undefined) return walk(visit);
+export async function checkingForLock(
+  run: RunContext,
+  visit: Visit,
+  walk: (visit: Visit) => Promise<void>,
+): Promise<void> {
+  if (run.request.writeLock === undefined) return walk(visit);
   const entries: Entry[] = [];
   await walk((entry) => void entries.push(entry));
-  await checkLockable(entries, site);
-  const arePinned = site.pinUnfetched && (await Promise.all(entries.map(site.pinUnfetched)));
+  await checkLockable(entries, run);
+  const arePinned = run.pinUnfetched && (await Promise.all(entries.map(run.pinUnfetched)));
   for (const [index, entry] of entries.entries()) if (!arePinned?.[index]) await visit(entry);
 }
 
-export async function checkLockable(entries: readonly Entry[], { request, resolution }: Site): Promise<void> {
+export async function checkLockable(entries: readonly Entry[], { request, resolution }: RunContext): Promise<void> {
   if (request.writeLock === undefined) return;
   checkOverlap(request, entries);
   for (const entry of entries.filter(({ host }) => host !== TORRENT_HOST)) {
@@ -34,8 +38,8 @@ export async function checkLockable(entries: readonly Entry[], { request, resolu
 }
 
 /** A run's entries as its lock has them, once it has succeeded whole. */
-export async function lockedEntriesOf(entries: readonly Entry[], site: Site): Promise<Entry[]> {
-  const { request, resolution } = site;
+export async function lockedEntriesOf(entries: readonly Entry[], run: RunContext): Promise<Entry[]> {
+  const { request, resolution } = run;
   const { writeLock: file = "", lockQueries } = request;
   const folder = new Folder(resolution.out);
   const hash = limitFunction((path: string) => folder.sha256Of(path), { concurrency: FILES_HASHED_AT_ONCE });
@@ -53,7 +57,7 @@ export async function lockedEntriesOf(entries: readonly Entry[], site: Site): Pr
     const [recorded, found] = [folder.record.get(path), folder.fileAt(path)];
     const state = stateOf(request.file && request.exec === undefined ? undefined : recorded, found);
     // The record has the bytes as they came, whatever a command has done to them since.
-    const original = state === "untouched" || state === "consumed" || site.pinUnfetched ? recorded : undefined;
+    const original = state === "untouched" || state === "consumed" || run.pinUnfetched ? recorded : undefined;
     const size = (original ?? found ?? entry).size;
     const locked: Entry = { ...addressesOf(entry), path, size };
     const take = (hex: string | undefined): void => {

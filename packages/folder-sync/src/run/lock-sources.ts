@@ -9,13 +9,13 @@ import { DownloadError, printable, statOf } from "@dl/paths-errors";
 import { formatBytes, plural } from "@dl/progress";
 import { type Input, mayBeToUnpack, type ResolveRequest } from "@dl/resolve";
 import pLimit from "p-limit";
+import { openRun, type RunContext, type RunRequest } from "./context.js";
 import type { RunEvent } from "./events.js";
 import { fetchAll } from "./fetch-all.js";
 import { describeChanges, describeWritten, lockedEntriesOf } from "./lock-file.js";
 import { Narrator } from "./narrator.js";
 import { prepareJob, statedChecksumOf } from "./prepare-job.js";
 import { ResultFiles } from "./result-files.js";
-import { openSite, type RunRequest, type Site } from "./site.js";
 
 /** The downloader holds these to each host's budget. */
 const QUESTIONS_AT_ONCE = 64;
@@ -61,10 +61,10 @@ async function pinAll(
   asked: RunRequest,
   onEvent: (event: RunEvent) => void,
 ): Promise<Entry[] | undefined> {
-  const site = await openSite(inputs, asked);
-  const { request, resolution, folder } = site;
+  const run = await openRun(inputs, asked);
+  const { request, resolution, folder } = run;
   const results = new ResultFiles(request, resolution.out);
-  const narrator = new Narrator(site, results, (event) => {
+  const narrator = new Narrator(run, results, (event) => {
     if (event.type !== "file" || event.outcome.path === undefined) return onEvent(event);
     const { path } = event.outcome;
     // The record has all that a lock needs of a file, but an archive's members have to meet what is in their way.
@@ -75,13 +75,13 @@ async function pinAll(
   });
   const unfetchedSizes: number[] = [];
   const limit = pLimit(QUESTIONS_AT_ONCE);
-  site.pinUnfetched = async (entry) => {
-    const pinned = await limit(() => withoutFetching(entry, site));
+  run.pinUnfetched = async (entry) => {
+    const pinned = await limit(() => withoutFetching(entry, run));
     if (pinned) narrator.finished(pinned);
     if (pinned) unfetchedSizes.push(pinned.size ?? 0);
     return pinned !== undefined;
   };
-  const { wasStopped } = await fetchAll(inputs, site, narrator).finally(() => {
+  const { wasStopped } = await fetchAll(inputs, run, narrator).finally(() => {
     folder.close();
     return resolution.close();
   });
@@ -92,11 +92,11 @@ async function pinAll(
   const bytes = formatBytes(unfetchedSizes.reduce((sum, size) => sum + size, 0));
   if (unfetchedSizes.length > 0)
     narrator.note(`Pinned ${plural(unfetchedSizes.length, "file")} (${bytes}) with no download.`);
-  return lockedEntriesOf(results.toLock, site);
+  return lockedEntriesOf(results.toLock, run);
 }
 
 /** The entry with its SHA-256 and its size, if its source states the one, and that or its first byte tells the other. */
-async function withoutFetching(entry: Entry, { request, resolution }: Site): Promise<Entry | undefined> {
+async function withoutFetching(entry: Entry, { request, resolution }: RunContext): Promise<Entry | undefined> {
   const isUnnamed = resolution.hasServerNames && entry.isNamed === false;
   if (mayBeToUnpack(entry) || isUnnamed) return undefined;
   // Whatever is wrong with a sidecar is told when the file is fetched.

@@ -5,9 +5,9 @@ import { plural } from "@dl/progress";
 import { type Address, TORRENT_HOST } from "@dl/resolve";
 import type { Failure, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
+import type { RunContext } from "./context.js";
 import type { FileEvent, RunEvent } from "./events.js";
 import type { ResultFiles } from "./result-files.js";
-import type { Site } from "./site.js";
 
 const WORTH_RESUMING_BYTES = 32 * 1024 * 1024;
 
@@ -20,11 +20,11 @@ export class Narrator {
   #hasAdvisedResume = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly run: RunContext,
     private readonly results: ResultFiles,
     private readonly emit: (event: RunEvent) => void,
   ) {
-    const { network } = site.resolution;
+    const { network } = run.resolution;
     network.onEvent = (event) => this.#onTransferEvent(event);
     network.onAdvice = (advice) => emit({ type: "advice", advice });
     network.onWait = ({ message }) => this.note(message);
@@ -45,7 +45,7 @@ export class Narrator {
   }
 
   onSyncEvent(event: SyncEvent<Entry>): void {
-    const { folder } = this.site;
+    const { folder } = this.run;
     switch (event.type) {
       case "transferred":
         return this.#conclude(event.entry, this.#explained(event), event.transfer);
@@ -88,12 +88,12 @@ export class Narrator {
   }
 
   tellNotices({ withFailures = false } = {}): void {
-    for (const notice of this.site.resolution.notices.take({ withFailures })) this.emit({ type: "note", ...notice });
+    for (const notice of this.run.resolution.notices.take({ withFailures })) this.emit({ type: "note", ...notice });
   }
 
   /** All that is left to say once the work is over. */
   tellEnding(wasStopped: boolean, recordFailure: unknown): void {
-    const { resolution, request } = this.site;
+    const { resolution, request } = this.run;
     const { problems, faults } = resolution.notices;
     for (const { from, revision } of resolution.listings.all()) {
       if (revision) this.emit({ type: "revision", address: redactUrl(from.address), commit: revision });
@@ -144,13 +144,13 @@ export class Narrator {
   #explained({ entry, outcome }: { entry: Entry; outcome: Outcome }): Outcome {
     if (!("error" in outcome)) return outcome;
     const { code, message, httpStatus, hint: usual } = outcome.error;
-    if ((code === "integrity" || code === "not_found") && this.site.resolution.locks.has(entry)) {
+    if ((code === "integrity" || code === "not_found") && this.run.resolution.locks.has(entry)) {
       const hint = "To take what the source has now, write the lock again.";
       const text = `${printable(entry.path)} is no longer as it was locked. ${message}`;
       return { ...outcome, error: new DownloadError(code, text, { httpStatus, hint }) };
     }
     if (code !== "auth" && code !== "forbidden") return outcome;
-    const hint = this.site.resolution.listings.of(entry)?.accessHint ?? usual;
+    const hint = this.run.resolution.listings.of(entry)?.accessHint ?? usual;
     return { ...outcome, error: new DownloadError(code, message, { httpStatus, hint }) };
   }
 }

@@ -3,7 +3,7 @@ import type { Checksum } from "@dl/paths-errors";
 import type { Resolution } from "@dl/resolve";
 import { checksumInSidecar } from "../sidecar.js";
 import type { JobExtras } from "../transfers.js";
-import type { RunRequest } from "./site.js";
+import type { RunRequest } from "./context.js";
 
 const LARGE_BYTES = 8 * 1024 * 1024;
 

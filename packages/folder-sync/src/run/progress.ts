@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { type Address, type Input, isRemote, unsignedUrl } from "@dl/resolve";
 import { SyncInProgress } from "../record/unfinished.js";
-import type { Site } from "./site.js";
+import type { RunContext } from "./context.js";
 
 /** Undefined for a folder that keeps no record of its own. */
-export function beginProgress(inputs: readonly Input[], { request, folder }: Site): SyncInProgress | undefined {
+export function beginProgress(inputs: readonly Input[], { request, folder }: RunContext): SyncInProgress | undefined {
   if (folder.options.isRecordApart) return undefined;
   const { list, include, shard } = request;
   const names = [...inputs, ...list].map((input) => (isEntry(input) ? unsignedUrl(input.url) : nameOf(input)));
@@ -16,7 +16,7 @@ export function beginProgress(inputs: readonly Input[], { request, folder }: Sit
 
 export function sourcesAtEnd(
   inputs: readonly Input[],
-  { request, resolution }: Site,
+  { request, resolution }: RunContext,
   unfinishedTorrents: readonly Address[],
 ): { read: string[]; unread: string[] } {
   const namesOf = (addresses: readonly Address[]): string[] => addresses.map(({ address }) => nameOf(address));

@@ -14,7 +14,7 @@ import { checkOverlap, type Outputs } from "./check-outputs.js";
 
 const REPEAT = "This was not fetched whole, and a list cannot stand for it. Repeat the first command.";
 
-type Placed = Pick<Entry, "path" | "line"> & { sha256?: string };
+type FinishedEntry = Pick<Entry, "path" | "line"> & { sha256?: string };
 
 /** What is known of a run besides its files. */
 export interface Closing {
@@ -30,7 +30,7 @@ export interface Closing {
 export class ResultFiles {
   /** The entries that are in place, if a lock is to be written. */
   readonly toLock: Entry[] = [];
-  readonly #finished: Placed[] = [];
+  readonly #finished: FinishedEntry[] = [];
   readonly #archives: Entry[] = [];
   readonly #unfinished: Entry[] = [];
 
@@ -41,7 +41,7 @@ export class ResultFiles {
   ) {}
 
   /** Without `sha256`, the folder's record or the file itself gives it. */
-  finished(file: Placed | Entry, sha256?: string): void {
+  finished(file: FinishedEntry | Entry, sha256?: string): void {
     if (this.outputs.writeLock !== undefined && "url" in file) this.toLock.push(file);
     const { failed, writeChecksums, writeLock } = this.outputs;
     // No result file may take a member's place.
@@ -132,6 +132,6 @@ function toRepeat(url: string): Problem {
   return { line: 0, message: "", isDownload: true, request: { url, fault: REPEAT } };
 }
 
-function inListOrder(a: Placed, b: Placed): number {
+function inListOrder(a: FinishedEntry, b: FinishedEntry): number {
   return (a.line ?? 0) - (b.line ?? 0) || (a.path < b.path ? -1 : 1);
 }

@@ -3,9 +3,9 @@ import type { Entry } from "@dl/manifest";
 import { asksToUnpack, usageError } from "@dl/options";
 import { type Input, resolve } from "@dl/resolve";
 import { seriesPaths } from "@dl/sources";
+import type { RunRequest } from "./context.js";
 import type { RunEvent } from "./events.js";
 import { prepareJob, statedChecksumOf } from "./prepare-job.js";
-import type { RunRequest } from "./site.js";
 
 /** Writes the one file that the inputs name, or a series' files in turn, to a stream as they arrive. Says whether it was whole. */
 export async function streamFile(

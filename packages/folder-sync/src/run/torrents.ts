@@ -2,18 +2,18 @@ import { relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { type TorrentArgs, torrentSettings } from "@dl/options";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
-import { type Address, type Layout, Layouts, readTorrents, type Torrent } from "@dl/resolve";
+import { type Address, Layouts, readTorrents, type Torrent, type TorrentLayout } from "@dl/resolve";
 import type { TorrentClient, TorrentFile, TorrentInfo, TorrentSuccess } from "@dl/torrent";
 import { limitFunction } from "p-limit";
 import type { FolderSync } from "../sync.js";
+import type { RunContext } from "./context.js";
 import type { Narrator } from "./narrator.js";
-import type { Site } from "./site.js";
 
 // They share one budget of connections, and one that has too few finds no peer that will serve it.
 const TORRENTS_AT_ONCE = 5;
 const FILES_HASHED_AT_ONCE = 4;
 
-interface TorrentRun extends Site {
+interface TorrentRun extends RunContext {
   sync: FolderSync;
   narrator: Narrator;
 }
@@ -44,7 +44,7 @@ export async function fetchTorrents(run: TorrentRun): Promise<FetchedTorrents | 
     signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]),
     onEvent: (event) => network.onEvent?.(event),
   });
-  const layouts = new Layouts(resolution, torrents, run.precedent);
+  const layouts = new Layouts(resolution, torrents, run.earlierPaths);
   const fetchOrNote = (torrent: Torrent): Promise<boolean> =>
     fetchOne(torrent, client, layouts, run).catch((error: unknown) => {
       narrator.expect(-1);
@@ -91,7 +91,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
   const { resolution, folder, sync, narrator, request } = run;
   const { from, bytes } = torrent;
   const filter = resolution.parts.opener.filterOf(from);
-  let layout: Layout | undefined;
+  let layout: TorrentLayout | undefined;
   const spared = new Map<number, Entry>();
   const wanted = new Map<string, Entry>();
   const select = (file: TorrentFile, info: TorrentInfo): boolean => {
@@ -124,7 +124,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
           return sync.makeWay(path, old, wanted.get(path));
         },
         to: () => {
-          const { top, files } = layout as Layout;
+          const { top, files } = layout as TorrentLayout;
           for (const { path } of files) folder.routes.check(`${top}/${path}`);
           return folder.absolute(top);
         },
@@ -136,7 +136,7 @@ async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layout
   if (isAllKept()) narrator.onSyncEvent({ type: "withdrawn", transfer });
   else narrator.torrentEnded(from, transfer, outcome);
   if ("error" in outcome) return isAllKept();
-  await acceptFiles(outcome.files, layout as Layout, run);
+  await acceptFiles(outcome.files, layout as TorrentLayout, run);
   return true;
 }
 
@@ -147,7 +147,7 @@ function checkPinned({ pinned }: Address, { content }: TorrentInfo): void {
   }
 }
 
-async function acceptFiles(files: TorrentSuccess["files"], layout: Layout, run: TorrentRun): Promise<void> {
+async function acceptFiles(files: TorrentSuccess["files"], layout: TorrentLayout, run: TorrentRun): Promise<void> {
   const { resolution, folder, sync } = run;
   const waiting = files.values();
   const work = async (): Promise<void> => {

@@ -24,7 +24,7 @@ const GROUPS = /^[0-9A-F]{2,8}( {1,2}[0-9A-F]{2,8})*$/;
 const GPG = /^(?:(?<name>.+):)?(?: *(?<algorithm>[A-Z\d]{3,6}) =)?(?<groups>(?:(?:^| {1,2})[0-9A-F]{2,8}){4,})?$/;
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r" };
 
-interface Fields {
+interface ChecksumFields {
   escaped?: string;
   algorithm?: string;
   digest?: string;
@@ -54,10 +54,13 @@ export function* checksumsOf(
 }
 
 /** What each line says, with a digest that gpg has wrapped put together again. */
-export function* fieldsOf(lines: Iterable<string>, forms: ChecksumForms): Generator<{ line: number; fields: Fields }> {
+export function* fieldsOf(
+  lines: Iterable<string>,
+  forms: ChecksumForms,
+): Generator<{ line: number; fields: ChecksumFields }> {
   let line = 0;
   let isSignature = false;
-  let open: { line: number; fields: Fields } | undefined;
+  let open: { line: number; fields: ChecksumFields } | undefined;
   for (const raw of lines) {
     line++;
     const content = raw.trim();
@@ -78,7 +81,10 @@ export function* fieldsOf(lines: Iterable<string>, forms: ChecksumForms): Genera
   if (open) yield open;
 }
 
-function recordOf({ escaped, algorithm, digest, name: written, url }: Fields, line: number): ChecksumRecord | string {
+function recordOf(
+  { escaped, algorithm, digest, name: written, url }: ChecksumFields,
+  line: number,
+): ChecksumRecord | string {
   if (digest === undefined) return "This is not a digest and a file's name.";
   // GNU marks a line whose name is escaped. In any other, a backslash is Windows' separator.
   const name = escaped

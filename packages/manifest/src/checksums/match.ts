@@ -16,7 +16,7 @@ type Located = Iterable<Pick<Entry, "url">>;
 /** SHA-224 and longer. */
 const SOUND_DIGITS = 56;
 
-interface Listing {
+interface ListedChecksum {
   checksum: Checksum;
   file: ChecksumFile;
   line: number;
@@ -79,7 +79,7 @@ export function createChecksumLookup(
   let loneInFiles: Map<string, string | undefined> | undefined;
   let repeatedInList: Set<string> | undefined;
 
-  function find(entry: Sought, path: string): Listing[] | undefined {
+  function find(entry: Sought, path: string): ListedChecksum[] | undefined {
     const { host, pathname } = new URL(entry.url);
     const remote = keyOf(percentDecode(pathname));
     const name = posix.basename(remote);
@@ -105,8 +105,8 @@ export function createChecksumLookup(
   };
 }
 
-function indexListings(files: readonly ChecksumFile[], hasOneEntry: boolean): Map<string, Listing[]> {
-  const listings = new Map<string, Listing[]>();
+function indexListings(files: readonly ChecksumFile[], hasOneEntry: boolean): Map<string, ListedChecksum[]> {
+  const listings = new Map<string, ListedChecksum[]>();
   for (const file of files) {
     const home = looksLikeUrl(file.name) ? URL.parse(file.name) : null;
     // A bare digest is for the only entry, or else for the file that this one is named after.
@@ -150,7 +150,7 @@ function findRepeatedNames(entries: Located, among: ReadonlyMap<string, unknown>
   return repeated;
 }
 
-function strongest(entry: Sought, found: readonly Listing[]): Checksum | undefined {
+function strongest(entry: Sought, found: readonly ListedChecksum[]): Checksum | undefined {
   const chosen = new Map<string, { checksum: Checksum; where: string }>();
   if (entry.checksum)
     chosen.set(entry.checksum.algorithm, {

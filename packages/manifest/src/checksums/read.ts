@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { DownloadError, filenameFromUrl, printable, redactText } from "@dl/paths-errors";
 import { looksLikeUrl } from "../address.js";
 import type { Problem } from "../findings.js";
-import { linesOf, readText, type Source } from "../text.js";
+import { linesOf, readText, type TextInput } from "../text.js";
 import { type ChecksumRecord, checksumsOf, isClearsigned } from "./lines.js";
 
 export type { ChecksumRecord };
@@ -21,7 +21,7 @@ export interface ChecksumFile {
  * Reads GNU and BSD checksum lines and bare digests. `name` is the file's path, or the URL that `source` came from.
  * Throws a `validation` error when there is no digest at all.
  */
-export async function readChecksumFile(name: string, source: Source = name): Promise<ChecksumFile> {
+export async function readChecksumFile(name: string, source: TextInput = name): Promise<ChecksumFile> {
   const file: ChecksumFile = { name, records: [], problems: [] };
   const text = await readText(source, name);
   if (isClearsigned(text[0])) file.isClearsigned = true;

@@ -20,13 +20,13 @@ const EXTENSIONS: Readonly<Record<string, string>> = {
   "video/mp4": ".mp4",
 };
 
-interface Item {
+interface FeedItem {
   fields: Record<string, string>;
   enclosures: Array<{ url: string; type: string }>;
 }
 
 export interface Feed {
-  items: Item[];
+  items: FeedItem[];
   /** The link to its next page (RFC 5005). */
   next: string | undefined;
 }
@@ -36,7 +36,7 @@ export function readFeed(text: Text, base?: string): Feed {
   const feed: Feed = { items: [], next: undefined };
   const open: string[] = [];
   const bases = [base];
-  let item: (Item & { depth: number }) | undefined;
+  let item: (FeedItem & { depth: number }) | undefined;
   let isWhole = false;
   const parser = new Parser(
     {
@@ -89,7 +89,7 @@ export function feedFormat(feeds: readonly Feed[]): Format & { length: number } 
 }
 
 /** A name comes from its item alone, so that no other can shift it. Many hosts call every episode's file the same. */
-function draftsOf({ fields, enclosures }: Item, index: number): Draft[] {
+function draftsOf({ fields, enclosures }: FeedItem, index: number): Draft[] {
   const { title = "", guid, id, pubDate, published, "dc:date": date } = fields;
   const ownId = (guid ?? id)?.trim();
   const identity = ownId || (enclosures[0]?.url ?? "");

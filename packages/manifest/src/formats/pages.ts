@@ -4,7 +4,7 @@ import type { Draft, Format } from "../draft.js";
 import type { ListOptions } from "../options.js";
 import type { Remarks } from "../remarks.js";
 import { isObject } from "../tables/json-fields.js";
-import { readText, type Source, type Text } from "../text.js";
+import { readText, type Text, type TextInput } from "../text.js";
 import { kindOf } from "./recognise.js";
 
 const MAX_PAGES = 10_000;
@@ -24,7 +24,7 @@ interface Pages {
 
 /** `countIn` gives the number of a page's files. */
 export async function readPages(
-  source: Source,
+  source: TextInput,
   { listUrl, fetchPage, enough = Infinity }: ListOptions,
   countIn: (page: Text) => Promise<number>,
 ): Promise<Pages> {

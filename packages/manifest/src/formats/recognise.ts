@@ -3,7 +3,7 @@ import type { Format } from "../draft.js";
 import type { ListOptions } from "../options.js";
 import { jsonTable } from "../tables/json.js";
 import { findByHeadings, findLayout } from "../tables/layout.js";
-import { delimitedTable, type Layout } from "../tables/rows.js";
+import { delimitedTable, type TableLayout } from "../tables/rows.js";
 import { tableFormat } from "../tables/table.js";
 import { structureOf, type Text } from "../text.js";
 import { checksumList, isChecksumList } from "./checksum-list.js";
@@ -55,7 +55,7 @@ export async function recognise(pages: readonly Text[], options: ListOptions): P
   const hasBase = (options.base ?? options.listUrl) !== undefined;
   const estimatedLength = estimateLength(text);
   const as = (format: Format, needsBase = false): Recognised => ({ format, estimatedLength, needsBase });
-  const asTable = (layout: Layout): Format => ({
+  const asTable = (layout: TableLayout): Format => ({
     ...tableFormat(delimitedTable(text, layout), options),
     isTable: true,
   });

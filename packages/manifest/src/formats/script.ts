@@ -6,7 +6,7 @@ import type { Draft, Format } from "../draft.js";
 import type { Remarks } from "../remarks.js";
 import type { Text } from "../text.js";
 import { draftsOfSettings, type Setting } from "./curl-config.js";
-import { type Command, commandsOf, UNKNOWN } from "./shell-commands.js";
+import { commandsOf, type ShellCommand, UNKNOWN } from "./shell-commands.js";
 import { draftsOfLine } from "./url-lines.js";
 
 const ESGF_MARK = "<<EOF--dataset.file.url.chksum_type.chksum";
@@ -87,7 +87,7 @@ export function script(text: Text): Format {
   return { drafts, mayName: () => true };
 }
 
-function draftsOfEsgf({ words: [row = ""], line, isQuoted }: Command): Draft[] {
+function draftsOfEsgf({ words: [row = ""], line, isQuoted }: ShellCommand): Draft[] {
   return isQuoted && row.startsWith("'") && row.includes("://") ? draftsOfLine(row, line) : [];
 }
 
@@ -95,7 +95,7 @@ function holdsUrl(word: string): boolean {
   return word.includes("://");
 }
 
-function draftsOf(command: Command): Draft[] {
+function draftsOf(command: ShellCommand): Draft[] {
   const { words, line, isQuoted, fault } = command;
   const [first = ""] = words;
   // Scripts keep their URLs in here-documents and arrays too.
@@ -123,7 +123,7 @@ function draftsOf(command: Command): Draft[] {
 }
 
 /** The URLs that share their options: all of a command's, or those up to curl's `--next`. */
-function draftsOfGroup(settings: Setting[], isCurl: boolean, { line, output, appends }: Command): Draft[] {
+function draftsOfGroup(settings: Setting[], isCurl: boolean, { line, output, appends }: ShellCommand): Draft[] {
   const count = (names: RegExp): number => settings.filter(({ name }) => names.test(name)).length;
   if (count(SAVES_NOTHING)) return [];
   // Standard output is the file only where no other is named.

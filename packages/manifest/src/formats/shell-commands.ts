@@ -6,7 +6,7 @@ import { CONTINUED } from "./sample.js";
 /** In a word, it stands for whatever only running the script would tell, and is followed by any variable's name. */
 export const UNKNOWN = "\0";
 
-export interface Command {
+export interface ShellCommand {
   /** Where it starts. */
   line: number;
   words: string[];
@@ -26,7 +26,7 @@ const INERT =
 const HERE_DOCUMENT = /(?<!<)<<-?\s*["'\\]?([a-z_][\w.-]*)["']?/i;
 const CUT_URL = /:\/\/[^\s:]*(&[\w.%-]+=|[^\s$]\()/;
 
-export function* commandsOf(text: Text): Generator<Command> {
+export function* commandsOf(text: Text): Generator<ShellCommand> {
   let [line, start, joined] = [0, 0, ""];
   let endMark: string | undefined;
   for (const raw of linesOf(text)) {
@@ -57,12 +57,12 @@ function faultIn(text: string): string | undefined {
   return CUT_URL.test(syntax) ? "A shell would cut its URL at the & or the bracket. Put the URL in quotes." : undefined;
 }
 
-function commandsIn(text: string, line: number): Command[] {
+function commandsIn(text: string, line: number): ShellCommand[] {
   // The library knows neither backquotes nor descriptors, and throws for a substitution that it cannot read.
   const plain = text.replace(/`[^`]*`|\$\{[^}]*\}?/g, (found) => (/^\$\{\w+\}$/.test(found) ? found : UNKNOWN));
   const tokens = parse(plain.replace(/(?<=\s)2>>?/g, "<"), (name) => UNKNOWN + name);
   const fault = faultIn(text);
-  let command: Command = { line, words: [], fault };
+  let command: ShellCommand = { line, words: [], fault };
   const commands = [command];
   let [redirection, depth] = ["", 0];
   for (const token of tokens) {

@@ -1,16 +1,16 @@
-import type { Wish } from "../draft.js";
+import type { WantedEntry } from "../draft.js";
 import type { ListEntry } from "../entry.js";
 import { Remarks } from "../remarks.js";
 import { FingerprintMap } from "./fingerprint-map.js";
 import { Namer } from "./namer.js";
 
 /** A path of the entry's own, or the line that the entry only repeats. */
-type Verdict = string | number;
+type NameChoice = string | number;
 
-interface Wishes {
+interface WantedEntries {
   estimatedLength: number;
   /** Starts from the top at each call. */
-  read(remarks: Remarks): Iterable<Wish>;
+  read(remarks: Remarks): Iterable<WantedEntry>;
   mayName(): boolean;
 }
 
@@ -21,14 +21,14 @@ interface Wishes {
  * Names that the list chose come before names from URLs. So before the first entry that has no name, the rest of the
  * list is searched for names, unless it can hold none. A list of one kind or the other is read once.
  */
-export function* nameEntries(wishes: Wishes, remarks: Remarks): Generator<ListEntry> {
+export function* nameEntries(wishes: WantedEntries, remarks: Remarks): Generator<ListEntry> {
   const namer = new Namer({ expected: wishes.estimatedLength });
   /** The position of the last entry of each kind that has its path. */
   const judged = { named: 0, unnamed: 0 };
   /** A repeat wants a path that is taken, so until one is, no entry needs to be remembered. */
   let lineByIdentity: FingerprintMap | undefined;
 
-  function judge({ entry, draft }: Wish, position: number): Verdict {
+  function judge({ entry, draft }: WantedEntry, position: number): NameChoice {
     if (!lineByIdentity && namer.claimExactly(entry.path)) {
       if (entry.isNamed) judged.named = position;
       else judged.unnamed = position;
@@ -56,8 +56,8 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks): Generator<ListEn
   }
 
   /** By position, for the named entries from `start` on that do not get the path they want. */
-  function judgeNamed(start: number): Map<number, Verdict> {
-    const exceptions = new Map<number, Verdict>();
+  function judgeNamed(start: number): Map<number, NameChoice> {
+    const exceptions = new Map<number, NameChoice>();
     let position = 0;
     for (const wish of wishes.mayName() ? wishes.read(new Remarks()) : []) {
       if (++position < start || !wish.entry.isNamed) continue;
@@ -67,7 +67,7 @@ export function* nameEntries(wishes: Wishes, remarks: Remarks): Generator<ListEn
     return exceptions;
   }
 
-  let judgedAhead: Map<number, Verdict> | undefined;
+  let judgedAhead: Map<number, NameChoice> | undefined;
   let position = 0;
   for (const wish of wishes.read(remarks)) {
     const { entry } = wish;

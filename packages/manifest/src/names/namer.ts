@@ -1,14 +1,14 @@
 import { numberedName, ownerOfSidecar, sidecarsOf } from "@dl/paths-errors";
 import { FingerprintMap } from "./fingerprint-map.js";
 
-interface Folder {
+interface NamedFolder {
   /** Ends in a slash, but for the root. */
   path: string;
   /** Starts the keys of what is inside. Short however deep the folder is, and equal for folders that differ by case. */
   key: string;
 }
 
-const ROOT: Folder = { path: "", key: "" };
+const ROOT: NamedFolder = { path: "", key: "" };
 const FILE = 0;
 /** Where a synced folder keeps its record, and so no place for a download. */
 const RECORD_FOLDER = ".dropdeck";
@@ -70,7 +70,7 @@ export class Namer {
     return number === FILE;
   }
 
-  #folderOf(path: string): Folder {
+  #folderOf(path: string): NamedFolder {
     const wanted = path.slice(0, path.lastIndexOf("/") + 1);
     if (wanted !== this.#last.wanted) {
       const segments = wanted.split("/").slice(0, -1);
@@ -79,7 +79,7 @@ export class Namer {
     return this.#last.folder;
   }
 
-  #enter(parent: Folder, wanted: string): Folder {
+  #enter(parent: NamedFolder, wanted: string): NamedFolder {
     const key = parent.key + this.#fold(wanted);
     let name = this.#renamedFolders.get(key) ?? wanted;
     let number = this.#taken.get(name === wanted ? key : parent.key + this.#fold(name));
@@ -91,7 +91,7 @@ export class Namer {
     return { path: `${parent.path}${name}/`, key: `${number}/` };
   }
 
-  #take(folder: Folder, wanted: string, kind: number, avoid?: (path: string) => boolean): string {
+  #take(folder: NamedFolder, wanted: string, kind: number, avoid?: (path: string) => boolean): string {
     if (this.#tryTake(folder, wanted, kind, avoid)) return wanted;
     // Long names that differ only past the point where a number cuts them share one counter.
     const counter = folder.key + this.#fold(wanted.length < SHORT_NAME_LENGTH ? wanted : numberedName(wanted, 2));
@@ -103,7 +103,7 @@ export class Namer {
     }
   }
 
-  #tryTake(folder: Folder, name: string, kind: number, avoid?: (path: string) => boolean): boolean {
+  #tryTake(folder: NamedFolder, name: string, kind: number, avoid?: (path: string) => boolean): boolean {
     const key = folder.key + this.#fold(name);
     if (this.#taken.get(key) !== undefined || avoid?.(folder.path + name)) return false;
     const stem = name.length < SHORT_NAME_LENGTH ? key : folder.key + this.#fold(sidecarStem(name));

@@ -5,7 +5,7 @@ export interface Table {
   /** Empty when there is no header. */
   names: readonly string[];
   /** Starts from the top at each call. `note` is for what is found on the way. */
-  rows(note?: Note): Iterable<Row>;
+  rows(note?: Note): Iterable<TableRow>;
   /** How the note on its columns begins. */
   description: string;
   /** The column of URLs, where the format has already settled it. */
@@ -14,7 +14,7 @@ export interface Table {
 
 export type Note = (kind: string, sentence: () => string) => void;
 
-export interface Row {
+export interface TableRow {
   cells: readonly string[];
   line: number;
   /** What is wrong with the row as a whole. */

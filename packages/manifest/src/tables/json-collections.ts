@@ -16,17 +16,17 @@ const FILES_KEY = /^(files?|urls|downloads|assets|resources|distributions?)$/i;
 const EVIDENCE = { none: 0, urls: 1, fileNames: 2, digests: 3, key: 4 };
 
 /** One key on the way to a collection. An item's name is one that a path may leave out. */
-interface Step {
+interface PathSegment {
   key: string;
   isItemName: boolean;
 }
 
 interface Collection {
-  steps: readonly Step[];
+  steps: readonly PathSegment[];
   holder: unknown[] | JsonObject;
 }
 
-export interface Choice {
+export interface CollectionChoice {
   /** The keys that lead to the files, or empty for the document itself. */
   name: string;
   /** What is left of the path that was given, to name a column by. */
@@ -37,7 +37,7 @@ export interface Choice {
 }
 
 /** `path` is the keys that lead to the files, then perhaps that of their URLs. Throws where it is in doubt. */
-export function chooseFiles(document: unknown, path: string | undefined, isOneLine: boolean): Choice {
+export function chooseFiles(document: unknown, path: string | undefined, isOneLine: boolean): CollectionChoice {
   const collections = collectionsIn(document, SAMPLE_ITEMS);
   const given = path === undefined ? undefined : byPath(collections, path);
   if (given) return given;
@@ -49,7 +49,7 @@ export function chooseFiles(document: unknown, path: string | undefined, isOneLi
     byName.set(name, sample);
     if (sample.length < SAMPLE_ITEMS) sample.push(...itemsIn(collection).slice(0, SAMPLE_ITEMS));
   }
-  const choice = (name: string, passedOver: string[] = []): Choice => ({
+  const choice = (name: string, passedOver: string[] = []): CollectionChoice => ({
     name,
     urlColumn: path,
     passedOver,
@@ -98,7 +98,7 @@ function inDoubt(names: readonly string[]): DownloadError {
 }
 
 /** The collections whose keys take up the most of the path, if any take up some. */
-function byPath(collections: readonly Collection[], path: string): Choice | undefined {
+function byPath(collections: readonly Collection[], path: string): CollectionChoice | undefined {
   const wanted = `${path.replace(/^\$?\.|\[\*?\]/g, "")}.`;
   const match = (collection: Collection): { rest: string; itemName?: string } | undefined => {
     let rest = wanted;
@@ -138,7 +138,7 @@ function byPath(collections: readonly Collection[], path: string): Choice | unde
 /** Looks into the first `limit` items of each array. Inside an item, an array of plain values is a cell and no collection. */
 function collectionsIn(document: unknown, limit = Infinity): Collection[] {
   const found: Collection[] = [];
-  function visit(value: unknown, steps: Step[], isInItem: boolean): void {
+  function visit(value: unknown, steps: PathSegment[], isInItem: boolean): void {
     if (isObject(value)) {
       const isKeyed = isKeyedByName(value, steps.at(-1)?.key ?? "");
       if (isKeyed) found.push({ steps, holder: value });
@@ -148,7 +148,7 @@ function collectionsIn(document: unknown, limit = Infinity): Collection[] {
       for (const item of value.slice(0, limit)) if (isObject(item)) visitFields(item, steps, false, true);
     }
   }
-  function visitFields(holder: JsonObject, steps: Step[], isItemName: boolean, isInItem: boolean): void {
+  function visitFields(holder: JsonObject, steps: PathSegment[], isItemName: boolean, isInItem: boolean): void {
     if (steps.length === MAX_DEPTH) return;
     for (const key in holder) {
       if (typeof holder[key] === "object") visit(holder[key], [...steps, { key, isItemName }], isInItem);

@@ -4,14 +4,14 @@ import { DIGEST_WORDS } from "./digest-columns.js";
 const MAX_DEPTH = 4;
 
 export type JsonObject = Record<string, unknown>;
-type Visit = (name: string, cell: string) => void;
+type CellListener = (name: string, cell: string) => void;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A bare string is a URL. The values of an array share a cell, as in a table, but those of a row such as `[url, md5]` do not. */
-export function forEachField(value: unknown, visit: Visit, name = "", depth = 0): void {
+export function forEachField(value: unknown, visit: CellListener, name = "", depth = 0): void {
   if (value === undefined || value === null) return;
   if (typeof value !== "object") return visit(name || "url", String(value));
   if (depth === MAX_DEPTH) return;

@@ -1,15 +1,15 @@
 // JSON and JSON Lines as a table, whose rows are the items that stand for files.
 import { DownloadError, printable } from "@dl/paths-errors";
 import { isComment, linesOf, MAX_DOCUMENT_BYTES, type Text } from "../text.js";
-import type { Row, Table } from "./column.js";
+import type { Table, TableRow } from "./column.js";
 import { DIGEST_WORDS } from "./digest-columns.js";
-import { type Choice, chooseFiles } from "./json-collections.js";
+import { type CollectionChoice, chooseFiles } from "./json-collections.js";
 import { forEachField, isObject } from "./json-fields.js";
 
 const SAMPLE_ITEMS = 1000;
 const MAX_COLUMNS = 1000;
 
-interface Item {
+interface JsonItem {
   /** Undefined for a line that is not JSON. */
   value: unknown;
   line: number;
@@ -31,7 +31,7 @@ export function jsonTable(pages: readonly Text[], path: string | undefined): Jso
   const choice = chooseFiles(documents[0], path, second === undefined);
   checkAlike(documents, choice);
   const values = documents.flatMap((document) => choice.itemsOf(document));
-  function* items(): Generator<Item> {
+  function* items(): Generator<JsonItem> {
     for (const [index, value] of values.entries()) {
       // Croissant also describes what lies inside its archives, by paths that no server has.
       if (!(isObject(value) && "containedIn" in value)) yield { value, line: index + 1 };
@@ -45,7 +45,7 @@ function jsonLinesTable(text: Text, path: string | undefined): JsonTable {
   const sample: unknown[] = [];
   for (const each of filledLines(text)) if (sample.push(parse(each.text)) === SAMPLE_ITEMS) break;
   const choice = chooseFiles(sample, path, false);
-  function* items(): Generator<Item> {
+  function* items(): Generator<JsonItem> {
     for (const { text: json, line } of filledLines(text)) {
       const [value] = withItemFolders([parse(json)]);
       if (value === undefined || choice.name === "") yield { value, line };
@@ -73,14 +73,14 @@ function withItemFolders<T>(document: T): T {
 }
 
 /** An error that a server sends as a page must not pass for the list's end. */
-function checkAlike([first, ...rest]: unknown[], { name }: Choice): void {
+function checkAlike([first, ...rest]: unknown[], { name }: CollectionChoice): void {
   const [key = ""] = name.split(".");
   const shapeOf = (page: unknown): string => `${Array.isArray(page)} ${isObject(page) && key in page}`;
   const odd = rest.findIndex((page) => shapeOf(page) !== shapeOf(first));
   if (odd >= 0) throw new DownloadError("http_server", `Page ${odd + 2} of the list is not like its first.`);
 }
 
-function tableOf(items: () => Iterable<Item>, description: string, { name, passedOver }: Choice): Table {
+function tableOf(items: () => Iterable<JsonItem>, description: string, { name, passedOver }: CollectionChoice): Table {
   const indexByName = new Map<string, number>();
   let count = 0;
   for (const { value } of items()) {
@@ -94,7 +94,7 @@ function tableOf(items: () => Iterable<Item>, description: string, { name, passe
     names: [...indexByName.keys()],
     description: name ? `${description} of "${printable(name)}"` : description,
     urlIndex: indexByName.size === 1 && indexByName.has("url") ? 0 : undefined,
-    *rows(note): Generator<Row> {
+    *rows(note): Generator<TableRow> {
       const others = passedOver.slice(0, 5).join('", "');
       if (others) note?.("others", () => `The files in "${others}" are left out. --url-column chooses them instead.`);
       for (const { value, line } of items()) {

@@ -3,7 +3,7 @@ import { isHostAndPath, looksLikeUrl, withoutComment } from "../address.js";
 import type { SampleLine } from "../formats/sample.js";
 import type { ListOptions } from "../options.js";
 import { columnKey, noSuchColumn } from "./column.js";
-import { type Layout, splitRow } from "./rows.js";
+import { splitRow, type TableLayout } from "./rows.js";
 
 const DELIMITERS = ["\t", ",", ";", "|"];
 const URL_HEADING = /(ur[li]s?|link|ftp|download)$|href|src|source|address|location/;
@@ -13,7 +13,7 @@ const WHOLE_URL = /^\w+:\/\/\S*[^\s.,;:!)]$/;
 const CELL_AFTER_URL = /^[^?]*[,;|](https?:\/\/|\s*([\da-f]{32,128}|[\w+/]{22}==|[\w+/]{43}=)\s*([,;|]|$))/i;
 
 /** How the list is laid out, if it is a table with URLs, or one that `urlColumn` says has them. */
-export function findLayout(sample: readonly SampleLine[], { base, urlColumn }: ListOptions): Layout | undefined {
+export function findLayout(sample: readonly SampleLine[], { base, urlColumn }: ListOptions): TableLayout | undefined {
   // Under a base, `store.zarr/0` is a path and not a host.
   const arePaths = base !== undefined && !sample.some(hasUrl);
   if (urlColumn === undefined) return findByName(sample, "url") ?? (arePaths ? undefined : findByContent(sample));
@@ -25,7 +25,7 @@ export function findLayout(sample: readonly SampleLine[], { base, urlColumn }: L
 }
 
 /** The same for a table with no URL in it, whose header speaks of files. */
-export function findByHeadings(sample: readonly SampleLine[]): Layout | undefined {
+export function findByHeadings(sample: readonly SampleLine[]): TableLayout | undefined {
   if (sample.some(hasUrl)) return undefined;
   for (const [index, { line, text }] of sample.entries()) {
     for (const delimiter of DELIMITERS) {
@@ -41,7 +41,7 @@ export function findByHeadings(sample: readonly SampleLine[]): Layout | undefine
   return undefined;
 }
 
-function findByName(sample: readonly SampleLine[], name: string): Layout | undefined {
+function findByName(sample: readonly SampleLine[], name: string): TableLayout | undefined {
   const firstRow = firstRowOf(sample, DELIMITERS);
   const headers = sample.slice(0, firstRow < 0 ? undefined : firstRow).flatMap(({ line, text }) =>
     DELIMITERS.map((delimiter) => {
@@ -56,7 +56,7 @@ function findByName(sample: readonly SampleLine[], name: string): Layout | undef
   return headers.find(({ headerLine }) => headerLine === line?.headerLine);
 }
 
-function findByNumber(sample: readonly SampleLine[], urlIndex: number): Layout | undefined {
+function findByNumber(sample: readonly SampleLine[], urlIndex: number): TableLayout | undefined {
   const delimiter =
     DELIMITERS.find((each) =>
       sample.some(({ text }) => text.includes(each) && urlIndexesOf(text, each).includes(urlIndex)),
@@ -64,7 +64,7 @@ function findByNumber(sample: readonly SampleLine[], urlIndex: number): Layout |
   return findByHeadings(sample) ?? (delimiter ? withHeader(sample, delimiter) : undefined);
 }
 
-function findByContent(sample: readonly SampleLine[]): Layout | undefined {
+function findByContent(sample: readonly SampleLine[]): TableLayout | undefined {
   for (const delimiter of DELIMITERS) {
     const rows = sample.filter(({ text }) => urlIndexesOf(text, delimiter).length > 0);
     if (rows.length === 0) continue;
@@ -81,7 +81,7 @@ function findByContent(sample: readonly SampleLine[]): Layout | undefined {
  * Whether the delimiter is only a sentence's punctuation, as in `Hi all, download link`. With a space after it, it makes
  * a table only if that describes files, or if every URL is alone in its row and is a whole cell of one column.
  */
-function isMessage(sample: readonly SampleLine[], { delimiter, headerLine, names }: Layout): boolean {
+function isMessage(sample: readonly SampleLine[], { delimiter, headerLine, names }: TableLayout): boolean {
   const lines = sample.filter((each) => each.line === headerLine || hasUrl(each));
   const rows = lines.filter(hasUrl).map(({ text }) => splitRow(text, delimiter).map((cell) => cell.trim()));
   const isSpaced = lines.find(({ text }) => text.includes(delimiter))?.text.includes(`${delimiter} `);
@@ -108,21 +108,21 @@ function hasOtherCells(text: string, delimiter: string): boolean {
  * The header is the nearest line above the URLs that speaks of them or of files, since the first rows may have no URL.
  * Failing that, it is a comment that speaks of files, or the line just above if it has as many cells, all short names.
  */
-function withHeader(sample: readonly SampleLine[], delimiter: string): Layout {
+function withHeader(sample: readonly SampleLine[], delimiter: string): TableLayout {
   const first = firstRowOf(sample, [delimiter]);
   const { text = "", comment } = sample[first] ?? {};
   const width = splitRow(text, delimiter).length;
   const urlIndexes = urlIndexesOf(text, delimiter);
-  const layoutOf = (line: SampleLine | undefined): Layout => ({
+  const layoutOf = (line: SampleLine | undefined): TableLayout => ({
     delimiter,
     headerLine: line?.line ?? 0,
     names: line ? splitRow(line.text, delimiter) : [],
   });
   const above = sample.slice(0, Math.max(0, first)).map(layoutOf);
   // One word above whole URLs is a title, but above `example.com/a` it says that this is an address.
-  const fits = ({ names }: Layout): boolean =>
+  const fits = ({ names }: TableLayout): boolean =>
     width > 1 ? names.length >= width : names.length === 1 && !looksLikeUrl(text) && !names[0]?.includes(".");
-  const isPlain = ({ names }: Layout): boolean =>
+  const isPlain = ({ names }: TableLayout): boolean =>
     names.length === width && names.every(isHeading) && urlIndexes.every((index) => columnKey(names[index] ?? ""));
   return (
     above.findLast((each) => fits(each) && speaksOfFiles(each.names, urlIndexes)) ??

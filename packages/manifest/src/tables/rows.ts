@@ -2,9 +2,9 @@ import { DownloadError } from "@dl/paths-errors";
 import Papa from "papaparse";
 import { looksLikeUrl } from "../address.js";
 import { isComment, linesOf, MAX_LINE_LENGTH, type Text } from "../text.js";
-import type { Note, Row, Table } from "./column.js";
+import type { Note, Table, TableRow } from "./column.js";
 
-export interface Layout {
+export interface TableLayout {
   delimiter: string;
   /** 0 when there is no header. */
   headerLine: number;
@@ -16,7 +16,7 @@ export interface Layout {
 const parsers = new Map<string, Papa.Parser>();
 
 /** CSV or TSV as a table, without its empty rows and comments. */
-export function delimitedTable(text: Text, layout: Layout): Table {
+export function delimitedTable(text: Text, layout: TableLayout): Table {
   const { headerLine, names, urlIndex } = layout;
   return {
     names,
@@ -27,7 +27,7 @@ export function delimitedTable(text: Text, layout: Layout): Table {
 }
 
 /** The cells of each row that starts below the header. */
-function* rowsOf(text: Text, { delimiter, headerLine, names }: Layout, note?: Note): Generator<Row> {
+function* rowsOf(text: Text, { delimiter, headerLine, names }: TableLayout, note?: Note): Generator<TableRow> {
   const fault = `It has more cells than the header. Quote any cell that holds "${delimiter}".`;
   let line = 0;
   let open: { text: string; line: number } | undefined;

@@ -4,7 +4,7 @@ import { type Draft, type Format, withMirrors } from "../draft.js";
 import { urlsInProse } from "../formats/prose.js";
 import type { ListOptions } from "../options.js";
 import type { Remarks } from "../remarks.js";
-import { type Column, columnKey, listOf, type Row, sampleColumns, type Table, textOf } from "./column.js";
+import { type Column, columnKey, listOf, sampleColumns, type Table, type TableRow, textOf } from "./column.js";
 import { withoutMultihash } from "./digest-columns.js";
 import { findRoles, type Roles } from "./roles.js";
 import { parseSize } from "./size.js";
@@ -36,7 +36,7 @@ function* draftsOf(table: Table, roles: Roles, remarks: Remarks): Generator<Draf
 }
 
 /** Once for each column. */
-function noteOtherUrls({ cells, line }: Row, { names }: Table, { url }: Roles, remarks: Remarks): void {
+function noteOtherUrls({ cells, line }: TableRow, { names }: Table, { url }: Roles, remarks: Remarks): void {
   for (let index = 0; index < cells.length; index++) {
     if (index === url.index || !cells[index]?.includes("://") || cells[index] === cells[url.index]) continue;
     const label = names[index]?.trim() ? `"${names[index]?.trim()}"` : index + 1;
@@ -45,7 +45,7 @@ function noteOtherUrls({ cells, line }: Row, { names }: Table, { url }: Roles, r
 }
 
 /** One cell may hold several addresses. They are files of their own, unless the row shows them to be mirrors. */
-function* draftsOfSeveral(row: Row, urls: readonly string[], roles: Roles, remarks: Remarks): Generator<Draft> {
+function* draftsOfSeveral(row: TableRow, urls: readonly string[], roles: Roles, remarks: Remarks): Generator<Draft> {
   const details = [...roles.digests, ...roles.sizes, ...roles.names].map(({ index }) => textOf(row.cells[index]));
   const counts = details.filter(Boolean).map((cell) => cell.split(";").length);
   const names = new Set(urls.map(lastNameOf));
@@ -75,7 +75,13 @@ function addressesIn(cell: string, impliesScheme: boolean): string[] {
 }
 
 /** `position` is the file's among those of its row, if the row has several. */
-function draftOf({ cells, line, fault }: Row, url: string, roles: Roles, remarks: Remarks, position?: number): Draft {
+function draftOf(
+  { cells, line, fault }: TableRow,
+  url: string,
+  roles: Roles,
+  remarks: Remarks,
+  position?: number,
+): Draft {
   const dir = roles.dir && cells[roles.dir.index]?.trim();
   const draft: Draft = { line, url, dir, fault, out: "", name: "", size: undefined, checksum: undefined };
   const name = firstFilled(roles.names, cells, position);

@@ -1,5 +1,5 @@
 import { descriptorLimit } from "../descriptor-limit.js";
-import { Thread, type Work } from "./thread.js";
+import { Thread, type WorkKind } from "./thread.js";
 import { code } from "./worker.code.js";
 
 /** Eight move some 4 GiB a second over TLS, and each takes about 20 MiB. */
@@ -50,7 +50,7 @@ export function rankOf(thread: Thread): number {
  * Of the first `most` threads, the one with the least of this work, or a new one if none is idle and `mayStart` allows.
  * Undefined when it is for the calling thread to do. The caller keeps the thread's `count`.
  */
-export function threadFor(work: Work, mayStart: boolean, most = mostThreads()): Thread | undefined {
+export function threadFor(work: WorkKind, mayStart: boolean, most = mostThreads()): Thread | undefined {
   let best: Thread | undefined;
   for (const thread of running.slice(0, most)) {
     if (!best || (thread.load[work] - best.load[work] || thread.totalLoad - best.totalLoad) < 0) best = thread;

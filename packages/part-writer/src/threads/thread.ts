@@ -1,5 +1,5 @@
 import type { MessagePort, Worker } from "node:worker_threads";
-import type { Answer, Order } from "./orders.js";
+import type { Answer, ThreadCommand } from "./commands.js";
 
 /** Starting again costs less than a long-lived program pays for the memory. */
 const LONGEST_IDLE_MS = 10_000;
@@ -7,13 +7,13 @@ const LONGEST_IDLE_MS = 10_000;
 const YOUNG_GENERATION_MIB = 6;
 
 /** What occupies a thread. Each kind is spread evenly by itself. */
-export type Work = "hash" | "files" | "connection";
+export type WorkKind = "hash" | "files" | "connection";
 
 /** One worker. It keeps the process alive only while an answer is awaited, and ends when it has long had no work. */
 export class Thread {
   /** It has ended, and whatever it was doing has to be done elsewhere. */
   isGone = false;
-  readonly load: Record<Work, number> = { hash: 0, files: 0, connection: 0 };
+  readonly load: Record<WorkKind, number> = { hash: 0, files: 0, connection: 0 };
   readonly #worker: Worker;
   readonly #awaited = new Map<number, (answer: Answer | undefined) => void>();
   readonly #idleTimer = setTimeout(() => this.totalLoad > 0 || this.#end(false), LONGEST_IDLE_MS).unref();
@@ -33,28 +33,28 @@ export class Thread {
     return this.load.hash + this.load.files + this.load.connection;
   }
 
-  count(work: Work, change: 1 | -1): void {
+  count(work: WorkKind, change: 1 | -1): void {
     this.load[work] += change;
     if (this.totalLoad === 0) this.#idleTimer.refresh();
   }
 
-  tell(order: Order): void {
-    this.#worker.postMessage(order);
-    if (order.kind === "stop") this.#settle(order.id, undefined);
+  tell(command: ThreadCommand): void {
+    this.#worker.postMessage(command);
+    if (command.kind === "stop") this.#settle(command.id, undefined);
   }
 
-  /** Undefined if the order was stopped, or the thread has gone. */
-  ask(order: Order & { id: number }): Promise<Answer | undefined> {
+  /** Undefined if the command was stopped, or the thread has gone. */
+  ask(command: ThreadCommand & { id: number }): Promise<Answer | undefined> {
     if (this.isGone) return Promise.resolve(undefined);
-    this.tell(order);
+    this.tell(command);
     this.#worker.ref();
-    return new Promise((resolve) => this.#awaited.set(order.id, resolve));
+    return new Promise((resolve) => this.#awaited.set(command.id, resolve));
   }
 
   /** Has it run a built module that exports `serve(port, data)`. The port's other end closes if the thread goes. */
   serve(code: string, data: unknown): MessagePort {
     const { port1, port2 } = new (process.getBuiltinModule("node:worker_threads").MessageChannel)();
-    this.#worker.postMessage({ kind: "serve", code, port: port2, data } satisfies Order, [port2]);
+    this.#worker.postMessage({ kind: "serve", code, port: port2, data } satisfies ThreadCommand, [port2]);
     return port1;
   }
 

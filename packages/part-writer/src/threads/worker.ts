@@ -3,7 +3,7 @@ import { compileFunction } from "node:vm";
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { Hashing } from "../hashing.js";
 import { stageAll } from "../small-work.js";
-import type { Answer, Order } from "./orders.js";
+import type { Answer, ThreadCommand } from "./commands.js";
 
 const main = parentPort as MessagePort;
 const hashes = new Map<number, Hashing>();
@@ -22,21 +22,21 @@ function serve(code: string, port: MessagePort, data: unknown): void {
   module.exports.serve(port, data);
 }
 
-main.on("message", (order: Order) => {
-  switch (order.kind) {
+main.on("message", (command: ThreadCommand) => {
+  switch (command.kind) {
     case "hash":
-      return hashes.set(order.id, new Hashing(order.descriptor, order.algorithm, order.size, order.hashed));
+      return hashes.set(command.id, new Hashing(command.descriptor, command.algorithm, command.size, command.hashed));
     case "follow": {
-      const hashing = hashes.get(order.id) as Hashing;
-      if (!order.isLast) return hashing.follow(order.length);
-      return answer(order.id, hashing.finish(order.length));
+      const hashing = hashes.get(command.id) as Hashing;
+      if (!command.isLast) return hashing.follow(command.length);
+      return answer(command.id, hashing.finish(command.length));
     }
     case "stop":
-      hashes.get(order.id)?.stop();
-      return hashes.delete(order.id);
+      hashes.get(command.id)?.stop();
+      return hashes.delete(command.id);
     case "stage":
-      return answer(order.id, stageAll(JSON.parse(order.tasks), order.bytes, true).then(JSON.stringify));
+      return answer(command.id, stageAll(JSON.parse(command.tasks), command.bytes, true).then(JSON.stringify));
     case "serve":
-      return serve(order.code, order.port, order.data);
+      return serve(command.code, command.port, command.data);
   }
 });

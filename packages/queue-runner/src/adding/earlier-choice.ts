@@ -11,7 +11,7 @@ import {
   twinOf,
 } from "@dl/queue-store";
 import { selectorOf } from "../torrents.js";
-import type { Listed, Review, Standing } from "./types.js";
+import type { Listed, ListedFileState, Review } from "./types.js";
 
 /** What the queue remembers of an address's files, by their paths. */
 export interface EarlierChoice {
@@ -70,7 +70,7 @@ function reviewTorrent(queue: QueueView, listed: Listed): Review {
   const { dir = ".", suggestedOut = listed.name } = listed.requests[0] as AddRequest;
   const root = (item && queue.pathOf(item)) ?? join(dir, suggestedOut);
   const chosen = new Set(taken);
-  const files = listed.files.map(({ path, size }, index): Standing => {
+  const files = listed.files.map(({ path, size }, index): ListedFileState => {
     const isChosen = chosen.has(index);
     if (isChosen && item?.status !== "done") return { isChosen, mark: "queued" };
     const isHere = statOf(join(root, path))?.size === size;
@@ -85,7 +85,7 @@ function reviewGroup(queue: QueueView, listed: Listed): Review {
   const folder = statOf(dir) && new Folder(dir, { noReuse: true });
   const unpacked = new Set(archiveRecords(dir).map(({ path }) => path));
 
-  const files = listed.requests.map((request): Standing => {
+  const files = listed.requests.map((request): ListedFileState => {
     const path = request.suggestedOut as string;
     if ((items.get(path)?.status ?? "done") !== "done") return { isChosen: true, mark: "queued" };
     const mark = (folder && markOnDisk(folder, request)) ?? (unpacked.has(path) ? "unpacked" : undefined);
@@ -104,7 +104,7 @@ function reviewGroup(queue: QueueView, listed: Listed): Review {
   return { files, gone: [...gone] };
 }
 
-function markOnDisk(folder: Folder, request: AddRequest): Standing["mark"] {
+function markOnDisk(folder: Folder, request: AddRequest): ListedFileState["mark"] {
   const { url, suggestedOut: path = "", expectedSize: size, checksum, headers } = request;
   // Judging costs several times as much, and most files of a large address may never have been chosen.
   if (!folder.record.get(path) && !folder.fileAt(path)) return undefined;

@@ -12,7 +12,7 @@ import {
   resolve,
 } from "@dl/resolve";
 import { checkHeaders, type Downloader } from "@dl/transfer";
-import { Parts } from "./parts.js";
+import { PartSorter } from "./parts.js";
 import type { AddressOptions, Expansion, InputOptions, Listed, ListedDocument } from "./types.js";
 
 /**
@@ -29,7 +29,7 @@ export async function listInputs(
   const namesLater = isTyped || options.settings?.contentDisposition || (inputs.length > 0 && inputs.every(isGiven));
   const resolution = await resolve(inputs, { ...requestFor(options), namesLater, downloader });
   try {
-    const parts = new Parts(resolution, options, isTyped);
+    const parts = new PartSorter(resolution, options, isTyped);
     await resolution.walk((entry) => void parts.addEntry(entry));
     const unfiltered = urlsLeftOut(resolution);
     for (const entry of unfiltered) parts.addEntry(entry);

@@ -2,29 +2,29 @@ import { basename, join, posix, resolve } from "node:path";
 import { type Entry, isLockListing, LOCK_LISTING } from "@dl/manifest";
 import { DownloadError, isContained, printable, redactUrl, statOf, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
-import { type Address, isToUnpack, mayBeToUnpack, type Resolution, type Service, type Torrent } from "@dl/resolve";
+import { type Address, isToUnpack, mayBeToUnpack, type ReadListing, type Resolution, type Torrent } from "@dl/resolve";
 import { placeLone, requestOfEntry, requestOfTorrent, sharedFieldsOf } from "./requests.js";
 import type { InputOptions, ListedDocument, SharedFields } from "./types.js";
 
-type Part = ListedDocument["parts"][number];
+type DocumentPart = ListedDocument["parts"][number];
 
 const NO_ARCHIVE = "No file has the name of an archive, so there may be nothing to unpack.";
 
 /** An address or a lock, whose files make one synced folder. */
 interface Group {
-  part: Part;
+  part: DocumentPart;
   /** Absolute. */
   folder: string;
   /** How many of a path's first segments `folder` takes up. */
   depth: number;
   /** Undefined for a lock. */
-  service: Service | undefined;
+  service: ReadListing | undefined;
   listedBy: QueueItem["listedBy"];
 }
 
 /** Sorts a resolution's entries into what the queue adds as one: an address's files, a torrent, or a lone file. */
-export class Parts {
-  readonly #parts: Part[] = [];
+export class PartSorter {
+  readonly #parts: DocumentPart[] = [];
   readonly #problems: ListedDocument["problems"] = [];
   readonly #groups = new Map<string, Group>();
   /** For the files of locks, by the start of their addresses. */
@@ -99,7 +99,7 @@ export class Parts {
   }
 
   /** It replaces nothing and has no record, unless it is to be unpacked. */
-  #addFile(entry: Entry, request: AddRequest, service: Service | undefined): void {
+  #addFile(entry: Entry, request: AddRequest, service: ReadListing | undefined): void {
     const { path, line, isNamed, unpack } = entry;
     const dir = join(this.#root, posix.dirname(path));
     const error = this.#refusalOf(dir);
@@ -137,7 +137,7 @@ export class Parts {
     part.files.push({ path, size: entry.size ?? entry.sizeHint });
   }
 
-  #groupOf({ path, listing = "" }: Entry, service: Service | undefined): Group {
+  #groupOf({ path, listing = "" }: Entry, service: ReadListing | undefined): Group {
     const known = this.#groups.get(listing);
     if (known) return known;
     const { from } = service ?? {};
@@ -181,13 +181,13 @@ export class Parts {
   }
 }
 
-function newPart(name: string, line = 0): Part {
+function newPart(name: string, line = 0): DocumentPart {
   return { name, line, requests: [], files: [], problems: [], notes: [] };
 }
 
 /** Where a later run finds the service's token, which is never stored. */
 function listedByOf(
-  { from, accessHint }: Pick<Service, "from" | "accessHint">,
+  { from, accessHint }: Pick<ReadListing, "from" | "accessHint">,
   { request }: Resolution,
 ): QueueItem["listedBy"] {
   const { endpoint, profile, noSignRequest } = request;
@@ -215,13 +215,13 @@ function nothingChosen(): DownloadError {
   return new DownloadError("validation", "No file matches the selection.");
 }
 
-function unverifiedIn(parts: readonly Part[]): string[] {
+function unverifiedIn(parts: readonly DocumentPart[]): string[] {
   const files = parts.flatMap(({ requests }) => requests).filter(({ torrent }) => !torrent);
   const count = files.filter(({ checksum }) => !checksum).length;
   return count > 0 ? [`${count} ${count === 1 ? "file" : "files"} will be unverified.`] : [];
 }
 
 /** One that its server is to name may be anything. */
-function mayHaveArchive({ requests }: Part): boolean {
+function mayHaveArchive({ requests }: DocumentPart): boolean {
   return requests.some(({ suggestedOut = "", entry }) => mayBeToUnpack({ path: suggestedOut, unpack: entry?.unpack }));
 }

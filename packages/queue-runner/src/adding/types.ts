@@ -61,7 +61,7 @@ export interface Added extends Omit<Expansion, "requests"> {
 }
 
 /** How a listed file stands with the queue and the disk. */
-export interface Standing {
+export interface ListedFileState {
   /** It was chosen before, or else there is no earlier choice that left anything out. */
   isChosen: boolean;
   /** `yours` is a file at its path that is not our untouched download, and `missing` a download that has been deleted. */
@@ -70,7 +70,7 @@ export interface Standing {
 
 export interface Review {
   /** One for each of the listing's. */
-  files: Standing[];
+  files: ListedFileState[];
   /** The paths of earlier downloads that the address no longer has. */
   gone: string[];
 }

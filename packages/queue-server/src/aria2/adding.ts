@@ -6,7 +6,7 @@ import { createBatcher } from "./batch.js";
 import type { Downloads } from "./downloads.js";
 import { gidOf } from "./gids.js";
 import type { GlobalOptions } from "./global-options.js";
-import { type Options, optionsSchema } from "./options.js";
+import { type Aria2Options, optionsSchema } from "./options.js";
 
 const BENCODED = /^d\d+:/;
 
@@ -22,7 +22,7 @@ const base64 = z.pipe(
 export function addingMethods(runner: QueueRunner, downloads: Downloads, global: GlobalOptions): Methods {
   const addInBatch = createBatcher(runner.addEach);
 
-  async function addUri(given: string[], own?: Options, index?: number): Promise<string | undefined> {
+  async function addUri(given: string[], own?: Aria2Options, index?: number): Promise<string | undefined> {
     const urls = [...new Set(given.map((each) => each.trim()).filter(Boolean))];
     const [url, ...mirrors] = urls;
     if (url === undefined) throw new RpcError("URI is not provided.");

@@ -2,15 +2,15 @@ import { basename } from "node:path";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import { type ItemEdit, isTorrent, type NewItem, type QueueRunner } from "@dl/queue-runner";
 import * as z from "zod/mini";
-import type { Folder } from "../folder.js";
+import type { DownloadFolder } from "../folder.js";
 import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import { type Download, type Downloads, isStopped } from "./downloads.js";
+import { type Aria2Download, type Downloads, isStopped } from "./downloads.js";
 import { changesHeaders, headersFrom, optionsFrom } from "./headers.js";
 import { STORED } from "./names.js";
 import {
+  type Aria2Options,
   FIXED_OPTIONS,
-  type Options,
   optionsSchema,
   parseCount,
   parseIndexes,
@@ -28,7 +28,7 @@ const gid = z.string();
 const uris = z.array(z.string());
 
 /** The options that say how to fetch, as fields of an item with these URLs. Those not given are left out. */
-export function transferFields(options: Options, urls: readonly string[]): Partial<NewItem> {
+export function transferFields(options: Aria2Options, urls: readonly string[]): Partial<NewItem> {
   const servers = new Set(urls.map((url) => URL.parse(url)?.host)).size || 1;
   const perServer = readOption(options, STORED.connectionsPerHost, parseCount) ?? Infinity;
   const connections = Math.min(
@@ -47,8 +47,8 @@ export function transferFields(options: Options, urls: readonly string[]): Parti
 }
 
 /** The calls that read and change how one download is fetched. */
-export function downloadOptionMethods(runner: QueueRunner, downloads: Downloads, folder: Folder): Methods {
-  function optionsOf({ item }: Download): Options {
+export function downloadOptionMethods(runner: QueueRunner, downloads: Downloads, folder: DownloadFolder): Methods {
+  function optionsOf({ item }: Aria2Download): Aria2Options {
     const path = runner.pathOf(item);
     const checksum = item.sha256 ? `sha256:${item.sha256}` : item.checksum;
     return {
@@ -66,7 +66,7 @@ export function downloadOptionMethods(runner: QueueRunner, downloads: Downloads,
     };
   }
 
-  function changeOption(id: string, given: Options): Promise<string> {
+  function changeOption(id: string, given: Aria2Options): Promise<string> {
     const download = downloads.find(id);
     if (isStopped(download)) throw new RpcError(`Cannot change option for GID#${id}`);
     refuseUnsupported(given);

@@ -5,22 +5,22 @@ import { createGidIndex, gidOf } from "./gids.js";
 /** aria2's default for `max-download-result`. */
 const MAX_REMOVED = 1000;
 
-export interface Download {
+export interface Aria2Download {
   item: QueueItem;
   state: ItemState | "removed";
 }
 
-export function isStopped({ state }: Download): boolean {
+export function isStopped({ state }: Aria2Download): boolean {
   return state === "done" || state === "failed" || state === "removed";
 }
 
 /** The queue as aria2 presents one: by GID, with results in the order they stopped, removed downloads included. */
 export interface Downloads {
   /** Throws for a GID that names no download. */
-  find(gid: string): Download;
+  find(gid: string): Aria2Download;
   /** The item with exactly this GID, if it is in the queue. */
   queued(gid: string): QueueItem | undefined;
-  of(item: QueueItem): Download;
+  of(item: QueueItem): Aria2Download;
   /** Where an active item's last request went, redacted. */
   lastRequestOf(item: QueueItem): string | undefined;
   /** Oldest first. */
@@ -42,7 +42,10 @@ export function trackDownloads(runner: QueueRunner, notify: (name: Notification,
   let stoppedTotal = 0;
 
   const itemOf = (id: string): QueueItem => (runner.get(id) ?? removed.get(id)) as QueueItem;
-  const of = (item: QueueItem): Download => ({ item, state: runner.get(item.id) ? runner.stateOf(item) : "removed" });
+  const of = (item: QueueItem): Aria2Download => ({
+    item,
+    state: runner.get(item.id) ? runner.stateOf(item) : "removed",
+  });
 
   function forget(item: QueueItem): void {
     removed.delete(item.id);
@@ -56,7 +59,7 @@ export function trackDownloads(runner: QueueRunner, notify: (name: Notification,
     if (removed.size > MAX_REMOVED) forget(removed.values().next().value as QueueItem);
   }
 
-  function record(item: QueueItem, state: Download["state"]): Notification | undefined {
+  function record(item: QueueItem, state: Aria2Download["state"]): Notification | undefined {
     const wasRunning = running.delete(item.id);
     forget(item);
     // As in aria2, a download that is removed while it waits leaves no result, and pausing it is not announced.

@@ -2,15 +2,15 @@ import { validateHeaderName, validateHeaderValue } from "node:http";
 import { isCredentialHeader } from "@dl/paths-errors";
 import type { AddressOptions, QueueLimits, QueueRunner } from "@dl/queue-runner";
 import { type Rate, rateAt, type Timetable } from "@dl/token-bucket";
-import type { Folder } from "../folder.js";
+import type { DownloadFolder } from "../folder.js";
 import { type Methods, method, ok } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";
 import { transferFields } from "./download-options.js";
 import { headersFrom } from "./headers.js";
 import { STORED, type StoredSetting } from "./names.js";
 import {
+  type Aria2Options,
   FIXED_OPTIONS,
-  type Options,
   optionsSchema,
   parseCount,
   parseSpeed,
@@ -37,9 +37,9 @@ const LOGINS = ["http-user", "http-passwd", "ftp-user", "ftp-passwd"];
 
 export interface GlobalOptions {
   /** The fields of a new item with these URLs, from its own options and the global ones. */
-  fieldsFor(urls: readonly string[], given?: Options): AddressOptions;
+  fieldsFor(urls: readonly string[], given?: Aria2Options): AddressOptions;
   /** Whether the URL of a `.torrent` file stands for the torrent. */
-  followsTorrents(given?: Options): boolean;
+  followsTorrents(given?: Aria2Options): boolean;
   /** The total rate that the server was started with, if that is a timetable. */
   timetable: Timetable | undefined;
   methods: Methods;
@@ -48,7 +48,7 @@ export interface GlobalOptions {
 /** Applies what the queue has stored, except for the settings that `isFixed` for this start. */
 export function openGlobalOptions(
   runner: QueueRunner,
-  folder: Folder,
+  folder: DownloadFolder,
   isFixed: (setting: StoredSetting) => boolean,
 ): GlobalOptions {
   const inherited: Record<string, string | undefined> = {
@@ -60,12 +60,12 @@ export function openGlobalOptions(
   const started = runner.limits();
 
   /** To clear a limit is to go back to the timetable, if there is one. */
-  function rateIn(given: Options, name: "totalRate" | "uploadRate"): Rate | undefined {
+  function rateIn(given: Aria2Options, name: "totalRate" | "uploadRate"): Rate | undefined {
     const rate = readOption(given, STORED[name], parseSpeed);
     return rate === 0 ? (timetableIn(started[name]) ?? 0) : rate;
   }
 
-  function fieldsFor(urls: readonly string[], given: Options = {}): AddressOptions {
+  function fieldsFor(urls: readonly string[], given: Aria2Options = {}): AddressOptions {
     refuseUnsupported(given);
     const options = { ...inherited, ...given, dir: given.dir || inherited.dir };
     return {
@@ -77,7 +77,7 @@ export function openGlobalOptions(
     };
   }
 
-  function current(): Options {
+  function current(): Aria2Options {
     const { maxFiles, connectionsPerHost, totalRate, uploadRate } = runner.limits();
     return {
       ...FIXED_OPTIONS,
@@ -90,7 +90,7 @@ export function openGlobalOptions(
   }
 
   /** Checks every option before it changes any. */
-  function apply(given: Options): void {
+  function apply(given: Aria2Options): void {
     const limits: QueueLimits = withoutUndefined({
       totalRate: rateIn(given, "totalRate"),
       uploadRate: rateIn(given, "uploadRate"),
@@ -104,7 +104,7 @@ export function openGlobalOptions(
     Object.assign(inherited, defaults, withoutUndefined({ dir, [STORED.fileRate]: rate?.toString() }));
   }
 
-  function change(given: Options): Promise<string> {
+  function change(given: Aria2Options): Promise<string> {
     const stored = only(given, (name) => Object.values<string>(STORED).includes(name));
     refuseUnsupported(given);
     checkSharedHeaders(given);
@@ -138,7 +138,7 @@ function rateNow(rate: Rate = 0): number {
   return Math.round(rateAt(rate, new Date()));
 }
 
-function checkSharedHeaders(given: Options): void {
+function checkSharedHeaders(given: Aria2Options): void {
   const headers = headersFrom(only(given, (name) => !LOGINS.includes(name)));
   // A bad one would have every later addition refused.
   for (const [name, value] of Object.entries(headers)) {
@@ -153,6 +153,6 @@ function checkSharedHeaders(given: Options): void {
   );
 }
 
-function only(options: Options, isWanted: (name: string) => boolean): Options {
+function only(options: Aria2Options, isWanted: (name: string) => boolean): Aria2Options {
   return Object.fromEntries(Object.entries(options).filter(([name]) => isWanted(name)));
 }

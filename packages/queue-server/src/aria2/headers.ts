@@ -1,6 +1,6 @@
 import { basicCredentials } from "@dl/paths-errors";
 import { RpcError } from "../rpc/rpc-error.js";
-import type { Options } from "./options.js";
+import type { Aria2Options } from "./options.js";
 
 type Headers = Readonly<Record<string, string>>;
 
@@ -11,12 +11,12 @@ const OF_ONE_EXCHANGE =
 /** The options that stand for one header each, under the header's name. */
 const NAMED = ["referer", "user-agent"];
 
-export function changesHeaders(options: Options): boolean {
+export function changesHeaders(options: Aria2Options): boolean {
   return ["header", "http-user", "ftp-user", ...NAMED].some((name) => options[name] !== undefined);
 }
 
 /** The headers that aria2's options describe, by lower-case name. A line of `header` wins over any other option. */
-export function headersFrom(options: Options, url = ""): Headers {
+export function headersFrom(options: Aria2Options, url = ""): Headers {
   const scheme = /^ftp/i.test(url) ? "ftp" : "http";
   const { referer, [`${scheme}-user`]: user, [`${scheme}-passwd`]: password = "" } = options;
   const headers = new Map([
@@ -29,7 +29,7 @@ export function headersFrom(options: Options, url = ""): Headers {
 }
 
 /** The reverse, for `getOption`. */
-export function optionsFrom(headers: Headers = {}): Options {
+export function optionsFrom(headers: Headers = {}): Aria2Options {
   const options: Record<string, string> = {};
   for (const [name, value] of Object.entries(headers)) {
     if (NAMED.includes(name.toLowerCase())) options[name.toLowerCase()] = value;

@@ -4,13 +4,13 @@ import * as z from "zod/mini";
 import { RpcError, toFault } from "../rpc/rpc-error.js";
 
 /** Options by aria2's names. A list is its items on separate lines, which is how aria2 reports one. */
-export type Options = Readonly<Partial<Record<string, string>>>;
+export type Aria2Options = Readonly<Partial<Record<string, string>>>;
 
 /** The manual asks for strings, but extensions also send numbers, booleans and null. */
 export const optionsSchema = z.pipe(
   z.record(z.string(), z.unknown()),
   z.transform(
-    (given): Options =>
+    (given): Aria2Options =>
       Object.fromEntries(
         Object.entries(given).flatMap(([name, value]) => {
           const parts = [value].flat().filter((part) => typeof part !== "object");
@@ -21,7 +21,7 @@ export const optionsSchema = z.pipe(
 );
 
 /** How this server always behaves, in aria2's terms. */
-export const FIXED_OPTIONS: Options = {
+export const FIXED_OPTIONS: Aria2Options = {
   "allow-overwrite": "false",
   "auto-file-renaming": "true",
   "check-certificate": "true",
@@ -48,20 +48,24 @@ const UNSUPPORTED = {
   "parameterized-uri": "Add each URL by itself.",
 };
 
-export function refuseUnsupported(options: Options): void {
+export function refuseUnsupported(options: Aria2Options): void {
   for (const [name, advice] of Object.entries(UNSUPPORTED)) {
     if (!/^(false|)$/.test(options[name] ?? "")) throw new RpcError(`The option ${name} is not supported. ${advice}`);
   }
 }
 
 /** For options that will not be applied: only a blank one, or one that is already so, may be answered with OK. */
-export function refuseIgnored(options: Options, current: Options): void {
+export function refuseIgnored(options: Aria2Options, current: Aria2Options): void {
   const name = Object.keys(options).find((each) => options[each] && options[each] !== current[each]);
   if (name !== undefined) throw new RpcError(`The option ${printable(name.slice(0, 80))} cannot be changed here.`);
 }
 
 /** Parses one option if it is set, naming it in any error. Front ends send an empty string for a blank field. */
-export function readOption<Value>(options: Options, name: string, parse: (text: string) => Value): Value | undefined {
+export function readOption<Value>(
+  options: Aria2Options,
+  name: string,
+  parse: (text: string) => Value,
+): Value | undefined {
   const text = options[name];
   try {
     return text ? parse(text) : undefined;

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import type { DownloadErrorCode } from "@dl/paths-errors";
 import type { QueueItem, QueueRunner } from "@dl/queue-runner";
 import { explain } from "../rpc/rpc-error.js";
-import { type Download, isStopped } from "./downloads.js";
+import { type Aria2Download, isStopped } from "./downloads.js";
 import { gidOf } from "./gids.js";
 import { piecesOf } from "./pieces.js";
 import { torrentFields } from "./torrents.js";
@@ -37,7 +37,7 @@ const ERROR_CODES = new Map<string, number>([
 ] satisfies [DownloadErrorCode, number][]);
 const REMOVED_CODE = 31;
 
-export function urisOf({ item, state }: Download): { uri: string; status: string }[] {
+export function urisOf({ item, state }: Aria2Download): { uri: string; status: string }[] {
   const hasStarted = state !== "waiting" && state !== "paused";
   return [item.url, ...(item.mirrors ?? [])].map((uri, index) => ({
     uri,
@@ -54,7 +54,7 @@ export function folderOf(runner: QueueRunner, item: QueueItem): string {
 /** The reply to `tellStatus`, cut down to `keys` if there are any. */
 export function statusOf(
   runner: QueueRunner,
-  download: Download,
+  download: Aria2Download,
   keys: readonly string[] = [],
 ): Record<string, unknown> {
   const { item, state } = download;
@@ -84,7 +84,7 @@ export function statusOf(
   return keys.length === 0 ? status : Object.fromEntries(Object.entries(status).filter(([key]) => keys.includes(key)));
 }
 
-function resultOf({ item: { error }, state }: Download): { errorCode: string; errorMessage: string } {
+function resultOf({ item: { error }, state }: Aria2Download): { errorCode: string; errorMessage: string } {
   if (state !== "failed") return { errorCode: String(state === "removed" ? REMOVED_CODE : 0), errorMessage: "" };
   return { errorCode: String(ERROR_CODES.get(error?.code ?? "") ?? 1), errorMessage: error ? explain(error) : "" };
 }

@@ -11,7 +11,7 @@ export const FOREIGN_HOST =
   "This server does not answer to that name. To use it, start the server with --allow-host NAME.";
 
 /** What stands behind the listener. */
-export interface Service {
+export interface Handlers {
   reach: Reach;
   gate: Gate;
   dispatch: Dispatch;

@@ -4,7 +4,7 @@ import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import type { Sockets } from "./sockets.js";
-import type { Credentials } from "./tls.js";
+import type { KeyPair } from "./tls.js";
 
 /** How long replies in flight get to leave before their connections are cut. */
 const GRACE_MS = 500;
@@ -17,7 +17,7 @@ export interface Binding {
    */
   address: string | undefined;
   port: number;
-  credentials: Credentials | undefined;
+  credentials: KeyPair | undefined;
 }
 
 export interface Listener {

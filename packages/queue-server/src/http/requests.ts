@@ -5,7 +5,7 @@ import { answer, refusal } from "../rpc/messages.js";
 import { RpcError, toFault } from "../rpc/rpc-error.js";
 import { SAVE_NAME } from "../view/saving.js";
 import { sendAttachment } from "./attachment.js";
-import { callerOf, FOREIGN_HOST, MAX_REQUEST_BYTES, RPC_NAME, routeOf, type Service } from "./guards.js";
+import { callerOf, FOREIGN_HOST, type Handlers, MAX_REQUEST_BYTES, RPC_NAME, routeOf } from "./guards.js";
 import { send } from "./replies.js";
 
 const MAX_UPLOAD_BYTES = 32 * 1024 * 1024;
@@ -15,7 +15,7 @@ const JSON_HEADERS = { "content-type": "application/json; charset=utf-8" };
 const RPC_HEADERS = { ...JSON_HEADERS, "access-control-allow-origin": "*" };
 
 /** Serves the page, its uploads, finished files, and JSON-RPC over POST. */
-export function createRequestListener(service: Service): RequestListener {
+export function createRequestListener(service: Handlers): RequestListener {
   return (request, response) => {
     if (!service.reach.answersTo(request.headers.host ?? "")) return send(response, 403, FOREIGN_HOST);
     const route = routeOf(request);
@@ -32,7 +32,7 @@ export function createRequestListener(service: Service): RequestListener {
 async function serveRpc(
   request: IncomingMessage,
   response: ServerResponse,
-  { dispatch, gate, reach }: Service,
+  { dispatch, gate, reach }: Handlers,
 ): Promise<void> {
   if (request.method === "OPTIONS") {
     return send(response, 200, "", {
@@ -54,7 +54,7 @@ async function serveRpc(
 }
 
 /** Lists and torrents can be larger than a call, so here the token comes in a header, and is checked first. */
-async function serveUpload(request: IncomingMessage, response: ServerResponse, service: Service): Promise<void> {
+async function serveUpload(request: IncomingMessage, response: ServerResponse, service: Handlers): Promise<void> {
   const leaving = new AbortController();
   response.on("close", () => leaving.abort());
   try {
@@ -67,7 +67,7 @@ async function serveUpload(request: IncomingMessage, response: ServerResponse, s
   }
 }
 
-async function serveFile(request: IncomingMessage, response: ServerResponse, { saving }: Service): Promise<void> {
+async function serveFile(request: IncomingMessage, response: ServerResponse, { saving }: Handlers): Promise<void> {
   try {
     await sendAttachment(request, response, saving.pathFor(new URLSearchParams(request.url?.split("?")[1])));
   } catch (error) {

@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Caller } from "../rpc/gate.js";
 import { answer } from "../rpc/messages.js";
-import { callerOf, FOREIGN_HOST, MAX_REQUEST_BYTES, RPC_NAME, routeOf, type Service } from "./guards.js";
+import { callerOf, FOREIGN_HOST, type Handlers, MAX_REQUEST_BYTES, RPC_NAME, routeOf } from "./guards.js";
 
 /** A client that has left this much unread has stopped reading, and must not fill our memory. */
 const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
@@ -17,7 +17,7 @@ export interface Sockets {
 }
 
 /** JSON-RPC over WebSocket. */
-export function createSockets({ reach, gate, dispatch }: Service): Sockets {
+export function createSockets({ reach, gate, dispatch }: Handlers): Sockets {
   const callers = new Map<WebSocket, Caller>();
   const server = new WebSocketServer({
     noServer: true,

@@ -8,9 +8,9 @@ export interface TlsFiles {
   keyFile: string;
 }
 
-export type Credentials = Record<"cert" | "key", Buffer>;
+export type KeyPair = Record<"cert" | "key", Buffer>;
 
-export async function loadCredentials({ certFile, keyFile }: TlsFiles): Promise<Credentials> {
+export async function loadCredentials({ certFile, keyFile }: TlsFiles): Promise<KeyPair> {
   try {
     const credentials = { cert: await readFile(certFile), key: await readFile(keyFile) };
     createSecureContext(credentials);

@@ -1,13 +1,13 @@
 import * as z from "zod/mini";
 import { type Dispatch, inOrder, type Notification } from "./dispatcher.js";
 import type { Admit } from "./gate.js";
-import { type Fault, RpcError, toFault } from "./rpc-error.js";
+import { RpcError, type RpcFault, toFault } from "./rpc-error.js";
 
 type Id = string | number | null;
-type Response = { id: Id; jsonrpc: "2.0" } & ({ result: unknown } | { error: Fault });
+type Response = { id: Id; jsonrpc: "2.0" } & ({ result: unknown } | { error: RpcFault });
 
 /** The answer to one message, whatever carried it. */
-export interface Reply {
+export interface RpcReply {
   text: string;
   /** The message as a whole was refused. A batch reports its failures one by one instead. */
   failed: boolean;
@@ -25,7 +25,7 @@ const identified = z.object({
 });
 
 /** Answers a JSON-RPC request or a batch of them. Never rejects. */
-export async function answer(text: string, dispatch: Dispatch, admit: Admit): Promise<Reply> {
+export async function answer(text: string, dispatch: Dispatch, admit: Admit): Promise<RpcReply> {
   async function respond(message: unknown): Promise<Response> {
     const { data: request } = identified.safeParse(message);
     if (!request) return failure(null, INVALID_REQUEST);

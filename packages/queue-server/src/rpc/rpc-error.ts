@@ -3,7 +3,7 @@ import { toDownloadError } from "@dl/paths-errors";
 /** aria2 gives every failure of a well-formed call the code 1. */
 const CALL_FAILED = 1;
 
-export interface Fault {
+export interface RpcFault {
   code: number;
   message: string;
 }
@@ -18,7 +18,7 @@ export class RpcError extends Error {
   }
 }
 
-export function toFault(error: unknown): Fault {
+export function toFault(error: unknown): RpcFault {
   if (error instanceof RpcError) return { code: error.code, message: error.message };
   return { code: CALL_FAILED, message: explain(toDownloadError(error)) };
 }

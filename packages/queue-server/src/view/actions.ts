@@ -34,13 +34,13 @@ export function actionsFor(states: readonly RowState[]): Action[] {
   return ACTIONS.filter((action) => APPLIES_TO[action].some((state) => states.includes(state)));
 }
 
-export interface Actions {
+export interface PageActions {
   /** Passes over the items that the action does not apply to. */
   act(action: Action, among: readonly QueueItem[], isConfirmed: boolean): Promise<ActionResult | Question>;
   undo(token: number): Promise<void>;
 }
 
-export function createActions(runner: QueueRunner): Actions {
+export function createActions(runner: QueueRunner): PageActions {
   const removals = new Map<number, Removed>();
   // From the clock, so that a page's token from before a restart names nothing.
   let lastToken = Date.now();

@@ -13,15 +13,15 @@ import { fileRow } from "./file-row.js";
 import { groupRow } from "./group-row.js";
 import { pauseOf } from "./phrases.js";
 import type { Saving } from "./saving.js";
-import { countByState, type Listing, listQueue, statesShown } from "./selection.js";
+import { countByState, listQueue, type QueueSnapshot, statesShown } from "./selection.js";
 import { checksumIn, credentialsSchema, encodingIn, headersOf } from "./typed-options.js";
 import {
   ACTIONS,
+  type ActionTarget,
   FILTERS,
   type Query,
   type Question,
   type Row,
-  type Target,
   type View,
   type ViewRequest,
 } from "./types.js";
@@ -56,7 +56,7 @@ export function viewMethods(
   const filtered = (items: QueueItem[], { filter }: Query): QueueItem[] =>
     filter === "all" ? items : items.filter((item) => runner.stateOf(item) === filter);
 
-  function rowOf({ groups, next }: Listing, key: string, { filter }: Query): Row[] {
+  function rowOf({ groups, next }: QueueSnapshot, key: string, { filter }: Query): Row[] {
     const [members, item] = [groups.get(key), downloads.queued(key)];
     return members
       ? [groupRow(runner, key, members, next, { filter, root })]
@@ -95,7 +95,7 @@ export function viewMethods(
     };
   }
 
-  function itemsOf(target: Target): QueueItem[] {
+  function itemsOf(target: ActionTarget): QueueItem[] {
     if (typeof target !== "string") return filtered(listQueue(runner, downloads).search(target), target);
     const item = downloads.queued(target);
     return item ? [item] : [];

@@ -4,7 +4,7 @@ import { withoutFlags } from "./advice.js";
 import { remarksOnDropped } from "./remarks.js";
 import { type AddReport, plural } from "./types.js";
 
-type Verdict = "added" | "here" | "queued";
+type AddOutcome = "added" | "here" | "queued";
 
 const REPEATS = {
   here: "Already here, and fetched again only if changed.",
@@ -50,6 +50,6 @@ export function reportOf(
 }
 
 /** Adding something that has failed tries it again. */
-function verdictOf({ isNew, was }: Exclude<Addition, { error: unknown }>): Verdict {
+function verdictOf({ isNew, was }: Exclude<Addition, { error: unknown }>): AddOutcome {
   return isNew || was === "failed" ? "added" : was === "done" ? "here" : "queued";
 }

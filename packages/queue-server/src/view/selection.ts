@@ -5,7 +5,7 @@ import type { Downloads } from "../aria2/downloads.js";
 import { type Filter, fold, type Query, type RowState, STATES, wordsOf } from "./types.js";
 
 /** The queue at one instant, as the page lists it. */
-export interface Listing {
+export interface QueueSnapshot {
   /** The item that will start next. */
   next: QueueItem | undefined;
   /** The files of each address, by the key of their row. */
@@ -19,7 +19,7 @@ export interface Listing {
 // Items are never changed in place, so what is worked out for one holds for as long as it lives.
 const searchTexts = new WeakMap<QueueItem, string>();
 
-export function listQueue(runner: QueueRunner, downloads: Downloads): Listing {
+export function listQueue(runner: QueueRunner, downloads: Downloads): QueueSnapshot {
   const items = inDisplayOrder(runner, downloads);
   const keyOf = groupKeys();
   const groups = new Map<string, QueueItem[]>();

@@ -4,7 +4,7 @@ import { type AddressOptions, readChecksumFile } from "@dl/queue-runner";
 import * as z from "zod/mini";
 import { headersFrom } from "../aria2/headers.js";
 import { RpcError } from "../rpc/rpc-error.js";
-import type { Credentials, UnpackOptions } from "./types.js";
+import type { TypedLogin, TypedUnpackOptions } from "./types.js";
 
 const text = z.optional(z.string());
 const flag = z.optional(z.union([z.string(), z.boolean()]));
@@ -24,7 +24,7 @@ export const addOptionsSchema = z.extend(credentialsSchema, {
   strip: text,
 });
 
-export function unpackingOf(typed: UnpackOptions): AddressOptions["unpack"] {
+export function unpackingOf(typed: TypedUnpackOptions): AddressOptions["unpack"] {
   const { extract, members = "", strip = "" } = typed;
   if (!extract) return undefined;
   if (!/^\d{0,3}$/.test(strip)) throw new RpcError("Give the leading folders to drop as a whole number.");
@@ -53,7 +53,7 @@ export async function checksumIn(typed: string): Promise<Checksum | undefined> {
   return file?.records[0]?.checksum ?? parseChecksum(typed);
 }
 
-export function headersOf({ headers = "", user, password }: Credentials): Record<string, string> {
+export function headersOf({ headers = "", user, password }: TypedLogin): Record<string, string> {
   if (password && !user) throw new RpcError("Give the user that the password belongs to.");
   // A cookie is copied from a browser with or without its header's name.
   const header = headers.replace(/^[ \t]*(?=[^\s:=]+=)/gm, "Cookie: ");

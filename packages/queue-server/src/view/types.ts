@@ -91,7 +91,7 @@ export interface View {
 }
 
 /** An action applies to one file, by its key, or to all the files of a query. */
-export type Target = string | Query;
+export type ActionTarget = string | Query;
 
 /** Nothing was done, because progress would be lost. Repeat the call, confirmed, if the user agrees. */
 export interface Question {
@@ -108,7 +108,7 @@ export interface ActionResult {
 }
 
 /** As typed. A blank field is not given. */
-export interface Credentials {
+export interface TypedLogin {
   /** Lines of `Name: value`, or the value of a cookie. */
   headers?: string;
   user?: string;
@@ -116,7 +116,7 @@ export interface Credentials {
 }
 
 /** Any text in a switch means yes, as from a checkbox. The others count only with `extract`. */
-export interface UnpackOptions {
+export interface TypedUnpackOptions {
   extract?: string | boolean;
   subfolders?: string | boolean;
   nested?: string | boolean;
@@ -128,7 +128,7 @@ export interface UnpackOptions {
   strip?: string;
 }
 
-export interface AddOptions extends Credentials, UnpackOptions {
+export interface AddOptions extends TypedLogin, TypedUnpackOptions {
   subfolder?: string;
   name?: string;
   checksum?: string;

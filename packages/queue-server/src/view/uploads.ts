@@ -4,7 +4,7 @@ import { dirname, posix } from "node:path";
 import { DownloadError, expandHome, printable, statOf } from "@dl/paths-errors";
 import { type AddressOptions, type Listed, type QueueRunner, type Review, unlistedFolderOf } from "@dl/queue-runner";
 import type { GlobalOptions } from "../aria2/global-options.js";
-import type { Folder } from "../folder.js";
+import type { DownloadFolder } from "../folder.js";
 import { explain, RpcError } from "../rpc/rpc-error.js";
 import { withoutFlags } from "./advice.js";
 import { reportOf } from "./report.js";
@@ -24,7 +24,7 @@ export interface Uploads {
   choose(token: string, picks: string): Promise<AddReport>;
 }
 
-export function createUploads(runner: QueueRunner, global: GlobalOptions, folder: Folder): Uploads {
+export function createUploads(runner: QueueRunner, global: GlobalOptions, folder: DownloadFolder): Uploads {
   const undecided = new Map<string, Listed>();
 
   async function fieldsOf(typed: AddOptions): Promise<AddressOptions> {
@@ -87,11 +87,11 @@ function hasChoice({ files, problems }: Listed): boolean {
 }
 
 /** In the order that `addListed` counts in, and then those that have gone. */
-function offeredFiles({ files, problems }: Listed, { files: standings, gone }: Review): OfferedFile[] {
-  const isAll = standings.every(({ isChosen }) => isChosen);
+function offeredFiles({ files, problems }: Listed, { files: states, gone }: Review): OfferedFile[] {
+  const isAll = states.every(({ isChosen }) => isChosen);
   const offered: OfferedFile[] = [
     ...files.map(({ path, size }, index) => {
-      const { mark, isChosen } = standings[index] ?? {};
+      const { mark, isChosen } = states[index] ?? {};
       return { path, size, mark, wasLeftOut: !isChosen || undefined };
     }),
     ...problems.map((error) => ({

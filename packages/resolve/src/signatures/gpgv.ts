@@ -19,10 +19,14 @@ const REASONS: ReadonlyArray<readonly [status: string, reason: string]> = [
 type Status = { keyword?: string; key?: string };
 
 /** The signed text, or why the signature is not good. */
-export type Verdict = { text: Buffer } | { reason: string };
+export type SignatureCheck = { text: Buffer } | { reason: string };
 
 /** Without `detached`, the signature is in `signed` itself. One good signature is enough, unless another is bad. */
-export async function checkSignature(keyrings: readonly Buffer[], signed: Buffer, detached?: Buffer): Promise<Verdict> {
+export async function checkSignature(
+  keyrings: readonly Buffer[],
+  signed: Buffer,
+  detached?: Buffer,
+): Promise<SignatureCheck> {
   const home = await mkdtemp(join(tmpdir(), "dropdeck-gpgv-"));
   try {
     const save = (name: string, bytes: Buffer): Promise<string> => writeFile(join(home, name), bytes).then(() => name);

@@ -1,13 +1,13 @@
 import type { Entry } from "@dl/manifest";
 import type { TorrentFile, TorrentInfo } from "@dl/torrent";
-import { type Address, NO_PRECEDENT, type Precedent, TORRENT_HOST } from "../request.js";
+import { type Address, type EarlierPaths, NO_EARLIER_PATHS, TORRENT_HOST } from "../request.js";
 import { readTorrents } from "./of-run.js";
 import type { Torrent } from "./read.js";
 import { listingOfTorrent } from "./read.js";
 import type { TorrentScope } from "./scope.js";
 
 /** Where one torrent's files go. */
-export interface Layout {
+export interface TorrentLayout {
   /** Its folder, or its only file. */
   top: string;
   /** None for a magnet link whose peers have not been asked. */
@@ -23,13 +23,13 @@ export class Layouts {
   constructor(
     private readonly resolution: TorrentScope,
     torrents: readonly Torrent[],
-    precedent: Precedent,
+    earlierPaths: EarlierPaths,
   ) {
     const hashes = new Set(torrents.map(({ info }) => info.infoHash));
     // One that could not be read may still want its path.
     const isInDoubt = resolution.notices.faults.length > 0;
     if (hashes.size === 1 && !isInDoubt) return;
-    for (const { path, mark = "" } of precedent.files()) {
+    for (const { path, mark = "" } of earlierPaths.files()) {
       if (!hashes.has(mark) && !(isInDoubt && /^[\da-f]{40}$/.test(mark))) continue;
       for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
         const top = path.slice(0, end);
@@ -39,7 +39,7 @@ export class Layouts {
   }
 
   /** Call it once for each torrent. */
-  of(from: Address, info: TorrentInfo): Layout {
+  of(from: Address, info: TorrentInfo): TorrentLayout {
     const { address: url, line, source, dir, out, pinned } = from;
     const { infoHash, name, content } = info;
     const listing = listingOfTorrent(info, from);
@@ -47,7 +47,7 @@ export class Layouts {
     const isAnothers = (path: string): boolean => this.#holders.get(path)?.has(infoHash) === false;
     const wanted = placer.disk.legalPath(`${dir}/${out ?? name}`);
     const top = pinned ? wanted : placer.namer.claim(wanted, isAnothers);
-    const entryOf: Layout["entryOf"] = ({ path: listedAs, size }) => {
+    const entryOf: TorrentLayout["entryOf"] = ({ path: listedAs, size }) => {
       const path = content?.isFolder ? `${top}/${listedAs}` : top;
       const key = `urn:btih:${infoHash}/${listedAs}`;
       const entry: Entry = {
@@ -76,10 +76,10 @@ export class Layouts {
 }
 
 /** The files of a run's torrents, with no contact with a tracker or a peer. A magnet link stands for all of its own. */
-export async function torrentEntries(resolution: TorrentScope, precedent = NO_PRECEDENT): Promise<Entry[]> {
+export async function torrentEntries(resolution: TorrentScope, earlierPaths = NO_EARLIER_PATHS): Promise<Entry[]> {
   const torrents = await readTorrents(resolution);
   if (torrents.length === 0) return [];
-  const layouts = new Layouts(resolution, torrents, precedent);
+  const layouts = new Layouts(resolution, torrents, earlierPaths);
   return torrents.flatMap(({ from, info }) => {
     if (from.pinned) return [...from.pinned.values()];
     const files = info.content?.files.filter(({ path }) => resolution.parts.opener.filterOf(from)?.takes(path) ?? true);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { serverAt } from "../requests.js";
-import type { Settings } from "../source.js";
+import type { SourceSettings } from "../source.js";
 import { readAwsFile, type Section } from "./aws-files.js";
 import { type AwsKeys, keysFromProcess } from "./aws-keys.js";
 
@@ -16,7 +16,7 @@ export interface AwsSettings {
 }
 
 /** From the environment and the `aws` command's files, in its order. No metadata service is ever asked. */
-export function awsSettings({ endpoint, env, profile: chosen, noSignRequest }: Settings): AwsSettings {
+export function awsSettings({ endpoint, env, profile: chosen, noSignRequest }: SourceSettings): AwsSettings {
   const folder = join(env.HOME || "~", ".aws");
   const config = readAwsFile(env.AWS_CONFIG_FILE || join(folder, "config"));
   const name = chosen || env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || "default";

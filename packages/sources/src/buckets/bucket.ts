@@ -24,14 +24,14 @@ export interface Bucket {
   unlisted(key: string): StoredObject;
 }
 
-interface Target {
+interface KeyOrPrefix {
   key: string;
   /** Never a folder, though one may have the same name. */
   isObject: boolean;
 }
 
 /** Keys are taken as typed, as the services' own tools take them: `%` and `?` are ordinary characters. */
-export function parseBucketAddress(address: string): Target & { bucket: string } {
+export function parseBucketAddress(address: string): KeyOrPrefix & { bucket: string } {
   const [root, file] = splitFileAddress(address);
   const [, bucket, key = file ?? ""] = /^\w+:\/\/(\w[\w.-]*)(?:\/(.*))?$/s.exec(root) ?? [];
   if (!bucket) throw malformedAddress(address, `${address.slice(0, 2)}://bucket/prefix/`);
@@ -39,7 +39,11 @@ export function parseBucketAddress(address: string): Target & { bucket: string }
 }
 
 /** Lists `key` as a folder, so that `set` never matches `set2/`, and failing that as one object. */
-export async function expandBucket(bucket: Bucket, { key, isObject }: Target, context: Context): Promise<Expansion> {
+export async function expandBucket(
+  bucket: Bucket,
+  { key, isObject }: KeyOrPrefix,
+  context: Context,
+): Promise<Expansion> {
   const mayBeObject = key !== "" && !key.endsWith("/");
   const prefix = mayBeObject ? `${key}/` : key;
   const describe = (path: string): Omit<Expansion, "batches"> => ({

@@ -3,7 +3,7 @@
 import type { Filter } from "../filter.js";
 import { unreadable } from "../requests.js";
 import type { ListedEntry } from "../source.js";
-import type { Found, Step } from "../walk.js";
+import type { Found, WalkStep } from "../walk.js";
 
 /** An entry whose `key` is still the bucket's own. */
 export type StoredObject = Omit<ListedEntry, "path">;
@@ -17,14 +17,14 @@ export interface PageQuery {
   isShallow?: boolean;
 }
 
-export interface Page {
+export interface ObjectPage {
   objects: StoredObject[];
   folders: string[];
   /** Present when there is more. */
   token: string | undefined;
 }
 
-export type ListPage = (query: PageQuery) => Promise<Page>;
+export type ListPage = (query: PageQuery) => Promise<ObjectPage>;
 
 interface Keys {
   id: string;
@@ -47,17 +47,17 @@ const PAGES_BEFORE_CUTTING = 3;
 const LEVELS_TO_SEARCH = 3;
 const HIGHEST_CHARACTER = "\u{10FFFF}";
 
-export function listKeys({ id, prefix, listPage, filter, isPagedOnly, entriesOf }: Keys, first: Page): Found {
+export function listKeys({ id, prefix, listPage, filter, isPagedOnly, entriesOf }: Keys, first: ObjectPage): Found {
   // S3's directory buckets and some other stores keep no order, and can only be paged through.
   let isOrdered = !isPagedOnly && first.objects.length > 1;
   let pages = 0;
 
   const start =
-    (range: Range): Step =>
+    (range: Range): WalkStep =>
     async () =>
       follow(range, await listPage({ prefix, after: range.after }), new Set());
 
-  function follow(range: Range, { objects, token }: Page, tokens: Set<string>): Found {
+  function follow(range: Range, { objects, token }: ObjectPage, tokens: Set<string>): Found {
     const { after, until } = range;
     const hasPassed = (key: string): boolean => until !== undefined && compare(key, until) > 0;
     const entries = entriesOf(

@@ -1,8 +1,8 @@
 // S3 has three ways to list. Older stores know only markers, and only the third says which version an object is at.
 import { encodeName } from "../paths.js";
-import type { Reply } from "../source.js";
+import type { ServiceReply } from "../source.js";
 import { rootOf, textOf, type XmlElement } from "../xml.js";
-import type { Page, PageQuery, StoredObject } from "./key-ranges.js";
+import type { ObjectPage, PageQuery, StoredObject } from "./key-ranges.js";
 
 export type Dialect = "tokens" | "markers" | "versions";
 
@@ -28,7 +28,7 @@ export function readPage(
   body: Buffer,
   asked: Dialect,
   unlisted: (key: string) => StoredObject,
-): (Page & { dialect: Dialect }) | undefined {
+): (ObjectPage & { dialect: Dialect }) | undefined {
   const items: XmlElement[] = [];
   const take = (item: XmlElement): boolean =>
     /^(Contents|Version|CommonPrefixes)$/.test(item.name) && items.push(item) > 0;
@@ -61,6 +61,6 @@ function objectOf(item: XmlElement, object: StoredObject): StoredObject {
 }
 
 /** A field of the error that a reply holds. */
-export function errorFieldOf({ body }: Reply, name: string): string | undefined {
+export function errorFieldOf({ body }: ServiceReply, name: string): string | undefined {
   return textOf(rootOf(body.toString(), { kept }), name);
 }

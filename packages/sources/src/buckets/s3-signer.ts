@@ -1,6 +1,6 @@
 import aws4 from "aws4";
 import { anonymous } from "../requests.js";
-import type { Access, Authorization, Authorize } from "../source.js";
+import type { Authorization, Authorize, AuthorizerContext } from "../source.js";
 import type { AwsKeys } from "./aws-keys.js";
 import type { AwsSettings } from "./aws-settings.js";
 
@@ -12,7 +12,7 @@ const BAD_KEYS = /InvalidAccessKeyId|InvalidToken|ExpiredToken/;
 export const KEYS_REFUSED = "The AWS keys were refused, and are no longer used.";
 
 /** A URL that needs a signature names its region in its fragment, so that a stored one can be signed later. */
-export function signer({ keys, endpoint }: AwsSettings, access: Access): Authorize {
+export function signer({ keys, endpoint }: AwsSettings, access: AuthorizerContext): Authorize {
   const server = endpoint === undefined ? undefined : new URL(endpoint);
   let isDropped = false;
   function onRefused({ reason = "" }: { reason: string | undefined }): boolean {

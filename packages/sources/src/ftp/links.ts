@@ -4,7 +4,7 @@ import type { FolderItem } from "../source.js";
 const MAX_LINKS_IN_A_ROW = 16;
 
 /** An item that is not a link, and its place below the address. */
-export interface Target {
+export interface LinkTarget {
   item: FolderItem;
   place: string;
 }
@@ -13,7 +13,7 @@ export interface Target {
 export function createResolver(
   realRoot: string,
   list: (place: string) => Promise<FolderItem[]>,
-): (place: string, link: FolderItem) => Promise<Target | undefined> {
+): (place: string, link: FolderItem) => Promise<LinkTarget | undefined> {
   const folders = new Map<string, Promise<Map<string, FolderItem>>>();
 
   async function lookUp(place: string, segment: string): Promise<FolderItem | undefined> {

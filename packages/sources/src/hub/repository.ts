@@ -5,7 +5,7 @@ import { fileAddress } from "../file-address.js";
 import { jsonOf } from "../json.js";
 import { encodeName, encodePath } from "../paths.js";
 import { fetchAs, nextLinkOf, refusal, unreadable } from "../requests.js";
-import type { Context, ListedEntry, Reply } from "../source.js";
+import type { Context, ListedEntry, ServiceReply } from "../source.js";
 import type { HubAddress } from "./address.js";
 import { hubOf } from "./token.js";
 
@@ -17,11 +17,11 @@ const Item = z.object({
   oid: z.optional(z.string()),
   lfs: z.nullish(z.object({ oid: z.string() })),
 });
-export type Item = z.infer<typeof Item>;
+export type TreeItem = z.infer<typeof Item>;
 
-export interface Page {
-  items: Item[];
-  next: (() => Promise<Page>) | undefined;
+export interface TreePage {
+  items: TreeItem[];
+  next: (() => Promise<TreePage>) | undefined;
 }
 
 /** A repository at one commit. */
@@ -30,10 +30,10 @@ export interface PinnedRepo {
   commit: string;
   accessHint: string;
   /** Empty for a path that is not a folder. */
-  page(folder: string, isRecursive: boolean): Promise<Page>;
-  entry(item: Item, root: string): ListedEntry;
+  page(folder: string, isRecursive: boolean): Promise<TreePage>;
+  entry(item: TreeItem, root: string): ListedEntry;
   /** A gated repository lists its files to anyone. This fails once, rather than for each of them. */
-  checkAccess(items: Item[]): Promise<void>;
+  checkAccess(items: TreeItem[]): Promise<void>;
 }
 
 export async function pin({ type, id: repo, revision }: HubAddress, context: Context): Promise<PinnedRepo> {
@@ -42,7 +42,7 @@ export async function pin({ type, id: repo, revision }: HubAddress, context: Con
   const prefixed = kind === "models" ? repo : `${kind}/${repo}`;
   const [id, api] = [`hf://${prefixed}`, `${hub}/api/${kind}/${repo}`];
   const accessHint = `If it is gated, accept its terms at ${hub}/${prefixed}. If it is gated or private, set HF_TOKEN to a token that can read it.`;
-  const refused = (reply: Reply): DownloadError => {
+  const refused = (reply: ServiceReply): DownloadError => {
     const isRevision = reply.headers.get("x-error-code") === "RevisionNotFound";
     const hint = isRevision
       ? "Check the revision."
@@ -60,7 +60,7 @@ export async function pin({ type, id: repo, revision }: HubAddress, context: Con
   const { sha, gated } = jsonOf(pinned, Revision, id);
   const urlOf = (path: string): string => `${hub}/${prefixed}/resolve/${sha}/${encodePath(path)}`;
 
-  async function pageAt(url: string, query: string, seen: Set<string>): Promise<Page> {
+  async function pageAt(url: string, query: string, seen: Set<string>): Promise<TreePage> {
     if (seen.has(query)) throw unreadable(id);
     const reply = await fetchAs(context, url + query);
     if (reply.status === 404 && seen.size === 0 && !url.endsWith(sha)) return { items: [], next: undefined };
@@ -103,4 +103,4 @@ export async function pin({ type, id: repo, revision }: HubAddress, context: Con
   };
 }
 
-const isMasked = (item: Item): boolean => item.lfs?.oid.includes("*") ?? false;
+const isMasked = (item: TreeItem): boolean => item.lfs?.oid.includes("*") ?? false;

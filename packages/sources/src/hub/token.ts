@@ -2,13 +2,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expandOptionalHome } from "@dl/paths-errors";
 import { serverAt } from "../requests.js";
-import type { Access, Authorize, Servers } from "../source.js";
+import type { Authorize, AuthorizerContext, Servers } from "../source.js";
 import { type FoundToken, sendingToken } from "../tokens.js";
 
 const HUB = "https://huggingface.co";
 
 /** A mirror may redirect to the hub itself, which then needs the token too. */
-export function authorizer(_address: string, access: Access): Authorize {
+export function authorizer(_address: string, access: AuthorizerContext): Authorize {
   return sendingToken([hubOf(access), HUB], tokenOf(access.env), access);
 }
 

@@ -6,7 +6,15 @@ import { fileAddress } from "../file-address.js";
 import { jsonOf } from "../json.js";
 import { lastName } from "../paths.js";
 import { anonymous, fetchAs, LOOKUP, noFiles, refusal } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, ListedEntry, Relocate, Settings } from "../source.js";
+import type {
+  Authorize,
+  AuthorizerContext,
+  Context,
+  Expansion,
+  ListedEntry,
+  Relocate,
+  SourceSettings,
+} from "../source.js";
 import { DOCKER_HUB, dockerLoginFor } from "./docker-login.js";
 
 const MANIFEST_TYPES = [
@@ -36,7 +44,7 @@ const Token = z.object({ token: z.optional(z.string()), access_token: z.optional
 
 export type Descriptor = z.infer<typeof Descriptor>;
 
-export interface Manifest extends Descriptor {
+export interface OciManifest extends Descriptor {
   url: string;
   /** Its layers, then its config. */
   blobs: Descriptor[];
@@ -44,19 +52,19 @@ export interface Manifest extends Descriptor {
   manifests: Descriptor[];
 }
 
-export function serverOf(host: string, { endpoint }: Settings): string {
+export function serverOf(host: string, { endpoint }: SourceSettings): string {
   const isLocal = /^(localhost|127\.0\.0\.1)(:|$)/.test(host);
   const name = /^(index\.)?docker\.io$/.test(host) ? DOCKER_HUB : host;
   return endpoint ?? parseHttpUrl(`${isLocal ? "http" : "https"}://${name}`).origin;
 }
 
-export function relocator({ endpoint }: Settings): Relocate | undefined {
+export function relocator({ endpoint }: SourceSettings): Relocate | undefined {
   if (!endpoint) return undefined;
   return (_address, url) => (url.startsWith(`${endpoint}/v2/`) ? url : endpoint + url.slice(url.indexOf("/v2/")));
 }
 
 /** One repository on one registry. */
-export class Repository {
+export class OciRepository {
   readonly server: string;
 
   constructor(
@@ -72,7 +80,7 @@ export class Repository {
   }
 
   /** `reference` is a tag, or a digest that it is checked against. */
-  async manifest(reference: string, subject: string, url = this.urlOf("manifests", reference)): Promise<Manifest> {
+  async manifest(reference: string, subject: string, url = this.urlOf("manifests", reference)): Promise<OciManifest> {
     const reply = await fetchAs(this.context, url, { pace: "bulk" });
     if (reply.status !== 200) throw refusal(reply, subject, { hint: `Check its name and its tag. ${ACCESS_HINT}` });
     const algorithm = /^sha512(?=:)/.exec(reference)?.[0] ?? "sha256";
@@ -103,7 +111,7 @@ export class Repository {
 }
 
 /** Answers a registry's challenges, with a token for each repository. Where it redirects to gets none. */
-export function registryAuthorizer(server: string, access: Access): Authorize {
+export function registryAuthorizer(server: string, access: AuthorizerContext): Authorize {
   /** By repository, the Authorization header. */
   const grants = new Map<string, Promise<string | undefined>>();
   /** The user's own, which the registry has been sent. It comes before Docker's. */

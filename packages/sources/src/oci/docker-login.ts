@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { basicCredentials, homeFolder, printable } from "@dl/paths-errors";
 import * as z from "zod/mini";
-import type { Access } from "../source.js";
+import type { AuthorizerContext } from "../source.js";
 
 export const DOCKER_HUB = "registry-1.docker.io";
 /** What Docker files the hub's login under. */
@@ -25,7 +25,7 @@ const Config = z.object({
 const Stored = z.object({ Username: z.string(), Secret: z.string() });
 
 /** As the value of an Authorization header. One that cannot be read costs a note, since the files may be public. */
-export async function dockerLoginFor(host: string, { env, note }: Access): Promise<string | undefined> {
+export async function dockerLoginFor(host: string, { env, note }: AuthorizerContext): Promise<string | undefined> {
   const home = env.HOME ?? homeFolder();
   const folder = env.DOCKER_CONFIG || (home && join(home, ".docker"));
   const json = folder && (await readFile(join(folder, "config.json"), "utf8").catch(() => undefined));

@@ -1,12 +1,12 @@
 // Azure Blob Storage, anonymously or with a shared access signature (SAS).
 import { DownloadError, printable } from "@dl/paths-errors";
 import { expandBucket, storedBytesOf } from "../buckets/bucket.js";
-import type { Page, PageQuery, StoredObject } from "../buckets/key-ranges.js";
+import type { ObjectPage, PageQuery, StoredObject } from "../buckets/key-ranges.js";
 import { statedChecksum } from "../checksums.js";
 import { splitFileAddress } from "../file-address.js";
 import { decodePath, encodeName, encodePath, lastName } from "../paths.js";
 import { anonymous, fetchAs, malformedAddress, refusal, unreadable } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, Relocate, Settings } from "../source.js";
+import type { Authorize, AuthorizerContext, Context, Expansion, Relocate, SourceSettings } from "../source.js";
 import { childrenOf, rootOf, textOf, type XmlElement } from "../xml.js";
 
 const VARIABLE = "AZURE_STORAGE_SAS_TOKEN";
@@ -20,7 +20,7 @@ const KEPT = new Set(
   ),
 );
 
-interface Place {
+interface BlobLocation {
   /** The account's URL. */
   server: string;
   /** The container's address, with no SAS. */
@@ -31,7 +31,7 @@ interface Place {
   sas: string | undefined;
 }
 
-function parse(address: string, { endpoint }: Settings): Place {
+function parse(address: string, { endpoint }: SourceSettings): BlobLocation {
   const [, unsigned = address, sas] = /^(.*?(?:\?file=[^&]*)?)[?&]((?:[^#]*&)?sig=[^#]*)/s.exec(address) ?? [];
   const [given, file] = splitFileAddress(unsigned);
   const isLink = /^http/i.test(given);
@@ -47,7 +47,7 @@ function parse(address: string, { endpoint }: Settings): Place {
   return { server, root, container, key: file ?? (isLink ? decodePath(key) : key), isObject: file !== undefined, sas };
 }
 
-export function authorizer(address: string, access: Access): Authorize {
+export function authorizer(address: string, access: AuthorizerContext): Authorize {
   const { server, container, sas: given } = parse(address, access);
   const { env, endpoint, isFromLock } = access;
   // Whoever owns an account can read the SAS in its logs.
@@ -71,7 +71,7 @@ export function authorizer(address: string, access: Access): Authorize {
   };
 }
 
-export function relocator(settings: Settings): Relocate | undefined {
+export function relocator(settings: SourceSettings): Relocate | undefined {
   if (!settings.endpoint) return undefined;
   return (address, url) => {
     const { server, container, key } = parse(address, settings);
@@ -105,7 +105,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     ];
   }
 
-  async function listPage({ prefix, token, isShallow }: PageQuery): Promise<Page> {
+  async function listPage({ prefix, token, isShallow }: PageQuery): Promise<ObjectPage> {
     const fields = {
       restype: "container",
       comp: "list",

@@ -6,7 +6,7 @@ import { jsonOf } from "../json.js";
 import { decodeName, encodeName, lastName } from "../paths.js";
 import { fetchAs, malformedAddress, noFiles, refusal } from "../requests.js";
 import { sidecarsAmong, withSidecar } from "../sidecars.js";
-import type { Access, Authorize, Context, Expansion, Settings } from "../source.js";
+import type { Authorize, AuthorizerContext, Context, Expansion, SourceSettings } from "../source.js";
 import { sendingToken } from "../tokens.js";
 
 const PUBLIC_API = "https://api.github.com";
@@ -25,7 +25,7 @@ const Release = z.object({
   ),
 });
 
-export function authorizer(_address: string, access: Access): Authorize {
+export function authorizer(_address: string, access: AuthorizerContext): Authorize {
   const { api, token, variable } = serverOf(access);
   // Without this Accept, an asset's API URL gives its description.
   return sendingToken([api], { token, place: variable }, access, { accept: "application/octet-stream" });
@@ -85,7 +85,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
 }
 
 /** As in `gh`, a token for github.com is never sent to another server. */
-function serverOf({ endpoint, env }: Settings): { api: string; token: string | undefined; variable: string } {
+function serverOf({ endpoint, env }: SourceSettings): { api: string; token: string | undefined; variable: string } {
   const api = endpoint ?? (env.GH_HOST && env.GH_HOST !== "github.com" ? `https://${env.GH_HOST}/api/v3` : PUBLIC_API);
   const suffix = api === PUBLIC_API ? "TOKEN" : "ENTERPRISE_TOKEN";
   return { api, token: (env[`GH_${suffix}`] || env[`GITHUB_${suffix}`])?.trim(), variable: `GH_${suffix}` };

@@ -4,7 +4,7 @@ import { anonymous, idOf, LOOKUP, malformedAddress } from "../requests.js";
 import { type DriveItem, driveItemOf } from "../shares/drive-links.js";
 import { confirmationOf, type FolderView, folderViewOf, SHARING_HINT } from "../shares/drive-pages.js";
 import { isFile, notShared, oneFile, peek } from "../shares/link.js";
-import type { Access, Authorize, Context, Expansion, Reply } from "../source.js";
+import type { Authorize, AuthorizerContext, Context, Expansion, ServiceReply } from "../source.js";
 import { type Found, walk } from "../walk.js";
 
 /** A confirmation is good for a while, and a download that is retried after that gets another. */
@@ -14,7 +14,7 @@ const FILE_URL = /^https?:\/\/drive\.google\.com\/uc\?export=download&id=[\w-]+(
 interface Opened {
   /** The one that gives the bytes. */
   url: string;
-  reply: Reply;
+  reply: ServiceReply;
 }
 
 interface Opening {
@@ -23,14 +23,14 @@ interface Opening {
 }
 
 /** Each opening counts against a file's quota, so a listing and its authorizer, which have one `fetch`, share theirs. */
-const openings = new WeakMap<Access["fetch"], Map<string, Opening>>();
+const openings = new WeakMap<AuthorizerContext["fetch"], Map<string, Opening>>();
 
 /** Entries keep the URL that never changes. The one that gives a large file's bytes is found when it is needed. */
-export function authorizer(_address: string, access: Access): Authorize {
+export function authorizer(_address: string, access: AuthorizerContext): Authorize {
   return (url) => (FILE_URL.test(url) ? openOnce(url, access).then((opened) => anonymous(opened.url)) : anonymous(url));
 }
 
-function openOnce(url: string, access: Access): Promise<Opened> {
+function openOnce(url: string, access: AuthorizerContext): Promise<Opened> {
   const known = openings.get(access.fetch) ?? new Map<string, Opening>();
   openings.set(access.fetch, known);
   const last = known.get(url);
@@ -42,7 +42,7 @@ function openOnce(url: string, access: Access): Promise<Opened> {
 }
 
 /** Goes past the page that Drive shows for a file that is too large to scan for viruses. */
-async function open(first: string, access: Access): Promise<Opened> {
+async function open(first: string, access: AuthorizerContext): Promise<Opened> {
   let url = first;
   for (let pages = 0; ; pages++) {
     const reply = await peek(url, access);

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
 import { expandBucket, parseBucketAddress, storedBytesOf } from "../buckets/bucket.js";
-import type { Page, PageQuery, StoredObject } from "../buckets/key-ranges.js";
+import type { ObjectPage, PageQuery, StoredObject } from "../buckets/key-ranges.js";
 import { statedChecksum } from "../checksums.js";
 import { jsonOf } from "../json.js";
 import { encodeName } from "../paths.js";
 import { fetchAs, refusal, serverAt } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, Relocate, Settings } from "../source.js";
+import type { Authorize, AuthorizerContext, Context, Expansion, Relocate, SourceSettings } from "../source.js";
 import { sendingToken } from "../tokens.js";
 
 const PUBLIC_SERVER = "https://storage.googleapis.com";
@@ -27,13 +27,13 @@ const FIELDS = `items(${Object.keys(Item.shape)}),prefixes,nextPageToken`;
 const ACCESS_HINT =
   "For a private bucket, set CLOUDSDK_AUTH_ACCESS_TOKEN to what `gcloud auth print-access-token` prints.";
 
-export function authorizer(_address: string, access: Access): Authorize {
+export function authorizer(_address: string, access: AuthorizerContext): Authorize {
   const place = "CLOUDSDK_AUTH_ACCESS_TOKEN";
   return sendingToken([serverOf(access)], { token: access.env[place]?.trim(), place }, access);
 }
 
 /** A generation means nothing to another store, so there the file's digest has to tell. */
-export function relocator(settings: Settings): Relocate | undefined {
+export function relocator(settings: SourceSettings): Relocate | undefined {
   const server = serverOf(settings);
   if (server === PUBLIC_SERVER) return undefined;
   return (address, url) => {
@@ -61,7 +61,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     return { ...object, ...storedBytesOf(name, contentEncoding, Number(size), checksum) };
   }
 
-  async function listPage({ prefix, after, token, isShallow }: PageQuery): Promise<Page> {
+  async function listPage({ prefix, after, token, isShallow }: PageQuery): Promise<ObjectPage> {
     const fields = { prefix, startOffset: after, pageToken: token, delimiter: isShallow && "/", fields: FIELDS };
     const query = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}=${encodeName(value)}` : []));
     const reply = await fetchAs(context, `${server}/storage/v1/b/${bucket}/o?${query.join("&")}`, { pace: "bulk" });
@@ -90,7 +90,7 @@ function mediaUrl(server: string, bucket: string, name: string): string {
   return `${server}/download/storage/v1/b/${bucket}/o/${encodeName(name)}?alt=media`;
 }
 
-function serverOf({ endpoint, env }: Settings): string {
+function serverOf({ endpoint, env }: SourceSettings): string {
   // Google's client for Go takes an emulator's host with no scheme, so it is often set that way.
   const emulator = env.STORAGE_EMULATOR_HOST?.trim().replace(/^(?!\w+:\/\/)(?=.)/, "http://");
   return endpoint ?? serverAt(emulator || env.API_ENDPOINT_OVERRIDE || PUBLIC_SERVER);

@@ -2,12 +2,12 @@ import { isDownloadError } from "@dl/paths-errors";
 import { createFilter } from "../filter.js";
 import { parseHubAddress } from "../hub/address.js";
 import { pickQuantisation } from "../hub/quantisation.js";
-import { type Item, type Page, type PinnedRepo, pin } from "../hub/repository.js";
+import { type PinnedRepo, pin, type TreeItem, type TreePage } from "../hub/repository.js";
 import { hubOf } from "../hub/token.js";
 import { encodeName, encodePath, folderOf, lastName } from "../paths.js";
 import { noFiles } from "../requests.js";
-import type { Context, Expansion, ListedEntry, Relocate, Settings } from "../source.js";
-import { type Found, type Step, walk } from "../walk.js";
+import type { Context, Expansion, ListedEntry, Relocate, SourceSettings } from "../source.js";
+import { type Found, type WalkStep, walk } from "../walk.js";
 
 export { authorizer } from "../hub/token.js";
 
@@ -21,7 +21,7 @@ interface Tree {
   batches: Expansion["batches"];
 }
 
-export function relocator(settings: Settings): Relocate | undefined {
+export function relocator(settings: SourceSettings): Relocate | undefined {
   if (!(settings.endpoint ?? settings.env.HF_ENDPOINT)) return undefined;
   const hub = hubOf(settings);
   return (address) => {
@@ -87,10 +87,10 @@ async function treeAt(path: string, repo: PinnedRepo, context: Context): Promise
   if (!first) throw noFiles(`${repo.id}/${path}`);
   await repo.checkAccess(first.items);
 
-  const isEntered = (item: Item): boolean => context.filter.entersFolder(item.path.slice(root.length));
-  const entriesOf = (items: Item[]): ListedEntry[] => items.filter(isFile).map((item) => repo.entry(item, root));
+  const isEntered = (item: TreeItem): boolean => context.filter.entersFolder(item.path.slice(root.length));
+  const entriesOf = (items: TreeItem[]): ListedEntry[] => items.filter(isFile).map((item) => repo.entry(item, root));
 
-  function whole(folder: string, page: Page): Found {
+  function whole(folder: string, page: TreePage): Found {
     const folders = page.items.filter((item) => !isFile(item));
     const children = folders.filter((item) => isChild(folder, item));
     // One recursive listing is cheapest, unless it runs to many pages and some of them are unwanted.
@@ -100,14 +100,14 @@ async function treeAt(path: string, repo: PinnedRepo, context: Context): Promise
       ? { entries: [], next: [async () => level(folder, await repo.page(folder, false))] }
       : pages(page);
   }
-  function pages({ items, next }: Page): Found {
+  function pages({ items, next }: TreePage): Found {
     return { entries: entriesOf(items), next: next ? [async () => pages(await next())] : [] };
   }
-  function level(folder: string, { items, next }: Page): Found {
+  function level(folder: string, { items, next }: TreePage): Found {
     const children = items.filter((item) => isChild(folder, item));
     const below = children.filter((item) => !isFile(item) && isEntered(item));
     const steps = below.map(
-      (item): Step =>
+      (item): WalkStep =>
         async () =>
           whole(item.path, await repo.page(item.path, true)),
     );
@@ -117,13 +117,13 @@ async function treeAt(path: string, repo: PinnedRepo, context: Context): Promise
   return { root, isSingleFile, batches: walk(whole(path, first), context) };
 }
 
-async function findFile(path: string, first: Page): Promise<Page | undefined> {
-  for (let page: Page | undefined = first; page; page = await page.next?.()) {
+async function findFile(path: string, first: TreePage): Promise<TreePage | undefined> {
+  for (let page: TreePage | undefined = first; page; page = await page.next?.()) {
     const file = page.items.find((item) => item.path === path && isFile(item));
     if (file) return { items: [file], next: undefined };
   }
   return undefined;
 }
 
-const isFile = (item: Item): boolean => item.type === "file";
-const isChild = (folder: string, item: Item): boolean => folderOf(item.path) === (folder && `${folder}/`);
+const isFile = (item: TreeItem): boolean => item.type === "file";
+const isChild = (folder: string, item: TreeItem): boolean => folderOf(item.path) === (folder && `${folder}/`);

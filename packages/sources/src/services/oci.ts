@@ -1,10 +1,10 @@
 // An artifact's named files, as `oras pull` gives them.
 import { splitFileAddress } from "../file-address.js";
 import { tooLarge } from "../limits.js";
-import { type Descriptor, Repository, registryAuthorizer, serverOf } from "../oci/client.js";
+import { type Descriptor, OciRepository, registryAuthorizer, serverOf } from "../oci/client.js";
 import { lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, ListedEntry } from "../source.js";
+import type { Authorize, AuthorizerContext, Context, Expansion, ListedEntry } from "../source.js";
 
 export { relocator } from "../oci/client.js";
 
@@ -24,13 +24,13 @@ function parse(address: string): { host: string; name: string; reference: string
   return { host, name, reference: digest?.toLowerCase() ?? tag, only };
 }
 
-export function authorizer(address: string, access: Access): Authorize {
+export function authorizer(address: string, access: AuthorizerContext): Authorize {
   return registryAuthorizer(serverOf(parse(address).host, access), access);
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const { host, name, reference, only } = parse(address);
-  const repository = new Repository(host, name, context);
+  const repository = new OciRepository(host, name, context);
   const top = await repository.manifest(reference, address);
   const blobs = [...top.blobs];
   const digests = new Set(top.manifests.map(({ digest }) => digest));

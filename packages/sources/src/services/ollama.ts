@@ -1,8 +1,8 @@
 // A model in the layout of Ollama's store.
 import { splitFileAddress } from "../file-address.js";
-import { type Manifest, Repository, registryAuthorizer, serverOf } from "../oci/client.js";
+import { type OciManifest, OciRepository, registryAuthorizer, serverOf } from "../oci/client.js";
 import { malformedAddress, unreadable } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, ListedEntry } from "../source.js";
+import type { Authorize, AuthorizerContext, Context, Expansion, ListedEntry } from "../source.js";
 
 export { relocator } from "../oci/client.js";
 
@@ -15,13 +15,13 @@ function parse(address: string): Record<"host" | "namespace" | "model" | "tag", 
   return { host, namespace, model, tag, only };
 }
 
-export function authorizer(address: string, access: Access): Authorize {
+export function authorizer(address: string, access: AuthorizerContext): Authorize {
   return registryAuthorizer(serverOf(parse(address).host, access), access);
 }
 
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const { host, namespace, model, tag, only } = parse(address);
-  const repository = new Repository(host, `${namespace}/${model}`, context);
+  const repository = new OciRepository(host, `${namespace}/${model}`, context);
   const manifest = await repository.manifest(tag, address);
   if (manifest.blobs.length === 0) throw unreadable(address);
 
@@ -49,7 +49,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
 }
 
 /** Registries give a manifest by its digest, but Ollama's own client looks for it among the blobs. */
-async function pinnedUrlOf({ digest }: Manifest, repository: Repository): Promise<string | undefined> {
+async function pinnedUrlOf({ digest }: OciManifest, repository: OciRepository): Promise<string | undefined> {
   for (const kind of ["blobs", "manifests"] as const) {
     const found = await repository.manifest(digest, digest, repository.urlOf(kind, digest)).catch(() => undefined);
     if (found) return found.url;

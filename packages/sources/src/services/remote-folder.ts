@@ -6,7 +6,7 @@ import {
   printable,
   toDownloadError,
 } from "@dl/paths-errors";
-import { createResolver, type Target } from "../ftp/links.js";
+import { createResolver, type LinkTarget } from "../ftp/links.js";
 import { MAX_DEPTH, tooLarge } from "../limits.js";
 import { withoutLogin } from "../login.js";
 import { ancestorsOf, decodeName, decodePath, lastName } from "../paths.js";
@@ -15,7 +15,7 @@ import { sidecarsAmong, withSidecar } from "../sidecars.js";
 import type { Context, Expansion, FolderItem, ListedEntry } from "../source.js";
 import { type Found, NOTHING, walk } from "../walk.js";
 
-interface Folder {
+interface RemoteFolder {
   /** Relative to the address and decoded, with a slash at the end unless it is empty. */
   path: string;
   /** The same as a URL spells it. Inside the address it has no link in it. */
@@ -37,7 +37,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   const isListed = (place: string): boolean => ancestorsOf(decodePath(place)).every(context.filter.entersFolder);
 
   /** `isAsked` says that the way to it is a link that could not be followed name by name. */
-  function enter(folder: Folder, items: FolderItem[], isAsked = false): Found {
+  function enter(folder: RemoteFolder, items: FolderItem[], isAsked = false): Found {
     const { path, place, above } = folder;
     if (above.length > MAX_DEPTH) throw tooLarge(printable(`${path} is over ${MAX_DEPTH} folders deep.`));
     // Some servers list a link as a folder, and only say where we have arrived. Others only repeat the way we came.
@@ -53,7 +53,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     return NOTHING;
   }
 
-  function contentsOf(folder: Folder, items: FolderItem[]): Found {
+  function contentsOf(folder: RemoteFolder, items: FolderItem[]): Found {
     const found: Found = { entries: [], next: [] };
     for (const item of items) {
       const path = folder.path + decodeName(item.segment);
@@ -67,18 +67,18 @@ export async function expand(address: string, context: Context): Promise<Expansi
     return found;
   }
 
-  function add({ entries, next }: Found, folder: Folder, { item, place }: Target, path: string): void {
+  function add({ entries, next }: Found, folder: RemoteFolder, { item, place }: LinkTarget, path: string): void {
     if (item.kind === "file") entries.push(entryOf(item, path, root + place));
     else if (context.filter.entersFolder(path))
       next.push(() => open({ ...folder, path: `${path}/`, place: `${place}/` }));
   }
 
-  async function open(folder: Folder): Promise<Found> {
+  async function open(folder: RemoteFolder): Promise<Found> {
     const items = await list(folder.place).catch((error) => context.problem(toDownloadError(error), folder.path));
     return items ? enter(folder, items) : NOTHING;
   }
 
-  async function follow(folder: Folder, link: FolderItem, path: string): Promise<Found> {
+  async function follow(folder: RemoteFolder, link: FolderItem, path: string): Promise<Found> {
     const found: Found = { entries: [], next: [] };
     if (!context.filter.takes(path) && !context.filter.entersFolder(path)) return found;
     const target = folder.isOutside ? undefined : await resolve(folder.place, link);
@@ -89,7 +89,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   }
 
   /** Only the server knows whether a link that leaves the folder leads to anything. */
-  async function askAbout(folder: Folder, place: string, path: string): Promise<Found> {
+  async function askAbout(folder: RemoteFolder, place: string, path: string): Promise<Found> {
     const items = await list(`${place}/`).catch(ifMissing);
     if (items)
       return context.filter.entersFolder(path)

@@ -1,21 +1,29 @@
 import { type AwsSettings, awsSettings } from "../buckets/aws-settings.js";
 import { expandBucket, parseBucketAddress } from "../buckets/bucket.js";
-import type { Page, PageQuery, StoredObject } from "../buckets/key-ranges.js";
+import type { ObjectPage, PageQuery, StoredObject } from "../buckets/key-ranges.js";
 import { type Dialect, errorFieldOf, queryOf, readPage } from "../buckets/s3-pages.js";
 import { KEYS_REFUSED, signer } from "../buckets/s3-signer.js";
 import { encodePath } from "../paths.js";
 import { refusal, unreadable } from "../requests.js";
-import type { Access, Authorize, Context, Expansion, Relocate, Reply, Settings } from "../source.js";
+import type {
+  Authorize,
+  AuthorizerContext,
+  Context,
+  Expansion,
+  Relocate,
+  ServiceReply,
+  SourceSettings,
+} from "../source.js";
 
 const ACCESS_HINT =
   "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, to keys that can read it. For a role or single sign-on, `aws configure export-credentials --format env` prints them.";
 
-export function authorizer(_address: string, access: Access): Authorize {
+export function authorizer(_address: string, access: AuthorizerContext): Authorize {
   return signer(awsSettings(access), access);
 }
 
 /** A version's id means nothing to another store, so there the file's digest has to tell. */
-export function relocator(given: Settings): Relocate | undefined {
+export function relocator(given: SourceSettings): Relocate | undefined {
   const settings = awsSettings(given);
   if (settings.endpoint === undefined) return undefined;
   return (address, url) => {
@@ -41,12 +49,12 @@ export async function expand(address: string, context: Context): Promise<Expansi
     etagIsMd5: true,
   });
 
-  async function ask(url: string, wantsBody = true): Promise<Reply> {
+  async function ask(url: string, wantsBody = true): Promise<ServiceReply> {
     const { url: signed, headers } = await context.authorize(url);
     return context.fetch(signed, { headers, followRedirects: false, pace: "bulk", wantsBody: () => wantsBody });
   }
 
-  async function settle(query: string): Promise<Reply> {
+  async function settle(query: string): Promise<ServiceReply> {
     let reply = await ask(urlOf(query));
     const region = reply.status === 200 ? undefined : regionOf(reply);
     if (region && region !== route.region) {
@@ -65,7 +73,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   }
 
   /** Listing versions and reading one each take a permission of their own, which a public bucket seldom gives. */
-  async function firstPageOfVersions(query: PageQuery): Promise<Page | undefined> {
+  async function firstPageOfVersions(query: PageQuery): Promise<ObjectPage | undefined> {
     const page = readPage((await ask(urlOf(queryOf(query, "versions")))).body, "versions", unlisted);
     const pinned = page?.objects.find(({ pinnedUrl }) => pinnedUrl)?.pinnedUrl;
     // A signature is for GET alone, so HEAD would be refused.
@@ -74,7 +82,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
     return page;
   }
 
-  async function listPage(query: PageQuery): Promise<Page> {
+  async function listPage(query: PageQuery): Promise<ObjectPage> {
     const [isFirst, asked] = [dialect === undefined, dialect ?? "tokens"];
     const reply = await (isFirst ? settle(queryOf(query, asked)) : ask(urlOf(queryOf(query, asked))));
     if (reply.status !== 200) {
@@ -106,7 +114,7 @@ function bucketUrl(bucket: string, region: string, { endpoint, addressingStyle }
   return isVirtual && fitsInHost ? base.replace("//", `//${bucket}.`) : `${base}/${bucket}`;
 }
 
-function regionOf(reply: Reply): string | undefined {
+function regionOf(reply: ServiceReply): string | undefined {
   const server = reply.headers.get("location") ?? errorFieldOf(reply, "Endpoint") ?? "";
   const region =
     reply.headers.get("x-amz-bucket-region") ??

@@ -3,7 +3,15 @@ import { withoutLogin } from "../login.js";
 import { ancestorsOf, decodePath, lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";
 import { expandSeries, splitSeries } from "../series.js";
-import type { Access, Authorize, Context, Expansion, ListedEntry, Settings, Source } from "../source.js";
+import type {
+  Authorize,
+  AuthorizerContext,
+  Context,
+  Expansion,
+  ListedEntry,
+  Source,
+  SourceSettings,
+} from "../source.js";
 
 const BATCH = 1000;
 
@@ -24,7 +32,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   return { id: base.href + pattern, name, origin: originOf(base), batches: batches() };
 }
 
-export async function authorizer(address: string, access: Access): Promise<Authorize | undefined> {
+export async function authorizer(address: string, access: AuthorizerContext): Promise<Authorize | undefined> {
   const [folder] = splitSeries(address);
   return needsListing(address) ? (await sourceOf(folder, access)).authorizer?.(folder, access) : undefined;
 }
@@ -34,7 +42,7 @@ function needsListing(address: string): boolean {
   return serviceSchemeOf(address) !== undefined || address.endsWith("/");
 }
 
-function sourceOf(folder: string, settings: Settings): Promise<Source> {
+function sourceOf(folder: string, settings: SourceSettings): Promise<Source> {
   const source = settings.sourceOf(folder);
   if (!source) throw malformedAddress(folder, "a folder, followed by the series");
   return source;

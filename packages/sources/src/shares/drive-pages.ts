@@ -1,14 +1,14 @@
 // Drive has no API without an account, so these read the pages that it shows to a browser.
 import { DownloadError, printable } from "@dl/paths-errors";
 import { readMarkup } from "../markup.js";
-import type { Reply } from "../source.js";
+import type { ServiceReply } from "../source.js";
 import { notShared } from "./link.js";
 
 export const SHARING_HINT =
   'Ask its owner to share it with "Anyone with the link", or give your session with --cookies.';
 
 /** Where the page in front of a large file leads. Throws for any other page, with the reason that it shows. */
-export function confirmationOf(reply: Reply): string {
+export function confirmationOf(reply: ServiceReply): string {
   let target: URL | null = null;
   let [reason, isInForm, isInReason] = ["", false, false];
   readMarkup(reply.body.toString(), {
@@ -44,7 +44,7 @@ export interface FolderView {
 }
 
 /** Undefined for a page that is not a folder's, such as a login. */
-export function folderViewOf(reply: Reply): FolderView | undefined {
+export function folderViewOf(reply: ServiceReply): FolderView | undefined {
   const view: FolderView = { title: "", links: [] };
   let link: FolderView["links"][number] | undefined;
   let [isView, isInTitle] = [false, false];

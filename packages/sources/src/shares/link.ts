@@ -1,18 +1,18 @@
 // What share links have in common: each stands for one file, whose name only its server knows.
 import { DownloadError, printable } from "@dl/paths-errors";
 import { idOf } from "../requests.js";
-import type { Access, Expansion, ListedEntry, Reply } from "../source.js";
+import type { AuthorizerContext, Expansion, ListedEntry, ServiceReply } from "../source.js";
 import { isPage } from "../web/folder-reader.js";
 
 /** Starts a download, to learn what it is. Only a page is read, and a file's body is left. */
-export function peek(url: string, access: Access): Promise<Reply> {
+export function peek(url: string, access: AuthorizerContext): Promise<ServiceReply> {
   return access.fetch(url, {
     followRedirects: true,
     wantsBody: (status, headers) => status === 200 && isLabelledPage(headers),
   });
 }
 
-export function isFile({ status, headers }: Reply): boolean {
+export function isFile({ status, headers }: ServiceReply): boolean {
   return status === 200 && !isLabelledPage(headers);
 }
 
@@ -24,7 +24,7 @@ function isLabelledPage(headers: Headers): boolean {
 export function oneFile(
   { url, address }: Pick<ListedEntry, "url" | "address">,
   name: string,
-  reply?: Reply,
+  reply?: ServiceReply,
 ): Expansion {
   const path = reply?.filename ?? name;
   const sizeHint = Number(reply?.headers.get("content-length")) || undefined;
@@ -33,7 +33,7 @@ export function oneFile(
 }
 
 /** The error for a link that answers with a page or a refusal. It quotes no link, since a link is its own secret. */
-export function notShared(service: string, { status }: Reply, hint: string): DownloadError {
+export function notShared(service: string, { status }: ServiceReply, hint: string): DownloadError {
   if (status === 404 || status === 410) {
     return new DownloadError("not_found", `${service} has no such file (HTTP ${status}).`, {
       httpStatus: status,

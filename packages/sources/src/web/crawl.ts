@@ -3,13 +3,13 @@ import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { MAX_DEPTH, tooLarge } from "../limits.js";
 import { isSidecar, sidecarsAmong, withSidecar } from "../sidecars.js";
 import type { Context, ListedEntry } from "../source.js";
-import { type Found, NOTHING, type Step, walk } from "../walk.js";
+import { type Found, NOTHING, type WalkStep, walk } from "../walk.js";
 import { doubtfulRows } from "./doubtful-rows.js";
 import { asFolder, type FolderReader, type Index } from "./folder-reader.js";
 import { readIndexPage } from "./index-page.js";
-import type { Row } from "./rows.js";
+import type { IndexRow } from "./rows.js";
 
-interface Folder {
+interface WebFolder {
   url: string;
   /** Where its index is, if not at `url`. */
   page?: string | undefined;
@@ -28,7 +28,7 @@ const LAPS_OF_A_LOOP = 8;
 export class Crawl {
   readonly #listed = new Set<string>();
   /** Folders that redirect to another inside the address, which is theirs in `url`. */
-  readonly #aliases: Folder[] = [];
+  readonly #aliases: WebFolder[] = [];
   #writesSlashes = false;
 
   constructor(
@@ -47,7 +47,7 @@ export class Crawl {
     }
   }
 
-  #step(path: string, work: Step): Step {
+  #step(path: string, work: WalkStep): WalkStep {
     return () =>
       work().catch((error: unknown) => {
         this.context.problem(toDownloadError(error), path);
@@ -55,7 +55,7 @@ export class Crawl {
       });
   }
 
-  async #visit(folder: Folder): Promise<Found> {
+  async #visit(folder: WebFolder): Promise<Found> {
     const { url, page, path, above } = folder;
     if (above.length > MAX_DEPTH) throw tooLarge(printable(`${path} is over ${MAX_DEPTH} folders deep.`));
     const reply = await this.reader.ask(page ?? url, page !== undefined);
@@ -72,7 +72,7 @@ export class Crawl {
     return NOTHING;
   }
 
-  async #isLoop({ url, above }: Folder, rows: string): Promise<boolean> {
+  async #isLoop({ url, above }: WebFolder, rows: string): Promise<boolean> {
     const twin = above.findLast((each) => each.rows === rows);
     if (!twin) return false;
     const farther = url + url.slice(twin.url.length).repeat(LAPS_OF_A_LOOP);
@@ -82,7 +82,7 @@ export class Crawl {
     );
   }
 
-  #contentsOf(folder: Folder, { rows: all, strays, isSure }: Index): Found {
+  #contentsOf(folder: WebFolder, { rows: all, strays, isSure }: Index): Found {
     const { filter } = this.context;
     const isWanted = (name: string): boolean =>
       filter.takes(folder.path + name) || filter.entersFolder(folder.path + name);
@@ -102,7 +102,7 @@ export class Crawl {
       this.#writesSlashes,
     );
     const doubtful = new Set(groups.flatMap(({ sample, rest }) => [...sample, ...rest]));
-    const stepOf = (row: Row, work: Step): Step =>
+    const stepOf = (row: IndexRow, work: WalkStep): WalkStep =>
       this.#step(row.folderSign === "slash" ? folder.path + row.name : folder.path, work);
     const found: Found = { entries: [], next: [] };
     for (const row of rows) {
@@ -111,7 +111,7 @@ export class Crawl {
     }
     for (const { sample, rest } of groups) {
       let [unanswered, hasFolder] = [sample.length, false];
-      const ask = (row: Row, isSample: boolean): Step =>
+      const ask = (row: IndexRow, isSample: boolean): WalkStep =>
         stepOf(row, async () => {
           const one = await this.#settle(here, row).finally(() => isSample && unanswered--);
           hasFolder ||= one.isFolder;
@@ -127,7 +127,7 @@ export class Crawl {
   }
 
   /** Lists a row that is a folder, or looks like one and may yet be a file. */
-  async #enter(parent: Folder, row: Row): Promise<Found> {
+  async #enter(parent: WebFolder, row: IndexRow): Promise<Found> {
     const { filter } = this.context;
     const isFile = async (): Promise<boolean> =>
       row.folderSign === "look" && (await this.reader.kindAt(parent.url + row.segment)) === "file";
@@ -142,7 +142,7 @@ export class Crawl {
   }
 
   /** Asks whether a row is a file or a folder. */
-  async #settle(parent: Folder, row: Row): Promise<Found & { isFolder: boolean }> {
+  async #settle(parent: WebFolder, row: IndexRow): Promise<Found & { isFolder: boolean }> {
     const kind = await this.reader.kindAt(parent.url + row.segment);
     const child = childOf(parent, row);
     const asFile = { entries: [this.#entryOf(parent, row)], next: [], isFolder: false };
@@ -160,7 +160,7 @@ export class Crawl {
     );
   }
 
-  #entryOf(parent: Folder, { name, segment, query, version, sizeHint }: Row): ListedEntry {
+  #entryOf(parent: WebFolder, { name, segment, query, version, sizeHint }: IndexRow): ListedEntry {
     const url = parent.url + segment;
     const key = this.keyRoot + url.slice(this.root.length);
     const entry = { path: parent.path + name, url: url + query, key, version, isVersionRough: true, sizeHint };
@@ -168,7 +168,7 @@ export class Crawl {
   }
 }
 
-function childOf({ url, path, above }: Folder, { name, segment, page }: Row): Folder {
+function childOf({ url, path, above }: WebFolder, { name, segment, page }: IndexRow): WebFolder {
   return { url: `${url}${segment}/`, page, path: `${path}${name}/`, above };
 }
 
@@ -183,7 +183,7 @@ function unreadableRows(folder: string, [first, ...more]: string[]): DownloadErr
   );
 }
 
-function digestOf(rows: readonly Row[]): string {
+function digestOf(rows: readonly IndexRow[]): string {
   return createHash("sha1")
     .update(rows.map(({ name }) => name).join("/"))
     .digest("base64");

@@ -1,4 +1,4 @@
-import type { Row } from "./rows.js";
+import type { IndexRow } from "./rows.js";
 
 /** How many rows with one extension are asked about before the rest are taken to be files as well. */
 const SAMPLE = 32;
@@ -7,9 +7,12 @@ const SAMPLE = 32;
  * Some servers link a folder as they do a file. These are the rows that could be one, in groups of like names. Each is
  * cut into a sample, and the rest, which is worth asking about only if the sample holds a folder.
  */
-export function doubtfulRows(rows: readonly Row[], writesSlashes: boolean): Array<{ sample: Row[]; rest: Row[] }> {
+export function doubtfulRows(
+  rows: readonly IndexRow[],
+  writesSlashes: boolean,
+): Array<{ sample: IndexRow[]; rest: IndexRow[] }> {
   const showsSizes = rows.some(({ sizeHint }) => sizeHint !== undefined);
-  const groups = new Map<string, { sample: Row[]; rest: Row[] }>();
+  const groups = new Map<string, { sample: IndexRow[]; rest: IndexRow[] }>();
   for (const row of rows) {
     const { name, sizeHint, version, folderSign, hasFileMode, query } = row;
     // A folder has no size, or that of its blocks on the disk. Only beside a time is a number sure to be a size.

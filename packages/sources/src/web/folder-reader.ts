@@ -2,7 +2,7 @@ import { DownloadError, printable, redactUrl } from "@dl/paths-errors";
 import { tooLarge } from "../limits.js";
 import { withoutLogin } from "../login.js";
 import { fetchAs, nextLinkOf, refusal } from "../requests.js";
-import type { Context, Reply } from "../source.js";
+import type { Context, ServiceReply } from "../source.js";
 import { type IndexPage, readIndexPage } from "./index-page.js";
 
 export type Index = Omit<IndexPage, "pages">;
@@ -18,13 +18,13 @@ export class FolderReader {
     private readonly pace?: "gentle",
   ) {}
 
-  ask(url: string, followRedirects = false): Promise<Reply> {
+  ask(url: string, followRedirects = false): Promise<ServiceReply> {
     const wantsBody = (status: number, headers: Headers): boolean => status >= 400 || isPage(headers);
     return fetchAs(this.context, url, { followRedirects, pace: this.pace, wantsBody });
   }
 
   /** All the pages of the index that `first` starts. Throws, with `hint`, if any is something else. */
-  async indexOf(first: Reply, folder: string, hint: string): Promise<Index> {
+  async indexOf(first: ServiceReply, folder: string, hint: string): Promise<Index> {
     const { pages: unread, ...index } = pageOf(first, folder, hint);
     if (unread.length === 0) return index;
     const rows = new Map(index.rows.map((row) => [row.name, row]));
@@ -64,7 +64,7 @@ function isIndexAt(url: string, html: string): boolean {
   return page !== undefined && (page.rows.length > 0 || page.showsPath);
 }
 
-function pageOf(reply: Reply, folder: string, hint: string): IndexPage {
+function pageOf(reply: ServiceReply, folder: string, hint: string): IndexPage {
   const shown = redactUrl(folder);
   if (reply.status !== 200) throw refusal(reply, shown, refusalOf(reply, folder, hint));
   const page = isPage(reply.headers) ? readIndexPage(reply.body.toString(), new URL(folder), baseOf(reply)) : undefined;
@@ -78,11 +78,15 @@ function pageOf(reply: Reply, folder: string, hint: string): IndexPage {
     : page;
 }
 
-function baseOf({ url }: Reply): string {
+function baseOf({ url }: ServiceReply): string {
   return Object.assign(withoutLogin(new URL(url)), { hash: "" }).href;
 }
 
-function refusalOf({ status, headers }: Reply, folder: string, hint: string): { detail?: string; hint?: string } {
+function refusalOf(
+  { status, headers }: ServiceReply,
+  folder: string,
+  hint: string,
+): { detail?: string; hint?: string } {
   const target = URL.parse(headers.get("location") ?? "", folder)?.href ?? "";
   if (status < 400)
     return {

@@ -1,11 +1,11 @@
 // An index is known by its shape: rows that link to the folder's own children, under their own names.
 import { tooLarge } from "../limits.js";
 import { decodePath } from "../paths.js";
-import { type Link, scanPage } from "./page-links.js";
-import { type Child, childOf, merged, type Row, scriptedFolderOf, strayKindOf } from "./rows.js";
+import { type PageLink, scanPage } from "./page-links.js";
+import { type Child, childOf, type IndexRow, merged, scriptedFolderOf, strayKindOf } from "./rows.js";
 
 export interface IndexPage {
-  rows: Row[];
+  rows: IndexRow[];
   /** The labels of rows that look like the others, but whose links lead to no child of the folder. */
   strays: string[];
   /** The URLs of its other pages. */
@@ -40,7 +40,7 @@ export function readIndexPage(html: string, folder: URL, pageUrl = folder.href):
   const [strays, pages] = [new Map<number, Stray>(), new Set<string>()];
   let [base, others, lastChildLine, lastNamedLine, hasParentLink] = [pageUrl, 0, -1, -1, false];
 
-  function visit(link: Link): void {
+  function visit(link: PageLink): void {
     if (link.href.length > MAX_LINK) return;
     let child = childOf(link, folder, base);
     const url = child?.isNamed ? undefined : URL.parse(link.href, base);
@@ -109,7 +109,7 @@ export function readIndexPage(html: string, folder: URL, pageUrl = folder.href):
   };
 }
 
-function isPageLink({ isNext, label }: Link, url: URL, path: string): boolean {
+function isPageLink({ isNext, label }: PageLink, url: URL, path: string): boolean {
   const linked = decodePath(url.pathname);
   if (linked === path) return url.search !== "" && (isNext || NEXT_LABEL.test(label) || PAGE_QUERY.test(url.search));
   return (

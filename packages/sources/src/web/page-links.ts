@@ -1,7 +1,7 @@
 import { type Attributes, readMarkup } from "../markup.js";
 
 /** A link, with what the page shows on its line. */
-export interface Link {
+export interface PageLink {
   href: string;
   label: string;
   /** The text of its line since the link before it. */
@@ -33,10 +33,10 @@ const INLINE = /^(b|i|u|em|strong|font|tt|wbr|mark)$/;
 const FOLDER_ICON = /folder|(?<![a-z])dir(?![a-z])|directory/i;
 
 /** Reports each link of a page in turn, and holds none. `rebase` is told of a `<base>`. */
-export function scanPage(html: string, visit: (link: Link) => void, rebase: (href: string) => void): Outline {
+export function scanPage(html: string, visit: (link: PageLink) => void, rebase: (href: string) => void): Outline {
   const outline: Outline = { headings: [], hasProse: false, hasPre: false };
   let heading: string | undefined;
-  let current: Link | undefined;
+  let current: PageLink | undefined;
   let [lead, line, hasFolderIcon, isInLink, isInPre, isInCode] = ["", 0, false, false, false, false];
 
   function endLink(): void {

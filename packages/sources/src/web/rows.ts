@@ -1,9 +1,9 @@
 // What one link of an index says.
 import { decodeName, decodePath, encodeName } from "../paths.js";
-import type { Link } from "./page-links.js";
+import type { PageLink } from "./page-links.js";
 
 /** A file or folder that an index links to, directly inside its own folder. */
-export interface Row {
+export interface IndexRow {
   name: string;
   /** The last segment of its URL, with no slash. */
   segment: string;
@@ -27,14 +27,14 @@ const SIZE = /(?:^|\s)(\d+(?:\.\d+)?) ?([KMGT]?)(?:i?B)?(?=\s|$)/i;
 const FOLDER_WORD = /<dir>|\[dir\]|\b(directory|folder)\b|(^|\s)d[rwx-]{5}/i;
 const FILE_MODE = /(^|\s)-(?=-*r)[rwx-]{5}/;
 
-export interface Child extends Row {
+export interface Child extends IndexRow {
   /** Its label is its name, or one word before a size, where a page's link has words. */
   isNamed: boolean;
   hasDetails: boolean;
   isRelative: boolean;
 }
 
-export function childOf(link: Link, folder: URL, base: string): Child | undefined {
+export function childOf(link: PageLink, folder: URL, base: string): Child | undefined {
   const { href, label } = link;
   const [, segment, slash, query = ""] = /^([^/?]+)(\/(?:index\.\w+)?)?(\?.*)?$/s.exec(below(folder, href, base)) ?? [];
   if (!segment) return undefined;
@@ -46,7 +46,7 @@ export function childOf(link: Link, folder: URL, base: string): Child | undefine
   return slash ? { ...row, folderSign: "slash" } : { ...row, query };
 }
 
-function rowOf(link: Link, segment: string, name: string, rest: string | undefined): Child {
+function rowOf(link: PageLink, segment: string, name: string, rest: string | undefined): Child {
   const { href, label, before, after } = link;
   const details = `${rest ?? ""} ${after}`.replace(/^[\s/@]+|\s+$/g, "");
   const sizeHint = sizeIn(details);
@@ -69,7 +69,7 @@ function rowOf(link: Link, segment: string, name: string, rest: string | undefin
 }
 
 /** A link such as `?dir=data/name` under the label `name`. One to a folder above names less of the path. */
-export function scriptedFolderOf(link: Link, url: URL, path: string): Child | undefined {
+export function scriptedFolderOf(link: PageLink, url: URL, path: string): Child | undefined {
   for (const value of url.searchParams.values()) {
     const names = value.split(/[/\\]/).filter((each) => each !== "" && each !== ".");
     const name = names.pop();
@@ -128,7 +128,7 @@ function beyondName(label: string, name: string): string | undefined {
  * Whether a link that leads to no child still looks like a row: `surely` by its date or icon, or `plainly` by being no
  * more than a file's name, which is how a row looks only in an index that shows no details.
  */
-export function strayKindOf(link: Link, url: URL, path: string): "surely" | "plainly" | undefined {
+export function strayKindOf(link: PageLink, url: URL, path: string): "surely" | "plainly" | undefined {
   const { label, before, after, hasFolderIcon } = link;
   const name = label.replace(/\/$/, "");
   const target = decodePath(`${url.pathname}${url.search.replace(/%2f/gi, "/").replaceAll("+", " ")}`);

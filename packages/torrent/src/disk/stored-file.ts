@@ -16,7 +16,7 @@ type Stamp = Pick<fs.Stats, "ino" | "size" | "mtimeMs">;
 // Whole `Stats` would be most of the memory that a torrent of many files takes.
 const stampOf = ({ ino, size, mtimeMs }: fs.Stats): Stamp => ({ ino, size, mtimeMs });
 
-export interface Surroundings extends Pick<TorrentJob, "beforeReplace"> {
+export interface StorageContext extends Pick<TorrentJob, "beforeReplace"> {
   infoHash: string;
   mayReplace: boolean;
   openFiles: OpenFiles;
@@ -39,7 +39,7 @@ export class StoredFile {
   constructor(
     readonly path: string,
     readonly size: number,
-    private readonly around: Surroundings,
+    private readonly around: StorageContext,
   ) {
     this.#existing = fileAt(path);
     if (this.#existing?.size !== size) this.assertReplaceable();

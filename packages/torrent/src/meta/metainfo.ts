@@ -42,8 +42,8 @@ export interface Metainfo {
   segmentsOf(file: number): string[];
 }
 
-type Layout = Pick<Metainfo, "offsets" | "positions" | "length" | "segmentsOf"> & Pick<TorrentContent, "files">;
-type Fields<Keys extends readonly string[]> = Partial<Record<Keys[number], Bencoded>>;
+type FileOffsets = Pick<Metainfo, "offsets" | "positions" | "length" | "segmentsOf"> & Pick<TorrentContent, "files">;
+type Dictionary<Keys extends readonly string[]> = Partial<Record<Keys[number], Bencoded>>;
 
 const readUtf8 = nameReader("utf-8");
 
@@ -96,18 +96,18 @@ function interpret(source: Buffer): Metainfo {
   return { info: { infoHash, name, ...remarksOf(torrent), content }, rawInfo, hashes, ...layout };
 }
 
-function layOutOne(info: Fields<typeof INFO_KEYS>, path: string, ownName: string): Layout {
+function layOutOne(info: Dictionary<typeof INFO_KEYS>, path: string, ownName: string): FileOffsets {
   const size = count(info.length?.number());
   return { files: [{ index: 0, path, size }], offsets: [0], positions: [0], length: size, segmentsOf: () => [ownName] };
 }
 
-function layOut(source: Buffer, list: Bencoded, ownName: string, readName: NameReader): Layout {
+function layOut(source: Buffer, list: Bencoded, ownName: string, readName: NameReader): FileOffsets {
   const starts: number[] = [];
   const segmentsOf = (file: number): string[] => [
     ownName,
     ...pathOf(new Bencoded(source, starts[file]).fields(FILE_KEYS), readName),
   ];
-  const layout: Layout = { files: [], offsets: [], positions: [], length: 0, segmentsOf };
+  const layout: FileOffsets = { files: [], offsets: [], positions: [], length: 0, segmentsOf };
   const namer = new Namer({ hasSidecars: false });
   let position = 0;
   for (const item of list.items()) {
@@ -126,7 +126,7 @@ function layOut(source: Buffer, list: Bencoded, ownName: string, readName: NameR
   return layout;
 }
 
-function pathOf(entry: Fields<typeof FILE_KEYS>, readName: NameReader): string[] {
+function pathOf(entry: Dictionary<typeof FILE_KEYS>, readName: NameReader): string[] {
   const inUtf8 = entry["path.utf-8"];
   const segments: string[] = [];
   for (const each of (inUtf8 ?? entry.path)?.items() ?? []) {
@@ -137,13 +137,13 @@ function pathOf(entry: Fields<typeof FILE_KEYS>, readName: NameReader): string[]
 }
 
 /** Not padding, which BEP 47 marks with `p` and older programs by its name, and not a link. */
-function isFile({ attr }: Fields<typeof FILE_KEYS>, segments: string[]): boolean {
+function isFile({ attr }: Dictionary<typeof FILE_KEYS>, segments: string[]): boolean {
   if (attr?.isString && /[pl]/.test(attr.text())) return false;
   return !/^\.pad\/\d+$|(^|\/)_____padding_file_[^/]*$/.test(segments.join("/"));
 }
 
 /** The fields that a torrent can do without, so that a malformed one is only left out. */
-function remarksOf(torrent: Fields<typeof OUTER_KEYS>): Omit<TorrentInfo, "infoHash" | "name" | "content"> {
+function remarksOf(torrent: Dictionary<typeof OUTER_KEYS>): Omit<TorrentInfo, "infoHash" | "name" | "content"> {
   const createdAt = new Date(Number(torrent["creation date"]?.number()) * 1000);
   return {
     trackers: [...new Set([...textsOf(torrent.announce), ...textsOf(torrent["announce-list"])])],

@@ -5,14 +5,14 @@ import { isGenuine } from "../meta/pieces.js";
 import type { Needs } from "../needs.js";
 import { FIRST_DEPTH, nextDepth } from "./depth.js";
 import type { Block, OpenPiece } from "./open-piece.js";
-import { type Choice, type Holder, Picker } from "./picker.js";
-import type { Trader } from "./swarm.js";
+import { type PickedBlock, Picker, type PieceHolder } from "./picker.js";
+import type { PieceExchange } from "./swarm.js";
 
 const REST_AFTER_REFUSAL_MS = 200;
 /** One bad piece can be the network's doing, and the peer may be the only one. */
 const MAX_BAD_PIECES = 3;
 
-interface Peer extends Holder {
+interface Peer extends PieceHolder {
   readonly wire: Wire;
   inFlight: number;
   depth: number;
@@ -30,7 +30,7 @@ export interface FetcherOptions {
 }
 
 /** Asks peers for the missing pieces, and verifies them. A rate is kept by asking no faster than it allows. */
-export class Fetcher implements Trader {
+export class Fetcher implements PieceExchange {
   readonly #peers = new Map<Wire, Peer>();
   readonly #picker: Picker<Peer>;
   /** Those that may have room for a request, in the order that they are served. */
@@ -113,7 +113,7 @@ export class Fetcher implements Trader {
     const buckets = this.options.buckets();
     // Each tick wakes the peers again.
     if (buckets.some(({ isPaused }) => isPaused)) return;
-    const ask = (choices: Iterable<Choice<Peer>>, most: number): void => {
+    const ask = (choices: Iterable<PickedBlock<Peer>>, most: number): void => {
       for (const [piece, block] of choices) {
         this.#request(peer, piece, block, nowMs);
         const waitMs = Math.max(...buckets.map((bucket) => bucket.reserve(block.length, nowMs)));

@@ -11,16 +11,16 @@ const SHUFFLE_BYTES = 128 * MiB;
 /** Each time that a block has been awaited for this long, one more peer may be asked for it. */
 const OVERDUE_MS = 2000;
 
-export interface Holder {
+export interface PieceHolder {
   has(piece: number): boolean;
   /** Another peer was quicker with the last block that it was asked for. */
   isOutrun: boolean;
 }
 
-export type Choice<Peer> = [piece: OpenPiece<Peer>, block: Block<Peer>];
+export type PickedBlock<Peer> = [piece: OpenPiece<Peer>, block: Block<Peer>];
 
 /** Chooses the blocks to ask for, within a bound on the memory that unfinished pieces take. */
-export class Picker<Peer extends Holder> {
+export class Picker<Peer extends PieceHolder> {
   readonly #open = new Set<OpenPiece<Peer>>();
   readonly #spareBuffers: Buffer[] = [];
   readonly #maxOpen: number;
@@ -44,8 +44,8 @@ export class Picker<Peer extends Holder> {
   }
 
   /** Blocks that nobody has been asked for, from the oldest pieces first. */
-  *fresh(peer: Peer): Generator<Choice<Peer>> {
-    const drain = function* (piece: OpenPiece<Peer>): Generator<Choice<Peer>> {
+  *fresh(peer: Peer): Generator<PickedBlock<Peer>> {
+    const drain = function* (piece: OpenPiece<Peer>): Generator<PickedBlock<Peer>> {
       for (let block = piece.take(peer); block; block = piece.take(peer)) yield [piece, block];
     };
     for (const piece of this.#open) if (peer.has(piece.index)) yield* drain(piece);
@@ -53,7 +53,7 @@ export class Picker<Peer extends Holder> {
   }
 
   /** Blocks that others are slow to send, for a peer with nothing else to do. */
-  *repeats(peer: Peer, nowMs: number): Generator<Choice<Peer>> {
+  *repeats(peer: Peer, nowMs: number): Generator<PickedBlock<Peer>> {
     for (const piece of this.#open) {
       if (piece.isDisputed || !peer.has(piece.index)) continue;
       for (const block of piece.blocks.toReversed()) {

@@ -18,7 +18,7 @@ export interface SwarmOptions extends Pick<TorrentOptions, "dht" | "userAgent"> 
 }
 
 /** What trades pieces over a swarm's connections. */
-export interface Trader {
+export interface PieceExchange {
   addPeer(wire: Wire): void;
 }
 
@@ -36,7 +36,7 @@ export class Swarm {
   /** The bytes that each peer had traded at the last `dropIdlePeer`. */
   readonly #traded = new WeakMap<Wire, number>();
   #metainfo: Metainfo | undefined;
-  #traders: Trader[] = [];
+  #exchanges: PieceExchange[] = [];
   #offered: number[] = [];
 
   constructor(WebTorrent: typeof Client, options: SwarmOptions) {
@@ -140,8 +140,8 @@ export class Swarm {
   }
 
   /** Gives them every peer, present and future. */
-  trade(...traders: Trader[]): void {
-    this.#traders = traders;
+  trade(...exchanges: PieceExchange[]): void {
+    this.#exchanges = exchanges;
     for (const wire of this.wires) this.#introduce(wire);
   }
 
@@ -210,7 +210,7 @@ export class Swarm {
   }
 
   #introduce(wire: Wire): void {
-    if (!wire.socket.destroyed) for (const trader of this.#traders) trader.addPeer(wire);
+    if (!wire.socket.destroyed) for (const exchange of this.#exchanges) exchange.addPeer(wire);
   }
 }
 

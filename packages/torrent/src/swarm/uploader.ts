@@ -4,13 +4,13 @@ import type { TokenBucket } from "@dl/token-bucket";
 import type { Respond, Wire } from "webtorrent";
 import type { Storage } from "../disk/storage.js";
 import { pieceSize } from "../meta/pieces.js";
-import type { Trader } from "./swarm.js";
+import type { PieceExchange } from "./swarm.js";
 
 const MAX_REQUEST_BYTES = 128 * 1024;
 const MAX_WAITING_REQUESTS = 2048;
 const REFUSED = new Error("That is not a block that we have.");
 
-type Request = [piece: number, offset: number, length: number, respond: Respond];
+type BlockRequest = [piece: number, offset: number, length: number, respond: Respond];
 
 export interface UploaderOptions {
   bucket(): TokenBucket;
@@ -18,7 +18,7 @@ export interface UploaderOptions {
 }
 
 /** Answers each peer's requests in order, no faster than the upload rate allows or than the peer reads. */
-export class Uploader implements Trader {
+export class Uploader implements PieceExchange {
   readonly #known = new WeakSet<Wire>();
 
   constructor(
@@ -29,19 +29,19 @@ export class Uploader implements Trader {
   addPeer(wire: Wire): void {
     if (this.#known.has(wire)) return;
     this.#known.add(wire);
-    const waiting: Request[] = [];
+    const waiting: BlockRequest[] = [];
     const closing = new AbortController();
     wire.socket.once("close", () => closing.abort());
     const answerAll = async (): Promise<void> => {
       for (; waiting[0]; waiting.shift()) await this.#answer(wire, waiting[0], closing.signal);
     };
-    wire.on("request", (...request: Request) => {
+    wire.on("request", (...request: BlockRequest) => {
       if (waiting.push(request) > MAX_WAITING_REQUESTS) wire.socket.destroy();
       else if (waiting.length === 1) answerAll().catch(() => wire.socket.destroy());
     });
   }
 
-  async #answer(wire: Wire, [piece, offset, length, respond]: Request, signal: AbortSignal): Promise<void> {
+  async #answer(wire: Wire, [piece, offset, length, respond]: BlockRequest, signal: AbortSignal): Promise<void> {
     const { storage, options } = this;
     const isWanted = (): boolean =>
       !wire.socket.destroyed && wire.peerRequests.some(({ callback }) => callback === respond);

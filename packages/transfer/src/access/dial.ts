@@ -2,7 +2,7 @@ import net from "node:net";
 import { DownloadError, errnoOf } from "@dl/paths-errors";
 import type { Endpoint } from "./endpoint.js";
 import { isLookingUp } from "./lookup.js";
-import { createResolver, type LookUp, type Resolution } from "./resolver.js";
+import { createResolver, type DnsAnswer, type LookUp } from "./resolver.js";
 
 /** Makes a socket that connects to one address. */
 export type Connect = (options: net.TcpNetConnectOpts) => net.Socket;
@@ -73,7 +73,7 @@ export function createDialer(role: string, lookUp?: LookUp): Dial {
  * A host that has been reached before is tried afresh while it is silent, so that the end of an outage is seen at once.
  */
 function connectToAny(
-  resolution: Resolution,
+  resolution: DnsAnswer,
   port: number,
   signal: AbortSignal,
   connect: Connect,

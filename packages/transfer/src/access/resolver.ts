@@ -3,15 +3,15 @@ import { lookUp as lookUpHere } from "./lookup.js";
 import { setRecent } from "./recent.js";
 
 /** What is known of a name. It is shared by the connections to that name. */
-export interface Resolution {
+export interface DnsAnswer {
   /** In the order to try them. */
   addresses: string[];
   /** How long the first address took to connect, once one has. */
   connectMs?: number;
 }
 
-interface Entry {
-  resolution: Promise<Resolution>;
+interface CacheEntry {
+  resolution: Promise<DnsAnswer>;
   expiresAt: number;
   /** The callers that still want it. When none is left, a lookup that has not begun never does. */
   callers: number;
@@ -23,10 +23,10 @@ export type LookUp = typeof lookUpHere;
 const KEEP_MS = 60_000;
 
 /** Resolves names as the system does, with one lookup for all of a name's callers. */
-export function createResolver(lookUp = lookUpHere): (hostname: string, signal: AbortSignal) => Promise<Resolution> {
-  const cache = new Map<string, Entry>();
+export function createResolver(lookUp = lookUpHere): (hostname: string, signal: AbortSignal) => Promise<DnsAnswer> {
+  const cache = new Map<string, CacheEntry>();
 
-  function start(hostname: string): Entry {
+  function start(hostname: string): CacheEntry {
     const abandon = new AbortController();
     const resolution = lookUp(hostname, abandon.signal).then((found) => {
       entry.expiresAt = Date.now() + KEEP_MS;

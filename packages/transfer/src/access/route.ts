@@ -12,7 +12,7 @@ import { createTrust, type Trust } from "./trust.js";
 import { openTunnel, proxyHeaders } from "./tunnels.js";
 
 /** A URL as it was given. Parsing its `href` again would change the escapes in it. */
-export type Address = Pick<URL, "href" | "origin" | "protocol">;
+export type ExactUrl = Pick<URL, "href" | "origin" | "protocol">;
 
 /** How to reach one origin. */
 export interface Route {
@@ -21,7 +21,7 @@ export interface Route {
   protocol: string;
   host: string;
   /** The request target: the path and query as given, or the absolute form that an http proxy wants. */
-  target(url: Address): string;
+  target(url: ExactUrl): string;
   /** To add to every request. */
   headers: Record<string, string>;
   /**
@@ -162,7 +162,7 @@ function forwards(proxy: ProxyServer, url: URL): boolean {
 }
 
 /** Cut from the whole URL, because `search` loses a lone "?". */
-export function pathAndQuery({ href, protocol }: Address): string {
+export function pathAndQuery({ href, protocol }: ExactUrl): string {
   const fragment = href.indexOf("#");
   return href.slice(href.indexOf("/", protocol.length + 2), fragment < 0 ? undefined : fragment);
 }

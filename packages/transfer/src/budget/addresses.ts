@@ -11,7 +11,7 @@ const SLOW_FACTOR = 3;
 const USUAL_ATTEMPTS = 3;
 
 /** One address of a host. */
-class Standing {
+class AddressHealth {
   /** By how many connections it has been tried. */
   tries = 0;
   failedAtMs = -Infinity;
@@ -43,7 +43,7 @@ class Standing {
  */
 export class Addresses {
   /** In the system's order. */
-  #standings = new Map<string, Standing>();
+  #healthByAddress = new Map<string, AddressHealth>();
   /**
    * Where a client that uses one address would go. It moves only when it is dead, and never for speed:
    * a machine that has the same copy of one file may have a stale copy of the next.
@@ -56,40 +56,40 @@ export class Addresses {
   ) {}
 
   get areSeveral(): boolean {
-    return this.#standings.size > 1;
+    return this.#healthByAddress.size > 1;
   }
 
   /** The order in which a new connection should try them. */
   rank(addresses: readonly string[], roams: boolean): string[] {
-    const [nowMs, known] = [this.clock.now(), this.#standings];
-    this.#standings = new Map(addresses.map((address) => [address, known.get(address) ?? new Standing()]));
+    const [nowMs, known] = [this.clock.now(), this.#healthByAddress];
+    this.#healthByAddress = new Map(addresses.map((address) => [address, known.get(address) ?? new AddressHealth()]));
     if (!roams) {
       const others = addresses.filter((address) => address !== this.usual);
       const hasRivals = others.length > 0 && others.length < addresses.length;
       return hasRivals ? [...Array(USUAL_ATTEMPTS).fill(this.usual), ...others] : [...addresses];
     }
-    const trouble = (address: string, standing: Standing): number =>
-      this.isGoodForRanges(address) ? 0 : 1 + Number(standing.hasFailedAt(nowMs));
-    return [...this.#standings]
+    const trouble = (address: string, health: AddressHealth): number =>
+      this.isGoodForRanges(address) ? 0 : 1 + Number(health.hasFailedAt(nowMs));
+    return [...this.#healthByAddress]
       .sort((a, b) => trouble(...a) - trouble(...b) || a[1].tries - b[1].tries)
       .map(([address]) => address);
   }
 
   sawFailure(address: string): void {
-    const standing = this.#standings.get(address);
-    if (standing) standing.failedAtMs = this.clock.now();
+    const health = this.#healthByAddress.get(address);
+    if (health) health.failedAtMs = this.clock.now();
   }
 
-  standingOf(address: string): Standing | undefined {
-    return this.#standings.get(address);
+  healthOf(address: string): AddressHealth | undefined {
+    return this.#healthByAddress.get(address);
   }
 
   isGoodForRanges(address: string): boolean {
     const nowMs = this.clock.now();
-    const own = this.#standings.get(address);
+    const own = this.#healthByAddress.get(address);
     if (!own || own.hasFailedAt(nowMs)) return false;
     const speed = own.speedAt(nowMs) ?? Infinity;
-    for (const other of this.#standings.values())
+    for (const other of this.#healthByAddress.values())
       if (!other.hasFailedAt(nowMs) && (other.speedAt(nowMs) ?? 0) > SLOW_FACTOR * speed) return false;
     return true;
   }
@@ -125,8 +125,8 @@ export class Approach implements Guide {
     const { clock, path } = this.addresses;
     const [fromMs, busyMs] = [clock.now(), clock.platform.busyMs()];
     path.sawHandshakeBegin(fromMs);
-    const standing = this.addresses.standingOf(address);
-    if (standing) standing.tries++;
+    const health = this.addresses.healthOf(address);
+    if (health) health.tries++;
     this.#tried.push(address);
     return () => {
       path.sawHandshake({ fromMs, untilMs: clock.now(), busyMs: clock.platform.busyMs() - busyMs });
@@ -142,8 +142,8 @@ export class Approach implements Guide {
     this.roams = false;
     for (const overtaken of this.#tried.slice(0, this.#tried.indexOf(address))) addresses.sawFailure(overtaken);
     this.#tried = [];
-    const standing = addresses.standingOf(address);
-    if (standing && this.isWanted) standing.failedAtMs = -Infinity;
+    const health = addresses.healthOf(address);
+    if (health && this.isWanted) health.failedAtMs = -Infinity;
   }
 
   /** The connection was idle until now. */
@@ -154,7 +154,7 @@ export class Approach implements Guide {
   sawBytes(bytes: number): void {
     if (!this.addresses.areSeveral || this.address === undefined) return;
     const nowMs = this.addresses.clock.now();
-    this.addresses.standingOf(this.address)?.sawBytes(bytes, nowMs - this.#heardAtMs, nowMs);
+    this.addresses.healthOf(this.address)?.sawBytes(bytes, nowMs - this.#heardAtMs, nowMs);
     this.#heardAtMs = nowMs;
   }
 }

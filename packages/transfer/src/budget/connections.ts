@@ -1,14 +1,14 @@
 import { type Clock, soon, TICK_MS } from "../clock.js";
-import type { Settings } from "../settings.js";
+import type { EngineSettings } from "../settings.js";
 import type { Host, Hosts } from "./host.js";
-import { type Carrier, type Commons, Line, type SharedCarrier } from "./line.js";
+import { type Carrier, Line, type LineContext, type SharedCarrier } from "./line.js";
 
 /**
  * Gives requests their turn at a connection, in the order asked. Every request of every protocol waits here, which is
  * what keeps the promises about open connections, cooling and requests a second. A request waits at the host that is
  * really asked, and holds one connection at a time, so hosts that redirect to each other cannot deadlock.
  */
-export class Connections implements Commons {
+export class Connections implements LineContext {
   readonly idle = new Map<Carrier, Line>();
   readonly #lines = new WeakMap<Host, Line>();
   readonly #nextRequestAtMs = new WeakMap<Host, number>();
@@ -20,7 +20,7 @@ export class Connections implements Commons {
   #cancelSpacing: (() => void) | undefined;
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: EngineSettings,
     readonly hosts: Hosts,
     private readonly clock: Clock,
   ) {}

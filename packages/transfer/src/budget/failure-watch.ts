@@ -8,7 +8,7 @@ const LARGEST_CUT = 0.5;
 const PLAIN_REFUSAL = { share: 0.2, requests: 40 };
 const SERVICE_MEMORY_MS = 2000;
 
-interface Standing {
+interface HostState {
   nowMs: number;
   windowMs: number;
   path: { roundTripMs: number };
@@ -42,7 +42,7 @@ export class FailureWatch {
   }
 
   /** The number of connections to go on with, if there have been too many failures for any more. */
-  review({ nowMs, windowMs, path, lanes, flowing, count, start }: Standing): number | undefined {
+  review({ nowMs, windowMs, path, lanes, flowing, count, start }: HostState): number | undefined {
     const [sinceCutMs, sinceReviewMs] = [nowMs - this.#cutAtMs, nowMs - this.#reviewedAtMs];
     const [failures, outcomes] = [this.#failures, this.#answers + this.#failures];
     // What was sent before a cut says nothing about it.

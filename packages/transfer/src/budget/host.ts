@@ -2,7 +2,7 @@ import { KeyedBuckets, pausedUntil, type Rate, type TokenBucket } from "@dl/toke
 import type { HostLimit } from "../options.js";
 import { connectionsByPace, type Pace } from "../pace.js";
 import type { Platform } from "../platform.js";
-import { type Settings, shareOfConnections } from "../settings.js";
+import { type EngineSettings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
 import type { Bounds } from "./controller.js";
 import { Crowding } from "./crowding.js";
@@ -97,7 +97,7 @@ export class Hosts {
   #usualWaitMs = ASSUMED_WAIT_MS;
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: EngineSettings,
     private readonly platform: Platform,
   ) {
     this.#buckets = new KeyedBuckets((name) => this.#rateOf(name));

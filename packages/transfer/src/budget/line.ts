@@ -25,7 +25,7 @@ export interface Waiter {
 }
 
 /** What the lines of one downloader have in common. */
-export interface Commons {
+export interface LineContext {
   readonly hosts: Hosts;
   /** Least recently used first. */
   readonly idle: Map<Carrier, Line>;
@@ -46,7 +46,7 @@ export class Line {
 
   constructor(
     readonly host: Host,
-    private readonly commons: Commons,
+    private readonly context: LineContext,
   ) {}
 
   /** In the order in which they are to be served. */
@@ -59,7 +59,7 @@ export class Line {
     const place = waiter.isUrgent ? this.#waiters.findLastIndex((each) => each.isUrgent) + 1 : this.#waiters.length;
     this.#waiters.splice(place, 0, waiter);
     this.host.waitingRequests = this.#waiters.length;
-    this.commons.notice(this);
+    this.context.notice(this);
   }
 
   leave(waiter: Waiter): void {
@@ -76,14 +76,14 @@ export class Line {
     const carrier = idle ?? open();
     this.host.busyConnections++;
     this.host.grants++;
-    this.commons.hosts.busyConnections++;
+    this.context.hosts.busyConnections++;
     if (isShared(carrier)) this.shared.add(carrier);
     return carrier;
   }
 
   giveBack(carrier: Carrier): void {
     this.host.busyConnections--;
-    this.commons.hosts.busyConnections--;
+    this.context.hosts.busyConnections--;
     if (isShared(carrier)) this.shared.delete(carrier);
     this.keep(carrier);
   }
@@ -92,33 +92,33 @@ export class Line {
   keep(carrier: Carrier): void {
     if (carrier.connected && this.host.busyConnections + this.#idle.length < this.host.limit.value) {
       this.host.idleConnections = this.#idle.push(carrier);
-      this.commons.idle.set(carrier, this);
+      this.context.idle.set(carrier, this);
     } else carrier.close();
     this.serveSoon();
   }
 
   /** Closes a connection if it is idle, as when its server has hung up. */
   drop(carrier: Carrier): void {
-    if (!this.commons.idle.has(carrier)) return;
+    if (!this.context.idle.has(carrier)) return;
     this.#unlist(carrier);
     carrier.close();
   }
 
   /** For when a shared connection has gained room. */
   serveSoon(): void {
-    this.commons.serveSoon();
+    this.context.serveSoon();
   }
 
   #makeRoom(): void {
     const excess = this.host.busyConnections + this.#idle.length + 1 - this.host.limit.value;
     for (const carrier of this.#idle.slice(0, Math.max(0, excess))) this.drop(carrier);
-    this.commons.makeRoom();
+    this.context.makeRoom();
   }
 
   #unlist(carrier: Carrier): void {
     this.#idle.splice(this.#idle.lastIndexOf(carrier), 1);
     this.host.idleConnections = this.#idle.length;
-    this.commons.idle.delete(carrier);
+    this.context.idle.delete(carrier);
   }
 }
 

@@ -20,19 +20,19 @@ const FAR_MS = 100;
 /** Kept beyond the connections that were of use, for the gaps between requests. */
 const MARGIN = 1.25;
 
-interface Work {
+interface Workload {
   flowing: number;
   bytesLeft: number;
   path: Pick<PathEstimate, "shortestRoundTripMs">;
 }
 
 /** Whether large files come from so far away that each trial takes seconds. */
-export function isFar({ flowing, path }: Work): boolean {
+export function isFar({ flowing, path }: Workload): boolean {
   return flowing > 0 && path.shortestRoundTripMs >= FAR_MS;
 }
 
 /** The number to try next, for a factor of `step`. */
-export function stepUp(level: Level, step: number, work: Work): number {
+export function stepUp(level: Level, step: number, work: Workload): number {
   const { connections } = level;
   if (step < STEP.first) return connections * step;
   if (isOnlyWaiting(level, work)) return connections * STEP.largest;
@@ -42,14 +42,14 @@ export function stepUp(level: Level, step: number, work: Work): number {
 }
 
 /** Whether most files take one empty round trip each, which shows that neither their bytes nor a queue count. */
-function isOnlyWaiting({ connections, speed, busyShare }: Level, { flowing, path }: Work): boolean {
+function isOnlyWaiting({ connections, speed, busyShare }: Level, { flowing, path }: Workload): boolean {
   const requestsEachRoundTrip = (speed * path.shortestRoundTripMs) / REQUEST_BYTES;
   // A busy thread hears the answers late.
   return flowing < connections / 2 && requestsEachRoundTrip > 0.8 - busyShare / 2 && requestsEachRoundTrip < 1.5;
 }
 
 /** The most connections that what is left would keep busy for long enough. */
-export function usefulCount(level: Level, { bytesLeft, path }: Work): number {
+export function usefulCount(level: Level, { bytesLeft, path }: Workload): number {
   const { connections, isEven } = level;
   const roundTrips = bytesLeft / (totalOf(level) * Math.max(SHORTEST_ROUND_TRIP_MS, path.shortestRoundTripMs));
   if (roundTrips < (isEven || connections > 1 ? ROUND_TRIPS_LEFT.toStep : ROUND_TRIPS_LEFT.toSplitUnderLoss)) return 0;

@@ -13,16 +13,16 @@ import type { CheckedJob, Urls } from "../check-job.js";
 import type { Naming, Outcome, Progress } from "../job.js";
 import type { Fault, Reply } from "../transport.js";
 import type { Assembly } from "./assembly.js";
+import { AttemptBytes } from "./attempt-bytes.js";
 import type { DiskSpace } from "./disk-space.js";
 import { Gathering } from "./gathering.js";
 import type { Mirror } from "./mirror.js";
 import type { RecentFiles } from "./recent-files.js";
-import type { Step } from "./recovery.js";
-import type { Outlook, Request } from "./request.js";
+import type { RecoveryStep } from "./recovery.js";
+import type { Request, RequestEstimate } from "./request.js";
 import type { SmallBody } from "./small-body.js";
-import { Tally } from "./tally.js";
 import { nameFor, Target } from "./target.js";
-import { type Engine, type Owner, type Stake, Task } from "./task.js";
+import { type Engine, type FailureCost, Task, type TaskOwner } from "./task.js";
 
 export interface FileEngine extends Engine {
   readonly diskSpace: DiskSpace;
@@ -31,7 +31,7 @@ export interface FileEngine extends Engine {
   readonly signal: AbortSignal;
 }
 
-export interface FileOwner extends Owner {
+export interface FileOwner extends TaskOwner {
   end(outcome: Outcome): void;
 }
 
@@ -41,7 +41,7 @@ export interface FileOwner extends Owner {
  */
 export class Download extends Task {
   readonly isFile = true;
-  readonly tally: Tally;
+  readonly tally: AttemptBytes;
   #hasStarted = false;
   #path: string | undefined;
   /** Undefined until the file has a name, and its path has been looked at. */
@@ -75,7 +75,7 @@ export class Download extends Task {
       filename: typeof job.to === "string" ? basename(job.to) : undefined,
     };
     super(engine, owner, urls, terms, job.retries ?? engine.settings.retries);
-    this.tally = new Tally(engine.clock.platform);
+    this.tally = new AttemptBytes(engine.clock.platform);
     if (typeof job.to === "string") this.#path = job.to;
   }
 
@@ -104,15 +104,15 @@ export class Download extends Task {
   }
 
   /** Opens a request for a range that nothing else is reading. */
-  fetchPiece(mirror: Mirror, start: number, end: number, outlook?: Outlook): void {
-    this.assembly?.handOut(start, end, (ask) => this.open(mirror, ask, outlook));
-    if (outlook) this.emit({ type: "split", start, end });
+  fetchPiece(mirror: Mirror, start: number, end: number, estimate?: RequestEstimate): void {
+    this.assembly?.handOut(start, end, (ask) => this.open(mirror, ask, estimate));
+    if (estimate) this.emit({ type: "split", start, end });
   }
 
   /** Sends a request that has had no answer once more, and lets the two race. */
-  repeat({ mirror, ask, outlook }: Request): void {
+  repeat({ mirror, ask, estimate }: Request): void {
     this.note(`Asking ${mirror.host.name} again on another connection.`);
-    this.open(mirror, ask.kind === "file" ? { kind: "file", isRepeat: true } : ask, { strikes: outlook.strikes + 1 });
+    this.open(mirror, ask.kind === "file" ? { kind: "file", isRepeat: true } : ask, { strikes: estimate.strikes + 1 });
   }
 
   override tick(sinceLastMs: number): void {
@@ -203,7 +203,7 @@ export class Download extends Task {
     this.recoverFromBody(request, new DownloadError("network", message));
   }
 
-  protected closeFailed(request: Request): Stake | undefined {
+  protected closeFailed(request: Request): FailureCost | undefined {
     this.#gathering?.leaveShortPath();
     const { assembly } = this;
     const { kind } = request.ask;
@@ -215,7 +215,7 @@ export class Download extends Task {
     return { asked, hasDelivered, isOrigin: request.mirror === assembly?.origin };
   }
 
-  protected override changeCourse(step: Step, mirror: Mirror, { error }: Fault): void {
+  protected override changeCourse(step: RecoveryStep, mirror: Mirror, { error }: Fault): void {
     if (step.action === "fetch-instead") this.#target?.existing?.skipFacts();
     if (step.action === "stop-ranges") this.assembly?.stopRanges(mirror);
     if (step.action === "fall-back") this.assembly?.fallBack(error.message, step);
@@ -278,7 +278,7 @@ export class Download extends Task {
   #winRace(request: Request): void {
     for (const rival of this.requests) {
       if (rival === request || rival.ask.kind !== request.ask.kind) continue;
-      if (request.outlook.strikes > rival.outlook.strikes) request.mirror.servingHost.path.sawLinkRepeated();
+      if (request.estimate.strikes > rival.estimate.strikes) request.mirror.servingHost.path.sawLinkRepeated();
       this.close(rival);
     }
   }

@@ -1,6 +1,6 @@
 import { COOLING_MS } from "../budget/quota.js";
 import type { Ask, Fault } from "../transport.js";
-import type { Reprieve } from "./refusal-wait.js";
+import type { FreeWait } from "./refusal-wait.js";
 import { decideRetry, type GiveUp, type Retry } from "./retry-policy.js";
 
 /** Times that a mirror may fail to serve a range after proving that it can, as one node of a CDN may. */
@@ -37,7 +37,7 @@ export interface Situation {
   isOrigin: boolean;
   mirror: MirrorRecord;
   /** Set if the host may be refusing everything, and not only this URL. */
-  reprieve?: Reprieve;
+  freeWait?: FreeWait;
   host: {
     busyConnections: number;
     /** Whether a refusal is more likely about the count of connections than about the URL. */
@@ -54,7 +54,7 @@ export interface Situation {
   random: number;
 }
 
-export type Step =
+export type RecoveryStep =
   /** At once and at no cost. Each reason for it is used up by the try. */
   | { action: "ask-again"; isLapse?: boolean }
   /** The other requests take over its bytes. */
@@ -68,8 +68,8 @@ export type Step =
   | ({ action: "retry" } & Retry)
   | ({ action: "give-up" } & GiveUp);
 
-export interface Decision {
-  step: Step;
+export interface Recovery {
+  step: RecoveryStep;
   /** What becomes of the host's count of connections: lowered to those in use, or raised to at least this. */
   limit?: "lower" | number;
   /** The refusal was put down to our other connections. */
@@ -77,18 +77,18 @@ export interface Decision {
 }
 
 /** What to do about a failed request. Every outcome spends allowance, or uses up something that does not come back. */
-export function decideRecovery(situation: Situation): Decision {
-  const { fault, asked, reprieve } = situation;
+export function decideRecovery(situation: Situation): Recovery {
+  const { fault, asked, freeWait } = situation;
   if (asked === "check" && fault.mismatch) return { step: { action: "fetch-instead" } };
   if (fault.mismatch) return { step: stepAfterMismatch(situation) };
   const isLeftToGrowth = situation.host.findsOwnCount && fault.error.retryable;
-  const isWaitedOut = reprieve?.coolMs !== undefined;
+  const isWaitedOut = freeWait?.coolMs !== undefined;
   const refusal = fault.mayBeCrowding && !isLeftToGrowth && !isWaitedOut ? judgeRefusal(situation) : {};
-  if (reprieve) return { ...refusal, step: { action: "retry", retry: true, cost: "nothing", coolMs: 0, ...reprieve } };
+  if (freeWait) return { ...refusal, step: { action: "retry", retry: true, cost: "nothing", coolMs: 0, ...freeWait } };
   return { ...refusal, step: stepAfterFailure(situation, refusal.isExcused === true) };
 }
 
-function stepAfterMismatch({ fault: { mismatch }, asked, isExtra, isOrigin, mirror }: Situation): Step {
+function stepAfterMismatch({ fault: { mismatch }, asked, isExtra, isOrigin, mirror }: Situation): RecoveryStep {
   // A repeat that was not answered with a stored file.
   if (asked !== "range")
     return isExtra ? { action: "hold-off-extras", forGood: true, coolMs: 0 } : { action: "ask-again" };
@@ -102,7 +102,7 @@ function stepAfterMismatch({ fault: { mismatch }, asked, isExtra, isOrigin, mirr
  * Puts a refusal down to our other connections, if there were any. Until a host has shown that it does count them, a
  * file that is not flowing gets that benefit of the doubt once. Refused again, it puts the limit back.
  */
-function judgeRefusal({ fault, asked, isExtra, mirror, host, retries }: Situation): Omit<Decision, "step"> {
+function judgeRefusal({ fault, asked, isExtra, mirror, host, retries }: Situation): Omit<Recovery, "step"> {
   const { limitBeforeRefusal } = mirror;
   if (!fault.hadCompany) return { limit: Infinity };
   const isExcused =
@@ -114,7 +114,7 @@ function judgeRefusal({ fault, asked, isExtra, mirror, host, retries }: Situatio
   return { isExcused, limit: host.busyConnections === 0 ? Infinity : "lower" };
 }
 
-function stepAfterFailure(situation: Situation, isExcused: boolean): Step {
+function stepAfterFailure(situation: Situation, isExcused: boolean): RecoveryStep {
   const { fault, asked, isExtra, mirror, host, retries } = situation;
   const { error, phase, waitMs, isRetryable = error.retryable } = fault;
   // While other requests are open, one that fails costs no allowance, only time before the next is tried.

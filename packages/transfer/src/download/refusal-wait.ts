@@ -7,7 +7,7 @@ const SECOND_OPINION = { setups: 3, leastMs: 1000 };
 const WITNESS_LAG_MS = 20;
 
 /** A wait that spends no allowance. */
-export interface Reprieve {
+export interface FreeWait {
   delayMs: number;
   /** Set if the host refuses everything: how long all its requests hold back. */
   coolMs?: number;
@@ -28,7 +28,7 @@ export class RefusalWait {
   }
 
   /** Takes note of a failed request that was its file's only one. Undefined if the usual rules apply. */
-  consider(fault: Fault, nowMs: number): Reprieve | undefined {
+  consider(fault: Fault, nowMs: number): FreeWait | undefined {
     const { host, url, error, phase, isUnexplained = false, isRetryable = error.retryable } = fault;
     const { refusals } = host;
     const { servedAtMs, bansEnded } = refusals;

@@ -25,7 +25,7 @@ export interface RequestListener {
 }
 
 /** What the scheduler knew of a request when it was made. */
-export interface Outlook {
+export interface RequestEstimate {
   /** How many requests in a row were replaced at this place before it. Each doubles our patience. */
   strikes: number;
   /** How long its reply should take, if that is known to be less than on a new connection. */
@@ -45,7 +45,7 @@ export class Request implements Sink {
   constructor(
     readonly mirror: Mirror,
     readonly ask: Ask,
-    readonly outlook: Readonly<Outlook>,
+    readonly estimate: Readonly<RequestEstimate>,
     private readonly clock: Clock,
     private readonly listener: RequestListener,
   ) {

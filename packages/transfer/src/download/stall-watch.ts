@@ -1,12 +1,12 @@
 import { DownloadError } from "@dl/paths-errors";
-import type { Settings } from "../settings.js";
+import type { EngineSettings } from "../settings.js";
 
 /** Notices a body that stays under the minimum speed for a whole window. */
 export class StallWatch {
   #bytesAtStart = 0;
   #elapsedMs = 0;
 
-  constructor(private readonly settings: Settings) {}
+  constructor(private readonly settings: EngineSettings) {}
 
   /** Call while a body is expected. `heldUp` is for when our own limit or a slow destination is the brake. */
   check(bytes: number, heldUp: boolean, sinceLastMs: number): DownloadError | undefined {

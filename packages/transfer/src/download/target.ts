@@ -17,7 +17,7 @@ import { ExistingFile, isPublished } from "./existing-file.js";
 import { SmallBody } from "./small-body.js";
 import { dateOf, versionText } from "./version.js";
 
-type Oversight = Required<Pick<SmallFile, "signal" | "onVerified" | "mayRenameAtOnce">>;
+type PublishHooks = Required<Pick<SmallFile, "signal" | "onVerified" | "mayRenameAtOnce">>;
 
 /** Where a job's bytes go, once that is known, and what is there already. */
 export class Target {
@@ -53,7 +53,7 @@ export class Target {
   }
 
   /** Verifies the bytes and hands them over. */
-  publish(held: SmallBody | Assembly, { signal, onVerified, mayRenameAtOnce }: Oversight): Promise<Published> {
+  publish(held: SmallBody | Assembly, { signal, onVerified, mayRenameAtOnce }: PublishHooks): Promise<Published> {
     const { ifExists = "replace", beforePublish, beforeReplace, replaceable, claim } = this.job;
     const isSmall = held instanceof SmallBody;
     const file: SmallFile = {

@@ -3,11 +3,11 @@ import { type DownloadError, redactUrl, toDownloadError } from "@dl/paths-errors
 import type { Host, Hosts } from "../budget/host.js";
 import type { Clock } from "../clock.js";
 import type { EventDetail } from "../job.js";
-import type { Settings } from "../settings.js";
+import type { EngineSettings } from "../settings.js";
 import type { Ask, Fault, Reply, Terms, Transport } from "../transport.js";
 import { Mirror } from "./mirror.js";
-import { decideRecovery, type Situation, type Step } from "./recovery.js";
-import { type Outlook, Request, type RequestListener, type Sent } from "./request.js";
+import { decideRecovery, type RecoveryStep, type Situation } from "./recovery.js";
+import { Request, type RequestEstimate, type RequestListener, type Sent } from "./request.js";
 import { type GiveUp, isUnanswered, type Retry } from "./retry-policy.js";
 import { SlicedLink } from "./sliced-link.js";
 import { StallWatch } from "./stall-watch.js";
@@ -26,7 +26,7 @@ export interface Schedule {
 
 /** What all the tasks of one downloader share. */
 export interface Engine {
-  readonly settings: Settings;
+  readonly settings: EngineSettings;
   readonly clock: Clock;
   readonly hosts: Hosts;
   readonly transports: { for(protocol: string): Transport };
@@ -34,7 +34,7 @@ export interface Engine {
 }
 
 /** Whom a task works for. */
-export interface Owner {
+export interface TaskOwner {
   /** Asks for `takeTurn` when `host` has a lane, in its own order or after all that wait now. */
   queue(host: Host, goesLast: boolean): void;
   /** Throws what the listener throws. */
@@ -42,9 +42,9 @@ export interface Owner {
 }
 
 /** What a failed request meant to the task. */
-export type Stake = Pick<Situation, "asked" | "hasDelivered" | "isOrigin">;
+export type FailureCost = Pick<Situation, "asked" | "hasDelivered" | "isOrigin">;
 
-const FRESH: Outlook = { strikes: 0 };
+const FRESH: RequestEstimate = { strikes: 0 };
 
 /**
  * Something to fetch, from its first turn to its end. This is the one retry layer: it waits for turns, holds the open
@@ -68,7 +68,7 @@ export abstract class Task implements RequestListener {
 
   constructor(
     protected readonly engine: Engine,
-    protected readonly owner: Owner,
+    protected readonly owner: TaskOwner,
     urls: readonly URL[],
     private readonly terms: Terms,
     readonly retries: number,
@@ -89,7 +89,7 @@ export abstract class Task implements RequestListener {
   abstract onData(request: Request, chunk: Buffer): void;
   abstract onEnd(request: Request): void;
   /** Closes a request that has failed. Undefined if it has left nothing to recover. */
-  protected abstract closeFailed(request: Request): Stake | undefined;
+  protected abstract closeFailed(request: Request): FailureCost | undefined;
   /** Cleans up and reports. Called once, with no request open and no work on the disk. */
   protected abstract onFailure(error: DownloadError): void;
 
@@ -99,7 +99,7 @@ export abstract class Task implements RequestListener {
   }
 
   /** Carries out a decision about ranges, which only a subclass that asks for them can meet. */
-  protected changeCourse(_step: Step, _mirror: Mirror, _fault: Fault): void {}
+  protected changeCourse(_step: RecoveryStep, _mirror: Mirror, _fault: Fault): void {}
 
   /** Where a request may write by itself. */
   openPour(_request: Request): Pour | undefined {
@@ -219,8 +219,8 @@ export abstract class Task implements RequestListener {
     this.#hasEnded = true;
   }
 
-  protected open(mirror: Mirror, ask: Ask, outlook = FRESH): Request {
-    const request = new Request(mirror, ask, outlook, this.engine.clock, this);
+  protected open(mirror: Mirror, ask: Ask, estimate = FRESH): Request {
+    const request = new Request(mirror, ask, estimate, this.engine.clock, this);
     this.#requests = [...this.#requests, request];
     this.engine.schedule.takeLane(this, mirror.host);
     return request;
@@ -250,8 +250,8 @@ export abstract class Task implements RequestListener {
 
   /** Closes a request that has failed, and records on its mirror and host when to ask again, or that it is no use. */
   recover(request: Request, fault: Fault): void {
-    const stake = this.closeFailed(request);
-    if (!stake) return;
+    const cost = this.closeFailed(request);
+    if (!cost) return;
     const { mirror } = request;
     if (mirror.link.blameAddress?.(request.ask)) return;
     const { host } = fault;
@@ -259,12 +259,12 @@ export abstract class Task implements RequestListener {
     const isExtra = this.#requests.length > 0;
     const othersSilentMs = Math.min(...this.#requests.map(({ gauge }) => gauge.silentMs(nowMs)));
     const { step, limit, isExcused } = decideRecovery({
-      ...stake,
+      ...cost,
       fault,
       isExtra,
       othersSilentMs,
       mirror: mirror.record,
-      reprieve: isExtra || this.retries === 0 ? undefined : mirror.refusalWait.consider(fault, nowMs),
+      freeWait: isExtra || this.retries === 0 ? undefined : mirror.refusalWait.consider(fault, nowMs),
       host: {
         busyConnections: host.busyConnections,
         countExplainsRefusals: host.limit.explainsRefusals,

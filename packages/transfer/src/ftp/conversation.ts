@@ -2,11 +2,11 @@ import type { DownloadError } from "@dl/paths-errors";
 import type { Fault, Reply } from "../transport.js";
 import type { Answer } from "./control.js";
 import type { DataStream, Extent } from "./data-stream.js";
-import type { Session } from "./session.js";
+import type { FtpSession } from "./session.js";
 
 /** What a request has while it holds a session. Its calls throw if the connection ends. */
 export interface Conversation {
-  readonly session: Session;
+  readonly session: FtpSession;
   readonly url: URL;
   /** The URL's path, as the server is to be given it. */
   readonly path: string;
@@ -19,6 +19,6 @@ export interface Conversation {
 }
 
 /** How a conversation came out, with its session left fit for the next. */
-export type Result =
+export type FtpResult =
   | { reply: Reply; body?: { stream: DataStream; extent: Extent } }
   | ({ error: DownloadError } & Pick<Fault, "mismatch" | "mayRejectRanges">);

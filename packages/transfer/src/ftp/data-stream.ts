@@ -26,7 +26,7 @@ export interface Extent {
  * Passes a transfer on. FTP cannot ask for less than the rest of a file, so a range is cut off here. The last bytes of
  * a file are held back until it has been seen to end with them, since a stated size can be wrong.
  */
-export function pour(
+export function pipeData(
   { socket, final, sawEnd }: DataStream,
   { length, isAll, least = 0 }: Extent,
   body: MeteredBody,

@@ -3,7 +3,7 @@ import { type FileInfo, parseList } from "basic-ftp";
 import type { FolderEntry } from "../transport.js";
 import { admitsOmission, folderIn, isPositive, refusal } from "./answers.js";
 import type { Answer } from "./control.js";
-import type { Conversation, Result } from "./conversation.js";
+import type { Conversation, FtpResult } from "./conversation.js";
 import type { DataStream } from "./data-stream.js";
 import { segmentOf } from "./path.js";
 import { replyOf } from "./retrieve.js";
@@ -13,7 +13,7 @@ const MAX_LISTING_BYTES = 256 * 1024 * 1024;
 const COMMANDS = ["LIST -a", "LIST", "MLSD"];
 
 /** A folder's entries. That of `.` has as its target where the server says that the folder really is. */
-export async function list(conversation: Conversation): Promise<Result> {
+export async function list(conversation: Conversation): Promise<FtpResult> {
   const { path, url, ask, begin } = conversation;
   // LIST would take a path for a pattern or for options.
   const [entered, where] = (await ask(`CWD ${path || "."}`, "PWD")) as [Answer, Answer];

@@ -2,31 +2,31 @@ import type { DownloadError } from "@dl/paths-errors";
 import type { Login } from "../access/login.js";
 import { asksForTls, folderIn, isFarewell, isPositive, refusal, TlsRefusal } from "./answers.js";
 import type { Answer, Control } from "./control.js";
-import type { Habits } from "./habits.js";
 import { toWire } from "./path.js";
+import type { FtpQuirks } from "./quirks.js";
 import type { SessionTls } from "./tls.js";
 
 const ANONYMOUS: Login = { user: "anonymous", password: "anonymous@" };
 
-interface Visit {
+interface LoginContext {
   url: URL;
   login: Login | undefined;
-  habits: Habits;
+  quirks: FtpQuirks;
   tls: SessionTls;
   /** A control connection that has been greeted, in place of any earlier one. */
   connect(): Promise<{ control: Control; greeting: Answer }>;
 }
 
 /** What a server has said of itself. */
-export interface Abilities {
+export interface FtpFeatures {
   /** The folder that the login starts in. */
   home: string | undefined;
   takesRest: boolean;
   protectsData: boolean;
 }
 
-export async function logIn(visit: Visit): Promise<Control> {
-  const { url, login = ANONYMOUS, habits, tls } = visit;
+export async function logIn(visit: LoginContext): Promise<Control> {
+  const { url, login = ANONYMOUS, quirks, tls } = visit;
   const [user, password] = [toWire(login.user, "The user name"), toWire(login.password, "The password")];
   const isSecret = !/^(anonymous|ftp)$/i.test(user);
   const refuse = (answer: Answer): DownloadError =>
@@ -34,14 +34,14 @@ export async function logIn(visit: Visit): Promise<Control> {
 
   const { control, greeting } = await visit.connect();
   if (!isPositive(greeting)) throw refuse(greeting);
-  if (!control.isSecure && (isSecret || habits.upgrades)) {
+  if (!control.isSecure && (isSecret || quirks.upgrades)) {
     const answer = await control.send("AUTH TLS");
     if (!control.isOpen && asksForTls(answer, "login")) throw noTls(url, "its login", answer);
     if (!control.isOpen) throw refuse(isFarewell(answer) ? answer : { code: 0, text: "" });
     if (answer.code === 234) {
       control.socket = await tls.shakeHands(control.socket);
-      habits.upgrades = true;
-    } else if (habits.upgrades) throw noTls(url, "its login", answer);
+      quirks.upgrades = true;
+    } else if (quirks.upgrades) throw noTls(url, "its login", answer);
   }
   const named = control.send(`USER ${user}`);
   // A real password waits, since the server may be about to say that it would travel in the clear.
@@ -50,12 +50,12 @@ export async function logIn(visit: Visit): Promise<Control> {
   if (isPositive(answer)) return control;
   if (control.isSecure || !asksForTls(answer, "login")) throw refuse(answer);
   // If it has just refused TLS, the next try says so.
-  habits.upgrades = true;
+  quirks.upgrades = true;
   return logIn(visit);
 }
 
 /** Sends all of its commands before it returns, so that the caller's next can go with them. */
-export async function setUp(control: Control, url: URL): Promise<Abilities> {
+export async function setUp(control: Control, url: URL): Promise<FtpFeatures> {
   const protection = control.isSecure ? ["PBSZ 0", "PROT P"] : [];
   // Without UTF8, Windows servers take names to be in their own code page.
   const commands = [...protection, "OPTS UTF8 ON", "TYPE I", "REST 0", "PWD"];

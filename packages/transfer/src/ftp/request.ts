@@ -4,17 +4,17 @@ import type { Login } from "../access/login.js";
 import type { Host } from "../budget/host.js";
 import type { Carrier, Line, Waiter } from "../budget/line.js";
 import { MeteredBody } from "../budget/metered-body.js";
-import type { LazyOrder } from "../lazy-transport.js";
+import type { LinkRequest } from "../lazy-transport.js";
 import type { Fault, Flow, Phase, Sink, TransportContext } from "../transport.js";
 import { isFarewell, refusal, TlsRefusal } from "./answers.js";
 import type { Answer } from "./control.js";
-import type { Conversation, Result } from "./conversation.js";
-import { type DataStream, type Extent, pour } from "./data-stream.js";
-import type { Habits } from "./habits.js";
+import type { Conversation, FtpResult } from "./conversation.js";
+import { type DataStream, type Extent, pipeData } from "./data-stream.js";
 import { list } from "./listing.js";
 import { pathOf } from "./path.js";
+import type { FtpQuirks } from "./quirks.js";
 import { describe, retrieve } from "./retrieve.js";
-import { Session } from "./session.js";
+import { FtpSession } from "./session.js";
 
 /** One request, from its turn at a connection to giving that back. */
 export class FtpRequest implements Flow, Waiter {
@@ -22,7 +22,7 @@ export class FtpRequest implements Flow, Waiter {
   readonly #host: Host;
   readonly #line: Line;
   readonly #login: Login | undefined;
-  #session: Session | undefined;
+  #session: FtpSession | undefined;
   #body: MeteredBody | undefined;
   #cancelAlarm: (() => void) | undefined;
   #phase: Phase = "headers";
@@ -31,10 +31,10 @@ export class FtpRequest implements Flow, Waiter {
 
   constructor(
     private readonly context: TransportContext,
-    private readonly order: LazyOrder<Habits>,
+    private readonly asked: LinkRequest<FtpQuirks>,
     private readonly sink: Sink,
   ) {
-    const { url, terms, ask } = order;
+    const { url, terms, ask } = asked;
     this.isUrgent = ask.kind === "listing" || ask.kind === "document";
     this.#host = context.hosts.of(url);
     this.#line = context.connections.lineOf(this.#host);
@@ -57,14 +57,14 @@ export class FtpRequest implements Flow, Waiter {
   }
 
   onTurn(): void {
-    const { url, habits } = this.order;
+    const { url, quirks } = this.asked;
     const { access, clock } = this.context;
     const [host, line] = [this.#host, this.#line];
     const verdict = host.reach.verdictFor(url, clock.now());
     if (verdict) return this.#fail({ error: verdict, phase: "verdict" });
     const session = line.take(
-      (idle: Carrier): idle is Session => idle instanceof Session && idle.serves(url, this.#login),
-      () => new Session(url, this.#login, access, habits, line),
+      (idle: Carrier): idle is FtpSession => idle instanceof FtpSession && idle.serves(url, this.#login),
+      () => new FtpSession(url, this.#login, access, quirks, line),
     );
     const isReused = session.connected;
     this.#session = session;
@@ -79,8 +79,8 @@ export class FtpRequest implements Flow, Waiter {
     });
   }
 
-  async #run(session: Session): Promise<void> {
-    const { ask, url, terms } = this.order;
+  async #run(session: FtpSession): Promise<void> {
+    const { ask, url, terms } = this.asked;
     const { clock } = this.context;
     const [sentAtMs, isReused] = [clock.now(), session.connected];
     const relative = pathOf(url);
@@ -94,7 +94,7 @@ export class FtpRequest implements Flow, Waiter {
     if (!isReused) await session.logIn(wantsData);
 
     const conversation = this.#conversationOn(session, relative);
-    const result: Result = await (method === "LIST"
+    const result: FtpResult = await (method === "LIST"
       ? list(conversation)
       : wantsData
         ? retrieve(conversation, range)
@@ -105,7 +105,7 @@ export class FtpRequest implements Flow, Waiter {
     this.#cancelAlarm?.();
     this.#phase = "body";
     if (method === "RETR") this.#host.path.sawResponse(clock.now() - sentAtMs, isReused);
-    if (method === "RETR" && isReused && this.order.ask.kind !== "range")
+    if (method === "RETR" && isReused && this.asked.ask.kind !== "range")
       this.#host.sawTurnaround(clock.now() - sentAtMs);
     if (!body) this.#release();
     this.sink.onReply(reply);
@@ -114,9 +114,9 @@ export class FtpRequest implements Flow, Waiter {
     if (!this.#isStopped) this.sink.onEnd();
   }
 
-  #conversationOn(session: Session, relative: string): Conversation {
-    const { url, terms } = this.order;
-    const { home } = session.abilities;
+  #conversationOn(session: FtpSession, relative: string): Conversation {
+    const { url, terms } = this.asked;
+    const { home } = session.features;
     const allowTime = (): void => this.#expectWithin(terms.timeoutMs);
     const hear = (answers: Answer[]): Answer[] => {
       const last = answers.at(-1) as Answer;
@@ -149,7 +149,7 @@ export class FtpRequest implements Flow, Waiter {
 
   #receive(stream: DataStream, extent: Extent, onPassed: (chunk: Buffer) => void): Promise<void> {
     const { hosts, clock } = this.context;
-    const { url, terms } = this.order;
+    const { url, terms } = this.asked;
     const host = this.#host;
     return new Promise((resolve, reject) => {
       const buckets = [host.bucket, hosts.totalBucket, ...(terms.bucket ? [terms.bucket] : [])];
@@ -165,12 +165,12 @@ export class FtpRequest implements Flow, Waiter {
         },
         clock.platform,
       );
-      pour(stream, extent, this.#body, url.host);
+      pipeData(stream, extent, this.#body, url.host);
     });
   }
 
   #expectWithin(limitMs: number, sinceMs = this.context.clock.now()): void {
-    const { url, terms, habits } = this.order;
+    const { url, terms, quirks } = this.asked;
     const session = this.#session;
     this.#cancelAlarm?.();
     if (!session) return;
@@ -179,9 +179,9 @@ export class FtpRequest implements Flow, Waiter {
       if (this.paused) return this.#expectWithin(terms.timeoutMs);
       if (!isConnecting && limitMs < terms.timeoutMs) return this.#expectWithin(terms.timeoutMs, sinceMs);
       if (isConnecting) return this.#fail({ error: connectTimeout(url, limitMs) });
-      if (session.isAhead) habits.needsLockstep = true;
+      if (session.isAhead) quirks.needsLockstep = true;
       // Data ports are what firewalls drop, and some know only the older way of naming one.
-      if (session.isDialing) habits.needsPasv = !habits.needsPasv;
+      if (session.isDialing) quirks.needsPasv = !quirks.needsPasv;
       const message = `${url.host} did not ${session.isDialing ? "accept a data connection" : "answer"} within ${limitMs / 1000} s.`;
       const hint = "Check that the network lets FTP through, passive data connections included.";
       this.#fail({ error: new DownloadError("timeout", message, { hint }) });
@@ -208,7 +208,7 @@ export class FtpRequest implements Flow, Waiter {
     this.stop();
     this.sink.onFault({
       phase,
-      url: this.order.url,
+      url: this.asked.url,
       host,
       isBusy: isCrowded,
       mayBeCrowding: isCrowded,

@@ -4,11 +4,11 @@ import type { Version } from "../job.js";
 import type { RangeAsk, Reply } from "../transport.js";
 import { announcedSizeIn, refusal, sizeIn, timeIn } from "./answers.js";
 import type { Answer } from "./control.js";
-import type { Conversation, Result } from "./conversation.js";
+import type { Conversation, FtpResult } from "./conversation.js";
 import { withoutType } from "./path.js";
 
 /** A file's size and time. */
-export async function describe(conversation: Conversation): Promise<Result> {
+export async function describe(conversation: Conversation): Promise<FtpResult> {
   const { path, url, ask } = conversation;
   const [size, time] = (await ask(`SIZE ${path}`, `MDTM ${path}`)) as [Answer, Answer];
   const version = { size: sizeIn(size), modified: timeIn(time) };
@@ -17,7 +17,7 @@ export async function describe(conversation: Conversation): Promise<Result> {
   return { error: refusal(size, { host: url.host, step: "path" }), mismatch: "unserved" };
 }
 
-export async function retrieve(conversation: Conversation, range: RangeAsk | undefined): Promise<Result> {
+export async function retrieve(conversation: Conversation, range: RangeAsk | undefined): Promise<FtpResult> {
   const { path, url, begin } = conversation;
   const start = range?.start ?? 0;
   // The size and time are asked just ahead of RETR, so that they are of the very file that it opens. All go out
@@ -52,6 +52,6 @@ export async function retrieve(conversation: Conversation, range: RangeAsk | und
 export function replyOf({ url, session }: Conversation, version: Version, end: number): Reply {
   const name = (): string => filenameFromUrl({ pathname: withoutType(url.pathname) });
   // The size is half of what shows that later bytes are of the same file.
-  const ranges = version.size === undefined ? "refused" : session.abilities.takesRest ? "offered" : "unknown";
+  const ranges = version.size === undefined ? "refused" : session.features.takesRest ? "offered" : "unknown";
   return { version, end, ranges, name };
 }

@@ -7,8 +7,8 @@ import type { Carrier, Line } from "../budget/line.js";
 import { asksForTls, isPositive, portIn, refusal } from "./answers.js";
 import { type Answer, Control } from "./control.js";
 import type { DataStream } from "./data-stream.js";
-import type { Habits } from "./habits.js";
-import { type Abilities, logIn, setUp } from "./log-in.js";
+import { type FtpFeatures, logIn, setUp } from "./log-in.js";
+import type { FtpQuirks } from "./quirks.js";
 import { SessionTls } from "./tls.js";
 
 /** A second, counted in steps so that a pause of our own is not held against the server. */
@@ -16,10 +16,10 @@ const LAST_WORD = { steps: 10, stepMs: 100 };
 const LONGEST_IDLE_MS = 10_000;
 
 /** One login to a server. With its data connection, it counts as one connection. */
-export class Session implements Carrier {
+export class FtpSession implements Carrier {
   /** How far it has come. */
   stage: "connecting" | "connected" | "ready" = "connecting";
-  abilities: Abilities = { home: undefined, takesRest: false, protectsData: false };
+  features: FtpFeatures = { home: undefined, takesRest: false, protectsData: false };
   /** It has left the folder that it started in. */
   hasMoved = false;
   /** It is opening a data connection. */
@@ -40,7 +40,7 @@ export class Session implements Carrier {
     private readonly url: URL,
     private readonly login: Login | undefined,
     private readonly access: Access,
-    private readonly habits: Habits,
+    private readonly quirks: FtpQuirks,
     private readonly line: Line,
   ) {
     this.#endpoint = endpointOf(url);
@@ -66,12 +66,12 @@ export class Session implements Carrier {
 
   /** `wantsData` saves a round trip, by asking for the first data port at once. */
   async logIn(wantsData: boolean): Promise<void> {
-    const { url, login, habits } = this;
-    const visit = { url, login, habits, tls: this.#tls, connect: () => this.#connect() };
+    const { url, login, quirks } = this;
+    const visit = { url, login, quirks, tls: this.#tls, connect: () => this.#connect() };
     const control = await this.access.trust.withSystemStore(() => logIn(visit));
     const settingUp = setUp(control, url);
     if (wantsData) this.#passive = this.#askForPort();
-    this.abilities = await settingUp;
+    this.features = await settingUp;
     this.stage = "ready";
   }
 
@@ -82,12 +82,12 @@ export class Session implements Carrier {
     this.#hasEnded = false;
     const dialing = this.#dialData(await this.#dataPort());
     // A server that is in no hurry may need the connection to be there first.
-    if (this.habits.needsLockstep) await dialing;
+    if (this.quirks.needsLockstep) await dialing;
     const [answers, socket] = await Promise.all([this.ask(commands), dialing]);
     const answer = answers.at(-1) as Answer;
     // It gives files only over TLS.
     if (!this.#control?.isSecure && asksForTls(answer, "transfer")) {
-      this.habits.upgrades = true;
+      this.quirks.upgrades = true;
       this.close();
       throw new DownloadError("network", `${this.url.host} asks for TLS.`);
     }
@@ -112,7 +112,7 @@ export class Session implements Carrier {
     const control = this.#control;
     const leave = (isClean: boolean): void => {
       // With no home to build paths on, they would start in the folder that was listed.
-      if (!isClean || this.isDialing || (this.hasMoved && !this.abilities.home)) this.close();
+      if (!isClean || this.isDialing || (this.hasMoved && !this.features.home)) this.close();
       this.#idleTimer = setTimeout(() => this.line.drop(this), LONGEST_IDLE_MS).unref();
       this.line.giveBack(this);
     };
@@ -137,21 +137,21 @@ export class Session implements Carrier {
   }
 
   async #connect(): Promise<{ control: Control; greeting: Answer }> {
-    const { url, habits } = this;
+    const { url, quirks } = this;
     this.#control?.close();
     let socket = await this.access.dial(url, this.#endpoint, this.#closing.signal);
     this.stage = "connected";
-    if (url.protocol === "ftps:" && !habits.upgrades) {
+    if (url.protocol === "ftps:" && !quirks.upgrades) {
       try {
         socket = await this.#tls.shakeHands(socket);
       } catch (error) {
         // It greeted us in the clear: ftps:// is also written for servers that start TLS on request.
         if (!/WRONG_VERSION|PACKET_LENGTH/.test(errnoOf((error as Error).cause) ?? "")) throw error;
-        habits.upgrades = true;
+        quirks.upgrades = true;
         return this.#connect();
       }
     }
-    const control = new Control(socket, !habits.needsLockstep, () => this.line.drop(this));
+    const control = new Control(socket, !quirks.needsLockstep, () => this.line.drop(this));
     this.#control = control;
     if (this.#closing.signal.aborted) control.close();
     const greeting = await ((await control.greeting).final ?? control.greeting);
@@ -163,7 +163,7 @@ export class Session implements Carrier {
     let answer = await (this.#passive ?? this.#askForPort());
     this.#passive = undefined;
     if (answer.code >= 500) {
-      this.habits.needsPasv = !this.habits.needsPasv;
+      this.quirks.needsPasv = !this.quirks.needsPasv;
       answer = await this.#askForPort();
     }
     const port = portIn(answer);
@@ -175,7 +175,7 @@ export class Session implements Carrier {
     const { url, access } = this;
     // The very machine that we are logged in to, which its name may not lead to again.
     const hostname = (!access.isProxied(url) && this.#control?.socket.remoteAddress) || this.#endpoint.hostname;
-    const { needsPasv } = this.habits;
+    const { needsPasv } = this.quirks;
     this.isDialing = true;
     try {
       this.#data = await access.dial(
@@ -184,13 +184,13 @@ export class Session implements Carrier {
         this.#closing.signal,
       );
     } catch (error) {
-      if (!this.#closing.signal.aborted) this.habits.needsPasv = !needsPasv;
+      if (!this.#closing.signal.aborted) this.quirks.needsPasv = !needsPasv;
       throw error;
     }
     this.isDialing = false;
     this.#data.on("error", () => {});
     // The server shakes hands only once it has taken the command, so that cannot be waited for.
-    if (this.abilities.protectsData) this.#data = await this.#tls.start(this.#data);
+    if (this.features.protectsData) this.#data = await this.#tls.start(this.#data);
     if (this.#closing.signal.aborted) this.#data.destroy();
     return this.#data;
   }
@@ -206,6 +206,6 @@ export class Session implements Carrier {
   }
 
   #askForPort(): Promise<Answer> {
-    return this.#send(this.habits.needsPasv ? "PASV" : "EPSV");
+    return this.#send(this.quirks.needsPasv ? "PASV" : "EPSV");
   }
 }

@@ -1,7 +1,7 @@
 import type { Pour } from "@dl/part-writer";
 import type { RawHeaders } from "./head.js";
 
-export interface Request {
+export interface HttpRequest {
   method: "GET" | "HEAD";
   url: URL;
   headers: Record<string, string>;
@@ -32,7 +32,7 @@ export interface Channel {
   readonly streams?: number;
   /** Which of the host's addresses it has reached, where we chose that. */
   readonly address?: string;
-  send(request: Request, listener: ResponseListener): void;
+  send(request: HttpRequest, listener: ResponseListener): void;
   /** Only from `onData`. */
   pause(): void;
   /** Never from a listener of any channel: undici's parser is not re-entrant. */

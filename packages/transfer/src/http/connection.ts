@@ -4,10 +4,10 @@ import type { Pour } from "@dl/part-writer";
 import type { buildConnector, Dispatcher } from "undici";
 import Client from "undici/lib/dispatcher/client.js";
 import type { BulkSocket } from "../access/bulk-socket.js";
-import type { Address, Route } from "../access/route.js";
+import type { ExactUrl, Route } from "../access/route.js";
 import type { Approach } from "../budget/addresses.js";
 import type { Carrier } from "../budget/line.js";
-import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request, type ResponseListener } from "./channel.js";
+import { type Channel, CLOSED, type HttpRequest, LONGEST_IDLE_MS, type ResponseListener } from "./channel.js";
 import { contentLength, type RawHeaders } from "./head.js";
 import { MAX_HEAD_BYTES, ReplyTidier } from "./reply-tidier.js";
 
@@ -92,7 +92,7 @@ export class Connection implements Channel, Carrier {
   }
 
   /** A second request before the first has ended is pipelined. */
-  send({ method, url, headers }: Omit<Request, "url"> & { url: Address }, listener: ConnectionListener): void {
+  send({ method, url, headers }: Omit<HttpRequest, "url"> & { url: ExactUrl }, listener: ConnectionListener): void {
     const pending = this.#listeners.push(listener);
     if (pending > this.#client.pipelining) this.#client.pipelining = pending;
     this.#pipelined = pending > 1;

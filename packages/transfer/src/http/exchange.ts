@@ -4,12 +4,12 @@ import { checkHeaders } from "../access/check-headers.js";
 import type { Host } from "../budget/host.js";
 import type { Authorization } from "../job.js";
 import type { Ask, Fault } from "../transport.js";
-import type { Request } from "./channel.js";
+import type { HttpRequest } from "./channel.js";
+import type { HttpContext } from "./context.js";
 import { isUnexplainedBan, statusError } from "./fault.js";
-import type { Habits } from "./habits.js";
 import { type Head, redirectTarget } from "./head.js";
 import { Hop, type HopListener } from "./hop.js";
-import type { Network } from "./network.js";
+import type { UrlQuirks } from "./quirks.js";
 import { requestedWaitMs } from "./requested-wait.js";
 import { SignIn } from "./sign-in.js";
 import { statedReason } from "./stated-reason.js";
@@ -47,8 +47,8 @@ export abstract class Exchange implements HopListener {
   #endLogin: (() => void) | undefined;
 
   constructor(
-    protected readonly network: Network,
-    readonly link: Habits,
+    protected readonly network: HttpContext,
+    readonly link: UrlQuirks,
     readonly ask: Ask,
   ) {
     this.#followsRedirects = ask.kind === "document" ? ask.followRedirects : network.settings.followRedirects;
@@ -67,7 +67,7 @@ export abstract class Exchange implements HopListener {
   abstract openPour(): Pour | undefined;
   abstract onEnd(): void;
 
-  get method(): Request["method"] {
+  get method(): HttpRequest["method"] {
     const { ask } = this;
     return ask.kind === "document" ? ask.method : ask.kind === "facts" ? "HEAD" : "GET";
   }
@@ -108,7 +108,7 @@ export abstract class Exchange implements HopListener {
   }
 
   /** The one that has been answered. */
-  protected get request(): Request {
+  protected get request(): HttpRequest {
     return (this.#hop as Hop).request;
   }
 
@@ -229,7 +229,7 @@ export abstract class Exchange implements HopListener {
     const request = { method: this.method, url, headers: Object.assign(headers, this.headersFor(this.#url)) };
     this.#login = /^basic /i.test(headers.authorization ?? "") ? headers.authorization : undefined;
     if (this.#login) {
-      this.#signIn ??= new SignIn(network.siteOf(network.hosts.of(url)));
+      this.#signIn ??= new SignIn(network.httpHostOf(network.hosts.of(url)));
       this.#signIn.sign(request);
     }
     // A connection has one pace, and one Host.
@@ -264,19 +264,19 @@ export abstract class Exchange implements HopListener {
     const isHome = target.host === listedHost.name;
     if (this.#endLogin) this.#cameBack ||= isHome;
     if (this.#endLogin || this.#waitedForLogin || isHome || !this.network.access.hasLogin(target)) return false;
-    const site = this.network.siteOf(listedHost);
-    if (site.login) {
+    const httpHost = this.network.httpHostOf(listedHost);
+    if (httpHost.login) {
       this.#waitedForLogin = true;
-      void site.login.then((cameBack) => this.#visit(cameBack ? this.#start : target));
+      void httpHost.login.then((cameBack) => this.#visit(cameBack ? this.#start : target));
       return true;
     }
     const login = new Promise<boolean>((resolve) => {
       this.#endLogin = () => {
-        if (site.login === login) site.login = undefined;
+        if (httpHost.login === login) httpHost.login = undefined;
         resolve(this.#cameBack);
       };
     });
-    site.login = login;
+    httpHost.login = login;
     return false;
   }
 

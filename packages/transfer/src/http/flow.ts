@@ -2,13 +2,13 @@ import type { Pour } from "@dl/part-writer";
 import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import type { Ask, Fault, Flow, Mismatch, RangeAsk, Reply, Sink } from "../transport.js";
 import { BodyCheck } from "./body-check.js";
+import type { HttpContext } from "./context.js";
 import { Decoding } from "./decoding.js";
 import { Exchange } from "./exchange.js";
-import type { Habits } from "./habits.js";
 import { type Head, header } from "./head.js";
 import { judgeRange, meaningOf, validatorOf } from "./judge.js";
-import type { Network } from "./network.js";
-import { Offer } from "./offer.js";
+import { ResponseFacts } from "./offer.js";
+import type { UrlQuirks } from "./quirks.js";
 import { isLabelledHtml, standInError } from "./stand-in.js";
 import { linkedDigest, type StatedDigest } from "./stated-digest.js";
 import { statedReason } from "./stated-reason.js";
@@ -38,14 +38,14 @@ export class HttpFlow extends Exchange implements Flow {
   #cancelAlarm: (() => void) | undefined;
 
   constructor(
-    network: Network,
-    link: Habits,
+    network: HttpContext,
+    link: UrlQuirks,
     ask: Ask,
     private readonly sink: Sink,
   ) {
     super(network, link, ask);
     if (ask.kind === "listing") throw new DownloadError("validation", "HTTP has no folders to list.");
-    if (ask.kind !== "facts" || network.siteOf(link.host).heads.isWorthAsking()) this.#send();
+    if (ask.kind !== "facts" || network.httpHostOf(link.host).heads.isWorthAsking()) this.#send();
     else queueMicrotask(() => this.#mismatch("unserved", link.url));
   }
 
@@ -65,7 +65,7 @@ export class HttpFlow extends Exchange implements Flow {
     const isProved = [ask, { ...ask, version, bySizeOnly: false }].every(
       (each) => judgeRange(head, each, this.#ifRange) === "piece",
     );
-    if (!isProved || new Offer(head, link.url, link.terms).codings.length > 0) return false;
+    if (!isProved || new ResponseFacts(head, link.url, link.terms).codings.length > 0) return false;
     link.sawServedElsewhere(ask);
     return true;
   }
@@ -105,7 +105,7 @@ export class HttpFlow extends Exchange implements Flow {
       if (head.headers.age) link.sawCache();
       if (ask.kind === "range" && !this.#range) return this.#sendWithRange();
       this.#noteWay();
-      const offer = new Offer(head, link.url, link.terms);
+      const offer = new ResponseFacts(head, link.url, link.terms);
       if (offer.isUnpacked && offer.wantsStoredBytes && link.askForGzip()) this.#send();
       else if (ask.kind === "range") this.#takeRange(offer, ask);
       else this.#takeWhole(offer);
@@ -141,7 +141,7 @@ export class HttpFlow extends Exchange implements Flow {
       if (isRefusal && status >= 400 && status < 500) return this.#send();
     }
     if (ask.kind === "facts" && isRefusal) {
-      this.network.siteOf(link.host).heads.saw(status);
+      this.network.httpHostOf(link.host).heads.saw(status);
       // Many servers refuse HEAD alone, so only a GET can fail a file.
       return this.#mismatch("unserved", fault.url);
     }
@@ -172,7 +172,7 @@ export class HttpFlow extends Exchange implements Flow {
     if (!this.#tookShortcut) this.link.sawWay(this.#through, this.url);
   }
 
-  #takeRange(offer: Offer, ask: RangeAsk): void {
+  #takeRange(offer: ResponseFacts, ask: RangeAsk): void {
     const { link } = this;
     const { head } = offer;
     const ifRange = this.#ifRange;
@@ -191,7 +191,7 @@ export class HttpFlow extends Exchange implements Flow {
     this.#send();
   }
 
-  #takeWhole(offer: Offer): void {
+  #takeWhole(offer: ResponseFacts): void {
     const { ask, link } = this;
     const { head, codings } = offer;
     const hasBody = this.method === "GET";
@@ -199,7 +199,7 @@ export class HttpFlow extends Exchange implements Flow {
     const isStart = ask.kind === "file" && offer.range?.start === 0 && codings.length === 0;
     if (!offer.isWhole && !isStart) throw offer.partError;
     if (hasBody && codings.length > 0) this.#decode(offer);
-    if (ask.kind === "facts") this.network.siteOf(link.host).heads.saw(head.status);
+    if (ask.kind === "facts") this.network.httpHostOf(link.host).heads.saw(head.status);
     if (ask.kind === "document") reply.document = offer.document;
     if (head.status >= 400) reply.reasonIn = (body) => statedReason(head, body, this.request);
     if (ask.kind !== "file") return this.sink.onReply(reply);
@@ -214,7 +214,7 @@ export class HttpFlow extends Exchange implements Flow {
     this.#checkBody(offer, reply);
   }
 
-  #decode(offer: Offer): void {
+  #decode(offer: ResponseFacts): void {
     const { url } = offer.head;
     // The caller's own checksum outranks the server's.
     const stated = this.link.terms.checksum ? undefined : offer.digest(true);
@@ -226,7 +226,7 @@ export class HttpFlow extends Exchange implements Flow {
   }
 
   /** A suspect reply waits for the verdict, since passing it on names the file and ends any partial. */
-  #checkBody(offer: Offer, reply: Reply): void {
+  #checkBody(offer: ResponseFacts, reply: Reply): void {
     const { clock } = this.network;
     const { checksum = this.#linked, expectedSize: size } = this.link.terms;
     let isHeld = true;

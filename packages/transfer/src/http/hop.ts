@@ -5,16 +5,16 @@ import { CONNECT_TIMEOUT_MS, connectTimeout } from "../access/dial.js";
 import type { Host } from "../budget/host.js";
 import { type BodyConsumer, isAnyLimited, MeteredBody } from "../budget/metered-body.js";
 import type { Ask, Fault, Phase } from "../transport.js";
-import type { Channel, Request, ResponseListener } from "./channel.js";
+import type { Channel, HttpRequest, ResponseListener } from "./channel.js";
 import { Connection } from "./connection.js";
+import type { HttpContext } from "./context.js";
 import { refusesHttp1, socketError } from "./fault.js";
-import type { Habits } from "./habits.js";
 import { contentLength, type Head, type RawHeaders } from "./head.js";
+import type { HttpHost, WaitingRequest } from "./http-host.js";
 import { CROWDING } from "./judge.js";
-import type { Network } from "./network.js";
+import type { UrlQuirks } from "./quirks.js";
 import { requestedWaitMs, scarcestQuota } from "./requested-wait.js";
 import { VERSION_NOT_SUPPORTED } from "./sharing.js";
-import type { Applicant, Site } from "./site.js";
 
 /** The body of a redirect or an error is read for its reason and to keep the connection, up to these limits. */
 const DISCARD_BYTES = 64 * 1024;
@@ -28,7 +28,7 @@ const SUSPECT_SILENCE_MS = 1000;
 
 export interface HopListener {
   /** Its host and its job pay for the bytes, besides the host that serves them. */
-  readonly link: Habits;
+  readonly link: UrlQuirks;
   readonly ask: Ask;
   /** Whether an answer from another address than the host's usual one could be proved. */
   readonly mayRoam: boolean;
@@ -48,14 +48,14 @@ export interface HopListener {
 }
 
 /** One request to one URL, within the budgets of its host and of the host that it was listed under. */
-export class Hop implements Applicant, ResponseListener, BodyConsumer {
+export class Hop implements WaitingRequest, ResponseListener, BodyConsumer {
   readonly url: URL;
   readonly host: Host;
   readonly isUrgent: boolean;
   readonly isDocument: boolean;
   mayRoam: boolean;
   #body: MeteredBody | undefined;
-  readonly #site: Site;
+  readonly #httpHost: HttpHost;
   #channel: Channel | undefined;
   #head: Head | undefined;
   #cancelAlarm: (() => void) | undefined;
@@ -78,8 +78,8 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   #debtMs = 0;
 
   constructor(
-    private readonly network: Network,
-    readonly request: Request,
+    private readonly network: HttpContext,
+    readonly request: HttpRequest,
     private readonly listener: HopListener,
     public mayShare: boolean,
   ) {
@@ -87,8 +87,8 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.mayRoam = listener.mayRoam;
     this.host = network.hosts.of(request.url);
     this.isUrgent = this.isDocument = listener.ask.kind === "document";
-    this.#site = network.siteOf(this.host);
-    this.#site.line.join(this);
+    this.#httpHost = network.httpHostOf(this.host);
+    this.#httpHost.line.join(this);
   }
 
   /** Whether we, and not the server, are holding it up. */
@@ -103,7 +103,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   /** Whether it is on the main thread, and would not be if it were made now. */
   get isBetterMoved(): boolean {
     const isHere = this.#channel instanceof Connection || this.#channel?.kind === "stream";
-    return isHere && this.#site.prefersThread(this) && !this.#site.multiplexing.isOnly;
+    return isHere && this.#httpHost.prefersThread(this) && !this.#httpHost.multiplexing.isOnly;
   }
 
   get streams(): number | undefined {
@@ -122,17 +122,17 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   stop(): void {
     const elsewhere = this.#elsewhere;
     if (elsewhere && !this.#head && this.network.clock.now() - this.#sentAtMs > SUSPECT_SILENCE_MS)
-      this.#site.addresses.sawFailure(elsewhere);
+      this.#httpHost.addresses.sawFailure(elsewhere);
     this.#settleDoubt(false);
     this.#release();
   }
 
   get joinsShared(): boolean {
-    return this.#site.mayJoin(this);
+    return this.#httpHost.mayJoin(this);
   }
 
   onTurn(free: number): void {
-    this.#site.assign(this, free);
+    this.#httpHost.assign(this, free);
   }
 
   grant(channel: Channel): void {
@@ -162,7 +162,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.#head = head;
     this.#cancelAlarm?.();
     this.host.reach.sawAnswer();
-    if (channel.kind === "stream") this.#site.multiplexing.sawAnswer(this.#openedAtMs, clock.now());
+    if (channel.kind === "stream") this.#httpHost.multiplexing.sawAnswer(this.#openedAtMs, clock.now());
     const waitedMs = clock.now() - this.#sentAtMs;
     if (channel.kind !== "place") this.host.path.sawResponse(waitedMs, this.#reused);
     if (this.#reused && this.listener.ask.kind !== "range")
@@ -178,7 +178,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
       this.#cancelAlarm = clock.alarm(clock.now() + DISCARD_MS, () => this.onEnd());
       return;
     }
-    if (status === 200) this.#site.sawFile(contentLength(head));
+    if (status === 200) this.#httpHost.sawFile(contentLength(head));
     this.#body = new MeteredBody(channel, this.#buckets(), this, clock.platform);
     this.listener.onResponse(head);
   }
@@ -226,7 +226,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     this.#asksAgain = false;
     this.#discarded.length = this.#discardedBytes = this.#debtMs = 0;
     this.mayShare = mayShareAgain;
-    this.#site.line.join(this);
+    this.#httpHost.line.join(this);
   }
 
   onPassed(chunk: Buffer): void {
@@ -249,12 +249,12 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     const channel = this.#channel;
     this.#channel = undefined;
     if (channel) channel.release();
-    else this.#site.line.leave(this);
+    else this.#httpHost.line.leave(this);
   }
 
   #sawService(): void {
     this.host.crowding.sawService();
-    if (this.#hasLeftStreams && this.#site.multiplexing.isUnproven) this.#site.multiplexing.giveUp();
+    if (this.#hasLeftStreams && this.#httpHost.multiplexing.isUnproven) this.#httpHost.multiplexing.giveUp();
   }
 
   /** Our own growth must fail no file. A piece is not held back for this, since the file's others can take it over. */
@@ -269,12 +269,12 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
     if (!this.#endDoubt) return;
     this.#endDoubt(hasHelped);
     this.#endDoubt = undefined;
-    this.#site.line.serveSoon();
+    this.#httpHost.line.serveSoon();
   }
 
   /** Nor must our choice of HTTP/2, which some hosts offer and cannot serve. */
   #leavesStreams(head: Head): boolean {
-    if (this.#channel?.kind !== "stream" || !this.#site.multiplexing.isUnproven) return false;
+    if (this.#channel?.kind !== "stream" || !this.#httpHost.multiplexing.isUnproven) return false;
     if (DEMANDS.includes(head.status) || requestedWaitMs(head, Date.now()) !== undefined) return false;
     this.#hasLeftStreams = true;
     this.mayShare = false;
@@ -283,7 +283,7 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
 
   #turnsToHttp2(): boolean {
     const turns =
-      this.#channel?.kind !== "stream" && this.url.protocol === "https:" && this.#site.multiplexing.insist();
+      this.#channel?.kind !== "stream" && this.url.protocol === "https:" && this.#httpHost.multiplexing.insist();
     if (turns) this.onReturned(this.mayShare);
     return turns;
   }
@@ -291,14 +291,14 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
   /** The address that it has roamed to, unless that is the usual one. */
   get #elsewhere(): string | undefined {
     const address = this.mayRoam ? this.#channel?.address : undefined;
-    return address === this.#site.addresses.usual ? undefined : address;
+    return address === this.#httpHost.addresses.usual ? undefined : address;
   }
 
   /** Using other addresses must fail no file, so only what happens at the usual one counts. */
   #turnsToUsualAddress(): boolean {
     const address = this.#elsewhere;
     if (!address) return false;
-    this.#site.addresses.sawFailure(address);
+    this.#httpHost.addresses.sawFailure(address);
     this.mayRoam = false;
     this.onReturned(this.mayShare);
     return true;
@@ -311,15 +311,16 @@ export class Hop implements Applicant, ResponseListener, BodyConsumer {
         this.#sentAtMs = this.network.clock.now();
         return this.#expectHeadWithin(limitMs);
       }
-      const movedUpAtMs = kind === "stream" && connected ? this.#site.multiplexing.movedUpAtMs(this.#openedAtMs) : 0;
+      const movedUpAtMs =
+        kind === "stream" && connected ? this.#httpHost.multiplexing.movedUpAtMs(this.#openedAtMs) : 0;
       if (movedUpAtMs > this.#sentAtMs) {
         this.#sentAtMs = movedUpAtMs;
         return this.#expectHeadWithin(limitMs);
       }
       if (connected && limitMs < this.#timeoutMs) return this.#expectHeadWithin(this.#timeoutMs);
-      if (connected && kind === "stream" && !reused && !this.#site.multiplexing.isOnly) {
+      if (connected && kind === "stream" && !reused && !this.#httpHost.multiplexing.isOnly) {
         // It may be only the host's HTTP/2 that never answers.
-        this.#site.multiplexing.giveUp();
+        this.#httpHost.multiplexing.giveUp();
         return this.onReturned(false);
       }
       if (this.#turnsToUsualAddress()) return;

@@ -34,13 +34,13 @@ export function rangesOf(head: Head): Reply["ranges"] {
  * - `disputed`: the same, and it has another ETag.
  * - `changed`: the file is no longer the one held.
  */
-type Verdict = "piece" | "ignored" | "unproven" | Exclude<Mismatch, "unserved">;
+type RangeVerdict = "piece" | "ignored" | "unproven" | Exclude<Mismatch, "unserved">;
 
 export function judgeRange(
   head: Head,
   { start, version: held, bySizeOnly }: RangeAsk,
   ifRange: string | undefined,
-): Verdict {
+): RangeVerdict {
   const range = head.status === 206 ? contentRange(head) : undefined;
   const offered = versionOf(head, head.status === 206 ? range?.size : contentLength(head));
   const differs = (ours: unknown, theirs: unknown): boolean =>

@@ -5,7 +5,7 @@ import { BulkSocket } from "../access/bulk-socket.js";
 import type { Approach } from "../budget/addresses.js";
 import type { Line, SharedCarrier } from "../budget/line.js";
 import type { Clock } from "../clock.js";
-import { type Channel, CLOSED, LONGEST_IDLE_MS, type Request } from "./channel.js";
+import { type Channel, CLOSED, type HttpRequest, LONGEST_IDLE_MS } from "./channel.js";
 import { watchForReset } from "./reset-watch.js";
 import { type Multiplexing, VERSION_NOT_SUPPORTED } from "./sharing.js";
 import { Stream, type StreamOwner } from "./stream.js";
@@ -97,7 +97,7 @@ export class Multiplexer implements SharedCarrier, StreamOwner {
     this.#socket?.destroy();
   }
 
-  request({ method, url, headers: { host = url.host, ...headers } }: Request): ClientHttp2Stream | undefined {
+  request({ method, url, headers: { host = url.host, ...headers } }: HttpRequest): ClientHttp2Stream | undefined {
     return this.#session?.request({
       ":method": method,
       ":authority": host,

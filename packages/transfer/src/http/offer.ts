@@ -7,7 +7,7 @@ import { isLabelledHtml, type Likeness, POINTER_BYTES } from "./stand-in.js";
 import { type StatedDigest, statedDigest } from "./stated-digest.js";
 
 /** What a response's head says about the file that a job wants. */
-export class Offer {
+export class ResponseFacts {
   /** If it is well formed. Some servers send a part of the file as a 200. */
   readonly range: ContentRange | undefined;
   /** Those to undo. */

@@ -1,6 +1,6 @@
 import type { PathEstimate } from "../budget/path-estimate.js";
 import type { Clock } from "../clock.js";
-import type { Channel, Request, ResponseListener } from "./channel.js";
+import type { Channel, HttpRequest, ResponseListener } from "./channel.js";
 import type { Connection } from "./connection.js";
 import { contentLength, type RawHeaders } from "./head.js";
 import { MAX_SHARED_BYTES, type Pipelining } from "./sharing.js";
@@ -9,7 +9,7 @@ import { MAX_SHARED_BYTES, type Pipelining } from "./sharing.js";
 const MAX_BATCH_BYTES = 2 * MAX_SHARED_BYTES;
 const LEAST_PATIENCE_MS = 1000;
 
-class Place implements Channel {
+class PipelinedChannel implements Channel {
   readonly reused = false;
   readonly connected = true;
   readonly kind = "place";
@@ -18,11 +18,11 @@ class Place implements Channel {
   readonly body: Buffer[] = [];
 
   constructor(
-    private readonly onSend: (place: Place, request: Request) => void,
+    private readonly onSend: (place: PipelinedChannel, request: HttpRequest) => void,
     private readonly onRelease: () => void,
   ) {}
 
-  send(request: Request, listener: ResponseListener): void {
+  send(request: HttpRequest, listener: ResponseListener): void {
     this.listener = listener;
     this.onSend(this, request);
   }
@@ -50,8 +50,8 @@ class Place implements Channel {
  * later file under the wrong name. Responses are therefore held until all have come, and no more. If the batch breaks,
  * each request is given back and none gets a response.
  */
-export class Batch {
-  readonly #places: Place[] = [];
+export class Pipeline {
+  readonly #places: PipelinedChannel[] = [];
   #answered = 0;
   #bytes = 0;
   #isOver = false;
@@ -71,7 +71,7 @@ export class Batch {
 
   /** Every place must be used at once, before any response can come. */
   place(): Channel {
-    return new Place(
+    return new PipelinedChannel(
       (place, request) => this.#send(place, request),
       () => this.#endIfUnwanted(),
     );
@@ -81,7 +81,7 @@ export class Batch {
     if (!this.#isOver && this.#places.every((place) => !place.listener)) this.#end();
   }
 
-  #send(place: Place, request: Request): void {
+  #send(place: PipelinedChannel, request: HttpRequest): void {
     this.#places.push(place);
     this.connection.send(request, {
       onHead: (status, headers) => {

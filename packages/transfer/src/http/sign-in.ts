@@ -1,9 +1,9 @@
 import { DigestChallenge } from "../access/digest-auth.js";
 import { loginOf } from "../access/login.js";
 import { pathAndQuery } from "../access/route.js";
-import type { Request } from "./channel.js";
+import type { HttpRequest } from "./channel.js";
 import type { Head } from "./head.js";
-import type { Site } from "./site.js";
+import type { HttpHost } from "./http-host.js";
 
 const MAX_CHALLENGES = 3;
 
@@ -15,11 +15,11 @@ export class SignIn {
   #challenge: DigestChallenge | undefined;
   #refusals = 0;
 
-  constructor(private readonly site: Site) {
-    this.#challenge = site.challenge;
+  constructor(private readonly httpHost: HttpHost) {
+    this.#challenge = httpHost.challenge;
   }
 
-  sign({ method, url, headers }: Request): void {
+  sign({ method, url, headers }: HttpRequest): void {
     const login = this.#challenge && loginOf(headers.authorization);
     if (login) headers.authorization = (this.#challenge as DigestChallenge).answer(login, method, pathAndQuery(url));
   }
@@ -29,7 +29,7 @@ export class SignIn {
     const answered = this.#challenge;
     this.#challenge = DigestChallenge.in(headers["www-authenticate"]);
     if (++this.#refusals === 1) {
-      this.site.challenge = this.#challenge;
+      this.httpHost.challenge = this.#challenge;
       return (this.#challenge ?? answered) !== undefined;
     }
     // Another request may have spent the nonce first, which not every server calls stale. This one is not shared.

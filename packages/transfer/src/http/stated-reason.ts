@@ -1,7 +1,7 @@
 import { printable, redactText } from "@dl/paths-errors";
 import { isHarmlessHeader } from "../access/credentials.js";
 import { loginOf } from "../access/login.js";
-import type { Request } from "./channel.js";
+import type { HttpRequest } from "./channel.js";
 import { type Head, header } from "./head.js";
 
 const LONGEST_REASON = 300;
@@ -13,7 +13,7 @@ const JSON_STRING = /"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})+"/u;
 const REASON_FIELDS = ["(?:error_?)?[Mm]essage|msg", "[Dd]etail|(?:error_)?description", "reason", "[Ee]rrors?|title"];
 
 /** Why the server says that it refused, from a header or a body in JSON, XML or plain text. Safe to show and store. */
-export function statedReason(head: Head, body: Buffer, request: Request): string | undefined {
+export function statedReason(head: Head, body: Buffer, request: HttpRequest): string | undefined {
   const stated =
     header(head, "x-error-message") ??
     reasonIn(body.toString("utf8", 0, SEARCHED_BYTES).trim()) ??
@@ -39,7 +39,7 @@ function reasonIn(text: string): string | undefined {
 }
 
 /** Whatever the request held that a server might repeat, longest first. */
-function secretsOf({ url, headers }: Request): string[] {
+function secretsOf({ url, headers }: HttpRequest): string[] {
   const values = Object.entries(headers).flatMap(([name, value]) => (isHarmlessHeader(name) ? [] : value));
   const pieces = [...values, url.search, ...[...url.searchParams].flat()].flatMap((text) => text.split(/[\s=;,&?"]+/));
   const { user, password } = loginOf(headers.authorization) ?? {};

@@ -1,7 +1,7 @@
 import type { ClientHttp2Stream } from "node:http2";
 import type { Approach } from "../budget/addresses.js";
 import type { Clock } from "../clock.js";
-import type { Channel, Request, ResponseListener } from "./channel.js";
+import type { Channel, HttpRequest, ResponseListener } from "./channel.js";
 import { contentLength, type RawHeaders } from "./head.js";
 import { MAX_SHARED_BYTES, type Multiplexing } from "./sharing.js";
 
@@ -23,7 +23,7 @@ export interface StreamOwner {
   /** Oldest first. */
   readonly streams: readonly Stream[];
   /** Undefined until the connection is up. */
-  request(request: Request): ClientHttp2Stream | undefined;
+  request(request: HttpRequest): ClientHttp2Stream | undefined;
   sawLife(): void;
   sawHead(status: number): void;
   /** Returns false if it is the whole connection that has failed, which has then interrupted every stream. */
@@ -35,7 +35,7 @@ export interface StreamOwner {
 /** One request over HTTP/2. It keeps its place on the connection until it is released, which a rate may put off. */
 export class Stream implements Channel {
   readonly kind = "stream";
-  #request: Request | undefined;
+  #request: HttpRequest | undefined;
   #listener: ResponseListener | undefined;
   #stream: ClientHttp2Stream | undefined;
   #stage: "asking" | "receiving" | "over" = "asking";
@@ -89,7 +89,7 @@ export class Stream implements Channel {
     return this.#stage === "over";
   }
 
-  send(request: Request, listener: ResponseListener): void {
+  send(request: HttpRequest, listener: ResponseListener): void {
     this.#request = request;
     this.#listener = listener;
     this.start();
@@ -98,7 +98,7 @@ export class Stream implements Channel {
   /** Does nothing until the connection is up. */
   start(): void {
     try {
-      this.#stream = this.owner.request(this.#request as Request);
+      this.#stream = this.owner.request(this.#request as HttpRequest);
     } catch (error) {
       // Node throws for a header that HTTP/2 forbids.
       queueMicrotask(() => this.#reset(error as Error));

@@ -1,33 +1,33 @@
 import type { Host } from "../budget/host.js";
 import type { Ask, Flow, Link, Sink, Terms, Transport, TransportContext } from "../transport.js";
+import type { HttpContext } from "./context.js";
 import { HttpFlow } from "./flow.js";
-import { Habits } from "./habits.js";
-import type { Network } from "./network.js";
-import { Site } from "./site.js";
+import { HttpHost } from "./http-host.js";
+import { UrlQuirks } from "./quirks.js";
 import { Spreading } from "./threads/spreading.js";
 
 export function createHttpTransport(context: TransportContext): Transport {
-  const sites = new WeakMap<Host, Site>();
+  const httpHosts = new WeakMap<Host, HttpHost>();
   const spreading = new Spreading(context.access.ways, context.clock.platform);
-  function siteOf(host: Host): Site {
-    let site = sites.get(host);
-    if (!site) {
-      site = new Site(context.connections.lineOf(host), context, spreading);
-      sites.set(host, site);
+  function httpHostOf(host: Host): HttpHost {
+    let httpHost = httpHosts.get(host);
+    if (!httpHost) {
+      httpHost = new HttpHost(context.connections.lineOf(host), context, spreading);
+      httpHosts.set(host, httpHost);
     }
-    return site;
+    return httpHost;
   }
-  const network = { ...context, siteOf };
+  const network = { ...context, httpHostOf };
   return {
     link: (url, terms) => new HttpLink(network, url, terms),
-    depth: (host) => siteOf(host).depth,
-    openSpares: (url, count) => siteOf(context.hosts.of(url)).openSpares(url, count),
+    depth: (host) => httpHostOf(host).depth,
+    openSpares: (url, count) => httpHostOf(context.hosts.of(url)).openSpares(url, count),
   };
 }
 
-class HttpLink extends Habits implements Link {
+class HttpLink extends UrlQuirks implements Link {
   constructor(
-    private readonly network: Network,
+    private readonly network: HttpContext,
     url: URL,
     terms: Terms,
   ) {

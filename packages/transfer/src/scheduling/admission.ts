@@ -1,8 +1,8 @@
 import type { Host } from "../budget/host.js";
 import type { DiskQueue } from "./disk-queue.js";
-import type { Lanes, Surroundings } from "./lanes.js";
+import type { LaneContext, Lanes } from "./lanes.js";
 import type { Overdue } from "./overdue.js";
-import { Place, type Turn, WaitingRoom } from "./waiting-room.js";
+import { PlaceInLine, type Turn, WaitingRoom } from "./waiting-room.js";
 
 /** How far ahead of its turn a file may go to keep a connection in use. */
 const MAX_OVERTAKEN = 10_000;
@@ -20,20 +20,20 @@ export class Admission {
   #nextReadOrder = Number.MIN_SAFE_INTEGER;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: LaneContext,
     private readonly lanes: Lanes,
     private readonly overdue: Overdue,
     private readonly disk: DiskQueue,
   ) {}
 
-  addFile(turn: Turn, host: Host, priority: number, order: number): Place {
-    const place = new Place(turn, host, priority, order);
+  addFile(turn: Turn, host: Host, priority: number, order: number): PlaceInLine {
+    const place = new PlaceInLine(turn, host, priority, order);
     this.#room.add(place);
     return place;
   }
 
   addRead(turn: Turn, host: Host): void {
-    this.#room.add(new Place(turn, host, Infinity, this.#nextReadOrder++));
+    this.#room.add(new PlaceInLine(turn, host, Infinity, this.#nextReadOrder++));
     this.#readHosts.add(host);
   }
 
@@ -67,7 +67,7 @@ export class Admission {
   }
 
   /** Who would be next, given a connection. */
-  first(): Place | undefined {
+  first(): PlaceInLine | undefined {
     const read = this.#firstRead();
     if (read || this.disk.isFull) return read;
     if (this.#hasWorker()) return this.#room.first(this.#hasRoomForFile);
@@ -79,7 +79,7 @@ export class Admission {
   }
 
   /** A read needs only a connection, since the files that hold the lanes may be waiting for what it brings. */
-  #firstRead(): Place | undefined {
+  #firstRead(): PlaceInLine | undefined {
     for (const host of this.#readHosts) {
       const isFree = host.busyConnections + host.waitingRequests < host.limit.value && this.#isReady(host);
       if (!this.hasReadAt(host)) this.#readHosts.delete(host);
@@ -92,7 +92,7 @@ export class Admission {
    * When the first in line could get a connection only by closing another, a host that has just sent a small file
    * goes on with its next. In a crowd of hosts, every file would otherwise pay for a handshake.
    */
-  #onWarmConnection(first: Place, warm: Host[]): Place | undefined {
+  #onWarmConnection(first: PlaceInLine, warm: Host[]): PlaceInLine | undefined {
     const { connections, hosts, settings } = this.around;
     const open = hosts.busyConnections + connections.idle.size;
     if (first.host.idleConnections > 0 || open < settings.maxConnections) return undefined;
@@ -132,6 +132,6 @@ export class Admission {
   };
 }
 
-function isRead(place: Place | undefined): boolean {
+function isRead(place: PlaceInLine | undefined): boolean {
   return place !== undefined && place.order < 0;
 }

@@ -1,6 +1,6 @@
 import type { Host } from "../budget/host.js";
 import type { DownloaderOptions, PipelineAdvice } from "../options.js";
-import type { Surroundings } from "./lanes.js";
+import type { LaneContext } from "./lanes.js";
 
 const PIPELINE = 16;
 const LEAST_FILES = 32;
@@ -14,7 +14,7 @@ export class Adviser {
   #hasSpoken = false;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: LaneContext,
     private readonly listeners: Pick<DownloaderOptions, "onPipelineAdvice" | "onConnectionAdvice">,
   ) {}
 

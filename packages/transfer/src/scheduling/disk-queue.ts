@@ -1,4 +1,4 @@
-import type { Settings } from "../settings.js";
+import type { EngineSettings } from "../settings.js";
 
 const MAX_BYTES = 32 * 1024 * 1024;
 const LEAST_FILES = 64;
@@ -11,7 +11,7 @@ export class DiskQueue {
   #bytes = 0;
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: EngineSettings,
     private readonly onRoom: () => void,
   ) {}
 

@@ -3,7 +3,7 @@ import { Speedometer } from "../budget/speedometer.js";
 import { Download } from "../download/download.js";
 import type { Mirror } from "../download/mirror.js";
 import type { Request } from "../download/request.js";
-import type { Lanes, Surroundings } from "./lanes.js";
+import type { LaneContext, Lanes } from "./lanes.js";
 import { Survey } from "./survey.js";
 
 const THROTTLE_MEMORY_MS = 1000;
@@ -24,7 +24,7 @@ export class Growing {
   #speedometers = new Map<Host, Speedometer>();
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: LaneContext,
     private readonly lanes: Lanes,
   ) {}
 

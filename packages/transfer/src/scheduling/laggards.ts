@@ -22,7 +22,7 @@ export interface Suspect {
   strikes: number;
 }
 
-export interface Surroundings {
+export interface LinkTimes {
   roundTripMs: number;
   setupMs: number;
   /** The longest that connections to this host have lately been silent and come back. */
@@ -35,7 +35,7 @@ export interface Surroundings {
 }
 
 /** Why a connection should be replaced, if it should. */
-export function judgeLaggard(suspect: Suspect, around: Surroundings): "silent" | "slow" | undefined {
+export function judgeLaggard(suspect: Suspect, around: LinkTimes): "silent" | "slow" | undefined {
   const { roundTripMs, setupMs, siblingBytesPerMs = 0 } = around;
   const patience = 2 ** suspect.strikes;
   const usualMs = suspect.answered

@@ -2,7 +2,7 @@ import type { Connections } from "../budget/connections.js";
 import type { Host } from "../budget/host.js";
 import type { Engine, Task } from "../download/task.js";
 
-export type Surroundings = Omit<Engine, "schedule"> & { readonly connections: Connections };
+export type LaneContext = Omit<Engine, "schedule"> & { readonly connections: Connections };
 
 /** Two ticks, so that a host is never left with nothing to send. */
 const BOOKED_SECONDS = 0.05;
@@ -17,7 +17,7 @@ export class Lanes {
   /** The tasks that count as files in flight. Like a line's waiters, and for the same reason, not a Set. */
   readonly #files: Task[] = [];
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly around: LaneContext) {}
 
   get tasks(): readonly Task[] {
     return this.#tasks;

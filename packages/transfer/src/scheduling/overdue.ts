@@ -1,6 +1,6 @@
 import type { Host } from "../budget/host.js";
 import type { Task } from "../download/task.js";
-import type { Lanes, Surroundings } from "./lanes.js";
+import type { LaneContext, Lanes } from "./lanes.js";
 
 /** A file whose requests are silent stops counting as one in flight after this many usual waits, or this long. */
 const WORKER = { usualWaits: 2, leastMs: 400 };
@@ -21,7 +21,7 @@ export class Overdue {
   #misses = 0;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: LaneContext,
     private readonly lanes: Lanes,
   ) {}
 

@@ -1,7 +1,7 @@
 import type { Assembly, Piece } from "../download/assembly.js";
 import type { Download } from "../download/download.js";
 import type { Request } from "../download/request.js";
-import { judgeLaggard, LONE_SILENCE_MS, SOONEST_VERDICT_MS, type Surroundings } from "./laggards.js";
+import { judgeLaggard, type LinkTimes, LONE_SILENCE_MS, SOONEST_VERDICT_MS } from "./laggards.js";
 import { SMALLEST_PIECE } from "./shares.js";
 import { mirrorsForExtras } from "./sharing.js";
 import type { Survey } from "./survey.js";
@@ -41,7 +41,7 @@ function judge(
   hasOwnAlternative: boolean,
   survey: Survey,
 ): Lag | undefined {
-  const { gauge, mirror, outlook } = request;
+  const { gauge, mirror, estimate } = request;
   const host = mirror.servingHost;
   const { path } = host;
   const silentMs = gauge.silentMs(survey.nowMs);
@@ -50,7 +50,7 @@ function judge(
   const othersWereAnswered = survey.nowMs - path.answeredAtMs < silentMs / 2;
   // A stream has only a share of its connection, and may have to wait for its turn at that.
   const isShared = request.sharers > 1;
-  const around: Surroundings = {
+  const around: LinkTimes = {
     roundTripMs: Math.max(path.roundTripMs, path.shortestRoundTripMs + path.queueMs),
     setupMs: path.setupMs,
     pauseMs: Math.max(path.pause.at(survey.nowMs), path.assumedPause.at(survey.nowMs)),
@@ -61,13 +61,13 @@ function judge(
   const { ageMs, bytesPerMs } = gauge;
   const remaining = piece ? piece.end - piece.position : 0;
   const answered = request.stage === "answered";
-  return judgeLaggard({ answered, silentMs, ageMs, bytesPerMs, remaining, strikes: outlook.strikes }, around);
+  return judgeLaggard({ answered, silentMs, ageMs, bytesPerMs, remaining, strikes: estimate.strikes }, around);
 }
 
 /** A replacement may have no connection but the one that it replaces. It gets that where links are known to work twice. */
 function makeWay(download: Download, request: Request, { nowMs }: Survey): void {
   const isInTheWay = download.requests.some(({ stage }) => stage === "queued");
-  const isLongSilent = request.gauge.silentMs(nowMs) > LONE_SILENCE_MS * 2 ** request.outlook.strikes;
+  const isLongSilent = request.gauge.silentMs(nowMs) > LONE_SILENCE_MS * 2 ** request.estimate.strikes;
   if (isInTheWay && isLongSilent && request.mirror.servingHost.path.repeatsLinks) download.close(request);
 }
 
@@ -87,7 +87,7 @@ function askAgain(download: Download, request: Request, survey: Survey): void {
 }
 
 function replace(download: Download, assembly: Assembly, request: Request, lag: Lag, survey: Survey): void {
-  const { mirror, gauge, outlook } = request;
+  const { mirror, gauge, estimate } = request;
   const { position, end } = assembly.pieceOf(request) as Piece;
   const { path } = mirror.servingHost;
   const usable = mirrorsForExtras(download, assembly, survey);
@@ -110,6 +110,6 @@ function replace(download: Download, assembly: Assembly, request: Request, lag: 
   const next =
     elsewhere ?? (usable.includes(mirror) || (!mustStayOpen && assembly.canJoin(mirror)) ? mirror : usable[0]);
   if (!next) return;
-  const strikes = wasCutOff ? 0 : outlook.strikes + 1;
+  const strikes = wasCutOff ? 0 : estimate.strikes + 1;
   download.fetchPiece(next, position + headStart, end, { strikes, expectedWaitMs: survey.newcomer(next).delayMs });
 }

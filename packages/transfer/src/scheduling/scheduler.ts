@@ -7,13 +7,13 @@ import { Admission } from "./admission.js";
 import { Adviser } from "./advice.js";
 import { DiskQueue } from "./disk-queue.js";
 import { Growing } from "./growing.js";
-import { Lanes, type Surroundings } from "./lanes.js";
+import { type LaneContext, Lanes } from "./lanes.js";
 import { moveToThread } from "./moving.js";
 import { Overdue } from "./overdue.js";
 import { replaceLaggards } from "./replacing.js";
 import { isDivisible, shareOut } from "./sharing.js";
 import { Survey } from "./survey.js";
-import type { Place, Turn } from "./waiting-room.js";
+import type { PlaceInLine, Turn } from "./waiting-room.js";
 import { Waits } from "./waits.js";
 
 /** Files that need no request end at once, so a long run of them must still let timers and signals in. */
@@ -41,7 +41,7 @@ export class Scheduler implements Schedule {
   #maySplitAhead = true;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: LaneContext,
     listeners: Pick<DownloaderOptions, "onPipelineAdvice" | "onConnectionAdvice" | "onWait">,
   ) {
     this.#adviser = new Adviser(around, listeners);
@@ -54,7 +54,7 @@ export class Scheduler implements Schedule {
   }
 
   /** With no `order`, it comes after every file that has been queued so far. */
-  queueFile(turn: Turn, host: Host, priority: number, order: number | undefined): Place {
+  queueFile(turn: Turn, host: Host, priority: number, order: number | undefined): PlaceInLine {
     if (order !== undefined && order > this.#lastOrder) {
       this.#lastOrder = order;
       host.reach.sawNewUrl(host.waitingTasks, this.around.clock.now());

@@ -90,7 +90,7 @@ export function shareOfBusy(
 }
 
 /** How a file is coming along in this attempt. */
-export interface Pace {
+export interface FileProgress {
   size: number;
   fetchedBytes: number;
   /** Of all its connections together. */
@@ -106,7 +106,7 @@ export interface Pace {
  * The longest piece of a file to hand out. Short pieces, in file order, keep a fast download's hash close behind.
  * Otherwise long ones are better: fewer requests, and none after a signed link has expired.
  */
-export function longestPiece(workers: readonly Worker[], pace: Pace): number {
+export function longestPiece(workers: readonly Worker[], pace: FileProgress): number {
   if (pace.isFollowed) {
     // The same sum as below, for a slower reader. Rounds shrink with what is left, so that the last is short.
     const round = Math.sqrt(Math.max(0, pace.size - pace.fetchedBytes) * pace.roundTripMs * FOLLOWER_BYTES_PER_MS);

@@ -141,7 +141,7 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
       isStride && longest === Infinity && taken === share
         ? end - start
         : shareOfFree(end - start, Math.min(taken, longest));
-    const strikes = assembly.hasDelivered(request) ? 0 : request.outlook.strikes + 1;
+    const strikes = assembly.hasDelivered(request) ? 0 : request.estimate.strikes + 1;
     waste.charge(request, worker.bytesPerMs);
     if (start === position) download.close(request);
     else assembly.shorten(request, start);
@@ -170,7 +170,7 @@ function bytesToLeave(
 ): number {
   const { setupMs, pause } = request.mirror.servingHost.path;
   const isOverdue =
-    request.gauge.silentMs(nowMs) > setupMs + pause.at(nowMs) + OVERDUE_MS * 2 ** request.outlook.strikes;
+    request.gauge.silentMs(nowMs) > setupMs + pause.at(nowMs) + OVERDUE_MS * 2 ** request.estimate.strikes;
   if (assembly.rangesAreProven && (assembly.hasDelivered(request) || isOverdue) && download.retries > 0) return 0;
   const isFlowingLead = request === assembly.lead && victim.delayMs === 0;
   return SMALLEST_PIECE / 4 + (isFlowingLead ? Math.ceil(victim.bytesPerMs * thief.delayMs) : 0);

@@ -4,7 +4,7 @@ import type { Mirror } from "../download/mirror.js";
 import type { Request } from "../download/request.js";
 import type { Task } from "../download/task.js";
 import { typical } from "./laggards.js";
-import type { Lanes, Surroundings } from "./lanes.js";
+import type { LaneContext, Lanes } from "./lanes.js";
 import type { BusyWorker, Worker } from "./shares.js";
 import { Waste } from "./waste.js";
 
@@ -18,7 +18,7 @@ const THROTTLE_MEMORY_MS = 1000;
 const UNTHROTTLED_TRIAL_MS = 300;
 
 /** A host's connections that are flowing, and have been for long enough to measure. */
-interface Flock {
+interface FlowingConnections {
   members: Set<Request>;
   /** In order, with those that have just gone idle. */
   speeds: number[];
@@ -30,11 +30,11 @@ const wastes = new WeakMap<Host, Waste>();
 /** A snapshot of all open requests, as the estimates that sharing and replacing decide by. */
 export class Survey {
   readonly nowMs: number;
-  readonly #flocks = new Map<Host, Flock>();
+  readonly #flowingSets = new Map<Host, FlowingConnections>();
   readonly #awaitingFiles = new Set<Host>();
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: LaneContext,
     private readonly lanes: Lanes,
   ) {
     this.nowMs = around.clock.now();
@@ -54,7 +54,7 @@ export class Survey {
       if (members.length + idle.length === 0) continue;
       const speeds = [...members.map(({ gauge }) => gauge.bytesPerMs), ...idle].sort((a, b) => a - b);
       const typicalAgeMs = typical(members.map(({ gauge }) => gauge.ageMs));
-      this.#flocks.set(host, { members: new Set(members), speeds, typicalAgeMs });
+      this.#flowingSets.set(host, { members: new Set(members), speeds, typicalAgeMs });
     }
   }
 
@@ -105,16 +105,17 @@ export class Survey {
 
   /** Undefined when none of the host's connections is flowing. */
   typicalAgeAt(host: Host): number | undefined {
-    return this.#flocks.get(host)?.typicalAgeMs;
+    return this.#flowingSets.get(host)?.typicalAgeMs;
   }
 
   /** The typical speed of `host`'s connections, those that have just gone idle included. */
   speedAt(host: Host, except?: Request): number | undefined {
-    const flock = this.#flocks.get(host);
-    if (!flock || !except || !flock.members.has(except)) return flock?.speeds[flock.speeds.length >> 1];
+    const flowingSet = this.#flowingSets.get(host);
+    if (!flowingSet || !except || !flowingSet.members.has(except))
+      return flowingSet?.speeds[flowingSet.speeds.length >> 1];
     // The upper median of the others, without sorting them again.
-    const middle = (flock.speeds.length - 1) >> 1;
-    return flock.speeds[except.gauge.bytesPerMs > (flock.speeds[middle] as number) ? middle : middle + 1];
+    const middle = (flowingSet.speeds.length - 1) >> 1;
+    return flowingSet.speeds[except.gauge.bytesPerMs > (flowingSet.speeds[middle] as number) ? middle : middle + 1];
   }
 
   newcomer({ servingHost: host }: Mirror): Worker {
@@ -124,10 +125,10 @@ export class Survey {
 
   /** A silent connection is expected back when the host's pauses usually end; past that, after as long again. */
   estimate(request: Request, { position, end }: Piece): BusyWorker {
-    const { gauge, stage, mirror, outlook } = request;
+    const { gauge, stage, mirror, estimate } = request;
     const { path } = mirror.servingHost;
     const silentMs = gauge.silentMs(this.nowMs);
-    const waitMs = stage === "answered" ? 0 : (outlook.expectedWaitMs ?? path.setupMs);
+    const waitMs = stage === "answered" ? 0 : (estimate.expectedWaitMs ?? path.setupMs);
     return {
       remaining: end - position,
       bytesPerMs: gauge.isSettled(path.roundTripMs) ? gauge.bytesPerMs : this.#expectedSpeed(mirror.servingHost),

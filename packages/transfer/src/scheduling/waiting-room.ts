@@ -6,7 +6,7 @@ export interface Turn {
 }
 
 /** A place in line. It stays there when it is withdrawn, and is dropped when it reaches the front. */
-export class Place {
+export class PlaceInLine {
   #turn: Turn | undefined;
 
   constructor(
@@ -33,30 +33,30 @@ export class Place {
 }
 
 /** A host's first in line. An unpromising host comes after all the others. */
-interface Offer {
-  place: Place;
+interface Candidate {
+  place: PlaceInLine;
   line: HostLine;
   isLast: boolean;
 }
 
-const byTurn = (a: Place, b: Place): number => b.priority - a.priority || a.order - b.order;
+const byTurn = (a: PlaceInLine, b: PlaceInLine): number => b.priority - a.priority || a.order - b.order;
 
 /** Those that wait for one host. */
 class HostLine {
   /** The one that holds, of those in the heap of offers. */
-  offer: Offer | undefined;
+  offer: Candidate | undefined;
   /** Most come in the order in which they will leave, and need no sorting. */
-  readonly #inOrder: Place[] = [];
+  readonly #inOrder: PlaceInLine[] = [];
   #gone = 0;
   readonly #outOfOrder = new Heap(byTurn);
 
-  add(place: Place): void {
+  add(place: PlaceInLine): void {
     const last = this.#inOrder.at(-1);
     if (last && byTurn(place, last) < 0) this.#outOfOrder.add(place);
     else this.#inOrder.push(place);
   }
 
-  front(): Place | undefined {
+  front(): PlaceInLine | undefined {
     const inOrder = this.#inOrder;
     const outOfOrder = this.#outOfOrder;
     while (inOrder[this.#gone]?.isWithdrawn) this.#gone++;
@@ -72,9 +72,9 @@ class HostLine {
 export class WaitingRoom {
   readonly #lines = new Map<Host, HostLine>();
   /** Of the hosts that may have room. */
-  readonly #offers = new Heap<Offer>((a, b) => Number(a.isLast) - Number(b.isLast) || byTurn(a.place, b.place));
+  readonly #offers = new Heap<Candidate>((a, b) => Number(a.isLast) - Number(b.isLast) || byTurn(a.place, b.place));
 
-  add(place: Place): void {
+  add(place: PlaceInLine): void {
     let line = this.#lines.get(place.host);
     if (!line) {
       line = new HostLine();
@@ -96,7 +96,7 @@ export class WaitingRoom {
   }
 
   /** The first in line among the hosts that have room. One that has none is passed over until its next `offer`. */
-  first(hasRoom: (host: Host) => boolean): Place | undefined {
+  first(hasRoom: (host: Host) => boolean): PlaceInLine | undefined {
     for (let offer = this.#offers.peek(); offer; offer = this.#offers.peek()) {
       const { place, line } = offer;
       const isCurrent = line.offer === offer;
@@ -108,7 +108,7 @@ export class WaitingRoom {
     return undefined;
   }
 
-  frontAt(host: Host): Place | undefined {
+  frontAt(host: Host): PlaceInLine | undefined {
     const line = this.#lines.get(host);
     const front = line?.front();
     if (line && !front) this.#lines.delete(host);

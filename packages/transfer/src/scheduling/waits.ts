@@ -1,7 +1,7 @@
 import type { Host } from "../budget/host.js";
 import type { Task } from "../download/task.js";
 import type { Wait } from "../options.js";
-import type { Surroundings } from "./lanes.js";
+import type { LaneContext } from "./lanes.js";
 
 /** The long waits that we impose ourselves: a timetable's pause, and a quota that is spent. */
 export class Waits {
@@ -9,7 +9,7 @@ export class Waits {
   #toldUntilMs: number | undefined = 0;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: LaneContext,
     private readonly onWait: ((wait: Wait) => void) | undefined,
   ) {}
 

@@ -14,7 +14,7 @@ import {
   type Packet,
   PERMISSION_DENIED,
 } from "./packets.js";
-import type { Session } from "./session.js";
+import type { SftpSession } from "./session.js";
 
 const MAX_ENTRIES = 2_000_000;
 const MAX_PAGES_AT_ONCE = 64;
@@ -52,12 +52,12 @@ function checkUnchanged(before: Version, after: Version, { host }: URL): void {
     throw new DownloadError("network", `The file changed on ${host} while it was being read.`);
 }
 
-export async function describe(session: Session, url: URL): Promise<Version> {
+export async function describe(session: SftpSession, url: URL): Promise<Version> {
   return versionOf(granted(await session.ask("stat", pathOf(url)), url).attributes(), url);
 }
 
 /** Where a file's bytes go. */
-export interface Outlet {
+export interface ByteSink {
   push(chunk: Buffer): void;
   /** Resolves once it takes more, with how many bytes may be on their way: none if it has been stopped. */
   room(): Promise<number>;
@@ -65,7 +65,7 @@ export interface Outlet {
 
 export class OpenFile {
   private constructor(
-    private readonly session: Session,
+    private readonly session: SftpSession,
     private readonly url: URL,
     private readonly handle: Buffer,
     readonly version: Version,
@@ -75,7 +75,7 @@ export class OpenFile {
    * A time is given to the second, so a file could change again unseen until the second of its last change is over.
    * One that is as fresh as that is read only afterwards.
    */
-  static async open(session: Session, url: URL, clock: Clock): Promise<OpenFile> {
+  static async open(session: SftpSession, url: URL, clock: Clock): Promise<OpenFile> {
     const file = await OpenFile.#openNow(session, url, clock);
     const ageMs = Date.now() - Date.parse(file.version.modified ?? "");
     if (!(ageMs >= 0 && ageMs < 1000)) return file;
@@ -85,7 +85,7 @@ export class OpenFile {
   }
 
   /** It is described just before and just after it is opened, which shows in one round trip what the handle is of. */
-  static async #openNow(session: Session, url: URL, clock: Clock): Promise<OpenFile> {
+  static async #openNow(session: SftpSession, url: URL, clock: Clock): Promise<OpenFile> {
     const askedAtMs = clock.now();
     const before = describe(session, url);
     const opening = session.ask("open", pathOf(url), OPEN_TO_READ, 0);
@@ -104,7 +104,7 @@ export class OpenFile {
   }
 
   /** Gives the bytes up to `end` in order, with many reads under way. Infinity is wherever the file ends. */
-  async read(start: number, end: number, outlet: Outlet, clock: Clock): Promise<void> {
+  async read(start: number, end: number, outlet: ByteSink, clock: Clock): Promise<void> {
     const { session, url, handle } = this;
     const readAt = (from: number, length: number) => ({
       length,
@@ -145,7 +145,7 @@ export class OpenFile {
 }
 
 /** With the entry `.`, whose target says where the folder really is. */
-export async function list(session: Session, url: URL): Promise<FolderEntry[]> {
+export async function list(session: SftpSession, url: URL): Promise<FolderEntry[]> {
   const path = pathOf(url);
   const inside = (name: Buffer): Buffer => Buffer.concat([path, Buffer.from(path.at(-1) === 0x2f ? "" : "/"), name]);
   const [real, entered] = [session.ask("realpath", path), session.ask("stat", inside(Buffer.from(".")))];
@@ -176,7 +176,7 @@ export async function list(session: Session, url: URL): Promise<FolderEntry[]> {
   return entries;
 }
 
-async function namesIn(session: Session, handle: Buffer, url: URL): Promise<ReturnType<Packet["names"]>> {
+async function namesIn(session: SftpSession, handle: Buffer, url: URL): Promise<ReturnType<Packet["names"]>> {
   const names: ReturnType<Packet["names"]> = [];
   for (let atOnce = 4; ; atOnce = Math.min(4 * atOnce, MAX_PAGES_AT_ONCE)) {
     const pages = await Promise.all(Array.from({ length: atOnce }, () => session.ask("readdir", handle)));

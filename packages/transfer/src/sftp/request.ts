@@ -5,12 +5,12 @@ import { MeteredBody } from "../budget/metered-body.js";
 import { mismatchOf } from "../download/version.js";
 import { MAX_SHARED_BYTES } from "../http/sharing.js";
 import type { Version } from "../job.js";
-import type { LazyOrder } from "../lazy-transport.js";
+import type { LinkRequest } from "../lazy-transport.js";
 import type { Fault, Flow, Reply, Sink, TransportContext } from "../transport.js";
 import { depthAt } from "./depth.js";
 import { describe, list, OpenFile } from "./operations.js";
-import { loginKeyOf, Session } from "./session.js";
-import { CROWDED, type Destination } from "./ssh.js";
+import { loginKeyOf, SftpSession } from "./session.js";
+import { CROWDED, type SshDestination } from "./ssh.js";
 
 /** Servers ban a client whose logins keep failing, so one refusal answers for all the files that are waiting. */
 const REFUSAL_HOLDS_MS = 2000;
@@ -18,7 +18,7 @@ const REFUSAL_HOLDS_MS = 2000;
 const SECONDS_AHEAD = 0.5;
 
 /** By login, why it was last refused. */
-export type Refusals = Map<string, { error: DownloadError; untilMs: number }>;
+export type RefusedLogins = Map<string, { error: DownloadError; untilMs: number }>;
 
 /** One request, from its turn at a session to leaving that. */
 export class SftpRequest implements Flow, Waiter {
@@ -26,8 +26,8 @@ export class SftpRequest implements Flow, Waiter {
   readonly joinsShared: boolean;
   readonly #host: Host;
   readonly #line: Line;
-  readonly #destination: Destination;
-  #session: Session | undefined;
+  readonly #destination: SshDestination;
+  #session: SftpSession | undefined;
   #file: OpenFile | undefined;
   #body: MeteredBody | undefined;
   #resume: (() => void) | undefined;
@@ -38,10 +38,10 @@ export class SftpRequest implements Flow, Waiter {
 
   constructor(
     private readonly context: TransportContext,
-    private readonly order: LazyOrder<Refusals>,
+    private readonly asked: LinkRequest<RefusedLogins>,
     private readonly sink: Sink,
   ) {
-    const { url, terms, ask } = order;
+    const { url, terms, ask } = asked;
     if (context.access.ways.proxy) {
       throw new DownloadError("validation", "SFTP does not go through the proxy.", {
         hint: "Give --proxy off, and the host a ProxyJump or a ProxyCommand in ~/.ssh/config.",
@@ -75,28 +75,28 @@ export class SftpRequest implements Flow, Waiter {
   }
 
   onTurn(free: number): void {
-    const { url, habits } = this.order;
+    const { url, quirks } = this.asked;
     const nowMs = this.context.clock.now();
     const verdict = this.#host.reach.verdictFor(url, nowMs);
     if (verdict) return this.#fail({ error: verdict, phase: "verdict" });
-    const refusal = habits.get(loginKeyOf(this.#destination));
+    const refusal = quirks.get(loginKeyOf(this.#destination));
     if (refusal && nowMs < refusal.untilMs) return this.#fail({ error: refusal.error, phase: "status" });
     this.#run(free).catch((error) => this.#fail({ error: toDownloadError(error) }));
   }
 
   /** A login would take longer than a place beside others, but a session that is open should not stay idle. */
-  #takeSession(free: number): Session {
+  #takeSession(free: number): SftpSession {
     const { context } = this;
     const [host, line, key] = [this.#host, this.#line, loginKeyOf(this.#destination)];
-    const fits = (each: Carrier): each is Session => each instanceof Session && each.key === key;
+    const fits = (each: Carrier): each is SftpSession => each instanceof SftpSession && each.key === key;
     const mayJoin = this.joinsShared && (free === 0 || host.idleConnections === 0);
     const [roomiest] = [...(mayJoin ? line.shared : [])].filter(fits).sort((a, b) => b.room - a.room);
     if (roomiest && roomiest.room > 0) return roomiest;
-    return line.take(fits, () => new Session(this.#destination, line, context.clock, () => depthAt(host, context)));
+    return line.take(fits, () => new SftpSession(this.#destination, line, context.clock, () => depthAt(host, context)));
   }
 
   async #run(free: number): Promise<void> {
-    const { ask, url } = this.order;
+    const { ask, url } = this.asked;
     const { clock } = this.context;
     const session = this.#takeSession(free);
     const [sentAtMs, isReused] = [clock.now(), session.isReady];
@@ -128,7 +128,7 @@ export class SftpRequest implements Flow, Waiter {
   }
 
   #replyOf(version: Version, end: number): Reply {
-    const name = (): string => filenameFromUrl(this.order.url);
+    const name = (): string => filenameFromUrl(this.asked.url);
     return { version, end, ranges: version.size === undefined ? "refused" : "offered", name };
   }
 
@@ -138,9 +138,9 @@ export class SftpRequest implements Flow, Waiter {
     if (!this.#isStopped) this.sink.onEnd();
   }
 
-  async #receive(session: Session, file: OpenFile, start: number, end: number): Promise<void> {
+  async #receive(session: SftpSession, file: OpenFile, start: number, end: number): Promise<void> {
     const { hosts, clock } = this.context;
-    const { bucket } = this.order.terms;
+    const { bucket } = this.asked.terms;
     const host = this.#host;
     const buckets = [host.bucket, hosts.totalBucket, ...(bucket ? [bucket] : [])];
     const body = new MeteredBody(
@@ -176,9 +176,9 @@ export class SftpRequest implements Flow, Waiter {
     );
   }
 
-  #watch(session: Session): void {
+  #watch(session: SftpSession): void {
     const { clock } = this.context;
-    const { url, terms } = this.order;
+    const { url, terms } = this.asked;
     this.#cancelAlarm = clock.alarm(clock.now() + terms.timeoutMs - session.silentMs, () => {
       if (session.silentMs < terms.timeoutMs) return this.#watch(session);
       session.close(new DownloadError("timeout", `${url.host} did not answer within ${terms.timeoutMs / 1000} s.`));
@@ -200,11 +200,11 @@ export class SftpRequest implements Flow, Waiter {
   #fail(fault: Pick<Fault, "error"> & Partial<Fault>): void {
     if (this.#isStopped) return;
     const { error } = fault;
-    const { url, habits } = this.order;
+    const { url, quirks } = this.asked;
     const session = this.#session;
     const isLogin = session !== undefined && !session.isReady;
     if (isLogin && !error.retryable)
-      habits.set(session.key, { error, untilMs: this.context.clock.now() + REFUSAL_HOLDS_MS });
+      quirks.set(session.key, { error, untilMs: this.context.clock.now() + REFUSAL_HOLDS_MS });
     const mayBeCrowding = isLogin && error.retryable && CROWDED.test(error.message);
     const isSilence = error.retryable && !mayBeCrowding && session?.connected === false;
     const phase = this.#body ? "body" : !isSilence ? "status" : isLogin ? "connect" : "headers";

@@ -5,7 +5,7 @@ import type { Line, SharedCarrier } from "../budget/line.js";
 import type { Clock } from "../clock.js";
 import { type Field, notSftp, type Packet, PacketReader, packetOf, REQUESTS, VERSION } from "./packets.js";
 import { ReadWindow } from "./read-window.js";
-import { type Destination, errorOf, sshIsMissing, startSsh, stopSsh } from "./ssh.js";
+import { errorOf, type SshDestination, sshIsMissing, startSsh, stopSsh } from "./ssh.js";
 
 const LONGEST_IDLE_MS = 15_000;
 /** How long the last words of `ssh` are waited for, since a proxy command may hold its output open. */
@@ -14,10 +14,10 @@ const PRINTED_LENGTH = 4000;
 /** A session that owes an answer and has been silent for longer than both is not worth another request. */
 const DEAD = { ms: 1000, roundTrips: 4 };
 
-export const loginKeyOf = ({ url, user }: Destination): string => `${user}@${originOf(url)}`;
+export const loginKeyOf = ({ url, user }: SshDestination): string => `${user}@${originOf(url)}`;
 
 /** One `ssh` process. Any number of requests may be under way on it, and the server answers them in any order. */
-export class Session implements SharedCarrier {
+export class SftpSession implements SharedCarrier {
   readonly key: string;
   readonly window = new ReadWindow();
   /** Rejects with the reason why it could not log in. */
@@ -35,7 +35,7 @@ export class Session implements SharedCarrier {
   #idleTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    destination: Destination,
+    destination: SshDestination,
     private readonly line: Line,
     private readonly clock: Clock,
     private readonly depth: () => number,
@@ -115,7 +115,7 @@ export class Session implements SharedCarrier {
     return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
   }
 
-  #listen(destination: Destination): void {
+  #listen(destination: SshDestination): void {
     const child = this.#child;
     const reader = new PacketReader();
     let printed = "";

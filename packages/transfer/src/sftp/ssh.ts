@@ -19,14 +19,14 @@ const HOST = /^[\w:][\w.:-]*$/;
 const USER = /^\w([\w.@+\\-]*\w)?$/;
 const HAS_SESSIONS = process.platform !== "win32";
 
-export interface Destination {
+export interface SshDestination {
   url: URL;
   /** By default, that of the user's config. */
   user: string | undefined;
 }
 
 /** Throws for a host or a user that could be read as anything else. */
-export function startSsh({ url, user }: Destination): ChildProcessWithoutNullStreams {
+export function startSsh({ url, user }: SshDestination): ChildProcessWithoutNullStreams {
   const { hostname } = endpointOf(url);
   if (!HOST.test(hostname) || (user !== undefined && !USER.test(user))) {
     throw new DownloadError("validation", "The URL's host or user has a character that is not given to ssh.", {
@@ -57,7 +57,7 @@ export function stopSsh(child: ChildProcessWithoutNullStreams): void {
 export const CROWDED = /exchange_identification|Connection (closed|reset) by/;
 
 /** Why `ssh` ended, from the last of what it printed. */
-export function errorOf(printed: string, { url }: Destination): DownloadError {
+export function errorOf(printed: string, { url }: SshDestination): DownloadError {
   const byHand = `\`ssh ${url.port ? `-p ${url.port} ` : ""}${url.hostname}\``;
   const causes: Array<[RegExp, DownloadErrorCode, string]> = [
     [

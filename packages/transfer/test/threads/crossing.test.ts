@@ -12,11 +12,11 @@ import { RemoteConnection } from "../../src/http/threads/remote-connection.js";
 afterAll(cleanUp);
 
 function connect(origin) {
-  const [orders, reports, chunks] = [[], [], []];
+  const [commands, reports, chunks] = [[], [], []];
   const outbox = { post: (report) => reports.push(report), attach: (chunk) => chunks.push(chunk) };
   const relay = new Relay(0, createRouter({ proxy: false }).route(new URL(origin.url("/"))), outbox, new Map());
-  const carriage = { post: (order, pour) => orders.push({ order, pour }) };
-  const connection = new RemoteConnection(0, "http:", { sawTurnaround() {} }, carriage, undefined);
+  const connectionThread = { post: (command, pour) => commands.push({ command, pour }) };
+  const connection = new RemoteConnection(0, "http:", { sawTurnaround() {} }, connectionThread, undefined);
   onTestFinished(() => relay.close());
   return {
     reported: (kind) => reports.filter((report) => report.kind === kind).length,
@@ -25,10 +25,10 @@ function connect(origin) {
       connection.open().send({ method: "GET", url: new URL(url), headers }, { ...heard, ...given });
       return heard;
     },
-    deliverOrders() {
-      for (const { order, pour } of orders.splice(0)) {
-        if (order.kind === "send") relay.send(order);
-        else if (order.kind === "more") relay.more(order.turn, pour);
+    deliverCommands() {
+      for (const { command, pour } of commands.splice(0)) {
+        if (command.kind === "send") relay.send(command);
+        else if (command.kind === "more") relay.more(command.turn, pour);
       }
     },
     deliverReports(lastKind) {
@@ -61,17 +61,17 @@ test("a late answer about one response does not make the next one pour at the wr
   // Its last byte fills the window.
   link.ask(url, {}, { range: `bytes=0-${16 * KiB - 1}` });
   const { onEnd } = link.ask(url, { onData, openPour });
-  link.deliverOrders();
+  link.deliverCommands();
   await waitFor(() => link.reported("full") === 2);
   link.deliverReports("end");
   for (const lastKind of ["full", undefined]) {
-    link.deliverOrders();
+    link.deliverCommands();
     // Time for the thread to run ahead, if it wrongly does.
     await setTimeout(100);
     link.deliverReports(lastKind);
   }
   await waitFor(() => {
-    link.deliverOrders();
+    link.deliverCommands();
     link.deliverReports();
     return onEnd.mock.calls.length > 0;
   });
@@ -83,10 +83,10 @@ test("a request that crosses another's failure is the only one given back", asyn
   const url = origin.serve("/a", testFile(8 * KiB), { dropAfterBytes: KiB });
   const link = connect(origin);
   const failed = link.ask(url);
-  link.deliverOrders();
+  link.deliverCommands();
   await waitFor(() => link.reported("error") === 1);
   const late = link.ask(url);
-  link.deliverOrders();
+  link.deliverCommands();
   link.deliverReports();
   expect(failed.onError).toHaveBeenCalledOnce();
   expect(failed.onReturned).not.toHaveBeenCalled();

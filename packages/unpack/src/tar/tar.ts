@@ -2,9 +2,9 @@ import { ByteReader, chunksOf, sipsOf } from "../byte-reader.js";
 import { decoderFor } from "../decoders/index.js";
 import { asDamage, cutShort, malformed, refused } from "../errors.js";
 import { checkCount, checkExpansion, checkHoles } from "../limits.js";
-import type { Body, FileMember, Member, Source, UnpackOptions } from "../member.js";
+import type { ArchiveBytes, Body, FileMember, Member, UnpackOptions } from "../member.js";
 import { type NameDecoder, nameDecoderOf } from "../names.js";
-import { Placer, tidyName } from "../placer.js";
+import { MemberPlacer, tidyName } from "../placer.js";
 import { hasMagic, isEmpty, isHeader, type TarRecord, tarRecords } from "./records.js";
 import { BLOCK_BYTES } from "./sparse.js";
 
@@ -18,26 +18,26 @@ export interface TarOptions extends UnpackOptions {
   /** The archive's length, which the limit on expansion goes by. */
   size: number;
   /** Shared by the tars that lie in one archive, so that the limits hold for them together, chosen members or not. */
-  tally?: Tally;
+  tally?: TarTotals;
 }
 
-interface Tally {
+interface TarTotals {
   bytes: number;
   holeBytes: number;
   members: number;
 }
 
-export const newTally = (): Tally => ({ bytes: 0, holeBytes: 0, members: 0 });
+export const newTally = (): TarTotals => ({ bytes: 0, holeBytes: 0, members: 0 });
 
 /**
  * The members of a tar, plain or compressed, in the order stored. Its checks cover it only as a whole, so trust none of
  * them until the last has come without an error.
  */
-export function readTar(source: Source, options: TarOptions): AsyncGenerator<Member> {
+export function readTar(source: ArchiveBytes, options: TarOptions): AsyncGenerator<Member> {
   return membersOfTar(() => chunksOf(source), options);
 }
 
-export async function holdsTar(source: Source): Promise<boolean> {
+export async function holdsTar(source: ArchiveBytes): Promise<boolean> {
   const reader = await decoded(sipsOf(source)).catch(() => undefined);
   const start = await reader?.peek(BLOCK_BYTES).finally(() => reader.close());
   return start !== undefined && isHeader(start);
@@ -45,7 +45,7 @@ export async function holdsTar(source: Source): Promise<boolean> {
 
 /** @param open Gives its bytes from the start. It is called again only for hard links to files that are not chosen. */
 export async function* membersOfTar(open: () => AsyncIterator<Buffer>, options: TarOptions): AsyncGenerator<Member> {
-  const placer = new Placer(options);
+  const placer = new MemberPlacer(options);
   /** Hard links to files that were not chosen, by the names of those. */
   const orphans = new Map<string, TarRecord[]>();
   for await (const record of recordsOf(open(), options)) {
@@ -78,12 +78,12 @@ export async function* membersOfTar(open: () => AsyncIterator<Buffer>, options: 
   for (const { name } of [...orphans.values()].flat()) placer.leaveOut(name, "a hard link to no file in the archive");
 }
 
-function fileOf({ name, modified, mode }: TarRecord, placer: Placer, content: TarRecord): FileMember {
+function fileOf({ name, modified, mode }: TarRecord, placer: MemberPlacer, content: TarRecord): FileMember {
   const [path, body, { size, holeBytes }] = [placer.pathOf(name), content.body(), content];
   return { kind: "file", name, path, size, holeBytes, modified, isExecutable: (mode & 0o100) !== 0, body };
 }
 
-function copyOf({ name, modified, mode }: TarRecord, placer: Placer, of: string): Member {
+function copyOf({ name, modified, mode }: TarRecord, placer: MemberPlacer, of: string): Member {
   return { kind: "copy", name, path: placer.pathOf(name), of, modified, isExecutable: (mode & 0o100) !== 0 };
 }
 

@@ -3,7 +3,7 @@ import { errnoOf } from "@dl/paths-errors";
 import { CHUNK_BYTES, chunksOf } from "../byte-reader.js";
 import { bunzip2, type Decoder, inflate, inflate64, unxz, unzstd } from "../decoders/index.js";
 import { asDamage, cutShort, damaged, malformed, refused } from "../errors.js";
-import type { Body, Source } from "../member.js";
+import type { ArchiveBytes, Body } from "../member.js";
 import type { ZipEntry } from "./directory.js";
 import { WRAP } from "./end.js";
 import { HEADER_BYTES, isHeaderOf } from "./header.js";
@@ -40,7 +40,7 @@ export class Contents {
   #start = 0;
   #chunk: Buffer = Buffer.alloc(0);
 
-  constructor(private readonly source: Source) {}
+  constructor(private readonly source: ArchiveBytes) {}
 
   /** For a small member. Resolves once it has been read, while it may still be inflating. */
   async begin(stored: Stored): Promise<{ whole: Promise<Buffer> }> {

@@ -7,7 +7,7 @@ import yauzl from "yauzl";
 import { bytesAt } from "../byte-reader.js";
 import { cutShort, malformed, refused } from "../errors.js";
 import { checkCount } from "../limits.js";
-import type { Source } from "../member.js";
+import type { ArchiveBytes } from "../member.js";
 import type { NameDecoder } from "../names.js";
 import { ENTRY_MARK, type Location, locateDirectory, WRAP } from "./end.js";
 import { unwrappedOffsets } from "./wrapped.js";
@@ -45,7 +45,11 @@ export interface ZipEntry {
   modified(): Date;
 }
 
-export async function readDirectory(source: Source, size: number, volumeStarts: readonly number[]): Promise<Directory> {
+export async function readDirectory(
+  source: ArchiveBytes,
+  size: number,
+  volumeStarts: readonly number[],
+): Promise<Directory> {
   const tailStart = Math.max(0, size - TAIL_BYTES);
   const tail = await bytesAt(source, tailStart, size - tailStart);
   const location = await locateDirectory(source, tail, tailStart, volumeStarts);
@@ -58,7 +62,7 @@ export async function readDirectory(source: Source, size: number, volumeStarts: 
   return { ...directory, offsets: await unwrappedOffsets(entries, start, source) };
 }
 
-async function bytesFrom(start: number, source: Source, tail: Buffer, size: number): Promise<Buffer> {
+async function bytesFrom(start: number, source: ArchiveBytes, tail: Buffer, size: number): Promise<Buffer> {
   const tailStart = size - tail.length;
   if (start >= tailStart) return tail.subarray(start - tailStart);
   if (size - start > LONGEST_DIRECTORY_BYTES) throw refused("its directory is over 2 GiB");

@@ -1,7 +1,7 @@
 // Finds a zip's directory by the records at its end.
 import { bytesAt } from "../byte-reader.js";
 import { damaged, malformed, refused } from "../errors.js";
-import type { Source } from "../member.js";
+import type { ArchiveBytes } from "../member.js";
 import { HEADER_MARK } from "./header.js";
 
 const [END_MARK, END_BYTES] = [Buffer.from("PK\x05\x06", "latin1"), 22];
@@ -34,7 +34,7 @@ interface End {
 
 /** @param tail The file's last bytes, which begin at `tailStart`. */
 export async function locateDirectory(
-  source: Source,
+  source: ArchiveBytes,
   tail: Buffer,
   tailStart: number,
   volumeStarts: readonly number[],

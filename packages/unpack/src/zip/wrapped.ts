@@ -1,7 +1,7 @@
 // macOS has written zips of over 4 GiB with only the low 32 bits of each offset and size.
 import { bytesAt } from "../byte-reader.js";
 import { malformed } from "../errors.js";
-import type { Source } from "../member.js";
+import type { ArchiveBytes } from "../member.js";
 import { WRAP } from "./end.js";
 import { HEADER_BYTES, isHeaderOf } from "./header.js";
 
@@ -9,7 +9,7 @@ import { HEADER_BYTES, isHeaderOf } from "./header.js";
 export async function unwrappedOffsets(
   entries: Iterable<{ offset: number; packedSize: number; rawName: Buffer }>,
   end: number,
-  source: Source,
+  source: ArchiveBytes,
 ): Promise<number[]> {
   const [offsets, names]: [number[], Buffer[]] = [[], []];
   let earliest = 0;

@@ -4,9 +4,9 @@ import { buffer } from "node:stream/consumers";
 import { CHUNK_BYTES } from "../byte-reader.js";
 import { malformed, refused } from "../errors.js";
 import { checkExpansion, LONGEST_NAME_BYTES } from "../limits.js";
-import type { Body, Member, Source, UnpackOptions } from "../member.js";
+import type { ArchiveBytes, Body, Member, UnpackOptions } from "../member.js";
 import { nameDecoderOf } from "../names.js";
-import { Placer, tidyName } from "../placer.js";
+import { MemberPlacer, tidyName } from "../placer.js";
 import { Contents, checkMethod, isSmall, type Stored } from "./content.js";
 import { type Directory, entriesOf, readDirectory } from "./directory.js";
 
@@ -15,12 +15,12 @@ const MEMBERS_AHEAD = 16;
 const [FIFO, CHARACTER_DEVICE, FOLDER, BLOCK_DEVICE, LINK] = [1, 2, 4, 6, 10];
 
 /** A member that is chosen. */
-interface Listed extends Stored {
+interface ChosenMember extends Stored {
   kind: "file" | "folder" | "link" | "device";
 }
 
 /** What some members of a zip amount to. */
-export interface Survey {
+export interface ZipTotals {
   /** Files and links. */
   count: number;
   /** Once unpacked. */
@@ -40,12 +40,12 @@ export class Zip {
    * Reads the last 128 KiB, and then the rest of the directory.
    * @param volumeStarts Where each file starts, if the source is several joined: `.z01`, `.z02` and last `.zip`.
    */
-  static async open(source: Source, size: number, volumeStarts: readonly number[] = [0]): Promise<Zip> {
+  static async open(source: ArchiveBytes, size: number, volumeStarts: readonly number[] = [0]): Promise<Zip> {
     return new Zip(await readDirectory(source, size, volumeStarts), size);
   }
 
   /** Whether a source has the directory that this was opened with. */
-  async isDirectoryOf(source: Source): Promise<boolean> {
+  async isDirectoryOf(source: ArchiveBytes): Promise<boolean> {
     const { start, bytes } = this.directory;
     for (let at = 0; ; ) {
       const chunk = await source.read(start + at, CHUNK_BYTES);
@@ -57,15 +57,15 @@ export class Zip {
 
   /** The chosen files and links, from the directory alone. */
   *list(options: UnpackOptions = {}): Generator<{ name: string; path: string; size: number }> {
-    const placer = new Placer(options);
+    const placer = new MemberPlacer(options);
     for (const { kind, name, size } of this.#chosen(placer, options)) {
       if (kind === "file" || kind === "link") yield { name, path: placer.pathOf(name), size };
     }
   }
 
   /** Throws all that the directory can show to be wrong. Ranges less than `gap` apart are joined. */
-  survey(options: UnpackOptions = {}, gap = 0): Survey {
-    const placer = new Placer(options);
+  survey(options: UnpackOptions = {}, gap = 0): ZipTotals {
+    const placer = new MemberPlacer(options);
     // Only the next member's offset tells where one ends, since its own header may be longer than the directory's.
     const offsets = [this.directory.start];
     const chosen: number[] = [];
@@ -75,7 +75,7 @@ export class Zip {
       chosen.push(listed.offset);
       bytes += listed.size;
     }
-    const ranges: Survey["ranges"] = [];
+    const ranges: ZipTotals["ranges"] = [];
     const starts = Float64Array.from(offsets).sort();
     let next = 0;
     for (const start of Float64Array.from(chosen).sort()) {
@@ -88,10 +88,10 @@ export class Zip {
   }
 
   /** The chosen members, in the directory's order. Each file is checked against its size and CRC-32. */
-  async *members(source: Source, options: UnpackOptions = {}): AsyncGenerator<Member> {
-    const placer = new Placer(options);
+  async *members(source: ArchiveBytes, options: UnpackOptions = {}): AsyncGenerator<Member> {
+    const placer = new MemberPlacer(options);
     const contents = new Contents(source);
-    const ahead: Array<{ listed: Listed; whole: Promise<Buffer> }> = [];
+    const ahead: Array<{ listed: ChosenMember; whole: Promise<Buffer> }> = [];
     async function* handOut(keep: number): AsyncGenerator<Member> {
       while (ahead.length > keep) {
         const { listed, whole } = ahead.shift() as (typeof ahead)[number];
@@ -115,7 +115,11 @@ export class Zip {
     yield* handOut(0);
   }
 
-  *#chosen(placer: Placer, { nameEncoding }: UnpackOptions, onOffset?: (offset: number) => void): Generator<Listed> {
+  *#chosen(
+    placer: MemberPlacer,
+    { nameEncoding }: UnpackOptions,
+    onOffset?: (offset: number) => void,
+  ): Generator<ChosenMember> {
     let bytes = 0;
     // Code page 437 is the format's own default, which the writers of UTF-8 have always ignored.
     const isForced = nameEncoding !== undefined && nameEncoding !== "cp437";
@@ -138,7 +142,7 @@ export class Zip {
   }
 }
 
-function kindOf(name: string, type: number, size: number): Listed["kind"] {
+function kindOf(name: string, type: number, size: number): ChosenMember["kind"] {
   // Whatever else has bytes is a file: `zip` gives what it read from a pipe the mode of that.
   if (size > 0) return type === LINK ? "link" : "file";
   if (type === FOLDER || name.endsWith("/")) return "folder";
@@ -146,9 +150,9 @@ function kindOf(name: string, type: number, size: number): Listed["kind"] {
 }
 
 async function memberOf(
-  listed: Listed,
+  listed: ChosenMember,
   body: Body,
-  placer: Placer,
+  placer: MemberPlacer,
   { nameEncoding }: UnpackOptions,
 ): Promise<Member | undefined> {
   const { kind, name, size, mode } = listed;

@@ -1,16 +1,16 @@
 import type { MessagePort } from "node:worker_threads";
 import type { DownloadErrorCode } from "@dl/paths-errors";
 import type { AccessOptions } from "../../access/options.js";
-import type { Request } from "../channel.js";
+import type { HttpRequest } from "../channel.js";
 import type { RawHeaders } from "../head.js";
 
 /** What a thread needs in order to reach servers as one downloader does. `key` tells downloaders apart. */
-export interface Reach extends Pick<AccessOptions, "proxy" | "ca"> {
+export interface ThreadAccess extends Pick<AccessOptions, "proxy" | "ca"> {
   key: number;
 }
 
 /** An error, as far as it crosses between threads. Only a `DownloadError` has a `code`. */
-export interface Failure {
+export interface ThreadError {
   message: string;
   code?: DownloadErrorCode;
   hint?: string;
@@ -18,10 +18,17 @@ export interface Failure {
 }
 
 /** From the main thread. `id` names a connection, or in `found` a lookup. */
-export type Order =
-  | { kind: "open"; id: number; url: string; reach: Reach }
+export type ConnectionCommand =
+  | { kind: "open"; id: number; url: string; reach: ThreadAccess }
   /** `isFirst` if the main thread knows of no other request on the connection. */
-  | { kind: "send"; id: number; method: Request["method"]; url: string; headers: Request["headers"]; isFirst: boolean }
+  | {
+      kind: "send";
+      id: number;
+      method: HttpRequest["method"];
+      url: string;
+      headers: HttpRequest["headers"];
+      isFirst: boolean;
+    }
   /** The answer to the `full` of that `turn`. It may come with the memory of a pour. */
   | { kind: "more"; id: number; turn: number; hasPour: boolean }
   | { kind: "close"; id: number }
@@ -35,18 +42,18 @@ export type Report =
   | { kind: "data"; id: number; length: number }
   /** No more of the body will come until it is asked for. `turn` counts these reports. */
   | { kind: "full"; id: number; turn: number }
-  /** With how long it took, unless it broke a run. */
+  /** With how long it took, unless it broke a burst. */
   | { kind: "end"; id: number; ms?: number }
   /** So many requests were not made, counting from `after` others that are not finished. */
   | { kind: "returned"; id: number; after: number; count: number }
-  | { kind: "error"; id: number; failure: Failure; connected: boolean }
+  | { kind: "error"; id: number; failure: ThreadError; connected: boolean }
   | { kind: "closed"; id: number }
   /** Lookups share the process's few threads for them, so one place rations and remembers them. */
   | { kind: "look-up"; id: number; key: number; hostname: string }
   | { kind: "give-up"; id: number };
 
 /** Messages as JSON, which is several times cheaper than a structured clone, and what JSON cannot carry. */
-export interface Batch {
+export interface MessageBatch {
   json: string;
   bytes?: ArrayBuffer;
   memories?: SharedArrayBuffer[];
@@ -86,7 +93,7 @@ export class Outbox<Message> {
   }
 
   readonly #flush = (): void => {
-    const batch: Batch = { json: JSON.stringify(this.#messages), memories: this.#memories };
+    const batch: MessageBatch = { json: JSON.stringify(this.#messages), memories: this.#memories };
     if (this.#bytes > 0) {
       const bytes = Buffer.allocUnsafeSlow(this.#bytes);
       let at = 0;

@@ -3,25 +3,25 @@ import { isDownloadError } from "@dl/paths-errors";
 import type { Route } from "../../access/route.js";
 import { Connection, type ConnectionListener, type ConnectionOwner } from "../connection.js";
 import { contentLength, type RawHeaders } from "../head.js";
-import type { Failure, Order, Outbox, Report } from "./messages.js";
+import type { ConnectionCommand, Outbox, Report, ThreadError } from "./messages.js";
 
 /** How much of a body goes to the main thread unasked. A small file needs no answer. */
 const WINDOW_BYTES = SMALL_FILE_BYTES + 1;
 /** Where a pour is likely: enough for a piece's overlap and its first bytes, which the main thread has to see. */
 const FIRST_WINDOW_BYTES = 16 * 1024;
-/** A response that is larger or slower than this breaks a run. */
-const LARGEST_IN_RUN = 128 * 1024;
-const SLOWEST_IN_RUN_MS = 50;
+/** A response that is larger or slower than this breaks a burst. */
+const LARGEST_IN_BURST = 128 * 1024;
+const SLOWEST_IN_BURST_MS = 50;
 
-type Sending = Extract<Order, { kind: "send" }>;
+type Sending = Extract<ConnectionCommand, { kind: "send" }>;
 
 /** A connection on its own thread. It reports what the connection hears, and no more of a body than is being taken. */
 export class Relay implements ConnectionOwner, ConnectionListener {
   #connection: Connection | undefined;
   /** The request that is out, and then those that wait their turn. */
-  readonly #run: Sending[] = [];
-  /** Until the main thread has heard of it and begins another, what it adds to the run goes back. */
-  #isRunBroken = false;
+  readonly #burst: Sending[] = [];
+  /** Until the main thread has heard of it and begins another, what it adds to the burst goes back. */
+  #isBurstBroken = false;
   #hasFailed = false;
   #sentAtMs = 0;
   #window = 0;
@@ -40,9 +40,9 @@ export class Relay implements ConnectionOwner, ConnectionListener {
 
   send(sending: Sending): void {
     if (this.#hasFailed) return;
-    if (sending.isFirst) this.#isRunBroken = false;
-    if (this.#isRunBroken) this.#post({ kind: "returned", id: this.id, after: this.#run.length, count: 1 });
-    else if (this.#run.push(sending) === 1) this.#sendFirst();
+    if (sending.isFirst) this.#isBurstBroken = false;
+    if (this.#isBurstBroken) this.#post({ kind: "returned", id: this.id, after: this.#burst.length, count: 1 });
+    else if (this.#burst.push(sending) === 1) this.#sendFirst();
   }
 
   /** A response may end while it is full. The answer to that must not set the next one going behind its pour's back. */
@@ -55,11 +55,11 @@ export class Relay implements ConnectionOwner, ConnectionListener {
 
   /** Call now and then. */
   watch(): void {
-    if (this.#run.length > 0 && performance.now() - this.#sentAtMs > SLOWEST_IN_RUN_MS) this.#breakRun();
+    if (this.#burst.length > 0 && performance.now() - this.#sentAtMs > SLOWEST_IN_BURST_MS) this.#breakBurst();
   }
 
   close(): void {
-    this.#run.length = 0;
+    this.#burst.length = 0;
     this.#connection?.close();
     this.#connection = undefined;
   }
@@ -78,11 +78,11 @@ export class Relay implements ConnectionOwner, ConnectionListener {
   }
 
   onHead(status: number, headers: RawHeaders): void {
-    const length = this.#run[0]?.method === "HEAD" ? 0 : contentLength({ headers });
-    if ((length ?? Infinity) > LARGEST_IN_RUN) this.#breakRun();
+    const length = this.#burst[0]?.method === "HEAD" ? 0 : contentLength({ headers });
+    if ((length ?? Infinity) > LARGEST_IN_BURST) this.#breakBurst();
     // A refusal may be one that all the host's requests have to heed.
     if (status >= 400 && status !== 404) {
-      for (const relay of this.relays.values()) if (relay.route.host === this.route.host) relay.#breakRun();
+      for (const relay of this.relays.values()) if (relay.route.host === this.route.host) relay.#breakBurst();
     }
     this.#window = status === 206 || (length ?? 0) > SMALL_FILE_BYTES ? FIRST_WINDOW_BYTES : WINDOW_BYTES;
     this.#post({ kind: "head", id: this.id, status, headers });
@@ -100,15 +100,15 @@ export class Relay implements ConnectionOwner, ConnectionListener {
   }
 
   onEnd(): void {
-    const ms = this.#isRunBroken ? undefined : Math.round(performance.now() - this.#sentAtMs);
+    const ms = this.#isBurstBroken ? undefined : Math.round(performance.now() - this.#sentAtMs);
     this.#isFull = false;
-    this.#run.shift();
+    this.#burst.shift();
     this.#post({ kind: "end", id: this.id, ms });
     // The parser first goes through whatever came with this response.
-    if (this.#run.length > 0) queueMicrotask(() => this.#sendFirst());
+    if (this.#burst.length > 0) queueMicrotask(() => this.#sendFirst());
   }
 
-  /** The main thread takes back the rest of the run by itself, what is still on its way here too, and closes the connection. */
+  /** The main thread takes back the rest of the burst by itself, what is still on its way here too, and closes the connection. */
   onError(error: Error): void {
     const connected = this.#connection?.connected === true;
     this.close();
@@ -117,27 +117,27 @@ export class Relay implements ConnectionOwner, ConnectionListener {
   }
 
   #sendFirst(): void {
-    if (!this.#run[0]) return;
-    const { method, url: href, headers } = this.#run[0];
+    if (!this.#burst[0]) return;
+    const { method, url: href, headers } = this.#burst[0];
     const { origin, protocol } = this.route;
     this.#sentAtMs = performance.now();
     this.#connection ??= new Connection(this.route, this);
     this.#connection.send({ method, url: { href, origin, protocol }, headers }, this);
   }
 
-  #breakRun(): void {
-    this.#isRunBroken = true;
-    const count = this.#run.splice(1).length;
+  #breakBurst(): void {
+    this.#isBurstBroken = true;
+    const count = this.#burst.splice(1).length;
     if (count > 0) this.#post({ kind: "returned", id: this.id, after: 1, count });
   }
 
   /** While there is more to do, reports can gather. */
   #post(report: Report): void {
-    this.outbox.post(report, this.#run.length > 1);
+    this.outbox.post(report, this.#burst.length > 1);
   }
 }
 
-function failureOf(error: Error): Failure {
+function failureOf(error: Error): ThreadError {
   const { message } = error;
   return isDownloadError(error)
     ? { message, code: error.code, hint: error.hint, httpStatus: error.httpStatus }

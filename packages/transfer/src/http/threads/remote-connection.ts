@@ -1,22 +1,22 @@
 import type { Pour } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
 import type { Line, SharedCarrier } from "../../budget/line.js";
-import type { Channel, Request, ResponseListener } from "../channel.js";
-import type { Failure, Order, Report } from "./messages.js";
+import type { Channel, HttpRequest, ResponseListener } from "../channel.js";
+import type { ConnectionCommand, Report, ThreadError } from "./messages.js";
 
 /** The thread that a connection is on. */
-export interface Carriage {
+export interface ConnectionThread {
   readonly isHeldUp: boolean;
   /** Whether it is one of the few that small files should keep to. */
   readonly isAmongFirst: boolean;
-  post(order: Order, pour?: Pour): void;
+  post(command: ConnectionCommand, pour?: Pour): void;
 }
 
 export interface RemoteOwner {
   readonly line: Line;
   /** How many requests one connection may be given at once, to make one after another. */
-  readonly runLength: number;
-  /** How long a response took on its thread. Infinity for one that would break a run. */
+  readonly burstLength: number;
+  /** How long a response took on its thread. Infinity for one that would break a burst. */
   sawTurnaround(ms: number): void;
 }
 
@@ -39,10 +39,10 @@ class Call implements Channel {
   }
 
   get isHeldUp(): boolean {
-    return this.connection.carriage.isHeldUp;
+    return this.connection.connectionThread.isHeldUp;
   }
 
-  send(request: Request, listener: ResponseListener): void {
+  send(request: HttpRequest, listener: ResponseListener): void {
     this.listener = listener;
     this.connection.send(this, request);
   }
@@ -65,7 +65,7 @@ class Call implements Channel {
 /**
  * The main thread's end of a `Connection` that is on another.
  *
- * Where a response takes less time than the messages about it, the thread is given a run of requests. That is no
+ * Where a response takes less time than the messages about it, the thread is given a burst of requests. That is no
  * pipelining: each goes out when the last has been answered, and the rest come back if one is slow, large or refused.
  */
 export class RemoteConnection implements SharedCarrier {
@@ -82,7 +82,7 @@ export class RemoteConnection implements SharedCarrier {
     private readonly id: number,
     readonly protocol: string,
     private readonly owner: RemoteOwner,
-    readonly carriage: Carriage,
+    readonly connectionThread: ConnectionThread,
     private gate: Promise<void> | undefined,
   ) {}
 
@@ -92,11 +92,11 @@ export class RemoteConnection implements SharedCarrier {
 
   /** How many requests it has, or Infinity if it takes no more. */
   get load(): number {
-    return this.reused && !this.isRetiring && this.carriage.isAmongFirst ? this.#unreleased : Infinity;
+    return this.reused && !this.isRetiring && this.connectionThread.isAmongFirst ? this.#unreleased : Infinity;
   }
 
   get room(): number {
-    return Math.max(0, this.owner.runLength - this.load);
+    return Math.max(0, this.owner.burstLength - this.load);
   }
 
   /** The channel must be used or released at once. */
@@ -105,11 +105,11 @@ export class RemoteConnection implements SharedCarrier {
     return new Call(this);
   }
 
-  send(call: Call, { method, url, headers }: Request): void {
+  send(call: Call, { method, url, headers }: HttpRequest): void {
     const isFirst = this.#pending.push(call) === 1;
-    const order: Order = { kind: "send", id: this.id, method, url: url.href, headers, isFirst };
-    if (this.gate) void this.gate.then(() => this.#isClosed || this.carriage.post(order));
-    else this.carriage.post(order);
+    const command: ConnectionCommand = { kind: "send", id: this.id, method, url: url.href, headers, isFirst };
+    if (this.gate) void this.gate.then(() => this.#isClosed || this.connectionThread.post(command));
+    else this.connectionThread.post(command);
     this.gate = undefined;
   }
 
@@ -119,7 +119,8 @@ export class RemoteConnection implements SharedCarrier {
     if (turn === undefined || call.isPaused || !call.listener || call !== this.#pending[0]) return;
     call.fullTurn = undefined;
     const pour = call.listener.openPour();
-    if (!this.#isClosed) this.carriage.post({ kind: "more", id: this.id, turn, hasPour: pour !== undefined }, pour);
+    if (!this.#isClosed)
+      this.connectionThread.post({ kind: "more", id: this.id, turn, hasPour: pour !== undefined }, pour);
   }
 
   release(): void {
@@ -135,7 +136,7 @@ export class RemoteConnection implements SharedCarrier {
     if (this.#isClosed) return;
     this.#isClosed = true;
     this.connected = false;
-    this.carriage.post({ kind: "close", id: this.id });
+    this.connectionThread.post({ kind: "close", id: this.id });
   }
 
   /** `chunk` comes with a report of data. */
@@ -186,6 +187,6 @@ export class RemoteConnection implements SharedCarrier {
   }
 }
 
-function errorOf({ message, code, hint, httpStatus }: Failure): Error {
+function errorOf({ message, code, hint, httpStatus }: ThreadError): Error {
   return code ? new DownloadError(code, message, { hint, httpStatus }) : new Error(message);
 }

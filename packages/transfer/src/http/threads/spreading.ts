@@ -1,9 +1,9 @@
 import { areThreadsWanted, mostThreads, threadFor } from "@dl/part-writer";
 import type { Router } from "../../access/route.js";
 import { nodePlatform, type Platform } from "../../platform.js";
-import type { Reach } from "./messages.js";
-import { Outpost, threadsForRuns } from "./outpost.js";
+import type { ThreadAccess } from "./messages.js";
 import type { RemoteConnection, RemoteOwner } from "./remote-connection.js";
+import { RemoteThread, threadsForBursts } from "./remote-thread.js";
 import { code } from "./worker.code.js";
 
 /** A thread takes about a third of this to start. */
@@ -20,7 +20,7 @@ let downloaders = 0;
 
 /** Decides when one downloader's connections leave the main thread, and opens them on others. */
 export class Spreading {
-  readonly #reach: Reach;
+  readonly #reach: ThreadAccess;
   #wasBusy = false;
   #bytes = 0;
   #heads = 0;
@@ -60,7 +60,7 @@ export class Spreading {
 
   /** Undefined if no thread could be started. */
   open(url: URL, owner: RemoteOwner): RemoteConnection | undefined {
-    const thread = threadFor("connection", true, owner.runLength > 1 ? threadsForRuns() : undefined);
-    return thread && Outpost.on(thread, code as string).open(url, owner, this.#reach);
+    const thread = threadFor("connection", true, owner.burstLength > 1 ? threadsForBursts() : undefined);
+    return thread && RemoteThread.on(thread, code as string).open(url, owner, this.#reach);
   }
 }

@@ -4,7 +4,7 @@ import { isIP } from "node:net";
 import type { MessagePort } from "node:worker_threads";
 import { Pour } from "@dl/part-writer";
 import { createRouter, type Router } from "../../access/route.js";
-import { type Batch, type Order, Outbox, type Reach, type Report } from "./messages.js";
+import { type ConnectionCommand, type MessageBatch, Outbox, type Report, type ThreadAccess } from "./messages.js";
 import { Relay } from "./relay.js";
 
 /** A router holds all the trusted roots, and few programs have more downloaders than this at work. */
@@ -16,7 +16,7 @@ export function serve(port: MessagePort, pulse: Float64Array): void {
   const outbox = new Outbox<Report>(port);
   const relays = new Map<number, Relay>();
   const routers = new Map<number, Router>();
-  const lookups = new Map<number, (found: Extract<Order, { kind: "found" }>) => void>();
+  const lookups = new Map<number, (found: Extract<ConnectionCommand, { kind: "found" }>) => void>();
   let lookupCount = 0;
 
   function lookUp(key: number, hostname: string, signal: AbortSignal): Promise<LookupAddress[]> {
@@ -30,30 +30,30 @@ export function serve(port: MessagePort, pulse: Float64Array): void {
     });
   }
 
-  function routerFor(reach: Reach): Router {
+  function routerFor(reach: ThreadAccess): Router {
     const router = routers.get(reach.key) ?? createRouter(reach, undefined, (...ask) => lookUp(reach.key, ...ask));
     routers.set(reach.key, router);
     if (routers.size > ROUTERS_KEPT) routers.delete(routers.keys().next().value as number);
     return router;
   }
 
-  function obey(order: Order, memories: SharedArrayBuffer[]): unknown {
-    const { id } = order;
-    switch (order.kind) {
+  function obey(command: ConnectionCommand, memories: SharedArrayBuffer[]): unknown {
+    const { id } = command;
+    switch (command.kind) {
       case "open":
-        return relays.set(id, new Relay(id, routerFor(order.reach).route(new URL(order.url)), outbox, relays));
+        return relays.set(id, new Relay(id, routerFor(command.reach).route(new URL(command.url)), outbox, relays));
       case "send":
-        return relays.get(id)?.send(order);
+        return relays.get(id)?.send(command);
       case "more": {
-        const pour = order.hasPour ? new Pour(memories.shift() as SharedArrayBuffer) : undefined;
-        return relays.get(id)?.more(order.turn, pour);
+        const pour = command.hasPour ? new Pour(memories.shift() as SharedArrayBuffer) : undefined;
+        return relays.get(id)?.more(command.turn, pour);
       }
       case "close":
         relays.get(id)?.close();
         relays.delete(id);
         return outbox.post({ kind: "closed", id });
       case "found":
-        lookups.get(id)?.(order);
+        lookups.get(id)?.(command);
         return lookups.delete(id);
     }
   }
@@ -65,7 +65,7 @@ export function serve(port: MessagePort, pulse: Float64Array): void {
 
   setInterval(beat, PULSE_MS);
   beat();
-  port.on("message", ({ json, memories = [] }: Batch) => {
-    for (const order of JSON.parse(json) as Order[]) obey(order, memories);
+  port.on("message", ({ json, memories = [] }: MessageBatch) => {
+    for (const command of JSON.parse(json) as ConnectionCommand[]) obey(command, memories);
   });
 }

@@ -1,15 +1,15 @@
 import { relative, sep } from "node:path";
 import { type Entry, type Folder, readArchiveRecord, recordedMembers, type SyncEvent } from "@dl/folder-sync";
 import type { Outcome } from "@dl/transfer";
-import type { Remarks } from "./remarks.js";
+import type { ItemRemarks } from "./remarks.js";
 
-interface Version {
+interface EarlierVersion {
   path: string;
   sha256?: string;
 }
 
 /** A folder tells by path of what it sets aside or leaves out. This finds the item that each was done for. */
-export class Upheavals {
+export class FolderChanges {
   /** Where files went, by the paths that they had. */
   readonly #setAside = new Map<string, string>();
   /** By the archive's path. */
@@ -24,7 +24,7 @@ export class Upheavals {
   }
 
   /** The download that is on record for an entry. Call before it is synced. */
-  versionAt({ path, unpack }: Entry): Version | undefined {
+  versionAt({ path, unpack }: Entry): EarlierVersion | undefined {
     const line = unpack ? readArchiveRecord(this.folder.root, path)?.files[0] : undefined;
     return line ?? this.folder.record.get(path);
   }
@@ -34,8 +34,8 @@ export class Upheavals {
     entry: Entry,
     absolute: string | undefined,
     outcome: Outcome | undefined,
-    earlier?: Version,
-  ): Remarks | undefined {
+    earlier?: EarlierVersion,
+  ): ItemRemarks | undefined {
     if (!absolute || (!earlier && this.#setAside.size + this.#notes.size === 0)) return undefined;
     const path = relative(this.folder.root, absolute).replaceAll(sep, "/");
     const [to, ...others] = this.#takeSetAside(path, entry);

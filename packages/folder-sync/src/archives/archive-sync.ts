@@ -10,7 +10,7 @@ import { RECORD_FOLDER, removeIfEmpty } from "../paths.js";
 import { heldBy, holderOf, withHolder } from "../record/holders.js";
 import { digestOf, keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
-import type { Attempt } from "../transfers.js";
+import type { EndedTransfer } from "../transfers.js";
 import { ArchiveFile, decisionOn, FailedAttempt, filesOf } from "./archive-files.js";
 import {
   type ArchiveRecord,
@@ -22,7 +22,7 @@ import {
   writeArchiveRecord,
 } from "./archive-record.js";
 import { differenceOf, pinnedOf } from "./choice.js";
-import { Follower } from "./follower.js";
+import { EarlyUnpacker } from "./early-unpacker.js";
 import { Members } from "./members.js";
 import { RemoteZip } from "./remote-zip.js";
 import type { Stage } from "./stage.js";
@@ -35,7 +35,7 @@ const MOST_REPAIRS = 50_000;
 const HOPELESS = ["integrity", "validation", "disk_full"];
 
 /** Brings one archive's members up to date, in the cheapest way that proves them right. */
-export class Unpacking<E extends Entry> {
+export class ArchiveSync<E extends Entry> {
   readonly #work: string;
   readonly #files: Array<ArchiveFile<E>>;
   readonly #members: Members<E>;
@@ -51,7 +51,7 @@ export class Unpacking<E extends Entry> {
     readonly entry: E,
     names: DiskNames,
     private readonly signal: AbortSignal,
-    private readonly fetched: Attempt<E> | undefined,
+    private readonly fetched: EndedTransfer<E> | undefined,
   ) {
     const { folder } = sync;
     const keepArchive = entry.unpack?.keepArchive === true;
@@ -64,7 +64,7 @@ export class Unpacking<E extends Entry> {
   }
 
   /** Every transfer that was made for it. */
-  get attempts(): Array<Attempt<E>> {
+  get attempts(): Array<EndedTransfer<E>> {
     const ofFiles = this.#files.flatMap(({ attempts }) => attempts);
     return [...(this.fetched ? [this.fetched] : []), ...this.#ranges.attempts, ...ofFiles];
   }
@@ -175,7 +175,7 @@ export class Unpacking<E extends Entry> {
     const stopReading = new AbortController();
     const readDirectory = (size: number): Promise<Zip | undefined> => this.#readDirectory(size, stopReading.signal);
     const paths = files.map(({ path }) => path);
-    const follower = new Follower(this.#stager, paths, hasChecksum, readDirectory);
+    const follower = new EarlyUnpacker(this.#stager, paths, hasChecksum, readDirectory);
     const update = async (file: ArchiveFile<E>, index: number, earlier?: FileRecord): Promise<boolean> => {
       const isSame =
         !file.isOnDisk &&

@@ -1,7 +1,7 @@
 import { addAbortListener } from "node:events";
 
 /** Counts the work in one folder, so that some of it can wait until there is no other. */
-export class Lull {
+export class IdleGate {
   #working = 0;
   readonly #waiting: Array<() => void> = [];
 

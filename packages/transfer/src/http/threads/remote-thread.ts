@@ -2,13 +2,13 @@ import { mostThreads, type Pour, rankOf, type Thread } from "@dl/part-writer";
 import { errnoOf } from "@dl/paths-errors";
 import { setRecent } from "../../access/recent.js";
 import { createResolver } from "../../access/resolver.js";
-import { type Batch, type Order, Outbox, type Reach, type Report } from "./messages.js";
-import { type Carriage, RemoteConnection, type RemoteOwner } from "./remote-connection.js";
+import { type ConnectionCommand, type MessageBatch, Outbox, type Report, type ThreadAccess } from "./messages.js";
+import { type ConnectionThread, RemoteConnection, type RemoteOwner } from "./remote-connection.js";
 
 /** Four of its pulses. */
 const HELD_UP_SECONDS = 0.1;
 
-const outposts = new WeakMap<Thread, Outpost>();
+const remoteThreads = new WeakMap<Thread, RemoteThread>();
 /** By the key of a downloader. */
 const resolvers = new Map<string, ReturnType<typeof createResolver>>();
 let connectionCount = 0;
@@ -25,16 +25,16 @@ export function whenClosed(): Promise<void> | undefined {
 }
 
 /** One thread gets through more small files than the main one can decide about, and each has its code to warm up. */
-export function threadsForRuns(): number {
+export function threadsForBursts(): number {
   return Math.ceil(mostThreads() / 8);
 }
 
 /** The main thread's view of the connections on one other thread. */
-export class Outpost implements Carriage {
+export class RemoteThread implements ConnectionThread {
   readonly #connections = new Map<number, RemoteConnection>();
   readonly #lookups = new Map<number, AbortController>();
   readonly #pulse = new Float64Array(new SharedArrayBuffer(8));
-  readonly #outbox: Outbox<Order>;
+  readonly #outbox: Outbox<ConnectionCommand>;
 
   private constructor(
     private readonly thread: Thread,
@@ -42,14 +42,14 @@ export class Outpost implements Carriage {
   ) {
     const port = thread.serve(code, this.#pulse);
     this.#outbox = new Outbox(port);
-    port.on("message", (batch: Batch) => this.#hear(batch)).on("close", () => this.#abandon());
+    port.on("message", (batch: MessageBatch) => this.#hear(batch)).on("close", () => this.#abandon());
     port.unref();
   }
 
-  static on(thread: Thread, code: string): Outpost {
-    const outpost = outposts.get(thread) ?? new Outpost(thread, code);
-    outposts.set(thread, outpost);
-    return outpost;
+  static on(thread: Thread, code: string): RemoteThread {
+    const remoteThread = remoteThreads.get(thread) ?? new RemoteThread(thread, code);
+    remoteThreads.set(thread, remoteThread);
+    return remoteThread;
   }
 
   /** It is starting, or waiting for a slow disk. The silence of its connections is then no server's fault. */
@@ -58,10 +58,10 @@ export class Outpost implements Carriage {
   }
 
   get isAmongFirst(): boolean {
-    return rankOf(this.thread) < threadsForRuns();
+    return rankOf(this.thread) < threadsForBursts();
   }
 
-  open(url: URL, owner: RemoteOwner, reach: Reach): RemoteConnection {
+  open(url: URL, owner: RemoteOwner, reach: ThreadAccess): RemoteConnection {
     const id = connectionCount++;
     const connection = new RemoteConnection(id, url.protocol, owner, this, whenClosed());
     this.#connections.set(id, connection);
@@ -70,19 +70,19 @@ export class Outpost implements Carriage {
     return connection;
   }
 
-  post(order: Order, pour?: Pour): void {
+  post(command: ConnectionCommand, pour?: Pour): void {
     if (pour) this.#outbox.attach(pour.memory);
-    this.#outbox.postNow(order);
-    if (order.kind !== "close" || !this.#connections.has(order.id)) return;
+    this.#outbox.postNow(command);
+    if (command.kind !== "close" || !this.#connections.has(command.id)) return;
     let end = (): void => {};
     const closed = new Promise<void>((resolve) => {
       end = resolve;
     });
-    closing.set(order.id, { closed, end });
+    closing.set(command.id, { closed, end });
     this.thread.count("connection", -1);
   }
 
-  #hear({ json, bytes }: Batch): void {
+  #hear({ json, bytes }: MessageBatch): void {
     let at = 0;
     for (const report of JSON.parse(json) as Report[]) {
       const connection = this.#connections.get(report.id);

@@ -11,7 +11,7 @@ const CAPPED_RANGE_BYTES = 64 * 1024 * 1024;
  * One URL, and the way that it has to be asked. Each lesson is learned once, so asking
  * again after one cannot loop.
  */
-export class Habits {
+export class UrlQuirks {
   /** Where its redirects ended last time. Ranges go straight there, though it may have expired. */
   #shortcut: URL | undefined;
   /** The URLs that led there. They get no Range, since a link may be signed for the one range that it was asked with. */

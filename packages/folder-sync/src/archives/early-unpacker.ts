@@ -11,7 +11,7 @@ const WORTH_FOLLOWING_BYTES = 8 * 1024 * 1024;
  * Stages a whole archive behind its download. That is a guess that the download will end as it began: where it does
  * not, the members are staged again from the finished files.
  */
-export class Follower {
+export class EarlyUnpacker {
   readonly #arrival: Arrival;
   #early: Promise<Stage | undefined> | undefined;
   #zip: Zip | undefined;

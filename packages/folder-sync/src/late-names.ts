@@ -20,7 +20,7 @@ export function takesNumber(ifTaken: IfTaken): boolean {
 }
 
 /** Chooses the paths that are not known when an entry is added: a server's name, or a number for one that is taken. */
-export class Naming {
+export class LateNames {
   /** Where numbering left off, so that a thousand files of one name do not each count from 2. */
   readonly #lastNumbers = new Map<string, number>();
 

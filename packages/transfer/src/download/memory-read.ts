@@ -2,11 +2,11 @@ import { DownloadError, redactUrl } from "@dl/paths-errors";
 import type { Authorize } from "../job.js";
 import type { Ask, Fault, Reply } from "../transport.js";
 import type { Mirror } from "./mirror.js";
-import type { Step } from "./recovery.js";
+import type { RecoveryStep } from "./recovery.js";
 import type { Request } from "./request.js";
-import { type Engine, type Owner, type Stake, Task } from "./task.js";
+import { type Engine, type FailureCost, Task, type TaskOwner } from "./task.js";
 
-export interface Order {
+export interface ReadRequest {
   url: URL;
   ask: Ask;
   headers: Readonly<Record<string, string>> | undefined;
@@ -15,24 +15,24 @@ export interface Order {
   wantsBody(reply: Reply): boolean;
 }
 
-export interface ReadingOwner extends Owner {
+export interface ReadingOwner extends TaskOwner {
   resolve(result: { reply: Reply; body: Buffer }): void;
   reject(error: DownloadError): void;
 }
 
 /** A listing, a checksum file or a range, read whole into memory. A retry starts it again. */
-export class Reading extends Task {
+export class MemoryRead extends Task {
   readonly isFile = false;
   #reply: Reply | undefined;
   #chunks: Buffer[] = [];
   #bytes = 0;
 
   constructor(
-    private readonly order: Order,
+    private readonly asked: ReadRequest,
     engine: Engine,
     protected override readonly owner: ReadingOwner,
   ) {
-    const { url, headers, authorize } = order;
+    const { url, headers, authorize } = asked;
     const { timeoutMs, retries } = engine.settings;
     const unused = {
       bucket: undefined,
@@ -49,7 +49,7 @@ export class Reading extends Task {
   }
 
   protected ask(mirror: Mirror): void {
-    this.open(mirror, this.order.ask);
+    this.open(mirror, this.asked.ask);
   }
 
   protected takeReply(request: Request, reply: Reply): void {
@@ -57,11 +57,11 @@ export class Reading extends Task {
     this.#reply = reply;
     this.#chunks = [];
     this.#bytes = 0;
-    if (!this.order.wantsBody(reply)) this.onEnd(request);
+    if (!this.asked.wantsBody(reply)) this.onEnd(request);
   }
 
   onData(_request: Request, chunk: Buffer): void {
-    const { url, maxBytes } = this.order;
+    const { url, maxBytes } = this.asked;
     this.#chunks.push(chunk);
     this.#bytes += chunk.length;
     if (this.#bytes > maxBytes)
@@ -74,13 +74,13 @@ export class Reading extends Task {
     this.owner.resolve({ reply: this.#reply as Reply, body: Buffer.concat(this.#chunks) });
   }
 
-  protected closeFailed(request: Request): Stake {
+  protected closeFailed(request: Request): FailureCost {
     this.close(request);
     return { asked: request.ask.kind, hasDelivered: false, isOrigin: false };
   }
 
   /** A range that is not served as asked cannot be had in any other way. */
-  protected override changeCourse(_step: Step, _mirror: Mirror, { error }: Fault): void {
+  protected override changeCourse(_step: RecoveryStep, _mirror: Mirror, { error }: Fault): void {
     this.fail(error);
   }
 

@@ -3,7 +3,7 @@ import type { Progress } from "../job.js";
 import type { Platform } from "../platform.js";
 
 /** The bytes that one attempt has added to a file, and how fast. */
-export class Tally {
+export class AttemptBytes {
   readonly #meter: SpeedMeter;
   #fetchedBytes = 0;
 

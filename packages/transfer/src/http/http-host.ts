@@ -8,11 +8,11 @@ import type { Channel } from "./channel.js";
 import { Connection, type ConnectionOwner } from "./connection.js";
 import { HeadSupport } from "./head-support.js";
 import { Multiplexer, type MultiplexerOwner } from "./multiplexer.js";
-import { Batch } from "./pipeline.js";
+import { Pipeline } from "./pipeline.js";
 import { Multiplexing, Pipelining } from "./sharing.js";
 import { SpareConnection } from "./spare-connection.js";
-import { whenClosed } from "./threads/outpost.js";
 import { RemoteConnection, type RemoteOwner } from "./threads/remote-connection.js";
+import { whenClosed } from "./threads/remote-thread.js";
 import type { Spreading } from "./threads/spreading.js";
 
 /** One full frame of HTTP/2. */
@@ -21,11 +21,11 @@ const SMALLEST_WINDOW_BYTES = 16 * 1024;
 const LARGEST_WINDOW_BYTES = 8 * 1024 * 1024;
 /** So many responses in a row within so long show that messages between threads are the greater cost. */
 const QUICK = { responses: 32, ms: 20 };
-/** The requests that a host's runs hold in all, and one run at most. */
-const RUNS = { requests: 192, longest: 32 };
+/** The requests that a host's bursts hold in all, and one burst at most. */
+const BURSTS = { requests: 192, longest: 32 };
 
 /** An HTTP request that waits in a host's line. */
-export interface Applicant extends Waiter {
+export interface WaitingRequest extends Waiter {
   readonly url: URL;
   readonly mayShare: boolean;
   /** Whether any of the host's addresses may serve it. */
@@ -38,7 +38,7 @@ export interface Applicant extends Waiter {
 }
 
 /** What HTTP knows of one host, and so which kind of channel each request to it gets. */
-export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
+export class HttpHost implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   readonly pipelining = new Pipelining();
   readonly multiplexing = new Multiplexing();
   readonly heads = new HeadSupport();
@@ -59,11 +59,11 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
 
   /** The requests that one connection may carry at once. */
   get depth(): number {
-    return this.#usesStreams ? this.streamDepth : Math.max(this.#batchDepth, this.runLength);
+    return this.#usesStreams ? this.streamDepth : Math.max(this.#batchDepth, this.burstLength);
   }
 
-  /** A run holds on to its connection, and its requests go out at the thread's pace, so no limit may be near. */
-  get runLength(): number {
+  /** A burst holds on to its connection, and its requests go out at the thread's pace, so no limit may be near. */
+  get burstLength(): number {
     if (this.#quickResponses < QUICK.responses) return 1;
     const { settings, hosts } = this.network;
     const { limit, quota } = this.line.host;
@@ -75,7 +75,7 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
       hosts.busyConnections >= settings.maxConnections
     )
       return 1;
-    return Math.min(RUNS.longest, Math.ceil(RUNS.requests / limit.value));
+    return Math.min(BURSTS.longest, Math.ceil(BURSTS.requests / limit.value));
   }
 
   /** Under a rate, the windows of a connection's streams together hold about a second's bytes. */
@@ -90,22 +90,22 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     return Math.min(LARGEST_WINDOW_BYTES, Math.max(SMALLEST_WINDOW_BYTES, share));
   }
 
-  mayMultiplex(applicant: Applicant): boolean {
-    const { mayShare, isDocument, url } = applicant;
+  mayMultiplex(waitingRequest: WaitingRequest): boolean {
+    const { mayShare, isDocument, url } = waitingRequest;
     if (url.protocol !== "https:") return false;
     const { isOnly, isOffered, allowed } = this.multiplexing;
     if (isOnly || !(mayShare && allowed && this.#mayUseStreams)) return isOnly;
     const isAskedFor = this.network.settings.pipeline !== undefined;
-    if (applicant.isMetered && !isAskedFor) return false;
+    if (waitingRequest.isMetered && !isAskedFor) return false;
     // A lone file gains nothing from HTTP/2, and a large one costs less without it. A web folder's index has company soon.
     const { waitingTasks, pace } = this.line.host;
     return isOffered || pace === "gentle" || (!isDocument && (waitingTasks > 0 || isAskedFor));
   }
 
   /** Whether room on a busy connection would do. */
-  mayJoin(applicant: Applicant): boolean {
-    if (this.mayMultiplex(applicant)) return true;
-    return mayQueue(applicant) && this.runLength > 1 && this.#roomiestRun(applicant) !== undefined;
+  mayJoin(waitingRequest: WaitingRequest): boolean {
+    if (this.mayMultiplex(waitingRequest)) return true;
+    return mayQueue(waitingRequest) && this.burstLength > 1 && this.#roomiestBurst(waitingRequest) !== undefined;
   }
 
   sawTurnaround(ms: number): void {
@@ -113,8 +113,8 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   }
 
   /** A rate is kept, and a pipeline is checked, on the thread that decides. */
-  prefersThread(applicant: Applicant): boolean {
-    return this.spreading.isOn && !applicant.isMetered && !(mayQueue(applicant) && this.#batchDepth > 1);
+  prefersThread(waitingRequest: WaitingRequest): boolean {
+    return this.spreading.isOn && !waitingRequest.isMetered && !(mayQueue(waitingRequest) && this.#batchDepth > 1);
   }
 
   giveBack(connection: Connection): void {
@@ -150,19 +150,19 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
   }
 
   /** Serves a request whose turn it is. */
-  assign(applicant: Applicant, free: number): void {
-    if (this.mayMultiplex(applicant)) {
+  assign(waitingRequest: WaitingRequest, free: number): void {
+    if (this.mayMultiplex(waitingRequest)) {
       const roomiest = this.#roomiest();
       // A handshake would take longer than a place beside others, but a connection that is open should not stay idle.
       const joins = roomiest && (free === 0 || this.line.host.idleConnections === 0);
-      applicant.grant((joins ? roomiest : this.#takeMultiplexer(applicant.url)).open());
-    } else if (free > 0) this.#assignConnection(applicant, free);
-    else applicant.grant((this.#roomiestRun(applicant) as RemoteConnection).open());
+      waitingRequest.grant((joins ? roomiest : this.#takeMultiplexer(waitingRequest.url)).open());
+    } else if (free > 0) this.#assignConnection(waitingRequest, free);
+    else waitingRequest.grant((this.#roomiestBurst(waitingRequest) as RemoteConnection).open());
   }
 
-  #roomiestRun({ url: { protocol } }: Applicant): RemoteConnection | undefined {
+  #roomiestBurst({ url: { protocol } }: WaitingRequest): RemoteConnection | undefined {
     let best: RemoteConnection | undefined;
-    let least = this.runLength;
+    let least = this.burstLength;
     for (const each of this.line.shared) {
       if (!(each instanceof RemoteConnection) || each.protocol !== protocol || each.load >= least) continue;
       best = each;
@@ -187,13 +187,13 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     return best;
   }
 
-  #assignConnection(first: Applicant, free: number): void {
+  #assignConnection(first: WaitingRequest, free: number): void {
     const { line, network } = this;
     const { url, mayRoam } = first;
     const isRemote = this.prefersThread(first);
     const suits = (idle: Carrier): idle is Connection | RemoteConnection =>
       (isRemote
-        ? idle instanceof RemoteConnection && (idle.carriage.isAmongFirst || this.runLength === 1)
+        ? idle instanceof RemoteConnection && (idle.connectionThread.isAmongFirst || this.burstLength === 1)
         : idle instanceof Connection && idle.isPlacedFor(mayRoam)) && (idle as Connection).protocol === url.protocol;
     const open = (): Connection | RemoteConnection =>
       (isRemote && this.spreading.open(url, this)) || this.#openConnection(url, mayRoam);
@@ -201,10 +201,11 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
     if (connection instanceof RemoteConnection) return first.grant(connection.open());
     if (this.#batchDepth === 1) return first.grant(connection);
     const size = mayQueue(first) ? Math.min(this.#batchDepth, Math.ceil((line.waiters.length + 1) / free)) : 1;
-    const fits = (each: Partial<Applicant>): each is Applicant => mayQueue(each) && each.url?.protocol === url.protocol;
+    const fits = (each: Partial<WaitingRequest>): each is WaitingRequest =>
+      mayQueue(each) && each.url?.protocol === url.protocol;
     const others = size > 1 ? line.waiters.filter(fits).slice(0, size - 1) : [];
     if (others.length === 0) return first.grant(connection);
-    const batch = new Batch(connection, this.pipelining, line.host.path, network.clock, network.settings.timeoutMs);
+    const batch = new Pipeline(connection, this.pipelining, line.host.path, network.clock, network.settings.timeoutMs);
     for (const member of [first, ...others]) {
       line.leave(member);
       member.grant(batch.place());
@@ -256,6 +257,6 @@ export class Site implements MultiplexerOwner, ConnectionOwner, RemoteOwner {
 }
 
 /** Whether a request may wait behind others on an HTTP/1.1 connection. Whoever reads a document is in a hurry. */
-function mayQueue({ mayShare, isDocument }: Partial<Applicant>): boolean {
+function mayQueue({ mayShare, isDocument }: Partial<WaitingRequest>): boolean {
   return mayShare === true && !isDocument;
 }

@@ -1,7 +1,7 @@
 import type { Entry } from "@dl/manifest";
 import type { SyncSettings } from "@dl/options";
 import { asksToUnpack, usageError } from "@dl/options";
-import { type Input, isToUnpack, type Precedent, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
+import { type EarlierPaths, type Input, isToUnpack, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
 import { holdersOf } from "../record/holders.js";
@@ -20,21 +20,21 @@ export interface RunRequest extends SyncSettings, ResolveRequest {
 }
 
 /** A run's sources, and the folder that they are for. */
-export interface Site {
+export interface RunContext {
   request: RunRequest;
   resolution: Resolution;
   folder: Folder;
-  precedent: Precedent;
+  earlierPaths: EarlierPaths;
   /** Set where only a lock is wanted, and no file is kept. It says whether it has pinned an entry without its bytes. */
   pinUnfetched?: (entry: Entry) => Promise<boolean>;
 }
 
 /** Refuses all that can be refused before a file is fetched, so that a dry run does too. Close its resolution. */
-export async function openSite(
+export async function openRun(
   inputs: readonly Input[],
   asked: RunRequest,
   onRecordFailure?: (error: unknown) => void,
-): Promise<Site> {
+): Promise<RunContext> {
   if (asked.force && asked.skipExisting) throw usageError("--force and --skip-existing contradict each other.");
   if (asked.writeLock !== undefined && (asked.shard !== undefined || asked.skipExisting || asked.adopt)) {
     throw usageError(
@@ -59,7 +59,7 @@ export async function openSite(
     await checkOutputs(inputs, request);
     checkOverlap(request, resolution.head);
     const folder = openFolder(resolution, request, onRecordFailure);
-    return { request, resolution, folder, precedent: precedentOf(folder) };
+    return { request, resolution, folder, earlierPaths: earlierPathsOf(folder) };
   } catch (error) {
     await resolution.close();
     throw error;
@@ -114,7 +114,7 @@ function wantsOf(resolution: Resolution, folderOf: () => Folder): Wants {
 }
 
 /** What a folder's record says of the paths that earlier runs gave. */
-export function precedentOf({ record }: Folder): Precedent {
+export function earlierPathsOf({ record }: Folder): EarlierPaths {
   let keysByListing: Map<string, string[]> | undefined;
   return {
     isAnothers: (entry) => (record.get(entry.path)?.key ?? keyOf(entry)) !== keyOf(entry),

@@ -4,7 +4,7 @@ import { inFolderOf, makeFolderOf } from "./part-file.js";
 import { TRUSTED_MS } from "./pour.js";
 
 /** A writer's right to the partial of one download: a claim of its own, taken when needed, or one that it was lent. */
-export class Tenure {
+export class PartialClaim {
   #claim: Claim | undefined;
   #checkedAtMs = 0;
 

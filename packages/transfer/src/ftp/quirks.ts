@@ -1,5 +1,5 @@
 /** What has been learned of one server. */
-export interface Habits {
+export interface FtpQuirks {
   /** It has offered or demanded TLS after the greeting, so no later connection goes without. */
   upgrades?: boolean;
   /** It loses a command that is sent before the last has been answered. */

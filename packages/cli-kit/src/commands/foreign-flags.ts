@@ -12,13 +12,13 @@ const URL_LIKE = /^[a-z][a-z\d+]+:/i;
  * Their spellings, and ours in order of preference: the first that the command has counts. With a third part, the flag
  * takes a value, and means this only if that accepts it.
  */
-type Habit = readonly [theirs: string, ours: string, accepts?: (value: string) => boolean];
+type ForeignFlag = readonly [theirs: string, ours: string, accepts?: (value: string) => boolean];
 
 const any = (): boolean => true;
 const isNumber = (value: string): boolean => NUMBER.test(value);
 const isPath = (value: string): boolean => !URL_LIKE.test(value) && !/^-./.test(value);
 
-const HABITS: readonly Habit[] = [
+const FOREIGN_FLAGS: readonly ForeignFlag[] = [
   ["-o --output --output-document", "out", any],
   // wget's takes a name. curl's takes none, but often has other letters after it.
   ["-O", "out", (value) => isPath(value) && !/^[JLSfs#]+$/.test(value)],
@@ -64,7 +64,7 @@ export interface Meaning {
 export function meaningOf(flag: string, value: string | undefined, known: readonly string[]): Meaning | undefined {
   const has = (name: string): boolean =>
     name === NOTHING || (name === FOLDER ? known.includes("dir") || known.includes("out") : known.includes(name));
-  for (const [theirs, names, accepts] of HABITS) {
+  for (const [theirs, names, accepts] of FOREIGN_FLAGS) {
     const ours = theirs.split(" ").includes(flag) && names.split(" ").find(has);
     if (ours && (!accepts || (value !== undefined && accepts(value)))) return { ours, takesValue: !!accepts };
   }
@@ -73,6 +73,6 @@ export function meaningOf(flag: string, value: string | undefined, known: readon
 
 /** The one-letter spelling of one of our flags, where the tools agree on it. */
 export function letterOf(name: string): string | undefined {
-  const theirs = HABITS.find(([, ours]) => ours.split(" ").includes(name))?.[0];
+  const theirs = FOREIGN_FLAGS.find(([, ours]) => ours.split(" ").includes(name))?.[0];
   return /^-([^xg])( |$)/.exec(theirs ?? "")?.[1];
 }
