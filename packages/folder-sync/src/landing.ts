@@ -12,7 +12,7 @@ import { type IfTaken, LateNames, takesNumber } from "./late-names.js";
 import { linkTargetOf, removeIfEmpty } from "./paths.js";
 import { type HeldEntry, heldBy, holderOf, holdersOf, isSameAddress } from "./record/holders.js";
 import type { FileRecord, Holder } from "./record/lines.js";
-import { Shelf } from "./shelf.js";
+import { SetAsideFolder } from "./set-aside.js";
 
 /** Two files that are both wanted have one path, and differ. */
 export class Clash extends DownloadError {
@@ -29,7 +29,7 @@ export class Landing {
   /** Set once it is known what this run deletes. Such a file may as well be replaced. */
   isDropped: DropTest | undefined;
   readonly #inputs: Stats[];
-  readonly #shelf: Shelf;
+  readonly #setAsideFolder: SetAsideFolder;
 
   /** @param inputs The paths or descriptors of files that the run reads. */
   constructor(
@@ -38,7 +38,7 @@ export class Landing {
     private readonly emit: (event: SyncEvent<never>) => void,
   ) {
     this.#inputs = inputs.flatMap((input) => (typeof input === "number" ? fstatSync(input) : statOf(input)) ?? []);
-    this.#shelf = new Shelf(folder.root);
+    this.#setAsideFolder = new SetAsideFolder(folder.root);
     this.naming = new LateNames(folder);
   }
 
@@ -195,7 +195,7 @@ export class Landing {
   }
 
   async #setAside(path: string): Promise<void> {
-    this.emit({ type: "set-aside", path, to: await this.#shelf.take(path) });
+    this.emit({ type: "set-aside", path, to: await this.#setAsideFolder.take(path) });
   }
 
   async #moveBeside(entry: HeldEntry): Promise<void> {

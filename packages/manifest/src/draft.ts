@@ -60,7 +60,7 @@ export function withMirrors(addresses: readonly string[]): Pick<Draft, "url" | "
 }
 
 /** The drafts that have a URL to fetch. The others go to `remarks`, as sources or problems. */
-export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<WantedEntry> {
+export function* wantedEntriesOf(format: Format, options: PathOptions, remarks: Remarks): Generator<WantedEntry> {
   const { base, isBaseImplied, cutDirs, isAddress = hasOwnScheme } = options;
   const addresses = new AddressReader(base);
   let count = 0;
@@ -75,7 +75,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
     return [];
   }
 
-  function wishOf(draft: Draft, { text: url, host, pathname }: ListedUrl): WantedEntry {
+  function wantedEntryOf(draft: Draft, { text: url, host, pathname }: ListedUrl): WantedEntry {
     const { line, checksum, size, headers } = draft;
     const { path, isNamed, change } = wantedPath(draft, pathname, cutDirs);
     const entry: ListEntry =
@@ -114,7 +114,7 @@ export function* wishesOf(format: Format, options: PathOptions, remarks: Remarks
       remarks.excuse(({ url }) => isMention(url));
     }
     if (address === undefined) continue;
-    if (typeof address !== "string") yield wishOf(draft, address);
+    if (typeof address !== "string") yield wantedEntryOf(draft, address);
     else if (!draft.fault && !isMeantAsAddress(unwrap(draft.url))) remarks.reject(draft.line, address);
     else remarks.reject(draft.line, (!draft.url && draft.fault) || address, { ...draft, out: draft.out || draft.name });
   }

@@ -2,7 +2,7 @@ import type { Checksum } from "@dl/paths-errors";
 import { AddressReader, parseBase } from "./address.js";
 import { withChecksums } from "./checksums/match.js";
 import { type ChecksumFile, impliedName } from "./checksums/read.js";
-import { type Format, type PathOptions, wishesOf } from "./draft.js";
+import { type Format, type PathOptions, wantedEntriesOf } from "./draft.js";
 import type { ListEntry } from "./entry.js";
 import { startsAsFailedList } from "./failed-list.js";
 import type { Findings, Manifest } from "./findings.js";
@@ -117,9 +117,9 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
     }
   }
 
-  const wishes = {
+  const wanted = {
     estimatedLength,
-    read: (remarks: Remarks) => wishesOf(format, options, remarks),
+    read: (remarks: Remarks) => wantedEntriesOf(format, options, remarks),
     mayName: format.mayName,
   };
   return {
@@ -129,7 +129,7 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
     },
     read({ checksums = [] } = {}) {
       const remarks = new Remarks();
-      const named = nameEntries(wishes, remarks);
+      const named = nameEntries(wanted, remarks);
       const all = { [Symbol.iterator]: located };
       const rest = checksums.length > 0 ? withChecksums(named, all, checksums, remarks.notes) : named;
       const { sources, problems, duplicates, notes } = remarks;

@@ -30,17 +30,15 @@ test("checksums are given as entries go by, and a disagreement is thrown when it
 });
 
 test("names are those of giving out every chosen name first, and then the others", async () => {
-  const wish = fc.record({ name: fc.constantFrom("a", "A", "a-2", "a.part", "b"), isNamed: fc.boolean() });
-  const property = fc.asyncProperty(fc.array(wish, { maxLength: 12 }), async (wishes) => {
+  const file = fc.record({ name: fc.constantFrom("a", "A", "a-2", "a.part", "b"), isNamed: fc.boolean() });
+  const property = fc.asyncProperty(fc.array(file, { maxLength: 12 }), async (files) => {
     const namer = new Namer();
     const expected = [];
     for (const kind of [true, false]) {
-      for (const [index, { name, isNamed }] of wishes.entries())
+      for (const [index, { name, isNamed }] of files.entries())
         if (isNamed === kind) expected[index] = namer.claim(name);
     }
-    const lines = wishes.map(
-      ({ name, isNamed }, at) => `https://example.com/${at}/${isNamed ? "x\n out=" : ""}${name}`,
-    );
+    const lines = files.map(({ name, isNamed }, at) => `https://example.com/${at}/${isNamed ? "x\n out=" : ""}${name}`);
     expect(await pathsOf(lines.join("\n"))).toEqual(expected);
   });
   await fc.assert(property, { seed: 5, numRuns: 300 });

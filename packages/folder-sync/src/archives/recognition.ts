@@ -62,9 +62,9 @@ async function aliasFor<E extends Entry>(
   isCopy: (path: string) => boolean | Promise<boolean>,
 ): Promise<string> {
   const isThere = (path: string): boolean => lstatOf(folder.absolute(path)) !== undefined;
-  const wished = folderOf(entry.path) + sanitizeFilename(`${posix.basename(entry.path)}.${extension}`);
-  const isTaken = folder.wanted.hasFile(wished, entry) || (isThere(wished) && !(await isCopy(wished)));
-  return isTaken ? landing.naming.numbered(entry, wished, isThere) : wished;
+  const alias = folderOf(entry.path) + sanitizeFilename(`${posix.basename(entry.path)}.${extension}`);
+  const isTaken = folder.wanted.hasFile(alias, entry) || (isThere(alias) && !(await isCopy(alias)));
+  return isTaken ? landing.naming.numbered(entry, alias, isThere) : alias;
 }
 
 /** Moves the file that a transfer has left to a name with this extension, and gives the transfer as if it had gone there. */

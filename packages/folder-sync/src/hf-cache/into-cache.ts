@@ -11,8 +11,8 @@ import { failureOf } from "../run/narrator.js";
 import { fillFolder, type RunReport } from "../run/run.js";
 import { isHubOffline } from "./layout.js";
 import { cachedSnapshot, notInCache } from "./offline.js";
+import { type CacheInput, notOfTheHub, snapshotRequestsOf } from "./requests.js";
 import { CacheSnapshot } from "./snapshot.js";
-import { type CacheInput, notOfTheHub, wishesOf } from "./wishes.js";
 
 type CacheResult = Pick<RunReport, "isComplete" | "wasStopped">;
 type OnEvent = (event: RunEvent) => void;
@@ -59,24 +59,24 @@ async function fillOne(
     onEvent({ type: "snapshot", path: cachedSnapshot(input.name, request) });
     return WHOLE;
   }
-  const { wishes, notes } = await wishesOf(input, request);
+  const { requests, notes } = await snapshotRequestsOf(input, request);
   for (const message of notes) onEvent({ type: "note", message });
   let isComplete = true;
-  for (const snapshot of wishes.map((wish) => new CacheSnapshot(wish))) {
+  for (const snapshot of requests.map((wanted) => new CacheSnapshot(wanted))) {
     const ending = await (isOffline ? checkLocked(snapshot) : fill(snapshot, request, onEvent));
     if (ending.wasStopped) return ending;
     isComplete &&= ending.isComplete;
     if (!ending.isComplete) continue;
     snapshot.name();
     filled.push(snapshot);
-    onEvent({ type: "revision", address: snapshot.wish.id, commit: snapshot.wish.commit });
+    onEvent({ type: "revision", address: snapshot.wanted.id, commit: snapshot.wanted.commit });
     onEvent({ type: "snapshot", path: snapshot.path });
   }
   return { isComplete, wasStopped: false };
 }
 
 async function checkLocked(snapshot: CacheSnapshot): Promise<CacheResult> {
-  for (const [path, { checksum }] of snapshot.wish.files) {
+  for (const [path, { checksum }] of snapshot.wanted.files) {
     if ((await snapshot.sha256Of(path)) !== checksum?.hex)
       throw notInCache(`${snapshot.path} lacks ${path} as it was locked`);
   }
@@ -88,7 +88,7 @@ async function lockedEntriesOf(snapshots: readonly CacheSnapshot[], { lockQuerie
   const namer = new Namer({ isExact: true });
   const locked = new Map<string | undefined, Entry>();
   for (const snapshot of snapshots) {
-    for (const [path, entry] of snapshot.wish.files) {
+    for (const [path, entry] of snapshot.wanted.files) {
       if (locked.has(entry.address)) continue;
       const hex = entry.checksum?.algorithm === "sha256" ? entry.checksum.hex : await snapshot.sha256Of(path);
       const size = statOf(join(snapshot.path, path))?.size;
@@ -147,8 +147,8 @@ export async function previewCache(
   if (isHubOffline()) throw usageError("HF_HUB_OFFLINE is set, so the hub cannot be asked for a plan.");
   let last: DryRun | undefined;
   for (const input of await checked(inputs, request)) {
-    for (const wish of (await wishesOf(input, request)).wishes) {
-      const snapshot = new CacheSnapshot(wish);
+    for (const wanted of (await snapshotRequestsOf(input, request)).requests) {
+      const snapshot = new CacheSnapshot(wanted);
       await snapshot.survey();
       last = await previewFolder(
         [{ name: input.name, bytes: new Uint8Array() }, ...snapshot.blobs],

@@ -34,25 +34,25 @@ export class CacheSnapshot {
   readonly #pathsByBlob = new Map<string, string[]>();
   #record: Folder | undefined;
 
-  constructor(readonly wish: SnapshotRequest) {
-    this.#root = repositoryFolder(wish.repository);
-    this.path = join(this.#root, "snapshots", wish.commit);
+  constructor(readonly wanted: SnapshotRequest) {
+    this.#root = repositoryFolder(wanted.repository);
+    this.path = join(this.#root, "snapshots", wanted.commit);
     this.blobsFolder = join(this.#root, "blobs");
-    const unsafe = [...wish.files.keys()].find((path) => !isSafePath(path));
+    const unsafe = [...wanted.files.keys()].find((path) => !isSafePath(path));
     if (unsafe !== undefined)
       throw new DownloadError("validation", printable(`${unsafe} cannot be a path in the cache.`));
   }
 
   /** Fills `blobs` and `copies`, and writes nothing. */
   async survey(): Promise<void> {
-    for (const [path, entry] of this.wish.files) await this.#add(path, entry);
+    for (const [path, entry] of this.wanted.files) await this.#add(path, entry);
   }
 
   /** A repository's folder without the snapshot's is reported as corrupt. */
   prepare(): void {
     mkdirSync(this.path, { recursive: true });
-    const files = Object.fromEntries(Array.from(this.wish.files, ([path, { size }]) => [path, size ?? null]));
-    noteListed(this.path, { ...this.wish.selection, files });
+    const files = Object.fromEntries(Array.from(this.wanted.files, ([path, { size }]) => [path, size ?? null]));
+    noteListed(this.path, { ...this.wanted.selection, files });
   }
 
   /** Gives the snapshot its files for a blob that is in place, and says which they are. */
@@ -61,7 +61,7 @@ export class CacheSnapshot {
     const blob = join(this.blobsFolder, name);
     for (const path of paths) {
       // The blob has been checked against its name, which for a lock's small file is not what pins it.
-      const pinned = this.wish.files.get(path)?.checksum;
+      const pinned = this.wanted.files.get(path)?.checksum;
       if (pinned && pinned.hex !== name && (await hashFile(blob, pinned.algorithm)) !== pinned.hex) {
         throw new DownloadError("integrity", printable(`${path} is not as it was locked.`), {
           hint: "Write the lock again.",
@@ -83,7 +83,7 @@ export class CacheSnapshot {
 
   /** Call once it is whole: this is what an offline program finds it by. */
   name(): void {
-    const { repository, commit } = this.wish;
+    const { repository, commit } = this.wanted;
     if (repository.revision === commit || !isSafePath(repository.revision)) return;
     const ref = join(this.#root, "refs", repository.revision);
     // The cache may be read-only.

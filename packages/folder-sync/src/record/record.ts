@@ -157,11 +157,11 @@ export class FolderRecord {
     return this.#names.has(name) || this.#reservations.has(name);
   }
 
-  /** Gives whoever has the name, which is `wish` unless another process was first. */
-  reserve(wish: NameRecord): NameRecord | undefined {
-    const holder = this.#names.get(wish.name) ?? (this.#hasCompany ? this.#reservations.make(wish) : wish);
-    if (holder === wish) this.#unusedNames.add(wish.name);
-    if (holder === wish && !this.#hasCompany) this.#journal.append(wish, true);
+  /** Gives whoever has the name, which is `asked` unless another process was first. */
+  reserve(asked: NameRecord): NameRecord | undefined {
+    const holder = this.#names.get(asked.name) ?? (this.#hasCompany ? this.#reservations.make(asked) : asked);
+    if (holder === asked) this.#unusedNames.add(asked.name);
+    if (holder === asked && !this.#hasCompany) this.#journal.append(asked, true);
     this.#merge(holder);
     return holder;
   }

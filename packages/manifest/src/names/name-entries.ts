@@ -21,8 +21,8 @@ interface WantedEntries {
  * Names that the list chose come before names from URLs. So before the first entry that has no name, the rest of the
  * list is searched for names, unless it can hold none. A list of one kind or the other is read once.
  */
-export function* nameEntries(wishes: WantedEntries, remarks: Remarks): Generator<ListEntry> {
-  const namer = new Namer({ expected: wishes.estimatedLength });
+export function* nameEntries(wanted: WantedEntries, remarks: Remarks): Generator<ListEntry> {
+  const namer = new Namer({ expected: wanted.estimatedLength });
   /** The position of the last entry of each kind that has its path. */
   const judged = { named: 0, unnamed: 0 };
   /** A repeat wants a path that is taken, so until one is, no entry needs to be remembered. */
@@ -45,9 +45,9 @@ export function* nameEntries(wishes: WantedEntries, remarks: Remarks): Generator
   }
 
   function recallJudged(): FingerprintMap {
-    const lines = new FingerprintMap(wishes.estimatedLength);
+    const lines = new FingerprintMap(wanted.estimatedLength);
     let position = 0;
-    for (const { entry, draft } of wishes.read(new Remarks())) {
+    for (const { entry, draft } of wanted.read(new Remarks())) {
       if (++position > Math.max(judged.named, judged.unnamed)) break;
       const isJudged = position <= (entry.isNamed ? judged.named : judged.unnamed);
       if (isJudged && draft.fault === undefined) lines.add(identityOf(entry), entry.line);
@@ -59,22 +59,22 @@ export function* nameEntries(wishes: WantedEntries, remarks: Remarks): Generator
   function judgeNamed(start: number): Map<number, NameChoice> {
     const exceptions = new Map<number, NameChoice>();
     let position = 0;
-    for (const wish of wishes.mayName() ? wishes.read(new Remarks()) : []) {
-      if (++position < start || !wish.entry.isNamed) continue;
-      const verdict = judge(wish, position);
-      if (verdict !== wish.entry.path) exceptions.set(position, verdict);
+    for (const each of wanted.mayName() ? wanted.read(new Remarks()) : []) {
+      if (++position < start || !each.entry.isNamed) continue;
+      const verdict = judge(each, position);
+      if (verdict !== each.entry.path) exceptions.set(position, verdict);
     }
     return exceptions;
   }
 
   let judgedAhead: Map<number, NameChoice> | undefined;
   let position = 0;
-  for (const wish of wishes.read(remarks)) {
-    const { entry } = wish;
-    const { fault } = wish.draft;
+  for (const each of wanted.read(remarks)) {
+    const { entry } = each;
+    const { fault } = each.draft;
     position++;
     if (!entry.isNamed) judgedAhead ??= judgeNamed(position);
-    const verdict = judgedAhead && entry.isNamed ? (judgedAhead.get(position) ?? entry.path) : judge(wish, position);
+    const verdict = judgedAhead && entry.isNamed ? (judgedAhead.get(position) ?? entry.path) : judge(each, position);
     if (typeof verdict === "number") {
       remarks.duplicates.push({ line: entry.line, firstLine: verdict });
       continue;

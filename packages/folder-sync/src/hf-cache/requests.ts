@@ -13,11 +13,11 @@ export interface CacheInput {
   isList: boolean;
 }
 
-/** Lists an address to its end, or reads a lock, and writes nothing. A lock has a wish for each of its commits. */
-export async function wishesOf(
+/** Lists an address to its end, or reads a lock, and writes nothing. A lock has a request for each of its commits. */
+export async function snapshotRequestsOf(
   { name, isList }: CacheInput,
   request: RunRequest,
-): Promise<{ wishes: SnapshotRequest[]; notes: string[] }> {
+): Promise<{ requests: SnapshotRequest[]; notes: string[] }> {
   if (!isList && classify(name, request) !== "listing") throw notOfTheHub();
   const settled = { list: isList ? [name] : [], out: ".", ifSingle: undefined };
   const resolution = await resolve(isList ? [] : [name], { ...request, ...settled });
@@ -30,7 +30,7 @@ export async function wishesOf(
   const [fault] = resolution.notices.faults;
   if (fault) throw fault.error;
   return {
-    wishes: isList ? wishesOfLock(entries) : [wishOfListing(entries, resolution)],
+    requests: isList ? requestsOfLock(entries) : [requestOfListing(entries, resolution)],
     notes: resolution.notices.notes,
   };
 }
@@ -42,7 +42,7 @@ export function notOfTheHub(): DownloadError {
   );
 }
 
-function wishOfListing(entries: Entry[], resolution: Resolution): SnapshotRequest {
+function requestOfListing(entries: Entry[], resolution: Resolution): SnapshotRequest {
   const [{ repository, revision: commit, id = "", from } = {}] = resolution.listings.all();
   if (!repository || !commit || !from) throw notOfTheHub();
   const { include, exclude } = resolution.request;
@@ -59,8 +59,8 @@ function wishOfListing(entries: Entry[], resolution: Resolution): SnapshotReques
   };
 }
 
-function wishesOfLock(entries: Entry[]): SnapshotRequest[] {
-  const wishes = new Map<string, SnapshotRequest>();
+function requestsOfLock(entries: Entry[]): SnapshotRequest[] {
+  const requests = new Map<string, SnapshotRequest>();
   for (const entry of entries) {
     const { address = "", hub, unpack, executable } = entry;
     const {
@@ -75,11 +75,11 @@ function wishesOfLock(entries: Entry[]): SnapshotRequest[] {
     const key = JSON.stringify([repository, commit]);
     const selection = { scope: null, include: [], exclude: [] };
     const name = `hf://${type === "model" ? "" : `${type}s/`}${id}`;
-    const wish = wishes.get(key) ?? { repository, id: name, commit, selection, files: new Map() };
-    wishes.set(key, wish);
-    if (wish.files.set(path, entry).size === hub?.files) wish.selection.scope = "";
+    const wanted = requests.get(key) ?? { repository, id: name, commit, selection, files: new Map() };
+    requests.set(key, wanted);
+    if (wanted.files.set(path, entry).size === hub?.files) wanted.selection.scope = "";
   }
-  return [...wishes.values()];
+  return [...requests.values()];
 }
 
 function refuse({ path }: Entry, reason: string): never {

@@ -6,7 +6,7 @@ import { RECORD_FOLDER } from "./paths.js";
 const REPLACED_FOLDER = `${RECORD_FOLDER}/replaced`;
 
 /** Where one run sets things aside: a new folder, so that nothing which was set aside is ever replaced. */
-export class Shelf {
+export class SetAsideFolder {
   #folder: string | undefined;
 
   constructor(private readonly root: string) {}
