@@ -24,8 +24,8 @@ export function printToStderr(lines: readonly string[]): void {
   }
 }
 
-export function nothingToDo({ count, notices, isEmpty, parts }: Resolution): string[] {
+export function nothingToDo({ notices, outline, shard }: Resolution): string[] {
   if (notices.faults.length > 0) return [];
-  if (isEmpty) return [`The list has no ${notices.problems.length > 0 ? "usable " : ""}URLs: nothing to do.`];
-  return [`${count > 0 || parts.shard ? "No file falls in this shard" : "There are no files"}: nothing to do.`];
+  if (outline.isEmpty) return [`The list has no ${notices.problems.length > 0 ? "usable " : ""}URLs: nothing to do.`];
+  return [`${shard ? "No file falls in this shard" : "There are no files"}: nothing to do.`];
 }

@@ -93,16 +93,19 @@ export class FolderSync<E extends Entry = Entry> {
     await (await this.#archives)?.removeUnchosen();
   }
 
-  /** Waits for every entry and action, and unless one failed or the run was stopped, deletes what is `unlisted`. */
-  async finish(unlisted?: () => Iterable<Unlisted>): Promise<void> {
+  /**
+   * Waits for every entry and action, and unless one failed or the run was stopped, deletes what is `unlisted`. Says
+   * whether it came to deleting, even if there was nothing to delete.
+   */
+  async finish(unlisted?: () => Iterable<Unlisted>): Promise<boolean> {
     const { folder } = this;
     await this.settle();
     // A file that failed may have been meant to take the place of one that was dropped.
     const mayDelete = !this.isStopped && this.#files.failureCount === 0;
     const census = mayDelete && !folder.wanted.hasUnreadArchive ? this.options.census?.() : undefined;
     if (census) this.#files.landing.isDropped = dropTestOf(folder, census);
-    const dropped = census ? findUnlisted(folder, census) : mayDelete ? [...(unlisted?.() ?? [])] : [];
-    for (const file of dropped) if (!this.isStopped) await this.#files.landing.delete(file);
+    const dropped = census ? findUnlisted(folder, census) : mayDelete && unlisted ? [...unlisted()] : undefined;
+    for (const file of dropped ?? []) if (!this.isStopped) await this.#files.landing.delete(file);
     folder.routes.forget();
 
     // Files first, since an archive's record already says what it wants, and a file has to be fetched to tell.
@@ -112,6 +115,7 @@ export class FolderSync<E extends Entry = Entry> {
     await backlog.isEmpty();
     for (const rest of this.#last.splice(0)) await rest();
     await this.#files.finishActions();
+    return dropped !== undefined;
   }
 
   /** For files that arrive by other means, such as a torrent: give it as their `beforeReplace`. */

@@ -9,15 +9,14 @@ import type { Notices } from "./notices.js";
 import type { Placer } from "./placer.js";
 import type { ResolveRequest, Visit } from "./request.js";
 
-/** What it needs of the resolution that it works for. */
-interface Resolving {
-  readonly request: ResolveRequest;
-  readonly hasServerNames: boolean;
-  readonly isRetry: boolean;
-  readonly notices: Notices;
-  readonly listings: Listings;
-  readonly checksums: Checksums;
-  readonly placer: Placer;
+interface FinderOptions {
+  request: ResolveRequest;
+  hasServerNames: boolean;
+  isRetry: boolean;
+  notices: Notices;
+  listings: Listings;
+  checksums: Checksums;
+  placer(): Placer;
 }
 
 type ArchiveParts = Array<ArchivePart & { entry: Entry }>;
@@ -30,8 +29,8 @@ export class ArchiveFinder {
   /** Any zip may be the last of several volumes, so each waits until no more can come. */
   readonly #zips = new Map<string, Entry>();
 
-  constructor(private readonly resolution: Resolving) {
-    this.#asked = askedUnpacking(resolution.request);
+  constructor(private readonly options: FinderOptions) {
+    this.#asked = askedUnpacking(options.request);
     // A bad glob is refused before anything is fetched.
     memberFilterOf(this.#asked);
   }
@@ -42,10 +41,10 @@ export class ArchiveFinder {
     const part = entry.unpack?.parts ? undefined : partOf(entry.path);
     const unpack = this.#unpackingOf(entry);
     const isArchive = part !== undefined || isToUnpack({ path: entry.path, unpack });
-    const isUnnamed = this.resolution.hasServerNames && entry.isNamed === false;
+    const isUnnamed = this.options.hasServerNames && entry.isNamed === false;
     if (!isArchive) {
       // Its bytes may yet show that it is one, or its server's name, which a listing has told already.
-      const isListed = this.resolution.listings.of(entry) !== undefined;
+      const isListed = this.options.listings.of(entry) !== undefined;
       const hasExtension = !isUnnamed && !mayBeToUnpack({ path: entry.path, unpack });
       if (hasExtension && isListed) return visit(this.#plain(entry));
       if (hasExtension) this.#tellIfAsked(entry, "is unpacked only if its server names it as an archive");
@@ -88,7 +87,7 @@ export class ArchiveFinder {
     if (strays.some(({ isDoubtful, index }) => !isDoubtful || index < 26)) {
       const message = `A part of ${whole} is missing before ${strays[0]?.entry.path}, so it cannot be unpacked.`;
       const error = usageError(printable(message), "Give every part, and let no filter leave one out.");
-      this.resolution.notices.faults.push({ error, from: { address: first.url, dir: "", line: first.line } });
+      this.options.notices.faults.push({ error, from: { address: first.url, dir: "", line: first.line } });
       return [];
     }
     const entries = [...parts.map(({ entry }) => entry), ...(lastVolume ? [lastVolume] : [])].map((entry) => ({
@@ -101,7 +100,7 @@ export class ArchiveFinder {
     const joined: Entry = {
       ...{ url, key, host, line, headers, source, listing, listedAs: listedAs ?? first.path, pace, isNamed: true },
       executable,
-      path: lastVolume?.path ?? this.resolution.placer.namer.claim(whole),
+      path: lastVolume?.path ?? this.options.placer().namer.claim(whole),
       size: total(entries.map(({ size }) => size)),
       sizeHint: total(entries.map(({ size, sizeHint }) => size ?? sizeHint)),
       unpack: { ...this.#unpackingOf(lastVolume ?? first), parts: entries },
@@ -111,7 +110,7 @@ export class ArchiveFinder {
 
   /** A line's own options come before the run's. */
   #unpackingOf(entry: Entry): Unpacking {
-    const { request, listings } = this.resolution;
+    const { request, listings } = this.options;
     const own = entry.unpack;
     const service = listings.of(entry);
     const isUsers = !service || service.from.checksum !== undefined || request.checksums.length > 0;
@@ -136,14 +135,14 @@ export class ArchiveFinder {
 
   /** An address's line speaks for many files, and a list of failures for a run, but a file's own must have meant it. */
   #tellIfAsked(entry: Entry, what: string): void {
-    const { listings, isRetry, notices } = this.resolution;
+    const { listings, isRetry, notices } = this.options;
     if (entry.unpack && !listings.of(entry) && !isRetry) notices.addNote(`${entry.path} ${what}.`);
   }
 
   /** Under its URL's name, it can be followed as it arrives, and need not be fetched to be recognised. */
   #name(entry: Entry): void {
-    const { placer, checksums } = this.resolution;
-    Object.assign(entry, { isNamed: true, path: placer.namer.claim(entry.path) });
+    const { placer, checksums } = this.options;
+    Object.assign(entry, { isNamed: true, path: placer().namer.claim(entry.path) });
     entry.checksum = checksums.ofListed(entry) ?? entry.checksum;
   }
 }

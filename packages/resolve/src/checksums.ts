@@ -8,11 +8,11 @@ type Sought = Pick<Entry, "url" | "path" | "checksum" | "line">;
 /** Applies `--checksums` to files that one list cannot see to by itself: several lists', listings' and servers' names. */
 export class Checksums {
   /** Whether there are checksum files, and nothing has matched them so far. */
-  areUnused: boolean;
+  #areUnused: boolean;
   #forLists: ChecksumLookup | undefined;
   #forTrees: ChecksumLookup | undefined;
   readonly #onUse = (): void => {
-    this.areUnused = false;
+    this.#areUnused = false;
   };
 
   /** @param areApplied The one list has taken its checksums from the files itself. */
@@ -22,7 +22,7 @@ export class Checksums {
     private readonly areApplied: boolean,
     private readonly request: ResolveRequest,
   ) {
-    this.areUnused = files.length > 0 && !areApplied;
+    this.#areUnused = files.length > 0 && !areApplied;
   }
 
   /** A sidecar counts only for a file that has no other digest. */
@@ -30,9 +30,10 @@ export class Checksums {
     if (entry.sidecar && (entry.checksum || this.request.noSidecars)) entry.sidecar = undefined;
   }
 
-  /** What to throw if they are still unused when every file is known. */
-  noneMatched(): DownloadError {
-    return usageError("No checksum matches a file of this run, so none of them was used.", "Check --checksums.");
+  /** Call when every file is known. */
+  checkUsed(): void {
+    if (!this.#areUnused) return;
+    throw usageError("No checksum matches a file of this run, so none of them was used.", "Check --checksums.");
   }
 
   ofListed(entry: Sought, path = entry.path): Checksum | undefined {

@@ -26,7 +26,7 @@ export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk
 export { mayBeFolder } from "./followed.js";
 export type { ReadListing } from "./listings.js";
 export { canBeListed, openListAt, readChecksumFiles, uncheckedSignatures } from "./lists.js";
-export { pin, pinTorrents } from "./locks/pinning.js";
+export { pin } from "./locks/pinning.js";
 export { shareOfLock } from "./locks/share.js";
 export { itemHeaders } from "./network/headers.js";
 export type { Network } from "./network/network.js";
@@ -52,7 +52,8 @@ export {
 } from "./request.js";
 export type { Resolution } from "./resolution.js";
 export { resolve } from "./resolve.js";
-export { Layouts, type TorrentLayout } from "./torrents/layouts.js";
-export { readTorrents } from "./torrents/of-run.js";
+export type { Layouts, TorrentLayout } from "./torrents/layouts.js";
+export type { ChosenTorrent } from "./torrents/of-run.js";
 export { magnetOf, type Torrent } from "./torrents/read.js";
 export { unsignedUrl } from "./unsigned-url.js";
+export type { Walk } from "./walk.js";

@@ -19,7 +19,11 @@ const OPENED_AHEAD = 16;
 const HEAD_START_MS = 2000;
 
 /** What is needed of a listing once it has been read. */
-export type ReadListing = Omit<Listing, "entries" | "problems" | "notes"> & { from: Address };
+export type ReadListing = Omit<Listing, "entries" | "problems" | "notes"> & {
+  from: Address;
+  /** Some filter may have hidden a file. */
+  isFiltered: boolean;
+};
 
 interface ListingsOptions {
   opener: Opener;
@@ -91,7 +95,8 @@ export class Listings {
     const prefix = posix.join(from.dir, name, "/").replace(/^\/$/, "");
     const id = `${listing.id}\n${prefix}`;
     const describesFile = (from.checksum ?? from.sidecar ?? from.size ?? from.mirrors?.[0]) !== undefined;
-    this.#byId.set(id, { ...service, from });
+    const filter = opener.filterOf(from);
+    this.#byId.set(id, { ...service, from, isFiltered: filter !== undefined });
     census.listings.add(id);
     network.meet(from.address, listing.origin);
 
@@ -132,7 +137,6 @@ export class Listings {
       else files.push(entry);
     }
     for (const error of problems) notices.faults.push({ error, from });
-    const filter = opener.filterOf(from);
     const wouldShow = (path: string): boolean =>
       (filter?.takes(path) ?? true) &&
       !pastLimit.has(path) &&

@@ -11,15 +11,18 @@ import type { Notices } from "./notices.js";
 import type { Placer } from "./placer.js";
 import type { Address, OneFile, ResolveRequest, Visit } from "./request.js";
 
-/** What it needs of the resolution that it works for. */
-interface Resolving {
-  readonly request: ResolveRequest;
-  readonly parts: { lists: NamedList[]; addresses: Address[]; checksumFiles: ChecksumFile[]; filter?: Filter };
-  readonly hasServerNames: boolean;
-  readonly notices: Notices;
-  readonly locks: Locks;
-  readonly limit: Limit;
-  readonly placer: Placer;
+interface ReadingsOptions {
+  request: ResolveRequest;
+  lists: NamedList[];
+  addresses: Address[];
+  checksumFiles: ChecksumFile[];
+  filter: Filter | undefined;
+  hasServerNames: boolean;
+  notices: Notices;
+  locks: Locks;
+  limit: Limit;
+  census: CensusTaker;
+  placer(): Placer;
 }
 
 /** Where a list's entries go. */
@@ -35,14 +38,10 @@ export class Readings {
   readonly checksums: Checksums;
   readonly #all: Array<NamedList & { reading: Reading }>;
 
-  constructor(
-    private readonly resolution: Resolving,
-    private readonly census: CensusTaker,
-  ) {
-    const { request, parts, hasServerNames, notices } = resolution;
-    const { addresses, checksumFiles } = parts;
-    const lists = parts.lists.map(({ list }) => list);
-    this.#all = parts.lists.map((named) => ({ ...named, reading: named.list.read() }));
+  constructor(private readonly options: ReadingsOptions) {
+    const { request, addresses, checksumFiles, hasServerNames, notices } = options;
+    const lists = options.lists.map(({ list }) => list);
+    this.#all = options.lists.map((named) => ({ ...named, reading: named.list.read() }));
 
     // A lone list refuses checksums that match none of it before anything is fetched, unless it may lead to more files.
     const [first] = this.#all;
@@ -83,40 +82,40 @@ export class Readings {
         if (list.isLock) await this.#walkLock(name ?? "", source ?? "", reading, index === 0, sinks.locked);
         else await this.#walkList(name, source, reading, index === 0, sinks);
       } catch (error) {
-        this.resolution.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
+        this.options.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
       }
     }
   }
 
   #takeAsTheFile(entries: ListEntry[], { name, mirrors }: OneFile): void {
-    const { parts, notices } = this.resolution;
+    const { checksumFiles, notices } = this.options;
     for (const entry of entries) Object.assign(entry, { path: name ?? entry.path, isNamed: !!name, mirrors });
-    if (parts.checksumFiles.length === 0) return;
-    for (const note of applyChecksums(entries, parts.checksumFiles)) notices.addNote(note);
+    if (checksumFiles.length === 0) return;
+    for (const note of applyChecksums(entries, checksumFiles)) notices.addNote(note);
   }
 
   async #walkLock(name: string, listing: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
-    const { resolution } = this;
+    const { limit, locks, census, placer } = this.options;
     const entries: Entry[] = [];
     for (const entry of reading.entries) {
       entry.listing = listing;
       const isTaken = this.#takes(entry.path);
       if (isTaken && !isFirst && this.#isRepeat(entry)) continue;
-      if (!isTaken || !resolution.limit.admits()) {
-        this.census.hide(entry);
+      if (!isTaken || !limit.admits()) {
+        census.hide(entry);
         continue;
       }
       this.checksums.applyToLocked(entry);
-      this.census.add(entry);
+      census.add(entry);
       entries.push(entry);
     }
-    const claim = (path: string): boolean => isFirst || resolution.placer.namer.claimExactly(path);
-    for (const entry of resolution.locks.share(name, entries, claim)) {
+    const claim = (path: string): boolean => isFirst || placer().namer.claimExactly(path);
+    for (const entry of locks.share(name, entries, claim)) {
       const visiting = visit(entry);
       if (visiting) await visiting;
     }
     // The filter goes by the lock's own path, and a torrent's file is listed as its path in the torrent.
-    this.census.complete(listing, (_, path) => this.#wouldShow(path));
+    census.complete(listing, (_, path) => this.#wouldShow(path));
   }
 
   async #walkList(
@@ -126,23 +125,23 @@ export class Readings {
     isFirst: boolean,
     sinks: EntrySinks,
   ): Promise<void> {
-    const { resolution } = this;
+    const { limit, census, placer, hasServerNames } = this.options;
     const listing = name !== undefined && isRemote(name) ? source : undefined;
     for (const entry of reading.entries as Iterable<Entry>) {
       if (name === undefined) entry.line = undefined;
       else entry.source = source;
       if (listing) entry.listing = listing;
-      const isPlaced = entry.isNamed || !resolution.hasServerNames;
+      const isPlaced = entry.isNamed || !hasServerNames;
       if (!isFirst && this.#isRepeat(entry)) continue;
-      if (!isFirst && isPlaced) entry.path = resolution.placer.namer.claim(entry.path);
+      if (!isFirst && isPlaced) entry.path = placer().namer.claim(entry.path);
       if (!this.#takes(entry.path)) {
-        this.census.hide(entry);
+        census.hide(entry);
         sinks.leftOut(entry);
         continue;
       }
-      if (resolution.limit.endsListing) return;
-      if (!resolution.limit.admits()) {
-        this.census.hide(entry);
+      if (limit.endsListing) return;
+      if (!limit.admits()) {
+        census.hide(entry);
         continue;
       }
       const checksum = isPlaced && this.checksums.ofListed(entry);
@@ -152,18 +151,18 @@ export class Readings {
       if (taking) await taking;
     }
     const hasLines = reading.head.length + reading.sources.length > 0;
-    if (source && hasLines) this.census.complete(source, (path) => this.#wouldShow(path));
+    if (source && hasLines) census.complete(source, (path) => this.#wouldShow(path));
   }
 
   #wouldShow(path: string): boolean {
-    return this.#takes(path) && !this.census.isHidden(path);
+    return this.#takes(path) && !this.options.census.isHidden(path);
   }
 
   #isRepeat(entry: Entry): boolean {
-    return this.resolution.placer.isRepeat(entry, true) && this.census.repeats.push(entry) > 0;
+    return this.options.placer().isRepeat(entry, true) && this.options.census.repeats.push(entry) > 0;
   }
 
   #takes(path: string): boolean {
-    return this.resolution.parts.filter?.takes(path) ?? true;
+    return this.options.filter?.takes(path) ?? true;
   }
 }

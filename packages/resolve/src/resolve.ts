@@ -5,12 +5,14 @@ import { parseDownloadUrl } from "@dl/paths-errors";
 import { type NamedList, type SortedInputs, sortInputs } from "./inputs.js";
 import { openListAt, openSignedList, readChecksumFiles, uncheckedSignatures } from "./lists.js";
 import { relocate } from "./locks/relocating.js";
+import { namingAdvice } from "./naming-advice.js";
 import { WatchedFilter } from "./near-misses.js";
 import { type Network, openNetwork } from "./network/network.js";
 import { Notices } from "./notices.js";
 import { Opener } from "./opener.js";
+import { partsFor, sourcesSoFar } from "./parts.js";
 import type { Input, ResolveRequest } from "./request.js";
-import { Resolution } from "./resolution.js";
+import { type Resolution, resolutionOf } from "./resolution.js";
 import { sourceIdOf } from "./source-id.js";
 import { torrentAt } from "./torrents/read.js";
 import { refuseUnheeded } from "./unheeded.js";
@@ -67,9 +69,25 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
     const urls = given.urls.map((url) => parseDownloadUrl(url).href);
     if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, asked, checksum), source: undefined });
     for (const note of uncheckedSignatures(checksumFiles)) notices.addNote(note);
-    const parts = { lists, addresses, torrents, checksumFiles, network, opener, notices, filter, shard, signal };
-    const resolution = new Resolution(request, parts);
-    refuseUnheeded(resolution);
+    const parts = partsFor({
+      request,
+      lists,
+      addresses,
+      torrents,
+      checksumFiles,
+      network,
+      opener,
+      notices,
+      filter,
+      shard,
+      signal,
+    });
+    const resolution = resolutionOf(parts);
+    const isNamedByUrls = !parts.hasServerNames && !request.file && !request.namesLater;
+    const advice = isNamedByUrls && namingAdvice(resolution.outline.head);
+    if (advice) notices.addNote(advice);
+    parts.limit.refuseTorrents(sourcesSoFar(parts).torrents.length);
+    refuseUnheeded(parts, resolution.outline);
     return resolution;
   } catch (error) {
     await network.close();

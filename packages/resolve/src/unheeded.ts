@@ -6,25 +6,26 @@ import { isHubAddress } from "@dl/sources";
 import { askedUnpacking } from "./archive-choice.js";
 import { isToUnpack, mayBeToUnpack, partOf } from "./archive-names.js";
 import { ENTRIES } from "./inputs.js";
+import { type ResolveParts, sourcesSoFar } from "./parts.js";
 import type { ResolveRequest } from "./request.js";
-import type { Resolution } from "./resolution.js";
+import type { Outline } from "./resolution.js";
 
 const COLUMNS = ["urlColumn", "nameColumn", "checksumColumn", "sizeColumn"] as const;
 
 /** Call before the walk. */
-export function refuseUnheeded(resolution: Resolution): void {
-  const { request, parts } = resolution;
+export function refuseUnheeded(parts: ResolveParts, { head, isEmpty }: Outline): void {
+  const { request } = parts;
   const written = parts.lists.filter(({ name, list }) => !list.isLock && name !== ENTRIES);
   // A list that is longer than its head may have anything further down.
-  const mayHave = (isSeen: boolean): boolean => isSeen || (written.length > 0 && !resolution.isHeadWhole);
-  const hasUrls = (): boolean => written.length > 0 && mayHave(resolution.head.length > 0 || resolution.isEmpty);
+  const mayHave = (isSeen: boolean): boolean => isSeen || (written.length > 0 && !parts.readings.isHeadWhole);
+  const hasUrls = (): boolean => written.length > 0 && mayHave(head.length > 0 || isEmpty);
   function need(names: ReadonlyArray<keyof ResolveRequest>, what: string, isThere: () => boolean): void {
     const name = names.find((each) => isTyped(request, each) && request[each] !== "none");
     if (name && !isThere())
       throw usageError(`--${flagName(name)} is for ${what}, and this run has none.`, "Leave it out.");
   }
   need(["revision"], "an hf:// address", () =>
-    mayHave(resolution.addresses().some(({ address }) => isHubAddress(address, request))),
+    mayHave(sourcesSoFar(parts).addresses.some(({ address }) => isHubAddress(address, request))),
   );
   need(["keepPaths", "cutDirs"], "files that are named after their URLs", hasUrls);
   need(["base"], "a list of paths", () => written.some(({ name }) => name !== undefined));

@@ -17,6 +17,7 @@ const EVENTS_A_WRITE = 1000;
 
 interface DryRun {
   resolution: Resolution;
+  filesOfAllShards: number;
   args: FetchArgs;
   forecast: Forecast;
   files: number;
@@ -36,6 +37,7 @@ export async function showDryRun(args: FetchArgs): Promise<number> {
   const paces = new Map<string | undefined, Entry["pace"]>();
   const {
     resolution,
+    walk,
     folder,
     doomed: unlisted,
   } = await dryRun(args.addresses, withAgent(args), (entry, found) => {
@@ -52,7 +54,17 @@ export async function showDryRun(args: FetchArgs): Promise<number> {
 
   for (const { size } of unlisted) forecast.add("delete", size);
   const doomed = unlisted.map(({ path }) => join(out, path));
-  const run = { resolution, args, forecast, files, withChecksum, doomed, paces, freeBytes: freeBytesAt(folder.root) };
+  const run = {
+    resolution,
+    filesOfAllShards: walk.count,
+    args,
+    forecast,
+    files,
+    withChecksum,
+    doomed,
+    paces,
+    freeBytes: freeBytesAt(folder.root),
+  };
   if (args.json) await printLines([...events, ...lastEvents(run)]);
   else if (files + doomed.length > 0) await printLines(asText(run, tables));
   else if (!args.quiet) await printLines(nothingToDo(resolution));
@@ -61,7 +73,7 @@ export async function showDryRun(args: FetchArgs): Promise<number> {
 
 function* asText(run: DryRun, tables: HostTables): Iterable<string> {
   const { resolution, args, forecast, files, withChecksum, doomed, freeBytes } = run;
-  const { shard, network } = resolution.parts;
+  const { shard, network } = resolution;
   const { share: options, total } = limitsOf(network.options);
   yield* tables.lines((host, count) => {
     const { rate, connections } = limitsOfHost(limitsOf(network.options, run.paces.get(host)).share, host);
@@ -73,7 +85,7 @@ function* asText(run: DryRun, tables: HostTables): Iterable<string> {
 
   const usual = run.paces.size > 0 ? "Other hosts" : undefined;
   if (shard) {
-    yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(resolution.count, "file")}, with this share:`;
+    yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(run.filesOfAllShards, "file")}, with this share:`;
     yield* describeLimits(options, usual).map(indent);
     yield `Total of all ${plural(shard.count, "shard")}:`;
     yield* describeLimits(total, usual).map(indent);
@@ -103,7 +115,7 @@ function planEvent(entry: Entry, { path, fate, presentBytes }: Preview, out: str
 }
 
 function* lastEvents({ resolution, forecast, files, doomed, freeBytes }: DryRun): Iterable<string> {
-  const { shard, network } = resolution.parts;
+  const { shard, network } = resolution;
   for (const path of doomed) yield JSON.stringify({ event: "delete", path });
   const { share, total } = limitsOf(network.options);
   const limits = limitsJson(share);

@@ -10,7 +10,7 @@ export async function fetchFiles(args: FetchArgs): Promise<number> {
   if (!args.apply) return (await import("./dry-run.js")).showDryRun(args);
   const { request, onEvent, reporter } = openDisplay(args);
   const { resolution, isComplete, checksumsExpected } = await runSync(args.addresses, request, onEvent);
-  if (!resolution?.isEmpty || !isComplete || args.json) reporter().finish({ checksumsExpected });
+  if (!resolution?.outline.isEmpty || !isComplete || args.json) reporter().finish({ checksumsExpected });
   else if (!args.quiet) await printLines(nothingToDo(resolution));
   return isComplete ? 0 : 1;
 }

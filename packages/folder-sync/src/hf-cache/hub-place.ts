@@ -1,16 +1,19 @@
 import type { Entry } from "@dl/manifest";
-import { parseHubAddress, type Resolution } from "@dl/resolve";
+import { parseHubAddress, type Resolution, type Walk } from "@dl/resolve";
 
 /** What a lock should say of each of a run's entries, so that those of the hub can go in its cache. */
-export function hubPlacesOf(entries: readonly Entry[], resolution: Resolution): (entry: Entry) => Entry["hub"] {
-  const { request, listings, parts, repeats } = resolution;
+export function hubPlacesOf(
+  entries: readonly Entry[],
+  { request, listingOf }: Resolution,
+  { repeats }: Walk,
+): (entry: Entry) => Entry["hub"] {
   const counts = new Map<string | undefined, number>();
   for (const entry of [...entries, ...repeats])
     counts.set(entry.listing, (counts.get(entry.listing) ?? 0) + (entry.unpack?.parts?.length ?? 1));
   return (entry) => {
-    const { repository, revision: commit, from } = listings.of(entry) ?? {};
+    const { repository, revision: commit, from, isFiltered } = listingOf(entry) ?? {};
     if (!repository || !from) return entry.hub;
-    const isNarrowed = scopeOf(from.address) !== "" || parts.opener.filterOf(from) || request.limit !== undefined;
+    const isNarrowed = scopeOf(from.address) !== "" || isFiltered || request.limit !== undefined;
     return {
       revision: repository.revision === commit ? undefined : repository.revision,
       blob: entry.checksum?.algorithm === "git-sha1" ? entry.checksum.hex : undefined,

@@ -2,7 +2,7 @@
 import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { type DownloadError, printable, serviceSchemeOf } from "@dl/paths-errors";
-import { classify, parseHubAddress, type Resolution, resolve } from "@dl/resolve";
+import { classify, parseHubAddress, type Resolution, resolve, type Walk } from "@dl/resolve";
 import type { RunRequest } from "../run/context.js";
 import { hubPlacesOf, scopeOf } from "./hub-place.js";
 import type { SnapshotRequest } from "./snapshot.js";
@@ -21,16 +21,16 @@ export async function snapshotRequestsOf(
   if (!isList && classify(name, request) !== "listing") throw notOfTheHub();
   const settled = { list: isList ? [name] : [], out: ".", ifSingle: undefined };
   const resolution = await resolve(isList ? [] : [name], { ...request, ...settled });
-  if (resolution.parts.lists.some(({ list }) => !list.isLock)) {
+  if (resolution.outline.hasPlainList) {
     await resolution.close();
     throw notOfTheHub();
   }
   const entries: Entry[] = [];
-  await resolution.list((entry) => void entries.push(entry));
+  const walk = await resolution.list((entry) => void entries.push(entry));
   const [fault] = resolution.notices.faults;
   if (fault) throw fault.error;
   return {
-    requests: isList ? requestsOfLock(entries) : [requestOfListing(entries, resolution)],
+    requests: isList ? requestsOfLock(entries) : [requestOfListing(entries, resolution, walk)],
     notes: resolution.notices.notes,
   };
 }
@@ -42,11 +42,11 @@ export function notOfTheHub(): DownloadError {
   );
 }
 
-function requestOfListing(entries: Entry[], resolution: Resolution): SnapshotRequest {
-  const [{ repository, revision: commit, id = "", from } = {}] = resolution.listings.all();
+function requestOfListing(entries: Entry[], resolution: Resolution, walk: Walk): SnapshotRequest {
+  const [{ repository, revision: commit, id = "", from } = {}] = walk.listings;
   if (!repository || !commit || !from) throw notOfTheHub();
   const { include, exclude } = resolution.request;
-  const hubPlaceOf = hubPlacesOf(entries, resolution);
+  const hubPlaceOf = hubPlacesOf(entries, resolution, walk);
   const files = new Map(
     entries.map((entry) => [repository.folder + (entry.listedAs ?? entry.path), { ...entry, hub: hubPlaceOf(entry) }]),
   );

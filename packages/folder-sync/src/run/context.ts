@@ -1,7 +1,17 @@
 import type { Entry } from "@dl/manifest";
 import type { SyncSettings } from "@dl/options";
 import { asksToUnpack, usageError } from "@dl/options";
-import { type EarlierPaths, type Input, isToUnpack, type Resolution, type ResolveRequest, resolve } from "@dl/resolve";
+import {
+  type Address,
+  type EarlierPaths,
+  type Following,
+  type Input,
+  isToUnpack,
+  type Resolution,
+  type ResolveRequest,
+  resolve,
+  type Walk,
+} from "@dl/resolve";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
 import { holdersOf } from "../record/holders.js";
@@ -29,6 +39,19 @@ export interface RunContext {
   pinUnfetched?: (entry: Entry) => Promise<boolean>;
 }
 
+export interface RunEnding {
+  walk: Walk;
+  /** By the signal or a full disk. */
+  wasStopped: boolean;
+  /** The run was sound enough for what its sources have dropped to be deleted. */
+  couldDelete: boolean;
+  /** Some file had a checksum, so those without one are worth counting. */
+  checksumsExpected: boolean;
+  unfinishedTorrents: Address[];
+  /** What the run's one file has turned out to be. Its files need a folder of their own, and so a run of their own. */
+  otherwise: Following | undefined;
+}
+
 /** Refuses all that can be refused before a file is fetched, so that a dry run does too. Close its resolution. */
 export async function openRun(
   inputs: readonly Input[],
@@ -50,14 +73,14 @@ export async function openRun(
   });
   const request = { ...asked, ...resolution.request };
   try {
-    if (request.delete && !resolution.mayHaveListings) {
+    if (request.delete && !resolution.outline.mayHaveListings) {
       throw usageError(
         "--delete removes what a source no longer has, which standard input, a list of failures and a torrent cannot tell.",
         "Give a folder, a repository, a bucket, a lock or a list's file.",
       );
     }
     await checkOutputs(inputs, request);
-    checkOverlap(request, resolution.head);
+    checkOverlap(request, resolution.outline.head);
     const folder = openFolder(resolution, request, onRecordFailure);
     return { request, resolution, folder, earlierPaths: earlierPathsOf(folder) };
   } catch (error) {
@@ -68,6 +91,7 @@ export async function openRun(
 
 function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure?: (error: unknown) => void): Folder {
   const { force, skipExisting, adopt, noReuse, file, exec, keepsRecordApart } = request;
+  const { serverNames } = resolution;
   // One file is not a synced folder, unless a command's outcome or an archive's members have to be stored.
   const isRecordApart = keepsRecordApart || (file !== undefined && exec === undefined && !asksToUnpack(request));
   const folder: Folder = new Folder(resolution.out, {
@@ -78,14 +102,12 @@ function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure
     isRecordApart,
     mayWrite: request.mayWrite,
     wants: wantsOf(resolution, () => folder),
-    serverNames: resolution.hasServerNames
-      ? {
-          register: isRecordApart ? undefined : resolution.placer.namer,
-          isExact: isRecordApart,
-          isShard: request.shard !== undefined,
-          checksumOf: (entry, path) => resolution.checksums.ofListed(entry, path),
-        }
-      : undefined,
+    serverNames: serverNames && {
+      register: isRecordApart ? undefined : serverNames.namer(),
+      isExact: isRecordApart,
+      isShard: request.shard !== undefined,
+      checksumOf: serverNames.checksumOf,
+    },
     onRecordFailure,
   });
   return folder;
@@ -95,7 +117,7 @@ function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure
 function wantsOf(resolution: Resolution, folderOf: () => Folder): Wants {
   let named: Named[] | undefined;
   function earlier(): Named[] {
-    named ??= resolution.isRetry ? unfinishedSyncs(folderOf()).flatMap((sync) => sync.named ?? []) : [];
+    named ??= resolution.outline.isRetry ? unfinishedSyncs(folderOf()).flatMap((sync) => sync.named ?? []) : [];
     return named;
   }
   function wasWanted(path: string): boolean {
@@ -105,10 +127,10 @@ function wantsOf(resolution: Resolution, folderOf: () => Folder): Wants {
     return !!line && holdersOf(line).some(isNamed);
   }
   return {
-    hasFile: (path) => resolution.hasFile(path) || wasWanted(path),
+    hasFile: (path) => resolution.wanted.hasFile(path) || wasWanted(path),
     archives: () => [
       ...earlier().flatMap(({ archives }) => archives.map((path) => ({ path }))),
-      ...resolution.archives.map((entry) => folderOf().named(entry) ?? entry).filter(isToUnpack),
+      ...resolution.wanted.archives.map((entry) => folderOf().named(entry) ?? entry).filter(isToUnpack),
     ],
   };
 }

@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { type Input, isToUnpack } from "@dl/resolve";
+import { type Input, isToUnpack, type Walk } from "@dl/resolve";
 import type { ArchivePreviews } from "../archives/previews.js";
 import { findUnlisted, type Unlisted } from "../dropped.js";
 import { type Preview, preview } from "../preview.js";
@@ -9,6 +9,7 @@ import { checkLockable } from "./lock-file.js";
 import { prepareJob } from "./prepare-job.js";
 
 export interface DryRun extends RunContext {
+  walk: Walk;
   /** The files that `delete` would remove. */
   doomed: Unlisted[];
 }
@@ -25,17 +26,17 @@ export async function previewFolder(
   const { resolution, folder, earlierPaths } = run;
   let archives: Promise<ArchivePreviews> | undefined;
   const toLock: Entry[] = [];
-  await resolution.list((entry) => {
+  const walk = await resolution.list((entry) => {
     if (request.writeLock !== undefined) toLock.push(entry);
     const named = entry.unpack && folder.named(entry);
     if (!named || !isToUnpack(named)) return visit(entry, preview(folder, entry));
     archives ??= openPreviews(run);
     return archives.then((previews) => previews.show(named, visit));
   }, earlierPaths);
-  await checkLockable(toLock, run);
-  const census = request.delete ? resolution.census() : undefined;
+  await checkLockable(toLock, run, walk);
+  const census = request.delete ? walk.census() : undefined;
   const unlisted = census ? findUnlisted(folder, census) : [];
-  return { ...run, doomed: unlisted.filter(({ size }) => size !== undefined) };
+  return { ...run, walk, doomed: unlisted.filter(({ size }) => size !== undefined) };
 }
 
 async function openPreviews({ request, resolution, folder }: RunContext): Promise<ArchivePreviews> {

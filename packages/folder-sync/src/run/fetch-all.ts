@@ -3,15 +3,23 @@ import { mkdirSync } from "node:fs";
 import type { Entry } from "@dl/manifest";
 import { asksToUnpack, usageError } from "@dl/options";
 import type { DownloadError } from "@dl/paths-errors";
-import { type Address, type Following, type Input, isToUnpack, type Resolution, type Visit } from "@dl/resolve";
+import {
+  type Census,
+  type Following,
+  type Input,
+  isToUnpack,
+  type Resolution,
+  type Visit,
+  type Walk,
+} from "@dl/resolve";
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
 import type { Folder } from "../folder.js";
 import type { IfTaken } from "../late-names.js";
 import { recordRepeats } from "../record/repeats.js";
 import type { SyncInProgress } from "../record/unfinished.js";
-import { FolderSync } from "../sync.js";
-import type { RunContext, RunRequest } from "./context.js";
+import { FolderSync, type FolderSyncOptions } from "../sync.js";
+import type { RunContext, RunEnding, RunRequest } from "./context.js";
 import { checkingForLock } from "./lock-file.js";
 import type { Narrator } from "./narrator.js";
 import { prepareJob } from "./prepare-job.js";
@@ -21,16 +29,6 @@ const STANDARD_INPUT = 0;
 const NOTHING_UNPACKED =
   "Nothing was unpacked, since no file is an archive. A lone .gz, .bz2, .xz or .zst takes --decompress.";
 
-export interface RunEnding {
-  /** By the signal or a full disk. */
-  wasStopped: boolean;
-  /** Some file had a checksum, so those without one are worth counting. */
-  checksumsExpected: boolean;
-  unfinishedTorrents: Address[];
-  /** What the run's one file has turned out to be. Its files need a folder of their own, and so a run of their own. */
-  otherwise: Following | undefined;
-}
-
 export async function fetchAll(inputs: readonly Input[], run: RunContext, narrator: Narrator): Promise<RunEnding> {
   const { resolution } = run;
   narrator.tellNotices();
@@ -38,16 +36,16 @@ export async function fetchAll(inputs: readonly Input[], run: RunContext, narrat
   const progress = beginProgress(inputs, run);
   try {
     const ending = await fetchEach(inputs, run, narrator, progress);
-    resolution.checkFilterMatched();
+    ending.walk.checkFilterMatched();
     const { faults, problems } = resolution.notices;
     const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
     const isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
     const archives = [
-      ...resolution.archives.filter(isToUnpack).map(({ path }) => path),
+      ...resolution.wanted.archives.filter(isToUnpack).map(({ path }) => path),
       ...run.folder.wanted.readArchives.keys(),
     ];
     progress?.end(isWhole, {
-      ...sourcesAtEnd(inputs, run, ending.unfinishedTorrents),
+      ...sourcesAtEnd(inputs, run, ending),
       archives: [...new Set(archives)],
     });
     return ending;
@@ -65,16 +63,23 @@ async function fetchEach(
 ): Promise<RunEnding> {
   const { request, resolution, folder, earlierPaths } = run;
   let otherwise: Following | undefined;
-  const sync = await openSync(inputs, run, progress, (event) => {
-    if (event.type !== "transferred") return narrator.onSyncEvent(event);
-    const following = "error" in event.outcome ? followingOf(event.outcome.error) : undefined;
-    if (!following || !resolution.follow(event.entry, following)) return narrator.onSyncEvent(event);
-    if (request.file) otherwise = following;
-    sync.withdrawFailure();
-    progress?.drop(event.entry);
-    narrator.onSyncEvent({ type: "withdrawn", transfer: event.transfer });
-    narrator.expect(-1);
-  });
+  let walk: Walk;
+  const census = (): Census | undefined => walk.census();
+  const sync = await openSync(
+    inputs,
+    run,
+    { syncOf: () => progress, census: request.delete ? census : undefined },
+    (event) => {
+      if (event.type !== "transferred") return narrator.onSyncEvent(event);
+      const following = "error" in event.outcome ? followingOf(event.outcome.error) : undefined;
+      if (!following || !resolution.follow(event.entry, following)) return narrator.onSyncEvent(event);
+      if (request.file) otherwise = following;
+      sync.withdrawFailure();
+      progress?.drop(event.entry);
+      narrator.onSyncEvent({ type: "withdrawn", transfer: event.transfer });
+      narrator.expect(-1);
+    },
+  );
 
   let checksumsExpected = request.checksums.length > 0;
   let hasFolder = false;
@@ -84,26 +89,27 @@ async function fetchEach(
     checksumsExpected ||= entry.checksum !== undefined;
     narrator.expect(1);
     // What is fetched again belongs to the source that it failed for.
-    const holder = entry.source === "" && resolution.isRetry ? progress?.sourceLacking(entry.path) : undefined;
+    const holder = entry.source === "" && resolution.outline.isRetry ? progress?.sourceLacking(entry.path) : undefined;
     return sync.add(holder ? Object.assign(entry, { holder }) : entry);
   };
-  await narrator.whileListing(resolution.estimate, () =>
+  walk = await narrator.whileListing(resolution.outline.estimate, () =>
     checkingForLock(run, add, (visit) => resolution.walk(visit, earlierPaths)),
   );
 
-  const hasTorrents = resolution.torrents().length > 0;
+  const hasTorrents = walk.torrents.length > 0;
   const torrents = hasTorrents
-    ? await (await import("./torrents.js")).fetchTorrents({ ...run, sync, narrator })
+    ? await (await import("./torrents.js")).fetchTorrents({ ...run, walk, sync, narrator })
     : undefined;
+  let couldDelete: boolean;
   try {
     await sync.settle();
     if (!request.file) {
       await narrator.whileListing(undefined, () =>
-        checkingForLock(run, add, (visit) => resolution.walkFollowed(visit, earlierPaths)),
+        checkingForLock(run, add, (visit) => walk.walkFollowed(visit).then(() => walk)),
       );
     }
-    await finish(sync, run);
-    const isAllSeen = narrator.unfinished === 0 && request.shard === undefined && !resolution.isRetry;
+    couldDelete = await finish(sync, run, walk);
+    const isAllSeen = narrator.unfinished === 0 && request.shard === undefined && !resolution.outline.isRetry;
     if (asksToUnpack(request) && !sync.hasArchives && isAllSeen && narrator.inPlace > 0)
       narrator.note(NOTHING_UNPACKED);
   } catch (error) {
@@ -113,10 +119,17 @@ async function fetchEach(
   // The folder is whole by now, whatever ends the seeding.
   const wasStopped = sync.isStopped;
   await torrents?.seed();
-  return { wasStopped, unfinishedTorrents: torrents?.unfinished ?? [], checksumsExpected, otherwise };
+  return {
+    walk,
+    wasStopped,
+    couldDelete,
+    unfinishedTorrents: torrents?.unfinished ?? [],
+    checksumsExpected,
+    otherwise,
+  };
 }
 
-async function finish(sync: FolderSync, { request, resolution, folder }: RunContext): Promise<void> {
+async function finish(sync: FolderSync, { request, folder }: RunContext, walk: Walk): Promise<boolean> {
   await sync.settle();
   if ((request.members.length > 0 || request.strip) && request.shard === undefined && (await sync.foundNoMembers())) {
     folder.wanted.hasUnreadArchive = true;
@@ -124,9 +137,10 @@ async function finish(sync: FolderSync, { request, resolution, folder }: RunCont
     throw noMemberLeft();
   }
   await sync.removeUnchosenArchives();
-  resolution.checkPromises();
-  await sync.finish();
-  if (folder.keepsRecord) recordRepeats(folder, resolution.repeats);
+  walk.checkPromises();
+  const couldDelete = await sync.finish();
+  if (folder.keepsRecord) recordRepeats(folder, walk.repeats);
+  return couldDelete;
 }
 
 export function noMemberLeft(): DownloadError {
@@ -137,7 +151,7 @@ export function noMemberLeft(): DownloadError {
 }
 
 /** Unlike an empty list, this is the wrong file or a missing base, and a script must not take it for success. */
-function refuseUnusable({ isEmpty, notices: { problems } }: Resolution, narrator: Narrator): void {
+function refuseUnusable({ outline: { isEmpty }, notices: { problems } }: Resolution, narrator: Narrator): void {
   if (!isEmpty || problems.length === 0 || problems.some(({ request }) => request)) return;
   narrator.tellNotices({ withFailures: true });
   throw usageError("The list has no usable URLs, so nothing was downloaded.", "Mend the lines above.");
@@ -160,7 +174,7 @@ function ifTakenOf({ file, force }: RunRequest, { options }: Folder): IfTaken {
 async function openSync(
   inputs: readonly Input[],
   { request, resolution, folder }: RunContext,
-  progress: SyncInProgress | undefined,
+  ofRun: Pick<FolderSyncOptions<Entry>, "census" | "syncOf">,
   onEvent: (event: SyncEvent<Entry>) => void,
 ): Promise<FolderSync> {
   const names = [...inputs.filter((input) => typeof input === "string"), ...request.list, ...request.checksums];
@@ -168,12 +182,11 @@ async function openSync(
     downloader: await resolution.network.downloader(),
     prepareJob: (entry) => prepareJob(entry, resolution, request),
     ifTaken: ifTakenOf(request, folder),
-    census: request.delete ? () => resolution.census() : undefined,
+    ...ofRun,
     noEtagCheck: request.noEtagCheck,
-    syncOf: () => progress,
     inputs: names.map((name) => (name === "-" ? STANDARD_INPUT : name)),
     action: request.exec === undefined ? undefined : { command: request.exec, stdoutIsTaken: request.stdoutIsTaken },
-    signal: resolution.parts.signal,
+    signal: resolution.signal,
     onEvent,
   });
 }

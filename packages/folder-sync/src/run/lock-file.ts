@@ -1,7 +1,7 @@
 import { type Entry, type LockChanges, Namer, type PinnedLink, type PinnedMember } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
-import { pin, pinTorrents, TORRENT_HOST, type Visit } from "@dl/resolve";
+import { pin, TORRENT_HOST, type Visit, type Walk } from "@dl/resolve";
 import { limitFunction } from "p-limit";
 import { type ArchiveRecord, archiveOf, recordedEncoding, recordedMembers } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";
@@ -18,33 +18,34 @@ const CHANGES_SHOWN = 100;
 export async function checkingForLock(
   run: RunContext,
   visit: Visit,
-  walk: (visit: Visit) => Promise<void>,
-): Promise<void> {
+  walk: (visit: Visit) => Promise<Walk>,
+): Promise<Walk> {
   if (run.request.writeLock === undefined) return walk(visit);
   const entries: Entry[] = [];
-  await walk((entry) => void entries.push(entry));
-  await checkLockable(entries, run);
+  const walked = await walk((entry) => void entries.push(entry));
+  await checkLockable(entries, run, walked);
   const arePinned = run.pinUnfetched && (await Promise.all(entries.map(run.pinUnfetched)));
   for (const [index, entry] of entries.entries()) if (!arePinned?.[index]) await visit(entry);
+  return walked;
 }
 
-export async function checkLockable(entries: readonly Entry[], { request, resolution }: RunContext): Promise<void> {
+export async function checkLockable(entries: readonly Entry[], { request }: RunContext, walk: Walk): Promise<void> {
   if (request.writeLock === undefined) return;
   checkOverlap(request, entries);
   for (const entry of entries.filter(({ host }) => host !== TORRENT_HOST)) {
     for (const each of entry.unpack?.parts ?? [entry]) pin(each, request.lockQueries);
   }
-  await pinTorrents(resolution, request.writeLock, request.lockQueries);
+  await walk.pinTorrents(request.writeLock, request.lockQueries);
 }
 
 /** A run's entries as its lock has them, once it has succeeded whole. */
-export async function lockedEntriesOf(entries: readonly Entry[], run: RunContext): Promise<Entry[]> {
+export async function lockedEntriesOf(entries: readonly Entry[], run: RunContext, walk: Walk): Promise<Entry[]> {
   const { request, resolution } = run;
   const { writeLock: file = "", lockQueries } = request;
   const folder = new Folder(resolution.out);
   const hash = limitFunction((path: string) => folder.sha256Of(path), { concurrency: FILES_HASHED_AT_ONCE });
-  const torrentUrls = await pinTorrents(resolution, file, lockQueries);
-  const hubPlaceOf = hubPlacesOf(entries, resolution);
+  const torrentUrls = await walk.pinTorrents(file, lockQueries);
+  const hubPlaceOf = hubPlacesOf(entries, resolution, walk);
 
   function addressesOf(entry: Entry): Pick<Entry, "url" | "listedAs"> {
     if (entry.host !== TORRENT_HOST) return pin({ ...entry, hub: hubPlaceOf(entry) }, lockQueries);

@@ -68,7 +68,12 @@ async function pinAll(
     if (event.type !== "file" || event.outcome.path === undefined) return onEvent(event);
     const { path } = event.outcome;
     // The record has all that a lock needs of a file, but an archive's members have to meet what is in their way.
-    if (event.entry && "verified" in event.outcome && !asksToUnpack(request) && resolution.archives.length === 0) {
+    if (
+      event.entry &&
+      "verified" in event.outcome &&
+      !asksToUnpack(request) &&
+      resolution.wanted.archives.length === 0
+    ) {
       removeFile(path);
     }
     onEvent({ ...event, outcome: { ...event.outcome, path: resolve(relative(folder.root, path)) } });
@@ -81,23 +86,23 @@ async function pinAll(
     if (pinned) unfetchedSizes.push(pinned.size ?? 0);
     return pinned !== undefined;
   };
-  const { wasStopped } = await fetchAll(inputs, run, narrator).finally(() => {
+  const ending = await fetchAll(inputs, run, narrator).finally(() => {
     folder.close();
     return resolution.close();
   });
-  narrator.tellEnding(wasStopped, undefined);
-  if (narrator.unfinished > 0 || wasStopped)
+  narrator.tellEnding(ending, undefined);
+  if (narrator.unfinished > 0 || ending.wasStopped)
     return void narrator.note("No lock is written, since not every file could be pinned.");
-  if (resolution.checksums.areUnused) throw resolution.checksums.noneMatched();
+  ending.walk.checkChecksumsUsed();
   const bytes = formatBytes(unfetchedSizes.reduce((sum, size) => sum + size, 0));
   if (unfetchedSizes.length > 0)
     narrator.note(`Pinned ${plural(unfetchedSizes.length, "file")} (${bytes}) with no download.`);
-  return lockedEntriesOf(results.toLock, run);
+  return lockedEntriesOf(results.toLock, run, ending.walk);
 }
 
 /** The entry with its SHA-256 and its size, if its source states the one, and that or its first byte tells the other. */
 async function withoutFetching(entry: Entry, { request, resolution }: RunContext): Promise<Entry | undefined> {
-  const isUnnamed = resolution.hasServerNames && entry.isNamed === false;
+  const isUnnamed = resolution.serverNames && entry.isNamed === false;
   if (mayBeToUnpack(entry) || isUnnamed) return undefined;
   // Whatever is wrong with a sidecar is told when the file is fetched.
   entry.checksum = await statedChecksumOf(entry, resolution, () => {}).catch(() => undefined);

@@ -1,11 +1,11 @@
-import type { Entry } from "@dl/manifest";
+import { type Entry, isLockListing } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
 import { plural } from "@dl/progress";
 import { type Address, TORRENT_HOST } from "@dl/resolve";
 import type { Failure, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
-import type { RunContext } from "./context.js";
+import type { RunContext, RunEnding } from "./context.js";
 import type { FileEvent, RunEvent } from "./events.js";
 import type { ResultFiles } from "./result-files.js";
 
@@ -38,10 +38,11 @@ export class Narrator {
     this.emit({ type: "note", message: printable(message) });
   }
 
-  async whileListing(estimate: number | undefined, list: () => Promise<void>): Promise<void> {
+  async whileListing<T>(estimate: number | undefined, list: () => Promise<T>): Promise<T> {
     this.emit({ type: "listing", estimate });
-    await list();
+    const result = await list();
     this.emit({ type: "listed" });
+    return result;
   }
 
   onSyncEvent(event: SyncEvent<Entry>): void {
@@ -92,17 +93,17 @@ export class Narrator {
   }
 
   /** All that is left to say once the work is over. */
-  tellEnding(wasStopped: boolean, recordFailure: unknown): void {
+  tellEnding({ walk, wasStopped, couldDelete }: RunEnding, recordFailure: unknown): void {
     const { resolution, request } = this.run;
     const { problems, faults } = resolution.notices;
-    for (const { from, revision } of resolution.listings.all()) {
+    for (const { from, revision } of walk.listings) {
       if (revision) this.emit({ type: "revision", address: redactUrl(from.address), commit: revision });
     }
     this.tellNotices();
     for (const { line, message, isDownload } of problems) {
       if (isDownload) this.#tellFile({ line }, failureOf(usageError(message)));
     }
-    for (const { error, from } of wasStopped && resolution.parts.signal?.aborted ? [] : faults) {
+    for (const { error, from } of wasStopped && resolution.signal?.aborted ? [] : faults) {
       this.#tellFile({ url: from.address, line: from.line }, failureOf(error));
     }
     const strays = problems.filter(({ isDownload }) => !isDownload).length;
@@ -110,7 +111,7 @@ export class Narrator {
     const { deleted, "set-aside": setAside } = this.#counts;
     if (deleted > 0) this.note(`Deleted ${plural(deleted, "file")} that the source no longer lists.`);
     if (setAside > 0) this.note(`Set aside ${plural(setAside, "file")} that may be your own work, as shown above.`);
-    if (request.delete && deleted === 0 && (wasStopped || this.unfinished > 0 || !resolution.census())) {
+    if (request.delete && !couldDelete) {
       const message = "Nothing was deleted: that takes a run in which no source is empty, and nothing fails.";
       this.emit({ type: "note", message, isUrgent: strays > 0 });
     }
@@ -144,13 +145,13 @@ export class Narrator {
   #explained({ entry, outcome }: { entry: Entry; outcome: Outcome }): Outcome {
     if (!("error" in outcome)) return outcome;
     const { code, message, httpStatus, hint: usual } = outcome.error;
-    if ((code === "integrity" || code === "not_found") && this.run.resolution.locks.has(entry)) {
+    if ((code === "integrity" || code === "not_found") && isLockListing(entry.listing)) {
       const hint = "To take what the source has now, write the lock again.";
       const text = `${printable(entry.path)} is no longer as it was locked. ${message}`;
       return { ...outcome, error: new DownloadError(code, text, { httpStatus, hint }) };
     }
     if (code !== "auth" && code !== "forbidden") return outcome;
-    const hint = this.run.resolution.listings.of(entry)?.accessHint ?? usual;
+    const hint = this.run.resolution.listingOf(entry)?.accessHint ?? usual;
     return { ...outcome, error: new DownloadError(code, message, { httpStatus, hint }) };
   }
 }

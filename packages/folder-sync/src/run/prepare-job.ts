@@ -20,7 +20,7 @@ export async function statedChecksumOf(
 
 /** What a run's options and sources add to an entry's requests. */
 export function prepareJob(entry: Entry, resolution: Resolution, request: RunRequest): JobExtras {
-  const listing = resolution.listings.of(entry);
+  const listing = resolution.listingOf(entry);
   return {
     authorize: resolution.authorizerOf(entry),
     headers: resolution.network.headersFor(entry.url, entry.headers),

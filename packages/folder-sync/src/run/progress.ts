@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { type Address, type Input, isRemote, unsignedUrl } from "@dl/resolve";
 import { SyncInProgress } from "../record/unfinished.js";
-import type { RunContext } from "./context.js";
+import type { RunContext, RunEnding } from "./context.js";
 
 /** Undefined for a folder that keeps no record of its own. */
 export function beginProgress(inputs: readonly Input[], { request, folder }: RunContext): SyncInProgress | undefined {
@@ -17,13 +17,10 @@ export function beginProgress(inputs: readonly Input[], { request, folder }: Run
 export function sourcesAtEnd(
   inputs: readonly Input[],
   { request, resolution }: RunContext,
-  unfinishedTorrents: readonly Address[],
+  { walk, unfinishedTorrents }: RunEnding,
 ): { read: string[]; unread: string[] } {
   const namesOf = (addresses: readonly Address[]): string[] => addresses.map(({ address }) => nameOf(address));
-  const all = [
-    ...sourcesAmong([...inputs, ...request.list]),
-    ...namesOf([...resolution.addresses(), ...resolution.torrents()]),
-  ];
+  const all = [...sourcesAmong([...inputs, ...request.list]), ...namesOf([...walk.addresses, ...walk.torrents])];
   const failed = new Set(namesOf([...resolution.notices.faults.map(({ from }) => from), ...unfinishedTorrents]));
   return { read: all.filter((name) => !failed.has(name)), unread: all.filter((name) => failed.has(name)) };
 }

@@ -1,8 +1,8 @@
 import { writeLock } from "@dl/manifest";
 import type { Input, Resolution } from "@dl/resolve";
-import { openRun, type RunRequest } from "./context.js";
+import { openRun, type RunEnding, type RunRequest } from "./context.js";
 import type { RunEvent } from "./events.js";
-import { fetchAll, type RunEnding } from "./fetch-all.js";
+import { fetchAll } from "./fetch-all.js";
 import { describeWritten, lockedEntriesOf } from "./lock-file.js";
 import { Narrator } from "./narrator.js";
 import { ResultFiles } from "./result-files.js";
@@ -27,23 +27,22 @@ export async function fillFolder(
   const { request, resolution, folder } = run;
   const results = new ResultFiles(request, resolution.out);
   const narrator = new Narrator(run, results, onEvent);
-  const { unfinishedTorrents, otherwise, ...ending } = await fetchAll(inputs, run, narrator).finally(() => {
+  const ending = await fetchAll(inputs, run, narrator).finally(() => {
     folder.close();
     return resolution.close();
   });
+  const { walk, wasStopped, checksumsExpected, unfinishedTorrents, otherwise } = ending;
   if (otherwise) return fillFolder(inputs, { ...asked, following: otherwise }, onEvent);
 
-  narrator.tellEnding(ending.wasStopped, recordFailure);
-  if (narrator.inPlace > 0 && resolution.checksums.areUnused && request.shard === undefined) {
-    throw resolution.checksums.noneMatched();
-  }
-  const isComplete = narrator.unfinished === 0 && !ending.wasStopped;
+  narrator.tellEnding(ending, recordFailure);
+  if (narrator.inPlace > 0 && request.shard === undefined) walk.checkChecksumsUsed();
+  const isComplete = narrator.unfinished === 0 && !wasStopped;
   const { faults, problems } = resolution.notices;
   const wholes = [...faults.map(({ from }) => from), ...unfinishedTorrents];
-  await results.write({ isComplete, wasStopped: ending.wasStopped, wholes, problems, torrents: resolution.torrents() });
+  await results.write({ isComplete, wasStopped, wholes, problems, torrents: walk.torrents });
   if (isComplete && request.writeLock !== undefined) {
-    const changes = await writeLock(request.writeLock, await lockedEntriesOf(results.toLock, run));
+    const changes = await writeLock(request.writeLock, await lockedEntriesOf(results.toLock, run, walk));
     for (const line of describeWritten(request.writeLock, changes)) narrator.note(line);
   } else if (request.writeLock !== undefined) narrator.note("No lock is written, since the run did not succeed whole.");
-  return { resolution, isComplete, ...ending };
+  return { resolution, isComplete, wasStopped, checksumsExpected };
 }

@@ -18,13 +18,13 @@ export async function streamFile(
   const resolution = await resolve(inputs, request);
   try {
     const series = inputs.length === 1 && typeof inputs[0] === "string" ? seriesPaths(inputs[0]) : undefined;
-    if (!(resolution.request.file || series) || resolution.torrents().length > 0) throw notOneFile();
+    if (!(resolution.request.file || series)) throw notOneFile();
     const entries: Entry[] = [];
-    await resolution.walk((entry) => void entries.push(entry));
+    const walk = await resolution.walk((entry) => void entries.push(entry));
     const [fault] = resolution.notices.faults;
     if (fault || entries.length === 0) throw fault?.error ?? notOneFile();
     const ordered = series && !resolution.request.file ? inOrderOf(series, entries) : entries;
-    if (resolution.checksums.areUnused) throw resolution.checksums.noneMatched();
+    walk.checkChecksumsUsed();
     for (const notice of resolution.notices.take()) onEvent({ type: "note", ...notice });
 
     resolution.network.onEvent = (event) => event.type !== "end" && onEvent({ type: "transfer", event });

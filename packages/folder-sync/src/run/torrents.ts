@@ -2,7 +2,7 @@ import { relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { type TorrentArgs, torrentSettings } from "@dl/options";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
-import { type Address, Layouts, readTorrents, type Torrent, type TorrentLayout } from "@dl/resolve";
+import type { Address, ChosenTorrent, Layouts, TorrentLayout, Walk } from "@dl/resolve";
 import type { TorrentClient, TorrentFile, TorrentInfo, TorrentSuccess } from "@dl/torrent";
 import { limitFunction } from "p-limit";
 import type { FolderSync } from "../sync.js";
@@ -14,6 +14,7 @@ const TORRENTS_AT_ONCE = 5;
 const FILES_HASHED_AT_ONCE = 4;
 
 interface TorrentRun extends RunContext {
+  walk: Walk;
   sync: FolderSync;
   narrator: Narrator;
 }
@@ -30,11 +31,11 @@ export interface FetchedTorrents {
 }
 
 export async function fetchTorrents(run: TorrentRun): Promise<FetchedTorrents | undefined> {
-  const { resolution, narrator, request } = run;
-  const { network, signal } = resolution.parts;
+  const { resolution, walk, narrator, request } = run;
+  const { network, signal } = resolution;
   const wanted: Address[] = [];
-  for (const from of resolution.torrents()) if (!(await keepPinned(from, run))) wanted.push(from);
-  const torrents = await readTorrents(resolution, wanted);
+  for (const from of walk.torrents) if (!(await keepPinned(from, run))) wanted.push(from);
+  const torrents = await walk.readTorrents(wanted);
   if (torrents.length === 0) return undefined;
   narrator.expect(torrents.length);
   const stop = new AbortController();
@@ -44,8 +45,8 @@ export async function fetchTorrents(run: TorrentRun): Promise<FetchedTorrents | 
     signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]),
     onEvent: (event) => network.onEvent?.(event),
   });
-  const layouts = new Layouts(resolution, torrents, run.earlierPaths);
-  const fetchOrNote = (torrent: Torrent): Promise<boolean> =>
+  const layouts = walk.layoutsOf(torrents);
+  const fetchOrNote = (torrent: ChosenTorrent): Promise<boolean> =>
     fetchOne(torrent, client, layouts, run).catch((error: unknown) => {
       narrator.expect(-1);
       resolution.notices.faults.push({ error: toDownloadError(error), from: torrent.from });
@@ -74,7 +75,7 @@ async function keepPinned(
 ): Promise<boolean> {
   if (!pinned || seeds(request)) return false;
   for (const { path, checksum } of pinned.values()) {
-    const sha256 = await folder.sha256Of(path, resolution.parts.signal).catch(() => undefined);
+    const sha256 = await folder.sha256Of(path, resolution.signal).catch(() => undefined);
     if (sha256 !== checksum?.hex) return false;
   }
   narrator.expect(pinned.size);
@@ -87,10 +88,14 @@ async function keepPinned(
   return true;
 }
 
-async function fetchOne(torrent: Torrent, client: TorrentClient, layouts: Layouts, run: TorrentRun): Promise<boolean> {
-  const { resolution, folder, sync, narrator, request } = run;
-  const { from, bytes } = torrent;
-  const filter = resolution.parts.opener.filterOf(from);
+async function fetchOne(
+  torrent: ChosenTorrent,
+  client: TorrentClient,
+  layouts: Layouts,
+  run: TorrentRun,
+): Promise<boolean> {
+  const { folder, sync, narrator, request } = run;
+  const { from, bytes, filter } = torrent;
   let layout: TorrentLayout | undefined;
   const spared = new Map<number, Entry>();
   const wanted = new Map<string, Entry>();
@@ -154,7 +159,7 @@ async function acceptFiles(files: TorrentSuccess["files"], layout: TorrentLayout
     for (const file of waiting) {
       const entry = layout.entryOf(file);
       // So that `verify` can check it with no torrent at hand. Without it, the file is still right.
-      const hashing = folder.options.isRecordApart ? undefined : folder.sha256Of(entry.path, resolution.parts.signal);
+      const hashing = folder.options.isRecordApart ? undefined : folder.sha256Of(entry.path, resolution.signal);
       const sha256 = await hashing?.catch(() => undefined);
       sync.accept(entry, { status: file.status, sha256, verified: entry.checksum !== undefined });
       run.narrator.finished(entry);

@@ -1,16 +1,8 @@
 import { basename } from "node:path";
-import { type Entry, unpackSettingsOf } from "@dl/manifest";
+import { unpackSettingsOf } from "@dl/manifest";
 import { readOptions, resolveFlags } from "@dl/options";
 import { DownloadError, parseDownloadUrl, redactUrl } from "@dl/paths-errors";
-import {
-  classify,
-  type Input,
-  isRemote,
-  type Resolution,
-  type ResolveRequest,
-  readTorrents,
-  resolve,
-} from "@dl/resolve";
+import { classify, type Input, isRemote, type ResolveRequest, resolve } from "@dl/resolve";
 import { checkHeaders, type Downloader } from "@dl/transfer";
 import { PartSorter } from "./parts.js";
 import type { AddressOptions, Expansion, InputOptions, Listed, ListedDocument } from "./types.js";
@@ -30,14 +22,17 @@ export async function listInputs(
   const resolution = await resolve(inputs, { ...requestFor(options), namesLater, downloader });
   try {
     const parts = new PartSorter(resolution, options, isTyped);
-    await resolution.walk((entry) => void parts.addEntry(entry));
-    const unfiltered = urlsLeftOut(resolution);
+    const walk = await resolution.walk((entry) => void parts.addEntry(entry));
+    // A filter chooses among the files of addresses and lists. A URL that was given by itself is wanted whatever it says.
+    const unfiltered = walk.urlsLeftOut();
     for (const entry of unfiltered) parts.addEntry(entry);
-    for (const torrent of await readTorrents(resolution)) parts.addTorrent(torrent);
+    for (const torrent of await walk.readTorrents()) parts.addTorrent(torrent);
     if (options.signal?.aborted) throw new DownloadError("cancelled", "The listing was cancelled.");
-    if (unfiltered.length === 0) resolution.checkFilterMatched();
-    resolution.checkPromises();
-    return parts.finish();
+    if (unfiltered.length === 0) walk.checkFilterMatched();
+    walk.checkPromises();
+    const document = parts.finish();
+    if (document.parts.length > 0) walk.checkChecksumsUsed();
+    return document;
   } finally {
     await resolution.close();
   }
@@ -83,14 +78,6 @@ export function expandAddress(
 export function isFileUrl(address: string, followsTorrents = false): boolean {
   if (!isRemote(address)) return true;
   return classify(address, { isInList: true }) === "url" && !(followsTorrents && classify(address) === "torrent");
-}
-
-/** A filter chooses among the files of addresses and lists. A URL that was given by itself is wanted whatever it says. */
-function urlsLeftOut({ parts: { lists, filter }, checksums }: Resolution): Entry[] {
-  const given = filter && lists.find(({ name }) => name === undefined)?.list.read().entries;
-  return Array.from(given ?? [])
-    .filter(({ path }) => !filter?.takes(path))
-    .map((entry) => ({ ...entry, line: undefined, checksum: checksums.ofListed(entry) }));
 }
 
 function requestFor(options: InputOptions): ResolveRequest {

@@ -2,7 +2,14 @@ import { basename, join, posix, resolve } from "node:path";
 import { type Entry, isLockListing, LOCK_LISTING } from "@dl/manifest";
 import { DownloadError, isContained, printable, redactUrl, statOf, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
-import { type Address, isToUnpack, mayBeToUnpack, type ReadListing, type Resolution, type Torrent } from "@dl/resolve";
+import {
+  type Address,
+  type ChosenTorrent,
+  isToUnpack,
+  mayBeToUnpack,
+  type ReadListing,
+  type Resolution,
+} from "@dl/resolve";
 import { placeLone, requestOfEntry, requestOfTorrent, sharedFieldsOf } from "./requests.js";
 import type { InputOptions, ListedDocument, SharedFields } from "./types.js";
 
@@ -45,7 +52,7 @@ export class PartSorter {
   }
 
   addEntry(entry: Entry): void {
-    const service = this.resolution.listings.of(entry);
+    const service = this.resolution.listingOf(entry);
     for (const each of [entry, ...(entry.unpack?.parts ?? [])]) {
       each.headers = this.resolution.network.allHeadersFor(each.url, each.headers);
     }
@@ -54,11 +61,10 @@ export class PartSorter {
     else this.#addToGroup(entry, request, this.#groupOf(entry, service));
   }
 
-  addTorrent(torrent: Torrent): void {
-    const { from, info } = torrent;
+  addTorrent(torrent: ChosenTorrent): void {
+    const { from, info, filter } = torrent;
     const dir = join(this.#root, from.dir);
     const files = info.content?.files ?? [];
-    const filter = this.resolution.parts.opener.filterOf(from);
     const chosen = this.options.torrent?.files && new Set(this.options.torrent.files);
     const isTaken = files.some(({ index, path }) => chosen?.has(index) !== false && filter?.takes(path) !== false);
     const error = files.length > 0 && !isTaken ? nothingChosen() : this.#refusalOf(dir);
@@ -74,11 +80,11 @@ export class PartSorter {
       if (groups.has(from)) groups.get(from)?.part.problems.push(error);
       else this.#refuse(from, error);
     }
-    const { opener, filter } = this.resolution.parts;
-    for (const [listing, { part, service: { from } = {} }] of this.#groups) {
+    const hasFilter = request.include.length + request.exclude.length > 0;
+    for (const [listing, { part, service: { from, isFiltered = hasFilter } = {} }] of this.#groups) {
       // Any number of pasted locks and Metalinks may have one name, so none of them speaks for its whole group.
       const isKnown = from ? !from.bytes : this.#isStoredLock(listing);
-      const isWhole = isKnown && !(from ? opener.filterOf(from) : filter) && !request.limit;
+      const isWhole = isKnown && !isFiltered && !request.limit;
       const isBroken = part.problems.length > 0 || (!from && this.#problems.length > 0);
       const coverage = isBroken ? "broken" : isWhole ? "whole" : undefined;
       for (const each of part.requests) each.coverage = coverage;
@@ -90,9 +96,6 @@ export class PartSorter {
     }
     const parts = this.#parts.filter(({ requests, problems }) => requests.length + problems.length > 0);
     placeLone(parts, this.options);
-    if (this.resolution.checksums.areUnused && parts.length > 0) {
-      throw new DownloadError("validation", "No checksum matches any of these files.", { hint: "Check --checksums." });
-    }
     if (request.checksums.length > 0) notes.push(...unverifiedIn(parts));
     if (this.options.unpack && parts.length > 0 && !parts.some(mayHaveArchive)) notes.push(NO_ARCHIVE);
     return { parts, problems: this.#problems, duplicates: notices.duplicates, notes };

@@ -54,14 +54,10 @@ export class Locks {
     return files;
   }
 
-  has({ listing }: Entry): boolean {
-    return isLockListing(listing);
-  }
-
   /** Finds again the token or the keys of a locked file's service. */
   authorizerOf(entry: Entry): Promise<Authorize> | undefined {
     const { address } = entry;
-    const service = address !== undefined && this.has(entry) ? (serviceOf(address) ?? address) : undefined;
+    const service = address !== undefined && isLockListing(entry.listing) ? (serviceOf(address) ?? address) : undefined;
     if (address === undefined || service === undefined) return undefined;
     const authorizer =
       this.#authorizers.get(service) ?? authorizerFor(address, { ...this.options.serviceOptions, isFromLock: true });

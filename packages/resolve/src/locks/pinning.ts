@@ -4,8 +4,9 @@ import type { Entry } from "@dl/manifest";
 import { usageError } from "@dl/options";
 import { printable, redactUrl, serviceSchemeOf, withoutLogin } from "@dl/paths-errors";
 import { classify, isRemote } from "@dl/sources";
+import type { Network } from "../network/network.js";
+import type { Address } from "../request.js";
 import { magnetOf, type Torrent, torrentAt } from "../torrents/read.js";
-import type { TorrentScope } from "../torrents/scope.js";
 import { unsignedUrl } from "../unsigned-url.js";
 
 /** The fields of a query or a path that only choose a file, a version or a format. Any other may be a secret. */
@@ -29,13 +30,14 @@ export function pin(entry: Entry, keepsQueries: boolean): Pinned {
 
 /** By address, the URL or magnet link of each torrent that can be read. One from a file becomes a magnet link. */
 export async function pinTorrents(
-  scope: TorrentScope,
+  addresses: readonly Address[],
+  network: Network,
   lock: string,
   keepsQueries: boolean,
 ): Promise<Map<string, string>> {
   const urls = new Map<string, string>();
-  for (const from of scope.torrents()) {
-    const torrent = from.pinned ? undefined : await torrentAt(from, scope.network).catch(() => undefined);
+  for (const from of addresses) {
+    const torrent = from.pinned ? undefined : await torrentAt(from, network).catch(() => undefined);
     if (torrent) urls.set(from.address, pinTorrent(torrent, lock, keepsQueries));
   }
   return urls;

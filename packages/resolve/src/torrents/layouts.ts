@@ -1,10 +1,10 @@
 import type { Entry } from "@dl/manifest";
 import type { TorrentFile, TorrentInfo } from "@dl/torrent";
-import { type Address, type EarlierPaths, NO_EARLIER_PATHS, TORRENT_HOST } from "../request.js";
-import { readTorrents } from "./of-run.js";
+import type { ResolveParts } from "../parts.js";
+import { type Address, type EarlierPaths, TORRENT_HOST } from "../request.js";
+import type { ChosenTorrent } from "./of-run.js";
 import type { Torrent } from "./read.js";
 import { listingOfTorrent } from "./read.js";
-import type { TorrentScope } from "./scope.js";
 
 /** Where one torrent's files go. */
 export interface TorrentLayout {
@@ -21,13 +21,13 @@ export class Layouts {
   readonly #holders = new Map<string, Set<string>>();
 
   constructor(
-    private readonly resolution: TorrentScope,
+    private readonly parts: ResolveParts,
     torrents: readonly Torrent[],
     earlierPaths: EarlierPaths,
   ) {
     const hashes = new Set(torrents.map(({ info }) => info.infoHash));
     // One that could not be read may still want its path.
-    const isInDoubt = resolution.notices.faults.length > 0;
+    const isInDoubt = parts.notices.faults.length > 0;
     if (hashes.size === 1 && !isInDoubt) return;
     for (const { path, mark = "" } of earlierPaths.files()) {
       if (!hashes.has(mark) && !(isInDoubt && /^[\da-f]{40}$/.test(mark))) continue;
@@ -43,7 +43,8 @@ export class Layouts {
     const { address: url, line, source, dir, out, pinned } = from;
     const { infoHash, name, content } = info;
     const listing = listingOfTorrent(info, from);
-    const { placer, checksums, parts } = this.resolution;
+    const { checksums, checksumFiles } = this.parts;
+    const placer = this.parts.placer();
     const isAnothers = (path: string): boolean => this.#holders.get(path)?.has(infoHash) === false;
     const wanted = placer.disk.legalPath(`${dir}/${out ?? name}`);
     const top = pinned ? wanted : placer.namer.claim(wanted, isAnothers);
@@ -66,7 +67,7 @@ export class Layouts {
       const locked = pinned?.get(listedAs);
       if (pinned)
         return { ...entry, checksum: locked?.checksum, executable: locked?.executable, listing: locked?.listing };
-      if (parts.checksumFiles.length === 0) return entry;
+      if (checksumFiles.length === 0) return entry;
       // A checksum file may name it with the torrent's folder or without.
       const sought = { url: `torrent:///${encodeURIComponent(path)}`, path: listedAs };
       return { ...entry, checksum: checksums.ofFound(sought, !content?.isFolder) };
@@ -75,14 +76,10 @@ export class Layouts {
   }
 }
 
-/** The files of a run's torrents, with no contact with a tracker or a peer. A magnet link stands for all of its own. */
-export async function torrentEntries(resolution: TorrentScope, earlierPaths = NO_EARLIER_PATHS): Promise<Entry[]> {
-  const torrents = await readTorrents(resolution);
-  if (torrents.length === 0) return [];
-  const layouts = new Layouts(resolution, torrents, earlierPaths);
-  return torrents.flatMap(({ from, info }) => {
+export function torrentEntries(torrents: readonly ChosenTorrent[], layouts: Layouts): Entry[] {
+  return torrents.flatMap(({ from, info, filter }) => {
     if (from.pinned) return [...from.pinned.values()];
-    const files = info.content?.files.filter(({ path }) => resolution.parts.opener.filterOf(from)?.takes(path) ?? true);
+    const files = info.content?.files.filter(({ path }) => filter?.takes(path) ?? true);
     return (files ?? [{ path: "" }]).map(layouts.of(from, info).entryOf);
   });
 }

@@ -1,14 +1,19 @@
 import { asksToUnpack, usageError } from "@dl/options";
 import { toDownloadError } from "@dl/paths-errors";
+import type { Filter } from "@dl/sources";
 import { archiveFormatOf } from "../archive-names.js";
+import { isInOurShard, type ResolveParts } from "../parts.js";
 import type { Address } from "../request.js";
 import { listingOfTorrent, type Torrent, torrentAt } from "./read.js";
-import type { TorrentScope } from "./scope.js";
 
-/** Those of this shard, each once. One that cannot be read ends up in the resolution's notices. */
-export async function readTorrents(resolution: TorrentScope, addresses = resolution.torrents()): Promise<Torrent[]> {
-  const { request } = resolution;
-  const torrents = new Map<string, Torrent>();
+export interface ChosenTorrent extends Torrent {
+  /** The run's, narrowed by its line's. */
+  filter: Filter | undefined;
+}
+
+export async function readTorrents(parts: ResolveParts, addresses: readonly Address[]): Promise<ChosenTorrent[]> {
+  const { request, network, opener, census, notices } = parts;
+  const torrents = new Map<string, ChosenTorrent>();
   for (const from of addresses) {
     try {
       refuseOptions(from);
@@ -17,19 +22,20 @@ export async function readTorrents(resolution: TorrentScope, addresses = resolut
           "--signed-by does not go with a torrent.",
           "Fetch it without, and then give --signed-by to verify.",
         );
-      const torrent = await torrentAt(from, resolution.network);
+      const torrent = { ...(await torrentAt(from, network)), filter: opener.filterOf(from) };
       const { info } = torrent;
-      if (asksToUnpack(request) && !request.fromDefaults?.includes("extract") && mayGiveArchive(torrent, resolution)) {
+      if (asksToUnpack(request) && !request.fromDefaults?.includes("extract") && mayGiveArchive(torrent)) {
         throw usageError(
           "Archives in a torrent cannot be unpacked: its files stay as its peers have them.",
           "Fetch it in a run that does not unpack, or give its line extract=false.",
         );
       }
       const id = listingOfTorrent(info, from);
-      resolution.noteListing(id);
-      if ((from.pinned || resolution.isInShard(info.infoHash)) && !torrents.has(id)) torrents.set(id, torrent);
+      // The run names it, whichever shard has it.
+      census.listings.add(id);
+      if ((from.pinned || isInOurShard(parts, info.infoHash)) && !torrents.has(id)) torrents.set(id, torrent);
     } catch (error) {
-      resolution.notices.faults.push({ error: toDownloadError(error), from });
+      notices.faults.push({ error: toDownloadError(error), from });
     }
   }
   return [...torrents.values()];
@@ -49,9 +55,8 @@ function refuseOptions({ checksum, sidecar, size, mirrors, headers, unpack, exec
 }
 
 /** A magnet link may have anything. */
-function mayGiveArchive({ from, info }: Torrent, { parts }: TorrentScope): boolean {
+function mayGiveArchive({ from, info, filter }: ChosenTorrent): boolean {
   if (from.staysPacked || from.pinned) return false;
-  const filter = parts.opener.filterOf(from);
   return (
     info.content?.files.some(({ path }) => archiveFormatOf(path) !== undefined && filter?.takes(path) !== false) ?? true
   );
