@@ -1,15 +1,12 @@
 import { originOf, parseDownloadUrl, toDownloadError } from "@dl/paths-errors";
-import type { Ask, Flow, Sink, Terms, Transport, TransportContext } from "./transport.js";
+import type { LinkRequest, QueuedRequest } from "./queued-request.js";
+import type { Flow, Sink, Transport, TransportContext } from "./transport.js";
 
-export interface LinkRequest<Quirks> {
-  url: URL;
-  terms: Terms;
-  /** What is remembered of the URL's origin. */
-  quirks: Quirks;
-  ask: Ask;
-}
-
-type RequestClass<Quirks> = new (context: TransportContext, asked: LinkRequest<Quirks>, sink: Sink) => Flow;
+type RequestClass<Quirks> = new (
+  context: TransportContext,
+  asked: LinkRequest<Quirks>,
+  sink: Sink,
+) => QueuedRequest<Quirks>;
 
 /** The links of a transport that has no redirects, and whose code may still be loading. */
 export function lazyLinks<Quirks>(
@@ -30,7 +27,10 @@ export function lazyLinks<Quirks>(
         const start = async (): Promise<void> => {
           const [Request, given] = [await loading, await terms.authorize?.(url.href)];
           const asked = { url: given ? parseDownloadUrl(given.url) : url, terms, quirks, ask };
-          if (!isStopped) flow = new Request(context, asked, sink);
+          if (isStopped) return;
+          const request = new Request(context, asked, sink);
+          flow = request;
+          request.enqueue();
         };
         start().catch(
           (error) => isStopped || sink.onFault({ error: toDownloadError(error), phase: "status", url, host }),
