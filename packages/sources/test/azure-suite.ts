@@ -47,6 +47,13 @@ export function testAzure(start) {
     },
   );
 
+  test("a SAS in a series opens a private container", async () => {
+    const { endpoint, sas } = await filled();
+    const folder = tempFolder();
+    await sync(`az://store/data/set/{c.md,sub}?${sas}`, folder, { endpoint });
+    expect([filesIn(folder), filesContaining(folder, "sig=")]).toEqual([["c.md", "sub/b.txt"], []]);
+  });
+
   test("a private container is refused with what to do, and a refused SAS does not shut a public one", async () => {
     const closed = await filled();
     const error = await sync("az://store/data", tempFolder(), { endpoint: closed.endpoint }).catch((thrown) => thrown);

@@ -18,7 +18,7 @@ const BATCH = 1000;
 export async function expand(address: string, context: Context): Promise<Expansion> {
   const [folder, pattern, query] = splitSeries(address);
   const paths = expandSeries(pattern);
-  if (needsListing(address)) return pickFrom(folder, pattern, paths, context);
+  if (needsListing(address)) return pickFrom(folder + query, pattern, paths, context);
   const base = withoutLogin(parseDownloadUrl(folder));
   function* batches(): Iterable<ListedEntry[]> {
     for (let start = 0; start < paths.length; start += BATCH) {
@@ -33,8 +33,8 @@ export async function expand(address: string, context: Context): Promise<Expansi
 }
 
 export async function authorizer(address: string, access: AuthorizerContext): Promise<Authorize | undefined> {
-  const [folder] = splitSeries(address);
-  return needsListing(address) ? (await sourceOf(folder, access)).authorizer?.(folder, access) : undefined;
+  const [folder, , query] = splitSeries(address);
+  return needsListing(address) ? (await sourceOf(folder, access)).authorizer?.(folder + query, access) : undefined;
 }
 
 /** Folders have to be listed, and a service's listing is where its digests come from. */
