@@ -45,7 +45,8 @@ export async function readPages(
     if (next === undefined) return { pages };
     if (enough < Infinity) files += await countIn(text);
     if (files >= enough) return { pages };
-    if (next === true) return stopped("by no link that can be followed. Ask for all of it in one page.");
+    if (next === true)
+      return stopped("by no link that can be followed. Ask for it in one page, or by a search that is all in its URL.");
     if (!place) return stopped("which is all that is here. Give the list's URL with --list.");
     bytes += text.reduce((sum, { length }) => sum + length, 0);
     if (pages.length === MAX_PAGES || bytes > MAX_BYTES)
