@@ -88,7 +88,7 @@ test("an address of many files goes into a folder, and one of a single file to a
   expect((await get("hf://team/set", "--include", "*.json")).code).toBe(0);
   expect((await get("hf://team/set/c.md", "--out", "-")).stdout).toBe("c.md");
   await get("hf://team/set/c.md", "--out", "notes");
-  await get(origin.serve("/latest/", testFile("zip")), "--out", "latest.zip");
+  await cli("get", origin.serve("/latest/", testFile("zip")), "--out", "latest.zip");
   expect(listFiles(dir).filter((name) => !name.includes(".dropdeck"))).toEqual([
     "latest.zip",
     "notes",

@@ -24,6 +24,7 @@ export async function transferSettings(
 }
 
 /** Has servers told which command is asking, unless the user said otherwise. */
-export function withAgent<A extends { userAgent?: string | undefined }>(args: A): A {
-  return { ...args, userAgent: args.userAgent ?? product.userAgent };
+export function withAgent<A extends { userAgent?: string | undefined; fromDefaults?: readonly string[] }>(args: A): A {
+  if (args.userAgent !== undefined) return args;
+  return { ...args, userAgent: product.userAgent, fromDefaults: [...(args.fromDefaults ?? []), "userAgent"] };
 }

@@ -1,8 +1,8 @@
 // An option is obeyed or refused. These are the ones that only some kinds of input can obey.
 import { type Entry, type UnpackSettings, unpackSettingsOf } from "@dl/manifest";
 import { flagName, usageError } from "@dl/options";
-import { printable } from "@dl/paths-errors";
-import { isHubAddress } from "@dl/sources";
+import { printable, serviceSchemeOf, transportOf } from "@dl/paths-errors";
+import { classify, isHubAddress, isRemote, takesEndpoint } from "@dl/sources";
 import { askedUnpacking } from "./archive-choice.js";
 import { isToUnpack, mayBeToUnpack, partOf } from "./archive-names.js";
 import { ENTRIES } from "./inputs.js";
@@ -11,6 +11,7 @@ import type { ResolveRequest } from "./request.js";
 import type { Outline } from "./resolution.js";
 
 const COLUMNS = ["urlColumn", "nameColumn", "checksumColumn", "sizeColumn"] as const;
+const OF_HTTP = ["referer", "userAgent", "cookies", "tokenCommand"] as const;
 
 /** Call before the walk. */
 export function refuseUnheeded(parts: ResolveParts, { head, isEmpty }: Outline): void {
@@ -31,8 +32,43 @@ export function refuseUnheeded(parts: ResolveParts, { head, isEmpty }: Outline):
   need(["base"], "a list of paths", () => written.some(({ name }) => name !== undefined));
   need(COLUMNS, "a table", () => written.some(({ list }) => list.isTable));
 
+  // With nothing to fetch, these mislead nobody.
+  const hasAny = (isOne: (address: string) => boolean): boolean =>
+    isEmpty || mayHave(addressesOf(parts, head).some(isOne));
+  // A file's own URL may be at the endpoint, and gets the service's token there.
+  need(["endpoint"], "the address of a service, such as s3:// or hf://", () =>
+    hasAny((address) => takesEndpoint(address, request) || address.startsWith(`${request.endpoint}`)),
+  );
+  need(["profile", "noSignRequest"], "an s3:// address", () => hasAny((address) => serviceSchemeOf(address) === "s3"));
+  need(["followLinks"], "an FTP or SFTP folder", () => hasAny((address) => !isOfHttp(address)));
+  const mayUseHttp = (address: string): boolean => isOfHttp(address) || classify(address, request) === "torrent";
+  // FTP and SFTP take their login from a header, and nothing else.
+  const hasLogin = (url: string): boolean => /^basic /i.test(parts.network.allHeadersFor(url).authorization ?? "");
+  need(OF_HTTP, "HTTP", () => hasAny(mayUseHttp));
+  need(["header"], "HTTP", () => hasAny((url) => mayUseHttp(url) || (hasLogin(url) && request.user === undefined)));
+  need(["headerFor"], "HTTP", () => hasAny((url) => mayUseHttp(url) || hasLogin(url)));
+  need(["cacert"], "TLS", () => hasAny((url) => mayUseHttp(url) || transportOf(url) !== "sftp"));
+
   for (const { list } of parts.lists)
     refuseContradiction(list.locked?.filter(({ path }) => parts.filter?.takes(path) ?? true) ?? [], request);
+}
+
+/** All that the run is known to ask before the walk, and the services that its locks were written from. */
+function addressesOf(parts: ResolveParts, head: Outline["head"]): string[] {
+  const { request } = parts;
+  const { addresses, torrents } = sourcesSoFar(parts);
+  const entries = [...head, ...parts.lists.flatMap(({ list }) => list.locked ?? [])];
+  return [
+    ...[...addresses, ...torrents].map(({ address }) => address),
+    ...entries.flatMap(({ url, address = url, mirrors = [] }) => [url, address, ...mirrors]),
+    ...[...parts.lists.map(({ name = "" }) => name), ...request.checksums].filter(isRemote),
+    ...(request.file?.mirrors ?? []),
+  ];
+}
+
+/** Every service is. */
+function isOfHttp(address: string): boolean {
+  return (transportOf(address) ?? "http").startsWith("http");
 }
 
 function refuseContradiction(locked: readonly Entry[], request: ResolveRequest): void {
@@ -70,5 +106,6 @@ function contradiction({ path, unpack }: Entry, request: ResolveRequest, unpacks
 }
 
 function isTyped(request: ResolveRequest, name: string): boolean {
-  return (request[name as keyof ResolveRequest] ?? false) !== false && !request.fromDefaults?.includes(name);
+  const value = request[name as keyof ResolveRequest] ?? false;
+  return (Array.isArray(value) ? value.length > 0 : value !== false) && !request.fromDefaults?.includes(name);
 }

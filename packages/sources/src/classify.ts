@@ -36,6 +36,12 @@ export function isHubAddress(address: string, options: ServiceOptions = {}): boo
   return serviceSchemeOf(address) === HUB.scheme || findSource(address, serversOf(options)) === HUB;
 }
 
+/** Whether it is of a service that `endpoint` can stand in for. */
+export function takesEndpoint(address: string, options: ServiceOptions = {}): boolean {
+  const source = findSource(address, serversOf(options), true);
+  return source?.scheme !== undefined || source?.takesEndpoint === true;
+}
+
 /** Whether an address has to be listed, rather than fetched as one file. */
 export function namesManyFiles(address: string, options: ServiceOptions = {}): boolean {
   return classify(address, options) === "listing";

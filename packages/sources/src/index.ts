@@ -1,6 +1,14 @@
 export { SCHEMES } from "@dl/paths-errors";
 export { type AuthorizerOptions, authorizerFor, createLinkAuthorizers, relocatorFor } from "./authorizers.js";
-export { type ClassifyOptions, classify, isHubAddress, type Kind, namesManyFiles, serviceOf } from "./classify.js";
+export {
+  type ClassifyOptions,
+  classify,
+  isHubAddress,
+  type Kind,
+  namesManyFiles,
+  serviceOf,
+  takesEndpoint,
+} from "./classify.js";
 export { createFilter, type Filter, type Globs } from "./filter.js";
 export { parseHubAddress } from "./hub/address.js";
 export { type Listing, type ListingOptions, openListing, openMetalink, unlistedFolderOf } from "./listing.js";

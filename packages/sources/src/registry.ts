@@ -21,6 +21,8 @@ interface Registration {
   matches?(address: string, servers: Servers): boolean;
   /** `matches` goes by a shape that a plain file's URL can have too, and in a list that is what such a URL is. */
   isByShape?: boolean;
+  /** It takes an endpoint, as every service with a scheme does. */
+  takesEndpoint?: boolean;
   /** A service's parsers load only when one of its addresses is given. */
   load(): Promise<Source>;
 }
@@ -55,8 +57,8 @@ const SOURCES: readonly Registration[] = [
   { scheme: "gh", load: () => import("./services/github.js") },
   { scheme: "doi", matches: (text) => DOI_LINK.test(text), load: () => import("./services/doi.js") },
   { scheme: "zenodo", matches: isZenodoLink, load: () => import("./services/zenodo.js") },
-  { matches: (text) => FIGSHARE_LINK.test(text), load: () => import("./services/figshare.js") },
-  { matches: (text) => DATAVERSE_LINK.test(text), load: () => import("./services/dataverse.js") },
+  { matches: (text) => FIGSHARE_LINK.test(text), takesEndpoint: true, load: () => import("./services/figshare.js") },
+  { matches: (text) => DATAVERSE_LINK.test(text), takesEndpoint: true, load: () => import("./services/dataverse.js") },
   { matches: (text) => DRIVE_LINK.test(text), load: () => import("./services/google-drive.js") },
   { matches: (text) => DROPBOX_LINK.test(text), load: () => import("./services/dropbox.js") },
   { matches: (text) => SHAREPOINT_LINK.test(text), load: () => import("./services/sharepoint.js") },

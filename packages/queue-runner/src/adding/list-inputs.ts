@@ -100,7 +100,8 @@ function requestFor(options: InputOptions): ResolveRequest {
   return {
     ...readOptions(resolveFlags, { include, exclude, limit, endpoint, header }),
     ...(unpack && { ...unpackSettingsOf(unpack), extract: true, keepArchives: !!unpack.keepArchive }),
-    ...settings,
+    // A browser or a program gives the same ones with every address, whatever its kind.
+    ...(settings ?? { fromDefaults: ["header", "endpoint"] }),
     // Servers name files only when they run, too late for a checksum file to be matched by those names.
     contentDisposition: false,
     out: dir,
