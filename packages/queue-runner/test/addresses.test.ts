@@ -167,15 +167,15 @@ test("removing a torrent deletes its partials", async () => {
   expect(listFiles(dir)).toEqual(["q.json"]);
 });
 
-test("an Ollama model's manifest ends after its blobs, with a token that the runner gets for itself", async () => {
+test("an Ollama model goes straight into the folder, and its manifest ends after its blobs with the runner's own token", async () => {
   const { dir, serve } = await scene();
   const { endpoint, pushModel } = await startRegistry();
   await pushModel("library/tiny", "latest", "weights");
-  mkdirSync(join(dir, "tiny-latest/disk"), { recursive: true });
-  symlinkSync(join(dir, "tiny-latest/disk"), join(dir, "tiny-latest/blobs"), "junction");
+  mkdirSync(join(dir, "disk"), { recursive: true });
+  symlinkSync(join(dir, "disk"), join(dir, "blobs"), "junction");
   const runner = await serve({ maxFiles: 1 });
   await runner.addAddress("ollama://tiny", { dir, endpoint });
   await waitFor(() => runner.items().every(({ status }) => ["done", "failed"].includes(status)));
   expect(runner.items().map(({ error }) => error)).toEqual([undefined, undefined, undefined]);
-  expect(visibleFiles(join(dir, "tiny-latest"))).toContain("manifests/registry.ollama.ai/library/tiny/latest");
+  expect(visibleFiles(dir)).toContain("manifests/registry.ollama.ai/library/tiny/latest");
 });

@@ -116,5 +116,5 @@ async function placed(
   const listing = await opener.open(address).catch((error) => (isNeeded ? Promise.reject(error) : undefined));
   if (!listing) return request;
   if (listing.isPlainUrl) given.urls.push(...given.addresses.splice(0).map((each) => each.address));
-  return listing.isSingleFile ? single : { ...request, out: out ?? listing.name };
+  return listing.isSingleFile ? single : { ...request, out: out ?? (listing.name || ".") };
 }

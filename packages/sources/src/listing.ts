@@ -26,7 +26,7 @@ export interface ListingOptions extends AuthorizerOptions, Wishes {
 export interface Listing {
   /** The same for every spelling and revision of the address, and free of secrets. */
   id: string;
-  /** A safe name for a folder of its files. */
+  /** A safe name for a folder of its files. Empty if they belong in the very folder that is given. */
   name: string;
   /** The server that the user's own credentials are meant for, if there is one. */
   origin: string | undefined;
@@ -151,7 +151,7 @@ async function listingOf(
 
   return {
     id: found.id,
-    name: sanitizeFilename(found.name),
+    name: found.isOfStore ? "" : sanitizeFilename(found.name),
     origin: found.origin,
     isSingleFile: found.isSingleFile ?? false,
     isPlainUrl: found.isPlainUrl ?? false,

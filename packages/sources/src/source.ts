@@ -150,6 +150,8 @@ export interface Expansion {
   name: string;
   /** The server that the user's own credentials are meant for, if there is one. */
   origin?: string;
+  /** Its paths are those of a store that many addresses share, which a folder for each would hide them from. */
+  isOfStore?: boolean;
   isSingleFile?: boolean;
   /** The address turned out to be an ordinary URL of one file. */
   isPlainUrl?: boolean;

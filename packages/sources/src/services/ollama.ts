@@ -45,7 +45,7 @@ export async function expand(address: string, context: Context): Promise<Expansi
   context.passOver("blobs");
   if (context.deletes)
     context.note("No blob is deleted, since other models may use it. Ollama removes unused ones when it starts.");
-  return { ...repository.expansionOf(files, id, only), id: `${id}/${only ?? ""}`, name: `${model}-${tag}` };
+  return { ...repository.expansionOf(files, id, only), id: `${id}/${only ?? ""}`, name: model, isOfStore: true };
 }
 
 /** Registries give a manifest by its digest, but Ollama's own client looks for it among the blobs. */
