@@ -1,5 +1,16 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, listFiles, MiB, runProcess, startOrigin, testFile, waitFor, writeInto } from "@dl/test-origin";
+import {
+  cleanUp,
+  filesContaining,
+  listFiles,
+  MiB,
+  runProcess,
+  startOrigin,
+  testFile,
+  waitFor,
+  writeInto,
+} from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startHub } from "../../../packages/sources/test/stand-ins.js";
 import { startPeer } from "../../../packages/torrent/test/scripted-peer.js";
@@ -133,4 +144,27 @@ test("FTP files and folders, and torrents by file or URL, work in the queue and 
   expect(visibleFiles(join(dir, "in"))).toEqual(["a.txt", "kept.torrent", "pub/a.txt", "t.bin", "t.torrent"]);
   await Promise.all([cli("get", file), cli("get", torrentUrl, "--out", "got/", "--dht", "off")]);
   expect(["in/t.bin", "a.txt", "got/t.bin"].map(text)).toEqual(["seeded", "a", "seeded"]);
+});
+
+test("a SAS in an address is kept as a password is: in files that only their owner reads, and never shown", async () => {
+  const { origin, dir, pilot } = await scene();
+  const blob = "<Blob><Name>a</Name><Properties><Content-Length>1</Content-Length></Properties></Blob>";
+  origin.route("/store/data", (exchange) =>
+    exchange.reply(200, {}, `<EnumerationResults><Blobs>${blob}</Blobs></EnumerationResults>`),
+  );
+  const runs = [
+    await pilot("add", "az://store/data?sv=1&sig=hunter2", "--endpoint", origin.url("/store"), "--dir", "out"),
+    await pilot("run", "--failed", "failed.txt", "--verbose"),
+    await pilot("retry"),
+    await pilot("run", "--json"),
+    await pilot("status"),
+    await pilot("status", "--json"),
+  ];
+  expect(runs.map(({ code }) => code).slice(0, 4)).toEqual([0, 1, 0, 1]);
+  expect(origin.requests.at(-1).target).toBe("/store/data/a?sv=1&sig=hunter2");
+  expect(JSON.stringify(runs)).not.toContain("hunter2");
+  const holders = filesContaining(dir, "hunter2");
+  expect(holders).toEqual(["failed.txt", "q.json"]);
+  if (process.platform !== "win32")
+    for (const name of holders) expect(statSync(join(dir, name)).mode & 0o777).toBe(0o600);
 });
