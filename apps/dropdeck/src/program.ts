@@ -10,4 +10,11 @@ export const program: Program = {
   version,
   summary: "Turns an address or a list of URLs into a verified folder",
   commands: [fetchCommand, planCommand, lockCommand, verifyCommand],
+  likelyCommand: {
+    name: "fetch",
+    lacks: (isTyped) => [
+      ...(isTyped("out") || isTyped("hf-cache") ? [] : ["--out", "downloads"]),
+      ...(isTyped("apply") ? [] : ["--apply"]),
+    ],
+  },
 };

@@ -89,10 +89,10 @@ async function* fetchBytes(url: string, read: UrlReader): AsyncIterable<Buffer> 
 }
 
 async function pageAt(url: string, read: UrlReader): Promise<{ url: string; link: string | null; body: Buffer }> {
-  const { status, body, reason, headers, url: reached } = await read(url, { maxBytes: MAX_LIST_BYTES });
+  const { status, body, reason, headers, loginAdvice, url: reached } = await read(url, { maxBytes: MAX_LIST_BYTES });
   if (status >= 300) {
     const message = `the server answered HTTP ${status}${reason ? `: ${reason}` : ""}`;
-    throw new DownloadError(classifyHttpStatus(status), message, { httpStatus: status });
+    throw new DownloadError(classifyHttpStatus(status), message, { httpStatus: status, hint: loginAdvice });
   }
   return { url: reached, link: headers.get("link"), body };
 }

@@ -46,6 +46,7 @@ export function refusal(
     httpStatus: status,
     hint:
       hint ??
+      reply.loginAdvice ??
       (status === 401 || status === 403 ? "Give a login with --user, or a token with --header." : "Check the address."),
   });
 }

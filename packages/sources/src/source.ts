@@ -31,6 +31,8 @@ export interface ServiceReply {
   filename?: string;
   /** For a refusal, the server's own words. */
   reason?: string | undefined;
+  /** For a 401, what is known to be wrong with the login. */
+  loginAdvice?: string | undefined;
 }
 
 /** Reads a small document. A final 3xx or 4xx is returned, not thrown. A downloader's `read` is one. */
@@ -148,10 +150,10 @@ export interface Expansion {
   id: string;
   /** What a folder of its files would be called. */
   name: string;
-  /** The server that the user's own credentials are meant for, if there is one. */
-  origin?: string;
   /** Its paths are those of a store that many addresses share, which a folder for each would hide them from. */
   isOfStore?: boolean;
+  /** The server that the user's own credentials are meant for, if there is one. */
+  origin?: string;
   isSingleFile?: boolean;
   /** The address turned out to be an ordinary URL of one file. */
   isPlainUrl?: boolean;

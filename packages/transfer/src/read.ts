@@ -40,6 +40,8 @@ export interface ReadResult {
   filename: string;
   /** For a refusal, the server's own words, with no secret of the request's in them. */
   reason?: string;
+  /** For a 401, what is known to be wrong with the login. */
+  loginAdvice?: string;
 }
 
 export interface RangeOptions extends ListOptions {
@@ -84,7 +86,8 @@ export class Reads {
       maxBytes,
       wantsBody: (reply) => wantsBody?.(documentOf(reply).status, documentOf(reply).headers) ?? true,
     });
-    return { ...documentOf(reply), body, filename: reply.name(), reason: reply.reasonIn?.(body) };
+    const reason = reply.reasonIn?.(body);
+    return { ...documentOf(reply), body, filename: reply.name(), reason, loginAdvice: reply.loginAdvice };
   }
 
   async readRange(url: string, options: RangeOptions): Promise<RangeResult> {

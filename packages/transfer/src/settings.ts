@@ -56,6 +56,7 @@ const NAMES: Record<keyof DownloaderOptions, true> = {
   hostHeaders: true,
   hostAuthorize: true,
   netrc: true,
+  unusedNetrcFile: true,
   cookies: true,
   userAgent: true,
   proxy: true,

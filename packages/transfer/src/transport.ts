@@ -113,6 +113,8 @@ export interface Reply {
   document?: { url: string; status: number; headers: Headers };
   /** For a document that is a refusal: why the server says that it refused, given the body. */
   reasonIn?(body: Buffer): string | undefined;
+  /** For a document that is a 401. */
+  loginAdvice?: string;
   entries?: FolderEntry[];
 }
 

@@ -7,7 +7,7 @@ import { formatBytes, formatSpeed } from "@dl/progress";
 import { type Resolution, TORRENT_HOST } from "@dl/resolve";
 import { describeRate } from "@dl/token-bucket";
 import type { FetchArgs } from "../flags.js";
-import { nothingToDo, reportNotices } from "../notices.js";
+import { nothingToDo, printToStderr, reportNotices } from "../notices.js";
 import { entryCells, entryJson, SERVER_NAME } from "../plan/entry-view.js";
 import { HostTables } from "../plan/host-tables.js";
 import { Forecast, freeBytesAt } from "./forecast.js";
@@ -68,7 +68,11 @@ export async function showDryRun(args: FetchArgs): Promise<number> {
   if (args.json) await printLines([...events, ...lastEvents(run)]);
   else if (files + doomed.length > 0) await printLines(asText(run, tables));
   else if (!args.quiet) await printLines(nothingToDo(resolution));
-  return reportNotices(resolution, args.quiet);
+  const status = reportNotices(resolution, args.quiet);
+  // Nobody may be reading the plan, as in a Dockerfile, and a status of 0 looks like a download.
+  if (!process.stdout.isTTY && !process.stderr.isTTY)
+    printToStderr(["dropdeck: Nothing was downloaded, since a fetch without --apply is a dry run."]);
+  return status;
 }
 
 function* asText(run: DryRun, tables: HostTables): Iterable<string> {

@@ -51,6 +51,11 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<unkn
   }
   if (topic === "completion") return (await help()).showCompletionScript(program, words[1]);
   if (topic === undefined) throw usageError("No command given.", listCommands(program));
+  const likely = /[:./\\]|^-$/.test(topic) ? program.likelyCommand : undefined;
+  if (likely) {
+    const { suggestion } = await import("./suggestion.js");
+    throw suggestion(program.name, findCommand(program, likely.name), argv, likely.lacks);
+  }
 
   const command = findCommand(program, topic);
   const flags = { ...command.flags, ...configFlags };

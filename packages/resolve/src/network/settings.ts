@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { AUTO_CONNECTIONS, type TransferArgs } from "@dl/options";
-import { expandHome } from "@dl/paths-errors";
+import { expandHome, expandOptionalHome } from "@dl/paths-errors";
 import type { TorrentOptions } from "@dl/torrent";
 import type { DownloaderOptions } from "@dl/transfer";
 import { bindHeaders } from "./headers.js";
@@ -32,7 +32,7 @@ export async function transferSettings(
 ): Promise<TransferSettings> {
   const { headers, hostHeaders, commands } = await bindHeaders(args, urls, warn);
   const tokens = commands.size > 0 ? new (await import("./token-command.js")).TokenCommands(commands) : undefined;
-  const netrcFile = args.netrcFile ?? (args.netrc ? usualNetrc() : undefined);
+  const netrcFile = args.netrcFile ?? (args.netrc ? usualNetrc(expandHome) : undefined);
   const access = withoutUndefined({
     netrc: netrcFile && (await readFlagFile("--netrc", netrcFile)),
     cookies: args.cookies && (await readFlagFile("--cookies", args.cookies)),
@@ -42,6 +42,7 @@ export async function transferSettings(
   if (Object.keys(access).length > 0) await (await import("@dl/transfer")).createDownloader(access).close();
   const options = withoutUndefined({
     ...access,
+    unusedNetrcFile: netrcFile ? undefined : usualNetrc(expandOptionalHome),
     userAgent: args.userAgent,
     hostHeaders,
     hostAuthorize: tokens?.authorize,
@@ -62,9 +63,9 @@ export async function transferSettings(
   return { options, headers, tokens };
 }
 
-function usualNetrc(): string {
+function usualNetrc(expand: typeof expandHome): string {
   if (process.env.NETRC) return process.env.NETRC;
-  const [usual, windows] = [expandHome("~/.netrc"), expandHome("~/_netrc")];
+  const [usual, windows] = [expand("~/.netrc"), expand("~/_netrc")];
   return !existsSync(usual) && existsSync(windows) ? windows : usual;
 }
 

@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import {
   DownloadError,
   isCredentialHeader,
   originOf,
+  printable,
   redactUrl,
   TRANSPORT_SCHEMES,
   transportOf,
@@ -30,17 +32,19 @@ interface HostRule {
 export function createCredentials({
   hostHeaders = {},
   netrc = "",
+  unusedNetrcFile,
   userAgent = "dl-transfer",
 }: AccessOptions): Credentials {
   checkHeaders({ "user-agent": userAgent });
   const rulesByOrigin = indexByOrigin(hostHeaders);
-  const machines = parseNetrc(netrc);
+  const inUse = parseNetrc(netrc);
+  let unused: typeof inUse | undefined;
 
   function rulesFor(url: URL): readonly HostRule[] {
     return (rulesByOrigin.size > 0 && rulesByOrigin.get(originOf(url))) || [];
   }
 
-  function netrcLogin(url: URL, user?: string): NetrcEntry | undefined {
+  function netrcLogin(url: URL, user?: string, machines = inUse): NetrcEntry | undefined {
     if (machines.size === 0) return undefined;
     const logins = machines.get(endpointOf(url).authority) ?? machines.get(url.hostname);
     return logins?.find((login) => (user === undefined ? login.user || login.password : login.user === user));
@@ -63,6 +67,9 @@ export function createCredentials({
       return headers;
     },
     loginAdvice(url) {
+      unused ??= unusedNetrcFile ? machinesIn(unusedNetrcFile) : new Map();
+      if (netrcLogin(url, undefined, unused))
+        return printable(`${unusedNetrcFile} has a login for ${url.hostname}. Add --netrc to use it.`);
       const line = netrcLogin(url)?.doubtfulLine;
       return line
         ? `Words follow the password on line ${line} of the netrc file. If they are part of it, put it in double quotes.`
@@ -71,6 +78,15 @@ export function createCredentials({
     hasLogin: (url) =>
       netrcLogin(url) !== undefined || rulesFor(url).some((rule) => Object.keys(rule.headers).some(isCredentialHeader)),
   };
+}
+
+/** None if the file is missing or malformed, since nobody has asked for it. */
+function machinesIn(file: string): Map<string, NetrcEntry[]> {
+  try {
+    return parseNetrc(readFileSync(file, "utf8"));
+  } catch {
+    return new Map();
+  }
 }
 
 /** Whether a header, named in lower case, may go to any server. Any other may be a secret, whatever it is called. */

@@ -8,6 +8,8 @@ export interface AccessOptions {
   hostAuthorize?: (url: URL, listed: URL) => Promise<Authorization> | undefined;
   /** The text of a netrc file. It is looked up at each hop, by exact machine name. */
   netrc?: string;
+  /** The path of a netrc file that the user has not asked for. It never logs in, but a 401 from one of its hosts names it. */
+  unusedNetrcFile?: string;
   /** The text of a Netscape cookie file, to seed the jar that a downloader's transfers share. */
   cookies?: string;
   userAgent?: string;

@@ -202,6 +202,7 @@ export class HttpFlow extends Exchange implements Flow {
     if (ask.kind === "facts") this.network.httpHostOf(link.host).heads.saw(head.status);
     if (ask.kind === "document") reply.document = offer.document;
     if (head.status >= 400) reply.reasonIn = (body) => statedReason(head, body, this.request);
+    if (head.status === 401) reply.loginAdvice = this.network.access.loginAdvice(head.url);
     if (ask.kind !== "file") return this.sink.onReply(reply);
 
     // A link that works once may answer a repeat with a 200 that says so.
