@@ -32,7 +32,7 @@ export type {
   TransferEvent,
 } from "./job.js";
 export type { ConnectionAdvice, DownloaderOptions, HostLimit, Limits, PipelineAdvice, Wait } from "./options.js";
-export { connectionsByPace, type Pace } from "./pace.js";
+export { defaultConnections, type Pace } from "./pace.js";
 export type { ListOptions, RangeOptions, RangeResult, ReadOptions, ReadResult } from "./read.js";
 export { shareOfLimits } from "./settings.js";
 export type { FolderEntry } from "./transport.js";

@@ -4,9 +4,16 @@
  */
 export type Pace = "bulk" | "gentle";
 
-/** The connections that a host's files start on, and the most that it may get. */
-export function connectionsByPace(pace: Pace | undefined, usual: number): { start: number; most: number } {
-  if (pace === "bulk") return { start: 16, most: Infinity };
-  const [start, most] = pace === "gentle" ? [4, Math.min(8, usual)] : [8, usual];
-  return { start: Math.min(start, most), most };
+/** An SSH session has a fixed window, so from afar one fills little of a link. sshd allows ten logins at once. */
+const SFTP_CONNECTIONS = 8;
+
+/** The connections that a host's files start on, the most that it may get, and whether more are likely to pay from afar. */
+export function defaultConnections(
+  { pace, protocol }: { pace?: Pace | undefined; protocol?: string },
+  usual: number,
+): { start: number; most: number; isEager: boolean } {
+  if (pace === "bulk") return { start: 16, most: Infinity, isEager: true };
+  if (pace === "gentle") return { start: Math.min(4, usual), most: Math.min(8, usual), isEager: false };
+  const isSftp = protocol === "sftp:";
+  return { start: Math.min(8, usual), most: isSftp ? Math.max(SFTP_CONNECTIONS, usual) : usual, isEager: isSftp };
 }

@@ -32,8 +32,8 @@ interface Case extends FarLink {
 
 const words = (text: string): string[] => text.split(" ");
 
-function ours(address: string, flags: string): Commands {
-  const rest = ({ out }: Workspace): string[] => [address, `--out=${out}/`, "--quiet", ...words(flags)];
+function ours(address: string, ...flags: string[]): Commands {
+  const rest = ({ out }: Workspace): string[] => [address, `--out=${out}/`, "--quiet", ...flags];
   return {
     dropdeck: (workspace) => [...app("dropdeck"), "fetch", ...rest(workspace), "--apply"],
     downloadpilot: (workspace) => [...app("downloadpilot"), "get", ...rest(workspace)],
@@ -60,7 +60,7 @@ async function serveByFtp(each: Case, files: Map<string, TestFile>, folder: stri
   };
 }
 
-/** `sftp` has no way to be tuned for more connections, and takes a second for each small file. */
+/** Ours get no flags. `sftp` has no way to be tuned for more connections, and takes a second for each small file. */
 async function serveBySftp(each: Case, files: Map<string, TestFile>, folder: string): Promise<Commands> {
   const { connections } = each;
   const sshd = await startSshd("MaxStartups 200");
@@ -69,7 +69,7 @@ async function serveBySftp(each: Case, files: Map<string, TestFile>, folder: str
   const only = files.size === 1 ? [...files.keys()][0] : undefined;
   const path = `${folder}/${only ?? ""}`;
   return {
-    ...ours(server + path, "--per-host-concurrency=8"),
+    ...ours(server + path),
     ...(only && { sftp: ({ out }) => ["sftp", ...words(`-q -P ${port} -S`), sshd.program, `127.0.0.1:${path}`, out] }),
     lftp: ({ out }) => {
       const copy = only ? `pget -n ${connections} -O "${out}"` : `mirror --parallel=${connections}`;

@@ -1,6 +1,6 @@
 import { KeyedBuckets, pausedUntil, type Rate, type TokenBucket } from "@dl/token-bucket";
 import type { HostLimit } from "../options.js";
-import { connectionsByPace, type Pace } from "../pace.js";
+import { defaultConnections, type Pace } from "../pace.js";
 import type { Platform } from "../platform.js";
 import { type EngineSettings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
@@ -171,12 +171,12 @@ export class Hosts {
     const { connectionsPerHost, usualConnections, maxConnections, maxFiles = FILES_AT_ONCE, shards } = this.settings;
     const given = this.#ownLimitOf(host.name)?.connections ?? connectionsPerHost;
     if (given !== undefined) return given;
-    const { start, most } = connectionsByPace(host.pace, usualConnections);
+    const { start, most, isEager } = defaultConnections(host, usualConnections);
     return {
       start: shareOfConnections(start, shards),
       least: maxFiles === Infinity ? FILES_AT_ONCE : maxFiles,
       most: Math.min(maxConnections, shareOfConnections(most, shards)),
-      isEager: host.pace === "bulk",
+      isEager,
     };
   }
 

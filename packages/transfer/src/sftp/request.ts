@@ -80,10 +80,13 @@ export class SftpRequest extends QueuedRequest<RefusedLogins> {
     if (method === "READDIR") return this.#answer({ ...this.#replyOf({}, 0), entries: await list(session, url) });
     if (method === "STAT") return this.#answer(this.#replyOf(await describe(session, url), 0));
 
+    const openedAtMs = clock.now();
     const file = await OpenFile.open(session, url, clock);
     if (this.isStopped) return file.close();
     this.#file = file;
-    this.reportResponse(clock.now() - sentAtMs, isReused, session.users);
+    // A login takes many round trips, so only the time since then tells the distance.
+    if (!isReused) this.host.path.sawResponse(clock.now() - sentAtMs, false);
+    this.reportResponse(clock.now() - openedAtMs, true, session.users);
     const mismatch = range && mismatchOf(range, file.version);
     if (mismatch)
       return this.fail({ error: new DownloadError("network", `The file has changed on ${url.host}.`), mismatch });
