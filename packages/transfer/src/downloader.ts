@@ -126,6 +126,7 @@ export function createDownloader<J extends Job = Job>(
   function endWork(): void {
     if (--busy > 0) return;
     clock.stop();
+    scheduler.stop();
     signal?.removeEventListener("abort", cancelAll);
     for (const wake of onIdle.splice(0)) wake();
   }

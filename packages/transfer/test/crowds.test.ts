@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { cleanUp, gate, KiB, onCleanUp, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
+import { cleanUp, gate, KiB, MiB, onCleanUp, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import { expectFailure, expectFile, now, runAll, simulateDownloader, sleep, urlsOn, waitFor } from "./simulation.js";
 
@@ -116,3 +116,29 @@ test("a shuffled list of more hosts than connections does not pay for a connecti
   for (const result of await runAll(jobs, { maxConnections: 3 })) await expectFile(result, file);
   expect(origins.reduce((sum, { connections }) => sum + connections.total, 0)).toBeLessThan(urls.length / 2);
 });
+
+test.each([{}, { connectionsPerHost: 32 }])(
+  "under %j, small files pass the usual number of files, and large ones after them do not",
+  async (limit) => {
+    const large = testFile(2 * MiB);
+    const fileAt = (index) => (index < 200 ? file : large);
+    const origin = await simulateOrigin({
+      roundTripMs: 50,
+      connection: () => ({ bytesPerSecond: MiB }),
+      fallback: ({ path, send }) => send(fileAt(Number(path.slice(1)))),
+    });
+    const [folder, receiving] = [tempFolder(), new Set()];
+    const downloader = simulateDownloader({ usualConnections: 32, usualFiles: 4, ...limit });
+    const handles = urlsOn(origin, 216).map((url, index) => downloader.add({ url, to: join(folder, `${index}`) }));
+    const isReceiving = ({ bytes, connections }) => bytes > KiB && connections > 0;
+    let isOver = false;
+    void downloader.close().then(() => (isOver = true));
+    await waitFor(
+      () => receiving.add(handles.slice(200).filter((each) => isReceiving(each.progress())).length) && isOver,
+    );
+    for (const [index, { outcome }] of handles.entries()) expect((await outcome).sha256).toBe(fileAt(index).sha256());
+    expect(Math.max(...receiving)).toBe(4);
+    // Four at a time would take 2.5 s.
+    expect(origin.requests.findLast(({ path }) => path === "/199").atMs - origin.requests[0].atMs).toBeLessThan(1500);
+  },
+);

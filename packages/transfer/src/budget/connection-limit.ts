@@ -1,11 +1,13 @@
+import { Ceiling } from "./ceiling.js";
 import { type Bounds, Controller } from "./controller.js";
 
-const FIRST_PROBE_MS = 2000;
-const LONGEST_PROBE_MS = 120_000;
+/** So many requests at once are no more than any client makes. */
+const MODEST_REQUESTS = 4;
 
 /**
- * How many connections a host gets: what the user gave or its controller has found, or fewer once it has refused some.
- * A refusal may have been a passing fault, so one more is tried after a while, and less often each time that is refused too.
+ * How many connections a host gets, and how many requests on them together: what the user gave or its controller has
+ * found, or fewer once it has refused some. It is our choice to make a crowd of more than a modest number of requests,
+ * so a refusal in one counts for nothing until it has been repeated among few.
  */
 export class ConnectionLimit {
   readonly controller = new Controller();
@@ -13,12 +15,17 @@ export class ConnectionLimit {
   leader: Controller | undefined;
   /** Set while the host refuses everything. */
   isDownToOne = false;
+  /** Whether the host is built for as many connections as add speed. */
+  isBulk = false;
   #given: number | undefined;
   #isConfirmed = false;
-  #tolerated = Infinity;
-  #probeEveryMs = FIRST_PROBE_MS;
-  #probeAtMs = Infinity;
-  #probing = false;
+  /** Probed by milliseconds, since a connection may be busy for hours. */
+  readonly #connections = new Ceiling({ first: 2000, shortest: 2000, longest: 120_000 });
+  /** Probed by answers. */
+  readonly #requests = new Ceiling({ first: 256, shortest: 16, longest: Infinity });
+  #answers = 0;
+  #crowds = 0;
+  #doubts = 0;
 
   /** By the user. */
   get given(): number | undefined {
@@ -32,7 +39,17 @@ export class ConnectionLimit {
   }
 
   get value(): number {
-    return this.isDownToOne ? 1 : Math.min(this.#wanted, this.#tolerated);
+    return this.isDownToOne ? 1 : Math.min(this.#wanted, this.#connections.value);
+  }
+
+  /** The most requests that may be in flight now. */
+  get requests(): number {
+    return Math.max(this.modest, this.#doubts > 0 ? 0 : this.#requests.value);
+  }
+
+  /** The most requests that are no crowd. */
+  get modest(): number {
+    return Math.min(this.value, this.isBulk || this.#given !== undefined ? Infinity : MODEST_REQUESTS);
   }
 
   /** Up to how many connections files may be split. */
@@ -47,15 +64,12 @@ export class ConnectionLimit {
 
   /** Whether a refusal is more likely about the count than about the URL: it has been before, or we are testing it. */
   get explainsRefusals(): boolean {
-    return this.#isConfirmed || this.#probing;
+    return this.#isConfirmed || this.#connections.isProbing;
   }
 
   /** The host refused a request while `others` of our connections were in use. */
   stepDown(others: number, nowMs: number): void {
-    if (this.#probing) this.#probeEveryMs = Math.min(LONGEST_PROBE_MS, this.#probeEveryMs * 4);
-    this.#probing = false;
-    this.#tolerated = Math.min(this.#tolerated, others);
-    this.#probeAtMs = nowMs + this.#probeEveryMs;
+    this.#connections.lower(others, nowMs);
   }
 
   /** The host has refused everything for a while. */
@@ -72,16 +86,34 @@ export class ConnectionLimit {
 
   /** A refusal turned out to have another cause. */
   restore(value = Infinity): void {
-    this.#tolerated = Math.max(this.#tolerated, value);
+    this.#connections.value = Math.max(this.#connections.value, value);
   }
 
-  /** True if the limit has just gone up. */
-  probe(nowMs: number): boolean {
-    if (nowMs < this.#probeAtMs || this.#tolerated >= this.#wanted) return false;
-    if (this.#probing) this.#probeEveryMs = Math.max(FIRST_PROBE_MS, this.#probeEveryMs / 4);
-    this.#probing = true;
-    this.#tolerated++;
-    this.#probeAtMs = nowMs + this.#probeEveryMs;
-    return true;
+  /** Call now and then. */
+  probe(nowMs: number): void {
+    if (this.#connections.value < this.#wanted) this.#connections.probe(nowMs);
+  }
+
+  /** A request has made it `inFlight`. Returns a function that says whether it has been in a crowd since. */
+  sawRequest(inFlight: number): () => boolean {
+    const before = this.#crowds;
+    if (inFlight > this.modest) this.#crowds++;
+    return () => this.#crowds > before;
+  }
+
+  /**
+   * One of `inFlight` requests was refused. The host gets a modest number until the function is called, once, with
+   * whether that has helped. A refusal that was about the URL thus leaves no mark.
+   */
+  doubt(inFlight: number): (hasHelped: boolean) => void {
+    this.#doubts++;
+    return (hasHelped) => {
+      this.#doubts--;
+      if (hasHelped) this.#requests.lower(Math.max(this.modest, inFlight - 1), this.#answers);
+    };
+  }
+
+  sawService(): void {
+    this.#requests.probe(++this.#answers);
   }
 }

@@ -72,7 +72,7 @@ export class Connections implements LineContext {
     const { host, shared } = line;
     if (host.busyConnections > host.limit.value) retireOne(line);
     for (let passedOver = 0, waiter = line.waiters[0]; waiter; waiter = line.waiters[passedOver]) {
-      if (host.coolUntilMs > this.clock.now() || host.requestsInFlight >= host.crowding.most) return;
+      if (host.coolUntilMs > this.clock.now() || host.requestsInFlight >= host.limit.requests) return;
       if (!waiter.isUrgent && this.#holdsFilesBack(host)) return;
       const hostRoom = host.limit.value - host.busyConnections;
       const free = Math.max(0, Math.min(hostRoom, this.settings.maxConnections - this.hosts.busyConnections));

@@ -5,7 +5,6 @@ import type { Platform } from "../platform.js";
 import { type EngineSettings, shareOfConnections } from "../settings.js";
 import { ConnectionLimit } from "./connection-limit.js";
 import type { Bounds } from "./controller.js";
-import { Crowding } from "./crowding.js";
 import { PathEstimate } from "./path-estimate.js";
 import { Quota } from "./quota.js";
 import { Reachability } from "./reachability.js";
@@ -21,7 +20,6 @@ const FILES_AT_ONCE = 4;
 /** A host's budget and what has been learned about it, shared by everything that talks to it. */
 export class Host {
   readonly limit = new ConnectionLimit();
-  readonly crowding = new Crowding(this.limit);
   readonly path = new PathEstimate();
   readonly quota = new Quota();
   readonly reach = new Reachability();
@@ -43,6 +41,8 @@ export class Host {
   grants = 0;
   /** When one of our own rate limits last held its bytes back. */
   throttledAtMs = -Infinity;
+  /** Whether a request is out that `LinkTests` has made. */
+  isTestingLink = false;
   #coolUntilMs = 0;
 
   constructor(
@@ -54,6 +54,11 @@ export class Host {
 
   get requestsInFlight(): number {
     return this.busyConnections + this.extraStreams;
+  }
+
+  /** Whether its links are known to work more than once, as those of a listing do, and all outside HTTP. */
+  get repeatsLinks(): boolean {
+    return this.path.repeatsLinks || this.pace !== undefined || !this.protocol.startsWith("http");
   }
 
   /** No new request before this time. */
@@ -148,7 +153,7 @@ export class Hosts {
     this.#buckets.get(ALL_HOSTS, nowMs, date);
     for (const host of hosts) {
       host.limit.allow(this.#connectionsOf(host));
-      host.crowding.expectsMany = host.limit.given !== undefined || host.pace === "bulk";
+      host.limit.isBulk = host.pace === "bulk";
       host.hasGivenLimit = host.limit.given !== undefined || this.#hasAnyRate(host);
       this.#buckets.get(host.name, nowMs, date);
     }

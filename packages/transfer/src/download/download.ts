@@ -88,6 +88,11 @@ export class Download extends Task {
     return this.#gathering?.assembly;
   }
 
+  /** Whether all of its bytes have come. */
+  get isWhole(): boolean {
+    return this.#gathering?.whole !== undefined;
+  }
+
   progress(): Progress {
     const { small, assembly } = this.#gathering ?? {};
     const version = small?.reply.version ?? assembly?.version;

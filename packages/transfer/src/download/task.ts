@@ -16,8 +16,8 @@ import { StallWatch } from "./stall-watch.js";
 export interface Schedule {
   takeLane(task: Task, host: Host): void;
   returnLane(task: Task, host: Host): void;
-  /** The host may have room for more. */
-  reconsider(host: Host): void;
+  /** False if the task must close the request and wait for another turn. */
+  admitReply(task: Task, request: Request, reply: Reply): boolean;
   /** Asks for a call of `settle`, and for another look at spare connections. */
   wake(task: Task): void;
   /** Runs work that must not reject, of which only so much may be outstanding. It holds `bytes` of memory. */
@@ -70,7 +70,7 @@ export abstract class Task implements RequestListener {
     protected readonly engine: Engine,
     protected readonly owner: TaskOwner,
     urls: readonly URL[],
-    private readonly terms: Terms,
+    readonly terms: Terms,
     readonly retries: number,
   ) {
     const { hosts, transports } = engine;
@@ -114,11 +114,10 @@ export abstract class Task implements RequestListener {
   }
 
   onReply(request: Request, reply: Reply): void {
-    const { host } = request.mirror;
     this.engine.hosts.sawReply(request.waitedMs);
-    host.limit.controller.failures.sawAnswer();
-    if (!host.reach.hasServed) this.engine.schedule.reconsider(host);
-    this.takeReply(request, reply);
+    request.mirror.host.limit.controller.failures.sawAnswer();
+    if (this.engine.schedule.admitReply(this, request, reply)) this.takeReply(request, reply);
+    else this.close(request);
   }
 
   sawBytes(bytes: number): void {

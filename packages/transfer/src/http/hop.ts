@@ -141,7 +141,7 @@ export class Hop implements WaitingRequest, ResponseListener, BodyConsumer {
     this.#reused = channel.reused;
     this.#inFlightWhenSent = this.host.requestsInFlight;
     this.#grantsWhenAlone = this.#inFlightWhenSent === 1 ? this.host.grants : undefined;
-    this.#wasInCrowd = this.host.crowding.sawRequest(this.#inFlightWhenSent);
+    this.#wasInCrowd = this.host.limit.sawRequest(this.#inFlightWhenSent);
     // A pipeline keeps its own time, and its latency says nothing about the host.
     if (channel.kind !== "place") {
       const verdict = this.host.reach.verdictFor(this.url, this.#sentAtMs);
@@ -253,7 +253,7 @@ export class Hop implements WaitingRequest, ResponseListener, BodyConsumer {
   }
 
   #sawService(): void {
-    this.host.crowding.sawService();
+    this.host.limit.sawService();
     if (this.#hasLeftStreams && this.#httpHost.multiplexing.isUnproven) this.#httpHost.multiplexing.giveUp();
   }
 
@@ -261,7 +261,7 @@ export class Hop implements WaitingRequest, ResponseListener, BodyConsumer {
   #leavesCrowd(): boolean {
     if (this.#hasLeftCrowd || this.listener.ask.kind === "range" || !this.#wasInCrowd?.()) return false;
     this.#hasLeftCrowd = true;
-    this.#endDoubt = this.host.crowding.doubt(this.#inFlightWhenSent);
+    this.#endDoubt = this.host.limit.doubt(this.#inFlightWhenSent);
     return true;
   }
 

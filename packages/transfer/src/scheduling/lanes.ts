@@ -16,6 +16,8 @@ export class Lanes {
   #count = 0;
   /** The tasks that count as files in flight. Like a line's waiters, and for the same reason, not a Set. */
   readonly #files: Task[] = [];
+  /** By host, the files that proved large when no worker was spare, until their next turn. */
+  readonly #turnedAway = new WeakMap<Host, Task[]>();
 
   constructor(private readonly around: LaneContext) {}
 
@@ -29,9 +31,24 @@ export class Lanes {
     return (maxFiles ?? usualFiles) - this.#files.length;
   }
 
-  /** Whether the files of `host` count as in flight. With a pace, or if small, they do only under the user's own limit. */
+  /**
+   * Whether the files of `host` count as in flight. With a pace they do only under the user's own limit. So it is for
+   * files that are likely to be small, provided that one which proves large can be asked for again later.
+   */
   needsWorker(host: Host): boolean {
-    return this.around.settings.maxFiles !== undefined || !(host.pace || host.path.hasSmallFiles);
+    if (this.around.settings.maxFiles !== undefined) return true;
+    if (host.pace) return false;
+    const isLargeNext = this.#turnedAway.get(host)?.some((task) => !task.isOver) === true;
+    return isLargeNext || !host.path.hasSmallFiles || !host.repeatsLinks;
+  }
+
+  /** For a file that has proved large. False if it has to wait for one. */
+  claimWorker(task: Task, host: Host, { mayWait }: { mayWait: boolean }): boolean {
+    if (host.pace || this.holdsWorker(task)) return true;
+    const goesOn = this.spareWorkers > 0 || !mayWait;
+    if (goesOn) this.#files.push(task);
+    else this.#turnedAway.set(host, [...(this.#turnedAway.get(host) ?? []), task]);
+    return goesOn;
   }
 
   holdsWorker(task: Task): boolean {
@@ -56,8 +73,23 @@ export class Lanes {
     const count = this.at(host) - excused;
     const { hasServed, hasAnswered, isUnpromising } = host.reach;
     if (!hasServed && (!hasAnswered || isUnpromising) && this.around.hosts.count > 1) return count === 0;
+    if (count + Number(host.isTestingLink) >= host.limit.modest && this.#avoidsCrowdAt(host)) return false;
     const depth = this.#count < this.around.settings.mostRequests ? this.depthAt(host) : 1;
     return count < host.limit.value * depth && !this.#isBookedUp(host);
+  }
+
+  /** Whether `host` could have more files at once if its links were known to work twice. */
+  awaitsLinkTest(host: Host): boolean {
+    if (host.repeatsLinks) return false;
+    const { maxFiles, usualFiles } = this.around.settings;
+    const most = host.limit.value * this.depthAt(host);
+    return (most > host.limit.modest && this.#avoidsCrowdAt(host)) || (maxFiles === undefined && most > usualFiles);
+  }
+
+  /** A server that refuses one request too many may spend its link all the same. A number that the user gave is obeyed. */
+  #avoidsCrowdAt(host: Host): boolean {
+    const { maxFiles, pipeline } = this.around.settings;
+    return !host.repeatsLinks && (maxFiles ?? pipeline ?? host.limit.given) === undefined;
   }
 
   /** Whether more hosts want a connection than can have one. */
@@ -71,7 +103,7 @@ export class Lanes {
     if (this.#isBookedUp(host) || this.around.hosts.isPaused(host)) return 0;
     const spare = Math.min(
       host.limit.forPieces - this.at(host) + host.extraStreams,
-      host.crowding.most - this.at(host),
+      host.limit.requests - this.at(host),
       Math.floor(this.spareConnections),
     );
     return host.waitingTasks > 0 && this.#isMixed(host) ? Math.min(spare, this.owedToPiecesAt(host)) : spare;
@@ -113,7 +145,10 @@ export class Lanes {
     if (change > 0) this.#tasks.push(task);
     else remove(this.#tasks, task);
     if (change < 0) remove(this.#files, task);
-    else if (task.isFile && this.needsWorker(host)) this.#files.push(task);
+    else if (task.isFile && this.needsWorker(host)) {
+      this.#files.push(task);
+      remove(this.#turnedAway.get(host) ?? [], task);
+    }
   }
 
   /** Where requests are spaced, more of them waiting would only keep workers from other hosts. */

@@ -1,13 +1,17 @@
+import { SMALL_FILE_BYTES } from "@dl/part-writer";
 import type { Host } from "../budget/host.js";
 import { soon } from "../clock.js";
 import { Download } from "../download/download.js";
+import type { Request } from "../download/request.js";
 import type { Schedule, Task } from "../download/task.js";
 import type { DownloaderOptions } from "../options.js";
+import type { Reply } from "../transport.js";
 import { Admission } from "./admission.js";
 import { Adviser } from "./advice.js";
 import { DiskQueue } from "./disk-queue.js";
 import { Growing } from "./growing.js";
 import { type LaneContext, Lanes } from "./lanes.js";
+import { LinkTests } from "./link-tests.js";
 import { moveToThread } from "./moving.js";
 import { Overdue } from "./overdue.js";
 import { replaceLaggards } from "./replacing.js";
@@ -33,6 +37,7 @@ export class Scheduler implements Schedule {
   readonly #waits: Waits;
   readonly #adviser: Adviser;
   readonly #growing: Growing;
+  readonly #linkTests: LinkTests;
   /** Of the file that was added last. */
   #lastOrder = -1;
   #sentBack = 1;
@@ -47,6 +52,7 @@ export class Scheduler implements Schedule {
     this.#adviser = new Adviser(around, listeners);
     this.#waits = new Waits(around, listeners.onWait);
     this.#lanes = new Lanes(around);
+    this.#linkTests = new LinkTests(around, this.#lanes, (host) => this.#reconsider(host));
     this.#growing = new Growing(around, this.#lanes);
     this.#overdue = new Overdue(around, this.#lanes);
     this.#disk = new DiskQueue(around.settings, () => this.pumpSoon());
@@ -75,14 +81,29 @@ export class Scheduler implements Schedule {
   returnLane(task: Task, host: Host): void {
     this.#lanes.count(task, host, -1);
     this.#overdue.forget(task, host);
+    if (task instanceof Download) this.#linkTests.sawLaneReturned(task, host);
     if (task instanceof Download && !task.assembly && host.reach.hasServed) this.#warm.push(host);
     this.#admission.offer(host);
     this.wake(task);
   }
 
-  reconsider(host: Host): void {
-    this.#admission.offer(host);
-    this.pumpSoon();
+  admitReply(task: Task, request: Request, reply: Reply): boolean {
+    const { ask, mirror } = request;
+    const { host } = mirror;
+    if (!host.reach.hasServed) this.#reconsider(host);
+    if (!(task instanceof Download)) return true;
+    // An earlier run has had this file.
+    if (ask.kind === "facts" && task.job.knownVersion !== undefined) host.path.sawLinkRepeated();
+    if (ask.kind !== "file") return true;
+    if (!host.repeatsLinks) this.#linkTests.sawReply(task, mirror.url, reply.version);
+    if ((reply.version.size ?? Infinity) <= SMALL_FILE_BYTES) return true;
+    // A host whose other links work twice may have some that do not, but would hardly offer ranges of those.
+    return this.#lanes.claimWorker(task, host, { mayWait: reply.ranges === "offered" });
+  }
+
+  /** Call when no task is left. */
+  stop(): void {
+    this.#linkTests.stop();
   }
 
   wake(task: Task): void {
@@ -125,6 +146,11 @@ export class Scheduler implements Schedule {
     this.#turnsInARow = 0;
     this.#maySplitAhead = true;
     this.around.connections.serveSoon();
+    this.pumpSoon();
+  }
+
+  #reconsider(host: Host): void {
+    this.#admission.offer(host);
     this.pumpSoon();
   }
 

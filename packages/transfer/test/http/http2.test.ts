@@ -270,6 +270,21 @@ describe.skipIf(!hasPrograms("openssl"))("over HTTP/2", () => {
       expect(site.refused).toBeLessThan(8);
     });
 
+    test("a server that allows two downloads, and spends a link on a refusal too, loses none", async () => {
+      const [files, spent] = [filesOf(60), new Set()];
+      let open = 0;
+      const server = createSecureServer({ ...identity, allowHTTP1: true }, async ({ url }, response) => {
+        if (spent.has(url)) return response.writeHead(410).end();
+        spent.add(url);
+        if (open >= 2) return response.writeHead(429).end();
+        open++;
+        await pause();
+        open--;
+        response.end(files[url.slice(1)].bytes());
+      });
+      await expectAll(await runAll((await listen(server, files)).urls, usual()), files);
+    });
+
     test.each([
       ["a 503", (response) => response.writeHead(503).end()],
       ["a reset", (response) => response.destroy()],
