@@ -153,7 +153,7 @@ describe("it gets fewer, and no file fails,", () => {
     const refuse = beyond(perSecond, ({ reply }) => reply(status, {}, "<Error><Code>SlowDown</Code></Error>"));
     const { seconds, refused } = await fetchFrom(await service({ refuse }), 4 * perSecond);
     expect(seconds).toBeLessThan(6);
-    expect(refused).toBeLessThan(2.5 * perSecond);
+    expect(refused).toBeLessThan(2 * perSecond);
   });
 
   test("when it fails under load", async () => {
