@@ -1,5 +1,14 @@
 // The controller on links with TCP's congestion control, loss, a queue and a neighbour.
-import { cleanUp, KiB, MiB, onCleanUp, SimulatedLink, simulateOrigin, testFile } from "@dl/test-origin";
+import {
+  cleanUp,
+  KiB,
+  MiB,
+  onCleanUp,
+  SimulatedLink,
+  simulatedPlatform,
+  simulateOrigin,
+  testFile,
+} from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
 import { now, runAll, sleep, urlsOn } from "./simulation.js";
 
@@ -90,4 +99,44 @@ test("a neighbour keeps a quarter of a link that a bucket would fill", async () 
   const before = neighbour.bytes;
   const { seconds } = await fetchOver(link, 16 * MiB, { pace: "bulk" });
   expect((neighbour.bytes - before) / seconds / CLEAN.bytesPerSecond).toBeGreaterThan(0.25);
+});
+
+test("a first handshake that loses a packet does not make the host seem far away", async () => {
+  async function secondsToSplit(lateMs) {
+    const usual = simulatedPlatform();
+    let isFirst = true;
+    function connect(options) {
+      const socket = usual.connect(options);
+      const emit = socket.emit.bind(socket);
+      const delayMs = isFirst ? lateMs : 0;
+      isFirst = false;
+      socket.emit = (name, ...args) =>
+        name === "connect" ? sleep(delayMs).then(() => emit(name)) : emit(name, ...args);
+      return socket;
+    }
+    const { origin } = await fetchOver(new SimulatedLink(LOSSY), 4 * MiB, { platform: { ...usual, connect } });
+    return (origin.requests[1].atMs - origin.requests[0].atMs) / 1000;
+  }
+  expect(await secondsToSplit(1000)).toBeLessThan(1.25 * (await secondsToSplit(0)));
+});
+
+test("a young connection that gathers speed in fits and starts, as under BBR, is not split", async () => {
+  // In units of 16 KiB for each round trip. Bytes that wait behind a lost packet come late and together.
+  const bursts = [2, 4, 2, 6, 0, 13, 1, 7, 6, 4, 0, 10, 21, 0, 9, 3, 0, 34, 38, 10, 10, 18];
+  const file = testFile(8 * MiB);
+  const origin = await simulateOrigin({
+    roundTripMs: 80,
+    async fallback({ response, range, send }) {
+      if (range) return send(file);
+      response.writeHead(200, { etag: file.etag, "accept-ranges": "bytes", "content-length": file.size });
+      for (let [round, at] = [0, 0]; at < file.size; await sleep(80)) {
+        const end = Math.min(file.size, at + 16 * KiB * (bursts[round++] ?? 4 + 8 * (round % 3)));
+        response.write(file.bytes(at, end));
+        at = end;
+      }
+      response.end();
+    },
+  });
+  const [{ sha256 }] = await runAll(urlsOn(origin, 1), { usualConnections: 32 });
+  expect([sha256, origin.requests.length]).toEqual([file.sha256(), 1]);
 });

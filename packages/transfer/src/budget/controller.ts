@@ -171,7 +171,8 @@ export class Controller {
     const { nowMs, connections, bytesLeft, isBraked } = seen;
     const isAllAtWork = connections >= 0.9 * (bytesLeft === Infinity ? this.forFiles : this.forPieces);
     if (!isAllAtWork || isBraked || before.busyShare >= BUSY.full) return;
-    const [wanted, bound] = [Math.ceil(stepUp(before, this.#step, seen)), Math.min(most, usefulCount(before, seen))];
+    const wanted = Math.ceil(stepUp(before, this.#step, seen));
+    const bound = Math.min(most, usefulCount(before, seen, nowMs - seen.speedometer.sinceMs));
     // What a leap would leave is not worth a trial of its own.
     const count = this.#step === STEP.largest && STEP.afterRest * wanted > bound ? bound : Math.min(wanted, bound);
     if (count <= connections) return;

@@ -170,9 +170,14 @@ export class PathEstimate {
     files.totalMs += weight * (totalMs - files.totalMs);
   }
 
-  sawResponse(latencyMs: number, reused: boolean): void {
+  sawResponse(waitedMs: number, reused: boolean): void {
+    const [isFirst, handshakeMs] = [this.#coldMs === undefined, this.#shortestHandshakeMs];
+    // A first handshake that lost a packet would make the host seem far away, so the other round trips stand for it.
+    const wasResent = isFirst && !reused && handshakeMs > RESENT_HANDSHAKE_MS && handshakeMs < waitedMs;
+    const latencyMs = wasResent
+      ? ((waitedMs - handshakeMs) * ROUND_TRIPS_WHEN_COLD) / (ROUND_TRIPS_WHEN_COLD - 1)
+      : waitedMs;
     const roundTripMs = reused ? latencyMs : latencyMs / ROUND_TRIPS_WHEN_COLD;
-    const isFirst = this.#coldMs === undefined;
     this.#shortestRoundTripMs = isFirst ? roundTripMs : Math.min(this.#shortestRoundTripMs, roundTripMs);
     if (reused) this.#warmMs = blend(this.#warmMs, latencyMs);
     else this.#coldMs = blend(this.#coldMs, latencyMs);

@@ -11,8 +11,11 @@ export const YIELD = { least: 0.5, full: 0.75 };
 export const STEP = { wary: 1.25, afterRest: 1.5, first: 2, far: 4, largest: 8 };
 /** A trial takes a dozen round trips, and loss slows each connection in proportion, so a distant host starts higher. */
 const BOLD_STEP = { connections: 4, roundTripMsForEach: 5 };
-/** For a step to pay. A lone connection that loses packets may still be gathering speed, as under BBR. */
-const ROUND_TRIPS_LEFT = { toStep: 15, toSplitUnderLoss: 40 };
+/**
+ * For a step to pay. A lone connection that loses packets may still be gathering speed, as under BBR, and the younger it
+ * is the more it may gain, so what it has left is also weighed by its age in round trips.
+ */
+const ROUND_TRIPS_LEFT = { toStep: 15, toSplitUnderLoss: 40, timesAge: 1200 };
 /** For each connection to get up to speed. An uneven speed is a sign of lost packets, which bring it down with time. */
 const ROUND_TRIPS_OF_WORK = { even: 10, uneven: 4 };
 const SHORTEST_ROUND_TRIP_MS = 20;
@@ -49,10 +52,13 @@ function isOnlyWaiting({ connections, speed, busyShare }: Level, { flowing, path
 }
 
 /** The most connections that what is left would keep busy for long enough. */
-export function usefulCount(level: Level, { bytesLeft, path }: Workload): number {
+export function usefulCount(level: Level, { bytesLeft, path }: Workload, ageMs: number): number {
   const { connections, isEven } = level;
-  const roundTrips = bytesLeft / (totalOf(level) * Math.max(SHORTEST_ROUND_TRIP_MS, path.shortestRoundTripMs));
-  if (roundTrips < (isEven || connections > 1 ? ROUND_TRIPS_LEFT.toStep : ROUND_TRIPS_LEFT.toSplitUnderLoss)) return 0;
+  const { toStep, toSplitUnderLoss, timesAge } = ROUND_TRIPS_LEFT;
+  const roundTripMs = Math.max(SHORTEST_ROUND_TRIP_MS, path.shortestRoundTripMs);
+  const roundTrips = bytesLeft / (totalOf(level) * roundTripMs);
+  const least = isEven || connections > 1 ? toStep : Math.max(toSplitUnderLoss, timesAge / (ageMs / roundTripMs));
+  if (roundTrips < least) return 0;
   return Math.floor((connections * roundTrips) / (isEven ? ROUND_TRIPS_OF_WORK.even : ROUND_TRIPS_OF_WORK.uneven));
 }
 
