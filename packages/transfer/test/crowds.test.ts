@@ -142,3 +142,72 @@ test.each([{}, { connectionsPerHost: 32 }])(
     expect(origin.requests.findLast(({ path }) => path === "/199").atMs - origin.requests[0].atMs).toBeLessThan(1500);
   },
 );
+
+describe("more than four files go to a host at once", () => {
+  async function fetchAll(answer) {
+    const asked = new Set();
+    const origin = await simulateOrigin({
+      roundTripMs: 50,
+      fallback(exchange) {
+        const isRepeat = asked.has(exchange.path);
+        asked.add(exchange.path);
+        return answer(exchange, isRepeat);
+      },
+    });
+    const results = await runAll(urlsOn(origin, 100), { usualConnections: 32 });
+    for (const result of results) await expectFile(result, file);
+    return { peak: origin.connections.peak, extra: origin.requests.length - 100 };
+  }
+
+  test.each([
+    [1, ({ send }) => send(file)],
+    [2, ({ send, reply, request }) => (request.method === "HEAD" ? reply(403) : send(file))],
+  ])("once a link has worked twice, which takes %i requests to show", async (extra, answer) => {
+    const seen = await fetchAll(answer);
+    expect(seen.peak).toBeGreaterThan(4);
+    expect(seen.extra).toBe(extra);
+  });
+
+  test.each([410, 200])("never, if a used link is answered with a %i that says so", async (status) => {
+    const seen = await fetchAll(({ send, reply }, isRepeat) => (isRepeat ? reply(status, {}, "Used") : send(file)));
+    expect(seen).toEqual({ peak: 4, extra: 4 });
+  });
+});
+
+describe("after a refusal, one more at once is tried", () => {
+  /** Refuses a request that comes while `limit.most` are being served. */
+  async function fetchUnder(limit, count, options) {
+    const seen = { open: 0, refusedAt: [], busiest: 0 };
+    const origin = await simulateOrigin({
+      roundTripMs: 10,
+      async fallback({ reply, send }) {
+        if (seen.open >= limit(origin.requests.length))
+          return seen.refusedAt.push(origin.requests.length) && reply(429);
+        seen.busiest = Math.max(seen.busiest, ++seen.open);
+        await sleep(200);
+        seen.open--;
+        return send(file);
+      },
+    });
+    for (const result of await runAll(urlsOn(origin, count), options)) await expectFile(result, file);
+    return seen;
+  }
+
+  describe.each([
+    ["a number that the user gave", { connectionsPerHost: 8 }],
+    ["our own number", { usualConnections: 8 }],
+  ])("up to %s,", (_, options) => {
+    test("so a limit that has passed is forgotten", async () => {
+      const { refusedAt, busiest } = await fetchUnder((requests) => (requests < 40 ? 5 : Infinity), 700, options);
+      expect(refusedAt).not.toEqual([]);
+      expect(busiest).toBe(8);
+    });
+
+    test("and ever more rarely while the limit stays", async () => {
+      const { refusedAt } = await fetchUnder(() => 5, 600, options);
+      const probes = refusedAt.filter((requests) => requests > 40);
+      expect(probes.length).toBeGreaterThan(0);
+      expect(probes.length).toBeLessThan(4);
+    });
+  });
+});
