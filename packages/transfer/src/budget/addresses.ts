@@ -10,6 +10,13 @@ const SLOW_FACTOR = 3;
 /** The attempts that the usual address gets before any other, so that a lost packet does not pass for its death. */
 const USUAL_ATTEMPTS = 3;
 
+/** The order in which to try `addresses` for a request that may not roam. */
+export function usualFirst(addresses: readonly string[], usual: string | undefined): string[] {
+  const others = addresses.filter((address) => address !== usual);
+  const hasRivals = others.length > 0 && others.length < addresses.length;
+  return hasRivals ? [...Array(USUAL_ATTEMPTS).fill(usual), ...others] : [...addresses];
+}
+
 /** One address of a host. */
 class AddressHealth {
   /** By how many connections it has been tried. */
@@ -63,11 +70,7 @@ export class Addresses {
   rank(addresses: readonly string[], roams: boolean): string[] {
     const [nowMs, known] = [this.clock.now(), this.#healthByAddress];
     this.#healthByAddress = new Map(addresses.map((address) => [address, known.get(address) ?? new AddressHealth()]));
-    if (!roams) {
-      const others = addresses.filter((address) => address !== this.usual);
-      const hasRivals = others.length > 0 && others.length < addresses.length;
-      return hasRivals ? [...Array(USUAL_ATTEMPTS).fill(this.usual), ...others] : [...addresses];
-    }
+    if (!roams) return usualFirst(addresses, this.usual);
     const trouble = (address: string, health: AddressHealth): number =>
       this.isGoodForRanges(address) ? 0 : 1 + Number(health.hasFailedAt(nowMs));
     return [...this.#healthByAddress]

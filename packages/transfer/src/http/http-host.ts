@@ -193,7 +193,9 @@ export class HttpHost implements MultiplexerOwner, ConnectionOwner, RemoteOwner 
     const isRemote = this.prefersThread(first);
     const suits = (idle: Carrier): idle is Connection | RemoteConnection =>
       (isRemote
-        ? idle instanceof RemoteConnection && (idle.connectionThread.isAmongFirst || this.burstLength === 1)
+        ? idle instanceof RemoteConnection &&
+          idle.isWanted &&
+          (idle.connectionThread.isAmongFirst || this.burstLength === 1)
         : idle instanceof Connection && idle.isPlacedFor(mayRoam)) && (idle as Connection).protocol === url.protocol;
     const open = (): Connection | RemoteConnection =>
       (isRemote && this.spreading.open(url, this)) || this.#openConnection(url, mayRoam);

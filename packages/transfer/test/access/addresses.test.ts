@@ -48,6 +48,23 @@ describe.skipIf(process.platform !== "linux")("a host with several addresses", (
     expect(origins[1].requests).toEqual([]);
   });
 
+  test.each([
+    ["the main thread", "others", [{ rate: 100 * MiB }, {}]],
+    ["another thread", "the main one", [{}, { rate: 100 * MiB }]],
+  ])("keeps to the address that %s chose on %s, in whatever order the name gives them", async (_, __, jobs) => {
+    const small = testFile(KiB);
+    const { origins, url } = await startHost(serving(small), serving(testFile(KiB, { seed: 2 })));
+    const [downloader, folder] = [createDownloader({ proxy: false, threads: 2 }), tempFolder()];
+    // A job's own rate keeps its connection on the main thread.
+    for (const [index, job] of jobs.entries()) {
+      const { sha256 } = await downloader.add({ url, to: join(folder, `${index}`), ...job }).outcome;
+      expect(sha256).toBe(small.sha256());
+      dns.promises.lookup.mockResolvedValue([2, 1].map((last) => ({ address: `127.0.0.${last}`, family: 4 })));
+    }
+    await downloader.close();
+    expect(origins.map(({ connections }) => connections.total)).toEqual([2, 0]);
+  });
+
   test("begins no file on a connection that was opened to another for a range", async () => {
     const changed = { fallback: ({ send, range }) => send(range ? file : stale) };
     const { origins, url } = await startHost(serving(file, 24 * MiB), changed);

@@ -19,7 +19,8 @@ export interface ThreadError {
 
 /** From the main thread. `id` names a connection, or in `found` a lookup. */
 export type ConnectionCommand =
-  | { kind: "open"; id: number; url: string; reach: ThreadAccess }
+  /** `usual` is the host's usual address, if it has one yet. */
+  | { kind: "open"; id: number; url: string; reach: ThreadAccess; usual: string | undefined }
   /** `isFirst` if the main thread knows of no other request on the connection. */
   | {
       kind: "send";
@@ -37,6 +38,7 @@ export type ConnectionCommand =
 /** To the main thread. */
 export type Report =
   | { kind: "socket"; id: number; connected: boolean }
+  | { kind: "address"; id: number; address: string }
   | { kind: "head"; id: number; status: number; headers: RawHeaders }
   /** So many of the batch's bytes. */
   | { kind: "data"; id: number; length: number }

@@ -1,5 +1,6 @@
 import type { Pour } from "@dl/part-writer";
 import { DownloadError } from "@dl/paths-errors";
+import type { Addresses } from "../../budget/addresses.js";
 import type { Line, SharedCarrier } from "../../budget/line.js";
 import type { Channel, HttpRequest, ResponseListener } from "../channel.js";
 import type { ConnectionCommand, Report, ThreadError } from "./messages.js";
@@ -14,6 +15,7 @@ export interface ConnectionThread {
 
 export interface RemoteOwner {
   readonly line: Line;
+  readonly addresses: Addresses;
   /** How many requests one connection may be given at once, to make one after another. */
   readonly burstLength: number;
   /** How long a response took on its thread. Infinity for one that would break a burst. */
@@ -73,6 +75,7 @@ export class RemoteConnection implements SharedCarrier {
   isRetiring = false;
   #hasServed = false;
   #isClosed = false;
+  #address: string | undefined;
   /** Those that the thread has yet to finish or to give back, in order. */
   readonly #pending: Call[] = [];
   #unreleased = 0;
@@ -90,9 +93,15 @@ export class RemoteConnection implements SharedCarrier {
     return this.connected && this.#hasServed;
   }
 
+  /** False once the host's usual address has moved away from it. */
+  get isWanted(): boolean {
+    return this.#address === undefined || this.#address === this.owner.addresses.usual;
+  }
+
   /** How many requests it has, or Infinity if it takes no more. */
   get load(): number {
-    return this.reused && !this.isRetiring && this.connectionThread.isAmongFirst ? this.#unreleased : Infinity;
+    const takesMore = this.reused && this.isWanted && !this.isRetiring && this.connectionThread.isAmongFirst;
+    return takesMore ? this.#unreleased : Infinity;
   }
 
   get room(): number {
@@ -148,6 +157,9 @@ export class RemoteConnection implements SharedCarrier {
         this.connected = report.connected;
         this.#hasServed = false;
         return void (call || this.owner.line.drop(this));
+      case "address":
+        this.#address = this.owner.addresses.usual = report.address;
+        return;
       case "head":
         return call?.listener?.onHead(report.status, report.headers);
       case "data":

@@ -66,7 +66,7 @@ export class RemoteThread implements ConnectionThread {
     const connection = new RemoteConnection(id, url.protocol, owner, this, whenClosed());
     this.#connections.set(id, connection);
     this.thread.count("connection", 1);
-    this.post({ kind: "open", id, url: url.origin, reach });
+    this.post({ kind: "open", id, url: url.origin, reach, usual: owner.addresses.usual });
     return connection;
   }
 

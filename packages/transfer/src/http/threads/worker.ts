@@ -4,6 +4,7 @@ import { isIP } from "node:net";
 import type { MessagePort } from "node:worker_threads";
 import { Pour } from "@dl/part-writer";
 import { createRouter, type Router } from "../../access/route.js";
+import { usualFirst } from "../../budget/addresses.js";
 import { type ConnectionCommand, type MessageBatch, Outbox, type Report, type ThreadAccess } from "./messages.js";
 import { Relay } from "./relay.js";
 
@@ -40,8 +41,13 @@ export function serve(port: MessagePort, pulse: Float64Array): void {
   function obey(command: ConnectionCommand, memories: SharedArrayBuffer[]): unknown {
     const { id } = command;
     switch (command.kind) {
-      case "open":
-        return relays.set(id, new Relay(id, routerFor(command.reach).route(new URL(command.url)), outbox, relays));
+      case "open": {
+        const route = routerFor(command.reach).route(new URL(command.url), {
+          rank: (addresses) => usualFirst(addresses, command.usual),
+          onAttempt: (address) => () => outbox.post({ kind: "address", id, address }),
+        });
+        return relays.set(id, new Relay(id, route, outbox, relays));
+      }
       case "send":
         return relays.get(id)?.send(command);
       case "more": {
