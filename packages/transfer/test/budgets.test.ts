@@ -217,6 +217,7 @@ test("one forbidden URL fails alone", async () => {
   origin.route("/2", (exchange) => exchange.reply(403));
   const results = await runAll(urlsOn(origin, 20));
   expect(results.flatMap(({ error }, index) => (error ? [[index, error.code]] : []))).toEqual([[2, "forbidden"]]);
+  // Again at once in case the host counts connections, and a second later in case a ban had just begun.
   expect(origin.requests.filter(({ path }) => path === "/2").length).toBeLessThanOrEqual(3);
 });
 

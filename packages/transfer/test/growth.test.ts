@@ -94,12 +94,13 @@ describe("a bulk service gets more connections", () => {
 
 describe("it gets no more", () => {
   test.each([
-    ["large files", 3, 4 * MiB],
-    ["small files", 300, 40 * KiB],
-  ])("once the link is full of %s", async (_, count, size) => {
+    // This link has no queue for a handshake to meet, so only a trial shows that it is full. That sends 4% twice.
+    ["large files", 3, 4 * MiB, 1.12],
+    ["small files", 300, 40 * KiB, 1.1],
+  ])("once the link is full of %s", async (_, count, size, factor) => {
     const { seconds, peak, sent } = await fetchFrom(await service({ size, link: 2 * MiB }), count);
     expect(peak).toBeLessThanOrEqual(40);
-    expect(seconds).toBeLessThan(1.15 * ((count * size) / (2 * MiB)));
+    expect(seconds).toBeLessThan(factor * ((count * size) / (2 * MiB)));
     expect(sent).toBeLessThan(1.05);
   });
 
