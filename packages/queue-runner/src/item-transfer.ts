@@ -84,7 +84,7 @@ export class ItemTransfer implements Transfer<QueueJob> {
   onPartEvent(event: TransferEvent<QueueJob>): void {
     if (event.type === "end" || (event.type === "start" && this.#hasStarted)) return;
     this.#hasStarted ||= event.type === "start";
-    this.emit({ ...event, transfer: this });
+    this.emit(Object.assign(event, { transfer: this }));
   }
 
   end(outcome: Outcome): void {

@@ -71,7 +71,7 @@ export function isJobField(name: string): name is keyof Job {
   return Object.hasOwn(RULES, name);
 }
 
-/** A frozen copy that later changes to `job` do not reach. Throws a `validation` error that names the field at fault. */
+/** A copy that later changes to `job` do not reach. Throws a `validation` error that names the field at fault. */
 export function checkJob(job: Job): CheckedJob {
   const checked: Partial<Record<keyof Job, unknown>> = {};
   for (const name in job) {
@@ -85,7 +85,7 @@ export function checkJob(job: Job): CheckedJob {
     checked[field] = value;
   }
   if (checked.url === undefined || checked.to === undefined) throw invalid(checked.url === undefined ? "url" : "to");
-  return Object.freeze(checked) as CheckedJob;
+  return checked as CheckedJob;
 }
 
 /** A job's own URL, and then its mirrors. */

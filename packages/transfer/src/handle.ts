@@ -169,5 +169,5 @@ export class Handle<J extends Job> implements Transfer<J>, Turn {
 }
 
 function whole({ size, fetchedBytes }: { size: number; fetchedBytes: number }): Progress {
-  return { ...NO_PROGRESS, bytes: size, size, fetchedBytes, etaSeconds: 0, ranges: [[0, size]] };
+  return { bytes: size, size, fetchedBytes, bytesPerSecond: 0, etaSeconds: 0, connections: 0, ranges: [[0, size]] };
 }

@@ -7,12 +7,12 @@ import type { Transport, TransportContext } from "./transport.js";
 type Factory = (context: TransportContext) => Transport;
 
 /** Schemes with the same factory share one transport. */
-const FACTORIES: Readonly<Record<TransportScheme, Factory>> = {
-  http: createHttpTransport,
-  https: createHttpTransport,
-  ftp: createFtpTransport,
-  ftps: createFtpTransport,
-  sftp: createSftpTransport,
+const FACTORIES: Readonly<Record<`${TransportScheme}:`, Factory>> = {
+  "http:": createHttpTransport,
+  "https:": createHttpTransport,
+  "ftp:": createFtpTransport,
+  "ftps:": createFtpTransport,
+  "sftp:": createSftpTransport,
 };
 
 /** A downloader's transports, each made when it is first needed. */
@@ -23,9 +23,8 @@ export class Transports {
 
   /** Takes a URL's `protocol`. */
   for(protocol: string): Transport {
-    const scheme = protocol.slice(0, -1);
-    const create: Factory | undefined = FACTORIES[scheme as TransportScheme];
-    if (!create) throw new DownloadError("validation", `${scheme} is not supported.`);
+    const create: Factory | undefined = FACTORIES[protocol as keyof typeof FACTORIES];
+    if (!create) throw new DownloadError("validation", `${protocol.slice(0, -1)} is not supported.`);
     let transport = this.#made.get(create);
     if (!transport) {
       transport = create(this.context);

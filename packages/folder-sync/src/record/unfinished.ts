@@ -165,7 +165,7 @@ export class SyncInProgress {
     if (!this.#isWriteDue) process.nextTick(() => this.#batch && this.#write());
     this.#isWriteDue = true;
     if (!content) this.#pending.set(path, holder);
-    this.#batch += `${JSON.stringify({ path, at: this.#startedAtMs, ...holder, ...content })}\n`;
+    this.#batch += `${JSON.stringify(Object.assign({ path, at: this.#startedAtMs }, holder, content))}\n`;
   }
 
   /** Says how a file has ended. */

@@ -24,9 +24,10 @@ export class AttemptBytes {
     this.#meter.record(bytes, this.platform.now());
   }
 
+  /** Fills in the rest of `held`. */
   progress(held: Omit<Progress, "fetchedBytes" | "bytesPerSecond" | "etaSeconds">): Progress {
     const { bytesPerSecond, fetchedBytes } = this;
     const left = held.size === undefined ? undefined : held.size - held.bytes;
-    return { ...held, fetchedBytes, bytesPerSecond, etaSeconds: etaSeconds(left, bytesPerSecond) };
+    return Object.assign(held, { fetchedBytes, bytesPerSecond, etaSeconds: etaSeconds(left, bytesPerSecond) });
   }
 }

@@ -385,7 +385,7 @@ export class Download extends Task {
 
   #end(outcome: Outcome): void {
     this.markEnded();
-    this.#gathering?.releaseRoom();
+    this.#gathering?.release();
     const offeredName = this.#offeredName;
     const isOther = offeredName !== undefined && this.#path !== undefined && offeredName !== basename(this.#path);
     if (isOther && !("error" in outcome)) outcome.offeredName = offeredName;

@@ -86,7 +86,9 @@ export class Gathering {
     this.#assembly?.abandon();
   }
 
-  releaseRoom(): void {
+  /** Frees its memory, and its room on the disk. */
+  release(): void {
+    this.#small?.release();
     if (this.#occupant) this.diskSpace.release(this.#occupant);
   }
 

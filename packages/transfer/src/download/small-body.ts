@@ -42,6 +42,11 @@ export class SmallBody {
     this.#bytes += chunk.length;
   }
 
+  /** Garbage that has grown old would keep the bytes until a full collection, and so many bytes would force one. */
+  release(): void {
+    this.#chunks.length = 0;
+  }
+
   /** Its request has ended. False if that was short of the file. */
   end(nowMs: number): boolean {
     const { waitedMs, mirror } = this.request;

@@ -16,7 +16,10 @@ const FAST_CHUNK_BYTES = 64 * 1024;
 
 /** Only a shared connection gives a request back. */
 export type ConnectionListener = Omit<ResponseListener, "onReturned" | "openPour"> &
-  Partial<Pick<ResponseListener, "openPour">>;
+  Partial<Pick<ResponseListener, "openPour">> & {
+    /** Whether it is done with each chunk by the time that `onData` returns, which spares a copy. */
+    readonly borrowsChunks?: boolean;
+  };
 
 export interface ConnectionOwner {
   giveBack(connection: Connection): void;
@@ -201,7 +204,8 @@ export class Connection implements Channel, Carrier {
       const rest = this.#pour ? chunk.subarray(this.#pour.write(chunk)) : chunk;
       if (rest.length === 0) return;
       this.#pour = undefined;
-      this.#listeners[0]?.onData((this.#socket as BulkSocket).keep(rest));
+      const listener = this.#listeners[0];
+      listener?.onData(listener.borrowsChunks ? rest : (this.#socket as BulkSocket).keep(rest));
       if (chunk.length >= FAST_CHUNK_BYTES && this.#missingBytes > 0) this.#pour = this.#listeners[0]?.openPour?.();
     },
     onResponseEnd: () => {

@@ -48,13 +48,16 @@ export function redirectTarget(head: Head): string | undefined {
 
 /** A safe name from Content-Disposition, or else from the URL that was asked for or the one that answered. */
 export function offeredFilename(head: Head, asked: URL): string {
-  const bytes = Buffer.from(header(head, "content-disposition") ?? "", "latin1");
+  const inAsked = filenameFromUrl(asked);
+  const inAnswered = inAsked.includes(".") ? inAsked : filenameFromUrl(head.url);
+  const fallback = inAnswered.includes(".") ? inAnswered : inAsked;
+  const stated = header(head, "content-disposition");
+  if (!stated) return fallback;
+  const bytes = Buffer.from(stated, "latin1");
   // The standard says latin1, but most servers that send raw bytes mean UTF-8.
   const disposition = bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
   const { filename = "" } = parseDisposition(`attachment;${disposition}`).parameters;
   const name = /filename\*\s*=/i.test(disposition) ? filename : percentDecoded(filename);
-  const fromUrls = [filenameFromUrl(asked), filenameFromUrl(head.url)];
-  const fallback = fromUrls.find((name) => name.includes(".")) ?? fromUrls[0];
   return sanitizeFilename(name.split(/[/\\]/).at(-1) ?? "", { fallback });
 }
 

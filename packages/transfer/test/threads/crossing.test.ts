@@ -13,7 +13,7 @@ afterAll(cleanUp);
 
 function connect(origin) {
   const [commands, reports, chunks] = [[], [], []];
-  const outbox = { post: (report) => reports.push(report), attach: (chunk) => chunks.push(chunk) };
+  const outbox = { post: (report) => reports.push(report), attach: (lent) => chunks.push(Buffer.from(lent)) };
   const relay = new Relay(0, createRouter({ proxy: false }).route(new URL(origin.url("/"))), outbox, new Map());
   const connectionThread = { post: (command, pour) => commands.push({ command, pour }) };
   const connection = new RemoteConnection(0, "http:", { sawTurnaround() {} }, connectionThread, undefined);

@@ -63,11 +63,13 @@ export interface MessageBatch {
 
 const LONGEST_GATHER_MS = 2;
 const MOST_GATHERED = 128;
+const GATHERED_BYTES = 1024 * 1024;
 
 /** Sends the messages of one turn of the event loop together, since each post costs more than a small file's reply. */
 export class Outbox<Message> {
   #messages: Message[] = [];
-  #chunks: Buffer[] = [];
+  /** Used again for each batch, since making a buffer costs more than filling it. */
+  #area = Buffer.alloc(0);
   #bytes = 0;
   #timer: NodeJS.Timeout | undefined;
   #immediate: NodeJS.Immediate | undefined;
@@ -86,11 +88,14 @@ export class Outbox<Message> {
     } else this.#immediate ??= setImmediate(this.#flush);
   }
 
+  /** Call just before posting the message that it goes with. Bytes are copied, so they need only be lent. */
   attach(attachment: Buffer | SharedArrayBuffer): void {
     if (attachment instanceof SharedArrayBuffer) this.#memories = [...(this.#memories ?? []), attachment];
     else {
-      this.#chunks.push(attachment);
-      this.#bytes += attachment.length;
+      if (this.#bytes > 0 && this.#bytes + attachment.length > this.#area.length) this.#flush();
+      if (attachment.length > this.#area.length)
+        this.#area = Buffer.allocUnsafeSlow(Math.max(GATHERED_BYTES, attachment.length));
+      this.#bytes += attachment.copy(this.#area, this.#bytes);
     }
   }
 
@@ -98,12 +103,10 @@ export class Outbox<Message> {
     const batch: MessageBatch = { json: JSON.stringify(this.#messages), memories: this.#memories };
     if (this.#bytes > 0) {
       const bytes = Buffer.allocUnsafeSlow(this.#bytes);
-      let at = 0;
-      for (const chunk of this.#chunks) at += chunk.copy(bytes, at);
+      this.#area.copy(bytes);
       batch.bytes = bytes.buffer;
     }
     this.#messages = [];
-    this.#chunks = [];
     this.#bytes = 0;
     clearTimeout(this.#timer);
     clearImmediate(this.#immediate);

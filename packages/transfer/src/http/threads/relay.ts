@@ -17,6 +17,7 @@ type Sending = Extract<ConnectionCommand, { kind: "send" }>;
 
 /** A connection on its own thread. It reports what the connection hears, and no more of a body than is being taken. */
 export class Relay implements ConnectionOwner, ConnectionListener {
+  readonly borrowsChunks = true;
   #connection: Connection | undefined;
   /** The request that is out, and then those that wait their turn. */
   readonly #burst: Sending[] = [];
