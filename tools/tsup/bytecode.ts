@@ -1,23 +1,49 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 
-// Compiles every function now rather than at its first call. V8 accepts bytecode only under the flags that it was
-// saved with, so the flag is put back first.
-const SAVE_BYTECODE = `
-const { setFlagsFromString } = require("node:v8");
-setFlagsFromString("--no-lazy");
-const script = compile();
-setFlagsFromString("--lazy");
-require("node:fs").writeFileSync(bytecode, script.createCachedData());
+// Runs the command, and adds the functions that it called to the bytecode. V8 accepts bytecode only under the flags that
+// it was saved with, so the command may change none.
+const RUN_AND_SAVE = `
+require("node:v8").setFlagsFromString = () => {};
+const script = compile(existsSync(bytecode) ? readFileSync(bytecode) : undefined);
+if (script.cachedDataRejected) throw new Error("V8 has rejected the bytecode.");
+process.on("exit", () => require("node:fs").writeFileSync(bytecode, script.createCachedData()));
+script.runInThisContext()(require, module, exports, bundle, __dirname);
 `;
 
-/** Writes `dist/<name>.cjs`, which starts `dist/bundle.cjs`, and the bytecode that saves it a third of its start-up. */
-export function writeLauncher(name: string): void {
+/**
+ * Writes `dist/<name>.cjs`, which starts `dist/bundle.cjs`, and the bytecode of what the `usual` command lines call.
+ * Every run pays for loading all of that, so other functions are left to be compiled when they are called. The lines run
+ * in a scratch folder, where `URL` is a small file on a loopback server and `list.txt` names it.
+ */
+export async function writeLauncher(name: string, usual: readonly string[]): Promise<void> {
   const launcher = readFileSync(resolve("../../tools/tsup/launcher.cjs"), "utf8");
   const path = resolve(`dist/${name}.cjs`);
-  // The launcher's own definitions make the bytecode, so that the two cannot disagree about its name or its source.
-  writeFileSync(path, launcher.slice(0, launcher.indexOf("\ncompile(")) + SAVE_BYTECODE, { mode: 0o755 });
-  execFileSync(process.execPath, [path]);
-  writeFileSync(path, launcher);
+  const cwd = mkdtempSync(join(tmpdir(), "dl-bytecode-"));
+  const server = createServer((_, response) => response.end(Buffer.alloc(16_384)));
+  try {
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/file.bin`;
+    writeFileSync(join(cwd, "list.txt"), `${url}\n`);
+    // The launcher's own definitions make the bytecode, so that the two cannot disagree about its name or its source.
+    writeFileSync(path, launcher.slice(0, launcher.indexOf("\ncompile(")) + RUN_AND_SAVE, { mode: 0o755 });
+    // None of the builder's settings apply, and nothing is written to their folders.
+    const env = { HOME: cwd, USERPROFILE: cwd, APPDATA: cwd, LOCALAPPDATA: cwd };
+    for (const line of usual)
+      await promisify(execFile)(process.execPath, [path, ...line.replace("URL", url).split(" ")], {
+        cwd,
+        env,
+        timeout: 60_000,
+      });
+  } finally {
+    writeFileSync(path, launcher);
+    server.close();
+    rmSync(cwd, { recursive: true, force: true });
+  }
 }

@@ -9,8 +9,11 @@ import { threadCode } from "./thread-code.ts";
 const SELDOM_USED =
   /^(\.\/swarm\/connection\.js|@rgrove\/parse-xml|aws4|basic-ftp|htmlparser2|socks|tough-cookie|ws|xz-decompress|yauzl|tar\/header|unbzip2-stream\/.*)$/;
 
-/** A command-line app: `src/main.ts` and all that it uses, from source, as one bundle that `dist/<name>.cjs` starts. */
-export function cli(name: string): Options {
+/**
+ * A command-line app: `src/main.ts` and all that it uses, from source, as one bundle that `dist/<name>.cjs` starts.
+ * `usual` are the command lines whose bytecode is saved.
+ */
+export function cli(name: string, usual: readonly string[]): Options {
   const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
   return {
     entry: { bundle: "src/main.ts" },
@@ -23,7 +26,7 @@ export function cli(name: string): Options {
     splitting: false,
     minify: true,
     clean: true,
-    onSuccess: async () => writeLauncher(name),
+    onSuccess: () => writeLauncher(name, usual),
     esbuildOptions(options) {
       options.conditions = ["@dl/source"];
       // A single executable cannot `import()`, even a module of Node's own.

@@ -2,7 +2,7 @@ import { build, type Plugin } from "esbuild";
 
 /**
  * An esbuild plugin that keeps each module whose specifier matches, with all that it imports, as text that is compiled
- * when the module is first run. Code in a bundle costs every run the time to parse it or to load its bytecode, and
+ * when the module is first run. Code in a bundle costs the time to parse it in every run that has no bytecode, and
  * text costs almost nothing. The module gets its own copy of whatever it imports, so it must share no state.
  */
 export function compiledOnDemand(filter: RegExp, plugins: Plugin[]): Plugin {
