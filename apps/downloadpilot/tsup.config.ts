@@ -1,3 +1,10 @@
 import { cli } from "../../tools/tsup/cli.ts";
 
-export default cli("downloadpilot", ["--help", "get URL", "add URL --dir files", "run", "status"]);
+export default cli("downloadpilot", [
+  "--help",
+  "get URL/file.gz",
+  "get URL/ --out unpacked --extract",
+  "add URL/file.gz --dir files",
+  "run",
+  "status",
+]);

@@ -5,6 +5,7 @@ export default cli("dropdeck", [
   "plan list.txt",
   "fetch list.txt --out files --apply",
   "fetch list.txt --out files",
-  "fetch URL --out files --apply",
+  "fetch URL/file.gz --out files --apply",
+  "fetch URL/ --out unpacked --extract --apply",
   "verify files",
 ]);

@@ -6,6 +6,9 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
+
+const INDEX = '<html><title>Index of /</title><pre><a href="file.gz">file.gz</a></pre></html>';
 
 // Runs the command, and adds the functions that it called to the bytecode. V8 accepts bytecode only under the flags that
 // it was saved with, so the command may change none.
@@ -20,17 +23,19 @@ script.runInThisContext()(require, module, exports, bundle, __dirname);
 /**
  * Writes `dist/<name>.cjs`, which starts `dist/bundle.cjs`, and the bytecode of what the `usual` command lines call.
  * Every run pays for loading all of that, so other functions are left to be compiled when they are called. The lines run
- * in a scratch folder, where `URL` is a small file on a loopback server and `list.txt` names it.
+ * in a scratch folder, where `URL/` is a web folder on loopback, and `list.txt` names its one file, `URL/file.gz`.
  */
 export async function writeLauncher(name: string, usual: readonly string[]): Promise<void> {
   const launcher = readFileSync(resolve("../../tools/tsup/launcher.cjs"), "utf8");
   const path = resolve(`dist/${name}.cjs`);
   const cwd = mkdtempSync(join(tmpdir(), "dl-bytecode-"));
-  const server = createServer((_, response) => response.end(Buffer.alloc(16_384)));
+  const server = createServer(({ url }, response) =>
+    url === "/" ? response.setHeader("content-type", "text/html").end(INDEX) : response.end(gzipSync("text")),
+  );
   try {
     await once(server.listen(0, "127.0.0.1"), "listening");
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/file.bin`;
-    writeFileSync(join(cwd, "list.txt"), `${url}\n`);
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    writeFileSync(join(cwd, "list.txt"), `${url}/file.gz\n`);
     // The launcher's own definitions make the bytecode, so that the two cannot disagree about its name or its source.
     writeFileSync(path, launcher.slice(0, launcher.indexOf("\ncompile(")) + RUN_AND_SAVE, { mode: 0o755 });
     // None of the builder's settings apply, and nothing is written to their folders.
