@@ -1,8 +1,7 @@
 // Finds out that a file is an archive though its own name does not say so.
-import { renameSync } from "node:fs";
 import { posix } from "node:path";
-import { whenNotBusy } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
+import { publish, type Written } from "@dl/part-writer";
 import { lstatOf, sanitizeFilename } from "@dl/paths-errors";
 import { isLoneCompressed, isToUnpack } from "@dl/resolve";
 import type { Success } from "@dl/transfer";
@@ -77,14 +76,21 @@ export async function renamed<E extends Entry>(
   const { folder, recorder } = files;
   const line = recorder.remember(asked, judgement, outcome) as FileRecord;
   const isCopy = async (path: string): Promise<boolean> =>
-    folder.fileAt(path)?.size === line.size && (await folder.sha256Of(path)) === (await folder.sha256Of(asked.path));
+    !!lstatOf(folder.absolute(path))?.isFile() &&
+    folder.fileAt(path)?.size === line.size &&
+    (await folder.sha256Of(path)) === (await folder.sha256Of(asked.path));
   const path = await aliasFor(files, asked, extension, isCopy);
   const isPassing = outcome.status === "downloaded" && !folder.fileAt(path);
   folder.aliases.add(asked, path);
   folder.record.flush();
-  await whenNotBusy(() => renameSync(folder.absolute(asked.path), folder.absolute(path)));
+  const { written } = await publish({
+    path: folder.absolute(path),
+    partPath: folder.absolute(asked.path),
+    flushed: line as Written,
+    replace: false,
+  });
   const at = Math.max(folder.record.timeFor(path), line.at + 1);
-  const recorded = { ...line, path, at, passing: isPassing || undefined };
+  const recorded = { ...line, path, at, mtimeMs: written.mtimeMs, passing: isPassing || undefined };
   for (const each of [{ path: asked.path, at }, recorded]) folder.record.put(each);
   folder.options.wants?.onNamed?.(path, asked);
 
