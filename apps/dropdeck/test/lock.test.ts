@@ -155,7 +155,8 @@ test("a link that has changed in a zip with no digest fails", async () => {
 
 test("a Drive link's id is no secret, but its resource key and another site's id may be", async () => {
   const { lock, a } = scene();
-  const planOf = (url) => plan({ url, path: "a" }, a, { writeLock: lock });
+  // With noFollow, Drive is not asked about the link.
+  const planOf = (url) => plan({ url, path: "a" }, a, { writeLock: lock, noFollow: true });
   const drive = "https://drive.google.com/uc?export=download&id=1AbC_dEf";
   await planOf(drive);
   for (const url of [`${drive}&resourcekey=0-x`, "http://127.0.0.1:9/uc?id=1AbC_dEf"])
@@ -198,7 +199,7 @@ test("archives are pinned by their members, and of a zip only those are fetched"
   expect(contents(a)).toEqual(expected);
 
   origin.requests.length = 0;
-  await expect(sync(lock, b, { extract: true })).rejects.toThrow("The lock has plain.tar without this --extract");
+  await expect(sync(lock, b, { extract: true })).rejects.toThrow("The lock has plain.tar without this `extract`");
   await sync(lock, b, { writeLock: lock });
   expect([contents(b), readFileSync(lock, "utf8")]).toEqual([expected, text]);
   expect(origin.sentBytes).toBeLessThan(1_000_000);

@@ -49,7 +49,7 @@ test("a pin that cannot be checked is refused, and one that a second source give
   await expect(run(listOf(`zenodo:7 sha256=${RIGHT}`))).rejects.toThrow(
     "is for one file, but zenodo:7 has a.csv, b.txt",
   );
-  await expect(run({ url, path: "a", integrity: RIGHT })).rejects.toThrow('"integrity", which is no field');
+  await expect(run({ url, path: "a", integrity: RIGHT })).rejects.toThrow('unknown key "integrity"');
   await expect(run(listOf(`${url} ${RIGHT}`), { checksums: listOf("0".repeat(128)) })).rejects.toThrow(
     "Only one can be checked",
   );

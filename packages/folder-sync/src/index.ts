@@ -1,21 +1,21 @@
 export type { Entry } from "@dl/manifest";
 export { DownloadError } from "@dl/paths-errors";
-export { type Census, type DiskNames, diskNamesOf, unsignedUrl } from "@dl/resolve";
+export { type Census, type DiskNames, diskNamesOf, type GivenEntry, unsignedUrl } from "@dl/resolve";
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
 export { archiveRecords, readArchiveRecord, recordedMembers } from "./archives/archive-record.js";
 export { Backlog } from "./backlog.js";
 export { type LockOptions, type LockResult, lock } from "./calls/lock.js";
+export type { SyncProgress } from "./calls/progress.js";
 export {
   type PlanOptions,
   type PlanResult,
   plan,
   type Sources,
   type SyncOptions,
-  type SyncProgress,
-  type SyncResult,
   sync,
 } from "./calls/sync.js";
 export { SyncError, type SyncFailure } from "./calls/sync-error.js";
+export type { SyncedFile, SyncResult } from "./calls/synced-files.js";
 export { type VerifyOptions, verify } from "./calls/verify.js";
 export { findUnlisted, type Unlisted } from "./dropped.js";
 export type { SyncEvent } from "./events.js";

@@ -193,7 +193,7 @@ test("a clash advises subfolders, which then needs no download, and is locked li
   const { serve, run, contents, top, root, list } = await scene();
   const sources = [serve("a.tar.gz", tgzOf({ x: "1", junk: "j" })), serve("b.zip", zipOf({ x: "2" }))];
   await expect(run(sources, { keepArchives: true })).rejects.toMatchObject({
-    failures: [{ error: { hint: expect.stringContaining("--subfolders") } }],
+    failures: [{ error: { hint: expect.stringContaining("`subfolders`") } }],
   });
   const writeLock = join(top, "set.lock");
   const options = { extract: false, subfolders: true, members: ["!junk"] };

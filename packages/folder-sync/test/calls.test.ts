@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { DownloadError, plan, SyncError, sync, verify } from "@dl/folder-sync";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { DownloadError, lock, plan, SyncError, sync, verify } from "@dl/folder-sync";
 import { cleanUp, gate, MiB, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
 
@@ -54,6 +54,96 @@ test("a failure rejects with every cause and no secret, once the rest is in plac
   expect([error instanceof SyncError, error instanceof DownloadError, error.code]).toEqual([true, true, "not_found"]);
   expect(error.failures.map(({ url }) => url)).toEqual([origin.url("/gone?token=***"), origin.url("/no-folder/")]);
   expect([error.message.includes("hunter2"), existsSync(join(folder, "a"))]).toEqual([false, true]);
+});
+
+test("each file and each failure says which source it came from, and the error has what did arrive", async () => {
+  const origin = await startOrigin({ fallback: (exchange) => exchange.send(testFile(exchange.path)) });
+  const gone = origin.route("/gone", (exchange) => exchange.reply(404));
+  const [side, folder] = [tempFolder(), tempFolder()];
+  await lock(origin.url("/locked"), join(side, "a.lock"));
+  const sources = [
+    origin.url("/url"),
+    writeInto(side, "list.txt", `${gone}\n${origin.url("/listed")}\nhtp://slip/a.txt\n`),
+    origin.url("/series-{1..1}"),
+    { url: origin.serve("/set.tar", testFile(tarOf({ member: "m" }))), extract: true },
+    join(side, "a.lock"),
+    { name: "in memory", bytes: Buffer.from(origin.url("/document")) },
+    origin.url("/second-url"),
+  ];
+  const options = { list: writeInto(side, "more.txt", origin.url("/more")) };
+  const { failures, result } = await sync(sources, folder, options).catch((thrown) => thrown);
+  expect(failures.map(({ input, line }) => [input, line])).toEqual([
+    [1, 1],
+    [1, 3],
+  ]);
+  const inputs = { url: 0, listed: 1, "series-1": 2, member: 3, locked: 4, document: 5, "second-url": 6, more: 7 };
+  expect(Object.fromEntries(result.files.map(({ path, input }) => [basename(path), input]))).toEqual(inputs);
+  expect((await plan([sources[2], sources[0]], folder)).files.map(({ input }) => input)).toEqual([1, 0]);
+});
+
+test("progress counts the sizes that sources and servers give, of files that are fetched or found", async () => {
+  const [origin, folder, release] = [await startOrigin(), tempFolder(), gate()];
+  const hold = { afterBytes: 1000, until: release.opened };
+  const sources = [
+    { url: origin.serve("/stated", testFile(MiB), { hold }), size: MiB },
+    origin.serve("/told", testFile(2 * MiB), { hold }),
+  ];
+  const onProgress = vi.fn(({ totalBytes }) => totalBytes === 3 * MiB && release.open());
+  await sync(sources, folder, { onProgress });
+  expect(onProgress.mock.calls.find(([{ totalBytes }]) => totalBytes === 3 * MiB)[0].doneBytes).toBeLessThan(MiB);
+  await sync(sources, folder, { onProgress, exec: "exit 1" }).catch(() => {});
+  expect(onProgress.mock.lastCall[0]).toMatchObject({ doneBytes: 3 * MiB, totalBytes: 3 * MiB, fetchedBytes: 0 });
+});
+
+test("notes, errors and hints name options, in results and in events", async () => {
+  const [origin, folder] = [await startOrigin(), tempFolder()];
+  const page = origin.serve("/a.bin", testFile("<!doctype html><html></html>"), {
+    headers: { "content-type": "text/html" },
+  });
+  const sources = [origin.serve("/download", testFile("a")), page];
+  const events = [];
+  const error = await sync({ name: "list", bytes: Buffer.from(`${sources[0]}?1\n${sources[0]}?2\n${page}`) }, folder, {
+    onEvent: (event) => events.push(event),
+  }).catch((thrown) => thrown);
+  const hints = [
+    error.hint,
+    error.failures[0].error.hint,
+    events.find(({ outcome }) => outcome?.error).outcome.error.hint,
+  ];
+  expect(hints).toEqual(Array(3).fill(expect.stringContaining("use `allowHtml`.")));
+  const notes = [error.result.notes[0], events[0].message, (await plan(sources[0], folder)).notes[0]];
+  expect(notes).toEqual(Array(3).fill(expect.stringContaining("`contentDisposition` takes")));
+  await expect(plan(page, folder, { force: true, skipExisting: true })).rejects.toThrow("`force` and `skipExisting`");
+  await expect(lock(page, join(folder, "a.lock"), { check: true })).rejects.toMatchObject({
+    hint: expect.stringContaining("without `check`"),
+  });
+  await expect(verify(folder, { shard: "1/2" })).rejects.toThrow("`shard` needs");
+});
+
+test("skipExisting does not keep a file from the digest that it is given", async () => {
+  const [origin, folder, file] = [await startOrigin(), tempFolder(), testFile("right")];
+  const url = origin.serve("/a", file);
+  const path = writeInto(folder, "a", "wrong");
+  const run = async () => (await sync(url, folder, { skipExisting: true, sha256: file.sha256() })).files;
+  expect([await run(), readFileSync(path, "utf8")]).toMatchObject([
+    [{ status: "downloaded", verified: true }],
+    "right",
+  ]);
+  expect([await run(), origin.requests.length]).toMatchObject([[{ status: "skipped", verified: true }], 1]);
+});
+
+test("it says that nothing was deleted only if a failure kept it from deleting", async () => {
+  const [origin, folder] = [await startOrigin(), tempFolder()];
+  const url = origin.serve("/a", testFile("a"));
+  async function notesOf(lines, options) {
+    const run = sync(writeInto(folder, "list.txt", lines.join("\n")), join(folder, "out"), {
+      delete: true,
+      ...options,
+    });
+    return (await run.catch(({ result }) => result)).notes;
+  }
+  expect(await notesOf([url], { exec: "exit 1" })).toEqual([]);
+  expect(await notesOf([url, origin.url("/gone")])).toEqual([expect.stringContaining("Nothing was deleted")]);
 });
 
 test.each([

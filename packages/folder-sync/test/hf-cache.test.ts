@@ -225,8 +225,8 @@ test("a resolve link is verified by the digest that its redirect states", async 
 
 test("it takes no folder, no command and no other source", async () => {
   const { hub, fetch } = await scene();
-  await expect(sync("hf://team/set", tempFolder(), { hfCache: true })).rejects.toThrow("does not go with --out");
-  await expect(fetch("hf://team/set", { exec: "rm {}" })).rejects.toThrow("does not go with --exec");
+  await expect(sync("hf://team/set", tempFolder(), { hfCache: true })).rejects.toThrow("does not go with `folder`");
+  await expect(fetch("hf://team/set", { exec: "rm {}" })).rejects.toThrow("does not go with `exec`");
   await expect(fetch(hub.store.url("/a.bin"))).rejects.toThrow("only addresses of Hugging Face's hub");
 });
 

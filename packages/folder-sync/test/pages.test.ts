@@ -82,7 +82,7 @@ test("a saved first page gives its files, and fails for the rest", async () => {
   const url = (await startOrigin()).serve("/a.tif", testFile("a"));
   const list = writeInto(tempFolder(), "page.json", JSON.stringify(inBody([url], "?from=1")[0]));
   const folder = tempFolder();
-  await expect(sync(list, folder)).rejects.toThrow("--list");
+  await expect(sync(list, folder)).rejects.toThrow("`list`");
   expect(filesIn(folder)).toEqual(["a.tif"]);
 });
 

@@ -27,7 +27,7 @@ describe("a file with no record and no digest", () => {
     at.write("a", file.bytes());
     const url = at.origin.serve("/a", file, { hold: { afterBytes: 1, until: opened } });
     const { notes, files } = await run(url, { onEvent: ({ type }) => type === "note" && open() });
-    expect([notes, files[0].status]).toEqual([[expect.stringMatching(/^Up to 2.* MiB .* --adopt/)], "skipped"]);
+    expect([notes, files[0].status]).toEqual([[expect.stringMatching(/^Up to 2.* MiB .* `adopt`/)], "skipped"]);
   });
 
   test("is adopted only if it has the right size, and is still set aside once it is out of date", async () => {

@@ -35,7 +35,7 @@ describe("an archive that came whole", () => {
     const { message, hint } = await errorOf(run(url));
     expect([message, hint, names()]).toEqual([
       expect.stringContaining('gbk "书法.txt"'),
-      expect.stringMatching(/--name-encoding.* set.zip is kept/),
+      expect.stringMatching(/`nameEncoding`.* set.zip is kept/),
       ["set.zip"],
     ]);
     expect([(await run(url, { nameEncoding: "gbk" })).sent, names()]).toEqual([0, ["书法.txt"]]);

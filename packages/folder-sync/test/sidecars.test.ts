@@ -49,7 +49,7 @@ test.each(Object.keys(SERVERS))(
       expect(failures.map(({ path }) => basename(path)).sort()).toEqual(["b.gz", "c"]);
       expect(failures.find(({ path }) => path.endsWith("c")).error).toMatchObject({
         message: expect.stringContaining("c.md5"),
-        hint: expect.stringContaining("--no-sidecars"),
+        hint: expect.stringContaining("`noSidecars`"),
       });
       expect(visible(out)).toEqual(["a.gz", "b.gz-notes", "d.gz"]);
     }

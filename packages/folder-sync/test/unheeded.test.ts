@@ -1,5 +1,4 @@
 import { plan, sync } from "@dl/folder-sync";
-import { flagName } from "@dl/options";
 import { cleanUp, listFiles, startOrigin, tempFolder } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { installSsh } from "../../transfer/test/sftp/sshd.js";
@@ -25,7 +24,7 @@ test.skipIf(process.platform === "win32").each([
   const [origin, folder] = [await startOrigin(), tempFolder()];
   installSsh("false");
   const [options, refusing, obeying] = JSON.parse(JSON.stringify(given).replaceAll("HOST", new URL(origin.url()).host));
-  const flag = `--${flagName(Object.keys(options)[0])} is for`;
+  const flag = `\`${Object.keys(options)[0]}\` is for`;
   for (const source of refusing) await expect(sync(source, folder, options), source).rejects.toThrow(flag);
   expect(listFiles(folder)).toEqual([]);
   for (const source of obeying) expect((await plan(source, folder, options)).files).not.toEqual([]);

@@ -21,6 +21,8 @@ export interface Draft extends LineRequest {
   line: number;
   /** A name from anywhere but `out`. Unlike that, it leaves the URL's folders to `keepPaths`. */
   name?: string;
+  /** `out` is its very path, which is neither made legal nor numbered. */
+  isExact?: boolean;
 }
 
 /** A list in one of the formats. */
@@ -30,6 +32,8 @@ export interface Format {
   /** False if no draft can have a name. */
   mayName(): boolean;
   isTable?: boolean;
+  /** A program wrote it: its drafts may be exact, and a size of 0 never stands for one that is unknown. */
+  isExact?: boolean;
 }
 
 /** An entry with the path that it would have if no other were in its way. */
@@ -77,7 +81,9 @@ export function* wantedEntriesOf(format: Format, options: PathOptions, remarks: 
 
   function wantedEntryOf(draft: Draft, { text: url, host, pathname }: ListedUrl): WantedEntry {
     const { line, checksum, size, headers } = draft;
-    const { path, isNamed, change } = wantedPath(draft, pathname, cutDirs);
+    const { path, isNamed, change } = draft.isExact
+      ? { path: draft.out as string, isNamed: true, change: undefined }
+      : wantedPath(draft, pathname, cutDirs);
     const entry: ListEntry =
       checksum || size !== undefined
         ? { line, url, host, path, isNamed, checksum, size }
@@ -102,7 +108,7 @@ export function* wantedEntriesOf(format: Format, options: PathOptions, remarks: 
 
   for (const draft of format.drafts(remarks)) {
     checkRoom(++count);
-    if (draft.size === 0) lacksSizes ??= isEverySizeZero(format);
+    if (draft.size === 0) lacksSizes ??= !format.isExact && isEverySizeZero(format);
     if (lacksSizes) draft.size = undefined;
     if (isBaseImplied && base && PATH_WITH_FOLDERS.test(draft.url)) remarks.note("base", () => baseAdvice(base));
     reconcile(draft);

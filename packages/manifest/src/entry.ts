@@ -17,6 +17,8 @@ export interface Entry {
   host?: string;
   /** Where a list names it or its address, from 1. */
   line?: number;
+  /** Which of a run's inputs it came from, from 0. */
+  input?: number;
   /** The path that it wanted, if another entry has that. */
   takenPath?: string;
   /** Exact, in bytes. */

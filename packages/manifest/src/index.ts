@@ -11,6 +11,7 @@ export {
   checksumManifest,
   collect,
   type List,
+  listOfLines,
   listOfUrls,
   openList,
   type Reading,
@@ -23,5 +24,6 @@ export { FingerprintMap } from "./names/fingerprint-map.js";
 export { fold, Namer } from "./names/namer.js";
 export type { ListOptions } from "./options.js";
 export { isInShard, parseShard, type Shard, shareBySize } from "./shard.js";
+export type { StructuredLine } from "./structured-lines.js";
 export { decodeText, type TextInput } from "./text.js";
 export { type UnpackSettings, unpackSettingsOf } from "./unpack-settings.js";

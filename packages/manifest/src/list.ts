@@ -14,6 +14,7 @@ import { readLock } from "./lock/read.js";
 import { nameEntries } from "./names/name-entries.js";
 import type { ListOptions } from "./options.js";
 import { Remarks } from "./remarks.js";
+import { type StructuredLine, structuredLines } from "./structured-lines.js";
 import type { Text, TextInput } from "./text.js";
 
 const HEAD_ENTRIES = 10_000;
@@ -84,6 +85,12 @@ export function listOfUrls(
   return listOf(format, urls.length, { base: undefined, cutDirs: cutDirsOf(options) });
 }
 
+/** The list that has these lines. */
+export function listOfLines(lines: readonly StructuredLine[], options: ListOptions): List {
+  const paths = { base: undefined, cutDirs: cutDirsOf(options), isAddress: options.isAddress };
+  return listOf(structuredLines(lines), lines.length, paths);
+}
+
 function cutDirsOf({ cutDirs, keepPaths }: ListOptions): number | undefined {
   return cutDirs ?? (keepPaths ? 0 : undefined);
 }
@@ -121,6 +128,7 @@ function listOf(format: Format, estimatedLength: number, options: PathOptions): 
     estimatedLength,
     read: (remarks: Remarks) => wantedEntriesOf(format, options, remarks),
     mayName: format.mayName,
+    mayBeExact: format.isExact,
   };
   return {
     estimatedLength,

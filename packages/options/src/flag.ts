@@ -29,6 +29,7 @@ export type Flags = Record<string, Flag<unknown>>;
 export type Args<F extends Flags> = { [Key in keyof F]: ReturnType<F[Key]["read"]> };
 
 export const flagName = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+export const optionName = (flag: string): string => flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 
 /** A mistake in how the program was called. It is shown as one line, and the exit status is 1. */
 export function usageError(message: string, hint?: string): DownloadError {

@@ -3,6 +3,7 @@ export { closest } from "./closest.js";
 export * from "./flag.js";
 export { parseHost } from "./host.js";
 export { type LockingSettings, lockingFlags } from "./lock.js";
+export { withOptionNames } from "./option-names.js";
 export { type Given, readOptions } from "./read-options.js";
 export * from "./table.js";
 export { type TorrentArgs, torrentFlags, torrentSettings } from "./torrent.js";

@@ -87,7 +87,10 @@ export class ArchiveFinder {
     if (strays.some(({ isDoubtful, index }) => !isDoubtful || index < 26)) {
       const message = `A part of ${whole} is missing before ${strays[0]?.entry.path}, so it cannot be unpacked.`;
       const error = usageError(printable(message), "Give every part, and let no filter leave one out.");
-      this.options.notices.faults.push({ error, from: { address: first.url, dir: "", line: first.line } });
+      this.options.notices.faults.push({
+        error,
+        from: { address: first.url, dir: "", line: first.line, input: first.input },
+      });
       return [];
     }
     const entries = [...parts.map(({ entry }) => entry), ...(lastVolume ? [lastVolume] : [])].map((entry) => ({
@@ -96,9 +99,21 @@ export class ArchiveFinder {
     }));
     const total = (sizes: Array<number | undefined>): number | undefined =>
       sizes.includes(undefined) ? undefined : (sizes as number[]).reduce((sum, size) => sum + size, 0);
-    const { url, key, host, line, headers, source, listing, listedAs, pace, executable } = first;
+    const { url, key, host, line, input, headers, source, listing, listedAs, pace, executable } = first;
     const joined: Entry = {
-      ...{ url, key, host, line, headers, source, listing, listedAs: listedAs ?? first.path, pace, isNamed: true },
+      ...{
+        url,
+        key,
+        host,
+        line,
+        input,
+        headers,
+        source,
+        listing,
+        listedAs: listedAs ?? first.path,
+        pace,
+        isNamed: true,
+      },
       executable,
       path: lastVolume?.path ?? this.options.placer().namer.claim(whole),
       size: total(entries.map(({ size }) => size)),

@@ -43,9 +43,9 @@ export class Followed {
     else if (mayBeFolder(entry.url)) this.#add(this.leftOut, entry, { mayBeFile: true });
   }
 
-  #add(addresses: Address[], { url, checksum }: Entry, how: Pick<Address, "following" | "mayBeFile">): void {
+  #add(addresses: Address[], { url, input, checksum }: Entry, how: Pick<Address, "following" | "mayBeFile">): void {
     this.#urls.add(url);
-    addresses.push({ address: url, dir: "", checksum, ...how });
+    addresses.push({ address: url, input, dir: "", checksum, ...how });
   }
 
   #isOpen({ line, listing }: Entry): boolean {

@@ -24,6 +24,7 @@ export {
 export type { Census } from "./census.js";
 export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
 export { mayBeFolder } from "./followed.js";
+export type { GivenEntry } from "./given-entries.js";
 export type { ReadListing } from "./listings.js";
 export { canBeListed, openListAt, readChecksumFiles, uncheckedSignatures } from "./lists.js";
 export { pin } from "./locks/pinning.js";
@@ -43,7 +44,6 @@ export {
   type Document,
   type EarlierPaths,
   type Following,
-  type GivenEntry,
   type Input,
   type OneFile,
   type ResolveRequest,

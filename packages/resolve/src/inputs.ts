@@ -1,24 +1,14 @@
 import { Readable } from "node:stream";
-import {
-  applyChecksums,
-  DIGEST_NAMES,
-  digestInFragment,
-  LINE_OPTIONS,
-  type List,
-  type ListEntry,
-  openList,
-  strongerOf,
-} from "@dl/manifest";
-import { flagName, usageError } from "@dl/options";
-import { type Checksum, parseChecksum, parseDownloadUrl, printable, SCHEMES } from "@dl/paths-errors";
+import { digestInFragment, type Entry, type List, openList } from "@dl/manifest";
+import { usageError } from "@dl/options";
+import { printable, SCHEMES } from "@dl/paths-errors";
 import { classify, isRemote } from "@dl/sources";
+import { type GivenEntry, listsOfEntries } from "./given-entries.js";
 import { listOptionsOf, openListAt } from "./lists.js";
-import type { Address, Document, GivenEntry, Input, ResolveRequest } from "./request.js";
+import type { Address, Document, Input, ResolveRequest } from "./request.js";
 
 /** What a program's own entries are called, as a list. */
 export const ENTRIES = "the entries";
-/** Those of an entry's fields that a line's option is named as. */
-const ENTRY_FIELDS = new Set(["key", "size", "checksum", "sidecar", "executable", ...DIGEST_NAMES]);
 
 /** A list, by the name that it was given. The URLs among the arguments are one too, with no name. */
 export interface NamedList {
@@ -26,45 +16,64 @@ export interface NamedList {
   list: List;
   /** As in an entry. */
   source: string | undefined;
+  /** Which of the inputs a line came from. */
+  inputOf(line: number): number;
 }
 
 /** A run's inputs by kind, each once. */
 export interface SortedInputs {
-  urls: string[];
+  /** Each with its place among the inputs. */
+  urls: Map<string, number>;
   addresses: Address[];
   torrents: Address[];
   /** In the order given. One that is on a server has yet to be read. */
-  lists: Array<{ name: string; list: List | undefined; isInMemory?: boolean }>;
+  lists: Array<{ name: string; list: List | undefined; isInMemory?: boolean } & Pick<NamedList, "inputOf">>;
 }
 
 /** Reads the lists that are on this machine, and makes no request. */
 export async function sortInputs(inputs: readonly Input[], request: ResolveRequest): Promise<SortedInputs> {
-  const sorted: SortedInputs = { urls: [], addresses: [], torrents: [], lists: [] };
-  const entries: GivenEntry[] = [];
-  const addList = async (name: string): Promise<void> => {
+  const sorted: SortedInputs = { urls: new Map(), addresses: [], torrents: [], lists: [] };
+  const entries: Array<[number, GivenEntry | Entry]> = [];
+  const addList = async (name: string, input: number): Promise<void> => {
     if (sorted.lists.some((each) => each.name === name)) return;
-    sorted.lists.push({ name, list: isRemote(name) ? undefined : await openListAt(name, request) });
+    sorted.lists.push({
+      name,
+      list: isRemote(name) ? undefined : await openListAt(name, request),
+      inputOf: () => input,
+    });
   };
-  for (const input of new Set(inputs)) {
-    if (typeof input !== "string") {
-      if ("bytes" in input) await addDocument(sorted, input, request);
-      else entries.push(input);
+  const seen = new Set<Input>();
+  for (const [input, given] of inputs.entries()) {
+    if (seen.size === seen.add(given).size) continue;
+    if (typeof given !== "string") {
+      if (typeof given !== "object" || given === null)
+        throw usageError(`Source ${input + 1} is ${given}, and not a text, an entry or a document.`);
+      if (isDocument(given)) await addDocument(sorted, given, input, request);
+      else entries.push([input, given]);
       continue;
     }
-    const kind = request.following ? "listing" : classify(input, request);
-    if (kind === "list") await addList(input);
-    else if (kind === "url") sorted.urls.push(withKnownScheme(input));
+    const kind = request.following ? "listing" : classify(given, request);
+    if (kind === "list") await addList(given, input);
+    else if (kind === "url") sorted.urls.set(withKnownScheme(given), input);
     else
       sorted[kind === "torrent" ? "torrents" : "addresses"].push({
-        address: input,
+        address: given,
+        input,
         dir: "",
-        checksum: isRemote(input) ? digestInFragment(input) : undefined,
+        checksum: isRemote(given) ? digestInFragment(given) : undefined,
         following: request.following,
       });
   }
-  for (const name of request.list) await addList(name);
-  if (entries.length > 0) sorted.lists.unshift({ name: ENTRIES, list: listOfEntries(entries), isInMemory: true });
+  for (const [index, name] of request.list.entries()) await addList(name, inputs.length + index);
+  const own = listsOfEntries(entries, { ...listOptionsOf(request), noFollow: request.noFollow });
+  sorted.lists.unshift(
+    ...own.map((list) => ({ name: ENTRIES, list, isInMemory: true, inputOf: (line: number) => line - 1 })),
+  );
   return sorted;
+}
+
+function isDocument(given: object): given is Document {
+  return "bytes" in given && !("url" in given);
 }
 
 function withKnownScheme(url: string): string {
@@ -75,58 +84,21 @@ function withKnownScheme(url: string): string {
   );
 }
 
-async function addDocument(sorted: SortedInputs, document: Document, request: ResolveRequest): Promise<void> {
+async function addDocument(
+  sorted: SortedInputs,
+  document: Document,
+  input: number,
+  request: ResolveRequest,
+): Promise<void> {
   const { name, bytes, isTyped } = document;
+  if (!ArrayBuffer.isView(bytes))
+    throw usageError(`The bytes of source ${input + 1} are not a Buffer or a Uint8Array.`);
   const start = Buffer.from(bytes.subarray(0, 2048)).toString("latin1");
-  if (/^d\d+:/.test(start)) sorted.torrents.push({ address: name, dir: "", bytes });
+  if (/^d\d+:/.test(start)) sorted.torrents.push({ address: name, input, dir: "", bytes });
   else if (/<\?xml|<(\w+:)?metalink[\s>]/.test(start) && !/<(rss|feed|rdf:RDF)[\s>]/.test(start))
-    sorted.addresses.push({ address: name, dir: "", bytes });
+    sorted.addresses.push({ address: name, input, dir: "", bytes });
   else {
     const list = await openList(Readable.from([bytes]), listOptionsOf(request, !isTyped));
-    sorted.lists.push({ name, list, isInMemory: true });
+    sorted.lists.push({ name, list, isInMemory: true, inputOf: () => input });
   }
-}
-
-function checksumOf(entry: GivenEntry): Checksum | undefined {
-  const { url, checksum } = entry;
-  const named = DIGEST_NAMES.flatMap((name) => (entry[name] === undefined ? [] : parseChecksum(entry[name], name)));
-  const own = typeof checksum === "string" ? parseChecksum(checksum) : checksum;
-  return [own, ...named, digestInFragment(url)].reduce(strongerOf);
-}
-
-/** An entry may carry a program's own fields, but not one that reads as a digest or a wish, which would be passed over. */
-function isMisplaced(name: string): boolean {
-  if (ENTRY_FIELDS.has(name)) return false;
-  return (
-    LINE_OPTIONS.includes(flagName(name)) ||
-    /^(sha[-_]?\d*|md5|crc32c?|checksums?|digest|hash|integrity)(sum)?$/i.test(name)
-  );
-}
-
-/** A program's entries keep the paths that it gave them, so two with one path are its mistake. */
-function listOfEntries(given: readonly GivenEntry[]): List {
-  const paths = new Set<string>();
-  const entries = given.map((entry, index): ListEntry => {
-    if (typeof entry.path !== "string" || typeof entry.url !== "string") {
-      throw usageError(`Entry ${index + 1} needs a url and a path.`);
-    }
-    if (paths.size === paths.add(entry.path).size) {
-      throw usageError(printable(`Two entries have the path ${entry.path}.`), "Give each a path of its own.");
-    }
-    const { host } = parseDownloadUrl(entry.url);
-    const stray = Object.entries(entry).find(([name, value]) => value !== undefined && isMisplaced(name));
-    if (stray) {
-      throw usageError(
-        printable(`Entry ${index + 1} has "${stray[0]}", which is no field of an entry.`),
-        "Give a digest as sha256 or checksum, and say how to unpack with unpack.",
-      );
-    }
-    return { isNamed: true, ...entry, line: index + 1, host, checksum: checksumOf(entry) };
-  });
-  const read: List["read"] = ({ checksums = [] } = {}) => {
-    const head = entries.map((entry) => ({ ...entry }));
-    const notes = checksums.length > 0 ? applyChecksums(head, checksums) : [];
-    return { entries: head, head, isWhole: true, sources: [], problems: [], duplicates: [], notes };
-  };
-  return { estimatedLength: entries.length, urls: () => entries.map(({ url }) => url), read };
 }

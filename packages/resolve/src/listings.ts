@@ -115,6 +115,7 @@ export class Listings {
         host: new URL(found.url).host,
         isNamed: true,
         line: from.line,
+        input: from.input,
         mirrors: from.mirrors?.length ? [...from.mirrors, ...(found.mirrors ?? [])] : found.mirrors,
         size: from.size ?? found.size,
         checksum: checksums.ofFound(found, isSingleFile, from),

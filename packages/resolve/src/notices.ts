@@ -17,15 +17,17 @@ export class Notices {
   readonly faults: UnreadSource[] = [];
   readonly #notes: string[] = [];
   readonly #warnings: string[] = [];
-  readonly #readings: Array<{ name: string; reading: Reading }> = [];
+  readonly #readings: Array<{ name: string; reading: Reading; input?: number }> = [];
   readonly #told = new Set<string>();
   #renames = 0;
 
-  get problems(): Problem[] {
-    return this.#readings.flatMap(({ name, reading: { problems } }) =>
-      this.#readings.length === 1
-        ? problems
-        : problems.map((each) => ({ ...each, message: `${each.message} (${name})` })),
+  get problems(): Array<Problem & { input: number | undefined }> {
+    return this.#readings.flatMap(({ name, input, reading: { problems } }) =>
+      problems.map((each) => ({
+        ...each,
+        input,
+        message: this.#readings.length === 1 ? each.message : `${each.message} (${name})`,
+      })),
     );
   }
 
@@ -39,8 +41,8 @@ export class Notices {
     return [...this.#readings.flatMap(({ reading }) => reading.notes), ...this.#notes, ...more];
   }
 
-  addReading(name: string, reading: Reading): void {
-    this.#readings.push({ name: redactUrl(name), reading });
+  addReading(name: string, reading: Reading, input?: number): void {
+    this.#readings.push({ name: redactUrl(name), reading, input });
   }
 
   addNote(note: string): void {

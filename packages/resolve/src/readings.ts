@@ -4,7 +4,7 @@ import { type Filter, isRemote } from "@dl/sources";
 import type { CensusTaker } from "./census.js";
 import { Checksums } from "./checksums.js";
 import { mayBeFolder } from "./followed.js";
-import type { NamedList } from "./inputs.js";
+import { ENTRIES, type NamedList } from "./inputs.js";
 import type { Limit } from "./limit.js";
 import type { Locks } from "./locks/locks.js";
 import type { Notices } from "./notices.js";
@@ -25,6 +25,8 @@ interface ReadingsOptions {
   placer(): Placer;
 }
 
+type OpenList = NamedList & { reading: Reading };
+
 /** Where a list's entries go. */
 interface EntrySinks {
   listed: Visit;
@@ -36,7 +38,7 @@ interface EntrySinks {
 /** A run's lists and locks as they are being read. Turns their lines into files with paths and checksums. */
 export class Readings {
   readonly checksums: Checksums;
-  readonly #all: Array<NamedList & { reading: Reading }>;
+  readonly #all: OpenList[];
 
   constructor(private readonly options: ReadingsOptions) {
     const { request, addresses, checksumFiles, hasServerNames, notices } = options;
@@ -51,7 +53,8 @@ export class Readings {
     if (request.file && first) this.#takeAsTheFile(first.reading.head, request.file);
     else if (appliesOwn && lists[0]) first.reading = lists[0].read({ checksums: checksumFiles });
     this.checksums = new Checksums(checksumFiles, lists, appliesOwn, request);
-    for (const { name, reading } of this.#all) notices.addReading(name ?? "the arguments", reading);
+    for (const { name, reading, inputOf } of this.#all)
+      notices.addReading(name ?? "the arguments", reading, inputOf(1));
   }
 
   /** The first entries, which are known before the walk. */
@@ -73,16 +76,22 @@ export class Readings {
 
   /** The lines that are addresses or torrents, so far. */
   sources(): Address[] {
-    return this.#all.flatMap(({ reading, source }) => reading.sources.map((from) => Object.assign(from, { source })));
+    return this.#all.flatMap(({ name, reading, source, inputOf }) =>
+      // An address in a program's entry owns its files, as one that is given by itself does.
+      reading.sources.map((from) =>
+        Object.assign(from, { source: name === ENTRIES ? undefined : source, input: inputOf(from.line) }),
+      ),
+    );
   }
 
   async walk(sinks: EntrySinks): Promise<void> {
-    for (const [index, { name, reading, list, source }] of this.#all.entries()) {
+    for (const [index, open] of this.#all.entries()) {
       try {
-        if (list.isLock) await this.#walkLock(name ?? "", source ?? "", reading, index === 0, sinks.locked);
-        else await this.#walkList(name, source, reading, index === 0, sinks);
+        if (open.list.isLock) await this.#walkLock(open, index === 0, sinks.locked);
+        else await this.#walkList(open, index === 0, sinks);
       } catch (error) {
-        this.options.notices.faults.push({ error: toDownloadError(error), from: { address: name ?? "", dir: "" } });
+        const from = { address: open.name ?? "", dir: "", input: open.inputOf(1) };
+        this.options.notices.faults.push({ error: toDownloadError(error), from });
       }
     }
   }
@@ -94,11 +103,13 @@ export class Readings {
     for (const note of applyChecksums(entries, checksumFiles)) notices.addNote(note);
   }
 
-  async #walkLock(name: string, listing: string, reading: Reading, isFirst: boolean, visit: Visit): Promise<void> {
+  async #walkLock(open: OpenList, isFirst: boolean, visit: Visit): Promise<void> {
+    const { name = "", source: listing = "", reading, inputOf } = open;
     const { limit, locks, census, placer } = this.options;
     const entries: Entry[] = [];
     for (const entry of reading.entries) {
       entry.listing = listing;
+      entry.input = inputOf(entry.line);
       const isTaken = this.#takes(entry.path);
       if (isTaken && !isFirst && this.#isRepeat(entry)) continue;
       if (!isTaken || !limit.admits()) {
@@ -118,16 +129,11 @@ export class Readings {
     census.complete(listing, (_, path) => this.#wouldShow(path));
   }
 
-  async #walkList(
-    name: string | undefined,
-    source: string | undefined,
-    reading: Reading,
-    isFirst: boolean,
-    sinks: EntrySinks,
-  ): Promise<void> {
+  async #walkList({ name, source, reading, inputOf }: OpenList, isFirst: boolean, sinks: EntrySinks): Promise<void> {
     const { limit, census, placer, hasServerNames } = this.options;
     const listing = name !== undefined && isRemote(name) ? source : undefined;
     for (const entry of reading.entries as Iterable<Entry>) {
+      entry.input = inputOf(entry.line as number);
       if (name === undefined) entry.line = undefined;
       else entry.source = source;
       if (listing) entry.listing = listing;

@@ -1,10 +1,11 @@
-import type { DIGEST_NAMES, Entry, ListedSource } from "@dl/manifest";
+import type { Entry, ListedSource } from "@dl/manifest";
 import type { ResolveSettings } from "@dl/options";
-import type { Checksum, DownloadError } from "@dl/paths-errors";
+import type { DownloadError } from "@dl/paths-errors";
 import type { Downloader } from "@dl/transfer";
+import type { GivenEntry } from "./given-entries.js";
 
-/** An address, a URL, the path of a list or a torrent, `-` for standard input, a document, or one file's entry. */
-export type Input = string | Document | GivenEntry;
+/** An address, a URL, the path of a list or a torrent, `-` for standard input, a document, or an entry. */
+export type Input = string | Document | GivenEntry | Entry;
 
 /** A list, a torrent or a Metalink that is already in memory. */
 export interface Document {
@@ -13,10 +14,6 @@ export interface Document {
   /** Its lines were typed, so each stands for what it would as an argument: a web folder's URL is that folder. */
   isTyped?: boolean;
 }
-
-export type GivenEntry = Omit<Entry, "checksum"> & { checksum?: Checksum | string } & {
-  [Name in (typeof DIGEST_NAMES)[number]]?: string;
-};
 
 export interface ResolveRequest extends ResolveSettings {
   /** The folder. By default a lone address gets one named after it, and several get one each. */
@@ -58,7 +55,8 @@ export interface OneFile {
 /** An argument, a document or a list's line that names files by an address. */
 export type Address = Omit<ListedSource, "line"> & {
   line?: number;
-  /** As in an entry. */
+  /** These two are as in an entry. */
+  input?: number;
   source?: string;
   /** The files that a lock wants of a torrent, by their paths in it. */
   pinned?: ReadonlyMap<string, Entry>;

@@ -59,15 +59,24 @@ export async function resolve(inputs: readonly Input[], asked: ResolveRequest): 
     }
     const lists: NamedList[] = [];
     const enough = filter || asked.takesCensus ? undefined : asked.limit;
-    for (const { name, list: opened, isInMemory } of given.lists) {
+    for (const { name, list: opened, isInMemory, inputOf } of given.lists) {
       const signed = areListsSigned ? await openSignedList(name, asked, network.read) : undefined;
       if (signed) checksumFiles.push(signed.file);
       const list = signed?.list ?? opened ?? (await openListAt(name, { ...asked, enough }, network.read));
       if (!opened) await relocate(list, asked);
-      lists.push({ name, list, source: isInMemory && !list.isLock ? "" : sourceIdOf(name, list, request.out ?? ".") });
+      lists.push({
+        name,
+        list,
+        inputOf,
+        source: isInMemory && !list.isLock ? "" : sourceIdOf(name, list, request.out ?? "."),
+      });
     }
-    const urls = given.urls.map((url) => parseDownloadUrl(url).href);
-    if (urls.length > 0) lists.push({ name: undefined, list: listOfUrls(urls, asked, checksum), source: undefined });
+    if (given.urls.size > 0) {
+      const urls = Array.from(given.urls.keys(), (url) => parseDownloadUrl(url).href);
+      const places = [...given.urls.values()];
+      const inputOf = (line: number): number => places[line - 1] as number;
+      lists.push({ name: undefined, list: listOfUrls(urls, asked, checksum), source: undefined, inputOf });
+    }
     for (const note of uncheckedSignatures(checksumFiles)) notices.addNote(note);
     const parts = partsFor({
       request,
@@ -110,11 +119,11 @@ async function placed(
   // These ask for a selection among files, or for folders round one.
   const isPlain =
     request.include.length + request.exclude.length === 0 && !request.keepPaths && request.cutDirs === undefined;
-  if (!address) return given.urls.length === 1 && isPlain ? single : request;
+  if (!address) return given.urls.size === 1 && isPlain ? single : request;
   // A failure is told in its turn, unless the answer is needed to know where anything goes.
   const isNeeded = out === undefined || ifSingle !== undefined;
   const listing = await opener.open(address).catch((error) => (isNeeded ? Promise.reject(error) : undefined));
   if (!listing) return request;
-  if (listing.isPlainUrl) given.urls.push(...given.addresses.splice(0).map((each) => each.address));
+  if (listing.isPlainUrl) for (const each of given.addresses.splice(0)) given.urls.set(each.address, 0);
   return listing.isSingleFile ? single : { ...request, out: out ?? (listing.name || ".") };
 }

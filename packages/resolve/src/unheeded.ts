@@ -28,7 +28,11 @@ export function refuseUnheeded(parts: ResolveParts, { head, isEmpty }: Outline):
   need(["revision"], "an hf:// address", () =>
     mayHave(sourcesSoFar(parts).addresses.some(({ address }) => isHubAddress(address, request))),
   );
-  need(["keepPaths", "cutDirs"], "files that are named after their URLs", hasUrls);
+  need(
+    ["keepPaths", "cutDirs"],
+    "files that are named after their URLs",
+    () => hasUrls() || head.some(({ isNamed }) => !isNamed),
+  );
   need(["base"], "a list of paths", () => written.some(({ name }) => name !== undefined));
   need(COLUMNS, "a table", () => written.some(({ list }) => list.isTable));
 
@@ -80,7 +84,7 @@ function refuseContradiction(locked: readonly Entry[], request: ResolveRequest):
       printable(
         `The lock has ${entry.path} without this --${flagName(flag)}, and a lock decides how its archives are unpacked.`,
       ),
-      "Leave the flag out, or give it when you write the lock from its sources.",
+      "Leave it out, or give it when you write the lock from its sources.",
     );
   }
 }

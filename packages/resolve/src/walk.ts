@@ -146,7 +146,7 @@ function ifVouchedFor({ request, checksums, hasServerNames, notices }: ResolvePa
   return (entry) => {
     const error = checksums.refusalOf(entry, hasServerNames && entry.isNamed === false);
     return error
-      ? void notices.faults.push({ error, from: { address: entry.url, dir: "", line: entry.line } })
+      ? void notices.faults.push({ error, from: { address: entry.url, dir: "", line: entry.line, input: entry.input } })
       : visit(entry);
   };
 }

@@ -1,5 +1,5 @@
 import type { LockChanges } from "@dl/manifest";
-import { type Given, lockingFlags, readOptions, usageError } from "@dl/options";
+import { type Given, lockingFlags, readOptions, usageError, withOptionNames } from "@dl/options";
 import { DownloadError } from "@dl/paths-errors";
 import type { RunEvent } from "../run/events.js";
 import { lockSources } from "../run/lock-sources.js";
@@ -30,7 +30,7 @@ async function lockWith(sources: Sources, file: string, { signal, ...given }: Lo
   const notes: string[] = [];
   const failures: SyncFailure[] = [];
   const gather = (event: RunEvent): void => {
-    if (event.type === "note") notes.push(event.message);
+    if (event.type === "note") notes.push(withOptionNames(event.message));
     else failures.push(...failureIn(event));
   };
   const request = { ...readOptions(lockingFlags, given), signal };

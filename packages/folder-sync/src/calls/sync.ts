@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { type Given, readOptions, type SyncSettings, syncFlags, usageError } from "@dl/options";
+import { type Given, readOptions, type SyncSettings, syncFlags, usageError, withOptionNames } from "@dl/options";
 import { DownloadError, redactUrl } from "@dl/paths-errors";
-import { Tally } from "@dl/progress";
 import type { Input } from "@dl/resolve";
-import type { Transfer } from "@dl/transfer";
 import type { Preview } from "../preview.js";
 import { dryRun, runSync } from "../run/destination.js";
 import type { RunEvent } from "../run/events.js";
+import { eventInOptionNames } from "./option-names.js";
+import { ProgressCounter, type SyncProgress } from "./progress.js";
 import { failureIn, rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
-import { type SyncedFile, SyncedFiles } from "./synced-files.js";
+import { SyncedFiles, type SyncResult } from "./synced-files.js";
 
 const PROGRESS_MS = 250;
 
@@ -24,29 +24,6 @@ export interface SyncOptions extends PlanOptions {
   onProgress?: (progress: SyncProgress) => void;
   /** Everything that the commands show. If it throws, the run stops and rejects with that. */
   onEvent?: (event: RunEvent) => void;
-}
-
-export interface SyncProgress {
-  endedFiles: number;
-  /** It grows while the sources are being read. */
-  expectedFiles: number;
-  failedFiles: number;
-  fetchedBytes: number;
-  bytesPerSecond: number;
-  etaSeconds: number | undefined;
-}
-
-export interface SyncResult {
-  /** Absolute, as are all the paths here. With `hfCache`, it is the snapshot's. */
-  folder: string;
-  /** Every file that was asked for, by path. An archive that was unpacked gives its members, and a torrent its files. */
-  files: SyncedFile[];
-  /** The commit that each repository was taken at. */
-  revisions: Array<{ address: string; commit: string }>;
-  deleted: string[];
-  /** Files that may be the user's own work, and where they are now. */
-  setAside: Array<{ path: string; to: string }>;
-  notes: string[];
 }
 
 /** Makes a folder match some sources, and prints nothing. It rejects with a `DownloadError` unless the folder is whole. */
@@ -79,7 +56,7 @@ async function syncWith(
   };
   const failures: SyncFailure[] = [];
   const files = new SyncedFiles(result.folder);
-  const tally = new Tally<Transfer>();
+  const counter = new ProgressCounter();
   const guarded = (listen: () => void): void => {
     try {
       if (!listenerFault.signal.aborted) listen();
@@ -87,16 +64,14 @@ async function syncWith(
       listenerFault.abort(error);
     }
   };
-  const tellProgress = (): void => {
-    const { active, total, ...progress } = tally.snapshot(performance.now());
-    guarded(() => onProgress?.(progress));
-  };
+  const tellProgress = (): void => guarded(() => onProgress?.(counter.now()));
   const stop = AbortSignal.any([listenerFault.signal, ...(signal ? [signal] : [])]);
   const request = { ...settings, signal: stop };
   const timer = onProgress && setInterval(tellProgress, PROGRESS_MS);
   try {
-    const { wasStopped } = await runSync(inputsOf(sources), request, (event) => {
-      tally.take(event);
+    const { wasStopped } = await runSync(inputsOf(sources), request, (told) => {
+      const event = eventInOptionNames(told);
+      counter.take(event);
       gather(event, result, failures);
       if (event.type === "file") files.add(event);
       guarded(() => onEvent?.(event));
@@ -108,8 +83,9 @@ async function syncWith(
   } finally {
     clearInterval(timer);
   }
-  throwIfAny(failures);
-  return { ...result, files: files.all() };
+  result.files = files.all();
+  throwIfAny(failures, result);
+  return result;
 }
 
 function settingsFor(
@@ -136,7 +112,13 @@ function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): v
 
 export interface PlanResult {
   /** `path` is absolute, and undefined while only the server knows it. `url` is without its secrets. */
-  files: Array<Pick<Entry, "url" | "size" | "checksum"> & { path: string | undefined; state: Preview["fate"] }>;
+  files: Array<
+    Pick<Entry, "url" | "size" | "checksum" | "line"> & {
+      input: number;
+      path: string | undefined;
+      state: Preview["fate"];
+    }
+  >;
   /** What `delete` would remove. */
   toDelete: string[];
   notes: string[];
@@ -158,22 +140,28 @@ async function planWith(
 ): Promise<PlanResult> {
   const files: PlanResult["files"] = [];
   const request = { ...settingsFor(folder, given), signal };
-  const { resolution, doomed } = await dryRun(inputsOf(sources), request, ({ url, size, checksum }, { path, fate }) => {
-    return void files.push({
-      url: redactUrl(url),
-      path: path && resolve(folder ?? "", path),
-      size,
-      checksum,
-      state: fate,
-    });
-  });
+  const { resolution, doomed } = await dryRun(
+    inputsOf(sources),
+    request,
+    ({ url, input = 0, line, size, checksum }, { path, fate }) => {
+      return void files.push({
+        url: redactUrl(url),
+        path: path && resolve(folder ?? "", path),
+        input,
+        line,
+        size,
+        checksum,
+        state: fate,
+      });
+    },
+  );
   const { notices } = resolution;
   throwIfAny([
-    ...notices.faults.map(({ error, from }) => ({ error, url: from.address, line: from.line })),
+    ...notices.faults.map(({ error, from }) => ({ error, url: from.address, input: from.input, line: from.line })),
     ...notices.problems
       .filter(({ isDownload }) => isDownload)
-      .map(({ line, message }) => ({ error: new DownloadError("validation", message), line })),
+      .map(({ input, line, message }) => ({ error: new DownloadError("validation", message), input, line })),
   ]);
-  const notes = notices.take().map(({ message }) => message);
+  const notes = notices.take().map(({ message }) => withOptionNames(message));
   return { files, toDelete: doomed.map(({ path }) => resolve(folder ?? "", path)), notes };
 }

@@ -25,11 +25,12 @@ export async function fillCache(inputs: readonly Input[], request: RunRequest, o
   const report = { isComplete: true, wasStopped: false, checksumsExpected: false };
   const all = await checked(inputs, request);
   const filled: CacheSnapshot[] = [];
-  for (const input of all) {
-    const ending = await fillOne(input, request, filled, onEvent).catch((cause: unknown) => {
+  for (const [index, input] of all.entries()) {
+    const tell: OnEvent = (event) => onEvent(event.type === "file" ? { ...event, input: index } : event);
+    const ending = await fillOne(input, request, filled, tell).catch((cause: unknown) => {
       const error = toDownloadError(cause);
       if (all.length === 1) throw error;
-      onEvent({ type: "file", outcome: failureOf(error), url: input.name, line: undefined });
+      tell({ type: "file", outcome: failureOf(error), url: input.name, line: undefined });
       return { isComplete: false, wasStopped: error.code === "cancelled" };
     });
     report.isComplete &&= ending.isComplete;
@@ -146,7 +147,7 @@ export async function previewCache(
 ): Promise<DryRun> {
   if (isHubOffline()) throw usageError("HF_HUB_OFFLINE is set, so the hub cannot be asked for a plan.");
   let last: DryRun | undefined;
-  for (const input of await checked(inputs, request)) {
+  for (const [index, input] of (await checked(inputs, request)).entries()) {
     for (const wanted of (await snapshotRequestsOf(input, request)).requests) {
       const snapshot = new CacheSnapshot(wanted);
       await snapshot.survey();
@@ -154,7 +155,10 @@ export async function previewCache(
         [{ name: input.name, bytes: new Uint8Array() }, ...snapshot.blobs],
         requestFor(snapshot, request),
         (entry, found) =>
-          visit({ ...entry, line: undefined }, { ...found, path: join(snapshot.path, entry.listedAs ?? "") }),
+          visit(
+            { ...entry, line: undefined, input: index },
+            { ...found, path: join(snapshot.path, entry.listedAs ?? "") },
+          ),
       );
     }
   }

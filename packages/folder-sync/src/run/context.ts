@@ -1,6 +1,6 @@
 import type { Entry } from "@dl/manifest";
 import type { SyncSettings } from "@dl/options";
-import { asksToUnpack, usageError } from "@dl/options";
+import { asksToUnpack, checksumIn, usageError } from "@dl/options";
 import {
   type Address,
   type EarlierPaths,
@@ -90,8 +90,10 @@ export async function openRun(
 }
 
 function openFolder(resolution: Resolution, request: RunRequest, onRecordFailure?: (error: unknown) => void): Folder {
-  const { force, skipExisting, adopt, noReuse, file, exec, keepsRecordApart } = request;
+  const { force, adopt, noReuse, file, exec, keepsRecordApart } = request;
   const { serverNames } = resolution;
+  // A digest for the run's only file is there to be checked, which takes no request either.
+  const skipExisting = request.skipExisting && !checksumIn(request);
   // One file is not a synced folder, unless a command's outcome or an archive's members have to be stored.
   const isRecordApart = keepsRecordApart || (file !== undefined && exec === undefined && !asksToUnpack(request));
   const folder: Folder = new Folder(resolution.out, {

@@ -6,8 +6,8 @@ export type RunEvent =
   /** The sources are being read, and should come to about `estimate` files. `listed` follows. */
   | { type: "listing"; estimate: number | undefined }
   | { type: "listed" }
-  /** There are this many more files, or fewer, than was said so far. */
-  | { type: "expected"; count: number }
+  /** There are this many more files, or fewer, than was said so far. `bytes` is what their sources say they have. */
+  | { type: "expected"; count: number; bytes?: number }
   /** What the engine says of a transfer, but for its end, which is told once the folder has accepted it. */
   | { type: "transfer"; event: TransferEvent }
   /** A transfer has ended without deciding its file, which gets another. */
@@ -32,6 +32,10 @@ export interface FileEvent {
   /** It may hold a secret. A line of a list that cannot be used has none. */
   url: string | undefined;
   line: number | undefined;
+  /** Which of the inputs it came from, from 0. */
+  input?: number;
   entry?: Entry;
+  /** The file has been told as in place, and what was to be done with it has failed. */
+  isOfAction?: boolean;
   transfer?: Transfer;
 }

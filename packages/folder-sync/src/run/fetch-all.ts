@@ -87,7 +87,7 @@ async function fetchEach(
     if (!hasFolder) mkdirSync(folder.root, { recursive: true });
     hasFolder = true;
     checksumsExpected ||= entry.checksum !== undefined;
-    narrator.expect(1);
+    narrator.expectFiles([entry]);
     // What is fetched again belongs to the source that it failed for.
     const holder = entry.source === "" && resolution.outline.isRetry ? progress?.sourceLacking(entry.path) : undefined;
     return sync.add(holder ? Object.assign(entry, { holder }) : entry);

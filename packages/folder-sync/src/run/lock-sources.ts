@@ -117,6 +117,6 @@ async function withoutFetching(entry: Entry, { request, resolution }: RunContext
 
 function outOfDate(message: string): DownloadError {
   return new DownloadError("integrity", printable(message), {
-    hint: "Run the same command without --check to write it.",
+    hint: "Run it again without --check to write it.",
   });
 }

@@ -34,6 +34,10 @@ export class Narrator {
     this.emit({ type: "expected", count });
   }
 
+  expectFiles(entries: Iterable<Entry>): void {
+    for (const { size, sizeHint } of entries) this.emit({ type: "expected", count: 1, bytes: size ?? sizeHint });
+  }
+
   note(message: string): void {
     this.emit({ type: "note", message: printable(message) });
   }
@@ -49,7 +53,7 @@ export class Narrator {
     const { folder } = this.run;
     switch (event.type) {
       case "transferred":
-        return this.#conclude(event.entry, this.#explained(event), event.transfer);
+        return this.#conclude(event.entry, this.#explained(event), { transfer: event.transfer });
       case "kept": {
         const { entry, size, sha256 } = event;
         const verified = event.verified || (entry.host === TORRENT_HOST && sha256 !== undefined);
@@ -58,7 +62,9 @@ export class Narrator {
       }
       case "refused":
       case "action-failed":
-        return this.#conclude(event.entry, failureOf(event.error, folder.absolute(event.entry.path)));
+        return this.#conclude(event.entry, failureOf(event.error, folder.absolute(event.entry.path)), {
+          isOfAction: event.type === "action-failed",
+        });
       case "stopped":
         this.unfinished++;
         this.results.unfinished(event.entry);
@@ -79,8 +85,8 @@ export class Narrator {
   }
 
   /** A torrent is told as one file. */
-  torrentEnded({ address, line }: Address, transfer: Transfer, outcome: Outcome): void {
-    this.#tellFile({ url: address, line, transfer }, outcome);
+  torrentEnded({ address, line, input }: Address, transfer: Transfer, outcome: Outcome): void {
+    this.#tellFile({ url: address, line, input, transfer }, outcome);
   }
 
   /** For each of its files that is in place. */
@@ -100,11 +106,11 @@ export class Narrator {
       if (revision) this.emit({ type: "revision", address: redactUrl(from.address), commit: revision });
     }
     this.tellNotices();
-    for (const { line, message, isDownload } of problems) {
-      if (isDownload) this.#tellFile({ line }, failureOf(usageError(message)));
+    for (const { line, input, message, isDownload } of problems) {
+      if (isDownload) this.#tellFile({ line, input }, failureOf(usageError(message)));
     }
     for (const { error, from } of wasStopped && resolution.signal?.aborted ? [] : faults) {
-      this.#tellFile({ url: from.address, line: from.line }, failureOf(error));
+      this.#tellFile({ url: from.address, line: from.line, input: from.input }, failureOf(error));
     }
     const strays = problems.filter(({ isDownload }) => !isDownload).length;
     if (strays > 0) this.note(`The list has ${plural(strays, "unusable line")}, shown above.`);
@@ -129,16 +135,16 @@ export class Narrator {
     this.note(`${(context as Entry).path} is large. With --resume, an interrupted download is continued.`);
   }
 
-  #conclude(entry: Entry, outcome: Outcome, transfer?: Transfer): void {
+  #conclude(entry: Entry, outcome: Outcome, more?: Partial<FileEvent>): void {
     if ("error" in outcome) this.results.unfinished(entry);
     else this.results.finished(entry);
-    this.#tellFile({ url: entry.url, line: entry.line, entry, transfer }, outcome);
+    this.#tellFile({ url: entry.url, line: entry.line, input: entry.input, entry, ...more }, outcome);
   }
 
-  #tellFile({ url, line, entry, transfer }: Partial<FileEvent>, outcome: Outcome): void {
+  #tellFile({ url, line, ...more }: Partial<FileEvent>, outcome: Outcome): void {
     if ("error" in outcome) this.unfinished++;
     else this.inPlace++;
-    this.emit({ type: "file", outcome, url, line, entry, transfer });
+    this.emit({ type: "file", outcome, url, line, ...more });
   }
 
   /** Adds what the entry's lock or service knows of a failure. */

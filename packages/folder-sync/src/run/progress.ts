@@ -8,7 +8,7 @@ import type { RunContext, RunEnding } from "./context.js";
 export function beginProgress(inputs: readonly Input[], { request, folder }: RunContext): SyncInProgress | undefined {
   if (folder.options.isRecordApart) return undefined;
   const { list, include, shard } = request;
-  const names = [...inputs, ...list].map((input) => (isEntry(input) ? unsignedUrl(input.url) : nameOf(input)));
+  const names = [...inputs, ...list].map((input) => (isEntry(input) ? unsignedUrl(String(input.url)) : nameOf(input)));
   // A sync that excludes what failed takes the place of one that did not. One that includes other files does not.
   const name = [...names, ...include].join("\n");
   return new SyncInProgress(folder, name, { sources: sourcesAmong([...inputs, ...list]), include, shard });
@@ -25,7 +25,7 @@ export function sourcesAtEnd(
   return { read: all.filter((name) => !failed.has(name)), unread: all.filter((name) => failed.has(name)) };
 }
 
-const isEntry = (input: Input): input is Extract<Input, { url: string }> => typeof input !== "string" && "url" in input;
+const isEntry = (input: Input): input is Extract<Input, { url: unknown }> => typeof input !== "string" && "url" in input;
 
 function sourcesAmong(inputs: readonly Input[]): string[] {
   return inputs.flatMap((input) => (isEntry(input) ? [] : nameOf(input)));

@@ -78,7 +78,7 @@ async function keepPinned(
     const sha256 = await folder.sha256Of(path, resolution.signal).catch(() => undefined);
     if (sha256 !== checksum?.hex) return false;
   }
-  narrator.expect(pinned.size);
+  narrator.expectFiles(pinned.values());
   for (const entry of pinned.values()) {
     folder.wanted.addPath(entry.path);
     const result = { sha256: entry.checksum?.hex, verified: true };
@@ -135,7 +135,8 @@ async function fetchOne(
         },
       });
   const outcome = await transfer?.outcome;
-  narrator.expect(spared.size - (isAllKept() ? 1 : 0));
+  narrator.expectFiles(spared.values());
+  if (isAllKept()) narrator.expect(-1);
   for (const entry of spared.values()) await sync.add(entry);
   if (!transfer || !outcome) return true;
   if (isAllKept()) narrator.onSyncEvent({ type: "withdrawn", transfer });

@@ -12,6 +12,7 @@ interface WantedEntries {
   /** Starts from the top at each call. */
   read(remarks: Remarks): Iterable<WantedEntry>;
   mayName(): boolean;
+  mayBeExact?: boolean;
 }
 
 /**
@@ -28,7 +29,12 @@ export function* nameEntries(wanted: WantedEntries, remarks: Remarks): Generator
   /** A repeat wants a path that is taken, so until one is, no entry needs to be remembered. */
   let lineByIdentity: FingerprintMap | undefined;
 
+  for (const { entry, draft } of wanted.mayBeExact ? wanted.read(new Remarks()) : []) {
+    if (draft.isExact) namer.claimExactly(entry.path);
+  }
+
   function judge({ entry, draft }: WantedEntry, position: number): NameChoice {
+    if (draft.isExact) return entry.path;
     if (!lineByIdentity && namer.claimExactly(entry.path)) {
       if (entry.isNamed) judged.named = position;
       else judged.unnamed = position;

@@ -28,7 +28,7 @@ export function sharedFieldsOf(options: InputOptions): SharedFields {
 /** All but where it goes. What only served to name it is left out. */
 export function requestOfEntry(entry: Entry): AddRequest {
   const { url, checksum, mirrors, size, path, headers, line, host, isNamed, takenPath, pinnedUrl, ...rest } = entry;
-  const { source, listing, listedAs, staysPacked, ...details } = rest;
+  const { input, source, listing, listedAs, staysPacked, ...details } = rest;
   const hasDetails = Object.values(details).some((value) => value !== undefined);
   return { url, checksum, mirrors, headers, expectedSize: size, entry: hasDetails ? details : undefined };
 }

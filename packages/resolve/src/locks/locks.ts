@@ -39,7 +39,10 @@ export class Locks {
       const [first] = group;
       const misfit = group.find((entry) => misfits.has(entry));
       if (misfit)
-        notices.faults.push({ error: cannotPlace(misfit), from: { address: misfit.path, dir: "", line: misfit.line } });
+        notices.faults.push({
+          error: cannotPlace(misfit),
+          from: { address: misfit.path, dir: "", line: misfit.line, input: misfit.input },
+        });
       else if (first.listedAs === undefined) files.push(first);
       else {
         const pinned = new Map(group.map((entry) => [entry.listedAs as string, { ...entry, host: TORRENT_HOST }]));
@@ -48,7 +51,7 @@ export class Locks {
         const place = { dir: top.slice(0, Math.max(0, slash)), out: top.slice(slash + 1) };
         const beside = isRemote(name) ? undefined : URL.parse(first.url)?.searchParams.get("xs");
         const nearby = beside ? join(dirname(name), beside) : undefined;
-        this.torrents.push({ address: first.url, line: first.line, ...place, pinned, nearby });
+        this.torrents.push({ address: first.url, line: first.line, input: first.input, ...place, pinned, nearby });
       }
     }
     return files;

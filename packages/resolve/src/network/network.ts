@@ -34,7 +34,7 @@ export async function openNetwork(
 ): Promise<Network> {
   const { endpoint, usualConnections = USUAL_CONNECTIONS } = request;
   const addresses = [
-    ...given.urls,
+    ...given.urls.keys(),
     ...[...given.addresses, ...given.torrents].map(({ address }) => address),
     ...given.lists.map(({ name }) => name).filter(isRemote),
   ];

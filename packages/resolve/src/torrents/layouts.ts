@@ -40,7 +40,7 @@ export class Layouts {
 
   /** Call it once for each torrent. */
   of(from: Address, info: TorrentInfo): TorrentLayout {
-    const { address: url, line, source, dir, out, pinned } = from;
+    const { address: url, line, input, source, dir, out, pinned } = from;
     const { infoHash, name, content } = info;
     const listing = listingOfTorrent(info, from);
     const { checksums, checksumFiles } = this.parts;
@@ -54,6 +54,7 @@ export class Layouts {
       const entry: Entry = {
         url,
         line,
+        input,
         key,
         path,
         host: TORRENT_HOST,
