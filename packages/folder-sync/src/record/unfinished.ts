@@ -1,7 +1,7 @@
 // Syncs that have not ended well. docs/record-format.md describes their files.
 import { randomBytes } from "node:crypto";
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { removeFile, replaceFileSync } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { errnoOf, lstatOf, statOf } from "@dl/paths-errors";
@@ -106,6 +106,7 @@ export class SyncInProgress {
   readonly #startedAtMs = Date.now();
   readonly #prefix: string;
   readonly #file: string;
+  readonly #finished: string;
   readonly #earlier: Array<{
     file: string;
     bytes: number;
@@ -131,7 +132,9 @@ export class SyncInProgress {
   ) {
     this.#isShard = shard !== undefined;
     this.#scope = include.length > 0 || this.#isShard ? digestOf(JSON.stringify([include, shard])) : undefined;
-    this.#prefix = `${UNFINISHED_FOLDER}/${digestOf(JSON.stringify([name, shard]))}`;
+    const id = digestOf(JSON.stringify([name, shard]));
+    this.#prefix = `${UNFINISHED_FOLDER}/${id}`;
+    this.#finished = folder.absolute(`${RECORD_FOLDER}/finished/${id}`);
     this.#file = folder.absolute(`${this.#prefix}-${randomBytes(6).toString("hex")}.jsonl`);
     const earlier = this.#guard(() => unfinishedSyncs(folder)) ?? [];
     const strays = straysOf(folder, earlier);
@@ -219,11 +222,31 @@ export class SyncInProgress {
     removeIfEmpty(join(folder.root, UNFINISHED_FOLDER));
   }
 
+  /** In place of `end`, for a sync that has learned nothing of the folder. Earlier ones stay as they are. */
+  withdraw(): void {
+    this.#earlier.length = 0;
+    this.end(true);
+  }
+
+  /** Keeps on disk what this sync has asked of its addresses and got whole, since only they can say which files that is. */
+  noteFinished(asked: string): void {
+    if (!this.#hasFiles || this.hasFinished(asked)) return;
+    this.#guard(() => {
+      mkdirSync(dirname(this.#finished), { recursive: true });
+      replaceFileSync(this.#finished, digestOf(asked));
+    });
+  }
+
+  /** Whether the last sync of this name to end well asked the same. */
+  hasFinished(asked: string): boolean {
+    return !!statOf(this.#finished) && this.#guard(() => readFileSync(this.#finished, "utf8")) === digestOf(asked);
+  }
+
   /** In place of `end`, for a request that proved bad. If it had not yet come to a file, the folder is as it was. */
   abandon(): void {
     const isUntouched = !this.#hasFiles && this.#pending.size + this.#unread.size === 0;
-    if (isUntouched) this.#earlier.length = 0;
-    this.end(isUntouched);
+    if (isUntouched) this.withdraw();
+    else this.end(false);
   }
 
   /** Leaves in the earlier syncs only what still lacks. */

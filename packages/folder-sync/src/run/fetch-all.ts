@@ -3,15 +3,7 @@ import { mkdirSync } from "node:fs";
 import type { Entry } from "@dl/manifest";
 import { asksToUnpack, usageError } from "@dl/options";
 import type { DownloadError } from "@dl/paths-errors";
-import {
-  type Census,
-  type Following,
-  type Input,
-  isToUnpack,
-  type Resolution,
-  type Visit,
-  type Walk,
-} from "@dl/resolve";
+import type { Census, Following, Input, Resolution, Visit, Walk } from "@dl/resolve";
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
 import type { Folder } from "../folder.js";
@@ -23,7 +15,8 @@ import type { RunContext, RunEnding, RunRequest } from "./context.js";
 import { checkingForLock } from "./lock-file.js";
 import type { Narrator } from "./narrator.js";
 import { prepareJob } from "./prepare-job.js";
-import { beginProgress, sourcesAtEnd } from "./progress.js";
+import { beginProgress, endProgress } from "./progress.js";
+import { UncheckedFiles } from "./unchecked.js";
 
 const STANDARD_INPUT = 0;
 const NOTHING_UNPACKED =
@@ -34,20 +27,11 @@ export async function fetchAll(inputs: readonly Input[], run: RunContext, narrat
   narrator.tellNotices();
   refuseUnusable(resolution, narrator);
   const progress = beginProgress(inputs, run);
+  const unchecked = new UncheckedFiles(run.folder);
   try {
-    const ending = await fetchEach(inputs, run, narrator, progress);
+    const ending = await fetchEach(inputs, run, narrator, progress, unchecked);
     ending.walk.checkFilterMatched();
-    const { faults, problems } = resolution.notices;
-    const isAllRead = faults.length === 0 && !problems.some(({ isDownload }) => isDownload);
-    const isWhole = isAllRead && narrator.unfinished === 0 && !ending.wasStopped;
-    const archives = [
-      ...resolution.wanted.archives.filter(isToUnpack).map(({ path }) => path),
-      ...run.folder.wanted.readArchives.keys(),
-    ];
-    progress?.end(isWhole, {
-      ...sourcesAtEnd(inputs, run, ending),
-      archives: [...new Set(archives)],
-    });
+    if (progress) endProgress(progress, inputs, run, ending, { unfinished: narrator.unfinished, unchecked });
     return ending;
   } catch (error) {
     progress?.abandon();
@@ -60,6 +44,7 @@ async function fetchEach(
   run: RunContext,
   narrator: Narrator,
   progress: SyncInProgress | undefined,
+  unchecked: UncheckedFiles,
 ): Promise<RunEnding> {
   const { request, resolution, folder, earlierPaths } = run;
   let otherwise: Following | undefined;
@@ -70,6 +55,7 @@ async function fetchEach(
     run,
     { syncOf: () => progress, census: request.delete ? census : undefined },
     (event) => {
+      unchecked.see(event);
       if (event.type !== "transferred") return narrator.onSyncEvent(event);
       const following = "error" in event.outcome ? followingOf(event.outcome.error) : undefined;
       if (!following || !resolution.follow(event.entry, following)) return narrator.onSyncEvent(event);

@@ -1,8 +1,10 @@
 // What a run tells its folder of how far it has got, so that `verify` can fail one that it left with a gap.
 import { resolve } from "node:path";
-import { type Address, type Input, isRemote, unsignedUrl } from "@dl/resolve";
+import { addressFlags } from "@dl/options";
+import { type Address, type Input, isRemote, isToUnpack, unsignedUrl, type Walk } from "@dl/resolve";
 import { SyncInProgress } from "../record/unfinished.js";
-import type { RunContext, RunEnding } from "./context.js";
+import type { RunContext, RunEnding, RunRequest } from "./context.js";
+import { isUnreached, type UncheckedFiles } from "./unchecked.js";
 
 /** Undefined for a folder that keeps no record of its own. */
 export function beginProgress(inputs: readonly Input[], { request, folder }: RunContext): SyncInProgress | undefined {
@@ -14,7 +16,45 @@ export function beginProgress(inputs: readonly Input[], { request, folder }: Run
   return new SyncInProgress(folder, name, { sources: sourcesAmong([...inputs, ...list]), include, shard });
 }
 
-export function sourcesAtEnd(
+/** @param files How many failed or were stopped, and which of those could only not be checked. */
+export function endProgress(
+  progress: SyncInProgress,
+  inputs: readonly Input[],
+  run: RunContext,
+  ending: RunEnding,
+  files: { unfinished: number; unchecked: UncheckedFiles },
+): void {
+  const { request, resolution, folder } = run;
+  const { faults, problems } = resolution.notices;
+  const ranThrough = !ending.wasStopped && !problems.some(({ isDownload }) => isDownload);
+  const isWhole = ranThrough && faults.length + files.unfinished === 0;
+  const asked = askedOfAddresses(request, ending.walk);
+  if (
+    !isWhole &&
+    ranThrough &&
+    files.unchecked.areAll(files.unfinished) &&
+    faults.every(({ error }) => isUnreached(error))
+  ) {
+    if (faults.length === 0 || (asked && progress.hasFinished(asked))) return progress.withdraw();
+  }
+  const archives = [
+    ...resolution.wanted.archives.filter(isToUnpack).map(({ path }) => path),
+    ...folder.wanted.readArchives.keys(),
+  ];
+  progress.end(isWhole, { ...sourcesAtEnd(inputs, run, ending), archives: [...new Set(archives)] });
+  if (isWhole && asked) progress.noteFinished(asked);
+}
+
+/** All that decides which files a run's addresses come to. Undefined if it has none. */
+function askedOfAddresses(request: RunRequest, { addresses, torrents }: Walk): string | undefined {
+  const all = [...addresses, ...torrents].map(({ address, dir, out, include, exclude, unpack, checksum }) => {
+    return [nameOf(address), dir, out, include, exclude, unpack, checksum];
+  });
+  const options = Object.entries(request).filter(([key, value]) => key in addressFlags && value);
+  return all.length > 0 ? JSON.stringify([all, options]) : undefined;
+}
+
+function sourcesAtEnd(
   inputs: readonly Input[],
   { request, resolution }: RunContext,
   { walk, unfinishedTorrents }: RunEnding,
@@ -25,7 +65,8 @@ export function sourcesAtEnd(
   return { read: all.filter((name) => !failed.has(name)), unread: all.filter((name) => failed.has(name)) };
 }
 
-const isEntry = (input: Input): input is Extract<Input, { url: unknown }> => typeof input !== "string" && "url" in input;
+const isEntry = (input: Input): input is Extract<Input, { url: unknown }> =>
+  typeof input !== "string" && "url" in input;
 
 function sourcesAmong(inputs: readonly Input[]): string[] {
   return inputs.flatMap((input) => (isEntry(input) ? [] : nameOf(input)));

@@ -1,0 +1,42 @@
+import type { Entry } from "@dl/manifest";
+import type { DownloadError } from "@dl/paths-errors";
+import { isToUnpack } from "@dl/resolve";
+import { archiveOf } from "../archives/archive-record.js";
+import type { SyncEvent } from "../events.js";
+import type { Folder } from "../folder.js";
+import { keyOf } from "../record/keys.js";
+
+export function isUnreached({ code, httpStatus }: DownloadError): boolean {
+  return httpStatus === undefined && ["network", "dns", "tls", "timeout"].includes(code);
+}
+
+/** Tells the failures that say nothing against a folder: the file is on record, and its server could not be asked. */
+export class UncheckedFiles {
+  #count = 0;
+  #hasFetched = false;
+
+  constructor(private readonly folder: Folder) {}
+
+  see(event: SyncEvent<Entry>): void {
+    if (event.type !== "transferred" || this.#hasFetched) return;
+    const { entry, outcome, transfer } = event;
+    if (!("error" in outcome)) this.#hasFetched = outcome.status === "downloaded";
+    else if (isUnreached(outcome.error)) {
+      const { fetchedBytes, size = entry.size } = transfer.progress();
+      if (fetchedBytes === 0 && size === entry.size && this.#mayBeCurrent(entry)) this.#count++;
+    }
+  }
+
+  /** Whether they are all of a run's failures, and it has fetched nothing. */
+  areAll(failures: number): boolean {
+    return !this.#hasFetched && this.#count === failures;
+  }
+
+  /** A file that has its source's digest or mark takes no request, so such an entry's is known to be wanting. */
+  #mayBeCurrent(given: Entry): boolean {
+    const entry = this.folder.named(given);
+    if (!entry || (entry.checksum ?? entry.version) !== undefined) return false;
+    const line = isToUnpack(entry) ? archiveOf(this.folder, entry)?.files[0] : this.folder.record.get(entry.path);
+    return line?.size !== undefined && line.key === keyOf(entry) && (entry.size ?? line.size) === line.size;
+  }
+}

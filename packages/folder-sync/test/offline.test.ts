@@ -1,0 +1,59 @@
+import { sync, verify } from "@dl/folder-sync";
+import { cleanUp, startOrigin, tarOf, tempFolder, testFile } from "@dl/test-origin";
+import { afterEach, expect, test } from "vitest";
+import { startWebFolder } from "../../sources/test/stand-ins.js";
+
+afterEach(cleanUp);
+
+const HASTY = { retries: 0 };
+const UNFINISHED = "did not finish";
+
+/** A whole folder, and a server that has gone since. */
+async function offline(sourcesOn, options) {
+  const files = new Map([
+    ["a", testFile("a")],
+    ["d/set.tar", testFile(tarOf({ b: "b" }))],
+  ]);
+  const [web, folder] = [await startWebFolder(files), tempFolder()];
+  await sync(sourcesOn(web), folder, options);
+  await web.stop();
+  const fail = (sources = sourcesOn(web), more) =>
+    expect(sync(sources, folder, { ...HASTY, ...options, ...more })).rejects.toMatchObject({ code: "network" });
+  return { web, folder, fail };
+}
+
+test.each([
+  ["a URL", (web) => web.url("/pub/a")],
+  ["an archive", (web) => web.url("/pub/d/set.tar"), { extract: true }],
+  ["a file that its server names", (web) => web.url("/pub/a"), { contentDisposition: true }],
+  ["an address", (web) => web.url("/pub/")],
+  ["an entry's address beside a URL", (web) => [{ url: web.url("/pub/d/"), dir: "d" }, web.url("/pub/a")]],
+])("a folder of %s still verifies after a sync that could not reach its server", async (_, sourcesOn, options) => {
+  const { folder, fail } = await offline(sourcesOn, options);
+  const before = await verify(folder);
+  await fail();
+  expect(await verify(folder)).toEqual(before);
+});
+
+test.each([
+  ["a new file", (web) => [[web.url("/pub/a"), web.url("/pub/new")]]],
+  ["other bytes", (web) => [{ url: web.url("/pub/a"), sha256: "0".repeat(64) }]],
+  ["an address that the folder never had", (web) => [web.url("/pub/d/")]],
+  ["more of an address", (web) => [web.url("/pub/"), { exclude: [] }]],
+])("it does not if that sync wanted %s", async (_, callOn) => {
+  const { web, folder, fail } = await offline((web) => web.url("/pub/"), { exclude: "*.tar" });
+  await fail(...callOn(web));
+  await expect(verify(folder)).rejects.toMatchObject({ code: "integrity" });
+});
+
+test("a file that was seen to have changed is missed until it comes, whatever fails in between", async () => {
+  const [origin, folder] = [await startOrigin(), tempFolder()];
+  const url = origin.serve("/a", testFile("old"));
+  await sync(url, folder);
+  origin.serve("/a", testFile(100_000), { dropAfterBytes: 0 });
+  await expect(sync(url, folder, HASTY)).rejects.toThrow();
+  await expect(verify(folder)).rejects.toThrow(UNFINISHED);
+  await origin.stop();
+  await expect(sync(url, folder, HASTY)).rejects.toMatchObject({ code: "network" });
+  await expect(verify(folder)).rejects.toThrow(UNFINISHED);
+});
