@@ -36,9 +36,9 @@ export function refuseUnheeded(parts: ResolveParts, { head, isEmpty }: Outline):
   need(["base"], "a list of paths", () => written.some(({ name }) => name !== undefined));
   need(COLUMNS, "a table", () => written.some(({ list }) => list.isTable));
 
-  // With nothing to fetch, these mislead nobody.
+  // With nothing to fetch, these mislead nobody. A retry has the flags of its run, and only some of its files.
   const hasAny = (isOne: (address: string) => boolean): boolean =>
-    isEmpty || mayHave(addressesOf(parts, head).some(isOne));
+    isEmpty || parts.isRetry || mayHave(addressesOf(parts, head).some(isOne));
   // A file's own URL may be at the endpoint, and gets the service's token there.
   need(["endpoint"], "the address of a service, such as s3:// or hf://", () =>
     hasAny((address) => takesEndpoint(address, request) || address.startsWith(`${request.endpoint}`)),

@@ -45,14 +45,18 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
     const world = await startSources(cwd, random, unpack);
     const { endpoint } = world;
 
-    async function call(inputs, options) {
-      const given = { extract: true, retries: 0, proxy: "off", endpoint, noSignRequest: true, ...unpack, ...options };
+    const hasBucket = (inputs) => inputs.some((input) => input.startsWith("s3:"));
+
+    async function call(inputs, options, firstInputs = inputs) {
+      const access = hasBucket(firstInputs) && { endpoint, noSignRequest: true };
+      const given = { extract: true, retries: 0, proxy: "off", ...access, ...unpack, ...options };
       const result = await sync(inputs, out, given).catch((error) => error);
       story.push(`  sync ${JSON.stringify(options)}: ${result.message ?? result.notes.join(" ")}`);
       if (result instanceof Error && !result.failures && result.code !== "validation") throw result;
       return !(result instanceof Error);
     }
-    const SOURCE_FLAGS = ["--extract", "--endpoint", endpoint, "--no-sign-request"];
+    const SOURCE_FLAGS = ["--extract"];
+    const accessFlags = (inputs) => (hasBucket(inputs) ? ["--endpoint", endpoint, "--no-sign-request"] : []);
     if (unpack.nested) SOURCE_FLAGS.push("--nested", "--decompress", "--members", "!junk", "--name-encoding", "gbk");
     if (unpack.subfolders) SOURCE_FLAGS.push("--subfolders");
     const flagsOf = (options) => [
@@ -65,9 +69,14 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
     /** Each says whether it ended well. */
     const routes = {
       call,
-      fetch: (inputs, options) => command("dropdeck", ["fetch", ...inputs, ...flagsOf(options), "--apply"]),
+      fetch: (inputs, options) =>
+        command("dropdeck", ["fetch", ...inputs, ...accessFlags(inputs), ...flagsOf(options), "--apply"]),
       killed: (inputs, options) =>
-        command("dropdeck", ["fetch", ...inputs, ...flagsOf(options), "--apply"], 1 + random.below(6)),
+        command(
+          "dropdeck",
+          ["fetch", ...inputs, ...accessFlags(inputs), ...flagsOf(options), "--apply"],
+          1 + random.below(6),
+        ),
       // A shard cannot know that a member has moved until the other has read its archive.
       async shards(inputs, options) {
         const shards = random.pick([
@@ -86,14 +95,14 @@ describe.skipIf(process.platform === "win32")("a synced folder", () => {
         const failed = join(cwd, "failed.txt");
         if (await call(inputs, { ...options, failed })) return true;
         world.faults.clear();
-        return call([failed], {});
+        return call([failed], {}, inputs);
       },
       async queue(inputs) {
         rmSync(join(cwd, "q.json"), { force: true });
         const pilot = (args, fatalRename) => command("downloadpilot", [...args, "--queue", "q.json"], fatalRename);
         for (const input of inputs) {
           const place = input.startsWith("s3:") ? "--out" : "--dir";
-          expect(await pilot(["add", input, ...SOURCE_FLAGS, place, "out"])).toBe(true);
+          expect(await pilot(["add", input, ...accessFlags([input]), ...SOURCE_FLAGS, place, "out"])).toBe(true);
         }
         if (await pilot(["run", "--retries", "0"], random.below(8))) return true;
         world.faults.clear();

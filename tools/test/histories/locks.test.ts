@@ -21,8 +21,12 @@ test.skipIf(process.platform === "win32").each(SEEDS)("a lock keeps every promis
   const world = await startSources(cwd, random, unpack);
   const [out, file] = [join(cwd, "out"), join(cwd, "data.lock")];
   const user = userOf(out, random);
-  const access = { retries: 0, proxy: "off", endpoint: world.endpoint, noSignRequest: true };
-  const asked = { ...access, ...unpack, extract: true };
+  const accessFor = (text) => ({
+    retries: 0,
+    proxy: "off",
+    ...(text.includes("s3://") && { endpoint: world.endpoint, noSignRequest: true }),
+  });
+  const unpacking = { ...unpack, extract: true };
   const endsWell = (what, call) =>
     call.then(
       () => !!story.push(`${what}: ends well`),
@@ -40,6 +44,7 @@ test.skipIf(process.platform === "win32").each(SEEDS)("a lock keeps every promis
       if (sources.length === 0 || random.oneIn(3))
         sources = [...new Set([0, 1].map(() => random.pick(["one", "two", "bucket", "lone"])))];
       const [inputs, wanted, before] = [sources.map(world.inputOf), world.wantedBy(sources), textOf(file)];
+      const asked = { ...accessFor(`${inputs}`), ...unpacking };
       const isUpToDate = await endsWell("check", lock(inputs, file, { ...asked, check: true }));
       expect(textOf(file), "a check writes nothing").toBe(before);
       const isLocked = await endsWell(`lock ${sources}`, lock(inputs, file, asked));
@@ -63,12 +68,14 @@ test.skipIf(process.platform === "win32").each(SEEDS)("a lock keeps every promis
     if (random.oneIn(4)) {
       const lines = text.split(/(?<=\n)/);
       writeFileSync(file, lines.slice(0, random.below(lines.length)).join(""));
-      expect(await endsWell("cut", sync(file, out, { ...access, delete: true })), "a cut lock passes").toBe(false);
+      expect(await endsWell("cut", sync(file, out, { ...accessFor(text), delete: true })), "a cut lock passes").toBe(
+        false,
+      );
       expect(treeOf(out)).toEqual(before);
       writeFileSync(file, text);
     }
     // The flags that it was written with are no fault.
-    const options = { ...(random.oneIn(3) ? asked : access), delete: true };
+    const options = { ...accessFor(text), ...(random.oneIn(3) && unpacking), delete: true };
     const isWhole = await endsWell("sync", sync(file, out, options));
     const after = treeOf(out);
     story.push(`${text}  ${JSON.stringify(Object.entries(after).filter(([path]) => !path.startsWith(".dropdeck/")))}`);
