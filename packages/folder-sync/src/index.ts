@@ -4,13 +4,13 @@ export { type Census, type DiskNames, diskNamesOf, type GivenEntry, unsignedUrl 
 export { type ActionOptions, type ActionRunner, createActionRunner } from "./actions/runner.js";
 export { archiveRecords, readArchiveRecord, recordedMembers } from "./archives/archive-record.js";
 export { Backlog } from "./backlog.js";
+export type { Sources } from "./calls/arguments.js";
 export { type LockOptions, type LockResult, lock } from "./calls/lock.js";
 export type { SyncProgress } from "./calls/progress.js";
 export {
   type PlanOptions,
   type PlanResult,
   plan,
-  type Sources,
   type SyncOptions,
   sync,
 } from "./calls/sync.js";

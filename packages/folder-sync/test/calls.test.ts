@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { DownloadError, lock, plan, SyncError, sync, verify } from "@dl/folder-sync";
 import { cleanUp, gate, MiB, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test, vi } from "vitest";
@@ -150,9 +151,23 @@ test.each([
   [{ exlude: "a" }, 'There is no option "exlude".'],
   [{ rate: "fast" }, 'rate: "fast" is not a rate.'],
   [{ delete: "no" }, "delete: Give true or false."],
+  [{ signal: new AbortController() }, "signal: Give an AbortSignal."],
+  [{ onProgress: true }, "onProgress: Give a function."],
   [{ include: [{}] }, "include: Give a text, or an array of them."],
 ])("%j is refused", async (options, message) => {
   await expect(sync("http://127.0.0.1:9/a", tempFolder(), options)).rejects.toThrow(message);
+});
+
+test("plan takes all that sync does, with a list as a file: URL, and is stopped by the signal", async () => {
+  const list = pathToFileURL(writeInto(tempFolder(), "a list.txt", "http://127.0.0.1:9/a"));
+  expect((await plan(list, tempFolder(), { onProgress() {}, onEvent() {} })).files).toMatchObject([{ state: "new" }]);
+  await expect(plan(list, tempFolder(), { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: "cancelled" });
+});
+
+test("verify says what to do about a file that only an unfinished sync wanted", async () => {
+  const [origin, folder] = [await startOrigin(), tempFolder()];
+  await expect(sync([origin.serve("/a", testFile("a")), origin.url("/gone")], folder)).rejects.toThrow(SyncError);
+  await expect(verify(folder)).rejects.toMatchObject({ hint: expect.stringContaining("if it is no longer wanted") });
 });
 
 test("whatever goes wrong, each call rejects with a DownloadError", async () => {

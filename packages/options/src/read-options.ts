@@ -18,7 +18,9 @@ export function readOptions<F extends Flags>(flags: F, given: Given<F> = {}): Ar
   const unknown = Object.keys(given).find((key) => !Object.hasOwn(flags, key));
   if (unknown !== undefined) {
     const meant = closest(unknown, Object.keys(flags));
-    const hint = meant ? `Did you mean ${meant}?` : "Options are the command's flags, in camel case.";
+    const hint = meant
+      ? `Did you mean ${meant}?`
+      : "Options are the command's flags in camel case, but for out, apply and those about its output.";
     throw usageError(`There is no option "${unknown}".`, hint);
   }
   const values = Object.entries(flags).map(([key, flag]) => {

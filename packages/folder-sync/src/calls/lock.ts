@@ -3,11 +3,11 @@ import { type Given, lockingFlags, readOptions, usageError, withOptionNames } fr
 import { DownloadError } from "@dl/paths-errors";
 import type { RunEvent } from "../run/events.js";
 import { lockSources } from "../run/lock-sources.js";
-import { inputsOf, type Sources } from "./sync.js";
+import { checkHooks, inputsOf, type Sources } from "./arguments.js";
 import { failureIn, rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
 
 export interface LockOptions extends Given<typeof lockingFlags> {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 export interface LockResult {
@@ -27,6 +27,7 @@ export async function lock(sources: Sources, file: string, options: LockOptions 
 async function lockWith(sources: Sources, file: string, { signal, ...given }: LockOptions): Promise<LockResult> {
   if (typeof file !== "string" || file === "")
     throw usageError("There is no lock to write.", "Give its path as the second argument.");
+  checkHooks({ signal });
   const notes: string[] = [];
   const failures: SyncFailure[] = [];
   const gather = (event: RunEvent): void => {

@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { type Given, readOptions, type SyncSettings, syncFlags, usageError, withOptionNames } from "@dl/options";
 import { DownloadError, redactUrl } from "@dl/paths-errors";
-import type { Input } from "@dl/resolve";
 import type { Preview } from "../preview.js";
 import { dryRun, runSync } from "../run/destination.js";
 import type { RunEvent } from "../run/events.js";
+import { checkHooks, inputsOf, type Sources } from "./arguments.js";
 import { eventInOptionNames } from "./option-names.js";
 import { ProgressCounter, type SyncProgress } from "./progress.js";
 import { failureIn, rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
@@ -13,17 +13,15 @@ import { SyncedFiles, type SyncResult } from "./synced-files.js";
 
 const PROGRESS_MS = 250;
 
-export type Sources = Input | URL | ReadonlyArray<Input | URL>;
-
 export interface PlanOptions extends Given<typeof syncFlags> {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 export interface SyncOptions extends PlanOptions {
   /** Called a few times a second, and once at the end. */
-  onProgress?: (progress: SyncProgress) => void;
+  onProgress?: ((progress: SyncProgress) => void) | undefined;
   /** Everything that the commands show. If it throws, the run stops and rejects with that. */
-  onEvent?: (event: RunEvent) => void;
+  onEvent?: ((event: RunEvent) => void) | undefined;
 }
 
 /** Makes a folder match some sources, and prints nothing. It rejects with a `DownloadError` unless the folder is whole. */
@@ -45,6 +43,7 @@ async function syncWith(
   { signal, onProgress, onEvent, ...given }: SyncOptions,
   listenerFault: AbortController,
 ): Promise<SyncResult> {
+  checkHooks({ signal, onProgress, onEvent });
   const settings = settingsFor(folder, given);
   const result: SyncResult = {
     folder: resolve(folder ?? ""),
@@ -97,10 +96,6 @@ function settingsFor(
   throw usageError("There is no folder to download into.", "Give its path as the second argument.");
 }
 
-export function inputsOf(sources: Sources): Input[] {
-  return [sources].flat().map((source) => (source instanceof URL ? source.href : source));
-}
-
 function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): void {
   if (event.type === "note") result.notes.push(event.message);
   else if (event.type === "revision") result.revisions.push({ address: event.address, commit: event.commit });
@@ -136,8 +131,10 @@ export async function plan(
 async function planWith(
   sources: Sources,
   folder: string | undefined,
-  { signal, ...given }: PlanOptions,
+  // A program may give one object to both calls, and a plan has nothing to tell its listeners.
+  { signal, onProgress, onEvent, ...given }: SyncOptions,
 ): Promise<PlanResult> {
+  checkHooks({ signal, onProgress, onEvent });
   const files: PlanResult["files"] = [];
   const request = { ...settingsFor(folder, given), signal };
   const { resolution, doomed } = await dryRun(
@@ -155,6 +152,7 @@ async function planWith(
       });
     },
   );
+  if (signal?.aborted) throw new DownloadError("cancelled", "The plan was stopped.");
   const { notices } = resolution;
   throwIfAny([
     ...notices.faults.map(({ error, from }) => ({ error, url: from.address, input: from.input, line: from.line })),
