@@ -43,106 +43,106 @@ importers:
   apps/downloadpilot:
     devDependencies:
       '@dl/cli-kit':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/cli-kit
       '@dl/detach-runner':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/detach-runner
       '@dl/folder-sync':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/folder-sync
       '@dl/options':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/options
       '@dl/part-writer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/part-writer
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/progress
       '@dl/queue-runner':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/queue-runner
       '@dl/queue-server':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/queue-server
       '@dl/queue-store':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/queue-store
       '@dl/resolve':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/resolve
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/test-origin
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/transfer
 
   apps/dropdeck:
     devDependencies:
       '@dl/cli-kit':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/cli-kit
       '@dl/folder-sync':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/folder-sync
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/manifest
       '@dl/options':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/options
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/progress
       '@dl/resolve':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/resolve
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/test-origin
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/token-bucket
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/transfer
 
   apps/raycast-downloader:
     devDependencies:
       '@dl/detach-runner':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/detach-runner
       '@dl/file-claim':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/file-claim
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/manifest
       '@dl/part-writer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/part-writer
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/progress
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/test-origin
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/token-bucket
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../../packages/transfer
       zod:
         specifier: ^4.6.0
@@ -151,25 +151,25 @@ importers:
   packages/cli-kit:
     dependencies:
       '@dl/folder-sync':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../folder-sync
       '@dl/options':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../options
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../progress
       '@dl/resolve':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../resolve
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../token-bucket
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../transfer
       cli-truncate:
         specifier: ^5.1.0
@@ -185,7 +185,7 @@ importers:
         version: 21.1.1
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
       '@types/yargs':
         specifier: ^17.0.33
@@ -197,82 +197,82 @@ importers:
   packages/detach-runner:
     dependencies:
       '@dl/file-claim':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../file-claim
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       zod:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/file-claim:
     dependencies:
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       zod:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/folder-sync:
     dependencies:
       '@dl/file-claim':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../file-claim
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../manifest
       '@dl/options':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../options
       '@dl/part-writer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../part-writer
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../progress
       '@dl/resolve':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../resolve
       '@dl/sources':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../sources
       '@dl/torrent':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../torrent
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../transfer
       '@dl/unpack':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../unpack
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/manifest:
     dependencies:
       '@dl/file-claim':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../file-claim
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@exodus/bytes':
         specifier: ^1.16.0
@@ -288,7 +288,7 @@ importers:
         version: 1.12.1
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
       '@types/papaparse':
         specifier: ^5.3.0
@@ -297,10 +297,10 @@ importers:
   packages/options:
     dependencies:
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../token-bucket
       leven:
         specifier: ^4.0.0
@@ -309,10 +309,10 @@ importers:
   packages/part-writer:
     dependencies:
       '@dl/file-claim':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../file-claim
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       hash-wasm:
         specifier: ^4.13.0
@@ -322,13 +322,13 @@ importers:
         version: 4.6.7
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/paths-errors:
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/progress: {}
@@ -336,53 +336,53 @@ importers:
   packages/queue-runner:
     dependencies:
       '@dl/folder-sync':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../folder-sync
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../manifest
       '@dl/options':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../options
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/queue-store':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../queue-store
       '@dl/resolve':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../resolve
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../token-bucket
       '@dl/torrent':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../torrent
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../transfer
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/queue-server:
     dependencies:
       '@dl/options':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../options
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../progress
       '@dl/queue-runner':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../queue-runner
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../token-bucket
       '@exodus/bytes':
         specifier: ^1.16.0
@@ -398,7 +398,7 @@ importers:
         version: 4.6.7
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
       '@types/range-parser':
         specifier: ^1.2.7
@@ -422,13 +422,13 @@ importers:
   packages/queue-store:
     dependencies:
       '@dl/file-claim':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../file-claim
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../manifest
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@exodus/bytes':
         specifier: ^1.16.0
@@ -441,44 +441,44 @@ importers:
         version: 4.6.7
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/resolve:
     dependencies:
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../manifest
       '@dl/options':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../options
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../progress
       '@dl/sources':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../sources
       '@dl/torrent':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../torrent
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../transfer
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
 
   packages/sources:
     dependencies:
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../manifest
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       htmlparser2:
         specifier: ^12.0.0
@@ -491,10 +491,10 @@ importers:
         version: 4.6.7
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../transfer
       '@types/aws4':
         specifier: ^1.11.6
@@ -519,29 +519,29 @@ importers:
   packages/torrent:
     dependencies:
       '@dl/file-claim':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../file-claim
       '@dl/manifest':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../manifest
       '@dl/part-writer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../part-writer
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../progress
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../token-bucket
       '@dl/transfer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../transfer
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
       webtorrent:
         specifier: 3.0.21
@@ -550,16 +550,16 @@ importers:
   packages/transfer:
     dependencies:
       '@dl/part-writer':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../part-writer
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
       '@dl/progress':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../progress
       '@dl/token-bucket':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../token-bucket
       content-disposition:
         specifier: ^2.0.0
@@ -572,7 +572,7 @@ importers:
         version: 6.1.1
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
       basic-ftp:
         specifier: ^6.2.8
@@ -587,11 +587,11 @@ importers:
   packages/unpack:
     dependencies:
       '@dl/paths-errors':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../paths-errors
     devDependencies:
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../test-origin
       '@types/yauzl':
         specifier: ^3.4.0
@@ -624,13 +624,13 @@ importers:
         specifier: ~2.31.0
         version: 2.31.1(@types/node@20.19.43)
       '@dl/folder-sync':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../packages/folder-sync
       '@dl/queue-server':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../packages/queue-server
       '@dl/test-origin':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../packages/test-origin
       '@types/node':
         specifier: ^20.19.0

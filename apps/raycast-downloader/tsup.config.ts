@@ -6,6 +6,7 @@ import { defineConfig } from "tsup";
 import { bundledLicences } from "../../tools/tsup/licences.ts";
 import { quickUndici } from "../../tools/tsup/quick-undici.ts";
 import { threadCode } from "../../tools/tsup/thread-code.ts";
+import { writeView } from "../../tools/tsup/view.ts";
 
 const FROM_SOURCE = { bundle: true, write: false, platform: "node", conditions: ["@dl/source"] } satisfies BuildOptions;
 const SUBPATHS = ["paths", "errors", "progress", "history", "status", "detach", "curl"];
@@ -39,19 +40,10 @@ async function bundleRunner(): Promise<string> {
   return outputFiles.map((file) => file.text).join("");
 }
 
-/** A subpath only names part of the root. One file loads sooner than many, and has one DownloadError class. */
-async function writeSubpath(name: string): Promise<void> {
-  const { metafile } = await build({ ...FROM_SOURCE, entryPoints: [`src/${name}.ts`], format: "esm", metafile: true });
-  const names = Object.values(metafile.outputs).flatMap((output) => output.exports);
-  writeFileSync(`dist/${name}.js`, `export { ${names.join(", ")} } from "./index.js";\n`);
-  const assignments = names.map((each) => `exports.${each} = root.${each};\n`);
-  writeFileSync(`dist/${name}.cjs`, `"use strict";\nconst root = require("./index.cjs");\n${assignments.join("")}`);
-}
-
 export default defineConfig(async () => {
   rmSync("dist", { recursive: true, force: true });
   mkdirSync("dist");
-  const [runner] = await Promise.all([bundleRunner(), ...SUBPATHS.map(writeSubpath)]);
+  const [runner] = await Promise.all([bundleRunner(), ...SUBPATHS.map((name) => writeView(name, "index"))]);
   writeFileSync("dist/runner.bundle.js", runner);
   return {
     entry: ["src/index.ts"],
@@ -63,7 +55,10 @@ export default defineConfig(async () => {
       entry: ["index", ...SUBPATHS].map((name) => `src/${name}.ts`),
       // The types of @dl/* are copied in, since the package does not depend on them.
       resolve: [/^@dl\//],
-      compilerOptions: { baseUrl: ".", paths: { "@dl/*": ["../../packages/*/src/index.ts"] } },
+      compilerOptions: {
+        baseUrl: ".",
+        paths: { "@dl/*/internal": ["../../packages/*/src/internal.ts"], "@dl/*": ["../../packages/*/src/index.ts"] },
+      },
     },
     define: {
       RUNNER_GZIP_BASE64: JSON.stringify(gzipSync(runner, { level: 9 }).toString("base64")),

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import type { Options } from "tsup";
 import { bundledLicences } from "./licences.ts";
 import { threadCode } from "./thread-code.ts";
+import { writeView } from "./view.ts";
 
 // Not from `import.meta.url`, which a user's CommonJS bundle lacks.
 const REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(process.execPath);';
@@ -11,6 +13,10 @@ const TAKEN_FOR_COMMONJS = /(__toESM\(require\("[^"]+"\)), 1\)/g;
 
 const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
 
+/** `internal.ts`, where there is one, adds what only the other packages need. */
+const hasInternal = existsSync("src/internal.ts");
+const whole = hasInternal ? "src/internal.ts" : "src/index.ts";
+
 /**
  * A publishable library: ESM and CommonJS, with types for each.
  *
@@ -18,11 +24,12 @@ const licences = bundledLicences("dist/THIRD-PARTY-NOTICES.txt");
  * package is listed under `devDependencies`, so that it is bundled here, where it is given one.
  */
 export const library: Options = {
-  entry: ["src/index.ts"],
+  entry: [whole],
   format: ["esm", "cjs"],
   target: "node20",
   removeNodeProtocol: false,
-  dts: true,
+  dts: { entry: [...new Set(["src/index.ts", whole])], compilerOptions: { stripInternal: true } },
+  onSuccess: hasInternal ? () => writeView("index", "internal") : undefined,
   clean: true,
   plugins: [
     {

@@ -12,7 +12,7 @@ import {
   removeItems,
   retryItems,
   setPaused,
-} from "@dl/queue-store";
+} from "@dl/queue-store/internal";
 
 // These only change the file. A run that is under way notices, and cancels or restarts what it must.
 
@@ -67,7 +67,7 @@ async function discardPartials(store: QueueStore, items: readonly QueueItem[]): 
   const { queue } = store;
   const unfinished = items.filter(({ status }) => status !== "done");
   if (unfinished.length === 0) return;
-  const { discardPartial } = await import("@dl/queue-runner");
+  const { discardPartial } = await import("@dl/queue-runner/internal");
   const cleared = new Set<string>();
   for (const item of unfinished) if (await discardPartial(queue, item, queue.pathOf(item))) cleared.add(item.id);
   if (queue.removedPartials.length > 0) await store.update((latest) => forgetPartials(latest, cleared));

@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { usageError } from "@dl/cli-kit";
 import { cancelJob, isAlive, type JobStatus, ownCommand, readStatus, startJob, waitForJob } from "@dl/detach-runner";
 import { DownloadError } from "@dl/paths-errors";
-import { companionsOf, ownerOf } from "@dl/queue-store";
+import { companionsOf, ownerOf } from "@dl/queue-store/internal";
 import type { Payload, WorkContext } from "./session.js";
 
 const JOB_ID = "run";

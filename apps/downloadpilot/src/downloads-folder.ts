@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { usageError } from "@dl/cli-kit";
-import { homeFolder } from "@dl/paths-errors";
+import { homeFolder } from "@dl/paths-errors/internal";
 
 /** The user's Downloads folder, which a Linux desktop names in the user's language. */
 export function downloadsFolder(): string {

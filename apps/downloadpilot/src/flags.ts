@@ -15,7 +15,7 @@ import {
   transferSettings,
   usageError,
 } from "@dl/cli-kit";
-import { AUTO_CONNECTIONS, digestFlags, fillFlags, reuseFlags } from "@dl/options";
+import { AUTO_CONNECTIONS, digestFlags, fillFlags, reuseFlags } from "@dl/options/internal";
 import { expandHome } from "@dl/paths-errors";
 import { defaultQueue } from "./default-queue.js";
 

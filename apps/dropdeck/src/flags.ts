@@ -9,7 +9,7 @@ import {
   switchFlag,
   syncFlags,
   textFlag,
-} from "@dl/options";
+} from "@dl/options/internal";
 
 export const addressArguments = {
   addresses: listFlag("LIST|ADDRESS", "A list, - for standard input, a URL, or an address such as hf://org/model"),

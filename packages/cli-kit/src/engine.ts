@@ -1,5 +1,5 @@
-import type { TransferArgs } from "@dl/options";
-import type { TransferSettings } from "@dl/resolve";
+import type { TransferArgs } from "@dl/options/internal";
+import type { TransferSettings } from "@dl/resolve/internal";
 import type { PipelineAdvice } from "@dl/transfer";
 import { product } from "./commands/command.js";
 import { adviceLine } from "./output/lines.js";
@@ -12,7 +12,7 @@ export async function transferSettings(
 ): Promise<TransferSettings> {
   const warn = (message: string): void => screen.print("stderr", message);
   const advise = (advice: PipelineAdvice): void => warn(adviceLine(advice));
-  const { options, headers } = await (await import("@dl/resolve")).transferSettings(withAgent(args), {
+  const { options, headers } = await (await import("@dl/resolve/internal")).transferSettings(withAgent(args), {
     usualConnections,
     urls,
     warn,

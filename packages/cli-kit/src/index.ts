@@ -17,9 +17,9 @@ export {
   transferFlags,
   usageError,
   withDefault,
-} from "@dl/options";
-export { plural } from "@dl/progress";
-export type { EngineOptions, TorrentSettings } from "@dl/resolve";
+} from "@dl/options/internal";
+export { plural } from "@dl/progress/internal";
+export type { EngineOptions, TorrentSettings } from "@dl/resolve/internal";
 export { defineCommand, type Program } from "./commands/command.js";
 export { interruptSignal } from "./commands/interrupt.js";
 export { runCli } from "./commands/run-cli.js";

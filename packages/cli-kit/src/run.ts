@@ -1,4 +1,4 @@
-import type { RunEvent, RunRequest } from "@dl/folder-sync";
+import type { RunEvent, RunRequest } from "@dl/folder-sync/internal";
 import type { Args } from "@dl/options";
 import { interruptSignal } from "./commands/interrupt.js";
 import { withAgent } from "./engine.js";

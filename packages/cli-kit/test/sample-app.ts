@@ -22,8 +22,8 @@ import {
   usageError,
   withDefault,
 } from "@dl/cli-kit";
-import { openListAt, readChecksumFiles } from "@dl/resolve";
-import { createDownloader, shareOfLimits } from "@dl/transfer";
+import { openListAt, readChecksumFiles } from "@dl/resolve/internal";
+import { createDownloader, shareOfLimits } from "@dl/transfer/internal";
 
 const echo = defineCommand({
   name: "echo",

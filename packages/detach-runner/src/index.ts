@@ -1,3 +1,5 @@
+export type { Claim } from "@dl/file-claim";
+export type { DownloadErrorCode } from "@dl/paths-errors";
 export { type CancelOptions, cancelJob } from "./cancel.js";
 export { clearStatus, type JobFolder, listStatuses, readStatus, statusPath, whileLocked } from "./folder.js";
 export { acquireLease, type LeaseOptions, releaseLease } from "./lease.js";

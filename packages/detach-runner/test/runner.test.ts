@@ -10,7 +10,7 @@ import {
   watchJob,
   writeStatus,
 } from "@dl/detach-runner";
-import { childIdentity, livenessOf, liveOwner, sleepSync } from "@dl/file-claim";
+import { childIdentity, livenessOf, liveOwner, sleepSync } from "@dl/file-claim/internal";
 import { cleanUp, listFiles, runProcess, startProcess, tempFolder, waitFor } from "@dl/test-origin";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { buildRunner, newFolder, script, startWorking, statusOf } from "./harness.js";

@@ -1,4 +1,4 @@
-export { isBusy, removeFile, renameSyncPatiently, sleepSync, whenNotBusy } from "./busy-files.js";
+export { isBusy, removeFile, renameSyncPatiently, whenNotBusy } from "./busy-files.js";
 export {
   type Claim,
   type ClaimOptions,
@@ -20,4 +20,4 @@ export {
   type ProcessIdentity,
 } from "./identity.js";
 export { killProcessTree, powerShellCommand, systemProgram } from "./platform.js";
-export { isFlushUnsupported, type ReplaceOptions, replaceFile, replaceFileSync } from "./replace-file.js";
+export { type ReplaceOptions, replaceFile, replaceFileSync } from "./replace-file.js";

@@ -1,6 +1,6 @@
 import { opendirSync } from "node:fs";
 import type { Entry } from "@dl/manifest";
-import { formatBytes, plural } from "@dl/progress";
+import { formatBytes, plural } from "@dl/progress/internal";
 import type { Folder } from "./folder.js";
 import { RECORD_FOLDER } from "./paths.js";
 

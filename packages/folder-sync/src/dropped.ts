@@ -1,6 +1,6 @@
 import { fold } from "@dl/manifest";
 import { lstatOf } from "@dl/paths-errors";
-import { type Census, memberFilterOf } from "@dl/resolve";
+import { type Census, memberFilterOf } from "@dl/resolve/internal";
 import { type ArchiveRecord, archiveRecords } from "./archives/archive-record.js";
 import type { Folder } from "./folder.js";
 import { folderOf, listFolder } from "./paths.js";
@@ -15,9 +15,9 @@ export interface Unlisted {
   path: string;
   /** Undefined if there is only its record left to change. */
   size: number | undefined;
-  /** The sources that still want it, if any do. */
+  /** @internal The sources that still want it, if any do. */
   holders?: Holder[];
-  /** It is an archive's list of members that goes. */
+  /** @internal It is an archive's list of members that goes. */
   isArchive?: boolean;
 }
 

@@ -1,7 +1,7 @@
 import type { Entry } from "@dl/manifest";
-import { isInUse, SMALL_FILE_BYTES, waitUntilFree } from "@dl/part-writer";
+import { isInUse, SMALL_FILE_BYTES, waitUntilFree } from "@dl/part-writer/internal";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
-import { archiveFormatOf, type Census, isToUnpack, mayBeToUnpack, stemOf } from "@dl/resolve";
+import { archiveFormatOf, type Census, isToUnpack, mayBeToUnpack, stemOf } from "@dl/resolve/internal";
 import type { Success } from "@dl/transfer";
 import { Actions } from "./actions/actions.js";
 import type { SyncEvent } from "./events.js";
@@ -14,18 +14,18 @@ import { checkNeeds } from "./needs.js";
 import { holdersOf, isSameAddress } from "./record/holders.js";
 import type { FileRecord } from "./record/lines.js";
 import type { SyncInProgress } from "./record/unfinished.js";
-import { Recorder, type Result } from "./recorder.js";
+import { type AcceptedFile, Recorder } from "./recorder.js";
 import { sidecarMarkOf } from "./sidecar.js";
 import { ALREADY_CONSUMED, type EndedTransfer, type TransferOptions, Transfers } from "./transfers.js";
 
-export interface FileSyncOptions<E> extends TransferOptions<E> {
+export interface FolderSyncOptions<E> extends TransferOptions<E> {
   /** The paths or descriptors of files that the run reads, such as its list. They are never replaced or moved. */
   inputs?: ReadonlyArray<string | number>;
   /** A shell command to run once on each file, with `{}` for its path. */
   action?: { command: string; stdoutIsTaken?: boolean };
-  /** The sync that an entry is part of, which keeps on disk that the entry is wanted until it is in place. */
+  /** @internal The sync that an entry is part of, which keeps on disk that the entry is wanted until it is in place. */
   syncOf?: (entry: E) => SyncInProgress | undefined;
-  /** For a sync that deletes what its sources have dropped. It is asked at the end, and gives nothing if in doubt. */
+  /** @internal For a sync that deletes what its sources have dropped. It is asked at the end, and gives nothing if in doubt. */
   census?: () => Census | undefined;
   /** Give the downloader the same one. */
   signal?: AbortSignal;
@@ -59,7 +59,7 @@ export class FileSync<E extends Entry> {
   /** @param unpack Takes over an entry that has proved to be an archive only by its bytes. */
   constructor(
     readonly folder: Folder,
-    readonly options: FileSyncOptions<E>,
+    readonly options: FolderSyncOptions<E>,
     private readonly unpack: (entry: E, signal?: AbortSignal, fetched?: EndedTransfer<E>) => Promise<Rest | undefined>,
   ) {
     const { inputs = [], action, signal } = options;
@@ -109,7 +109,7 @@ export class FileSync<E extends Entry> {
   }
 
   /** Records a file that is in place, and runs its action. */
-  accept(entry: E, result: Result, judgement = this.folder.judge(entry)): void {
+  accept(entry: E, result: AcceptedFile, judgement = this.folder.judge(entry)): void {
     // Before it is recorded, or the next run would take the change of mode for a possible edit.
     this.#giveMode(entry, entry.path);
     if (!this.folder.keepsRecord) return;

@@ -30,6 +30,7 @@ export interface FolderOptions {
   isRecordApart?: boolean;
   /** Whether a place may be made for it there. */
   mayWrite?: boolean;
+  /** @internal */
   wants?: Wants;
   /** Fetch a large file even if this machine already holds its bytes. */
   noReuse?: boolean;
@@ -54,15 +55,22 @@ export interface Judgement {
 /** A folder and its record. Opening one writes nothing; close it if it has been synced or verified. */
 export class Folder {
   readonly root: string;
+  /** @internal */
   readonly record: FolderRecord;
+  /** @internal */
   readonly keepsRecord: boolean;
+  /** @internal */
   readonly routes: Routes;
+  /** @internal */
   readonly wanted: Wanted;
-  /** Undefined where nothing is to be reused. */
+  /** @internal Undefined where nothing is to be reused. */
   readonly copies: Copies | undefined;
+  /** @internal */
   readonly names: ServerNames | undefined;
+  /** @internal */
   readonly aliases: Aliases;
   readonly #prefix: string;
+  /** @internal */
   readonly hash = limitFunction(hashFile, { concurrency: HASHES_AT_ONCE });
 
   constructor(
@@ -87,7 +95,7 @@ export class Folder {
     return sep === "/" ? this.#prefix + path : join(this.root, path);
   }
 
-  /** The entry under the name that it is known to have. Undefined while only its server knows. */
+  /** @internal The entry under the name that it is known to have. Undefined while only its server knows. */
   named<E extends Entry>(entry: E): E | undefined {
     if (!this.names || entry.isNamed !== false) return this.#underAlias(entry);
     const path = this.names.recall(entry);
@@ -95,12 +103,13 @@ export class Folder {
     return path === undefined || isAnothers ? undefined : this.withName(entry, path);
   }
 
+  /** @internal */
   withName<E extends Entry>(entry: E, path: string): E {
     const checksum = this.options.serverNames?.checksumOf?.(entry, path) ?? entry.checksum;
     return { ...entry, path, isNamed: true, checksum };
   }
 
-  /** With `isHasty`, a path on no record is left for the engine to look at, which spares a first run a call a file. */
+  /** @internal With `isHasty`, a path on no record is left for the engine to look at, which spares a first run a call a file. */
   judge(entry: HeldEntry, isHasty = false): Judgement {
     const holder = holderOf(entry);
     const recorded = this.record.get(entry.path);
@@ -111,11 +120,12 @@ export class Folder {
     return this.#decide(entry, { holder, recorded, found, state: stateOf(recorded, found) });
   }
 
+  /** @internal */
   stateAt(path: string, recorded = this.record.get(path)): FileState {
     return stateOf(recorded, this.#foundAt(path, recorded?.link));
   }
 
-  /** Settles whether a `touched` file was edited, or only copied or given another time. */
+  /** @internal Settles whether a `touched` file was edited, or only copied or given another time. */
   async lookCloser(entry: Entry, judgement: Judgement, signal?: AbortSignal): Promise<Judgement> {
     const { recorded, found } = judgement;
     if (!recorded || !found) return judgement;
@@ -133,12 +143,13 @@ export class Folder {
     return found && (known ?? this.hash(this.absolute(path), "sha256", signal));
   }
 
-  /** Whether the file has its recorded digest. */
+  /** @internal Whether the file has its recorded digest. */
   async holds(recorded: FileRecord, signal?: AbortSignal): Promise<boolean> {
     const digest = digestIn(recorded);
     return !!digest && (await this.hash(this.absolute(recorded.path), digest.algorithm, signal)) === digest.hex;
   }
 
+  /** @internal */
   fileAt(path: string): Found | undefined {
     const stats = statOf(this.absolute(path));
     return stats?.isFile() ? { size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs } : undefined;

@@ -1,6 +1,6 @@
 // What to do about one file. Pure, so that a dry run and a real one cannot disagree.
 
-import { type Seen, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { type Seen, SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { Checksum } from "@dl/paths-errors";
 import type { HeldEntry } from "./record/holders.js";
 import type { FileRecord, Stamp } from "./record/lines.js";

@@ -1,7 +1,7 @@
 import { fstatSync, readdirSync, renameSync, rmSync, type Stats } from "node:fs";
 import { posix, relative, sep } from "node:path";
 import { removeFile, whenNotBusy } from "@dl/file-claim";
-import { alreadyExists, type OldFile, removePartial, type Seen } from "@dl/part-writer";
+import { alreadyExists, type OldFile, removePartial, type Seen } from "@dl/part-writer/internal";
 import { DownloadError, errnoOf, lstatOf, printable, statOf, toDownloadError } from "@dl/paths-errors";
 import { forgetArchive } from "./archives/archive-record.js";
 import type { DropTest, Unlisted } from "./dropped.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { hasPartial } from "@dl/part-writer";
+import { hasPartial } from "@dl/part-writer/internal";
 import { numberedName, sanitizeFilename, statOf } from "@dl/paths-errors";
 import type { Folder } from "./folder.js";
 import { folderOf, isSafePath } from "./paths.js";

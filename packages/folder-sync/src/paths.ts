@@ -1,7 +1,7 @@
 import { readdirSync, readlinkSync, rmdirSync } from "node:fs";
 import { sep } from "node:path";
 import { errnoOf, lstatOf } from "@dl/paths-errors";
-import { isRecordName, RECORD_FOLDER } from "@dl/resolve";
+import { isRecordName, RECORD_FOLDER } from "@dl/resolve/internal";
 
 export { RECORD_FOLDER };
 

@@ -6,7 +6,7 @@ import { type HeldEntry, heldBy, isSameAddress, isSharedWith, withHolder } from 
 import type { FileRecord, Stamp } from "./record/lines.js";
 import { sidecarMarkOf } from "./sidecar.js";
 
-export type Result = Pick<Success, "status" | "sha256" | "verified" | "version" | "written">;
+export type AcceptedFile = Pick<Success, "status" | "sha256" | "verified" | "version" | "written">;
 
 /** What a run can learn of a file whose bytes stay the same, besides who wants it. */
 const FACTS = ["key", "sha256", "checksum", "validators", "mark", "sidecar"] as const;
@@ -19,7 +19,7 @@ export class Recorder {
   constructor(private readonly folder: Folder) {}
 
   /** Gives the file's record, which is undefined only if it has already gone again. */
-  remember(entry: HeldEntry, judgement: Judgement, result: Result): FileRecord | undefined {
+  remember(entry: HeldEntry, judgement: Judgement, result: AcceptedFile): FileRecord | undefined {
     const { record } = this.folder;
     const { holder } = judgement;
     const same = result.status === "skipped" ? this.#recordOfSameBytes(entry.path, judgement, result) : undefined;
@@ -44,7 +44,7 @@ export class Recorder {
   }
 
   /** The line that already describes a file which was left in place: the one that was sighted, or another run's since. */
-  #recordOfSameBytes(path: string, judgement: Judgement, result: Result): FileRecord | undefined {
+  #recordOfSameBytes(path: string, judgement: Judgement, result: AcceptedFile): FileRecord | undefined {
     const { holder, recorded, state, decision } = judgement;
     if (decision === "keep" || decision === "ask") return recorded;
     const { record, wanted } = this.folder;
@@ -59,7 +59,7 @@ export class Recorder {
   #describe(
     entry: HeldEntry,
     { holder, recorded }: Judgement,
-    result: Result,
+    result: AcceptedFile,
     same: FileRecord | undefined,
   ): FileRecord | undefined {
     const { path, checksum, version, link } = entry;

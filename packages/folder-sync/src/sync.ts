@@ -1,17 +1,15 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
 import type { OldFile } from "@dl/part-writer";
-import { isToUnpack } from "@dl/resolve";
+import { isToUnpack } from "@dl/resolve/internal";
 import type { Archives } from "./archives/archives.js";
 import { Backlog } from "./backlog.js";
 import { Comparisons } from "./comparisons.js";
 import { dropTestOf, findUnlisted, type Unlisted } from "./dropped.js";
-import { FileSync, type FileSyncOptions, type Rest } from "./file-sync.js";
+import { FileSync, type FolderSyncOptions, type Rest } from "./file-sync.js";
 import type { Folder } from "./folder.js";
-import type { Result } from "./recorder.js";
+import type { AcceptedFile } from "./recorder.js";
 import type { EndedTransfer } from "./transfers.js";
-
-export type FolderSyncOptions<E> = FileSyncOptions<E>;
 
 const ENTRIES_A_TURN = 512;
 
@@ -45,7 +43,7 @@ export class FolderSync<E extends Entry = Entry> {
     return this.#files.isStopped;
   }
 
-  /** Whether any entry so far has been taken for an archive. */
+  /** @internal Whether any entry so far has been taken for an archive. */
   get hasArchives(): boolean {
     return this.#archives !== undefined;
   }
@@ -65,13 +63,14 @@ export class FolderSync<E extends Entry = Entry> {
    * Works one entry at once, for a caller that keeps its own order. It should do the rest, if there is one, when the
    * folder has no other work, and that of files before that of archives. `signal` stops this entry alone; its transfers
    * are the caller's to cancel. Never rejects.
+   * @internal
    */
   syncOne(entry: E, signal: AbortSignal): Promise<Rest | undefined> {
     this.#comparisons.consider(entry);
     return this.#isArchive(entry) ? this.#unpack(entry, signal) : this.#files.work(entry, signal);
   }
 
-  /** For an entry that has failed only because it is no file, and that the caller reads in another way. */
+  /** @internal For an entry that has failed only because it is no file, and that the caller reads in another way. */
   withdrawFailure(): void {
     this.#files.failureCount--;
   }
@@ -83,12 +82,12 @@ export class FolderSync<E extends Entry = Entry> {
     await this.#unpacking;
   }
 
-  /** Once settled: whether there were archives, all sound, and not one of them had a member to give. */
+  /** @internal Once settled: whether there were archives, all sound, and not one of them had a member to give. */
   async foundNoMembers(): Promise<boolean> {
     return (await this.#archives)?.gaveNothing ?? false;
   }
 
-  /** The first archives whose choice of members matches nothing stay until this is called, for a better choice. */
+  /** @internal The first archives whose choice of members matches nothing stay until this is called, for a better choice. */
   async removeUnchosenArchives(): Promise<void> {
     await (await this.#archives)?.removeUnchosen();
   }
@@ -124,7 +123,7 @@ export class FolderSync<E extends Entry = Entry> {
   }
 
   /** For the same files, once they are in place or found to be current: records them, and runs their action. */
-  accept(entry: E, result: Result): void {
+  accept(entry: E, result: AcceptedFile): void {
     this.#files.accept(entry, result);
   }
 

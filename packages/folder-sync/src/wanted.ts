@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { type Entry, FingerprintMap, fold } from "@dl/manifest";
-import { diskNamesOf } from "@dl/resolve";
+import { type Entry, FingerprintMap, fold } from "@dl/manifest/internal";
+import { diskNamesOf } from "@dl/resolve/internal";
 import { type MemberRecord, recordedMembers } from "./archives/archive-record.js";
 import { unpinnedTest } from "./archives/choice.js";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import { plan, streamFile, verify } from "@dl/folder-sync";
+import { plan, streamFile, verify } from "@dl/folder-sync/internal";
 import { readOptions, syncFlags } from "@dl/options";
 import {
   cleanUp,

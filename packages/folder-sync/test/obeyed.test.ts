@@ -6,8 +6,8 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { lock, sync } from "@dl/folder-sync";
-import { LINE_OPTIONS } from "@dl/manifest";
-import { flagName, syncFlags } from "@dl/options";
+import { LINE_OPTIONS } from "@dl/manifest/internal";
+import { flagName, syncFlags } from "@dl/options/internal";
 import {
   cleanUp,
   isThorough,

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { diskNamesOf, earlierPathsOf, Folder, preview, recordedFiles } from "@dl/folder-sync";
+import { diskNamesOf, earlierPathsOf, Folder, preview, recordedFiles } from "@dl/folder-sync/internal";
 import { cleanUp, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";

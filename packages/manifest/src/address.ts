@@ -5,7 +5,7 @@ import {
   SCHEME_PATTERNS,
   TRANSPORT_SCHEMES,
   transportOf,
-} from "@dl/paths-errors";
+} from "@dl/paths-errors/internal";
 
 /** A URL from a list: `text` is what to request. */
 export interface ListedUrl {

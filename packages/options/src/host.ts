@@ -1,4 +1,4 @@
-import { originOf, transportOf } from "@dl/paths-errors";
+import { originOf, transportOf } from "@dl/paths-errors/internal";
 import { usageError } from "./flag.js";
 
 /**

@@ -1,5 +1,5 @@
 // The options of a sync. A new one is added here, and so reaches the commands, config files, `sync()` and the manual.
-import { type Checksum, parseChecksum, parseNameEncoding } from "@dl/paths-errors";
+import { type Checksum, parseChecksum, parseNameEncoding } from "@dl/paths-errors/internal";
 import {
   type Args,
   commandLineOnly,

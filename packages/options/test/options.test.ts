@@ -1,4 +1,4 @@
-import { flagName, lockingFlags, readOptions, syncFlags, verifyFlags, withOptionNames } from "@dl/options";
+import { flagName, lockingFlags, readOptions, syncFlags, verifyFlags, withOptionNames } from "@dl/options/internal";
 import { expect, test } from "vitest";
 
 const read = (given) => readOptions(syncFlags, given);

@@ -1,13 +1,11 @@
 export { type Claim, isInUse } from "@dl/file-claim";
+export type { Checksum, ChecksumAlgorithm } from "@dl/paths-errors";
 export { partialIdOf, settlePublished } from "./after-crash.js";
-export { descriptorLimit } from "./descriptor-limit.js";
 export { ChecksumError, type Expected, hashBytes } from "./digests.js";
 export { FileWriter, type FileWriterOptions } from "./file-writer.js";
 export { hashFile } from "./hash-file.js";
-export { SMALL_FILE_BYTES } from "./hash-follower.js";
 export {
   hasLeftovers,
-  hasPartial,
   inspectPartial,
   type PartialInfo,
   partialPathOf,
@@ -15,14 +13,13 @@ export {
   waitUntilFree,
 } from "./partials.js";
 export { Pour } from "./pour.js";
-export { alreadyExists, type Placed, publish, RenameError, type StagedFile } from "./publish.js";
-export { publishCopy } from "./publish-copy.js";
+export { type Placed, publish, RenameError, type StagedFile } from "./publish.js";
+export { type CopyOptions, publishCopy } from "./publish-copy.js";
 export { publishSmall } from "./publish-small.js";
-export { type ByteRange, RangeSet } from "./range-set.js";
+export type { ByteRange } from "./range-set.js";
 export type { SmallFile } from "./short-path.js";
 export { StreamWriter } from "./stream-writer.js";
-export { areThreadsWanted, mostThreads, rankOf, threadFor, useThreads } from "./threads/pool.js";
-export type { Thread } from "./threads/thread.js";
+export { useThreads } from "./threads/pool.js";
 export {
   type Content,
   type Leftover,
@@ -33,6 +30,5 @@ export {
   SeamError,
   type Seen,
   type VerifiedFile,
-  Writer,
   type Written,
 } from "./writer.js";

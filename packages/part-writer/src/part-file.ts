@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { isFlushUnsupported, removeFile } from "@dl/file-claim";
+import { isFlushUnsupported, removeFile } from "@dl/file-claim/internal";
 import { errnoOf } from "@dl/paths-errors";
 import { lengthOf } from "./digests.js";
 import type { Seen, Written } from "./writer.js";

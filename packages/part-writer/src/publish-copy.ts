@@ -15,7 +15,7 @@ const FLUSH_EVERY_BYTES = 64 * 1024 * 1024;
 
 const writeAll = promisify(fs.writeFile);
 
-export interface Copy extends Pick<PublishOptions, "replace" | "beforePublish" | "beforeReplace" | "signal"> {
+export interface CopyOptions extends Pick<PublishOptions, "replace" | "beforePublish" | "beforeReplace" | "signal"> {
   path: string;
   /** The caller's own claim on `sidecarsOf(path).claim`, which the caller releases. */
   claim?: Claim;
@@ -33,7 +33,7 @@ export async function publishCopy({
   beforePublish,
   claim: given,
   ...file
-}: Copy): Promise<Published | undefined> {
+}: CopyOptions): Promise<Published | undefined> {
   const { path, signal } = file;
   const { part, claim: claimFile } = sidecarsOf(path);
   const partPath = briefName(part);

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { isFlushUnsupported } from "@dl/file-claim";
+import { isFlushUnsupported } from "@dl/file-claim/internal";
 import { type Checksum, errnoOf } from "@dl/paths-errors";
 import { algorithmsFor, type Digests, digestNow, hashBytes } from "./digests.js";
 import { briefName, inFolderOf, isAsSeen, markOf } from "./part-file.js";

@@ -12,7 +12,7 @@ import {
   removePartial,
   SeamError,
   StreamWriter,
-} from "@dl/part-writer";
+} from "@dl/part-writer/internal";
 import { sidecarsOf } from "@dl/paths-errors";
 import {
   bundleScript,

@@ -1,4 +1,3 @@
-export { challengesIn } from "./challenges.js";
 export { type Checksum, type ChecksumAlgorithm, checksumAlgorithmOf, parseChecksum } from "./checksum.js";
 export { classifyHttpStatus, errnoOf, toDownloadError } from "./classify.js";
 export { isContained, type ResolveDirectoryOptions, resolveDirectory } from "./containment.js";
@@ -11,23 +10,11 @@ export {
   isDownloadError,
 } from "./download-error.js";
 export { filenameFromUrl, type SanitizeOptions, sanitizeFilename, splitExtension } from "./filename.js";
-export { expandHome, expandOptionalHome, homeFolder } from "./home.js";
-export { parseNameEncoding } from "./name-encoding.js";
+export { expandHome } from "./home.js";
 export { originOf } from "./origin.js";
 export { isCredentialHeader, printable, redactText, redactUrl } from "./redact.js";
 export { numberedName, ownerOfSidecar } from "./rival-names.js";
-export {
-  defaultPortOf,
-  SCHEME_PATTERNS,
-  SCHEMES,
-  type ServiceScheme,
-  serviceSchemeOf,
-  TRANSPORT_SCHEMES,
-  type TransportScheme,
-  transportOf,
-  withoutLogin,
-} from "./schemes.js";
 export { type Sidecars, sidecarsOf } from "./sidecars.js";
 export { lstatOf, statOf } from "./stats.js";
 export { isReservation, markReserved, releaseReservation, type UniquePathOptions, uniquePath } from "./unique-path.js";
-export { nextLinkIn, parseDownloadUrl, parseHttpUrl } from "./url.js";
+export { parseDownloadUrl, parseHttpUrl } from "./url.js";

@@ -1,4 +1,10 @@
-import { defaultPortOf, parseDownloadUrl, serviceSchemeOf, TRANSPORT_SCHEMES, withoutLogin } from "@dl/paths-errors";
+import {
+  defaultPortOf,
+  parseDownloadUrl,
+  serviceSchemeOf,
+  TRANSPORT_SCHEMES,
+  withoutLogin,
+} from "@dl/paths-errors/internal";
 import { expect, test } from "vitest";
 
 test.each(TRANSPORT_SCHEMES)("a URL of %s is parsed, has a port, and is stored without its password", (scheme) => {

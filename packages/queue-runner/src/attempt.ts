@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, statOf } from "@dl/paths-errors";
-import { digestOf, doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store";
-import { isToUnpack } from "@dl/resolve";
-import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer";
+import { digestOf, doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store/internal";
+import { isToUnpack } from "@dl/resolve/internal";
+import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer/internal";
 import { restingProgress } from "./partials.js";
 import { RemarkTaker } from "./remarks.js";
 import { savedFilesOf } from "./torrents.js";

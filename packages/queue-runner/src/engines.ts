@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { lstatOf } from "@dl/paths-errors";
-import { checkDestination, isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
+import { checkDestination, isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store/internal";
 import {
   createDownloader,
   type Downloader,

@@ -1,6 +1,6 @@
-import { Backlog } from "@dl/folder-sync";
+import { Backlog } from "@dl/folder-sync/internal";
 import { type DownloadError, toDownloadError } from "@dl/paths-errors";
-import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store";
+import { isTorrent, type QueueItem, type QueueStore } from "@dl/queue-store/internal";
 import { Attempt, refusedTransfer } from "./attempt.js";
 import type { Engines } from "./engines.js";
 import { byStartingOrder, rankOf, storedState } from "./order.js";

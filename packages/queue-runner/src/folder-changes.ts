@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import { type Entry, type Folder, readArchiveRecord, recordedMembers, type SyncEvent } from "@dl/folder-sync";
+import { type Entry, type Folder, readArchiveRecord, recordedMembers, type SyncEvent } from "@dl/folder-sync/internal";
 import type { Outcome } from "@dl/transfer";
 import type { ItemRemarks } from "./remarks.js";
 

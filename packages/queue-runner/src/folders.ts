@@ -7,10 +7,17 @@ import {
   noMemberLeft,
   type SyncEvent,
   SyncInProgress,
-} from "@dl/folder-sync";
+} from "@dl/folder-sync/internal";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
-import { entryOf, type GroupTotals, groupKeyOf, groupTotalsOf, type QueueItem, type QueueStore } from "@dl/queue-store";
+import {
+  entryOf,
+  type GroupTotals,
+  groupKeyOf,
+  groupTotalsOf,
+  type QueueItem,
+  type QueueStore,
+} from "@dl/queue-store/internal";
 import type { Downloader, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { type Attempt, failureOf } from "./attempt.js";
 import { FolderChanges } from "./folder-changes.js";

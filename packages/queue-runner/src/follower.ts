@@ -1,5 +1,5 @@
 import type { DownloadError } from "@dl/paths-errors";
-import { type ItemFields, isTorrent, type QueueItem, type QueueStore, type QueueView } from "@dl/queue-store";
+import { type ItemFields, isTorrent, type QueueItem, type QueueStore, type QueueView } from "@dl/queue-store/internal";
 import type { Outcome, TransferEvent } from "@dl/transfer";
 import { followStandIn } from "./adding/follow.js";
 import type { Attempt } from "./attempt.js";

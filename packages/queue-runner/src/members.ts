@@ -1,9 +1,9 @@
 // What the items of archives give their folders.
 import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
-import { Folder, readArchiveRecord, recordedMembers, type WantedArchive } from "@dl/folder-sync";
+import { Folder, readArchiveRecord, recordedMembers, type WantedArchive } from "@dl/folder-sync/internal";
 import type { QueueItem, QueueView } from "@dl/queue-store";
-import { isToUnpack } from "@dl/resolve";
+import { isToUnpack } from "@dl/resolve/internal";
 import { isFinished } from "./order.js";
 
 /** The absolute paths of what a done item gave: its file, a torrent's chosen files, or an archive's members. */

@@ -1,6 +1,6 @@
 import { classifyHttpStatus, DownloadError, isCredentialHeader, originOf, redactUrl } from "@dl/paths-errors";
 import type { NewItem, QueueItem } from "@dl/queue-store";
-import { type Downloader, inspectPartial, type ReadResult } from "@dl/transfer";
+import { type Downloader, inspectPartial, type ReadResult } from "@dl/transfer/internal";
 
 /** Asks another URL for an item's file, and says whether the item's partial could go on from it. Throws if refused. */
 export async function continuesFrom(

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { DownloadError } from "@dl/paths-errors";
-import { isTorrent, type QueueItem, type QueueView } from "@dl/queue-store";
-import { inspectPartial, type Progress, removePartial } from "@dl/transfer";
+import { isTorrent, type QueueItem, type QueueView } from "@dl/queue-store/internal";
+import { inspectPartial, type Progress, removePartial } from "@dl/transfer/internal";
 
 /** An expired link or an outage must not cost hours, so a failed item keeps a partial larger than this. */
 const WORTH_KEEPING_BYTES = 32 * 1024 * 1024;

@@ -1,5 +1,5 @@
-import { doneFields, type Queue } from "@dl/queue-store";
-import { settlePublished } from "@dl/transfer";
+import { doneFields, type Queue } from "@dl/queue-store/internal";
+import { settlePublished } from "@dl/transfer/internal";
 import { isSynced } from "./policy.js";
 
 // A run can die after a file has been renamed into place and before its `done` reaches the queue. A transfer that

@@ -1,5 +1,5 @@
-import { hasBegun, type QueueItem } from "@dl/queue-store";
-import { inspectPartial } from "@dl/transfer";
+import { hasBegun, type QueueItem } from "@dl/queue-store/internal";
+import { inspectPartial } from "@dl/transfer/internal";
 
 export type ItemRemarks = NonNullable<QueueItem["remarks"]>;
 

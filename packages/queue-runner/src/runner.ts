@@ -20,9 +20,9 @@ import {
   restoreItems,
   retryItems,
   setPaused,
-} from "@dl/queue-store";
+} from "@dl/queue-store/internal";
 import { pausedUntil } from "@dl/token-bucket";
-import { checkHeaders, type Progress } from "@dl/transfer";
+import { checkHeaders, type Progress } from "@dl/transfer/internal";
 import { addListed } from "./adding/add-listed.js";
 import { reviewOf } from "./adding/earlier-choice.js";
 import { listAddress, listInputs } from "./adding/list-inputs.js";

@@ -1,7 +1,7 @@
-import { isLockListing } from "@dl/manifest";
+import { isLockListing } from "@dl/manifest/internal";
 import { DownloadError } from "@dl/paths-errors";
 import type { QueueItem } from "@dl/queue-store";
-import { authorizerFor, createLinkAuthorizers } from "@dl/resolve";
+import { authorizerFor, createLinkAuthorizers } from "@dl/resolve/internal";
 import type { Authorize, Downloader, Outcome } from "@dl/transfer";
 
 /** Finds the tokens of the services that the items belong to. A queue stores none of them. */

@@ -1,5 +1,5 @@
-import { checksumOf, isTorrent, type QueueItem } from "@dl/queue-store";
-import { createFilter } from "@dl/resolve";
+import { checksumOf, isTorrent, type QueueItem } from "@dl/queue-store/internal";
+import { createFilter } from "@dl/resolve/internal";
 import type {
   TorrentClient,
   TorrentFile,

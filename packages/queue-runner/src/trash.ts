@@ -1,4 +1,4 @@
-import { forgetPartials, type QueueStore } from "@dl/queue-store";
+import { forgetPartials, type QueueStore } from "@dl/queue-store/internal";
 import { discardPartial, type MovedItem } from "./partials.js";
 
 /**

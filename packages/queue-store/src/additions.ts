@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import { type Unpacking, unpackSettingsOf } from "@dl/manifest";
+import { type Unpacking, unpackSettingsOf } from "@dl/manifest/internal";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
 import { forgetPartials, removeItems, requireFailed } from "./commands.js";
 import { groupKeyOf, Remains } from "./groups.js";

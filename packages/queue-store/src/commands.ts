@@ -1,4 +1,4 @@
-import { isLockListing } from "@dl/manifest";
+import { isLockListing } from "@dl/manifest/internal";
 import { DownloadError, isCredentialHeader, originOf, printable } from "@dl/paths-errors";
 import { Remains } from "./groups.js";
 import { createPlacer, loneKeyOf, renamed, sourceFields } from "./item-fields.js";

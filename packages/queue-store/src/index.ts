@@ -1,10 +1,8 @@
+export type { Entry } from "@dl/manifest";
+export { type Checksum, DownloadError } from "@dl/paths-errors";
 export { type Addition, type AddRequest, addEach, addItems } from "./additions.js";
 export {
-  doneFields,
   editItem,
-  forgetPartials,
-  hasBegun,
-  idsWithStatus,
   moveToFront,
   type PlacedItem,
   removeItems,
@@ -12,13 +10,11 @@ export {
   retryItems,
   setPaused,
 } from "./commands.js";
-export { type Grouped, type GroupTotals, groupFor, groupKeyOf, groupTotalsOf, Remains } from "./groups.js";
-export { checkDestination, checksumOf, entryOf, isTorrent, renamed } from "./item-fields.js";
-export { detailsOf } from "./listings.js";
+export { type GroupTotals, groupTotalsOf } from "./groups.js";
+export { entryOf } from "./item-fields.js";
 export { claimQueue, ownerOf } from "./locks.js";
 export type { Queue, QueueView } from "./queue.js";
-export { companionsOf, realPathOf } from "./queue-file.js";
 export type { ItemEdit, NewItem } from "./requests.js";
 export type { GroupRemains, ItemFields, ItemStatus, QueueItem, RemovedPartial } from "./schema.js";
 export { QueueStore } from "./store.js";
-export { digestOf, twinOf } from "./twins.js";
+export type { Urgency } from "./write-batches.js";

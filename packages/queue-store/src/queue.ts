@@ -36,7 +36,7 @@ export class Queue {
   /** Absolute folders by `base`, of which a queue has few. */
   #dirs = new Map<string, string>();
 
-  /** `file` is absolute, with no symbolic link in it. */
+  /** @internal `file` is absolute, with no symbolic link in it. */
   constructor(
     readonly file: string,
     document?: QueueDocument,
@@ -57,10 +57,12 @@ export class Queue {
     return this.#head.serverSettings ?? {};
   }
 
+  /** @internal */
   get groupRemains(): QueueNotes["groupRemains"] {
     return this.#head.groupRemains ?? [];
   }
 
+  /** @internal */
   get removedPartials(): QueueNotes["removedPartials"] {
     return this.#head.removedPartials ?? [];
   }
@@ -106,7 +108,7 @@ export class Queue {
     return relative(dirname(this.file), dir).replaceAll(sep, "/") || ".";
   }
 
-  /** Paths by the id of their item. The queue's own files have the empty id. */
+  /** @internal Paths by the id of their item. The queue's own files have the empty id. */
   get destinations(): Destinations {
     if (!this.#destinations) {
       this.#destinations = new Destinations();
@@ -155,12 +157,14 @@ export class Queue {
     this.isChanged = true;
   }
 
+  /** @internal */
   setNotes<Name extends keyof QueueNotes>(name: Name, notes: QueueNotes[Name]): void {
     if (notes.length > 0) Object.assign(this.#head, { [name]: notes });
     else delete this.#head[name];
     this.isChanged = true;
   }
 
+  /** @internal */
   copy(): Queue {
     const copy = new Queue(this.file, this.toDocument());
     copy.#indexes = this.#indexed();
@@ -170,6 +174,7 @@ export class Queue {
     return copy;
   }
 
+  /** @internal */
   toDocument(): QueueDocument {
     return { ...this.#head, items: this.#items };
   }

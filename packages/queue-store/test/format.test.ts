@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { addItems, checksumOf, entryOf, groupTotalsOf, QueueStore, removeItems } from "@dl/queue-store";
+import { addItems, checksumOf, entryOf, groupTotalsOf, QueueStore, removeItems } from "@dl/queue-store/internal";
 import { cleanUp, listFiles, tempFolder, writeInto } from "@dl/test-origin";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";

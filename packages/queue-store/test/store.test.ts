@@ -1,6 +1,14 @@
 import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { addItems, claimQueue, editItem, idsWithStatus, QueueStore, removeItems, retryItems } from "@dl/queue-store";
+import {
+  addItems,
+  claimQueue,
+  editItem,
+  idsWithStatus,
+  QueueStore,
+  removeItems,
+  retryItems,
+} from "@dl/queue-store/internal";
 import { bundleScript, cleanUp, listFiles, startProcess, tempFolder, waitFor, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 

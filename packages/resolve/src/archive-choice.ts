@@ -1,5 +1,5 @@
-import { type UnpackSettings, unpackSettingsOf } from "@dl/manifest";
-import { asksToUnpack } from "@dl/options";
+import { type UnpackSettings, unpackSettingsOf } from "@dl/manifest/internal";
+import { asksToUnpack } from "@dl/options/internal";
 import { createFilter, type Filter } from "@dl/sources";
 import { archiveFormatOf, isToUnpack, stemOf } from "./archive-names.js";
 import type { ResolveRequest } from "./request.js";

@@ -1,5 +1,5 @@
 import type { Entry, Unpacking } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { printable } from "@dl/paths-errors";
 import { askedUnpacking, memberFilterOf } from "./archive-choice.js";
 import { type ArchivePart, archiveFormatOf, follows, isToUnpack, mayBeToUnpack, partOf } from "./archive-names.js";

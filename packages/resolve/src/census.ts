@@ -1,4 +1,4 @@
-import { type ChecksumFile, type Entry, FingerprintMap, type UnpackSettings } from "@dl/manifest";
+import { type ChecksumFile, type Entry, FingerprintMap, type UnpackSettings } from "@dl/manifest/internal";
 import type { Filter } from "@dl/sources";
 import { askedUnpacking } from "./archive-choice.js";
 import { mayBeToUnpack } from "./archive-names.js";

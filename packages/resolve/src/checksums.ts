@@ -1,5 +1,5 @@
 import { type ChecksumFile, type ChecksumLookup, createChecksumLookup, type Entry, type List } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
 import type { ResolveRequest } from "./request.js";
 

@@ -11,8 +11,8 @@ import {
   type ListOptions,
   listOfLines,
   type StructuredLine,
-} from "@dl/manifest";
-import { closest, flagName, optionName, usageError } from "@dl/options";
+} from "@dl/manifest/internal";
+import { closest, flagName, optionName, usageError } from "@dl/options/internal";
 import { type Checksum, parseChecksum, parseDownloadUrl, printable } from "@dl/paths-errors";
 
 /** What a line of a list can say. */

@@ -1,59 +1,9 @@
-export { DownloadError } from "@dl/paths-errors";
-export {
-  authorizerFor,
-  classify,
-  createFilter,
-  createLinkAuthorizers,
-  type Filter,
-  isRemote,
-  parseHubAddress,
-  type Repository,
-  unlistedFolderOf,
-} from "@dl/sources";
-export { memberFilterOf } from "./archive-choice.js";
-export {
-  archiveFormatOf,
-  isLoneCompressed,
-  isPacked,
-  isToUnpack,
-  mayBeToUnpack,
-  packedPathFor,
-  partOf,
-  stemOf,
-} from "./archive-names.js";
-export type { Census } from "./census.js";
-export { type DiskNames, diskNamesOf, isRecordName, RECORD_FOLDER } from "./disk-names.js";
-export { mayBeFolder } from "./followed.js";
+export type { Entry } from "@dl/manifest";
+export { type Checksum, DownloadError } from "@dl/paths-errors";
+export type { Authorize, Downloader } from "@dl/transfer";
 export type { GivenEntry } from "./given-entries.js";
-export type { ReadListing } from "./listings.js";
-export { canBeListed, openListAt, readChecksumFiles, uncheckedSignatures } from "./lists.js";
-export { pin } from "./locks/pinning.js";
-export { shareOfLock } from "./locks/share.js";
-export { itemHeaders } from "./network/headers.js";
-export type { Network } from "./network/network.js";
-export { readFlagFile } from "./network/read-text.js";
-export {
-  type EngineOptions,
-  type TorrentSettings,
-  type TransferSettings,
-  transferSettings,
-} from "./network/settings.js";
-export { Notices, type UnreadSource } from "./notices.js";
-export {
-  type Address,
-  type Document,
-  type EarlierPaths,
-  type Following,
-  type Input,
-  type OneFile,
-  type ResolveRequest,
-  TORRENT_HOST,
-  type Visit,
-} from "./request.js";
+export type { Notices, UnreadSource } from "./notices.js";
+export type { Address, Document, EarlierPaths, Following, Input, OneFile, ResolveRequest, Visit } from "./request.js";
 export type { Resolution } from "./resolution.js";
 export { resolve } from "./resolve.js";
-export type { Layouts, TorrentLayout } from "./torrents/layouts.js";
-export type { ChosenTorrent } from "./torrents/of-run.js";
-export { magnetOf, type Torrent } from "./torrents/read.js";
-export { unsignedUrl } from "./unsigned-url.js";
 export type { Walk } from "./walk.js";

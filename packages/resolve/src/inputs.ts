@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
-import { digestInFragment, type Entry, type List, openList } from "@dl/manifest";
-import { usageError } from "@dl/options";
-import { printable, SCHEMES } from "@dl/paths-errors";
+import { digestInFragment, type Entry, type List, openList } from "@dl/manifest/internal";
+import { usageError } from "@dl/options/internal";
+import { printable, SCHEMES } from "@dl/paths-errors/internal";
 import { classify, isRemote } from "@dl/sources";
 import { type GivenEntry, listsOfEntries } from "./given-entries.js";
 import { listOptionsOf, openListAt } from "./lists.js";

@@ -1,4 +1,4 @@
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import type { ResolveRequest } from "./request.js";
 
 /** `--limit`: how many more files a run takes. It is a last filter, so the files past it are hidden and not dropped. */

@@ -7,8 +7,8 @@ import {
   readChecksumFile,
   type TextInput,
   uncheckedSignature,
-} from "@dl/manifest";
-import type { Args, checksumFlags } from "@dl/options";
+} from "@dl/manifest/internal";
+import type { Args, checksumFlags } from "@dl/options/internal";
 import { classifyHttpStatus, DownloadError, printable, redactText } from "@dl/paths-errors";
 import { type ClassifyOptions, classify, isRemote } from "@dl/sources";
 import type { ReadResult } from "@dl/transfer";

@@ -1,4 +1,4 @@
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { type DownloadError, printable } from "@dl/paths-errors";
 import { createFilter, type Filter, type Globs } from "@dl/sources";
 

@@ -1,6 +1,6 @@
 import type { Problem, Findings as Reading } from "@dl/manifest";
 import { type DownloadError, printable, redactUrl } from "@dl/paths-errors";
-import { plural } from "@dl/progress";
+import { plural } from "@dl/progress/internal";
 import type { Address } from "./request.js";
 
 const LISTED_DUPLICATES = 10;
@@ -31,6 +31,7 @@ export class Notices {
     );
   }
 
+  /** @internal */
   get duplicates(): Reading["duplicates"] {
     return this.#readings.flatMap(({ reading }) => reading.duplicates);
   }
@@ -41,6 +42,7 @@ export class Notices {
     return [...this.#readings.flatMap(({ reading }) => reading.notes), ...this.#notes, ...more];
   }
 
+  /** @internal */
   addReading(name: string, reading: Reading, input?: number): void {
     this.#readings.push({ name: redactUrl(name), reading, input });
   }

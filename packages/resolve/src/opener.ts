@@ -1,4 +1,4 @@
-import type { ResolveSettings } from "@dl/options";
+import type { ResolveSettings } from "@dl/options/internal";
 import { createFilter, type Filter, type Listing, openListing, openMetalink } from "@dl/sources";
 import type { Network } from "./network/network.js";
 import type { Address } from "./request.js";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Entry, Namer, unpackSettingsOf } from "@dl/manifest";
+import { type Entry, Namer, unpackSettingsOf } from "@dl/manifest/internal";
 import { isToUnpack } from "./archive-names.js";
 import { type DiskNames, diskNamesOf } from "./disk-names.js";
 

@@ -1,5 +1,5 @@
 import type { Entry, ListedSource } from "@dl/manifest";
-import type { ResolveSettings } from "@dl/options";
+import type { ResolveSettings } from "@dl/options/internal";
 import type { DownloadError } from "@dl/paths-errors";
 import type { Downloader } from "@dl/transfer";
 import type { GivenEntry } from "./given-entries.js";

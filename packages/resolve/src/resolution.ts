@@ -15,21 +15,25 @@ export interface Resolution {
   readonly request: ResolveRequest;
   /** Where the files go. */
   readonly out: string;
+  /** @internal */
   readonly shard: Shard | undefined;
   readonly signal: AbortSignal | undefined;
   readonly notices: Notices;
+  /** @internal */
   readonly network: Network;
+  /** @internal */
   readonly outline: Outline;
+  /** @internal */
   readonly wanted: WantedSoFar;
-  /** Set if servers name the entries whose `isNamed` is false. */
+  /** @internal Set if servers name the entries whose `isNamed` is false. */
   readonly serverNames: ServerNaming | undefined;
-  /** Gives each file of this shard as it is found, but for torrents. What cannot be read ends up in `notices`. */
+  /** @internal Gives each file of this shard as it is found, but for torrents. What cannot be read ends up in `notices`. */
   walk(visit: Visit, earlierPaths?: EarlierPaths): Promise<Walk>;
   /** The same with a torrent's files too, for a caller that only lists. It closes the resolution. */
   list(visit: Visit, earlierPaths?: EarlierPaths): Promise<Walk>;
-  /** Takes an argument's URL for an address after all, now that it has answered as one. Says whether it does. */
+  /** @internal Takes an argument's URL for an address after all, now that it has answered as one. Says whether it does. */
   follow(entry: Entry, following: Following): boolean;
-  /** The listing that an entry came from, if any. */
+  /** @internal The listing that an entry came from, if any. */
   listingOf(entry: Entry): ReadListing | undefined;
   /** What adds a service's token or signature to an entry's requests, if it needs any. */
   authorizerOf(entry: Entry): Authorize | undefined;

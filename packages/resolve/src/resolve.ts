@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { listOfUrls, parseShard, strongerOf } from "@dl/manifest";
-import { checksumIn, usageError } from "@dl/options";
+import { listOfUrls, parseShard, strongerOf } from "@dl/manifest/internal";
+import { checksumIn, usageError } from "@dl/options/internal";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import { type NamedList, type SortedInputs, sortInputs } from "./inputs.js";
 import { openListAt, openSignedList, readChecksumFiles, uncheckedSignatures } from "./lists.js";

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { type List, LOCK_LISTING } from "@dl/manifest";
+import { type List, LOCK_LISTING } from "@dl/manifest/internal";
 import { statOf } from "@dl/paths-errors";
 import { isRemote } from "@dl/sources";
 import { unsignedUrl } from "./unsigned-url.js";

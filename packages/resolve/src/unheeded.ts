@@ -1,8 +1,8 @@
 // An option is obeyed or refused. These are the ones that only some kinds of input can obey.
-import { type Entry, type UnpackSettings, unpackSettingsOf } from "@dl/manifest";
-import { flagName, usageError } from "@dl/options";
-import { printable, serviceSchemeOf, transportOf } from "@dl/paths-errors";
-import { classify, isHubAddress, isRemote, takesEndpoint } from "@dl/sources";
+import { type Entry, type UnpackSettings, unpackSettingsOf } from "@dl/manifest/internal";
+import { flagName, usageError } from "@dl/options/internal";
+import { printable, serviceSchemeOf, transportOf } from "@dl/paths-errors/internal";
+import { classify, isHubAddress, isRemote, takesEndpoint } from "@dl/sources/internal";
 import { askedUnpacking } from "./archive-choice.js";
 import { isToUnpack, mayBeToUnpack, partOf } from "./archive-names.js";
 import { ENTRIES } from "./inputs.js";

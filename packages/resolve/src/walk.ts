@@ -16,6 +16,7 @@ export class Walk {
   readonly #parts: ResolveParts;
   readonly #earlierPaths: EarlierPaths;
 
+  /** @internal */
   static async through(parts: ResolveParts, visit: Visit, earlierPaths: EarlierPaths): Promise<Walk> {
     const { readings, followed, archives, limit } = parts;
     const counted = counting(parts, (entry) => {
@@ -49,7 +50,7 @@ export class Walk {
     return this.#parts.census.repeats;
   }
 
-  /** Those that have answered. */
+  /** @internal Those that have answered. */
   get listings(): Iterable<ReadListing> {
     return this.#parts.listings.all();
   }
@@ -72,11 +73,12 @@ export class Walk {
       .map((entry) => ({ ...entry, line: undefined, checksum: checksums.ofListed(entry) }));
   }
 
-  /** Those of this shard, each once. One that cannot be read ends up in the notices. */
+  /** @internal Those of this shard, each once. One that cannot be read ends up in the notices. */
   readTorrents(addresses = this.torrents): Promise<ChosenTorrent[]> {
     return readTorrents(this.#parts, addresses);
   }
 
+  /** @internal */
   layoutsOf(torrents: readonly ChosenTorrent[]): Layouts {
     return new Layouts(this.#parts, torrents, this.#earlierPaths);
   }
@@ -92,7 +94,7 @@ export class Walk {
     return pinTorrents(this.torrents, this.#parts.network, lock, keepsQueries);
   }
 
-  /** Only with `takesCensus`. Undefined if a source or a line could not be read. */
+  /** @internal Only with `takesCensus`. Undefined if a source or a line could not be read. */
   census(): Census | undefined {
     const { notices, readings, census } = this.#parts;
     const isAllRead = notices.faults.length === 0 && !readings.hasUnusableLine;

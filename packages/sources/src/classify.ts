@@ -1,6 +1,6 @@
 // What a text stands for, by the text alone. Nothing here makes a request or loads a service.
 
-import { SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors";
+import { SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors/internal";
 import { DOI_LINK } from "./links.js";
 import { findSource, HUB } from "./registry.js";
 import { isMagnet, isRemote } from "./schemes.js";

@@ -1,4 +1,4 @@
-import { withoutLogin as textWithoutLogin } from "@dl/paths-errors";
+import { withoutLogin as textWithoutLogin } from "@dl/paths-errors/internal";
 import { anonymous } from "./requests.js";
 import type { Authorize } from "./source.js";
 

@@ -1,4 +1,4 @@
-import { SCHEME_PATTERNS, type ServiceScheme, serviceSchemeOf } from "@dl/paths-errors";
+import { SCHEME_PATTERNS, type ServiceScheme, serviceSchemeOf } from "@dl/paths-errors/internal";
 import {
   BLOB_LINK,
   DATAVERSE_LINK,

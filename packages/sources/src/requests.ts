@@ -7,7 +7,7 @@ import {
   parseHttpUrl,
   printable,
   redactText,
-} from "@dl/paths-errors";
+} from "@dl/paths-errors/internal";
 import type { Authorization, Context, RequestOptions, ServiceReply } from "./source.js";
 
 export const anonymous = (url: string): Authorization => ({ url, headers: {} });

@@ -1,4 +1,4 @@
-import { serviceSchemeOf } from "@dl/paths-errors";
+import { serviceSchemeOf } from "@dl/paths-errors/internal";
 
 /** Whether text is an address of any scheme, rather than a path on this machine. */
 export function isRemote(text: string): boolean {

@@ -1,4 +1,4 @@
-import { DownloadError, SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors";
+import { DownloadError, SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors/internal";
 import { MAX_SERIES, tooLarge } from "./limits.js";
 import { decodePath } from "./paths.js";
 

@@ -1,19 +1,10 @@
-export {
-  hashFile,
-  inspectPartial,
-  isInUse,
-  type OldFile,
-  type PartialInfo,
-  partialIdOf,
-  partialPathOf,
-  removePartial,
-  settlePublished,
-  waitUntilFree,
-} from "@dl/part-writer";
-export { checkHeaders } from "./access/check-headers.js";
+export type { Claim, OldFile, Seen } from "@dl/part-writer";
+export { type Checksum, DownloadError } from "@dl/paths-errors";
+export type { Rate, TokenBucket } from "@dl/token-bucket";
+export type { Connect } from "./access/dial.js";
 export type { AccessOptions } from "./access/options.js";
-export { DiskSpace } from "./download/disk-space.js";
-export { createDownloader, type Downloader, type DownloadOptions, download } from "./downloader.js";
+export { DiskSpace, type Occupant } from "./download/disk-space.js";
+export { createDownloader, type Downloader, type DownloadOptions, download, type SharedBudget } from "./downloader.js";
 export { type StandIn, standInOf } from "./http/stand-in.js";
 export type {
   Authorization,
@@ -30,9 +21,10 @@ export type {
   Success,
   Transfer,
   TransferEvent,
+  Version,
 } from "./job.js";
 export type { ConnectionAdvice, DownloaderOptions, HostLimit, Limits, PipelineAdvice, Wait } from "./options.js";
-export { defaultConnections, type Pace } from "./pace.js";
+export type { Pace } from "./pace.js";
+export type { Platform } from "./platform.js";
 export type { ListOptions, RangeOptions, RangeResult, ReadOptions, ReadResult } from "./read.js";
-export { shareOfLimits } from "./settings.js";
 export type { FolderEntry } from "./transport.js";

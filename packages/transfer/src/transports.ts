@@ -1,4 +1,4 @@
-import { DownloadError, type TransportScheme } from "@dl/paths-errors";
+import { DownloadError, type TransportScheme } from "@dl/paths-errors/internal";
 import { createFtpTransport } from "./ftp/transport.js";
 import { createHttpTransport } from "./http/transport.js";
 import { createSftpTransport } from "./sftp/transport.js";

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "no
 import { join } from "node:path";
 import { Writable } from "node:stream";
 import { cleanUp, gate, KiB, listFiles, MiB, startOrigin, tempFolder, testFile, waitFor } from "@dl/test-origin";
-import { createDownloader, download, inspectPartial } from "@dl/transfer";
+import { createDownloader, download, inspectPartial } from "@dl/transfer/internal";
 import { afterEach, describe, expect, test } from "vitest";
 
 afterEach(cleanUp);

@@ -1,5 +1,5 @@
 // Names from before UTF-8, whose encoding no archive states.
-import { type DownloadError, parseNameEncoding } from "@dl/paths-errors";
+import { type DownloadError, parseNameEncoding } from "@dl/paths-errors/internal";
 import yauzl from "yauzl";
 import { refused } from "./errors.js";
 

@@ -9,7 +9,7 @@ import {
   textFlag,
   transferFlags,
 } from "@dl/cli-kit";
-import { fillFlags } from "@dl/options";
+import { fillFlags } from "@dl/options/internal";
 import { type addressPositionals, fileFlags, priorityFlag, queueFlag } from "../flags.js";
 
 const { proxy, cacert, tokenCommand } = transferFlags("");

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { usageError, withAgent } from "@dl/cli-kit";
-import { AUTO_CONNECTIONS, checksumIn } from "@dl/options";
+import { AUTO_CONNECTIONS, checksumIn } from "@dl/options/internal";
 import { parseDownloadUrl } from "@dl/paths-errors";
 import type { InputOptions } from "@dl/queue-runner";
-import { classify } from "@dl/resolve";
+import { classify } from "@dl/resolve/internal";
 import { downloadsFolder } from "../downloads-folder.js";
 import { queuedOut } from "../flags.js";
 import type { AddArgs } from "./flags.js";

@@ -1,6 +1,6 @@
 import { isCredentialHeader, toDownloadError } from "@dl/paths-errors";
 import { type ListedDocument, listInputs } from "@dl/queue-runner";
-import { isRemote, itemHeaders } from "@dl/resolve";
+import { isRemote, itemHeaders } from "@dl/resolve/internal";
 import type { AddArgs } from "./flags.js";
 import { optionsOf } from "./inputs.js";
 

@@ -9,7 +9,7 @@ import {
   textFlag,
   usageError,
 } from "@dl/cli-kit";
-import { checksumIn } from "@dl/options";
+import { checksumIn } from "@dl/options/internal";
 import { fileFlags, priorityFlag, queuedOut, queueFlag } from "../flags.js";
 
 const changes = (): Promise<typeof import("../change.js")> => import("../change.js");

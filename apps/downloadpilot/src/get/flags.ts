@@ -13,7 +13,7 @@ import {
   textFlag,
   torrentFlags,
   transferFlags,
-} from "@dl/options";
+} from "@dl/options/internal";
 import { type addressPositionals, fileFlags } from "../flags.js";
 
 export const getFlags = {

@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path";
 import { openDisplay } from "@dl/cli-kit";
-import { type RunEvent, runSync, streamFile } from "@dl/folder-sync";
-import { AUTO_CONNECTIONS, asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options";
+import { type RunEvent, runSync, streamFile } from "@dl/folder-sync/internal";
+import { AUTO_CONNECTIONS, asksToUnpack, readOptions, syncFlags, usageError } from "@dl/options/internal";
 import { parseDownloadUrl, statOf } from "@dl/paths-errors";
-import { packedPathFor } from "@dl/resolve";
+import { packedPathFor } from "@dl/resolve/internal";
 import type { GetArgs } from "./flags.js";
 
 /** Downloads what the arguments name, with no queue, and gives the exit status. */

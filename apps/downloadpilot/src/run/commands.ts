@@ -1,6 +1,6 @@
 import { createActionRunner } from "@dl/folder-sync";
 import type { QueueRunnerOptions } from "@dl/queue-runner";
-import { realPathOf } from "@dl/queue-store";
+import { realPathOf } from "@dl/queue-store/internal";
 import type { WorkOptions } from "../flags.js";
 
 /** A runner's options, with the user's shell commands turned into its hooks. Throws for a command that is unsafe. */

@@ -1,9 +1,16 @@
 import { readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { checkOutputs, type Entry, ResultFiles } from "@dl/folder-sync";
+import { checkOutputs, type Entry, ResultFiles } from "@dl/folder-sync/internal";
 import { statOf } from "@dl/paths-errors";
 import { filesOf } from "@dl/queue-runner";
-import { checkDestination, entryOf, isTorrent, type QueueItem, type QueueView, realPathOf } from "@dl/queue-store";
+import {
+  checkDestination,
+  entryOf,
+  isTorrent,
+  type QueueItem,
+  type QueueView,
+  realPathOf,
+} from "@dl/queue-store/internal";
 
 /** The files that a run writes at its end, if asked to. */
 export interface Outputs {

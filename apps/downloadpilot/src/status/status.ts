@@ -3,7 +3,14 @@ import { join } from "node:path";
 import { describeError, formatTable, plural, printLines, shortPath } from "@dl/cli-kit";
 import { DownloadError, isCredentialHeader, printable, redactUrl } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
-import { companionsOf, groupTotalsOf, hasBegun, ownerOf, type QueueItem, type QueueView } from "@dl/queue-store";
+import {
+  companionsOf,
+  groupTotalsOf,
+  hasBegun,
+  ownerOf,
+  type QueueItem,
+  type QueueView,
+} from "@dl/queue-store/internal";
 import { type Held, heldAt } from "./held.js";
 
 /** From this many items on, the table does not fit a screen, so the summary comes before it too. */

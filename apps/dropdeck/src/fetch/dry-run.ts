@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import { describeLimits, limitsOfHost, plural, printLines, withAgent } from "@dl/cli-kit";
-import { dryRun, type Preview } from "@dl/folder-sync";
+import { dryRun, type Preview } from "@dl/folder-sync/internal";
 import type { Entry } from "@dl/manifest";
-import { printable, transportOf } from "@dl/paths-errors";
+import { printable, transportOf } from "@dl/paths-errors/internal";
 import { formatBytes, formatSpeed } from "@dl/progress";
-import { type Resolution, TORRENT_HOST } from "@dl/resolve";
+import { type Resolution, TORRENT_HOST } from "@dl/resolve/internal";
 import { describeRate } from "@dl/token-bucket";
 import type { FetchArgs } from "../flags.js";
 import { nothingToDo, printToStderr, reportNotices } from "../notices.js";

@@ -1,6 +1,6 @@
 import { openDisplay, printLines } from "@dl/cli-kit";
-import { runSync } from "@dl/folder-sync";
-import { usageError } from "@dl/options";
+import { runSync } from "@dl/folder-sync/internal";
+import { usageError } from "@dl/options/internal";
 import type { FetchArgs } from "../flags.js";
 import { nothingToDo } from "../notices.js";
 

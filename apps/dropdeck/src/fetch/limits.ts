@@ -1,5 +1,5 @@
-import type { EngineOptions } from "@dl/resolve";
-import { defaultConnections, shareOfLimits } from "@dl/transfer";
+import type { EngineOptions } from "@dl/resolve/internal";
+import { defaultConnections, shareOfLimits } from "@dl/transfer/internal";
 
 export type HostKind = Parameters<typeof defaultConnections>[0];
 type Held = EngineOptions & { connectionsPerHost: number };

@@ -1,6 +1,6 @@
 import { openDisplay } from "@dl/cli-kit";
-import { lockSources } from "@dl/folder-sync";
-import { readOptions, syncFlags, usageError } from "@dl/options";
+import { lockSources } from "@dl/folder-sync/internal";
+import { readOptions, syncFlags, usageError } from "@dl/options/internal";
 import type { LockArgs } from "../flags.js";
 
 /** Returns the exit status. */

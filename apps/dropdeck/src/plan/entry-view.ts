@@ -2,7 +2,7 @@
 
 import type { Entry } from "@dl/manifest";
 import { redactUrl } from "@dl/paths-errors";
-import { formatBytes, plural } from "@dl/progress";
+import { formatBytes, plural } from "@dl/progress/internal";
 
 /** The table cells for an entry that goes to `destination`. */
 export function entryCells(entry: Entry, destination: string, state?: string): string[] {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { printLines } from "@dl/cli-kit";
-import { type CheckedFile, verifyFolder } from "@dl/folder-sync";
-import { usageError } from "@dl/options";
+import { type CheckedFile, verifyFolder } from "@dl/folder-sync/internal";
+import { usageError } from "@dl/options/internal";
 import { printable, statOf } from "@dl/paths-errors";
 import type { VerifyArgs } from "../flags.js";
 import { printToStderr } from "../notices.js";

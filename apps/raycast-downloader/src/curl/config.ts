@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { DownloadError, isCredentialHeader, parseHttpUrl } from "@dl/paths-errors";
-import { checkHeaders } from "@dl/transfer";
+import { checkHeaders } from "@dl/transfer/internal";
 import { WRITE_OUT } from "./output.js";
 
 export interface CurlConfigOptions {

@@ -1,5 +1,5 @@
 import type { RunningJob } from "@dl/detach-runner";
-import { partialIdOf, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { partialIdOf, SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import { uniquePath } from "@dl/paths-errors";
 import type { Job, Offer, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { type DownloadStatus, namesOf } from "../download-status.js";

@@ -10,7 +10,7 @@ import {
   parseHttpUrl,
   sanitizeFilename,
 } from "@dl/paths-errors";
-import { checkHeaders } from "@dl/transfer";
+import { checkHeaders } from "@dl/transfer/internal";
 import { type DownloadStatus, namesOf } from "../download-status.js";
 import type { RunnerJob } from "../runner-job.js";
 import { invalid } from "./check-options.js";

@@ -1,8 +1,17 @@
 // No error here quotes a value, which may be a secret.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { closest, type Flag, type Flags, flagName, inGroup, switchFlag, textFlag, usageError } from "@dl/options";
-import { expandHome, expandOptionalHome } from "@dl/paths-errors";
+import {
+  closest,
+  type Flag,
+  type Flags,
+  flagName,
+  inGroup,
+  switchFlag,
+  textFlag,
+  usageError,
+} from "@dl/options/internal";
+import { expandHome, expandOptionalHome } from "@dl/paths-errors/internal";
 import type { Command, Program } from "./command.js";
 
 /** Every command takes these. */
@@ -31,7 +40,7 @@ export async function defaultsOf(
   const isWanted = typed.get("no-config")?.at(-1) !== "true" && !command.hidden;
   if (!isWanted || (named === undefined && !existsSync(file))) return fromEnvironment;
 
-  const { readFlagFile } = await import("@dl/resolve");
+  const { readFlagFile } = await import("@dl/resolve/internal");
   const commands = program.commands.filter(({ hidden }) => !hidden);
   const top: Record<string, unknown> = {};
   let own: Record<string, unknown> = {};

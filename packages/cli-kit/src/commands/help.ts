@@ -1,7 +1,7 @@
 // Only help and completion load yargs itself. It lays out a command's help even to run it, which would take most of
 // the start-up time, so running needs just its parser.
 
-import { type Flag, flagName, usageError } from "@dl/options";
+import { type Flag, flagName, usageError } from "@dl/options/internal";
 import type { Argv } from "yargs";
 import yargs from "yargs/yargs";
 import type { Command, Program } from "./command.js";

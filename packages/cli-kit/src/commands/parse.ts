@@ -1,6 +1,6 @@
 // Errors here name flags but never quote a stray argument, which may be the second half of an unquoted secret.
 
-import { closest, type Flag, type Flags, flagName, usageError } from "@dl/options";
+import { closest, type Flag, type Flags, flagName, usageError } from "@dl/options/internal";
 import { toDownloadError } from "@dl/paths-errors";
 import parser from "yargs-parser";
 import { answerTo } from "./answers.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { closest } from "@dl/options";
+import { closest } from "@dl/options/internal";
 import { FOLDER, meaningOf, NOTHING } from "./foreign-flags.js";
 
 export interface Respelled {

@@ -1,4 +1,4 @@
-import { closest, flagName, usageError } from "@dl/options";
+import { closest, flagName, usageError } from "@dl/options/internal";
 import { errnoOf, printable, toDownloadError } from "@dl/paths-errors";
 import { screen } from "../output/screen.js";
 import { describeError } from "../output/text.js";

@@ -1,4 +1,4 @@
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { redactUrl } from "@dl/paths-errors";
 import type { Command } from "./command.js";
 import { configFlags } from "./config.js";

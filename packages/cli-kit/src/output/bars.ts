@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { printable, redactUrl } from "@dl/paths-errors";
-import { formatBytes, formatEta, formatSpeed, type Snapshot } from "@dl/progress";
+import { formatBytes, formatEta, formatSpeed, type Snapshot } from "@dl/progress/internal";
 import type { Progress, Transfer } from "@dl/transfer";
 import { paletteOf } from "./text.js";
 

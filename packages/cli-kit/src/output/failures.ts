@@ -1,5 +1,5 @@
 import { type DownloadError, printable } from "@dl/paths-errors";
-import { plural } from "@dl/progress";
+import { plural } from "@dl/progress/internal";
 
 type Cause = Pick<DownloadError, "code" | "httpStatus" | "message" | "hint">;
 

@@ -1,6 +1,6 @@
 // The objects of `--json`. Scripts depend on these fields: add to them, and change none.
 import { redactUrl } from "@dl/paths-errors";
-import type { Totals } from "@dl/progress";
+import type { Totals } from "@dl/progress/internal";
 import type { Outcome, Progress, Transfer } from "@dl/transfer";
 import type { Identity } from "./lines.js";
 

@@ -1,6 +1,6 @@
-import { DEFAULT_MAX_CONNECTIONS } from "@dl/options";
-import { formatSpeed, plural } from "@dl/progress";
-import type { EngineOptions } from "@dl/resolve";
+import { DEFAULT_MAX_CONNECTIONS } from "@dl/options/internal";
+import { formatSpeed, plural } from "@dl/progress/internal";
+import type { EngineOptions } from "@dl/resolve/internal";
 import { describeRate, type Rate } from "@dl/token-bucket";
 import type { HostLimit } from "@dl/transfer";
 

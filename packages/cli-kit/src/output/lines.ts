@@ -1,7 +1,7 @@
 // The words of the plain report.
 import { printable, redactUrl } from "@dl/paths-errors";
-import type { Snapshot, Totals } from "@dl/progress";
 import { formatBytes, formatEta, formatSpeed } from "@dl/progress";
+import type { Snapshot, Totals } from "@dl/progress/internal";
 import type { ConnectionAdvice, Failure, PipelineAdvice, Success, Transfer, TransferEvent } from "@dl/transfer";
 import { type Palette, shortPath } from "./text.js";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import type { FileEvent, RunEvent } from "@dl/folder-sync";
-import { type Args, inGroup, switchFlag } from "@dl/options";
+import { type Args, inGroup, switchFlag } from "@dl/options/internal";
 import { type DownloadError, printable } from "@dl/paths-errors";
-import { Tally, type Totals } from "@dl/progress";
+import { Tally, type Totals } from "@dl/progress/internal";
 import type { Failure, Job, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import { nameOf, renderBars } from "./bars.js";
 import { Failures } from "./failures.js";

@@ -9,13 +9,13 @@ export const ACTIONS_AT_ONCE = 4;
 const GRACE_MS = 3000;
 const IS_WINDOWS = process.platform === "win32";
 
-type Variables = Record<string, string>;
+export type ActionVariables = Record<string, string>;
 
 /**
  * Runs the action on a file, given by its absolute path. Rejects with a `DownloadError` unless it succeeds. The command
  * itself holds `claimFile`, so that one which outlives a killed run is waited for, and not joined by a second.
  */
-export type ActionRunner = (path: string, variables?: Variables, claimFile?: string) => Promise<void>;
+export type ActionRunner = (path: string, variables?: ActionVariables, claimFile?: string) => Promise<void>;
 
 export interface ActionOptions {
   /** Aborting ends the actions that are running. They and those that wait reject as `cancelled`. */
@@ -29,7 +29,7 @@ export function createActionRunner(command: string, { signal, stdoutIsTaken }: A
   const script = IS_WINDOWS ? windowsScript(command) : posixScript(command);
   const stopped = new DownloadError("cancelled", "The command was stopped.");
 
-  async function run(path: string, variables?: Variables, claimFile?: string): Promise<void> {
+  async function run(path: string, variables?: ActionVariables, claimFile?: string): Promise<void> {
     const claim = claimFile ? await waitForClaim(claimFile, { timeoutMs: Infinity, signal }).catch(stopOr) : undefined;
     try {
       await runNow(path, variables, (pid) => claim?.handTo(childIdentity(pid)));
@@ -43,7 +43,11 @@ export function createActionRunner(command: string, { signal, stdoutIsTaken }: A
     throw signal?.aborted ? stopped : toDownloadError(error);
   }
 
-  async function runNow(path: string, variables: Variables | undefined, onStart: (pid: number) => void): Promise<void> {
+  async function runNow(
+    path: string,
+    variables: ActionVariables | undefined,
+    onStart: (pid: number) => void,
+  ): Promise<void> {
     if (signal?.aborted) throw stopped;
     const child = start(script, path, {
       stdio: ["ignore", stdoutIsTaken ? process.stderr : "inherit", "inherit"],

@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { isPacked, isToUnpack } from "@dl/resolve";
+import { isPacked, isToUnpack } from "@dl/resolve/internal";
 import { folderOf } from "../paths.js";
 import { keyOf } from "../record/keys.js";
 import type { NameRecord } from "../record/lines.js";

@@ -9,7 +9,7 @@ import { decide, digestIn, stateOf } from "../judge.js";
 import { Marks } from "../mark.js";
 import { keyOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";
-import type { Result } from "../recorder.js";
+import type { AcceptedFile } from "../recorder.js";
 import type { EndedTransfer } from "../transfers.js";
 
 /** A transfer has failed, and is all that there is to say of its archive. */
@@ -135,7 +135,7 @@ export class ArchiveFile<E extends Entry> {
     } else this.#record(judgement, outcome, isPassing && (outcome.status === "downloaded" || !!judgement.recorded));
   }
 
-  #record(judgement: Judgement, result: Result, isPassing: boolean): void {
+  #record(judgement: Judgement, result: AcceptedFile, isPassing: boolean): void {
     const { folder, recorder } = this.sync;
     const line = recorder.remember(this.entry, judgement, result) as FileRecord;
     const passing = (isPassing && !this.isKept) || undefined;

@@ -2,9 +2,9 @@
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { removeFile } from "@dl/file-claim";
-import { type Entry, unpackSettingsOf } from "@dl/manifest";
+import { type Entry, unpackSettingsOf } from "@dl/manifest/internal";
 import { statOf } from "@dl/paths-errors";
-import { archiveFormatOf } from "@dl/resolve";
+import { archiveFormatOf } from "@dl/resolve/internal";
 import { isSafePath, listFolder, RECORD_FOLDER } from "../paths.js";
 import { digestOf } from "../record/keys.js";
 import type { FileRecord } from "../record/lines.js";

@@ -2,7 +2,7 @@ import { tryClaim, waitForClaim } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { isInUse } from "@dl/part-writer";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
-import { type DiskNames, diskNamesOf } from "@dl/resolve";
+import { type DiskNames, diskNamesOf } from "@dl/resolve/internal";
 import type { Outcome } from "@dl/transfer";
 import pLimit from "p-limit";
 import type { EntryAttempt, FileSync, Rest } from "../file-sync.js";

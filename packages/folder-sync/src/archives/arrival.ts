@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { DownloadError, errnoOf } from "@dl/paths-errors";
-import { type ArchiveBytes, chunksOf } from "@dl/unpack";
+import { type ArchiveBytes, chunksOf } from "@dl/unpack/internal";
 
 /** What is on disk of one file. */
 interface ArrivingFile {

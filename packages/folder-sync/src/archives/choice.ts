@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
-import { archiveFormatOf, type DiskNames, memberFilterOf, stemOf } from "@dl/resolve";
+import { archiveFormatOf, type DiskNames, memberFilterOf, stemOf } from "@dl/resolve/internal";
 import type { UnpackOptions } from "@dl/unpack";
 import { folderOf } from "../paths.js";
 import { type MemberRecord, recordedEncoding } from "./archive-record.js";

@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { isPacked, partOf } from "@dl/resolve";
+import { isPacked, partOf } from "@dl/resolve/internal";
 import type { Folder } from "../folder.js";
 import { digestIn } from "../judge.js";
 import { type Expectation, expectationOf } from "../verify.js";

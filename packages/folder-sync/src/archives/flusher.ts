@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { closeSync, fdatasync, openSync, statfsSync } from "node:fs";
 import { promisify } from "node:util";
-import { isFlushUnsupported } from "@dl/file-claim";
+import { isFlushUnsupported } from "@dl/file-claim/internal";
 
 const BATCH_BYTES = 16 * 1024 * 1024;
 const FLUSHES_AT_ONCE = 8;

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Entry } from "@dl/manifest";
 import { publish } from "@dl/part-writer";
 import { DownloadError, isDownloadError, lstatOf, ownerOfSidecar, statOf } from "@dl/paths-errors";
-import { plural } from "@dl/progress";
+import { plural } from "@dl/progress/internal";
 import { makeExecutable } from "../executable.js";
 import type { FileSync } from "../file-sync.js";
 import type { Judgement } from "../folder.js";

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { removeFile } from "@dl/file-claim";
 import type { UnpackSettings } from "@dl/manifest";
 import { DownloadError, isDownloadError, printable } from "@dl/paths-errors";
-import { archiveFormatOf, memberFilterOf, partOf, stemOf } from "@dl/resolve";
+import { archiveFormatOf, memberFilterOf, partOf, stemOf } from "@dl/resolve/internal";
 import {
   chunksOf,
   decompress,
@@ -12,7 +12,7 @@ import {
   type Member,
   readTar,
   type TarOptions,
-} from "@dl/unpack";
+} from "@dl/unpack/internal";
 import { folderOf } from "../paths.js";
 import { Arrival } from "./arrival.js";
 import { PassingBody } from "./passing-body.js";

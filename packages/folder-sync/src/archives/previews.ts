@@ -1,6 +1,6 @@
 import type { Entry } from "@dl/manifest";
 import { toDownloadError } from "@dl/paths-errors";
-import { archiveFormatOf, type DiskNames, diskNamesOf, type Resolution } from "@dl/resolve";
+import { archiveFormatOf, type DiskNames, diskNamesOf, type Resolution } from "@dl/resolve/internal";
 import type { Folder } from "../folder.js";
 import { Clash } from "../landing.js";
 import { type Preview, preview } from "../preview.js";

@@ -1,4 +1,4 @@
-import { archiveFormatOf, isLoneCompressed } from "@dl/resolve";
+import { archiveFormatOf, isLoneCompressed } from "@dl/resolve/internal";
 import {
   type ArchiveBytes,
   type Format,

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { publish, type Written } from "@dl/part-writer";
 import { lstatOf, sanitizeFilename } from "@dl/paths-errors";
-import { isLoneCompressed, isToUnpack } from "@dl/resolve";
+import { isLoneCompressed, isToUnpack } from "@dl/resolve/internal";
 import type { Success } from "@dl/transfer";
 import { extensionOf, formatOf } from "@dl/unpack";
 import type { Folder } from "../folder.js";

@@ -1,7 +1,7 @@
 import type { Entry } from "@dl/manifest";
 import { isDownloadError } from "@dl/paths-errors";
 import type { RangeResult, Slices } from "@dl/transfer";
-import { type ArchiveBytes, TAIL_BYTES, Zip } from "@dl/unpack";
+import { type ArchiveBytes, TAIL_BYTES, Zip } from "@dl/unpack/internal";
 import type { ReadRange } from "../transfers.js";
 
 /** A long directory comes in pieces of at least this size, side by side. */

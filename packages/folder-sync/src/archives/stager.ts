@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
-import { type DiskNames, isLoneCompressed, stemOf } from "@dl/resolve";
+import { type DiskNames, isLoneCompressed, stemOf } from "@dl/resolve/internal";
 import {
   type ArchiveBytes,
   decompress,
@@ -13,7 +13,7 @@ import {
   type UnpackOptions,
   Zip,
   type ZipTotals,
-} from "@dl/unpack";
+} from "@dl/unpack/internal";
 import type { Folder } from "../folder.js";
 import { folderOf } from "../paths.js";
 import { Arrival } from "./arrival.js";

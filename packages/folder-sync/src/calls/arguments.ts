@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import type { Input } from "@dl/resolve";
 
 /** A `file:` URL stands for its path. */

@@ -1,5 +1,5 @@
 import type { LockChanges } from "@dl/manifest";
-import { type Given, lockingFlags, readOptions, usageError, withOptionNames } from "@dl/options";
+import { type Given, lockingFlags, readOptions, usageError, withOptionNames } from "@dl/options/internal";
 import { DownloadError } from "@dl/paths-errors";
 import type { RunEvent } from "../run/events.js";
 import { lockSources } from "../run/lock-sources.js";

@@ -1,5 +1,5 @@
 // All that the calls give a program passes through here, so that it names options where the commands name flags.
-import { withOptionNames } from "@dl/options";
+import { withOptionNames } from "@dl/options/internal";
 import { DownloadError } from "@dl/paths-errors";
 import type { RunEvent } from "../run/events.js";
 

@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { Tally } from "@dl/progress";
+import { Tally } from "@dl/progress/internal";
 import type { Transfer } from "@dl/transfer";
 import type { RunEvent } from "../run/events.js";
 

@@ -1,6 +1,13 @@
 import { resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { type Given, readOptions, type SyncSettings, syncFlags, usageError, withOptionNames } from "@dl/options";
+import {
+  type Given,
+  readOptions,
+  type SyncSettings,
+  syncFlags,
+  usageError,
+  withOptionNames,
+} from "@dl/options/internal";
 import { DownloadError, redactUrl } from "@dl/paths-errors";
 import type { Preview } from "../preview.js";
 import { dryRun, runSync } from "../run/destination.js";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type Given, readOptions, usageError, verifyFlags } from "@dl/options";
+import { type Given, readOptions, usageError, verifyFlags } from "@dl/options/internal";
 import { DownloadError } from "@dl/paths-errors";
 import { type CheckedFile, verifyFolder } from "../run/verify-folder.js";
 import { rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";

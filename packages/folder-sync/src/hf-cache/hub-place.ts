@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { parseHubAddress, type Resolution, type Walk } from "@dl/resolve";
+import { parseHubAddress, type Resolution, type Walk } from "@dl/resolve/internal";
 
 /** What a lock should say of each of a run's entries, so that those of the hub can go in its cache. */
 export function hubPlacesOf(

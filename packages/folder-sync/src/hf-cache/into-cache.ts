@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { checkLockPath, type Entry, Namer, writeLock } from "@dl/manifest";
-import { flagName, NOT_FOR_THE_CACHE, usageError } from "@dl/options";
+import { flagName, NOT_FOR_THE_CACHE, usageError } from "@dl/options/internal";
 import { printable, statOf, toDownloadError } from "@dl/paths-errors";
-import { classify, type Input, isRemote, pin } from "@dl/resolve";
+import { classify, type Input, isRemote, pin } from "@dl/resolve/internal";
 import type { RunRequest } from "../run/context.js";
 import { type DryRun, type PreviewVisit, previewFolder } from "../run/dry-run.js";
 import type { RunEvent } from "../run/events.js";

@@ -1,6 +1,6 @@
 // Hugging Face's cache, as huggingface_hub reads and writes it.
 import { join, resolve } from "node:path";
-import { expandHome, expandOptionalHome } from "@dl/paths-errors";
+import { expandHome, expandOptionalHome } from "@dl/paths-errors/internal";
 
 export function hubCacheFolder(expand = expandOptionalHome): string {
   const { HF_HUB_CACHE, HUGGINGFACE_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { DownloadError, printable, statOf } from "@dl/paths-errors";
-import { createFilter, parseHubAddress } from "@dl/resolve";
+import { createFilter, parseHubAddress } from "@dl/resolve/internal";
 import { folderOf } from "../paths.js";
 import type { RunRequest } from "../run/context.js";
 import { scopeOf } from "./hub-place.js";

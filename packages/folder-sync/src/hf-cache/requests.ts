@@ -1,8 +1,8 @@
 // What an address or a lock asks of the cache.
 import type { Entry } from "@dl/manifest";
-import { usageError } from "@dl/options";
-import { type DownloadError, printable, serviceSchemeOf } from "@dl/paths-errors";
-import { classify, parseHubAddress, type Resolution, resolve, type Walk } from "@dl/resolve";
+import { usageError } from "@dl/options/internal";
+import { type DownloadError, printable, serviceSchemeOf } from "@dl/paths-errors/internal";
+import { classify, parseHubAddress, type Resolution, resolve, type Walk } from "@dl/resolve/internal";
 import type { RunRequest } from "../run/context.js";
 import { hubPlacesOf, scopeOf } from "./hub-place.js";
 import type { SnapshotRequest } from "./snapshot.js";

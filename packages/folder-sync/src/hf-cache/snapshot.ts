@@ -4,7 +4,7 @@ import { removeFile, replaceFileSync } from "@dl/file-claim";
 import type { Entry } from "@dl/manifest";
 import { hashFile, publishCopy } from "@dl/part-writer";
 import { type Checksum, DownloadError, lstatOf, printable, statOf } from "@dl/paths-errors";
-import type { Repository } from "@dl/resolve";
+import type { Repository } from "@dl/resolve/internal";
 import { Folder } from "../folder.js";
 import { isSafePath, linkTargetOf } from "../paths.js";
 import { digestOf } from "../record/keys.js";

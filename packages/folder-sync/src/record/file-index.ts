@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { FingerprintMap } from "@dl/manifest";
+import { FingerprintMap } from "@dl/manifest/internal";
 import { type FileRecord, parseLine } from "./lines.js";
 
 /** A log's number and an offset in it share one number, which takes a tenth of the memory of a parsed line. */

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, fdatasyncSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Claim, claimPath, isFlushUnsupported, liveOwner, removeFile } from "@dl/file-claim";
+import { type Claim, claimPath, isFlushUnsupported, liveOwner, removeFile } from "@dl/file-claim/internal";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import { listFolder } from "../paths.js";
 

@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import type { Entry } from "@dl/manifest";
 import { isCredentialHeader } from "@dl/paths-errors";
-import { unsignedUrl } from "@dl/resolve";
+import { unsignedUrl } from "@dl/resolve/internal";
 
 export function digestOf(text: string): string {
   return hash("sha256", text).slice(0, 32);

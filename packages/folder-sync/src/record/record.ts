@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { liveOwner, removeFile, sleepSync } from "@dl/file-claim";
+import { liveOwner, removeFile, sleepSync } from "@dl/file-claim/internal";
 import { lstatOf, sidecarsOf } from "@dl/paths-errors";
 import { readArchiveRecord } from "../archives/archive-record.js";
 import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";

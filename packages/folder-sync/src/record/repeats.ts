@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { isPacked, partOf } from "@dl/resolve";
+import { isPacked, partOf } from "@dl/resolve/internal";
 import { readArchiveRecord, recordedMembers, writeArchiveRecord } from "../archives/archive-record.js";
 import type { Folder } from "../folder.js";
 import { holderOf, joinedBy, memberHolderOf } from "./holders.js";

@@ -1,7 +1,7 @@
 // A name from a server is reserved by creating a file for it, which only one process can do, on NFS too.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { removeFile, sleepSync } from "@dl/file-claim";
+import { removeFile, sleepSync } from "@dl/file-claim/internal";
 import { errnoOf } from "@dl/paths-errors";
 import { listFolder, removeIfEmpty } from "../paths.js";
 import { digestOf } from "./keys.js";

@@ -4,7 +4,7 @@ import { hash } from "node:crypto";
 import { accessSync, appendFileSync, constants, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFileSync } from "@dl/file-claim";
-import { type Checksum, expandOptionalHome, statOf } from "@dl/paths-errors";
+import { type Checksum, expandOptionalHome, statOf } from "@dl/paths-errors/internal";
 import { listFolder } from "../paths.js";
 import type { Stamp } from "../record/lines.js";
 

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { checkChecksumPath, checkFailedListPath, checkLockPath } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import type { Input } from "@dl/resolve";
 
 /** The files that a run writes at its end, if asked to. */

@@ -1,6 +1,6 @@
 import type { Entry } from "@dl/manifest";
-import type { SyncSettings } from "@dl/options";
-import { asksToUnpack, checksumIn, usageError } from "@dl/options";
+import type { SyncSettings } from "@dl/options/internal";
+import { asksToUnpack, checksumIn, usageError } from "@dl/options/internal";
 import {
   type Address,
   type EarlierPaths,
@@ -11,7 +11,7 @@ import {
   type ResolveRequest,
   resolve,
   type Walk,
-} from "@dl/resolve";
+} from "@dl/resolve/internal";
 import { createActionRunner } from "../actions/runner.js";
 import { Folder } from "../folder.js";
 import { holdersOf } from "../record/holders.js";

@@ -1,5 +1,5 @@
 import type { Entry } from "@dl/manifest";
-import { type Input, isToUnpack, type Walk } from "@dl/resolve";
+import { type Input, isToUnpack, type Walk } from "@dl/resolve/internal";
 import type { ArchivePreviews } from "../archives/previews.js";
 import { findUnlisted, type Unlisted } from "../dropped.js";
 import { type Preview, preview } from "../preview.js";

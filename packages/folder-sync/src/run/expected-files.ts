@@ -12,7 +12,7 @@ import {
   Namer,
   parseShard,
 } from "@dl/manifest";
-import { usageError, type VerifySettings } from "@dl/options";
+import { usageError, type VerifySettings } from "@dl/options/internal";
 import {
   createFilter,
   isRemote,
@@ -22,7 +22,7 @@ import {
   shareOfLock,
   uncheckedSignatures,
   unsignedUrl,
-} from "@dl/resolve";
+} from "@dl/resolve/internal";
 import { archiveOf, recordedMembers } from "../archives/archive-record.js";
 import { pinnedOf } from "../archives/choice.js";
 import { withMembers } from "../archives/expected-members.js";

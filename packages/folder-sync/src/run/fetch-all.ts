@@ -1,16 +1,17 @@
 // The work of a run: its sources are walked, and their files and torrents given to the folder.
 import { mkdirSync } from "node:fs";
 import type { Entry } from "@dl/manifest";
-import { asksToUnpack, usageError } from "@dl/options";
+import { asksToUnpack, usageError } from "@dl/options/internal";
 import type { DownloadError } from "@dl/paths-errors";
-import type { Census, Following, Input, Resolution, Visit, Walk } from "@dl/resolve";
+import type { Census, Following, Input, Resolution, Visit, Walk } from "@dl/resolve/internal";
 import { standInOf } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
+import type { FolderSyncOptions } from "../file-sync.js";
 import type { Folder } from "../folder.js";
 import type { IfTaken } from "../late-names.js";
 import { recordRepeats } from "../record/repeats.js";
 import type { SyncInProgress } from "../record/unfinished.js";
-import { FolderSync, type FolderSyncOptions } from "../sync.js";
+import { FolderSync } from "../sync.js";
 import type { RunContext, RunEnding, RunRequest } from "./context.js";
 import { checkingForLock } from "./lock-file.js";
 import type { Narrator } from "./narrator.js";

@@ -1,7 +1,7 @@
 import { type Entry, type LockChanges, Namer, type PinnedLink, type PinnedMember } from "@dl/manifest";
 import { DownloadError, printable } from "@dl/paths-errors";
-import { plural } from "@dl/progress";
-import { pin, TORRENT_HOST, type Visit, type Walk } from "@dl/resolve";
+import { plural } from "@dl/progress/internal";
+import { pin, TORRENT_HOST, type Visit, type Walk } from "@dl/resolve/internal";
 import { limitFunction } from "p-limit";
 import { type ArchiveRecord, archiveOf, recordedEncoding, recordedMembers } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";

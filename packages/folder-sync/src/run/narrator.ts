@@ -1,8 +1,8 @@
-import { type Entry, isLockListing } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { type Entry, isLockListing } from "@dl/manifest/internal";
+import { usageError } from "@dl/options/internal";
 import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
-import { plural } from "@dl/progress";
-import { type Address, TORRENT_HOST } from "@dl/resolve";
+import { plural } from "@dl/progress/internal";
+import { type Address, TORRENT_HOST } from "@dl/resolve/internal";
 import type { Failure, Outcome, Transfer, TransferEvent } from "@dl/transfer";
 import type { SyncEvent } from "../events.js";
 import type { RunContext, RunEnding } from "./context.js";

@@ -1,7 +1,7 @@
 // What a run tells its folder of how far it has got, so that `verify` can fail one that it left with a gap.
 import { resolve } from "node:path";
-import { addressFlags } from "@dl/options";
-import { type Address, type Input, isRemote, isToUnpack, unsignedUrl, type Walk } from "@dl/resolve";
+import { addressFlags } from "@dl/options/internal";
+import { type Address, type Input, isRemote, isToUnpack, unsignedUrl, type Walk } from "@dl/resolve/internal";
 import { SyncInProgress } from "../record/unfinished.js";
 import type { RunContext, RunEnding, RunRequest } from "./context.js";
 import { isUnreached, type UncheckedFiles } from "./unchecked.js";

@@ -7,7 +7,7 @@ import {
   writeChecksumFile,
   writeFailedList,
 } from "@dl/manifest";
-import { type Address, canBeListed } from "@dl/resolve";
+import { type Address, canBeListed } from "@dl/resolve/internal";
 import { membersOf } from "../archives/archive-record.js";
 import { Folder } from "../folder.js";
 import { checkOverlap, type Outputs } from "./check-outputs.js";

@@ -1,8 +1,8 @@
 import type { Writable } from "node:stream";
 import type { Entry } from "@dl/manifest";
-import { asksToUnpack, usageError } from "@dl/options";
+import { asksToUnpack, usageError } from "@dl/options/internal";
 import { type Input, resolve } from "@dl/resolve";
-import { seriesPaths } from "@dl/sources";
+import { seriesPaths } from "@dl/sources/internal";
 import type { RunRequest } from "./context.js";
 import type { RunEvent } from "./events.js";
 import { prepareJob, statedChecksumOf } from "./prepare-job.js";

@@ -1,8 +1,8 @@
 import { relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { type TorrentArgs, torrentSettings } from "@dl/options";
+import { type TorrentArgs, torrentSettings } from "@dl/options/internal";
 import { DownloadError, printable, toDownloadError } from "@dl/paths-errors";
-import type { Address, ChosenTorrent, Layouts, TorrentLayout, Walk } from "@dl/resolve";
+import type { Address, ChosenTorrent, Layouts, TorrentLayout, Walk } from "@dl/resolve/internal";
 import type { TorrentClient, TorrentFile, TorrentInfo, TorrentSuccess } from "@dl/torrent";
 import { limitFunction } from "p-limit";
 import type { FolderSync } from "../sync.js";

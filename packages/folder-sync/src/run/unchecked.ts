@@ -1,6 +1,6 @@
 import type { Entry } from "@dl/manifest";
 import type { DownloadError } from "@dl/paths-errors";
-import { isToUnpack } from "@dl/resolve";
+import { isToUnpack } from "@dl/resolve/internal";
 import { archiveOf } from "../archives/archive-record.js";
 import type { SyncEvent } from "../events.js";
 import type { Folder } from "../folder.js";

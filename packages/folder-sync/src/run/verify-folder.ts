@@ -1,4 +1,4 @@
-import type { VerifySettings } from "@dl/options";
+import type { VerifySettings } from "@dl/options/internal";
 import { toDownloadError } from "@dl/paths-errors";
 import { type Verdict, verifyFile } from "../verify.js";
 import { findExpected, type Subject } from "./expected-files.js";

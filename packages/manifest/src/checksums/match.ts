@@ -6,12 +6,12 @@ import type { Entry } from "../entry.js";
 import { type ChecksumFile, impliedName, labelOf } from "./read.js";
 
 /** The digest that the files give for an entry saved at `path`, or else its own. Throws when they disagree. */
-export type ChecksumLookup = (entry: Sought, path?: string) => Checksum | undefined;
+export type ChecksumLookup = (entry: ChecksumSubject, path?: string) => Checksum | undefined;
 
-type Sought = Pick<Entry, "line" | "url" | "path" | "checksum">;
+export type ChecksumSubject = Pick<Entry, "line" | "url" | "path" | "checksum">;
 
 /** Every file of a list. It is gone through more than once, and only as far as needed. */
-type Located = Iterable<Pick<Entry, "url">>;
+export type ListedUrls = Iterable<Pick<Entry, "url">>;
 
 /** SHA-224 and longer. */
 const SOUND_DIGITS = 56;
@@ -35,7 +35,7 @@ export function applyChecksums(entries: readonly Entry[], files: readonly Checks
 /** The same as the entries go by. The notes, and the error for no match, come at the end. */
 export function* withChecksums<E extends Entry>(
   entries: Iterable<E>,
-  all: Located,
+  all: ListedUrls,
   files: readonly ChecksumFile[],
   notes: string[],
 ): Generator<E> {
@@ -69,7 +69,7 @@ export function* withChecksums<E extends Entry>(
  * last two, for a tree in which many folders have a file of one name.
  */
 export function createChecksumLookup(
-  entries: Located,
+  entries: ListedUrls,
   files: readonly ChecksumFile[],
   onUse?: (file: ChecksumFile) => void,
   { byPathOnly = false } = {},
@@ -79,7 +79,7 @@ export function createChecksumLookup(
   let loneInFiles: Map<string, string | undefined> | undefined;
   let repeatedInList: Set<string> | undefined;
 
-  function find(entry: Sought, path: string): ListedChecksum[] | undefined {
+  function find(entry: ChecksumSubject, path: string): ListedChecksum[] | undefined {
     const { host, pathname } = new URL(entry.url);
     const remote = keyOf(percentDecode(pathname));
     const name = posix.basename(remote);
@@ -140,7 +140,7 @@ function findLoneNames(files: readonly ChecksumFile[]): Map<string, string | und
   return pathByName;
 }
 
-function findRepeatedNames(entries: Located, among: ReadonlyMap<string, unknown>): Set<string> {
+function findRepeatedNames(entries: ListedUrls, among: ReadonlyMap<string, unknown>): Set<string> {
   const seen = new Set<string>();
   const repeated = new Set<string>();
   for (const { url } of entries) {
@@ -150,7 +150,7 @@ function findRepeatedNames(entries: Located, among: ReadonlyMap<string, unknown>
   return repeated;
 }
 
-function strongest(entry: Sought, found: readonly ListedChecksum[]): Checksum | undefined {
+function strongest(entry: ChecksumSubject, found: readonly ListedChecksum[]): Checksum | undefined {
   const chosen = new Map<string, { checksum: Checksum; where: string }>();
   if (entry.checksum)
     chosen.set(entry.checksum.algorithm, {

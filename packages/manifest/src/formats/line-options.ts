@@ -6,7 +6,7 @@ import {
   parseChecksum,
   parseNameEncoding,
   printable,
-} from "@dl/paths-errors";
+} from "@dl/paths-errors/internal";
 import { explain, withoutComment } from "../address.js";
 import { strongerOf } from "../checksums/pins.js";
 import type { Draft } from "../draft.js";

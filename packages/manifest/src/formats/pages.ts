@@ -1,5 +1,5 @@
 // A list that goes on in further pages.
-import { nextLinkIn, parseHttpUrl, toDownloadError } from "@dl/paths-errors";
+import { nextLinkIn, parseHttpUrl, toDownloadError } from "@dl/paths-errors/internal";
 import type { Draft, Format } from "../draft.js";
 import type { ListOptions } from "../options.js";
 import type { Remarks } from "../remarks.js";

@@ -9,8 +9,8 @@ import {
   type QueueItem,
   Remains,
   removeItems,
-} from "@dl/queue-store";
-import { unlistedFolderOf } from "@dl/resolve";
+} from "@dl/queue-store/internal";
+import { unlistedFolderOf } from "@dl/resolve/internal";
 import { earlierChoiceOf, earlierTorrentOf } from "./earlier-choice.js";
 import type { Added, Listed } from "./types.js";
 

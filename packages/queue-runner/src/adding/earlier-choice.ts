@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { archiveRecords, digestOf, type Entry, Folder, preview } from "@dl/folder-sync";
+import { archiveRecords, digestOf, type Entry, Folder, preview } from "@dl/folder-sync/internal";
 import { statOf } from "@dl/paths-errors";
 import {
   type AddRequest,
@@ -9,7 +9,7 @@ import {
   type QueueItem,
   type QueueView,
   twinOf,
-} from "@dl/queue-store";
+} from "@dl/queue-store/internal";
 import { selectorOf } from "../torrents.js";
 import type { Listed, ListedFileState, Review } from "./types.js";
 

@@ -1,4 +1,4 @@
-import { followingOf } from "@dl/folder-sync";
+import { followingOf } from "@dl/folder-sync/internal";
 import { DownloadError, isContained } from "@dl/paths-errors";
 import { addEach, entryOf, type QueueItem, type QueueStore, removeItems } from "@dl/queue-store";
 import type { Downloader, Failure } from "@dl/transfer";

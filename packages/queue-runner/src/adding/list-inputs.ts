@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { unpackSettingsOf } from "@dl/manifest";
+import { unpackSettingsOf } from "@dl/manifest/internal";
 import { readOptions, resolveFlags } from "@dl/options";
 import { DownloadError, parseDownloadUrl, redactUrl } from "@dl/paths-errors";
-import { classify, type Input, isRemote, type ResolveRequest, resolve } from "@dl/resolve";
-import { checkHeaders, type Downloader } from "@dl/transfer";
+import { classify, type Input, isRemote, type ResolveRequest, resolve } from "@dl/resolve/internal";
+import { checkHeaders, type Downloader } from "@dl/transfer/internal";
 import { PartSorter } from "./parts.js";
 import type { AddressOptions, Expansion, InputOptions, Listed, ListedDocument } from "./types.js";
 

@@ -1,5 +1,5 @@
 import { printable } from "@dl/paths-errors";
-import { type AddRequest, type QueueView, twinOf } from "@dl/queue-store";
+import { type AddRequest, type QueueView, twinOf } from "@dl/queue-store/internal";
 import type { Torrents } from "../torrents.js";
 import type { Listed } from "./types.js";
 

@@ -1,5 +1,5 @@
 import { basename, join, posix, resolve } from "node:path";
-import { type Entry, isLockListing, LOCK_LISTING } from "@dl/manifest";
+import { type Entry, isLockListing, LOCK_LISTING } from "@dl/manifest/internal";
 import { DownloadError, isContained, printable, redactUrl, statOf, toDownloadError } from "@dl/paths-errors";
 import type { AddRequest, QueueItem } from "@dl/queue-store";
 import {
@@ -9,7 +9,7 @@ import {
   mayBeToUnpack,
   type ReadListing,
   type Resolution,
-} from "@dl/resolve";
+} from "@dl/resolve/internal";
 import { placeLone, requestOfEntry, requestOfTorrent, sharedFieldsOf } from "./requests.js";
 import type { InputOptions, ListedDocument, SharedFields } from "./types.js";
 

@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
 import { DownloadError } from "@dl/paths-errors";
 import type { AddRequest } from "@dl/queue-store";
-import { magnetOf, packedPathFor, type ResolveRequest, type Torrent } from "@dl/resolve";
+import { magnetOf, packedPathFor, type ResolveRequest, type Torrent } from "@dl/resolve/internal";
 import type { InputOptions, Listed, SharedFields } from "./types.js";
 
 /** What every item gets as it was given. */

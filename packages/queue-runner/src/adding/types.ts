@@ -1,5 +1,5 @@
 import type { Unpacking } from "@dl/manifest";
-import type { ResolveSettings } from "@dl/options";
+import type { ResolveSettings } from "@dl/options/internal";
 import type { DownloadError } from "@dl/paths-errors";
 import type { Addition, AddRequest } from "@dl/queue-store";
 import type { Following } from "@dl/resolve";

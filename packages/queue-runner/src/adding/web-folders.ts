@@ -1,6 +1,6 @@
 import { DownloadError } from "@dl/paths-errors";
 import type { AddRequest } from "@dl/queue-store";
-import { mayBeFolder } from "@dl/resolve";
+import { mayBeFolder } from "@dl/resolve/internal";
 import type { Downloader } from "@dl/transfer";
 import { listAddress } from "./list-inputs.js";
 import type { AddressOptions, Listed } from "./types.js";

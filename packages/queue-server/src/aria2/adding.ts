@@ -1,4 +1,10 @@
-import { type Added, type AddressOptions, isFileUrl, type QueueItem, type QueueRunner } from "@dl/queue-runner";
+import {
+  type Added,
+  type AddressOptions,
+  isFileUrl,
+  type QueueItem,
+  type QueueRunner,
+} from "@dl/queue-runner/internal";
 import * as z from "zod/mini";
 import { type Methods, method } from "../rpc/method.js";
 import { explain, RpcError } from "../rpc/rpc-error.js";

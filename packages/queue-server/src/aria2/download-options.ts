@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { parseDownloadUrl } from "@dl/paths-errors";
-import { type ItemEdit, isTorrent, type NewItem, type QueueRunner } from "@dl/queue-runner";
+import { type ItemEdit, isTorrent, type NewItem, type QueueRunner } from "@dl/queue-runner/internal";
 import * as z from "zod/mini";
 import type { DownloadFolder } from "../folder.js";
 import { type Methods, method, ok } from "../rpc/method.js";

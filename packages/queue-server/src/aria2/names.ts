@@ -1,4 +1,4 @@
-import { torrentFlags, transferFlags } from "@dl/options";
+import { torrentFlags, transferFlags } from "@dl/options/internal";
 
 const table = { ...transferFlags(""), ...torrentFlags };
 

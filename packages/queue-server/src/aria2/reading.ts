@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { redactUrl } from "@dl/paths-errors";
-import { isTorrent, type QueueItem, type QueueRunner } from "@dl/queue-runner";
+import { isTorrent, type QueueItem, type QueueRunner } from "@dl/queue-runner/internal";
 import * as z from "zod/mini";
 import { type Method, type Methods, method } from "../rpc/method.js";
 import { RpcError } from "../rpc/rpc-error.js";

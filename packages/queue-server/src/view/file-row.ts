@@ -1,7 +1,14 @@
 import { basename } from "node:path";
 import { filenameFromUrl, printable } from "@dl/paths-errors";
 import { formatBytes, formatEta, formatProgressLine } from "@dl/progress";
-import { digestOf, isTorrent, type Progress, type QueueItem, type QueueRunner, type Trouble } from "@dl/queue-runner";
+import {
+  digestOf,
+  isTorrent,
+  type Progress,
+  type QueueItem,
+  type QueueRunner,
+  type Trouble,
+} from "@dl/queue-runner/internal";
 import { gidOf } from "../aria2/gids.js";
 import { folderOf } from "../aria2/status.js";
 import { explain } from "../rpc/rpc-error.js";

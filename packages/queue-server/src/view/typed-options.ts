@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
-import { type Checksum, parseChecksum, parseNameEncoding } from "@dl/paths-errors";
-import { type AddressOptions, readChecksumFile } from "@dl/queue-runner";
+import { type Checksum, parseChecksum, parseNameEncoding } from "@dl/paths-errors/internal";
+import { type AddressOptions, readChecksumFile } from "@dl/queue-runner/internal";
 import * as z from "zod/mini";
 import { headersFrom } from "../aria2/headers.js";
 import { RpcError } from "../rpc/rpc-error.js";

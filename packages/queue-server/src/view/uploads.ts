@@ -2,7 +2,13 @@ import { randomUUID } from "node:crypto";
 import { statfsSync } from "node:fs";
 import { dirname, posix } from "node:path";
 import { DownloadError, expandHome, printable, statOf } from "@dl/paths-errors";
-import { type AddressOptions, type Listed, type QueueRunner, type Review, unlistedFolderOf } from "@dl/queue-runner";
+import {
+  type AddressOptions,
+  type Listed,
+  type QueueRunner,
+  type Review,
+  unlistedFolderOf,
+} from "@dl/queue-runner/internal";
 import type { GlobalOptions } from "../aria2/global-options.js";
 import type { DownloadFolder } from "../folder.js";
 import { explain, RpcError } from "../rpc/rpc-error.js";

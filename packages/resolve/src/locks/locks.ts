@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { type Entry, isLockListing, Namer, type Shard } from "@dl/manifest";
+import { type Entry, isLockListing, Namer, type Shard } from "@dl/manifest/internal";
 import { DownloadError, printable } from "@dl/paths-errors";
 import { authorizerFor, isRemote, type ServiceOptions, serviceOf } from "@dl/sources";
 import type { Authorize } from "@dl/transfer";

@@ -1,8 +1,8 @@
 // The addresses that a lock holds for an entry: fixed to its bytes, and without what may be a secret.
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import type { Entry } from "@dl/manifest";
-import { usageError } from "@dl/options";
-import { printable, redactUrl, serviceSchemeOf, withoutLogin } from "@dl/paths-errors";
+import { usageError } from "@dl/options/internal";
+import { printable, redactUrl, serviceSchemeOf, withoutLogin } from "@dl/paths-errors/internal";
 import { classify, isRemote } from "@dl/sources";
 import type { Network } from "../network/network.js";
 import type { Address } from "../request.js";

@@ -1,5 +1,5 @@
 import type { List } from "@dl/manifest";
-import { type Relocate, relocatorFor, type ServiceOptions, serviceOf } from "@dl/sources";
+import { type Relocate, relocatorFor, type ServiceOptions, serviceOf } from "@dl/sources/internal";
 
 /**
  * Points a lock's files at the reader's own mirror or endpoint, for each service that has one set. Call it before the

@@ -1,8 +1,8 @@
 // No error here quotes a header's value, or a line that might be one.
 
-import type { headerFlags, TransferArgs } from "@dl/options";
-import { type Args, parseHost, usageError } from "@dl/options";
-import { basicCredentials, isCredentialHeader, originOf, transportOf } from "@dl/paths-errors";
+import type { headerFlags, TransferArgs } from "@dl/options/internal";
+import { type Args, parseHost, usageError } from "@dl/options/internal";
+import { basicCredentials, isCredentialHeader, originOf, transportOf } from "@dl/paths-errors/internal";
 import { readFlagFile } from "./read-text.js";
 
 /** By lower-case name. */
@@ -124,6 +124,6 @@ async function merge(headers: Header[]): Promise<Headers> {
     merged.set(name, earlier === value ? value : `${earlier}${name === "cookie" ? ";" : ","} ${value}`);
   }
   const record = Object.fromEntries(merged);
-  if (merged.size > 0) (await import("@dl/transfer")).checkHeaders(record);
+  if (merged.size > 0) (await import("@dl/transfer/internal")).checkHeaders(record);
   return record;
 }

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { decodeText } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { errnoOf } from "@dl/paths-errors";
 
 const MAX_BYTES = 16 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { AUTO_CONNECTIONS, type TransferArgs } from "@dl/options";
-import { expandHome, expandOptionalHome } from "@dl/paths-errors";
+import { AUTO_CONNECTIONS, type TransferArgs } from "@dl/options/internal";
+import { expandHome, expandOptionalHome } from "@dl/paths-errors/internal";
 import type { TorrentOptions } from "@dl/torrent";
 import type { DownloaderOptions } from "@dl/transfer";
 import { bindHeaders } from "./headers.js";

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { errnoOf } from "@dl/paths-errors";
 
 /** gpgv's own exit status is 0 for a key that has expired, and not 0 for a second signature by a key that it lacks. */

@@ -1,7 +1,7 @@
 // The files of --signed-by, as keyrings for gpgv.
 import { readFile } from "node:fs/promises";
 import { decodeText } from "@dl/manifest";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { errnoOf, printable } from "@dl/paths-errors";
 
 const ARMOURED_KEY = /^-----BEGIN PGP PUBLIC KEY BLOCK-----\s(.*?)^-----END PGP/gms;

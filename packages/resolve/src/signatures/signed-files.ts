@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { Readable } from "node:stream";
-import { type ChecksumFile, isClearsigned, readChecksumFile } from "@dl/manifest";
+import { type ChecksumFile, isClearsigned, readChecksumFile } from "@dl/manifest/internal";
 import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
 import { isRemote } from "@dl/sources";
 import { checkSignature } from "./gpgv.js";

@@ -1,4 +1,4 @@
-import { asksToUnpack, usageError } from "@dl/options";
+import { asksToUnpack, usageError } from "@dl/options/internal";
 import { toDownloadError } from "@dl/paths-errors";
 import type { Filter } from "@dl/sources";
 import { archiveFormatOf } from "../archive-names.js";

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
-import { usageError } from "@dl/options";
+import { usageError } from "@dl/options/internal";
 import { classifyHttpStatus, DownloadError, errnoOf, printable, statOf } from "@dl/paths-errors";
-import { isMagnet, isRemote } from "@dl/sources";
+import { isMagnet, isRemote } from "@dl/sources/internal";
 import type { TorrentInfo } from "@dl/torrent";
 import type { Network } from "../network/network.js";
 import type { Address } from "../request.js";

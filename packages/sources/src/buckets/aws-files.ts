@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { expandOptionalHome } from "@dl/paths-errors";
+import { expandOptionalHome } from "@dl/paths-errors/internal";
 
 /** A setting that is indented under another is named `outer.inner`, as in `s3.addressing_style`. */
 export type Section = Record<string, string | undefined>;

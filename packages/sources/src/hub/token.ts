@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expandOptionalHome } from "@dl/paths-errors";
+import { expandOptionalHome } from "@dl/paths-errors/internal";
 import { serverAt } from "../requests.js";
 import type { Authorize, AuthorizerContext, Servers } from "../source.js";
 import { type FoundToken, sendingToken } from "../tokens.js";

@@ -1,6 +1,6 @@
 // A client of the OCI distribution API, which Ollama's registry speaks too.
 import { createHash } from "node:crypto";
-import { challengesIn, DownloadError, parseChecksum, parseHttpUrl, printable } from "@dl/paths-errors";
+import { challengesIn, DownloadError, parseChecksum, parseHttpUrl, printable } from "@dl/paths-errors/internal";
 import * as z from "zod/mini";
 import { fileAddress } from "../file-address.js";
 import { jsonOf } from "../json.js";

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { basicCredentials, homeFolder, printable } from "@dl/paths-errors";
+import { basicCredentials, homeFolder, printable } from "@dl/paths-errors/internal";
 import * as z from "zod/mini";
 import type { AuthorizerContext } from "../source.js";
 

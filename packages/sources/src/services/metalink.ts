@@ -12,7 +12,7 @@ import {
   redactUrl,
   toDownloadError,
   transportOf,
-} from "@dl/paths-errors";
+} from "@dl/paths-errors/internal";
 import { statedChecksum } from "../checksums.js";
 import { MAX_PAGE_BYTES, tooLarge } from "../limits.js";
 import { withoutLogin } from "../login.js";

@@ -1,4 +1,4 @@
-import { originOf, parseDownloadUrl, serviceSchemeOf } from "@dl/paths-errors";
+import { originOf, parseDownloadUrl, serviceSchemeOf } from "@dl/paths-errors/internal";
 import { withoutLogin } from "../login.js";
 import { ancestorsOf, decodePath, lastName } from "../paths.js";
 import { malformedAddress, noFiles } from "../requests.js";

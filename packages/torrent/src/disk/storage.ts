@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { type ByteRange, RangeSet } from "@dl/part-writer";
+import { type ByteRange, RangeSet } from "@dl/part-writer/internal";
 import { isContained } from "@dl/paths-errors";
 import type { Metainfo } from "../meta/metainfo.js";
 import { isGenuine, pieceSize, type Span, spansOf } from "../meta/pieces.js";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isFlushUnsupported, removeFile } from "@dl/file-claim";
+import { isFlushUnsupported, removeFile } from "@dl/file-claim/internal";
 import { hashFile, publish } from "@dl/part-writer";
 import { type Checksum, DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import type { TorrentJob } from "../types.js";

@@ -1,4 +1,4 @@
-import { challengesIn, DownloadError } from "@dl/paths-errors";
+import { challengesIn, DownloadError } from "@dl/paths-errors/internal";
 
 type Header = string | string[] | undefined;
 

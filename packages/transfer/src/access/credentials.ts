@@ -7,7 +7,7 @@ import {
   redactUrl,
   TRANSPORT_SCHEMES,
   transportOf,
-} from "@dl/paths-errors";
+} from "@dl/paths-errors/internal";
 import { checkHeaders } from "./check-headers.js";
 import { endpointOf } from "./endpoint.js";
 import { basicAuthorization, loginIn } from "./login.js";

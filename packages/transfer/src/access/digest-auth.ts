@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { challengesIn } from "@dl/paths-errors";
+import { challengesIn } from "@dl/paths-errors/internal";
 import type { Login } from "./login.js";
 
 const HASHES: Record<string, string> = { md5: "md5", "sha-256": "sha256", "sha-512-256": "sha512-256" };

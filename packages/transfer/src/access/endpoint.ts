@@ -1,4 +1,4 @@
-import { defaultPortOf } from "@dl/paths-errors";
+import { defaultPortOf } from "@dl/paths-errors/internal";
 
 /** Where a socket goes. */
 export interface Endpoint {

@@ -1,4 +1,4 @@
-import { descriptorLimit, mostThreads } from "@dl/part-writer";
+import { descriptorLimit, mostThreads } from "@dl/part-writer/internal";
 import { DownloadError } from "@dl/paths-errors";
 
 /** Node holds up to 22 from its start, and a run has its record, its list and a look-up or two open. */

@@ -1,4 +1,4 @@
-import { type ByteRange, OVERLAP_BYTES, type Pour, RangeSet, SeamError, type Writer } from "@dl/part-writer";
+import { type ByteRange, OVERLAP_BYTES, type Pour, RangeSet, SeamError, type Writer } from "@dl/part-writer/internal";
 import type { Checksum } from "@dl/paths-errors";
 import type { Version } from "../job.js";
 import type { RangeAsk, Reply } from "../transport.js";

@@ -1,6 +1,6 @@
 import { statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { SMALL_FILE_BYTES } from "@dl/part-writer";
+import { SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import { DownloadError, errnoOf, printable } from "@dl/paths-errors";
 import { formatBytes } from "@dl/progress";
 

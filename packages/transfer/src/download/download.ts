@@ -6,7 +6,7 @@ import {
   type Published,
   RenameError,
   SMALL_FILE_BYTES,
-} from "@dl/part-writer";
+} from "@dl/part-writer/internal";
 import { DownloadError } from "@dl/paths-errors";
 import { TokenBucket } from "@dl/token-bucket";
 import type { CheckedJob, Urls } from "../check-job.js";

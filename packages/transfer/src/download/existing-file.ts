@@ -1,5 +1,5 @@
 import { type Stats, statSync } from "node:fs";
-import { alreadyExists, hashFile, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { alreadyExists, hashFile, SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import { type Checksum, DownloadError, printable } from "@dl/paths-errors";
 import type { CheckedJob } from "../check-job.js";
 import type { Success, Version } from "../job.js";

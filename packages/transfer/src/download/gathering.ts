@@ -1,4 +1,4 @@
-import { SMALL_FILE_BYTES } from "@dl/part-writer";
+import { SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { CheckedJob } from "../check-job.js";
 import type { Progress } from "../job.js";
 import type { Reply } from "../transport.js";

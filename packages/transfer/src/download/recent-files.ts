@@ -1,4 +1,4 @@
-import { SMALL_FILE_BYTES } from "@dl/part-writer";
+import { SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { CheckedJob } from "../check-job.js";
 import { sizeInVersion } from "./version.js";
 

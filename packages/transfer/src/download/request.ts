@@ -1,4 +1,4 @@
-import { type Pour, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { type Pour, SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { Host } from "../budget/host.js";
 import type { Clock } from "../clock.js";
 import type { Ask, Fault, Flow, Reply, Sink } from "../transport.js";

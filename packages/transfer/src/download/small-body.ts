@@ -1,4 +1,4 @@
-import { SMALL_FILE_BYTES } from "@dl/part-writer";
+import { SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { Reply } from "../transport.js";
 import type { Request } from "./request.js";
 

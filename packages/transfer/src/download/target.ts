@@ -8,7 +8,7 @@ import {
   type SmallFile,
   StreamWriter,
   type Writer,
-} from "@dl/part-writer";
+} from "@dl/part-writer/internal";
 import { type Checksum, DownloadError } from "@dl/paths-errors";
 import { type CheckedJob, readChecksum } from "../check-job.js";
 import type { Naming, Offer, Success, Version } from "../job.js";

@@ -1,4 +1,4 @@
-import { SMALL_FILE_BYTES } from "@dl/part-writer";
+import { SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { Host } from "../budget/host.js";
 import { soon } from "../clock.js";
 import { Download } from "../download/download.js";

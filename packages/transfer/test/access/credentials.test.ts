@@ -1,5 +1,5 @@
 import { cleanUp, KiB, startOrigin, testFile } from "@dl/test-origin";
-import { checkHeaders, createDownloader } from "@dl/transfer";
+import { checkHeaders, createDownloader } from "@dl/transfer/internal";
 import { afterEach, describe, expect, test } from "vitest";
 import { expectFailure, expectFile, runAll, runOne } from "../hazards/support.js";
 import { basic, thrownBy } from "./support.js";

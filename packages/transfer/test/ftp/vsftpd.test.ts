@@ -17,7 +17,7 @@ import {
   waitFor,
   writeInto,
 } from "@dl/test-origin";
-import { createDownloader, download, inspectPartial } from "@dl/transfer";
+import { createDownloader, download, inspectPartial } from "@dl/transfer/internal";
 import { afterEach, describe, expect, test } from "vitest";
 import { startVsftpd } from "./vsftpd.js";
 

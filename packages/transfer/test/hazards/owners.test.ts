@@ -11,7 +11,7 @@ import {
   testFile,
   waitFor,
 } from "@dl/test-origin";
-import { inspectPartial } from "@dl/transfer";
+import { inspectPartial } from "@dl/transfer/internal";
 import { afterAll, expect, test } from "vitest";
 import { bundleDownloader } from "./child.js";
 import { expectFailure, expectFile, LARGE, runOne } from "./support.js";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cleanUp, MiB, startOrigin, tempFolder, testFile } from "@dl/test-origin";
-import { inspectPartial } from "@dl/transfer";
+import { inspectPartial } from "@dl/transfer/internal";
 import { afterEach, expect, test } from "vitest";
 import { expectFailure, expectFile, LARGE, runOne } from "./support.js";
 

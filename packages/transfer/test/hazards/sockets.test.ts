@@ -1,7 +1,7 @@
 import dns from "node:dns";
 import { once } from "node:events";
 import net from "node:net";
-import { areThreadsWanted } from "@dl/part-writer";
+import { areThreadsWanted } from "@dl/part-writer/internal";
 import {
   cleanUp,
   gate,

@@ -17,7 +17,7 @@ const FILES = ["File", "OldFile", "ContiguousFile"];
 export interface TarOptions extends UnpackOptions {
   /** The archive's length, which the limit on expansion goes by. */
   size: number;
-  /** Shared by the tars that lie in one archive, so that the limits hold for them together, chosen members or not. */
+  /** @internal Shared by the tars that lie in one archive, so that the limits hold for them together, chosen members or not. */
   tally?: TarTotals;
 }
 

@@ -1,4 +1,4 @@
-import { type Pour, SMALL_FILE_BYTES } from "@dl/part-writer";
+import { type Pour, SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import { isDownloadError } from "@dl/paths-errors";
 import type { Route } from "../../access/route.js";
 import { Connection, type ConnectionListener, type ConnectionOwner } from "../connection.js";

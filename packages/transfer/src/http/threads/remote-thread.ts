@@ -1,4 +1,4 @@
-import { mostThreads, type Pour, rankOf, type Thread } from "@dl/part-writer";
+import { mostThreads, type Pour, rankOf, type Thread } from "@dl/part-writer/internal";
 import { errnoOf } from "@dl/paths-errors";
 import { setRecent } from "../../access/recent.js";
 import { createResolver } from "../../access/resolver.js";

@@ -1,4 +1,4 @@
-import { areThreadsWanted, mostThreads, threadFor } from "@dl/part-writer";
+import { areThreadsWanted, mostThreads, threadFor } from "@dl/part-writer/internal";
 import type { Router } from "../../access/route.js";
 import { nodePlatform, type Platform } from "../../platform.js";
 import type { ThreadAccess } from "./messages.js";

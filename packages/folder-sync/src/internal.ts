@@ -1,0 +1,15 @@
+export { archiveRecords, readArchiveRecord, recordedMembers } from "./archives/archive-record.js";
+export { Backlog } from "./backlog.js";
+export * from "./index.js";
+export { isSafePath } from "./paths.js";
+export { digestOf } from "./record/keys.js";
+export { SyncInProgress } from "./record/unfinished.js";
+export { checkOutputs } from "./run/check-outputs.js";
+export { earlierPathsOf, type RunRequest } from "./run/context.js";
+export { dryRun, runSync } from "./run/destination.js";
+export { followingOf, noMemberLeft } from "./run/fetch-all.js";
+export { lockSources } from "./run/lock-sources.js";
+export { ResultFiles } from "./run/result-files.js";
+export { streamFile } from "./run/stream.js";
+export { verifyFolder } from "./run/verify-folder.js";
+export type { WantedArchive } from "./wanted.js";
