@@ -29,6 +29,7 @@ export interface KernelLink {
   ca: string;
   /** Put before a command, it runs that at the near end. */
   enter: string[];
+  stop(): Promise<void>;
 }
 
 /** Why this machine cannot make such a link, if it cannot. */
@@ -37,7 +38,7 @@ export function obstacleToLinks(): string | undefined {
   return spawnSync(program, args).status === 0 ? undefined : "it needs a network namespace and /dev/net/tun";
 }
 
-/** Serves the folder `root` across the kernel's own TCP, on a link of this shape, until `cleanUp`. */
+/** Serves the folder `root` across the kernel's own TCP, on a link of this shape, until `stop` or `cleanUp`. */
 export async function startKernelLink(root: string, shape: LinkShape, congestionControl: string): Promise<KernelLink> {
   const script = await bundleScript('import "./tun-relay.js";', join(ROOT, "tools/bench"));
   const relay = startProcess([
@@ -73,7 +74,7 @@ export async function startKernelLink(root: string, shape: LinkShape, congestion
       ${temporary.join(" ")} access_log off; default_type application/octet-stream;
       server { listen 443 ssl http2; ssl_protocols TLSv1.3; ssl_certificate ca.pem; ssl_certificate_key key.pem; root "${root}"; }
     }`;
-  startProcess([
+  const nginx = startProcess([
     ...enter,
     findProgram("nginx") as string,
     "-p",
@@ -84,5 +85,9 @@ export async function startKernelLink(root: string, shape: LinkShape, congestion
     writeInto(folder, "nginx.conf", config),
   ]);
   await waitFor(() => existsSync(join(folder, "nginx.pid")));
-  return { base: `https://${FAR_END}`, ca: join(folder, "ca.pem"), enter };
+  async function stop(): Promise<void> {
+    for (const { child } of [nginx, relay]) child.kill("SIGKILL");
+    await Promise.all([nginx.result, relay.result]);
+  }
+  return { base: `https://${FAR_END}`, ca: join(folder, "ca.pem"), enter, stop };
 }

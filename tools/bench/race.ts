@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startProcess } from "@dl/test-origin";
 import { watchThreads } from "./busiest-thread.js";
 import { type Contender, hasArrived, type Job, type Workspace } from "./job.js";
@@ -10,6 +11,8 @@ import { inWorkspace, isolatedEnvironment } from "./workspace.js";
 /** The servers of one run, and what they are asked for. */
 export interface Course {
   job: Job;
+  /** Put before each command. */
+  enter?: string[];
   /** Ends the run, and says how the client broke its budget, if it did. */
   finish(): Promise<string | undefined>;
 }
@@ -17,6 +20,10 @@ export interface Course {
 export interface RaceOptions {
   runs: number;
   limitSeconds: number;
+  /** In place of that. */
+  peerLimitSeconds?: number;
+  /** Where each run has a network of its own: one that takes so long is mostly waiting, and the next starts beside it. */
+  overlapAfterSeconds?: number;
   /** Where the files go. Default tmpfs. */
   parent?: string;
   watchesThreads?: boolean;
@@ -46,16 +53,15 @@ export async function race(
   const heats = new Map<Contender, Result[]>();
   let running = contenders;
   for (let round = 0; round < options.runs; round++) {
-    const results: Result[] = [];
+    const started: Promise<Result | undefined>[] = [];
     for (const contender of running) {
-      const result = await inWorkspace(
-        async (workspace) => heat(contender, await setUp(), workspace, options),
-        options.parent,
-      );
-      if (!result) continue;
-      results.push(result);
-      heats.set(contender, [...(heats.get(contender) ?? []), result]);
+      const { parent, overlapAfterSeconds } = options;
+      const end = inWorkspace(async (workspace) => heat(contender, await setUp(), workspace, options), parent);
+      started.push(end);
+      await (overlapAfterSeconds ? Promise.race([end, sleep(1000 * overlapAfterSeconds, null, { ref: false })]) : end);
     }
+    const results = (await Promise.all(started)).filter((result) => result !== undefined);
+    for (const result of results) heats.set(result.contender, [...(heats.get(result.contender) ?? []), result]);
     const cutOff = HOPELESS_FACTOR * (bestPeer(results)?.seconds ?? Infinity);
     const isWorthRepeating = ({ contender, seconds }: Result): boolean =>
       seconds !== undefined && (contender.kind !== "peer" || round > 0 || seconds < cutOff);
@@ -90,9 +96,11 @@ async function heat(
   workspace: Workspace,
   options: RaceOptions,
 ): Promise<Result | undefined> {
-  const { job } = course;
-  const commands = contender.commands(job, workspace);
-  const timeAll = (): Promise<Omit<Result, "contender">> => time(commands ?? [], job, workspace, options);
+  const { job, enter = [] } = course;
+  const commands = contender.commands(job, workspace)?.map((command) => [...enter, ...command]);
+  const limitSeconds = (contender.kind === "peer" && options.peerLimitSeconds) || options.limitSeconds;
+  const timeAll = (): Promise<Omit<Result, "contender">> =>
+    time(commands ?? [], job, workspace, { ...options, limitSeconds });
   if (job.update) await timeAll();
   const startedAt = Date.now();
   const timed = await timeAll();

@@ -3,6 +3,8 @@ import type { Figure, Race, Row, Time } from "./results.js";
 /** The slower of these is the time that we claim. */
 export const COMMANDS = ["dropdeck", "downloadpilot"];
 const OURS = [...COMMANDS, "raycast", "@dl/transfer"];
+/** Ends the name of a peer with an expert's flags, in a race that it also runs as it comes. */
+export const TUNED = " tuned";
 
 export function table(header: string[], rows: string[][]): string {
   return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
@@ -23,14 +25,28 @@ export function haveWeFailed(row: Row): boolean {
   return isRace(row) && OURS.some((name) => row.times[name]?.fault);
 }
 
+export type Measure = "seconds" | "threadSeconds";
+
+/** Of those that finished. */
+export function bestPeer(
+  race: Race,
+  { measure = "seconds", asTheyCome = false }: { measure?: Measure; asTheyCome?: boolean } = {},
+): { name: string; value: number } | undefined {
+  return Object.entries(race.times)
+    .filter(([name]) => !OURS.includes(name) && !(asTheyCome && name.endsWith(TUNED)))
+    .flatMap(([name, { [measure]: value }]) => (value === undefined ? [] : { name, value }))
+    .sort((a, b) => a.value - b.value)[0];
+}
+
 /** Our slower command beside the best peer, by one measure. Undefined unless both have it. */
 export function ranking(
   race: Race,
-  measure: "seconds" | "threadSeconds" = "seconds",
+  measure: Measure = "seconds",
 ): { ours: number; peer: string; theirs: number; lead: number } | undefined {
-  const measured = Object.entries(race.times).map(([name, time]) => ({ name, value: time[measure] ?? Infinity }));
-  const ours = Math.max(...measured.filter(({ name }) => COMMANDS.includes(name)).map(({ value }) => value));
-  const [best] = measured.filter(({ name }) => !OURS.includes(name)).sort((a, b) => a.value - b.value);
+  const ours = Math.max(
+    ...COMMANDS.flatMap((name) => (race.times[name] ? (race.times[name][measure] ?? Infinity) : [])),
+  );
+  const best = bestPeer(race, { measure });
   if (!best || !Number.isFinite(ours + best.value)) return undefined;
   return { ours, peer: best.name, theirs: best.value, lead: best.value / ours };
 }

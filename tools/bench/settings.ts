@@ -14,7 +14,7 @@ export interface Settings {
   wantsClient(name: string): boolean;
 }
 
-const HEADLINE = "no-flags,addresses,link-bound,uneven,flaky,dataset,web,weights,weights-8,more,rerun,start-up,memory";
+const HEADLINE = "links,no-flags,addresses,link-bound,uneven,flaky,dataset,web,weights,more,rerun";
 
 const USAGE = `Usage: npm run bench -- [options]
 
@@ -23,7 +23,7 @@ const USAGE = `Usage: npm run bench -- [options]
   --runs N         Runs to take each median from (default 3)
   --seed N         Moves the bad connections and changes the files' bytes (default 1)
   --quick          One run at a sixteenth of the size, to check that everything works
-  --headline       One run of the cases behind the README's table, in about ten minutes
+  --headline       One run of the cases behind the README's table, in about a quarter of an hour
   --save           Writes the cases that are run into results.json, and the docs' tables from that
   --pages          Runs nothing, and writes the docs' tables
 `;

@@ -38,3 +38,17 @@ test("a run of one case leaves the others, and each row says which run it is of"
   );
   expect(page).toMatch(/1\. Commit new.*\n2\. Commit old/);
 });
+
+test("the summary leads with each command on real TCP, against the peers as they come and tuned", () => {
+  const times = {
+    dropdeck: { seconds: 60 },
+    downloadpilot: { seconds: 5 },
+    curl: { fault: "over 50 s" },
+    axel: { seconds: 30 },
+    "aria2c tuned": { seconds: 6 },
+  };
+  const links = { far: { conditions: { commit: "abc" }, rows: [{ name: "far", about: "A file", times }] } };
+  expect(withResults("<!-- bench:summary -->\n<!-- /bench -->", { links }).split("\n")[3]).toBe(
+    "| A file | 5.0 s (6.00x, 1.20x) | 60.0 s (0.50x, 0.10x) | axel 30.0 s | aria2c 6.0 s |",
+  );
+});

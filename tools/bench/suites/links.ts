@@ -2,7 +2,8 @@ import { findProgram, KiB, type LinkShape, MiB, tempFolder, writeInto } from "@d
 import { type Contender, filesOf, itemsAt, type Job, repeat, type Workspace } from "../job.js";
 import { LINK_PROGRAMS, obstacleToLinks, startKernelLink } from "../kernel-link.js";
 import { app, TMPFS } from "../places.js";
-import { race, timesOf } from "../race.js";
+import { type Course, race, timesOf } from "../race.js";
+import { TUNED } from "../report.js";
 import type { Settings } from "../settings.js";
 import { casesFrom, type Suite } from "../suite.js";
 
@@ -26,7 +27,7 @@ const CASES: Record<string, Case> = {
     tuned: 48,
   },
   "overseas-bbr": {
-    about: "The same from a server with BBR",
+    about: "28 MiB, 140 ms away, 0.4% loss, from a server with BBR",
     shape: OVERSEAS,
     congestionControl: "bbr",
     sizes: (scale) => [scale(28 * MiB)],
@@ -66,7 +67,6 @@ const OURS: Record<string, Command> = {
     `--out=${at.out}`,
     "--apply",
     `--cacert=${job.ca}`,
-    "--per-host-concurrency=auto",
   ],
   downloadpilot: (job, at) => [
     ...app("downloadpilot"),
@@ -119,7 +119,7 @@ const PEERS: Record<string, { plain: Command; tuning(job: Job): string[] | undef
   },
 };
 
-function lineUp(settings: Settings, enter: string[]): Contender[] {
+function lineUp(settings: Settings): Contender[] {
   const contender = (
     name: string,
     kind: Contender["kind"],
@@ -130,35 +130,31 @@ function lineUp(settings: Settings, enter: string[]): Contender[] {
     kind,
     commands(job, workspace) {
       const [words, flags] = [command(job, workspace), more(job)];
-      return words && flags && [[...enter, ...words, ...flags]];
+      return words && flags && [[...words, ...flags]];
     },
   });
   const ours = Object.entries(OURS).filter(([name]) => settings.wantsClient(name));
   const peers = Object.entries(PEERS).filter(([name]) => settings.wantsClient(name) && findProgram(name));
   return [
     ...ours.map(([name, command]) => contender(name, "ours", command)),
-    ...peers.flatMap(([name, { plain, tuning }]) => [
-      contender(name, "peer", plain),
-      contender(`${name} tuned`, "peer", plain, tuning),
-    ]),
+    ...peers.map(([name, { plain }]) => contender(name, "peer", plain)),
+    ...peers.map(([name, { plain, tuning }]) => contender(name + TUNED, "peer", plain, tuning)),
   ];
 }
 
-/** Over the kernel's own TCP, with slow start, loss and queues. Ours find their own way. */
+/** Over the kernel's own TCP, with slow start, loss and queues. Ours have no flags. */
 export const links: Suite = {
   needs: LINK_PROGRAMS,
   obstacle: obstacleToLinks,
   cases: casesFrom(CASES, async ({ about, shape, congestionControl = "cubic", sizes, tuned }, name, settings) => {
     const [files, root] = [filesOf(sizes(settings.scale), settings.seed), tempFolder(TMPFS)];
     for (const [path, file] of files) writeInto(root, path, file.bytes());
-    const { base, ca, enter } = await startKernelLink(root, shape, congestionControl);
-    const course = { job: { items: itemsAt(base, files), connections: tuned, ca }, finish: async () => undefined };
-    const options = { runs: settings.runs, limitSeconds: settings.isQuick ? 5 : 45 };
-    const results = await race(lineUp(settings, enter), async () => course, options);
-    const untuned = results.filter(({ contender }) => !contender.name.endsWith(" tuned"));
-    return [
-      { name, about, times: timesOf(results) },
-      { name: `${name}, untuned`, about: "The peers as they come", times: timesOf(untuned) },
-    ];
+    async function setUp(): Promise<Course> {
+      const { base, ca, enter, stop } = await startKernelLink(root, shape, congestionControl);
+      const job = { items: itemsAt(base, files), connections: tuned, ca };
+      return { job, enter, finish: () => stop().then(() => undefined) };
+    }
+    const limits = { limitSeconds: 150, peerLimitSeconds: settings.isQuick ? 5 : 50, overlapAfterSeconds: 9 };
+    return [{ name, about, times: timesOf(await race(lineUp(settings), setUp, { runs: settings.runs, ...limits })) }];
   }),
 };

@@ -42,6 +42,12 @@ const CASES: Record<string, Case> = {
     server: () => ({ roundTripMs: 100, connection: () => ({ bytesPerSecond: MiB }) }),
     tuned: 128,
   },
+  mixed: {
+    about: "4,000 objects of 8 KiB and 3 of 50 MiB, 70 ms away, 2 MiB/s a connection",
+    files: (scale) => [...objects(4000)(scale), ...named(3, scale(50 * MiB), (n) => `part-${8 * n}/${n}.bin`)],
+    server: () => ({ roundTripMs: 70, connection: () => ({ bytesPerSecond: 2 * MiB }) }),
+    tuned: 128,
+  },
   "full-link": {
     about: "4 objects of 30 MiB on a 25 MiB/s link",
     files: (scale) => named(4, scale(30 * MiB), (n) => `${n}.bin`),
