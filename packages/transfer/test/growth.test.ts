@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { cleanUp, KiB, MiB, simulatedPlatform, simulateOrigin, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, describe, expect, test } from "vitest";
-import { now, runAll, simulateDownloader, urlsOn } from "./simulation.js";
+import { now, runAll, simulateDownloader, sleep, urlsOn, waitFor } from "./simulation.js";
 
 afterEach(cleanUp);
 
@@ -80,6 +80,20 @@ describe("a bulk service gets more connections", () => {
     );
     const lastSmall = origin.requests.findLastIndex(({ path }) => path !== "/0");
     expect(origin.requests.slice(0, lastSmall - 100).filter(({ range }) => range).length).toBeGreaterThan(8);
+  });
+
+  test("as soon for small files with a few large ones among them", async () => {
+    const [small, large] = [testFile(100), testFile(4 * MiB)];
+    const origin = await simulateOrigin({
+      roundTripMs: 80,
+      connection: () => ({ bytesPerSecond: 4 * MiB }),
+      fallback: ({ path, send }) => send(path.length === 2 && path < "/4" ? large : small),
+    });
+    const running = runAll(urlsOn(origin, 600).map((url) => ({ url, pace: "bulk" })));
+    await waitFor(() => origin.requests.length > 0);
+    await sleep(8 * 80);
+    expect(origin.connections.peak).toBeGreaterThan(100);
+    await running;
   });
 
   test("whatever an app's usual number of files", async () => {

@@ -1,7 +1,7 @@
 import { FailureWatch } from "./failure-watch.js";
 import type { PathEstimate } from "./path-estimate.js";
 import { type Effort, type Level, type Speedometer, totalOf, type Use } from "./speedometer.js";
-import { isFar, STEP, stepUp, usefulCount, worthKeeping, YIELD, yieldOf } from "./steps.js";
+import { isFar, isOnlyWaiting, STEP, stepUp, usefulCount, worthKeeping, YIELD, yieldOf } from "./steps.js";
 
 /** A step's first new connections, whose handshakes show whether the link has a queue. */
 const SCOUTS = 2;
@@ -33,7 +33,7 @@ export interface Bounds {
   /** Waiting files get this many even where fewer would do, so that one does not hold up the rest. */
   least: number;
   most: number;
-  /** Whether a distant host's first step may come before TCP's slow start is over, which would take seconds. */
+  /** Whether the first step may come before speeds have settled, where that takes seconds or files only wait for it. */
   isEager: boolean;
 }
 
@@ -156,8 +156,9 @@ export class Controller {
     const { nowMs, speedometer } = seen;
     const hasChanged = speedometer.recentTotal(nowMs, 2) < SHARE_OF_BEST.changed * this.#bestTotal && !this.#isWary;
     if (!hasChanged && nowMs < this.#restsUntilMs) return;
-    const isBlind = bounds.isEager && this.#count === undefined && isFar(seen);
-    const level = isBlind ? speedometer.glance(seen) : speedometer.settled(this.#changedAtMs, seen);
+    const glance = bounds.isEager && this.#count === undefined ? speedometer.glance(seen) : undefined;
+    const isBlind = glance && (isFar(seen) || isOnlyWaiting(glance, seen));
+    const level = isBlind ? glance : speedometer.settled(this.#changedAtMs, seen);
     if (!level) return;
     if (hasChanged) this.#step = Math.max(this.#step, STEP.first);
     // At its bound only fewer can be tried, which is worth its cost in a long job.

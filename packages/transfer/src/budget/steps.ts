@@ -45,10 +45,11 @@ export function stepUp(level: Level, step: number, work: Workload): number {
 }
 
 /** Whether most files take one empty round trip each, which shows that neither their bytes nor a queue count. */
-function isOnlyWaiting({ connections, speed, busyShare }: Level, { flowing, path }: Workload): boolean {
+export function isOnlyWaiting({ connections, speed, busyShare }: Level, { flowing, path }: Workload): boolean {
   const requestsEachRoundTrip = (speed * path.shortestRoundTripMs) / REQUEST_BYTES;
-  // A busy thread hears the answers late.
-  return flowing < connections / 2 && requestsEachRoundTrip > 0.8 - busyShare / 2 && requestsEachRoundTrip < 1.5;
+  // A busy thread hears the answers late, and a few large files add bytes that are not the small ones'.
+  const isPrompt = requestsEachRoundTrip > 0.8 - busyShare / 2;
+  return flowing < connections / 2 && isPrompt && (flowing > 0 || requestsEachRoundTrip < 1.5);
 }
 
 /** The most connections that what is left would keep busy for long enough. */
