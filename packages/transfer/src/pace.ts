@@ -15,5 +15,7 @@ export function defaultConnections(
   if (pace === "bulk") return { start: 16, most: Infinity, isEager: true };
   if (pace === "gentle") return { start: Math.min(4, usual), most: Math.min(8, usual), isEager: false };
   const isSftp = protocol === "sftp:";
-  return { start: Math.min(8, usual), most: isSftp ? Math.max(SFTP_CONNECTIONS, usual) : usual, isEager: isSftp };
+  // Streams that are given to a connection which joins a full link late would be the last to end by far.
+  const start = Math.min(protocol === "https:" ? 4 : 8, usual);
+  return { start, most: isSftp ? Math.max(SFTP_CONNECTIONS, usual) : usual, isEager: isSftp };
 }
