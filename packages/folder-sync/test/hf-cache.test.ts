@@ -259,3 +259,11 @@ describe.skipIf(!hasPrograms("hf-python"))("beside huggingface_hub", () => {
     expect([(await fetch()).folder, downloads()]).toEqual([folder, []]);
   });
 });
+
+test("each file in the cache says which address it came from", async () => {
+  const { files } = await (await scene()).fetch(["hf://team/set/d/model.bin", "hf://team/set/config.json"]);
+  expect(files.map(({ path, input }) => [path.endsWith("config.json"), input])).toEqual([
+    [true, 1],
+    [false, 0],
+  ]);
+});

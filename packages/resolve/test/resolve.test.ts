@@ -3,6 +3,7 @@ import { resolve } from "@dl/resolve";
 import { cleanUp, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startWebFolder } from "../../sources/test/stand-ins.js";
+import { makeTorrent } from "../../torrent/test/swarms.js";
 
 afterEach(cleanUp);
 
@@ -24,12 +25,15 @@ test("inputs of every kind come to entries with paths of their own, each with it
     `${UNASKED}/url/a`,
     listOf("# A remark", `${UNASKED}/listed/a`),
     { url: `${UNASKED}/entry`, path: "a" },
+    { name: "set.torrent", bytes: makeTorrent({ b: Buffer.from("b"), c: Buffer.from("c") }).bytes },
   ]);
   expect(entries.map(({ input, line, path }) => [input, line, path])).toEqual([
     [3, 4, "a"],
     [2, 2, "a-2"],
     [1, undefined, "a-3"],
     [0, undefined, "a-4"],
+    [4, undefined, "set/b"],
+    [4, undefined, "set/c"],
   ]);
 });
 
