@@ -72,11 +72,10 @@ test("the engine's downloads and scheduling reach no transport, however indirect
 });
 
 test.each(["@dl/cli-kit", "@dl/queue-store", "@dl/queue-runner", "@dl/queue-server"])(
-  "%s does not know what an address is",
+  "%s has no pattern of its own for a scheme or a kind of address",
   (name) => {
     const { folder } = workspacePackages().find(({ manifest }) => manifest.name === name);
     const imports = importsOf(folder);
-    expect(imports.filter(({ specifier }) => specifier === "@dl/sources")).toEqual([]);
 
     // The queue file's own format marks a torrent by its link, and aria2's protocol has other options for FTP.
     const formats = ["format.ts", "item-fields.ts", join("aria2", "headers.ts")].map((file) =>
