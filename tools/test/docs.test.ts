@@ -15,7 +15,7 @@ import {
 import { afterEach, describe, expect, test } from "vitest";
 import { program as downloadpilot } from "../../apps/downloadpilot/src/program.ts";
 import { program as dropdeck } from "../../apps/dropdeck/src/program.ts";
-import { flagName } from "../../packages/options/src/index.ts";
+import { flagName } from "../../packages/options/src/internal.ts";
 import { startHub } from "../../packages/sources/test/stand-ins.ts";
 import { COMMANDS, root } from "../../scripts/toolchain.mjs";
 import { workspacePackages } from "../../scripts/workspace.mjs";
