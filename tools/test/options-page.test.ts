@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { program as downloadpilot } from "../../apps/downloadpilot/src/program.ts";
 import { program as dropdeck } from "../../apps/dropdeck/src/program.ts";
 import { configFlags } from "../../packages/cli-kit/src/commands/config.ts";
-import { flagName } from "../../packages/options/src/index.ts";
+import { flagName } from "../../packages/options/src/internal.ts";
 
 const commands = [dropdeck, downloadpilot].flatMap(({ name: program, commands }) =>
   commands.filter(({ hidden }) => !hidden).map((command) => ({ ...command, program })),
