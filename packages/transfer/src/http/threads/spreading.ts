@@ -11,6 +11,8 @@ const LOOK_EVERY_MS = 300;
 const BUSY_SHARE = 0.8;
 /** With less traffic than this, it is something else that keeps the main thread busy, such as a long list. */
 const LEAST_BYTES_PER_MS = 64 * 1024;
+/** Or else so many responses. It is low, since while a list is read even a quick host gets one answer in at each turn. */
+const LEAST_HEADS_PER_MS = 0.5;
 /** What a response costs, in bytes of a body. */
 const HEAD_COST_BYTES = 32 * 1024;
 /** With fewer, large files fill the cores already, by their hashing. */
@@ -49,9 +51,9 @@ export class Spreading {
     const elapsedMs = this.platform.now() - this.#sinceMs;
     if (elapsedMs < LOOK_EVERY_MS) return;
     const busyMs = this.platform.busyMs() - this.#busyMs;
-    const headBytes = this.#heads * HEAD_COST_BYTES;
-    const isStrained = busyMs > BUSY_SHARE * elapsedMs && this.#bytes + headBytes > LEAST_BYTES_PER_MS * elapsedMs;
-    const isMostlyHeads = headBytes > this.#bytes;
+    const hasTraffic = this.#bytes > LEAST_BYTES_PER_MS * elapsedMs || this.#heads > LEAST_HEADS_PER_MS * elapsedMs;
+    const isStrained = hasTraffic && busyMs > BUSY_SHARE * elapsedMs;
+    const isMostlyHeads = this.#heads * HEAD_COST_BYTES > this.#bytes;
     this.#wasBusy = isStrained && (isMostlyHeads || mostThreads() >= LEAST_THREADS);
     this.#bytes = this.#heads = 0;
     this.#sinceMs += elapsedMs;
