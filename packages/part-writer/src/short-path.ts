@@ -31,10 +31,8 @@ export async function tryShortPath(file: SmallFile): Promise<Published | Decline
   const { path, chunks, checksums = [], modified, replace = true, signal } = file;
   signal?.throwIfAborted();
   const size = lengthOf(chunks);
-  const { part } = sidecarsOf(path);
   const task = {
     path,
-    part,
     start: 0,
     end: size,
     modifiedMs: modified?.getTime(),
@@ -50,7 +48,7 @@ export async function tryShortPath(file: SmallFile): Promise<Published | Decline
 
   const { kind, digests, mtimeMs } = reply;
   let result: Published | Declined = { size, sha256: digests.sha256 as string, written: { size, mtimeMs } };
-  if (kind === "staged") result = await publishStaged(file, briefName(part), result, reply);
+  if (kind === "staged") result = await publishStaged(file, briefName(sidecarsOf(path).part), result, reply);
   else if (kind === "equal") result = { ...result, sha256: check(checksums, digests), kept: true };
   if (reply.hasSidecars && !("remaining" in result)) tidy(file);
   return result;

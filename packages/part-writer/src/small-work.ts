@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { isFlushUnsupported } from "@dl/file-claim/internal";
-import { type Checksum, errnoOf } from "@dl/paths-errors";
+import { type Checksum, errnoOf, sidecarsOf } from "@dl/paths-errors";
 import { algorithmsFor, type Digests, digestNow, hashBytes } from "./digests.js";
 import { briefName, inFolderOf, isAsSeen, markOf } from "./part-file.js";
 import type { Seen } from "./writer.js";
@@ -11,7 +11,6 @@ const FILES_AT_ONCE = 16;
 /** A small file to hash, and to write and flush under its brief name, unless what has its final name is to stay. */
 export interface SmallFileTask {
   path: string;
-  part: string;
   /** Where its bytes lie in the batch. */
   start: number;
   end: number;
@@ -73,12 +72,13 @@ function createFlush(msInTurn: number): Flush {
 const look = (path: string): fs.Stats | undefined => fs.lstatSync(path, { throwIfNoEntry: false });
 
 async function stage(task: SmallFileTask, body: Uint8Array, flush: Flush): Promise<SmallFileResult> {
-  const { path, part, checksums } = task;
+  const { path, checksums } = task;
+  const { part, claim } = sidecarsOf(path);
   const digests: Digests = {};
   for (const each of algorithmsFor(checksums)) digests[each] = digestNow(body, each) ?? (await hashBytes([body], each));
   const found = look(path);
   // A crash just after a rename leaves a claim with no partial.
-  const hasSidecars = fs.existsSync(part) || (found !== undefined && fs.existsSync(`${part}.claim`));
+  const hasSidecars = fs.existsSync(part) || (found !== undefined && fs.existsSync(claim));
   if (task.keepsEqual && found?.isFile() && found.size === body.length && fs.readFileSync(path).equals(body))
     return { kind: "equal", mtimeMs: found.mtimeMs, digests, hasSidecars };
   if (found && !task.replaces) return { kind: "declined" };

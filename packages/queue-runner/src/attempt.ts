@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type DownloadError, statOf } from "@dl/paths-errors";
 import { digestOf, doneFields, type ItemFields, type QueueItem, renamed } from "@dl/queue-store/internal";
 import { isToUnpack } from "@dl/resolve/internal";
-import { type Outcome, partialIdOf, type Success, type Transfer } from "@dl/transfer/internal";
+import { type Outcome, partialIdOf, SMALL_FILE_BYTES, type Success, type Transfer } from "@dl/transfer/internal";
 import { restingProgress } from "./partials.js";
 import { RemarkTaker } from "./remarks.js";
 import { savedFilesOf } from "./torrents.js";
@@ -94,10 +94,12 @@ export class Attempt {
 
   /** What a later run needs to know of a transfer under way. */
   runningFields(): ItemFields {
-    const { size = this.item.size, fetchedBytes } = this.transfer.progress();
+    const { size = this.item.size, fetchedBytes, isResumable } = this.transfer.progress();
     const fields: ItemFields = { status: "downloading", out: this.out, size };
     if (this.taker.remarks !== this.item.remarks) fields.remarks = this.taker.remarks;
-    const partialId = this.path && partialIdOf(this.path);
+    // Hundreds of small files may be under way at once, all in memory.
+    const mayHavePartial = isResumable !== undefined || (size ?? 0) > SMALL_FILE_BYTES;
+    const partialId = mayHavePartial && this.path && partialIdOf(this.path);
     if (partialId) fields.partialId = partialId;
     if (fetchedBytes > 0) this.#flowingSince ??= performance.now();
     if (performance.now() - (this.#flowingSince ?? Infinity) > CHECKPOINTED_AFTER_MS) fields.resumeFrom = undefined;

@@ -125,8 +125,6 @@ export function doneFields(
   item: QueueItem,
   file: { size: number; sha256?: string; verified: boolean; saved?: string[] },
 ): ItemFields {
-  const headers = withoutCredentials(item);
-  const facts = { size: file.size, actualSha256: file.sha256, verified: file.verified || undefined };
   // A torrent's own file is large, and is written again with every change.
   const torrent = (item.torrent || file.saved) && {
     ...item.torrent,
@@ -137,7 +135,13 @@ export function doneFields(
   const key = item.listedBy && loneKeyOf(item);
   // A later version of its lock has to know it from the items of another lock with that name.
   const listing = isLockListing(item.entry?.listing) ? item.entry?.listing : undefined;
-  const spent = {
+  return {
+    status: "done",
+    size: file.size,
+    actualSha256: file.sha256,
+    verified: file.verified || undefined,
+    headers: withoutCredentials(item),
+    torrent,
     paused: undefined,
     error: undefined,
     resumeFrom: undefined,
@@ -149,13 +153,6 @@ export function doneFields(
     pausesFollowed: undefined,
     lastDone: undefined,
     filter: undefined,
-  };
-  return {
-    status: "done",
-    ...facts,
-    headers,
-    torrent,
-    ...spent,
   };
 }
 

@@ -37,7 +37,7 @@ export function isHubLink(text: string, servers: Servers): boolean {
 
 /** A link to the bytes of a repository's file. */
 export function isHubFileLink(text: string, servers: Servers): boolean {
-  const path = hubPathOf(text, servers) ?? "";
+  const path = (/resolve|raw/.test(text) && hubPathOf(text, servers)) || "";
   return HUB_FILE.test(path) && !HUB_TREE.test(path);
 }
 
