@@ -13,7 +13,7 @@ const VOUCHED_AT_MS = 4;
 export const TRUSTED_MS = 2000;
 
 /**
- * Leave to write one run of a file straight to its descriptor, from any thread. Its state is in shared memory, so the
+ * Permission to write one range of a file straight to its descriptor, from any thread. Its state is in shared memory, so the
  * thread that decides can see how far it has got, and can stop it at an exact byte, without a message.
  */
 export class Pour {

@@ -46,7 +46,7 @@ export class Relay implements ConnectionOwner, ConnectionListener {
     else if (this.#burst.push(sending) === 1) this.#sendFirst();
   }
 
-  /** A response may end while it is full. The answer to that must not set the next one going behind its pour's back. */
+  /** Reads on, into `pour` if there is one. A message for a response that has since ended must not resume the next. */
   more(turn: number, pour: Pour | undefined): void {
     if (!this.#isFull || turn !== this.#turn) return;
     this.#isFull = false;
