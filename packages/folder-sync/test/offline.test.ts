@@ -1,3 +1,5 @@
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { sync, verify } from "@dl/folder-sync";
 import { cleanUp, startOrigin, tarOf, tempFolder, testFile } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
@@ -56,4 +58,14 @@ test("a file that was seen to have changed is missed until it comes, whatever fa
   await origin.stop();
   await expect(sync(url, folder, HASTY)).rejects.toMatchObject({ code: "network" });
   await expect(verify(folder)).rejects.toThrow(UNFINISHED);
+});
+
+test("a stored note of a finished sync still vouches for its address", async () => {
+  const [proxy, folder] = [await startOrigin(), tempFolder()];
+  await proxy.stop();
+  cpSync(join(import.meta.dirname, "fixtures/finished-v1"), join(folder, ".dropdeck"), { recursive: true });
+  writeFileSync(join(folder, "a.txt"), "hello\n");
+  const unreached = sync("http://example.com/pub/", folder, { ...HASTY, proxy: proxy.url("/") });
+  await expect(unreached).rejects.toMatchObject({ code: "network" });
+  expect((await verify(folder)).files).toMatchObject([{ status: "ok" }]);
 });

@@ -13,9 +13,9 @@ import { ancestorsOf } from "./paths.js";
 import { findSource, METALINK, WEB_FOLDER } from "./registry.js";
 import { noFiles } from "./requests.js";
 import { settingsOf } from "./settings.js";
-import type { Authorize, Context, Expansion, FolderItem, ListedEntry, Repository, Wishes } from "./source.js";
+import type { Authorize, Context, Expansion, FolderItem, ListedEntry, ListingChoices, Repository } from "./source.js";
 
-export interface ListingOptions extends AuthorizerOptions, Wishes {
+export interface ListingOptions extends AuthorizerOptions, ListingChoices {
   /** Reads any URL as a web folder or as a Metalink, whatever it looks like. */
   as?: "folder" | "metalink" | undefined;
   /** Needed only for FTP folders. */

@@ -90,7 +90,7 @@ export interface Servers {
 }
 
 /** What is wanted of a listing. A service ignores what does not bear on it. */
-export interface Wishes {
+export interface ListingChoices {
   /** The branch, tag or commit of a hub repository whose address names none. */
   revision?: string | undefined;
   /** Take FTP links that lead elsewhere on the server. */
@@ -132,7 +132,7 @@ export interface AuthorizerContext extends SourceSettings {
   isFromLock?: boolean | undefined;
 }
 
-export interface Context extends AuthorizerContext, Wishes {
+export interface Context extends AuthorizerContext, ListingChoices {
   /** The same that the listing's files will have. */
   authorize: Authorize;
   list(url: string): Promise<FolderItem[]>;

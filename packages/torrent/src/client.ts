@@ -29,12 +29,12 @@ export function createTorrentClient<J extends TorrentJob = TorrentJob>(
 
   /** Equal shares, except that a torrent with few peers leaves the rest of its share to the others. */
   function shareConnections(): void {
-    const wishes = [...running]
+    const demands = [...running]
       .map(([{ session }, share]) => ({ swarm: session.swarm, share, wanted: session.swarm?.wantedConnections ?? 0 }))
       .sort((a, b) => a.wanted - b.wanted);
-    let left = budget?.lend(wishes.reduce((sum, { wanted }) => sum + wanted, 0)) ?? limits.maxConnections;
-    for (const [index, { swarm, share, wanted }] of wishes.entries()) {
-      share.connections = Math.min(wanted, Math.ceil(left / (wishes.length - index)));
+    let left = budget?.lend(demands.reduce((sum, { wanted }) => sum + wanted, 0)) ?? limits.maxConnections;
+    for (const [index, { swarm, share, wanted }] of demands.entries()) {
+      share.connections = Math.min(wanted, Math.ceil(left / (demands.length - index)));
       left -= share.connections;
       swarm?.setConnectionLimit(share.connections);
     }
