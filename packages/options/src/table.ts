@@ -14,7 +14,7 @@ import {
 import { torrentFlags } from "./torrent.js";
 import { transferFlags } from "./transfer.js";
 
-export const filterFlags = inGroup("Addresses", {
+const filterFlags = inGroup("Addresses", {
   include: listFlag("GLOB", "Take only the files that match; with no slash, a name at any depth"),
   exclude: listFlag("GLOB", "Leave out the files that match"),
 });
@@ -89,7 +89,7 @@ export const checksumFlags = {
 };
 
 /** Which of a list's files are meant, and what they are called. */
-export const namingFlags = {
+const namingFlags = {
   ...inGroup("Lists", {
     shard: textFlag("K/N", "Take share K of N, counting from 1, to spread the files over machines"),
     contentDisposition: switchFlag("Name files as the server suggests, unless the list names them"),
@@ -106,7 +106,7 @@ export const resolveFlags = {
   ...transferFlags("2, or auto for hf, s3 and gs"),
 };
 
-export const execFlags = inGroup("The folder", {
+const execFlags = inGroup("The folder", {
   exec: textFlag("COMMAND", "Run a shell command once on each finished file, with {} for its path"),
 });
 
