@@ -86,7 +86,8 @@ export function shareOfBusy(
     if (finishMs({ ...thief, remaining: victim.remaining }) < finishMs(victim)) return victim.remaining;
   }
   const share = Math.min(wanted, victim.remaining - mustLeave);
-  return share >= SMALLEST_PIECE ? share : 0;
+  // Where packets are lost, even a scrap takes several round trips, and the file's end waits for it.
+  return share >= SMALLEST_PIECE / 4 ? share : 0;
 }
 
 /** How a file is coming along in this attempt. */
