@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { sync } from "@dl/folder-sync";
@@ -11,9 +11,11 @@ import {
   listFiles,
   MiB,
   sha256At,
+  startProcess,
   tempFolder,
   testFile,
   unusedPort,
+  waitFor,
   writeInto,
 } from "@dl/test-origin";
 import { afterEach, describe, expect, test, vi } from "vitest";
@@ -90,7 +92,7 @@ describe.skipIf(process.platform !== "linux" || !hasPrograms("sshd", "ssh", "ssh
         await errorOf(
           Array.from("abcdef", (name) => `${url}/${name}`),
           tempFolder(),
-          { perHostConcurrency: 1 },
+          { perHostConcurrency: 6 },
         )
       ).hint;
     const right = readFileSync(known);
@@ -101,6 +103,21 @@ describe.skipIf(process.platform !== "linux" || !hasPrograms("sshd", "ssh", "ssh
     writeFileSync(known, right);
     writeFileSync(`${key}.pub`, "");
     expect([await hint(), calls().length]).toEqual([expect.stringContaining("ssh-add"), 3]);
+  });
+
+  test("gives every file through a master connection that has fewer sessions than are wanted", async () => {
+    const { url, port, home, program, configure, calls } = await startSshd("MaxSessions 2");
+    const [socket, folder] = [join(tempFolder(), "master"), tempFolder()];
+    const names = Array.from("abcdefgh");
+    for (const name of names) utimesSync(writeInto(home, name, testFile(MiB).bytes()), 1, 1);
+    configure(`ControlPath ${socket}`);
+    startProcess([program, "-M", "-N", "-p", `${port}`, "127.0.0.1"]);
+    await waitFor(() => existsSync(socket));
+    // As at a server that asks for a code, only the master can log in.
+    configure(`ControlPath ${socket}`, "PubkeyAuthentication no");
+    await sync(`${url}/~/`, folder, { perHostConcurrency: 4, pipeline: 1, retries: 0 });
+    expect(filesIn(folder)).toEqual(names);
+    expect(calls().length).toBeLessThanOrEqual(1 + 4);
   });
 });
 

@@ -15,6 +15,8 @@ export class ConnectionLimit {
   leader: Controller | undefined;
   /** Set while the host refuses everything. */
   isDownToOne = false;
+  /** Never probed, for a host at which one connection too many counts as a failed login. */
+  cap = Infinity;
   /** Whether the host is built for as many connections as add speed. */
   isBulk = false;
   #given: number | undefined;
@@ -39,7 +41,7 @@ export class ConnectionLimit {
   }
 
   get value(): number {
-    return this.isDownToOne ? 1 : Math.min(this.#wanted, this.#connections.value);
+    return this.isDownToOne ? 1 : Math.min(this.#wanted, this.#connections.value, this.cap);
   }
 
   /** The most requests that may be in flight now. */

@@ -6,29 +6,30 @@ import type { Version } from "../job.js";
 import { type Diagnosis, type LinkRequest, QueuedRequest } from "../queued-request.js";
 import type { Reply, Sink, TransportContext } from "../transport.js";
 import { depthAt } from "./depth.js";
+import { Login } from "./login.js";
 import { describe, list, OpenFile } from "./operations.js";
 import { loginKeyOf, SftpSession } from "./session.js";
 import { CROWDED, type SshDestination } from "./ssh.js";
 
-/** Servers ban a client whose logins keep failing, so one refusal answers for all the files that are waiting. */
-const REFUSAL_HOLDS_MS = 2000;
 /** Under a rate, about so long a time's bytes are asked for ahead. */
 const SECONDS_AHEAD = 0.5;
 const METHODS = { listing: "READDIR", data: "READ", facts: "STAT" } as const;
 
-/** By login, why it was last refused. */
-export type RefusedLogins = Map<string, { error: DownloadError; untilMs: number }>;
+/** By `loginKeyOf`. */
+export type Logins = Map<string, Login>;
 
-export class SftpRequest extends QueuedRequest<RefusedLogins> {
+export class SftpRequest extends QueuedRequest<Logins> {
   readonly joinsShared: boolean;
   readonly #destination: SshDestination;
+  readonly #login: Login;
   #session: SftpSession | undefined;
   #file: OpenFile | undefined;
   #resume: (() => void) | undefined;
   #isLarge = false;
   #hadCompany = false;
+  #hasAwaitedTrial = false;
 
-  constructor(context: TransportContext, asked: LinkRequest<RefusedLogins>, sink: Sink) {
+  constructor(context: TransportContext, asked: LinkRequest<Logins>, sink: Sink) {
     super(context, asked, sink);
     const { url, terms, ask } = asked;
     if (context.access.ways.proxy) {
@@ -38,6 +39,9 @@ export class SftpRequest extends QueuedRequest<RefusedLogins> {
     }
     this.joinsShared = ask.kind !== "range" && (terms.expectedSize ?? 0) <= MAX_SHARED_BYTES;
     this.#destination = { url, user: context.access.loginFor(url, terms.jobUrl, terms.headers)?.user || undefined };
+    const key = loginKeyOf(this.#destination);
+    this.#login = asked.quirks.get(key) ?? new Login(context.clock);
+    asked.quirks.set(key, this.#login);
   }
 
   get streams(): number | undefined {
@@ -46,10 +50,25 @@ export class SftpRequest extends QueuedRequest<RefusedLogins> {
   }
 
   protected begin(free: number): void {
-    const nowMs = this.context.clock.now();
-    const refusal = this.asked.quirks.get(loginKeyOf(this.#destination));
-    if (refusal && nowMs < refusal.untilMs) return this.fail({ error: refusal.error, phase: "status" });
-    this.#run(free).catch((error) => this.fail({ error: toDownloadError(error) }));
+    const { refusal, trial, isOpen } = this.#login;
+    if (refusal) return this.fail({ error: refusal, phase: "status" });
+    // A wrong key then costs one failed login. It waits only once, or a dead host would be timed out file by file.
+    if (trial && !this.#hasAwaitedTrial) {
+      this.#hasAwaitedTrial = true;
+      const again = (): unknown => this.isStopped || this.enqueue();
+      return void trial.ready.then(again, again);
+    }
+    if (!isOpen) this.host.limit.cap = Infinity;
+    this.#run(free).catch((error) => this.#recover(toDownloadError(error)));
+  }
+
+  /** A session that is one too many is no fault of the file's, which waits for one of the others. */
+  #recover(error: DownloadError): void {
+    const { host } = this;
+    if (this.#session?.isReady !== false || error.retryable || !this.#login.isOpen) return this.fail({ error });
+    this.release();
+    host.limit.cap = Math.min(host.limit.cap, host.busyConnections + host.idleConnections);
+    this.enqueue();
   }
 
   /** A login would take longer than a place beside others, but a session that is open should not stay idle. */
@@ -60,7 +79,9 @@ export class SftpRequest extends QueuedRequest<RefusedLogins> {
     const mayJoin = this.joinsShared && (free === 0 || host.idleConnections === 0);
     const [roomiest] = [...(mayJoin ? line.shared : [])].filter(fits).sort((a, b) => b.room - a.room);
     if (roomiest && roomiest.room > 0) return roomiest;
-    return line.take(fits, () => new SftpSession(this.#destination, line, context.clock, () => depthAt(host, context)));
+    const login = this.#login;
+    const depth = (): number => depthAt(host, context);
+    return line.take(fits, () => login.add(new SftpSession(this.#destination, line, context.clock, depth, login)));
   }
 
   async #run(free: number): Promise<void> {
@@ -160,8 +181,6 @@ export class SftpRequest extends QueuedRequest<RefusedLogins> {
   protected diagnose(error: DownloadError): Diagnosis {
     const session = this.#session;
     const isLogin = session !== undefined && !session.isReady;
-    if (isLogin && !error.retryable)
-      this.asked.quirks.set(session.key, { error, untilMs: this.context.clock.now() + REFUSAL_HOLDS_MS });
     const mayBeCrowding = isLogin && error.retryable && CROWDED.test(error.message);
     const isSilence = error.retryable && !mayBeCrowding && session?.connected === false;
     const phase = this.body ? "body" : !isSilence ? "status" : isLogin ? "connect" : "headers";

@@ -5,7 +5,7 @@ import type { Line, SharedCarrier } from "../budget/line.js";
 import type { Clock } from "../clock.js";
 import { type Field, notSftp, type Packet, PacketReader, packetOf, REQUESTS, VERSION } from "./packets.js";
 import { ReadWindow } from "./read-window.js";
-import { errorOf, type SshDestination, sshIsMissing, startSsh, stopSsh } from "./ssh.js";
+import { errorOf, MASTER_IS_FULL, type SshDestination, sshIsMissing, startSsh, stopSsh } from "./ssh.js";
 
 const LONGEST_IDLE_MS = 15_000;
 /** How long the last words of `ssh` are waited for, since a proxy command may hold its output open. */
@@ -39,6 +39,7 @@ export class SftpSession implements SharedCarrier {
     private readonly line: Line,
     private readonly clock: Clock,
     private readonly depth: () => number,
+    private readonly login: { readonly isOpen: boolean },
   ) {
     this.key = loginKeyOf(destination);
     this.#heardAtMs = clock.now();
@@ -127,9 +128,13 @@ export class SftpSession implements SharedCarrier {
     child.stdin.on("error", () => {});
     child.stderr.on("data", (chunk) => {
       printed = (printed + chunk).slice(-PRINTED_LENGTH);
+      // `ssh` would go on to log in by itself, and fail where the master was opened with a password or a code.
+      if (!this.isReady && MASTER_IS_FULL.test(printed) && this.login.isOpen) end();
     });
     child.stdout.on("data", (chunk: Buffer) => {
       this.#heardAtMs = this.clock.now();
+      // What it printed on the way in does not explain a later end.
+      if (!this.isReady) printed = "";
       try {
         for (const packet of reader.read(chunk)) this.#take(packet);
       } catch (error) {

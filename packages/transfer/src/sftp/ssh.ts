@@ -56,10 +56,14 @@ export function stopSsh(child: ChildProcessWithoutNullStreams): void {
 /** What sshd does to one login too many. */
 export const CROWDED = /exchange_identification|Connection (closed|reset) by/;
 
+/** What `ssh` prints when its master connection has as many sessions as sshd's `MaxSessions`. */
+export const MASTER_IS_FULL = /Session open refused by peer(?=\s*$|.*Permission denied)/s;
+
 /** Why `ssh` ended, from the last of what it printed. */
 export function errorOf(printed: string, { url }: SshDestination): DownloadError {
   const byHand = `\`ssh ${url.port ? `-p ${url.port} ` : ""}${url.hostname}\``;
   const causes: Array<[RegExp, DownloadErrorCode, string]> = [
+    [MASTER_IS_FULL, "auth", "The master connection has no session to spare. Close one, or open it with ssh -N."],
     [
       /.*host key for .* has changed.*/i,
       "auth",
