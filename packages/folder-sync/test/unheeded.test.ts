@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { plan, sync } from "@dl/folder-sync";
-import { cleanUp, listFiles, startOrigin, tempFolder } from "@dl/test-origin";
+import { cleanUp, hasPrograms, listFiles, startOrigin, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
+import { startVsftpd } from "../../transfer/test/ftp/vsftpd.js";
 import { installSsh } from "../../transfer/test/sftp/sshd.js";
 
 afterEach(cleanUp);
@@ -8,7 +10,8 @@ afterEach(cleanUp);
 const [SFTP, FTP, WEB, ENDPOINT] = ["sftp://HOST/a", "ftp://HOST/b", "http://HOST/c", "http://HOST/hub"];
 
 test.skipIf(process.platform === "win32").each([
-  [{ endpoint: ENDPOINT }, [SFTP, FTP, WEB, `${SFTP}/`, `${WEB}/`], [`${ENDPOINT}/file.bin`]],
+  [{ endpoint: ENDPOINT }, [SFTP, FTP, `${SFTP}/`], [`${ENDPOINT}/file.bin`, "http://ann:secret@HOST/a"]],
+  [{ endpoint: "http://127.0.0.1" }, [WEB, `${WEB}/`], []],
   [{ profile: "work" }, [SFTP, WEB], []],
   [{ noSignRequest: true }, [FTP, WEB], []],
   [{ followLinks: true }, [WEB], [FTP, SFTP]],
@@ -28,4 +31,24 @@ test.skipIf(process.platform === "win32").each([
   for (const source of refusing) await expect(sync(source, folder, options), source).rejects.toThrow(flag);
   expect(listFiles(folder)).toEqual([]);
   for (const source of obeying) expect((await plan(source, folder, options)).files).not.toEqual([]);
+});
+
+test("a list of failures takes all the options of its run, though its files may have no use for them", async () => {
+  const [origin, folder] = [await startOrigin(), tempFolder()];
+  const table = writeInto(folder, "files.csv", `page,file,name\n${origin.url("/page")},${origin.url("/1")},a.bin\n`);
+  const [out, failed] = [join(folder, "out"), join(folder, "failed.txt")];
+  const options = { urlColumn: "file", nameColumn: "name" };
+  await expect(sync(table, out, { ...options, failed })).rejects.toThrow("404");
+  origin.serve("/1", testFile("one"));
+  await sync(failed, out, { ...options, revision: "v2", profile: "work" });
+  expect(listFiles(out)).toContain("a.bin");
+});
+
+test.skipIf(!hasPrograms("vsftpd"))("the files of a Metalink on an FTP server get the options of HTTP", async () => {
+  const [origin, root] = [await startOrigin(), tempFolder()];
+  const file = `<file name="a.bin"><url>${origin.serve("/a.bin", testFile("one"))}</url></file>`;
+  writeInto(root, "set.meta4", `<metalink xmlns="urn:ietf:params:xml:ns:metalink">${file}</metalink>`);
+  const { port } = await startVsftpd({}, root);
+  await sync(`ftp://127.0.0.1:${port}/set.meta4`, tempFolder(), { userAgent: "probe" });
+  expect(origin.requests.map(({ headers }) => headers["user-agent"])).toEqual(["probe"]);
 });

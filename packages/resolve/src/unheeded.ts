@@ -2,7 +2,7 @@
 import { type Entry, type UnpackSettings, unpackSettingsOf } from "@dl/manifest/internal";
 import { flagName, usageError } from "@dl/options/internal";
 import { printable, serviceSchemeOf, transportOf } from "@dl/paths-errors/internal";
-import { classify, isHubAddress, isRemote, takesEndpoint } from "@dl/sources/internal";
+import { isHubAddress, isRemote, namesOtherServers, takesEndpoint } from "@dl/sources/internal";
 import { askedUnpacking } from "./archive-choice.js";
 import { isToUnpack, mayBeToUnpack, partOf } from "./archive-names.js";
 import { ENTRIES } from "./inputs.js";
@@ -22,7 +22,8 @@ export function refuseUnheeded(parts: ResolveParts, { head, isEmpty }: Outline):
   const hasUrls = (): boolean => written.length > 0 && mayHave(head.length > 0 || isEmpty);
   function need(names: ReadonlyArray<keyof ResolveRequest>, what: string, isThere: () => boolean): void {
     const name = names.find((each) => isTyped(request, each) && request[each] !== "none");
-    if (name && !isThere())
+    // A retry has the flags of its run, and only some of its files.
+    if (name && !parts.isRetry && !isThere())
       throw usageError(`--${flagName(name)} is for ${what}, and this run has none.`, "Leave it out.");
   }
   need(["revision"], "an hf:// address", () =>
@@ -36,16 +37,18 @@ export function refuseUnheeded(parts: ResolveParts, { head, isEmpty }: Outline):
   need(["base"], "a list of paths", () => written.some(({ name }) => name !== undefined));
   need(COLUMNS, "a table", () => written.some(({ list }) => list.isTable));
 
-  // With nothing to fetch, these mislead nobody. A retry has the flags of its run, and only some of its files.
+  // With nothing to fetch, these mislead nobody.
   const hasAny = (isOne: (address: string) => boolean): boolean =>
-    isEmpty || parts.isRetry || mayHave(addressesOf(parts, head).some(isOne));
+    isEmpty || mayHave(addressesOf(parts, head).some(isOne));
   // A file's own URL may be at the endpoint, and gets the service's token there.
+  const isAtEndpoint = (url: string): boolean =>
+    URL.canParse(url) && new URL(url).origin === URL.parse(`${request.endpoint}`)?.origin;
   need(["endpoint"], "the address of a service, such as s3:// or hf://", () =>
-    hasAny((address) => takesEndpoint(address, request) || address.startsWith(`${request.endpoint}`)),
+    hasAny((address) => takesEndpoint(address, request) || isAtEndpoint(address)),
   );
   need(["profile", "noSignRequest"], "an s3:// address", () => hasAny((address) => serviceSchemeOf(address) === "s3"));
   need(["followLinks"], "an FTP or SFTP folder", () => hasAny((address) => !isOfHttp(address)));
-  const mayUseHttp = (address: string): boolean => isOfHttp(address) || classify(address, request) === "torrent";
+  const mayUseHttp = (address: string): boolean => isOfHttp(address) || namesOtherServers(address, request);
   // FTP and SFTP take their login from a header, and nothing else.
   const hasLogin = (url: string): boolean => /^basic /i.test(parts.network.allHeadersFor(url).authorization ?? "");
   need(OF_HTTP, "HTTP", () => hasAny(mayUseHttp));
@@ -64,7 +67,12 @@ function addressesOf(parts: ResolveParts, head: Outline["head"]): string[] {
   const entries = [...head, ...parts.lists.flatMap(({ list }) => list.locked ?? [])];
   return [
     ...[...addresses, ...torrents].map(({ address }) => address),
-    ...entries.flatMap(({ url, address = url, mirrors = [] }) => [url, address, ...mirrors]),
+    ...entries.flatMap(({ url, address = url, sidecar, mirrors = [] }) => [
+      url,
+      address,
+      sidecar?.url ?? url,
+      ...mirrors,
+    ]),
     ...[...parts.lists.map(({ name = "" }) => name), ...request.checksums].filter(isRemote),
     ...(request.file?.mirrors ?? []),
   ];

@@ -2,7 +2,7 @@
 
 import { SCHEME_PATTERNS, serviceSchemeOf } from "@dl/paths-errors/internal";
 import { DOI_LINK } from "./links.js";
-import { findSource, HUB } from "./registry.js";
+import { findSource, HUB, METALINK } from "./registry.js";
 import { isMagnet, isRemote } from "./schemes.js";
 import { serversOf } from "./settings.js";
 import type { ServiceOptions } from "./source.js";
@@ -40,6 +40,12 @@ export function isHubAddress(address: string, options: ServiceOptions = {}): boo
 export function takesEndpoint(address: string, options: ServiceOptions = {}): boolean {
   const source = findSource(address, serversOf(options), true);
   return source?.scheme !== undefined || source?.takesEndpoint === true;
+}
+
+/** Whether it is of a torrent or a Metalink, whose files may come by any protocol, whatever its own. */
+export function namesOtherServers(address: string, options: ClassifyOptions = {}): boolean {
+  const kind = classify(address, options);
+  return kind === "torrent" || (kind === "listing" && findSource(address, serversOf(options)) === METALINK);
 }
 
 /** Whether an address has to be listed, rather than fetched as one file. */

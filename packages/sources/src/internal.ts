@@ -1,5 +1,5 @@
 export { relocatorFor } from "./authorizers.js";
-export { isHubAddress, takesEndpoint } from "./classify.js";
+export { isHubAddress, namesOtherServers, takesEndpoint } from "./classify.js";
 export { parseHubAddress } from "./hub/address.js";
 export * from "./index.js";
 export { unlistedFolderOf } from "./listing.js";
