@@ -31,6 +31,12 @@ test.each([
   expect(stderr).not.toContain("hunter2");
 });
 
+test("an address by itself gets the help of fetch, and no command that would be refused", async () => {
+  const ws = workspace();
+  expect((await ws.run("hf://org/model", "--help")).stdout).toBe((await ws.run("fetch", "--help")).stdout);
+  expect((await ws.run("hf://org/model", "--out")).stderr).toBe("dropdeck: --out needs a value.\n");
+});
+
 test.each([[[]], [["--quiet"]], [["--json"]]])(
   "a dry run with no terminal says so on stderr, with %j",
   async (flags) => {

@@ -42,8 +42,10 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<unkn
   const [name, topic] = words[0] === "help" ? words : ["", words[0]];
   if (program.impliedCommand && /[^a-z]/i.test(words[0] ?? ""))
     return dispatch(program, [program.impliedCommand, ...argv]);
+  const likely = /[:./\\]|^-$/.test(topic ?? "") ? program.likelyCommand : undefined;
   if (name === "help" || ["h", "help", "help-all"].some((flag) => textsByFlag.has(flag))) {
-    const command = topic === undefined || BUILT_IN.includes(topic) ? undefined : findCommand(program, topic);
+    const command =
+      topic === undefined || BUILT_IN.includes(topic) ? undefined : findCommand(program, likely?.name ?? topic);
     return (await help()).showHelp(program, command, textsByFlag.has("help-all"));
   }
   if (topic === "version" || textsByFlag.has("version")) {
@@ -51,7 +53,6 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<unkn
   }
   if (topic === "completion") return (await help()).showCompletionScript(program, words[1]);
   if (topic === undefined) throw usageError("No command given.", listCommands(program));
-  const likely = /[:./\\]|^-$/.test(topic) ? program.likelyCommand : undefined;
   if (likely) {
     const { suggestion } = await import("./suggestion.js");
     throw suggestion(program.name, findCommand(program, likely.name), argv, likely.lacks);

@@ -13,7 +13,8 @@ export function suggestion(
   argv: readonly string[],
   lacks: (isTyped: (flag: string) => boolean) => string[],
 ): Error {
-  const { textsByFlag, unknown } = tokenize(argv, { ...command.flags, ...configFlags });
+  const { textsByFlag, unknown, problem } = tokenize(argv, { ...command.flags, ...configFlags });
+  if (problem) return usageError(problem);
   const isTyped = (flag: string): boolean => textsByFlag.has(flag);
   const [start, added] = [[programName, command.name], lacks(isTyped)];
   const words = argv.toSpliced(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...added).map(quoted);
