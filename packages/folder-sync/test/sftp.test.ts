@@ -6,6 +6,7 @@ import { sync } from "@dl/folder-sync";
 import {
   cleanUp,
   filesContaining,
+  findProgram,
   hasPrograms,
   KiB,
   listFiles,
@@ -20,7 +21,7 @@ import {
 } from "@dl/test-origin";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { startScriptedSftp } from "../../transfer/test/sftp/scripted-server.js";
-import { startSshd } from "../../transfer/test/sftp/sshd.js";
+import { installSsh, startSshd } from "../../transfer/test/sftp/sshd.js";
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -122,6 +123,28 @@ describe.skipIf(process.platform !== "linux" || !hasPrograms("sshd", "ssh", "ssh
 });
 
 describe.skipIf(process.platform === "win32")("SFTP", () => {
+  /** Syncs files that could each have a connection, with shell that runs before every login. Gives the logins' number. */
+  async function syncBehind(shell, count) {
+    const [server, folder] = [await startScriptedSftp(), tempFolder()];
+    const names = Array.from("abcdefghijklmnop").slice(0, count);
+    for (const name of names) server.files.set(`/${name}`, testFile(MiB));
+    const script = writeInto(tempFolder(), "login.sh", `${shell}\nexec '${findProgram("ssh")}' "$@"`);
+    const { calls } = installSsh(`sh '${script}' "$@"`);
+    const urls = names.map((name) => `${server.url}/${name}`);
+    await sync(urls, folder, { perHostConcurrency: count, pipeline: 1, retries: 0 });
+    expect(filesIn(folder)).toEqual(names);
+    return calls().length;
+  }
+
+  test("gives every file by one session if the server ends each further one", async () => {
+    expect(await syncBehind(`mkdir '${tempFolder()}/taken' || exit 254`, 6)).toBeLessThanOrEqual(6);
+  });
+
+  test("never has so many logins under way that sshd would drop one", async () => {
+    const shell = `cd '${tempFolder()}'; touch $$; sleep 0.3; [ $(ls | wc -l) -lt 10 ] || exit 255; rm $$`;
+    expect(await syncBehind(shell, 16)).toBeGreaterThan(1);
+  });
+
   test.each(["-oProxyCommand=true", "-l@host", "a%20b@host", "a`true`@host", "%24(true)@host", "a%0Ab@host", "a;b"])(
     "gives ssh nothing of %s",
     async (authority) => {

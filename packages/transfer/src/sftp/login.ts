@@ -4,6 +4,8 @@ import type { SftpSession } from "./session.js";
 
 /** For so long, one refusal answers for all the files that are waiting. */
 const REFUSAL_HOLDS_MS = 2000;
+/** From ten unfinished logins on, sshd drops new ones at random, whoever they come from. */
+const LOGINS_AT_ONCE = 8;
 
 /** How one user's logins at one server have gone. Servers ban a client whose logins keep failing. */
 export class Login {
@@ -17,9 +19,10 @@ export class Login {
     return this.#sessions.some(({ connected, isReady }) => connected && isReady);
   }
 
-  /** The session that is trying to be the first in. */
-  get trial(): SftpSession | undefined {
-    return this.isOpen ? undefined : this.#sessions.find(({ connected }) => connected);
+  /** A session that must log in before another may try. The first goes alone, so a wrong key fails only once. */
+  get ahead(): SftpSession | undefined {
+    const starting = this.#sessions.filter(({ connected, isReady }) => connected && !isReady);
+    return starting.length >= (this.isOpen ? LOGINS_AT_ONCE : 1) ? starting[0] : undefined;
   }
 
   get refusal(): DownloadError | undefined {

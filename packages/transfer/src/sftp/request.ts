@@ -27,7 +27,7 @@ export class SftpRequest extends QueuedRequest<Logins> {
   #resume: (() => void) | undefined;
   #isLarge = false;
   #hadCompany = false;
-  #hasAwaitedTrial = false;
+  #hasWaited = false;
 
   constructor(context: TransportContext, asked: LinkRequest<Logins>, sink: Sink) {
     super(context, asked, sink);
@@ -50,13 +50,13 @@ export class SftpRequest extends QueuedRequest<Logins> {
   }
 
   protected begin(free: number): void {
-    const { refusal, trial, isOpen } = this.#login;
+    const { refusal, ahead, isOpen } = this.#login;
     if (refusal) return this.fail({ error: refusal, phase: "status" });
-    // A wrong key then costs one failed login. It waits only once, or a dead host would be timed out file by file.
-    if (trial && !this.#hasAwaitedTrial) {
-      this.#hasAwaitedTrial = true;
+    // Only once for a first login, or a dead host would be timed out file by file.
+    if (ahead && (isOpen || !this.#hasWaited)) {
+      this.#hasWaited = true;
       const again = (): unknown => this.isStopped || this.enqueue();
-      return void trial.ready.then(again, again);
+      return void ahead.ready.then(again, again);
     }
     if (!isOpen) this.host.limit.cap = Infinity;
     this.#run(free).catch((error) => this.#recover(toDownloadError(error)));
@@ -65,7 +65,7 @@ export class SftpRequest extends QueuedRequest<Logins> {
   /** A session that is one too many is no fault of the file's, which waits for one of the others. */
   #recover(error: DownloadError): void {
     const { host } = this;
-    if (this.#session?.isReady !== false || error.retryable || !this.#login.isOpen) return this.fail({ error });
+    if (!this.#session?.wasTurnedAway || !this.#login.isOpen) return this.fail({ error });
     this.release();
     host.limit.cap = Math.min(host.limit.cap, host.busyConnections + host.idleConnections);
     this.enqueue();

@@ -11,6 +11,8 @@ const LONGEST_IDLE_MS = 15_000;
 /** How long the last words of `ssh` are waited for, since a proxy command may hold its output open. */
 const LAST_WORDS_MS = 500;
 const PRINTED_LENGTH = 4000;
+/** Any other exit status of `ssh` is that of the server's program. */
+const SSH_FAILED = 255;
 /** A session that owes an answer and has been silent for longer than both is not worth another request. */
 const DEAD = { ms: 1000, roundTrips: 4 };
 
@@ -56,6 +58,12 @@ export class SftpSession implements SharedCarrier {
 
   get connected(): boolean {
     return this.#ending === undefined;
+  }
+
+  /** It was refused, or the server ended it once it had logged in, as a limit on logins does. No network is at fault. */
+  get wasTurnedAway(): boolean {
+    const isServersStatus = (this.#child.exitCode ?? SSH_FAILED) !== SSH_FAILED;
+    return !this.isReady && (this.#ending?.retryable === false || isServersStatus);
   }
 
   get room(): number {
