@@ -1,8 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanUp, listFiles, startOrigin, tarOf, tempFolder, testFile } from "@dl/test-origin";
+import { cleanUp, listFiles, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { build } from "esbuild";
+import ts from "typescript";
 import { afterEach, expect, test } from "vitest";
+import { root } from "../../scripts/toolchain.mjs";
 import { codeBlocks } from "../docs/markdown.ts";
 import { expectThreadsToWork, projectWith, published, succeed, tarballOf } from "./project.ts";
 
@@ -64,4 +66,26 @@ test("CommonJS gets the default exports of dependencies that are only ES modules
   writeFileSync(join(project, "unpack.cjs"), code);
   expect(await succeed([process.execPath, "unpack.cjs", url], project)).toContain("exclude");
   expect(listFiles(join(project, "out"))).toContain("one.txt");
+});
+
+test("the declarations compile by themselves, and promise no value that a library lacks", async () => {
+  const names = [...libraries.keys()];
+  const project = await projectWith("--prefer-offline", ...names.map(tarballOf));
+  const code = names.map((name, index) => `export * as library${index} from "${name}";`).join("\n");
+  const files = ["all.mts", "all.cts"].map((name) => writeInto(project, name, code));
+  const program = ts.createProgram(files, {
+    ...{ strict: true, exactOptionalPropertyTypes: true, module: ts.ModuleKind.NodeNext, lib: ["lib.es2023.d.ts"] },
+    ...{ types: ["node"], typeRoots: [join(root, "tools/node_modules/@types")] },
+  });
+  const faults = ts.getPreEmitDiagnostics(program);
+  expect(faults.map(({ file, messageText }) => [file?.fileName, messageText])).toEqual([]);
+
+  const checker = program.getTypeChecker();
+  const declared = program.getSourceFile(files[0]).statements.map(({ moduleSpecifier }) => {
+    const values = checker.getTypeOfSymbol(checker.getSymbolAtLocation(moduleSpecifier)).getProperties();
+    // The build gives what two entries share a name of one letter.
+    return values.flatMap(({ name }) => (name.length > 1 ? name : [])).sort();
+  });
+  const listing = `console.log(JSON.stringify(${JSON.stringify(names)}.map((name) => Object.keys(require(name)).sort())))`;
+  expect(declared).toEqual(JSON.parse(await succeed([process.execPath, "-e", listing], project)));
 });

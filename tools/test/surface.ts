@@ -39,6 +39,8 @@ export function exportsOf(entries) {
   /** Undefined for what is not ours. */
   function describe(alias) {
     const symbol = alias.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
+    const { type } = symbol.declarations[0];
+    if (type && ts.isImportTypeNode(type)) return describe(checker.getSymbolAtLocation(type.qualifier));
     const file = resolve(symbol.declarations[0].getSourceFile().fileName);
     if (!described.has(symbol) && !file.includes("node_modules")) {
       described.set(symbol, { name: symbol.name, file, mentions: [] });

@@ -1,6 +1,6 @@
 export type { Unpacking } from "@dl/manifest";
 export type { ResolveSettings } from "@dl/options/internal";
-export type { Checksum, DownloadError } from "@dl/paths-errors";
+export type { Checksum } from "@dl/paths-errors";
 export type {
   Addition,
   AddRequest,
@@ -9,7 +9,6 @@ export type {
   NewItem,
   PlacedItem,
   QueueItem,
-  QueueStore,
   QueueView,
 } from "@dl/queue-store";
 export type { Following, Input } from "@dl/resolve";
@@ -40,3 +39,6 @@ export type {
   RunSummary,
   Trouble,
 } from "./types.js";
+
+export type DownloadError = import("@dl/paths-errors").DownloadError;
+export type QueueStore = import("@dl/queue-store").QueueStore;

@@ -13,8 +13,10 @@ export {
 export { type GroupTotals, groupTotalsOf } from "./groups.js";
 export { entryOf } from "./item-fields.js";
 export { claimQueue, ownerOf } from "./locks.js";
-export type { Queue, QueueView } from "./queue.js";
+export type { QueueView } from "./queue.js";
 export type { ItemEdit, NewItem } from "./requests.js";
 export type { GroupRemains, ItemFields, ItemStatus, QueueItem, RemovedPartial } from "./schema.js";
 export { QueueStore } from "./store.js";
 export type { Urgency } from "./write-batches.js";
+
+export type Queue = import("./queue.js").Queue;

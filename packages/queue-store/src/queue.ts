@@ -5,21 +5,15 @@ import { companionsOf } from "./queue-file.js";
 import type { ItemFields, ItemStatus, QueueDocument, QueueHead, QueueItem, QueueNotes } from "./schema.js";
 
 /** A queue as it is on disk. */
-export type QueueView = Pick<
-  Queue,
-  | "file"
-  | "items"
-  | "get"
-  | "indexOf"
-  | "require"
-  | "counts"
-  | "dirOf"
-  | "pathOf"
-  | "baseFor"
-  | "destinations"
-  | "settings"
-  | keyof QueueNotes
->;
+export interface QueueView
+  extends Pick<
+      Queue,
+      "file" | "items" | "get" | "indexOf" | "require" | "counts" | "dirOf" | "pathOf" | "baseFor" | "settings"
+    >,
+    Readonly<QueueNotes> {
+  /** @internal */
+  readonly destinations: Destinations;
+}
 
 /**
  * The contents of a queue file, in memory. Only the copy that `QueueStore.update` hands out is ever changed.
@@ -57,12 +51,10 @@ export class Queue {
     return this.#head.serverSettings ?? {};
   }
 
-  /** @internal */
   get groupRemains(): QueueNotes["groupRemains"] {
     return this.#head.groupRemains ?? [];
   }
 
-  /** @internal */
   get removedPartials(): QueueNotes["removedPartials"] {
     return this.#head.removedPartials ?? [];
   }

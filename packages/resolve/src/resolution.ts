@@ -29,8 +29,8 @@ export interface Resolution {
   readonly serverNames: ServerNaming | undefined;
   /** @internal Gives each file of this shard as it is found, but for torrents. What cannot be read ends up in `notices`. */
   walk(visit: Visit, earlierPaths?: EarlierPaths): Promise<Walk>;
-  /** The same with a torrent's files too, for a caller that only lists. It closes the resolution. */
-  list(visit: Visit, earlierPaths?: EarlierPaths): Promise<Walk>;
+  /** The same with a torrent's files too, for a caller that only lists. It awaits `onEntry`, and closes the resolution. */
+  list(onEntry: (entry: Entry) => unknown, earlierPaths?: EarlierPaths): Promise<Walk>;
   /** @internal Takes an argument's URL for an address after all, now that it has answered as one. Says whether it does. */
   follow(entry: Entry, following: Following): boolean;
   /** @internal The listing that an entry came from, if any. */
@@ -82,7 +82,11 @@ export function resolutionOf(parts: ResolveParts): Resolution {
       ? { namer: () => placer().namer, checksumOf: (entry, path) => checksums.ofListed(entry, path) }
       : undefined,
     walk: (visit, earlierPaths = NO_EARLIER_PATHS) => Walk.through(parts, visit, earlierPaths),
-    async list(visit, earlierPaths = NO_EARLIER_PATHS) {
+    async list(onEntry, earlierPaths = NO_EARLIER_PATHS) {
+      const visit: Visit = (entry) => {
+        const result = onEntry(entry);
+        return result ? Promise.resolve(result).then(() => {}) : undefined;
+      };
       try {
         const walk = await Walk.through(parts, visit, earlierPaths);
         await walk.walkFollowed(visit);

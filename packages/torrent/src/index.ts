@@ -1,5 +1,5 @@
 export type { Checksum } from "@dl/paths-errors";
-export type { Rate, TokenBucket } from "@dl/token-bucket";
+export type { Rate } from "@dl/token-bucket";
 export type { Failure, Offer, TransferEvent } from "@dl/transfer";
 export { createTorrentClient } from "./client.js";
 export { removeTorrentPartials, torrentPartialBytes } from "./disk/partials.js";
@@ -20,3 +20,5 @@ export type {
   TorrentSuccess,
   TorrentTransfer,
 } from "./types.js";
+
+export type TokenBucket = import("@dl/token-bucket").TokenBucket;

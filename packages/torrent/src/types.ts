@@ -54,7 +54,7 @@ export interface TorrentJob extends Pick<Job, "beforeReplace" | "context" | "pri
    */
   ifExists?: "confirm" | "update";
   /** Whether partials stay after a failure or a cancellation. Default: when they hold a verified piece. */
-  keepPartial?: Job["keepPartial"];
+  keepPartial?: NonNullable<Job["keepPartial"]>;
 }
 
 /** `path` is the folder or only file, `size` is that of all selected files, and there is no `sha256`. */

@@ -1,6 +1,6 @@
 export type { Claim, OldFile, Seen } from "@dl/part-writer";
 export { type Checksum, DownloadError } from "@dl/paths-errors";
-export type { Rate, TokenBucket } from "@dl/token-bucket";
+export type { Rate } from "@dl/token-bucket";
 export type { Connect } from "./access/dial.js";
 export type { AccessOptions } from "./access/options.js";
 export { DiskSpace, type Occupant } from "./download/disk-space.js";
@@ -28,3 +28,5 @@ export type { Pace } from "./pace.js";
 export type { Platform } from "./platform.js";
 export type { ListOptions, RangeOptions, RangeResult, ReadOptions, ReadResult } from "./read.js";
 export type { FolderEntry } from "./transport.js";
+
+export type TokenBucket = import("@dl/token-bucket").TokenBucket;

@@ -75,7 +75,7 @@ export async function openRun(
   try {
     if (request.delete && !resolution.outline.mayHaveListings) {
       throw usageError(
-        "--delete removes what a source no longer has, which standard input, a list of failures and a torrent cannot tell.",
+        "--delete removes what a source no longer has, which standard input, a list of failures, a torrent and a program's entries cannot tell.",
         "Give a folder, a repository, a bucket, a lock or a list's file.",
       );
     }
@@ -138,7 +138,8 @@ function wantsOf(resolution: Resolution, folderOf: () => Folder): Wants {
 }
 
 /** What a folder's record says of the paths that earlier runs gave. */
-export function earlierPathsOf({ record }: Folder): EarlierPaths {
+export function earlierPathsOf(folder: Folder): EarlierPaths {
+  const { record } = folder;
   let keysByListing: Map<string, string[]> | undefined;
   return {
     isAnothers: (entry) => (record.get(entry.path)?.key ?? keyOf(entry)) !== keyOf(entry),
