@@ -1,7 +1,7 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sync, verify } from "@dl/folder-sync";
-import { cleanUp, startOrigin, tarOf, tempFolder, testFile } from "@dl/test-origin";
+import { cleanUp, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startWebFolder } from "../../sources/test/stand-ins.js";
 
@@ -46,6 +46,41 @@ test.each([
   const { web, folder, fail } = await offline((web) => web.url("/pub/"), { exclude: "*.tar" });
   await fail(...callOn(web));
   await expect(verify(folder)).rejects.toMatchObject({ code: "integrity" });
+});
+
+const onWindows = process.platform === "win32";
+const [ARCHIVE, SUMS] = ["/pub/d/set.tar", `${"0".repeat(64)}  a\n`];
+
+test.for([
+  ["an archive kept", ARCHIVE, { extract: true }, { keepArchive: true }],
+  ["a file executable", "/pub/a", {}, { executable: true }],
+  ["members executable", ARCHIVE, { extract: true }, { executable: true }],
+  ["an address's files executable", "/pub/", {}, { executable: true }],
+])("nor if it wanted %s as well", async ([, path, keys, more], { skip }) => {
+  skip(onWindows && !!more.executable, "Windows has no execute bit.");
+  const { web, folder, fail } = await offline((web) => ({ url: web.url(path), ...keys }));
+  await fail({ url: web.url(path), ...keys, ...more });
+  await expect(verify(folder)).rejects.toMatchObject({ code: "integrity" });
+});
+
+test("nor if it held an address's files to a checksum file", async () => {
+  const { folder, fail } = await offline((web) => web.url("/pub/"));
+  await fail(undefined, { checksums: writeInto(tempFolder(), "SHA256SUMS", SUMS) });
+  await expect(verify(folder)).rejects.toThrow(UNFINISHED);
+});
+
+test.each([
+  ["deleted", "b"],
+  ["replaced", "a"],
+])("nor if another sync has %s an address's file since", async (_, name) => {
+  const [web, origin] = [await startWebFolder(new Map([["a", testFile("a")]])), await startOrigin()];
+  const [side, folder] = [tempFolder(), tempFolder()];
+  const syncLine = (line) => sync(writeInto(side, "list.txt", line), folder, { ...HASTY, delete: true });
+  await syncLine(`${web.url("/pub/")} follow=true`);
+  await syncLine(origin.serve(`/${name}`, testFile("other")));
+  await web.stop();
+  await expect(syncLine(`${web.url("/pub/")} follow=true`)).rejects.toMatchObject({ code: "network" });
+  await expect(verify(folder)).rejects.toThrow(UNFINISHED);
 });
 
 test("a file that was seen to have changed is missed until it comes, whatever fails in between", async () => {

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { liveOwner, removeFile, sleepSync } from "@dl/file-claim/internal";
@@ -12,6 +12,8 @@ import { type FileRecord, type Holder, type Line, type NameRecord, parseLine, pe
 import { readOldRecords } from "./migration.js";
 import { Reservations } from "./reservations.js";
 
+/** In the record's folder: the notes of the syncs that ended whole. */
+export const FINISHED_FOLDER = "finished";
 const LOGS_BEFORE_COMPACTING = 8;
 const ALONE_MS = 50;
 /** About 60,000 files. None of a longer log is held in memory, since the heap grows to four times what it holds. */
@@ -94,6 +96,7 @@ export class FolderRecord {
   }
 
   put(line: Line): void {
+    if ("path" in line && this.#takesAway(line)) this.#forgetFinishedSyncs();
     if ("name" in line || line.link !== undefined || this.#files.has(line.path)) this.#merge(line);
     if (this.#unusedNames.size > 0 && "path" in line) this.#unusedNames.delete(line.path);
     this.#journal.append(line);
@@ -201,6 +204,21 @@ export class FolderRecord {
     this.#journal.close();
     this.#files.close();
     for (const name of ["record", "unpacking", ""]) removeIfEmpty(join(this.#folder, name));
+  }
+
+  #takesAway({ path, size, sha256, link }: FileRecord): boolean {
+    const old = this.get(path);
+    return !!old && (old.size !== size || old.sha256 !== sha256 || old.link !== link);
+  }
+
+  /** Any of them may have had a file that has now gone or changed. */
+  #forgetFinishedSyncs(): void {
+    const notes = join(this.#folder, FINISHED_FOLDER);
+    try {
+      if (existsSync(notes)) rmSync(notes, { recursive: true, force: true });
+    } catch (error) {
+      this.onFailure(error);
+    }
   }
 
   #isUntidy(): boolean {

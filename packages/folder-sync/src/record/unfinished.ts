@@ -10,6 +10,7 @@ import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";
 import { holderOf } from "./holders.js";
 import { digestOf, keyOf } from "./keys.js";
 import { type FileRecord, type Holder, parseLine } from "./lines.js";
+import { FINISHED_FOLDER } from "./record.js";
 
 const UNFINISHED_FOLDER = `${RECORD_FOLDER}/unfinished`;
 /** Disks keep time by a coarser clock than ours, or by another machine's. */
@@ -134,7 +135,7 @@ export class SyncInProgress {
     this.#scope = include.length > 0 || this.#isShard ? digestOf(JSON.stringify([include, shard])) : undefined;
     const id = digestOf(JSON.stringify([name, shard]));
     this.#prefix = `${UNFINISHED_FOLDER}/${id}`;
-    this.#finished = folder.absolute(`${RECORD_FOLDER}/finished/${id}`);
+    this.#finished = folder.absolute(`${RECORD_FOLDER}/${FINISHED_FOLDER}/${id}`);
     this.#file = folder.absolute(`${this.#prefix}-${randomBytes(6).toString("hex")}.jsonl`);
     const earlier = this.#guard(() => unfinishedSyncs(folder)) ?? [];
     const strays = straysOf(folder, earlier);
@@ -237,7 +238,7 @@ export class SyncInProgress {
     });
   }
 
-  /** Whether the last sync of this name to end well asked the same. */
+  /** Whether the last sync of this name to end well asked the same, and no file has gone or changed since. */
   hasFinished(asked: string): boolean {
     return !!statOf(this.#finished) && this.#guard(() => readFileSync(this.#finished, "utf8")) === digestOf(asked);
   }

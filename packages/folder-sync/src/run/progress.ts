@@ -45,13 +45,15 @@ export function endProgress(
   if (isWhole && asked) progress.noteFinished(asked);
 }
 
-/** All that decides which files a run's addresses come to. Undefined if it has none. */
+/** All that decides which files a run's addresses come to. Undefined if it has none, or if checksum files have a say. */
 function askedOfAddresses(request: RunRequest, { addresses, torrents }: Walk): string | undefined {
-  const all = [...addresses, ...torrents].map(({ address, dir, out, include, exclude, unpack, checksum }) => {
-    return [nameOf(address), dir, out, include, exclude, unpack, checksum];
-  });
+  const all = [...addresses, ...torrents].map(
+    ({ address, dir, out, include, exclude, unpack, checksum, executable }) => {
+      return [nameOf(address), dir, out, include, exclude, unpack, checksum, ...(executable ? [executable] : [])];
+    },
+  );
   const options = Object.entries(request).filter(([key, value]) => key in addressFlags && value);
-  return all.length > 0 ? JSON.stringify([all, options]) : undefined;
+  return all.length > 0 && request.checksums.length === 0 ? JSON.stringify([all, options]) : undefined;
 }
 
 function sourcesAtEnd(

@@ -1,8 +1,9 @@
 import type { Entry } from "@dl/manifest";
 import type { DownloadError } from "@dl/paths-errors";
 import { isToUnpack } from "@dl/resolve/internal";
-import { archiveOf } from "../archives/archive-record.js";
+import { archiveOf, membersOf } from "../archives/archive-record.js";
 import type { SyncEvent } from "../events.js";
+import { lacksExecuteBit } from "../executable.js";
 import type { Folder } from "../folder.js";
 import { keyOf } from "../record/keys.js";
 
@@ -34,9 +35,14 @@ export class UncheckedFiles {
 
   /** A file that has its source's digest or mark takes no request, so such an entry's is known to be wanting. */
   #mayBeCurrent(given: Entry): boolean {
-    const entry = this.folder.named(given);
+    const { folder } = this;
+    const entry = folder.named(given);
     if (!entry || (entry.checksum ?? entry.version) !== undefined) return false;
-    const line = isToUnpack(entry) ? archiveOf(this.folder, entry)?.files[0] : this.folder.record.get(entry.path);
-    return line?.size !== undefined && line.key === keyOf(entry) && (entry.size ?? line.size) === line.size;
+    const isArchive = isToUnpack(entry);
+    const line = isArchive ? archiveOf(folder, entry)?.files[0] : folder.record.get(entry.path);
+    if (line?.size === undefined || line.key !== keyOf(entry) || (entry.size ?? line.size) !== line.size) return false;
+    if (isArchive && entry.unpack?.keepArchive && !folder.record.get(entry.path)) return false;
+    const files = entry.executable ? [...((isArchive && membersOf(folder, entry)) || [entry])] : [];
+    return !files.some(({ path }) => lacksExecuteBit(folder.absolute(path)));
   }
 }
