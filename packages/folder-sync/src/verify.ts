@@ -42,8 +42,11 @@ export function checksumFor(folder: Folder, entry: Entry): Checksum | undefined 
   return recorded && recorded.key === keyOf(entry) ? digestIn(recorded) : entry.checksum;
 }
 
-/** Hashes a file. The record stops vouching for a corrupt one, so that the next sync repairs it. */
-export async function verifyFile(folder: Folder, expected: Expectation): Promise<Verdict> {
+/**
+ * Hashes a file. The record stops vouching for a corrupt one, so that the next sync repairs it. One whose hashing is
+ * stopped is `unreadable`.
+ */
+export async function verifyFile(folder: Folder, expected: Expectation, signal?: AbortSignal): Promise<Verdict> {
   if (expected.link !== undefined) return examineLink(folder.absolute(expected.path), expected.link);
   const recorded = folder.record.get(expected.path);
   if (recorded?.left && stateOf(recorded, folder.fileAt(expected.path)) === "consumed") {
@@ -52,7 +55,7 @@ export async function verifyFile(folder: Folder, expected: Expectation): Promise
       reason: `its command has ${recorded.left === "nothing" ? "removed" : "changed"} it`,
     };
   }
-  const verdict = await examine(folder, expected);
+  const verdict = await examine(folder, expected, signal);
   if (verdict.status === "corrupt") folder.record.withdraw(expected.path);
   else if (expected.executable && lacksExecuteBit(folder.absolute(expected.path))) {
     return { status: "corrupt", reason: "it is not executable" };
@@ -70,7 +73,7 @@ function examineLink(file: string, expected: string): Verdict {
   };
 }
 
-async function examine(folder: Folder, { path, size, checksum }: Expectation): Promise<Verdict> {
+async function examine(folder: Folder, { path, size, checksum }: Expectation, signal?: AbortSignal): Promise<Verdict> {
   const file = folder.absolute(path);
   try {
     const found = await stat(file);
@@ -79,7 +82,7 @@ async function examine(folder: Folder, { path, size, checksum }: Expectation): P
       return { status: "corrupt", reason: `it has ${found.size} bytes, not ${size}` };
     }
     if (!checksum) return { status: "unverified" };
-    const hex = await folder.hash(file, checksum.algorithm);
+    const hex = await folder.hash(file, checksum.algorithm, signal);
     if (hex === checksum.hex) return { status: "ok" };
     return { status: "corrupt", reason: `its ${checksum.algorithm} is ${hex}, not ${checksum.hex}` };
   } catch (error) {

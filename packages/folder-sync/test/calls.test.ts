@@ -200,3 +200,23 @@ test("the signal, or a listener that throws, stops it with no file under a final
   await expect(sync(url, folder, { onEvent: onceBegun(() => JSON.parse("{")) })).rejects.toThrow(SyntaxError);
   expect(existsSync(join(folder, "a"))).toBe(false);
 });
+
+test("verify stops on its signal, and holds nothing against the folder", async () => {
+  const folder = tempFolder();
+  await sync((await startOrigin()).serve("/a", testFile("a")), folder);
+  const stop = new AbortController();
+  const checking = verify(folder, { signal: stop.signal });
+  stop.abort();
+  await expect(checking).rejects.toMatchObject({ code: "cancelled" });
+  expect((await verify(folder, { signal: new AbortController().signal })).files).toMatchObject([{ status: "ok" }]);
+});
+
+test("a name that looks like a flag stays as it is in a message", async () => {
+  const [folder, url] = [tempFolder(), (await startOrigin()).serve("/a", testFile("a"))];
+  await expect(sync("--force", folder)).rejects.toThrow("Cannot read --force:");
+  const twins = [1, 2].map(() => ({ url, path: "a --force" }));
+  await expect(plan(twins, folder)).rejects.toThrow("the path a --force.");
+  writeInto(folder, "b --force/mine", "");
+  const list = writeInto(tempFolder(), "list.txt", `${url}\n  out=b --force\n`);
+  await expect(sync(list, folder)).rejects.toThrow("b --force is a folder.");
+});

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { lock, plan, sync } from "@dl/folder-sync";
 import { readManifest } from "@dl/manifest";
 import { cleanUp, listFiles, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { startHub, startWebFolder } from "../../sources/test/stand-ins.js";
 
 afterEach(cleanUp);
@@ -93,6 +93,7 @@ test.each([
   [{ extract: "perhaps" }, "neither true nor false"],
   [{ path: "a", dir: "b" }, "Give one or the other."],
   [{ path: "/etc/a" }, "leads outside"],
+  [{ path: ".dropdeck/a" }, "collides"],
   [{ headers: new Headers() }, "not a plain object"],
 ])("the entry %j is refused before anything is fetched", async (keys, message, hint) => {
   const origin = await echo();
@@ -103,4 +104,40 @@ test.each([
     ...(hint && { hint }),
   });
   expect(origin.requests).toEqual([]);
+});
+
+const entriesAt = (...paths) => paths.map((path, index) => ({ url: `http://127.0.0.1:9/${index}`, path }));
+
+test.each([
+  ["a", "a/b"],
+  ["a/b/c", "a/b"],
+])("a file at %s and one at %s are refused together", async (...paths) => {
+  await expect(plan(entriesAt(...paths), tempFolder())).rejects.toThrow(`Entry 2 has the path ${paths[1]}, which`);
+});
+
+test("files' paths that differ only by case are refused where the disk would take them for one", async () => {
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("linux");
+  expect((await plan(entriesAt("a", "A"), tempFolder())).files).toHaveLength(2);
+  platform.mockReturnValue("darwin");
+  await expect(plan(entriesAt("a", "A"), tempFolder())).rejects.toThrow("Entry 2 has the path A, which collides");
+  expect((await plan(entriesAt("d/a", "D/b"), tempFolder())).files).toHaveLength(2);
+  platform.mockRestore();
+});
+
+test("a file may lie in the folder that an address's path names", async () => {
+  const [web, folder] = [await startWebFolder(new Map([["a", testFile("a")]])), tempFolder()];
+  const files = [
+    { url: web.url("/pub/"), follow: true, path: "set" },
+    { url: (await echo()).url("/b"), path: "set/b" },
+  ];
+  await sync(files, folder);
+  expect(filesIn(folder)).toEqual(["set/a", "set/b"]);
+});
+
+test("no sources are an empty list, but no reason to delete or to write a lock", async () => {
+  const folder = tempFolder();
+  expect([(await sync([], folder)).files, (await plan([], folder)).files]).toEqual([[], []]);
+  await expect(sync([], folder, { delete: true })).rejects.toMatchObject({ code: "validation" });
+  await expect(lock([], join(folder, "a.lock"))).rejects.toMatchObject({ code: "validation" });
+  await expect(sync([], folder, { writeLock: join(folder, "a.lock") })).rejects.toMatchObject({ code: "validation" });
 });

@@ -44,6 +44,7 @@ test("every flag of a call has its option's name in a message for a program", ()
 
 test.each([
   "Run `aws sso login --profile work`.",
+  '"a --force b" is not a URL.',
   "It has no --frobnicate.",
   "models--force/a and https://example.com/--force failed.",
   "The files --force.txt, --force-all and --force/a differ.",

@@ -10,6 +10,7 @@ import {
   type ListEntry,
   type ListOptions,
   listOfLines,
+  Namer,
   type StructuredLine,
 } from "@dl/manifest/internal";
 import { closest, flagName, optionName, usageError } from "@dl/options/internal";
@@ -87,7 +88,7 @@ const WEB_FOLDER = /^https?:[^?#]*\/$/i;
  */
 export function listsOfEntries(
   given: ReadonlyArray<[input: number, entry: GivenEntry | Entry]>,
-  options: ListOptions & { noFollow: boolean },
+  options: ListOptions & { noFollow: boolean; isDiskExact(): boolean },
 ): List[] {
   const isFolder = (url: string): boolean => !options.noFollow && WEB_FOLDER.test(url) && !options.isAddress?.(url);
   const named: ListEntry[] = [];
@@ -101,10 +102,29 @@ export function listsOfEntries(
     if (!path || path.endsWith("/") || paths.size < paths.add(posix.normalize(path)).size) continue;
     throw usageError(printable(`Two entries have the path ${path}.`), "Give each a path of its own.");
   }
+  const isFile = ({ url, options: keys }: StructuredLine): boolean =>
+    !options.isAddress?.(url) && !keys.some(([name, value]) => name === "follow" && value !== "false");
+  refuseMisfit([...named, ...lines.filter(isFile)], options.isDiskExact);
   return [
     ...(named.length > 0 ? [listOfNamed(named)] : []),
     ...(lines.length > 0 ? [strict(listOfLines(lines, options))] : []),
   ];
+}
+
+/** A file cannot give way with a number once its path is exact, so the paths must fit in one folder as they are. */
+function refuseMisfit(files: ReadonlyArray<{ line: number; path?: string }>, isDiskExact: () => boolean): void {
+  function misfitOn(isExact: boolean): (typeof files)[number] | undefined {
+    const namer = new Namer({ isExact, hasSidecars: false });
+    return files.find(({ path }) => path && !path.endsWith("/") && !namer.claimExactly(posix.normalize(path)));
+  }
+  // The disk is tried only if it matters.
+  const misfit = misfitOn(false) && misfitOn(isDiskExact());
+  if (!misfit) return;
+  refuse(
+    misfit.line,
+    `has the path ${misfit.path}, which collides with another entry's or with .dropdeck`,
+    "A file cannot have a folder's name, and some disks take names that differ only by case for one.",
+  );
 }
 
 function strict(list: List): List {

@@ -3,6 +3,7 @@ import { digestInFragment, type Entry, type List, openList } from "@dl/manifest/
 import { usageError } from "@dl/options/internal";
 import { printable, SCHEMES } from "@dl/paths-errors/internal";
 import { classify, isRemote } from "@dl/sources";
+import { diskNamesOf } from "./disk-names.js";
 import { type GivenEntry, listsOfEntries } from "./given-entries.js";
 import { listOptionsOf, openListAt } from "./lists.js";
 import type { Address, Document, Input, ResolveRequest } from "./request.js";
@@ -65,7 +66,9 @@ export async function sortInputs(inputs: readonly Input[], request: ResolveReque
       });
   }
   for (const [index, name] of request.list.entries()) await addList(name, inputs.length + index);
-  const own = listsOfEntries(entries, { ...listOptionsOf(request), noFollow: request.noFollow });
+  const { out = ".", mayWrite = false, noFollow } = request;
+  const isDiskExact = (): boolean => diskNamesOf(out, mayWrite).isExact;
+  const own = listsOfEntries(entries, { ...listOptionsOf(request), noFollow, isDiskExact });
   sorted.lists.unshift(
     ...own.map((list) => ({ name: ENTRIES, list, isInMemory: true, inputOf: (line: number) => line - 1 })),
   );

@@ -1,10 +1,11 @@
 import type { LockChanges } from "@dl/manifest";
-import { type Given, lockingFlags, readOptions, usageError, withOptionNames } from "@dl/options/internal";
+import { type Given, lockingFlags, readOptions, usageError } from "@dl/options/internal";
 import { DownloadError } from "@dl/paths-errors";
 import type { RunEvent } from "../run/events.js";
 import { lockSources } from "../run/lock-sources.js";
 import { checkHooks, inputsOf, type Sources } from "./arguments.js";
-import { failureIn, rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
+import { OptionNames } from "./option-names.js";
+import { failureIn, type SyncFailure, throwIfAny } from "./sync-error.js";
 
 export interface LockOptions extends Given<typeof lockingFlags> {
   signal?: AbortSignal | undefined;
@@ -21,7 +22,9 @@ export interface LockResult {
  * `DownloadError` if a file cannot be pinned, or with `check`, if the lock would change.
  */
 export async function lock(sources: Sources, file: string, options: LockOptions = {}): Promise<LockResult> {
-  return lockWith(sources, file, options).catch(rethrow);
+  const names = new OptionNames([sources, file, options]);
+  const { changes, notes } = await lockWith(sources, file, options).catch(names.rethrow);
+  return { changes, notes: notes.map((note) => names.inText(note)) };
 }
 
 async function lockWith(sources: Sources, file: string, { signal, ...given }: LockOptions): Promise<LockResult> {
@@ -31,7 +34,7 @@ async function lockWith(sources: Sources, file: string, { signal, ...given }: Lo
   const notes: string[] = [];
   const failures: SyncFailure[] = [];
   const gather = (event: RunEvent): void => {
-    if (event.type === "note") notes.push(withOptionNames(event.message));
+    if (event.type === "note") notes.push(event.message);
     else failures.push(...failureIn(event));
   };
   const request = { ...readOptions(lockingFlags, given), signal };

@@ -1,6 +1,5 @@
-import { DownloadError, printable, redactUrl, toDownloadError } from "@dl/paths-errors";
+import { DownloadError, printable, redactUrl } from "@dl/paths-errors";
 import type { RunEvent } from "../run/events.js";
-import { inOptionNames } from "./option-names.js";
 import type { SyncResult } from "./synced-files.js";
 
 const NAMED_FAILURES = 5;
@@ -24,17 +23,13 @@ export class SyncError extends DownloadError {
   readonly result: SyncResult | undefined;
 
   constructor(failures: readonly [SyncFailure, ...SyncFailure[]], result?: SyncResult) {
-    const redacted = failures.map((each) => ({
-      ...each,
-      error: inOptionNames(each.error),
-      url: each.url && redactUrl(each.url),
-    }));
+    const redacted = failures.map((each) => ({ ...each, url: each.url && redactUrl(each.url) }));
     const lines = redacted.slice(0, NAMED_FAILURES).map(({ error, url, path, line }) => {
       const subject = path ?? url ?? (line && `line ${line}`);
       return printable(`${subject ? `${subject}: ` : ""}${error.message}`);
     });
     if (failures.length > lines.length) lines.push(`And ${failures.length - lines.length} more.`);
-    const { code, hint, httpStatus } = inOptionNames(failures[0].error);
+    const { code, hint, httpStatus } = failures[0].error;
     super(code, lines.join("\n"), { hint, httpStatus });
     this.failures = redacted;
     this.result = result;
@@ -46,11 +41,6 @@ export function failureIn(event: RunEvent): SyncFailure[] {
   if (event.type !== "file" || event.outcome.status !== "failed") return [];
   const { outcome, url, input, line } = event;
   return [{ error: outcome.error, url, path: outcome.path, input, line }];
-}
-
-/** For a call's `catch`, since a disk or an argument of the wrong type can throw anything. */
-export function rethrow(error: unknown): never {
-  throw error instanceof SyncError ? error : inOptionNames(toDownloadError(error));
 }
 
 export function throwIfAny([first, ...others]: readonly SyncFailure[], result?: SyncResult): void {

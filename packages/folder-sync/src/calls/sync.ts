@@ -1,21 +1,15 @@
 import { resolve } from "node:path";
 import type { Entry } from "@dl/manifest";
-import {
-  type Given,
-  readOptions,
-  type SyncSettings,
-  syncFlags,
-  usageError,
-  withOptionNames,
-} from "@dl/options/internal";
+import { type Given, readOptions, type SyncSettings, syncFlags, usageError } from "@dl/options/internal";
 import { DownloadError, redactUrl } from "@dl/paths-errors";
+import type { Input } from "@dl/resolve";
 import type { Preview } from "../preview.js";
 import { dryRun, runSync } from "../run/destination.js";
 import type { RunEvent } from "../run/events.js";
 import { checkHooks, inputsOf, type Sources } from "./arguments.js";
-import { eventInOptionNames } from "./option-names.js";
+import { OptionNames } from "./option-names.js";
 import { ProgressCounter, type SyncProgress } from "./progress.js";
-import { failureIn, rethrow, type SyncFailure, throwIfAny } from "./sync-error.js";
+import { failureIn, type SyncFailure, throwIfAny } from "./sync-error.js";
 import { SyncedFiles, type SyncResult } from "./synced-files.js";
 
 const PROGRESS_MS = 250;
@@ -38,8 +32,9 @@ export async function sync(
   options: SyncOptions = {},
 ): Promise<SyncResult> {
   const listenerFault = new AbortController();
-  return syncWith(sources, folder, options, listenerFault)
-    .catch(rethrow)
+  const names = new OptionNames([sources, folder, options]);
+  return syncWith(sources, folder, options, names, listenerFault)
+    .catch(names.rethrow)
     .finally(() => listenerFault.signal.throwIfAborted());
 }
 
@@ -48,6 +43,7 @@ async function syncWith(
   sources: Sources,
   folder: string | undefined,
   { signal, onProgress, onEvent, ...given }: SyncOptions,
+  names: OptionNames,
   listenerFault: AbortController,
 ): Promise<SyncResult> {
   checkHooks({ signal, onProgress, onEvent });
@@ -75,8 +71,8 @@ async function syncWith(
   const request = { ...settings, signal: stop };
   const timer = onProgress && setInterval(tellProgress, PROGRESS_MS);
   try {
-    const { wasStopped } = await runSync(inputsOf(sources), request, (told) => {
-      const event = eventInOptionNames(told);
+    const { wasStopped } = await runSync(inputsOrNone(sources, settings), request, (told) => {
+      const event = names.inEvent(told);
       counter.take(event);
       gather(event, result, failures);
       if (event.type === "file") files.add(event);
@@ -101,6 +97,13 @@ function settingsFor(
   const settings = readOptions(syncFlags, given);
   if (settings.hfCache || (typeof folder === "string" && folder !== "")) return { ...settings, out: folder };
   throw usageError("There is no folder to download into.", "Give its path as the second argument.");
+}
+
+/** A program's array may well be empty. A lock of nothing would more likely be a slip, so that is still refused. */
+function inputsOrNone(sources: Sources, { list, writeLock }: SyncSettings): Input[] {
+  const inputs = inputsOf(sources);
+  const isEmpty = inputs.length + list.length === 0 && writeLock === undefined;
+  return isEmpty ? [{ name: "the sources", bytes: new Uint8Array() }] : inputs;
 }
 
 function gather(event: RunEvent, result: SyncResult, failures: SyncFailure[]): void {
@@ -132,7 +135,9 @@ export async function plan(
   folder: string | undefined,
   options: PlanOptions = {},
 ): Promise<PlanResult> {
-  return planWith(sources, folder, options).catch(rethrow);
+  const names = new OptionNames([sources, folder, options]);
+  const planned = await planWith(sources, folder, options).catch(names.rethrow);
+  return { ...planned, notes: planned.notes.map((note) => names.inText(note)) };
 }
 
 async function planWith(
@@ -145,7 +150,7 @@ async function planWith(
   const files: PlanResult["files"] = [];
   const request = { ...settingsFor(folder, given), signal };
   const { resolution, doomed } = await dryRun(
-    inputsOf(sources),
+    inputsOrNone(sources, request),
     request,
     ({ url, input = 0, line, size, checksum }, { path, fate }) => {
       return void files.push({
@@ -167,6 +172,6 @@ async function planWith(
       .filter(({ isDownload }) => isDownload)
       .map(({ input, line, message }) => ({ error: new DownloadError("validation", message), input, line })),
   ]);
-  const notes = notices.take().map(({ message }) => withOptionNames(message));
+  const notes = notices.take().map(({ message }) => message);
   return { files, toDelete: doomed.map(({ path }) => resolve(folder ?? "", path)), notes };
 }

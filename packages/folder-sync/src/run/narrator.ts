@@ -113,10 +113,10 @@ export class Narrator {
       this.#tellFile({ url: from.address, line: from.line, input: from.input }, failureOf(error));
     }
     const strays = problems.filter(({ isDownload }) => !isDownload).length;
-    if (strays > 0) this.note(`The list has ${plural(strays, "unusable line")}, shown above.`);
+    if (strays > 0) this.note(`The list has ${plural(strays, "unusable line")}.`);
     const { deleted, "set-aside": setAside } = this.#counts;
     if (deleted > 0) this.note(`Deleted ${plural(deleted, "file")} that the source no longer lists.`);
-    if (setAside > 0) this.note(`Set aside ${plural(setAside, "file")} that may be your own work, as shown above.`);
+    if (setAside > 0) this.note(`Set aside ${plural(setAside, "file")} that may be your own work.`);
     if (request.delete && !couldDelete) {
       const message = "Nothing was deleted: that takes a run in which no source is empty, and nothing fails.";
       this.emit({ type: "note", message, isUrgent: strays > 0 });

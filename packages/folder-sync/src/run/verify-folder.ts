@@ -1,5 +1,5 @@
 import type { VerifySettings } from "@dl/options/internal";
-import { toDownloadError } from "@dl/paths-errors";
+import { DownloadError, toDownloadError } from "@dl/paths-errors";
 import { type Verdict, verifyFile } from "../verify.js";
 import { findExpected, type Subject } from "./expected-files.js";
 
@@ -17,7 +17,7 @@ export interface VerifyListener {
 /** Hashes a folder's files, with no network, and says whether it is whole. */
 export async function verifyFolder(
   subject: Subject,
-  settings: VerifySettings,
+  { signal, ...settings }: VerifySettings & { signal?: AbortSignal },
   listener: VerifyListener,
 ): Promise<boolean> {
   const { folder, files, uncheckable } = await findExpected(subject, settings, listener.onNote, (error) => {
@@ -28,12 +28,15 @@ export async function verifyFolder(
   const statuses = new Set<Verdict["status"]>();
   for (let start = 0; start < files.length; start += FILES_AHEAD) {
     const checks = files.slice(start, start + FILES_AHEAD).map(async (file) => {
-      const verdict = await verifyFile(folder, file);
+      const verdict = await verifyFile(folder, file, signal);
       statuses.add(verdict.status);
       return { ...verdict, path: file.path, line: file.line };
     });
-    await listener.onFiles(await Promise.all(checks));
+    const checked = await Promise.all(checks);
+    if (signal?.aborted) break;
+    await listener.onFiles(checked);
   }
   if (statuses.has("corrupt")) folder.close();
+  if (signal?.aborted) throw new DownloadError("cancelled", "The check was stopped.");
   return uncheckable === 0 && [...statuses].every((status) => status === "ok" || status === "unverified");
 }
