@@ -89,7 +89,7 @@ function withSizes(folder: Folder, gone: readonly string[], paths: ReadonlySet<s
   const isSpelled = spellingOf(folder);
   return [...new Set(gone)].sort().map((path) => {
     const isSame = (twin: string): boolean => !!folder.fileAt(twin) && !(isSpelled(twin) && isSpelled(path));
-    const isAlias = folder.routes.of(path) !== "direct" || twins.get(fold(path))?.some(isSame);
+    const isAlias = folder.pathGuard.kindOf(path) !== "direct" || twins.get(fold(path))?.some(isSame);
     return { path, size: isAlias ? undefined : sizeToDelete(folder, path) };
   });
 }

@@ -160,12 +160,12 @@ export class FileSync<E extends Entry> {
     const { folder, transfers } = this;
     if (given.sidecar && !given.checksum) await this.#readNewSidecar(given, signal);
     const entry = folder.named(given);
-    folder.routes.check((entry ?? given).path);
+    folder.pathGuard.check((entry ?? given).path);
     if (!entry) return transfers.unnamed(given);
-    const route = folder.routes.of(entry.path);
+    const kind = folder.pathGuard.kindOf(entry.path);
     // A link may lead to another entry's place, and what is in the way may yet be deleted.
-    if (route === "linked") folder.routes.want(entry.path);
-    if (route !== "direct" && !isLate) return () => this.#attempt(given, signal, true);
+    if (kind === "linked") folder.pathGuard.want(entry.path);
+    if (kind !== "direct" && !isLate) return () => this.#attempt(given, signal, true);
     if (isLate && transfers.ifTaken(entry) === "set-aside") await this.landing.clearWay(entry);
     const idle = this.#actions?.whenIdle(entry.path, signal);
     if (idle) {
@@ -209,7 +209,7 @@ export class FileSync<E extends Entry> {
 
   /** The folder that has its name may well hold its own members, from a run that is no longer on record. */
   async #isArchiveBehindFolder(entry: E, signal: AbortSignal | undefined): Promise<boolean> {
-    if (!mayBeToUnpack(entry) || isToUnpack(entry) || this.folder.routes.obstacleTo(entry.path) !== entry.path)
+    if (!mayBeToUnpack(entry) || isToUnpack(entry) || this.folder.pathGuard.obstacleTo(entry.path) !== entry.path)
       return false;
     return (await import("./archives/recognition.js")).recogniseRemotely(this, entry, signal);
   }
@@ -260,7 +260,7 @@ export class FileSync<E extends Entry> {
   /** For a transfer that may have met a folder at its path. */
   async #getAround(attempt: EndedTransfer<E>, signal: AbortSignal | undefined): ReturnType<EntryAttempt<E>> {
     const { entry, transfer } = attempt;
-    const [obstacle, ifTaken] = [this.folder.routes.obstacleTo(entry.path), this.transfers.ifTaken(entry)];
+    const [obstacle, ifTaken] = [this.folder.pathGuard.obstacleTo(entry.path), this.transfers.ifTaken(entry)];
     const isNumbered = takesNumber(ifTaken) && obstacle === entry.path;
     if (!isNumbered && (obstacle === undefined || ifTaken !== "set-aside")) return attempt;
     this.emit({ type: "withdrawn", transfer });

@@ -6,13 +6,13 @@ import { statOf } from "@dl/paths-errors";
 import { limitFunction } from "p-limit";
 import { Aliases } from "./archives/aliases.js";
 import { type Decision, decide, digestIn, type FileState, type Found, stateOf } from "./judge.js";
+import { PathGuard } from "./path-guard.js";
 import { linkTargetOf } from "./paths.js";
 import { type HeldEntry, holderOf } from "./record/holders.js";
 import type { FileRecord, Holder } from "./record/lines.js";
 import { FolderRecord } from "./record/record.js";
 import { Copies } from "./reuse/copies.js";
 import { recordFolderFor } from "./reuse/user-index.js";
-import { Routes } from "./routes.js";
 import { ServerNames, type ServerNamesOptions } from "./server-names.js";
 import { Wanted, type Wants } from "./wanted.js";
 
@@ -60,7 +60,7 @@ export class Folder {
   /** @internal */
   readonly keepsRecord: boolean;
   /** @internal */
-  readonly routes: Routes;
+  readonly pathGuard: PathGuard;
   /** @internal */
   readonly wanted: Wanted;
   /** @internal Undefined where nothing is to be reused. */
@@ -84,7 +84,7 @@ export class Folder {
     this.record = new FolderRecord(this.root, options.onRecordFailure, apart);
     this.copies = options.force || options.noReuse ? undefined : new Copies(this);
     const isMemberLink = (link: string): boolean => !!this.record.get(link)?.link && this.stateAt(link) === "untouched";
-    this.routes = new Routes(this.root, isMemberLink, !options.isRecordApart);
+    this.pathGuard = new PathGuard(this.root, isMemberLink, !options.isRecordApart);
     this.aliases = new Aliases(this.record);
     this.wanted = new Wanted(this.root, options.wants);
     this.names = options.serverNames && new ServerNames(this.root, this.record, options.serverNames);

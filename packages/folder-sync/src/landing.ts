@@ -47,7 +47,7 @@ export class Landing {
     if (state !== "untouched" || !recorded || !found || ifTaken === "number-always") return undefined;
     const isOwn = recorded.key === holder.key && !recorded.adopted && !recorded.isShared && !recorded.others;
     const mayBeInput = this.#inputs.some(({ ctimeMs }) => ctimeMs === found.ctimeMs);
-    const isDirect = this.folder.routes.of(recorded.path) === "direct";
+    const isDirect = this.folder.pathGuard.kindOf(recorded.path) === "direct";
     return isOwn && !mayBeInput && isDirect && showsChanges(recorded, found) ? found : undefined;
   }
 
@@ -69,7 +69,7 @@ export class Landing {
       return renumbered;
     }
     this.#refuseInput(path, stats);
-    if (folder.routes.of(path) === "linked") this.#refuseAlias(path);
+    if (folder.pathGuard.kindOf(path) === "linked") this.#refuseLinkedTwin(path);
     await this.refuseClash(entry);
     if (line && stats.isFile() && !showsChanges(line, stats)) {
       // After a crash, a new file with the old one's size and time would pass for it, unless the record is told first.
@@ -106,7 +106,7 @@ export class Landing {
   /** Takes away a file that has the name of one of the entry's folders, or a folder that has its own. */
   async clearWay(entry: HeldEntry): Promise<void> {
     const { folder } = this;
-    const obstacle = folder.routes.obstacleTo(entry.path);
+    const obstacle = folder.pathGuard.obstacleTo(entry.path);
     if (obstacle === undefined) return;
     const absolute = folder.absolute(obstacle);
     // One link can take another's place as a file can.
@@ -128,7 +128,7 @@ export class Landing {
     if (areAllOwn) await whenNotBusy(() => rmSync(absolute, { recursive: true }));
     else await this.#setAside(obstacle);
     for (const path of paths) folder.record.forget(path);
-    folder.routes.forget();
+    folder.pathGuard.forget();
   }
 
   async delete({ path, size, holders = [], isArchive }: Unlisted): Promise<void> {
@@ -168,9 +168,9 @@ export class Landing {
   }
 
   /** Two files that a link leads to one place would otherwise replace each other on every run. */
-  #refuseAlias(path: string): void {
-    const { record, routes } = this.folder;
-    const { place, others } = routes.aliasesOf(path);
+  #refuseLinkedTwin(path: string): void {
+    const { record, pathGuard } = this.folder;
+    const { place, others } = pathGuard.twinsOf(path);
     record.refresh();
     const rival = record.get(place) ? place : others[0];
     if (rival === undefined) return;

@@ -28,7 +28,7 @@ export class LateNames {
 
   /** The entry under the name that it gets for its server's offer. Writes to disk. */
   offered<E extends Entry>(entry: E, filename: string, ifTaken: IfTaken): E {
-    const { names, options, wanted, routes } = this.folder;
+    const { names, options, wanted, pathGuard } = this.folder;
     const asked = folderOf(entry.path) + sanitizeFilename(filename);
     const avoidsForeign = ifTaken === "set-aside" && !options.skipExisting;
     const isBarred = (path: string): boolean =>
@@ -38,7 +38,7 @@ export class LateNames {
     let path = names?.areKept ? names.assign(entry, asked, isBarred) : (this.#numberedBefore(entry, asked) ?? asked);
     if (!names?.areKept && (wanted.hasFile(path, entry) || isBarred(path)))
       path = this.numbered(entry, asked, isBarred);
-    routes.check(path);
+    pathGuard.check(path);
     return this.#named(entry, path, asked);
   }
 

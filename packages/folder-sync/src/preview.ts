@@ -17,7 +17,7 @@ export function preview(folder: Folder, given: Entry): Preview {
   const entry = folder.named(given);
   const absent = { path: entry?.path, presentBytes: undefined, isForeign: false };
   if (!entry) return { ...absent, fate: "new" };
-  if (folder.routes.of(entry.path) === "outside") return { ...absent, fate: "refused" };
+  if (folder.pathGuard.kindOf(entry.path) === "outside") return { ...absent, fate: "refused" };
   const { found, recorded, state, decision } = folder.judge(entry);
   const isAtHand = (): boolean => !!folder.copies?.of(entry.checksum, entry.size).length;
   if (state === "absent") return { ...absent, fate: isAtHand() ? "reused" : "new" };

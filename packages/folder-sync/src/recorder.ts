@@ -43,7 +43,7 @@ export class Recorder {
     return file;
   }
 
-  /** The line that already describes a file which was left in place: the one that was sighted, or another run's since. */
+  /** The line that already describes a file which was left in place: the one that was judged, or another run's since. */
   #recordOfSameBytes(path: string, judgement: Judgement, result: AcceptedFile): FileRecord | undefined {
     const { holder, recorded, state, decision } = judgement;
     if (decision === "keep" || decision === "ask") return recorded;

@@ -105,7 +105,7 @@ export class FolderSync<E extends Entry = Entry> {
     if (census) this.#files.landing.isDropped = dropTestOf(folder, census);
     const dropped = census ? findUnlisted(folder, census) : mayDelete && unlisted ? [...unlisted()] : undefined;
     for (const file of dropped ?? []) if (!this.isStopped) await this.#files.landing.delete(file);
-    folder.routes.forget();
+    folder.pathGuard.forget();
 
     // Files first, since an archive's record already says what it wants, and a file has to be fetched to tell.
     const late = this.#lateFiles.splice(0);

@@ -100,7 +100,7 @@ export class ArchiveSync<E extends Entry> {
   async #readOrDiscard(): Promise<ArchiveRecord> {
     let mayResume = false;
     try {
-      for (const { entry } of this.#files) this.sync.folder.routes.check(entry.path);
+      for (const { entry } of this.#files) this.sync.folder.pathGuard.check(entry.path);
       if (this.fetched) this.#files[0]?.adopt(this.fetched);
       return await this.#bringUpToDate();
     } catch (error) {

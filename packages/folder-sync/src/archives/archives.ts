@@ -66,7 +66,7 @@ export class Archives<E extends Entry> {
   ): Promise<StepResult<E>> {
     const { folder, options } = this.files;
     const entry = folder.named(given) ?? given;
-    folder.routes.check(entry.path);
+    folder.pathGuard.check(entry.path);
     if (entry.path !== given.path) folder.options.wants?.onNamed?.(entry.path, given);
     options.syncOf?.(given)?.sawSource(holderOf(given));
     options.syncOf?.(given)?.takeOn(entry.path, holderOf(given));

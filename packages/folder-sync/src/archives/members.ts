@@ -146,7 +146,7 @@ export class Members<E extends Entry> {
 
   /** Whether the path, or what is there, may be for something else, or that is in the way. */
   #mayBeWanted(entry: HeldEntry, judgement: Judgement): boolean {
-    const { wanted, routes } = this.files.folder;
+    const { wanted, pathGuard } = this.files.folder;
     const { path } = entry;
     // A plain file may be about to change, even if it has this member's bytes now.
     if (wanted.hasFile(path, this.archive)) return true;
@@ -154,7 +154,7 @@ export class Members<E extends Entry> {
     if (judgement.recorded && judgement.state !== "absent" && !isOwnAlone(judgement)) return true;
     // Its name may also be that of another file's partial.
     const owner = ownerOfSidecar(path);
-    return (owner !== undefined && wanted.hasFile(owner, this.archive)) || routes.of(path) !== "direct";
+    return (owner !== undefined && wanted.hasFile(owner, this.archive)) || pathGuard.kindOf(path) !== "direct";
   }
 
   /** Unless `isLate`, it throws `NOT_YET` if anything but its own earlier version is in the way. */
@@ -187,7 +187,7 @@ export class Members<E extends Entry> {
         },
         signal: this.signal,
       });
-      if (link !== undefined) folder.routes.forget();
+      if (link !== undefined) folder.pathGuard.forget();
     }
     if (placed.kept && member.isExecutable && judgement.state !== "consumed") makeExecutable(path);
     const status = placed.kept ? "skipped" : "downloaded";
@@ -217,7 +217,7 @@ export class Members<E extends Entry> {
   /** Empty ones included. Their times come last, since every new name in a folder changes its time. */
   #placeFolders(): void {
     const { folder } = this.files;
-    const direct = this.#folders.filter(({ path }) => folder.routes.of(`${path}/_`) === "direct");
+    const direct = this.#folders.filter(({ path }) => folder.pathGuard.kindOf(`${path}/_`) === "direct");
     try {
       for (const { path } of direct)
         if (!lstatOf(folder.absolute(path))) mkdirSync(folder.absolute(path), { recursive: true });

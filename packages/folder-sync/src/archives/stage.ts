@@ -145,7 +145,7 @@ export class Stage {
     if (!file) return this.note(`${member.name} is left out: it is a hard link to no file in the archive.`);
     const path = this.#pathOf(member, index, namer);
     // Now, while nothing has been published.
-    this.terms.folder.routes.check(path);
+    this.terms.folder.pathGuard.check(path);
     if (path.length > SHORT_PATH_LENGTH) checkLength(this.terms.folder.absolute(path));
     const placed = { index, path, name: member.name === path ? undefined : member.name };
     const staged = this.fileOf(index);
@@ -216,12 +216,12 @@ export class Stage {
 
 /** An archive's links cannot lead one out, but the user's can: on the way to it, or on the way to its target. */
 function leadsOut(folder: Folder, path: string, target: string): boolean {
-  const { root, routes } = folder;
-  if (routes.of(path) === "linked") {
+  const { root, pathGuard } = folder;
+  if (pathGuard.kindOf(path) === "linked") {
     const end = dirname(folder.absolute(path)) + sep + target;
     return !isContained(end, root) || isContained(end, join(root, RECORD_FOLDER));
   }
-  return routes.of(posix.join(path, "..", target, "_")) === "outside";
+  return pathGuard.kindOf(posix.join(path, "..", target, "_")) === "outside";
 }
 
 function checkLength(path: string): void {

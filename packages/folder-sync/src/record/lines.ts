@@ -64,10 +64,10 @@ export interface NameRecord {
   wanted: string;
 }
 
-export type Line = FileRecord | NameRecord;
+export type RecordLine = FileRecord | NameRecord;
 
 /** Undefined for a line that is torn, or that leads outside the folder: a record may have come from anywhere. */
-export function parseLine(text: string): Line | undefined {
+export function parseLine(text: string): RecordLine | undefined {
   try {
     const line = JSON.parse(text);
     const isWhole = "name" in line ? typeof line.key === "string" && typeof line.wanted === "string" : true;

@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { statOf } from "@dl/paths-errors";
 import { isSafePath } from "../paths.js";
 import { cacheFolder } from "../reuse/user-index.js";
-import type { FileRecord, Line, NameRecord } from "./lines.js";
+import type { FileRecord, NameRecord, RecordLine } from "./lines.js";
 
 /** What the old files of a folder say. Their lines are older than any other, and have keys of today's kind. */
-export function readOldRecords(root: string): { files: string[]; lines: Line[] } {
+export function readOldRecords(root: string): { files: string[]; lines: RecordLine[] } {
   const readers = [
     { file: join(root, ".download-names"), read: readNames },
     { file: sourcesFileOf(root), read: readSources },
@@ -18,7 +18,7 @@ export function readOldRecords(root: string): { files: string[]; lines: Line[] }
   const found = readers.map(({ file, read }) => ({ file, lines: read(readFileSync(file, "utf8")) }));
   return {
     files: found.filter(({ lines }) => lines.length > 0).map(({ file }) => file),
-    lines: found.flatMap(({ lines }): Line[] => lines),
+    lines: found.flatMap(({ lines }): RecordLine[] => lines),
   };
 }
 

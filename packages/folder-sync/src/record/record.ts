@@ -8,7 +8,7 @@ import { listFolder, RECORD_FOLDER, removeIfEmpty } from "../paths.js";
 import { FileIndex } from "./file-index.js";
 import { joinedBy } from "./holders.js";
 import { Journal, type RawLine } from "./journal.js";
-import { type FileRecord, type Holder, type Line, type NameRecord, parseLine, peekPath } from "./lines.js";
+import { type FileRecord, type Holder, type NameRecord, parseLine, peekPath, type RecordLine } from "./lines.js";
 import { readOldRecords } from "./migration.js";
 import { Reservations } from "./reservations.js";
 
@@ -95,7 +95,7 @@ export class FolderRecord {
     return this.get(path);
   }
 
-  put(line: Line): void {
+  put(line: RecordLine): void {
     if ("path" in line && this.#takesAway(line)) this.#forgetFinishedSyncs();
     if ("name" in line || line.link !== undefined || this.#files.has(line.path)) this.#merge(line);
     if (this.#unusedNames.size > 0 && "path" in line) this.#unusedNames.delete(line.path);
@@ -259,7 +259,7 @@ export class FolderRecord {
     else this.#merge(parseLine(bytes.toString("utf8", start, end)));
   }
 
-  #merge(line: Line | undefined): void {
+  #merge(line: RecordLine | undefined): void {
     if (!line) return;
     // A record that is apart reserves no name, so several keys may last have had the same one.
     const id = "name" in line ? (this.elsewhere ? line.key : line.name) : line.path;

@@ -130,7 +130,7 @@ async function fetchOne(
         },
         to: () => {
           const { top, files } = layout as TorrentLayout;
-          for (const { path } of files) folder.routes.check(`${top}/${path}`);
+          for (const { path } of files) folder.pathGuard.check(`${top}/${path}`);
           return folder.absolute(top);
         },
       });

@@ -9,11 +9,11 @@ const REMEMBERED_FOLDERS = 10_000;
  * How a path is reached: through real folders, through a link of the user's that stays inside, or only by leaving. It is
  * `blocked` by a file or an archive's link with the name of one of its folders.
  */
-export type PathRoute = "direct" | "linked" | "outside" | "blocked";
+export type PathKind = "direct" | "linked" | "outside" | "blocked";
 
 /** Follows relative paths through the folders that are on disk. */
-export class Routes {
-  readonly #byFolder = new Map<string, PathRoute>();
+export class PathGuard {
+  readonly #byFolder = new Map<string, PathKind>();
   readonly #linkedByPlace = new Map<string, Set<string>>();
 
   /** @param isConfining False where the user chose every path, and so any link on its way. */
@@ -28,14 +28,14 @@ export class Routes {
     this.#byFolder.clear();
   }
 
-  of(path: string): PathRoute {
+  kindOf(path: string): PathKind {
     if (!this.isConfining) return "direct";
-    return isSafePath(path) ? this.#ofFolder(folderOf(path)) : "outside";
+    return isSafePath(path) ? this.#kindOfFolder(folderOf(path)) : "outside";
   }
 
   /** Throws unless writing to the path stays in the folder and out of its record. */
   check(path: string): void {
-    if (this.of(path) !== "outside") return;
+    if (this.kindOf(path) !== "outside") return;
     throw new DownloadError("validation", printable(`${path} leads outside ${this.root}, or into ${RECORD_FOLDER}.`), {
       hint: "If a link is on the way, remove it, or download into the folder that it leads to.",
     });
@@ -48,7 +48,7 @@ export class Routes {
   }
 
   /** Where a linked path really is, and the other linked paths that are wanted and lead there. */
-  aliasesOf(path: string): { place: string; others: string[] } {
+  twinsOf(path: string): { place: string; others: string[] } {
     const place = this.#placeOf(path);
     return { place, others: [...(this.#linkedByPlace.get(place) ?? [])].filter((each) => each !== path) };
   }
@@ -71,20 +71,19 @@ export class Routes {
     return relative(realpathSync(this.root), real).replaceAll(sep, "/");
   }
 
-  #ofFolder(folder: string): PathRoute {
+  #kindOfFolder(folder: string): PathKind {
     if (folder === "") return "direct";
     const known = this.#byFolder.get(folder);
     if (known) return known;
     const name = folder.slice(0, -1);
     const absolute = join(this.root, name);
-    let route = this.#ofFolder(folderOf(name));
-    const stats = route === "outside" || route === "blocked" ? undefined : lstatOf(absolute);
-    if (stats && !stats.isDirectory())
-      route = stats.isSymbolicLink() && !this.isMemberLink(name) ? "linked" : "blocked";
-    if (route === "linked" && !this.#isInside(absolute)) route = "outside";
+    let kind = this.#kindOfFolder(folderOf(name));
+    const stats = kind === "outside" || kind === "blocked" ? undefined : lstatOf(absolute);
+    if (stats && !stats.isDirectory()) kind = stats.isSymbolicLink() && !this.isMemberLink(name) ? "linked" : "blocked";
+    if (kind === "linked" && !this.#isInside(absolute)) kind = "outside";
     if (this.#byFolder.size >= REMEMBERED_FOLDERS) this.#byFolder.clear();
-    this.#byFolder.set(folder, route);
-    return route;
+    this.#byFolder.set(folder, kind);
+    return kind;
   }
 
   #isInside(absolute: string): boolean {
