@@ -149,15 +149,3 @@ test.each([
   );
   expect(await ws.run("plan", ...args)).toMatchObject({ code: 1, stderr: expect.stringContaining(text) });
 });
-
-test("an SFTP host may have eight connections, unless a number is given", async () => {
-  const ws = workspace("sftp://example.com/a", "ftp://example.org/b");
-  const limits = async (...flags) =>
-    (await ws.run("fetch", "list.txt", "--out", "out", ...flags)).stdout.match(
-      /(?<=^example.*; )\d+(?= connections)/gm,
-    );
-  expect([await limits(), await limits("--per-host-concurrency", "3")]).toEqual([
-    ["8", "2"],
-    ["3", "3"],
-  ]);
-});

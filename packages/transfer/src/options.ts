@@ -50,7 +50,7 @@ export interface Wait {
 }
 
 export interface DownloaderOptions<J extends Job = Job> extends Limits, AccessOptions {
-  /** The most connections that a host gets where neither the limits nor a job's `pace` say. Default 4. SFTP may have 8. */
+  /** The most connections that a host gets where neither the limits nor a job's `pace` say. Default 4. */
   usualConnections?: number;
   /** Files in flight where `maxFiles` is not given. Small files and jobs with a `pace` are not held to it. Default unlimited. */
   usualFiles?: number;

@@ -4,9 +4,6 @@
  */
 export type Pace = "bulk" | "gentle";
 
-/** An SSH session has a fixed window, so from afar one fills little of a link. sshd allows ten logins at once. */
-const SFTP_CONNECTIONS = 8;
-
 /** The connections that a host's files start on, the most that it may get, and whether more are likely to pay from afar. */
 export function defaultConnections(
   { pace, protocol }: { pace?: Pace | undefined; protocol?: string },
@@ -14,8 +11,8 @@ export function defaultConnections(
 ): { start: number; most: number; isEager: boolean } {
   if (pace === "bulk") return { start: 16, most: Infinity, isEager: true };
   if (pace === "gentle") return { start: Math.min(4, usual), most: Math.min(8, usual), isEager: false };
-  const isSftp = protocol === "sftp:";
   // Streams that are given to a connection which joins a full link late would be the last to end by far.
   const start = Math.min(protocol === "https:" ? 4 : 8, usual);
-  return { start, most: isSftp ? Math.max(SFTP_CONNECTIONS, usual) : usual, isEager: isSftp };
+  // An SSH session has a fixed window, so from afar one fills little of a link.
+  return { start, most: usual, isEager: protocol === "sftp:" };
 }

@@ -60,7 +60,7 @@ async function serveByFtp(each: Case, files: Map<string, TestFile>, folder: stri
   };
 }
 
-/** Ours get no flags. `sftp` has no way to be tuned for more connections, and takes a second for each small file. */
+/** Ours find their own number of connections. `sftp` cannot take more than one, and takes a second for each small file. */
 async function serveBySftp(each: Case, files: Map<string, TestFile>, folder: string): Promise<Commands> {
   const { connections } = each;
   const sshd = await startSshd("MaxStartups 200");
@@ -69,7 +69,7 @@ async function serveBySftp(each: Case, files: Map<string, TestFile>, folder: str
   const only = files.size === 1 ? [...files.keys()][0] : undefined;
   const path = `${folder}/${only ?? ""}`;
   return {
-    ...ours(server + path),
+    ...ours(server + path, "--per-host-concurrency=auto"),
     ...(only && { sftp: ({ out }) => ["sftp", ...words(`-q -P ${port} -S`), sshd.program, `127.0.0.1:${path}`, out] }),
     lftp: ({ out }) => {
       const copy = only ? `pget -n ${connections} -O "${out}"` : `mirror --parallel=${connections}`;
