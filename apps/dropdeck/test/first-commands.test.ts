@@ -31,6 +31,13 @@ test.each([
   expect(stderr).not.toContain("hunter2");
 });
 
+test("the command keeps to the folder of the config file", async () => {
+  const ws = workspace();
+  ws.write("c.json", JSON.stringify({ fetch: { out: "mine" }, header: ["X-Probe: 1"] }));
+  const { stderr } = await ws.run("list.txt", "--config", "c.json");
+  expect(stderr).toContain("Run: dropdeck fetch list.txt --config c.json --apply\n");
+});
+
 test("an address by itself gets the help of fetch, and no command that would be refused", async () => {
   const ws = workspace();
   expect((await ws.run("hf://org/model", "--help")).stdout).toBe((await ws.run("fetch", "--help")).stdout);

@@ -29,8 +29,8 @@ export interface Program {
   commands: readonly Command[];
   /** The command that is meant when the first argument is no plain word, such as a URL. */
   impliedCommand?: string;
-  /** The same where it is only to be suggested, with the arguments that it needs besides the flags that were typed. */
-  likelyCommand?: { name: string; lacks(isTyped: (flag: string) => boolean): string[] };
+  /** The same where it is only to be suggested, with the arguments that it needs besides the flags that have a value. */
+  likelyCommand?: { name: string; lacks(isSet: (flag: string) => boolean): string[] };
   /** Default: this process's arguments. */
   argv?: readonly string[];
 }

@@ -53,17 +53,17 @@ async function dispatch(program: Program, argv: readonly string[]): Promise<unkn
   }
   if (topic === "completion") return (await help()).showCompletionScript(program, words[1]);
   if (topic === undefined) throw usageError("No command given.", listCommands(program));
-  if (likely) {
-    const { suggestion } = await import("./suggestion.js");
-    throw suggestion(program.name, findCommand(program, likely.name), argv, likely.lacks);
-  }
 
-  const command = findCommand(program, topic);
+  const command = findCommand(program, likely?.name ?? topic);
   const flags = { ...command.flags, ...configFlags };
   const given = tokenize(argv, flags);
   const typed = new Set(Object.keys(flags).filter((key) => given.textsByFlag.has(flagName(key))));
   const defaults = await defaultsOf(program, command, given.textsByFlag);
   const tokens = defaults.length > 0 ? tokenize(argv, flags, defaults) : given;
+  if (likely) {
+    const added = likely.lacks((flag) => tokens.textsByFlag.has(flag));
+    throw (await import("./suggestion.js")).suggestion([program.name, command.name], argv, given, added);
+  }
   const { config, noConfig, ...args } = readArgs(program.name, { ...command, flags }, tokens, typed);
   return command.run(args, { argv, typed });
 }

@@ -1,22 +1,18 @@
 import { usageError } from "@dl/options/internal";
 import { redactUrl } from "@dl/paths-errors";
-import type { Command } from "./command.js";
-import { configFlags } from "./config.js";
-import { tokenize } from "./parse.js";
+import type { Tokens } from "./parse.js";
 
 const MAY_HOLD_SECRET = ["header", "header-for", "user", "token-command", "proxy"];
 
 /** The error for arguments that lack their command, with the whole line to run. It never repeats what may be a secret. */
 export function suggestion(
-  programName: string,
-  command: Command,
+  start: readonly string[],
   argv: readonly string[],
-  lacks: (isTyped: (flag: string) => boolean) => string[],
+  { textsByFlag, unknown, problem }: Tokens,
+  added: readonly string[],
 ): Error {
-  const { textsByFlag, unknown, problem } = tokenize(argv, { ...command.flags, ...configFlags });
   if (problem) return usageError(problem);
   const isTyped = (flag: string): boolean => textsByFlag.has(flag);
-  const [start, added] = [[programName, command.name], lacks(isTyped)];
   const words = argv.toSpliced(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...added).map(quoted);
   const mayBeSecret = unknown || MAY_HOLD_SECRET.some(isTyped) || argv.some((word) => redactUrl(word) !== word);
   const hint =
