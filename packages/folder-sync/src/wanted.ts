@@ -23,6 +23,8 @@ export interface Wants {
 export class Wanted {
   /** By path, the archives whose records this run has brought up to date. */
   readonly readArchives = new Map<string, Entry>();
+  /** The paths of the zips whose servers have shown that what the folder has of them will not do. */
+  readonly staleArchives = new Set<string>();
   /** An archive has failed, so it may have any member. */
   hasUnreadArchive = false;
   readonly #added = new Set<string>();

@@ -1,7 +1,7 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sync, verify } from "@dl/folder-sync";
-import { cleanUp, startOrigin, tarOf, tempFolder, testFile, writeInto } from "@dl/test-origin";
+import { cleanUp, startOrigin, tarOf, tempFolder, testFile, writeInto, zipOf } from "@dl/test-origin";
 import { afterEach, expect, test } from "vitest";
 import { startWebFolder } from "../../sources/test/stand-ins.js";
 
@@ -15,6 +15,7 @@ async function offline(sourcesOn, options) {
   const files = new Map([
     ["a", testFile("a")],
     ["d/set.tar", testFile(tarOf({ b: "b" }))],
+    ["set.zip", testFile(zipOf({ c: "c", e: "e" }))],
   ]);
   const [web, folder] = [await startWebFolder(files), tempFolder()];
   await sync(sourcesOn(web), folder, options);
@@ -27,6 +28,7 @@ async function offline(sourcesOn, options) {
 test.each([
   ["a URL", (web) => web.url("/pub/a")],
   ["an archive", (web) => web.url("/pub/d/set.tar"), { extract: true }],
+  ["some members of a zip", (web) => web.url("/pub/set.zip"), { members: "c" }],
   ["a file that its server names", (web) => web.url("/pub/a"), { contentDisposition: true }],
   ["an address", (web) => web.url("/pub/")],
   ["an entry's address beside a URL", (web) => [{ url: web.url("/pub/d/"), dir: "d" }, web.url("/pub/a")]],
@@ -56,11 +58,22 @@ test.for([
   ["a file executable", "/pub/a", {}, { executable: true }],
   ["members executable", ARCHIVE, { extract: true }, { executable: true }],
   ["an address's files executable", "/pub/", {}, { executable: true }],
+  ["more members of a zip", "/pub/set.zip", { members: "c" }, { members: "*" }],
+  ["a size of an address's file", "/pub/", { include: "a" }, { size: 2 }],
 ])("nor if it wanted %s as well", async ([, path, keys, more], { skip }) => {
   skip(onWindows && !!more.executable, "Windows has no execute bit.");
   const { web, folder, fail } = await offline((web) => ({ url: web.url(path), ...keys }));
   await fail({ url: web.url(path), ...keys, ...more });
   await expect(verify(folder)).rejects.toMatchObject({ code: "integrity" });
+});
+
+test.each([
+  [false, undefined],
+  [undefined, false],
+])("nor if an address's extract went from %s to %s, under that option", async (before, after) => {
+  const { web, folder, fail } = await offline((web) => ({ url: web.url("/pub/"), extract: before }), { extract: true });
+  await fail({ url: web.url("/pub/"), extract: after });
+  await expect(verify(folder)).rejects.toThrow(UNFINISHED);
 });
 
 test("nor if it held an address's files to a checksum file", async () => {
@@ -93,6 +106,18 @@ test("a file that was seen to have changed is missed until it comes, whatever fa
   await origin.stop();
   await expect(sync(url, folder, HASTY)).rejects.toMatchObject({ code: "network" });
   await expect(verify(folder)).rejects.toThrow(UNFINISHED);
+});
+
+test("so is a zip whose server answered for a new version, and then went", async () => {
+  const [origin, folder] = [await startOrigin(), tempFolder()];
+  const zipWith = (c) => testFile(zipOf({ c, d: "d" }));
+  const url = origin.serve("/a.zip", zipWith("old"));
+  await sync(url, folder, { members: "c" });
+  origin.route("/a.zip", (exchange) =>
+    exchange.send(zipWith("newer"), exchange.headers.range === "bytes=0-0" ? {} : { dropAfterBytes: 0 }),
+  );
+  await expect(sync(url, folder, { ...HASTY, members: "c" })).rejects.toMatchObject({ code: "network" });
+  await expect(verify(folder)).rejects.toMatchObject({ hint: expect.stringContaining(UNFINISHED) });
 });
 
 test("a stored note of a finished sync still vouches for its address", async () => {

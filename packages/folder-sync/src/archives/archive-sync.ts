@@ -149,6 +149,7 @@ export class ArchiveSync<E extends Entry> {
     if (remote) {
       const isUnchanged = decision !== "fetch" && remote.first.versionText === earlier?.files[0]?.validators;
       if (intact && isUnchanged) return this.#keep(intact, intact.files);
+      this.sync.folder.wanted.staleArchives.add(entry.path);
       if (earlier && isRepair && isUnchanged && (await this.#repair(remote, lost)))
         return this.#keep(earlier, earlier.files);
       const stage = isChoosy && (await this.#ranges.stage(remote));

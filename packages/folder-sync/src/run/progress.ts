@@ -48,8 +48,9 @@ export function endProgress(
 /** All that decides which files a run's addresses come to. Undefined if it has none, or if checksum files have a say. */
 function askedOfAddresses(request: RunRequest, { addresses, torrents }: Walk): string | undefined {
   const all = [...addresses, ...torrents].map(
-    ({ address, dir, out, include, exclude, unpack, checksum, executable }) => {
-      return [nameOf(address), dir, out, include, exclude, unpack, checksum, ...(executable ? [executable] : [])];
+    ({ address, dir, out, include, exclude, unpack, checksum, executable, staysPacked, size }) => {
+      const rare = Object.entries({ executable, staysPacked, size }).filter(([, value]) => value !== undefined);
+      return [nameOf(address), dir, out, include, exclude, unpack, checksum, ...rare];
     },
   );
   const options = Object.entries(request).filter(([key, value]) => key in addressFlags && value);

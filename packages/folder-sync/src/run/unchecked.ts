@@ -19,6 +19,9 @@ export class UncheckedFiles {
   constructor(private readonly folder: Folder) {}
 
   see(event: SyncEvent<Entry>): void {
+    // A zip is asked for a range before any transfer is made.
+    if (event.type === "refused" && isUnreached(event.error) && !event.entry.sidecar && this.#mayBeCurrent(event.entry))
+      this.#count++;
     if (event.type !== "transferred" || this.#hasFetched) return;
     const { entry, outcome, transfer } = event;
     if (!("error" in outcome)) this.#hasFetched = outcome.status === "downloaded";
@@ -37,7 +40,8 @@ export class UncheckedFiles {
   #mayBeCurrent(given: Entry): boolean {
     const { folder } = this;
     const entry = folder.named(given);
-    if (!entry || (entry.checksum ?? entry.version) !== undefined) return false;
+    if (!entry || (entry.checksum ?? entry.version) !== undefined || folder.wanted.staleArchives.has(entry.path))
+      return false;
     const isArchive = isToUnpack(entry);
     const line = isArchive ? archiveOf(folder, entry)?.files[0] : folder.record.get(entry.path);
     if (line?.size === undefined || line.key !== keyOf(entry) || (entry.size ?? line.size) !== line.size) return false;
