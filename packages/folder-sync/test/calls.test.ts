@@ -94,6 +94,7 @@ test("progress counts the sizes that sources and servers give, of files that are
   expect(onProgress.mock.calls.find(([{ totalBytes }]) => totalBytes === 3 * MiB)[0].doneBytes).toBeLessThan(MiB);
   await sync(sources, folder, { onProgress, exec: "exit 1" }).catch(() => {});
   expect(onProgress.mock.lastCall[0]).toMatchObject({ doneBytes: 3 * MiB, totalBytes: 3 * MiB, fetchedBytes: 0 });
+  expect(onProgress.mock.lastCall[0]).toMatchObject({ endedFiles: 2, expectedFiles: 2, failedFiles: 2 });
 });
 
 test("notes, errors and hints name options, in results and in events", async () => {

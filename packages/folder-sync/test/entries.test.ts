@@ -134,6 +134,12 @@ test("a file may lie in the folder that an address's path names", async () => {
   expect(filesIn(folder)).toEqual(["set/a", "set/b"]);
 });
 
+test("a web URL and a path that both end in a slash are folders", async () => {
+  const [web, folder] = [await startWebFolder(new Map([["a", testFile("a")]])), tempFolder()];
+  await sync({ url: web.url("/pub/"), path: "set/" }, folder);
+  expect(filesIn(folder)).toEqual(["set/a"]);
+});
+
 test("no sources are an empty list, but no reason to delete or to write a lock", async () => {
   const folder = tempFolder();
   expect([(await sync([], folder)).files, (await plan([], folder)).files]).toEqual([[], []]);

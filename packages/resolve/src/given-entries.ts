@@ -18,7 +18,7 @@ import { type Checksum, parseChecksum, parseDownloadUrl, printable } from "@dl/p
 
 /** What a line of a list can say. */
 export interface GivenEntry extends Partial<Record<(typeof DIGEST_NAMES)[number], string | undefined>> {
-  /** A file's URL, or an address. A web URL that ends in a slash is a folder's, unless it has `path` or `out`. */
+  /** A file's URL, or an address. A web URL that ends in a slash is a folder's, unless `path` or `out` does not. */
   url: string | URL;
   /** The file's exact path in the folder, or the folder of an address's files. By default the URL names it. */
   path?: string | undefined;
@@ -165,7 +165,7 @@ function lineOf(entry: GivenEntry, line: number, isFolder: (url: string) => bool
   const url = textOf("url", address ?? refuse(line, "has no url"));
   const { checksum } = rest;
   if (typeof checksum === "object" && checksum) rest.checksum = `${checksum.algorithm}:${checksum.hex}`;
-  if ((path ?? rest.out) === undefined && isFolder(url)) rest.follow ??= true;
+  if (String(path ?? rest.out ?? "/").endsWith("/") && isFolder(url)) rest.follow ??= true;
   const options = Object.entries(rest).flatMap(([key, value]) => {
     const values = value === undefined ? [] : REPEATABLE.includes(key) ? [value].flat() : [value];
     return values.map((each): [string, string] => [flagName(key), textOf(key, each)]);

@@ -25,9 +25,12 @@ export class ProgressCounter {
   #bytesInPlace = 0;
   /** What sources say of the files that have yet to end. */
   #statedBytes = 0;
+  /** Their files have ended once already. */
+  #failedActions = 0;
 
   take(event: RunEvent): void {
-    this.#tally.take(event);
+    if (event.type === "file" && event.isOfAction) this.#failedActions++;
+    else this.#tally.take(event);
     if (event.type === "expected") this.#statedBytes += event.bytes ?? 0;
     if (event.type !== "file" || event.isOfAction) return;
     this.#statedBytes -= statedSizeOf(event.entry) ?? 0;
@@ -41,6 +44,7 @@ export class ProgressCounter {
       doneBytes += progress.bytes;
       if (statedSizeOf(transfer.job.context as Entry) === undefined) totalBytes += progress.size ?? progress.bytes;
     }
+    counts.failedFiles += this.#failedActions;
     return { ...counts, doneBytes, totalBytes: Math.max(doneBytes, totalBytes) };
   }
 }
