@@ -47,6 +47,17 @@ test("an archive's members are the files, on the first call and the next", async
   }
 });
 
+test("the parts of an archive that is kept are among the files", async () => {
+  const [origin, folder, tar] = [await startOrigin(), tempFolder(), tarOf({ b: "b" })];
+  const parts = [tar.subarray(0, 1500), tar.subarray(1500)].map((bytes) => testFile(bytes));
+  const urls = parts.map((part, index) => origin.serve(`/a.tar.0${index}`, part));
+  const entries = urls.map((url) => ({ url, extract: true, keepArchive: true }));
+  expect((await sync(entries, folder)).files).toMatchObject([
+    ...parts.map((part, index) => ({ path: join(folder, `a.tar.0${index}`), size: part.size, sha256: part.sha256() })),
+    { path: join(folder, "b") },
+  ]);
+});
+
 test("a failure rejects with every cause and no secret, once the rest is in place", async () => {
   const origin = await startOrigin();
   const folder = tempFolder();

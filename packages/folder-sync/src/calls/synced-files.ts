@@ -52,6 +52,10 @@ export class SyncedFiles {
     const folder = new Folder(this.root);
     for (const [entry, archive] of this.#archives) {
       if (folder.fileAt(entry.path)) yield archive;
+      for (const { path } of entry.unpack?.parts ?? []) {
+        const { size, sha256 } = folder.record.get(path) ?? {};
+        if (size !== undefined && folder.fileAt(path)) yield { ...archive, path: folder.absolute(path), size, sha256 };
+      }
       for (const member of membersOf(folder, entry) ?? [])
         yield { ...archive, ...member, path: folder.absolute(member.path) };
     }
