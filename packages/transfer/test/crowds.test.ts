@@ -144,33 +144,58 @@ test.each([{}, { connectionsPerHost: 32 }])(
 );
 
 describe("more than four files go to a host at once", () => {
-  async function fetchAll(answer) {
+  async function fetchAll(answer, job = {}) {
     const asked = new Set();
     const origin = await simulateOrigin({
       roundTripMs: 50,
       fallback(exchange) {
         const isRepeat = asked.has(exchange.path);
-        asked.add(exchange.path);
+        if (exchange.request.method === "GET") asked.add(exchange.path);
         return answer(exchange, isRepeat);
       },
     });
-    const results = await runAll(urlsOn(origin, 100), { usualConnections: 32 });
+    const jobs = urlsOn(origin, 100).map((url) => ({ url, ...job }));
+    const results = await runAll(jobs, { usualConnections: 32 });
     for (const result of results) await expectFile(result, file);
     return { peak: origin.connections.peak, extra: origin.requests.length - 100 };
   }
 
-  test.each([
-    [1, ({ send }) => send(file)],
-    [2, ({ send, reply, request }) => (request.method === "HEAD" ? reply(403) : send(file))],
-  ])("once a link has worked twice, which takes %i requests to show", async (extra, answer) => {
-    const seen = await fetchAll(answer);
+  test("once a link has worked twice, which takes one request to show", async () => {
+    const seen = await fetchAll(({ send }) => send(file));
     expect(seen.peak).toBeGreaterThan(4);
-    expect(seen.extra).toBe(extra);
+    expect(seen.extra).toBe(1);
   });
 
-  test.each([410, 200])("never, if a used link is answered with a %i that says so", async (status) => {
-    const seen = await fetchAll(({ send, reply }, isRepeat) => (isRepeat ? reply(status, {}, "Used") : send(file)));
-    expect(seen).toEqual({ peak: 4, extra: 4 });
+  test.each([410, 200])(
+    "never, if a used link is answered with a %i that says so, whatever HEAD says",
+    async (status) => {
+      const seen = await fetchAll(({ send, reply, request }, isRepeat) =>
+        isRepeat && request.method === "GET" ? reply(status, {}, "Used") : send(file),
+      );
+      expect(seen).toEqual({ peak: 4, extra: 2 });
+    },
+  );
+
+  test("never for a check that is answered with something else than an earlier run's file", async () => {
+    const seen = await fetchAll(
+      ({ send, reply, request }, isRepeat) =>
+        isRepeat || request.method === "HEAD" ? reply(200, {}, "Used") : send(file),
+      { ifExists: "update", knownVersion: '1024 0 "earlier"' },
+    );
+    expect(seen.peak).toBe(4);
+  });
+
+  test.each([
+    ["the file", true, (response) => response.end(file.bytes(4))],
+    ["a short notice", false, (response) => response.end()],
+    ["a body that stalls", false, () => {}],
+  ])("with no stated lengths, a repeat that brings %s: %s", async (_, isMany, finish) => {
+    const seen = await fetchAll(({ response }, isRepeat) => {
+      response.writeHead(200).write(file.bytes(0, 4));
+      if (isRepeat) finish(response);
+      else response.end(file.bytes(4));
+    });
+    expect(seen.peak > 4).toBe(isMany);
   });
 });
 

@@ -1,7 +1,7 @@
+import { SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { Host } from "../budget/host.js";
+import { soon } from "../clock.js";
 import type { Download } from "../download/download.js";
-import type { Version } from "../job.js";
-import type { Flow, Link } from "../transport.js";
 import type { LaneContext, Lanes } from "./lanes.js";
 
 /** A test takes a round trip, so it pays only where files wait for so many. */
@@ -12,8 +12,8 @@ const RETEST = { firstFiles: 32, factor: 8 };
 /** Finds out whether a host's links work twice, by asking again for one that has been served and has nothing to lose. */
 export class LinkTests {
   readonly #counts = new WeakMap<Host, { files: number; dueAfter: number }>();
-  readonly #served = new WeakMap<Download, { url: URL; version: Version }>();
-  readonly #open = new Map<Flow, Host>();
+  readonly #served = new WeakMap<Download, URL>();
+  readonly #open = new Set<() => void>();
 
   constructor(
     private readonly around: LaneContext,
@@ -21,53 +21,63 @@ export class LinkTests {
     private readonly onEnd: (host: Host) => void,
   ) {}
 
-  sawReply(download: Download, url: URL, version: Version): void {
-    this.#served.set(download, { url, version });
+  sawReply(download: Download, url: URL): void {
+    this.#served.set(download, url);
   }
 
   /** A test takes the place of the file that it asks for, so that it never makes a crowd itself. */
   sawLaneReturned(download: Download, host: Host): void {
     if (host.isTestingLink || !this.lanes.awaitsLinkTest(host)) return;
-    const served = download.isWhole && this.#served.get(download);
-    if (!served || host.waitingTasks < LEAST_ROUNDS_WAITING * host.limit.modest) return;
+    const url = download.isWhole && this.#served.get(download);
+    if (!url || host.waitingTasks < LEAST_ROUNDS_WAITING * host.limit.modest) return;
     const count = this.#counts.get(host) ?? { files: 0, dueAfter: 0 };
     this.#counts.set(host, count);
     if (count.files++ < count.dueAfter) return;
     count.dueAfter = RETEST.factor * count.dueAfter || RETEST.firstFiles;
-    const { url, version } = served;
-    this.#ask(host, this.around.transports.for(url.protocol).link(url, download.terms), "facts", version);
+    this.#ask(host, url, download);
   }
 
   stop(): void {
-    for (const [flow, host] of this.#open) this.#close(flow, host);
+    for (const close of this.#open) close();
   }
 
-  /** Many servers refuse HEAD, as for a link that is signed for GET, so the file itself has the last word. */
-  #ask(host: Host, link: Link, kind: "facts" | "file", served: Version): void {
-    const end = (isSameFile: boolean): void => {
-      this.#close(flow, host);
-      if (isSameFile) host.path.sawLinkRepeated();
-      else if (kind === "facts") this.#ask(host, link, "file", served);
+  /**
+   * Not with HEAD, which a server may answer for a link that it would not serve. The length tells the file from a 200
+   * that says that the link is used, so a body is read only where none is stated, and never far.
+   */
+  #ask(host: Host, url: URL, download: Download): void {
+    const { clock, transports } = this.around;
+    const servedBytes = download.progress().bytes;
+    let bytes = 0;
+    const close = (): void => {
+      flow.stop();
+      cancelAlarm();
+      if (this.#open.delete(close)) host.isTestingLink = false;
+    };
+    const end = (length?: number): void => {
+      close();
+      if (length === servedBytes) host.path.sawLinkRepeated();
       this.onEnd(host);
     };
-    const ignore = (): void => {};
+    const cancelAlarm = clock.alarm(clock.now() + download.terms.timeoutMs, () => end());
+    const link = transports.for(url.protocol).link(url, download.terms);
     const flow = link.open(
-      { kind },
+      { kind: "file" },
       {
-        onSent: ignore,
-        onReply: ({ version }) => end(version.size === served.size && version.tag === served.tag),
-        onData: ignore,
-        onEnd: ignore,
-        onFault: () => end(false),
+        onSent() {},
+        onReply({ version: { size } }) {
+          // A body that came with its head is read first, which keeps the connection.
+          if (size !== undefined) soon(() => end(size));
+        },
+        onData(chunk) {
+          bytes += chunk.length;
+          if (bytes > SMALL_FILE_BYTES) end();
+        },
+        onEnd: () => end(bytes),
+        onFault: () => end(),
       },
     );
-    this.#open.set(flow, host);
+    this.#open.add(close);
     host.isTestingLink = true;
-  }
-
-  #close(flow: Flow, host: Host): void {
-    flow.stop();
-    this.#open.delete(flow);
-    host.isTestingLink = false;
   }
 }

@@ -4,6 +4,7 @@ import { soon } from "../clock.js";
 import { Download } from "../download/download.js";
 import type { Request } from "../download/request.js";
 import type { Schedule, Task } from "../download/task.js";
+import { isKnownVersion } from "../download/version.js";
 import type { DownloaderOptions } from "../options.js";
 import type { Reply } from "../transport.js";
 import { Admission } from "./admission.js";
@@ -93,9 +94,11 @@ export class Scheduler implements Schedule {
     if (!host.reach.hasServed) this.#reconsider(host);
     if (!(task instanceof Download)) return true;
     // An earlier run has had this file.
-    if (ask.kind === "facts" && task.job.knownVersion !== undefined) host.path.sawLinkRepeated();
+    const { knownVersion } = task.job;
+    if (ask.kind === "facts" && knownVersion && isKnownVersion(knownVersion, reply.version))
+      host.path.sawLinkRepeated();
     if (ask.kind !== "file") return true;
-    if (!host.repeatsLinks) this.#linkTests.sawReply(task, mirror.url, reply.version);
+    if (!host.repeatsLinks) this.#linkTests.sawReply(task, mirror.url);
     if ((reply.version.size ?? Infinity) <= SMALL_FILE_BYTES) return true;
     // A host whose other links work twice may have some that do not, but would hardly offer ranges of those.
     return this.#lanes.claimWorker(task, host, { mayWait: reply.ranges === "offered" });

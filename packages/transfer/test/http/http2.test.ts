@@ -267,7 +267,7 @@ describe.skipIf(!hasPrograms("openssl"))("over HTTP/2", () => {
       const site = await startLimited(files, 2, (response) => response.writeHead(status, headers).end("Too many"));
       await expectAll(await runAll(site.urls, { ...usual(), retries: 0 }), files);
       expect(site.refused).toBeGreaterThan(0);
-      expect(site.refused).toBeLessThan(8);
+      expect(site.refused).toBeLessThan(files.length / 4);
     });
 
     test("a server that allows two downloads, and spends a link on a refusal too, loses none", async () => {
