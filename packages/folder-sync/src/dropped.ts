@@ -1,11 +1,12 @@
 import { fold } from "@dl/manifest";
 import { lstatOf } from "@dl/paths-errors";
 import { type Census, memberFilterOf } from "@dl/resolve/internal";
+import { blobKeyAt } from "@dl/sources/internal";
 import { type ArchiveRecord, archiveRecords } from "./archives/archive-record.js";
 import type { Folder } from "./folder.js";
 import { folderOf, listFolder } from "./paths.js";
 import { holderOf, holdersOf } from "./record/holders.js";
-import { digestOf } from "./record/keys.js";
+import { digestOf, keyOf } from "./record/keys.js";
 import type { Holder } from "./record/lines.js";
 import { straysOf } from "./record/unfinished.js";
 import { Wanted } from "./wanted.js";
@@ -49,8 +50,13 @@ export function dropTestOf({ wanted, aliases }: Folder, census: Census): DropTes
       return false;
     if (archive !== undefined && !takesMember(member ?? path)) return false;
     const id = complete.get(listing) ?? (named.has(listing) ? undefined : complete.get(source));
-    return id !== undefined && takes(listedAs ?? asked, id, asked);
+    return id !== undefined && takes(listedAs ?? asked, id, asked) && !isStoreBlob(key, asked);
   };
+}
+
+/** No source can drop one, since models that other programs put in the store may share it. */
+function isStoreBlob(key: string, path: string): boolean {
+  return key === keyOf({ url: "", path, key: blobKeyAt(path) });
 }
 
 /** What the census shows to have been dropped. Nothing has been, while an archive is unread. */

@@ -196,3 +196,15 @@ test("--delete keeps what lies past a limit, though another tag of the repositor
   await sync(addresses, folder, { limit: 1, delete: true });
   expect(filesIn(folder)).toEqual(["a", "b", "c"]);
 });
+
+test.each(["list", "lock"])("--delete leaves the blobs of a model that its %s no longer has", async (kind) => {
+  const { endpoint, pushModel } = await startRegistry();
+  await pushModel("library/tiny", "1b", "weights");
+  await pushModel("ann/other", "latest", "base");
+  const [folder, beside] = [tempFolder(), tempFolder()];
+  for (const lines of ["ollama://tiny:1b\nollama://ann/other\n", "ollama://tiny:1b\n"]) {
+    await sync(writeInto(beside, "list", lines), tempFolder(), { endpoint, writeLock: join(beside, "lock") });
+    await sync(join(beside, kind), folder, { endpoint, delete: true });
+  }
+  expect(filesIn(folder).sort()).toEqual([...["{}", "weights", "base"].map(blobOf), MANIFEST].sort());
+});

@@ -1,4 +1,5 @@
 export { relocatorFor } from "./authorizers.js";
+export { blobKeyAt } from "./blob-key.js";
 export { isHubAddress, namesOtherServers, takesEndpoint } from "./classify.js";
 export { parseHubAddress } from "./hub/address.js";
 export * from "./index.js";

@@ -1,4 +1,5 @@
 // A model in the layout of Ollama's store.
+import { blobKeyAt } from "../blob-key.js";
 import { splitFileAddress } from "../file-address.js";
 import { type OciManifest, OciRepository, registryAuthorizer, serverOf } from "../oci/client.js";
 import { malformedAddress, unreadable } from "../requests.js";
@@ -27,11 +28,10 @@ export async function expand(address: string, context: Context): Promise<Expansi
 
   const id = `ollama://${host}/${namespace}/${model}:${tag}`;
   const blobs = new Map(manifest.blobs.map((blob) => [`blobs/${blob.digest.replace(":", "-")}`, blob]));
-  // A blob's key is the same for every model that has it.
   const files: ListedEntry[] = Array.from(blobs, ([path, blob]) => ({
     ...repository.fileOf(blob),
     path,
-    key: `ollama://${path}`,
+    key: blobKeyAt(path),
   }));
   files.push({
     ...repository.fileOf(manifest),
