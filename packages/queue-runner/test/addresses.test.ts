@@ -179,3 +179,20 @@ test("an Ollama model goes straight into the folder, and its manifest ends after
   expect(runner.items().map(({ error }) => error)).toEqual([undefined, undefined, undefined]);
   expect(visibleFiles(dir)).toContain("manifests/registry.ollama.ai/library/tiny/latest");
 });
+
+test("a model is queued beside one that has yet to fetch a blob of both", async () => {
+  const { dir, serve } = await scene();
+  const { endpoint, pushModel, state } = await startRegistry();
+  await pushModel("library/one", "latest", "first", "licence");
+  await pushModel("library/two", "latest", "second", "licence");
+  const held = [];
+  state.onBlob = (exchange) => held.push(exchange);
+  const runner = await serve();
+  await runner.addAddress("ollama://one", { dir, endpoint });
+  const { additions } = await runner.addAddress("ollama://two", { dir, endpoint });
+  expect(additions.map(({ error, isNew }) => error ?? isNew).sort()).toEqual([false, false, true, true]);
+  state.onBlob = undefined;
+  for (const exchange of held) exchange.reply(307, { location: exchange.path });
+  await untilDone(runner);
+  expect(visibleFiles(dir).filter((name) => name.startsWith("manifests/"))).toHaveLength(2);
+});

@@ -129,7 +129,9 @@ class Adding {
     const path = resolve(queue.dirOf(place), place.out);
     const owner = queue.get(queue.destinations.rivalFor(path) ?? "");
     const isSameFile = owner && (owner.group === request.group || owner.url === request.url);
-    if (!owner || queue.pathOf(owner) !== path || !(isSameFile || ["done", "failed"].includes(owner.status))) {
+    const isThere = owner && queue.pathOf(owner) === path;
+    if (!isThere || !(isSameFile || ["done", "failed"].includes(owner.status))) {
+      if (isThere && bringsSameFile(owner, request)) return { item: owner, isNew: false };
       checkDestination(queue, path);
       return this.#append(request);
     }
@@ -164,6 +166,11 @@ type ListedGroup = Pick<QueueItem, "group" | "base"> & Pick<AddRequest, "coverag
 /** A group's name hides an address's query and server, so its items may be those of another listing. */
 function speaksFor(listed: ListedGroup | undefined, item: QueueItem): boolean {
   return listed?.coverage === "whole" && (detailsOf(item)?.listing ?? listed.listing) === listed.listing;
+}
+
+/** Two addresses may want the same bytes at one path, as models in one store do. */
+function bringsSameFile(item: QueueItem, { checksum, entry }: NewItem): boolean {
+  return checksum?.algorithm === "sha256" && checksum.hex === item.sha256 && !entry?.unpack && !item.entry?.unpack;
 }
 
 function itemFor(request: NewItem, id: string, placer: ItemPaths): QueueItem {
