@@ -44,9 +44,10 @@ test("one who was taken for dead while writing its claim does not own it beside 
   // The rival has found the claim empty twice, and has only its rename left to do.
   const guard = `${file}.${hash("sha256", "0 ").slice(0, 16)}`;
   const rival = await script(`import fs from "node:fs";
+    import { sleepSync } from "@dl/file-claim/internal";
     const [file, guard] = process.argv.slice(2);
     claims.claimPath(guard);
-    while (!fs.statSync(file, { throwIfNoEntry: false })?.size) claims.sleepSync(50);
+    while (!fs.statSync(file, { throwIfNoEntry: false })?.size) sleepSync(50);
     fs.renameSync(guard, file);
     setInterval(() => {}, 1000);`);
   const { child } = startProcess([process.execPath, rival, file, guard]);

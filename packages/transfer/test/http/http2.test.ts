@@ -21,7 +21,7 @@ import {
   writeInto,
 } from "@dl/test-origin";
 import { createDownloader } from "@dl/transfer";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { expectFailure, expectFile, runAll } from "../hazards/support.js";
 
 afterAll(cleanUp);
@@ -318,10 +318,14 @@ describe.skipIf(!hasPrograms("openssl"))("over HTTP/2", () => {
     test("a stream does not time out while the server works through another connection's", async () => {
       const files = filesOf(16);
       const byConnection = new Map();
+      // Time stands still until all are sent, so that a busy machine does not put one far ahead of another.
+      const stopped = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+      onTestFinished(() => stopped.mockRestore());
       const site = await startSite(files, async ({ session, send }) => {
         byConnection.set(session, [...(byConnection.get(session) ?? []), send]);
         const sends = [...byConnection.values()].flat();
         if (sends.length < files.length) return;
+        stopped.mockRestore();
         for (const each of sends) await pause(150).then(() => each());
       });
       await expectAll(await runAll(site.urls, { ...options, timeoutSeconds: 1 }), files);
