@@ -143,6 +143,29 @@ test.each([{}, { connectionsPerHost: 32 }])(
   },
 );
 
+test.each(["/0?key=1", "/get/k3Xb91Qz/0"])(
+  "a large file among small ones is not sent back to wait if its link may work once, as %s may",
+  async (shape) => {
+    const [large, used] = [testFile(2 * MiB), new Set()];
+    const origin = await simulateOrigin({
+      roundTripMs: 50,
+      connection: () => ({ bytesPerSecond: MiB }),
+      fallback({ request: { url }, send, reply }) {
+        if (url.startsWith("/small")) return send(file);
+        return used.has(url) ? reply(410) : used.add(url) && send(large);
+      },
+    });
+    const paths = Array.from({ length: 116 }, (_, index) =>
+      index < 100 ? `/small${index}` : shape.replace("0", `${index}`),
+    );
+    const results = await runAll(
+      paths.map((path) => origin.url(path)),
+      { usualConnections: 32, usualFiles: 4 },
+    );
+    for (const [index, result] of results.entries()) await expectFile(result, index < 100 ? file : large);
+  },
+);
+
 describe("more than four files go to a host at once", () => {
   async function fetchAll(answer, job = {}) {
     const asked = new Set();

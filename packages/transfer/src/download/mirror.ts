@@ -5,6 +5,9 @@ import type { MirrorRecord } from "./recovery.js";
 import { RefusalWait } from "./refusal-wait.js";
 import { backoffMs, outagePollMs, type Retry } from "./retry-policy.js";
 
+/** A query, or eight letters and digits in a row that are no word. */
+const TOKEN = /\?|(?![A-Z]?[a-z]{7})[A-Za-z\d]{8}/;
+
 /** One URL of a file, the job's own included, and how it has behaved. */
 export class Mirror {
   readonly refusalWait = new RefusalWait();
@@ -37,9 +40,14 @@ export class Mirror {
     return this.#ranges;
   }
 
+  /** Whether it looks like a link that works once, which a host may have beside others that work twice. */
+  get hasToken(): boolean {
+    return TOKEN.test(this.url.pathname + this.url.search);
+  }
+
   /** Whether a request that is flowing can safely be closed and continued. A link may work only once. */
   get canBeAskedAgain(): boolean {
-    const repeatsLinks = this.host.pace === "bulk" || this.servingHost.path.repeatsLinks;
+    const repeatsLinks = this.host.pace === "bulk" || (this.servingHost.path.repeatsLinks && !this.hasToken);
     return this.#ranges === "proven" || (this.#ranges === "offered" && repeatsLinks);
   }
 

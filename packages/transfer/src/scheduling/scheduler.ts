@@ -100,8 +100,7 @@ export class Scheduler implements Schedule {
     if (ask.kind !== "file") return true;
     if (!host.repeatsLinks) this.#linkTests.sawReply(task, mirror.url);
     if ((reply.version.size ?? Infinity) <= SMALL_FILE_BYTES) return true;
-    // A host whose other links work twice may have some that do not, but would hardly offer ranges of those.
-    return this.#lanes.claimWorker(task, host, { mayWait: reply.ranges === "offered" });
+    return this.#lanes.claimWorker(task, host, { mayWait: reply.ranges === "offered" && !mirror.hasToken });
   }
 
   /** Call when no task is left. */

@@ -104,6 +104,26 @@ test("a large file that is under way moves to a thread, but only once its link h
   await downloader.close();
 });
 
+test("where another link has worked twice it moves too, unless its own has a token and so may work once", async () => {
+  const [origin, file, never, folder] = [await startOrigin(), testFile(MiB), gate(), tempFolder()];
+  const downloader = createDownloader({ proxy: false, connectionsPerHost: 2 });
+  const add = (url, name) => downloader.add({ url, to: join(folder, name), resume: false, connections: 1 });
+  const dropped = origin.route("/dropped", ({ send, index }) =>
+    send(file, index === 0 ? { dropAfterBytes: MiB / 2 } : {}),
+  );
+  await add(dropped, "dropped").outcome;
+  const [once, plain] = ["k3Xb91Qz", "plain"].map((name) =>
+    add(origin.serve(`/${name}`, testFile(1024 * MiB), { hold: { afterBytes: MiB, until: never.opened } }), name),
+  );
+  await waitFor(() => once.progress().bytes === MiB && plain.progress().bytes === MiB);
+  onTestFinished(useThreads(4));
+  await waitFor(() => plain.progress().bytes === 2 * MiB - OVERLAP_BYTES);
+  once.cancel();
+  plain.cancel();
+  await downloader.close();
+  expect(origin.requests.filter(({ path }) => path === "/k3Xb91Qz")).toHaveLength(1);
+});
+
 test("from a bulk store, whose links all work twice, it moves at once", async () => {
   const [origin, never] = [await startOrigin(), gate()];
   const url = origin.serve("/a", testFile(1024 * MiB), { hold: { afterBytes: MiB, until: never.opened } });
