@@ -68,12 +68,19 @@ test("CommonJS gets the default exports of dependencies that are only ES modules
   expect(listFiles(join(project, "out"))).toContain("one.txt");
 });
 
-test("the declarations compile by themselves, and promise no value that a library lacks", async () => {
+test("the declarations compile by themselves, and promise no value or key of an entry that a library lacks", async () => {
   const names = [...libraries.keys()];
   const project = await projectWith("--prefer-offline", ...names.map(tarballOf));
   const code = names.map((name, index) => `export * as library${index} from "${name}";`).join("\n");
   const files = ["all.mts", "all.cts"].map((name) => writeInto(project, name, code));
-  const program = ts.createProgram(files, {
+  const calls = `import { type Entry, sync } from "@dl/folder-sync";
+    declare const [url, entries]: [string, Entry[]];
+    sync([...entries, { url, path: "a", extract: true }, { name: "list", bytes: new Uint8Array() }], "out");
+    // @ts-expect-error
+    sync([{ url, path: "a", unpack: entries[0].unpack! }], "out");
+    // @ts-expect-error
+    sync({ url, name: "a" }, "out");`;
+  const program = ts.createProgram([...files, writeInto(project, "calls.mts", calls)], {
     ...{ strict: true, exactOptionalPropertyTypes: true, module: ts.ModuleKind.NodeNext, lib: ["lib.es2023.d.ts"] },
     ...{ types: ["node"], typeRoots: [join(root, "tools/node_modules/@types")] },
   });

@@ -4,8 +4,11 @@ import type { DownloadError } from "@dl/paths-errors";
 import type { Downloader } from "@dl/transfer";
 import type { GivenEntry } from "./given-entries.js";
 
-/** An address, a URL, the path of a list or a torrent, `-` for standard input, a document, or an entry. */
-export type Input = string | Document | GivenEntry | Entry;
+/**
+ * An address, a URL, the path of a list or a torrent, `-` for standard input, a document, or an entry. Any `Entry` fits
+ * the last type, which leaves out the keys that only a reader of lists may set, so that a literal cannot have them.
+ */
+export type Input = string | Document | GivenEntry | Pick<Entry, keyof Entry & keyof GivenEntry>;
 
 /** A list, a torrent or a Metalink that is already in memory. */
 export interface Document {
@@ -13,6 +16,8 @@ export interface Document {
   bytes: Uint8Array;
   /** Its lines were typed, so each stands for what it would as an argument: a web folder's URL is that folder. */
   isTyped?: boolean;
+  /** What has one is an entry. */
+  url?: undefined;
 }
 
 export interface ResolveRequest extends ResolveSettings {
