@@ -128,6 +128,24 @@ test("HF_HUB_OFFLINE gives what the cache has, and asks nobody", async () => {
   for (const address of ["hf://team/set", "hf://team/set/d"]) expect((await fetch(address)).folder).toBe(folder);
 });
 
+test("offline, the result has the files that were asked for", async () => {
+  const { fetch } = await scene();
+  const file = join(tempFolder(), "a.lock");
+  const { files } = await fetch("hf://team/set", { writeLock: file });
+  const all = files.map(({ path, size }) => ({ path, size, status: "skipped", input: 0 }));
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  expect((await fetch(file)).files).toMatchObject(all.map((each) => ({ ...each, verified: true })));
+  expect((await fetch()).files).toMatchObject(all.map((each) => ({ ...each, verified: false })));
+  expect((await fetch("hf://team/set", { include: "*.json" })).files).toMatchObject(all.slice(0, 1));
+});
+
+test("a signal that stops it before the listing gives `cancelled`, whatever its reason", async () => {
+  await scene();
+  const options = { hfCache: true, signal: AbortSignal.abort("closing") };
+  for (const call of [sync, plan])
+    await expect(call("hf://team/set", undefined, options)).rejects.toMatchObject({ code: "cancelled" });
+});
+
 test("offline, a snapshot that we have listed must have its files, wherever the cache has been taken", async () => {
   const { repository, fetch } = await scene();
   const { folder } = await fetch();

@@ -74,7 +74,7 @@ export class Listings {
 
   async #noting<T>(from: Address, work: () => Promise<T>): Promise<T | undefined> {
     try {
-      this.options.signal?.throwIfAborted();
+      if (this.options.signal?.aborted) throw new DownloadError("cancelled", "The listing was stopped.");
       return await work();
     } catch (error) {
       return void this.options.notices.faults.push({ error: toDownloadError(error), from });

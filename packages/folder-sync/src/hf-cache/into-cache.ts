@@ -57,14 +57,17 @@ async function fillOne(
   if (isOffline) onEvent({ type: "note", message: OFFLINE_NOTE });
   if (isOffline && isRemote(input.name)) {
     if (input.isList || classify(input.name, request) !== "listing") throw notOfTheHub();
-    onEvent({ type: "snapshot", path: cachedSnapshot(input.name, request) });
+    const { path, names } = cachedSnapshot(input.name, request);
+    for (const listedAs of names)
+      tellFound(path, { url: input.name, listedAs, size: statOf(join(path, listedAs))?.size }, onEvent);
+    onEvent({ type: "snapshot", path });
     return WHOLE;
   }
   const { requests, notes } = await snapshotRequestsOf(input, request);
   for (const message of notes) onEvent({ type: "note", message });
   let isComplete = true;
   for (const snapshot of requests.map((wanted) => new CacheSnapshot(wanted))) {
-    const ending = await (isOffline ? checkLocked(snapshot) : fill(snapshot, request, onEvent));
+    const ending = await (isOffline ? checkLocked(snapshot, onEvent) : fill(snapshot, request, onEvent));
     if (ending.wasStopped) return ending;
     isComplete &&= ending.isComplete;
     if (!ending.isComplete) continue;
@@ -76,10 +79,11 @@ async function fillOne(
   return { isComplete, wasStopped: false };
 }
 
-async function checkLocked(snapshot: CacheSnapshot): Promise<CacheResult> {
-  for (const [path, { checksum }] of snapshot.wanted.files) {
-    if ((await snapshot.sha256Of(path)) !== checksum?.hex)
+async function checkLocked(snapshot: CacheSnapshot, onEvent: OnEvent): Promise<CacheResult> {
+  for (const [path, entry] of snapshot.wanted.files) {
+    if ((await snapshot.sha256Of(path)) !== entry.checksum?.hex)
       throw notInCache(`${snapshot.path} lacks ${path} as it was locked`);
+    tellFound(snapshot.path, { ...entry, listedAs: path }, onEvent);
   }
   return WHOLE;
 }
@@ -102,17 +106,19 @@ async function lockedEntriesOf(snapshots: readonly CacheSnapshot[], { lockQuerie
   return [...locked.values()];
 }
 
-async function fill(snapshot: CacheSnapshot, request: RunRequest, onEvent: OnEvent): Promise<CacheResult> {
-  function tellSpared({ url, listedAs = "", size = 0, checksum }: Entry): void {
-    const [path, sha256] = [join(snapshot.path, listedAs), checksum?.algorithm === "sha256" ? checksum.hex : undefined];
-    const outcome = { status: "skipped", path, size, sha256, verified: !!checksum, fetchedBytes: 0 } as const;
-    onEvent({ type: "expected", count: 1 });
-    onEvent({ type: "file", outcome, url, line: undefined });
-  }
+/** For a file of a snapshot that needed no transfer. */
+function tellFound(folder: string, file: Omit<Entry, "path">, onEvent: OnEvent): void {
+  const { url, listedAs = "", size = 0, checksum } = file;
+  const [path, sha256] = [join(folder, listedAs), checksum?.algorithm === "sha256" ? checksum.hex : undefined];
+  const outcome = { status: "skipped", path, size, sha256, verified: !!checksum, fetchedBytes: 0 } as const;
+  onEvent({ type: "expected", count: 1 });
+  onEvent({ type: "file", outcome, url, line: undefined });
+}
 
+async function fill(snapshot: CacheSnapshot, request: RunRequest, onEvent: OnEvent): Promise<CacheResult> {
   await snapshot.survey();
   snapshot.prepare();
-  snapshot.copies.forEach(tellSpared);
+  for (const copy of snapshot.copies) tellFound(snapshot.path, copy, onEvent);
   if (snapshot.blobs.length === 0) return WHOLE;
   let linking = Promise.resolve();
   let areAllLinked = true;
@@ -127,7 +133,7 @@ async function fill(snapshot: CacheSnapshot, request: RunRequest, onEvent: OnEve
       .then(
         ([, ...twins]) => {
           onEvent(shown);
-          for (const listedAs of twins) tellSpared({ ...entry, listedAs });
+          for (const listedAs of twins) tellFound(snapshot.path, { ...entry, listedAs }, onEvent);
         },
         (cause: unknown) => {
           areAllLinked = false;

@@ -8,8 +8,14 @@ import { scopeOf } from "./hub-place.js";
 import { repositoryFolder } from "./layout.js";
 import { covers, listedSelections } from "./selections.js";
 
+export interface OfflineFiles {
+  path: string;
+  /** The files that were asked for. */
+  names: string[];
+}
+
 /** The snapshot that the cache has for an address. Throws if it is seen or known to lack part of what was asked. */
-export function cachedSnapshot(address: string, { revision, include, exclude }: RunRequest): string {
+export function cachedSnapshot(address: string, { revision, include, exclude }: RunRequest): OfflineFiles {
   const { path, mayBeGlob, quantisation = "", ...repository } = parseHubAddress(address, revision);
   const root = repositoryFolder(repository);
   const ref = join(root, "refs", repository.revision);
@@ -17,9 +23,9 @@ export function cachedSnapshot(address: string, { revision, include, exclude }: 
   const snapshot = join(root, "snapshots", commit);
   const listed = listedSelections(snapshot);
   const sizes = new Map(listed?.flatMap(({ files = {} }) => Object.entries(files)));
-  function check(names: string[]): string {
+  function check(names: string[]): OfflineFiles {
     const lacking = names.find((name) => !hasSize(join(snapshot, name), sizes.get(name)));
-    if (lacking === undefined) return snapshot;
+    if (lacking === undefined) return { path: snapshot, names };
     throw notInCache(`${snapshot} lacks ${lacking}`);
   }
   if (sizes.has(path) || statOf(join(snapshot, path))?.isFile()) return check([path]);
