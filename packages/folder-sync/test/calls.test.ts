@@ -58,6 +58,21 @@ test("the parts of an archive that is kept are among the files", async () => {
   ]);
 });
 
+test("an archive that another run holds only to unpack it is not among the files", async () => {
+  const [origin, folder, unpacked, release] = [await startOrigin(), tempFolder(), gate(), gate()];
+  const url = origin.serve("/set.tar", testFile(tarOf({ b: "b" })));
+  const slow = (await startOrigin()).serve("/slow", testFile(MiB), {
+    hold: { afterBytes: 1000, until: release.opened },
+  });
+  const onEvent = ({ type }) => type === "file" && unpacked.open();
+  const first = sync([{ url, extract: true }, slow], folder, { onEvent });
+  await unpacked.opened;
+  await expect(sync(url, folder, { members: "none" })).rejects.toThrow("No member is left");
+  expect(existsSync(join(folder, "set.tar"))).toBe(true);
+  release.open();
+  expect((await first).files.map(({ path }) => basename(path))).not.toContain("set.tar");
+});
+
 test("a failure rejects with every cause and no secret, once the rest is in place", async () => {
   const origin = await startOrigin();
   const folder = tempFolder();
@@ -91,6 +106,12 @@ test("each file and each failure says which source it came from, and the error h
   const inputs = { url: 0, listed: 1, "series-1": 2, member: 3, locked: 4, document: 5, "second-url": 6, more: 7 };
   expect(Object.fromEntries(result.files.map(({ path, input }) => [basename(path), input]))).toEqual(inputs);
   expect((await plan([sources[2], sources[0]], folder)).files.map(({ input }) => input)).toEqual([1, 0]);
+});
+
+test("a plan's failures say so too", async () => {
+  const origin = await startOrigin();
+  const sources = [origin.url("/a"), { url: origin.serve("/b.zip", testFile("no zip".repeat(100))), members: "c" }];
+  await expect(plan(sources, tempFolder())).rejects.toMatchObject({ failures: [{ input: 1 }] });
 });
 
 test("progress counts the sizes that sources and servers give, of files that are fetched or found", async () => {

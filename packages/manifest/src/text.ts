@@ -41,7 +41,7 @@ export async function readText(source: TextInput, label: string): Promise<Text> 
     return await runsOf(asUtf8(await unpack(bytes)));
   } catch (cause) {
     const { code, message, hint } = toDownloadError(cause);
-    const reason = REASON_BY_ERRNO[errnoOf(cause) ?? ""] ?? message;
+    const reason = REASON_BY_ERRNO[errnoOf(cause) ?? ""] ?? message.replace(/\.$/, "");
     const sentence = `Cannot read ${printable(redactText(label))}: ${reason}.`;
     const options = { hint: isDownloadError(cause) ? hint : undefined, cause };
     throw new DownloadError(code === "unknown" ? "validation" : code, sentence, options);

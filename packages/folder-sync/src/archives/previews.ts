@@ -45,7 +45,8 @@ export class ArchivePreviews {
       }
       await visit(entry, found);
     } catch (error) {
-      notices.faults.push({ error: toDownloadError(error), from: { address: entry.url, dir: "", line: entry.line } });
+      const from = { address: entry.url, dir: "", line: entry.line, input: entry.input };
+      notices.faults.push({ error: toDownloadError(error), from });
     }
   }
 

@@ -50,11 +50,13 @@ export class SyncedFiles {
 
   *#unpacked(): Iterable<SyncedFile> {
     const folder = new Folder(this.root);
+    // Another run may be unpacking the same archive, and will then remove it.
+    const stays = (path: string): boolean => !!folder.fileAt(path) && !folder.record.get(path)?.passing;
     for (const [entry, archive] of this.#archives) {
-      if (folder.fileAt(entry.path)) yield archive;
+      if (stays(entry.path)) yield archive;
       for (const { path } of entry.unpack?.parts ?? []) {
         const { size, sha256 } = folder.record.get(path) ?? {};
-        if (size !== undefined && folder.fileAt(path)) yield { ...archive, path: folder.absolute(path), size, sha256 };
+        if (size !== undefined && stays(path)) yield { ...archive, path: folder.absolute(path), size, sha256 };
       }
       for (const member of membersOf(folder, entry) ?? [])
         yield { ...archive, ...member, path: folder.absolute(member.path) };
