@@ -56,6 +56,9 @@ export function testTruth(open: Open) {
   test("the timetable is shown and comes back, a pause names only what stops, and fewer files stop some", async () => {
     const clock = vi.useFakeTimers({ toFake: ["Date"], now: new Date(2030, 0, 1, 7), shouldAdvanceTime: true });
     onTestFinished(() => vi.useRealTimers());
+    // A file that has been silent for a while would no longer count among those at once.
+    const stopped = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+    onTestFinished(() => stopped.mockRestore());
     const { server, origin, call } = await startServer({ totalRate: parseRate("08:00,pause 23:00,off") });
     const hold = { afterBytes: 2 * MiB, until: new Promise(() => {}) };
     const whole = origin.serve("/whole", testFile(4 * MiB), { ignoreRange: true, hold });
@@ -77,6 +80,7 @@ export function testTruth(open: Open) {
     for (const name of ["first", "second", "whole"]) await sees(new RegExp(`^${name}.*Downloading 50%`));
     await set("Files at once", "2");
     await sees(/^second.*Waiting 50%/);
+    stopped.mockRestore();
     clock.setSystemTime(new Date(2030, 0, 1, 9));
     await sees(/^first.*Paused until 23:00/);
     await sees(/^whole.*Downloading.*not paused/);
