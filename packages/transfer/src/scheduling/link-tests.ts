@@ -12,7 +12,6 @@ const RETEST = { firstFiles: 32, factor: 8 };
 /** Finds out whether a host's links work twice, by asking again for one that has been served and has nothing to lose. */
 export class LinkTests {
   readonly #counts = new WeakMap<Host, { files: number; dueAfter: number }>();
-  readonly #served = new WeakMap<Download, URL>();
   readonly #open = new Set<() => void>();
 
   constructor(
@@ -21,14 +20,10 @@ export class LinkTests {
     private readonly onEnd: (host: Host) => void,
   ) {}
 
-  sawReply(download: Download, url: URL): void {
-    this.#served.set(download, url);
-  }
-
   /** A test takes the place of the file that it asks for, so that it never makes a crowd itself. */
   sawLaneReturned(download: Download, host: Host): void {
     if (host.isTestingLink || !this.lanes.awaitsLinkTest(host)) return;
-    const url = download.isWhole && this.#served.get(download);
+    const url = download.isWhole && download.mirrors.find((each) => each.host === host && each.record.hasAnswered)?.url;
     if (!url || host.waitingTasks < LEAST_ROUNDS_WAITING * host.limit.modest) return;
     const count = this.#counts.get(host) ?? { files: 0, dueAfter: 0 };
     this.#counts.set(host, count);

@@ -97,9 +97,7 @@ export class Scheduler implements Schedule {
     const { knownVersion } = task.job;
     if (ask.kind === "facts" && knownVersion && isKnownVersion(knownVersion, reply.version))
       host.path.sawLinkRepeated();
-    if (ask.kind !== "file") return true;
-    if (!host.repeatsLinks) this.#linkTests.sawReply(task, mirror.url);
-    if ((reply.version.size ?? Infinity) <= SMALL_FILE_BYTES) return true;
+    if (ask.kind !== "file" || (reply.version.size ?? Infinity) <= SMALL_FILE_BYTES) return true;
     return this.#lanes.claimWorker(task, host, { mayWait: reply.ranges === "offered" && !mirror.hasToken });
   }
 
