@@ -295,7 +295,9 @@ export abstract class Task implements RequestListener {
 
   #retryOrGiveUp({ mirror, gauge }: Request, fault: Fault, answer: Retry | GiveUp, nowMs: number): void {
     const { host, url, error, phase, isRetryable = error.retryable } = fault;
-    const costMs = gauge.silentMs(nowMs);
+    // The gauge starts a moment after the timeout does, and two timeouts must add up to a host's whole grace.
+    const hasTimedOut = phase === "headers" && error.code === "timeout";
+    const costMs = Math.max(gauge.silentMs(nowMs), hasTimedOut ? this.terms.timeoutMs : 0);
     // A host that has never answered has had its tries once it has timed out twice, on whichever URLs.
     const isLast = !answer.retry || (error.code === "timeout" && !host.reach.hasAnswered);
     let verdict = false;
