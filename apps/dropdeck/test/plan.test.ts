@@ -149,3 +149,13 @@ test.each([
   );
   expect(await ws.run("plan", ...args)).toMatchObject({ code: 1, stderr: expect.stringContaining(text) });
 });
+
+test("an SFTP host gets two connections, and at most eight with auto", async () => {
+  const ws = workspace("sftp://example.com/a", "ftp://example.org/b");
+  const limits = async (...flags) =>
+    (await ws.run("fetch", "list.txt", "--out", "out", ...flags)).stdout.match(/(?<=^example.* )\d+(?= connections)/gm);
+  expect([await limits(), await limits("--per-host-concurrency", "auto")]).toEqual([
+    ["2", "2"],
+    ["8", "32"],
+  ]);
+});

@@ -11,8 +11,8 @@ export function defaultConnections(
 ): { start: number; most: number; isEager: boolean } {
   if (pace === "bulk") return { start: 16, most: Infinity, isEager: true };
   if (pace === "gentle") return { start: Math.min(4, usual), most: Math.min(8, usual), isEager: false };
+  // An SSH session has a fixed window, so from afar one fills little of a link. But each costs a process and a login.
+  if (protocol === "sftp:") return { start: Math.min(8, usual), most: Math.min(8, usual), isEager: true };
   // Streams that are given to a connection which joins a full link late would be the last to end by far.
-  const start = Math.min(protocol === "https:" ? 4 : 8, usual);
-  // An SSH session has a fixed window, so from afar one fills little of a link.
-  return { start, most: usual, isEager: protocol === "sftp:" };
+  return { start: Math.min(protocol === "https:" ? 4 : 8, usual), most: usual, isEager: false };
 }

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { describeLimits, limitsOfHost, plural, printLines, withAgent } from "@dl/cli-kit";
 import { dryRun, type Preview } from "@dl/folder-sync/internal";
 import type { Entry } from "@dl/manifest";
-import { printable } from "@dl/paths-errors/internal";
+import { printable, transportOf } from "@dl/paths-errors/internal";
 import { formatBytes, formatSpeed } from "@dl/progress";
 import { type Resolution, TORRENT_HOST } from "@dl/resolve/internal";
 import { describeRate } from "@dl/token-bucket";
@@ -11,7 +11,7 @@ import { nothingToDo, printToStderr, reportNotices } from "../notices.js";
 import { entryCells, entryJson, SERVER_NAME } from "../plan/entry-view.js";
 import { HostTables } from "../plan/host-tables.js";
 import { Forecast, freeBytesAt } from "./forecast.js";
-import { limitsOf } from "./limits.js";
+import { type HostKind, limitsOf } from "./limits.js";
 
 const EVENTS_A_WRITE = 1000;
 
@@ -23,7 +23,8 @@ interface DryRun {
   files: number;
   withChecksum: number;
   doomed: string[];
-  paces: ReadonlyMap<string | undefined, Entry["pace"]>;
+  /** The hosts whose limits are not the usual ones. */
+  kinds: ReadonlyMap<string | undefined, HostKind>;
   freeBytes: number | undefined;
 }
 
@@ -34,14 +35,15 @@ export async function showDryRun(args: FetchArgs): Promise<number> {
   const { out = "" } = args;
   const events: string[] = [];
   let [files, withChecksum] = [0, 0];
-  const paces = new Map<string | undefined, Entry["pace"]>();
+  const kinds = new Map<string | undefined, HostKind>();
   const {
     resolution,
     walk,
     folder,
     doomed: unlisted,
   } = await dryRun(args.addresses, withAgent(args), (entry, found) => {
-    if (entry.pace) paces.set(entry.host, entry.pace);
+    const protocol = `${transportOf(entry.url)}:`;
+    if (entry.pace || protocol === "sftp:") kinds.set(entry.host, { pace: entry.pace, protocol });
     const isStaying = !["new", "changed", "reused"].includes(found.fate);
     forecast.add(found.fate, (isStaying ? found.presentBytes : undefined) ?? entry.size ?? entry.sizeHint);
     files++;
@@ -62,7 +64,7 @@ export async function showDryRun(args: FetchArgs): Promise<number> {
     files,
     withChecksum,
     doomed,
-    paces,
+    kinds,
     freeBytes: freeBytesAt(folder.root),
   };
   if (args.json) await printLines([...events, ...lastEvents(run)]);
@@ -80,14 +82,14 @@ function* asText(run: DryRun, tables: HostTables): Iterable<string> {
   const { shard, network } = resolution;
   const { share: options, total } = limitsOf(network.options);
   yield* tables.lines((host, count) => {
-    const { rate, connections } = limitsOfHost(limitsOf(network.options, run.paces.get(host)).share, host);
+    const { rate, connections } = limitsOfHost(limitsOf(network.options, run.kinds.get(host)).share, host);
     const limits = `; rate ${describeRate(rate, formatSpeed)}; ${plural(connections, "connection")}`;
     return `${host}: ${plural(count, "file")}${host === TORRENT_HOST ? "" : limits}`;
   });
   if (doomed.length > 0)
     yield* ["No longer listed:", ...doomed.map((path) => printable(indent(`${path}  (to delete)`))), ""];
 
-  const usual = run.paces.size > 0 ? "Other hosts" : undefined;
+  const usual = run.kinds.size > 0 ? "Other hosts" : undefined;
   if (shard) {
     yield `Shard ${shard.index}/${shard.count} takes ${files} of ${plural(run.filesOfAllShards, "file")}, with this share:`;
     yield* describeLimits(options, usual).map(indent);
