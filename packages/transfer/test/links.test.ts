@@ -140,3 +140,34 @@ test("a young connection that gathers speed in fits and starts, as under BBR, is
   const [{ sha256 }] = await runAll(urlsOn(origin, 1), { usualConnections: 32 });
   expect([sha256, origin.requests.length]).toEqual([file.sha256(), 1]);
 });
+
+describe("a fast link from far away, on which a new connection takes seconds to get up to speed,", () => {
+  const FAR = { roundTripMs: 160, bytesPerSecond: 8 * MiB, queueMs: 100 };
+
+  test.each([
+    [FAR, { usualConnections: 32 }, 1.03],
+    [FAR, { usualConnections: 2 }, 1.03],
+    [{ ...FAR, queueMs: 200 }, { connectionsPerHost: 2 }, 1.1],
+    [{ ...FAR, roundTripMs: 70, queueMs: 20 }, { usualConnections: 32 }, 1.1],
+  ])("loses little by being split (%j, %j)", async (shape, options, factor) => {
+    const alone = await fetchOver(new SimulatedLink(shape), 48 * MiB, { connectionsPerHost: 1 });
+    const { seconds, origin } = await fetchOver(new SimulatedLink(shape), 48 * MiB, options);
+    expect(origin.requests.length).toBeGreaterThan(1);
+    expect(seconds).toBeLessThan(factor * alone.seconds);
+    expect(origin.connections.peak).toBeLessThanOrEqual(4);
+  });
+});
+
+test("no connections follow handshakes that are dropped, as from a full queue", async () => {
+  const usual = simulatedPlatform();
+  const openedAtMs = [];
+  function connect(options) {
+    const socket = usual.connect(options);
+    const emit = socket.emit.bind(socket);
+    if (openedAtMs.push(now()) > 1)
+      socket.emit = (name, ...args) => (name === "connect" ? sleep(3000).then(() => emit(name)) : emit(name, ...args));
+    return socket;
+  }
+  await fetchOver(new SimulatedLink(LOSSY), 2 * MiB, { platform: { ...usual, connect } });
+  expect(openedAtMs.filter((atMs) => atMs < openedAtMs[1] + 1500).length).toBeLessThanOrEqual(3);
+});

@@ -86,6 +86,43 @@ describe("a large file", () => {
   });
 });
 
+describe("a fast first connection that catches up with a slow piece", () => {
+  const file = testFile(16 * MiB);
+
+  async function fetchWith(rangesFrom) {
+    const connection = (index) => ({ bytesPerSecond: index === 0 ? 8 * MiB : 2 * MiB });
+    const origin = await simulateOrigin({ roundTripMs: 100, connection });
+    const url = origin.route("/a.bin", ({ range, send }) => send(range ? rangesFrom(range) : file));
+    const result = await runOne(url, { connectionsPerHost: 2 });
+    await expectFile(result, file);
+    return { origin, result };
+  }
+
+  test("reads on past it, and counts each byte once", async () => {
+    const { origin, result } = await fetchWith(() => file);
+    const [lead, piece] = origin.requests;
+    expect(piece.sentBytes).toBeGreaterThan(MiB);
+    expect(lead.sentBytes).toBeGreaterThan(piece.range.start + piece.sentBytes + 2 * MiB);
+    expect(result.fetchedBytes).toBe(file.size);
+  });
+
+  test("does not join its bytes to those of another version that only began alike", async () => {
+    const { origin } = await fetchWith(({ start }) => {
+      const alike = file.bytes(0, start + 16 * KiB);
+      return testFile(Buffer.concat([alike, Buffer.alloc(file.size - alike.length)]), { etag: file.etag });
+    });
+    expect(origin.requests.filter(({ range }) => !range)).toHaveLength(2);
+  });
+});
+
+test("a list's last file gets the connection that the others have left", async () => {
+  const origin = await simulateOrigin({ roundTripMs: 200, ...capped(2 * MiB) });
+  const [small, large] = [testFile(4 * MiB), testFile(10 * MiB)];
+  const results = await runAll([origin.serve("/small", small), origin.serve("/large", large)], { usualConnections: 2 });
+  await expectFile(results[1], large);
+  expect(pieces(origin).length).toBeGreaterThan(0);
+});
+
 test("a file under 2 MiB is not split", async () => {
   const origin = await simulateOrigin(capped(8 * MiB));
   const file = testFile(2 * MiB - 1);

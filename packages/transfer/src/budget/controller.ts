@@ -7,8 +7,8 @@ import { isFar, isOnlyWaiting, STEP, stepUp, usefulCount, worthKeeping, YIELD, y
 const SCOUTS = 2;
 /** Bytes that wait behind a lost packet come late, so a step fails only after so many `windows`. */
 const TRIAL = { windows: 8, longestWindows: 20, toShedMs: 2500 };
-/** Doubles after each trial. */
-const REST = { firstMs: 1000, longestMs: 60_000, waryMs: 30_000 };
+/** Doubles after each trial. On a link that is plainly full a trial costs speed, since it makes the others lose packets. */
+const REST = { firstMs: 1000, longestMs: 60_000, waryMs: 30_000, plainlyFullMs: 10_000 };
 /** Trying fewer may cost some windows' speed, so it is for a job with this many left. At a host's bound it waits too. */
 const TO_TRY_FEWER = { windowsLeft: 60, afterMs: 10_000 };
 /** Beyond the first share of its time, the thread has nothing left. Beyond the second, speeds say little of the network. */
@@ -53,7 +53,8 @@ interface Trial {
  * least the square root of their ratio. A smaller gain comes from a link that is full, or from a neighbour's share of it.
  * While a direction pays it goes on in it. Then it rests, and tries the other.
  *
- * A handshake that has to wait in a queue shows a full link sooner, before the new connections have cost anything.
+ * A handshake that has to wait in a queue, or is dropped from one, shows a full link sooner, before the new connections
+ * have cost anything.
  */
 export class Controller {
   readonly effort: Effort = { work: 0, connectionMs: 0 };
@@ -71,9 +72,11 @@ export class Controller {
   #yield: number | undefined;
   /** Since the last trial. */
   #bestTotal = 0;
+  #bestCount = 1;
   #hasSlowed = false;
   #restMs = REST.firstMs;
   #restsUntilMs = 0;
+  #plainlyFullUntilMs = 0;
   #waryUntilMs = 0;
   #cutCount = Infinity;
   #seenAtMs = 0;
@@ -86,9 +89,14 @@ export class Controller {
     return Math.min(most, Math.max(floor, this.#count ?? start));
   }
 
-  /** Up to how many connections files may be split. None is, until it is known that more might help. */
+  /** Up to how many connections files may be split. None is, until more might help or have lately brought more. */
   get forPieces(): number {
-    return this.#count ?? 1;
+    return this.#count ?? (this.#hasSlowed ? this.#bestCount : 1);
+  }
+
+  /** Whether `forPieces` comes of a trial or a refusal, so that connections beyond it should be given back. */
+  get hasCount(): boolean {
+    return this.#count !== undefined;
   }
 
   /** Whether the number is likely to change soon. */
@@ -121,7 +129,8 @@ export class Controller {
     if (nowMs - this.#seenAtMs > REST.longestMs) this.#startOver();
     this.#seenAtMs = nowMs;
     const total = speedometer.recentTotal(nowMs);
-    this.#bestTotal = Math.max(this.#bestTotal, Math.min(total, speedometer.recentTotal(nowMs, 2)));
+    const sustained = Math.min(total, speedometer.recentTotal(nowMs, 2));
+    if (sustained > this.#bestTotal) [this.#bestTotal, this.#bestCount] = [sustained, connections];
     this.#hasSlowed = total < SHARE_OF_BEST.full * this.#bestTotal;
     if (this.bounds) {
       const [{ windowMs }, { start }] = [speedometer, this.bounds];
@@ -165,7 +174,8 @@ export class Controller {
     const isAtBound = level.connections >= bounds.most && nowMs - speedometer.sinceMs > TO_TRY_FEWER.afterMs;
     const isLong = seen.bytesLeft > TO_TRY_FEWER.windowsLeft * speedometer.windowMs * totalOf(level);
     const triesFewer = isLong && (isAtBound || (this.#triesFewer && !this.#hasSlowed));
-    if (!(triesFewer && this.#tryFewer(level, bounds, seen))) this.#tryMore(level, bounds, seen);
+    if (triesFewer && this.#tryFewer(level, bounds, seen)) return;
+    if (this.#hasSlowed || nowMs >= this.#plainlyFullUntilMs) this.#tryMore(level, bounds, seen);
   }
 
   #tryMore(before: Level, { most }: Bounds, seen: Observation): void {
@@ -189,7 +199,9 @@ export class Controller {
       if (path.queueMs > 0) return this.#keep(before, 0, nowMs);
     }
     if (this.#changedAtMs <= trial.beganAtMs) {
-      if (trial.mayMeetQueue && path.awaitsHandshake(nowMs)) return;
+      const scouts = trial.mayMeetQueue ? path.unheardHandshakes(trial.beganAtMs, nowMs) : "none";
+      if (scouts === "awaited") return;
+      if (scouts === "lost") return this.#keep(before, 0, nowMs);
       this.#count = count;
       this.#changedAtMs = nowMs + path.setupMs;
     }
@@ -213,6 +225,10 @@ export class Controller {
     }
     const mayHaveOvershot = isBlindLeap || (earned < YIELD.least && (this.#yield ?? 0) >= YIELD.least);
     this.#keep({ ...level, connections: worthKeeping(before, level, count) }, earned, nowMs);
+    if (isPlain && earned < YIELD.least) {
+      this.#plainlyFullUntilMs = nowMs + REST.plainlyFullMs;
+      this.#bestTotal = totalOf(level);
+    }
     if (!mayHaveOvershot) return;
     this.#triesFewer = true;
     this.#restsUntilMs = nowMs;

@@ -10,6 +10,8 @@ const RESENT_HANDSHAKE_MS = 900;
 const HANDSHAKE_MEMORY_MS = 60_000;
 const SHORT_JOB = { roundTrips: 12, leastMs: 1000 };
 const NEXT_DOOR_MS = 15;
+/** TCP's first window (RFC 6928), and its growth in a round trip. That is 2 at best, and less with delayed ACKs or loss. */
+const SLOW_START = { firstBytes: 14_600, growth: 1.5 };
 /** Shorter delays come and go on an idle link too. */
 const SHORTEST_QUEUE = { ms: 10, roundTrips: 0.3 };
 
@@ -111,15 +113,24 @@ export class PathEstimate {
     return Math.max(this.#coldMs ?? ROUND_TRIPS_WHEN_COLD * this.roundTripMs, this.roundTripMs);
   }
 
+  /** How far a connection that has flowed for `ageMs` will yet fall behind one that already has `bytesPerMs`. */
+  slowStartLagMs(bytesPerMs: number, ageMs = 0): number {
+    const roundTripMs = Math.max(1, this.shortestRoundTripMs);
+    const { firstBytes, growth } = SLOW_START;
+    const toGrow = (bytesPerMs * roundTripMs) / (firstBytes * growth ** (ageMs / roundTripMs));
+    // The time to grow by that factor, less what the bytes that come meanwhile are worth.
+    return toGrow > 1 ? (roundTripMs * (Math.log(toGrow) - 1 + 1 / toGrow)) / Math.log(growth) : 0;
+  }
+
   hasHeardHandshakeSince(atMs: number): boolean {
     return this.#handshakeEndedAtMs > atMs;
   }
 
-  /** Whether one is under way that can still tell of a queue. */
-  awaitsHandshake(nowMs: number): boolean {
-    return (
-      this.#handshakeBeganAtMs > this.#handshakeEndedAtMs && nowMs - this.#handshakeBeganAtMs < RESENT_HANDSHAKE_MS
-    );
+  /** What has become of the handshakes that began since `atMs`, if none has ended in time to tell of a queue. */
+  unheardHandshakes(atMs: number, nowMs: number): "none" | "awaited" | "lost" {
+    if (this.#handshakeBeganAtMs <= this.#handshakeEndedAtMs) return "none";
+    if (nowMs - this.#handshakeBeganAtMs < RESENT_HANDSHAKE_MS + this.shortestRoundTripMs) return "awaited";
+    return this.#handshakeBeganAtMs >= atMs ? "lost" : "none";
   }
 
   sawHandshakeBegin(nowMs: number): void {

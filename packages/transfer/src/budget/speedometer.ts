@@ -79,7 +79,10 @@ export class Speedometer {
         return level ? (isInWaves ? level.speed : totalOf(level)) : NaN;
       });
     const last = this.#span(nowMs, windowMs);
-    const isAsExpected = expected?.isEven && last && windows >= 0.5 && last.speed * NOISE > expected.speed;
+    // After a lull, the speed may be that of bytes which were held back behind a lost packet.
+    const lately = this.#span(nowMs - windowMs, 2 * windowMs);
+    const hadLull = expected && !isInWaves && lately && totalOf(lately) * NOISE < totalOf(expected);
+    const isAsExpected = expected?.isEven && last && windows >= 0.5 && last.speed * NOISE > expected.speed && !hadLull;
     const isEven =
       isAsExpected ||
       (isInWaves ? windows >= 2 && areAlike(speeds(2, windowMs)) : windows >= 2.5 && areAlike(speeds(5, windowMs / 2)));

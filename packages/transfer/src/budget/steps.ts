@@ -9,8 +9,11 @@ import { type Level, REQUEST_BYTES, totalOf } from "./speedometer.js";
 export const YIELD = { least: 0.5, full: 0.75 };
 /** Factors. A server's limit may allow bursts, so steps are small for a while after it has refused. */
 export const STEP = { wary: 1.25, afterRest: 1.5, first: 2, far: 4, largest: 8 };
-/** A trial takes a dozen round trips, and loss slows each connection in proportion, so a distant host starts higher. */
-const BOLD_STEP = { connections: 4, roundTripMsForEach: 5 };
+/**
+ * A trial takes a dozen round trips, and loss slows each connection in proportion, so a distant host starts higher.
+ * Not so once it brings `unhinderedBytes` in a round trip: then it loses next to nothing, and may well fill the link.
+ */
+const BOLD_STEP = { connections: 4, roundTripMsForEach: 5, unhinderedBytes: 512 * 1024 };
 /**
  * For a step to pay. A lone connection that loses packets may still be gathering speed, as under BBR, and the younger it
  * is the more it may gain, so what it has left is also weighed by its age in round trips.
@@ -40,8 +43,9 @@ export function stepUp(level: Level, step: number, work: Workload): number {
   if (step < STEP.first) return connections * step;
   if (isOnlyWaiting(level, work)) return connections * STEP.largest;
   const factor = Math.max(isFar(work) ? STEP.far : STEP.first, step);
-  const forDistance = work.path.shortestRoundTripMs / BOLD_STEP.roundTripMsForEach;
-  return Math.max(connections * factor, BOLD_STEP.connections, forDistance);
+  const { shortestRoundTripMs } = work.path;
+  if (totalOf(level) * shortestRoundTripMs > BOLD_STEP.unhinderedBytes) return connections * factor;
+  return Math.max(connections * factor, BOLD_STEP.connections, shortestRoundTripMs / BOLD_STEP.roundTripMsForEach);
 }
 
 /** Whether most files take one empty round trip each, which shows that neither their bytes nor a queue count. */

@@ -27,11 +27,17 @@ interface OpenPiece {
   end: number;
   /** Where its request's body ends. */
   limit: number;
-  /** The bytes before `start` that it fetches again, to be compared with its neighbour's. */
+  /** The bytes before `position` that it fetches again. The last of them are compared with its neighbour's. */
   overlap: Buffer[];
   overlapMissing: number;
   /** While it has one, its request may have written past `position`. Whatever depends on that ends the pour first. */
   pour?: Pour;
+}
+
+/** What follows a piece: bytes that others have fetched, and then perhaps a request that is still at work. */
+export interface Ahead {
+  heldBytes: number;
+  rival: { request: Request; piece: Piece } | undefined;
 }
 
 export interface AssemblyActions {
@@ -39,6 +45,7 @@ export interface AssemblyActions {
   close(request: Request): void;
   note(message: string): void;
   sawPoured(request: Request, bytes: number): void;
+  shouldReadOn(request: Request, ahead: Ahead): boolean;
 }
 
 /** One version of a file being put together: what is held, who is reading what, and what may be joined to it. */
@@ -54,6 +61,7 @@ export class Assembly {
   #isJoinable = true;
   #joinsByTagOnly = false;
   #statedDigest: Reply["digest"];
+  #newBytes = 0;
   #highWater = 0;
   #step = 0;
 
@@ -205,7 +213,7 @@ export class Assembly {
   write(request: Request, chunk: Buffer): number {
     const piece = this.#pieces.get(request) as OpenPiece;
     this.#endPour(request, piece);
-    const before = piece.position;
+    const before = this.#newBytes;
     let rest = chunk;
     while (rest.length > 0 && this.#pieces.has(request)) {
       try {
@@ -216,13 +224,13 @@ export class Assembly {
         this.fallBack(error.message, { changed: false });
       }
     }
-    return piece.position - before;
+    return this.#newBytes - before;
   }
 
   /** Lets a request write by itself, once its overlap and its first bytes have been seen here. */
   openPour(request: Request): Pour | undefined {
     const piece = this.#pieces.get(request);
-    if (!piece || piece.position === piece.start) return undefined;
+    if (!piece || piece.position === piece.start || piece.overlapMissing > 0) return undefined;
     this.#endPour(request, piece);
     piece.pour = this.writer.openPour(piece.position, piece.end);
     return piece.pour;
@@ -323,9 +331,10 @@ export class Assembly {
 
   #takeOverlap(piece: OpenPiece, chunk: Buffer): Buffer {
     const shared = chunk.subarray(0, piece.overlapMissing);
-    piece.overlap.push(shared);
     piece.overlapMissing -= shared.length;
-    if (piece.overlapMissing === 0) this.writer.join(piece.start, Buffer.concat(piece.overlap.splice(0)));
+    if (piece.overlapMissing < OVERLAP_BYTES) piece.overlap.push(shared);
+    if (piece.overlapMissing === 0)
+      this.writer.join(piece.position, Buffer.concat(piece.overlap.splice(0)).subarray(-OVERLAP_BYTES));
     return chunk.subarray(shared.length);
   }
 
@@ -336,6 +345,7 @@ export class Assembly {
     if (own.length > 0) {
       this.writer.write(position, own);
       piece.position += own.length;
+      this.#newBytes += own.length;
       if (position === start && request !== this.#lead) this.#sawFirstBytes(request, piece);
     }
     if (piece.position === piece.end && (rest.length > 0 || piece.end < piece.limit)) this.#extend(request, piece);
@@ -349,16 +359,31 @@ export class Assembly {
     if (lead && this.#pieces.get(lead)?.position === piece.start) this.actions.close(lead);
   }
 
-  /** A request has reached its piece's end with more to come. It goes on if nothing else has the bytes that follow. */
+  /** A request has reached its piece's end with more to come. It goes on with the next bytes that nothing else has. */
   #extend(request: Request, piece: OpenPiece): void {
     // The lead stays open until another request has proved that ranges work.
     if (request === this.#lead && !this.rangesAreProven) {
       for (const [other, { start }] of this.#pieces)
         if (other !== request && start === piece.end) this.actions.close(other);
     }
-    const free = piece.end < piece.limit && this.freeRanges().find(([start]) => start === piece.end);
-    if (free) piece.end = Math.min(free[1], piece.limit);
-    else this.#retire(request);
+    const free = piece.end < piece.limit && this.#makeWay(request, piece);
+    if (!free) return this.#retire(request);
+    piece.overlapMissing = free[0] - piece.end;
+    // What lies behind it is no longer all its own.
+    if (piece.overlapMissing > 0 && request === this.#lead) this.#lead = undefined;
+    [piece.position, piece.end] = [free[0], Math.min(free[1], piece.limit)];
+  }
+
+  /** The free range that it should go on with, if any. A slower request that has those bytes is closed. */
+  #makeWay(request: Request, { end, limit }: OpenPiece): ByteRange | undefined {
+    const next = (): number => this.writer.held.rangeAt(end)?.[1] ?? end;
+    const other = [...this.#pieces].find(([, each]) => each.position === next() && each.position < each.end);
+    const rival = other && { request: other[0], piece: other[1] };
+    if (next() >= limit || (rival && rival.piece.end > limit)) return undefined;
+    const isClear = next() === end && !rival;
+    if (!isClear && !this.actions.shouldReadOn(request, { heldBytes: next() - end, rival })) return undefined;
+    if (rival) this.actions.close(rival.request);
+    return this.freeRanges().find(([start]) => start === next());
   }
 
   #retire(request: Request): void {

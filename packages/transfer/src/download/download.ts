@@ -268,6 +268,7 @@ export class Download extends Task {
     this.#gathering = new Gathering(target, this.mirrors, this.engine.diskSpace, {
       close: (request) => this.close(request),
       note: (message) => this.note(message),
+      shouldReadOn: (request, ahead) => this.engine.schedule.shouldReadOn(request, ahead),
       sawPoured: (request, bytes) => {
         request.sawBytes(bytes);
         this.tally.add(bytes);

@@ -29,7 +29,9 @@ export interface RequestEstimate {
   /** How many requests in a row were replaced at this place before it. Each doubles our patience. */
   strikes: number;
   /** How long its reply should take, if that is known to be less than on a new connection. */
-  expectedWaitMs?: number;
+  waitMs?: number;
+  /** Whether a connection is waiting for it, which is past slow start. */
+  isWarm?: boolean;
 }
 
 /** One request to one mirror, and how it is coming along. */

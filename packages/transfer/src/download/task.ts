@@ -5,6 +5,7 @@ import type { Clock } from "../clock.js";
 import type { EventDetail } from "../job.js";
 import type { EngineSettings } from "../settings.js";
 import type { Ask, Fault, Reply, Terms, Transport } from "../transport.js";
+import type { Ahead } from "./assembly.js";
 import { Mirror } from "./mirror.js";
 import { decideRecovery, type RecoveryStep, type Situation } from "./recovery.js";
 import { Request, type RequestEstimate, type RequestListener, type Sent } from "./request.js";
@@ -18,6 +19,8 @@ export interface Schedule {
   returnLane(task: Task, host: Host): void;
   /** False if the task must close the request and wait for another turn. */
   admitReply(task: Task, request: Request, reply: Reply): boolean;
+  /** For a request at the end of its piece, whose body goes on. */
+  shouldReadOn(request: Request, ahead: Ahead): boolean;
   /** Asks for a call of `settle`, and for another look at spare connections. */
   wake(task: Task): void;
   /** Runs work that must not reject, of which only so much may be outstanding. It holds `bytes` of memory. */

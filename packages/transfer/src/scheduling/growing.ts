@@ -54,7 +54,8 @@ export class Growing {
         isBraked: isDiskFull || nowMs - host.throttledAtMs < THROTTLE_MEMORY_MS,
         path,
       });
-      if (limit.forPieces < before) this.#closePieces(host, Math.round(connections) - limit.forPieces);
+      if (limit.controller.hasCount && limit.forPieces < before)
+        this.#closePieces(host, Math.round(connections) - limit.forPieces);
     }
   }
 

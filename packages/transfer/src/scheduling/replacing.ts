@@ -75,8 +75,7 @@ function makeWay(download: Download, request: Request, { nowMs }: Survey): void 
 function raceAgain(download: Download, assembly: Assembly, survey: Survey): void {
   const mirror = mirrorsForExtras(download, assembly, survey).find((each) => survey.room(each) > 0);
   const [gap] = assembly.freeRanges();
-  if (mirror && gap)
-    download.fetchPiece(mirror, ...gap, { strikes: 0, expectedWaitMs: survey.newcomer(mirror).delayMs });
+  if (mirror && gap) download.fetchPiece(mirror, ...gap, { strikes: 0, ...survey.newcomer(mirror).expected });
 }
 
 /** A first request that is overdue on a host which answers others. Whichever of the two is answered first is used. */
@@ -111,5 +110,5 @@ function replace(download: Download, assembly: Assembly, request: Request, lag: 
     elsewhere ?? (usable.includes(mirror) || (!mustStayOpen && assembly.canJoin(mirror)) ? mirror : usable[0]);
   if (!next) return;
   const strikes = wasCutOff ? 0 : estimate.strikes + 1;
-  download.fetchPiece(next, position + headStart, end, { strikes, expectedWaitMs: survey.newcomer(next).delayMs });
+  download.fetchPiece(next, position + headStart, end, { strikes, ...survey.newcomer(next).expected });
 }

@@ -1,6 +1,7 @@
 import { SMALL_FILE_BYTES } from "@dl/part-writer/internal";
 import type { Host } from "../budget/host.js";
 import { soon } from "../clock.js";
+import type { Ahead } from "../download/assembly.js";
 import { Download } from "../download/download.js";
 import type { Request } from "../download/request.js";
 import type { Schedule, Task } from "../download/task.js";
@@ -15,6 +16,7 @@ import { type LaneContext, Lanes } from "./lanes.js";
 import { LinkTests } from "./link-tests.js";
 import { moveToThread } from "./moving.js";
 import { Overdue } from "./overdue.js";
+import { shouldReadOn } from "./reading-on.js";
 import { replaceLaggards } from "./replacing.js";
 import { isDivisible, shareOut } from "./sharing.js";
 import { Survey } from "./survey.js";
@@ -99,6 +101,10 @@ export class Scheduler implements Schedule {
       host.path.sawLinkRepeated();
     if (ask.kind !== "file" || (reply.version.size ?? Infinity) <= SMALL_FILE_BYTES) return true;
     return this.#lanes.claimWorker(task, host, { mayWait: reply.ranges === "offered" && !mirror.hasToken });
+  }
+
+  shouldReadOn(request: Request, ahead: Ahead): boolean {
+    return shouldReadOn(request, ahead, this.#survey());
   }
 
   /** Call when no task is left. */

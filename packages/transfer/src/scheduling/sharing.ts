@@ -108,7 +108,7 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
       end - start,
       Math.min(shareUntil(thief, endMs), orderedPieceLength(opening, workers), shortPieceLength(opening, thief, endMs)),
     );
-    opening.download.fetchPiece(opening.mirror, start, start + length, { strikes: 0, expectedWaitMs: thief.delayMs });
+    opening.download.fetchPiece(opening.mirror, start, start + length, { strikes: 0, ...thief.expected });
     return true;
   }
 
@@ -145,7 +145,7 @@ function shareOnce(host: Host, openings: readonly Opening[], survey: Survey): bo
     waste.charge(request, worker.bytesPerMs);
     if (start === position) download.close(request);
     else assembly.shorten(request, start);
-    download.fetchPiece(mirror, start, start + length, { strikes, expectedWaitMs: thief.delayMs });
+    download.fetchPiece(mirror, start, start + length, { strikes, ...thief.expected });
     return true;
   }
   return false;
@@ -166,13 +166,14 @@ function bytesToLeave(
   request: Request,
   victim: BusyWorker,
   thief: Worker,
-  { nowMs }: Survey,
+  survey: Survey,
 ): number {
+  const { nowMs } = survey;
   const { setupMs, pause } = request.mirror.servingHost.path;
   const isOverdue =
     request.gauge.silentMs(nowMs) > setupMs + pause.at(nowMs) + OVERDUE_MS * 2 ** request.estimate.strikes;
   if (assembly.rangesAreProven && (assembly.hasDelivered(request) || isOverdue) && download.retries > 0) return 0;
-  const isFlowingLead = request === assembly.lead && victim.delayMs === 0;
+  const isFlowingLead = request === assembly.lead && survey.isFlowing(request);
   return SMALLEST_PIECE / 4 + (isFlowingLead ? Math.ceil(victim.bytesPerMs * thief.delayMs) : 0);
 }
 

@@ -1,7 +1,7 @@
 import type { Host } from "../budget/host.js";
 import type { Piece } from "../download/assembly.js";
 import type { Mirror } from "../download/mirror.js";
-import type { Request } from "../download/request.js";
+import type { Request, RequestEstimate } from "../download/request.js";
 import type { Task } from "../download/task.js";
 import { typical } from "./laggards.js";
 import type { LaneContext, Lanes } from "./lanes.js";
@@ -23,6 +23,11 @@ interface FlowingConnections {
   /** In order, with those that have just gone idle. */
   speeds: number[];
   typicalAgeMs: number | undefined;
+}
+
+/** A connection that could be put to work. Its delay includes what it loses to slow start. */
+export interface Newcomer extends Worker {
+  expected: Pick<RequestEstimate, "waitMs" | "isWarm">;
 }
 
 const wastes = new WeakMap<Host, Waste>();
@@ -118,9 +123,21 @@ export class Survey {
     return flowingSet.speeds[except.gauge.bytesPerMs > (flowingSet.speeds[middle] as number) ? middle : middle + 1];
   }
 
-  newcomer({ servingHost: host }: Mirror): Worker {
+  /** What the other connections of its host bring together. */
+  speedBeside(request: Request): number {
+    const members = this.#flowingSets.get(request.mirror.servingHost)?.members ?? [];
+    return [...members].reduce((sum, each) => sum + (each === request ? 0 : each.gauge.bytesPerMs), 0);
+  }
+
+  newcomer({ servingHost: host }: Mirror): Newcomer {
+    const [{ path }, bytesPerMs] = [host, this.#expectedSpeed(host)];
     const isWarm = host.idleConnections > host.waitingRequests;
-    return { bytesPerMs: this.#expectedSpeed(host), delayMs: isWarm ? host.path.roundTripMs : host.path.setupMs };
+    const waitMs = isWarm ? path.roundTripMs : path.setupMs;
+    return {
+      bytesPerMs,
+      delayMs: waitMs + (isWarm ? 0 : path.slowStartLagMs(bytesPerMs)),
+      expected: { waitMs, isWarm },
+    };
   }
 
   /** A silent connection is expected back when the host's pauses usually end; past that, after as long again. */
@@ -128,14 +145,14 @@ export class Survey {
     const { gauge, stage, mirror, estimate } = request;
     const { path } = mirror.servingHost;
     const silentMs = gauge.silentMs(this.nowMs);
-    const waitMs = stage === "answered" ? 0 : (estimate.expectedWaitMs ?? path.setupMs);
-    return {
-      remaining: end - position,
-      bytesPerMs: gauge.isSettled(path.roundTripMs) ? gauge.bytesPerMs : this.#expectedSpeed(mirror.servingHost),
-      delayMs: this.isFlowing(request)
-        ? 0
-        : Math.abs(waitMs + (silentMs > waitMs ? path.pause.at(this.nowMs) : 0) - silentMs),
-    };
+    const waitMs = stage === "answered" ? 0 : (estimate.waitMs ?? path.setupMs);
+    const delayMs = this.isFlowing(request)
+      ? 0
+      : Math.abs(waitMs + (silentMs > waitMs ? path.pause.at(this.nowMs) : 0) - silentMs);
+    const usual = this.#expectedSpeed(mirror.servingHost);
+    const own = gauge.isSettled(path.roundTripMs) ? gauge.bytesPerMs : undefined;
+    const lagMs = estimate.isWarm || (own ?? 0) >= usual ? 0 : path.slowStartLagMs(usual, gauge.ageMs);
+    return { remaining: end - position, bytesPerMs: lagMs > 0 ? usual : (own ?? usual), delayMs: delayMs + lagMs };
   }
 
   #expectedSpeed(host: Host): number {
