@@ -171,3 +171,27 @@ test("no connections follow handshakes that are dropped, as from a full queue", 
   await fetchOver(new SimulatedLink(LOSSY), 2 * MiB, { platform: { ...usual, connect } });
   expect(openedAtMs.filter((atMs) => atMs < openedAtMs[1] + 1500).length).toBeLessThanOrEqual(3);
 });
+
+test.each([
+  ["every handshake takes 2 s", () => 2000],
+  ["every handshake but the first takes 1 s", (index) => (index > 0 ? 1000 : 0)],
+  ["every handshake but the first takes 2 s", (index) => (index > 0 ? 2000 : 0)],
+])("a host that caps each connection gets more of them although %s", async (_, lateMsOf) => {
+  const usual = simulatedPlatform();
+  let opened = 0;
+  function connect(options) {
+    const [socket, lateMs] = [usual.connect(options), lateMsOf(opened++)];
+    const emit = socket.emit.bind(socket);
+    socket.emit = (name, ...args) => (name === "connect" ? sleep(lateMs).then(() => emit(name)) : emit(name, ...args));
+    return socket;
+  }
+  const origin = await simulateOrigin({ roundTripMs: 50, connection: () => ({ bytesPerSecond: 200 * KiB }) });
+  const [file, startMs] = [testFile(24 * MiB), now()];
+  const [{ sha256 }] = await runAll([origin.serve("/a", file)], {
+    usualConnections: 32,
+    platform: { ...usual, connect },
+  });
+  expect(sha256).toBe(file.sha256());
+  // One connection would take 123 s.
+  expect((now() - startMs) / 1000).toBeLessThan(40);
+});

@@ -81,6 +81,8 @@ export class Controller {
   #cutCount = Infinity;
   #seenAtMs = 0;
   #isFull = false;
+  /** Until a trial's handshake is heard in time. */
+  #hasLostScouts = false;
 
   /** How many connections waiting files may have. */
   get forFiles(): number {
@@ -195,13 +197,13 @@ export class Controller {
     const { nowMs, speedometer, connections, path } = seen;
     const { before, count } = trial;
     if (trial.mayMeetQueue && path.hasHeardHandshakeSince(trial.beganAtMs)) {
-      trial.mayMeetQueue = false;
+      trial.mayMeetQueue = this.#hasLostScouts = false;
       if (path.queueMs > 0) return this.#keep(before, 0, nowMs);
     }
     if (this.#changedAtMs <= trial.beganAtMs) {
       const scouts = trial.mayMeetQueue ? path.unheardHandshakes(trial.beganAtMs, nowMs) : "none";
       if (scouts === "awaited") return;
-      if (scouts === "lost") return this.#keep(before, 0, nowMs);
+      if (scouts === "lost" && !this.#hasLostScouts) return this.#putOff(before, nowMs);
       this.#count = count;
       this.#changedAtMs = nowMs + path.setupMs;
     }
@@ -274,6 +276,15 @@ export class Controller {
     this.#rest(nowMs);
     this.#bestTotal = 0;
     this.#triesFewer = earned < YIELD.least;
+  }
+
+  /** Some hosts are late with every handshake, so the same step is tried after a rest, and then judged by its speed. */
+  #putOff(before: Level, nowMs: number): void {
+    const step = this.#step;
+    this.#keep(before, 0, nowMs);
+    this.#step = step;
+    this.#triesFewer = false;
+    this.#hasLostScouts = true;
   }
 
   #rest(nowMs: number): void {

@@ -129,7 +129,8 @@ export class PathEstimate {
   /** What has become of the handshakes that began since `atMs`, if none has ended in time to tell of a queue. */
   unheardHandshakes(atMs: number, nowMs: number): "none" | "awaited" | "lost" {
     if (this.#handshakeBeganAtMs <= this.#handshakeEndedAtMs) return "none";
-    if (nowMs - this.#handshakeBeganAtMs < RESENT_HANDSHAKE_MS + this.shortestRoundTripMs) return "awaited";
+    const usualMs = this.#shortestHandshakeMs < Infinity ? this.#shortestHandshakeMs : this.shortestRoundTripMs;
+    if (nowMs - this.#handshakeBeganAtMs < usualMs + RESENT_HANDSHAKE_MS) return "awaited";
     return this.#handshakeBeganAtMs >= atMs ? "lost" : "none";
   }
 
