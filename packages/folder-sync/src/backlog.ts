@@ -5,6 +5,7 @@ const HOST_WINDOW = 1024;
 const CROWD_OF_HOSTS = 4096;
 const LOOSE_ITEMS = 50_000;
 const PAGE_ITEMS = 256;
+const STARTS_IN_A_TURN = 128;
 
 /** One host's items, oldest first: `next` in reverse, then `pages`, then `last`. */
 interface HostQueue<T> {
@@ -32,9 +33,20 @@ export class Backlog<T> {
     this.#fill(this.#enqueue(host, item));
   }
 
-  /** With every host known before any starts, each gets its true share of the window. */
-  pushAll(items: Iterable<readonly [host: string, item: T]>): void {
-    for (const [host, item] of items) this.#enqueue(host, item);
+  /**
+   * With every host known before any starts, each gets its true share of the window. Filling that takes up to a second,
+   * so it is done in order over several turns, and the first items' requests go out meanwhile.
+   */
+  async pushAll(items: Iterable<readonly [host: string, item: T]>): Promise<void> {
+    const inOrder: Array<HostQueue<T>> = [];
+    for (const [host, item] of items) {
+      const queue = this.#enqueue(host, item);
+      if (inOrder.length < WINDOW) inOrder.push(queue);
+    }
+    let starts = 0;
+    for (const queue of inOrder) {
+      if (this.#startOne(queue) && ++starts % STARTS_IN_A_TURN === 0) await new Promise(setImmediate);
+    }
     for (const queue of this.#queues.values()) this.#fill(queue);
   }
 
@@ -66,14 +78,17 @@ export class Backlog<T> {
   }
 
   #fill(queue: HostQueue<T>): void {
-    const share = Math.min(HOST_WINDOW, WINDOW / this.#queues.size);
-    while (queue.working < share) {
-      const item = take(queue);
-      if (item === undefined) return;
-      this.#waiting--;
-      queue.working++;
-      void this.work(item).then(() => this.#release(queue));
-    }
+    while (this.#startOne(queue));
+  }
+
+  /** False if the host has no item left, or has its share. */
+  #startOne(queue: HostQueue<T>): boolean {
+    const item = queue.working < Math.min(HOST_WINDOW, WINDOW / this.#queues.size) ? take(queue) : undefined;
+    if (item === undefined) return false;
+    this.#waiting--;
+    queue.working++;
+    void this.work(item).then(() => this.#release(queue));
+    return true;
   }
 
   /** Refills in a later turn, since work that needs no request would otherwise keep the sockets waiting. */

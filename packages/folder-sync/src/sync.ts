@@ -110,7 +110,7 @@ export class FolderSync<E extends Entry = Entry> {
     // Files first, since an archive's record already says what it wants, and a file has to be fetched to tell.
     const late = this.#lateFiles.splice(0);
     const backlog = new Backlog<number>(async (index) => void (await late[index]?.[1]()));
-    backlog.pushAll(late.map(([host], index) => [host, index]));
+    await backlog.pushAll(late.map(([host], index) => [host, index]));
     await backlog.isEmpty();
     for (const rest of this.#last.splice(0)) await rest();
     await this.#files.finishActions();

@@ -129,7 +129,7 @@ export class Feeder {
     this.#backlog = backlog;
     this.#backlogCount = waiting.length - this.#waitingTorrents.length;
     this.#releases.clear();
-    backlog.pushAll(filesByHost(waiting));
+    void backlog.pushAll(filesByHost(waiting));
     this.#startTorrents();
   }
 
