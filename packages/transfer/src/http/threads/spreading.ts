@@ -8,10 +8,10 @@ import { code } from "./worker.code.js";
 
 /** A thread takes about a third of this to start. */
 const LOOK_EVERY_MS = 300;
-const BUSY_SHARE = 0.8;
+const BUSY_SHARE = { strained: 0.8, neverIdle: 0.98 };
 /** With less traffic than this, it is something else that keeps the main thread busy, such as a long list. */
 const LEAST_BYTES_PER_MS = 64 * 1024;
-/** Or else so many responses. It is low, since while a list is read even a quick host gets one answer in at each turn. */
+/** Enough for a thread that is never idle, since while a list is read even a quick host gets one answer in at each turn. */
 const LEAST_HEADS_PER_MS = 0.5;
 /** What a response costs, in bytes of a body. */
 const HEAD_COST_BYTES = 32 * 1024;
@@ -51,9 +51,12 @@ export class Spreading {
     const elapsedMs = this.platform.now() - this.#sinceMs;
     if (elapsedMs < LOOK_EVERY_MS) return;
     const busyMs = this.platform.busyMs() - this.#busyMs;
-    const hasTraffic = this.#bytes > LEAST_BYTES_PER_MS * elapsedMs || this.#heads > LEAST_HEADS_PER_MS * elapsedMs;
-    const isStrained = hasTraffic && busyMs > BUSY_SHARE * elapsedMs;
-    const isMostlyHeads = this.#heads * HEAD_COST_BYTES > this.#bytes;
+    const headBytes = this.#heads * HEAD_COST_BYTES;
+    const hasTraffic =
+      Math.max(this.#bytes, headBytes) > LEAST_BYTES_PER_MS * elapsedMs ||
+      (busyMs > BUSY_SHARE.neverIdle * elapsedMs && this.#heads > LEAST_HEADS_PER_MS * elapsedMs);
+    const isStrained = hasTraffic && busyMs > BUSY_SHARE.strained * elapsedMs;
+    const isMostlyHeads = headBytes > this.#bytes;
     this.#wasBusy = isStrained && (isMostlyHeads || mostThreads() >= LEAST_THREADS);
     this.#bytes = this.#heads = 0;
     this.#sinceMs += elapsedMs;
