@@ -33,6 +33,12 @@ const CASES: Record<string, Case> = {
     sizes: (scale) => [scale(28 * MiB)],
     tuned: 6,
   },
+  "overseas-clean": {
+    about: "56 MiB, 140 ms away, with no loss",
+    shape: { ...OVERSEAS, loss: 0 },
+    sizes: (scale) => [scale(56 * MiB)],
+    tuned: 2,
+  },
   radio: {
     about: "12 MiB, 70 ms away, 1.5% loss",
     shape: { roundTripMs: 70, bytesPerSecond: 25 * MBIT, queueMs: 120, loss: 0.015 },
