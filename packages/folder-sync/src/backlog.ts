@@ -24,6 +24,8 @@ export class Backlog<T> {
   readonly #queues = new Map<string, HostQueue<T>>();
   readonly #due = new Set<HostQueue<T>>();
   #waiting = 0;
+  /** Refills wait meanwhile, or a host's later items would pass the earlier ones of other hosts. */
+  #isHandingOver = false;
   #listeners: Array<() => void> = [];
 
   /** @param work Never rejects. */
@@ -44,10 +46,13 @@ export class Backlog<T> {
       if (inOrder.length < WINDOW) inOrder.push(queue);
     }
     let starts = 0;
+    this.#isHandingOver = true;
     for (const queue of inOrder) {
       if (this.#startOne(queue) && ++starts % STARTS_IN_A_TURN === 0) await new Promise(setImmediate);
     }
+    this.#isHandingOver = false;
     for (const queue of this.#queues.values()) this.#fill(queue);
+    this.#refill();
   }
 
   #enqueue(host: string, item: T): HostQueue<T> {
@@ -99,6 +104,7 @@ export class Backlog<T> {
   }
 
   #refill(): void {
+    if (this.#isHandingOver) return;
     for (const queue of this.#due) {
       this.#fill(queue);
       if (queue.working === 0) this.#queues.delete(queue.host);

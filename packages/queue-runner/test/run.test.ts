@@ -52,6 +52,21 @@ test("items start by priority, and then in the order of the file", async () => {
   expect(origin.requests.map(({ path }) => path)).toEqual(["/a", "/b", "/c", "/d"]);
 });
 
+test.each([0, 400])("a long queue over several hosts starts in order, after %i refused items", async (refusedCount) => {
+  const { origin, write, small, open } = await scene();
+  const others = [await startOrigin(), await startOrigin()];
+  const refused = Array.from({ length: refusedCount }, (_, index) => ({ ...small(`bad${index}`), sha256: "abc123" }));
+  const names = Array.from({ length: 200 }, (_, index) => `f${index}`);
+  const files = names.map((out, index) => ({ url: others[index % 2].serve(`/${out}`, testFile(out)), out }));
+  write([{ ...small("last"), priority: -1 }, ...refused, ...files]);
+  const runner = await open({ maxFiles: 1 });
+  const started = [];
+  runner.subscribe(({ type, item }) => type === "active" && started.push(item.out));
+  expect(await runner.finished).toMatchObject({ done: 201, failed: refusedCount });
+  expect(started).toEqual([...names, "last"]);
+  expect(origin.requests).toHaveLength(1);
+});
+
 test("an existing file is kept under a number, unless it matches the checksum or is trusted", async () => {
   const { origin, dir, write, small, run, text } = await scene();
   for (const name of ["a", "c"]) writeInto(dir, name, "X");
