@@ -32,6 +32,19 @@ async function fetchOver(link, size, { count = 1, pace = undefined, meanwhile = 
   return { seconds: (now() - startMs) / 1000, origin, advice, notes, sent: link.sentBytes / (count * size) };
 }
 
+/** A platform on which each connection, by its number from 0, is heard of so much later. */
+function withLateHandshakes(lateMsOf) {
+  const [usual, openedAtMs] = [simulatedPlatform(), []];
+  function connect(options) {
+    const [socket, lateMs] = [usual.connect(options), lateMsOf(openedAtMs.length)];
+    openedAtMs.push(now());
+    const emit = socket.emit.bind(socket);
+    socket.emit = (name, ...args) => (name === "connect" ? sleep(lateMs).then(() => emit(name)) : emit(name, ...args));
+    return socket;
+  }
+  return { platform: { ...usual, connect }, openedAtMs };
+}
+
 describe("where lost packets slow each connection", () => {
   test.each([7919, 15_838, 23_757])("enough are added to fill the link (seed %i)", async (seed) => {
     const { seconds, origin } = await fetchOver(new SimulatedLink({ ...LOSSY, seed }), 8 * MiB);
@@ -103,18 +116,8 @@ test("a neighbour keeps a quarter of a link that a bucket would fill", async () 
 
 test("a first handshake that loses a packet does not make the host seem far away", async () => {
   async function secondsToSplit(lateMs) {
-    const usual = simulatedPlatform();
-    let isFirst = true;
-    function connect(options) {
-      const socket = usual.connect(options);
-      const emit = socket.emit.bind(socket);
-      const delayMs = isFirst ? lateMs : 0;
-      isFirst = false;
-      socket.emit = (name, ...args) =>
-        name === "connect" ? sleep(delayMs).then(() => emit(name)) : emit(name, ...args);
-      return socket;
-    }
-    const { origin } = await fetchOver(new SimulatedLink(LOSSY), 4 * MiB, { platform: { ...usual, connect } });
+    const { platform } = withLateHandshakes((index) => (index === 0 ? lateMs : 0));
+    const { origin } = await fetchOver(new SimulatedLink(LOSSY), 4 * MiB, { platform });
     return (origin.requests[1].atMs - origin.requests[0].atMs) / 1000;
   }
   expect(await secondsToSplit(1000)).toBeLessThan(1.25 * (await secondsToSplit(0)));
@@ -159,16 +162,8 @@ describe("a fast link from far away, on which a new connection takes seconds to 
 });
 
 test("no connections follow handshakes that are dropped, as from a full queue", async () => {
-  const usual = simulatedPlatform();
-  const openedAtMs = [];
-  function connect(options) {
-    const socket = usual.connect(options);
-    const emit = socket.emit.bind(socket);
-    if (openedAtMs.push(now()) > 1)
-      socket.emit = (name, ...args) => (name === "connect" ? sleep(3000).then(() => emit(name)) : emit(name, ...args));
-    return socket;
-  }
-  await fetchOver(new SimulatedLink(LOSSY), 2 * MiB, { platform: { ...usual, connect } });
+  const { platform, openedAtMs } = withLateHandshakes((index) => (index > 0 ? 3000 : 0));
+  await fetchOver(new SimulatedLink(LOSSY), 2 * MiB, { platform });
   expect(openedAtMs.filter((atMs) => atMs < openedAtMs[1] + 1500).length).toBeLessThanOrEqual(3);
 });
 
@@ -177,20 +172,10 @@ test.each([
   ["every handshake but the first takes 1 s", (index) => (index > 0 ? 1000 : 0)],
   ["every handshake but the first takes 2 s", (index) => (index > 0 ? 2000 : 0)],
 ])("a host that caps each connection gets more of them although %s", async (_, lateMsOf) => {
-  const usual = simulatedPlatform();
-  let opened = 0;
-  function connect(options) {
-    const [socket, lateMs] = [usual.connect(options), lateMsOf(opened++)];
-    const emit = socket.emit.bind(socket);
-    socket.emit = (name, ...args) => (name === "connect" ? sleep(lateMs).then(() => emit(name)) : emit(name, ...args));
-    return socket;
-  }
+  const { platform } = withLateHandshakes(lateMsOf);
   const origin = await simulateOrigin({ roundTripMs: 50, connection: () => ({ bytesPerSecond: 200 * KiB }) });
   const [file, startMs] = [testFile(24 * MiB), now()];
-  const [{ sha256 }] = await runAll([origin.serve("/a", file)], {
-    usualConnections: 32,
-    platform: { ...usual, connect },
-  });
+  const [{ sha256 }] = await runAll([origin.serve("/a", file)], { usualConnections: 32, platform });
   expect(sha256).toBe(file.sha256());
   // One connection would take 123 s.
   expect((now() - startMs) / 1000).toBeLessThan(40);

@@ -80,8 +80,8 @@ export class Speedometer {
       });
     const last = this.#span(nowMs, windowMs);
     // After a lull, the speed may be that of bytes which were held back behind a lost packet.
-    const lately = this.#span(nowMs - windowMs, 2 * windowMs);
-    const hadLull = expected && !isInWaves && lately && totalOf(lately) * NOISE < totalOf(expected);
+    const lately = expected && !isInWaves && this.#span(nowMs - windowMs, 2 * windowMs);
+    const hadLull = lately && totalOf(lately) * NOISE < totalOf(expected);
     const isAsExpected = expected?.isEven && last && windows >= 0.5 && last.speed * NOISE > expected.speed && !hadLull;
     const isEven =
       isAsExpected ||
